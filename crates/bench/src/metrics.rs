@@ -1,0 +1,85 @@
+//! Scores one question's ranking against its labels.
+
+use crate::sets::{Item, Question};
+
+/// One hit, as the index of the item that it is.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Found {
+    pub(crate) item: usize,
+    pub(crate) weak: bool,
+}
+
+pub(crate) struct Answer<'a> {
+    pub(crate) items: &'a [Item],
+    pub(crate) question: &'a Question,
+    pub(crate) hits: &'a [Found],
+}
+
+/// `score` is from 0 to 1, or `None` for a question that the measure does not apply to.
+pub(crate) struct Measure {
+    pub(crate) name: &'static str,
+    pub(crate) score: fn(&Answer<'_>) -> Option<f64>,
+}
+
+impl Answer<'_> {
+    /// The share of the relevant items in the top `k`.
+    pub(crate) fn recall(&self, k: usize) -> Option<f64> {
+        share(
+            &self.question.relevant,
+            &self.hits.iter().take(k).map(|hit| hit.item).collect::<Vec<_>>(),
+        )
+    }
+
+    pub(crate) fn hit(&self, k: usize) -> Option<f64> {
+        self.recall(k).map(f64::ceil)
+    }
+
+    pub(crate) fn reciprocal_rank(&self) -> Option<f64> {
+        let rank = self.rank_among(&self.question.relevant);
+        self.hit(1).map(|_| rank.map_or(0.0, |rank| 1.0 / (rank + 1) as f64))
+    }
+
+    /// The share of the relevant sessions in the top `k`, each ranked by its best item.
+    pub(crate) fn session_recall(&self, k: usize) -> Option<f64> {
+        let mut top = Vec::new();
+        for session in self.hits.iter().map(|hit| self.items[hit.item].session) {
+            if top.len() < k && !top.contains(&session) {
+                top.push(session);
+            }
+        }
+        share(&self.question.sessions, &top)
+    }
+
+    /// For a question that nothing answers.
+    pub(crate) fn admits_no_match(&self) -> Option<f64> {
+        self.question.relevant.is_empty().then(|| self.hits.iter().all(|hit| hit.weak).into())
+    }
+
+    fn rank_among(&self, items: &[usize]) -> Option<usize> {
+        self.hits.iter().position(|hit| items.contains(&hit.item))
+    }
+}
+
+fn share(wanted: &[usize], found: &[usize]) -> Option<f64> {
+    let count = wanted.iter().filter(|item| found.contains(item)).count();
+    (!wanted.is_empty()).then(|| count as f64 / wanted.len() as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn measures_follow_their_definitions() {
+        let items = [0, 0, 1, 2].map(|session| Item { memory: serde_json::Value::Null, session });
+        let question =
+            Question { relevant: vec![2, 3], sessions: vec![1, 2], ..Question::default() };
+        let hits = [0, 1, 2].map(|item| Found { item, weak: false });
+        let answer = Answer { items: &items, question: &question, hits: &hits };
+        assert_eq!((answer.recall(2), answer.recall(3)), (Some(0.0), Some(0.5)));
+        assert_eq!((answer.hit(2), answer.hit(3)), (Some(0.0), Some(1.0)));
+        assert_eq!(answer.reciprocal_rank(), Some(1.0 / 3.0));
+        assert_eq!((answer.session_recall(1), answer.session_recall(2)), (Some(0.0), Some(0.5)));
+        assert_eq!(answer.admits_no_match(), None);
+    }
+}

@@ -1,0 +1,64 @@
+//! A coding agent's notes, in one project.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Item, Question, Set, read};
+use crate::metrics::Measure;
+
+const PROJECT: &str = "notes";
+
+const MEASURES: &[Measure] = &[
+    Measure { name: "hit@1", score: |answer| answer.hit(1) },
+    Measure { name: "hit@5", score: |answer| answer.hit(5) },
+    Measure { name: "MRR", score: |answer| answer.reciprocal_rank() },
+    Measure { name: "unanswerable, marked weak", score: |answer| answer.admits_no_match() },
+];
+
+#[derive(Deserialize)]
+struct File {
+    notes: Vec<Note>,
+    queries: Vec<Query>,
+}
+
+#[derive(Deserialize)]
+struct Note {
+    id: String,
+    kind: String,
+    at: String,
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct Query {
+    query: String,
+    relevant: Vec<String>,
+}
+
+pub(super) fn load(data: &Path) -> Result<Set> {
+    let File { notes, queries } = read(&data.join("coding-notes.json"))?;
+    let items = notes.iter().enumerate().map(|(session, note)| Item {
+        memory: json!({"content": note.content, "kind": note.kind, "at": note.at, "project": PROJECT}),
+        session,
+    });
+    let find = |ids: &[String]| {
+        ids.iter().filter_map(|id| notes.iter().position(|note| note.id == *id)).collect()
+    };
+    let questions = queries.into_iter().enumerate().map(|(index, query)| Question {
+        text: query.query,
+        project: PROJECT.to_owned(),
+        relevant: find(&query.relevant),
+        // The first, third, fifth, …
+        is_for_fitting: index % 2 == 0,
+        ..Question::default()
+    });
+    Ok(Set {
+        title: "Coding notes".to_owned(),
+        items: items.collect(),
+        questions: questions.collect(),
+        measures: MEASURES,
+    })
+}

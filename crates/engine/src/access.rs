@@ -1,0 +1,94 @@
+//! Who is calling, and what they may do. All permission checks are here.
+
+use lorekeep_store::{ProjectKey, Reader, Record};
+use lorekeep_types::{Choice, Error, ErrorCode, Labels, MemoryId, Permission, Result, quoted};
+
+use crate::{Engine, SecretHash};
+
+/// A caller whose token has been checked. Only [`Engine::authenticate`] makes one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Principal {
+    token: SecretHash,
+    scopes: Vec<Permission>,
+    /// `None` means every project.
+    pub(crate) projects: Option<Vec<ProjectKey>>,
+    pub(crate) labels: Labels,
+    is_paired: bool,
+}
+
+impl Engine {
+    pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
+        // Comparing hashes, the time taken says nothing about the token.
+        let token = SecretHash::of(token);
+        let is_paired = self.pairing_token == Some(token);
+        let (scopes, projects) = if is_paired {
+            (Permission::ALL.to_vec(), None)
+        } else if let Some((_, scopes)) =
+            self.configured_token.as_ref().filter(|(hash, _)| *hash == token)
+        {
+            (scopes.clone(), None)
+        } else {
+            let record = self.store.read(|reader| reader.token_with_hash(&token.0))?.ok_or_else(|| {
+                Error::new(
+                    ErrorCode::Unauthorized,
+                    "The token is unknown, rotated or revoked. Get one with `lorekeep token create NAME`.",
+                )
+            })?;
+            (record.scopes, record.projects)
+        };
+        Ok(Principal { token, scopes, projects, labels, is_paired })
+    }
+}
+
+impl Principal {
+    /// `admin` can mint any token, so it includes the other scopes.
+    pub fn may(&self, permission: Permission) -> bool {
+        self.scopes.contains(&permission) || self.scopes.contains(&Permission::Admin)
+    }
+
+    /// True for the bridge and the CLI on the server's own machine.
+    pub fn is_paired(&self) -> bool {
+        self.is_paired
+    }
+
+    pub fn has_same_token(&self, other: &Self) -> bool {
+        self.token == other.token
+    }
+
+    pub(crate) fn require(&self, permission: Permission) -> Result<()> {
+        if self.may(permission) {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorCode::Forbidden,
+            format!(
+                "This needs the scope {permission}, which the token lacks. Use a token that has it."
+            ),
+        ))
+    }
+
+    pub(crate) fn sees(&self, project: ProjectKey) -> bool {
+        self.projects.as_ref().is_none_or(|projects| projects.contains(&project))
+    }
+
+    /// Reads the same whether or not the project exists.
+    pub(crate) fn refusal_of(&self, project: &str) -> Error {
+        Error::new(
+            ErrorCode::Forbidden,
+            format!(
+                "The token does not cover the project {}. Name one that it does; status lists them.",
+                quoted(project)
+            ),
+        )
+    }
+
+    /// A memory in a project that the token does not cover is as good as absent.
+    pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
+        reader.memory(id)?.filter(|record| self.sees(record.project)).ok_or_else(|| {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("No memory has the id {id}. Use recall to find the right one."),
+            )
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! MCP over stdio: each line from the client is posted to the server, and its reply printed.
+//!
+//! Messages are handled one at a time, so a recall always sees the save that was sent before it.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use anyhow::Result;
+use lorekeep_server::{RpcEnvelope, mcp_headers, rpc_error};
+use lorekeep_types::limits;
+use serde_json::Value;
+
+use crate::client::Client;
+
+/// After the client has closed stdin, how long each reply still owed may take.
+const LAST_REPLY_PATIENCE: Duration = Duration::from_secs(10);
+/// Up to this size, a refused message is still read whole to find its id.
+const READ_BYTES: u64 = 4 * limits::REQUEST_BYTES as u64;
+
+pub(crate) fn run(client: Client) -> Result<()> {
+    let (lines, queue) = mpsc::sync_channel(64);
+    let (progress, answered) = mpsc::sync_channel(1);
+    std::thread::spawn(move || answer_all(client, &queue, || _ = progress.try_send(())));
+    let mut stdin = io::stdin().lock();
+    while let Some(line) = read_line(&mut stdin)? {
+        if lines.send(line).is_err() {
+            break;
+        }
+    }
+    drop(lines);
+    while answered.recv_timeout(LAST_REPLY_PATIENCE).is_ok() {}
+    Ok(())
+}
+
+fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    if input.by_ref().take(READ_BYTES).read_until(b'\n', &mut line)? as u64 == READ_BYTES
+        && !line.ends_with(b"\n")
+    {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(line).filter(|line| !line.is_empty()))
+}
+
+fn answer_all(mut client: Client, queue: &Receiver<Vec<u8>>, report_progress: impl Fn()) {
+    // Now, so that the model is loading while the client is still starting up.
+    if let Err(error) = client.connect() {
+        tracing::error!(error = format!("{error:#}"), "the server is unavailable");
+    }
+    for line in queue {
+        let message = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if !message.is_empty()
+            && let Some(reply) = answer(&mut client, message)
+            && writeln!(io::stdout(), "{reply}").is_err()
+        {
+            // The client has gone, though something still holds our stdin open.
+            std::process::exit(0);
+        }
+        report_progress();
+    }
+}
+
+fn answer(client: &mut Client, message: &[u8]) -> Option<Value> {
+    let envelope = RpcEnvelope::of(message);
+    let is_notification = envelope
+        .as_ref()
+        .is_some_and(|envelope| envelope.id.is_null() && envelope.method.is_some());
+    let RpcEnvelope { id, method } = envelope.unwrap_or_default();
+    tracing::debug!(method, bytes = message.len(), "forwarding");
+    let fail = |code, problem: &str| (!is_notification).then(|| rpc_error(&id, code, problem));
+    if message.len() > limits::REQUEST_BYTES {
+        return fail(RpcEnvelope::INVALID_REQUEST, &limits::request_too_large().message);
+    }
+    let reply = match client.send("POST", "/mcp", mcp_headers(message), message) {
+        Ok(reply) if reply.status == 202 => return None,
+        Ok(reply) => reply,
+        Err(error) => {
+            return fail(
+                RpcEnvelope::INTERNAL_ERROR,
+                &format!("Lorekeep is unavailable: {error:#}"),
+            );
+        }
+    };
+    match serde_json::from_slice::<Value>(&reply.body) {
+        Ok(json) if json.is_array() || json["jsonrpc"] == "2.0" => {
+            (!is_notification).then_some(json)
+        }
+        _ => fail(RpcEnvelope::INTERNAL_ERROR, &reply.problem()),
+    }
+}

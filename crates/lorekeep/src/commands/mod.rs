@@ -1,0 +1,51 @@
+//! What each command does and prints.
+
+mod memory;
+mod server;
+mod token;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::cli::{Command, Format};
+use crate::client::Client;
+use crate::config::Config;
+use crate::daemon::{self, Launch};
+use crate::{bridge, logging};
+
+pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
+    daemon::remember_program();
+    if matches!(command, Command::Serve { .. } | Command::Mcp) || config.log > tracing::Level::INFO
+    {
+        logging::start(&config);
+    }
+    match command {
+        Command::Serve { daemon, or_any_port } => {
+            daemon::serve(config, Launch { as_daemon: daemon, or_any_port })
+        }
+        Command::Start(format) => server::start(config, format),
+        Command::Stop => server::stop(&config),
+        Command::Status(format) => return server::status(config, format),
+        Command::Mcp => bridge::run(Client::new(config)),
+        Command::Remember(args) => memory::remember(Client::new(config), &args),
+        Command::Recall(args) => memory::recall(Client::new(config), &args),
+        Command::Token(command) => token::run(Client::new(config), command),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print<T: Serialize>(format: Format, data: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
+    say(&if format.json {
+        serde_json::to_string_pretty(data)?
+    } else {
+        lorekeep_server::printable(&as_text(data))
+    })
+}
+
+/// Unlike `println!`, does not panic when the pipe is closed.
+fn say(text: &str) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{text}")?)
+}

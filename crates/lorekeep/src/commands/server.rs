@@ -1,0 +1,102 @@
+//! `start`, `stop` and `status`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lorekeep_server::{Audience, Render};
+use lorekeep_types::{Health, IssuedToken, Stats};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{print, say};
+use crate::cli::Format;
+use crate::client::Client;
+use crate::config::Config;
+use crate::daemon::{self, Reason};
+
+/// As for a system service.
+const NOT_RUNNING: u8 = 3;
+
+pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
+    let (record, started) = daemon::ensure(&config, Reason::Asked)?;
+    let unapplied =
+        config.overrides.iter().filter(|(name, value)| record.overrides.get(*name) != Some(value));
+    let unapplied: Vec<_> = unapplied.map(|(name, _)| name.clone()).collect();
+    let data_dir = config.folder.path().display().to_string();
+    config.url = None;
+    let mut client = Client::new(config);
+    let stats: Stats = client.call("GET", "/stats", None)?;
+    let first: Option<IssuedToken> = client.call("POST", "/daemon/first-token", None)?;
+    let token = first.map(|issued| issued.token);
+
+    let mut lines = vec![format!(
+        "Lorekeep {} at {}",
+        if started { "started" } else { "is already running" },
+        record.url
+    )];
+    lines.push(format!("Memories are kept in {data_dir}"));
+    if !unapplied.is_empty() {
+        lines.push(format!(
+            "It runs with another {}. To change that, run `lorekeep stop` first.",
+            unapplied.join(", ")
+        ));
+    }
+    if matches!(stats.embedder.health, Health::Downloading { .. } | Health::Failing { .. }) {
+        let health = stats.embedder.health;
+        lines.push(format!("The embedding model is {health}. Recall is by keyword until `lorekeep status` shows it ready."));
+    }
+    if let Some(token) = &token {
+        lines.push(format!("\nYour token for HTTP clients, with every scope. It is shown only this once:\n  {token}"));
+        lines.push(
+            "\nAgents on this machine need no token:\n  claude mcp add lorekeep -- lorekeep mcp"
+                .to_owned(),
+        );
+    }
+    let data = json!({"started": started, "url": record.url, "pid": record.pid, "data_dir": data_dir, "token": token});
+    print(format, &data, |_| lines.join("\n"))
+}
+
+pub(super) fn stop(config: &Config) -> Result<()> {
+    say(if daemon::stop(&config.folder)? {
+        "Lorekeep stopped."
+    } else {
+        "Lorekeep was not running."
+    })
+}
+
+#[derive(Serialize)]
+struct Running {
+    running: bool,
+    url: String,
+    /// Both unknown for a remote server.
+    pid: Option<u32>,
+    data_dir: Option<String>,
+    #[serde(flatten)]
+    stats: Stats,
+}
+
+pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
+    let data_dir = config.url.is_none().then(|| config.folder.path().display().to_string());
+    let folder = config.folder.clone();
+    if data_dir.is_some() && daemon::running(&folder).is_none() {
+        let advice = "Lorekeep is not running. `lorekeep start` starts it, and so does an agent that connects.";
+        print(format, &json!({"running": false, "data_dir": data_dir}), |_| advice.to_owned())?;
+        return Ok(ExitCode::from(NOT_RUNNING));
+    }
+    let mut client = Client::new(config);
+    let stats = client.call("GET", "/stats", None)?;
+    let pid = data_dir.as_ref().and_then(|_| daemon::running(&folder)).map(|record| record.pid);
+    let running =
+        Running { running: true, url: client.connect()?.url.clone(), pid, data_dir, stats };
+    print(format, &running, |Running { url, pid, data_dir, stats, .. }| {
+        let process = pid.map(|pid| format!(" (process {pid})")).unwrap_or_default();
+        let place =
+            data_dir.as_ref().map(|dir| format!("Data folder: {dir}\n")).unwrap_or_default();
+        format!(
+            "Lorekeep {} is running at {url}{process}\n{place}{}",
+            stats.version,
+            stats.render(Audience::Person)
+        )
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,90 @@
+//! Reads `config.toml`. Errors name a line but never quote it, since it may hold a token.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use lorekeep_types::{did_you_mean, quoted};
+use toml::Value;
+
+use super::{Overrides, SETTINGS};
+
+pub(super) fn read(path: &Path) -> Result<Overrides> {
+    let settings = match std::fs::read(path) {
+        Ok(bytes) => decode(&bytes).and_then(|text| parse(&text)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(Overrides::new())
+        }
+        Err(error) => Err(error.into()),
+    };
+    settings.with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        (units, []) => {
+            String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+        }
+        _ => None,
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    };
+    let text = text
+        .filter(|text| !text.contains('\0'))
+        .context("it is not UTF-8 text. Save it as UTF-8")?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn parse(text: &str) -> Result<Overrides> {
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
+        let line = before.matches('\n').count() + 1;
+        anyhow!(
+            "line {line} is not valid TOML ({}). A setting looks like: addr = \"127.0.0.1:7411\"",
+            error.message()
+        )
+    })?;
+    let mut settings = Overrides::new();
+    for (key, value) in table {
+        let name = key.to_lowercase().replace('-', "_");
+        let names = || SETTINGS.iter().map(|setting| setting.name);
+        if value.is_table() {
+            bail!(
+                "it has the section [{key}], but settings stand at the top level. Remove that line"
+            );
+        } else if name == "data_dir" {
+            bail!(
+                "data_dir cannot be set inside the data folder. Use --data-dir or LOREKEEP_DATA_DIR"
+            );
+        } else if !names().any(|known| known == name) {
+            bail!(
+                "{} is not a setting.{} `lorekeep --help` lists them",
+                quoted(&key),
+                did_you_mean(&name, names())
+            );
+        }
+        let text = flatten(value)
+            .with_context(|| format!("{name} must be a string, a number or a list of strings"))?;
+        if settings.insert(name.clone(), text).is_some() {
+            bail!("{name} is set twice. Remove one");
+        }
+    }
+    Ok(settings)
+}
+
+/// As the value would be written in a flag.
+fn flatten(value: Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text),
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Boolean(flag) => Some(flag.to_string()),
+        Value::Array(items) => {
+            Some(items.into_iter().map(flatten).collect::<Option<Vec<_>>>()?.join(","))
+        }
+        Value::Float(_) | Value::Datetime(_) | Value::Table(_) => None,
+    }
+}

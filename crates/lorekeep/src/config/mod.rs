@@ -1,0 +1,154 @@
+//! The settings, checked. An invalid one stops every command and says where it came from.
+
+mod file;
+mod sources;
+mod table;
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use lorekeep_engine::SecretHash;
+use lorekeep_models::EmbedderChoice;
+use lorekeep_server::AllowedHosts;
+use lorekeep_types::{Choice, Permission};
+use tracing::Level;
+use ureq::http::Uri;
+
+use crate::folder::DataFolder;
+use crate::logging::LogFormat;
+use sources::Sources;
+pub(crate) use table::{SETTINGS, variable};
+
+pub(crate) const DEFAULT_ADDR: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
+
+/// Settings by name, as text.
+pub(crate) type Overrides = BTreeMap<String, String>;
+
+pub(crate) struct Config {
+    pub(crate) addr: Option<SocketAddr>,
+    pub(crate) folder: DataFolder,
+    pub(crate) model_dir: PathBuf,
+    pub(crate) token: Option<String>,
+    pub(crate) token_scopes: Vec<Permission>,
+    pub(crate) url: Option<String>,
+    pub(crate) allowed_hosts: AllowedHosts,
+    pub(crate) embedder: Option<EmbedderChoice>,
+    pub(crate) log: Level,
+    pub(crate) log_format: Option<LogFormat>,
+    /// What flags and variables say about a server, in a form that is safe to write down and to
+    /// hand to a daemon.
+    pub(crate) overrides: Overrides,
+}
+
+impl Config {
+    pub(crate) fn load(flags: Overrides) -> Result<Self> {
+        let mut sources = Sources::from_flags_and_variables(&flags)?;
+        let overrides = portable(&sources)?;
+        let data_dir = sources
+            .path("data_dir")?
+            .or_else(|| dirs::data_local_dir().map(|dir| dir.join("lorekeep")));
+        let folder =
+            DataFolder::new(data_dir.context("there is no home folder. Set LOREKEEP_DATA_DIR")?);
+        sources.add_file(&folder.config())?;
+        let cache =
+            dirs::cache_dir().map_or_else(|| folder.path().to_owned(), |dir| dir.join("lorekeep"));
+        let mut allowed_hosts = sources.get("allowed_hosts", hosts)?.unwrap_or_default();
+        if let Some(url) = sources.get("public_url", http_url)?
+            && !allowed_hosts.add(&url)
+        {
+            bail!("public_url must name one host, without wildcards");
+        }
+        let config = Self {
+            addr: sources.get("addr", address)?,
+            model_dir: sources.path("model_dir")?.unwrap_or_else(|| cache.join("models")),
+            token: sources.get("token", token)?,
+            token_scopes: sources
+                .get("token_scopes", scopes)?
+                .unwrap_or_else(|| Permission::ALL.to_vec()),
+            url: sources.get("url", http_url)?,
+            allowed_hosts,
+            embedder: sources.get("embedder", embedder)?.unwrap_or(Some(EmbedderChoice::Default)),
+            log: sources.get("log", level)?.unwrap_or(Level::INFO),
+            log_format: sources.get("log_format", LogFormat::parse)?,
+            folder,
+            overrides,
+        };
+        if config.url.is_some() && config.token.is_none() {
+            bail!(
+                "url is set, but token is not. Create one on that server with `lorekeep token create NAME`"
+            );
+        }
+        Ok(config)
+    }
+}
+
+fn portable(sources: &Sources) -> Result<Overrides> {
+    let mut overrides = sources.texts();
+    overrides.remove("data_dir");
+    overrides.remove("url");
+    if let Some(token) = overrides.get_mut("token") {
+        *token = SecretHash::from_setting(token).to_string();
+    }
+    if let Some(path) = sources.path("model_dir")? {
+        overrides.insert("model_dir".to_owned(), path.to_string_lossy().into_owned());
+    }
+    Ok(overrides)
+}
+
+fn list(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', ' ']).filter(|item| !item.is_empty())
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let addresses =
+        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    addresses.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
+}
+
+fn token(text: &str) -> Result<String, String> {
+    let fits_a_header = text.bytes().all(|byte| byte.is_ascii_graphic());
+    fits_a_header.then(|| text.to_owned()).ok_or_else(|| "must be ASCII without spaces".to_owned())
+}
+
+fn scopes(text: &str) -> Result<Vec<Permission>, String> {
+    let scopes = list(text)
+        .map(Permission::from_name)
+        .collect::<Option<Vec<_>>>()
+        .filter(|scopes| !scopes.is_empty());
+    scopes.ok_or_else(|| format!("must be some of {}", Permission::NAMES.join(", ")))
+}
+
+fn http_url(text: &str) -> Result<String, String> {
+    let is_plain =
+        |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
+    if !text.parse().is_ok_and(is_plain) || text.contains(['@', '#']) {
+        return Err(
+            "must be an http or https address without credentials, like https://memory.example.com"
+                .to_owned(),
+        );
+    }
+    Ok(text.trim_end_matches('/').to_owned())
+}
+
+fn hosts(text: &str) -> Result<AllowedHosts, String> {
+    let mut hosts = AllowedHosts::default();
+    let are_valid = list(text).all(|entry| hosts.add(entry));
+    are_valid.then_some(hosts).ok_or_else(|| {
+        "must be host names or addresses without wildcards, like nas.local".to_owned()
+    })
+}
+
+fn embedder(text: &str) -> Result<Option<EmbedderChoice>, String> {
+    match text.to_lowercase().as_str() {
+        "default" => Ok(Some(EmbedderChoice::Default)),
+        "none" => Ok(None),
+        _ => Err("must be default or none".to_owned()),
+    }
+}
+
+fn level(text: &str) -> Result<Level, String> {
+    text.parse().map_err(|_| "must be error, warn, info, debug or trace".to_owned())
+}

@@ -1,0 +1,99 @@
+//! Finds each setting's text: from its flag, else its variable, else the file.
+
+use std::collections::BTreeMap;
+use std::env::{self, VarError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use lorekeep_types::quoted;
+
+use super::{Overrides, SETTINGS, variable};
+
+struct Given {
+    text: String,
+    /// Where to go to change it.
+    origin: String,
+    /// What a relative path starts from. `None` for the current folder.
+    base: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub(super) struct Sources(BTreeMap<&'static str, Given>);
+
+impl Sources {
+    pub(super) fn from_flags_and_variables(flags: &Overrides) -> Result<Self> {
+        let mut sources = Self::default();
+        for setting in SETTINGS {
+            let name = setting.name;
+            sources.offer(name, flags.get(name), format!("--{}", setting.flag()), None);
+            match env::var(variable(name)) {
+                Err(VarError::NotUnicode(_)) => bail!("{} is not valid UTF-8", variable(name)),
+                value => sources.offer(name, value.ok().as_ref(), variable(name), None),
+            }
+        }
+        Ok(sources)
+    }
+
+    pub(super) fn add_file(&mut self, path: &Path) -> Result<()> {
+        let file = super::file::read(path)?;
+        for setting in SETTINGS {
+            self.offer(
+                setting.name,
+                file.get(setting.name),
+                path.display().to_string(),
+                path.parent(),
+            );
+        }
+        Ok(())
+    }
+
+    /// The first offer wins. An empty value, as from `LOREKEEP_URL=`, is none.
+    fn offer(
+        &mut self,
+        name: &'static str,
+        text: Option<&String>,
+        origin: String,
+        base: Option<&Path>,
+    ) {
+        if let Some(text) = text.map(|text| text.trim()).filter(|text| !text.is_empty()) {
+            self.0.entry(name).or_insert(Given {
+                text: text.to_owned(),
+                origin,
+                base: base.map(Path::to_owned),
+            });
+        }
+    }
+
+    pub(super) fn texts(&self) -> Overrides {
+        self.0.iter().map(|(name, given)| ((*name).to_owned(), given.text.clone())).collect()
+    }
+
+    /// `parse` fails with the rule that the value breaks.
+    pub(super) fn get<T>(
+        &self,
+        name: &str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<Option<T>> {
+        let read = |given: &Given| {
+            // Either could hold a secret.
+            let is_private = name == "token" || given.text.contains('@');
+            let shown =
+                if is_private { String::new() } else { format!(" {}", quoted(&given.text)) };
+            parse(&given.text)
+                .map_err(|rule| anyhow!("{name}{shown} (from {}) {rule}", given.origin))
+        };
+        self.0.get(name).map(read).transpose()
+    }
+
+    /// Absolute, with `~` expanded: MCP clients start us without a shell.
+    pub(super) fn path(&self, name: &str) -> Result<Option<PathBuf>> {
+        let Some(given) = self.0.get(name) else { return Ok(None) };
+        let path = match Path::new(&given.text).strip_prefix("~") {
+            Ok(rest) => dirs::home_dir()
+                .with_context(|| format!("{name} starts with ~, but there is no home folder"))?
+                .join(rest),
+            Err(_) => given.base.clone().unwrap_or_default().join(&given.text),
+        };
+        Ok(Some(std::path::absolute(path).with_context(|| format!("cannot make {name} absolute"))?))
+    }
+}

@@ -1,0 +1,43 @@
+//! Every setting, declared once for its flag, its variable and its line in `config.toml`.
+
+pub(crate) struct Setting {
+    pub(crate) name: &'static str,
+    pub(crate) value_name: &'static str,
+    pub(crate) help: &'static str,
+}
+
+impl Setting {
+    pub(crate) fn flag(&self) -> String {
+        self.name.replace('_', "-")
+    }
+}
+
+pub(crate) fn variable(name: &str) -> String {
+    format!("LOREKEEP_{}", name.to_uppercase())
+}
+
+const fn setting(name: &'static str, value_name: &'static str, help: &'static str) -> Setting {
+    Setting { name, value_name, help }
+}
+
+pub(crate) const SETTINGS: &[Setting] = &[
+    setting("addr", "HOST:PORT", "Where the server listens [default: 127.0.0.1:7411]"),
+    setting("data_dir", "FOLDER", "Where memories are kept [default: the platform's data folder]"),
+    setting("model_dir", "FOLDER", "Where models are kept [default: the platform's cache folder]"),
+    setting(
+        "token",
+        "TOKEN",
+        "For a server, one more token that it accepts; with --url, the token to send",
+    ),
+    setting("token_scopes", "SCOPES", "The scopes of that token [default: all]"),
+    setting("url", "URL", "Use the server at this address instead of the local one"),
+    setting(
+        "allowed_hosts",
+        "HOSTS",
+        "Host names to answer to besides loopback, with commas between",
+    ),
+    setting("public_url", "URL", "The address at which a proxy publishes the server"),
+    setting("embedder", "NAME", "default, or none for recall by keyword only"),
+    setting("log", "LEVEL", "error, warn, info, debug or trace [default: info]"),
+    setting("log_format", "FORMAT", "text or json [default: text on a terminal, else json]"),
+];

@@ -1,0 +1,168 @@
+//! Starts and stops the server from a client. `start.lock` lets one client at a time do either.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use super::record::{self, Build, Record};
+use crate::client::Connection;
+use crate::config::{Config, Overrides, variable};
+use crate::folder::{DataFolder, open_private};
+
+/// Long, because a start may have to migrate a large store.
+const START_PATIENCE: Duration = Duration::from_secs(120);
+const STOP_PATIENCE: Duration = Duration::from_secs(45);
+const POLL: Duration = Duration::from_millis(3);
+const LOG_BYTES: u64 = 10 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// `lorekeep start`: with exactly the settings given.
+    Asked,
+    /// A client needs it: as it last ran, and on any port if the default one is taken.
+    Needed,
+}
+
+pub(crate) fn running(folder: &DataFolder) -> Option<Record> {
+    record::is_locked(folder).then(|| Record::read(folder))?
+}
+
+/// The running server, and whether this call started it.
+pub(crate) fn ensure(config: &Config, reason: Reason) -> Result<(Record, bool)> {
+    let (folder, build) = (&config.folder, Build::current()?);
+    let is_outdated = |record: &Record| record.is_daemon && build.replaces(&record.build);
+    if let Some(record) = running(folder).filter(|record| !is_outdated(record)) {
+        return Ok((record, false));
+    }
+    folder.create()?;
+    let _only_starter = start_lock(folder)?;
+    let predecessor = match settled(folder)? {
+        Some(record) if !is_outdated(&record) => return Ok((record, false)),
+        Some(record) => {
+            tracing::info!(old = %record.build.version, "replacing a daemon of an older build");
+            shut_down(folder, &record)?;
+            Some(record)
+        }
+        None => Record::read(folder).filter(|_| reason == Reason::Needed),
+    };
+    let mut overrides = predecessor.map(|record| record.overrides).unwrap_or_default();
+    overrides.extend(config.overrides.clone());
+    spawn(folder, &overrides, reason).map(|record| (record, true))
+}
+
+/// False if none was running.
+pub(crate) fn stop(folder: &DataFolder) -> Result<bool> {
+    if !folder.path().is_dir() {
+        return Ok(false);
+    }
+    let _only_starter = start_lock(folder)?;
+    let Some(record) = settled(folder)? else {
+        Record::remove(folder);
+        return Ok(false);
+    };
+    shut_down(folder, &record).map(|()| true)
+}
+
+fn start_lock(folder: &DataFolder) -> Result<File> {
+    let path = folder.path().join("start.lock");
+    let lock = open_private(&path).and_then(|file| file.lock().map(|()| file));
+    lock.with_context(|| format!("cannot lock {}", path.display()))
+}
+
+fn wait_for<T>(patience: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + patience;
+    loop {
+        match look() {
+            None if Instant::now() < deadline => std::thread::sleep(POLL),
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Waits out a server that is starting or stopping.
+fn settled(folder: &DataFolder) -> Result<Option<Record>> {
+    wait_for(START_PATIENCE, || {
+        if record::is_locked(folder) { Record::read(folder).map(Some) } else { Some(None) }
+    })
+    .with_context(|| {
+        format!("a server holds {} but takes no requests; see its log", folder.path().display())
+    })
+}
+
+fn shut_down(folder: &DataFolder, record: &Record) -> Result<()> {
+    // It may be stopping already, so only the lock tells whether this worked.
+    if let Err(error) = Connection::to_local(record).send(
+        "POST",
+        "/api/v1/daemon/stop",
+        &[],
+        &[],
+        Duration::from_secs(5),
+    ) {
+        tracing::debug!(%error, "the request to stop failed");
+    }
+    let has_gone = || {
+        !record::is_locked(folder) || Record::read(folder).is_some_and(|now| now.pid != record.pid)
+    };
+    wait_for(STOP_PATIENCE, || has_gone().then_some(())).with_context(|| {
+        format!("the server did not stop. End process {}; no saved memory will be lost", record.pid)
+    })
+}
+
+fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<Record> {
+    let log_path = folder.log();
+    if fs::metadata(&log_path).is_ok_and(|log| log.len() > LOG_BYTES) {
+        fs::rename(&log_path, log_path.with_added_extension("old"))?;
+    }
+    let mut log =
+        open_private(&log_path).with_context(|| format!("cannot open {}", log_path.display()))?;
+    let log_start = log.seek(SeekFrom::End(0))?;
+    let mut command = Command::new(record::program()?);
+    command
+        .args(["serve", "--daemon"])
+        .args((reason == Reason::Needed).then_some("--or-any-port"))
+        // Variables rather than flags, which other users can see.
+        .envs(overrides.iter().map(|(name, value)| (variable(name), value)))
+        .env(variable("data_dir"), folder.path())
+        .current_dir(folder.path())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log.try_clone()?);
+    #[cfg(windows)]
+    {
+        const DETACHED_PROCESS: u32 = 0x8;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP,
+        );
+    }
+    let mut child = command.spawn().context("cannot start the server")?;
+    let outcome = wait_for(START_PATIENCE, || match child.try_wait() {
+        Ok(None) => running(folder).filter(|record| record.pid == child.id()).map(Some),
+        // A foreground server may have got there first.
+        _ => Some(running(folder)),
+    });
+    reap(child);
+    match outcome {
+        Some(Some(record)) => Ok(record),
+        Some(None) => bail!("the server did not start: {}", last_words(log, log_start)),
+        None => bail!("the server is still starting; see {}", log_path.display()),
+    }
+}
+
+/// Or a long-lived bridge would collect a zombie for each daemon that ends.
+fn reap(mut child: Child) {
+    std::thread::spawn(move || child.wait());
+}
+
+fn last_words(mut log: File, start: u64) -> String {
+    let mut bytes = Vec::new();
+    let read = log.seek(SeekFrom::Start(start)).and_then(|_| log.read_to_end(&mut bytes));
+    let text = String::from_utf8_lossy(&bytes);
+    let error =
+        read.ok().and_then(|_| text.lines().rev().find_map(|line| line.strip_prefix("lorekeep: ")));
+    error.unwrap_or("see daemon.log in the data folder").to_owned()
+}

@@ -1,0 +1,9 @@
+//! The one server of a data folder: running it, finding it, starting and stopping it.
+
+mod control;
+mod record;
+mod serve;
+
+pub(crate) use control::{Reason, ensure, running, stop};
+pub(crate) use record::{Record, remember_program};
+pub(crate) use serve::{Launch, serve};

@@ -1,0 +1,142 @@
+//! Runs the server in this process.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use lorekeep_engine::{EmbedderSource, Engine, Secret, SecretHash};
+use lorekeep_models::Hub;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::record::{self, Build, Record};
+use crate::config::{Config, DEFAULT_ADDR};
+
+/// Calls beyond this wait their turn instead of each taking a thread and a connection.
+const CONCURRENT_CALLS: usize = 32;
+const KEEPALIVE: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Launch {
+    pub(crate) as_daemon: bool,
+    pub(crate) or_any_port: bool,
+}
+
+pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
+    if launch.as_daemon {
+        leave_terminal();
+    }
+    config.folder.create()?;
+    let _lock = record::lock(&config.folder)?;
+    Record::remove(&config.folder);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .max_blocking_threads(CONCURRENT_CALLS)
+        .build()?;
+    let outcome = runtime.block_on(run(config, launch));
+    // Before the lock is let go, the last call must end and the store close.
+    drop(runtime);
+    outcome.inspect(|()| tracing::info!("stopped"))
+}
+
+async fn run(config: Config, launch: Launch) -> Result<()> {
+    let stop_requested = stop_signal().context("cannot listen for signals")?;
+    let listener = listen(config.addr, launch.or_any_port).await?;
+    let address = listener.local_addr()?;
+    let pairing_token = Secret::generate()?;
+    let options = lorekeep_engine::Options {
+        embedder: config
+            .embedder
+            .map(|choice| EmbedderSource::new(choice, Hub::new(config.model_dir))),
+        pairing_token: Some(pairing_token.hash()),
+        configured_token: config
+            .token
+            .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
+        ..Default::default()
+    };
+    let engine = Arc::new(Engine::start(config.folder.open_store()?, options)?);
+    let (local, mut allowed_hosts) = (reachable(address), config.allowed_hosts);
+    if !allowed_hosts.add(&local.ip().to_string()) {
+        bail!("cannot answer to the address {local}");
+    }
+    let record = Record {
+        pid: std::process::id(),
+        url: format!("http://{local}"),
+        pairing_token: pairing_token.reveal(),
+        build: Build::current()?,
+        is_daemon: launch.as_daemon,
+        overrides: config.overrides,
+    };
+    record.write(&config.folder)?;
+    tracing::info!(%address, version = %record.build.version, data_dir = %config.folder.path().display(), "listening");
+
+    let shutdown = CancellationToken::new();
+    let options = lorekeep_server::Options { allowed_hosts, keepalive: KEEPALIVE };
+    let serving = async {
+        let _however_it_ends = shutdown.drop_guard_ref();
+        lorekeep_server::serve(listener, engine, options, shutdown.clone()).await
+    };
+    let stopping = async {
+        shutdown.run_until_cancelled(stop_requested).await;
+        tracing::info!("stopping");
+        // First, so that new clients wait for a successor rather than call us.
+        Record::remove(&config.folder);
+        shutdown.cancel();
+    };
+    Ok(tokio::join!(serving, stopping).0?)
+}
+
+async fn listen(chosen: Option<SocketAddr>, or_any_port: bool) -> Result<TcpListener> {
+    let address = chosen.unwrap_or(DEFAULT_ADDR);
+    match TcpListener::bind(address).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse && or_any_port && chosen.is_none() => {
+            tracing::warn!(%address, "the default address is in use; taking a free port");
+            Ok(TcpListener::bind((address.ip(), 0)).await?)
+        }
+        Err(error) => {
+            bail!("cannot listen on {address}: {error}. Choose another address with --addr")
+        }
+        Ok(listener) => Ok(listener),
+    }
+}
+
+/// Where a client on this machine finds a server that listens on `address`.
+fn reachable(address: SocketAddr) -> SocketAddr {
+    let ip = match address.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(ip) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
+        ip => ip,
+    };
+    SocketAddr::new(ip, address.port())
+}
+
+/// So that Ctrl-C in, or the closing of, the terminal that started the daemon does not end it.
+fn leave_terminal() {
+    #[cfg(unix)]
+    if let Err(error) = rustix::process::setsid() {
+        tracing::warn!(%error, "could not leave the terminal's session");
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,33 @@
+//! The `lorekeep` command: the server, its daemon, the stdio bridge and the CLI.
+
+mod bridge;
+mod cli;
+mod client;
+mod commands;
+mod config;
+mod daemon;
+mod folder;
+mod logging;
+mod project;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let (command, flags) = cli::parse();
+    match config::Config::load(flags).and_then(|config| commands::run(command, config)) {
+        Ok(code) => code,
+        // As in `lorekeep recall | head -1`.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("lorekeep: {}", lorekeep_server::printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Fetches a published model into the model directory, where several daemons may share it.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use crate::catalog::{Published, PublishedFile};
+use crate::error::{ModelError, Result, unavailable};
+use crate::http::agent_config;
+
+/// A stalled transfer is dropped after this long, and resumed where it stood.
+const TRANSFER_TIME: Duration = Duration::from_secs(120);
+
+/// Where models come from and where they are kept.
+#[derive(Debug, Clone)]
+pub struct Hub {
+    pub model_dir: PathBuf,
+    pub endpoint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Downloading { done_bytes: u64, total_bytes: u64 },
+    Loading,
+}
+
+impl Hub {
+    /// Uses Hugging Face, or the mirror that `HF_ENDPOINT` names.
+    pub fn new(model_dir: PathBuf) -> Self {
+        let mirror =
+            std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.trim().is_empty());
+        Self { model_dir, endpoint: mirror.unwrap_or_else(|| "https://huggingface.co".to_owned()) }
+    }
+
+    /// Returns the model's folder once every file in it matches its checksum. With the files
+    /// already there, it neither writes nor uses the network.
+    pub(crate) fn fetch(&self, model: &Published, report: &dyn Fn(Progress)) -> Result<PathBuf> {
+        let folder = self.model_dir.join(model.name);
+        let is_missing = |file: &&PublishedFile| !matches_checksum(&folder.join(file.path), file);
+        let missing: Vec<_> = model.files.iter().filter(is_missing).collect();
+        if missing.is_empty() {
+            return Ok(folder);
+        }
+        let total_bytes = missing.iter().map(|file| file.bytes).sum();
+        report(Progress::Downloading { done_bytes: 0, total_bytes });
+        let _lock = lock(&folder)
+            .map_err(|error| unavailable(format!("cannot write to {}", folder.display()), error))?;
+        let mut earlier_bytes = 0;
+        // Another process may have fetched them while we waited for the lock.
+        for file in missing.into_iter().filter(is_missing) {
+            let url = format!(
+                "{}/{}/resolve/{}/{}",
+                self.endpoint.trim_end_matches('/'),
+                model.repository,
+                model.revision,
+                file.path
+            );
+            tracing::info!(model = model.name, file = file.path, bytes = file.bytes, "downloading");
+            download(&url, &folder.join(file.path), file, &|bytes| {
+                report(Progress::Downloading { done_bytes: earlier_bytes + bytes, total_bytes });
+            })?;
+            earlier_bytes += file.bytes;
+        }
+        report(Progress::Loading);
+        Ok(folder)
+    }
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let lock = File::create(folder.join(".lock"))?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+fn download(url: &str, target: &Path, file: &PublishedFile, report: &dyn Fn(u64)) -> Result<()> {
+    let failed = |error| unavailable(format!("cannot download {}", file.path), error);
+    let partial = target.with_added_extension("part");
+    let size = || fs::metadata(&partial).map_or(0, |metadata| metadata.len());
+    fs::create_dir_all(target.parent().unwrap_or(target)).map_err(failed)?;
+    while size() < file.bytes {
+        let before = size();
+        let outcome = transfer(url, &partial, before, file.bytes, report);
+        if size() <= before {
+            outcome.map_err(failed)?;
+            break;
+        }
+    }
+    if !matches_checksum(&partial, file) {
+        fs::remove_file(&partial).map_err(failed)?;
+        return Err(ModelError::Unavailable(format!(
+            "the download of {} does not match its checksum",
+            file.path
+        )));
+    }
+    fs::rename(&partial, target).map_err(failed)
+}
+
+/// Adds to `partial` what one request yields from `offset` on.
+fn transfer(
+    url: &str,
+    partial: &Path,
+    offset: u64,
+    total: u64,
+    report: &dyn Fn(u64),
+) -> io::Result<()> {
+    let config = agent_config(url)
+        .timeout_recv_response(Some(TRANSFER_TIME))
+        .timeout_recv_body(Some(TRANSFER_TIME));
+    let mut request = config.build().new_agent().get(url);
+    if offset > 0 {
+        request = request.header("range", format!("bytes={offset}-"));
+    }
+    let response = request.call().map_err(io::Error::other)?;
+    let (mut output, mut done) = match response.status().as_u16() {
+        200 => (File::create(partial)?, 0),
+        206 => (File::options().append(true).open(partial)?, offset),
+        status => {
+            // A server that will not resume may still send the whole.
+            if status == 416 {
+                fs::remove_file(partial)?;
+            }
+            return Err(io::Error::other(format!("the server answered {status}")));
+        }
+    };
+    let (mut body, mut buffer) =
+        (response.into_body().into_reader().take(total - done), vec![0; 1 << 16]);
+    loop {
+        let read = body.read(&mut buffer)?;
+        if read == 0 {
+            return output.sync_all();
+        }
+        output.write_all(&buffer[..read])?;
+        done += read as u64;
+        report(done);
+    }
+}
+
+fn matches_checksum(path: &Path, file: &PublishedFile) -> bool {
+    sha256(path).is_ok_and(|sum| sum == file.sha256)
+}
+
+pub(crate) fn sha256(path: &Path) -> io::Result<String> {
+    let (mut file, mut hash, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hash.finalize())),
+            read => hash.update(&buffer[..read]),
+        }
+    }
+}

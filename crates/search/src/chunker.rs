@@ -1,0 +1,97 @@
+//! Cuts a memory into the passages that are indexed, ranked and shown.
+
+use std::ops::Range;
+
+use lorekeep_types::Text;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::terms::TermCounts;
+
+const TARGET_CHARS: usize = 500;
+/// A text a little over the target stays whole, rather than leave a scrap.
+const WHOLE_CHARS: usize = 600;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Chunk {
+    /// Bytes of the content.
+    pub span: Range<usize>,
+    /// Of the passage, and of the memory's author, title, tags and keywords.
+    pub terms: TermCounts,
+}
+
+pub fn chunks(text: &Text) -> Vec<Chunk> {
+    let labels = || text.author.iter().chain(&text.title).chain(&text.tags).chain(&text.keywords);
+    let chunk = |span: Range<usize>| {
+        let passage = &text.content[span.clone()];
+        Chunk { terms: TermCounts::of(labels().map(String::as_str).chain([passage])), span }
+    };
+    let mut spans = Vec::new();
+    split(&text.content, 0..text.content.len(), Cut::Lines, &mut spans);
+    spans.into_iter().map(chunk).collect()
+}
+
+/// What the embedder reads for one chunk. The passage comes last.
+pub fn embedding_input(text: &Text, span: Range<usize>) -> String {
+    let author = text.author.as_ref().map(|author| format!("{author}: ")).unwrap_or_default();
+    let title = text.title.as_ref().map(|title| format!("{title}\n")).unwrap_or_default();
+    format!("{author}{title}{}", text.content.get(span).unwrap_or_default())
+}
+
+#[derive(Clone, Copy)]
+enum Cut {
+    Lines,
+    Sentences,
+    Words,
+    Characters,
+}
+
+impl Cut {
+    fn pieces(self, text: &str) -> Box<dyn Iterator<Item = &str> + '_> {
+        match self {
+            Self::Lines => Box::new(text.split_inclusive('\n')),
+            Self::Sentences => Box::new(text.split_sentence_bounds()),
+            Self::Words => Box::new(text.split_inclusive(char::is_whitespace)),
+            Self::Characters => Box::new(text.split_inclusive(|_| true)),
+        }
+    }
+
+    fn finer(self) -> Self {
+        match self {
+            Self::Lines => Self::Sentences,
+            Self::Sentences => Self::Words,
+            Self::Words | Self::Characters => Self::Characters,
+        }
+    }
+}
+
+/// Packs whole pieces up to the target. A piece too long for that is split on its own, so its
+/// tail is never mixed with the next piece, which may be about something else.
+fn split(text: &str, span: Range<usize>, cut: Cut, spans: &mut Vec<Range<usize>>) {
+    if text[span.clone()].chars().nth(WHOLE_CHARS).is_none() {
+        return push_trimmed(text, span, spans);
+    }
+    let (mut open, mut open_chars) = (span.start..span.start, 0);
+    for piece in cut.pieces(&text[span]) {
+        let (chars, end) = (piece.chars().count(), open.end + piece.len());
+        if open_chars + chars > TARGET_CHARS {
+            push_trimmed(text, open.clone(), spans);
+            (open, open_chars) = (open.end..open.end, 0);
+        }
+        if chars > TARGET_CHARS {
+            split(text, open.end..end, cut.finer(), spans);
+            open = end..end;
+        } else {
+            (open.end, open_chars) = (end, open_chars + chars);
+        }
+    }
+    push_trimmed(text, open, spans);
+}
+
+fn push_trimmed(text: &str, span: Range<usize>, spans: &mut Vec<Range<usize>>) {
+    let passage = &text[span.clone()];
+    let start = span.end - passage.trim_start().len();
+    let end = span.start + passage.trim_end().len();
+    if start < end {
+        spans.push(start..end);
+    }
+}

@@ -1,0 +1,29 @@
+//! Chooses the part of a passage to show when all of it does not fit.
+
+use std::ops::Range;
+
+use crate::analyser::analyse;
+use crate::bm25::WeightedTerm;
+
+/// Where the rarest of the query's terms stands in `passage`; its start if none does.
+pub fn focus(passage: &str, rarest_first: &[WeightedTerm]) -> usize {
+    let tokens = analyse(passage);
+    let found =
+        rarest_first.iter().find_map(|term| tokens.iter().find(|token| token.term == term.term));
+    found.map_or(0, |token| token.span.start)
+}
+
+/// At most `bytes` of `text` around `focus`, cut between words where there are any.
+pub fn window(text: &str, focus: usize, bytes: usize) -> Range<usize> {
+    let focus = text.floor_char_boundary(focus);
+    let mut start = text
+        .ceil_char_boundary(focus.saturating_sub(bytes / 3).min(text.len().saturating_sub(bytes)));
+    let mut end = text.floor_char_boundary(start + bytes);
+    if start > 0 {
+        start += text[start..focus.min(end)].find(' ').map_or(0, |space| space + 1);
+    }
+    if end < text.len() && focus < end {
+        end = text[focus..end].rfind(' ').map_or(end, |space| focus + space);
+    }
+    start..end
+}

@@ -1,0 +1,29 @@
+//! Everything about finding text that needs no I/O: analysis, chunking, query syntax and ranking.
+
+mod analyser;
+mod bm25;
+mod chunker;
+mod excerpt;
+mod query;
+mod rank;
+mod script;
+mod stop_words;
+mod terms;
+mod vector;
+mod words;
+
+pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, weigh};
+pub use chunker::{Chunk, chunks, embedding_input};
+pub use excerpt::{focus, window};
+pub use query::{Phrase, Query};
+pub use rank::{Candidate, Ranked, rank};
+pub use terms::{Term, TermCounts};
+pub use vector::{Quantized, TokenSigns};
+
+/// The row of a memory in its store, which is also its place in the order of saving.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MemoryKey(pub i64);
+
+/// The row of a chunk in its store. It is never reused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChunkKey(pub i64);

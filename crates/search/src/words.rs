@@ -1,0 +1,113 @@
+//! Cuts text into words, runs of unspaced script, and symbols.
+
+use std::ops::Range;
+
+use crate::script::{is_mark, is_unspaced};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// Letters and digits, with any connectors between them: `o'clock`, `src/main.rs`, `C++`.
+    Word,
+    Unspaced,
+    Symbol,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Word<'a> {
+    pub(crate) class: Class,
+    pub(crate) text: &'a str,
+    pub(crate) start: usize,
+}
+
+impl Word<'_> {
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+}
+
+pub(crate) fn is_connector(c: char) -> bool {
+    matches!(c, '_' | '-' | '.' | '/' | '\\' | ':' | '@' | '\'' | '’')
+}
+
+fn is_letter(c: char) -> bool {
+    (c.is_alphanumeric() || is_mark(c)) && !is_unspaced(c)
+}
+
+fn is_unspaced_letter(c: char) -> bool {
+    is_unspaced(c) && (c.is_alphanumeric() || is_mark(c))
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut position = 0;
+    std::iter::from_fn(move || {
+        let is_visible = |c: char| !c.is_whitespace() && !c.is_control() && !is_format(c);
+        let start = position + text[position..].find(is_visible)?;
+        let rest = &text[start..];
+        let first = rest.chars().next()?;
+        let (class, length) = if is_unspaced_letter(first) {
+            (Class::Unspaced, run(rest, is_unspaced_letter))
+        } else if is_letter(first) {
+            (Class::Word, word_length(rest))
+        } else {
+            (Class::Symbol, first.len_utf8())
+        };
+        position = start + length;
+        Some(Word { class, text: &rest[..length], start })
+    })
+}
+
+fn is_format(c: char) -> bool {
+    matches!(c, '\u{200B}'..='\u{200F}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}')
+}
+
+fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+fn word_length(text: &str) -> usize {
+    let mut end = run(text, is_letter);
+    loop {
+        let joint = &text[end..end + run(&text[end..], is_connector)];
+        let joins = joint.chars().count() == 1 || matches!(joint, "::" | "__");
+        let next = run(&text[end + joint.len()..], is_letter);
+        if !joins || next == 0 {
+            break;
+        }
+        end += joint.len() + next;
+    }
+    let rest = &text[end..];
+    let suffix = ["++", "#"].into_iter().find(|suffix| {
+        rest.strip_prefix(suffix)
+            .is_some_and(|after| *suffix == "++" || !after.starts_with(is_letter))
+    });
+    end + suffix.map_or(0, str::len)
+}
+
+/// `parseHTTPHeader2` gives `parse`, `HTTP` and `Header2`.
+pub(crate) fn camel_parts(piece: &str) -> Vec<&str> {
+    if !piece.chars().skip(1).any(char::is_uppercase) {
+        return vec![piece];
+    }
+    let chars: Vec<_> = piece.char_indices().collect();
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for i in 1..chars.len() {
+        let ((offset, c), previous) = (chars[i], chars[i - 1].1);
+        let lower_after =
+            chars[i + 1..].iter().take(2).take_while(|(_, c)| c.is_lowercase()).count();
+        // Two lower-case letters must follow an acronym, or `URLs` would split.
+        if c.is_uppercase() && (previous.is_lowercase() || lower_after == 2) {
+            parts.push(&piece[start..offset]);
+            start = offset;
+        }
+    }
+    parts.push(&piece[start..]);
+    parts
+}
+
+/// Each character of an unspaced run, with its marks.
+pub(crate) fn characters(run: &str) -> Vec<&str> {
+    let starts: Vec<_> =
+        run.char_indices().filter(|&(i, c)| i == 0 || !is_mark(c)).map(|(i, _)| i).collect();
+    let ends = starts.iter().skip(1).copied().chain([run.len()]);
+    starts.iter().zip(ends).map(|(&start, end)| &run[start..end]).collect()
+}

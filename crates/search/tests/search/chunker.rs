@@ -1,0 +1,33 @@
+use lorekeep_search::{chunks, window};
+use lorekeep_types::Text;
+use proptest::prelude::*;
+
+fn passages(content: &str) -> Vec<&str> {
+    let text = Text { content: content.into(), ..Text::default() };
+    chunks(&text).into_iter().map(|chunk| &content[chunk.span]).collect()
+}
+
+#[test]
+fn a_line_after_a_long_paragraph_stands_alone() {
+    let content = format!("{}\nThe tyre is flat.", "Invoices go out monthly. ".repeat(50));
+    let passages = passages(&content);
+    assert_eq!(passages.last(), Some(&"The tyre is flat."));
+    assert!(passages.iter().all(|passage| passage.ends_with('.')));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn chunks_are_bounded_and_hold_all_the_text(content in "([a-zé京]{1,9}[ .\n]{0,2}|x{300}){0,120}") {
+        let passages = passages(&content);
+        prop_assert!(passages.iter().all(|passage| (1..=600).contains(&passage.chars().count())));
+        let visible = |text: &str| text.split_whitespace().collect::<String>();
+        prop_assert_eq!(visible(&passages.concat()), visible(&content));
+    }
+
+    #[test]
+    fn a_window_fits_its_size(text in "[a-zé京 ]{0,90}", focus in 0..300usize, bytes in 0..90usize) {
+        prop_assert!(text[window(&text, focus, bytes)].len() <= bytes);
+    }
+}

@@ -1,0 +1,9 @@
+mod analyser;
+mod chunker;
+mod query;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,166 @@
+//! Streamable HTTP, without sessions. Every other transport ends up here.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use lorekeep_types::limits;
+use rmcp::model::ClientJsonRpcMessage;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::handler::Handler;
+use super::rpc::{RpcEnvelope, rpc_error};
+use crate::failure::status_of;
+use crate::{App, body};
+
+const LONGEST_BATCH: usize = 100;
+
+#[derive(Clone)]
+pub(super) struct Endpoint(Arc<StreamableHttpService<Handler, NeverSessionManager>>);
+
+pub(super) async fn post(State(endpoint): State<Endpoint>, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    match body::read(&parts.headers, body).await {
+        Ok(bytes) => endpoint.answer(parts, &bytes).await,
+        Err(error) => {
+            refuse(status_of(&error), &Value::Null, RpcEnvelope::INVALID_REQUEST, &error.message)
+        }
+    }
+}
+
+impl Endpoint {
+    pub(super) fn new(app: App) -> Self {
+        // Host and Origin are checked for all routes alike, before this.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(2 * limits::REQUEST_BYTES);
+        Self(Arc::new(StreamableHttpService::new(
+            move || Ok(Handler(app.clone())),
+            Arc::default(),
+            config,
+        )))
+    }
+
+    pub(super) async fn answer(&self, mut parts: Parts, bytes: &[u8]) -> Response {
+        // A bare `curl -d` sends neither of these as the SDK wants them.
+        parts.headers.insert(
+            header::ACCEPT,
+            HeaderValue::from_static("application/json, text/event-stream"),
+        );
+        parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        match body::json(bytes) {
+            Ok(Value::Array(batch)) => self.answer_batch(parts, batch).await,
+            Ok(message) => self.answer_one(parts, message).await,
+            Err(error) => match RpcEnvelope::of(bytes).filter(|envelope| !envelope.id.is_null()) {
+                Some(envelope) => refuse(
+                    StatusCode::OK,
+                    &envelope.id,
+                    RpcEnvelope::INVALID_PARAMS,
+                    &error.message,
+                ),
+                None => refuse(
+                    StatusCode::BAD_REQUEST,
+                    &Value::Null,
+                    RpcEnvelope::PARSE_ERROR,
+                    &error.message,
+                ),
+            },
+        }
+    }
+
+    async fn answer_one(&self, parts: Parts, mut message: Value) -> Response {
+        // Some clients send null for what is absent, which the SDK refuses.
+        if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
+            params.retain(|_, value| !value.is_null());
+        }
+        if let Some(fields) = message.as_object_mut() {
+            fields.retain(|name, value| name != "params" || !value.is_null());
+        }
+        if let Some((code, problem)) = malformation(&message) {
+            let id = Some(&message["id"])
+                .filter(|id| id.is_string() || id.is_number())
+                .unwrap_or(&Value::Null);
+            let status = if code == RpcEnvelope::INVALID_PARAMS {
+                StatusCode::OK
+            } else {
+                StatusCode::BAD_REQUEST
+            };
+            return refuse(status, id, code, problem);
+        }
+        self.0
+            .handle(Request::from_parts(parts, Body::from(message.to_string())))
+            .await
+            .map(Body::new)
+    }
+
+    /// Only revision 2025-03-26 has batches, and the SDK has none.
+    async fn answer_batch(&self, parts: Parts, batch: Vec<Value>) -> Response {
+        if !(1..=LONGEST_BATCH).contains(&batch.len()) {
+            let problem =
+                format!("A batch must hold 1 to {LONGEST_BATCH} messages, not {}.", batch.len());
+            return refuse(
+                StatusCode::BAD_REQUEST,
+                &Value::Null,
+                RpcEnvelope::INVALID_REQUEST,
+                &problem,
+            );
+        }
+        let mut replies = Vec::new();
+        for message in batch {
+            let id = message["id"].clone();
+            replies.extend(reply_in(self.answer_one(parts.clone(), message).await, &id).await);
+        }
+        if replies.is_empty() {
+            StatusCode::ACCEPTED.into_response()
+        } else {
+            Json(replies).into_response()
+        }
+    }
+}
+
+/// What the SDK would refuse without saying why, or without the id.
+fn malformation(message: &Value) -> Option<(i32, &'static str)> {
+    let (params, id) = (&message["params"], &message["id"]);
+    if message["method"] == "tools/call" && !params["name"].is_string() {
+        return Some((
+            RpcEnvelope::INVALID_PARAMS,
+            "tools/call needs params.name, the tool's name as a string.",
+        ));
+    }
+    if message["method"] == "tools/call"
+        && !(params["arguments"].is_object() || params["arguments"].is_null())
+    {
+        return Some((
+            RpcEnvelope::INVALID_PARAMS,
+            "params.arguments must be a JSON object of the tool's arguments.",
+        ));
+    }
+    let has_usable_id = id.is_null() || id.is_string() || id.is_i64();
+    (!has_usable_id || ClientJsonRpcMessage::deserialize(message).is_err()).then_some((
+        RpcEnvelope::INVALID_REQUEST,
+        r#"This is not a JSON-RPC request. Send {"jsonrpc": "2.0", "id": 1, "method": "…", "params": {…}}."#,
+    ))
+}
+
+/// The JSON-RPC reply that a response carries; `None` for that to a notification.
+pub(super) async fn reply_in(response: Response, id: &Value) -> Option<Value> {
+    if response.status() == StatusCode::ACCEPTED {
+        return None;
+    }
+    let bytes = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    let plain = |_| rpc_error(id, RpcEnvelope::INVALID_REQUEST, &String::from_utf8_lossy(&bytes));
+    Some(serde_json::from_slice(&bytes).unwrap_or_else(plain))
+}
+
+fn refuse(status: StatusCode, id: &Value, code: i32, message: &str) -> Response {
+    (status, Json(rpc_error(id, code, message))).into_response()
+}

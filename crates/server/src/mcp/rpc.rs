@@ -1,0 +1,55 @@
+//! The little of JSON-RPC that the transports, and the stdio bridge, handle themselves.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub fn rpc_error(id: &Value, code: i32, message: &str) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+}
+
+/// The outside of a message. It can often be read when the inside cannot, as with half an emoji
+/// in an argument, and an error must carry the id or the client waits for ever.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct RpcEnvelope {
+    /// Null for a notification.
+    pub id: Value,
+    pub method: Option<String>,
+}
+
+impl RpcEnvelope {
+    pub const PARSE_ERROR: i32 = -32700;
+    pub const INVALID_REQUEST: i32 = -32600;
+    pub const INVALID_PARAMS: i32 = -32602;
+    pub const INTERNAL_ERROR: i32 = -32603;
+
+    pub fn of(message: &[u8]) -> Option<Self> {
+        let is_object = message.trim_ascii_start().starts_with(b"{");
+        is_object.then(|| serde_json::from_str(&String::from_utf8_lossy(message)).ok())?
+    }
+}
+
+/// The headers that HTTP requires from revision 2026-07-28 on, for a message that came without.
+pub fn mcp_headers(message: &[u8]) -> Vec<(&'static str, String)> {
+    let Ok(message) = serde_json::from_slice::<Value>(message) else { return Vec::new() };
+    let params = &message["params"];
+    let Some(version) = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str() else {
+        return Vec::new();
+    };
+    let name = params["name"].as_str().or(params["uri"].as_str());
+    let headers = [
+        ("mcp-protocol-version", Some(version)),
+        ("mcp-method", message["method"].as_str()),
+        ("mcp-name", name),
+    ];
+    headers.into_iter().filter_map(|(header, value)| Some((header, header_safe(value?)))).collect()
+}
+
+fn header_safe(value: &str) -> String {
+    if value.bytes().all(|byte| byte.is_ascii_graphic()) && !value.starts_with("=?") {
+        return value.to_owned();
+    }
+    format!("=?base64?{}?=", BASE64_STANDARD.encode(value))
+}

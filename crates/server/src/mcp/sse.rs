@@ -1,0 +1,110 @@
+//! The HTTP+SSE transport of revision 2024-11-05: replies to posts come back on an event stream.
+//!
+//! This is the only place where the server keeps anything about a connection.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Router};
+use futures_util::{StreamExt, stream};
+use lorekeep_engine::{Principal, random_bits};
+use lorekeep_types::{Error, ErrorCode};
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+
+use super::http::{Endpoint, reply_in};
+use super::rpc::{RpcEnvelope, mcp_headers};
+use crate::failure::Failure;
+use crate::{App, body};
+
+/// Replies owed on one stream. A post past this waits for the client to read.
+const REPLIES_IN_FLIGHT: usize = 64;
+
+#[derive(Clone)]
+struct Streams {
+    app: App,
+    endpoint: Endpoint,
+    open: Arc<Mutex<HashMap<String, Stream>>>,
+}
+
+#[derive(Clone)]
+struct Stream {
+    owner: Principal,
+    sender: mpsc::Sender<Event>,
+}
+
+/// Unlists a stream when its client goes away.
+struct Listing(Streams, String);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        self.0.open.lock().remove(&self.1);
+    }
+}
+
+pub(super) fn routes(app: App, endpoint: Endpoint) -> Router {
+    let streams = Streams { app, endpoint, open: Arc::default() };
+    Router::new().route("/sse", get(open)).route("/messages", post(receive)).with_state(streams)
+}
+
+async fn open(
+    State(streams): State<Streams>,
+    Extension(who): Extension<Principal>,
+) -> Result<Response, Failure> {
+    let session = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
+    let (sender, receiver) = mpsc::channel(REPLIES_IN_FLIGHT);
+    streams.open.lock().insert(session.clone(), Stream { owner: who, sender });
+    let endpoint =
+        Event::default().event("endpoint").data(format!("/messages?sessionId={session}"));
+    let replies = stream::unfold(
+        (receiver, Listing(streams.clone(), session)),
+        async |(mut receiver, listing)| Some((receiver.recv().await?, (receiver, listing))),
+    );
+    let events =
+        stream::iter([endpoint]).chain(replies).take_until(streams.app.shutdown.cancelled_owned());
+    let sse = Sse::new(events.map(Ok::<_, Infallible>))
+        .keep_alive(KeepAlive::new().interval(streams.app.options.keepalive));
+    // Or nginx holds events back until its buffer fills.
+    Ok(([("x-accel-buffering", "no")], sse).into_response())
+}
+
+async fn receive(
+    State(streams): State<Streams>,
+    Extension(who): Extension<Principal>,
+    request: Request,
+) -> Result<StatusCode, Failure> {
+    let (mut parts, body) = request.into_parts();
+    let bytes = body::read(&parts.headers, body).await?;
+    let closed = || {
+        Error::new(
+            ErrorCode::NotFound,
+            "That sessionId has no open stream. GET /sse and post to the endpoint that it names.",
+        )
+    };
+    let Query(query) =
+        Query::<HashMap<String, String>>::try_from_uri(&parts.uri).unwrap_or_default();
+    let stream =
+        query.get("sessionId").and_then(|session| streams.open.lock().get(session).cloned());
+    let stream = stream.filter(|stream| stream.owner.has_same_token(&who)).ok_or_else(closed)?;
+    let slot = stream.sender.reserve_owned().await.map_err(|_| closed())?;
+    for (name, value) in mcp_headers(&bytes) {
+        parts.headers.extend(
+            HeaderValue::try_from(value)
+                .ok()
+                .map(|value| (axum::http::HeaderName::from_static(name), value)),
+        );
+    }
+    tokio::spawn(async move {
+        let id = RpcEnvelope::of(&bytes).unwrap_or_default().id;
+        if let Some(reply) = reply_in(streams.endpoint.answer(parts, &bytes).await, &id).await {
+            slot.send(Event::default().event("message").data(reply.to_string()));
+        }
+    });
+    Ok(StatusCode::ACCEPTED)
+}

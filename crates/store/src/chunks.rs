@@ -1,0 +1,157 @@
+//! Chunks, and the counts over them from which keyword scores are computed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use lorekeep_search::{Chunk, ChunkKey, Corpus, MemoryKey, Term, TermCounts};
+
+use crate::sql::{ChunkFacts, IndexChange, in_projects, is_among, params};
+use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredChunk {
+    pub key: ChunkKey,
+    pub memory: MemoryKey,
+    pub span: Range<usize>,
+    pub terms: TermCounts,
+}
+
+/// Gathered over a transaction, so that a batch writes each count once.
+#[derive(Default)]
+pub(crate) struct CountChanges {
+    terms: BTreeMap<(i64, ProjectKey), i64>,
+    /// Chunks and length.
+    projects: BTreeMap<ProjectKey, (i64, i64)>,
+}
+
+impl Reader<'_> {
+    /// Those of `keys` that are live, in order of key.
+    pub fn chunks(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<StoredChunk>> {
+        self.chunks_where(&is_among("id", keys.into_iter().map(|key| key.0)))
+    }
+
+    /// The live chunks of these memories, in order of key.
+    pub fn chunks_of(
+        &self,
+        memories: impl IntoIterator<Item = MemoryKey>,
+    ) -> Result<Vec<StoredChunk>> {
+        self.chunks_where(&is_among("memory_id", memories.into_iter().map(|key| key.0)))
+    }
+
+    fn chunks_where(&self, condition: &str) -> Result<Vec<StoredChunk>> {
+        let sql = format!(
+            "SELECT id, memory_id, start_byte, end_byte, terms FROM chunks WHERE live = 1 AND {condition} ORDER BY id"
+        );
+        self.sql.all(&sql, &[], |mut row| {
+            Ok(StoredChunk {
+                key: ChunkKey(row.int()?),
+                memory: MemoryKey(row.int()?),
+                span: row.int()?..row.int()?,
+                terms: TermCounts::from_bytes(&self.codec.open(row.blob()?)?)
+                    .ok_or(StoreError::Damaged("a keyword entry"))?,
+            })
+        })
+    }
+
+    pub fn corpus(&self, projects: Option<&[ProjectKey]>) -> Result<Corpus> {
+        let sql = format!(
+            "SELECT CAST(COALESCE(SUM(chunks), 0) AS BIGINT), CAST(COALESCE(SUM(length), 0) AS BIGINT)
+             FROM projects WHERE {}",
+            in_projects("id", projects)
+        );
+        self.sql.one(&sql, &[], |mut row| Ok(Corpus { chunks: row.int()?, length: row.int()? }))
+    }
+
+    /// How many live chunks have each term. Terms that none has are left out.
+    pub fn frequencies(
+        &self,
+        terms: &[Term],
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<HashMap<Term, u64>> {
+        let terms: HashMap<_, _> =
+            terms.iter().map(|term| (self.codec.term_key(*term), *term)).collect();
+        let sql = format!(
+            "SELECT term_key, CAST(SUM(chunks) AS BIGINT) FROM term_counts WHERE {} AND {} GROUP BY term_key",
+            is_among("term_key", terms.keys().copied()),
+            in_projects("project_id", projects)
+        );
+        let rows = self.sql.all(&sql, &[], |mut row| Ok((row.int::<i64>()?, row.int()?)))?;
+        Ok(rows.into_iter().filter_map(|(key, chunks)| Some((*terms.get(&key)?, chunks))).collect())
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn add_chunks(&self, record: &Record, chunks: &[Chunk]) -> Result<Vec<ChunkKey>> {
+        let add = |Chunk { span, terms }: &Chunk| {
+            let chunk = self.sql.one(
+                "INSERT INTO chunks (memory_id, version, live, start_byte, end_byte, length, terms)
+                 VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) RETURNING id",
+                params![
+                    record.key.0,
+                    record.memory.version,
+                    span.start,
+                    span.end,
+                    u32::from(terms.length()),
+                    &self.codec.seal(terms.to_bytes()),
+                ],
+                |mut row| row.int().map(ChunkKey),
+            )?;
+            let facts = ChunkFacts {
+                memory: record.key,
+                project: record.project,
+                kind: record.memory.kind,
+                at: record.memory.at.as_microsecond(),
+                place: record.place,
+                length: terms.length(),
+            };
+            let term_keys = terms.terms().map(|term| self.codec.term_key(term)).collect();
+            self.sql.index(IndexChange::AddChunk { chunk, facts, term_keys })?;
+            self.count(record.project, terms, 1);
+            Ok(chunk)
+        };
+        chunks.iter().map(add).collect()
+    }
+
+    pub(crate) fn retire_chunks(&self, record: &Record) -> Result<()> {
+        for chunk in self.chunks_of([record.key])? {
+            self.sql.index(IndexChange::RetireChunk(chunk.key))?;
+            self.count(record.project, &chunk.terms, -1);
+        }
+        self.sql
+            .execute("UPDATE chunks SET live = 0 WHERE memory_id = ?1", params![record.key.0])?;
+        Ok(())
+    }
+
+    fn count(&self, project: ProjectKey, terms: &TermCounts, change: i64) {
+        let mut counts = self.counts.borrow_mut();
+        for term in terms.terms() {
+            *counts.terms.entry((self.codec.term_key(term), project)).or_default() += change;
+        }
+        let (chunks, length) = counts.projects.entry(project).or_default();
+        *chunks += change;
+        *length += change * i64::from(terms.length());
+    }
+
+    pub(crate) fn flush_counts(&self) -> Result<()> {
+        let counts = self.counts.take();
+        for ((term_key, project), change) in
+            counts.terms.into_iter().filter(|(_, change)| *change != 0)
+        {
+            self.sql.execute(
+                "INSERT INTO term_counts (term_key, project_id, chunks) VALUES (?1, ?2, ?3)
+                 ON CONFLICT (term_key, project_id) DO UPDATE SET chunks = term_counts.chunks + excluded.chunks",
+                params![term_key, project.0, change],
+            )?;
+            if change < 0 {
+                let sql = "DELETE FROM term_counts WHERE term_key = ?1 AND project_id = ?2 AND chunks = 0";
+                self.sql.execute(sql, params![term_key, project.0])?;
+            }
+        }
+        for (project, (chunks, length)) in counts.projects {
+            let sql =
+                "UPDATE projects SET chunks = chunks + ?2, length = length + ?3 WHERE id = ?1";
+            self.sql.execute(sql, params![project.0, chunks, length])?;
+        }
+        Ok(())
+    }
+}

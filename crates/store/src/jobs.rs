@@ -1,0 +1,123 @@
+//! The durable queue of work derived from memories. A job names a memory and holds no text.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+
+use crate::sql::{in_projects, params};
+use crate::{ModelKey, ProjectKey, Reader, Result, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JobKind {
+    Embed,
+}
+
+impl JobKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Embed => "embed",
+        }
+    }
+}
+
+/// A claimed job. The claim lapses if the job is claimed again or queued afresh.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Job {
+    id: i64,
+    claim: i64,
+    pub memory: MemoryKey,
+    pub failures: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Backlog {
+    pub pending: u64,
+    /// Those of the pending that have failed before.
+    pub failed: u64,
+}
+
+impl Reader<'_> {
+    pub fn backlog(&self, kind: JobKind, projects: Option<&[ProjectKey]>) -> Result<Backlog> {
+        let within = projects.map_or_else(String::new, |_| {
+            let condition = in_projects("m.project_id", projects);
+            format!("AND EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_id AND {condition})")
+        });
+        let sql = format!(
+            "SELECT COUNT(*), COUNT(NULLIF(failures, 0)) FROM jobs WHERE kind = ?1 {within}"
+        );
+        self.sql.one(&sql, params![kind.name()], |mut row| {
+            Ok(Backlog { pending: row.int()?, failed: row.int()? })
+        })
+    }
+
+    pub fn has_due_job(&self, kind: JobKind, now: Timestamp) -> Result<bool> {
+        let sql = "SELECT 1 FROM jobs WHERE kind = ?1 AND run_at <= ?2 LIMIT 1";
+        Ok(self.sql.optional(sql, params![kind.name(), now], |_| Ok(()))?.is_some())
+    }
+}
+
+impl Writer<'_> {
+    pub fn enqueue(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, 0)
+             ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = 0, failures = 0, claim = jobs.claim + 1",
+            params![kind.name(), memory.0],
+        )?;
+        Ok(())
+    }
+
+    /// Queues every live memory that lacks this model's vectors, newest first.
+    pub fn enqueue_unembedded(&self, model: ModelKey) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO jobs (kind, memory_id, run_at)
+             SELECT DISTINCT ?1, c.memory_id, 0 FROM chunks c
+             WHERE c.live = 1 AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.chunk_id = c.id AND v.model_id = ?2)
+             ORDER BY c.memory_id DESC
+             ON CONFLICT DO NOTHING",
+            params![JobKind::Embed.name(), model.0],
+        )?;
+        Ok(())
+    }
+
+    /// Takes up to `limit` due jobs. Unless settled by `lease_end`, they come due again.
+    pub fn claim_jobs(
+        &self,
+        kind: JobKind,
+        limit: usize,
+        now: Timestamp,
+        lease_end: Timestamp,
+    ) -> Result<Vec<Job>> {
+        self.sql.all(
+            "UPDATE jobs SET run_at = ?4, claim = claim + 1
+             WHERE id IN (SELECT id FROM jobs WHERE kind = ?1 AND run_at <= ?3 ORDER BY run_at, id LIMIT ?2)
+             RETURNING id, claim, memory_id, failures",
+            params![kind.name(), limit, now, lease_end],
+            |mut row| Ok(Job { id: row.int()?, claim: row.int()?, memory: MemoryKey(row.int()?), failures: row.int()? }),
+        )
+    }
+
+    /// False if the claim has lapsed, in which case the result must not be applied.
+    pub fn finish_job(&self, job: Job) -> Result<bool> {
+        Ok(self
+            .sql
+            .execute("DELETE FROM jobs WHERE id = ?1 AND claim = ?2", params![job.id, job.claim])?
+            == 1)
+    }
+
+    /// Gives the job back, to be run from `run_at`, with this count of failures.
+    pub fn postpone_job(&self, job: Job, run_at: Timestamp, failures: u32) -> Result<()> {
+        let sql = "UPDATE jobs SET run_at = ?3, failures = ?4 WHERE id = ?1 AND claim = ?2";
+        self.sql.execute(sql, params![job.id, job.claim, run_at, failures])?;
+        Ok(())
+    }
+
+    /// Makes every job due now.
+    pub fn release_all_jobs(&self) -> Result<()> {
+        self.sql.execute("UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at <> 0", &[])?;
+        Ok(())
+    }
+
+    pub(crate) fn cancel_jobs(&self, memory: MemoryKey) -> Result<()> {
+        self.sql.execute("DELETE FROM jobs WHERE memory_id = ?1", params![memory.0])?;
+        Ok(())
+    }
+}

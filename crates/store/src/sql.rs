@@ -1,0 +1,225 @@
+//! The seam between our queries and a database.
+//!
+//! A backend runs shared SQL, whose parameters are written `?1`, and supplies what cannot be
+//! shared: locking, and the indexes that find candidates.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized};
+use lorekeep_types::{Choice, Kind};
+
+use crate::{ModelKey, ProjectKey, Result, StoreError};
+
+pub(crate) trait Backend: Send + Sync {
+    fn begin_read(&self) -> Result<Box<dyn Transaction + '_>>;
+    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>>;
+}
+
+/// Rolls back when dropped.
+pub(crate) trait Transaction {
+    /// Returns the number of rows changed.
+    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<usize>;
+    fn for_each(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        visit: &mut dyn FnMut(Row<'_>) -> Result<()>,
+    ) -> Result<()>;
+    fn commit(self: Box<Self>) -> Result<()>;
+
+    /// Keeps the candidate indexes in step with a change to the tables.
+    fn index(&self, change: IndexChange) -> Result<()>;
+    /// The newest `limit` chunks that have the term and pass.
+    fn postings(&self, term_key: i64, admit: &Admission, limit: usize) -> Result<Vec<Posting>>;
+    /// Roughly the `limit` nearest chunks that pass, in any order.
+    fn nearest(
+        &self,
+        model: ModelKey,
+        query: &Quantized,
+        admit: &Admission,
+        limit: usize,
+    ) -> Result<Vec<ChunkKey>>;
+}
+
+pub(crate) enum IndexChange {
+    AddChunk {
+        chunk: ChunkKey,
+        facts: ChunkFacts,
+        term_keys: Vec<i64>,
+    },
+    RetireChunk(ChunkKey),
+    AddVector {
+        model: ModelKey,
+        chunk: ChunkKey,
+        vector: Quantized,
+    },
+    /// Nearest chunks will be asked for by this model from now on.
+    UseModel(ModelKey),
+}
+
+/// What filters need to know about a chunk.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ChunkFacts {
+    pub(crate) memory: MemoryKey,
+    pub(crate) project: ProjectKey,
+    pub(crate) kind: Kind,
+    pub(crate) at: i64,
+    pub(crate) place: Option<Place>,
+    pub(crate) length: u16,
+}
+
+/// A filter whose labels have been resolved to memories.
+pub(crate) struct Admission {
+    pub(crate) projects: Option<Vec<ProjectKey>>,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) at: std::ops::RangeInclusive<i64>,
+    pub(crate) only: Option<HashSet<MemoryKey>>,
+    pub(crate) except: HashSet<MemoryKey>,
+}
+
+impl dyn Transaction + '_ {
+    pub(crate) fn all<T>(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        mut read: impl FnMut(Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.for_each(sql, params, &mut |row| read(row).map(|row| rows.push(row)))?;
+        Ok(rows)
+    }
+
+    pub(crate) fn optional<T>(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        read: impl FnMut(Row<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.all(sql, params, read)?.pop())
+    }
+
+    pub(crate) fn one<T>(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        read: impl FnMut(Row<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.optional(sql, params, read)?.ok_or(StoreError::Damaged("an expected row"))
+    }
+}
+
+/// Tests a column against integers of our own, which are safe to write into SQL.
+pub(crate) fn is_among(column: &str, keys: impl IntoIterator<Item = i64>) -> String {
+    let keys: Vec<_> = keys.into_iter().map(|key| key.to_string()).collect();
+    if keys.is_empty() { "1 = 0".to_owned() } else { format!("{column} IN ({})", keys.join(",")) }
+}
+
+/// `None` stands for every project.
+pub(crate) fn in_projects(column: &str, projects: Option<&[ProjectKey]>) -> String {
+    projects
+        .map_or_else(|| "1 = 1".to_owned(), |keys| is_among(column, keys.iter().map(|key| key.0)))
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Value<'a> {
+    Null,
+    Int(i64),
+    Real(f64),
+    Text(&'a str),
+    Blob(&'a [u8]),
+}
+
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { &[$($crate::sql::Value::from($value)),*] };
+}
+pub(crate) use params;
+
+macro_rules! into_value {
+    ($($type:ty => |$name:ident| $value:expr),+ $(,)?) => {
+        $(impl<'a> From<$type> for Value<'a> {
+            fn from($name: $type) -> Self {
+                $value
+            }
+        })+
+    };
+}
+
+into_value! {
+    i64 => |number| Self::Int(number),
+    u32 => |number| Self::Int(number.into()),
+    usize => |number| Self::Int(i64::try_from(number).unwrap_or(i64::MAX)),
+    bool => |flag| Self::Int(flag.into()),
+    f64 => |number| Self::Real(number),
+    Timestamp => |time| Self::Int(time.as_microsecond()),
+    &'a str => |text| Self::Text(text),
+    &'a Vec<u8> => |bytes| Self::Blob(bytes),
+}
+
+impl<'a, const N: usize> From<&'a [u8; N]> for Value<'a> {
+    fn from(bytes: &'a [u8; N]) -> Self {
+        Self::Blob(bytes)
+    }
+}
+
+impl<'a, T: Into<Self>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+/// A result row, read from left to right.
+pub(crate) struct Row<'a>(pub(crate) std::slice::Iter<'a, Value<'a>>);
+
+impl<'a> Row<'a> {
+    fn next<T>(&mut self, read: impl FnOnce(Value<'a>) -> Option<T>) -> Result<T> {
+        self.0.next().copied().and_then(read).ok_or(StoreError::Damaged("a column"))
+    }
+
+    pub(crate) fn int<T: TryFrom<i64>>(&mut self) -> Result<T> {
+        self.next(
+            |value| if let Value::Int(number) = value { number.try_into().ok() } else { None },
+        )
+    }
+
+    pub(crate) fn flag(&mut self) -> Result<bool> {
+        Ok(self.int::<i64>()? != 0)
+    }
+
+    pub(crate) fn real(&mut self) -> Result<f64> {
+        self.next(|value| if let Value::Real(number) = value { Some(number) } else { None })
+    }
+
+    pub(crate) fn text(&mut self) -> Result<&'a str> {
+        self.next(|value| if let Value::Text(text) = value { Some(text) } else { None })
+    }
+
+    pub(crate) fn blob(&mut self) -> Result<&'a [u8]> {
+        self.next(|value| if let Value::Blob(bytes) = value { Some(bytes) } else { None })
+    }
+
+    pub(crate) fn time(&mut self) -> Result<Timestamp> {
+        Timestamp::from_microsecond(self.int()?).map_err(|_| StoreError::Damaged("a time"))
+    }
+
+    pub(crate) fn choice<T: Choice>(&mut self) -> Result<T> {
+        T::from_name(self.text()?).ok_or(StoreError::Damaged("an enum"))
+    }
+
+    /// Two columns: the thread and the position in it.
+    pub(crate) fn place(&mut self) -> Result<Option<Place>> {
+        let (thread, position) = (self.nullable(Self::int)?, self.nullable(Self::int)?);
+        Ok(thread.zip(position).map(|(thread, position)| Place { thread, position }))
+    }
+
+    pub(crate) fn nullable<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if let [Value::Null, ..] = self.0.as_slice() {
+            self.0.next();
+            return Ok(None);
+        }
+        read(self).map(Some)
+    }
+}

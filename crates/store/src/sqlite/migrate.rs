@@ -1,0 +1,49 @@
+//! Brings a database's schema up to date, and refuses one that we cannot safely read.
+
+use std::path::Path;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use crate::{Result, StoreError};
+
+/// Append only once released. The format version is the number of these applied.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_memories.sql")];
+
+/// Looks without writing: even closing a writable connection would fold its log into the file.
+pub(super) fn check(path: &Path) -> Result<()> {
+    if path.exists() {
+        version(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)?;
+    }
+    Ok(())
+}
+
+pub(super) fn run(connection: &mut Connection) -> Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let applied = version(&transaction)?;
+    // In a table, since an encrypted copy of a database loses `user_version`.
+    transaction.execute_batch(
+        "CREATE TABLE IF NOT EXISTS lorekeep_format (version INTEGER PRIMARY KEY) STRICT",
+    )?;
+    for (version, migration) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
+        transaction.execute_batch(migration)?;
+        transaction.execute("INSERT INTO lorekeep_format VALUES (?1)", [version])?;
+        tracing::info!(version, "migrated the database");
+    }
+    Ok(transaction.commit()?)
+}
+
+fn version(connection: &Connection) -> Result<i64> {
+    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
+    if number("SELECT COUNT(*) FROM sqlite_schema")? == 0 {
+        return Ok(0);
+    }
+    if number("SELECT COUNT(*) FROM sqlite_schema WHERE name = 'lorekeep_format'")? == 0 {
+        return Err(StoreError::Foreign);
+    }
+    let found = number("SELECT COALESCE(MAX(version), 0) FROM lorekeep_format")?;
+    let supported = MIGRATIONS.len() as i64;
+    if found > supported {
+        return Err(StoreError::Newer { found, supported });
+    }
+    Ok(found)
+}

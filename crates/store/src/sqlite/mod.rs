@@ -1,0 +1,104 @@
+//! The embedded backend: one writing connection, and as many reading ones as are needed.
+
+mod chunk_table;
+mod migrate;
+mod postings;
+mod transaction;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use parking_lot::{Mutex, RwLock};
+use rusqlite::{Connection, ErrorCode};
+
+use crate::sql::{Backend, Transaction};
+use crate::{Result, StoreError};
+use chunk_table::ChunkTable;
+use transaction::SqliteTransaction;
+
+/// How long a write waits for another program, such as a backup tool, to let go.
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+const IDLE_READERS: usize = 8;
+
+pub(crate) struct Sqlite {
+    path: PathBuf,
+    // Dropped before the writer, which then closes last and folds the log into the file.
+    readers: Mutex<Vec<Connection>>,
+    writer: Mutex<Connection>,
+    chunks: RwLock<ChunkTable>,
+}
+
+impl Sqlite {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        migrate::check(path)?;
+        let mut writer = connect(path)?;
+        // Token signs make rows of 2 to 5 KB, which pack badly into 4 KB pages.
+        writer.execute_batch(
+            "PRAGMA page_size = 8192;
+             PRAGMA journal_mode = WAL;
+             PRAGMA synchronous = FULL;
+             PRAGMA fullfsync = ON;
+             PRAGMA secure_delete = ON;
+             PRAGMA foreign_keys = ON;
+             PRAGMA journal_size_limit = 33554432;
+             PRAGMA cache_size = -16000;",
+        )?;
+        migrate::run(&mut writer)?;
+        let store = Self {
+            path: path.to_owned(),
+            readers: Mutex::default(),
+            writer: Mutex::new(writer),
+            chunks: RwLock::default(),
+        };
+        let chunks = ChunkTable::load(store.begin_read()?.as_ref())?;
+        *store.chunks.write() = chunks;
+        Ok(store)
+    }
+
+    fn take_reader(&self) -> Result<Connection> {
+        if let Some(reader) = self.readers.lock().pop() {
+            return Ok(reader);
+        }
+        let reader = connect(&self.path)?;
+        reader.execute_batch("PRAGMA query_only = ON")?;
+        Ok(reader)
+    }
+
+    fn return_reader(&self, reader: Connection) {
+        let mut readers = self.readers.lock();
+        if readers.len() < IDLE_READERS {
+            readers.push(reader);
+        }
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(LOCK_PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // Temporary files would put text outside the data folder.
+    connection.execute_batch("PRAGMA temp_store = MEMORY")?;
+    Ok(connection)
+}
+
+impl Backend for Sqlite {
+    fn begin_read(&self) -> Result<Box<dyn Transaction + '_>> {
+        Ok(Box::new(SqliteTransaction::read(self)?))
+    }
+
+    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
+        Ok(Box::new(SqliteTransaction::write(self)?))
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::NotADatabase) => Self::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged("a page"),
+            _ => Self::Backend(error.to_string()),
+        }
+    }
+}

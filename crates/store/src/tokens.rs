@@ -1,0 +1,99 @@
+//! Access tokens, of which only hashes are kept.
+
+use jiff::Timestamp;
+use lorekeep_types::{Choice, Permission};
+
+use crate::codec::LookupKey;
+use crate::sql::{Row, params};
+use crate::{ProjectKey, Reader, Result, StoreError, Writer};
+
+pub type TokenHash = [u8; 32];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TokenRecord {
+    pub name: String,
+    pub scopes: Vec<Permission>,
+    /// `None` means every project.
+    pub projects: Option<Vec<ProjectKey>>,
+    pub created_at: Timestamp,
+    pub rotated_at: Option<Timestamp>,
+}
+
+const COLUMNS: &str = "name, scopes, projects, created_at, rotated_at";
+
+impl Reader<'_> {
+    /// Oldest first.
+    pub fn tokens(&self) -> Result<Vec<TokenRecord>> {
+        self.sql.all(&format!("SELECT {COLUMNS} FROM tokens ORDER BY id"), &[], |row| {
+            self.read_token(row)
+        })
+    }
+
+    pub fn token_with_hash(&self, hash: &TokenHash) -> Result<Option<TokenRecord>> {
+        let sql = format!("SELECT {COLUMNS} FROM tokens WHERE hash = ?1");
+        self.sql.optional(&sql, params![hash], |row| self.read_token(row))
+    }
+
+    fn read_token(&self, mut row: Row<'_>) -> Result<TokenRecord> {
+        fn list<T>(row: &mut Row<'_>, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
+            row.text()?
+                .split_whitespace()
+                .map(parse)
+                .collect::<Option<_>>()
+                .ok_or(StoreError::Damaged("a token"))
+        }
+        Ok(TokenRecord {
+            name: self.codec.open_text(row.blob()?)?,
+            scopes: list(&mut row, Permission::from_name)?,
+            projects: row.nullable(|row| list(row, |key| key.parse().ok().map(ProjectKey)))?,
+            created_at: row.time()?,
+            rotated_at: row.nullable(Row::time)?,
+        })
+    }
+
+    fn token_name_key(&self, name: &str) -> LookupKey {
+        self.codec.key(&["token", &name.to_lowercase()])
+    }
+}
+
+impl Writer<'_> {
+    /// False if the name is taken.
+    pub fn add_token(&self, token: &TokenRecord, hash: &TokenHash) -> Result<bool> {
+        let scopes = token.scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" ");
+        let projects = (token.projects.as_ref()).map(|projects| {
+            projects.iter().map(|key| key.0.to_string()).collect::<Vec<_>>().join(" ")
+        });
+        let added = self.sql.execute(
+            "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name_key) DO NOTHING",
+            params![
+                &self.token_name_key(&token.name),
+                &self.codec.seal(token.name.as_str()),
+                hash,
+                scopes.as_str(),
+                projects.as_deref(),
+                token.created_at,
+            ],
+        )?;
+        Ok(added == 1)
+    }
+
+    pub fn rotate_token(
+        &self,
+        name: &str,
+        hash: &TokenHash,
+        now: Timestamp,
+    ) -> Result<Option<TokenRecord>> {
+        let sql = format!(
+            "UPDATE tokens SET hash = ?2, rotated_at = ?3 WHERE name_key = ?1 RETURNING {COLUMNS}"
+        );
+        self.sql.optional(&sql, params![&self.token_name_key(name), hash, now], |row| {
+            self.read_token(row)
+        })
+    }
+
+    pub fn remove_token(&self, name: &str) -> Result<Option<TokenRecord>> {
+        let sql = format!("DELETE FROM tokens WHERE name_key = ?1 RETURNING {COLUMNS}");
+        self.sql.optional(&sql, params![&self.token_name_key(name)], |row| self.read_token(row))
+    }
+}

@@ -1,0 +1,101 @@
+//! Vectors, kept by the model that made them so that two models' are never compared.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
+
+use crate::sql::{IndexChange, Row, is_among, params};
+use crate::{Reader, Result, StoreError, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ModelKey(pub(crate) i64);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChunkVectors {
+    pub vector: Quantized,
+    /// Empty from a model that gives no token vectors.
+    pub tokens: TokenSigns,
+}
+
+pub(crate) fn read_vector(row: &mut Row<'_>) -> Result<Quantized> {
+    Quantized::from_bytes(row.blob()?).ok_or(StoreError::Damaged("a vector"))
+}
+
+impl Reader<'_> {
+    /// Chunks that are not embedded yet are left out.
+    pub fn vectors(
+        &self,
+        model: ModelKey,
+        chunks: &[ChunkKey],
+    ) -> Result<HashMap<ChunkKey, Quantized>> {
+        let among = is_among("chunk_id", chunks.iter().map(|chunk| chunk.0));
+        let sql = format!("SELECT chunk_id, vector FROM vectors WHERE model_id = ?1 AND {among}");
+        let rows = self.sql.all(&sql, params![model.0], |mut row| {
+            Ok((ChunkKey(row.int()?), read_vector(&mut row)?))
+        });
+        Ok(rows?.into_iter().collect())
+    }
+
+    pub fn token_signs(
+        &self,
+        model: ModelKey,
+        chunks: &[ChunkKey],
+    ) -> Result<HashMap<ChunkKey, TokenSigns>> {
+        let sql = format!(
+            "SELECT v.chunk_id, t.signs FROM vectors v JOIN token_signs t ON t.vector_id = v.id
+             WHERE v.model_id = ?1 AND {}",
+            is_among("v.chunk_id", chunks.iter().map(|chunk| chunk.0))
+        );
+        let rows = self.sql.all(&sql, params![model.0], |mut row| {
+            Ok((ChunkKey(row.int()?), TokenSigns(self.codec.open(row.blob()?)?)))
+        });
+        Ok(rows?.into_iter().collect())
+    }
+}
+
+impl Writer<'_> {
+    /// Makes this the model by which nearest chunks are found. The vectors of the one used before
+    /// it are kept, so that going back is free; older ones are dropped.
+    pub fn adopt_model(&self, identity: &str, now: Timestamp) -> Result<ModelKey> {
+        let model = self.sql.one(
+            "INSERT INTO models (identity, adopted_at) VALUES (?1, ?2)
+             ON CONFLICT (identity) DO UPDATE SET adopted_at = excluded.adopted_at RETURNING id",
+            params![identity, now],
+            |mut row| row.int().map(ModelKey),
+        )?;
+        let others = "SELECT id FROM models WHERE id <> ?1 ORDER BY adopted_at DESC, id DESC";
+        for stale in
+            self.sql.all(others, params![model.0], |mut row| row.int::<i64>())?.into_iter().skip(1)
+        {
+            self.sql.execute("DELETE FROM vectors WHERE model_id = ?1", params![stale])?;
+            self.sql.execute("DELETE FROM models WHERE id = ?1", params![stale])?;
+        }
+        self.sql.index(IndexChange::UseModel(model))?;
+        Ok(model)
+    }
+
+    /// Does nothing if the chunk already has this model's vectors, or is gone.
+    pub fn add_vectors(
+        &self,
+        model: ModelKey,
+        chunk: ChunkKey,
+        vectors: &ChunkVectors,
+    ) -> Result<()> {
+        let added = self.sql.optional(
+            "INSERT INTO vectors (model_id, chunk_id, vector) SELECT ?1, id, ?3 FROM chunks WHERE id = ?2
+             ON CONFLICT DO NOTHING RETURNING id",
+            params![model.0, chunk.0, &vectors.vector.to_bytes()],
+            |mut row| row.int::<i64>(),
+        )?;
+        let Some(vector_id) = added else { return Ok(()) };
+        if !vectors.tokens.0.is_empty() {
+            // Sealed, since many of the words can be recovered from their signs.
+            self.sql.execute(
+                "INSERT INTO token_signs (vector_id, signs) VALUES (?1, ?2)",
+                params![vector_id, &self.codec.seal(vectors.tokens.0.as_slice())],
+            )?;
+        }
+        self.sql.index(IndexChange::AddVector { model, chunk, vector: vectors.vector.clone() })
+    }
+}

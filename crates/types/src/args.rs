@@ -1,0 +1,181 @@
+//! Reads arguments as agents really send them: numbers in strings, lists as comma-separated or
+//! JSON text, any case, and `null` or `""` for what is absent.
+
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::time::{self, Edge};
+use crate::{Choice, Error, Object, Param, Result, did_you_mean, limits, quoted};
+
+pub(crate) struct Args(Object);
+
+impl Args {
+    /// Refuses unknown names, since ignoring one would silently drop what the caller meant.
+    pub(crate) fn new(arguments: Value, params: &[Param]) -> Result<Self> {
+        let mut object = match arguments {
+            Value::Object(object) => object,
+            Value::Null => Object::new(),
+            other => return Err(wrong("The arguments", "a JSON object", &other)),
+        };
+        object.retain(|_, value| !value.is_null());
+        let names = || params.iter().map(Param::name);
+        if let Some(unknown) = object.keys().find(|key| !names().any(|name| name == *key)) {
+            return Err(Error::invalid(format!(
+                "Unknown argument {}.{} The arguments are: {}.",
+                quoted(unknown),
+                did_you_mean(unknown, names()),
+                names().collect::<Vec<_>>().join(", ")
+            )));
+        }
+        Ok(Self(object))
+    }
+
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
+        self.0.swap_remove(name).filter(|value| value.as_str().is_none_or(|s| !s.trim().is_empty()))
+    }
+
+    /// Text exactly as it was sent.
+    pub(crate) fn text(&mut self, name: &str, limit: usize, fix: &str) -> Result<Option<String>> {
+        let Some(value) = self.take(name) else { return Ok(None) };
+        let text = into_text(value).map_err(|value| wrong(name, "a string", &value))?;
+        limits::check_size(name, text.len(), limit, fix)?;
+        Ok(Some(text))
+    }
+
+    /// A short, trimmed text on one line.
+    pub(crate) fn name(&mut self, name: &str) -> Result<Option<String>> {
+        self.take(name).map(|value| into_name(name, value)).transpose()
+    }
+
+    /// Names, without blanks or repeats.
+    pub(crate) fn names(&mut self, name: &str) -> Result<Option<Vec<String>>> {
+        let items = match self.take(name) {
+            None => return Ok(None),
+            Some(Value::Array(items)) => items,
+            Some(Value::String(text)) => serde_json::from_str(&text)
+                .unwrap_or_else(|_| text.split(',').map(Value::from).collect()),
+            Some(other) => return Err(wrong(name, "a list of strings", &other)),
+        };
+        let (count, mut names) = (items.len(), Vec::<String>::new());
+        for item in items.into_iter().filter(|item| !item.is_null()) {
+            let item = into_name(&format!("Each of {name}"), item)?;
+            let folded = item.to_lowercase();
+            if !item.is_empty() && !names.iter().any(|seen| seen.to_lowercase() == folded) {
+                names.push(item);
+            }
+            if names.len() > limits::TAGS {
+                return Err(Error::invalid(format!(
+                    "{name} has {count} entries; the limit is {}. Send fewer.",
+                    limits::TAGS
+                )));
+            }
+        }
+        Ok(Some(names))
+    }
+
+    pub(crate) fn choice<T: Choice>(&mut self, name: &str) -> Result<Option<T>> {
+        self.name(name)?.map(|given| into_choice(name, &given)).transpose()
+    }
+
+    pub(crate) fn choices<T: Choice>(&mut self, name: &str) -> Result<Option<Vec<T>>> {
+        let parse =
+            |names: Vec<String>| names.iter().map(|given| into_choice(name, given)).collect();
+        self.names(name)?.map(parse).transpose()
+    }
+
+    pub(crate) fn flag(&mut self, name: &str) -> Result<bool> {
+        let Some(value) = self.take(name) else { return Ok(false) };
+        match into_text(value.clone()).unwrap_or_default().trim().to_lowercase().as_str() {
+            "true" | "yes" | "1" => Ok(true),
+            "false" | "no" | "0" => Ok(false),
+            _ => Err(wrong(name, "true or false", &value)),
+        }
+    }
+
+    pub(crate) fn number(&mut self, name: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        let Some(value) = self.take(name) else { return Ok(None) };
+        let rule = || format!("a number from {} to {}", range.start(), range.end());
+        let number = as_number(&value).filter(|number| range.contains(number));
+        number.map(Some).ok_or_else(|| wrong(name, &rule(), &value))
+    }
+
+    pub(crate) fn count(
+        &mut self,
+        name: &str,
+        range: RangeInclusive<usize>,
+    ) -> Result<Option<usize>> {
+        let Some(value) = self.take(name) else { return Ok(None) };
+        let rule = || format!("a whole number from {} to {}", range.start(), range.end());
+        as_number(&value)
+            .filter(|number| number.fract() == 0.0 && *number >= 0.0)
+            .map(|number| number as usize)
+            .filter(|count| range.contains(count))
+            .map(Some)
+            .ok_or_else(|| wrong(name, &rule(), &value))
+    }
+
+    pub(crate) fn time(&mut self, name: &str, edge: Edge) -> Result<Option<Timestamp>> {
+        const RULE: &str = "a date like 2026-03-14 or an RFC 3339 time like 2026-03-14T09:30:00Z";
+        let Some(value) = self.take(name) else { return Ok(None) };
+        let time = value.as_str().and_then(|text| time::parse(text, edge));
+        time.map(Some).ok_or_else(|| wrong(name, RULE, &value))
+    }
+
+    pub(crate) fn object(&mut self, name: &str) -> Result<Object> {
+        let Some(value) = self.take(name) else { return Ok(Object::new()) };
+        let decoded = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+        match decoded.unwrap_or(value) {
+            Value::Object(object) => Ok(object),
+            other => Err(wrong(name, r#"a JSON object like {"ticket": "OPS-12"}"#, &other)),
+        }
+    }
+}
+
+pub(crate) fn missing(name: &str, fix: &str) -> Error {
+    Error::invalid(format!("{name} is missing or empty. {fix}"))
+}
+
+pub(crate) fn wrong(name: &str, rule: &str, value: &Value) -> Error {
+    let shown = match value {
+        Value::String(text) => quoted(text),
+        Value::Array(_) => "a list".to_owned(),
+        Value::Object(_) => "an object".to_owned(),
+        scalar => scalar.to_string(),
+    };
+    Error::invalid(format!("{name} must be {rule}, not {shown}."))
+}
+
+fn into_text(value: Value) -> Result<String, Value> {
+    match value {
+        Value::String(text) => Ok(text),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        other => Err(other),
+    }
+}
+
+fn into_name(name: &str, value: Value) -> Result<String> {
+    let text = into_text(value).map_err(|value| wrong(name, "a string", &value))?;
+    let text = text.trim();
+    limits::check_size(name, text.len(), limits::NAME_BYTES, "Shorten it.")?;
+    if text.chars().any(|c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
+        return Err(wrong(name, "one line without control characters", &text.into()));
+    }
+    Ok(text.to_owned())
+}
+
+fn into_choice<T: Choice>(name: &str, given: &str) -> Result<T> {
+    T::from_name(given).ok_or_else(|| {
+        Error::invalid(format!(
+            "{name} must be one of {}, not {}.{}",
+            T::NAMES.join(", "),
+            quoted(given),
+            did_you_mean(given, T::NAMES.iter().copied())
+        ))
+    })
+}
+
+fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}

@@ -1,0 +1,59 @@
+//! The public name of a memory, which stays the same across its versions.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, quoted};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct MemoryId(String);
+
+impl MemoryId {
+    /// Spells 60 random bits without the letters that people misread.
+    pub fn from_random(bits: u64) -> Self {
+        const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+        // The leading letter keeps clients and spreadsheets from reading an id as a number.
+        let symbols = (0..12).map(|i| char::from(ALPHABET[(bits >> (5 * i)) as usize % 32]));
+        Self(std::iter::once('m').chain(symbols).collect())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for MemoryId {
+    type Err = Error;
+
+    /// Also takes the `[id]` form in which replies show it.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let id = text.trim().trim_start_matches('[').trim_end_matches(']');
+        if (8..=26).contains(&id.len())
+            && id.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        {
+            return Ok(Self(id.to_owned()));
+        }
+        Err(Error::invalid(format!(
+            "{} is not a memory id. An id is 8 to 26 letters, digits or _; copy it from the \
+             [brackets] in a recall result.",
+            quoted(text)
+        )))
+    }
+}
+
+impl TryFrom<String> for MemoryId {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for MemoryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

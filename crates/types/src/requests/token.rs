@@ -1,0 +1,55 @@
+use serde_json::Value;
+
+use super::Request;
+use crate::args::{Args, missing};
+use crate::param::Shape;
+use crate::{Error, Param, Permission, Result};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NewToken {
+    pub name: String,
+    pub scopes: Vec<Permission>,
+    /// `None` means every project.
+    pub projects: Option<Vec<String>>,
+}
+
+impl NewToken {
+    /// What an agent needs: everything but `admin`.
+    pub const DEFAULT_SCOPES: [Permission; 4] =
+        [Permission::Read, Permission::Write, Permission::Delete, Permission::Stats];
+}
+
+impl Request for NewToken {
+    const PARAMS: &'static [Param] = &[
+        Param::new("name", Shape::Text, "Who or what will use it.").required(),
+        Param::new("scopes", Shape::List, "Default: all but admin."),
+        Param::new("projects", Shape::List, "Default: every project."),
+    ];
+
+    fn parse(arguments: Value) -> Result<Self> {
+        let mut args = Args::new(arguments, Self::PARAMS)?;
+        let request = Self {
+            name: args
+                .name("name")?
+                .ok_or_else(|| missing("name", "Name the token after its user."))?,
+            scopes: args.choices("scopes")?.unwrap_or_else(|| Self::DEFAULT_SCOPES.into()),
+            projects: args.names("projects")?,
+        };
+        if request.scopes.is_empty() {
+            return Err(missing("scopes", "List at least one, or leave it out for all but admin."));
+        }
+        if request.projects.as_ref().is_some_and(Vec::is_empty) {
+            return Err(missing(
+                "projects",
+                "List at least one, or leave it out for every project.",
+            ));
+        }
+        if request.projects.is_some() && request.scopes.contains(&Permission::Admin) {
+            return Err(Error::invalid(
+                "A token with the admin scope can create any other, so it cannot be limited to \
+                 projects. Drop admin or projects.",
+            ));
+        }
+        Ok(request)
+    }
+}
