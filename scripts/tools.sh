@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Moves to the repository's root and offers the need_* functions,
+# which install what is missing into target/tools (npm packages: beside the client tests).
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+tools=$PWD/target/tools
+clients=tests/clients
+export PYTHONDONTWRITEBYTECODE=1
+
+step() { printf '\n==> %s\n' "$*"; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+need_cargo() {
+  # A shell opened before rustup was installed lacks this folder.
+  has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  has cargo || die "cargo is missing. Install Rust from https://rustup.rs and run this again."
+}
+
+# Usage: need_component SUBCOMMAND RUSTUP_COMPONENT
+need_component() {
+  cargo "$1" --version >/dev/null 2>&1 && return
+  has rustup || die "cargo $1 is missing. Install $2 the way you installed Rust."
+  rustup component add "$2"
+}
+
+# The Inspector needs 22.19, which also runs TypeScript without a flag.
+node_is_new_enough() {
+  has node && node -e '
+    const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 23 || (major === 22 && minor >= 19) ? 0 : 1);'
+}
+
+need_node() {
+  node_is_new_enough && return
+  PATH=$tools/node/bin:$tools/node/node_modules/.bin:$PATH
+  node_is_new_enough && return
+  step "Installing Node.js 22 into target/tools"
+  rm -rf "$tools/node"
+  if has micromamba; then
+    micromamba create --quiet --yes --prefix "$tools/node" \
+      --override-channels --channel conda-forge 'nodejs>=22.19,<23'
+  elif has npm; then
+    npm install --prefix "$tools/node" --no-audit --no-fund node@22.23.3
+  fi
+  hash -r
+  node_is_new_enough ||
+    die "Node.js 22.19+ or 24+ is needed. Install it from https://nodejs.org and run this again."
+}
+
+# Each install ends by keeping a copy of its lock file, so a matching copy means it is complete.
+need_node_packages() {
+  need_node
+  local installed=$clients/node_modules/.installed-lock
+  if ! cmp -s "$clients/package-lock.json" "$installed"; then
+    has npm || die "npm is missing. Install it with Node.js and run this again."
+    step "Installing npm packages"
+    (cd "$clients" && npm ci --no-audit --no-fund)
+    cp "$clients/package-lock.json" "$installed"
+  fi
+  PATH=$PWD/$clients/node_modules/.bin:$PATH
+}
+
+find_python() {
+  local python
+  for python in python3 python3.{14,13,12,11}; do
+    if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done
+  die "Python 3.11+ is needed, with its venv module (Debian: apt install python3-venv)."
+}
+
+need_python_packages() {
+  local venv=$tools/venv python
+  # A venv also breaks when its folder moves or its Python is removed.
+  if ! cmp -s "$clients/requirements.txt" "$venv/installed.txt" ||
+    ! "$venv/bin/pytest" --version >/dev/null 2>&1; then
+    python=$(find_python)
+    step "Installing Python packages into target/tools"
+    "$python" -m venv --clear "$venv"
+    "$venv/bin/python" -m pip install --quiet --requirement "$clients/requirements.txt"
+    cp "$clients/requirements.txt" "$venv/installed.txt"
+  fi
+  PATH=$venv/bin:$PATH
+}
