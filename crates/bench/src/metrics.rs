@@ -55,6 +55,21 @@ impl Answer<'_> {
         self.question.relevant.is_empty().then(|| self.hits.iter().all(|hit| hit.weak).into())
     }
 
+    /// For a question whose first hit is right.
+    pub(crate) fn doubts_a_right_hit(&self) -> Option<f64> {
+        self.hits
+            .first()
+            .filter(|hit| self.question.relevant.contains(&hit.item))
+            .map(|hit| hit.weak.into())
+    }
+
+    /// For a question whose answer has changed.
+    pub(crate) fn current_above_outdated(&self) -> Option<f64> {
+        let rank = |items| self.rank_among(items).unwrap_or(usize::MAX);
+        let Question { relevant, outdated, .. } = self.question;
+        (!outdated.is_empty()).then(|| (rank(relevant) < rank(outdated)).into())
+    }
+
     fn rank_among(&self, items: &[usize]) -> Option<usize> {
         self.hits.iter().position(|hit| items.contains(&hit.item))
     }

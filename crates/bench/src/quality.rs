@@ -37,7 +37,7 @@ fn ask(server: &Server, set: &Set, ids: &[String]) -> Result<Vec<Vec<Found>>> {
         ids.iter().enumerate().rev().map(|(item, id)| (id.as_str(), item)).collect();
     let mut rankings = Vec::new();
     for question in set.questions.iter().progress() {
-        let request = json!({"query": question.text, "project": question.project, "limit": HITS});
+        let request = json!({"query": question.text, "project": question.project, "now": question.now, "limit": HITS});
         let reply = server.call("/search", Some(&request))?;
         let hits = reply["hits"].as_array().into_iter().flatten().map(|hit| {
             let item = *items.get(hit["id"].as_str()?)?;

@@ -1,15 +1,21 @@
 //! Cuts a memory into the passages that are indexed, ranked and shown.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use lorekeep_types::Text;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::terms::TermCounts;
+use crate::analyser::{Role, analyse};
+use crate::terms::{Term, TermCounts};
 
 const TARGET_CHARS: usize = 500;
 /// A text a little over the target stays whole, rather than leave a scrap.
 const WHOLE_CHARS: usize = 600;
+/// A line with fewer telling words has no subject of its own.
+const SUBJECT_TERMS: usize = 3;
+/// This many related lines in a row make a subject.
+const SUBJECT_LINES: usize = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Chunk {
@@ -71,9 +77,11 @@ fn split(text: &str, span: Range<usize>, cut: Cut, spans: &mut Vec<Range<usize>>
         return push_trimmed(text, span, spans);
     }
     let (mut open, mut open_chars) = (span.start..span.start, 0);
+    let mut subject = Subject::default();
     for piece in cut.pieces(&text[span]) {
         let (chars, end) = (piece.chars().count(), open.end + piece.len());
-        if open_chars + chars > TARGET_CHARS {
+        let changes_subject = matches!(cut, Cut::Lines) && subject.ends_before(piece, open.end);
+        if open_chars + chars > TARGET_CHARS || changes_subject {
             push_trimmed(text, open.clone(), spans);
             (open, open_chars) = (open.end..open.end, 0);
         }
@@ -85,6 +93,34 @@ fn split(text: &str, span: Range<usize>, cut: Cut, spans: &mut Vec<Range<usize>>
         }
     }
     push_trimmed(text, open, spans);
+}
+
+/// Follows which words the lines of a text share, to tell where it turns to something else.
+#[derive(Default)]
+struct Subject {
+    /// Where the last line with each term ended.
+    last_seen: HashMap<Term, usize>,
+    /// How many lines in a row shared a term with those before them.
+    run: usize,
+}
+
+impl Subject {
+    /// True if `line` has nothing in common with a run of related lines before it. A list of
+    /// unrelated items has no such runs, and is packed as usual.
+    fn ends_before(&mut self, line: &str, offset: usize) -> bool {
+        let tokens = analyse(line).into_iter().filter(|token| token.role == Role::Plain);
+        let terms: Vec<_> = tokens.map(|token| token.term).collect();
+        if terms.len() < SUBJECT_TERMS {
+            return false;
+        }
+        let is_recent =
+            |term| self.last_seen.get(term).is_some_and(|end| offset - end < 2 * TARGET_CHARS);
+        let continues = terms.iter().any(is_recent);
+        self.last_seen.extend(terms.into_iter().map(|term| (term, offset + line.len())));
+        let run = self.run;
+        self.run = if continues { run + 1 } else { 0 };
+        !continues && run >= SUBJECT_LINES
+    }
 }
 
 fn push_trimmed(text: &str, span: Range<usize>, spans: &mut Vec<Range<usize>>) {

@@ -15,7 +15,9 @@ const MEASURES: &[Measure] = &[
     Measure { name: "hit@1", score: |answer| answer.hit(1) },
     Measure { name: "hit@5", score: |answer| answer.hit(5) },
     Measure { name: "MRR", score: |answer| answer.reciprocal_rank() },
+    Measure { name: "current above outdated", score: |answer| answer.current_above_outdated() },
     Measure { name: "unanswerable, marked weak", score: |answer| answer.admits_no_match() },
+    Measure { name: "right first hit, marked weak", score: |answer| answer.doubts_a_right_hit() },
 ];
 
 #[derive(Deserialize)]
@@ -36,6 +38,8 @@ struct Note {
 struct Query {
     query: String,
     relevant: Vec<String>,
+    #[serde(default)]
+    stale: Vec<String>,
 }
 
 pub(super) fn load(data: &Path) -> Result<Set> {
@@ -51,6 +55,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         text: query.query,
         project: PROJECT.to_owned(),
         relevant: find(&query.relevant),
+        outdated: find(&query.stale),
         // The first, third, fifth, …
         is_for_fitting: index % 2 == 0,
         ..Question::default()

@@ -76,6 +76,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
                     sessions: distinct(relevant.iter().map(|item| items[*item].session).collect()),
                     relevant,
                     is_for_fitting: index < FIT_CONVERSATIONS,
+                    ..Question::default()
                 });
             }
         }

@@ -4,6 +4,8 @@
 
 mod coding;
 mod locomo;
+mod longmemeval;
+mod xquad;
 
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -18,14 +20,18 @@ use crate::metrics::Measure;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Name {
     Locomo,
+    Longmemeval,
     Coding,
+    Xquad,
 }
 
 impl Name {
     pub(crate) fn load(self, data: &Path) -> Result<Set> {
         match self {
             Self::Locomo => locomo::load(data),
+            Self::Longmemeval => longmemeval::load(data),
             Self::Coding => coding::load(data),
+            Self::Xquad => xquad::load(data),
         }
     }
 
@@ -51,6 +57,11 @@ pub(crate) struct Item {
 pub(crate) struct Question {
     pub(crate) text: String,
     pub(crate) project: String,
+    pub(crate) now: Option<String>,
+    /// The row under which it is reported, in a set that is reported in parts.
+    pub(crate) part: Option<&'static str>,
+    /// Items that once answered it, and must now rank below those that do.
+    pub(crate) outdated: Vec<usize>,
     /// The items that answer it.
     pub(crate) relevant: Vec<usize>,
     /// The sessions that answer it.

@@ -8,11 +8,13 @@ fn passages(content: &str) -> Vec<&str> {
 }
 
 #[test]
-fn a_line_after_a_long_paragraph_stands_alone() {
-    let content = format!("{}\nThe tyre is flat.", "Invoices go out monthly. ".repeat(50));
-    let passages = passages(&content);
-    assert_eq!(passages.last(), Some(&"The tyre is flat."));
-    assert!(passages.iter().all(|passage| passage.ends_with('.')));
+fn a_line_on_another_subject_stands_alone() {
+    for billing in ["Invoices go out monthly. ", "Invoices go out monthly.\n"] {
+        let content = format!("{}\nThe rear tyre is flat.", billing.repeat(50));
+        let passages = passages(&content);
+        assert_eq!(passages.last(), Some(&"The rear tyre is flat."));
+        assert!(passages.len() < 5 && passages.iter().all(|passage| passage.ends_with('.')));
+    }
 }
 
 proptest! {

@@ -94,11 +94,9 @@ async fn receive(
     let stream = stream.filter(|stream| stream.owner.has_same_token(&who)).ok_or_else(closed)?;
     let slot = stream.sender.reserve_owned().await.map_err(|_| closed())?;
     for (name, value) in mcp_headers(&bytes) {
-        parts.headers.extend(
-            HeaderValue::try_from(value)
-                .ok()
-                .map(|value| (axum::http::HeaderName::from_static(name), value)),
-        );
+        if let Ok(value) = HeaderValue::try_from(value) {
+            parts.headers.insert(name, value);
+        }
     }
     tokio::spawn(async move {
         let id = RpcEnvelope::of(&bytes).unwrap_or_default().id;

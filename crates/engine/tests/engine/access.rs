@@ -1,0 +1,76 @@
+use lorekeep_types::requests::{Forget, NewToken, Request, Status};
+use lorekeep_types::{ErrorCode, Labels};
+use serde_json::json;
+
+use crate::fixture::Fixture;
+
+#[test]
+fn rotating_or_revoking_a_token_ends_the_old_secret() {
+    let Fixture { engine, who, .. } = &Fixture::keyword_only();
+    let works = |token: &str| engine.authenticate(token, Labels::default()).is_ok();
+    let create = || engine.create_token(who, NewToken::parse(json!({"name": "ci"})).unwrap());
+    let first = create().unwrap().token;
+    assert!(works(&first) && !works("") && !works(&first[..first.len() - 1]));
+    assert_eq!(create().err().unwrap().code, ErrorCode::Conflict);
+    let second = engine.rotate_token(who, "CI").unwrap().token;
+    assert!(!works(&first) && works(&second));
+    engine.revoke_token(who, "ci").unwrap();
+    assert!(!works(&second) && engine.tokens(who).unwrap().is_empty());
+    assert!(
+        engine.create_first_token(who).unwrap().is_none(),
+        "revoking the last does not bring a first one back"
+    );
+}
+
+#[test]
+fn each_call_needs_its_scope() {
+    let mut fixture = Fixture::keyword_only();
+    let id = fixture.save("note").id;
+    fixture.switch_to_token(json!({"name": "reader", "scopes": ["memory:read"]}));
+    let Fixture { engine, who, .. } = &fixture;
+    assert!(engine.memory(who, &id).is_ok() && fixture.excerpts("note").len() == 1);
+    let refusals = [
+        fixture.try_save("more").err(),
+        fixture.save_all(["more"]).err(),
+        engine.forget(who, &Forget { id, reason: None }).err(),
+        engine.stats(who, &Status::default()).err(),
+        engine.tokens(who).err(),
+        engine.rotate_token(who, "reader").err(),
+        engine.revoke_token(who, "reader").err(),
+    ];
+    assert!(
+        refusals
+            .iter()
+            .all(|error| error.as_ref().is_some_and(|error| error.code == ErrorCode::Forbidden))
+    );
+}
+
+#[test]
+fn a_token_that_cannot_read_is_shown_no_near_match() {
+    let mut fixture = Fixture::new();
+    fixture.save("Staging listens on 8081");
+    fixture.switch_to_token(json!({"name": "writer", "scopes": ["memory:write"]}));
+    assert_eq!(fixture.save("Staging listens on 8082").similar, []);
+    assert_eq!(fixture.try_recall("staging").unwrap_err().code, ErrorCode::Forbidden);
+}
+
+#[test]
+fn a_token_limited_to_a_project_sees_no_other() {
+    let mut fixture = Fixture::new();
+    let elm = fixture.save(json!({"content": "The tree is tall", "project": "elm"})).id;
+    fixture.save("The tree is very tall");
+    fixture.switch_to_token(json!({"name": "oak-only", "projects": ["oak"]}));
+    let saved = fixture.save("The tree is so tall");
+    assert_eq!((saved.project.as_deref(), saved.similar), (Some("oak"), vec![]));
+    assert_eq!(fixture.excerpts("tree"), ["The tree is so tall"]);
+    assert_eq!((fixture.stats().memories, fixture.stats().projects.len()), (1, 1));
+    assert_eq!(fixture.engine.memory(&fixture.who, &elm).unwrap_err().code, ErrorCode::NotFound);
+    let refusal = |name: &str| {
+        fixture.try_recall(json!({"project": name})).unwrap_err().message.replace(name, "")
+    };
+    assert_eq!(refusal("elm"), refusal("yew"));
+    assert_eq!(
+        fixture.try_save(json!({"content": "x", "scope": "global"})).unwrap_err().code,
+        ErrorCode::Forbidden
+    );
+}

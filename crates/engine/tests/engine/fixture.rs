@@ -1,0 +1,143 @@
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use lorekeep_engine::{Clock, EmbedderSource, Engine, Options, Principal, SecretHash};
+use lorekeep_models::{EmbedderChoice, Hub};
+use lorekeep_store::Store;
+use lorekeep_testkit::{eventually, model_dir};
+use lorekeep_types::requests::{Batch, NewToken, Recall, Remember, Request, Status};
+use lorekeep_types::{Health, Labels, Recalled, Result, Saved, Stats};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const TOKEN: &str = "owner";
+
+/// Real time, moved by whole days.
+#[derive(Default)]
+pub(crate) struct TestClock(Mutex<i64>);
+
+impl TestClock {
+    pub(crate) fn skip_days(&self, days: i64) {
+        *self.0.lock() += days;
+    }
+}
+
+impl Clock for TestClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::from_microsecond(
+            Timestamp::now().as_microsecond() + *self.0.lock() * 86_400_000_000,
+        )
+        .unwrap()
+    }
+}
+
+pub(crate) struct Fixture {
+    pub(crate) engine: Engine,
+    pub(crate) who: Principal,
+    pub(crate) clock: Arc<TestClock>,
+    dir: TempDir,
+}
+
+pub(crate) fn real_model() -> Option<EmbedderSource> {
+    Some(EmbedderSource::new(EmbedderChoice::Default, Hub::new(model_dir().into())))
+}
+
+impl Fixture {
+    pub(crate) fn new() -> Self {
+        let fixture = Self::with(real_model());
+        fixture.settle();
+        fixture
+    }
+
+    pub(crate) fn keyword_only() -> Self {
+        Self::with(None)
+    }
+
+    pub(crate) fn with(embedder: Option<EmbedderSource>) -> Self {
+        Self::open(tempfile::tempdir().unwrap(), embedder)
+    }
+
+    pub(crate) fn restart(self, embedder: Option<EmbedderSource>) -> Self {
+        drop(self.engine);
+        Self::open(self.dir, embedder)
+    }
+
+    fn open(dir: TempDir, embedder: Option<EmbedderSource>) -> Self {
+        let (store, clock) = (
+            Store::open_sqlite(&dir.path().join("test.db")).unwrap(),
+            Arc::new(TestClock::default()),
+        );
+        let options = Options {
+            embedder,
+            pairing_token: Some(SecretHash::of(TOKEN)),
+            clock: clock.clone(),
+            ..Options::default()
+        };
+        let engine = Engine::start(store, options).unwrap();
+        Self { who: engine.authenticate(TOKEN, Labels::default()).unwrap(), engine, clock, dir }
+    }
+
+    /// Later calls come from a folder with this identity.
+    pub(crate) fn enter(&mut self, folder: &str) {
+        self.who =
+            self.engine.authenticate(TOKEN, Labels { project: Some(folder.into()) }).unwrap();
+    }
+
+    /// Later calls use a new token.
+    pub(crate) fn switch_to_token(&mut self, request: Value) {
+        let issued =
+            self.engine.create_token(&self.who, NewToken::parse(request).unwrap()).unwrap();
+        self.who = self.engine.authenticate(&issued.token, Labels::default()).unwrap();
+    }
+
+    /// A string stands for `{"content": string}`.
+    pub(crate) fn try_save(&self, memory: impl Into<Value>) -> Result<Saved> {
+        self.engine.remember(&self.who, Remember::parse(wrap("content", memory.into()))?)
+    }
+
+    #[track_caller]
+    pub(crate) fn save(&self, memory: impl Into<Value>) -> Saved {
+        self.try_save(memory).unwrap()
+    }
+
+    pub(crate) fn save_all<T: Into<Value>>(
+        &self,
+        memories: impl IntoIterator<Item = T>,
+    ) -> Result<Vec<Saved>> {
+        let memories: Vec<_> =
+            memories.into_iter().map(|memory| wrap("content", memory.into())).collect();
+        self.engine.remember_all(&self.who, Batch::parse(json!({"memories": memories}))?)
+    }
+
+    /// A string stands for `{"query": string}`.
+    pub(crate) fn try_recall(&self, request: impl Into<Value>) -> Result<Recalled> {
+        self.engine.recall(&self.who, &Recall::parse(wrap("query", request.into()))?)
+    }
+
+    #[track_caller]
+    pub(crate) fn recall(&self, request: impl Into<Value>) -> Recalled {
+        self.try_recall(request).unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn excerpts(&self, request: impl Into<Value>) -> Vec<String> {
+        self.recall(request).hits.into_iter().map(|hit| hit.excerpt).collect()
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.engine.stats(&self.who, &Status::default()).unwrap()
+    }
+
+    pub(crate) fn settle(&self) {
+        eventually("all is embedded", || {
+            Some(self.stats()).filter(|stats| {
+                stats.pending == 0 && matches!(stats.embedder.health, Health::Ready | Health::Off)
+            })
+        });
+    }
+}
+
+fn wrap(name: &str, value: Value) -> Value {
+    if value.is_string() { json!({name: value}) } else { value }
+}

@@ -1,0 +1,79 @@
+use lorekeep_search::{Quantized, Query, TokenSigns};
+use lorekeep_store::{ChunkVectors, Filter, Result, Store, StoreError};
+use tempfile::tempdir;
+
+use crate::{insert, open, second};
+
+/// By the postings, by the term counts, and the number of all chunks.
+fn having(store: &Store, word: &str) -> (usize, u64, u64) {
+    let terms = Query::parse(word).terms();
+    let count = store.read(|reader| -> Result<_> {
+        let postings = reader.candidates(&Filter::default())?.postings(terms[0], 100)?;
+        Ok((
+            postings.len(),
+            reader.frequencies(&terms, None)?.values().sum(),
+            reader.corpus(None)?.chunks,
+        ))
+    });
+    count.unwrap()
+}
+
+#[test]
+fn the_index_follows_saves_and_deletions_across_reopening() {
+    let dir = tempdir().unwrap();
+    let store = open(&dir).unwrap();
+    let (oak, _) = store.write(|writer| insert(writer, 1, "oak tree")).unwrap();
+    store.write(|writer| insert(writer, 2, "elm tree")).unwrap();
+    assert_eq!(having(&store, "tree"), (2, 2, 2));
+    store.write(|writer| writer.trash(&oak, second(2), None)).unwrap();
+    assert_eq!((having(&store, "tree"), having(&store, "oak")), ((1, 1, 1), (0, 0, 1)));
+    drop(store);
+    assert_eq!(having(&open(&dir).unwrap(), "tree"), (1, 1, 1));
+}
+
+#[test]
+fn a_failed_transaction_leaves_no_trace() {
+    let dir = tempdir().unwrap();
+    let store = open(&dir).unwrap();
+    let failed = store.write(|writer| insert(writer, 1, "oak").and(Err::<(), _>(StoreError::Full)));
+    assert!(failed.is_err());
+    store.write(|writer| insert(writer, 2, "elm")).unwrap();
+    assert_eq!((having(&store, "oak"), having(&store, "elm")), ((0, 0, 1), (1, 1, 1)));
+}
+
+#[test]
+fn a_read_does_not_wait_for_a_write_or_see_it_early() {
+    let dir = tempdir().unwrap();
+    let store = open(&dir).unwrap();
+    let during = store.write(|writer| insert(writer, 1, "oak").map(|_| having(&store, "oak")));
+    assert_eq!(during.unwrap(), (0, 0, 0));
+}
+
+#[test]
+fn only_the_adopted_models_vectors_are_searched() {
+    let dir = tempdir().unwrap();
+    let store = open(&dir).unwrap();
+    let vectors =
+        ChunkVectors { vector: Quantized::new(&[0.6, -0.8]), tokens: TokenSigns::default() };
+    let nearest = |identity: &str, time| {
+        let model = store.write(|writer| writer.adopt_model(identity, second(time))).unwrap();
+        (
+            model,
+            store
+                .read(|reader| {
+                    reader.candidates(&Filter::default())?.nearest(model, &vectors.vector, 5)
+                })
+                .unwrap()
+                .len(),
+        )
+    };
+    let (first, _) = nearest("first", 1);
+    store
+        .write(|writer| writer.add_vectors(first, insert(writer, 1, "oak")?.1[0], &vectors))
+        .unwrap();
+    assert_eq!(nearest("second", 2).1, 0);
+    assert_eq!(nearest("first", 3).1, 1, "the model before the last keeps its vectors");
+    nearest("second", 4);
+    nearest("third", 5);
+    assert_eq!(nearest("first", 6).1, 0);
+}
