@@ -1,9 +1,12 @@
 //! Benchmarks that drive a real `lorekeep` binary through its public interface.
 
+mod baseline;
+mod fit;
 mod metrics;
 mod quality;
 mod server;
 mod sets;
+mod trial;
 
 use std::path::PathBuf;
 
@@ -20,7 +23,24 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Measure how often recall finds the right memory
-    Quality(Options),
+    Quality {
+        #[command(flatten)]
+        options: Options,
+        /// Only these sets
+        #[arg(long, value_delimiter = ',')]
+        sets: Vec<sets::Name>,
+        /// Only these rankers; `deep` takes the longest by far
+        #[arg(long, value_delimiter = ',')]
+        rankers: Vec<quality::Ranker>,
+    },
+    /// Fit the ranker's weights on the fit splits; build again to use them
+    Fit {
+        #[command(flatten)]
+        options: Options,
+        /// The file to write
+        #[arg(long, default_value = "crates/search/src/rank/weights.txt")]
+        out: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -28,9 +48,6 @@ struct Options {
     /// The folder with the data sets; docs/benchmarks.md says what goes in it
     #[arg(long)]
     data: PathBuf,
-    /// Only these sets
-    #[arg(long, value_delimiter = ',')]
-    sets: Vec<sets::Name>,
     /// The binary to measure [default: the lorekeep beside this program]
     #[arg(long)]
     binary: Option<PathBuf>,
@@ -41,6 +58,7 @@ struct Options {
 
 fn main() -> Result<()> {
     match Cli::parse().command {
-        Command::Quality(options) => quality::run(&options),
+        Command::Quality { options, sets, rankers } => quality::run(&options, &sets, &rankers),
+        Command::Fit { options, out } => fit::run(&options, &out),
     }
 }

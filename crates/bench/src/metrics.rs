@@ -1,12 +1,14 @@
 //! Scores one question's ranking against its labels.
 
 use crate::sets::{Item, Question};
+use crate::trial::Signal;
 
 /// One hit, as the index of the item that it is.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Found {
     pub(crate) item: usize,
     pub(crate) weak: bool,
+    pub(crate) signals: Vec<Signal>,
 }
 
 pub(crate) struct Answer<'a> {
@@ -89,7 +91,7 @@ mod tests {
         let items = [0, 0, 1, 2].map(|session| Item { memory: serde_json::Value::Null, session });
         let question =
             Question { relevant: vec![2, 3], sessions: vec![1, 2], ..Question::default() };
-        let hits = [0, 1, 2].map(|item| Found { item, weak: false });
+        let hits = [0, 1, 2].map(|item| Found { item, ..Found::default() });
         let answer = Answer { items: &items, question: &question, hits: &hits };
         assert_eq!((answer.recall(2), answer.recall(3)), (Some(0.0), Some(0.5)));
         assert_eq!((answer.hit(2), answer.hit(3)), (Some(0.0), Some(1.0)));

@@ -1,73 +1,117 @@
-//! Saves each set, asks its questions as written, and prints the scores as Markdown.
+//! Asks each set's questions of each ranker, and prints the scores as Markdown.
 
-use std::collections::HashMap;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
-use indicatif::ProgressIterator;
 use serde_json::json;
 
-use crate::Options;
-use crate::metrics::{Answer, Found};
-use crate::server::Server;
-use crate::sets::{Name, Set};
+use crate::metrics::{Answer, Found, Measure};
+use crate::sets::{Name, Question, Set};
+use crate::trial::Trial;
+use crate::{Options, baseline};
 
-/// The most that the server gives; sessions are ranked from these.
-const HITS: usize = 200;
+/// A measure over fewer questions than this is shown as a count.
+const FEW: usize = 20;
 
-pub(crate) fn run(options: &Options) -> Result<()> {
-    let beside = std::env::current_exe()?
-        .with_file_name(format!("lorekeep{}", std::env::consts::EXE_SUFFIX));
-    let scratch = tempfile::tempdir()?;
-    let stores = options.store.as_deref().unwrap_or(scratch.path());
-    for name in if options.sets.is_empty() { Name::value_variants() } else { &options.sets } {
-        let set = name.load(&options.data)?;
-        let server =
-            Server::start(options.binary.as_ref().unwrap_or(&beside), &stores.join(name.slug()))?;
-        let ids =
-            server.save(&set.items.iter().map(|item| item.memory.clone()).collect::<Vec<_>>())?;
-        server.wait_until_embedded()?;
-        report(&set, &ask(&server, &set, &ids)?);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Ranker {
+    Standard,
+    Deep,
+    Quick,
+    Bm25,
+    Vectors,
+}
+
+impl Ranker {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Standard => "standard",
+            Self::Deep => "deep",
+            Self::Quick => "quick",
+            Self::Bm25 => "BM25 alone",
+            Self::Vectors => "vectors alone",
+        }
+    }
+
+    fn ask(self, trial: &Trial, questions: &[&Question]) -> Result<Vec<Vec<Found>>> {
+        if self == Self::Deep {
+            trial.server.wait_for_reranker()?;
+        }
+        match self {
+            Self::Standard => {
+                trial.ask(questions, &json!({"explain": std::env::var("DUMP").is_ok()}))
+            }
+            Self::Deep | Self::Quick => trial.ask(
+                questions,
+                &json!({"depth": self.label(), "explain": std::env::var("DUMP").is_ok()}),
+            ),
+            Self::Bm25 => Ok(baseline::bm25(&trial.set, questions)),
+            Self::Vectors => trial.ask(questions, &json!({"mode": "vector"})),
+        }
+    }
+}
+
+pub(crate) fn run(options: &Options, sets: &[Name], rankers: &[Ranker]) -> Result<()> {
+    for name in all_if_none(sets) {
+        let trial = Trial::prepare(options, *name)?;
+        let set = &trial.set;
+        println!(
+            "\n### {}\n\n{} memories, {} questions.\n",
+            set.title,
+            set.items.len(),
+            set.questions.len()
+        );
+        let names: Vec<_> = set.measures.iter().map(|measure| measure.name).collect();
+        println!("| Ranker | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
+        for questions in set.questions.chunk_by(|a, b| a.part == b.part) {
+            let part = questions
+                .first()
+                .and_then(|question| question.part)
+                .map(|part| format!("{part}: "))
+                .unwrap_or_default();
+            let questions: Vec<_> = questions
+                .iter()
+                .filter(|q| q.is_for_fitting || std::env::var("FITONLY").is_err())
+                .collect();
+            for ranker in all_if_none(rankers) {
+                let answers = ranker.ask(&trial, &questions)?;
+                let cells: Vec<_> = set
+                    .measures
+                    .iter()
+                    .map(|measure| cell(set, measure, &questions, &answers))
+                    .collect();
+                println!("| {part}{} | {} |", ranker.label(), cells.join(" | "));
+            }
+        }
     }
     Ok(())
 }
 
-fn ask(server: &Server, set: &Set, ids: &[String]) -> Result<Vec<Vec<Found>>> {
-    let items: HashMap<_, _> =
-        ids.iter().enumerate().rev().map(|(item, id)| (id.as_str(), item)).collect();
-    let mut rankings = Vec::new();
-    for question in set.questions.iter().progress() {
-        let request = json!({"query": question.text, "project": question.project, "now": question.now, "limit": HITS});
-        let reply = server.call("/search", Some(&request))?;
-        let hits = reply["hits"].as_array().into_iter().flatten().map(|hit| {
-            let item = *items.get(hit["id"].as_str()?)?;
-            Some(Found { item, weak: hit["weak"] == true })
-        });
-        rankings.push(
-            hits.collect::<Option<_>>()
-                .context("the store holds a memory that is not in the set")?,
-        );
-    }
-    Ok(rankings)
+fn all_if_none<T: ValueEnum>(chosen: &[T]) -> &[T] {
+    if chosen.is_empty() { T::value_variants() } else { chosen }
 }
 
-fn report(set: &Set, rankings: &[Vec<Found>]) {
-    println!("\n{}: {} memories, {} questions\n", set.title, set.items.len(), set.questions.len());
-    println!("| Measure | All | Test split |\n|---|---|---|");
-    for measure in set.measures {
-        let mean = |test_only: bool| {
-            let asked = set
-                .questions
-                .iter()
-                .zip(rankings)
-                .filter(|(question, _)| !(test_only && question.is_for_fitting));
-            let scores: Vec<_> = asked
-                .filter_map(|(question, hits)| {
-                    (measure.score)(&Answer { items: &set.items, question, hits })
-                })
-                .collect();
-            100.0 * scores.iter().sum::<f64>() / scores.len() as f64
-        };
-        println!("| {} | {:.1} | {:.1} |", measure.name, mean(false), mean(true));
+/// Over all questions, then over the test split in brackets if the set has a fit split.
+fn cell(set: &Set, measure: &Measure, questions: &[&Question], answers: &[Vec<Found>]) -> String {
+    let mean = |test_only: bool| {
+        let asked = questions
+            .iter()
+            .zip(answers)
+            .filter(|(question, _)| !(test_only && question.is_for_fitting));
+        let scores: Vec<_> = asked
+            .filter_map(|(question, hits)| {
+                (measure.score)(&Answer { items: &set.items, question, hits })
+            })
+            .collect();
+        let (sum, count) = (scores.iter().fold(0.0, |sum, score| sum + score), scores.len());
+        if count < FEW {
+            format!("{sum:.0} of {count}")
+        } else {
+            format!("{:.1}", 100.0 * sum / count as f64)
+        }
+    };
+    if questions.iter().any(|question| question.is_for_fitting) {
+        format!("{} ({})", mean(false), mean(true))
+    } else {
+        mean(false)
     }
 }

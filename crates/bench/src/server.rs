@@ -68,7 +68,7 @@ impl Server {
     }
 
     /// Returns each memory's id. In a filled store all are repeats, which get their old ids back.
-    pub(crate) fn save(&self, memories: &[Value]) -> Result<Vec<String>> {
+    pub(crate) fn save(&self, memories: &[&Value]) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for batch in memories.chunks(BATCH) {
             let reply = self.call("/memories/batch", Some(&json!({"memories": batch})))?;
@@ -82,6 +82,19 @@ impl Server {
             ids.len()
         );
         Ok(ids)
+    }
+
+    /// The first deep recall starts its download.
+    pub(crate) fn wait_for_reranker(&self) -> Result<()> {
+        self.call("/search", Some(&json!({"query": "the first", "depth": "deep"})))?;
+        loop {
+            let reranker = &self.call("/stats", None)?["reranker"];
+            match reranker["state"].as_str() {
+                Some("ready") => return Ok(()),
+                Some("downloading" | "loading") => std::thread::sleep(Duration::from_millis(500)),
+                _ => bail!("the reranking model is unavailable: {}", reranker["error"]),
+            }
+        }
     }
 
     pub(crate) fn wait_until_embedded(&self) -> Result<()> {

@@ -11,8 +11,10 @@ mod memories;
 mod projects;
 mod recall;
 mod remember;
+mod reranking;
 mod secret;
 mod signal;
+mod similar;
 mod status;
 mod tokens;
 
@@ -20,16 +22,18 @@ use std::sync::Arc;
 
 pub use access::Principal;
 pub use clock::{Clock, SystemClock};
-pub use embedding::EmbedderSource;
 pub use secret::{Secret, SecretHash, random_bits};
 
 use embedding::Embeddings;
+use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
 use lorekeep_types::{Permission, Result};
+use reranking::Reranking;
 
 pub struct Options {
     /// Without one, recall is by keyword.
-    pub embedder: Option<EmbedderSource>,
+    pub embedder: Option<EmbedderChoice>,
+    pub hub: Hub,
     /// The token of the bridge and the CLI.
     pub pairing_token: Option<SecretHash>,
     /// The token from the settings, and its scopes.
@@ -37,10 +41,12 @@ pub struct Options {
     pub clock: Arc<dyn Clock>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
+impl Options {
+    /// With no embedder and no token.
+    pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,
+            hub,
             pairing_token: None,
             configured_token: None,
             clock: Arc::new(SystemClock),
@@ -51,6 +57,7 @@ impl Default for Options {
 /// Dropping it stops the background work, which resumes at the next start.
 pub struct Engine {
     embeddings: Embeddings,
+    reranking: Reranking,
     store: Arc<Store>,
     clock: Arc<dyn Clock>,
     pairing_token: Option<SecretHash>,
@@ -60,10 +67,17 @@ pub struct Engine {
 impl Engine {
     /// Returns at once; the model loads in the background.
     pub fn start(store: Store, options: Options) -> Result<Self> {
-        let Options { embedder, pairing_token, configured_token, clock } = options;
+        let Options { embedder, hub, pairing_token, configured_token, clock } = options;
         let store = Arc::new(store);
-        let embeddings = Embeddings::start(embedder, &store, &clock)?;
-        Ok(Self { embeddings, store, clock, pairing_token, configured_token })
+        let embeddings = Embeddings::start(embedder, hub.clone(), &store, &clock)?;
+        Ok(Self {
+            embeddings,
+            reranking: Reranking::new(hub),
+            store,
+            clock,
+            pairing_token,
+            configured_token,
+        })
     }
 
     /// Fails while the store cannot be read.

@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lorekeep_models::Progress;
 use lorekeep_types::{Error, Health, Result};
@@ -18,25 +18,31 @@ const LONGEST_RETRY: Duration = Duration::from_secs(60);
 pub(crate) struct Loader<T> {
     state: Mutex<Result<Arc<T>, Health>>,
     changed: Condvar,
+    /// When callers stop waiting for the present attempt.
+    patient_until: Mutex<Instant>,
 }
 
 impl<T: Send + Sync + 'static> Loader<T> {
-    /// The thread is not joined, since a download may be stuck; `stop` ends its retries.
+    /// The thread is not joined, since a download may be stuck. Stopping `signal` ends its retries,
+    /// ringing it brings the next one forward, and it is rung once the model is ready.
     pub(crate) fn spawn(
         name: String,
-        stop: Arc<Signal>,
+        signal: Arc<Signal>,
         load: impl Fn(&dyn Fn(Progress)) -> Result<T, String> + Send + 'static,
     ) -> Result<Arc<Self>> {
-        let loader =
-            Arc::new(Self { state: Mutex::new(Err(Health::Loading)), changed: Condvar::new() });
+        let loader = Arc::new(Self {
+            state: Mutex::new(Err(Health::Loading)),
+            changed: Condvar::new(),
+            patient_until: Mutex::new(Instant::now() + LOAD_PATIENCE),
+        });
         let shared = Arc::clone(&loader);
         spawn_thread("model-loader", move || {
-            for failures in (0..).take_while(|_| !stop.is_stopping()) {
+            for failures in (0..).take_while(|_| !signal.is_stopping()) {
                 match survive(|| load(&|progress| shared.report(progress))) {
                     Ok(model) => {
                         tracing::info!(model = name, "the model is ready");
                         shared.set(Ok(Arc::new(model)));
-                        return stop.ring();
+                        return signal.ring();
                     }
                     Err(error) => {
                         if shared.health() != (Health::Failing { error: error.clone() }) {
@@ -46,8 +52,9 @@ impl<T: Send + Sync + 'static> Loader<T> {
                                 "the model is unavailable; will keep trying"
                             );
                         }
+                        let rings = signal.rings();
                         shared.set(Err(Health::Failing { error }));
-                        stop.sleep(backoff(failures, LONGEST_RETRY));
+                        signal.wait(rings, backoff(failures, LONGEST_RETRY));
                     }
                 }
             }
@@ -63,13 +70,23 @@ impl<T: Send + Sync + 'static> Loader<T> {
             Progress::Downloading { done_bytes, total_bytes } => {
                 self.set(Err(Health::Downloading { done_bytes, total_bytes }));
             }
-            Progress::Loading => self.set(Err(Health::Loading)),
+            Progress::Loading => {
+                *self.patient_until.lock() = Instant::now() + LOAD_PATIENCE;
+                self.set(Err(Health::Loading));
+            }
         }
     }
 
     fn set(&self, state: Result<Arc<T>, Health>) {
         *self.state.lock() = state;
         self.changed.notify_all();
+    }
+
+    /// Forgets a failure, ahead of a retry that was asked for.
+    pub(crate) fn expect_retry(&self) {
+        if matches!(self.health(), Health::Failing { .. }) {
+            self.report(Progress::Loading);
+        }
     }
 
     pub(crate) fn health(&self) -> Health {
@@ -82,11 +99,11 @@ impl<T: Send + Sync + 'static> Loader<T> {
 
     /// Waits for a model that is being read from disk, but not for a download.
     pub(crate) fn soon(&self) -> Result<Arc<T>, Health> {
-        let mut state = self.state.lock();
-        self.changed.wait_while_for(
+        let (deadline, mut state) = (*self.patient_until.lock(), self.state.lock());
+        self.changed.wait_while_until(
             &mut state,
             |state| matches!(state, Err(Health::Loading)),
-            LOAD_PATIENCE,
+            deadline,
         );
         state.clone()
     }

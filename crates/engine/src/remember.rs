@@ -1,29 +1,27 @@
 //! Saving. A reply is sent only once the text and its keyword entry are on disk.
 
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, ChunkKey, chunks, window};
+use lorekeep_search::{Chunk, ChunkKey, chunks};
 use lorekeep_store::{
-    ChunkVectors, Filter, JobKind, ModelKey, NewMemory, Project, ProjectKey, Reader, Record, Writer,
+    ChunkVectors, JobKind, NewMemory, Project, ProjectKey, Reader, Record, Writer,
 };
 use lorekeep_types::requests::{Batch, Remember};
 use lorekeep_types::{
-    Error, GLOBAL, Kind, Memory, MemoryId, Permission, Result, SaveStatus, Saved, Scope, Similar,
-    Tier, quoted,
+    Error, GLOBAL, Memory, MemoryId, Permission, Result, SaveStatus, Saved, Scope, Tier, quoted,
 };
 
+use crate::embedding::Space;
 use crate::projects::{Target, near_name_hint};
+use crate::similar::similar_to;
 use crate::{Engine, Principal, random_bits};
 
 const DEFAULT_IMPORTANCE: f64 = 0.5;
-const SIMILAR_COSINE: f32 = 0.75;
-const SIMILAR_SHOWN: usize = 3;
-const SIMILAR_EXCERPT_BYTES: usize = 200;
 
 /// A save whose slow parts were done before taking the write lock.
 struct Prepared {
     request: Remember,
     chunks: Vec<Chunk>,
-    vectors: Option<(ModelKey, Vec<ChunkVectors>)>,
+    vectors: Option<(Space, Vec<ChunkVectors>)>,
 }
 
 impl Engine {
@@ -34,14 +32,14 @@ impl Engine {
         let prepared = Prepared { request, chunks, vectors };
         let (mut saved, record) =
             self.store.write(|writer| self.save(writer, who, &prepared, self.clock.now()))?;
-        match &prepared.vectors {
-            Some((model, vectors)) if saved.status == SaveStatus::Created => {
-                // The save stands even if this fails.
-                let similar =
-                    self.store.read(|reader| similar_to(reader, who, &record, *model, vectors));
-                saved.similar = similar.unwrap_or_default();
-            }
-            _ => self.embeddings.wake(),
+        self.embeddings.wake();
+        if saved.status == SaveStatus::Created {
+            let space = prepared.vectors.as_ref().map(|(space, _)| *space);
+            // The save stands even if this fails.
+            saved.similar = self
+                .store
+                .read(|reader| similar_to(reader, who, &record, space))
+                .unwrap_or_default();
         }
         Ok(saved)
     }
@@ -91,9 +89,9 @@ impl Engine {
             }
         };
         match &prepared.vectors {
-            Some((model, vectors)) if record.memory.text.author == request.text.author => {
+            Some((space, vectors)) if record.memory.text.author == request.text.author => {
                 for (chunk, vectors) in new_chunks.iter().zip(vectors) {
-                    writer.add_vectors(*model, *chunk, vectors)?;
+                    writer.add_vectors(space.key, *chunk, vectors)?;
                 }
             }
             _ if self.embeddings.is_on() && !new_chunks.is_empty() => {
@@ -192,42 +190,4 @@ fn repeat(
     next.memory.updated_at = now;
     let new_chunks = writer.amend(&existing, &next, &chunks(&next.memory.text))?;
     Ok((next, new_chunks))
-}
-
-fn similar_to(
-    reader: &Reader<'_>,
-    who: &Principal,
-    saved: &Record,
-    model: ModelKey,
-    vectors: &[ChunkVectors],
-) -> Result<Vec<Similar>> {
-    let Some(first) =
-        vectors.first().filter(|_| saved.memory.kind != Kind::Message && who.may(Permission::Read))
-    else {
-        return Ok(Vec::new());
-    };
-    let projects =
-        [saved.project, ProjectKey::GLOBAL].into_iter().filter(|project| who.sees(*project));
-    let mut candidates =
-        reader.candidates(&Filter { projects: Some(projects.collect()), ..Filter::default() })?;
-    candidates.leave_out([saved.key]);
-    let mut similar = Vec::<Similar>::new();
-    for (chunk, similarity) in candidates.nearest(model, &first.vector, SIMILAR_SHOWN)? {
-        let Some(chunk) = reader.chunks([chunk])?.pop().filter(|_| similarity >= SIMILAR_COSINE)
-        else {
-            continue;
-        };
-        let Some(Record { memory, .. }) = reader.memories([chunk.memory])?.pop() else { continue };
-        if similar.iter().all(|shown| shown.id != memory.id) {
-            let passage = memory.text.content.get(chunk.span).unwrap_or_default();
-            let excerpt = passage[window(passage, 0, SIMILAR_EXCERPT_BYTES)].to_owned();
-            similar.push(Similar {
-                id: memory.id,
-                at: memory.at,
-                excerpt,
-                similarity: similarity.min(1.0),
-            });
-        }
-    }
-    Ok(similar)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lorekeep_store::{Backlog, JobKind, ProjectKey};
+use lorekeep_store::ProjectKey;
 use lorekeep_types::requests::Status;
 use lorekeep_types::{Error, ErrorCode, GLOBAL, Permission, ProjectCount, Result, Stats, quoted};
 
@@ -10,6 +10,13 @@ use crate::projects::{Target, near_name_hint, visible_projects};
 use crate::{Engine, Principal};
 
 impl Engine {
+    /// Queues every memory that lacks vectors, and retries now whatever has failed.
+    pub fn backfill_embeddings(&self, who: &Principal) -> Result<Stats> {
+        who.require(Permission::Admin)?;
+        self.embeddings.backfill(&self.store)?;
+        self.stats(who, &Status::default())
+    }
+
     pub fn stats(&self, who: &Principal, request: &Status) -> Result<Stats> {
         who.require(Permission::Stats)?;
         let embedder = self.embeddings.status();
@@ -42,11 +49,7 @@ impl Engine {
                 })
                 .collect();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
-            let backlog = if self.embeddings.is_on() {
-                reader.backlog(JobKind::Embed, counted.as_deref())?
-            } else {
-                Backlog::default()
-            };
+            let backlog = self.embeddings.backlog(reader, counted.as_deref())?;
             let current = Target::resolve(reader, who, None).ok();
             Ok(Stats {
                 memories: tally.iter().map(|tally| tally.live).sum(),
@@ -56,6 +59,7 @@ impl Engine {
                 projects,
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
+                reranker: self.reranking.status(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
             })
         })

@@ -41,6 +41,15 @@ pub(crate) enum Command {
     /// Manage the tokens of HTTP clients
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Manage the vectors by which memories are found by meaning
+    #[command(subcommand)]
+    Embeddings(EmbeddingsCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum EmbeddingsCommand {
+    /// Embed every memory that lacks vectors now, and wait for that
+    Backfill(Format),
 }
 
 #[derive(Args, Clone, Copy)]
@@ -125,6 +134,12 @@ pub(crate) struct RecallArgs {
     /// The most hits to show, up to 200 [default: 10]
     #[arg(long, short = 'n')]
     limit: Option<String>,
+    /// quick (by keyword only), standard, or deep (with a cross-encoder)
+    #[arg(long)]
+    depth: Option<String>,
+    /// Show why each hit ranks where it does
+    #[arg(long)]
+    explain: bool,
     /// The most tokens to print
     #[arg(long)]
     budget: Option<String>,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use crate::catalog::{Published, PublishedFile};
-use crate::error::{ModelError, Result, unavailable};
+use crate::error::{Result, unavailable};
 use crate::http::agent_config;
 
 /// A stalled transfer is dropped after this long, and resumed where it stood.
@@ -91,10 +91,7 @@ fn download(url: &str, target: &Path, file: &PublishedFile, report: &dyn Fn(u64)
     }
     if !matches_checksum(&partial, file) {
         fs::remove_file(&partial).map_err(failed)?;
-        return Err(ModelError::Unavailable(format!(
-            "the download of {} does not match its checksum",
-            file.path
-        )));
+        return Err(failed(io::Error::other("it does not match its checksum")));
     }
     fs::rename(&partial, target).map_err(failed)
 }

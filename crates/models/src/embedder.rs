@@ -1,11 +1,8 @@
-//! What an embedder is, and which ones can be chosen.
+//! What an embedder is.
 
 use std::ops::Range;
 
-use crate::catalog::MINILM;
-use crate::download::{Hub, Progress};
 use crate::error::Result;
-use crate::local::LocalEmbedder;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -19,6 +16,8 @@ pub struct Embedding {
     pub vector: Vec<f32>,
     /// Empty from a remote provider.
     pub tokens: Vec<TokenVector>,
+    /// The share of the text's letters that are in a script which the model was trained on.
+    pub legibility: f32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,33 +29,20 @@ pub struct TokenVector {
 }
 
 pub trait Embedder: Send + Sync {
-    /// Equal only for embedders whose vectors can be compared.
+    /// Differs between embedders whose vectors cannot be compared.
     fn identity(&self) -> &str;
+
+    /// The vector of a fixed text, from a provider that could swap the model behind its name.
+    fn fingerprint(&self) -> Option<&[f32]> {
+        None
+    }
 
     /// One embedding for each text, in order. No text is cut short.
     fn embed(&self, texts: &[&str], purpose: Purpose) -> Result<Vec<Embedding>>;
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum EmbedderChoice {
-    Default,
-}
-
-impl EmbedderChoice {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Default => MINILM.name.to_owned(),
-        }
-    }
-
-    /// Downloads what is missing, so it can take minutes.
-    pub fn load(&self, hub: &Hub, report: &dyn Fn(Progress)) -> Result<Box<dyn Embedder>> {
-        match self {
-            Self::Default => {
-                let folder = hub.fetch(&MINILM, report)?;
-                let identity = format!("{}@{}", MINILM.repository, MINILM.revision);
-                Ok(Box::new(LocalEmbedder::load(identity, &folder)?))
-            }
-        }
-    }
+pub(crate) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+    vector.iter_mut().for_each(|x| *x /= length);
+    vector
 }

@@ -1,14 +1,17 @@
 //! Runs a BERT-style network on one sequence of tokens.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool};
+use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
+use serde::de::DeserializeOwned;
 use tokenizers::{Encoding, Tokenizer};
 
-use crate::error::{ModelError, Result, unavailable};
+use crate::bert::{self, Head, InputTables};
+use crate::error::{ModelError, Result, cannot_load};
 
 thread_local! {
     // One core for each caller: texts are short, so callers in parallel beat a parallel kernel.
@@ -18,54 +21,77 @@ thread_local! {
 pub(crate) struct Encoder {
     model: Model,
     output: NodeId,
+    /// Present when the network takes vectors rather than token ids.
+    tables: Option<InputTables>,
+}
+
+/// Rows of `width` numbers: one for each token, or one for the whole text.
+pub(crate) struct Output {
+    pub(crate) values: Vec<f32>,
+    pub(crate) width: usize,
 }
 
 impl Encoder {
-    pub(crate) fn from_onnx(path: &Path) -> Result<Self> {
-        let failed = |error: &dyn std::fmt::Display| {
-            unavailable(format!("cannot load {}", path.display()), error)
+    /// `network` is an ONNX file, which has its own head, or a safetensors file.
+    pub(crate) fn load(network: &Path, head: Head) -> Result<Self> {
+        let mut options = ModelOptions::with_all_ops();
+        options.prepack_weights(true);
+        let (model, tables) = if network.extension().is_some_and(|extension| extension == "onnx") {
+            (options.load_file(network), None)
+        } else {
+            let (onnx, tables) = bert::build(network, head)?;
+            (options.load(onnx), Some(tables))
         };
-        let model = ModelOptions::with_all_ops()
-            .prepack_weights(true)
-            .load_file(path)
-            .map_err(|error| failed(&error))?;
-        let output = *model.output_ids().first().ok_or_else(|| failed(&"it has no output"))?;
-        Ok(Self { model, output })
+        let model = model.map_err(|error| cannot_load(network, error))?;
+        let output =
+            *model.output_ids().first().ok_or_else(|| cannot_load(network, "it has no output"))?;
+        Ok(Self { model, output, tables })
     }
 
-    /// The network's first output, flattened. One text at a time: a quantised model's output
-    /// would otherwise depend on the rest of the batch.
-    pub(crate) fn run(&self, encoding: &Encoding) -> Result<Vec<f32>> {
-        let inputs = [
-            ("input_ids", encoding.get_ids()),
-            ("attention_mask", encoding.get_attention_mask()),
-            ("token_type_ids", encoding.get_type_ids()),
-        ];
-        let inputs = inputs.into_iter().filter_map(|(name, values)| {
-            let values: Vec<i32> = values.iter().map(|value| value.cast_signed()).collect();
-            Some((
-                self.model.find_node(name)?,
-                NdTensor::from_data([1, values.len()], values).into(),
-            ))
-        });
-        let options = RunOptions::default().with_thread_pool(Some(ONE_CORE.with(Arc::clone)));
-        let failed = |error: &dyn std::fmt::Display| {
-            ModelError::Rejected(format!("the model failed: {error}"))
+    /// One text at a time: a quantised model's output would otherwise depend on the rest of the
+    /// batch.
+    pub(crate) fn run(&self, encoding: &Encoding) -> Result<Output> {
+        let failed =
+            |error: &dyn Display| ModelError::Rejected(format!("the model failed: {error}"));
+        let ids = |values: &[u32]| -> ValueOrView<'_> {
+            NdTensor::from_data(
+                [1, values.len()],
+                values.iter().map(|id| id.cast_signed()).collect::<Vec<_>>(),
+            )
+            .into()
         };
+        let inputs = match &self.tables {
+            Some(tables) => vec![(
+                bert::INPUT,
+                tables.look_up(encoding).map_err(|error| failed(&error))?.into(),
+            )],
+            None => vec![
+                ("input_ids", ids(encoding.get_ids())),
+                ("attention_mask", ids(encoding.get_attention_mask())),
+                ("token_type_ids", ids(encoding.get_type_ids())),
+            ],
+        };
+        let inputs = inputs
+            .into_iter()
+            .filter_map(|(name, value)| Some((self.model.find_node(name)?, value)));
+        let options = RunOptions::default().with_thread_pool(Some(ONE_CORE.with(Arc::clone)));
         let [output] = self
             .model
             .run_n(inputs.collect(), [self.output], Some(options))
             .map_err(|error| failed(&error))?;
-        Ok(Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?.to_vec())
+        let output = Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?;
+        if output.is_empty() || !output.iter().all(|x| x.is_finite()) {
+            return Err(failed(&"its output is empty or not a number"));
+        }
+        Ok(Output { width: output.shape().last().copied().unwrap_or(1), values: output.to_vec() })
     }
 }
 
 /// Without the padding and silent truncation that `tokenizer.json` usually asks for.
-pub(crate) fn load_tokenizer(folder: &Path) -> Result<Tokenizer> {
-    let path = folder.join("tokenizer.json");
-    let failed = |error| unavailable(format!("cannot load {}", path.display()), error);
-    let mut tokenizer = Tokenizer::from_file(&path).map_err(failed)?;
-    tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
+pub(crate) fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
+    let bytes = read_without_bom(path).map_err(|error| cannot_load(path, error))?;
+    let mut tokenizer = Tokenizer::from_bytes(bytes).map_err(|error| cannot_load(path, error))?;
+    tokenizer.with_padding(None).with_truncation(None).map_err(|error| cannot_load(path, error))?;
     // A memory that mentions "[SEP]" is text like any other.
     tokenizer.set_encode_special_tokens(true);
     Ok(tokenizer)
@@ -73,4 +99,20 @@ pub(crate) fn load_tokenizer(folder: &Path) -> Result<Tokenizer> {
 
 pub(crate) fn tokenizer_failed(error: tokenizers::Error) -> ModelError {
     ModelError::Rejected(format!("the tokenizer failed: {error}"))
+}
+
+/// `None` if there is no such file.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    match read_without_bom(path) {
+        Ok(bytes) => {
+            serde_json::from_slice(&bytes).map(Some).map_err(|error| cannot_load(path, error))
+        }
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(cannot_load(path, error)),
+    }
+}
+
+fn read_without_bom(path: &Path) -> std::io::Result<Vec<u8>> {
+    let bytes = std::fs::read(path)?;
+    Ok(bytes.strip_prefix("\u{FEFF}".as_bytes()).map(<[u8]>::to_vec).unwrap_or(bytes))
 }

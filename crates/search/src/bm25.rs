@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
+
 use crate::terms::{Term, TermCounts};
 use crate::{ChunkKey, MemoryKey};
 
@@ -28,7 +30,7 @@ impl Corpus {
         count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * f32::from(length) / average))
     }
 
-    pub(crate) fn bm25(&self, query: &[WeightedTerm], chunk: &TermCounts) -> f32 {
+    pub fn bm25(&self, query: &[WeightedTerm], chunk: &TermCounts) -> f32 {
         let score = |term: &WeightedTerm| {
             term.idf * self.saturate(chunk.count(term.term).into(), chunk.length())
         };
@@ -72,6 +74,7 @@ pub struct Posting {
     pub chunk: ChunkKey,
     pub memory: MemoryKey,
     pub place: Option<Place>,
+    pub at: Timestamp,
     pub length: u16,
 }
 
@@ -80,10 +83,11 @@ pub fn best_by_keyword(
     postings: &[(WeightedTerm, Vec<Posting>)],
     corpus: &Corpus,
     limit: usize,
+    admit: impl Fn(&Posting) -> bool,
 ) -> Vec<ChunkKey> {
     let mut scores = HashMap::<(ChunkKey, MemoryKey), f32>::new();
     for (term, postings) in postings {
-        for posting in postings {
+        for posting in postings.iter().filter(|posting| admit(posting)) {
             *scores.entry((posting.chunk, posting.memory)).or_default() +=
                 term.idf * corpus.saturate(1.0, posting.length);
         }

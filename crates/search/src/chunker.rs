@@ -26,10 +26,9 @@ pub struct Chunk {
 }
 
 pub fn chunks(text: &Text) -> Vec<Chunk> {
-    let labels = || text.author.iter().chain(&text.title).chain(&text.tags).chain(&text.keywords);
     let chunk = |span: Range<usize>| {
         let passage = &text.content[span.clone()];
-        Chunk { terms: TermCounts::of(labels().map(String::as_str).chain([passage])), span }
+        Chunk { terms: TermCounts::of(text.headings().chain([passage])), span }
     };
     let mut spans = Vec::new();
     split(&text.content, 0..text.content.len(), Cut::Lines, &mut spans);

@@ -3,10 +3,12 @@
 mod analyser;
 mod bm25;
 mod chunker;
+mod dates;
 mod excerpt;
 mod query;
 mod rank;
 mod script;
+mod spelling;
 mod stop_words;
 mod terms;
 mod vector;
@@ -14,9 +16,14 @@ mod words;
 
 pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, weigh};
 pub use chunker::{Chunk, chunks, embedding_input};
+pub use dates::{Period, Reach, periods};
 pub use excerpt::{focus, window};
 pub use query::{Phrase, Query};
-pub use rank::{Candidate, Ranked, rank};
+pub use rank::{
+    Calibration, Candidate, Meaning, Measured, Question, Ranked, SIGNALS, WINDOW, blend_in,
+    put_current_first, rank, rank_by_vector,
+};
+pub use spelling::{Guess, plausible, suspects};
 pub use terms::{Term, TermCounts};
 pub use vector::{Quantized, TokenSigns};
 

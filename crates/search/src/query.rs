@@ -58,6 +58,14 @@ impl Query {
         query
     }
 
+    /// Replaces parts of `text`, which must come in order.
+    pub fn respell(&mut self, corrections: &[(Range<usize>, String)]) {
+        for (span, correction) in corrections.iter().rev() {
+            self.text.replace_range(span.clone(), correction);
+        }
+        self.tokens = telling(analyse(&self.text));
+    }
+
     /// Without repeats, in the order written.
     pub fn terms(&self) -> Vec<Term> {
         let mut seen = std::collections::HashSet::new();
@@ -121,8 +129,7 @@ impl Phrase {
     }
 
     pub fn is_in(&self, text: &Text) -> bool {
-        let fields = [&text.content].into_iter().chain(&text.title).chain(&text.author);
-        fields.chain(&text.tags).chain(&text.keywords).any(|field| self.find(field).is_some())
+        text.searched_fields().any(|field| self.find(field).is_some())
     }
 
     /// Where the phrase first stands in `text`.

@@ -45,6 +45,12 @@ impl TermCounts {
         self.counts.iter().map(|(term, _)| *term)
     }
 
+    /// The share of their terms that the two have in common, from 0 to 1.
+    pub fn overlap(&self, other: &Self) -> f32 {
+        let shared = self.terms().filter(|term| other.count(*term) > 0).count();
+        2.0 * shared as f32 / (self.counts.len() + other.counts.len()).max(1) as f32
+    }
+
     /// The length, then each term and its count, little-endian.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = self.length.to_le_bytes().to_vec();

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::script::{is_mark, is_unspaced};
+use crate::analyser::without_clitic;
+use crate::script::{fold, is_mark, is_unspaced};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -54,6 +55,13 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
         position = start + length;
         Some(Word { class, text: &rest[..length], start })
     })
+}
+
+/// For looking up cue words, which must not be stemmed: "I'm" gives `i`.
+pub(crate) fn lower_words(text: &str) -> impl Iterator<Item = String> + '_ {
+    words(text)
+        .filter(|word| word.class != Class::Symbol)
+        .map(|word| fold(without_clitic(word.text)))
 }
 
 fn is_format(c: char) -> bool {

@@ -26,6 +26,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/memories/{id}", get(memory).delete(forget))
         .route("/search", post(search))
         .route("/stats", get(stats))
+        .route("/embeddings/backfill", post(backfill))
         .route("/tokens", get(tokens).post(create_token))
         .route("/tokens/{name}", delete(revoke_token))
         .route("/tokens/{name}/rotate", post(rotate_token))
@@ -143,6 +144,10 @@ async fn stats(
     Arguments(arguments): Arguments,
 ) -> Reply<Stats> {
     Ok(Json(app.call(move |engine| engine.stats(&who, &Status::parse(arguments)?)).await?))
+}
+
+async fn backfill(State(app): State<App>, Extension(who): Who) -> Reply<Stats> {
+    Ok(Json(app.call(move |engine| engine.backfill_embeddings(&who)).await?))
 }
 
 async fn tokens(State(app): State<App>, Extension(who): Who) -> Reply<Value> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lorekeep_engine::{Engine, SecretHash};
+use lorekeep_models::Hub;
 use lorekeep_server::{AllowedHosts, Options, serve};
 use lorekeep_store::Store;
 use tokio_util::sync::CancellationToken;
@@ -14,7 +15,7 @@ fn an_idle_event_stream_gets_keepalives_and_ends_at_shutdown() {
     let (dir, runtime) = (tempfile::tempdir().unwrap(), tokio::runtime::Runtime::new().unwrap());
     let options = lorekeep_engine::Options {
         pairing_token: Some(SecretHash::of("token")),
-        ..Default::default()
+        ..lorekeep_engine::Options::new(Hub::new(dir.path().into()))
     };
     let engine =
         Engine::start(Store::open_sqlite(&dir.path().join("test.db")).unwrap(), options).unwrap();

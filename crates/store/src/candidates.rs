@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized, Term};
+use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
 use lorekeep_types::{Choice, Kind};
 
 use crate::sql::{Admission, in_projects, is_among, params};
@@ -22,6 +22,7 @@ pub struct Filter<'a> {
 }
 
 /// The live memories that pass a filter.
+#[derive(Clone)]
 pub struct Candidates<'a> {
     reader: &'a Reader<'a>,
     admit: Admission,
@@ -62,6 +63,12 @@ impl Candidates<'_> {
         self.admit.except.extend(memories);
     }
 
+    pub fn keep_between(&mut self, since: Timestamp, until: Timestamp) {
+        let at = &self.admit.at;
+        self.admit.at =
+            since.as_microsecond().max(*at.start())..=until.as_microsecond().min(*at.end());
+    }
+
     /// The newest `limit` chunks that have the term.
     pub fn postings(&self, term: Term, limit: usize) -> Result<Vec<Posting>> {
         self.reader.sql.postings(self.reader.codec.term_key(term), &self.admit, limit)
@@ -88,9 +95,32 @@ impl Candidates<'_> {
 
     /// Latest first.
     pub fn latest(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        self.select(&format!("ORDER BY at DESC, id DESC LIMIT {limit}"))
+    }
+
+    /// The messages up to `reach` places from any of these, in no particular order.
+    pub fn around(&self, places: &[Place], reach: u32) -> Result<Vec<MemoryKey>> {
+        let mut found = Vec::new();
+        for &Place { thread, position } in places {
+            let sql = "SELECT id FROM memories WHERE thread_id = ?1 AND position BETWEEN ?2 AND ?3";
+            let range =
+                params![thread, position.saturating_sub(reach), position.saturating_add(reach)];
+            found.extend(self.reader.sql.all(sql, range, |mut row| row.int().map(MemoryKey))?);
+        }
+        if found.is_empty() {
+            return Ok(found);
+        }
+        let mut narrowed = self.clone();
+        narrowed.keep_only(found);
+        narrowed.select("")
+    }
+
+    fn select(&self, order: &str) -> Result<Vec<MemoryKey>> {
         let admit = &self.admit;
         let among = |keys: &HashSet<MemoryKey>| is_among("id", keys.iter().map(|key| key.0));
-        let mut conditions = vec![in_projects("project_id", admit.projects.as_deref())];
+        // A few known ids are found faster than through their project.
+        let project = if admit.only.is_some() { "project_id + 0" } else { "project_id" };
+        let mut conditions = vec![in_projects(project, admit.projects.as_deref())];
         conditions.extend(admit.only.as_ref().map(among));
         conditions.push(format!("NOT ({})", among(&admit.except)));
         if !admit.kinds.is_empty() {
@@ -98,11 +128,10 @@ impl Candidates<'_> {
             conditions.push(format!("kind IN ('{}')", kinds.join("', '")));
         }
         let sql = format!(
-            "SELECT id FROM memories WHERE deleted_at IS NULL AND at BETWEEN ?1 AND ?2 AND {}
-             ORDER BY at DESC, id DESC LIMIT ?3",
+            "SELECT id FROM memories WHERE deleted_at IS NULL AND at BETWEEN ?1 AND ?2 AND {} {order}",
             conditions.join(" AND ")
         );
-        self.reader.sql.all(&sql, params![*admit.at.start(), *admit.at.end(), limit], |mut row| {
+        self.reader.sql.all(&sql, params![*admit.at.start(), *admit.at.end()], |mut row| {
             row.int().map(MemoryKey)
         })
     }

@@ -110,8 +110,14 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Makes the jobs that are waiting to be retried due now.
+    pub fn retry_failed_jobs(&self) -> Result<()> {
+        self.sql.execute("UPDATE jobs SET run_at = 0, failures = 0 WHERE failures > 0", &[])?;
+        Ok(())
+    }
+
     /// Makes every job due now.
-    pub fn release_all_jobs(&self) -> Result<()> {
+    pub(crate) fn release_all_jobs(&self) -> Result<()> {
         self.sql.execute("UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at <> 0", &[])?;
         Ok(())
     }

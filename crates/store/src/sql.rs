@@ -70,6 +70,7 @@ pub(crate) struct ChunkFacts {
 }
 
 /// A filter whose labels have been resolved to memories.
+#[derive(Clone)]
 pub(crate) struct Admission {
     pub(crate) projects: Option<Vec<ProjectKey>>,
     pub(crate) kinds: Vec<Kind>,

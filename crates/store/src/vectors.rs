@@ -64,15 +64,26 @@ impl Writer<'_> {
             params![identity, now],
             |mut row| row.int().map(ModelKey),
         )?;
-        let others = "SELECT id FROM models WHERE id <> ?1 ORDER BY adopted_at DESC, id DESC";
-        for stale in
-            self.sql.all(others, params![model.0], |mut row| row.int::<i64>())?.into_iter().skip(1)
+        let others = "SELECT identity FROM models WHERE id <> ?1 ORDER BY adopted_at DESC, id DESC";
+        for stale in self
+            .sql
+            .all(others, params![model.0], |mut row| Ok(row.text()?.to_owned()))?
+            .iter()
+            .skip(1)
         {
-            self.sql.execute("DELETE FROM vectors WHERE model_id = ?1", params![stale])?;
-            self.sql.execute("DELETE FROM models WHERE id = ?1", params![stale])?;
+            self.drop_model(stale)?;
         }
         self.sql.index(IndexChange::UseModel(model))?;
         Ok(model)
+    }
+
+    /// Drops a model and its vectors.
+    pub fn drop_model(&self, identity: &str) -> Result<()> {
+        let vectors =
+            "DELETE FROM vectors WHERE model_id IN (SELECT id FROM models WHERE identity = ?1)";
+        self.sql.execute(vectors, params![identity])?;
+        self.sql.execute("DELETE FROM models WHERE identity = ?1", params![identity])?;
+        Ok(())
     }
 
     /// Does nothing if the chunk already has this model's vectors, or is gone.

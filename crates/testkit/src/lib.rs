@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod mock;
+mod provider;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Hub};
 pub use mock::{Mock, Request, Response};
+pub use provider::{CONTEXT_BYTES, any_model_response, inputs, provider, provider_response};
 
 /// A model directory that holds the real default model, downloaded once.
 pub fn model_dir() -> &'static Path {

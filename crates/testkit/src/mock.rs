@@ -1,7 +1,7 @@
 //! A loopback HTTP server that stands in for a remote provider.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -56,7 +56,14 @@ pub struct Mock {
 
 impl Mock {
     pub fn new(respond: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        Self::at(([127, 0, 0, 1], 0).into(), respond)
+    }
+
+    pub fn at(
+        address: SocketAddr,
+        respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
+        let listener = TcpListener::bind(address).unwrap();
         let mock = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             requests: Arc::default(),

@@ -24,7 +24,7 @@ pub use memory::{Kind, Memory, Scope, Text, Tier};
 pub use param::{Param, json_schema};
 pub use replies::{
     Forgotten, Health, Hit, IssuedToken, ModelStatus, ProjectCount, Recalled, SaveStatus, Saved,
-    Similar, Stats, TokenInfo,
+    SignalShare, Similar, Stats, TokenInfo,
 };
 pub use suggest::{closest, did_you_mean};
 

@@ -53,6 +53,20 @@ pub struct Text {
 }
 
 impl Text {
+    /// What is indexed with every chunk, besides its part of the content.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.author
+            .iter()
+            .chain(&self.title)
+            .chain(&self.tags)
+            .chain(&self.keywords)
+            .map(String::as_str)
+    }
+
+    pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
+        self.headings().chain([self.content.as_str()])
+    }
+
     /// Takes in the tags, keywords and metadata of a repeat of this memory.
     pub fn absorb(&mut self, repeat: &Self) -> Result<()> {
         add_new("tags", &mut self.tags, &repeat.tags)?;

@@ -54,12 +54,25 @@ pub struct Hit {
     #[serde(skip)]
     pub focus: usize,
     pub weak: bool,
+    /// A later memory on the same subject that says something else.
+    pub outdated_by: Option<MemoryId>,
+    /// With `explain`: what made up the score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signals: Vec<SignalShare>,
     pub kind: Kind,
     pub project: Option<String>,
     pub title: Option<String>,
     pub author: Option<String>,
     pub tags: Vec<String>,
     pub pinned: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SignalShare {
+    pub name: String,
+    pub value: f32,
+    /// What it adds to the score.
+    pub points: f32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -84,6 +97,8 @@ pub struct Stats {
     /// The project that this caller's saves go to.
     pub current_project: Option<String>,
     pub embedder: ModelStatus,
+    /// `off` until a deep recall first needs it.
+    pub reranker: ModelStatus,
     pub version: String,
 }
 

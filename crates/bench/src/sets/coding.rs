@@ -65,5 +65,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         items: items.collect(),
         questions: questions.collect(),
         measures: MEASURES,
+        is_judged_by_session: false,
+        hits: 100,
     })
 }

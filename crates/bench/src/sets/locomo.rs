@@ -81,7 +81,14 @@ pub(super) fn load(data: &Path) -> Result<Set> {
             }
         }
     }
-    Ok(Set { title: "LoCoMo".to_owned(), items, questions, measures: MEASURES })
+    Ok(Set {
+        title: "LoCoMo".to_owned(),
+        items,
+        questions,
+        measures: MEASURES,
+        is_judged_by_session: false,
+        hits: 200,
+    })
 }
 
 /// The session and turn of each id like `D8:6`. Some labels hold several, or stray punctuation.

@@ -70,7 +70,14 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         });
         sessions_before += ids.len();
     }
-    Ok(Set { title: "LongMemEval".to_owned(), items, questions, measures: MEASURES })
+    Ok(Set {
+        title: "LongMemEval".to_owned(),
+        items,
+        questions,
+        measures: MEASURES,
+        is_judged_by_session: true,
+        hits: 200,
+    })
 }
 
 fn time(text: &str) -> Result<String> {

@@ -45,6 +45,9 @@ pub(crate) struct Set {
     pub(crate) items: Vec<Item>,
     pub(crate) questions: Vec<Question>,
     pub(crate) measures: &'static [Measure],
+    /// How many hits to ask for: enough to rank ten sessions, where there are sessions.
+    pub(crate) hits: usize,
+    pub(crate) is_judged_by_session: bool,
 }
 
 pub(crate) struct Item {

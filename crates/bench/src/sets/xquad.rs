@@ -57,5 +57,12 @@ pub(super) fn load(data: &Path) -> Result<Set> {
             });
         }
     }
-    Ok(Set { title: "XQuAD".to_owned(), items, questions, measures: MEASURES })
+    Ok(Set {
+        title: "XQuAD".to_owned(),
+        items,
+        questions,
+        measures: MEASURES,
+        is_judged_by_session: false,
+        hits: 5,
+    })
 }

@@ -1,44 +1,37 @@
 //! Gives memories and queries their vectors: at once when that is quick, else through jobs.
 
+mod adoption;
 mod model;
+mod outage;
 mod traffic;
 mod worker;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use lorekeep_models::{Embedder, EmbedderChoice, Embedding, Hub, ModelError, Progress, Purpose};
+use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
 use lorekeep_search::Chunk;
-use lorekeep_store::{ChunkVectors, ModelKey, Store};
+use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
 use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
 
 use crate::Clock;
 use crate::loader::{Loader, spawn_thread};
 use crate::signal::Signal;
-use model::Model;
+pub(crate) use model::Space;
+use model::{Model, Place};
 use traffic::Traffic;
 use worker::Worker;
 
 /// A longer memory is embedded by a job, so that its save stays quick.
 const INLINE_CHUNKS: usize = 16;
 const MOST_WORKERS: usize = 8;
-
-type Load = dyn Fn(&dyn Fn(Progress)) -> Result<Box<dyn Embedder>, ModelError> + Send;
-
-/// An embedder that is yet to be loaded.
-pub struct EmbedderSource {
-    name: String,
-    load: Box<Load>,
-}
-
-impl EmbedderSource {
-    pub fn new(choice: EmbedderChoice, hub: Hub) -> Self {
-        Self { name: choice.name(), load: Box::new(move |report| choice.load(&hub, report)) }
-    }
-}
+/// A worker that waits on a provider for longer is left behind; its jobs stay queued.
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Embeddings {
     name: String,
+    place: Place,
     loader: Option<Arc<Loader<Model>>>,
     signal: Arc<Signal>,
     traffic: Arc<Traffic>,
@@ -47,31 +40,35 @@ pub(crate) struct Embeddings {
 
 impl Embeddings {
     pub(crate) fn start(
-        source: Option<EmbedderSource>,
+        choice: Option<EmbedderChoice>,
+        hub: Hub,
         store: &Arc<Store>,
         clock: &Arc<dyn Clock>,
     ) -> Result<Self> {
         let mut embeddings = Self {
-            name: "none".to_owned(),
+            name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
+            place: choice.as_ref().map_or(Place::Local, Place::of),
             loader: None,
             signal: Arc::default(),
             traffic: Arc::default(),
             workers: Vec::new(),
         };
-        let Some(EmbedderSource { name, load }) = source else {
-            model::note_absence(store)?;
+        let Some(choice) = choice else {
+            adoption::note_absence(store)?;
             return Ok(embeddings);
         };
         // Weak, so that a stuck download does not keep the database open.
         let (weak_store, load_clock) = (Arc::downgrade(store), Arc::clone(clock));
-        let loader = Loader::spawn(name.clone(), Arc::clone(&embeddings.signal), move |report| {
-            let embedder = load(report).map_err(|error| error.to_string())?;
+        let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
+            let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
             let store = weak_store.upgrade().ok_or("the server is stopping")?;
-            Model::adopt(embedder, &store, load_clock.now()).map_err(|error: Error| error.message)
+            let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
+            Model::new(key.map_err(|error| error.message)?, embedder, Place::of(&choice))
+                .map_err(|error| error.to_string())
         })?;
-        for _ in
-            0..std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS))
-        {
+        let cores =
+            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS));
+        for _ in 0..if embeddings.place == Place::Local { cores } else { 1 } {
             let worker = Worker {
                 store: Arc::clone(store),
                 clock: Arc::clone(clock),
@@ -81,7 +78,6 @@ impl Embeddings {
             };
             embeddings.workers.push(spawn_thread("embedder", move || worker.run())?);
         }
-        embeddings.name = name;
         embeddings.loader = Some(loader);
         Ok(embeddings)
     }
@@ -91,25 +87,61 @@ impl Embeddings {
     }
 
     pub(crate) fn status(&self) -> ModelStatus {
-        ModelStatus {
-            name: self.name.clone(),
-            health: self.loader.as_ref().map_or(Health::Off, |loader| loader.health()),
+        let health = self.loader.as_ref().map_or(Health::Off, |loader| {
+            loader.now().map_or_else(|health| health, |model| model.health())
+        });
+        ModelStatus { name: self.name.clone(), health }
+    }
+
+    pub(crate) fn backlog(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Backlog> {
+        if !self.is_on() {
+            return Ok(Backlog::default());
         }
+        // A new model's jobs are queued only once it has loaded.
+        if !adoption::is_adopted(reader, &self.name)? {
+            return Ok(Backlog {
+                pending: reader.tally(projects)?.iter().map(|tally| tally.live).sum(),
+                failed: 0,
+            });
+        }
+        Ok(reader.backlog(JobKind::Embed, projects)?)
+    }
+
+    pub(crate) fn backfill(&self, store: &Store) -> Result<()> {
+        let loader = self.loader.as_ref().ok_or_else(|| {
+            Error::invalid("Embeddings are off. Choose an embedder, and restart.")
+        })?;
+        let model = loader.now().ok();
+        store.write(|writer| {
+            writer.retry_failed_jobs()?;
+            model.as_ref().map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key))
+        })?;
+        model.inspect(|model| model.outage.end());
+        loader.expect_retry();
+        self.signal.ring();
+        Ok(())
     }
 
     /// Call after committing a job.
     pub(crate) fn wake(&self) {
-        self.signal.ring();
+        // Before that, a ring would only hurry the loader's next try.
+        if self.loader.as_ref().is_some_and(|loader| loader.now().is_ok()) {
+            self.signal.ring();
+        }
     }
 
     /// On failure, says why there is no embedding.
-    pub(crate) fn of_query(&self, query: &str) -> Result<(ModelKey, Embedding), Health> {
+    pub(crate) fn of_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
         let model = self.loader.as_ref().ok_or(Health::Off)?.soon()?;
         let _ahead_of_jobs = self.traffic.enter();
         let embedding = model
             .embed(&[query], Purpose::Query)
             .map_err(|error| Health::Failing { error: error.to_string() })?;
-        embedding.into_iter().next().map(|embedding| (model.key, embedding)).ok_or(Health::Off)
+        embedding.into_iter().next().map(|embedding| (model.space, embedding)).ok_or(Health::Off)
     }
 
     /// The vectors of a memory being saved, if they can be had without keeping the caller waiting.
@@ -117,24 +149,23 @@ impl Embeddings {
         &self,
         text: &Text,
         chunks: &[Chunk],
-    ) -> Option<(ModelKey, Vec<ChunkVectors>)> {
-        if chunks.len() > INLINE_CHUNKS {
+    ) -> Option<(Space, Vec<ChunkVectors>)> {
+        if self.place != Place::Local || chunks.len() > INLINE_CHUNKS {
             return None;
         }
         let model = self.loader.as_ref()?.soon().ok()?;
         let _ahead_of_jobs = self.traffic.enter_if_calm()?;
-        let passages: Vec<_> = chunks.iter().map(|chunk| (text, chunk.span.clone())).collect();
-        Some((model.key, model.embed_passages(&passages).ok()?))
+        let inputs = model.inputs(text, chunks.iter().map(|chunk| chunk.span.clone()));
+        Some((model.space, model.embed_passages(&inputs).ok()?))
     }
 }
 
 impl Drop for Embeddings {
     fn drop(&mut self) {
         self.signal.stop();
-        for worker in self.workers.drain(..) {
-            if worker.join().is_err() {
-                tracing::error!("an embedding worker had crashed");
-            }
+        let deadline = Instant::now() + STOP_PATIENCE;
+        while !self.workers.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
         }
     }
 }

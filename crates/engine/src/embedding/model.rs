@@ -1,38 +1,61 @@
-//! A loaded embedder, and its place in the store.
+//! A loaded embedder, and what it is given to read.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use jiff::Timestamp;
-use lorekeep_models::{Embedder, Embedding, ModelError, Purpose};
-use lorekeep_search::{Quantized, TokenSigns, embedding_input};
-use lorekeep_store::{ChunkVectors, ModelKey, Store};
-use lorekeep_types::{Result, Text};
+use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
+use lorekeep_search::{Calibration, Quantized, TokenSigns, embedding_input};
+use lorekeep_store::{ChunkVectors, ModelKey};
+use lorekeep_types::{Health, Text, limits};
 
-/// Names the model for which every live memory has either vectors or a job.
-const COVERED_BY: &str = "embedding_covered_by";
+use super::outage::Outage;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Local,
+    Remote { titles_only: bool },
+}
+
+impl Place {
+    pub(super) fn of(choice: &EmbedderChoice) -> Self {
+        match choice {
+            EmbedderChoice::Remote(provider) => Self::Remote { titles_only: provider.titles_only },
+            _ => Self::Local,
+        }
+    }
+}
+
+/// Which vectors in the store are a model's, and how to read their similarities.
+#[derive(Clone, Copy)]
+pub(crate) struct Space {
+    pub(crate) key: ModelKey,
+    pub(crate) calibration: Calibration,
+}
 
 pub(super) struct Model {
-    pub(super) key: ModelKey,
+    pub(super) space: Space,
+    pub(super) place: Place,
+    pub(super) outage: Outage,
     embedder: Box<dyn Embedder>,
 }
 
 impl Model {
-    /// Queues whatever this model has not embedded.
-    pub(super) fn adopt(
+    pub(super) fn new(
+        key: ModelKey,
         embedder: Box<dyn Embedder>,
-        store: &Store,
-        now: Timestamp,
-    ) -> Result<Self> {
-        let key = store.write(|writer| -> Result<_> {
-            let key = writer.adopt_model(embedder.identity(), now)?;
-            if writer.setting(COVERED_BY)?.as_deref() != Some(embedder.identity()) {
-                writer.enqueue_unembedded(key)?;
-                writer.set_setting(COVERED_BY, embedder.identity())?;
-            }
-            Ok(key)
-        })?;
-        Ok(Self { key, embedder })
+        place: Place,
+    ) -> Result<Self, ModelError> {
+        let unrelated = embedder.embed(&Calibration::UNRELATED, Purpose::Passage)?;
+        let vectors = unrelated.iter().map(|text| {
+            (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
+        });
+        let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
+        tracing::info!(?calibration, "calibrated"); //TMP
+        Ok(Self { space: Space { key, calibration }, place, outage: Outage::default(), embedder })
+    }
+
+    pub(super) fn health(&self) -> Health {
+        self.outage.cause().map_or(Health::Ready, |error| Health::Failing { error })
     }
 
     pub(super) fn embed(
@@ -40,16 +63,45 @@ impl Model {
         texts: &[&str],
         purpose: Purpose,
     ) -> Result<Vec<Embedding>, ModelError> {
-        catch_unwind(AssertUnwindSafe(|| self.embedder.embed(texts, purpose)))
-            .unwrap_or_else(|_| Err(ModelError::Rejected("the model crashed".to_owned())))
+        if let Some(cause) = self.outage.cause().filter(|_| self.outage.is_paused()) {
+            return Err(ModelError::Unavailable { cause, retry_after: None });
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.embedder.embed(texts, purpose)))
+            .unwrap_or_else(|_| Err(ModelError::Rejected("the model crashed".to_owned())));
+        match &outcome {
+            Err(ModelError::Unavailable { cause, retry_after }) => {
+                self.outage.record(cause, *retry_after)
+            }
+            _ => self.outage.end(),
+        }
+        outcome
+    }
+
+    /// The texts to embed for these chunks of a memory, in order. When only titles may be sent,
+    /// there is one, for the first chunk, or none.
+    pub(super) fn inputs(
+        &self,
+        text: &Text,
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<String> {
+        if self.place != (Place::Remote { titles_only: true }) {
+            return spans.map(|span| embedding_input(text, span)).collect();
+        }
+        let mut heading = text
+            .title
+            .iter()
+            .chain(&text.keywords)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(", ");
+        heading.truncate(heading.floor_char_boundary(4 * limits::TITLE_BYTES));
+        spans.take(usize::from(!heading.is_empty())).map(|_| heading.clone()).collect()
     }
 
     pub(super) fn embed_passages(
         &self,
-        passages: &[(&Text, Range<usize>)],
+        inputs: &[String],
     ) -> Result<Vec<ChunkVectors>, ModelError> {
-        let inputs: Vec<_> =
-            passages.iter().map(|(text, span)| embedding_input(text, span.clone())).collect();
         let compact = |embedding: Embedding| ChunkVectors {
             vector: Quantized::new(&embedding.vector),
             tokens: TokenSigns::new(embedding.tokens.iter().map(|token| token.vector.as_slice())),
@@ -58,9 +110,4 @@ impl Model {
             self.embed(&inputs.iter().map(String::as_str).collect::<Vec<_>>(), Purpose::Passage)?;
         Ok(embeddings.into_iter().map(compact).collect())
     }
-}
-
-/// Saves get no job while there is no embedder, so the next one has to look for them.
-pub(super) fn note_absence(store: &Store) -> Result<()> {
-    Ok(store.write(|writer| writer.set_setting(COVERED_BY, ""))?)
 }

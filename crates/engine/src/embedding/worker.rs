@@ -6,10 +6,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
 use lorekeep_search::ChunkKey;
-use lorekeep_store::{ChunkVectors, Job, JobKind, Store, StoreError, StoredChunk};
-use lorekeep_types::Text;
+use lorekeep_store::{ChunkVectors, Job, JobKind, Store, StoreError};
 
-use super::model::Model;
+use super::model::{Model, Place};
 use super::traffic::Traffic;
 use crate::Clock;
 use crate::loader::Loader;
@@ -31,15 +30,16 @@ pub(super) struct Worker {
 
 struct Task {
     job: Job,
-    text: Text,
-    /// Those that lack vectors.
-    chunks: Vec<StoredChunk>,
+    /// Those that lack vectors, and the text to embed for each.
+    chunks: Vec<ChunkKey>,
+    inputs: Vec<String>,
 }
 
 enum Outcome {
-    Done(Vec<(ChunkKey, ChunkVectors)>),
+    Done(Vec<ChunkVectors>),
     Failed,
-    NotTried,
+    /// Through no fault of its own.
+    Interrupted,
 }
 
 impl Worker {
@@ -60,17 +60,23 @@ impl Worker {
     /// False if nothing was due.
     fn round(&self, model: &Model) -> Result<bool, StoreError> {
         let now = self.clock.now();
-        if !self.store.read(|reader| reader.has_due_job(JobKind::Embed, now))? {
+        if model.outage.is_paused()
+            || !self.store.read(|reader| reader.has_due_job(JobKind::Embed, now))?
+        {
             return Ok(false);
         }
-        let jobs = self.store.write(|writer| {
-            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, after(now, LEASE))
-        })?;
+        // One job finds out whether an outage is over, and tells it from a text that causes one.
+        let limit = if model.outage.cause().is_some() { 1 } else { JOBS_AT_ONCE };
+        let jobs = self
+            .store
+            .write(|writer| writer.claim_jobs(JobKind::Embed, limit, now, after(now, LEASE)))?;
         let tasks = self.tasks(model, jobs)?;
-        let outcomes: Vec<_> =
-            tasks.iter().map(|task| (task.job, self.embed(model, task))).collect();
+        let outcomes = match model.place {
+            Place::Local => tasks.iter().map(|task| self.embed_giving_way(model, task)).collect(),
+            Place::Remote { .. } => embed_together(model, &tasks),
+        };
         // Retried, or the jobs would sit out their lease after a passing fault.
-        while let Err(error) = self.settle(model, &outcomes) {
+        while let Err(error) = self.settle(model, &tasks, &outcomes) {
             if self.signal.is_stopping() || !matches!(error, StoreError::Busy | StoreError::Full) {
                 return Err(error);
             }
@@ -82,45 +88,54 @@ impl Worker {
     fn tasks(&self, model: &Model, jobs: Vec<Job>) -> Result<Vec<Task>, StoreError> {
         self.store.read(|reader| {
             let task = |job: Job| {
-                let mut chunks = reader.chunks_of([job.memory])?;
+                let chunks = reader.chunks_of([job.memory])?;
                 let embedded = reader.vectors(
-                    model.key,
+                    model.space.key,
                     &chunks.iter().map(|chunk| chunk.key).collect::<Vec<_>>(),
                 )?;
-                chunks.retain(|chunk| !embedded.contains_key(&chunk.key));
-                let text = reader.memories([job.memory])?.pop().map(|record| record.memory.text);
-                Ok(Task { job, text: text.unwrap_or_default(), chunks })
+                let text = reader
+                    .memories([job.memory])?
+                    .pop()
+                    .map(|record| record.memory.text)
+                    .unwrap_or_default();
+                let inputs = model.inputs(&text, chunks.iter().map(|chunk| chunk.span.clone()));
+                let wanted = chunks.iter().map(|chunk| chunk.key).zip(inputs);
+                let (chunks, inputs) =
+                    wanted.filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
+                Ok(Task { job, chunks, inputs })
             };
             jobs.into_iter().map(task).collect()
         })
     }
 
-    fn embed(&self, model: &Model, task: &Task) -> Outcome {
+    fn embed_giving_way(&self, model: &Model, task: &Task) -> Outcome {
         let mut done = Vec::new();
-        for chunk in &task.chunks {
+        for input in task.inputs.chunks(1) {
             if self.signal.is_stopping() {
-                return Outcome::NotTried;
+                return Outcome::Interrupted;
             }
             self.traffic.give_way();
-            match model.embed_passages(&[(&task.text, chunk.span.clone())]) {
-                Ok(vectors) => done.extend(vectors.into_iter().map(|vectors| (chunk.key, vectors))),
-                Err(error @ (ModelError::Rejected(_) | ModelError::Unavailable(_))) => {
-                    tracing::warn!(%error, "could not embed a memory; will retry");
-                    return Outcome::Failed;
-                }
+            match model.embed_passages(input) {
+                Ok(vectors) => done.extend(vectors),
+                Err(error) => return Outcome::from(error),
             }
         }
         Outcome::Done(done)
     }
 
-    fn settle(&self, model: &Model, outcomes: &[(Job, Outcome)]) -> Result<(), StoreError> {
+    fn settle(
+        &self,
+        model: &Model,
+        tasks: &[Task],
+        outcomes: &[Outcome],
+    ) -> Result<(), StoreError> {
         let now = self.clock.now();
         self.store.write(|writer| {
-            for &(job, ref outcome) in outcomes {
+            for (&Task { job, ref chunks, .. }, outcome) in tasks.iter().zip(outcomes) {
                 match outcome {
-                    Outcome::Done(chunks) if writer.finish_job(job)? => {
-                        chunks.iter().try_for_each(|(chunk, vectors)| {
-                            writer.add_vectors(model.key, *chunk, vectors)
+                    Outcome::Done(vectors) if writer.finish_job(job)? => {
+                        chunks.iter().zip(vectors).try_for_each(|(chunk, vectors)| {
+                            writer.add_vectors(model.space.key, *chunk, vectors)
                         })?;
                     }
                     Outcome::Done(_) => {}
@@ -131,11 +146,44 @@ impl Worker {
                             job.failures + 1,
                         )?;
                     }
-                    Outcome::NotTried => writer.postpone_job(job, now, job.failures)?,
+                    // To the back of the queue, in case it is what the provider fails on.
+                    Outcome::Interrupted => writer.postpone_job(job, now, job.failures)?,
                 }
             }
             Ok(())
         })
+    }
+}
+
+/// In as few requests as can be. If the provider refuses them, each is tried alone, so that one
+/// memory cannot hold up the others.
+fn embed_together(model: &Model, tasks: &[Task]) -> Vec<Outcome> {
+    let inputs: Vec<_> = tasks.iter().flat_map(|task| task.inputs.iter().cloned()).collect();
+    let outcome = if inputs.is_empty() { Ok(Vec::new()) } else { model.embed_passages(&inputs) };
+    match outcome {
+        Ok(vectors) => {
+            let mut vectors = vectors.into_iter();
+            tasks
+                .iter()
+                .map(|task| Outcome::Done(vectors.by_ref().take(task.inputs.len()).collect()))
+                .collect()
+        }
+        Err(ModelError::Rejected(_)) if tasks.len() > 1 => {
+            tasks.chunks(1).flat_map(|task| embed_together(model, task)).collect()
+        }
+        Err(error) => tasks.iter().map(|_| Outcome::from(error.clone())).collect(),
+    }
+}
+
+impl From<ModelError> for Outcome {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::Unavailable { .. } => Self::Interrupted,
+            ModelError::Rejected(cause) => {
+                tracing::warn!(cause, "could not embed a memory; will retry");
+                Self::Failed
+            }
+        }
     }
 }
 

@@ -1,85 +1,81 @@
-//! Gathers the chunks worth ranking, by keyword and by vector.
+//! Chooses the chunks worth ranking: by keyword, by vector, by date, and beside the best.
 
 use std::collections::{BTreeSet, HashMap};
 
-use lorekeep_models::Embedding;
-use lorekeep_search::{
-    Candidate, ChunkKey, Corpus, MemoryKey, Quantized, Query, Ranked, WeightedTerm,
-    best_by_keyword, focus, weigh,
-};
-use lorekeep_store::{Candidates, ModelKey, ProjectKey, Reader, Record, StoredChunk};
-use lorekeep_types::{Hit, Result};
+use lorekeep_search::{Corpus, MemoryKey, Place, Posting, WINDOW, WeightedTerm, best_by_keyword};
+use lorekeep_store::{Candidates, Reader, StoredChunk};
+use lorekeep_types::Result;
 
-use super::hit;
+use super::reading::Reading;
 
 const FROM_EACH_INDEX: usize = 100;
+/// From each index again, within a time that the query names.
+const FROM_A_PERIOD: usize = 30;
+/// What happened in a period is often told a few days after it.
+const DAYS_AFTER: i32 = 7;
 /// The commonest terms are skipped once the rarer ones have used this up.
 const POSTINGS_BUDGET: usize = 20_000;
+/// Of a memory that is taken for its place or time rather than for its text.
+const OPENING_CHUNKS: usize = 4;
 
-pub(super) struct Pool {
-    pub(super) corpus: Corpus,
-    pub(super) terms: Vec<WeightedTerm>,
-    chunks: Vec<StoredChunk>,
-    cosines: HashMap<ChunkKey, f32>,
-    records: HashMap<MemoryKey, Record>,
+pub(crate) fn postings_of(
+    candidates: &Candidates<'_>,
+    rarest_first: &[WeightedTerm],
+) -> Result<Vec<(WeightedTerm, Vec<Posting>)>> {
+    let (mut postings, mut budget) = (Vec::new(), POSTINGS_BUDGET);
+    for term in rarest_first.iter().filter(|term| term.chunks > 0) {
+        let found = candidates.postings(term.term, budget)?;
+        budget -= found.len();
+        postings.push((*term, found));
+    }
+    Ok(postings)
 }
 
-impl Pool {
-    pub(super) fn gather(
-        reader: &Reader<'_>,
-        candidates: &Candidates<'_>,
-        projects: Option<&[ProjectKey]>,
-        query: &Query,
-        meaning: Option<&(ModelKey, Embedding)>,
-        limit: usize,
-    ) -> Result<Self> {
-        let wanted = FROM_EACH_INDEX.max(limit);
-        let corpus = reader.corpus(projects)?;
-        let terms = query.terms();
-        let terms = weigh(&terms, &reader.frequencies(&terms, projects)?, &corpus);
-        let (mut postings, mut budget) = (Vec::new(), POSTINGS_BUDGET);
-        for term in terms.iter().filter(|term| term.chunks > 0) {
-            let found = candidates.postings(term.term, budget)?;
-            budget -= found.len();
-            postings.push((*term, found));
-        }
-        let mut keys = BTreeSet::from_iter(best_by_keyword(&postings, &corpus, wanted));
-        let mut cosines = HashMap::new();
-        if let Some((model, embedding)) = meaning {
-            let vector = Quantized::new(&embedding.vector);
-            keys.extend(
-                candidates.nearest(*model, &vector, wanted)?.into_iter().map(|(chunk, _)| chunk),
-            );
-            let vectors = reader.vectors(*model, &Vec::from_iter(keys.iter().copied()))?;
-            cosines.extend(
-                vectors.iter().filter_map(|(chunk, other)| Some((*chunk, vector.cosine(other)?))),
-            );
-        }
-        let chunks = reader.chunks(keys)?;
-        let records = reader.memories(chunks.iter().map(|chunk| chunk.memory))?;
-        let records = records.into_iter().map(|record| (record.key, record)).collect();
-        Ok(Self { corpus, terms, chunks, cosines, records })
+pub(super) fn matching(
+    reader: &Reader<'_>,
+    candidates: &Candidates<'_>,
+    reading: &Reading,
+    postings: &[(WeightedTerm, Vec<Posting>)],
+    corpus: &Corpus,
+    limit: usize,
+) -> Result<Vec<StoredChunk>> {
+    let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
+        let Ok(meaning) = &reading.meaning else { return Ok(Vec::new()) };
+        Ok(candidates
+            .nearest(meaning.space.key, &meaning.vector, limit)?
+            .into_iter()
+            .map(|(chunk, _)| chunk)
+            .collect())
+    };
+    let wanted = FROM_EACH_INDEX.max(limit);
+    let mut keys = BTreeSet::from_iter(best_by_keyword(postings, corpus, wanted, |_| true));
+    keys.extend(nearest(candidates, wanted)?);
+    let mut chunks = Vec::new();
+    for period in &reading.periods {
+        let is_near = |posting: &Posting| (0..=DAYS_AFTER).contains(&period.days_past(posting.at));
+        keys.extend(best_by_keyword(postings, corpus, FROM_A_PERIOD, is_near));
+        let (mut within, (since, until)) = (candidates.clone(), period.instants());
+        within.keep_between(since, until);
+        keys.extend(nearest(&within, FROM_A_PERIOD)?);
+        // "What happened yesterday" has no word to match.
+        chunks.extend(openings(reader, within.latest(FROM_A_PERIOD)?)?);
     }
+    chunks.extend(reader.chunks(keys)?);
+    Ok(chunks)
+}
 
-    pub(super) fn candidates(&self) -> Vec<Candidate<'_>> {
-        let chunks = self.chunks.iter();
-        chunks
-            .map(|chunk| Candidate {
-                memory: chunk.memory,
-                terms: &chunk.terms,
-                cosine: self.cosines.get(&chunk.key).copied(),
-            })
-            .collect()
-    }
+pub(super) fn neighbours(
+    reader: &Reader<'_>,
+    candidates: &Candidates<'_>,
+    places: &[Place],
+) -> Result<Vec<StoredChunk>> {
+    openings(reader, candidates.around(places, WINDOW)?)
+}
 
-    pub(super) fn hit(&self, ranked: &Ranked) -> Option<Hit> {
-        let chunk = self.chunks.get(ranked.index)?;
-        let hit = hit::showing(&self.records.get(&chunk.memory)?.memory, chunk.span.clone());
-        Some(Hit {
-            score: ranked.score,
-            weak: ranked.weak,
-            focus: focus(&hit.excerpt, &self.terms),
-            ..hit
-        })
-    }
+fn openings(reader: &Reader<'_>, memories: Vec<MemoryKey>) -> Result<Vec<StoredChunk>> {
+    let (mut chunks, mut taken) = (reader.chunks_of(memories)?, HashMap::<MemoryKey, usize>::new());
+    chunks.retain(|chunk| {
+        *taken.entry(chunk.memory).and_modify(|count| *count += 1).or_insert(1) <= OPENING_CHUNKS
+    });
+    Ok(chunks)
 }

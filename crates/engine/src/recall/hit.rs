@@ -18,6 +18,8 @@ pub(super) fn showing(memory: &Memory, span: Range<usize>) -> Hit {
         partial: excerpt.len() < content.trim().len(),
         focus: 0,
         weak: false,
+        outdated_by: None,
+        signals: Vec::new(),
         kind: memory.kind,
         project: memory.project.clone(),
         title: memory.text.title.clone(),

@@ -1,56 +1,55 @@
-//! Recall: narrow by filters and phrases, gather candidates, rank them, and present the best.
+//! Recall: read the query, narrow by filters and phrases, gather candidates, and rank them.
 
 mod gather;
 mod hit;
 mod narrow;
+mod pool;
+mod reading;
+mod search;
+mod typos;
 
-use lorekeep_search::{Query, rank};
-use lorekeep_store::{Candidates, Filter, JobKind, Label, Reader};
-use lorekeep_types::requests::Recall;
+use lorekeep_search::Query;
+use lorekeep_store::{Candidates, Filter, Label, Reader};
+use lorekeep_types::requests::{Depth, Recall};
 use lorekeep_types::{Health, Hit, Permission, Recalled, Result, quoted};
 
 use crate::projects::{Target, near_name_hint};
 use crate::{Engine, Principal};
-use gather::Pool;
+pub(crate) use gather::postings_of;
+pub(crate) use pool::Pool;
 
 impl Engine {
     pub fn recall(&self, who: &Principal, request: &Recall) -> Result<Recalled> {
         who.require(Permission::Read)?;
+        let mut notes = Vec::new();
+        let filter = self.store.read(|reader| filter(reader, who, request, &mut notes))?;
+        let projects = filter.projects.as_deref();
         let query = Query::parse(request.query.as_deref().unwrap_or_default());
         // Before the snapshot is taken, which should be as fresh and as brief as it can be.
-        let meaning = (!query.text.is_empty()).then(|| self.embeddings.of_query(&query.text));
+        let reading = self.read_query(query, request, &filter, &mut notes)?;
         self.store.read(|reader| {
-            let mut recalled = Recalled::default();
-            let filter = filter(reader, who, request, &mut recalled.notes)?;
             let mut candidates = reader.candidates(&filter)?;
             let phrases_found =
-                narrow::by_phrases(reader, &mut candidates, &query, &mut recalled.notes)?;
-            let Some(meaning) = meaning else {
-                recalled.hits = latest(reader, &candidates, request.limit)?;
-                return Ok(recalled);
-            };
-            let projects = filter.projects.as_deref();
-            recalled.keyword_only = meaning.is_err();
-            recalled.notes.extend(match &meaning {
-                Ok(_) => backlog_note(reader.backlog(JobKind::Embed, projects)?.pending),
+                narrow::by_phrases(reader, &mut candidates, &reading.query, &mut notes)?;
+            if reading.query.text.is_empty() {
+                return Ok(Recalled {
+                    hits: latest(reader, &candidates, request.limit)?,
+                    notes,
+                    ..Recalled::default()
+                });
+            }
+            notes.extend(match &reading.meaning {
+                Ok(_) => backlog_note(self.embeddings.backlog(reader, projects)?.pending),
+                Err(_) if request.depth == Depth::Quick => None,
                 Err(Health::Off) => Some("Keyword search only: embeddings are off.".to_owned()),
                 Err(health) => {
                     Some(format!("Keyword search only for now: the embedding model is {health}."))
                 }
             });
-            let pool = Pool::gather(
-                reader,
-                &candidates,
-                projects,
-                &query,
-                meaning.ok().as_ref(),
-                request.limit,
-            )?;
-            let ranked = rank(&pool.candidates(), &pool.terms, &pool.corpus);
-            recalled.hits =
-                ranked.iter().take(request.limit).filter_map(|ranked| pool.hit(ranked)).collect();
-            recalled.hits.iter_mut().for_each(|hit| hit.weak |= !phrases_found);
-            Ok(recalled)
+            let mut hits =
+                self.search(reader, &candidates, projects, &reading, request, &mut notes)?;
+            hits.iter_mut().for_each(|hit| hit.weak |= !phrases_found);
+            Ok(Recalled { hits, omitted: 0, keyword_only: reading.meaning.is_err(), notes })
         })
     }
 }

@@ -1,8 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use lorekeep_engine::EmbedderSource;
-use lorekeep_models::{EmbedderChoice, Hub};
+use lorekeep_models::Hub;
 use lorekeep_testkit::{Mock, Response, eventually, hub_response};
 use lorekeep_types::Health;
 
@@ -22,7 +21,7 @@ fn a_save_without_the_model_is_found_by_keyword_and_embedded_when_it_arrives() {
         }
     });
     let hub = Hub { model_dir: models.path().into(), endpoint: hub.url };
-    let fixture = Fixture::with(Some(EmbedderSource::new(EmbedderChoice::Default, hub)));
+    let fixture = Fixture::with_hub(real_model(), hub);
     fixture.save("The automobile needs petrol");
     eventually("the failure shows", || {
         matches!(fixture.stats().embedder.health, Health::Failing { .. }).then_some(())

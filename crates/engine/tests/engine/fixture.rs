@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use lorekeep_engine::{Clock, EmbedderSource, Engine, Options, Principal, SecretHash};
+use lorekeep_engine::{Clock, Engine, Options, Principal, SecretHash};
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
 use lorekeep_testkit::{eventually, model_dir};
@@ -39,8 +39,8 @@ pub(crate) struct Fixture {
     dir: TempDir,
 }
 
-pub(crate) fn real_model() -> Option<EmbedderSource> {
-    Some(EmbedderSource::new(EmbedderChoice::Default, Hub::new(model_dir().into())))
+pub(crate) fn real_model() -> Option<EmbedderChoice> {
+    Some(EmbedderChoice::Default)
 }
 
 impl Fixture {
@@ -54,16 +54,20 @@ impl Fixture {
         Self::with(None)
     }
 
-    pub(crate) fn with(embedder: Option<EmbedderSource>) -> Self {
-        Self::open(tempfile::tempdir().unwrap(), embedder)
+    pub(crate) fn with(embedder: Option<EmbedderChoice>) -> Self {
+        Self::with_hub(embedder, Hub::new(model_dir().into()))
     }
 
-    pub(crate) fn restart(self, embedder: Option<EmbedderSource>) -> Self {
+    pub(crate) fn with_hub(embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
+        Self::open(tempfile::tempdir().unwrap(), embedder, hub)
+    }
+
+    pub(crate) fn restart(self, embedder: Option<EmbedderChoice>) -> Self {
         drop(self.engine);
-        Self::open(self.dir, embedder)
+        Self::open(self.dir, embedder, Hub::new(model_dir().into()))
     }
 
-    fn open(dir: TempDir, embedder: Option<EmbedderSource>) -> Self {
+    fn open(dir: TempDir, embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
         let (store, clock) = (
             Store::open_sqlite(&dir.path().join("test.db")).unwrap(),
             Arc::new(TestClock::default()),
@@ -72,7 +76,7 @@ impl Fixture {
             embedder,
             pairing_token: Some(SecretHash::of(TOKEN)),
             clock: clock.clone(),
-            ..Options::default()
+            ..Options::new(hub)
         };
         let engine = Engine::start(store, options).unwrap();
         Self { who: engine.authenticate(TOKEN, Labels::default()).unwrap(), engine, clock, dir }

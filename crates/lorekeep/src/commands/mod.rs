@@ -1,5 +1,6 @@
 //! What each command does and prints.
 
+mod embeddings;
 mod memory;
 mod server;
 mod token;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::cli::{Command, Format};
+use crate::cli::{Command, EmbeddingsCommand, Format};
 use crate::client::Client;
 use crate::config::Config;
 use crate::daemon::{self, Launch};
@@ -33,6 +34,9 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Remember(args) => memory::remember(Client::new(config), &args),
         Command::Recall(args) => memory::recall(Client::new(config), &args),
         Command::Token(command) => token::run(Client::new(config), command),
+        Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
+            embeddings::backfill(Client::new(config), format)
+        }
     }?;
     Ok(ExitCode::SUCCESS)
 }

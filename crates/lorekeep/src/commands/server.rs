@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{print, say};
 use crate::cli::Format;
 use crate::client::Client;
-use crate::config::Config;
+use crate::config::{Config, SECRETS};
 use crate::daemon::{self, Reason};
 
 /// As for a system service.
@@ -19,8 +19,9 @@ const NOT_RUNNING: u8 = 3;
 
 pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
     let (record, started) = daemon::ensure(&config, Reason::Asked)?;
-    let unapplied =
-        config.overrides.iter().filter(|(name, value)| record.overrides.get(*name) != Some(value));
+    let unapplied = config.overrides.iter().filter(|(name, value)| {
+        !started && record.overrides.get(*name) != Some(value) && !SECRETS.contains(&name.as_str())
+    });
     let unapplied: Vec<_> = unapplied.map(|(name, _)| name.clone()).collect();
     let data_dir = config.folder.path().display().to_string();
     config.url = None;

@@ -1,5 +1,6 @@
 //! The settings, checked. An invalid one stops every command and says where it came from.
 
+mod embedder;
 mod file;
 mod sources;
 mod table;
@@ -24,6 +25,9 @@ pub(crate) use table::{SETTINGS, variable};
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
 
+/// Settings that are never written to the data folder or shown in a message.
+pub(crate) const SECRETS: [&str; 1] = ["embedder_key"];
+
 /// Settings by name, as text.
 pub(crate) type Overrides = BTreeMap<String, String>;
 
@@ -38,8 +42,7 @@ pub(crate) struct Config {
     pub(crate) embedder: Option<EmbedderChoice>,
     pub(crate) log: Level,
     pub(crate) log_format: Option<LogFormat>,
-    /// What flags and variables say about a server, in a form that is safe to write down and to
-    /// hand to a daemon.
+    /// What flags and variables say about a server, in a form that can be handed to a daemon.
     pub(crate) overrides: Overrides,
 }
 
@@ -70,7 +73,7 @@ impl Config {
                 .unwrap_or_else(|| Permission::ALL.to_vec()),
             url: sources.get("url", http_url)?,
             allowed_hosts,
-            embedder: sources.get("embedder", embedder)?.unwrap_or(Some(EmbedderChoice::Default)),
+            embedder: embedder::choice(&sources)?,
             log: sources.get("log", level)?.unwrap_or(Level::INFO),
             log_format: sources.get("log_format", LogFormat::parse)?,
             folder,
@@ -94,6 +97,9 @@ fn portable(sources: &Sources) -> Result<Overrides> {
     }
     if let Some(path) = sources.path("model_dir")? {
         overrides.insert("model_dir".to_owned(), path.to_string_lossy().into_owned());
+    }
+    if let Some(path) = embedder::folder(sources)? {
+        overrides.insert("embedder".to_owned(), format!("folder:{}", path.display()));
     }
     Ok(overrides)
 }
@@ -139,14 +145,6 @@ fn hosts(text: &str) -> Result<AllowedHosts, String> {
     are_valid.then_some(hosts).ok_or_else(|| {
         "must be host names or addresses without wildcards, like nas.local".to_owned()
     })
-}
-
-fn embedder(text: &str) -> Result<Option<EmbedderChoice>, String> {
-    match text.to_lowercase().as_str() {
-        "default" => Ok(Some(EmbedderChoice::Default)),
-        "none" => Ok(None),
-        _ => Err("must be default or none".to_owned()),
-    }
 }
 
 fn level(text: &str) -> Result<Level, String> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_types::quoted;
 
-use super::{Overrides, SETTINGS, variable};
+use super::{Overrides, SECRETS, SETTINGS, variable};
 
 struct Given {
     text: String,
@@ -75,8 +75,8 @@ impl Sources {
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<Option<T>> {
         let read = |given: &Given| {
-            // Either could hold a secret.
-            let is_private = name == "token" || given.text.contains('@');
+            let is_private =
+                name == "token" || SECRETS.contains(&name) || given.text.contains(['@', '?']);
             let shown =
                 if is_private { String::new() } else { format!(" {}", quoted(&given.text)) };
             parse(&given.text)
@@ -87,12 +87,23 @@ impl Sources {
 
     /// Absolute, with `~` expanded: MCP clients start us without a shell.
     pub(super) fn path(&self, name: &str) -> Result<Option<PathBuf>> {
-        let Some(given) = self.0.get(name) else { return Ok(None) };
-        let path = match Path::new(&given.text).strip_prefix("~") {
+        self.path_after(name, "")
+    }
+
+    /// The path that follows `prefix`, if the setting starts with that.
+    pub(super) fn path_after(&self, name: &str, prefix: &str) -> Result<Option<PathBuf>> {
+        let found = self
+            .0
+            .get(name)
+            .and_then(|given| Some((given, given.text.strip_prefix(prefix)?.trim())));
+        let Some((given, text)) = found.filter(|(_, text)| !text.is_empty()) else {
+            return Ok(None);
+        };
+        let path = match Path::new(text).strip_prefix("~") {
             Ok(rest) => dirs::home_dir()
                 .with_context(|| format!("{name} starts with ~, but there is no home folder"))?
                 .join(rest),
-            Err(_) => given.base.clone().unwrap_or_default().join(&given.text),
+            Err(_) => given.base.clone().unwrap_or_default().join(text),
         };
         Ok(Some(std::path::absolute(path).with_context(|| format!("cannot make {name} absolute"))?))
     }

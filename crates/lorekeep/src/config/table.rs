@@ -37,7 +37,29 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "Host names to answer to besides loopback, with commas between",
     ),
     setting("public_url", "URL", "The address at which a proxy publishes the server"),
-    setting("embedder", "NAME", "default, or none for recall by keyword only"),
+    setting(
+        "embedder",
+        "NAME",
+        "default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none",
+    ),
+    setting("embedder_url", "URL", "The address of Ollama or of an OpenAI-compatible endpoint"),
+    setting("embedder_key", "KEY", "The API key for that endpoint"),
+    setting(
+        "embedder_sends",
+        "WHAT",
+        "text, or titles to send a provider only titles and keywords [default: text]",
+    ),
+    setting(
+        "embedder_autostart",
+        "BOOL",
+        "Run `ollama serve` when Ollama is not running [default: false]",
+    ),
+    setting("embedder_query_prefix", "TEXT", "Put before each query, for a model that expects it"),
+    setting(
+        "embedder_passage_prefix",
+        "TEXT",
+        "Put before each passage, for a model that expects it",
+    ),
     setting("log", "LEVEL", "error, warn, info, debug or trace [default: info]"),
     setting("log_format", "FORMAT", "text or json [default: text on a terminal, else json]"),
 ];

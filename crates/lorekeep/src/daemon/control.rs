@@ -33,7 +33,7 @@ pub(crate) fn running(folder: &DataFolder) -> Option<Record> {
 /// The running server, and whether this call started it.
 pub(crate) fn ensure(config: &Config, reason: Reason) -> Result<(Record, bool)> {
     let (folder, build) = (&config.folder, Build::current()?);
-    let is_outdated = |record: &Record| record.is_daemon && build.replaces(&record.build);
+    let is_outdated = |record: &Record| record.is_replaceable && build.replaces(&record.build);
     if let Some(record) = running(folder).filter(|record| !is_outdated(record)) {
         return Ok((record, false));
     }

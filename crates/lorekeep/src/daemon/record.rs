@@ -24,8 +24,9 @@ pub(crate) struct Record {
     /// New at each start.
     pub(crate) pairing_token: String,
     pub(crate) build: Build,
-    /// False for `lorekeep serve`, which whoever ran it restarts.
-    pub(crate) is_daemon: bool,
+    /// False for `lorekeep serve`, which whoever ran it restarts, and for a daemon that was given a
+    /// secret which its successor would lack.
+    pub(crate) is_replaceable: bool,
     /// So that a client can start its successor with the same settings.
     pub(crate) overrides: Overrides,
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use lorekeep_engine::{EmbedderSource, Engine, Secret, SecretHash};
+use lorekeep_engine::{Engine, Secret, SecretHash};
 use lorekeep_models::Hub;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::record::{self, Build, Record};
-use crate::config::{Config, DEFAULT_ADDR};
+use crate::config::{Config, DEFAULT_ADDR, SECRETS};
 
 /// Calls beyond this wait their turn instead of each taking a thread and a connection.
 const CONCURRENT_CALLS: usize = 32;
@@ -47,27 +47,27 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
     let address = listener.local_addr()?;
     let pairing_token = Secret::generate()?;
     let options = lorekeep_engine::Options {
-        embedder: config
-            .embedder
-            .map(|choice| EmbedderSource::new(choice, Hub::new(config.model_dir))),
+        embedder: config.embedder,
         pairing_token: Some(pairing_token.hash()),
         configured_token: config
             .token
             .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
-        ..Default::default()
+        ..lorekeep_engine::Options::new(Hub::new(config.model_dir))
     };
     let engine = Arc::new(Engine::start(config.folder.open_store()?, options)?);
     let (local, mut allowed_hosts) = (reachable(address), config.allowed_hosts);
     if !allowed_hosts.add(&local.ip().to_string()) {
         bail!("cannot answer to the address {local}");
     }
+    let mut overrides = config.overrides;
+    let secrets = SECRETS.iter().filter_map(|name| overrides.remove(*name)).count();
     let record = Record {
         pid: std::process::id(),
         url: format!("http://{local}"),
         pairing_token: pairing_token.reveal(),
         build: Build::current()?,
-        is_daemon: launch.as_daemon,
-        overrides: config.overrides,
+        is_replaceable: launch.as_daemon && secrets == 0,
+        overrides,
     };
     record.write(&config.folder)?;
     tracing::info!(%address, version = %record.build.version, data_dir = %config.folder.path().display(), "listening");

@@ -7,6 +7,7 @@ mod config;
 mod daemon;
 mod docs;
 mod durability;
+mod embedders;
 mod guards;
 mod mcp;
 mod rest;

@@ -1,5 +1,6 @@
 mod analyser;
 mod chunker;
+mod dates;
 mod query;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -54,9 +54,10 @@ pub(super) const TOOLS: &[Tool] = &[
         effect: Effect::Reads,
         needs: Permission::Read,
         run: |engine, who, arguments| {
-            let request = Recall::parse(arguments)?;
+            let mut request = Recall::parse(arguments)?;
+            let tokens = *request.budget.get_or_insert(budget::DEFAULT_TOKENS);
             let mut recalled = engine.recall(who, &request)?;
-            budget::fit(&mut recalled, request.budget.unwrap_or(budget::DEFAULT_TOKENS));
+            budget::fit(&mut recalled, tokens);
             Ok(recalled.render(Audience::Agent))
         },
     },

@@ -30,10 +30,27 @@ fn hit(hit: &Hit) -> String {
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
     let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
+    facts.extend(hit.outdated_by.as_ref().map(|later| format!("possibly outdated, see {later}")));
     if !hit.tags.is_empty() {
         facts.push(one_line(&format!("#{}", hit.tags.join(" #")), 120));
     }
     let title =
         hit.title.as_ref().map(|title| format!("  {}\n", one_line(title, 160))).unwrap_or_default();
-    format!("{}\n{title}{}", facts.join(" · "), indented(&hit.excerpt))
+    format!("{}\n{title}{}{}", facts.join(" · "), indented(&hit.excerpt), explanation(hit))
+}
+
+/// The signals that matter; JSON has them all.
+fn explanation(hit: &Hit) -> String {
+    let shown = hit
+        .signals
+        .iter()
+        .enumerate()
+        .filter(|(index, signal)| *index == 0 || signal.points.abs() >= 0.05);
+    let shares: Vec<_> =
+        shown.map(|(_, signal)| format!("{} {:+.2}", signal.name, signal.points)).collect();
+    if shares.is_empty() {
+        String::new()
+    } else {
+        format!("\nscore {:.2}: {}", hit.score, shares.join(", "))
+    }
 }

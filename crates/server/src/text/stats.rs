@@ -21,6 +21,10 @@ impl Render for Stats {
                 self.embedder.name
             ),
         });
+        if self.reranker.health != Health::Off {
+            lines
+                .push(format!("Reranking model: {}, {}", self.reranker.name, self.reranker.health));
+        }
         let failed = if self.failed > 0 {
             format!(", of which {} failed and will be retried", self.failed)
         } else {

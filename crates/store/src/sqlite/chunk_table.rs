@@ -4,6 +4,7 @@
 
 use std::collections::BinaryHeap;
 
+use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 
 use crate::sql::{Admission, ChunkFacts, IndexChange, Transaction, params};
@@ -68,7 +69,13 @@ impl ChunkTable {
     pub(super) fn posting(&self, chunk: ChunkKey, admit: &Admission) -> Option<Posting> {
         let facts =
             self.facts.get(chunk.0 as usize)?.as_ref().filter(|facts| passes(facts, admit))?;
-        Some(Posting { chunk, memory: facts.memory, place: facts.place, length: facts.length })
+        Some(Posting {
+            chunk,
+            memory: facts.memory,
+            place: facts.place,
+            at: Timestamp::from_microsecond(facts.at).ok()?,
+            length: facts.length,
+        })
     }
 
     /// By Hamming distance between sign bits.

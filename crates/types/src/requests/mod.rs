@@ -7,7 +7,7 @@ mod status;
 mod token;
 
 pub use by_id::{Forget, Inspect};
-pub use recall::Recall;
+pub use recall::{Depth, Mode, Recall};
 pub use remember::{Batch, Remember};
 pub use status::Status;
 pub use token::NewToken;

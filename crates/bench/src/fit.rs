@@ -1,0 +1,163 @@
+//! Fits the ranker's weights to the fit splits, from the signals that `explain` reports.
+//!
+//! The scores are treated as logits over a question's hits, and the weights maximise the likelihood
+//! of the relevant ones. No question of a test split is asked.
+
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use lorekeep_search::SIGNALS;
+use serde_json::json;
+
+use crate::Options;
+use crate::metrics::Found;
+use crate::sets::{Name, Question, Set};
+use crate::trial::Trial;
+
+const HITS: usize = 120;
+const STEPS: i32 = 400;
+const STEP_SIZE: f32 = 0.05;
+/// Pulls each weight towards zero, which matters for signals that few questions show.
+const SHRINKAGE: f32 = 0.002;
+
+type Vector = [f32; SIGNALS.len()];
+
+struct Example {
+    /// How much it counts.
+    share: f32,
+    /// Each hit's signals, and whether it is relevant.
+    hits: Vec<(Vector, bool)>,
+}
+
+/// What is known without data. A few thousand questions from three sets have quirks that a free
+/// fit would learn, such as that shared words count against a note.
+fn bounds(signal: &str) -> RangeInclusive<f32> {
+    match signal {
+        // At most as if every memory, however long, were equally likely to be wanted.
+        "long_memory" => -1.0..=0.0,
+        "is_question" => f32::MIN..=0.0,
+        "keywords" => 0.1..=f32::MAX,
+        // Rare in these sets, but users expect what they name exactly to come first.
+        "verbatim" | "identifier" | "in_reach" => 1.0..=f32::MAX,
+        _ => 0.0..=f32::MAX,
+    }
+}
+
+pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
+    let mut examples = [("standard", Vec::new()), ("quick", Vec::new())];
+    for name in [Name::Locomo, Name::Longmemeval, Name::Coding] {
+        if name == Name::Longmemeval && std::env::var("NOLME").is_ok() {
+            continue;
+        } //TMP
+
+        let trial = Trial::prepare(options, name)?;
+        let questions: Vec<_> =
+            trial.set.questions.iter().filter(|question| question.is_for_fitting).collect();
+        // A large set counts for more than a small one, but not in proportion.
+        let share = (questions.len() as f32).sqrt().recip();
+        for (depth, examples) in &mut examples {
+            let answers = trial.ask(&questions, &json!({"depth": depth, "explain": true}))?;
+            examples.extend(
+                questions
+                    .iter()
+                    .zip(answers)
+                    .filter_map(|(question, hits)| example(&trial.set, question, &hits, share)),
+            );
+        }
+    }
+    let [with_model, by_keyword] = examples.map(|(_, examples)| fit(&examples));
+    let mut table = format!(
+        "# Written by `lorekeep-bench fit`.\n{:18}{:>10}{:>12}\n",
+        "# signal", "with model", "by keyword"
+    );
+    for (index, name) in SIGNALS.iter().enumerate() {
+        writeln!(table, "{name:18}{:10.2}{:12.2}", with_model[index], by_keyword[index])?;
+    }
+    print!("{table}");
+    std::fs::write(out, table).with_context(|| format!("cannot write {}", out.display()))
+}
+
+fn example(set: &Set, question: &Question, hits: &[Found], share: f32) -> Option<Example> {
+    // Outdated hits are the later step's to deal with. Where sessions are judged, another turn of
+    // the right session is no mistake.
+    let is_fair = |hit: &&Found| {
+        let in_right_session =
+            set.is_judged_by_session && question.sessions.contains(&set.items[hit.item].session);
+        question.relevant.contains(&hit.item)
+            || !(in_right_session || question.outdated.contains(&hit.item))
+    };
+    let signals = |hit: &Found| {
+        std::array::from_fn(|i| {
+            hit.signals
+                .iter()
+                .find(|signal| signal.name == SIGNALS[i])
+                .map_or(0.0, |signal| signal.value)
+        })
+    };
+    let hits: Vec<_> = hits
+        .iter()
+        .take(HITS)
+        .filter(is_fair)
+        .map(|hit| (signals(hit), question.relevant.contains(&hit.item)))
+        .collect();
+    hits.iter().any(|(_, is_relevant)| *is_relevant).then_some(Example { share, hits })
+}
+
+/// Adam, with each step kept within the bounds.
+fn fit(examples: &[Example]) -> Vector {
+    let (mut weights, mut mean, mut square) =
+        (Vector::default(), Vector::default(), Vector::default());
+    for step in 1..=STEPS {
+        let (gradient, size) = (
+            gradient(examples, &weights),
+            STEP_SIZE * (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0),
+        );
+        for (i, weight) in weights.iter_mut().enumerate() {
+            let (slope, bounds) = (gradient[i] + SHRINKAGE * *weight, bounds(SIGNALS[i]));
+            mean[i] = 0.9 * mean[i] + 0.1 * slope;
+            square[i] = 0.99 * square[i] + 0.01 * slope * slope;
+            let direction = mean[i]
+                / (1.0 - 0.9f32.powi(step))
+                / ((square[i] / (1.0 - 0.99f32.powi(step))).sqrt() + 1e-8);
+            *weight = (*weight - size * direction).clamp(*bounds.start(), *bounds.end());
+        }
+    }
+    weights
+}
+
+/// Of the mean cross-entropy.
+fn gradient(examples: &[Example], weights: &Vector) -> Vector {
+    let (mut gradient, total) =
+        (Vector::default(), examples.iter().map(|example| example.share).sum::<f32>());
+    for Example { share, hits } in examples {
+        let scores: Vec<f32> = hits
+            .iter()
+            .map(|(signals, _)| signals.iter().zip(weights).map(|(x, w)| x * w).sum())
+            .collect();
+        let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+        let sum: f32 = scores.iter().map(|score| (score - highest).exp()).sum();
+        let relevant = hits.iter().filter(|(_, is_relevant)| *is_relevant).count() as f32;
+        for ((signals, is_relevant), score) in hits.iter().zip(scores) {
+            let error = (score - highest).exp() / sum - f32::from(*is_relevant) / relevant;
+            gradient
+                .iter_mut()
+                .zip(signals)
+                .for_each(|(slope, x)| *slope += share / total * error * x);
+        }
+    }
+    gradient
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_telling_signal_gains_weight_and_a_misleading_one_stops_at_its_bound() {
+        let with = |signal: usize| std::array::from_fn(|i| f32::from(i == signal));
+        let weights = fit(&[Example { share: 1.0, hits: vec![(with(0), true), (with(1), false)] }]);
+        assert!(weights[0] > 2.0 && weights[1] == 0.0, "{weights:?}");
+    }
+}

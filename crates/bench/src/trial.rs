@@ -1,0 +1,114 @@
+//! One set, saved in a running server and ready to be asked.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::ProgressBar;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::Options;
+use crate::metrics::Found;
+use crate::server::Server;
+use crate::sets::{Name, Question, Set};
+
+pub(crate) struct Trial {
+    pub(crate) set: Set,
+    pub(crate) server: Server,
+    /// A repeated item shares its memory with the first.
+    item_of: HashMap<String, usize>,
+    _scratch: TempDir,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    hits: Vec<Hit>,
+    notes: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Hit {
+    id: String,
+    weak: bool,
+    #[serde(default)]
+    signals: Vec<Signal>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Signal {
+    pub(crate) name: String,
+    pub(crate) value: f32,
+}
+
+impl Trial {
+    pub(crate) fn prepare(options: &Options, name: Name) -> Result<Self> {
+        let (set, scratch) = (name.load(&options.data)?, tempfile::tempdir()?);
+        let beside = std::env::current_exe()?
+            .with_file_name(format!("lorekeep{}", std::env::consts::EXE_SUFFIX));
+        let store = options.store.as_deref().unwrap_or(scratch.path()).join(name.slug());
+        let server = Server::start(options.binary.as_ref().unwrap_or(&beside), &store)?;
+        let ids = server.save(&set.items.iter().map(|item| &item.memory).collect::<Vec<_>>())?;
+        server.wait_until_embedded()?;
+        let item_of = ids.into_iter().enumerate().rev().map(|(item, id)| (id, item)).collect();
+        Ok(Self { set, server, item_of, _scratch: scratch })
+    }
+
+    /// Asks each as written, with `arguments` added, on all cores.
+    pub(crate) fn ask(
+        &self,
+        questions: &[&Question],
+        arguments: &Value,
+    ) -> Result<Vec<Vec<Found>>> {
+        let progress = &ProgressBar::new(questions.len() as u64);
+        let share = questions.len().div_ceil(std::thread::available_parallelism()?.get()).max(1);
+        std::thread::scope(|scope| {
+            let ask_all = |questions: &[&Question]| -> Result<Vec<_>> {
+                progress
+                    .wrap_iter(questions.iter())
+                    .map(|question| self.ask_one(question, arguments.clone()))
+                    .collect()
+            };
+            let askers: Vec<_> = questions
+                .chunks(share)
+                .map(|questions| scope.spawn(move || ask_all(questions)))
+                .collect();
+            let answers = askers
+                .into_iter()
+                .map(|asker| asker.join().map_err(|_| anyhow!("a thread panicked"))?);
+            Ok(answers.collect::<Result<Vec<_>>>()?.concat())
+        })
+    }
+
+    fn ask_one(&self, question: &Question, mut request: Value) -> Result<Vec<Found>> {
+        request["query"] = json!(question.text);
+        request["project"] = json!(question.project);
+        request["now"] = json!(question.now);
+        request["limit"] = json!(self.set.hits);
+        let raw = self.server.call("/search", Some(&request))?;
+        if let Ok(path) = std::env::var("DUMP") {
+            //TMP
+            use std::io::Write; //TMP
+            let hits: Vec<_> = raw["hits"].as_array().into_iter().flatten().map(|h| { let i = self.item_of[h["id"].as_str().unwrap_or("")]; json!({"i": i, "s": self.set.items[i].session, "x": h["excerpt"], "a": h["author"], "at": h["at"], "k": h["kind"], "score": h["score"], "weak": h["weak"], "f": h["signals"].as_array().into_iter().flatten().map(|s| (s["name"].as_str().unwrap_or("").to_owned(), s["value"].clone())).collect::<serde_json::Map<_,_>>()}) }).collect(); //TMP
+            let line = json!({"set": self.set.title, "q": question.text, "fit": question.is_for_fitting, "rel": question.relevant, "relx": question.relevant.iter().map(|i| &self.set.items[*i].memory).collect::<Vec<_>>(), "sess": question.sessions, "stale": question.outdated, "notes": raw["notes"], "hits": hits}).to_string() + "\n"; //TMP
+            std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(path)?
+                .write_all(line.as_bytes())?; //TMP
+        } //TMP
+        let reply = Reply::deserialize(raw)?;
+        // A figure from a fallback would pass for that of the ranker asked for.
+        let fallback = reply.notes.iter().find(|note| note.contains(" model is "));
+        ensure!(fallback.is_none(), "{}", fallback.map_or("", String::as_str));
+        let found = |Hit { id, weak, signals }| {
+            Some(Found { item: *self.item_of.get(&id)?, weak, signals })
+        };
+        reply
+            .hits
+            .into_iter()
+            .map(found)
+            .collect::<Option<_>>()
+            .context("the store holds a memory that is not in the set")
+    }
+}

@@ -1,0 +1,126 @@
+use serde_json::{Value, json};
+
+use crate::fixture::Fixture;
+use crate::recall::OTHERS;
+
+fn both() -> [Fixture; 2] {
+    [Fixture::new(), Fixture::keyword_only()].map(|fixture| {
+        fixture.save_all(OTHERS).unwrap();
+        fixture.settle();
+        fixture
+    })
+}
+
+#[test]
+fn a_changed_value_or_a_negation_is_kept_pointed_out_and_ranked_first() {
+    let pairs = [
+        ("Staging listens on 8081", "Staging listens on 8082", "which port does staging use"),
+        (
+            "The export is encrypted at rest",
+            "The export is not encrypted at rest",
+            "is the export encrypted",
+        ),
+    ];
+    for fixture in both() {
+        for (earlier, later, query) in pairs {
+            let (earlier, later) = (fixture.save(earlier), fixture.save(later));
+            assert_eq!(later.similar[0].id, earlier.id);
+            let hits = fixture.recall(query).hits;
+            assert_eq!((&hits[0].id, &hits[0].outdated_by), (&later.id, &None));
+            assert_eq!((&hits[1].id, &hits[1].outdated_by), (&earlier.id, &Some(later.id)));
+        }
+    }
+}
+
+#[test]
+fn saying_the_old_fact_again_makes_it_the_current_one() {
+    for fixture in both() {
+        for port in [8081, 8082, 8083, 8081] {
+            fixture.save(format!("Staging listens on {port}"));
+        }
+        assert_eq!(
+            fixture.excerpts("staging port")[..3],
+            [8081, 8083, 8082].map(|port| format!("Staging listens on {port}"))
+        );
+    }
+}
+
+#[test]
+fn the_current_fact_comes_first_unless_the_query_names_an_earlier_time() {
+    const PORTO: &str = "Mira lives in Porto";
+    const GRAZ: &str = "Mira moved to Graz";
+    for fixture in both() {
+        // Saved in the other order: what counts is when each happened.
+        fixture.save(json!({"content": GRAZ, "at": "2026-06-10"}));
+        fixture.save(json!({"content": PORTO, "at": "2026-01-10"}));
+        let ask = |query: &str| {
+            fixture.excerpts(json!({"query": query, "now": "2026-09-01"}))[..2].to_vec()
+        };
+        for query in
+            ["where does Mira live", "where does Mira live now", "where did Mira live in July"]
+        {
+            assert_eq!(ask(query), [GRAZ, PORTO], "{query}");
+        }
+        for query in [
+            "where did Mira live in January",
+            "where did Mira live in March 2026",
+            "where did Mira live before June",
+            "where did Mira live originally",
+        ] {
+            assert_eq!(ask(query), [PORTO, GRAZ], "{query}");
+        }
+    }
+}
+
+#[test]
+fn a_like_statement_about_something_else_outdates_nothing() {
+    for fixture in both() {
+        let notes = [
+            "Billing listens on 7001",
+            "Reports listens on 7002",
+            "Ravi is allergic to peanuts",
+            "Ravi plays the cello",
+        ];
+        for note in notes { fixture.save(note); }
+        fixture.save(json!({"content": "Billing listens on 9001", "project": "other"}));
+        for query in [
+            "which port does billing listen on",
+            "what listens where",
+            "what is Ravi allergic to",
+            "Ravi",
+        ] {
+            assert!(
+                fixture.recall(query).hits.iter().all(|hit| hit.outdated_by.is_none()),
+                "{query}"
+            );
+        }
+    }
+}
+
+/// Telling a change from an addition is a judgement, so this holds a rate rather than each case.
+#[test]
+fn most_changes_are_told_from_mere_additions() {
+    let (fixture, cases) =
+        (Fixture::new(), serde_json::from_str::<Value>(include_str!("changes.json")).unwrap());
+    let pairs = |group: &str| cases[group].as_array().unwrap();
+    for (side, at) in [("earlier", "2026-02-01"), ("later", "2026-07-01")] {
+        fixture
+            .save_all(
+                pairs("changed")
+                    .iter()
+                    .chain(pairs("related"))
+                    .map(|pair| json!({"content": pair[side], "at": at})),
+            )
+            .unwrap();
+    }
+    fixture.settle();
+    let misses = |group: &str, first: &str| -> Vec<_> {
+        pairs(group)
+            .iter()
+            .filter(|pair| fixture.excerpts(pair["query"].clone())[0] != pair[first])
+            .map(|pair| &pair["query"])
+            .collect()
+    };
+    let (missed, mistaken) = (misses("changed", "later"), misses("related", "earlier"));
+    assert!(missed.len() <= 3 && mistaken.len() <= 3, "missed {missed:#?}, mistaken {mistaken:#?}");
+}

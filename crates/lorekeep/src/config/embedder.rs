@@ -1,0 +1,63 @@
+//! The settings that together choose an embedder.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lorekeep_models::{Api, EmbedderChoice, Prefixes, Provider};
+
+use super::sources::Sources;
+use super::{http_url, token};
+
+pub(super) fn folder(sources: &Sources) -> Result<Option<PathBuf>> {
+    sources.path_after("embedder", "folder:")
+}
+
+/// `None` turns embeddings off. The other settings are checked even when they do not apply.
+pub(super) fn choice(sources: &Sources) -> Result<Option<EmbedderChoice>> {
+    let prefix =
+        |name| sources.get(name, |text| Ok(format!("{text} "))).map(Option::unwrap_or_default);
+    let prefixes = Prefixes {
+        query: prefix("embedder_query_prefix")?,
+        passage: prefix("embedder_passage_prefix")?,
+    };
+    let provider = Provider {
+        api: Api::Ollama,
+        model: String::new(),
+        url: sources.get("embedder_url", http_url)?,
+        key: sources.get("embedder_key", token)?,
+        autostart: sources
+            .get("embedder_autostart", |text| either(text, "true", "false"))?
+            .unwrap_or(false),
+        titles_only: sources
+            .get("embedder_sends", |text| either(text, "titles", "text"))?
+            .unwrap_or(false),
+        prefixes: prefixes.clone(),
+    };
+    let folder = folder(sources)?;
+    let chosen = sources.get("embedder", |text| {
+        let (kind, model) =
+            text.split_once(':').map_or((text, ""), |(kind, model)| (kind, model.trim()));
+        let remote =
+            |api| EmbedderChoice::Remote(Provider { api, model: model.to_owned(), ..provider });
+        Ok(Some(match (kind.to_lowercase().as_str(), model.is_empty(), folder) {
+            ("none", true, _) => return Ok(None),
+            ("default", true, _) => EmbedderChoice::Default,
+            ("multilingual", true, _) => EmbedderChoice::Multilingual,
+            ("ollama", false, _) => remote(Api::Ollama),
+            ("openai", false, _) => remote(Api::OpenAi),
+            (.., Some(path)) => EmbedderChoice::Folder { path, prefixes },
+            _ => return Err(
+                "must be default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none"
+                    .to_owned(),
+            ),
+        }))
+    });
+    Ok(chosen?.unwrap_or(Some(EmbedderChoice::Default)))
+}
+
+fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
+    let is_yes = text.eq_ignore_ascii_case(yes);
+    (is_yes || text.eq_ignore_ascii_case(no))
+        .then_some(is_yes)
+        .ok_or_else(|| format!("must be {yes} or {no}"))
+}

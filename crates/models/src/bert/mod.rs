@@ -1,0 +1,187 @@
+//! Builds a network for a BERT or RoBERTa model that is published only as weights.
+
+mod onnx;
+mod weights;
+
+use std::io;
+use std::path::Path;
+
+use rten_tensor::NdTensor;
+use rten_tensor::prelude::*;
+use serde::Deserialize;
+use tokenizers::Encoding;
+
+use crate::encoder::read_json;
+use crate::error::{Result, cannot_load};
+use onnx::{Attribute, Graph};
+use weights::Weights;
+
+/// One row for each token, from [`InputTables::look_up`].
+pub(crate) const INPUT: &str = "embeddings";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Head {
+    /// The output has a row for each token.
+    None,
+    /// The output is the text's logit.
+    Classifier,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    hidden_size: usize,
+    num_hidden_layers: usize,
+    num_attention_heads: usize,
+    layer_norm_eps: Option<f32>,
+    pad_token_id: Option<usize>,
+}
+
+/// The embedding tables stay on disk: a multilingual vocabulary is four fifths of its model, and a
+/// text needs a few dozen rows of it.
+pub(crate) struct InputTables {
+    weights: Weights,
+    first_position: usize,
+    width: usize,
+}
+
+impl InputTables {
+    pub(crate) fn look_up(&self, encoding: &Encoding) -> io::Result<NdTensor<f32, 2>> {
+        let mut sums = vec![0.0; encoding.len() * self.width];
+        let tokens = encoding.get_ids().iter().zip(encoding.get_type_ids());
+        for (position, ((&id, &segment), sum)) in
+            tokens.zip(sums.chunks_exact_mut(self.width)).enumerate()
+        {
+            let rows = [
+                ("word", id as usize),
+                ("position", self.first_position + position),
+                ("token_type", segment as usize),
+            ];
+            for (table, row) in rows {
+                let values =
+                    self.weights.row(&format!("embeddings.{table}_embeddings.weight"), row)?;
+                sum.iter_mut().zip(values).for_each(|(total, x)| *total += x);
+            }
+        }
+        Ok(NdTensor::from_data([encoding.len(), self.width], sums))
+    }
+}
+
+/// Returns the network as ONNX. `config.json` lies beside `safetensors`.
+pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, InputTables)> {
+    let config_path = safetensors.with_file_name("config.json");
+    let unusable = |cause: &dyn std::fmt::Display| cannot_load(&config_path, cause);
+    let json: serde_json::Value =
+        read_json(&config_path)?.ok_or_else(|| unusable(&"it is missing"))?;
+    let family = json["model_type"].as_str().unwrap_or("unnamed");
+    if !matches!(family, "bert" | "roberta" | "xlm-roberta")
+        || json["hidden_act"] != "gelu"
+        || json["position_embedding_type"].as_str().is_some_and(|kind| kind != "absolute")
+    {
+        return Err(unusable(&format!(
+            "this {family} model needs an ONNX export; only plain BERT and RoBERTa run from safetensors"
+        )));
+    }
+    let config = Config::deserialize(&json).map_err(|error| unusable(&error))?;
+    if config.hidden_size == 0 || !config.hidden_size.is_multiple_of(config.num_attention_heads) {
+        return Err(unusable(&"hidden_size must be a multiple of num_attention_heads"));
+    }
+    let weights = Weights::open(safetensors).map_err(|error| cannot_load(safetensors, error))?;
+    let builder = Builder { graph: Graph::default(), weights: &weights, config: &config };
+    let onnx = builder.network(head).map_err(|error| cannot_load(safetensors, error))?;
+    let first_position = if family == "bert" { 0 } else { config.pad_token_id.unwrap_or(1) + 1 };
+    Ok((onnx, InputTables { weights, first_position, width: config.hidden_size }))
+}
+
+struct Builder<'a> {
+    graph: Graph,
+    weights: &'a Weights,
+    config: &'a Config,
+}
+
+impl Builder<'_> {
+    fn network(mut self, head: Head) -> io::Result<Vec<u8>> {
+        let mut state = self.normalise(INPUT, "embeddings")?;
+        for layer in
+            (0..self.config.num_hidden_layers).map(|number| format!("encoder.layer.{number}"))
+        {
+            let attended = self.attend(&state, &format!("{layer}.attention.self"))?;
+            state = self.add_back(&attended, &state, &format!("{layer}.attention.output"))?;
+            let widened = self.linear(&state, &format!("{layer}.intermediate.dense"))?;
+            let activated = self.graph.op("Gelu", &[&widened]);
+            state = self.add_back(&activated, &state, &format!("{layer}.output"))?;
+        }
+        if head == Head::Classifier {
+            let zero = self.graph.ints(&[0]);
+            let first =
+                self.graph.op_with("Gather", &[&state, &zero], Some(("axis", Attribute::Int(0))));
+            let pooled = self.linear(&first, "pooler.dense")?;
+            let activated = self.graph.op("Tanh", &[&pooled]);
+            state = self.linear(&activated, "classifier")?;
+        }
+        Ok(self.graph.into_model(INPUT, &state))
+    }
+
+    /// There is no mask, since a single text has no padding.
+    fn attend(&mut self, state: &str, name: &str) -> io::Result<String> {
+        let Config { hidden_size, num_attention_heads: heads, .. } = *self.config;
+        let mut by_head = |part: &str, order: &'static [i64]| -> io::Result<String> {
+            let projected = self.linear(state, &format!("{name}.{part}"))?;
+            let shape = self.graph.ints(&[-1, heads as i64, (hidden_size / heads) as i64]);
+            let split = self.graph.op("Reshape", &[&projected, &shape]);
+            Ok(self.graph.op_with("Transpose", &[&split], Some(("perm", Attribute::Ints(order)))))
+        };
+        let (query, key, value) = (
+            by_head("query", &[1, 0, 2])?,
+            by_head("key", &[1, 2, 0])?,
+            by_head("value", &[1, 0, 2])?,
+        );
+        let graph = &mut self.graph;
+        let (scores, scale) = (
+            graph.op("MatMul", &[&query, &key]),
+            graph.floats(&[], &[((hidden_size / heads) as f32).sqrt()]),
+        );
+        let scaled = graph.op("Div", &[&scores, &scale]);
+        let shares = graph.op_with("Softmax", &[&scaled], Some(("axis", Attribute::Int(-1))));
+        let mixed = graph.op("MatMul", &[&shares, &value]);
+        let by_token =
+            graph.op_with("Transpose", &[&mixed], Some(("perm", Attribute::Ints(&[1, 0, 2]))));
+        let shape = graph.ints(&[-1, hidden_size as i64]);
+        Ok(graph.op("Reshape", &[&by_token, &shape]))
+    }
+
+    fn add_back(&mut self, change: &str, state: &str, name: &str) -> io::Result<String> {
+        let projected = self.linear(change, &format!("{name}.dense"))?;
+        let sum = self.graph.op("Add", &[&projected, state]);
+        self.normalise(&sum, name)
+    }
+
+    fn linear(&mut self, input: &str, name: &str) -> io::Result<String> {
+        let weight = format!("{name}.weight");
+        let &[outputs, inputs] = self.weights.shape(&weight)? else {
+            return Err(io::Error::other(format!("{weight} is not a matrix")));
+        };
+        let transposed = NdTensor::from_data([outputs, inputs], self.weights.all(&weight)?)
+            .transposed()
+            .to_vec();
+        let (weight, bias) = (
+            self.graph.floats(&[inputs, outputs], &transposed),
+            self.vector(&format!("{name}.bias"))?,
+        );
+        let product = self.graph.op("MatMul", &[input, &weight]);
+        Ok(self.graph.op("Add", &[&product, &bias]))
+    }
+
+    fn normalise(&mut self, input: &str, name: &str) -> io::Result<String> {
+        let (scale, bias) = (
+            self.vector(&format!("{name}.LayerNorm.weight"))?,
+            self.vector(&format!("{name}.LayerNorm.bias"))?,
+        );
+        let epsilon = ("epsilon", Attribute::Float(self.config.layer_norm_eps.unwrap_or(1e-12)));
+        Ok(self.graph.op_with("LayerNormalization", &[input, &scale, &bias], Some(epsilon)))
+    }
+
+    fn vector(&mut self, name: &str) -> io::Result<String> {
+        let values = self.weights.all(name)?;
+        Ok(self.graph.floats(&[values.len()], &values))
+    }
+}

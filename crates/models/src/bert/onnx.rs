@@ -1,0 +1,112 @@
+//! Writes an ONNX graph: just the parts of its protobuf schema that a transformer needs.
+
+use prost::encoding::{WireType, bytes, encode_key, encode_varint, float};
+
+const OPSET: i64 = 20;
+const FLOAT: i64 = 1;
+const INT64: i64 = 7;
+
+#[derive(Default)]
+struct Message(Vec<u8>);
+
+impl Message {
+    fn int(mut self, field: u32, value: i64) -> Self {
+        encode_key(field, WireType::Varint, &mut self.0);
+        encode_varint(value.cast_unsigned(), &mut self.0);
+        self
+    }
+
+    fn ints(self, field: u32, values: &[i64]) -> Self {
+        values.iter().fold(self, |message, value| message.int(field, *value))
+    }
+
+    fn float(mut self, field: u32, value: f32) -> Self {
+        float::encode(field, &value, &mut self.0);
+        self
+    }
+
+    fn bytes(mut self, field: u32, value: impl Into<Vec<u8>>) -> Self {
+        bytes::encode(field, &value.into(), &mut self.0);
+        self
+    }
+}
+
+pub(super) enum Attribute {
+    Int(i64),
+    Float(f32),
+    Ints(&'static [i64]),
+}
+
+/// Each method adds a value to the graph and returns its name.
+#[derive(Default)]
+pub(super) struct Graph {
+    body: Vec<u8>,
+    values: usize,
+}
+
+impl Graph {
+    pub(super) fn floats(&mut self, shape: &[usize], values: &[f32]) -> String {
+        self.constant(FLOAT, shape, values.iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    pub(super) fn ints(&mut self, values: &[i64]) -> String {
+        self.constant(
+            INT64,
+            &[values.len()],
+            values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+        )
+    }
+
+    pub(super) fn op(&mut self, op: &str, inputs: &[&str]) -> String {
+        self.op_with(op, inputs, None)
+    }
+
+    pub(super) fn op_with(
+        &mut self,
+        op: &str,
+        inputs: &[&str],
+        attribute: Option<(&str, Attribute)>,
+    ) -> String {
+        let output = self.fresh_name();
+        let node = inputs.iter().fold(Message::default(), |node, input| node.bytes(1, *input));
+        let mut node = node.bytes(2, output.as_str()).bytes(4, op);
+        if let Some((name, value)) = attribute {
+            let named = Message::default().bytes(1, name);
+            let attribute = match value {
+                Attribute::Float(value) => named.float(2, value).int(20, 1),
+                Attribute::Int(value) => named.int(3, value).int(20, 2),
+                Attribute::Ints(values) => named.ints(8, values).int(20, 7),
+            };
+            node = node.bytes(5, attribute.0);
+        }
+        bytes::encode(1, &node.0, &mut self.body);
+        output
+    }
+
+    pub(super) fn into_model(self, input: &str, output: &str) -> Vec<u8> {
+        let value = |name: &str| Message::default().bytes(1, name).0;
+        let graph = Message(self.body).bytes(11, value(input)).bytes(12, value(output));
+        Message::default()
+            .int(1, 9)
+            .bytes(8, Message::default().int(2, OPSET).0)
+            .bytes(7, graph.0)
+            .0
+    }
+
+    fn constant(&mut self, data_type: i64, shape: &[usize], raw: Vec<u8>) -> String {
+        let name = self.fresh_name();
+        let shape: Vec<_> = shape.iter().map(|size| *size as i64).collect();
+        let tensor = Message::default()
+            .ints(1, &shape)
+            .int(2, data_type)
+            .bytes(8, name.as_str())
+            .bytes(9, raw);
+        bytes::encode(5, &tensor.0, &mut self.body);
+        name
+    }
+
+    fn fresh_name(&mut self) -> String {
+        self.values += 1;
+        format!("v{}", self.values)
+    }
+}

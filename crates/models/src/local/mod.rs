@@ -1,0 +1,87 @@
+//! An embedder that runs in this process.
+
+mod layout;
+mod scripts;
+
+use tokenizers::{Encoding, Tokenizer, TruncationDirection};
+
+use crate::bert::Head;
+use crate::embedder::{Embedder, Embedding, Purpose, TokenVector, unit};
+use crate::encoder::{Encoder, Output, load_tokenizer, tokenizer_failed};
+use crate::error::{Result, cannot_load};
+pub(crate) use layout::Layout;
+use layout::Pooling;
+use scripts::KnownScripts;
+
+/// The tokens that open and close every input.
+const MARKERS: usize = 2;
+
+pub(crate) struct LocalEmbedder {
+    identity: String,
+    layout: Layout,
+    tokenizer: Tokenizer,
+    scripts: KnownScripts,
+    encoder: Encoder,
+}
+
+impl LocalEmbedder {
+    pub(crate) fn load(identity: String, layout: Layout) -> Result<Self> {
+        let (tokenizer, encoder) =
+            (load_tokenizer(&layout.tokenizer)?, Encoder::load(&layout.network, Head::None)?);
+        let embedder =
+            Self { identity, scripts: KnownScripts::of(&tokenizer), layout, tokenizer, encoder };
+        // A model that loads but cannot run should say so once, not fail every job.
+        embedder
+            .embed_one("ready", Purpose::Passage)
+            .map_err(|error| cannot_load(&embedder.layout.network, error))?;
+        Ok(embedder)
+    }
+
+    /// Pools over the whole text, however many windows it takes.
+    fn embed_one(&self, text: &str, purpose: Purpose) -> Result<Embedding> {
+        let prefix = self.layout.prefixes.of(purpose);
+        let (mut sum, mut tokens) = (Vec::new(), Vec::new());
+        for window in self.windows(&format!("{prefix}{text}"))? {
+            let Output { values, width } = self.encoder.run(&window)?;
+            sum.resize(width, 0.0);
+            let pooled_rows = if self.layout.pooling == Pooling::First { 1 } else { window.len() };
+            for row in values.chunks_exact(width).take(pooled_rows) {
+                sum.iter_mut().zip(row).for_each(|(total, x)| *total += x);
+            }
+            // Some exports pool for themselves, and give no token vectors.
+            let rows = values.chunks_exact(width).filter(|_| values.len() == width * window.len());
+            for ((row, &is_marker), &(start, end)) in
+                rows.zip(window.get_special_tokens_mask()).zip(window.get_offsets())
+            {
+                if is_marker == 0 && end > prefix.len() {
+                    let span = start.saturating_sub(prefix.len())..end - prefix.len();
+                    tokens.push(TokenVector { span, vector: unit(row.to_vec()) });
+                }
+            }
+        }
+        Ok(Embedding { vector: unit(sum), tokens, legibility: self.scripts.share_of(text) })
+    }
+
+    fn windows(&self, text: &str) -> Result<Vec<Encoding>> {
+        let mut first = self.tokenizer.encode(text, false).map_err(tokenizer_failed)?;
+        first.truncate(
+            self.layout.window.saturating_sub(MARKERS).max(1),
+            0,
+            TruncationDirection::Right,
+        );
+        let rest = first.take_overflowing();
+        let add_markers =
+            |window| self.tokenizer.post_process(window, None, true).map_err(tokenizer_failed);
+        std::iter::once(first).chain(rest).map(add_markers).collect()
+    }
+}
+
+impl Embedder for LocalEmbedder {
+    fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    fn embed(&self, texts: &[&str], purpose: Purpose) -> Result<Vec<Embedding>> {
+        texts.iter().map(|text| self.embed_one(text, purpose)).collect()
+    }
+}

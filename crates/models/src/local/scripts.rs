@@ -1,0 +1,45 @@
+//! Which writing systems a model can read, judged by its vocabulary. An English model has a token
+//! for each Cyrillic or Thai letter, and gives confident nonsense for text made of them.
+
+use std::collections::HashMap;
+
+use tokenizers::Tokenizer;
+use unicode_script::{Script, UnicodeScript};
+
+/// English BERT has under 500 tokens in any other script; multilingual models have thousands.
+const TOKENS_OF_A_KNOWN_SCRIPT: usize = 1000;
+
+pub(super) struct KnownScripts(Vec<Script>);
+
+impl KnownScripts {
+    pub(super) fn of(tokenizer: &Tokenizer) -> Self {
+        let mut counts = HashMap::<Script, usize>::new();
+        for token in
+            (0..tokenizer.get_vocab_size(false) as u32).filter_map(|id| tokenizer.id_to_token(id))
+        {
+            if let Some(letter) = token.chars().find(|c| c.is_alphabetic()) {
+                *counts.entry(script(letter)).or_default() += 1;
+            }
+        }
+        Self(
+            counts
+                .into_iter()
+                .filter(|(_, count)| *count >= TOKENS_OF_A_KNOWN_SCRIPT)
+                .map(|(script, _)| script)
+                .collect(),
+        )
+    }
+
+    /// By bytes, so that a Han character weighs about as much as a short word.
+    pub(super) fn share_of(&self, text: &str) -> f32 {
+        let letters = || text.chars().filter(|c| c.is_alphabetic());
+        let all: usize = letters().map(char::len_utf8).sum();
+        let known: usize =
+            letters().filter(|c| self.0.contains(&script(*c))).map(char::len_utf8).sum();
+        if all == 0 { 1.0 } else { known as f32 / all as f32 }
+    }
+}
+
+fn script(letter: char) -> Script {
+    if letter.is_ascii() { Script::Latin } else { letter.script() }
+}

@@ -1,0 +1,55 @@
+//! Starts Ollama for a user who asked for that. It then runs on, as if they had started it.
+
+use std::io::{self, ErrorKind};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use ureq::Agent;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+pub(super) fn is_refused(error: &ureq::Error) -> bool {
+    matches!(error, ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused)
+        || matches!(error, ureq::Error::ConnectionFailed)
+}
+
+/// Returns once something answers at `base`.
+pub(super) fn ollama(base: &str, agent: &Agent, patience: Duration) -> io::Result<()> {
+    static STARTING: Mutex<()> = Mutex::new(());
+    let deadline = Instant::now() + patience.min(LONGEST_WAIT);
+    let _only_starter = STARTING
+        .try_lock_until(deadline)
+        .ok_or_else(|| io::Error::other("Ollama is still starting"))?;
+    let answers = || {
+        agent.get(base).config().timeout_global(Some(Duration::from_secs(1))).build().call().is_ok()
+    };
+    if answers() {
+        return Ok(());
+    }
+    tracing::info!("starting Ollama");
+    let mut command = Command::new("ollama");
+    command
+        .arg("serve")
+        .env("OLLAMA_HOST", base)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    // Our settings can hold secrets.
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("LOREKEEP_"))
+    {
+        command.env_remove(name);
+    }
+    let mut child = command
+        .spawn()
+        .map_err(|error| io::Error::other(format!("cannot run `ollama serve`: {error}")))?;
+    let waiter = std::thread::spawn(move || child.wait());
+    while !answers() {
+        if waiter.is_finished() || Instant::now() > deadline {
+            return Err(io::Error::other("`ollama serve` was run, but does not answer"));
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! One request to a provider, and what its answer means.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ureq::Agent;
+
+use super::{Api, Provider, autostart};
+use crate::error::{ModelError, unavailable};
+use crate::http::{agent_config, is_loopback};
+
+const LARGEST_REPLY: u64 = 64 << 20;
+
+pub(super) enum Refusal {
+    TooLong,
+    Other(ModelError),
+}
+
+impl From<Refusal> for ModelError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::TooLong => Self::Rejected("the provider finds the text too long".to_owned()),
+            Refusal::Other(error) => error,
+        }
+    }
+}
+
+pub(super) struct Wire {
+    pub(super) provider: Provider,
+    base: String,
+    agent: Agent,
+}
+
+#[derive(Deserialize)]
+struct OllamaReply {
+    embeddings: Vec<Vec<f32>>,
+}
+
+#[derive(Deserialize)]
+struct OpenAiReply {
+    data: Vec<OpenAiItem>,
+}
+
+#[derive(Deserialize)]
+struct OpenAiItem {
+    // Some compatible servers leave out a zero.
+    #[serde(default)]
+    index: usize,
+    embedding: Vec<f32>,
+}
+
+impl Wire {
+    pub(super) fn new(provider: Provider) -> Self {
+        let url = provider.url.as_deref().map(|url| url.trim_end_matches('/'));
+        // People paste the base address, or that of the route.
+        let base = match provider.api {
+            Api::Ollama => url
+                .unwrap_or("http://127.0.0.1:11434")
+                .trim_end_matches("/embed")
+                .trim_end_matches("/api")
+                .trim_end_matches("/v1")
+                .to_owned(),
+            Api::OpenAi => match url.unwrap_or("https://api.openai.com") {
+                host if host.matches('/').count() == 2 => format!("{host}/v1"),
+                url => url.trim_end_matches("/embeddings").to_owned(),
+            },
+        };
+        // A redirect could take the text somewhere that the user did not choose.
+        Self { agent: agent_config(&base).max_redirects(0).build().new_agent(), provider, base }
+    }
+
+    /// One vector for each text, in order.
+    pub(super) fn embed(
+        &self,
+        texts: &[impl AsRef<str>],
+        patience: Duration,
+    ) -> Result<Vec<Vec<f32>>, Refusal> {
+        // OpenAI refuses an empty text, and Ollama gives it no vector.
+        let input: Vec<_> = texts
+            .iter()
+            .map(|text| Some(text.as_ref()).filter(|text| !text.trim().is_empty()).unwrap_or("."))
+            .collect();
+        let Provider { api, model, key, autostart, .. } = &self.provider;
+        let (route, body) = match api {
+            // Without `truncate`, Ollama cuts a long text and says nothing.
+            Api::Ollama => {
+                ("api/embed", json!({"model": model, "input": input, "truncate": false}))
+            }
+            Api::OpenAi => ("embeddings", json!({"model": model, "input": input})),
+        };
+        let send = || {
+            let request = self
+                .agent
+                .post(format!("{}/{route}", self.base))
+                .config()
+                .timeout_global(Some(patience))
+                .build();
+            key.iter()
+                .fold(request, |request, key| {
+                    request.header("authorization", format!("Bearer {key}"))
+                })
+                .send_json(&body)
+        };
+        let failed = |cause: &dyn std::fmt::Display| Refusal::Other(unavailable(&self.base, cause));
+        let mut outcome = send();
+        if *autostart
+            && *api == Api::Ollama
+            && is_loopback(&self.base)
+            && outcome.as_ref().is_err_and(autostart::is_refused)
+        {
+            autostart::ollama(&self.base, &self.agent, patience).map_err(|error| failed(&error))?;
+            outcome = send();
+        }
+        let mut response = outcome.map_err(|error| failed(&error))?;
+        let bytes = response
+            .body_mut()
+            .with_config()
+            .limit(LARGEST_REPLY)
+            .read_to_vec()
+            .map_err(|error| failed(&error))?;
+        if response.status() != 200 {
+            let wait = response
+                .headers()
+                .get("retry-after")
+                .and_then(|value| value.to_str().ok()?.parse().ok());
+            return Err(self.refusal(
+                response.status().as_u16(),
+                &bytes,
+                wait.map(Duration::from_secs),
+            ));
+        }
+        let is_usable = |vector: &Vec<f32>| {
+            vector.iter().all(|x| x.is_finite()) && vector.iter().any(|x| *x != 0.0)
+        };
+        let vectors = self
+            .vectors(&bytes)
+            .filter(|vectors| vectors.len() == texts.len() && vectors.iter().all(is_usable));
+        vectors.ok_or_else(|| failed(&"its reply does not hold one vector for each text"))
+    }
+
+    fn vectors(&self, bytes: &[u8]) -> Option<Vec<Vec<f32>>> {
+        if self.provider.api == Api::Ollama {
+            return Some(serde_json::from_slice::<OllamaReply>(bytes).ok()?.embeddings);
+        }
+        let mut items = serde_json::from_slice::<OpenAiReply>(bytes).ok()?.data;
+        items.sort_by_key(|item| item.index);
+        Some(items.into_iter().map(|item| item.embedding).collect())
+    }
+
+    /// In our own words: a provider's can quote the text or the key, and these reach the log.
+    fn refusal(&self, status: u16, body: &[u8], retry_after: Option<Duration>) -> Refusal {
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        let said = [&body["error"], &body["error"]["message"], &body["message"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let said = said.unwrap_or_default().to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| said.contains(word));
+        let model = &self.provider.model;
+        let meaning = match status {
+            413 => return Refusal::TooLong,
+            400 | 422 | 500
+                if mentions(&[
+                    "context length",
+                    "context size",
+                    "tokens",
+                    "too long",
+                    "too large",
+                    "batch size",
+                ]) =>
+            {
+                return Refusal::TooLong;
+            }
+            401 | 403 => "check embedder_key".to_owned(),
+            404 if self.provider.api == Api::Ollama => {
+                format!("run `ollama pull {model}`, or check embedder_url")
+            }
+            404 => format!("check the model name {model} and embedder_url"),
+            429 if mentions(&["quota"]) => "the account's quota is used up".to_owned(),
+            429 => "too many requests".to_owned(),
+            300..=399 => "set embedder_url to the address that it redirects to".to_owned(),
+            400 | 422 | 501 => {
+                format!("it refused the text; check that {model} is an embedding model")
+            }
+            _ => "it is failing".to_owned(),
+        };
+        let cause = format!("{} answered {status}: {meaning}", self.base);
+        Refusal::Other(if matches!(status, 400 | 422) {
+            ModelError::Rejected(cause)
+        } else {
+            ModelError::Unavailable { cause, retry_after }
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! The models whose networks we build ourselves.
+
+use lorekeep_models::{EmbedderChoice, Hub, Purpose, Reranker};
+use lorekeep_testkit::model_dir;
+
+use crate::local::cosine;
+
+#[test]
+fn the_reranker_gives_the_logits_on_its_model_card() {
+    let reranker = Reranker::load(&Hub::new(model_dir().into()), &|_| {}).unwrap();
+    let score = |passage: &str| reranker.score("How many people live in Berlin?", passage).unwrap();
+    let population = "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.";
+    assert!((score(population) - 8.607).abs() < 0.01, "{}", score(population));
+    assert!((score("Berlin is well known for its museums.") + 4.320).abs() < 0.01);
+    assert!(reranker.score(&"why ".repeat(900), &"because ".repeat(900)).is_ok());
+}
+
+#[test]
+fn the_multilingual_model_reads_across_languages_and_the_default_knows_that_it_cannot() {
+    let texts = [
+        "The train leaves at noon",
+        "Поезд отправляется в полдень",
+        "火车中午出发",
+        "รถไฟออกตอนเที่ยง",
+        "I like onion soup",
+    ];
+    let embed = |choice: EmbedderChoice| {
+        choice
+            .load(&Hub::new(model_dir().into()), &|_| {})
+            .unwrap()
+            .embed(&texts, Purpose::Query)
+            .unwrap()
+    };
+    let (multilingual, english) =
+        (embed(EmbedderChoice::Multilingual), embed(EmbedderChoice::Default));
+    for other in 1..4 {
+        assert!(
+            cosine(&multilingual[0], &multilingual[other]) > 0.8
+                && cosine(&multilingual[4], &multilingual[other]) < 0.3
+        );
+        assert_eq!((multilingual[other].legibility, english[other].legibility), (1.0, 0.0));
+    }
+}

@@ -1,0 +1,42 @@
+//! Whether a chunk answers the query at all. Standard scores cannot tell: some candidate is always
+//! the best. This goes by absolute similarity.
+
+use super::candidate::{Candidate, Measured};
+use super::question::Question;
+use super::signal::Signal;
+
+/// Of the token match and the cosine together, for a query of [`USUAL_TERMS`].
+const GOOD_MATCH: f32 = 0.85;
+const USUAL_TERMS: f32 = 4.0;
+/// The longer a query, the less of it even the right passage covers, and the less a match owes to
+/// chance.
+const LENGTH_ALLOWANCE: f32 = 0.18;
+/// For having happened at the time that the query names.
+const DATE_ALLOWANCE: f32 = 0.4;
+
+pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> bool {
+    let values = &measured.values;
+    if values[Signal::Coverage] > 0.99 {
+        return false;
+    }
+    // To a model, PAY-655 is much like PAY-603.
+    let has_code = question.words.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+    if question.words.len() == 1 && has_code && question.periods.is_empty() {
+        return true;
+    }
+    let terms = question.sequence.len().max(1);
+    let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
+        let matched =
+            question.sequence.iter().filter(|(term, _)| chunk.terms.count(*term) > 0).count();
+        return values[Signal::InPeriod] == 0.0
+            && 2 * matched < terms
+            && (matched < 2 || 4 * matched < terms);
+    };
+    let tokens = measured
+        .token_matches
+        .as_ref()
+        .map_or(cosine, |matches| question.over_tokens(matches.iter().copied()));
+    let allowance = LENGTH_ALLOWANCE * (terms as f32 / USUAL_TERMS).ln().clamp(0.0, 1.0)
+        + DATE_ALLOWANCE * values[Signal::InPeriod];
+    tokens + cosine + allowance < GOOD_MATCH
+}

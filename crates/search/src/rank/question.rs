@@ -1,0 +1,122 @@
+//! Everything that the ranker knows about the query.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::calibration::Calibration;
+use super::late::TokenMatcher;
+use crate::analyser::{Role, analyse};
+use crate::bm25::{Corpus, WeightedTerm};
+use crate::dates::Period;
+use crate::query::Query;
+use crate::terms::Term;
+use crate::vector::Quantized;
+use crate::words::{lower_words, words};
+
+/// Beyond this many, the tokens that count least are dropped.
+const MOST_TOKENS: usize = 64;
+/// What a stop word or punctuation counts for, in place of an IDF.
+const FILLER_WEIGHT: f32 = 0.3;
+
+/// The query as a model read it.
+pub struct Meaning<'a> {
+    /// What it was given, which the tokens' spans refer to.
+    pub text: &'a str,
+    pub vector: &'a Quantized,
+    pub tokens: Vec<(Range<usize>, &'a [f32])>,
+    /// From 0 to 1: how much of the query the model could read.
+    pub legibility: f32,
+    pub calibration: Calibration,
+}
+
+pub struct Question<'a> {
+    /// In lower case.
+    pub(super) text: String,
+    pub(super) words: Vec<String>,
+    pub(super) corpus: Corpus,
+    /// Rarest first.
+    pub(super) terms: &'a [WeightedTerm],
+    /// The plain terms as written, with their IDF.
+    pub(super) sequence: Vec<(Term, f32)>,
+    /// The whole forms of identifiers.
+    pub(super) identifiers: Vec<Term>,
+    pub(super) periods: &'a [Period],
+    pub(super) meaning: Option<Meaning<'a>>,
+    pub(super) matcher: TokenMatcher,
+    /// One for each of the matcher's tokens. They sum to 1.
+    pub(super) token_weights: Vec<f32>,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(
+        query: &Query,
+        terms: &'a [WeightedTerm],
+        corpus: Corpus,
+        periods: &'a [Period],
+        meaning: Option<Meaning<'a>>,
+    ) -> Self {
+        let idfs: HashMap<_, _> = terms.iter().map(|term| (term.term, term.idf)).collect();
+        let analysed = analyse(&query.text);
+        let with_role = |role| analysed.iter().filter(move |token| token.role == role);
+        let tokens =
+            meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
+        let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
+        Self {
+            text: query.text.to_lowercase(),
+            words: lower_words(&query.text).collect(),
+            corpus,
+            terms,
+            sequence: with_role(Role::Plain)
+                .filter_map(|token| Some((token.term, *idfs.get(&token.term)?)))
+                .collect(),
+            identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
+            periods,
+            meaning,
+            matcher: TokenMatcher::new(
+                &tokens.iter().map(|(_, vector)| *vector).collect::<Vec<_>>(),
+            ),
+            token_weights: tokens.iter().map(|(weight, _)| weight / total).collect(),
+        }
+    }
+
+    pub(super) fn legibility(&self) -> f32 {
+        self.meaning.as_ref().map_or(0.0, |meaning| meaning.legibility)
+    }
+
+    /// The model's reading, if it is to be believed when judging a single hit.
+    pub(super) fn trusted_meaning(&self) -> Option<&Meaning<'a>> {
+        self.meaning.as_ref().filter(|meaning| meaning.legibility >= 0.5)
+    }
+
+    pub(super) fn has_any(&self, words: &[&str]) -> bool {
+        self.words.iter().any(|word| words.contains(&word.as_str()))
+    }
+
+    pub(super) fn total_idf(&self) -> f32 {
+        self.terms.iter().map(|term| term.idf).sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// The weighted mean of a number for each token.
+    pub(super) fn over_tokens(&self, values: impl IntoIterator<Item = f32>) -> f32 {
+        values.into_iter().zip(&self.token_weights).map(|(value, weight)| value * weight).sum()
+    }
+}
+
+/// A word's IDF is shared among its tokens, or one that the model has to spell out would count
+/// several times.
+fn weighted_tokens<'a>(meaning: &Meaning<'a>, idfs: &HashMap<Term, f32>) -> Vec<(f32, &'a [f32])> {
+    let mut weighted = Vec::new();
+    let mut tokens = meaning.tokens.iter().peekable();
+    for word in words(meaning.text) {
+        let pieces: Vec<_> =
+            std::iter::from_fn(|| tokens.next_if(|(span, _)| span.end <= word.span().end))
+                .collect();
+        let terms = analyse(word.text).into_iter().filter(|token| token.role != Role::Alternate);
+        let weight =
+            terms.filter_map(|token| idfs.get(&token.term)).sum::<f32>().max(FILLER_WEIGHT);
+        weighted.extend(pieces.iter().map(|(_, vector)| (weight / pieces.len() as f32, *vector)));
+    }
+    weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
+    weighted.truncate(MOST_TOKENS);
+    weighted
+}

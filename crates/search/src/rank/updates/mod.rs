@@ -1,0 +1,89 @@
+//! Puts the current fact first: finds, among the best hits, a later one that replaces an earlier.
+
+mod evidence;
+mod wording;
+
+use super::Ranked;
+use super::candidate::{Candidate, Measured};
+use super::question::Question;
+use crate::dates::{Period, Reach};
+use evidence::Pair;
+
+/// How many of the best hits are compared with each other.
+const COMPARED: usize = 10;
+/// How far above the other a hit is put.
+const MARGIN: f32 = 0.01;
+
+pub fn put_current_first(
+    question: &Question<'_>,
+    ranked: &mut [Ranked],
+    chunks: &[Candidate<'_>],
+    measured: &[Measured],
+) {
+    let leaders = ranked.len().min(COMPARED);
+    let leaders = &mut ranked[..leaders];
+    let in_time = |hit: &Ranked| (chunks[hit.index].asserted_at, chunks[hit.index].key);
+    leaders.sort_by_key(in_time);
+    let wordings: Vec<_> =
+        leaders.iter().map(|hit| wording::Wording::of(chunks[hit.index].passage)).collect();
+    // Each is a hit and the one that it must come above. In order of time, so that chains work out.
+    let (mut forwards, mut backwards) = (Vec::new(), Vec::new());
+    for (later, earlier) in
+        (0..leaders.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)))
+    {
+        let side = |position: usize| {
+            (
+                &chunks[leaders[position].index],
+                &measured[leaders[position].index],
+                &wordings[position],
+            )
+        };
+        let pair = Pair::new(question, side(earlier), side(later));
+        if pair.is_replacement(chunks) {
+            let wants_earlier = asks_for_earlier(question, side(earlier).0, side(later).0);
+            if wants_earlier {
+                backwards.push((earlier, later))
+            } else {
+                forwards.push((later, earlier))
+            }
+            leaders[earlier].outdated_by = Some(leaders[later].index);
+        }
+    }
+    let forwards = forwards.into_iter().map(|pair| ("current", pair));
+    for (reason, (winner, loser)) in
+        forwards.chain(backwards.into_iter().rev().map(|pair| ("at_that_time", pair)))
+    {
+        let shortfall = leaders[loser].score + MARGIN - leaders[winner].score;
+        if shortfall > 0.0 {
+            leaders[winner].add(reason, 1.0, shortfall);
+        }
+        // It answers whatever the other does.
+        leaders[winner].weak &= leaders[loser].weak;
+    }
+    leaders.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| in_time(b).cmp(&in_time(a))));
+}
+
+/// Whether the query is about a time at which the earlier held and the later did not yet.
+fn asks_for_earlier(
+    question: &Question<'_>,
+    earlier: &Candidate<'_>,
+    later: &Candidate<'_>,
+) -> bool {
+    if question.periods.is_empty() {
+        return wording::looks_back(&question.words);
+    }
+    question.periods.iter().any(|period| {
+        // "In March" is the March in which either was saved, if there is one.
+        let period = period
+            .around(earlier.memory.at)
+            .or(period.around(later.asserted_at))
+            .unwrap_or(Period { is_yearly: false, ..*period });
+        let (earlier, later) =
+            (period.days_past(earlier.memory.at), period.days_past(later.asserted_at));
+        match period.reach {
+            Reach::After => false,
+            Reach::Before => later >= 0 && earlier <= 0,
+            Reach::Within => later > 0 && earlier <= 0,
+        }
+    })
+}
