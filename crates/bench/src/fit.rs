@@ -48,10 +48,6 @@ fn bounds(signal: &str) -> RangeInclusive<f32> {
 pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
     let mut examples = [("standard", Vec::new()), ("quick", Vec::new())];
     for name in [Name::Locomo, Name::Longmemeval, Name::Coding] {
-        if name == Name::Longmemeval && std::env::var("NOLME").is_ok() {
-            continue;
-        } //TMP
-
         let trial = Trial::prepare(options, name)?;
         let questions: Vec<_> =
             trial.set.questions.iter().filter(|question| question.is_for_fitting).collect();

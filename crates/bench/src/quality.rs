@@ -37,13 +37,9 @@ impl Ranker {
             trial.server.wait_for_reranker()?;
         }
         match self {
-            Self::Standard => {
-                trial.ask(questions, &json!({"explain": std::env::var("DUMP").is_ok()}))
+            Self::Standard | Self::Deep | Self::Quick => {
+                trial.ask(questions, &json!({"depth": self.label()}))
             }
-            Self::Deep | Self::Quick => trial.ask(
-                questions,
-                &json!({"depth": self.label(), "explain": std::env::var("DUMP").is_ok()}),
-            ),
             Self::Bm25 => Ok(baseline::bm25(&trial.set, questions)),
             Self::Vectors => trial.ask(questions, &json!({"mode": "vector"})),
         }
@@ -68,10 +64,7 @@ pub(crate) fn run(options: &Options, sets: &[Name], rankers: &[Ranker]) -> Resul
                 .and_then(|question| question.part)
                 .map(|part| format!("{part}: "))
                 .unwrap_or_default();
-            let questions: Vec<_> = questions
-                .iter()
-                .filter(|q| q.is_for_fitting || std::env::var("FITONLY").is_err())
-                .collect();
+            let questions: Vec<_> = questions.iter().collect();
             for ranker in all_if_none(rankers) {
                 let answers = ranker.ask(&trial, &questions)?;
                 let cells: Vec<_> = set

@@ -85,19 +85,7 @@ impl Trial {
         request["project"] = json!(question.project);
         request["now"] = json!(question.now);
         request["limit"] = json!(self.set.hits);
-        let raw = self.server.call("/search", Some(&request))?;
-        if let Ok(path) = std::env::var("DUMP") {
-            //TMP
-            use std::io::Write; //TMP
-            let hits: Vec<_> = raw["hits"].as_array().into_iter().flatten().map(|h| { let i = self.item_of[h["id"].as_str().unwrap_or("")]; json!({"i": i, "s": self.set.items[i].session, "x": h["excerpt"], "a": h["author"], "at": h["at"], "k": h["kind"], "score": h["score"], "weak": h["weak"], "f": h["signals"].as_array().into_iter().flatten().map(|s| (s["name"].as_str().unwrap_or("").to_owned(), s["value"].clone())).collect::<serde_json::Map<_,_>>()}) }).collect(); //TMP
-            let line = json!({"set": self.set.title, "q": question.text, "fit": question.is_for_fitting, "rel": question.relevant, "relx": question.relevant.iter().map(|i| &self.set.items[*i].memory).collect::<Vec<_>>(), "sess": question.sessions, "stale": question.outdated, "notes": raw["notes"], "hits": hits}).to_string() + "\n"; //TMP
-            std::fs::File::options()
-                .append(true)
-                .create(true)
-                .open(path)?
-                .write_all(line.as_bytes())?; //TMP
-        } //TMP
-        let reply = Reply::deserialize(raw)?;
+        let reply = Reply::deserialize(self.server.call("/search", Some(&request))?)?;
         // A figure from a fallback would pass for that of the ranker asked for.
         let fallback = reply.notes.iter().find(|note| note.contains(" model is "));
         ensure!(fallback.is_none(), "{}", fallback.map_or("", String::as_str));

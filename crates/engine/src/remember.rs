@@ -188,6 +188,11 @@ fn repeat(
     }
     next.memory.version += 1;
     next.memory.updated_at = now;
-    let new_chunks = writer.amend(&existing, &next, &chunks(&next.memory.text))?;
+    let has_new_words = !next.memory.text.headings().eq(existing.memory.text.headings());
+    let new_chunks = writer.amend(
+        &existing,
+        &next,
+        has_new_words.then(|| chunks(&next.memory.text)).as_deref(),
+    )?;
     Ok((next, new_chunks))
 }

@@ -15,7 +15,8 @@ use crate::config::Config;
 use crate::daemon::{self, Reason, Record};
 
 const CALL_PATIENCE: Duration = Duration::from_secs(120);
-/// Before each further try. Every call that is sent again is idempotent.
+/// Before each further try. A call that did arrive is safe to send again: a repeated save is the
+/// same memory, and a token whose reply was lost is refused by name and can be rotated.
 const PAUSES: [Duration; 4] = [
     Duration::ZERO,
     Duration::from_millis(100),

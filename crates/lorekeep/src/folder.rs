@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail};
 use lorekeep_store::Store;
 use serde::{Deserialize, Serialize};
 
+const SENDS_TITLES: &str = "sends-titles";
+
 #[derive(Debug, Clone)]
 pub(crate) struct DataFolder(PathBuf);
 
@@ -44,6 +46,22 @@ impl DataFolder {
             .recursive(true)
             .create(&self.0)
             .with_context(|| format!("cannot create the data folder {}", self.0.display()))
+    }
+
+    /// Whether the last server sent providers only titles. That holds until it is expressly undone,
+    /// since a start without the flag would otherwise send every memory's text.
+    pub(crate) fn sends_titles(&self) -> bool {
+        self.0.join(SENDS_TITLES).exists()
+    }
+
+    pub(crate) fn set_sends_titles(&self, sends_titles: bool) -> Result<()> {
+        let path = self.0.join(SENDS_TITLES);
+        let outcome = match (sends_titles, self.sends_titles()) {
+            (true, false) => open_private(&path).map(drop),
+            (false, true) => fs::remove_file(&path),
+            _ => Ok(()),
+        };
+        outcome.with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Call only while holding the daemon's lock.

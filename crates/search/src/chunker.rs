@@ -12,6 +12,8 @@ use crate::terms::{Term, TermCounts};
 const TARGET_CHARS: usize = 500;
 /// A text a little over the target stays whole, rather than leave a scrap.
 const WHOLE_CHARS: usize = 600;
+/// Headings beyond this are indexed with the first chunk only, or they would outweigh the text.
+const REPEATED_HEADING_BYTES: usize = 1024;
 /// A line with fewer telling words has no subject of its own.
 const SUBJECT_TERMS: usize = 3;
 /// This many related lines in a row make a subject.
@@ -26,13 +28,17 @@ pub struct Chunk {
 }
 
 pub fn chunks(text: &Text) -> Vec<Chunk> {
-    let chunk = |span: Range<usize>| {
-        let passage = &text.content[span.clone()];
-        Chunk { terms: TermCounts::of(text.headings().chain([passage])), span }
+    let chunk = |(index, span): (usize, Range<usize>)| {
+        let mut bytes = 0;
+        let headings = text.headings().take_while(|heading| {
+            bytes += heading.len();
+            index == 0 || bytes <= REPEATED_HEADING_BYTES
+        });
+        Chunk { terms: TermCounts::of(headings.chain([&text.content[span.clone()]])), span }
     };
     let mut spans = Vec::new();
     split(&text.content, 0..text.content.len(), Cut::Lines, &mut spans);
-    spans.into_iter().map(chunk).collect()
+    spans.into_iter().enumerate().map(chunk).collect()
 }
 
 /// What the embedder reads for one chunk. The passage comes last.
@@ -54,6 +60,7 @@ impl Cut {
     fn pieces(self, text: &str) -> Box<dyn Iterator<Item = &str> + '_> {
         match self {
             Self::Lines => Box::new(text.split_inclusive('\n')),
+            Self::Sentences if has_long_gap(text) => Self::Words.pieces(text),
             Self::Sentences => Box::new(text.split_sentence_bounds()),
             Self::Words => Box::new(text.split_inclusive(char::is_whitespace)),
             Self::Characters => Box::new(text.split_inclusive(|_| true)),
@@ -67,6 +74,11 @@ impl Cut {
             Self::Words | Self::Characters => Self::Characters,
         }
     }
+}
+
+/// Finding sentences takes time quadratic in the length of a run of spaces or brackets.
+fn has_long_gap(text: &str) -> bool {
+    text.split(char::is_alphanumeric).any(|gap| gap.len() > 200)
 }
 
 /// Packs whole pieces up to the target. A piece too long for that is split on its own, so its

@@ -1,6 +1,7 @@
 //! Query syntax: words, `"phrases"` and `-words`. Any other character is text, so no query is
 //! ever malformed.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use lorekeep_types::Text;
@@ -23,6 +24,11 @@ pub struct Query {
 
 impl Query {
     pub fn parse(input: &str) -> Self {
+        Self::parse_keeping(input, &[])
+    }
+
+    /// `flags` are words that are text even with a minus before them, like the `rf` of `rm -rf`.
+    pub fn parse_keeping(input: &str, flags: &[String]) -> Self {
         let mut query = Self::default();
         let mut rest = input.trim_start();
         while !rest.is_empty() {
@@ -38,7 +44,10 @@ impl Query {
                     query.required.push(Phrase::new(phrase));
                     (phrase, after)
                 }
-                None if negated && can_exclude(&rest[1..word_end]) => {
+                None if negated
+                    && can_exclude(&rest[1..word_end])
+                    && !flags.iter().any(|flag| *flag == rest[1..word_end]) =>
+                {
                     query.excluded.push(Phrase::new(&rest[1..word_end]));
                     ("", &rest[word_end..])
                 }
@@ -52,6 +61,10 @@ impl Query {
             if rest.len() < after.len() && !kept.is_empty() {
                 query.text.push(' ');
             }
+        }
+        for phrases in [&mut query.required, &mut query.excluded] {
+            let mut seen = HashSet::new();
+            phrases.retain(|phrase| seen.insert(phrase.text.to_lowercase()));
         }
         query.text.truncate(query.text.trim_end().len());
         query.tokens = telling(analyse(&query.text));
@@ -68,7 +81,7 @@ impl Query {
 
     /// Without repeats, in the order written.
     pub fn terms(&self) -> Vec<Term> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.tokens.iter().map(|token| token.term).filter(|term| seen.insert(*term)).collect()
     }
 }
@@ -126,6 +139,16 @@ impl Phrase {
     /// True if having the phrase's one term is enough, whatever the form of the word.
     pub fn is_one_word(&self) -> bool {
         self.units.len() == 1
+    }
+
+    /// Whether `text` has it as a command's flag: after a minus that starts a word.
+    pub fn is_a_flag_in(&self, text: &str) -> bool {
+        let flag = format!("-{}", self.text);
+        let stands_alone = |(start, _): (usize, &str)| {
+            text[..start].ends_with([' ', '`', '"', '\''])
+                && !text[start + flag.len()..].starts_with(char::is_alphanumeric)
+        };
+        text.match_indices(&flag).any(stands_alone)
     }
 
     pub fn is_in(&self, text: &Text) -> bool {

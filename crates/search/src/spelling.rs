@@ -7,10 +7,11 @@ use std::ops::Range;
 use crate::analyser::word_term;
 use crate::stop_words::is_stop_word;
 use crate::terms::Term;
-use crate::words::{Class, words};
+use crate::words::{Class, names, words};
 
 /// A shorter word is one slip away from too many others.
 const SHORTEST: usize = 4;
+const SHORTEST_NAME: usize = 8;
 const LONGEST: usize = 24;
 const MOST_SUSPECTS: usize = 8;
 
@@ -31,6 +32,9 @@ pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
         word.text.bytes().skip(1).all(|b| b.is_ascii_lowercase())
             && word.text.starts_with(|c: char| c.is_ascii_alphabetic())
     });
+    // Marja is not a slip for Maria.
+    let short_names: Vec<_> = names(text).filter(|name| name.len() < SHORTEST_NAME).collect();
+    let plain = plain.filter(|word| !short_names.contains(&word.text.to_ascii_lowercase()));
     let suspects =
         plain.map(|word| Suspect { span: word.span(), word: word.text.to_ascii_lowercase() });
     let unknown = suspects.filter(|suspect| {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::analyser::without_clitic;
 use crate::script::{fold, is_mark, is_unspaced};
+use crate::stop_words::is_stop_word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -62,6 +63,22 @@ pub(crate) fn lower_words(text: &str) -> impl Iterator<Item = String> + '_ {
     words(text)
         .filter(|word| word.class != Class::Symbol)
         .map(|word| fold(without_clitic(word.text)))
+}
+
+/// The words that pick out one thing among others like it, in lower case: those with a digit, and
+/// those with a capital that neither the start of a sentence nor an acronym accounts for.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = String> + '_ {
+    let is_name = |word: &Word<'_>| {
+        let before = text[..word.start].trim_end_matches([' ', '"', '“', '(', '`', '*', '#', '-']);
+        let opens_sentence = before.is_empty() || before.ends_with(['.', '?', '!', ':', '\n']);
+        let base = without_clitic(word.text);
+        let is_capitalised =
+            base.starts_with(char::is_uppercase) && base.contains(char::is_lowercase);
+        base.contains(char::is_numeric)
+            || (is_capitalised && (!opens_sentence || base.len() < word.text.len()))
+    };
+    let names = words(text).filter(move |word| word.class == Class::Word && is_name(word));
+    names.map(|word| fold(without_clitic(word.text))).filter(|name| !is_stop_word(name))
 }
 
 fn is_format(c: char) -> bool {

@@ -66,6 +66,10 @@ impl Reader<'_> {
                 [&text.thread, &text.author, &at].map(|part| part.as_deref().unwrap_or_default()),
             );
         }
+        // The same thing on another day is another event.
+        if kind == Kind::Event {
+            parts.extend(at.as_deref());
+        }
         RepeatKey(self.codec.key(&parts))
     }
 
@@ -155,12 +159,12 @@ impl Writer<'_> {
     }
 
     /// Makes `next` the current version and keeps `current` as a past one. `next` may differ only
-    /// in what a repeat can add. Returns the keys of its chunks, in order.
+    /// in what a repeat can add. `chunks` replace its own, if given; returns their keys, in order.
     pub fn amend(
         &self,
         current: &Record,
         next: &Record,
-        chunks: &[Chunk],
+        chunks: Option<&[Chunk]>,
     ) -> Result<Vec<ChunkKey>> {
         let (old, new) = (&current.memory, &next.memory);
         self.sql.execute(
@@ -174,6 +178,7 @@ impl Writer<'_> {
         )?;
         self.sql.execute("DELETE FROM labels WHERE memory_id = ?1", params![current.key.0])?;
         self.add_labels(next)?;
+        let Some(chunks) = chunks else { return Ok(Vec::new()) };
         self.retire_chunks(current)?;
         self.add_chunks(next, chunks)
     }

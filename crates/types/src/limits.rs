@@ -15,6 +15,8 @@ pub const TITLE_BYTES: usize = KIB;
 pub const NAME_BYTES: usize = 512;
 /// Tags on one memory, and likewise keywords.
 pub const TAGS: usize = 64;
+/// Quoted phrases and exclusions in one query.
+pub const PHRASES: usize = 16;
 pub const BATCH: usize = 1000;
 pub const HITS: usize = 200;
 

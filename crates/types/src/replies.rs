@@ -46,6 +46,8 @@ pub struct Hit {
     pub id: MemoryId,
     pub score: f32,
     pub at: Timestamp,
+    /// When the same was last said again, if it was.
+    pub repeated_at: Option<Timestamp>,
     /// A verbatim part of the content.
     pub excerpt: String,
     /// True when the content goes on beyond the excerpt.

@@ -74,7 +74,11 @@ fn a_refusal_names_the_value_and_the_rule() {
     assert!(
         refusal::<Recall>(json!({"since": "2026-05-01", "until": "2026-04-01"})).contains("Swap")
     );
-    assert!(refusal::<NewToken>(json!({"name": "ci", "projects": []})).contains("at least one"));
+    for none in [json!([]), json!("")] {
+        assert!(
+            refusal::<NewToken>(json!({"name": "ci", "projects": none})).contains("at least one")
+        );
+    }
 }
 
 #[test]

@@ -50,7 +50,6 @@ impl Model {
             (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
         });
         let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
-        tracing::info!(?calibration, "calibrated"); //TMP
         Ok(Self { space: Space { key, calibration }, place, outage: Outage::default(), embedder })
     }
 
@@ -68,6 +67,17 @@ impl Model {
         }
         let outcome = catch_unwind(AssertUnwindSafe(|| self.embedder.embed(texts, purpose)))
             .unwrap_or_else(|_| Err(ModelError::Rejected("the model crashed".to_owned())));
+        // If the provider can embed something else, the fault lies with these texts.
+        let others_work =
+            || self.embedder.embed(&Calibration::UNRELATED[..1], Purpose::Query).is_ok();
+        let outcome = match outcome {
+            Err(ModelError::Unavailable { cause, retry_after: None })
+                if purpose == Purpose::Passage && others_work() =>
+            {
+                Err(ModelError::Rejected(cause))
+            }
+            outcome => outcome,
+        };
         match &outcome {
             Err(ModelError::Unavailable { cause, retry_after }) => {
                 self.outage.record(cause, *retry_after)

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use lorekeep_models::ModelError;
 use lorekeep_search::ChunkKey;
 use lorekeep_store::{ChunkVectors, Job, JobKind, Store, StoreError};
+use lorekeep_types::MemoryId;
 
 use super::model::{Model, Place};
 use super::traffic::Traffic;
@@ -30,6 +31,7 @@ pub(super) struct Worker {
 
 struct Task {
     job: Job,
+    id: Option<MemoryId>,
     /// Those that lack vectors, and the text to embed for each.
     chunks: Vec<ChunkKey>,
     inputs: Vec<String>,
@@ -37,7 +39,7 @@ struct Task {
 
 enum Outcome {
     Done(Vec<ChunkVectors>),
-    Failed,
+    Failed(String),
     /// Through no fault of its own.
     Interrupted,
 }
@@ -65,11 +67,9 @@ impl Worker {
         {
             return Ok(false);
         }
-        // One job finds out whether an outage is over, and tells it from a text that causes one.
-        let limit = if model.outage.cause().is_some() { 1 } else { JOBS_AT_ONCE };
-        let jobs = self
-            .store
-            .write(|writer| writer.claim_jobs(JobKind::Embed, limit, now, after(now, LEASE)))?;
+        let jobs = self.store.write(|writer| {
+            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, after(now, LEASE))
+        })?;
         let tasks = self.tasks(model, jobs)?;
         let outcomes = match model.place {
             Place::Local => tasks.iter().map(|task| self.embed_giving_way(model, task)).collect(),
@@ -93,16 +93,17 @@ impl Worker {
                     model.space.key,
                     &chunks.iter().map(|chunk| chunk.key).collect::<Vec<_>>(),
                 )?;
-                let text = reader
+                let (id, text) = reader
                     .memories([job.memory])?
                     .pop()
-                    .map(|record| record.memory.text)
-                    .unwrap_or_default();
+                    .map(|record| (record.memory.id, record.memory.text))
+                    .unzip();
+                let text = text.unwrap_or_default();
                 let inputs = model.inputs(&text, chunks.iter().map(|chunk| chunk.span.clone()));
                 let wanted = chunks.iter().map(|chunk| chunk.key).zip(inputs);
                 let (chunks, inputs) =
                     wanted.filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
-                Ok(Task { job, chunks, inputs })
+                Ok(Task { job, id, chunks, inputs })
             };
             jobs.into_iter().map(task).collect()
         })
@@ -131,7 +132,7 @@ impl Worker {
     ) -> Result<(), StoreError> {
         let now = self.clock.now();
         self.store.write(|writer| {
-            for (&Task { job, ref chunks, .. }, outcome) in tasks.iter().zip(outcomes) {
+            for (&Task { job, ref id, ref chunks, .. }, outcome) in tasks.iter().zip(outcomes) {
                 match outcome {
                     Outcome::Done(vectors) if writer.finish_job(job)? => {
                         chunks.iter().zip(vectors).try_for_each(|(chunk, vectors)| {
@@ -139,14 +140,18 @@ impl Worker {
                         })?;
                     }
                     Outcome::Done(_) => {}
-                    Outcome::Failed => {
+                    Outcome::Failed(cause) => {
+                        tracing::warn!(
+                            memory = id.as_ref().map(MemoryId::as_str),
+                            cause,
+                            "could not embed a memory; will retry"
+                        );
                         writer.postpone_job(
                             job,
                             after(now, backoff(job.failures, LONGEST_RETRY)),
                             job.failures + 1,
                         )?;
                     }
-                    // To the back of the queue, in case it is what the provider fails on.
                     Outcome::Interrupted => writer.postpone_job(job, now, job.failures)?,
                 }
             }
@@ -179,10 +184,7 @@ impl From<ModelError> for Outcome {
     fn from(error: ModelError) -> Self {
         match error {
             ModelError::Unavailable { .. } => Self::Interrupted,
-            ModelError::Rejected(cause) => {
-                tracing::warn!(cause, "could not embed a memory; will retry");
-                Self::Failed
-            }
+            ModelError::Rejected(cause) => Self::Failed(cause),
         }
     }
 }

@@ -8,7 +8,6 @@ mod reading;
 mod search;
 mod typos;
 
-use lorekeep_search::Query;
 use lorekeep_store::{Candidates, Filter, Label, Reader};
 use lorekeep_types::requests::{Depth, Recall};
 use lorekeep_types::{Health, Hit, Permission, Recalled, Result, quoted};
@@ -24,7 +23,9 @@ impl Engine {
         let mut notes = Vec::new();
         let filter = self.store.read(|reader| filter(reader, who, request, &mut notes))?;
         let projects = filter.projects.as_deref();
-        let query = Query::parse(request.query.as_deref().unwrap_or_default());
+        let query = self.store.read(|reader| {
+            narrow::parse(reader, &filter, request.query.as_deref().unwrap_or_default())
+        })?;
         // Before the snapshot is taken, which should be as fresh and as brief as it can be.
         let reading = self.read_query(query, request, &filter, &mut notes)?;
         self.store.read(|reader| {
@@ -88,5 +89,5 @@ fn backlog_note(pending: u64) -> Option<String> {
 fn latest(reader: &Reader<'_>, candidates: &Candidates<'_>, limit: usize) -> Result<Vec<Hit>> {
     let mut records = reader.memories(candidates.latest(limit)?)?;
     records.sort_by_key(|record| std::cmp::Reverse((record.memory.at, record.key)));
-    Ok(records.iter().map(|record| hit::opening_of(&record.memory)).collect())
+    Ok(records.iter().map(|record| hit::opening_of(record)).collect())
 }

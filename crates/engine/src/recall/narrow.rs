@@ -3,11 +3,40 @@
 use std::collections::BTreeSet;
 
 use lorekeep_search::{MemoryKey, Phrase, Query};
-use lorekeep_store::{Candidates, Reader};
-use lorekeep_types::{Result, quoted};
+use lorekeep_store::{Candidates, Filter, Reader};
+use lorekeep_types::{Error, Result, limits, quoted};
 
-/// A query of 8 KiB could otherwise fill the reply with remarks.
+/// A long query could otherwise fill the reply with remarks.
 const MOST_NOTES: usize = 3;
+const CHECKED_FOR_FLAGS: usize = 50;
+
+/// Reads the query. What looks like an exclusion is text if a memory has it, minus and all, or
+/// searching for `rm -rf` would hide the very note about it.
+pub(super) fn parse(reader: &Reader<'_>, filter: &Filter<'_>, input: &str) -> Result<Query> {
+    let query = Query::parse(input);
+    let count = query.required.len() + query.excluded.len();
+    if count > limits::PHRASES {
+        return Err(Error::invalid(format!(
+            "query has {count} phrases and exclusions; the limit is {}. Use fewer quotes and minus signs.",
+            limits::PHRASES
+        )));
+    }
+    let mut flags = Vec::new();
+    for phrase in &query.excluded {
+        let newest = with_terms_of(&reader.candidates(filter)?, phrase)?
+            .into_iter()
+            .rev()
+            .take(CHECKED_FOR_FLAGS);
+        if reader
+            .memories(newest)?
+            .iter()
+            .any(|record| phrase.is_a_flag_in(&record.memory.text.content))
+        {
+            flags.push(phrase.text.clone());
+        }
+    }
+    Ok(if flags.is_empty() { query } else { Query::parse_keeping(input, &flags) })
+}
 
 /// False if no memory has the phrases. Quotes are often just punctuation, so the rest of the query
 /// is then searched for without them.

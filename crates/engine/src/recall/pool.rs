@@ -60,6 +60,10 @@ impl Pool {
         }
     }
 
+    pub(crate) fn record(&self, index: usize) -> &Record {
+        &self.records[&self.chunks[index].memory]
+    }
+
     pub(crate) fn span(&self, index: usize) -> std::ops::Range<usize> {
         self.chunks[index].span.clone()
     }

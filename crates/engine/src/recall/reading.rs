@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
 use lorekeep_search::{Meaning, Period, Quantized, Query, periods};
 use lorekeep_store::{Filter, Reader};
@@ -14,6 +14,8 @@ use crate::Engine;
 use crate::embedding::Space;
 
 const MOST_PERIODS: usize = 3;
+/// What was saved this long before a period may still have held in it.
+const LASTING: SignedDuration = SignedDuration::from_hours(365 * 24);
 
 pub(super) struct Reading {
     pub(super) query: Query,
@@ -112,7 +114,7 @@ fn has_memories_from(
 ) -> Result<bool> {
     for (period, _) in periods {
         let (mut within, (since, until)) = (reader.candidates(filter)?, period.instants());
-        within.keep_between(since, until);
+        within.keep_between(since.checked_sub(LASTING).unwrap_or(since), until);
         if !within.latest(1)?.is_empty() {
             return Ok(true);
         }

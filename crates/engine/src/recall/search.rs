@@ -82,7 +82,7 @@ impl Engine {
         }
 
         let present = |ranked: &Ranked| {
-            let hit = hit::showing(pool.candidate(ranked.index).memory, pool.span(ranked.index));
+            let hit = hit::showing(pool.record(ranked.index), pool.span(ranked.index));
             Hit {
                 score: ranked.score,
                 weak: ranked.weak,

@@ -81,7 +81,7 @@ fn one_refused_text_fails_alone_and_backfill_retries_it() {
     *behaviour.lock() = |request| {
         let is_refused = inputs(request).iter().any(|text| text.contains("petrol"));
         if is_refused {
-            Response::new(400, r#"{"error": "bad input"}"#)
+            Response::new(500, r#"{"error": "unsupported value: NaN"}"#)
         } else {
             any_model_response(request)
         }
@@ -91,6 +91,7 @@ fn one_refused_text_fails_alone_and_backfill_retries_it() {
     eventually("only it is left", || {
         Some(fixture.stats()).filter(|stats| (stats.pending, stats.failed) == (1, 1))
     });
+    assert!(!fixture.recall("lunch").keyword_only);
     // So that it cannot come due by itself.
     fixture.clock.skip_days(-1);
     *behaviour.lock() = any_model_response;

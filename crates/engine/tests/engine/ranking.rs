@@ -94,8 +94,10 @@ fn typos_and_other_spellings_of_an_identifier_are_forgiven() {
         ] {
             assert_eq!(fixture.excerpts(query)[0], notes[expected], "{query}");
         }
-        assert!(fixture.recall("kubernets").notes[0].contains("\"kubernets\" as \"kubernetes\""));
-        for kept in ["\"kubernets\"", "widow"] {
+        assert!(
+            fixture.recall("maintenence").notes[0].contains("\"maintenence\" as \"maintenance\"")
+        );
+        for kept in ["\"maintenence\"", "widow"] {
             assert!(
                 !fixture.recall(kept).notes.iter().any(|note| note.starts_with("Read")),
                 "{kept}"
@@ -158,4 +160,20 @@ fn quick_uses_no_model_and_deep_adds_the_cross_encoder() {
     });
     assert_eq!(deep.hits[0].excerpt, "The automobile needs petrol");
     assert!(deep.hits[0].signals.iter().any(|signal| signal.name == "cross_encoder"));
+}
+
+#[test]
+fn a_question_about_a_stranger_is_not_answered_with_someone_elses_fact() {
+    let notes =
+        ["Maria is allergic to penicillin", "Mira lives in Porto", "PAY-655 is assigned to Bob"];
+    for fixture in [Fixture::new(), Fixture::keyword_only()] {
+        let fixture = filled(fixture, notes);
+        for query in [
+            "is Marika allergic to penicillin",
+            "where does Marta live",
+            "who is PAY-999 assigned to",
+        ] {
+            assert!(fixture.recall(query).hits.iter().all(|hit| hit.weak), "{query}");
+        }
+    }
 }

@@ -164,3 +164,26 @@ fn title_tags_keywords_and_author_are_searched() {
     );
     assert!(["oak", "elm", "ash", "fir"].iter().all(|word| fixture.excerpts(*word) == ["x"]));
 }
+
+#[test]
+fn a_commands_flag_is_looked_for_rather_than_excluded() {
+    let fixture = Fixture::keyword_only();
+    let notes = [
+        "Never run `rm -rf` on the shared volume",
+        "Build with -Wall",
+        "The shared volume is for pre-release builds",
+    ];
+    fixture.save_all(notes).unwrap();
+    assert_eq!(fixture.excerpts("rm -rf shared volume")[0], notes[0]);
+    assert_eq!(fixture.excerpts("-Wall"), [notes[1]]);
+    assert_eq!(fixture.excerpts("shared -release"), [notes[0]]);
+}
+
+#[test]
+fn repeated_phrases_count_once_and_too_many_are_refused() {
+    let fixture = Fixture::keyword_only();
+    fixture.save("a note");
+    assert_eq!(fixture.excerpts("\"a\" ".repeat(2000)), ["a note"]);
+    let many: String = (0..17).map(|number| format!("-word{number} ")).collect();
+    assert!(fixture.try_recall(many).unwrap_err().message.contains("the limit is 16"));
+}

@@ -115,3 +115,21 @@ fn a_forgotten_memory_leaves_recall_but_can_still_be_read() {
         ErrorCode::NotFound
     );
 }
+
+#[test]
+fn the_date_of_a_repeat_is_not_lost() {
+    let fixture = Fixture::keyword_only();
+    for (kind, at) in [
+        ("event", "2026-01-10"),
+        ("event", "2026-03-10"),
+        ("fact", "2026-01-10"),
+        ("fact", "2026-03-10"),
+    ] {
+        fixture.save(json!({"content": "Went to the gym", "kind": kind, "at": at}));
+    }
+    assert_eq!(fixture.excerpts(json!({"kind": "event"})).len(), 2);
+    assert_eq!(
+        fixture.recall(json!({"kind": "fact"})).hits[0].repeated_at,
+        "2026-03-10T00:00:00Z".parse().ok()
+    );
+}

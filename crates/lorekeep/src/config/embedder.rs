@@ -12,8 +12,12 @@ pub(super) fn folder(sources: &Sources) -> Result<Option<PathBuf>> {
     sources.path_after("embedder", "folder:")
 }
 
+pub(super) fn sends_titles(sources: &Sources) -> Result<Option<bool>> {
+    sources.get("embedder_sends", |text| either(text, "titles", "text"))
+}
+
 /// `None` turns embeddings off. The other settings are checked even when they do not apply.
-pub(super) fn choice(sources: &Sources) -> Result<Option<EmbedderChoice>> {
+pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<EmbedderChoice>> {
     let prefix =
         |name| sources.get(name, |text| Ok(format!("{text} "))).map(Option::unwrap_or_default);
     let prefixes = Prefixes {
@@ -28,9 +32,7 @@ pub(super) fn choice(sources: &Sources) -> Result<Option<EmbedderChoice>> {
         autostart: sources
             .get("embedder_autostart", |text| either(text, "true", "false"))?
             .unwrap_or(false),
-        titles_only: sources
-            .get("embedder_sends", |text| either(text, "titles", "text"))?
-            .unwrap_or(false),
+        titles_only: sends_titles,
         prefixes: prefixes.clone(),
     };
     let folder = folder(sources)?;

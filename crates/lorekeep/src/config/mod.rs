@@ -40,6 +40,7 @@ pub(crate) struct Config {
     pub(crate) url: Option<String>,
     pub(crate) allowed_hosts: AllowedHosts,
     pub(crate) embedder: Option<EmbedderChoice>,
+    pub(crate) sends_titles: bool,
     pub(crate) log: Level,
     pub(crate) log_format: Option<LogFormat>,
     /// What flags and variables say about a server, in a form that can be handed to a daemon.
@@ -64,7 +65,10 @@ impl Config {
         {
             bail!("public_url must name one host, without wildcards");
         }
+        let sends_titles =
+            embedder::sends_titles(&sources)?.unwrap_or_else(|| folder.sends_titles());
         let config = Self {
+            sends_titles,
             addr: sources.get("addr", address)?,
             model_dir: sources.path("model_dir")?.unwrap_or_else(|| cache.join("models")),
             token: sources.get("token", token)?,
@@ -73,7 +77,7 @@ impl Config {
                 .unwrap_or_else(|| Permission::ALL.to_vec()),
             url: sources.get("url", http_url)?,
             allowed_hosts,
-            embedder: embedder::choice(&sources)?,
+            embedder: embedder::choice(&sources, sends_titles)?,
             log: sources.get("log", level)?.unwrap_or(Level::INFO),
             log_format: sources.get("log_format", LogFormat::parse)?,
             folder,

@@ -31,6 +31,7 @@ pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
     config.folder.create()?;
     let _lock = record::lock(&config.folder)?;
     Record::remove(&config.folder);
+    config.folder.set_sends_titles(config.sends_titles)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .max_blocking_threads(CONCURRENT_CALLS)

@@ -2,7 +2,7 @@ use std::fs;
 use std::net::TcpListener;
 use std::process::Command;
 
-use lorekeep_testkit::{Mock, Response, any_model_response, eventually, model_dir};
+use lorekeep_testkit::{Mock, Response, any_model_response, eventually, inputs, model_dir};
 
 use crate::support::{Home, succeed};
 
@@ -64,4 +64,17 @@ fn ollama_is_started_only_when_that_is_asked_for() {
     let _ollama = Mock::at(address, any_model_response);
     home.wait_until_embedded();
     assert!(home.run(&["recall", "car fuel"]).contains(NOTE));
+}
+
+#[test]
+fn sending_only_titles_outlasts_a_start_without_the_setting() {
+    let (home, mock) = (Home::with_model(), Mock::new(any_model_response));
+    home.write_config(format!("embedder = 'ollama:384-0'\nembedder_url = '{}'", mock.url));
+    home.run(&["remember", NOTE, "--embedder-sends", "titles"]);
+    let sends_text_after = |flags: &[&str]| {
+        home.run(&["stop"]);
+        home.run(&[&["embeddings", "backfill"], flags].concat());
+        mock.requests().iter().any(|request| inputs(request).contains(&NOTE.to_owned()))
+    };
+    assert!(!sends_text_after(&[]) && sends_text_after(&["--embedder-sends", "text"]));
 }

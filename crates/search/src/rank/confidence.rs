@@ -19,15 +19,14 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     if values[Signal::Coverage] > 0.99 {
         return false;
     }
-    // To a model, PAY-655 is much like PAY-603.
-    let has_code = question.words.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
-    if question.words.len() == 1 && has_code && question.periods.is_empty() {
+    let terms = question.sequence.len().max(1);
+    let matched = question.sequence.iter().filter(|(term, _)| chunk.terms.count(*term) > 0).count();
+    // To a model, PAY-655 is much like PAY-603, and Marta like Mira. With no word in common, the
+    // name may be one in another language.
+    if question.names_a_stranger && (matched > 0 || question.words.len() == 1) {
         return true;
     }
-    let terms = question.sequence.len().max(1);
     let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
-        let matched =
-            question.sequence.iter().filter(|(term, _)| chunk.terms.count(*term) > 0).count();
         return values[Signal::InPeriod] == 0.0
             && 2 * matched < terms
             && (matched < 2 || 4 * matched < terms);

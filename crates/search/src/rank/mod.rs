@@ -44,7 +44,8 @@ pub struct Ranked {
 
 impl Ranked {
     fn add(&mut self, name: &'static str, value: f32, points: f32) {
-        if value != 0.0 {
+        // `keywords` always stays, so that there is something to explain.
+        if value != 0.0 || name == "keywords" {
             self.score += points;
             self.shares.push((name, value, points));
         }
@@ -92,12 +93,6 @@ pub fn rank(
     }
     for ((hit, totals), chunk) in ranked.iter_mut().zip(totals).zip(chunks) {
         NAMES.iter().zip(totals).for_each(|(name, (value, points))| hit.add(name, value, points));
-        if std::env::var("DUMP").is_ok() {
-            let m = &measured[hit.index];
-            hit.add("x14", m.cosine.unwrap_or(0.0), 0.0);
-            hit.add("x15", question.over_tokens(m.token_matches.iter().flatten().copied()), 0.0);
-            hit.add("xn", question.sequence.len() as f32, 0.0);
-        } //TMP
         let standing = f32::from(chunk.memory.pinned) / 2.0 + chunk.memory.importance as f32 - 0.5;
         hit.add("standing", standing, STANDING * standing);
     }

@@ -11,10 +11,12 @@ use crate::dates::Period;
 use crate::query::Query;
 use crate::terms::Term;
 use crate::vector::Quantized;
-use crate::words::{lower_words, words};
+use crate::words::{lower_words, names, words};
 
 /// Beyond this many, the tokens that count least are dropped.
 const MOST_TOKENS: usize = 64;
+/// In a longer query, a name is more often a detail than the subject.
+const SHORT_QUERY_TERMS: usize = 4;
 /// What a stop word or punctuation counts for, in place of an IDF.
 const FILLER_WEIGHT: f32 = 0.3;
 
@@ -33,6 +35,9 @@ pub struct Question<'a> {
     /// In lower case.
     pub(super) text: String,
     pub(super) words: Vec<String>,
+    pub(super) names: Vec<String>,
+    /// Whether much of it is a name or a code that no memory has.
+    pub(super) names_a_stranger: bool,
     pub(super) corpus: Corpus,
     /// Rarest first.
     pub(super) terms: &'a [WeightedTerm],
@@ -61,14 +66,25 @@ impl<'a> Question<'a> {
         let tokens =
             meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
+        let sequence: Vec<_> = with_role(Role::Plain)
+            .filter_map(|token| Some((token.term, *idfs.get(&token.term)?)))
+            .collect();
+        let names: Vec<_> = names(&query.text).collect();
+        let is_unknown = |name: &String| {
+            analyse(name)
+                .iter()
+                .any(|token| terms.iter().any(|term| term.term == token.term && term.chunks == 0))
+        };
         Self {
+            names_a_stranger: sequence.len() <= SHORT_QUERY_TERMS
+                && periods.is_empty()
+                && names.iter().any(is_unknown),
+            names,
+            sequence,
             text: query.text.to_lowercase(),
             words: lower_words(&query.text).collect(),
             corpus,
             terms,
-            sequence: with_role(Role::Plain)
-                .filter_map(|token| Some((token.term, *idfs.get(&token.term)?)))
-                .collect(),
             identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
             periods,
             meaning,

@@ -79,11 +79,7 @@ pub(super) static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
 });
 
 fn weight(name: &str, column: usize) -> Option<f32> {
-    let table = std::env::var("W")
-        .ok()
-        .and_then(|p| std::fs::read_to_string(p).ok())
-        .unwrap_or(TABLE.into()); //TMP
-    let row = table.lines().find(|line| line.split(' ').next() == Some(name))?;
+    let row = TABLE.lines().find(|line| line.split(' ').next() == Some(name))?;
     row.split_whitespace().nth(column)?.parse().ok()
 }
 

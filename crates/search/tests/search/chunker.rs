@@ -17,6 +17,13 @@ fn a_line_on_another_subject_stands_alone() {
     }
 }
 
+#[test]
+fn the_largest_text_of_mere_filler_is_chunked() {
+    for filler in [" ", ")"] {
+        assert!(passages(&format!("a.{}B", filler.repeat(262_000))).last().unwrap().ends_with('B'));
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

@@ -28,6 +28,11 @@ fn hit(hit: &Hit) -> String {
     let mut facts = vec![format!("[{}] {} {}", hit.id, date(hit.at), hit.kind)];
     facts.push(one_line(hit.project.as_deref().unwrap_or(GLOBAL), 60));
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
+    let repeated = hit
+        .repeated_at
+        .map(|time| date(time).to_string())
+        .filter(|day| *day != date(hit.at).to_string());
+    facts.extend(repeated.map(|day| format!("said again {day}")));
     let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
     facts.extend(hit.outdated_by.as_ref().map(|later| format!("possibly outdated, see {later}")));

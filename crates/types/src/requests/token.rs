@@ -27,6 +27,13 @@ impl Request for NewToken {
     ];
 
     fn parse(arguments: Value) -> Result<Self> {
+        // Elsewhere an empty string means "absent"; here that would grant the most.
+        if let Some(name) = ["scopes", "projects"]
+            .into_iter()
+            .find(|name| arguments[name].as_str().is_some_and(|list| list.trim().is_empty()))
+        {
+            return Err(missing(name, "List at least one, or leave it out."));
+        }
         let mut args = Args::new(arguments, Self::PARAMS)?;
         let request = Self {
             name: args

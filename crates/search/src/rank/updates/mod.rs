@@ -1,13 +1,15 @@
 //! Puts the current fact first: finds, among the best hits, a later one that replaces an earlier.
 
 mod evidence;
+mod pair;
+mod subject;
 mod wording;
 
 use super::Ranked;
 use super::candidate::{Candidate, Measured};
 use super::question::Question;
 use crate::dates::{Period, Reach};
-use evidence::Pair;
+use pair::{Pair, Side};
 
 /// How many of the best hits are compared with each other.
 const COMPARED: usize = 10;
@@ -25,22 +27,19 @@ pub fn put_current_first(
     let in_time = |hit: &Ranked| (chunks[hit.index].asserted_at, chunks[hit.index].key);
     leaders.sort_by_key(in_time);
     let wordings: Vec<_> =
-        leaders.iter().map(|hit| wording::Wording::of(chunks[hit.index].passage)).collect();
+        leaders.iter().map(|hit| wording::Wording::of(&chunks[hit.index])).collect();
     // Each is a hit and the one that it must come above. In order of time, so that chains work out.
     let (mut forwards, mut backwards) = (Vec::new(), Vec::new());
     for (later, earlier) in
         (0..leaders.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)))
     {
         let side = |position: usize| {
-            (
-                &chunks[leaders[position].index],
-                &measured[leaders[position].index],
-                &wordings[position],
-            )
+            let index = leaders[position].index;
+            Side { chunk: &chunks[index], measured: &measured[index], wording: &wordings[position] }
         };
-        let pair = Pair::new(question, side(earlier), side(later));
+        let pair = Pair { question, earlier: side(earlier), later: side(later) };
         if pair.is_replacement(chunks) {
-            let wants_earlier = asks_for_earlier(question, side(earlier).0, side(later).0);
+            let wants_earlier = asks_for_earlier(&pair);
             if wants_earlier {
                 backwards.push((earlier, later))
             } else {
@@ -64,13 +63,10 @@ pub fn put_current_first(
 }
 
 /// Whether the query is about a time at which the earlier held and the later did not yet.
-fn asks_for_earlier(
-    question: &Question<'_>,
-    earlier: &Candidate<'_>,
-    later: &Candidate<'_>,
-) -> bool {
+fn asks_for_earlier(pair: &Pair<'_>) -> bool {
+    let (question, earlier, later) = (pair.question, pair.earlier.chunk, pair.later.chunk);
     if question.periods.is_empty() {
-        return wording::looks_back(&question.words);
+        return wording::looks_back(&question.words, pair.earlier.wording);
     }
     question.periods.iter().any(|period| {
         // "In March" is the March in which either was saved, if there is one.

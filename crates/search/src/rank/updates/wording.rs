@@ -3,24 +3,20 @@
 use std::collections::HashSet;
 
 use crate::analyser::{Role, analyse};
+use crate::rank::candidate::Candidate;
+use crate::script::stem;
 use crate::terms::Term;
-use crate::words::lower_words;
+use crate::words::{lower_words, names, words};
 
 /// Past forms, which report a change rather than describe how to make one.
-const CHANGES: &str = "moved relocated migrated switched replaced replaces superseded supersedes changed updated upgraded \
-    downgraded bumped raised lowered increased reduced doubled halved extended shortened renamed reverted dropped removed \
-    retired deprecated discontinued stopped quit postponed rescheduled cancelled canceled anymore nowadays correction cutover";
-const CHANGE_PAIRS: [[&str; 2]; 9] = [
-    ["no", "longer"],
-    ["now", "on"],
-    ["took", "over"],
-    ["given", "up"],
-    ["gave", "up"],
-    ["as", "of"],
-    ["is", "now"],
-    ["are", "now"],
-    ["we", "now"],
-];
+const CHANGES: &str = "moved relocated migrated switched replaced replaces superseded supersedes \
+    changed updated upgraded downgraded bumped raised lowered increased reduced doubled halved \
+    extended shortened renamed reverted dropped removed retired deprecated discontinued stopped quit \
+    postponed rescheduled cancelled canceled anymore nowadays correction cutover";
+const CHANGE_PAIRS: &str =
+    "no+longer now+on took+over given+up gave+up as+of is+now are+now we+now";
+/// What can be true of several things at once, so that another does not replace the first.
+const MANIFOLD: &str = "also additionally allergic likes loves enjoys dislikes hates knows speaks plays visited depends";
 const NEGATIONS: &str =
     "not no never cannot don't doesn't isn't aren't won't can't wasn't shouldn't mustn't";
 const NUMBERS: &str =
@@ -32,45 +28,66 @@ fn is_among(word: &str, list: &str) -> bool {
 }
 
 pub(super) struct Wording {
+    pub(super) words: Vec<String>,
     /// Its telling terms, in order.
     pub(super) sequence: Vec<Term>,
     pub(super) terms: HashSet<Term>,
-    /// Amounts, versions, ports and the like.
-    pub(super) values: HashSet<String>,
+    /// The words that say which thing it is about: names, numbers, and those of its title and tags.
+    pub(super) labels: HashSet<String>,
+    /// Each amount, version, port and the like, with what it is an amount of.
+    values: Vec<(String, String)>,
     pub(super) reports_change: bool,
-    pub(super) is_negated: bool,
-    /// It says "also", and reports no change.
-    pub(super) adds_to_something: bool,
 }
 
 impl Wording {
-    pub(super) fn of(passage: &str) -> Self {
-        let words: Vec<_> = lower_words(passage).map(|word| word.replace('’', "'")).collect();
-        let plain = analyse(passage).into_iter().filter(|token| token.role == Role::Plain);
+    pub(super) fn of(chunk: &Candidate<'_>) -> Self {
+        let words: Vec<_> = lower_words(chunk.passage).map(|word| word.replace('’', "'")).collect();
+        let plain = analyse(chunk.passage).into_iter().filter(|token| token.role == Role::Plain);
         let sequence: Vec<_> = plain.map(|token| token.term).collect();
-        let is_value = |word: &&String| {
-            word.trim_start_matches('v').starts_with(char::is_numeric) || is_among(word, NUMBERS)
-        };
-        let has_any = |list| words.iter().any(|word| is_among(word, list));
+        let text = &chunk.memory.text;
+        let headings = text.title.iter().chain(&text.tags).flat_map(|heading| lower_words(heading));
         Self {
             terms: sequence.iter().copied().collect(),
             sequence,
-            values: words.iter().filter(is_value).cloned().collect(),
-            reports_change: has_any(CHANGES) || words.windows(2).any(|pair| CHANGE_PAIRS.iter().any(|change| pair == change)),
-            is_negated: has_any(NEGATIONS),
-            adds_to_something: words.iter().take(6).any(|word| is_among(word, "also additionally")) && !has_any(CHANGES),
+            labels: names(chunk.passage).chain(headings).collect(),
+            values: values(chunk.passage),
+            reports_change: words.iter().any(|word| is_among(word, CHANGES))
+                || words.windows(2).any(|pair| is_among(&pair.join("+"), CHANGE_PAIRS)),
+            words,
         }
-    }
-
-    /// Whether both go on alike after their first telling word: "X listens on …".
-    pub(super) fn has_frame_of(&self, other: &Self) -> bool {
-        self.sequence.get(1).is_some_and(|second| other.sequence.iter().skip(1).take(2).any(|term| term == second))
     }
 
     /// The share of their terms that the two have in common, from 0 to 1.
     pub(super) fn overlap(&self, other: &Self) -> f32 {
         2.0 * self.terms.intersection(&other.terms).count() as f32
             / (self.terms.len() + other.terms.len()).max(1) as f32
+    }
+
+    /// Whether it only names one more of something: another allergy, another hobby.
+    pub(super) fn adds_to(&self, earlier: &Self) -> bool {
+        let has = |wording: &Self, list| wording.words.iter().any(|word| is_among(word, list));
+        self.words.iter().take(6).any(|word| is_among(word, MANIFOLD))
+            && !has(self, CHANGES)
+            && has(self, NEGATIONS) == has(earlier, NEGATIONS)
+    }
+
+    /// Whether the two give different amounts of the same thing.
+    pub(super) fn disputes_a_value_of(&self, other: &Self) -> bool {
+        let disputes = |ours: &(String, String)| {
+            !other.values.contains(ours) && other.values.iter().any(|theirs| theirs.1 == ours.1)
+        };
+        self.values.iter().any(disputes)
+    }
+
+    pub(super) fn has_other_values_than(&self, other: &Self) -> bool {
+        !self.values.is_empty() && !other.values.is_empty() && self.values != other.values
+    }
+
+    /// Whether both go on alike after their first telling word: "X listens on …".
+    pub(super) fn has_frame_of(&self, other: &Self) -> bool {
+        self.sequence
+            .get(1)
+            .is_some_and(|second| other.sequence.iter().skip(1).take(2).any(|term| term == second))
     }
 
     /// Whether `other` has the words around `term` but something else in its place, as "desktop
@@ -86,20 +103,48 @@ impl Wording {
     }
 }
 
-/// For a query: "where did she live before the move", "what did we originally use".
-pub(super) fn looks_back(words: &[String]) -> bool {
-    let is_before_a_change = words.iter().position(|word| word == "before").is_some_and(|before| {
-        let mut after = words[before + 1..].iter().take(3).peekable();
-        after.peek().is_none()
-            || after.any(|word| {
-                is_among(word, CHANGES)
-                    || is_among(word, "move moving switch change migration upgrade that")
-            })
-    });
-    let is_past_habit = words.windows(2).any(|pair| pair == ["use", "to"])
-        && words.iter().any(|word| word == "did")
+/// The unit is what follows the number: `ms` in `500ms`, `day` in `14-day` and `45 days`, `%`.
+fn values(passage: &str) -> Vec<(String, String)> {
+    let words: Vec<_> = words(passage).map(|word| word.text.to_lowercase()).collect();
+    let value = |(index, word): (usize, &String)| {
+        let is_spelled = is_among(word, NUMBERS);
+        let digits = word.strip_prefix('v').unwrap_or(word);
+        if !is_spelled && !digits.starts_with(char::is_numeric) {
+            return None;
+        }
+        let suffix =
+            if is_spelled { "" } else { digits.trim_start_matches(|c: char| !c.is_alphabetic()) };
+        let next =
+            words.get(index + 1).filter(|next| !matches!(next.as_str(), "." | "," | ";" | ")"));
+        let unit = match (suffix, next) {
+            ("", _) if digits.contains(['.', ':', '-']) => digits.replace(char::is_numeric, ""),
+            ("", Some(next)) => stem(next).into_owned(),
+            (suffix, _) => stem(suffix).into_owned(),
+        };
+        Some((word.clone(), unit))
+    };
+    words.iter().enumerate().filter_map(value).collect()
+}
+
+/// For a query: "where did she live before the move", "what did we originally use". A word that
+/// the passage has too, as in "the original images", is part of the subject.
+pub(super) fn looks_back(words: &[String], passage: &Wording) -> bool {
+    let is_cue = |word: &String| !passage.words.contains(word);
+    let is_before_a_change =
+        words.iter().position(|word| word == "before" && is_cue(word)).is_some_and(|before| {
+            let mut after = words[before + 1..].iter().take(3).peekable();
+            after.peek().is_none()
+                || after.any(|word| {
+                    is_among(word, CHANGES)
+                        || is_among(word, "move moving switch change migration upgrade that")
+                })
+        });
+    let is_past_habit = (words.windows(2).any(|pair| pair == ["use", "to"])
+        && words.iter().any(|word| word == "did"))
         || words.windows(3).any(|words| {
             words[1..] == ["used", "to"] && is_among(&words[0], "i we he she they it you")
         });
-    is_before_a_change || is_past_habit || words.iter().any(|word| is_among(word, LOOKING_BACK))
+    is_before_a_change
+        || is_past_habit
+        || words.iter().any(|word| is_among(word, LOOKING_BACK) && is_cue(word))
 }

@@ -78,7 +78,8 @@ CREATE TABLE labels (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX labels_by_memory ON labels (memory_id);
 
--- A chunk of a replaced version or of a trashed memory stays, but is not live.
+-- A chunk holds from `version` until a version with other words replaces it. It then stays, but is
+-- not live, and so does a chunk of a trashed memory.
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     memory_id INTEGER NOT NULL REFERENCES memories,

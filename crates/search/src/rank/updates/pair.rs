@@ -1,0 +1,99 @@
+//! Two hits, and what can be measured between them.
+
+use super::wording::Wording;
+use crate::rank::candidate::{Candidate, Measured};
+use crate::rank::question::Question;
+
+/// How many other candidates may be closer to either than they are to each other.
+const CLOSER_OTHERS: usize = 1;
+/// A token that the earlier matches this much better is one that the later does not speak of.
+const TOKEN_GAP: f32 = 0.45;
+
+/// A cosine, and for use with no model an overlap of terms.
+pub(super) struct Closeness {
+    pub(super) cosine: f32,
+    pub(super) overlap: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) chunk: &'a Candidate<'a>,
+    pub(super) measured: &'a Measured,
+    pub(super) wording: &'a Wording,
+}
+
+pub(super) struct Pair<'a> {
+    pub(super) question: &'a Question<'a>,
+    pub(super) earlier: Side<'a>,
+    pub(super) later: Side<'a>,
+}
+
+impl Pair<'_> {
+    pub(super) fn is(&self, closeness: &Closeness) -> bool {
+        match self.cosine(self.earlier.chunk, self.later.chunk) {
+            Some(cosine) => cosine >= closeness.cosine,
+            None => self.earlier.wording.overlap(self.later.wording) >= closeness.overlap,
+        }
+    }
+
+    /// Whether each is the other's nearest candidate, or next to it.
+    pub(super) fn are_counterparts(&self, others: &[Candidate<'_>]) -> bool {
+        let Some(between) = self.cosine(self.earlier.chunk, self.later.chunk) else { return true };
+        [self.earlier.chunk, self.later.chunk].into_iter().all(|side| {
+            let rivals = others.iter().filter(|other| other.key != side.key);
+            rivals
+                .filter(|other| self.cosine(side, other) > Some(between + 0.01))
+                .nth(CLOSER_OTHERS)
+                .is_none()
+        })
+    }
+
+    /// Whether the later's token match reaches this; with no tokens, whether it has a keyword.
+    pub(super) fn later_answers(&self, token_match: f32) -> bool {
+        match self.token_matches() {
+            Some((_, later)) => self.question.over_tokens(later.iter().copied()) >= token_match,
+            None => self.later.measured.bm25 > 0.0,
+        }
+    }
+
+    /// The share of what the earlier matches of the query that the later does not.
+    pub(super) fn lacking(&self) -> f32 {
+        let question = self.question;
+        let (lacked, matched) = if let Some((earlier, later)) = self.token_matches() {
+            let gaps = earlier
+                .iter()
+                .zip(later)
+                .map(|(earlier, later)| f32::from(earlier - later > TOKEN_GAP));
+            (
+                question.over_tokens(gaps),
+                question.over_tokens(earlier.iter().map(|earlier| f32::from(*earlier > TOKEN_GAP))),
+            )
+        } else {
+            let matched = || {
+                question
+                    .sequence
+                    .iter()
+                    .filter(|(term, _)| self.earlier.chunk.terms.count(*term) > 0)
+            };
+            (
+                matched().filter(|(term, _)| self.later.chunk.terms.count(*term) == 0).count()
+                    as f32,
+                matched().count() as f32,
+            )
+        };
+        if matched > 0.0 { lacked / matched } else { 0.0 }
+    }
+
+    pub(super) fn token_matches(&self) -> Option<(&[f32], &[f32])> {
+        self.question.trusted_meaning()?;
+        self.earlier
+            .measured
+            .token_matches
+            .as_deref()
+            .zip(self.later.measured.token_matches.as_deref())
+    }
+
+    fn cosine(&self, a: &Candidate<'_>, b: &Candidate<'_>) -> Option<f32> {
+        self.question.trusted_meaning()?.calibration.cosine(a.vector?, b.vector?)
+    }
+}
