@@ -8,13 +8,13 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lorekeep_search::SIGNALS;
+use lorekeep_search::{CROSS_ENCODER, SIGNALS};
 use serde_json::json;
 
 use crate::Options;
 use crate::metrics::Found;
-use crate::sets::{Name, Question, Set};
-use crate::trial::Trial;
+use crate::sets::{Name, Question};
+use crate::trial::{Signal, Trial};
 
 const HITS: usize = 120;
 const STEPS: i32 = 400;
@@ -22,13 +22,14 @@ const STEP_SIZE: f32 = 0.05;
 /// Pulls each weight towards zero, which matters for signals that few questions show.
 const SHRINKAGE: f32 = 0.002;
 
-type Vector = [f32; SIGNALS.len()];
+/// The cross-encoder is slow, and has only one weight to fit.
+const DEEP_QUESTIONS: usize = 200;
 
-struct Example {
+struct Example<const N: usize> {
     /// How much it counts.
     share: f32,
     /// Each hit's signals, and whether it is relevant.
-    hits: Vec<(Vector, bool)>,
+    hits: Vec<([f32; N], bool)>,
 }
 
 /// What is known without data. A few thousand questions from three sets have quirks that a free
@@ -46,24 +47,24 @@ fn bounds(signal: &str) -> RangeInclusive<f32> {
 }
 
 pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
-    let mut examples = [("standard", Vec::new()), ("quick", Vec::new())];
+    let (mut standard, mut quick, mut deep) = (Vec::new(), Vec::new(), Vec::new());
     for name in [Name::Locomo, Name::Longmemeval, Name::Coding] {
         let trial = Trial::prepare(options, name)?;
         let questions: Vec<_> =
             trial.set.questions.iter().filter(|question| question.is_for_fitting).collect();
-        // A large set counts for more than a small one, but not in proportion.
-        let share = (questions.len() as f32).sqrt().recip();
-        for (depth, examples) in &mut examples {
-            let answers = trial.ask(&questions, &json!({"depth": depth, "explain": true}))?;
-            examples.extend(
-                questions
-                    .iter()
-                    .zip(answers)
-                    .filter_map(|(question, hits)| example(&trial.set, question, &hits, share)),
-            );
-        }
+        standard.extend(examples(&trial, &questions, "standard", all_signals)?);
+        quick.extend(examples(&trial, &questions, "quick", all_signals)?);
+        let some: Vec<_> = questions
+            .iter()
+            .copied()
+            .step_by(questions.len().div_ceil(DEEP_QUESTIONS).max(1))
+            .collect();
+        trial.server.wait_for_reranker()?;
+        deep.extend(examples(&trial, &some, "deep", score_and_logit)?);
     }
-    let [with_model, by_keyword] = examples.map(|(_, examples)| fit(&examples));
+    let [with_model, by_keyword] =
+        [standard, quick].map(|examples| fit(&examples, |i| bounds(SIGNALS[i])));
+    let [of_score, of_logit] = fit(&deep, |_| 0.01..=f32::MAX);
     let mut table = format!(
         "# Written by `lorekeep-bench fit`.\n{:18}{:>10}{:>12}\n",
         "# signal", "with model", "by keyword"
@@ -71,47 +72,68 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
     for (index, name) in SIGNALS.iter().enumerate() {
         writeln!(table, "{name:18}{:10.2}{:12.2}", with_model[index], by_keyword[index])?;
     }
+    writeln!(table, "{CROSS_ENCODER:18}{:10.2}", of_logit / of_score)?;
     print!("{table}");
     std::fs::write(out, table).with_context(|| format!("cannot write {}", out.display()))
 }
 
-fn example(set: &Set, question: &Question, hits: &[Found], share: f32) -> Option<Example> {
-    // Outdated hits are the later step's to deal with. Where sessions are judged, another turn of
-    // the right session is no mistake.
-    let is_fair = |hit: &&Found| {
-        let in_right_session =
-            set.is_judged_by_session && question.sessions.contains(&set.items[hit.item].session);
-        question.relevant.contains(&hit.item)
-            || !(in_right_session || question.outdated.contains(&hit.item))
+fn signal<'a>(hit: &'a Found, name: &str) -> Option<&'a Signal> {
+    hit.signals.iter().find(|signal| signal.name == name)
+}
+
+fn all_signals(hit: &Found) -> Option<[f32; SIGNALS.len()]> {
+    Some(std::array::from_fn(|i| signal(hit, SIGNALS[i]).map_or(0.0, |signal| signal.value)))
+}
+
+/// For a hit that the cross-encoder read: its score without that, and the logit.
+fn score_and_logit(hit: &Found) -> Option<[f32; 2]> {
+    let score =
+        SIGNALS.iter().filter_map(|name| signal(hit, name)).map(|signal| signal.points).sum();
+    Some([score, signal(hit, CROSS_ENCODER)?.value])
+}
+
+fn examples<const N: usize>(
+    trial: &Trial,
+    questions: &[&Question],
+    depth: &str,
+    signals: fn(&Found) -> Option<[f32; N]>,
+) -> Result<Vec<Example<N>>> {
+    // A large set counts for more than a small one, but not in proportion.
+    let (set, share) = (&trial.set, (questions.len() as f32).sqrt().recip());
+    let example = |(question, hits): (&&Question, Vec<Found>)| {
+        // Outdated hits are a later step's to deal with. Where sessions are judged, another turn of
+        // the right session is no mistake.
+        let is_relevant = |hit: &Found| question.relevant.contains(&hit.item);
+        let is_fair = |hit: &&Found| {
+            let in_right_session = set.is_judged_by_session
+                && question.sessions.contains(&set.items[hit.item].session);
+            is_relevant(hit) || !(in_right_session || question.outdated.contains(&hit.item))
+        };
+        let hits: Vec<_> = hits
+            .iter()
+            .take(HITS)
+            .filter(is_fair)
+            .filter_map(|hit| Some((signals(hit)?, is_relevant(hit))))
+            .collect();
+        hits.iter().any(|(_, is_relevant)| *is_relevant).then_some(Example { share, hits })
     };
-    let signals = |hit: &Found| {
-        std::array::from_fn(|i| {
-            hit.signals
-                .iter()
-                .find(|signal| signal.name == SIGNALS[i])
-                .map_or(0.0, |signal| signal.value)
-        })
-    };
-    let hits: Vec<_> = hits
-        .iter()
-        .take(HITS)
-        .filter(is_fair)
-        .map(|hit| (signals(hit), question.relevant.contains(&hit.item)))
-        .collect();
-    hits.iter().any(|(_, is_relevant)| *is_relevant).then_some(Example { share, hits })
+    let answers = trial.ask(questions, &json!({"depth": depth, "explain": true}))?;
+    Ok(questions.iter().zip(answers).filter_map(example).collect())
 }
 
 /// Adam, with each step kept within the bounds.
-fn fit(examples: &[Example]) -> Vector {
-    let (mut weights, mut mean, mut square) =
-        (Vector::default(), Vector::default(), Vector::default());
+fn fit<const N: usize>(
+    examples: &[Example<N>],
+    bounds: impl Fn(usize) -> RangeInclusive<f32>,
+) -> [f32; N] {
+    let (mut weights, mut mean, mut square) = ([0.0; N], [0.0; N], [0.0f32; N]);
     for step in 1..=STEPS {
         let (gradient, size) = (
             gradient(examples, &weights),
             STEP_SIZE * (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0),
         );
         for (i, weight) in weights.iter_mut().enumerate() {
-            let (slope, bounds) = (gradient[i] + SHRINKAGE * *weight, bounds(SIGNALS[i]));
+            let (slope, bounds) = (gradient[i] + SHRINKAGE * *weight, bounds(i));
             mean[i] = 0.9 * mean[i] + 0.1 * slope;
             square[i] = 0.99 * square[i] + 0.01 * slope * slope;
             let direction = mean[i]
@@ -124,9 +146,9 @@ fn fit(examples: &[Example]) -> Vector {
 }
 
 /// Of the mean cross-entropy.
-fn gradient(examples: &[Example], weights: &Vector) -> Vector {
+fn gradient<const N: usize>(examples: &[Example<N>], weights: &[f32; N]) -> [f32; N] {
     let (mut gradient, total) =
-        (Vector::default(), examples.iter().map(|example| example.share).sum::<f32>());
+        ([0.0; N], examples.iter().map(|example| example.share).sum::<f32>());
     for Example { share, hits } in examples {
         let scores: Vec<f32> = hits
             .iter()
@@ -152,8 +174,8 @@ mod tests {
 
     #[test]
     fn a_telling_signal_gains_weight_and_a_misleading_one_stops_at_its_bound() {
-        let with = |signal: usize| std::array::from_fn(|i| f32::from(i == signal));
-        let weights = fit(&[Example { share: 1.0, hits: vec![(with(0), true), (with(1), false)] }]);
+        let example = Example { share: 1.0, hits: vec![([1.0, 0.0], true), ([0.0, 1.0], false)] };
+        let weights = fit(&[example], |_| 0.0..=f32::MAX);
         assert!(weights[0] > 2.0 && weights[1] == 0.0, "{weights:?}");
     }
 }

@@ -39,6 +39,7 @@ struct Hit {
 pub(crate) struct Signal {
     pub(crate) name: String,
     pub(crate) value: f32,
+    pub(crate) points: f32,
 }
 
 impl Trial {

@@ -28,7 +28,7 @@ impl Reranking {
         ModelStatus { name: Reranker::NAME.to_owned(), health }
     }
 
-    /// One logit for each passage. On failure, says why there are none.
+    /// One logit for each passage, or none for a query that the model cannot read.
     pub(crate) fn score(&self, query: &str, passages: &[String]) -> Result<Vec<f32>, Health> {
         let loader = self.loader.get_or_init(|| {
             let hub = self.hub.clone();
@@ -37,6 +37,9 @@ impl Reranking {
             })
         });
         let reranker = loader.as_ref().map_err(failing)?.soon()?;
+        if !reranker.can_read(query) {
+            return Ok(Vec::new());
+        }
         passages
             .iter()
             .map(|passage| reranker.score(query, passage).map_err(|error| failing(&error)))

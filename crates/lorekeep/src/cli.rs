@@ -1,6 +1,7 @@
 //! The command line. Values stay strings here: the server checks them, as it does for any client.
 
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use lorekeep_types::quoted;
 use serde::Serialize;
 
 use crate::config::{Overrides, SETTINGS};
@@ -34,9 +35,9 @@ pub(crate) enum Command {
     Status(Format),
     /// Speak MCP on stdin and stdout, starting the server when needed
     Mcp,
-    /// Save a memory
+    /// Save a memory; with no text, or -, it is read from stdin
     Remember(RememberArgs),
-    /// Search the memories, or list the latest
+    /// Search by words, "phrases" and -words to leave out; with no text, list the latest
     Recall(RecallArgs),
     /// Manage the tokens of HTTP clients
     #[command(subcommand)]
@@ -59,11 +60,34 @@ pub(crate) struct Format {
     pub(crate) json: bool,
 }
 
+#[derive(Args)]
+pub(crate) struct Words {
+    /// The text, as one argument or several
+    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    first: Option<String>,
+    #[arg(hide = true)]
+    rest: Vec<String>,
+}
+
+impl Words {
+    /// One argument is text whatever it starts with. With more, `--tgs a` is a mistyped option.
+    pub(crate) fn joined(&self) -> anyhow::Result<String> {
+        let first = self.first.as_deref().unwrap_or_default();
+        if first.starts_with("--") && !first.contains(' ') && !self.rest.is_empty() {
+            anyhow::bail!(
+                "{} is not an option; --help lists them. If it is text, put all the text in quotes",
+                quoted(first)
+            );
+        }
+        Ok(self.first.iter().chain(&self.rest).map(String::as_str).collect::<Vec<_>>().join(" "))
+    }
+}
+
 #[derive(Args, Serialize)]
 pub(crate) struct RememberArgs {
-    /// The text to save; with none, or -, it is read from stdin
+    #[command(flatten)]
     #[serde(skip)]
-    pub(crate) content: Vec<String>,
+    pub(crate) content: Words,
     /// A short heading
     #[arg(long)]
     title: Option<String>,
@@ -110,9 +134,9 @@ pub(crate) struct RememberArgs {
 
 #[derive(Args, Serialize)]
 pub(crate) struct RecallArgs {
-    /// Words, "phrases" that must appear, and -words that must not
+    #[command(flatten)]
     #[serde(skip)]
-    pub(crate) query: Vec<String>,
+    pub(crate) query: Words,
     /// Default: the project of the current folder
     #[arg(long)]
     project: Option<String>,

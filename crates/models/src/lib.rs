@@ -11,6 +11,7 @@ mod http;
 mod local;
 mod remote;
 mod reranker;
+mod scripts;
 
 pub use choice::{EmbedderChoice, Prefixes};
 pub use download::{Hub, Progress};

@@ -7,6 +7,7 @@ use crate::catalog::CROSS_ENCODER;
 use crate::download::{Hub, Progress};
 use crate::encoder::{Encoder, load_tokenizer, tokenizer_failed};
 use crate::error::Result;
+use crate::scripts::KnownScripts;
 
 /// Together, with three markers, within the model's 512 positions.
 const QUERY_TOKENS: usize = 96;
@@ -14,6 +15,7 @@ const PASSAGE_TOKENS: usize = 400;
 
 pub struct Reranker {
     tokenizer: Tokenizer,
+    scripts: KnownScripts,
     encoder: Encoder,
 }
 
@@ -24,7 +26,13 @@ impl Reranker {
     pub fn load(hub: &Hub, report: &dyn Fn(Progress)) -> Result<Self> {
         let folder = hub.fetch(&CROSS_ENCODER, report)?;
         let encoder = Encoder::load(&folder.join("model.safetensors"), Head::Classifier)?;
-        Ok(Self { tokenizer: load_tokenizer(&folder.join("tokenizer.json"))?, encoder })
+        let tokenizer = load_tokenizer(&folder.join("tokenizer.json"))?;
+        Ok(Self { scripts: KnownScripts::of(&tokenizer), tokenizer, encoder })
+    }
+
+    /// False if most of it is in a script that the model was not trained on.
+    pub fn can_read(&self, query: &str) -> bool {
+        self.scripts.share_of(query) >= 0.5
     }
 
     /// The logit that `passage` answers `query`: roughly from -11 to 11.

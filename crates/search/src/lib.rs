@@ -20,8 +20,8 @@ pub use dates::{Period, Reach, periods};
 pub use excerpt::{focus, window};
 pub use query::{Phrase, Query};
 pub use rank::{
-    Calibration, Candidate, Meaning, Measured, Question, Ranked, SIGNALS, WINDOW, blend_in,
-    put_current_first, rank, rank_by_vector,
+    CROSS_ENCODER, Calibration, Candidate, Meaning, Measured, Question, Ranked, SIGNALS, WINDOW,
+    blend_in, put_current_first, rank, rank_by_vector,
 };
 pub use spelling::{Guess, plausible, suspects};
 pub use terms::{Term, TermCounts};

@@ -89,5 +89,5 @@ fn backlog_note(pending: u64) -> Option<String> {
 fn latest(reader: &Reader<'_>, candidates: &Candidates<'_>, limit: usize) -> Result<Vec<Hit>> {
     let mut records = reader.memories(candidates.latest(limit)?)?;
     records.sort_by_key(|record| std::cmp::Reverse((record.memory.at, record.key)));
-    Ok(records.iter().map(|record| hit::opening_of(record)).collect())
+    Ok(records.iter().map(hit::opening_of).collect())
 }

@@ -160,6 +160,9 @@ fn quick_uses_no_model_and_deep_adds_the_cross_encoder() {
     });
     assert_eq!(deep.hits[0].excerpt, "The automobile needs petrol");
     assert!(deep.hits[0].signals.iter().any(|signal| signal.name == "cross_encoder"));
+    let unreadable =
+        fixture.recall(json!({"query": "где бензин", "depth": "deep", "explain": true}));
+    assert!(unreadable.hits[0].signals.iter().all(|signal| signal.name != "cross_encoder"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::client::Client;
 
 pub(super) fn remember(mut client: Client, args: &RememberArgs) -> Result<()> {
     let mut arguments = serde_json::to_value(args)?;
-    arguments["content"] = match args.content.join(" ") {
+    arguments["content"] = match args.content.joined()? {
         none if none.is_empty() && io::stdin().is_terminal() => {
             bail!("give the text to remember, or pipe it in")
         }
@@ -29,7 +29,7 @@ pub(super) fn remember(mut client: Client, args: &RememberArgs) -> Result<()> {
 
 pub(super) fn recall(mut client: Client, args: &RecallArgs) -> Result<()> {
     let mut arguments = serde_json::to_value(args)?;
-    arguments["query"] = args.query.join(" ").into();
+    arguments["query"] = args.query.joined()?.into();
     Recall::parse(arguments.clone())?;
     let recalled: Recalled = client.call("POST", "/search", Some(&arguments))?;
     print(args.format, &recalled, |recalled| recalled.render(Audience::Person))

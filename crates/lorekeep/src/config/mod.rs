@@ -20,7 +20,7 @@ use ureq::http::Uri;
 use crate::folder::DataFolder;
 use crate::logging::LogFormat;
 use sources::Sources;
-pub(crate) use table::{SETTINGS, variable};
+pub(crate) use table::{SETTINGS, unknown_variables, variable};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);

@@ -16,6 +16,15 @@ pub(crate) fn variable(name: &str) -> String {
     format!("LOREKEEP_{}", name.to_uppercase())
 }
 
+/// Variables that look like ours but name no setting.
+pub(crate) fn unknown_variables() -> impl Iterator<Item = String> {
+    let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+    names.filter(|name| {
+        name.starts_with("LOREKEEP_")
+            && SETTINGS.iter().all(|setting| variable(setting.name) != *name)
+    })
+}
+
 const fn setting(name: &'static str, value_name: &'static str, help: &'static str) -> Setting {
     Setting { name, value_name, help }
 }

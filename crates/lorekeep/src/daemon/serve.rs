@@ -12,7 +12,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::record::{self, Build, Record};
-use crate::config::{Config, DEFAULT_ADDR, SECRETS};
+use crate::config::{Config, DEFAULT_ADDR, SECRETS, unknown_variables};
 
 /// Calls beyond this wait their turn instead of each taking a thread and a connection.
 const CONCURRENT_CALLS: usize = 32;
@@ -27,6 +27,9 @@ pub(crate) struct Launch {
 pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
     if launch.as_daemon {
         leave_terminal();
+    }
+    for variable in unknown_variables() {
+        tracing::warn!(variable, "this variable names no setting, and is ignored");
     }
     config.folder.create()?;
     let _lock = record::lock(&config.folder)?;

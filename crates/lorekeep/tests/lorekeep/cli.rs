@@ -17,11 +17,14 @@ fn remember_and_recall_start_the_server_themselves() {
         "--",
         "--force",
     ]);
-    let text = home.run(&["recall", "--tag", "git", "--", "--force"]);
+    let text = home.run(&["recall", "--force", "--tag", "git"]);
     assert!(
         text.starts_with(&format!("[{}]", saved["id"].as_str().unwrap()))
             && text.contains("Never push with --force"),
         "{text}"
+    );
+    assert!(
+        home.fail(&["remember", "--tgs", "git", "text"]).contains("\"--tgs\" is not an option")
     );
     assert_eq!(home.json(&["recall"])["hits"][0]["kind"], "decision");
 }

@@ -48,6 +48,13 @@ fn an_invalid_setting_stops_the_start_and_says_where_it_came_from() {
 }
 
 #[test]
+fn a_mistyped_variable_is_pointed_out_in_the_log() {
+    let home = Home::new().with("LOREKEEP_EMBEDER", "none");
+    home.start();
+    assert!(home.has_on_disk("LOREKEEP_EMBEDER"));
+}
+
+#[test]
 fn the_file_is_read_as_editors_save_it() {
     let (home, text) = (Home::new(), "# Café\r\nlog = \"loud\"\r\n");
     let utf16: Vec<u8> =

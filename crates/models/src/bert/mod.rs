@@ -1,4 +1,4 @@
-//! Builds a network for a BERT or RoBERTa model that is published only as weights.
+//! Builds a network for a BERT model that is published only as weights.
 
 mod onnx;
 mod weights;
@@ -33,14 +33,12 @@ struct Config {
     num_hidden_layers: usize,
     num_attention_heads: usize,
     layer_norm_eps: Option<f32>,
-    pad_token_id: Option<usize>,
 }
 
 /// The embedding tables stay on disk: a multilingual vocabulary is four fifths of its model, and a
 /// text needs a few dozen rows of it.
 pub(crate) struct InputTables {
     weights: Weights,
-    first_position: usize,
     width: usize,
 }
 
@@ -51,11 +49,8 @@ impl InputTables {
         for (position, ((&id, &segment), sum)) in
             tokens.zip(sums.chunks_exact_mut(self.width)).enumerate()
         {
-            let rows = [
-                ("word", id as usize),
-                ("position", self.first_position + position),
-                ("token_type", segment as usize),
-            ];
+            let rows =
+                [("word", id as usize), ("position", position), ("token_type", segment as usize)];
             for (table, row) in rows {
                 let values =
                     self.weights.row(&format!("embeddings.{table}_embeddings.weight"), row)?;
@@ -73,12 +68,12 @@ pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, InputTab
     let json: serde_json::Value =
         read_json(&config_path)?.ok_or_else(|| unusable(&"it is missing"))?;
     let family = json["model_type"].as_str().unwrap_or("unnamed");
-    if !matches!(family, "bert" | "roberta" | "xlm-roberta")
+    if family != "bert"
         || json["hidden_act"] != "gelu"
         || json["position_embedding_type"].as_str().is_some_and(|kind| kind != "absolute")
     {
         return Err(unusable(&format!(
-            "this {family} model needs an ONNX export; only plain BERT and RoBERTa run from safetensors"
+            "this {family} model needs an ONNX export; only plain BERT runs from safetensors"
         )));
     }
     let config = Config::deserialize(&json).map_err(|error| unusable(&error))?;
@@ -88,8 +83,7 @@ pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, InputTab
     let weights = Weights::open(safetensors).map_err(|error| cannot_load(safetensors, error))?;
     let builder = Builder { graph: Graph::default(), weights: &weights, config: &config };
     let onnx = builder.network(head).map_err(|error| cannot_load(safetensors, error))?;
-    let first_position = if family == "bert" { 0 } else { config.pad_token_id.unwrap_or(1) + 1 };
-    Ok((onnx, InputTables { weights, first_position, width: config.hidden_size }))
+    Ok((onnx, InputTables { weights, width: config.hidden_size }))
 }
 
 struct Builder<'a> {

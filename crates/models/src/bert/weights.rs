@@ -55,7 +55,7 @@ impl Weights {
 
     /// A model with a head keeps the encoder's tensors under a prefix.
     fn info(&self, name: &str) -> io::Result<&TensorInfo> {
-        let info = ["", "bert.", "roberta."]
+        let info = ["", "bert."]
             .into_iter()
             .find_map(|prefix| self.metadata.info(&format!("{prefix}{name}")));
         info.ok_or_else(|| io::Error::other(format!("it has no tensor {name}")))

@@ -1,7 +1,6 @@
 //! An embedder that runs in this process.
 
 mod layout;
-mod scripts;
 
 use tokenizers::{Encoding, Tokenizer, TruncationDirection};
 
@@ -9,9 +8,9 @@ use crate::bert::Head;
 use crate::embedder::{Embedder, Embedding, Purpose, TokenVector, unit};
 use crate::encoder::{Encoder, Output, load_tokenizer, tokenizer_failed};
 use crate::error::{Result, cannot_load};
+use crate::scripts::KnownScripts;
 pub(crate) use layout::Layout;
 use layout::Pooling;
-use scripts::KnownScripts;
 
 /// The tokens that open and close every input.
 const MARKERS: usize = 2;

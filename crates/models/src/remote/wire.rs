@@ -184,6 +184,8 @@ impl Wire {
             }
             _ => "it is failing".to_owned(),
         };
+        // A rate limit is never the fault of one text.
+        let retry_after = retry_after.or((status == 429).then_some(Duration::ZERO));
         let cause = format!("{} answered {status}: {meaning}", self.base);
         Refusal::Other(if matches!(status, 400 | 422) {
             ModelError::Rejected(cause)

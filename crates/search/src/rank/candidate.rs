@@ -6,7 +6,7 @@ use lorekeep_types::{Choice, Kind, Memory};
 use super::question::Question;
 use super::signal::{Signal, Values};
 use crate::MemoryKey;
-use crate::analyser::{Role, analyse, word_term};
+use crate::analyser::word_term;
 use crate::bm25::Place;
 use crate::dates::{Reach, periods};
 use crate::stop_words::is_stop_word;
@@ -56,11 +56,8 @@ impl Question<'_> {
         }
         let kind =
             Some(chunk.memory.kind).filter(|kind| !matches!(kind, Kind::Fact | Kind::Message));
-        values[Signal::KindNamed] = kind
-            .is_some_and(|kind| {
-                self.sequence.iter().any(|(term, _)| *term == word_term(kind.name()))
-            })
-            .into();
+        values[Signal::KindNamed] =
+            kind.is_some_and(|kind| self.sequence.contains(&word_term(kind.name()))).into();
         // Each of its chunks is another chance to match by luck.
         values[Signal::LongMemory] = (chunk.memory.text.content.len() as f32
             / chunk.passage.len().max(CHUNK_BYTES) as f32)
@@ -96,21 +93,6 @@ impl Question<'_> {
             / self.identifiers.len().max(1) as f32;
         values[Signal::Verbatim] =
             (coverage > 0.99 && chunk.passage.to_lowercase().contains(&self.text)).into();
-        let pairs: Vec<_> =
-            self.sequence.windows(2).filter(|pair| has(pair[0].0) && has(pair[1].0)).collect();
-        if !pairs.is_empty() {
-            let plain =
-                analyse(chunk.passage).into_iter().filter(|token| token.role == Role::Plain);
-            let terms: Vec<_> = plain.map(|token| token.term).collect();
-            let are_close = |a, b| {
-                terms
-                    .windows(terms.len().clamp(1, 3))
-                    .any(|near| near.contains(a) && near.contains(b))
-            };
-            let close = pairs.iter().filter(|pair| are_close(&pair[0].0, &pair[1].0));
-            values[Signal::Proximity] =
-                close.map(|pair| pair[0].1.min(pair[1].1)).sum::<f32>() / self.total_idf();
-        }
     }
 
     fn measure_author(&self, author: &str, values: &mut Values) {

@@ -20,7 +20,7 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
         return false;
     }
     let terms = question.sequence.len().max(1);
-    let matched = question.sequence.iter().filter(|(term, _)| chunk.terms.count(*term) > 0).count();
+    let matched = question.sequence.iter().filter(|term| chunk.terms.count(**term) > 0).count();
     // To a model, PAY-655 is much like PAY-603, and Marta like Mira. With no word in common, the
     // name may be one in another language.
     if question.names_a_stranger && (matched > 0 || question.words.len() == 1) {

@@ -21,14 +21,12 @@ use compare::Field;
 use context::Surroundings;
 pub use context::WINDOW;
 pub use question::{Meaning, Question};
-pub use signal::NAMES as SIGNALS;
+pub use signal::{CROSS_ENCODER, NAMES as SIGNALS};
 use signal::{NAMES, WEIGHTS};
 pub use updates::put_current_first;
 
 /// The most that a pin and importance can add: enough to settle a near tie, and no more.
 const STANDING: f32 = 0.05;
-/// What a cross-encoder's logit is worth, in the ranker's own.
-const CROSS_ENCODER: f32 = 0.5;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranked {
@@ -117,7 +115,7 @@ pub fn rank_by_vector(
 pub fn blend_in(ranked: &mut [Ranked], logits: &[f32]) {
     let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
     for (hit, logit) in ranked.iter_mut().zip(logits) {
-        hit.add("cross_encoder", *logit, CROSS_ENCODER * (logit - lowest));
+        hit.add(CROSS_ENCODER, *logit, WEIGHTS.cross_encoder * (logit - lowest));
     }
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }

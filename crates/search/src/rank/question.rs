@@ -41,8 +41,8 @@ pub struct Question<'a> {
     pub(super) corpus: Corpus,
     /// Rarest first.
     pub(super) terms: &'a [WeightedTerm],
-    /// The plain terms as written, with their IDF.
-    pub(super) sequence: Vec<(Term, f32)>,
+    /// The plain terms, as written.
+    pub(super) sequence: Vec<Term>,
     /// The whole forms of identifiers.
     pub(super) identifiers: Vec<Term>,
     pub(super) periods: &'a [Period],
@@ -66,9 +66,7 @@ impl<'a> Question<'a> {
         let tokens =
             meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
-        let sequence: Vec<_> = with_role(Role::Plain)
-            .filter_map(|token| Some((token.term, *idfs.get(&token.term)?)))
-            .collect();
+        let sequence: Vec<_> = with_role(Role::Plain).map(|token| token.term).collect();
         let names: Vec<_> = names(&query.text).collect();
         let is_unknown = |name: &String| {
             analyse(name)

@@ -17,7 +17,6 @@ signals! {
     Meaning = "meaning",
     Keywords = "keywords",
     Coverage = "coverage",
-    Proximity = "proximity",
     Identifier = "identifier",
     Verbatim = "verbatim",
     KindNamed = "kind_named",
@@ -67,7 +66,11 @@ pub(super) struct Weights {
     /// For a query that a model has read.
     pub(super) with_model: Values,
     pub(super) by_keyword: Values,
+    pub(super) cross_encoder: f32,
 }
+
+/// The signal that deep recall adds to the others.
+pub const CROSS_ENCODER: &str = "cross_encoder";
 
 const TABLE: &str = include_str!("weights.txt");
 
@@ -75,7 +78,11 @@ const TABLE: &str = include_str!("weights.txt");
 pub(super) static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let column =
         |column| Values(std::array::from_fn(|signal| weight(NAMES[signal], column).unwrap_or(0.0)));
-    Weights { with_model: column(1), by_keyword: column(2) }
+    Weights {
+        with_model: column(1),
+        by_keyword: column(2),
+        cross_encoder: weight(CROSS_ENCODER, 1).unwrap_or(0.0),
+    }
 });
 
 fn weight(name: &str, column: usize) -> Option<f32> {
@@ -89,6 +96,7 @@ mod tests {
 
     #[test]
     fn every_signal_has_been_fitted() {
+        assert!(WEIGHTS.cross_encoder > 0.0);
         for name in NAMES {
             assert!(weight(name, 1).is_some() && weight(name, 2).is_some(), "{name}");
         }

@@ -1,3 +1,5 @@
+#![allow(clippy::unwrap_used)]
+
 mod analyser;
 mod chunker;
 mod dates;

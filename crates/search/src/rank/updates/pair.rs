@@ -70,14 +70,10 @@ impl Pair<'_> {
             )
         } else {
             let matched = || {
-                question
-                    .sequence
-                    .iter()
-                    .filter(|(term, _)| self.earlier.chunk.terms.count(*term) > 0)
+                question.sequence.iter().filter(|term| self.earlier.chunk.terms.count(**term) > 0)
             };
             (
-                matched().filter(|(term, _)| self.later.chunk.terms.count(*term) == 0).count()
-                    as f32,
+                matched().filter(|term| self.later.chunk.terms.count(**term) == 0).count() as f32,
                 matched().count() as f32,
             )
         };

@@ -9,10 +9,10 @@ use unicode_script::{Script, UnicodeScript};
 /// English BERT has under 500 tokens in any other script; multilingual models have thousands.
 const TOKENS_OF_A_KNOWN_SCRIPT: usize = 1000;
 
-pub(super) struct KnownScripts(Vec<Script>);
+pub(crate) struct KnownScripts(Vec<Script>);
 
 impl KnownScripts {
-    pub(super) fn of(tokenizer: &Tokenizer) -> Self {
+    pub(crate) fn of(tokenizer: &Tokenizer) -> Self {
         let mut counts = HashMap::<Script, usize>::new();
         for token in
             (0..tokenizer.get_vocab_size(false) as u32).filter_map(|id| tokenizer.id_to_token(id))
@@ -31,7 +31,7 @@ impl KnownScripts {
     }
 
     /// By bytes, so that a Han character weighs about as much as a short word.
-    pub(super) fn share_of(&self, text: &str) -> f32 {
+    pub(crate) fn share_of(&self, text: &str) -> f32 {
         let letters = || text.chars().filter(|c| c.is_alphabetic());
         let all: usize = letters().map(char::len_utf8).sum();
         let known: usize =
