@@ -94,10 +94,8 @@ fn typos_and_other_spellings_of_an_identifier_are_forgiven() {
         ] {
             assert_eq!(fixture.excerpts(query)[0], notes[expected], "{query}");
         }
-        assert!(
-            fixture.recall("maintenence").notes[0].contains("\"maintenence\" as \"maintenance\"")
-        );
-        for kept in ["\"maintenence\"", "widow"] {
+        assert!(fixture.recall("upgardes").notes[0].contains("\"upgardes\" as \"upgrades\""));
+        for kept in ["\"upgardes\"", "widow"] {
             assert!(
                 !fixture.recall(kept).notes.iter().any(|note| note.starts_with("Read")),
                 "{kept}"
@@ -120,6 +118,13 @@ fn a_pin_does_not_outrank_a_match_and_nonsense_is_weak() {
     {
         assert!(fixture.recall(nonsense).hits.iter().all(|hit| hit.weak), "{nonsense}");
     }
+}
+
+#[test]
+fn a_match_in_other_words_is_not_weak_in_a_small_store() {
+    let fixture = filled(Fixture::new(), ["Invoices are archived each Friday"]);
+    let best = &fixture.recall("when do bills get filed").hits[0];
+    assert!(best.excerpt.starts_with("Invoices") && !best.weak, "{best:?}");
 }
 
 #[test]

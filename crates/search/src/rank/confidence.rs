@@ -11,6 +11,9 @@ const USUAL_TERMS: f32 = 4.0;
 /// The longer a query, the less of it even the right passage covers, and the less a match owes to
 /// chance.
 const LENGTH_ALLOWANCE: f32 = 0.18;
+/// Among fewer chunks than usual, the best chance match is poorer too.
+const USUAL_CHUNKS: f32 = 250.0;
+const SMALL_STORE_ALLOWANCE: f32 = 0.06;
 /// For having happened at the time that the query names.
 const DATE_ALLOWANCE: f32 = 0.4;
 
@@ -36,6 +39,8 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
         .as_ref()
         .map_or(cosine, |matches| question.over_tokens(matches.iter().copied()));
     let allowance = LENGTH_ALLOWANCE * (terms as f32 / USUAL_TERMS).ln().clamp(0.0, 1.0)
+        + SMALL_STORE_ALLOWANCE
+            * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)
         + DATE_ALLOWANCE * values[Signal::InPeriod];
     tokens + cosine + allowance < GOOD_MATCH
 }
