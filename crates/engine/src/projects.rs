@@ -151,7 +151,7 @@ pub(crate) fn near_name_hint(reader: &Reader<'_>, who: &Principal, name: &str) -
     Ok(near.map(|near| format!(" Did you mean {}?", quoted(near))).unwrap_or_default())
 }
 
-/// For `/work/acme/api`: `api`, `acme-api`, `api-2`, `api-3`, …
+/// For `example.com/acme/api`: `api`, `acme-api`, `api-2`, `api-3`, …
 fn short_names(identity: &str) -> impl Iterator<Item = String> {
     let parts = identity.rsplit(['/', '\\']).map(|part| part.trim().trim_end_matches(".git"));
     let mut parts = parts
