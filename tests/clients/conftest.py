@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import subprocess
 import time
 from collections.abc import Iterator
@@ -36,8 +37,10 @@ class Lorekeep:
 
     def start(self) -> tuple[str, dict[str, str]]:
         """Returns the daemon's URL and the headers that authorise a request."""
-        started = json.loads(self._command("start", "--json"))
-        return started["url"], {"Authorization": f"Bearer {started['token']}"}
+        # From the settings, since a test of the API would rotate a stored token.
+        token = secrets.token_hex()
+        started = json.loads(self._command("start", "--json", f"--token={token}"))
+        return started["url"], {"Authorization": f"Bearer {token}"}
 
     def settle(self) -> None:
         """Waits until every memory can be recalled by meaning."""

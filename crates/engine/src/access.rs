@@ -1,14 +1,21 @@
 //! Who is calling, and what they may do. All permission checks are here.
 
 use lorekeep_store::{ProjectKey, Reader, Record};
-use lorekeep_types::{Choice, Error, ErrorCode, Labels, MemoryId, Permission, Result, quoted};
+use lorekeep_types::{
+    Choice, Error, ErrorCode, Labels, MemoryId, Permission, Provenance, Result, quoted,
+};
 
 use crate::{Engine, SecretHash};
+
+/// The names under which the two tokens that are not stored sign what they write.
+pub(crate) const PAIRING_TOKEN: &str = "(local)";
+pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
 
 /// A caller whose token has been checked. Only [`Engine::authenticate`] makes one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Principal {
     token: SecretHash,
+    token_name: String,
     scopes: Vec<Permission>,
     /// `None` means every project.
     pub(crate) projects: Option<Vec<ProjectKey>>,
@@ -17,16 +24,16 @@ pub struct Principal {
 }
 
 impl Engine {
-    pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
+    pub fn authenticate(&self, token: &str, mut labels: Labels) -> Result<Principal> {
         // Comparing hashes, the time taken says nothing about the token.
         let token = SecretHash::of(token);
         let is_paired = self.pairing_token == Some(token);
-        let (scopes, projects) = if is_paired {
-            (Permission::ALL.to_vec(), None)
+        let (token_name, scopes, projects) = if is_paired {
+            (PAIRING_TOKEN.to_owned(), Permission::ALL.to_vec(), None)
         } else if let Some((_, scopes)) =
             self.configured_token.as_ref().filter(|(hash, _)| *hash == token)
         {
-            (scopes.clone(), None)
+            (CONFIGURED_TOKEN.to_owned(), scopes.clone(), None)
         } else {
             let record = self.store.read(|reader| reader.token_with_hash(&token.0))?.ok_or_else(|| {
                 Error::new(
@@ -34,9 +41,11 @@ impl Engine {
                     "The token is unknown, rotated or revoked. Get one with `lorekeep token create NAME`.",
                 )
             })?;
-            (record.scopes, record.projects)
+            (record.name, record.scopes, record.projects)
         };
-        Ok(Principal { token, scopes, projects, labels, is_paired })
+        labels.user = labels.user.or_else(|| self.default_user.clone());
+        labels.device = labels.device.or_else(|| self.default_device.clone());
+        Ok(Principal { token, token_name, scopes, projects, labels, is_paired })
     }
 }
 
@@ -55,6 +64,33 @@ impl Principal {
         self.token == other.token
     }
 
+    /// For what a transport learns only after the token was checked. Labels grant nothing.
+    pub fn labels_mut(&mut self) -> &mut Labels {
+        &mut self.labels
+    }
+
+    /// Without a session.
+    pub(crate) fn provenance(&self) -> Provenance {
+        Provenance {
+            user: self.labels.user.clone(),
+            device: self.labels.device.clone(),
+            client: self.labels.client.clone(),
+            token: Some(self.token_name.clone()),
+            session: None,
+        }
+    }
+
+    /// For a change whose reply shows what was there before.
+    pub(crate) fn require_read_and(&self, permission: Permission) -> Result<()> {
+        self.require(permission).and_then(|()| self.require(Permission::Read))
+    }
+
+    /// For what would tell a limited token which other projects exist.
+    pub(crate) fn require_every_project(&self) -> Result<()> {
+        let message = "This needs a token that is not limited to some projects.";
+        self.projects.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorCode::Forbidden, message)))
+    }
+
     pub(crate) fn require(&self, permission: Permission) -> Result<()> {
         if self.may(permission) {
             return Ok(());
@@ -71,6 +107,14 @@ impl Principal {
         self.projects.as_ref().is_none_or(|projects| projects.contains(&project))
     }
 
+    /// What can be read from within a project: it and the global scope.
+    pub(crate) fn reach_from(&self, project: ProjectKey) -> Vec<ProjectKey> {
+        let mut projects = vec![project, ProjectKey::GLOBAL];
+        projects.dedup();
+        projects.retain(|project| self.sees(*project));
+        projects
+    }
+
     /// Reads the same whether or not the project exists.
     pub(crate) fn refusal_of(&self, project: &str) -> Error {
         Error::new(
@@ -85,10 +129,9 @@ impl Principal {
     /// A memory in a project that the token does not cover is as good as absent.
     pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
         reader.memory(id)?.filter(|record| self.sees(record.project)).ok_or_else(|| {
-            Error::new(
-                ErrorCode::NotFound,
-                format!("No memory has the id {id}. Use recall to find the right one."),
-            )
+            Error::not_found(format!(
+                "No memory has the id {id}. Use recall to find the right one."
+            ))
         })
     }
 }

@@ -5,16 +5,18 @@
 
 mod access;
 mod clock;
+mod conflicts;
 mod embedding;
+mod graph;
+mod hits;
 mod loader;
 mod memories;
 mod projects;
 mod recall;
-mod remember;
 mod reranking;
 mod secret;
+mod sessions;
 mod signal;
-mod similar;
 mod status;
 mod tokens;
 
@@ -24,6 +26,7 @@ pub use access::Principal;
 pub use clock::{Clock, SystemClock};
 pub use secret::{Secret, SecretHash, random_bits};
 
+use conflicts::Comparer;
 use embedding::Embeddings;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
@@ -38,6 +41,9 @@ pub struct Options {
     pub pairing_token: Option<SecretHash>,
     /// The token from the settings, and its scopes.
     pub configured_token: Option<(SecretHash, Vec<Permission>)>,
+    /// Who is taken to be calling when a connection does not say.
+    pub default_user: Option<String>,
+    pub default_device: Option<String>,
     pub clock: Arc<dyn Clock>,
 }
 
@@ -49,6 +55,8 @@ impl Options {
             hub,
             pairing_token: None,
             configured_token: None,
+            default_user: None,
+            default_device: None,
             clock: Arc::new(SystemClock),
         }
     }
@@ -56,27 +64,32 @@ impl Options {
 
 /// Dropping it stops the background work, which resumes at the next start.
 pub struct Engine {
+    _comparer: Comparer,
     embeddings: Embeddings,
     reranking: Reranking,
     store: Arc<Store>,
     clock: Arc<dyn Clock>,
     pairing_token: Option<SecretHash>,
     configured_token: Option<(SecretHash, Vec<Permission>)>,
+    default_user: Option<String>,
+    default_device: Option<String>,
 }
 
 impl Engine {
     /// Returns at once; the model loads in the background.
     pub fn start(store: Store, options: Options) -> Result<Self> {
-        let Options { embedder, hub, pairing_token, configured_token, clock } = options;
-        let store = Arc::new(store);
-        let embeddings = Embeddings::start(embedder, hub.clone(), &store, &clock)?;
+        let (store, clock) = (Arc::new(store), options.clock);
+        let embeddings = Embeddings::start(options.embedder, options.hub.clone(), &store, &clock)?;
         Ok(Self {
+            _comparer: Comparer::start(&store, &clock, &embeddings)?,
             embeddings,
-            reranking: Reranking::new(hub),
+            reranking: Reranking::new(options.hub),
             store,
             clock,
-            pairing_token,
-            configured_token,
+            pairing_token: options.pairing_token,
+            configured_token: options.configured_token,
+            default_user: options.default_user,
+            default_device: options.default_device,
         })
     }
 

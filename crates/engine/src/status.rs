@@ -2,12 +2,19 @@
 
 use std::collections::HashMap;
 
-use lorekeep_store::ProjectKey;
-use lorekeep_types::requests::Status;
-use lorekeep_types::{Error, ErrorCode, GLOBAL, Permission, ProjectCount, Result, Stats, quoted};
+use jiff::Timestamp;
+use lorekeep_store::{Filter, Label, Project, ProjectKey, Reader};
+use lorekeep_types::details::Progress;
+use lorekeep_types::requests::{Facet, Paging, Status};
+use lorekeep_types::{Choice, Count, GLOBAL, Kind, Overview, Permission, Result, Stats};
 
-use crate::projects::{Target, near_name_hint, visible_projects};
-use crate::{Engine, Principal};
+use crate::projects::{Target, describe, visible_projects};
+use crate::{Engine, Principal, hits, sessions};
+
+/// Values in one breakdown.
+const MOST_COUNTS: usize = 1000;
+const OVERVIEW_TAGS: usize = 10;
+const OVERVIEW_DECISIONS: usize = 5;
 
 impl Engine {
     /// Queues every memory that lacks vectors, and retries now whatever has failed.
@@ -19,44 +26,56 @@ impl Engine {
 
     pub fn stats(&self, who: &Principal, request: &Status) -> Result<Stats> {
         who.require(Permission::Stats)?;
-        let embedder = self.embeddings.status();
+        // Tags and names are users' text.
+        if request
+            .by
+            .iter()
+            .any(|by| !matches!(by, Facet::Kind | Facet::Tier | Facet::Date | Facet::Month))
+        {
+            who.require(Permission::Read)?;
+        }
+        let (embedder, now) = (self.embeddings.status(), self.clock.now());
         self.store.read(|reader| {
-            let counted = match request.project.as_deref() {
-                None => who.projects.clone(),
-                Some(name) => match Target::resolve(reader, who, Some(name))? {
-                    Target::Known { project, .. } => Some(vec![project.key]),
-                    Target::Global | Target::Unspecified => Some(vec![ProjectKey::GLOBAL]),
-                    Target::New { identity: Some(_), .. } => Some(Vec::new()),
-                    Target::New { identity: None, .. } => {
-                        let hint = near_name_hint(reader, who, name)?;
-                        let message = format!(
-                            "No project is named {}.{hint} Leave project out to list them.",
-                            quoted(name)
-                        );
-                        return Err(Error::new(ErrorCode::NotFound, message));
-                    }
-                },
+            let target = match request.project.as_deref() {
+                None => Target::Unspecified,
+                named => Target::existing(reader, who, named)?,
             };
-            let names: HashMap<_, _> = visible_projects(reader, who)?
+            let counted = target.exactly(who);
+            let counted = counted.as_deref();
+            let mut names: HashMap<_, _> = visible_projects(reader, who)?
                 .into_iter()
                 .map(|project| (project.key, project.name))
                 .collect();
-            let tally = reader.tally(counted.as_deref())?;
+            names.insert(ProjectKey::GLOBAL, GLOBAL.to_owned());
+            let tally = reader.tally(counted)?;
             let mut projects: Vec<_> = (tally.iter())
-                .map(|tally| ProjectCount {
-                    name: names.get(&tally.project).map_or(GLOBAL, String::as_str).to_owned(),
-                    memories: tally.live,
+                .filter_map(|tally| {
+                    Some(Count { name: names.remove(&tally.project)?, memories: tally.live })
                 })
                 .collect();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
-            let backlog = self.embeddings.backlog(reader, counted.as_deref())?;
+            let backlog = self.embeddings.backlog(reader, counted)?;
             let current = Target::resolve(reader, who, None).ok();
+            let breakdowns =
+                request.by.iter().map(|by| reader.breakdown(*by, counted, MOST_COUNTS));
             Ok(Stats {
                 memories: tally.iter().map(|tally| tally.live).sum(),
                 pending: backlog.pending,
                 failed: backlog.failed,
+                expired: reader.count_expired(counted, now)?,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
+                entities: reader.count_entities(counted)?,
+                open_conflicts: reader
+                    .count_open_conflicts(target.readable(who).as_deref(), now)?,
+                open_sessions: reader.count_open_sessions(counted)?,
                 projects,
+                breakdowns: breakdowns.collect::<Result<_, _>>()?,
+                overview: match target {
+                    Target::Known { project, .. } if who.may(Permission::Read) => {
+                        Some(overview(reader, who, project, now)?)
+                    }
+                    _ => None,
+                },
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
                 reranker: self.reranking.status(),
@@ -64,4 +83,30 @@ impl Engine {
             })
         })
     }
+}
+
+fn overview(
+    reader: &Reader<'_>,
+    who: &Principal,
+    project: Project,
+    now: Timestamp,
+) -> Result<Overview> {
+    let filter = Filter { projects: Some(vec![project.key]), now: Some(now), ..Filter::default() };
+    let (projects, mut standing) = (filter.projects.as_deref(), reader.candidates(&filter)?);
+    standing.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
+    let decisions =
+        reader.memories(standing.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
+    let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();
+    Ok(Overview {
+        project: describe(reader, project)?,
+        kinds: reader.breakdown(Facet::Kind, projects, MOST_COUNTS)?.counts,
+        tags: reader.breakdown(Facet::Tag, projects, OVERVIEW_TAGS)?.counts,
+        open_issues_and_tasks: standing
+            .having(&[Label::detail("status", Progress::Open.name())])?
+            .count()?,
+        last_session: last_session
+            .map(|session| sessions::present(reader, who, session, now))
+            .transpose()?,
+        decisions: hits::openings(reader, &decisions, projects, now)?,
+    })
 }

@@ -6,6 +6,7 @@ use lorekeep_types::{
     Error, ErrorCode, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
+use crate::access::{CONFIGURED_TOKEN, PAIRING_TOKEN};
 use crate::projects::Target;
 use crate::{Engine, Principal, Secret};
 
@@ -63,8 +64,18 @@ impl Engine {
         who: &Principal,
         request: NewToken,
     ) -> Result<IssuedToken> {
+        if [PAIRING_TOKEN, CONFIGURED_TOKEN]
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(&request.name))
+        {
+            return Err(Error::invalid(format!(
+                "The name {} is reserved. Choose another.",
+                quoted(&request.name)
+            )));
+        }
         let project_key = |name: &String| {
-            let project = Target::resolve(writer, who, Some(name))?.register(writer)?;
+            let project = Target::to_write(writer, who, Some(name), None)?
+                .register(writer, self.clock.now())?;
             Ok(project.map_or(ProjectKey::GLOBAL, |project| project.key))
         };
         let record = TokenRecord {
@@ -107,15 +118,18 @@ fn describe_found(
 
 fn describe(reader: &Reader<'_>, record: TokenRecord) -> Result<TokenInfo> {
     let all = reader.projects()?;
-    let name = |key: ProjectKey| {
-        all.iter().find(|project| project.key == key).map_or(GLOBAL, |project| &project.name)
+    // A project that was deleted or merged away is no longer covered.
+    let name = |key: ProjectKey| match key {
+        ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
+        _ => all
+            .iter()
+            .find(|project| project.key == key && project.deleted_at.is_none())
+            .map(|project| project.name.clone()),
     };
     Ok(TokenInfo {
         name: record.name,
         scopes: record.scopes,
-        projects: record
-            .projects
-            .map(|keys| keys.into_iter().map(|key| name(key).to_owned()).collect()),
+        projects: record.projects.map(|keys| keys.into_iter().filter_map(name).collect()),
         created_at: record.created_at,
         rotated_at: record.rotated_at,
     })

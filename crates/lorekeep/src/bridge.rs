@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use anyhow::Result;
-use lorekeep_server::{RpcEnvelope, mcp_headers, rpc_error};
+use lorekeep_server::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 use lorekeep_types::limits;
 use serde_json::Value;
 
@@ -18,7 +18,9 @@ const LAST_REPLY_PATIENCE: Duration = Duration::from_secs(10);
 /// Up to this size, a refused message is still read whole to find its id.
 const READ_BYTES: u64 = 4 * limits::REQUEST_BYTES as u64;
 
-pub(crate) fn run(client: Client) -> Result<()> {
+pub(crate) fn run(mut client: Client) -> Result<()> {
+    client.labels.client = Some("stdio".to_owned());
+    client.labels.session = Some(format!("{:016x}", lorekeep_engine::random_bits()?));
     let (lines, queue) = mpsc::sync_channel(64);
     let (progress, answered) = mpsc::sync_channel(1);
     std::thread::spawn(move || answer_all(client, &queue, || _ = progress.try_send(())));
@@ -71,6 +73,9 @@ fn answer(client: &mut Client, message: &[u8]) -> Option<Value> {
     let fail = |code, problem: &str| (!is_notification).then(|| rpc_error(&id, code, problem));
     if message.len() > limits::REQUEST_BYTES {
         return fail(RpcEnvelope::INVALID_REQUEST, &limits::request_too_large().message);
+    }
+    if let Some(name) = serde_json::from_slice(message).ok().as_ref().and_then(client_name) {
+        client.labels.client = Some(name);
     }
     let reply = match client.send("POST", "/mcp", mcp_headers(message), message) {
         Ok(reply) if reply.status == 202 => return None,

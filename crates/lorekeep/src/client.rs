@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use lorekeep_server::API;
 use lorekeep_types::{Error, Labels};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
@@ -92,13 +93,21 @@ impl Connection {
 /// Finds the server, starts it if need be, and finds it again after a restart.
 pub(crate) struct Client {
     config: Config,
-    project: Option<String>,
+    /// What is sent with each call.
+    pub(crate) labels: Labels,
     connection: Option<Connection>,
 }
 
 impl Client {
     pub(crate) fn new(config: Config) -> Self {
-        Self { config, project: crate::project::of_current_folder(), connection: None }
+        let (user, device) = config.identity(true);
+        let labels = Labels {
+            client: Some("cli".to_owned()),
+            user,
+            device,
+            ..crate::project::of_current_folder()
+        };
+        Self { config, labels, connection: None }
     }
 
     pub(crate) fn connect(&mut self) -> Result<&Connection> {
@@ -120,9 +129,8 @@ impl Client {
         mut headers: Vec<(&str, String)>,
         body: &[u8],
     ) -> Result<Reply> {
-        headers.extend(
-            self.project.as_deref().map(|project| (Labels::PROJECT_HEADER, encode(project))),
-        );
+        let labels = self.labels.by_header().into_iter();
+        headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
         let (is_local, mut pauses) = (self.config.url.is_none(), PAUSES.iter());
         loop {
             let connection = self.connect()?;
@@ -142,7 +150,7 @@ impl Client {
         }
     }
 
-    /// A REST call. `path` is under `/api/v1`.
+    /// A REST call. `path` is under [`API`].
     pub(crate) fn call<T: DeserializeOwned>(
         &mut self,
         method: &str,
@@ -150,7 +158,7 @@ impl Client {
         body: Option<&Value>,
     ) -> Result<T> {
         let body = body.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-        let reply = self.send(method, &format!("/api/v1{path}"), Vec::new(), &body)?;
+        let reply = self.send(method, &format!("{API}{path}"), Vec::new(), &body)?;
         let parsed =
             (reply.status == 200).then(|| serde_json::from_slice(&reply.body).ok()).flatten();
         parsed.ok_or_else(|| anyhow!(reply.problem()))

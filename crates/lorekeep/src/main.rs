@@ -14,8 +14,9 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let (command, flags) = cli::parse();
-    match config::Config::load(flags).and_then(|config| commands::run(command, config)) {
+    match cli::parse()
+        .and_then(|(command, flags)| commands::run(command, config::Config::load(flags)?))
+    {
         Ok(code) => code,
         // As in `lorekeep recall | head -1`.
         Err(error)

@@ -5,23 +5,36 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) fn of_current_folder() -> Option<String> {
+use lorekeep_types::Labels;
+
+/// The labels that say where this process works.
+pub(crate) fn of_current_folder() -> Labels {
     let folder =
         std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
-    let folder = fs::canonicalize(folder.or_else(|| std::env::current_dir().ok())?).ok()?;
+    let folder = folder.or_else(|| std::env::current_dir().ok());
+    let Some(folder) = folder.and_then(|folder| fs::canonicalize(folder).ok()) else {
+        return Labels::default();
+    };
     let home = dirs::home_dir().and_then(|home| fs::canonicalize(home).ok());
     // A repository of dotfiles in the home folder does not make all below it one project.
     let mut candidates = folder
         .ancestors()
         .take_while(|dir| Some(*dir) != home.as_deref() && dir.parent().is_some())
         .peekable();
-    candidates.peek()?;
-    let Some(git) = candidates.find_map(common_dir) else { return Some(text(&folder)) };
+    let own = candidates.peek().map(|folder| text(folder));
+    let (root, project) = match candidates.find_map(|dir| Some((dir, common_dir(dir)?))) {
+        Some((root, git)) => (Some(text(root)), identity(&git)),
+        None => (None, own),
+    };
+    Labels { project, root, path: Some(text(&folder)), ..Labels::default() }
+}
+
+fn identity(git: &Path) -> Option<String> {
     let remote = fs::read(git.join("config"))
         .ok()
         .and_then(|config| remote(&String::from_utf8_lossy(&config)));
     // Without `/.git`, so that a folder keeps its memories when it becomes a repository.
-    remote.or_else(|| Some(text(if git.ends_with(".git") { git.parent()? } else { &git })))
+    remote.or_else(|| Some(text(if git.ends_with(".git") { git.parent()? } else { git })))
 }
 
 fn text(path: &Path) -> String {

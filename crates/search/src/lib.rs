@@ -5,6 +5,7 @@ mod bm25;
 mod chunker;
 mod dates;
 mod excerpt;
+mod mentions;
 mod query;
 mod rank;
 mod script;
@@ -18,10 +19,11 @@ pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, weigh};
 pub use chunker::{Chunk, chunks, embedding_input};
 pub use dates::{Period, Reach, periods};
 pub use excerpt::{focus, window};
+pub use mentions::{Name, file_names, identifiers};
 pub use query::{Phrase, Query};
 pub use rank::{
     CROSS_ENCODER, Calibration, Candidate, Meaning, Measured, Question, Ranked, SIGNALS, WINDOW,
-    blend_in, put_current_first, rank, rank_by_vector,
+    blend_in, bring_up, put_current_first, put_successors_first, rank, rank_by_vector, relation,
 };
 pub use spelling::{Guess, plausible, suspects};
 pub use terms::{Term, TermCounts};

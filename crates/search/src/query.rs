@@ -119,7 +119,7 @@ pub struct Phrase {
 }
 
 impl Phrase {
-    fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         Self { text: text.to_owned(), units: units(text) }
     }
 

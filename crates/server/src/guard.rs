@@ -5,15 +5,15 @@ use std::time::Instant;
 use axum::extract::{OriginalUri, Request, State};
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use lorekeep_types::{Error, ErrorCode, Labels, Result, limits, quoted};
 use percent_encoding::percent_decode;
 
 use crate::App;
 use crate::failure::{Failure, no_route};
-
-/// Long enough for any real path.
-const LABEL_BYTES: usize = 4096;
+use crate::rest::BROWSED;
 
 pub(crate) async fn log_request(request: Request, next: Next) -> Response {
     // Never the query string or the body, which hold users' text.
@@ -70,16 +70,51 @@ pub(crate) async fn authenticate(
     if request.uri().path().contains("/.well-known/") {
         return Err(no_route(OriginalUri(request.uri().clone())).await);
     }
-    let token = bearer(request.headers()).map(str::to_owned).ok_or_else(|| {
-        Error::new(
+    let is_browsed = BROWSED.contains(&request.uri().path());
+    let (headers, mut labels) = (request.headers(), Labels::default());
+    let token =
+        bearer(headers).map(str::to_owned).or_else(|| password(headers).filter(|_| is_browsed));
+    let asks_for_a_page = is_browsed
+        && headers
+            .get(header::ACCEPT)
+            .and_then(|types| types.to_str().ok())
+            .is_some_and(|types| types.contains("text/html"));
+    let principal = match token {
+        Some(token) => {
+            for (name, field) in labels.by_header() {
+                *field = label(headers, name)?;
+            }
+            labels.client = labels.client.or_else(|| user_agent(headers));
+            app.call(move |engine| engine.authenticate(&token, labels)).await
+        }
+        None => Err(Error::new(
             ErrorCode::Unauthorized,
             "Send the header `Authorization: Bearer TOKEN`. Get a token with `lorekeep token create NAME`.",
-        )
-    })?;
-    let labels = Labels { project: label(request.headers(), Labels::PROJECT_HEADER)? };
-    let principal = app.call(move |engine| engine.authenticate(&token, labels)).await?;
-    request.extensions_mut().insert(principal);
+        )),
+    };
+    match principal {
+        Ok(principal) => request.extensions_mut().insert(principal),
+        // The browser then asks for a password, which is a token.
+        Err(error) if asks_for_a_page && error.code == ErrorCode::Unauthorized => {
+            let challenge =
+                [(header::WWW_AUTHENTICATE, "Basic realm=\"Lorekeep: a token as the password\"")];
+            return Ok((challenge, Failure(error)).into_response());
+        }
+        Err(error) => return Err(error.into()),
+    };
     Ok(next.run(request).await)
+}
+
+fn password(headers: &HeaderMap) -> Option<String> {
+    let encoded = headers.get(header::AUTHORIZATION)?.to_str().ok()?.strip_prefix("Basic ")?;
+    let pair = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+    Some(pair.split_once(':')?.1.trim().to_owned())
+}
+
+/// Its first product, without the version.
+fn user_agent(headers: &HeaderMap) -> Option<String> {
+    let product = headers.get(header::USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next()?;
+    as_label(&product[..product.len().min(limits::NAME_BYTES)])
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
@@ -92,10 +127,16 @@ fn label(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
     let text = percent_decode(value.as_bytes())
         .decode_utf8()
         .map_err(|_| Error::invalid(format!("The {name} header must be percent-encoded UTF-8.")))?;
-    limits::check_size(&format!("The {name} header"), text.len(), LABEL_BYTES, "Shorten it.")?;
-    // A folder's name may hold anything, but a label is shown on one line.
+    let is_a_path = ["-project", "-root", "-path"].iter().any(|end| name.ends_with(end));
+    let limit = if is_a_path { limits::PATH_BYTES } else { limits::NAME_BYTES };
+    limits::check_size(&format!("The {name} header"), text.len(), limit, "Shorten it.")?;
+    Ok(as_label(&text))
+}
+
+/// A folder's or a client's name may hold anything, but a label is shown on one line.
+pub(crate) fn as_label(text: &str) -> Option<String> {
     let text = text
         .trim()
         .replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "\u{FFFD}");
-    Ok(Some(text).filter(|text| !text.is_empty()))
+    Some(text).filter(|text| !text.is_empty())
 }

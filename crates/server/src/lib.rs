@@ -26,7 +26,8 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 use failure::Failure;
 pub use hosts::AllowedHosts;
-pub use mcp::{RpcEnvelope, mcp_headers, rpc_error};
+pub use mcp::{RpcEnvelope, client_name, mcp_headers, rpc_error};
+pub use rest::{API, Operation};
 pub use text::{Audience, Render, printable};
 
 /// How long requests in flight get to finish at shutdown.
@@ -89,7 +90,7 @@ pub async fn serve(
 fn router(app: App) -> Router {
     // Inside the guard, so that a route added later needs a token unless it opts out.
     let guarded = Router::new()
-        .nest("/api/v1", rest::routes())
+        .merge(rest::routes())
         .with_state(app.clone())
         .merge(mcp::routes(app.clone()))
         .fallback(failure::no_route)

@@ -4,21 +4,49 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
-use lorekeep_types::{Choice, Kind};
+use lorekeep_types::requests::{Cursor, State};
+use lorekeep_types::{Kind, Memory};
 
-use crate::sql::{Admission, in_projects, is_among, params};
+use crate::sql::{Admission, params};
 use crate::{Label, ModelKey, ProjectKey, Reader, Result};
 
 #[derive(Debug, Clone, Default)]
-pub struct Filter<'a> {
+pub struct Filter {
     /// `None` means every project.
     pub projects: Option<Vec<ProjectKey>>,
     /// Empty means any.
     pub kinds: Vec<Kind>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-    /// A memory must have all of them.
-    pub labels: Vec<Label<'a>>,
+    /// A memory must have at least one label from each of these.
+    pub labels: Vec<Vec<Label>>,
+    /// And none of these.
+    pub without: Vec<Label>,
+    /// If a memory has a path, it must have one of these.
+    pub paths: Option<Vec<Label>>,
+    /// What has expired by then is left out.
+    pub now: Option<Timestamp>,
+}
+
+impl Filter {
+    /// The test of all but the project, for a version that no index covers.
+    pub fn admits(&self, memory: &Memory) -> bool {
+        let has_labels = || {
+            let own = Label::all_of(memory);
+            self.labels.iter().all(|any| any.iter().any(|label| own.contains(label)))
+                && !self.without.iter().any(|label| own.contains(label))
+                && (memory.text.path.is_none()
+                    || self
+                        .paths
+                        .as_ref()
+                        .is_none_or(|any| any.iter().any(|label| own.contains(label))))
+        };
+        (self.kinds.is_empty() || self.kinds.contains(&memory.kind))
+            && self.since.is_none_or(|since| since <= memory.at)
+            && self.until.is_none_or(|until| memory.at <= until)
+            && self.now.is_none_or(|now| !memory.has_expired(now))
+            && has_labels()
+    }
 }
 
 /// The live memories that pass a filter.
@@ -29,22 +57,26 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn candidates(&'a self, filter: &Filter<'_>) -> Result<Candidates<'a>> {
+    pub fn candidates(&'a self, filter: &Filter) -> Result<Candidates<'a>> {
         let micros =
             |time: Option<Timestamp>, otherwise| time.map_or(otherwise, Timestamp::as_microsecond);
         let admit = Admission {
             projects: filter.projects.clone(),
             kinds: filter.kinds.clone(),
             at: micros(filter.since, i64::MIN)..=micros(filter.until, i64::MAX),
+            now: micros(filter.now, i64::MIN),
             only: None,
             except: HashSet::new(),
         };
         let mut candidates = Candidates { reader: self, admit };
-        for label in &filter.labels {
-            let sql = "SELECT memory_id FROM labels WHERE label_key = ?1";
-            let key = self.codec.label_key(label);
-            candidates
-                .keep_only(self.sql.all(sql, params![&key], |mut row| row.int().map(MemoryKey))?);
+        for any in &filter.labels {
+            candidates.keep_only(self.labelled(any)?);
+        }
+        candidates.leave_out(self.labelled(&filter.without)?);
+        if let Some(any) = &filter.paths {
+            let wanted: HashSet<_> = self.labelled(any)?.into_iter().collect();
+            let with_path = self.labelled(&[Label::within("")])?;
+            candidates.leave_out(with_path.into_iter().filter(|memory| !wanted.contains(memory)));
         }
         Ok(candidates)
     }
@@ -61,6 +93,21 @@ impl Candidates<'_> {
 
     pub fn leave_out(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
         self.admit.except.extend(memories);
+    }
+
+    /// Empty means any.
+    pub fn of_kinds(&self, kinds: &[Kind]) -> Self {
+        Self {
+            reader: self.reader,
+            admit: Admission { kinds: kinds.to_vec(), ..self.admit.clone() },
+        }
+    }
+
+    /// Those that have any of the labels.
+    pub fn having(&self, labels: &[Label]) -> Result<Self> {
+        let mut narrowed = self.clone();
+        narrowed.keep_only(self.reader.labelled(labels)?);
+        Ok(narrowed)
     }
 
     pub fn keep_between(&mut self, since: Timestamp, until: Timestamp) {
@@ -95,7 +142,54 @@ impl Candidates<'_> {
 
     /// Latest first.
     pub fn latest(&self, limit: usize) -> Result<Vec<MemoryKey>> {
-        self.select(&format!("ORDER BY at DESC, id DESC LIMIT {limit}"))
+        self.select(&format!("ORDER BY m.at DESC, m.id DESC LIMIT {limit}"))
+    }
+
+    /// First the one that was last said or reworded.
+    pub fn last_said(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        self.select(&format!("ORDER BY m.asserted_at DESC, m.id DESC LIMIT {limit}"))
+    }
+
+    /// The most important first, and among equals the one that was last said.
+    pub fn foremost(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        self.select(&format!(
+            "ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}"
+        ))
+    }
+
+    /// Those of `memories` that pass, latest first.
+    pub fn among(&self, memories: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<MemoryKey>> {
+        let mut narrowed = self.clone();
+        narrowed.keep_only(memories);
+        if narrowed.admit.only.as_ref().is_some_and(HashSet::is_empty) {
+            return Ok(Vec::new());
+        }
+        narrowed.select("ORDER BY m.at DESC, m.id DESC")
+    }
+
+    pub fn count(&self) -> Result<u64> {
+        let condition = self.admit.condition();
+        let sql =
+            format!("SELECT COUNT(*) FROM memories m WHERE m.deleted_at IS NULL AND {condition}");
+        self.reader.sql.count(&sql, &[])
+    }
+
+    /// Latest first. Unlike the other methods, it can reach what is hidden: the filter's `now` only
+    /// tells which memories have expired.
+    pub fn page(&self, state: State, after: Cursor, limit: usize) -> Result<Vec<MemoryKey>> {
+        let expired = format!("m.deleted_at IS NULL AND m.expires_at <= {}", self.admit.now);
+        let (now, state) = match state {
+            State::Live => (self.admit.now, "m.deleted_at IS NULL"),
+            State::Expired => (i64::MIN, expired.as_str()),
+            State::Trash => (i64::MIN, "m.deleted_at IS NOT NULL"),
+            State::All => (i64::MIN, "1 = 1"),
+        };
+        let sql = format!(
+            "SELECT m.id FROM memories m WHERE {state} AND {} AND (m.at, m.id) < (?1, ?2)
+             ORDER BY m.at DESC, m.id DESC LIMIT ?3",
+            Admission { now, ..self.admit.clone() }.condition()
+        );
+        self.reader.sql.memory_keys(&sql, params![after.order, after.row, limit])
     }
 
     /// The messages up to `reach` places from any of these, in no particular order.
@@ -105,34 +199,16 @@ impl Candidates<'_> {
             let sql = "SELECT id FROM memories WHERE thread_id = ?1 AND position BETWEEN ?2 AND ?3";
             let range =
                 params![thread, position.saturating_sub(reach), position.saturating_add(reach)];
-            found.extend(self.reader.sql.all(sql, range, |mut row| row.int().map(MemoryKey))?);
+            found.extend(self.reader.sql.memory_keys(sql, range)?);
         }
-        if found.is_empty() {
-            return Ok(found);
-        }
-        let mut narrowed = self.clone();
-        narrowed.keep_only(found);
-        narrowed.select("")
+        self.among(found)
     }
 
     fn select(&self, order: &str) -> Result<Vec<MemoryKey>> {
-        let admit = &self.admit;
-        let among = |keys: &HashSet<MemoryKey>| is_among("id", keys.iter().map(|key| key.0));
-        // A few known ids are found faster than through their project.
-        let project = if admit.only.is_some() { "project_id + 0" } else { "project_id" };
-        let mut conditions = vec![in_projects(project, admit.projects.as_deref())];
-        conditions.extend(admit.only.as_ref().map(among));
-        conditions.push(format!("NOT ({})", among(&admit.except)));
-        if !admit.kinds.is_empty() {
-            let kinds: Vec<_> = admit.kinds.iter().map(|kind| kind.name()).collect();
-            conditions.push(format!("kind IN ('{}')", kinds.join("', '")));
-        }
+        let condition = self.admit.condition();
         let sql = format!(
-            "SELECT id FROM memories WHERE deleted_at IS NULL AND at BETWEEN ?1 AND ?2 AND {} {order}",
-            conditions.join(" AND ")
+            "SELECT m.id FROM memories m WHERE m.deleted_at IS NULL AND {condition} {order}"
         );
-        self.reader.sql.all(&sql, params![*admit.at.start(), *admit.at.end()], |mut row| {
-            row.int().map(MemoryKey)
-        })
+        self.reader.sql.memory_keys(&sql, &[])
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use lorekeep_search::{Chunk, ChunkKey, Corpus, MemoryKey, Term, TermCounts};
+use jiff::Timestamp;
+use lorekeep_search::{Chunk, ChunkKey, Corpus, MemoryKey, Term, TermCounts, chunks};
 
 use crate::sql::{ChunkFacts, IndexChange, in_projects, is_among, params};
 use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
@@ -27,7 +28,8 @@ pub(crate) struct CountChanges {
 impl Reader<'_> {
     /// Those of `keys` that are live, in order of key.
     pub fn chunks(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<StoredChunk>> {
-        self.chunks_where(&is_among("id", keys.into_iter().map(|key| key.0)))
+        let among = is_among("id", keys.into_iter().map(|key| key.0));
+        self.chunks_where(&format!("live = 1 AND {among}"))
     }
 
     /// The live chunks of these memories, in order of key.
@@ -35,12 +37,21 @@ impl Reader<'_> {
         &self,
         memories: impl IntoIterator<Item = MemoryKey>,
     ) -> Result<Vec<StoredChunk>> {
-        self.chunks_where(&is_among("memory_id", memories.into_iter().map(|key| key.0)))
+        let among = is_among("memory_id", memories.into_iter().map(|key| key.0));
+        self.chunks_where(&format!("live = 1 AND {among}"))
+    }
+
+    /// Those of this very version, live or not.
+    pub fn chunks_of_version(&self, record: &Record) -> Result<Vec<StoredChunk>> {
+        let (memory, version) = (record.key.0, record.memory.version);
+        self.chunks_where(&format!(
+            "memory_id = {memory} AND {version} BETWEEN first_version AND COALESCE(last_version, {version})"
+        ))
     }
 
     fn chunks_where(&self, condition: &str) -> Result<Vec<StoredChunk>> {
         let sql = format!(
-            "SELECT id, memory_id, start_byte, end_byte, terms FROM chunks WHERE live = 1 AND {condition} ORDER BY id"
+            "SELECT id, memory_id, start_byte, end_byte, terms FROM chunks WHERE {condition} ORDER BY id"
         );
         self.sql.all(&sql, &[], |mut row| {
             Ok(StoredChunk {
@@ -84,7 +95,7 @@ impl Writer<'_> {
     pub(crate) fn add_chunks(&self, record: &Record, chunks: &[Chunk]) -> Result<Vec<ChunkKey>> {
         let add = |Chunk { span, terms }: &Chunk| {
             let chunk = self.sql.one(
-                "INSERT INTO chunks (memory_id, version, live, start_byte, end_byte, length, terms)
+                "INSERT INTO chunks (memory_id, first_version, live, start_byte, end_byte, length, terms)
                  VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) RETURNING id",
                 params![
                     record.key.0,
@@ -96,30 +107,80 @@ impl Writer<'_> {
                 ],
                 |mut row| row.int().map(ChunkKey),
             )?;
-            let facts = ChunkFacts {
-                memory: record.key,
-                project: record.project,
-                kind: record.memory.kind,
-                at: record.memory.at.as_microsecond(),
-                place: record.place,
-                length: terms.length(),
-            };
-            let term_keys = terms.terms().map(|term| self.codec.term_key(term)).collect();
-            self.sql.index(IndexChange::AddChunk { chunk, facts, term_keys })?;
-            self.count(record.project, terms, 1);
-            Ok(chunk)
+            self.index_chunk(record, chunk, terms).map(|()| chunk)
         };
         chunks.iter().map(add).collect()
     }
 
-    pub(crate) fn retire_chunks(&self, record: &Record) -> Result<()> {
-        for chunk in self.chunks_of([record.key])? {
-            self.sql.index(IndexChange::RetireChunk(chunk.key))?;
-            self.count(record.project, &chunk.terms, -1);
+    /// Brings the chunks in step with a new version. They keep their vectors if an embedder would
+    /// read them as before; if not, returns the keys of those that replace them.
+    pub(crate) fn update_chunks(&self, old: &Record, new: &Record) -> Result<Vec<ChunkKey>> {
+        let (before, after) = (&old.memory, &new.memory);
+        let embeds_alike = before.text.embeds_like(&after.text);
+        if embeds_alike
+            && before.text.headings().eq(after.text.headings())
+            && (old.project, old.place, before.deleted_at) == (new.project, new.place, None)
+            && (before.kind, before.at, before.expires) == (after.kind, after.at, after.expires)
+        {
+            return Ok(Vec::new());
         }
-        self.sql
-            .execute("UPDATE chunks SET live = 0 WHERE memory_id = ?1", params![record.key.0])?;
-        Ok(())
+        self.retire_chunks(old)?;
+        let (kept, fresh) = (self.chunks_of_version(old)?, chunks(&after.text));
+        if !embeds_alike
+            || !kept.iter().map(|kept| &kept.span).eq(fresh.iter().map(|new| &new.span))
+        {
+            self.sql.execute(
+                "UPDATE chunks SET last_version = ?2 WHERE memory_id = ?1 AND last_version IS NULL",
+                params![old.key.0, before.version],
+            )?;
+            return self.add_chunks(new, &fresh);
+        }
+        for (StoredChunk { key, .. }, Chunk { terms, .. }) in kept.iter().zip(&fresh) {
+            self.sql.execute(
+                "UPDATE chunks SET live = 1, length = ?2, terms = ?3 WHERE id = ?1",
+                params![key.0, u32::from(terms.length()), &self.codec.seal(terms.to_bytes())],
+            )?;
+            self.index_chunk(new, *key, terms)?;
+        }
+        Ok(Vec::new())
+    }
+
+    fn index_chunk(&self, record: &Record, chunk: ChunkKey, terms: &TermCounts) -> Result<()> {
+        let facts = ChunkFacts {
+            memory: record.key,
+            project: record.project,
+            kind: record.memory.kind,
+            at: record.memory.at.as_microsecond(),
+            expires_at: record.memory.expires.map_or(i64::MAX, Timestamp::as_microsecond),
+            place: record.place,
+            length: terms.length(),
+        };
+        self.count(record.project, terms, 1);
+        self.sql.index(IndexChange::AddChunk { chunk, facts, term_keys: self.term_keys(terms) })
+    }
+
+    /// Takes its live chunks out of the indexes.
+    pub(crate) fn retire_chunks(&self, record: &Record) -> Result<()> {
+        for StoredChunk { key: chunk, terms, .. } in self.chunks_of([record.key])? {
+            let (project, term_keys) = (record.project, self.term_keys(&terms));
+            self.sql.index(IndexChange::RetireChunk { chunk, project, term_keys })?;
+            self.count(project, &terms, -1);
+        }
+        let sql = "UPDATE chunks SET live = 0 WHERE memory_id = ?1 AND live = 1";
+        self.sql.execute(sql, params![record.key.0]).map(drop)
+    }
+
+    /// Undoes [`Self::retire_chunks`], perhaps in another project.
+    pub(crate) fn revive_chunks(&self, record: &Record) -> Result<()> {
+        for chunk in self.chunks_of_version(record)? {
+            self.index_chunk(record, chunk.key, &chunk.terms)?;
+        }
+        let sql = "UPDATE chunks SET live = 1 WHERE memory_id = ?1 AND last_version IS NULL";
+        self.sql.execute(sql, params![record.key.0]).map(drop)
+    }
+
+    fn term_keys(&self, terms: &TermCounts) -> Vec<i64> {
+        terms.terms().map(|term| self.codec.term_key(term)).collect()
     }
 
     fn count(&self, project: ProjectKey, terms: &TermCounts, change: i64) {

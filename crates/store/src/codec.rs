@@ -4,7 +4,6 @@
 //! encrypts whole pages, so here both are plain; a database that cannot needs only another codec.
 
 use lorekeep_search::Term;
-use lorekeep_types::Object;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,6 +34,22 @@ impl Codec {
         Ok(self.seal(json))
     }
 
+    /// Leaves out the fields of an object that are empty, so `T` must have defaults for them.
+    pub(crate) fn seal_fields<T: Serialize>(&self, fields: &T) -> Result<Vec<u8>> {
+        let mut fields =
+            serde_json::to_value(fields).map_err(|error| StoreError::Backend(error.to_string()))?;
+        if let Some(fields) = fields.as_object_mut() {
+            fields.retain(|_, value| match value {
+                Value::Null => false,
+                Value::String(text) => !text.is_empty(),
+                Value::Array(items) => !items.is_empty(),
+                Value::Object(object) => !object.is_empty(),
+                _ => true,
+            });
+        }
+        self.seal_json(&fields)
+    }
+
     pub(crate) fn open_json<T: DeserializeOwned>(&self, sealed: &[u8]) -> Result<T> {
         serde_json::from_slice(&self.open(sealed)?).map_err(|_| StoreError::Damaged("a record"))
     }
@@ -53,36 +68,5 @@ impl Codec {
 
     pub(crate) fn term_key(&self, term: Term) -> i64 {
         term.0.cast_signed()
-    }
-
-    pub(crate) fn label_key(&self, label: &Label<'_>) -> LookupKey {
-        match *label {
-            Label::Tag(tag) => self.key(&["tag", &tag.to_lowercase()]),
-            Label::Metadata(name, value) => self.key(&["metadata", name, &comparable(value)]),
-        }
-    }
-}
-
-/// Something that memories can be filtered on by equality.
-#[derive(Debug, Clone, Copy)]
-pub enum Label<'a> {
-    Tag(&'a str),
-    Metadata(&'a str, &'a Value),
-}
-
-impl<'a> Label<'a> {
-    pub fn all(tags: &'a [String], metadata: &'a Object) -> impl Iterator<Item = Self> {
-        let metadata = metadata.iter().map(|(name, value)| Self::Metadata(name, value));
-        tags.iter().map(|tag| Self::Tag(tag)).chain(metadata)
-    }
-}
-
-/// Equal for `7` and `"7"`, and for objects whose keys differ only in order.
-fn comparable(value: &Value) -> String {
-    let mut value = value.clone();
-    value.sort_all_objects();
-    match value {
-        Value::String(text) => text,
-        other => other.to_string(),
     }
 }

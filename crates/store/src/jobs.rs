@@ -9,21 +9,28 @@ use crate::{ModelKey, ProjectKey, Reader, Result, Writer};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JobKind {
     Embed,
+    /// Looks for conflicts with other memories.
+    Compare,
 }
 
 impl JobKind {
     fn name(self) -> &'static str {
         match self {
             Self::Embed => "embed",
+            Self::Compare => "compare",
         }
     }
 }
+
+/// The `run_at` of a job that waits for its memory to be embedded.
+const WAITING: i64 = i64::MAX;
 
 /// A claimed job. The claim lapses if the job is claimed again or queued afresh.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Job {
     id: i64,
     claim: i64,
+    kind: JobKind,
     pub memory: MemoryKey,
     pub failures: u32,
 }
@@ -57,12 +64,26 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn enqueue(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        self.enqueue_for(0, kind, memory)
+    }
+
+    /// The job comes due when the memory's embedding job is finished.
+    pub fn enqueue_after_embedding(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        self.enqueue_for(WAITING, kind, memory)
+    }
+
+    fn enqueue_for(&self, run_at: i64, kind: JobKind, memory: MemoryKey) -> Result<()> {
         self.sql.execute(
-            "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, 0)
-             ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = 0, failures = 0, claim = jobs.claim + 1",
-            params![kind.name(), memory.0],
+            "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, ?3)
+             ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = ?3, failures = 0, claim = jobs.claim + 1",
+            params![kind.name(), memory.0, run_at],
         )?;
         Ok(())
+    }
+
+    /// For when nothing is going to be embedded.
+    pub fn release_waiting_jobs(&self) -> Result<()> {
+        self.sql.execute("UPDATE jobs SET run_at = 0 WHERE run_at = ?1", params![WAITING]).map(drop)
     }
 
     /// Queues every live memory that lacks this model's vectors, newest first.
@@ -91,16 +112,19 @@ impl Writer<'_> {
              WHERE id IN (SELECT id FROM jobs WHERE kind = ?1 AND run_at <= ?3 ORDER BY run_at, id LIMIT ?2)
              RETURNING id, claim, memory_id, failures",
             params![kind.name(), limit, now, lease_end],
-            |mut row| Ok(Job { id: row.int()?, claim: row.int()?, memory: MemoryKey(row.int()?), failures: row.int()? }),
+            |mut row| Ok(Job { id: row.int()?, claim: row.int()?, kind, memory: MemoryKey(row.int()?), failures: row.int()? }),
         )
     }
 
     /// False if the claim has lapsed, in which case the result must not be applied.
     pub fn finish_job(&self, job: Job) -> Result<bool> {
-        Ok(self
-            .sql
-            .execute("DELETE FROM jobs WHERE id = ?1 AND claim = ?2", params![job.id, job.claim])?
-            == 1)
+        let sql = "DELETE FROM jobs WHERE id = ?1 AND claim = ?2";
+        let is_ours = self.sql.execute(sql, params![job.id, job.claim])? == 1;
+        if is_ours && job.kind == JobKind::Embed {
+            let sql = "UPDATE jobs SET run_at = 0 WHERE memory_id = ?1 AND run_at = ?2";
+            self.sql.execute(sql, params![job.memory.0, WAITING])?;
+        }
+        Ok(is_ours)
     }
 
     /// Gives the job back, to be run from `run_at`, with this count of failures.
@@ -116,9 +140,10 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Makes every job due now.
+    /// Makes every job due now, but for those that wait for another.
     pub(crate) fn release_all_jobs(&self) -> Result<()> {
-        self.sql.execute("UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at <> 0", &[])?;
+        let sql = "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1)";
+        self.sql.execute(sql, params![WAITING])?;
         Ok(())
     }
 

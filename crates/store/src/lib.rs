@@ -6,13 +6,22 @@
 mod candidates;
 mod chunks;
 mod codec;
+mod conflicts;
+mod counts;
+mod edges;
+mod entities;
 mod error;
+mod history;
 mod jobs;
+mod labels;
 mod memories;
 mod projects;
+mod records;
+mod sessions;
 mod settings;
 mod sql;
 mod sqlite;
+mod supersessions;
 mod tokens;
 mod vectors;
 
@@ -20,11 +29,16 @@ use std::path::Path;
 
 pub use candidates::{Candidates, Filter};
 pub use chunks::StoredChunk;
-pub use codec::Label;
+pub use conflicts::StoredConflict;
+pub use counts::ProjectTally;
+pub use edges::StoredEdge;
+pub use entities::{EntityFields, EntityKey, StoredEntity};
 pub use error::{Result, StoreError};
 pub use jobs::{Backlog, Job, JobKind};
-pub use memories::{NewMemory, ProjectTally, Record, RepeatKey};
+pub use labels::Label;
 pub use projects::{Project, ProjectKey};
+pub use records::Record;
+pub use sessions::{Caller, SessionFields, StoredSession};
 pub use tokens::{TokenHash, TokenRecord};
 pub use vectors::{ChunkVectors, ModelKey};
 
@@ -70,6 +84,11 @@ impl Store {
         writer.flush_counts()?;
         sql.commit()?;
         Ok(outcome)
+    }
+
+    /// Call after a purge, so that no file still holds the text.
+    pub fn scrub(&self) -> Result<()> {
+        self.backend.scrub()
     }
 }
 

@@ -1,137 +1,26 @@
-//! Memories and their versions. Each write here also keeps their labels and chunks in step.
+//! Writes memories. Each write here also keeps in step all that is derived from them.
 
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, ChunkKey, MemoryKey, Place};
-use lorekeep_types::{Choice, Kind, Memory, MemoryId, Text};
+use lorekeep_types::{Choice, Memory};
 
-use crate::codec::LookupKey;
-use crate::sql::{Row, in_projects, is_among, params};
-use crate::{Label, ProjectKey, Reader, Result, StoreError, Writer};
-
-/// A memory with the keys by which the store knows it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Record {
-    pub key: MemoryKey,
-    pub project: ProjectKey,
-    pub place: Option<Place>,
-    /// `at`, or that of its latest repeat.
-    pub asserted_at: Timestamp,
-    pub memory: Memory,
-}
-
-/// What makes two saves in one project the same memory.
-#[derive(Debug, Clone, Copy)]
-pub struct RepeatKey(LookupKey);
-
-pub struct NewMemory<'a> {
-    pub memory: Memory,
-    pub project: ProjectKey,
-    pub repeat_key: RepeatKey,
-    pub chunks: &'a [Chunk],
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ProjectTally {
-    pub project: ProjectKey,
-    pub live: u64,
-    pub trashed: u64,
-}
-
-const SELECT: &str =
-    "SELECT m.id, m.project_id, m.thread_id, m.position, m.asserted_at, m.public_id,
-    m.kind, m.scope, p.name, m.content, m.fields, m.pinned, m.importance, m.tier, m.version, m.at,
-    m.created_at, m.updated_at, m.deleted_at, m.delete_reason
-    FROM memories m JOIN projects p ON p.id = m.project_id";
-
-impl Reader<'_> {
-    /// Also finds one in the trash.
-    pub fn memory(&self, id: &MemoryId) -> Result<Option<Record>> {
-        let sql = format!("{SELECT} WHERE m.public_id = ?1");
-        self.sql.optional(&sql, params![id.as_str()], |row| self.read_record(row))
-    }
-
-    /// In no particular order.
-    pub fn memories(&self, keys: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<Record>> {
-        let sql = format!("{SELECT} WHERE {}", is_among("m.id", keys.into_iter().map(|key| key.0)));
-        self.sql.all(&sql, &[], |row| self.read_record(row))
-    }
-
-    /// `stated_at` is the time that the caller gave, if any: a resent message has the same.
-    pub fn repeat_key(&self, kind: Kind, text: &Text, stated_at: Option<Timestamp>) -> RepeatKey {
-        let at = stated_at.map(|at| at.to_string());
-        let mut parts =
-            vec!["repeat", kind.name(), text.title.as_deref().unwrap_or_default(), &text.content];
-        if kind == Kind::Message {
-            parts.extend(
-                [&text.thread, &text.author, &at].map(|part| part.as_deref().unwrap_or_default()),
-            );
-        }
-        // The same thing on another day is another event.
-        if kind == Kind::Event {
-            parts.extend(at.as_deref());
-        }
-        RepeatKey(self.codec.key(&parts))
-    }
-
-    pub fn repeat_of(&self, key: RepeatKey, project: ProjectKey) -> Result<Option<Record>> {
-        let sql = format!(
-            "{SELECT} WHERE m.repeat_key = ?1 AND m.project_id = ?2 AND m.deleted_at IS NULL"
-        );
-        self.sql.optional(&sql, params![&key.0, project.0], |row| self.read_record(row))
-    }
-
-    pub fn tally(&self, projects: Option<&[ProjectKey]>) -> Result<Vec<ProjectTally>> {
-        let sql = format!(
-            "SELECT project_id, COUNT(*) - COUNT(deleted_at), COUNT(deleted_at) FROM memories
-             WHERE {} GROUP BY project_id",
-            in_projects("project_id", projects)
-        );
-        self.sql.all(&sql, &[], |mut row| {
-            Ok(ProjectTally {
-                project: ProjectKey(row.int()?),
-                live: row.int()?,
-                trashed: row.int()?,
-            })
-        })
-    }
-
-    fn read_record(&self, mut row: Row<'_>) -> Result<Record> {
-        let open_text = |row: &mut Row<'_>| self.codec.open_text(row.blob()?);
-        Ok(Record {
-            key: MemoryKey(row.int()?),
-            project: ProjectKey(row.int()?),
-            place: row.place()?,
-            asserted_at: row.time()?,
-            memory: Memory {
-                id: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
-                kind: row.choice()?,
-                scope: row.choice()?,
-                project: row.nullable(open_text)?,
-                text: Text { content: open_text(&mut row)?, ..self.codec.open_json(row.blob()?)? },
-                pinned: row.flag()?,
-                importance: row.real()?,
-                tier: row.choice()?,
-                version: row.int()?,
-                at: row.time()?,
-                created_at: row.time()?,
-                updated_at: row.time()?,
-                deleted_at: row.nullable(Row::time)?,
-                delete_reason: row.nullable(open_text)?,
-            },
-        })
-    }
-}
+use crate::records::SealedFields;
+use crate::sql::params;
+use crate::{ProjectKey, Record, Result, Writer};
 
 impl Writer<'_> {
     /// Returns the record and the keys of its chunks, in order.
-    pub fn insert(&self, new: NewMemory<'_>) -> Result<(Record, Vec<ChunkKey>)> {
-        let NewMemory { memory, project, repeat_key, chunks } = new;
-        let place =
-            memory.text.thread.as_deref().map(|name| self.next_place(project, name)).transpose()?;
+    pub fn insert(
+        &self,
+        memory: Memory,
+        project: ProjectKey,
+        chunks: &[Chunk],
+    ) -> Result<(Record, Vec<ChunkKey>)> {
+        let place = self.next_place(project, &memory)?;
         let key = self.sql.one(
             "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
-                asserted_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) RETURNING id",
+                asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id",
             params![
                 memory.id.as_str(),
                 project.0,
@@ -142,51 +31,73 @@ impl Writer<'_> {
                 memory.importance,
                 memory.version,
                 memory.at,
+                memory.expires,
                 memory.created_at,
                 memory.updated_at,
                 place.map(|place| place.thread),
                 place.map(|place| place.position),
-                &repeat_key.0,
-                &self.seal_fields(&memory.text)?,
+                &self.repeat_key(&memory),
+                &self.codec.seal_fields(&SealedFields::of(&memory))?,
                 &self.codec.seal(memory.text.content.as_str()),
             ],
             |mut row| row.int().map(MemoryKey),
         )?;
         let record = Record { key, project, place, asserted_at: memory.at, memory };
-        self.add_labels(&record)?;
+        self.update_labels(None, &record)?;
+        self.update_supersessions(&[], &record)?;
         let chunks = self.add_chunks(&record, chunks)?;
         Ok((record, chunks))
     }
 
-    /// Makes `next` the current version and keeps `current` as a past one. `next` may differ only
-    /// in what a repeat can add. `chunks` replace its own, if given; returns their keys, in order.
-    pub fn amend(
-        &self,
-        current: &Record,
-        next: &Record,
-        chunks: Option<&[Chunk]>,
-    ) -> Result<Vec<ChunkKey>> {
-        let (old, new) = (&current.memory, &next.memory);
+    /// Makes `next` the current version, out of the trash, and keeps `current` as a past one.
+    /// Returns it as stored, and the keys of its chunks if they are new and so have no vectors.
+    pub fn replace(&self, current: &Record, mut next: Record) -> Result<(Record, Vec<ChunkKey>)> {
+        self.keep_version(current, next.memory.updated_at)?;
+        let old = &current.memory;
+        (next.memory.version, next.memory.deleted_at) = (old.version + 1, None);
+        next.memory.delete_reason = None;
+        let is_moved =
+            (current.project, &old.text.thread) != (next.project, &next.memory.text.thread);
+        next.place =
+            if is_moved { self.next_place(next.project, &next.memory)? } else { current.place };
+        let new = &next.memory;
         self.sql.execute(
-            "INSERT INTO past_versions (memory_id, version, recorded_at, memory) VALUES (?1, ?2, ?3, ?4)",
-            params![current.key.0, old.version, old.updated_at, &self.codec.seal_json(old)?],
-        )?;
-        self.sql.execute(
-            "UPDATE memories SET pinned = ?2, importance = ?3, version = ?4, updated_at = ?5, fields = ?6
+            "UPDATE memories SET project_id = ?2, kind = ?3, scope = ?4, pinned = ?5, importance = ?6,
+                version = ?7, at = ?8, asserted_at = ?9, expires_at = ?10, updated_at = ?11, thread_id = ?12,
+                position = ?13, repeat_key = ?14, fields = ?15, content = ?16, deleted_at = NULL,
+                delete_reason = NULL
              WHERE id = ?1",
-            params![current.key.0, new.pinned, new.importance, new.version, new.updated_at, &self.seal_fields(&new.text)?],
+            params![
+                current.key.0,
+                next.project.0,
+                new.kind.name(),
+                new.scope.name(),
+                new.pinned,
+                new.importance,
+                new.version,
+                new.at,
+                next.asserted_at,
+                new.expires,
+                new.updated_at,
+                next.place.map(|place| place.thread),
+                next.place.map(|place| place.position),
+                &self.repeat_key(new),
+                &self.codec.seal_fields(&SealedFields::of(new))?,
+                &self.codec.seal(new.text.content.as_str()),
+            ],
         )?;
-        self.sql.execute("DELETE FROM labels WHERE memory_id = ?1", params![current.key.0])?;
-        self.add_labels(next)?;
-        let Some(chunks) = chunks else { return Ok(Vec::new()) };
-        self.retire_chunks(current)?;
-        self.add_chunks(next, chunks)
+        if is_moved {
+            self.drop_thread_if_empty(current.place)?;
+        }
+        self.update_labels(Some(old), &next)?;
+        self.update_supersessions(&old.supersedes, &next)?;
+        let chunks = self.update_chunks(current, &next)?;
+        Ok((next, chunks))
     }
 
     pub fn reassert(&self, memory: MemoryKey, at: Timestamp) -> Result<()> {
         let sql = "UPDATE memories SET asserted_at = ?2 WHERE id = ?1 AND asserted_at < ?2";
-        self.sql.execute(sql, params![memory.0, at])?;
-        Ok(())
+        self.sql.execute(sql, params![memory.0, at]).map(drop)
     }
 
     pub fn trash(&self, record: &Record, now: Timestamp, reason: Option<&str>) -> Result<()> {
@@ -199,38 +110,64 @@ impl Writer<'_> {
         self.retire_chunks(record)
     }
 
-    fn seal_fields(&self, text: &Text) -> Result<Vec<u8>> {
-        let mut fields =
-            serde_json::to_value(text).map_err(|error| StoreError::Backend(error.to_string()))?;
-        if let Some(fields) = fields.as_object_mut() {
-            let is_empty = |value: &serde_json::Value| {
-                value.is_null()
-                    || value.as_array().is_some_and(Vec::is_empty)
-                    || value.as_object().is_some_and(|object| object.is_empty())
-            };
-            fields.retain(|name, value| name != "content" && !is_empty(value));
+    /// Erases the memory with all its versions, and everything that was derived from them.
+    pub fn purge(&self, record: &Record) -> Result<()> {
+        let mut about = Vec::new();
+        self.each_past_version(record.key, |past| about.extend(past.memory.text.about))?;
+        self.retire_chunks(record)?;
+        self.cancel_jobs(record.key)?;
+        for sql in [
+            "DELETE FROM vectors WHERE chunk_id IN (SELECT id FROM chunks WHERE memory_id = ?1)",
+            "DELETE FROM chunks WHERE memory_id = ?1",
+            "DELETE FROM labels WHERE memory_id = ?1",
+            "DELETE FROM past_versions WHERE memory_id = ?1",
+            "DELETE FROM supersessions WHERE old_id = ?1 OR new_id = ?1",
+            "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1",
+            "DELETE FROM memories WHERE id = ?1",
+        ] {
+            self.sql.execute(sql, params![record.key.0])?;
         }
-        self.codec.seal_json(&fields)
+        self.drop_thread_if_empty(record.place)?;
+        about.iter().chain(&record.memory.text.about).try_for_each(|name| self.drop_if_orphan(name))
     }
 
-    fn add_labels(&self, record: &Record) -> Result<()> {
-        let text = &record.memory.text;
-        for label in Label::all(&text.tags, &text.metadata) {
-            self.sql.execute(
-                "INSERT INTO labels (label_key, memory_id) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
-                params![&self.codec.label_key(&label), record.key.0],
-            )?;
+    /// Puts it in another project as if it had always been there.
+    pub(crate) fn relocate(&self, record: Record, project: ProjectKey) -> Result<()> {
+        self.retire_chunks(&record)?;
+        let place = self.next_place(project, &record.memory)?;
+        self.sql.execute(
+            "UPDATE memories SET project_id = ?2, thread_id = ?3, position = ?4 WHERE id = ?1",
+            params![
+                record.key.0,
+                project.0,
+                place.map(|place| place.thread),
+                place.map(|place| place.position)
+            ],
+        )?;
+        match record.memory.deleted_at {
+            Some(_) => Ok(()),
+            None => self.revive_chunks(&Record { project, place, ..record }),
         }
-        Ok(())
     }
 
-    fn next_place(&self, project: ProjectKey, thread: &str) -> Result<Place> {
-        self.sql.one(
+    /// `None` for a memory that is in no thread.
+    fn next_place(&self, project: ProjectKey, memory: &Memory) -> Result<Option<Place>> {
+        let Some(thread) = &memory.text.thread else { return Ok(None) };
+        self.sql.optional(
             "INSERT INTO threads (project_id, name_key, messages) VALUES (?1, ?2, 1)
              ON CONFLICT (project_id, name_key) DO UPDATE SET messages = threads.messages + 1
              RETURNING id, messages - 1",
             params![project.0, &self.codec.key(&["thread", thread])],
             |mut row| Ok(Place { thread: row.int()?, position: row.int()? }),
         )
+    }
+
+    fn drop_thread_if_empty(&self, place: Option<Place>) -> Result<()> {
+        let Some(Place { thread, .. }) = place else { return Ok(()) };
+        self.sql.execute(
+            "DELETE FROM threads WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM memories WHERE thread_id = ?1)",
+            params![thread],
+        )?;
+        Ok(())
     }
 }

@@ -1,8 +1,11 @@
 //! Projects, by name and by the identity of a folder.
 
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+
 use crate::codec::LookupKey;
-use crate::sql::{Row, params};
-use crate::{Reader, Result, Writer};
+use crate::sql::{Row, Value, params};
+use crate::{EntityKey, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ProjectKey(pub(crate) i64);
@@ -15,38 +18,64 @@ impl ProjectKey {
 pub struct Project {
     pub key: ProjectKey,
     pub name: String,
+    pub description: Option<String>,
+    pub persistent: bool,
+    pub created_at: Timestamp,
+    pub deleted_at: Option<Timestamp>,
 }
 
 impl Reader<'_> {
-    /// Oldest first, without the global scope.
+    /// Oldest first, with those in the trash and without the global scope.
     pub fn projects(&self) -> Result<Vec<Project>> {
-        self.sql.all("SELECT id, name FROM projects WHERE id <> 0 ORDER BY id", &[], |row| {
-            self.read_project(row)
-        })
+        self.projects_where("id <> 0 ORDER BY id", &[])
     }
 
-    /// Ignores case.
+    /// `None` for the global scope.
+    pub fn project(&self, key: ProjectKey) -> Result<Option<Project>> {
+        Ok(self.projects_where("id <> 0 AND id = ?1", params![key.0])?.pop())
+    }
+
+    /// Ignores case, and the trash.
     pub fn project_named(&self, name: &str) -> Result<Option<Project>> {
-        let sql = "SELECT id, name FROM projects WHERE name_key = ?1";
-        self.sql.optional(sql, params![&self.project_name_key(name)], |row| self.read_project(row))
+        Ok(self.projects_where("name_key = ?1", params![&self.project_name_key(name)])?.pop())
     }
 
+    /// Ignores the trash.
     pub fn project_identified_by(&self, identity: &str) -> Result<Option<Project>> {
-        self.sql.optional(
-            "SELECT p.id, p.name FROM project_identities i JOIN projects p ON p.id = i.project_id
-             WHERE i.identity_key = ?1",
-            params![&self.identity_key(identity)],
-            |row| self.read_project(row),
-        )
+        let condition = "deleted_at IS NULL
+            AND id IN (SELECT project_id FROM project_identities WHERE identity_key = ?1) ORDER BY id";
+        Ok(self.projects_where(condition, params![&self.identity_key(identity)])?.pop())
     }
 
-    pub fn has_identity(&self, project: ProjectKey) -> Result<bool> {
-        let sql = "SELECT 1 FROM project_identities WHERE project_id = ?1 LIMIT 1";
-        Ok(self.sql.optional(sql, params![project.0], |_| Ok(()))?.is_some())
+    pub fn identities(&self, project: ProjectKey) -> Result<Vec<String>> {
+        let sql = "SELECT identity FROM project_identities WHERE project_id = ?1";
+        let mut identities =
+            self.sql.all(sql, params![project.0], |mut row| self.codec.open_text(row.blob()?))?;
+        identities.sort();
+        Ok(identities)
     }
 
-    fn read_project(&self, mut row: Row<'_>) -> Result<Project> {
-        Ok(Project { key: ProjectKey(row.int()?), name: self.codec.open_text(row.blob()?)? })
+    /// In the order of saving, with those in the trash.
+    pub fn memories_in(&self, project: ProjectKey) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT id FROM memories WHERE project_id = ?1 ORDER BY id";
+        self.sql.memory_keys(sql, params![project.0])
+    }
+
+    fn projects_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Project>> {
+        let sql = format!(
+            "SELECT id, name, description, persistent, created_at, deleted_at FROM projects WHERE {condition}"
+        );
+        let open_text = |row: &mut Row<'_>| self.codec.open_text(row.blob()?);
+        self.sql.all(&sql, params, |mut row| {
+            Ok(Project {
+                key: ProjectKey(row.int()?),
+                name: open_text(&mut row)?,
+                description: row.nullable(open_text)?,
+                persistent: row.flag()?,
+                created_at: row.time()?,
+                deleted_at: row.nullable(Row::time)?,
+            })
+        })
     }
 
     fn project_name_key(&self, name: &str) -> LookupKey {
@@ -59,19 +88,86 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn create_project(&self, name: &str) -> Result<Project> {
-        self.sql.one(
-            "INSERT INTO projects (name_key, name) VALUES (?1, ?2) RETURNING id, name",
-            params![&self.project_name_key(name), &self.codec.seal(name)],
-            |row| self.read_project(row),
-        )
+    pub fn create_project(&self, name: &str, now: Timestamp) -> Result<Project> {
+        let key = self.sql.one(
+            "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3) RETURNING id",
+            params![&self.project_name_key(name), &self.codec.seal(name), now],
+            |mut row| row.int().map(ProjectKey),
+        )?;
+        let name = name.to_owned();
+        Ok(Project {
+            key,
+            name,
+            description: None,
+            persistent: false,
+            created_at: now,
+            deleted_at: None,
+        })
+    }
+
+    /// Unless it is in the trash, no other project may have its name.
+    pub fn update_project(&self, project: &Project) -> Result<()> {
+        let name_key = project.deleted_at.is_none().then(|| self.project_name_key(&project.name));
+        let description = project.description.as_deref().map(|text| self.codec.seal(text));
+        self.sql.execute(
+            "UPDATE projects SET name_key = ?2, name = ?3, description = ?4, persistent = ?5, deleted_at = ?6
+             WHERE id = ?1",
+            params![
+                project.key.0,
+                name_key.as_ref(),
+                &self.codec.seal(project.name.as_str()),
+                description.as_ref(),
+                project.persistent,
+                project.deleted_at
+            ],
+        )?;
+        Ok(())
     }
 
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
         self.sql.execute(
-            "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)",
+            "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)
+             ON CONFLICT DO NOTHING",
             params![&self.identity_key(identity), project.0, &self.codec.seal(identity)],
         )?;
         Ok(())
+    }
+
+    /// Moves all that `from` holds, history included, and then removes it.
+    pub fn merge_project(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
+        self.each_memory(&self.memories_in(from)?, |record| self.relocate(record, into))?;
+        self.move_edges_to_project(from, into)?;
+        self.move_entities(from, into)?;
+        for table in ["past_versions", "sessions"] {
+            let sql = format!("UPDATE {table} SET project_id = ?2 WHERE project_id = ?1");
+            self.sql.execute(&sql, params![from.0, into.0])?;
+        }
+        self.identities(from)?.iter().try_for_each(|identity| self.add_identity(into, identity))?;
+        self.remove_emptied(from)
+    }
+
+    /// Erases it and all that it holds. A memory that was moved out of it keeps its history.
+    pub fn purge_project(&self, project: ProjectKey) -> Result<()> {
+        self.each_memory(&self.memories_in(project)?, |record| self.purge(&record))?;
+        let sql = "SELECT id FROM entities WHERE project_id = ?1";
+        let entities = self.sql.all(sql, params![project.0], |mut row| row.int().map(EntityKey))?;
+        entities.into_iter().try_for_each(|entity| self.delete_entity(entity))?;
+        self.sql.execute(
+            "UPDATE past_versions SET project_id = (SELECT project_id FROM memories WHERE id = memory_id)
+             WHERE project_id = ?1",
+            params![project.0],
+        )?;
+        self.remove_emptied(project)
+    }
+
+    fn remove_emptied(&self, project: ProjectKey) -> Result<()> {
+        self.flush_counts()?;
+        for table in ["edges", "sessions", "threads", "project_identities"] {
+            self.sql.execute(
+                &format!("DELETE FROM {table} WHERE project_id = ?1"),
+                params![project.0],
+            )?;
+        }
+        self.sql.execute("DELETE FROM projects WHERE id = ?1", params![project.0]).map(drop)
     }
 }

@@ -14,6 +14,8 @@ use crate::{ModelKey, ProjectKey, Result, StoreError};
 pub(crate) trait Backend: Send + Sync {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>>;
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>>;
+    /// Drops what copies of deleted rows the database still holds, as far as it can.
+    fn scrub(&self) -> Result<()>;
 }
 
 /// Rolls back when dropped.
@@ -48,7 +50,11 @@ pub(crate) enum IndexChange {
         facts: ChunkFacts,
         term_keys: Vec<i64>,
     },
-    RetireChunk(ChunkKey),
+    RetireChunk {
+        chunk: ChunkKey,
+        project: ProjectKey,
+        term_keys: Vec<i64>,
+    },
     AddVector {
         model: ModelKey,
         chunk: ChunkKey,
@@ -65,6 +71,8 @@ pub(crate) struct ChunkFacts {
     pub(crate) project: ProjectKey,
     pub(crate) kind: Kind,
     pub(crate) at: i64,
+    /// `i64::MAX` for never.
+    pub(crate) expires_at: i64,
     pub(crate) place: Option<Place>,
     pub(crate) length: u16,
 }
@@ -75,11 +83,44 @@ pub(crate) struct Admission {
     pub(crate) projects: Option<Vec<ProjectKey>>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) at: std::ops::RangeInclusive<i64>,
+    /// What has expired by then is left out.
+    pub(crate) now: i64,
     pub(crate) only: Option<HashSet<MemoryKey>>,
     pub(crate) except: HashSet<MemoryKey>,
 }
 
+impl Admission {
+    /// The same test in SQL, for `memories m`. It does not look at the trash.
+    pub(crate) fn condition(&self) -> String {
+        let among = |keys: &HashSet<MemoryKey>| is_among("m.id", keys.iter().map(|key| key.0));
+        // A few known ids are found faster than through their project.
+        let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
+        let mut conditions = vec![in_projects(project, self.projects.as_deref())];
+        conditions.extend(self.only.as_ref().map(among));
+        if !self.except.is_empty() {
+            conditions.push(format!("NOT ({})", among(&self.except)));
+        }
+        if !self.kinds.is_empty() {
+            let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
+            conditions.push(format!("m.kind IN ('{}')", kinds.join("', '")));
+        }
+        if self.at != (i64::MIN..=i64::MAX) {
+            conditions.push(format!("m.at BETWEEN {} AND {}", self.at.start(), self.at.end()));
+        }
+        conditions.push(format!("(m.expires_at IS NULL OR m.expires_at > {})", self.now));
+        conditions.join(" AND ")
+    }
+}
+
 impl dyn Transaction + '_ {
+    pub(crate) fn count(&self, sql: &str, params: &[Value<'_>]) -> Result<u64> {
+        self.one(sql, params, |mut row| row.int())
+    }
+
+    pub(crate) fn memory_keys(&self, sql: &str, params: &[Value<'_>]) -> Result<Vec<MemoryKey>> {
+        self.all(sql, params, |mut row| row.int().map(MemoryKey))
+    }
+
     pub(crate) fn all<T>(
         &self,
         sql: &str,
@@ -120,6 +161,14 @@ pub(crate) fn is_among(column: &str, keys: impl IntoIterator<Item = i64>) -> Str
 pub(crate) fn in_projects(column: &str, projects: Option<&[ProjectKey]>) -> String {
     projects
         .map_or_else(|| "1 = 1".to_owned(), |keys| is_among(column, keys.iter().map(|key| key.0)))
+}
+
+/// As [`in_projects`], for what has no trash of its own: it is hidden while its project is in it.
+pub(crate) fn in_live_projects(column: &str, projects: Option<&[ProjectKey]>) -> String {
+    format!(
+        "{} AND {column} NOT IN (SELECT id FROM projects WHERE deleted_at IS NOT NULL)",
+        in_projects(column, projects)
+    )
 }
 
 #[derive(Debug, Clone, Copy)]

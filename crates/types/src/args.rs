@@ -1,17 +1,26 @@
 //! Reads arguments as agents really send them: numbers in strings, lists as comma-separated or
 //! JSON text, any case, and `null` or `""` for what is absent.
 
-use std::ops::RangeInclusive;
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::param::Shape;
+use crate::requests::Request;
 use crate::time::{self, Edge};
-use crate::{Choice, Error, Object, Param, Result, did_you_mean, limits, quoted};
+use crate::{Choice, Error, MemoryId, Object, Param, Result, did_you_mean, limits, quoted};
 
-pub(crate) struct Args(Object);
+pub(crate) struct Args {
+    given: Object,
+    params: Vec<Param>,
+}
 
 impl Args {
+    pub(crate) fn of<R: Request>(arguments: Value) -> Result<Self> {
+        Self::new(arguments, &R::params())
+    }
+
     /// Refuses unknown names, since ignoring one would silently drop what the caller meant.
     pub(crate) fn new(arguments: Value, params: &[Param]) -> Result<Self> {
         let mut object = match arguments {
@@ -20,20 +29,25 @@ impl Args {
             other => return Err(wrong("The arguments", "a JSON object", &other)),
         };
         object.retain(|_, value| !value.is_null());
-        let names = || params.iter().map(Param::name);
+        let names = || params.iter().map(|param| param.name);
         if let Some(unknown) = object.keys().find(|key| !names().any(|name| name == *key)) {
+            let known = match params {
+                [] => "There are none".to_owned(),
+                _ => format!("The arguments are: {}", names().collect::<Vec<_>>().join(", ")),
+            };
+            let hint = did_you_mean(unknown, names());
             return Err(Error::invalid(format!(
-                "Unknown argument {}.{} The arguments are: {}.",
-                quoted(unknown),
-                did_you_mean(unknown, names()),
-                names().collect::<Vec<_>>().join(", ")
+                "Unknown argument {}.{hint} {known}.",
+                quoted(unknown)
             )));
         }
-        Ok(Self(object))
+        Ok(Self { given: object, params: params.to_vec() })
     }
 
     pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
-        self.0.swap_remove(name).filter(|value| value.as_str().is_none_or(|s| !s.trim().is_empty()))
+        self.given
+            .swap_remove(name)
+            .filter(|value| value.as_str().is_none_or(|s| !s.trim().is_empty()))
     }
 
     /// Text exactly as it was sent.
@@ -49,8 +63,20 @@ impl Args {
         self.take(name).map(|value| into_name(name, value)).transpose()
     }
 
+    pub(crate) fn required_name(&mut self, name: &str, fix: &str) -> Result<String> {
+        self.name(name)?.ok_or_else(|| missing(name, fix))
+    }
+
+    pub(crate) fn path(&mut self, name: &str) -> Result<Option<String>> {
+        self.take(name).map(|value| into_line(name, value, limits::PATH_BYTES)).transpose()
+    }
+
     /// Names, without blanks or repeats.
     pub(crate) fn names(&mut self, name: &str) -> Result<Option<Vec<String>>> {
+        self.names_up_to(name, limits::TAGS)
+    }
+
+    pub(crate) fn names_up_to(&mut self, name: &str, most: usize) -> Result<Option<Vec<String>>> {
         let items = match self.take(name) {
             None => return Ok(None),
             Some(Value::Array(items)) => items,
@@ -58,21 +84,28 @@ impl Args {
                 .unwrap_or_else(|_| text.split(',').map(Value::from).collect()),
             Some(other) => return Err(wrong(name, "a list of strings", &other)),
         };
-        let (count, mut names) = (items.len(), Vec::<String>::new());
+        let (count, mut names, mut seen) = (items.len(), Vec::new(), HashSet::new());
         for item in items.into_iter().filter(|item| !item.is_null()) {
             let item = into_name(&format!("Each of {name}"), item)?;
-            let folded = item.to_lowercase();
-            if !item.is_empty() && !names.iter().any(|seen| seen.to_lowercase() == folded) {
+            if !item.is_empty() && seen.insert(item.to_lowercase()) {
                 names.push(item);
             }
-            if names.len() > limits::TAGS {
+            if names.len() > most {
                 return Err(Error::invalid(format!(
-                    "{name} has {count} entries; the limit is {}. Send fewer.",
-                    limits::TAGS
+                    "{name} has {count} entries; the limit is {most}. Send fewer."
                 )));
             }
         }
         Ok(Some(names))
+    }
+
+    pub(crate) fn id(&mut self) -> Result<MemoryId> {
+        self.required_name("id", "Pass an id from a recall result.")?.parse()
+    }
+
+    pub(crate) fn ids(&mut self, name: &str, most: usize) -> Result<Option<Vec<MemoryId>>> {
+        let parse = |ids: Vec<String>| ids.iter().map(|id| id.parse()).collect();
+        self.names_up_to(name, most)?.map(parse).transpose()
     }
 
     pub(crate) fn choice<T: Choice>(&mut self, name: &str) -> Result<Option<T>> {
@@ -86,34 +119,37 @@ impl Args {
     }
 
     pub(crate) fn flag(&mut self, name: &str) -> Result<bool> {
-        let Some(value) = self.take(name) else { return Ok(false) };
+        Ok(self.maybe_flag(name)?.unwrap_or_default())
+    }
+
+    pub(crate) fn maybe_flag(&mut self, name: &str) -> Result<Option<bool>> {
+        let Some(value) = self.take(name) else { return Ok(None) };
         match into_text(value.clone()).unwrap_or_default().trim().to_lowercase().as_str() {
-            "true" | "yes" | "1" => Ok(true),
-            "false" | "no" | "0" => Ok(false),
+            "true" | "yes" | "1" => Ok(Some(true)),
+            "false" | "no" | "0" => Ok(Some(false)),
             _ => Err(wrong(name, "true or false", &value)),
         }
     }
 
-    pub(crate) fn number(&mut self, name: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+    pub(crate) fn share(&mut self, name: &str) -> Result<Option<f64>> {
         let Some(value) = self.take(name) else { return Ok(None) };
-        let rule = || format!("a number from {} to {}", range.start(), range.end());
-        let number = as_number(&value).filter(|number| range.contains(number));
-        number.map(Some).ok_or_else(|| wrong(name, &rule(), &value))
+        let number = as_number(&value).filter(|number| (0.0..=1.0).contains(number));
+        number.map(Some).ok_or_else(|| wrong(name, "a number from 0 to 1", &value))
     }
 
-    pub(crate) fn count(
-        &mut self,
-        name: &str,
-        range: RangeInclusive<usize>,
-    ) -> Result<Option<usize>> {
+    /// Within the bounds that its parameter declares.
+    pub(crate) fn count(&mut self, name: &str) -> Result<Option<usize>> {
         let Some(value) = self.take(name) else { return Ok(None) };
-        let rule = || format!("a whole number from {} to {}", range.start(), range.end());
+        let (least, most) = match self.params.iter().find(|param| param.name == name) {
+            Some(&Param { shape: Shape::Count(least, most), .. }) => (least, most),
+            _ => (0, usize::MAX),
+        };
         as_number(&value)
             .filter(|number| number.fract() == 0.0 && *number >= 0.0)
             .map(|number| number as usize)
-            .filter(|count| range.contains(count))
+            .filter(|count| (least..=most).contains(count))
             .map(Some)
-            .ok_or_else(|| wrong(name, &rule(), &value))
+            .ok_or_else(|| wrong(name, &format!("a whole number from {least} to {most}"), &value))
     }
 
     pub(crate) fn time(&mut self, name: &str, edge: Edge) -> Result<Option<Timestamp>> {
@@ -123,11 +159,11 @@ impl Args {
         time.map(Some).ok_or_else(|| wrong(name, RULE, &value))
     }
 
-    pub(crate) fn object(&mut self, name: &str) -> Result<Object> {
-        let Some(value) = self.take(name) else { return Ok(Object::new()) };
+    pub(crate) fn object(&mut self, name: &str) -> Result<Option<Object>> {
+        let Some(value) = self.take(name) else { return Ok(None) };
         let decoded = value.as_str().and_then(|text| serde_json::from_str(text).ok());
         match decoded.unwrap_or(value) {
-            Value::Object(object) => Ok(object),
+            Value::Object(object) => Ok(Some(object)),
             other => Err(wrong(name, r#"a JSON object like {"ticket": "OPS-12"}"#, &other)),
         }
     }
@@ -156,9 +192,13 @@ fn into_text(value: Value) -> Result<String, Value> {
 }
 
 fn into_name(name: &str, value: Value) -> Result<String> {
+    into_line(name, value, limits::NAME_BYTES)
+}
+
+fn into_line(name: &str, value: Value, limit: usize) -> Result<String> {
     let text = into_text(value).map_err(|value| wrong(name, "a string", &value))?;
     let text = text.trim();
-    limits::check_size(name, text.len(), limits::NAME_BYTES, "Shorten it.")?;
+    limits::check_size(name, text.len(), limit, "Shorten it.")?;
     if text.chars().any(|c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
         return Err(wrong(name, "one line without control characters", &text.into()));
     }

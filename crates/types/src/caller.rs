@@ -1,5 +1,8 @@
 //! What a caller may do, and what its connection says about it.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::choice::choice;
 
 choice! {
@@ -18,9 +21,41 @@ choice! {
 pub struct Labels {
     /// The identity of the caller's working folder: a git remote, a path, or a project's name.
     pub project: Option<String>,
+    /// The top folder of its git worktree, if it is in one.
+    pub root: Option<String>,
+    /// Its working folder: absolute, or relative to the project's top.
+    pub path: Option<String>,
+    pub client: Option<String>,
+    pub user: Option<String>,
+    pub device: Option<String>,
+    /// The same for all calls of one conversation.
+    pub session: Option<String>,
 }
 
 impl Labels {
-    /// Carries [`Labels::project`], percent-encoded.
-    pub const PROJECT_HEADER: &str = "lorekeep-project";
+    /// Each with the header that carries it, percent-encoded.
+    pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 7] {
+        [
+            ("lorekeep-project", &mut self.project),
+            ("lorekeep-root", &mut self.root),
+            ("lorekeep-path", &mut self.path),
+            ("lorekeep-client", &mut self.client),
+            ("lorekeep-user", &mut self.user),
+            ("lorekeep-device", &mut self.device),
+            ("lorekeep-session", &mut self.session),
+        ]
+    }
+}
+
+/// Who wrote something. Only `token` is vouched for; the rest is what the connection said.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Provenance {
+    pub user: Option<String>,
+    pub device: Option<String>,
+    pub client: Option<String>,
+    /// The token's name.
+    pub token: Option<String>,
+    /// The id of the session that was open.
+    pub session: Option<String>,
 }

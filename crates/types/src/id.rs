@@ -3,26 +3,32 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, quoted};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
 #[serde(try_from = "String")]
 pub struct MemoryId(String);
 
 impl MemoryId {
-    /// Spells 60 random bits without the letters that people misread.
     pub fn from_random(bits: u64) -> Self {
-        const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-        // The leading letter keeps clients and spreadsheets from reading an id as a number.
-        let symbols = (0..12).map(|i| char::from(ALPHABET[(bits >> (5 * i)) as usize % 32]));
-        Self(std::iter::once('m').chain(symbols).collect())
+        Self(spelled_id('m', bits))
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// Spells 60 random bits without the letters that people misread. The leading letter keeps clients
+/// and spreadsheets from reading an id as a number.
+pub fn spelled_id(letter: char, bits: u64) -> String {
+    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    let symbols = (0..12).map(|i| char::from(ALPHABET[(bits >> (5 * i)) as usize % 32]));
+    std::iter::once(letter).chain(symbols).collect()
 }
 
 impl FromStr for MemoryId {

@@ -6,26 +6,25 @@
 mod args;
 mod caller;
 mod choice;
+pub mod details;
 mod error;
 mod id;
 pub mod limits;
 mod memory;
 mod param;
+pub mod path;
 mod replies;
 pub mod requests;
 mod suggest;
 mod time;
 
-pub use caller::{Labels, Permission};
+pub use caller::{Labels, Permission, Provenance};
 pub use choice::Choice;
 pub use error::{Error, ErrorCode, Result, quoted};
-pub use id::MemoryId;
-pub use memory::{Kind, Memory, Scope, Text, Tier};
-pub use param::{Param, json_schema};
-pub use replies::{
-    Forgotten, Health, Hit, IssuedToken, ModelStatus, ProjectCount, Recalled, SaveStatus, Saved,
-    SignalShare, Similar, Stats, TokenInfo,
-};
+pub use id::{MemoryId, spelled_id};
+pub use memory::{Kind, Memory, Scope, Text, Tier, add_new, check_metadata};
+pub use param::{Param, Shape, full_schema, tool_schema};
+pub use replies::*;
 pub use suggest::{closest, did_you_mean};
 
 /// A JSON object.
@@ -33,3 +32,6 @@ pub type Object = serde_json::Map<String, serde_json::Value>;
 
 /// The name that stands for "no project" wherever a project is named.
 pub const GLOBAL: &str = "global";
+
+/// The name that stands for every project where memories are read.
+pub const EVERY_PROJECT: &str = "*";

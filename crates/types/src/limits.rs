@@ -11,10 +11,13 @@ pub const METADATA_BYTES: usize = 64 * KIB;
 pub const METADATA_DEPTH: usize = 32;
 pub const QUERY_BYTES: usize = 8 * KIB;
 pub const TITLE_BYTES: usize = KIB;
-/// A tag, keyword, author, thread, source, project or token name.
+pub const PATH_BYTES: usize = 4 * KIB;
+/// A tag, keyword, author, thread, source, project, entity or token name.
 pub const NAME_BYTES: usize = 512;
-/// Tags on one memory, and likewise keywords.
+/// Tags on one memory; likewise keywords, `about`, `supersedes`, and an entity's new aliases.
 pub const TAGS: usize = 64;
+/// Of an agent configuration.
+pub const TOOLS: usize = 512;
 /// Quoted phrases and exclusions in one query.
 pub const PHRASES: usize = 16;
 pub const BATCH: usize = 1000;

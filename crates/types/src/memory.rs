@@ -1,11 +1,13 @@
 //! A memory and its parts.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::choice::choice;
-use crate::{Error, MemoryId, Object, Result, limits};
+use crate::time::Time;
+use crate::{Error, MemoryId, Object, Provenance, Result, limits};
 
 choice! {
     #[derive(Default)]
@@ -30,7 +32,7 @@ choice! {
 
 choice! {
     /// Where a memory applies.
-    Scope { Global = "global", Project = "project" }
+    Scope { Global = "global", Project = "project", File = "file" }
 }
 
 choice! {
@@ -39,14 +41,19 @@ choice! {
 }
 
 /// All the free text of a memory.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Text {
     pub content: String,
     pub title: Option<String>,
     pub tags: Vec<String>,
     pub keywords: Vec<String>,
+    /// The file or folder that it applies to: from the project's top, or else absolute.
+    pub path: Option<String>,
+    /// The names of entities.
+    pub about: Vec<String>,
     pub metadata: Object,
+    pub details: Object,
     pub author: Option<String>,
     pub thread: Option<String>,
     pub source: Option<String>,
@@ -55,28 +62,40 @@ pub struct Text {
 impl Text {
     /// What is indexed with every chunk, besides its part of the content.
     pub fn headings(&self) -> impl Iterator<Item = &str> {
+        let details = ["language", "system_prompt"].map(|name| self.details.get(name));
         self.author
             .iter()
             .chain(&self.title)
             .chain(&self.tags)
             .chain(&self.keywords)
+            .chain(&self.path)
+            .chain(&self.about)
             .map(String::as_str)
+            .chain(details.into_iter().filter_map(|value| value?.as_str()))
     }
 
     pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
         self.headings().chain([self.content.as_str()])
     }
 
-    /// Takes in the tags, keywords and metadata of a repeat of this memory.
+    /// Whether an embedder would be given the same for both.
+    pub fn embeds_like(&self, other: &Self) -> bool {
+        (&self.content, &self.title, &self.author, &self.keywords)
+            == (&other.content, &other.title, &other.author, &other.keywords)
+    }
+
+    /// Takes in the tags, keywords, entities and metadata of a repeat of this memory.
     pub fn absorb(&mut self, repeat: &Self) -> Result<()> {
         add_new("tags", &mut self.tags, &repeat.tags)?;
         add_new("keywords", &mut self.keywords, &repeat.keywords)?;
+        add_new("entities", &mut self.about, &repeat.about)?;
         self.metadata.extend(repeat.metadata.clone());
-        check_metadata(&self.metadata)
+        check_metadata("metadata", &self.metadata)
     }
 }
 
-fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<()> {
+/// Adds those that `names` lacks in any case.
+pub fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<()> {
     for name in more {
         if !names.iter().any(|known| known.to_lowercase() == name.to_lowercase()) {
             names.push(name.clone());
@@ -84,8 +103,7 @@ fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<()> {
     }
     if names.len() > limits::TAGS {
         return Err(Error::invalid(format!(
-            "This memory is already saved, and these {what} would give it {}; the limit is {}. \
-             Send fewer.",
+            "With these, a memory would have {} {what}; the limit is {}. Send fewer.",
             names.len(),
             limits::TAGS
         )));
@@ -93,7 +111,7 @@ fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn check_metadata(metadata: &Object) -> Result<()> {
+pub fn check_metadata(name: &str, metadata: &Object) -> Result<()> {
     fn depth(value: &Value) -> usize {
         match value {
             Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
@@ -104,15 +122,15 @@ pub(crate) fn check_metadata(metadata: &Object) -> Result<()> {
     let depth = 1 + metadata.values().map(depth).max().unwrap_or(0);
     if depth > limits::METADATA_DEPTH {
         return Err(Error::invalid(format!(
-            "metadata is nested {depth} deep; the limit is {}. Flatten it.",
+            "{name} is nested {depth} deep; the limit is {}. Flatten it.",
             limits::METADATA_DEPTH
         )));
     }
     let bytes = serde_json::to_vec(metadata).map_or(0, |json| json.len());
-    limits::check_size("metadata", bytes, limits::METADATA_BYTES, "Move long text to content.")
+    limits::check_size(name, bytes, limits::METADATA_BYTES, "Save long text as content.")
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Memory {
     pub id: MemoryId,
     pub kind: Kind,
@@ -125,10 +143,83 @@ pub struct Memory {
     pub tier: Tier,
     pub version: u32,
     /// When it happened.
+    #[schemars(with = "Time")]
     pub at: Timestamp,
+    /// It is hidden from then on.
+    #[schemars(with = "Option<Time>")]
+    pub expires: Option<Timestamp>,
+    /// The memories that it replaces.
+    pub supersedes: Vec<MemoryId>,
+    #[schemars(with = "Time")]
     pub created_at: Timestamp,
+    /// When this version was recorded.
+    #[schemars(with = "Time")]
     pub updated_at: Timestamp,
+    #[serde(flatten)]
+    pub created_by: Provenance,
+    /// Who wrote this version, unless it is the first.
+    pub updated_by: Option<Provenance>,
     /// Set while it is in the trash.
+    #[schemars(with = "Option<Time>")]
     pub deleted_at: Option<Timestamp>,
     pub delete_reason: Option<String>,
+}
+
+impl Memory {
+    pub const DEFAULT_IMPORTANCE: f64 = 0.5;
+
+    /// A first version with nothing said of it but its text.
+    pub fn new(id: MemoryId, text: Text, now: Timestamp) -> Self {
+        Self {
+            id,
+            kind: Kind::default(),
+            scope: Scope::Global,
+            project: None,
+            text,
+            pinned: false,
+            importance: Self::DEFAULT_IMPORTANCE,
+            tier: Tier::Working,
+            version: 1,
+            at: now,
+            expires: None,
+            supersedes: Vec::new(),
+            created_at: now,
+            updated_at: now,
+            created_by: Provenance::default(),
+            updated_by: None,
+            deleted_at: None,
+            delete_reason: None,
+        }
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|expires| expires <= now)
+    }
+
+    /// The names of the fields that a person could have changed, and in which the two differ.
+    pub fn differences(&self, other: &Self) -> Vec<String> {
+        let (ours, theirs) = (&self.text, &other.text);
+        let are_equal = [
+            ("content", ours.content == theirs.content),
+            ("title", ours.title == theirs.title),
+            ("kind", self.kind == other.kind),
+            ("tags", ours.tags == theirs.tags),
+            ("keywords", ours.keywords == theirs.keywords),
+            ("project", self.project == other.project),
+            ("scope", self.scope == other.scope),
+            ("path", ours.path == theirs.path),
+            ("at", self.at == other.at),
+            ("expires", self.expires == other.expires),
+            ("pinned", self.pinned == other.pinned),
+            ("importance", self.importance == other.importance),
+            ("supersedes", self.supersedes == other.supersedes),
+            ("about", ours.about == theirs.about),
+            ("metadata", ours.metadata == theirs.metadata),
+            ("details", ours.details == theirs.details),
+            ("author", ours.author == theirs.author),
+            ("thread", ours.thread == theirs.thread),
+            ("source", ours.source == theirs.source),
+        ];
+        are_equal.into_iter().filter(|(_, same)| !same).map(|(name, _)| name.to_owned()).collect()
+    }
 }

@@ -3,6 +3,14 @@
 use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 
+const YEAR_ZERO: i64 = -62_167_219_200;
+
+/// Stands in for a `Timestamp` in schemas.
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, description = "", extend("format" = "date-time"))]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct Time(String);
+
 /// Which instant a whole day or month stands for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Edge {
@@ -32,8 +40,10 @@ pub(crate) fn parse(text: &str, edge: Edge) -> Option<Timestamp> {
 
 fn instant(text: &str) -> Option<Timestamp> {
     let time = text.parse().ok().or_else(|| utc(text.parse().ok()?))?;
-    // The store keeps microseconds.
-    Timestamp::from_microsecond(time.as_microsecond()).ok()
+    // The store keeps microseconds, and RFC 3339 cannot write a year before 0.
+    Timestamp::from_microsecond(time.as_microsecond())
+        .ok()
+        .filter(|time| time.as_second() >= YEAR_ZERO)
 }
 
 fn utc(time: DateTime) -> Option<Timestamp> {

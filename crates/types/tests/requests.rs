@@ -13,7 +13,7 @@ fn refusal<R: Request + std::fmt::Debug>(arguments: Value) -> String {
 #[test]
 fn loose_spellings_mean_the_same_as_strict_ones() {
     let strict = Recall::parse(json!({"tags": ["tea", "oolong"], "limit": 5, "kind": "decision"}));
-    assert_eq!(strict.as_ref().unwrap().kinds, [Kind::Decision]);
+    assert_eq!(strict.as_ref().unwrap().filters.kinds, [Kind::Decision]);
     for tags in
         [json!("tea, oolong"), json!(r#"["tea","oolong"]"#), json!(["tea", " oolong", "Tea", ""])]
     {
@@ -33,7 +33,7 @@ fn content_is_kept_exactly_as_sent() {
 fn a_day_or_month_as_until_includes_all_of_it() {
     let range = |since: &str, until: &str| {
         let request = Recall::parse(json!({"since": since, "until": until})).unwrap();
-        format!("{} {}", request.since.unwrap(), request.until.unwrap())
+        format!("{} {}", request.filters.since.unwrap(), request.filters.until.unwrap())
     };
     assert_eq!(
         range("2026-03-14", "2026-03-14"),
@@ -134,16 +134,16 @@ proptest! {
 
     #[test]
     fn any_value_is_read_or_refused_by_name(value in any_json()) {
-        for param in Remember::PARAMS {
+        for param in Remember::params() {
             let mut arguments = json!({"content": "a"});
-            arguments[param.name()] = value.clone();
+            arguments[param.name] = value.clone();
             if let Err(error) = Remember::parse(arguments) {
-                prop_assert!(error.message.contains(param.name()), "{error}");
+                prop_assert!(error.message.contains(param.name), "{error}");
             }
         }
-        for param in Recall::PARAMS {
-            if let Err(error) = Recall::parse(json!({param.name(): value})) {
-                prop_assert!(error.message.contains(param.name()), "{error}");
+        for param in Recall::params() {
+            if let Err(error) = Recall::parse(json!({param.name: value})) {
+                prop_assert!(error.message.contains(param.name), "{error}");
             }
         }
     }

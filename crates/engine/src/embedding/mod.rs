@@ -86,6 +86,12 @@ impl Embeddings {
         self.loader.is_some()
     }
 
+    /// Tells, whenever it is asked, the space of the model if that is loaded.
+    pub(crate) fn space_source(&self) -> impl Fn() -> Option<Space> + Send + use<> {
+        let loader = self.loader.clone();
+        move || Some(loader.as_ref()?.now().ok()?.space)
+    }
+
     pub(crate) fn status(&self) -> ModelStatus {
         let health = self.loader.as_ref().map_or(Health::Off, |loader| {
             loader.now().map_or_else(|health| health, |model| model.health())

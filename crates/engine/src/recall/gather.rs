@@ -72,7 +72,7 @@ pub(super) fn neighbours(
     openings(reader, candidates.around(places, WINDOW)?)
 }
 
-fn openings(reader: &Reader<'_>, memories: Vec<MemoryKey>) -> Result<Vec<StoredChunk>> {
+pub(super) fn openings(reader: &Reader<'_>, memories: Vec<MemoryKey>) -> Result<Vec<StoredChunk>> {
     let (mut chunks, mut taken) = (reader.chunks_of(memories)?, HashMap::<MemoryKey, usize>::new());
     chunks.retain(|chunk| {
         *taken.entry(chunk.memory).and_modify(|count| *count += 1).or_insert(1) <= OPENING_CHUNKS

@@ -1,81 +1,77 @@
 //! Recall: read the query, narrow by filters and phrases, gather candidates, and rank them.
 
+mod connected;
 mod gather;
-mod hit;
 mod narrow;
+mod past;
 mod pool;
 mod reading;
 mod search;
 mod typos;
+mod view;
 
-use lorekeep_store::{Candidates, Filter, Label, Reader};
+use std::cmp::Reverse;
+
+use lorekeep_store::{Candidates, Label, Reader, Record};
 use lorekeep_types::requests::{Depth, Recall};
-use lorekeep_types::{Health, Hit, Permission, Recalled, Result, quoted};
+use lorekeep_types::{Health, Hit, Permission, Recalled, Result};
 
-use crate::projects::{Target, near_name_hint};
-use crate::{Engine, Principal};
+use crate::{Engine, Principal, hits};
 pub(crate) use gather::postings_of;
 pub(crate) use pool::Pool;
+pub(crate) use view::{View, filter_of};
+
+/// The memories that pass a view's filters and a query's phrases.
+struct Searched<'a> {
+    current: Candidates<'a>,
+    /// Only with `as_of`.
+    past: Vec<Record>,
+}
 
 impl Engine {
     pub fn recall(&self, who: &Principal, request: &Recall) -> Result<Recalled> {
         who.require(Permission::Read)?;
         let mut notes = Vec::new();
-        let filter = self.store.read(|reader| filter(reader, who, request, &mut notes))?;
-        let projects = filter.projects.as_deref();
+        let view = self
+            .store
+            .read(|reader| View::of(reader, who, request, self.clock.now(), &mut notes))?;
+        self.recall_in(&view, request, notes)
+    }
+
+    pub(crate) fn recall_in(
+        &self,
+        view: &View,
+        request: &Recall,
+        mut notes: Vec<String>,
+    ) -> Result<Recalled> {
         let query = self.store.read(|reader| {
-            narrow::parse(reader, &filter, request.query.as_deref().unwrap_or_default())
+            narrow::parse(reader, &view.filter, request.query.as_deref().unwrap_or_default())
         })?;
         // Before the snapshot is taken, which should be as fresh and as brief as it can be.
-        let reading = self.read_query(query, request, &filter, &mut notes)?;
+        let reading = self.read_query(query, request, &view.filter, &mut notes)?;
         self.store.read(|reader| {
-            let mut candidates = reader.candidates(&filter)?;
+            let mut current = reader.candidates(&view.filter)?;
+            let mut searched =
+                Searched { past: past::versions(reader, view, &mut current)?, current };
             let phrases_found =
-                narrow::by_phrases(reader, &mut candidates, &reading.query, &mut notes)?;
+                narrow::by_phrases(reader, &mut searched, &reading.query, &mut notes)?;
             if reading.query.text.is_empty() {
-                return Ok(Recalled {
-                    hits: latest(reader, &candidates, request.limit)?,
-                    notes,
-                    ..Recalled::default()
-                });
+                let hits = latest(reader, searched, view, request.limit)?;
+                return Ok(Recalled { hits, notes, ..Recalled::default() });
             }
             notes.extend(match &reading.meaning {
-                Ok(_) => backlog_note(self.embeddings.backlog(reader, projects)?.pending),
+                Ok(_) => backlog_note(self.embeddings.backlog(reader, view.projects())?.pending),
                 Err(_) if request.depth == Depth::Quick => None,
                 Err(Health::Off) => Some("Keyword search only: embeddings are off.".to_owned()),
                 Err(health) => {
                     Some(format!("Keyword search only for now: the embedding model is {health}."))
                 }
             });
-            let mut hits =
-                self.search(reader, &candidates, projects, &reading, request, &mut notes)?;
+            let mut hits = self.search(reader, searched, view, &reading, request, &mut notes)?;
             hits.iter_mut().for_each(|hit| hit.weak |= !phrases_found);
             Ok(Recalled { hits, omitted: 0, keyword_only: reading.meaning.is_err(), notes })
         })
     }
-}
-
-fn filter<'a>(
-    reader: &Reader<'_>,
-    who: &Principal,
-    request: &'a Recall,
-    notes: &mut Vec<String>,
-) -> Result<Filter<'a>> {
-    let target = Target::resolve(reader, who, request.project.as_deref())?;
-    if let Target::New { name, identity: None } = &target {
-        let hint = near_name_hint(reader, who, name)?;
-        notes.push(format!(
-            "No project is named {}, so only global memories were searched.{hint}",
-            quoted(name)
-        ));
-    }
-    Ok(Filter {
-        projects: target.readable(who),
-        kinds: request.kinds.clone(),
-        since: request.since,
-        until: request.until,
-        labels: Label::all(&request.tags, &request.metadata).collect(),
-    })
 }
 
 fn backlog_note(pending: u64) -> Option<String> {
@@ -86,8 +82,26 @@ fn backlog_note(pending: u64) -> Option<String> {
     })
 }
 
-fn latest(reader: &Reader<'_>, candidates: &Candidates<'_>, limit: usize) -> Result<Vec<Hit>> {
-    let mut records = reader.memories(candidates.latest(limit)?)?;
-    records.sort_by_key(|record| std::cmp::Reverse((record.memory.at, record.key)));
-    Ok(records.iter().map(hit::opening_of).collect())
+/// With a path, its own notes come first, and then the others that apply to it.
+fn latest(
+    reader: &Reader<'_>,
+    searched: Searched<'_>,
+    view: &View,
+    limit: usize,
+) -> Result<Vec<Hit>> {
+    let groups =
+        view.path.as_ref().map(|path| vec![path.exact.clone(), path.all()]).unwrap_or_default();
+    let mut keys = searched.current.latest(limit)?;
+    for labels in &groups {
+        keys.extend(searched.current.having(labels)?.latest(limit)?);
+    }
+    let mut records = reader.memories(keys)?;
+    records.extend(searched.past);
+    records.sort_by_cached_key(|record| {
+        let own = if groups.is_empty() { Vec::new() } else { Label::all_of(&record.memory) };
+        let group = groups.iter().position(|labels| labels.iter().any(|label| own.contains(label)));
+        (group.unwrap_or(groups.len()), Reverse((record.memory.at, record.key)))
+    });
+    records.truncate(limit);
+    hits::openings(reader, &records, view.projects(), view.now)
 }

@@ -6,13 +6,15 @@ use lorekeep_search::{MemoryKey, Phrase, Query};
 use lorekeep_store::{Candidates, Filter, Reader};
 use lorekeep_types::{Error, Result, limits, quoted};
 
+use super::Searched;
+
 /// A long query could otherwise fill the reply with remarks.
 const MOST_NOTES: usize = 3;
 const CHECKED_FOR_FLAGS: usize = 50;
 
 /// Reads the query. What looks like an exclusion is text if a memory has it, minus and all, or
 /// searching for `rm -rf` would hide the very note about it.
-pub(super) fn parse(reader: &Reader<'_>, filter: &Filter<'_>, input: &str) -> Result<Query> {
+pub(super) fn parse(reader: &Reader<'_>, filter: &Filter, input: &str) -> Result<Query> {
     let query = Query::parse(input);
     let count = query.required.len() + query.excluded.len();
     if count > limits::PHRASES {
@@ -42,7 +44,7 @@ pub(super) fn parse(reader: &Reader<'_>, filter: &Filter<'_>, input: &str) -> Re
 /// is then searched for without them.
 pub(super) fn by_phrases(
     reader: &Reader<'_>,
-    candidates: &mut Candidates<'_>,
+    Searched { current: candidates, past }: &mut Searched<'_>,
     query: &Query,
     notes: &mut Vec<String>,
 ) -> Result<bool> {
@@ -59,23 +61,32 @@ pub(super) fn by_phrases(
             ));
         }
         candidates.leave_out(having);
+        past.retain(|record| !phrase.is_in(&record.memory.text));
     }
     let mut having_all: Option<BTreeSet<MemoryKey>> = None;
     for phrase in &query.required {
         let mut having = with_terms_of(candidates, phrase)?;
         having.retain(|memory| having_all.as_ref().is_none_or(|so_far| so_far.contains(memory)));
-        let having = verified(reader, having, phrase)?;
+        let mut having = verified(reader, having, phrase)?;
+        let so_far = past
+            .iter()
+            .filter(|record| having_all.as_ref().is_none_or(|so_far| so_far.contains(&record.key)));
+        having.extend(
+            so_far.filter(|record| phrase.is_in(&record.memory.text)).map(|record| record.key),
+        );
         if having.is_empty() {
             let others = if having_all.is_some() { " with the phrases before it" } else { "" };
             notes.push(format!("No memory has the exact phrase {}{others}.", quoted(&phrase.text)));
             if !query.has_loose_words {
                 candidates.keep_only([]);
+                past.clear();
             }
             return Ok(false);
         }
         having_all = Some(having);
     }
     if let Some(memories) = having_all {
+        past.retain(|record| memories.contains(&record.key));
         candidates.keep_only(memories);
     }
     Ok(true)

@@ -21,6 +21,22 @@ impl Pool {
         Self { model, ..Self::default() }
     }
 
+    /// Chunks of these memories will be read as of these versions.
+    pub(super) fn with_versions(mut self, versions: Vec<Record>, chunks: &[StoredChunk]) -> Self {
+        let wanted: HashSet<_> = chunks.iter().map(|chunk| chunk.memory).collect();
+        let versions = versions.into_iter().filter(|version| wanted.contains(&version.key));
+        self.records.extend(versions.map(|version| (version.key, version)));
+        self
+    }
+
+    pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
+        self.records.keys().copied()
+    }
+
+    pub(super) fn has(&self, memory: MemoryKey) -> bool {
+        self.records.contains_key(&memory)
+    }
+
     /// New chunks go at the end, so earlier indexes stay valid.
     pub(crate) fn add(&mut self, reader: &Reader<'_>, mut chunks: Vec<StoredChunk>) -> Result<()> {
         let mut seen: HashSet<_> = self.chunks.iter().map(|chunk| chunk.key).collect();

@@ -64,10 +64,10 @@ impl Engine {
         &self,
         mut query: Query,
         request: &Recall,
-        filter: &Filter<'_>,
+        filter: &Filter,
         notes: &mut Vec<String>,
     ) -> Result<Reading> {
-        let now = request.now.unwrap_or_else(|| self.clock.now());
+        let now = request.now.or(request.as_of).unwrap_or_else(|| self.clock.now());
         let is_literal = request.mode == Mode::Vector;
         let mut periods = if is_literal { Vec::new() } else { periods(&query.text, now) };
         periods.truncate(MOST_PERIODS);
@@ -82,7 +82,8 @@ impl Engine {
             Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
         };
         let mut meaning = embed(&query);
-        if !is_literal && query.required.is_empty() {
+        // A word that only past versions have would look like a typo.
+        if !is_literal && query.required.is_empty() && request.as_of.is_none() {
             let pieces = |word: &str| meaning.as_ref().map_or(0, |meaning| meaning.tokens_in(word));
             let corrections =
                 self.store.read(|reader| typos::corrections(reader, filter, &query, pieces))?;
@@ -109,7 +110,7 @@ impl Engine {
 /// If not, the query's dates are about what memories say rather than about when they happened.
 fn has_memories_from(
     reader: &Reader<'_>,
-    filter: &Filter<'_>,
+    filter: &Filter,
     periods: &[(Period, Range<usize>)],
 ) -> Result<bool> {
     for (period, _) in periods {

@@ -1,16 +1,17 @@
 //! The steps from a query that has been read to its hits.
 
 use lorekeep_search::{
-    Question, Ranked, blend_in, embedding_input, focus, put_current_first, rank, rank_by_vector,
-    weigh,
+    Question, Ranked, blend_in, embedding_input, focus, put_current_first, put_successors_first,
+    rank, rank_by_vector, weigh,
 };
-use lorekeep_store::{Candidates, ProjectKey, Reader};
+use lorekeep_store::Reader;
 use lorekeep_types::requests::{Depth, Mode, Recall};
 use lorekeep_types::{Hit, Result};
 
+use super::connected::Connected;
 use super::reading::{Embedded, Reading};
-use super::{Pool, gather, hit};
-use crate::Engine;
+use super::{Pool, Searched, View, gather, past};
+use crate::{Engine, hits};
 
 /// How many of the best hits bring in the messages beside them.
 const WITH_NEIGHBOURS: usize = 20;
@@ -21,14 +22,17 @@ impl Engine {
     pub(super) fn search(
         &self,
         reader: &Reader<'_>,
-        candidates: &Candidates<'_>,
-        projects: Option<&[ProjectKey]>,
+        Searched { current, past }: Searched<'_>,
+        view: &View,
         reading: &Reading,
         request: &Recall,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Hit>> {
-        let (corpus, terms) = (reader.corpus(projects)?, reading.query.terms());
-        let terms = weigh(&terms, &reader.frequencies(&terms, projects)?, &corpus);
+        let (candidates, terms) = (&current, reading.query.terms());
+        let mut corpus = reader.corpus(view.projects())?;
+        let mut frequencies = reader.frequencies(&terms, view.projects())?;
+        let past_chunks = past::chunks(reader, &past, &terms, &mut corpus, &mut frequencies)?;
+        let terms = weigh(&terms, &frequencies, &corpus);
         let postings = gather::postings_of(candidates, &terms)?;
         let embedded = reading.meaning.as_ref().ok();
         let question = Question::new(
@@ -39,8 +43,18 @@ impl Engine {
             embedded.map(Embedded::meaning),
         );
 
-        let (mut pool, mut measured) =
-            (Pool::new(embedded.map(|embedded| embedded.space.key)), Vec::new());
+        let mut chunks = past::best(reader, past_chunks, (&terms, &corpus), embedded)?;
+        let mut pool =
+            Pool::new(embedded.map(|embedded| embedded.space.key)).with_versions(past, &chunks);
+        chunks.extend(gather::matching(
+            reader,
+            candidates,
+            reading,
+            &postings,
+            &corpus,
+            request.limit,
+        )?);
+        let mut measured = Vec::new();
         let mut add_and_rank = |pool: &mut Pool, chunks| -> Result<Vec<Ranked>> {
             pool.add(reader, chunks)?;
             let chunks = pool.candidates();
@@ -50,17 +64,27 @@ impl Engine {
                 Mode::Vector => rank_by_vector(&question, &chunks, &measured),
             })
         };
-        let mut ranked = add_and_rank(
-            &mut pool,
-            gather::matching(reader, candidates, reading, &postings, &corpus, request.limit)?,
-        )?;
+        let mut ranked = add_and_rank(&mut pool, chunks)?;
+
         let places: Vec<_> = ranked
             .iter()
             .take(WITH_NEIGHBOURS)
             .filter_map(|hit| pool.candidate(hit.index).place)
             .collect();
-        if !places.is_empty() {
-            ranked = add_and_rank(&mut pool, gather::neighbours(reader, candidates, &places)?)?;
+        let mut more = gather::neighbours(reader, candidates, &places)?;
+        let mut connected = Connected::default();
+        if request.mode == Mode::Hybrid {
+            connected.add_files(candidates, view, &reading.query.text)?;
+        }
+        if request.depth == Depth::Deep {
+            connected.add_graph(reader, candidates, view, &reading.query.text, (&pool, &ranked))?;
+        }
+        connected.add_successors(reader, view, &pool)?;
+        let unranked =
+            candidates.among(connected.memories().filter(|memory| !pool.has(*memory)))?;
+        more.extend(gather::openings(reader, unranked)?);
+        if !more.is_empty() {
+            ranked = add_and_rank(&mut pool, more)?;
         }
 
         if request.depth == Depth::Deep {
@@ -78,14 +102,19 @@ impl Engine {
         }
 
         if request.mode == Mode::Hybrid {
-            put_current_first(&question, &mut ranked, &pool.candidates(), &measured);
+            let (chunks, pairs) = (pool.candidates(), connected.ranked_pairs(&pool, &ranked));
+            put_current_first(&question, &mut ranked, &chunks, &measured);
+            connected.bring_up(&pool, &mut ranked, request.limit);
+            put_successors_first(&question, &mut ranked, &chunks, &measured, &pairs);
         }
 
         let present = |ranked: &Ranked| {
-            let hit = hit::showing(pool.record(ranked.index), pool.span(ranked.index));
+            let record = pool.record(ranked.index);
+            let hit = hits::showing(record, pool.span(ranked.index), view.now);
             Hit {
                 score: ranked.score,
                 weak: ranked.weak,
+                via: connected.through_graph.get(&record.key).map(|(_, via)| via.clone()),
                 outdated_by: ranked
                     .outdated_by
                     .map(|index| pool.candidate(index).memory.id.clone()),
@@ -94,6 +123,10 @@ impl Engine {
                 ..hit
             }
         };
-        Ok(ranked.iter().take(request.limit).map(present).collect())
+        ranked.truncate(request.limit);
+        let mut hits: Vec<_> = ranked.iter().map(present).collect();
+        let keys: Vec<_> = ranked.iter().map(|hit| pool.record(hit.index).key).collect();
+        hits::mark_superseded(reader, &mut hits, &keys, &connected.supersessions)?;
+        Ok(hits)
     }
 }

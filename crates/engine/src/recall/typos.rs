@@ -14,7 +14,7 @@ const MEMORIES_CHECKED: usize = 12;
 /// `tokens_in` says how many tokens the model needs for a word, or 0 if that is unknown.
 pub(super) fn corrections(
     reader: &Reader<'_>,
-    filter: &Filter<'_>,
+    filter: &Filter,
     query: &Query,
     tokens_in: impl Fn(&str) -> usize,
 ) -> Result<Vec<(Range<usize>, String)>> {

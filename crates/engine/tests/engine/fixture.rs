@@ -84,8 +84,16 @@ impl Fixture {
 
     /// Later calls come from a folder with this identity.
     pub(crate) fn enter(&mut self, folder: &str) {
-        self.who =
-            self.engine.authenticate(TOKEN, Labels { project: Some(folder.into()) }).unwrap();
+        self.connect(Labels { project: Some(folder.into()), ..Labels::default() });
+    }
+
+    /// Later calls are the owner's, with these labels.
+    pub(crate) fn connect(&mut self, labels: Labels) {
+        self.who = self.engine.authenticate(TOKEN, labels).unwrap();
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.clock.now()
     }
 
     /// Later calls use a new token.

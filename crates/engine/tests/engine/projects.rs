@@ -1,5 +1,7 @@
+use lorekeep_types::Labels;
 use serde_json::json;
 
+use crate::calls::{each, sorted};
 use crate::fixture::Fixture;
 
 #[test]
@@ -47,4 +49,169 @@ fn a_mistyped_project_is_pointed_out() {
     assert!(recalled.hits.is_empty() && recalled.notes[0].contains("Did you mean \"storefront\""));
     let saved = fixture.save(json!({"content": "note", "project": "storefornt"}));
     assert_eq!(saved.notes, ["The project \"storefornt\" is new. Did you mean \"storefront\"?"]);
+}
+
+/// Two projects, each with a memory that has a history, a graph and a session.
+fn oak_and_elm() -> Fixture {
+    let mut fixture = Fixture::new();
+    for tree in ["oak", "elm"] {
+        fixture.enter(&format!("example.com/acme/{tree}"));
+        let id = fixture
+            .save(json!({"content": "draft", "thread": "chat", "about": format!("{tree} bark")}))
+            .id;
+        fixture
+            .call("revise", json!({"id": id, "content": format!("The {tree} sheds its leaves")}));
+        fixture.call(
+            "relate",
+            json!({"from": format!("{tree} bark"), "relation": "covers", "to": "trunk"}),
+        );
+        fixture.call("end", json!({"handoff": format!("Water the {tree}")}));
+    }
+    fixture.connect(Labels::default());
+    fixture
+}
+
+fn all_that_is_said(fixture: &Fixture) -> String {
+    let calls = [
+        ("recall", json!({"query": "autumn foliage"})),
+        ("recall", json!({"query": "oak elm", "depth": "quick"})),
+        ("list", json!({})),
+        ("explore", json!({})),
+        ("entities", json!({})),
+        ("sessions", json!({})),
+        ("stats", json!({})),
+    ];
+    calls.map(|(operation, arguments)| fixture.call(operation, arguments).to_string()).concat()
+}
+
+#[test]
+fn a_deleted_project_is_gone_from_every_index_and_can_be_restored() {
+    let mut fixture = oak_and_elm();
+    let (elm, forgotten) = (
+        fixture.call("list", json!({"project": "elm"})),
+        fixture.save(json!({"content": "x", "project": "oak"})).id,
+    );
+    fixture.call("forget", json!({"id": forgotten}));
+    assert_eq!(fixture.call("delete_project", json!({"project": "oak"}))["affected"], 2);
+    let said = all_that_is_said(&fixture);
+    assert!(
+        !said.contains("oak") && said.contains("elm sheds") && said.contains("elm bark"),
+        "{said}"
+    );
+    assert_eq!(fixture.call("list", json!({"project": "elm"})), elm);
+    assert!(
+        fixture
+            .refusal("undelete", json!({"id": forgotten}))
+            .message
+            .contains("Restore the project")
+    );
+
+    fixture.enter("example.com/acme/oak");
+    assert_eq!(fixture.call("briefing", json!({}))["sections"], json!([]));
+    assert_eq!(fixture.call("restore_project", json!({"project": "OAK"}))["affected"], 2);
+    assert_eq!(
+        sorted(fixture.excerpts("autumn foliage")),
+        ["The oak sheds its leaves", "Water the oak"]
+    );
+    assert_eq!(fixture.call("explore", json!({}))["edges"][0]["from"], "oak bark");
+
+    fixture.call("delete_project", json!({"project": "oak"}));
+    assert_eq!(
+        fixture.call("delete_project", json!({"project": "oak", "purge": true}))["affected"],
+        3
+    );
+    assert_eq!(
+        (fixture.stats().trashed, &fixture.call("projects", json!({}))["trash"]),
+        (0, &json!([]))
+    );
+    assert_eq!(fixture.call("list", json!({"project": "elm"})), elm);
+}
+
+#[test]
+fn a_renamed_or_merged_project_answers_to_its_old_name_and_folder() {
+    let mut fixture = oak_and_elm();
+    assert!(
+        fixture
+            .refusal("edit_project", json!({"project": "oak", "name": "Elm"}))
+            .message
+            .contains("merge")
+    );
+    let renamed = fixture
+        .call("edit_project", json!({"project": "oak", "name": "Quercus", "persistent": true}));
+    assert_eq!(renamed["identities"], json!(["example.com/acme/oak", "oak"]));
+    assert_eq!(
+        fixture.save(json!({"content": "acorn", "project": "Oak"})).project.unwrap(),
+        "Quercus"
+    );
+    let token =
+        lorekeep_types::requests::Request::parse(json!({"name": "ci", "projects": ["oak"]}))
+            .unwrap();
+    fixture.engine.create_token(&fixture.who, token).unwrap();
+
+    let merged = fixture.call("merge_project", json!({"project": "quercus", "into": "elm"}));
+    assert_eq!(
+        (&merged["project"]["memories"], &merged["project"]["persistent"]),
+        (&json!(5), &json!(true))
+    );
+    assert!(merged["notes"][0].as_str().unwrap().contains("\"ci\" does not cover"));
+    assert_eq!(fixture.engine.tokens(&fixture.who).unwrap()[0].projects, Some(Vec::new()));
+    assert_eq!(each(&fixture.call("projects", json!({}))["projects"], "name"), ["elm"]);
+    fixture.enter("example.com/acme/oak");
+    let hit = fixture.recall("\"oak sheds\"").hits.remove(0);
+    assert_eq!(each(&fixture.call("versions", json!({"id": hit.id})), "project"), ["elm", "elm"]);
+    assert_eq!(fixture.call("sessions", json!({})).as_array().unwrap().len(), 2);
+    assert_eq!(
+        fixture.call("explore", json!({"entity": "trunk"}))["edges"].as_array().unwrap().len(),
+        2
+    );
+}
+
+#[test]
+fn a_repository_keeps_its_memories_when_it_gets_a_remote() {
+    let mut fixture = Fixture::keyword_only();
+    let mut save_as = |identity: &str| {
+        fixture.connect(Labels {
+            project: Some(identity.into()),
+            root: Some("/a/app".into()),
+            ..Labels::default()
+        });
+        fixture.save("note").project.unwrap()
+    };
+    assert_eq!(
+        ["/a/app", "example.com/acme/shop", "example.com/acme/blog"].map(&mut save_as),
+        ["app", "app", "blog"]
+    );
+}
+
+#[test]
+fn a_limited_token_learns_nothing_of_another_project() {
+    let mut fixture = oak_and_elm();
+    let moved = fixture.save(json!({"content": "oak secret", "project": "oak"})).id;
+    fixture.call("revise", json!({"id": moved, "content": "harmless", "project": "elm"}));
+    let session = fixture.call("sessions", json!({"project": "oak"}))[0]["id"].clone();
+    fixture.switch_to_token(json!({"name": "elm only", "projects": ["elm"]}));
+    let mut said = all_that_is_said(&fixture);
+    for (operation, arguments) in [
+        ("versions", json!({"id": moved})),
+        ("inspect", json!({"id": moved})),
+        ("projects", json!({})),
+        ("recall", json!({"project": "*"})),
+        ("stats", json!({"by": "tag, thread"})),
+    ] {
+        said += &fixture.call(operation, arguments).to_string();
+    }
+    assert!(!said.contains("oak"), "{said}");
+    for (operation, arguments) in [
+        ("revise", json!({"id": moved, "restore": 1})),
+        ("revise", json!({"id": moved, "project": "oak"})),
+        ("revise", json!({"id": moved, "scope": "global"})),
+        ("session", json!({"session": session})),
+        ("explore", json!({"entity": "oak bark"})),
+        ("relate", json!({"from": "x", "project": "oak"})),
+        ("edit_project", json!({"project": "elm", "name": "oak"})),
+        ("delete_project", json!({"project": "oak"})),
+        ("purge", json!({"id": moved})),
+    ] {
+        assert!(fixture.try_call(operation, arguments.clone()).is_err(), "{operation} {arguments}");
+    }
 }

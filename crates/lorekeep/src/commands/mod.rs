@@ -1,7 +1,7 @@
 //! What each command does and prints.
 
+mod call;
 mod embeddings;
-mod memory;
 mod server;
 mod token;
 
@@ -31,8 +31,7 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Stop => server::stop(&config),
         Command::Status(format) => return server::status(config, format),
         Command::Mcp => bridge::run(Client::new(config)),
-        Command::Remember(args) => memory::remember(Client::new(config), &args),
-        Command::Recall(args) => memory::recall(Client::new(config), &args),
+        Command::Call(call) => call::run(Client::new(config), call),
         Command::Token(command) => token::run(Client::new(config), command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
             embeddings::backfill(Client::new(config), format)

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use lorekeep_engine::SecretHash;
 use lorekeep_models::EmbedderChoice;
 use lorekeep_server::AllowedHosts;
-use lorekeep_types::{Choice, Permission};
+use lorekeep_types::{Choice, Permission, limits};
 use tracing::Level;
 use ureq::http::Uri;
 
@@ -39,6 +39,10 @@ pub(crate) struct Config {
     pub(crate) token_scopes: Vec<Permission>,
     pub(crate) url: Option<String>,
     pub(crate) allowed_hosts: AllowedHosts,
+    /// Whether callers may reach a loopback address through a proxy.
+    pub(crate) is_published: bool,
+    user: Option<String>,
+    device: Option<String>,
     pub(crate) embedder: Option<EmbedderChoice>,
     pub(crate) sends_titles: bool,
     pub(crate) log: Level,
@@ -76,7 +80,10 @@ impl Config {
                 .get("token_scopes", scopes)?
                 .unwrap_or_else(|| Permission::ALL.to_vec()),
             url: sources.get("url", http_url)?,
+            is_published: allowed_hosts != AllowedHosts::default(),
             allowed_hosts,
+            user: sources.get("user", name)?,
+            device: sources.get("device", name)?,
             embedder: embedder::choice(&sources, sends_titles)?,
             log: sources.get("log", level)?.unwrap_or(Level::INFO),
             log_format: sources.get("log_format", LogFormat::parse)?,
@@ -89,6 +96,19 @@ impl Config {
             );
         }
         Ok(config)
+    }
+
+    /// The user and the device from the settings; for a caller on this machine, else its own.
+    pub(crate) fn identity(&self, is_local: bool) -> (Option<String>, Option<String>) {
+        let login = || {
+            let named =
+                || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+            whoami::username().ok().or_else(named)
+        };
+        (
+            self.user.clone().or_else(|| is_local.then(login)?),
+            self.device.clone().or_else(|| is_local.then(whoami::hostname)?.ok()),
+        )
     }
 }
 
@@ -116,6 +136,13 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     let addresses =
         text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     addresses.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
+}
+
+fn name(text: &str) -> Result<String, String> {
+    let is_a_name = text.len() <= limits::NAME_BYTES && !text.contains(char::is_control);
+    is_a_name
+        .then(|| text.to_owned())
+        .ok_or_else(|| format!("must be one line of up to {} bytes", limits::NAME_BYTES))
 }
 
 fn token(text: &str) -> Result<String, String> {

@@ -46,6 +46,8 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "Host names to answer to besides loopback, with commas between",
     ),
     setting("public_url", "URL", "The address at which a proxy publishes the server"),
+    setting("user", "NAME", "Who is recorded as having written a memory [default: the login name]"),
+    setting("device", "NAME", "The machine that is recorded with it [default: the host name]"),
     setting(
         "embedder",
         "NAME",

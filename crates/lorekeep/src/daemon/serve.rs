@@ -50,7 +50,11 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
     let listener = listen(config.addr, launch.or_any_port).await?;
     let address = listener.local_addr()?;
     let pairing_token = Secret::generate()?;
+    let (default_user, default_device) =
+        config.identity(address.ip().is_loopback() && !config.is_published);
     let options = lorekeep_engine::Options {
+        default_user,
+        default_device,
         embedder: config.embedder,
         pairing_token: Some(pairing_token.hash()),
         configured_token: config

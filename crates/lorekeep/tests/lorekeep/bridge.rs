@@ -270,4 +270,13 @@ fn a_project_is_its_repository_from_any_clone_worktree_or_subfolder() {
         ["api.", "api.", "api.", "api-old.", "b-api.", "shop.", "shop.", "京都.", "globally."]
     );
     assert!(!home.has_on_disk("hunter2"));
+    let in_folder = |folder: &str, arguments: &[&str]| {
+        succeed(home.command(arguments).current_dir(home.path().join(folder)))
+    };
+    in_folder("a/api/src", &["remember", "zebrafinch", "--path", "db.rs"]);
+    let finds = |folder| in_folder(folder, &["recall", "zebrafinch"]).contains("src/db.rs");
+    assert_eq!(
+        ["a/api-feature", "a/api/src", "a/api-old", "b/api"].map(finds),
+        [true, true, false, false]
+    );
 }

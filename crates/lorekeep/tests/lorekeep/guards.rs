@@ -72,13 +72,11 @@ fn a_tokens_scopes_bound_its_routes_and_tools() {
     let token = http.api("POST", "/tokens", json!({"name": "reader", "scopes": ["memory:read"]}));
     let reader = Http::new(&http.url, token["token"].as_str().unwrap());
     let tools = reader.mcp(rpc("tools/list", json!({})));
-    assert!(
-        tools["result"]["tools"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|tool| tool["annotations"]["readOnlyHint"] == true)
-    );
+    let names: Vec<_> =
+        tools["result"]["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
+    assert_eq!(names, ["recall", "inspect", "session_start", "explore"]);
+    assert!(reader.tool("session_start", json!({"project": "new"})).starts_with("Briefing"));
+    assert_eq!(http.get("/projects")["projects"], json!([]), "it has registered nothing");
     assert_eq!(reader.send("POST", "/api/v1/memories", r#"{"content": "x"}"#).0, 403);
     assert_eq!(reader.send("POST", "/api/v1/tokens", r#"{"name": "x"}"#).0, 403);
     assert_eq!(

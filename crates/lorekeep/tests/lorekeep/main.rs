@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod bridge;
+mod budgets;
 mod cli;
+mod commands;
 mod config;
 mod daemon;
 mod docs;
@@ -10,5 +12,8 @@ mod durability;
 mod embedders;
 mod guards;
 mod mcp;
+mod provenance;
+mod purge;
+mod resources;
 mod rest;
 mod support;

@@ -83,7 +83,8 @@ fn an_event_stream_takes_posts_only_with_its_own_token() {
 fn tools_are_small_flat_and_annotated() {
     let home = Home::new();
     let reply = home.start().mcp(rpc("tools/list", json!({})));
-    assert!(reply.to_string().len() < 10_000);
+    let bytes = reply.to_string().len();
+    assert!(bytes < 9_400, "{bytes} bytes leave no room under 10 KB for one more tool");
     for tool in reply["result"]["tools"].as_array().unwrap() {
         let hints = &tool["annotations"];
         assert!(hints["readOnlyHint"].is_boolean() && hints["openWorldHint"] == false);

@@ -23,10 +23,12 @@ pub use context::WINDOW;
 pub use question::{Meaning, Question};
 pub use signal::{CROSS_ENCODER, NAMES as SIGNALS};
 use signal::{NAMES, WEIGHTS};
-pub use updates::put_current_first;
+pub use updates::{put_current_first, put_successors_first, relation};
 
 /// The most that a pin and importance can add: enough to settle a near tie, and no more.
 const STANDING: f32 = 0.05;
+/// How far above another a hit is put, when a rule rather than its score says that it comes first.
+const MARGIN: f32 = 0.01;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranked {
@@ -46,6 +48,14 @@ impl Ranked {
         if value != 0.0 || name == "keywords" {
             self.score += points;
             self.shares.push((name, value, points));
+        }
+    }
+
+    /// Adds what it takes to come above a hit with this score.
+    fn overtake(&mut self, score: f32, reason: &'static str) {
+        let shortfall = score + MARGIN - self.score;
+        if shortfall > 0.0 {
+            self.add(reason, 1.0, shortfall);
         }
     }
 
@@ -116,6 +126,18 @@ pub fn blend_in(ranked: &mut [Ranked], logits: &[f32]) {
     let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
     for (hit, logit) in ranked.iter_mut().zip(logits) {
         hit.add(CROSS_ENCODER, *logit, WEIGHTS.cross_encoder * (logit - lowest));
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+/// Moves the hits on these candidates up, so that none is behind the other hit at `position`.
+pub fn bring_up(ranked: &mut [Ranked], chosen: &[usize], position: usize, reason: &'static str) {
+    let others = ranked.iter().filter(|hit| !chosen.contains(&hit.index));
+    let Some(mut score) = others.map(|hit| hit.score).nth(position) else { return };
+    // From the worst, so that they keep their order.
+    for hit in ranked.iter_mut().rev().filter(|hit| chosen.contains(&hit.index)) {
+        hit.overtake(score, reason);
+        score = hit.score;
     }
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }

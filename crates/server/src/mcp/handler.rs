@@ -1,25 +1,26 @@
-//! Presents the tools to the SDK.
+//! Presents the tools, resources and prompts to the SDK.
 
 use axum::http::request::Parts;
 use lorekeep_engine::Principal;
-use lorekeep_types::{did_you_mean, json_schema, quoted};
+use lorekeep_types::{Error, ErrorCode, did_you_mean, quoted, tool_schema};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
-    ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::tools::{Effect, INSTRUCTIONS, TOOLS, Tool};
+use super::{prompts, resources};
 use crate::App;
 
 pub(super) struct Handler(pub(super) App);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        // Some clients list resources and prompts whatever a server declares, and log the errors.
         ServerConfig::new(
             ServerCapabilities::builder()
                 .enable_tools()
@@ -38,7 +39,11 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let who = principal(&context)?;
         Ok(ListToolsResult::with_all_items(
-            TOOLS.iter().filter(|tool| who.may(tool.needs)).map(describe).collect(),
+            TOOLS
+                .iter()
+                .filter(|tool| tool.needs.iter().all(|needed| who.may(*needed)))
+                .map(describe)
+                .collect(),
         ))
     }
 
@@ -59,13 +64,58 @@ impl ServerHandler for Handler {
         Ok(result.into())
     }
 
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let who = principal(&context)?;
+        let listed = self.0.call(move |engine| resources::list(engine, &who)).await;
+        Ok(ListResourcesResult::with_all_items(listed.map_err(|error| refusal(error, None))?))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
+    }
+
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let message = format!("No resource has the URI {}.", quoted(&request.uri));
-        Err(ErrorData::resource_not_found(message, Some(json!({"uri": request.uri}))))
+        let (who, data) = (principal(&context)?, json!({"uri": request.uri}));
+        let read = self.0.call(move |engine| resources::read(engine, &who, &request.uri)).await;
+        Ok(ReadResourceResult::new(vec![read.map_err(|error| refusal(error, Some(data)))?]).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
+    }
+}
+
+fn refusal(error: Error, data: Option<Value>) -> ErrorData {
+    match error.code {
+        ErrorCode::NotFound => ErrorData::resource_not_found(error.message, data),
+        ErrorCode::Internal | ErrorCode::Unavailable => {
+            ErrorData::internal_error(error.message, data)
+        }
+        _ => ErrorData::invalid_params(error.message, data),
     }
 }
 
@@ -81,9 +131,9 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads)
         .destructive(tool.effect == Effect::Removes)
-        .idempotent(true)
+        .idempotent(tool.effect != Effect::AddsAnew)
         .open_world(false);
-    rmcp::model::Tool::new(tool.name, tool.description, json_schema(tool.params))
+    rmcp::model::Tool::new(tool.name, tool.description, tool_schema(&(tool.params)()))
         .with_annotations(annotations)
 }
 

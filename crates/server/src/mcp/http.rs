@@ -8,6 +8,7 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use lorekeep_engine::Principal;
 use lorekeep_types::limits;
 use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -16,7 +17,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::handler::Handler;
-use super::rpc::{RpcEnvelope, rpc_error};
+use super::rpc::{RpcEnvelope, client_name, rpc_error};
 use crate::failure::status_of;
 use crate::{App, body};
 
@@ -77,7 +78,8 @@ impl Endpoint {
         }
     }
 
-    async fn answer_one(&self, parts: Parts, mut message: Value) -> Response {
+    async fn answer_one(&self, mut parts: Parts, mut message: Value) -> Response {
+        name_client(&mut parts, client_name(&message));
         // Some clients send null for what is absent, which the SDK refuses.
         if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
             params.retain(|_, value| !value.is_null());
@@ -124,6 +126,16 @@ impl Endpoint {
         } else {
             Json(replies).into_response()
         }
+    }
+}
+
+/// The name that a client gives itself is better than its user agent, though not than a header.
+pub(super) fn name_client(parts: &mut Parts, name: Option<String>) {
+    if name.is_some()
+        && !parts.headers.contains_key("lorekeep-client")
+        && let Some(who) = parts.extensions.get_mut::<Principal>()
+    {
+        who.labels_mut().client = name;
     }
 }
 

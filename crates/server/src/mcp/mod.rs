@@ -3,6 +3,8 @@
 
 mod handler;
 mod http;
+mod prompts;
+mod resources;
 mod rpc;
 mod sse;
 mod tools;
@@ -11,7 +13,7 @@ use axum::Router;
 use axum::routing::post;
 
 use crate::App;
-pub use rpc::{RpcEnvelope, mcp_headers, rpc_error};
+pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 
 pub(crate) fn routes(app: App) -> Router {
     let endpoint = http::Endpoint::new(app.clone());

@@ -2,8 +2,11 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use lorekeep_types::limits;
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::guard::as_label;
 
 pub fn rpc_error(id: &Value, code: i32, message: &str) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
@@ -29,6 +32,14 @@ impl RpcEnvelope {
         let is_object = message.trim_ascii_start().starts_with(b"{");
         is_object.then(|| serde_json::from_str(&String::from_utf8_lossy(message)).ok())?
     }
+}
+
+/// What a client calls itself: in `initialize`, or from revision 2026-07-28 on in any request.
+pub fn client_name(message: &Value) -> Option<String> {
+    let params = &message["params"];
+    let name = params["_meta"]["io.modelcontextprotocol/clientInfo"]["name"].as_str();
+    let name = name.or(params["clientInfo"]["name"].as_str())?;
+    as_label(&name[..name.floor_char_boundary(limits::NAME_BYTES / 4)])
 }
 
 /// The headers that HTTP requires from revision 2026-07-28 on, for a message that came without.

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderValue, StatusCode};
@@ -18,8 +18,8 @@ use lorekeep_types::{Error, ErrorCode};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use super::http::{Endpoint, reply_in};
-use super::rpc::{RpcEnvelope, mcp_headers};
+use super::http::{Endpoint, name_client, reply_in};
+use super::rpc::{RpcEnvelope, client_name, mcp_headers};
 use crate::failure::Failure;
 use crate::{App, body};
 
@@ -36,6 +36,8 @@ struct Streams {
 #[derive(Clone)]
 struct Stream {
     owner: Principal,
+    /// As the client named itself when it initialised.
+    client: Arc<OnceLock<String>>,
     sender: mpsc::Sender<Event>,
 }
 
@@ -59,7 +61,10 @@ async fn open(
 ) -> Result<Response, Failure> {
     let session = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
     let (sender, receiver) = mpsc::channel(REPLIES_IN_FLIGHT);
-    streams.open.lock().insert(session.clone(), Stream { owner: who, sender });
+    streams
+        .open
+        .lock()
+        .insert(session.clone(), Stream { owner: who, client: Arc::default(), sender });
     let endpoint =
         Event::default().event("endpoint").data(format!("/messages?sessionId={session}"));
     let replies = stream::unfold(
@@ -92,6 +97,16 @@ async fn receive(
     let stream =
         query.get("sessionId").and_then(|session| streams.open.lock().get(session).cloned());
     let stream = stream.filter(|stream| stream.owner.has_same_token(&who)).ok_or_else(closed)?;
+    if stream.client.get().is_none()
+        && let Some(name) = serde_json::from_slice(&bytes).ok().as_ref().and_then(client_name)
+    {
+        stream.client.get_or_init(|| name);
+    }
+    name_client(&mut parts, stream.client.get().cloned());
+    if let Some(who) = parts.extensions.get_mut::<Principal>() {
+        let labels = who.labels_mut();
+        labels.session = labels.session.take().or(query.get("sessionId").cloned());
+    }
     let slot = stream.sender.reserve_owned().await.map_err(|_| closed())?;
     for (name, value) in mcp_headers(&bytes) {
         if let Ok(value) = HeaderValue::try_from(value) {

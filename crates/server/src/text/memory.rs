@@ -1,21 +1,20 @@
-//! One whole memory, in pages.
+//! Whole memories: one with its history and links, in pages, and lists of them.
 
-use lorekeep_types::{Error, GLOBAL, Memory, Result};
+use lorekeep_types::{
+    Error, GLOBAL, Inspected, Links, Memories, Memory, MemoryId, Object, Provenance, Result,
+    Version, Versions,
+};
 
-use super::{date, one_line};
+use super::saved::relation;
+use super::{Audience, Render, date, indented, lines, minute, one_line, page_of, written_by};
 
 /// Measured as JSON, in which a control character takes six bytes, so that a reply stays under
 /// 10 KB on the wire.
 const PAGE_BYTES: usize = 9000;
 
 /// The content comes last and byte for byte, so the pages can be joined again.
-pub(crate) fn page(memory: &Memory, number: usize) -> Result<String> {
-    let whole = format!(
-        "{}\ncontent ({} bytes):\n{}",
-        fields(memory),
-        memory.text.content.len(),
-        memory.text.content
-    );
+pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
+    let whole = body(inspected);
     let pages = pages(&whole);
     let Some(text) = number.checked_sub(1).and_then(|index| pages.get(index)) else {
         return Err(Error::invalid(format!(
@@ -30,33 +29,155 @@ pub(crate) fn page(memory: &Memory, number: usize) -> Result<String> {
             format!(" · page {number} of {last}; inspect with page {} continues it", number + 1)
         }
     };
-    Ok(format!("[{}] {} {}{paging}\n{text}", memory.id, date(memory.at), memory.kind))
+    Ok(format!("{}{paging}\n{text}", head(&inspected.memory)))
 }
 
-fn fields(memory: &Memory) -> String {
+impl Render for Inspected {
+    fn render(&self, _: Audience) -> String {
+        format!("{}\n{}", head(&self.memory), body(self))
+    }
+}
+
+impl Render for Memory {
+    fn render(&self, _: Audience) -> String {
+        format!("{}\n{}\n{}", head(self), fields(self).join("\n"), content(self))
+    }
+}
+
+impl Render for Memories {
+    fn render(&self, _: Audience) -> String {
+        let entry = |memory: &Memory| {
+            let text = &memory.text;
+            let mut facts =
+                vec![head(memory), one_line(memory.project.as_deref().unwrap_or(GLOBAL), 60)];
+            facts.extend(text.path.as_ref().map(|path| one_line(path, 120)));
+            facts.extend(memory.expires.map(|time| format!("expires {}", date(time))));
+            facts
+                .extend(memory.deleted_at.map(|time| format!("in the trash since {}", date(time))));
+            facts.extend(text.tags.iter().take(8).map(|tag| format!("#{}", one_line(tag, 40))));
+            let title = text.title.as_ref().map(|title| format!("{}: ", one_line(title, 100)));
+            format!(
+                "{}\n  {}{}",
+                facts.join(" · "),
+                title.unwrap_or_default(),
+                one_line(text.content.trim(), 200)
+            )
+        };
+        page_of(self.memories.iter().map(entry), "No memories.", self.next_cursor.as_deref())
+    }
+}
+
+impl Render for Versions {
+    fn render(&self, _: Audience) -> String {
+        let entry = |(index, memory): (usize, &Memory)| {
+            let before = index.checked_sub(1).map(|index| &self.versions[index]);
+            let changed = before.map(|before| memory.differences(before)).unwrap_or_default();
+            let is_reworded =
+                before.is_none_or(|before| before.text.content != memory.text.content);
+            let by = memory.updated_by.as_ref().unwrap_or(&memory.created_by).clone();
+            let line = version(&Version {
+                version: memory.version,
+                recorded_at: memory.updated_at,
+                by,
+                changed,
+                excerpt: None,
+            });
+            if is_reworded { format!("{line}\n{}", indented(&memory.text.content)) } else { line }
+        };
+        lines(self.versions.iter().enumerate().map(entry), "")
+    }
+}
+
+fn head(memory: &Memory) -> String {
+    format!("[{}] {} {}", memory.id, date(memory.at), memory.kind)
+}
+
+fn content(memory: &Memory) -> String {
+    format!("content ({} bytes):\n{}", memory.text.content.len(), memory.text.content)
+}
+
+fn body(Inspected { memory, current_version, history, links }: &Inspected) -> String {
+    let mut lines = Vec::new();
+    if memory.version != *current_version {
+        lines.push(format!("This is a past version; the current one is {current_version}."));
+    }
+    lines.extend(fields(memory));
+    lines.extend(linked(links));
+    if history.len() > 1 {
+        lines.push("versions:".to_owned());
+        lines.extend(history.iter().map(|entry| format!("  {}", version(entry))));
+    }
+    lines.push(content(memory));
+    lines.join("\n")
+}
+
+fn version(Version { version, recorded_at, by, changed, excerpt }: &Version) -> String {
+    let mut facts = vec![format!("v{version} {}", minute(*recorded_at)), author(by)];
+    facts.extend(list(changed).map(|fields| format!("changed {fields}")));
+    facts.extend(
+        excerpt.as_ref().map(|excerpt| format!("said: {}", one_line(excerpt, excerpt.len()))),
+    );
+    facts.join(" · ")
+}
+
+fn author(by: &Provenance) -> String {
+    written_by([&by.client, &by.user, &by.device, &by.token])
+}
+
+fn list(names: &[impl AsRef<str>]) -> Option<String> {
+    (!names.is_empty()).then(|| names.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", "))
+}
+
+fn ids(ids: &[MemoryId]) -> Option<String> {
+    list(&ids.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>())
+}
+
+fn fields(memory: &Memory) -> Vec<String> {
     let text = &memory.text;
-    let list = |names: &[String]| Some(names.join(", ")).filter(|list| !list.is_empty());
-    let metadata = serde_json::to_string(&text.metadata).ok().filter(|_| !text.metadata.is_empty());
-    let fields = [
+    let json = |object: &Object| serde_json::to_string(object).ok().filter(|_| !object.is_empty());
+    named([
         ("in the trash since", memory.deleted_at.map(|time| format!("{time:.0}"))),
         ("forgotten because", memory.delete_reason.clone()),
         ("title", text.title.clone()),
         ("project", Some(memory.project.as_deref().unwrap_or(GLOBAL).to_owned())),
+        ("path", text.path.clone()),
         ("tags", list(&text.tags)),
         ("keywords", list(&text.keywords)),
+        ("about", list(&text.about)),
         ("author", text.author.clone()),
         ("thread", text.thread.clone()),
         ("source", text.source.clone()),
         ("pinned", memory.pinned.then(|| "yes".to_owned())),
         ("importance", Some(memory.importance.to_string())),
         ("at", Some(format!("{:.0}", memory.at))),
+        ("expires", memory.expires.map(|time| format!("{time:.0}"))),
         ("version", Some(format!("{}, recorded {:.0}", memory.version, memory.updated_at))),
-        ("metadata", metadata),
-    ];
+        ("saved by", Some(author(&memory.created_by))),
+        ("session", memory.created_by.session.clone()),
+        ("details", json(&text.details)),
+        ("metadata", json(&text.metadata)),
+        ("supersedes", ids(&memory.supersedes)),
+    ])
+}
+
+fn linked(links: &Links) -> Vec<String> {
+    let conflicts = links
+        .conflicts
+        .iter()
+        .map(|other| format!("[{}] {} {}", other.id, date(other.at), relation(other.relation)));
+    named([
+        ("superseded by", ids(&links.superseded_by)),
+        ("open conflicts", list(&conflicts.collect::<Vec<_>>())),
+        ("entities", list(&links.entities)),
+        ("mentions", list(&links.identifiers)),
+    ])
+}
+
+fn named<const N: usize>(fields: [(&str, Option<String>); N]) -> Vec<String> {
     let line = |(name, value): (&str, Option<String>)| {
         value.map(|value| format!("{name}: {}", one_line(&value, value.len())))
     };
-    fields.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")
+    fields.into_iter().filter_map(line).collect()
 }
 
 fn pages(text: &str) -> Vec<&str> {

@@ -3,14 +3,22 @@
 //! Our own words start at the margin. Stored text is indented or on a hit's own line, so that it
 //! cannot pass itself off as another hit or as the server.
 
+mod conflicts;
+mod graph;
 mod memory;
+mod projects;
 mod recalled;
+mod saved;
+mod sessions;
 mod stats;
+mod tokens;
 
 use jiff::Timestamp;
-use lorekeep_types::{Forgotten, SaveStatus, Saved};
 
+pub(crate) use graph::{edge_line, memories_heading, node_line};
 pub(crate) use memory::page;
+pub(crate) use recalled::brief_hit;
+pub(crate) use sessions::heading;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
@@ -22,43 +30,34 @@ pub trait Render {
     fn render(&self, audience: Audience) -> String;
 }
 
-impl Render for Saved {
-    fn render(&self, _: Audience) -> String {
-        let verb = if self.status == SaveStatus::Created { "Saved" } else { "Already saved as" };
-        let place = self
-            .project
-            .as_ref()
-            .map_or_else(|| "globally".to_owned(), |name| format!("in {}", one_line(name, 80)));
-        let mut lines = vec![format!("{verb} [{}] {} {place}.", self.id, date(self.at))];
-        lines.extend(self.notes.iter().cloned());
-        if !self.similar.is_empty() {
-            lines.push("Similar, and also kept:".to_owned());
-        }
-        for similar in &self.similar {
-            lines.push(format!(
-                "[{}] {}\n{}",
-                similar.id,
-                date(similar.at),
-                indented(&similar.excerpt)
-            ));
-        }
-        lines.join("\n")
-    }
-}
-
-impl Render for Forgotten {
-    fn render(&self, _: Audience) -> String {
-        let state = if self.already_deleted { "was already" } else { "is now" };
-        format!(
-            "[{}] {} {state} in the trash. Recall skips it; inspect still shows it.",
-            self.id,
-            date(self.at)
-        )
-    }
-}
-
 fn date(time: Timestamp) -> impl std::fmt::Display {
     time.strftime("%Y-%m-%d")
+}
+
+fn minute(time: Timestamp) -> impl std::fmt::Display {
+    time.strftime("%Y-%m-%d %H:%M")
+}
+
+/// Takes the client, the user, the device and the token.
+fn written_by(parts: [&Option<String>; 4]) -> String {
+    let said = ["client", "user", "device", "token"].into_iter().zip(parts);
+    let said =
+        said.filter_map(|(name, value)| Some(format!("{name} {}", one_line(value.as_ref()?, 60))));
+    said.collect::<Vec<_>>().join(", ")
+}
+
+fn lines(items: impl Iterator<Item = String>, if_none: &str) -> String {
+    let lines: Vec<_> = items.collect();
+    if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }
+}
+
+fn page_of(
+    items: impl Iterator<Item = String>,
+    if_none: &str,
+    next_cursor: Option<&str>,
+) -> String {
+    let more = next_cursor.map(|cursor| format!("There are more: pass --cursor {cursor}"));
+    lines(items.chain(more), if_none)
 }
 
 fn is_line_break(c: char) -> bool {

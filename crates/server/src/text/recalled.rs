@@ -1,6 +1,6 @@
 //! A list of hits.
 
-use lorekeep_types::{GLOBAL, Hit, Recalled};
+use lorekeep_types::{Choice, GLOBAL, Hit, Recalled};
 
 use super::{Audience, Render, date, indented, one_line};
 
@@ -24,18 +24,39 @@ impl Render for Recalled {
     }
 }
 
-fn hit(hit: &Hit) -> String {
+pub(super) fn hit(hit: &Hit) -> String {
+    shown(hit, Some(hit.project.as_deref().unwrap_or(GLOBAL)))
+}
+
+/// For a reply that is all about one project, and so need not name it.
+pub(crate) fn brief_hit(hit: &Hit) -> String {
+    shown(hit, hit.project.is_none().then_some(GLOBAL))
+}
+
+fn shown(hit: &Hit, project: Option<&str>) -> String {
     let mut facts = vec![format!("[{}] {} {}", hit.id, date(hit.at), hit.kind)];
-    facts.push(one_line(hit.project.as_deref().unwrap_or(GLOBAL), 60));
+    let details = hit.details.iter().filter_map(|(name, value)| {
+        let until = if name == "permission_expires" { "until " } else { "" };
+        Some(format!(
+            "{until}{}",
+            one_line(value.as_str().filter(|value| *value != hit.kind.name())?, 40)
+        ))
+    });
+    facts
+        .extend(Some(details.collect::<Vec<_>>().join(", ")).filter(|details| !details.is_empty()));
+    facts.extend(project.map(|name| one_line(name, 60)));
+    facts.extend(hit.path.as_ref().map(|path| one_line(path, 120)));
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
     let repeated = hit
         .repeated_at
         .map(|time| date(time).to_string())
         .filter(|day| *day != date(hit.at).to_string());
-    facts.extend(repeated.map(|day| format!("said again {day}")));
+    facts.extend(repeated.map(|day| format!("last stated {day}")));
     let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
-    facts.extend(hit.outdated_by.as_ref().map(|later| format!("possibly outdated, see {later}")));
+    let outdated = if hit.superseded { "superseded by" } else { "possibly outdated, see" };
+    facts.extend(hit.outdated_by.as_ref().map(|later| format!("{outdated} {later}")));
+    facts.extend(hit.via.as_ref().map(|via| format!("via {}", one_line(via, 120))));
     if !hit.tags.is_empty() {
         facts.push(one_line(&format!("#{}", hit.tags.join(" #")), 120));
     }

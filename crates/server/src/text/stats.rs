@@ -1,18 +1,29 @@
 //! The state of the store.
 
-use lorekeep_types::{Health, Stats};
+use lorekeep_types::{Count, Health, Overview, Stats};
 
-use super::{Audience, Render, counted, one_line};
+use super::{Audience, Render, brief_hit, counted, one_line};
 
-const PROJECTS_SHOWN: usize = 40;
+const COUNTS_SHOWN: usize = 40;
 
 impl Render for Stats {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, audience: Audience) -> String {
         let mut lines = vec![format!(
             "{}, {} in the trash",
             counted(self.memories, "memory", "memories"),
             self.trashed
         )];
+        let more = [
+            (self.expired, "expired memory", "expired memories"),
+            (self.entities, "entity", "entities"),
+            (self.open_conflicts, "open conflict", "open conflicts"),
+            (self.open_sessions, "open session", "open sessions"),
+        ];
+        let more = more
+            .into_iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, one, many)| counted(count, one, many));
+        lines.extend(Some(more.collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty()));
         lines.push(match self.embedder.health {
             Health::Off => "Embedding model: off; recall is by keyword only".to_owned(),
             Health::Ready => format!("Embedding model: {}, ready", self.embedder.name),
@@ -35,16 +46,39 @@ impl Render for Stats {
             "Current project: {}",
             self.current_project.as_ref().map_or("none".to_owned(), |name| one_line(name, 80))
         ));
-        if !self.projects.is_empty() {
-            let shown = self.projects.iter().take(PROJECTS_SHOWN);
-            let mut counts: Vec<_> = shown
-                .map(|project| format!("{} ({})", one_line(&project.name, 80), project.memories))
-                .collect();
-            if self.projects.len() > PROJECTS_SHOWN {
-                counts.push(format!("and {} smaller ones", self.projects.len() - PROJECTS_SHOWN));
-            }
-            lines.push(format!("Projects: {}", counts.join(", ")));
+        match &self.overview {
+            Some(project) => lines.extend(overview(project, audience)),
+            None => lines.extend(counts("Projects", &self.projects, 0)),
+        }
+        for breakdown in &self.breakdowns {
+            lines.extend(counts(
+                &format!("By {}", breakdown.by),
+                &breakdown.counts,
+                breakdown.omitted,
+            ));
         }
         lines.join("\n")
     }
+}
+
+fn counts(heading: &str, counts: &[Count], omitted: usize) -> Option<String> {
+    let entry = |count: &Count| format!("{} ({})", one_line(&count.name, 80), count.memories);
+    let mut entries: Vec<_> = counts.iter().take(COUNTS_SHOWN).map(entry).collect();
+    let more = counts.len() - entries.len() + omitted;
+    entries.extend((more > 0).then(|| format!("and {more} more")));
+    (!entries.is_empty()).then(|| format!("{heading}: {}", entries.join(", ")))
+}
+
+fn overview(overview: &Overview, audience: Audience) -> Vec<String> {
+    let mut lines = vec![overview.project.render(audience)];
+    lines.extend(counts("Kinds", &overview.kinds, 0));
+    lines.extend(counts("Top tags", &overview.tags, 0));
+    lines.push(format!("Open issues and tasks: {}", overview.open_issues_and_tasks));
+    let session = overview.last_session.as_ref();
+    lines.extend(
+        session.map(|session| format!("Last session: {}", session.render(Audience::Person))),
+    );
+    lines.extend((!overview.decisions.is_empty()).then(|| "Latest decisions:".to_owned()));
+    lines.extend(overview.decisions.iter().map(brief_hit));
+    lines
 }

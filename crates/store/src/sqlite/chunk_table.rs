@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 
-use crate::sql::{Admission, ChunkFacts, IndexChange, Transaction, params};
+use crate::sql::{Admission, ChunkFacts, IndexChange, Row, Transaction, params};
 use crate::vectors::read_vector;
 use crate::{ModelKey, ProjectKey, Result};
 
@@ -21,7 +21,7 @@ impl ChunkTable {
     pub(super) fn load(sql: &dyn Transaction) -> Result<Self> {
         let mut table = Self::default();
         sql.for_each(
-            "SELECT c.id, m.id, m.project_id, m.kind, m.at, m.thread_id, m.position, c.length
+            "SELECT c.id, m.id, m.project_id, m.kind, m.at, m.expires_at, m.thread_id, m.position, c.length
              FROM chunks c JOIN memories m ON m.id = c.memory_id WHERE c.live = 1",
             &[],
             &mut |mut row| {
@@ -31,6 +31,7 @@ impl ChunkTable {
                     project: ProjectKey(row.int()?),
                     kind: row.choice()?,
                     at: row.int()?,
+expires_at: row.nullable(Row::int)?.unwrap_or(i64::MAX),
                     place: row.place()?,
                     length: row.int()?,
                 };
@@ -46,7 +47,7 @@ impl ChunkTable {
         for change in changes {
             match change {
                 IndexChange::AddChunk { chunk, facts, .. } => self.set(chunk, Some(facts)),
-                IndexChange::RetireChunk(chunk) => self.set(chunk, None),
+                IndexChange::RetireChunk { chunk, .. } => self.set(chunk, None),
                 IndexChange::AddVector { model, chunk, vector } => {
                     if let Some(signs) = self.signs.as_mut().filter(|signs| signs.model == model) {
                         signs.set(chunk, &vector);
@@ -117,6 +118,7 @@ fn passes(facts: &ChunkFacts, admit: &Admission) -> bool {
     admit.projects.as_ref().is_none_or(|projects| projects.contains(&facts.project))
         && (admit.kinds.is_empty() || admit.kinds.contains(&facts.kind))
         && admit.at.contains(&facts.at)
+        && facts.expires_at > admit.now
         && admit.only.as_ref().is_none_or(|only| only.contains(&facts.memory))
         && !admit.except.contains(&facts.memory)
 }

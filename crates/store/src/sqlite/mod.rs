@@ -89,6 +89,13 @@ impl Backend for Sqlite {
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
         Ok(Box::new(SqliteTransaction::write(self)?))
     }
+
+    /// `secure_delete` has zeroed the pages, but the log still has them as they were.
+    fn scrub(&self) -> Result<()> {
+        let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+        let was_blocked: bool = self.writer.lock().query_row(sql, [], |row| row.get(0))?;
+        if was_blocked { Err(StoreError::Busy) } else { Ok(()) }
+    }
 }
 
 impl From<rusqlite::Error> for StoreError {

@@ -13,14 +13,26 @@ fn token(term_key: i64, project: ProjectKey) -> String {
     format!("{term_key:016x}{:x}", project.0)
 }
 
-pub(super) fn add(connection: &Connection, changes: &[IndexChange]) -> Result<()> {
+pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<()> {
     for change in changes {
-        if let IndexChange::AddChunk { chunk, facts, term_keys } = change {
-            let tokens: Vec<_> = term_keys.iter().map(|key| token(*key, facts.project)).collect();
-            connection
-                .prepare_cached("INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)")?
-                .execute((chunk.0, tokens.join(" ")))?;
-        }
+        let (sql, chunk, project, term_keys) = match change {
+            IndexChange::AddChunk { chunk, facts, term_keys } => (
+                "INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)",
+                chunk,
+                facts.project,
+                term_keys,
+            ),
+            // With no content of its own, the table has to be told what the row held.
+            IndexChange::RetireChunk { chunk, project, term_keys } => (
+                "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?1, ?2)",
+                chunk,
+                *project,
+                term_keys,
+            ),
+            _ => continue,
+        };
+        let tokens: Vec<_> = term_keys.iter().map(|key| token(*key, project)).collect();
+        connection.prepare_cached(sql)?.execute((chunk.0, tokens.join(" ")))?;
     }
     Ok(())
 }

@@ -85,7 +85,7 @@ impl Transaction for SqliteTransaction<'_> {
 
     fn commit(self: Box<Self>) -> Result<()> {
         // Last, because FTS5 writes out a segment whenever another statement intervenes.
-        postings::add(self.connection()?, &self.changes.borrow())?;
+        postings::apply(self.connection()?, &self.changes.borrow())?;
         self.execute("COMMIT", &[])?;
         self.store.chunks.write().apply(self.new_signs.take(), self.changes.take());
         Ok(())

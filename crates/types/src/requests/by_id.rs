@@ -1,14 +1,28 @@
 use serde_json::Value;
 
 use super::Request;
-use crate::args::{Args, missing};
+use crate::args::Args;
 use crate::param::Shape;
 use crate::{MemoryId, Param, Result, limits};
 
-const ID: Param = Param::new("id", Shape::Text, "The id shown in [brackets].").required();
+pub(super) const ID: Param = Param::text("id", "The id shown in [brackets].").required();
+pub(super) const REASON: Param = Param::text("reason", "Why, for whoever looks in the trash.");
 
-fn id(args: &mut Args) -> Result<MemoryId> {
-    args.name("id")?.ok_or_else(|| missing("id", "Pass an id from a recall result."))?.parse()
+pub(super) fn reason(args: &mut Args) -> Result<Option<String>> {
+    args.text("reason", limits::TITLE_BYTES, "Shorten it.")
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ById(pub MemoryId);
+
+impl Request for ById {
+    fn params() -> Vec<Param> {
+        vec![ID]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        Args::of::<Self>(arguments)?.id().map(Self)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -16,15 +30,25 @@ pub struct Inspect {
     pub id: MemoryId,
     /// From 1.
     pub page: usize,
+    pub version: Option<u32>,
 }
 
 impl Request for Inspect {
-    const PARAMS: &'static [Param] =
-        &[ID, Param::new("page", Shape::Integer, "For a long memory. Default: 1.")];
+    fn params() -> Vec<Param> {
+        vec![
+            ID,
+            Param::new("page", Shape::Count(1, 10_000), "For a long memory."),
+            Param::new("version", Shape::Count(1, i32::MAX as usize), "Default: the current."),
+        ]
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::new(arguments, Self::PARAMS)?;
-        Ok(Self { id: id(&mut args)?, page: args.count("page", 1..=10_000)?.unwrap_or(1) })
+        let mut args = Args::of::<Self>(arguments)?;
+        Ok(Self {
+            id: args.id()?,
+            page: args.count("page")?.unwrap_or(1),
+            version: args.count("version")?.map(|version| version as u32),
+        })
     }
 }
 
@@ -35,12 +59,12 @@ pub struct Forget {
 }
 
 impl Request for Forget {
-    const PARAMS: &'static [Param] =
-        &[ID, Param::new("reason", Shape::Text, "Why, for whoever looks in the trash.")];
+    fn params() -> Vec<Param> {
+        vec![ID, REASON]
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::new(arguments, Self::PARAMS)?;
-        let id = id(&mut args)?;
-        Ok(Self { id, reason: args.text("reason", limits::TITLE_BYTES, "Shorten it.")? })
+        let mut args = Args::of::<Self>(arguments)?;
+        Ok(Self { id: args.id()?, reason: reason(&mut args)? })
     }
 }

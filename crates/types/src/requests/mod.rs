@@ -1,21 +1,60 @@
 //! One type for each operation: its arguments, and how they are read from JSON.
 
+mod bulk;
 mod by_id;
+mod conflict;
+mod fields;
+mod filters;
+mod graph;
+mod paging;
+mod project;
 mod recall;
 mod remember;
+mod revise;
+mod session;
 mod status;
 mod token;
 
-pub use by_id::{Forget, Inspect};
+pub use bulk::{BulkDelete, BulkTag, List, Selection, State};
+pub use by_id::{ById, Forget, Inspect};
+pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
+pub use fields::Fields;
+pub use filters::{Facet, Filters};
+pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate};
+pub use paging::{Cursor, Paging};
+pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};
 pub use recall::{Depth, Mode, Recall};
 pub use remember::{Batch, Remember};
+pub use revise::{Clearable, Revise};
+pub use session::{EndSession, ListSessions, NamedSession, SessionState, StartSession};
 pub use status::Status;
-pub use token::NewToken;
+pub use token::{NamedToken, NewToken};
 
+use serde_json::Value;
+
+use crate::args::Args;
+use crate::param::Shape;
 use crate::{Param, Result};
 
 pub trait Request: Sized {
-    const PARAMS: &'static [Param];
+    fn params() -> Vec<Param>;
 
-    fn parse(arguments: serde_json::Value) -> Result<Self>;
+    fn parse(arguments: Value) -> Result<Self>;
+}
+
+/// For an operation that takes no arguments.
+impl Request for () {
+    fn params() -> Vec<Param> {
+        Vec::new()
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        Args::of::<Self>(arguments).map(drop)
+    }
+}
+
+const PROJECT: Param = Param::text("project", "Default: the current project.");
+
+const fn budget(help: &'static str) -> Param {
+    Param::new("budget", Shape::Count(50, 1_000_000), help)
 }

@@ -1,75 +1,61 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Request;
+use super::{Fields, Request};
 use crate::args::{Args, missing, wrong};
-use crate::memory::check_metadata;
 use crate::param::Shape;
-use crate::time::Edge;
-use crate::{Choice, Error, GLOBAL, Kind, Param, Result, Scope, Text, limits, quoted};
+use crate::{Error, Kind, MemoryId, Object, Param, Result, Scope, Text, details, limits};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Remember {
+    /// Its path and details are as they were given.
     pub text: Text,
     pub kind: Kind,
     pub project: Option<String>,
     pub scope: Option<Scope>,
     pub at: Option<Timestamp>,
+    pub expires: Option<Timestamp>,
     pub pinned: bool,
     pub importance: Option<f64>,
+    pub supersedes: Vec<MemoryId>,
 }
 
 impl Request for Remember {
-    const PARAMS: &'static [Param] = &[
-        Param::new("content", Shape::Text, "What to keep, worded to make sense on its own later.")
-            .required(),
-        Param::new("title", Shape::Text, "A short heading."),
-        Param::new("kind", Shape::OneOf(Kind::NAMES), "Default: fact."),
-        Param::new("tags", Shape::List, "Labels to filter by."),
-        Param::new("keywords", Shape::List, "Other words someone might search for."),
-        Param::new("project", Shape::Text, "Default: the current project."),
-        Param::new("scope", Shape::OneOf(Scope::NAMES), "global applies in every project."),
-        Param::new("at", Shape::Text, "When it happened (2026-03-14 or RFC 3339). Default: now."),
-        Param::new("pinned", Shape::Flag, "Mark as always worth keeping at hand."),
-        Param::new("importance", Shape::Number, "0 to 1. Default: 0.5."),
-        Param::new("metadata", Shape::Object, "Any JSON to keep with it."),
-        Param::new("author", Shape::Text, "Who said it.").unlisted(),
-        Param::new("thread", Shape::Text, "The conversation that it is part of.").unlisted(),
-        Param::new("source", Shape::Text, "Where it came from.").unlisted(),
-    ];
+    fn params() -> Vec<Param> {
+        [&[Fields::CONTENT.required()], &Fields::PARAMS[..]].concat()
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::new(arguments, Self::PARAMS)?;
-        let text = Text {
-            content: args
-                .text("content", limits::CONTENT_BYTES, "Split it into several memories.")?
-                .ok_or_else(|| missing("content", "Pass the text to remember."))?,
-            title: args.text("title", limits::TITLE_BYTES, "Move the rest to content.")?,
-            tags: args.names("tags")?.unwrap_or_default(),
-            keywords: args.names("keywords")?.unwrap_or_default(),
-            metadata: args.object("metadata")?,
-            author: args.name("author")?,
-            thread: args.name("thread")?,
-            source: args.name("source")?,
-        };
-        check_metadata(&text.metadata)?;
+        let fields = Fields::read(&mut Args::of::<Self>(arguments)?)?;
         let request = Self {
-            text,
-            kind: args.choice("kind")?.unwrap_or_default(),
-            project: args.name("project")?,
-            scope: args.choice("scope")?,
-            at: args.time("at", Edge::Start)?,
-            pinned: args.flag("pinned")?,
-            importance: args.number("importance", 0.0..=1.0)?,
+            text: Text {
+                content: fields
+                    .content
+                    .ok_or_else(|| missing("content", "Pass the text to remember."))?,
+                title: fields.title,
+                tags: fields.tags.unwrap_or_default(),
+                keywords: fields.keywords.unwrap_or_default(),
+                path: fields.path,
+                about: fields.about.unwrap_or_default(),
+                metadata: fields.metadata.unwrap_or_default(),
+                details: fields.details.unwrap_or_default(),
+                author: fields.author,
+                thread: fields.thread,
+                source: fields.source,
+            },
+            kind: fields.kind.unwrap_or_default(),
+            project: fields.project,
+            scope: fields.scope,
+            at: fields.at,
+            expires: fields.expires,
+            pinned: fields.pinned.unwrap_or_default(),
+            importance: fields.importance,
+            supersedes: fields.supersedes.unwrap_or_default(),
         };
-        if let (Some(Scope::Project), Some(name)) = (request.scope, &request.project)
-            && name.eq_ignore_ascii_case(GLOBAL)
-        {
-            return Err(Error::invalid(format!(
-                "scope is \"project\", but project {} means no project. Name a project, or drop scope.",
-                quoted(name)
-            )));
+        if request.scope == Some(Scope::File) && request.text.path.is_none() {
+            return Err(Fields::no_path_for_file_scope());
         }
+        details::merged(request.kind, &Object::new(), &request.text.details)?;
         Ok(request)
     }
 }
@@ -78,11 +64,13 @@ impl Request for Remember {
 pub struct Batch(pub Vec<Remember>);
 
 impl Request for Batch {
-    const PARAMS: &'static [Param] =
-        &[Param::new("memories", Shape::List, "The memories, in order.").required()];
+    fn params() -> Vec<Param> {
+        let items = Shape::Items(Remember::params);
+        vec![Param::new("memories", items, "Up to 1,000 memories, in order.").required()]
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let items = match Args::new(arguments, Self::PARAMS)?.take("memories") {
+        let items = match Args::of::<Self>(arguments)?.take("memories") {
             Some(Value::Array(items)) => items,
             Some(other) => return Err(wrong("memories", "a list of objects", &other)),
             None => return Err(missing("memories", r#"Send {"memories": [{"content": "…"}]}."#)),

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::Request;
+use super::{Facet, Request};
 use crate::args::Args;
 use crate::param::Shape;
 use crate::{Param, Result};
@@ -8,13 +8,21 @@ use crate::{Param, Result};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Status {
     pub project: Option<String>,
+    pub by: Vec<Facet>,
 }
 
 impl Request for Status {
-    const PARAMS: &'static [Param] =
-        &[Param::new("project", Shape::Text, "Count only this project.")];
+    fn params() -> Vec<Param> {
+        let by = "Also count by these: kind, tier, date, month, tag, source, author, thread, user, \
+                  device, client, token, session.";
+        vec![
+            Param::text("project", "Give an overview of this one."),
+            Param::new("by", Shape::List, by).unlisted(),
+        ]
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
-        Ok(Self { project: Args::new(arguments, Self::PARAMS)?.name("project")? })
+        let mut args = Args::of::<Self>(arguments)?;
+        Ok(Self { project: args.name("project")?, by: args.choices("by")?.unwrap_or_default() })
     }
 }

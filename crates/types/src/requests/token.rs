@@ -20,11 +20,17 @@ impl NewToken {
 }
 
 impl Request for NewToken {
-    const PARAMS: &'static [Param] = &[
-        Param::new("name", Shape::Text, "Who or what will use it.").required(),
-        Param::new("scopes", Shape::List, "Default: all but admin."),
-        Param::new("projects", Shape::List, "Default: every project."),
-    ];
+    fn params() -> Vec<Param> {
+        vec![
+            Param::new("name", Shape::Text, "Who or what will use it.").required(),
+            Param::new(
+                "scopes",
+                Shape::List,
+                "Of memory:read, memory:write, memory:delete, stats:read and admin. Default: all but admin.",
+            ),
+            Param::new("projects", Shape::List, "Default: every project."),
+        ]
+    }
 
     fn parse(arguments: Value) -> Result<Self> {
         // Elsewhere an empty string means "absent"; here that would grant the most.
@@ -34,11 +40,9 @@ impl Request for NewToken {
         {
             return Err(missing(name, "List at least one, or leave it out."));
         }
-        let mut args = Args::new(arguments, Self::PARAMS)?;
+        let mut args = Args::of::<Self>(arguments)?;
         let request = Self {
-            name: args
-                .name("name")?
-                .ok_or_else(|| missing("name", "Name the token after its user."))?,
+            name: args.required_name("name", "Name the token after its user.")?,
             scopes: args.choices("scopes")?.unwrap_or_else(|| Self::DEFAULT_SCOPES.into()),
             projects: args.names("projects")?,
         };
@@ -58,5 +62,18 @@ impl Request for NewToken {
             ));
         }
         Ok(request)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NamedToken(pub String);
+
+impl Request for NamedToken {
+    fn params() -> Vec<Param> {
+        vec![Param::text("name", "The token's name.").required()]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        Args::of::<Self>(arguments)?.required_name("name", "Pass the token's name.").map(Self)
     }
 }

@@ -7,6 +7,7 @@
 use lorekeep_types::Kind;
 
 use super::pair::{Closeness, Pair};
+use super::subject::have_rival_headings;
 use crate::rank::candidate::Candidate;
 
 const RESTATED: Closeness = Closeness { cosine: 0.85, overlap: 0.5 };
@@ -27,7 +28,7 @@ const NEW_VALUE: Needed = Needed { may_lack: 0.62, token_match: 0.46 };
 const RIVAL_ANSWER: Needed = Needed { may_lack: 0.28, token_match: 0.55 };
 
 /// A passage of a longer text than this does not speak for it.
-const NOTE_BYTES: usize = 1500;
+pub(super) const NOTE_BYTES: usize = 1500;
 
 impl Pair<'_> {
     pub(super) fn is_replacement(&self, others: &[Candidate<'_>]) -> bool {
@@ -44,7 +45,7 @@ impl Pair<'_> {
         }
         if is_restated {
             return self.lacking() <= NEW_VALUE.may_lack
-                && (reports_change || !self.have_rival_headings());
+                && (reports_change || !have_rival_headings(self.earlier.chunk, self.later.chunk));
         }
         self.bar(reports_change).is_some_and(|(needed, closeness)| {
             self.lacking() <= needed.may_lack
@@ -78,10 +79,11 @@ impl Pair<'_> {
         })
     }
 
-    /// One project's note does not outdate another's, nor one person's words another's.
+    /// One project's or file's note does not outdate another's, nor one person's words another's.
     fn can_be_replaced(&self) -> bool {
         let (earlier, later) = (self.earlier.chunk.memory, self.later.chunk.memory);
         earlier.project == later.project
+            && earlier.text.path == later.text.path
             && (earlier.kind != Kind::Message || earlier.text.author == later.text.author)
             && (describes_a_state(earlier.kind)
                 || (earlier.kind == later.kind && earlier.kind != Kind::Event))
@@ -98,7 +100,7 @@ impl Pair<'_> {
     }
 }
 
-fn describes_a_state(kind: Kind) -> bool {
+pub(super) fn describes_a_state(kind: Kind) -> bool {
     use Kind::{Agent, Decision, Fact, Observation, Pattern, Preference, Procedure, Snippet};
     matches!(
         kind,

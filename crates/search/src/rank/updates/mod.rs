@@ -2,6 +2,7 @@
 
 mod evidence;
 mod pair;
+mod relation;
 mod subject;
 mod wording;
 
@@ -10,11 +11,10 @@ use super::candidate::{Candidate, Measured};
 use super::question::Question;
 use crate::dates::{Period, Reach};
 use pair::{Pair, Side};
+pub use relation::relation;
 
 /// How many of the best hits are compared with each other.
 const COMPARED: usize = 10;
-/// How far above the other a hit is put.
-const MARGIN: f32 = 0.01;
 
 pub fn put_current_first(
     question: &Question<'_>,
@@ -52,14 +52,43 @@ pub fn put_current_first(
     for (reason, (winner, loser)) in
         forwards.chain(backwards.into_iter().rev().map(|pair| ("at_that_time", pair)))
     {
-        let shortfall = leaders[loser].score + MARGIN - leaders[winner].score;
-        if shortfall > 0.0 {
-            leaders[winner].add(reason, 1.0, shortfall);
-        }
+        leaders[winner].overtake(leaders[loser].score, reason);
         // It answers whatever the other does.
         leaders[winner].weak &= leaders[loser].weak;
     }
     leaders.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| in_time(b).cmp(&in_time(a))));
+}
+
+/// Does the same for pairs of candidates of which the second was said to supersede the first. In a
+/// chain, each pair must come before those that continue it.
+pub fn put_successors_first(
+    question: &Question<'_>,
+    ranked: &mut [Ranked],
+    chunks: &[Candidate<'_>],
+    measured: &[Measured],
+    pairs: &[(usize, usize)],
+) {
+    for &(old, new) in pairs {
+        let position = |index| ranked.iter().position(|hit| hit.index == index);
+        let Some((earlier, later)) = position(old).zip(position(new)) else { continue };
+        let wordings = [old, new].map(|index| wording::Wording::of(&chunks[index]));
+        let side = |index: usize, wording| Side {
+            chunk: &chunks[index],
+            measured: &measured[index],
+            wording,
+        };
+        let pair =
+            Pair { question, earlier: side(old, &wordings[0]), later: side(new, &wordings[1]) };
+        let (winner, loser, reason) = if asks_for_earlier(&pair) {
+            (earlier, later, "at_that_time")
+        } else {
+            (later, earlier, "current")
+        };
+        ranked[winner].overtake(ranked[loser].score, reason);
+        ranked[winner].weak &= ranked[loser].weak;
+        ranked[later].outdated_by.take_if(|other| *other == old);
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 /// Whether the query is about a time at which the earlier held and the later did not yet.

@@ -2,6 +2,7 @@
 
 use super::pair::{Closeness, Pair};
 use crate::analyser::{Role, analyse};
+use crate::rank::candidate::Candidate;
 use crate::terms::Term;
 use crate::words::lower_words;
 
@@ -50,19 +51,6 @@ impl Pair<'_> {
         earlier.overlap(later) >= PARALLEL && (swaps_what_is_asked || swaps_the_owner)
     }
 
-    /// Each has a title or tags with a word that the other's lack.
-    pub(super) fn have_rival_headings(&self) -> bool {
-        let [earlier, later] = [self.earlier, self.later].map(|side| {
-            let text = &side.chunk.memory.text;
-            text.title
-                .iter()
-                .chain(&text.tags)
-                .flat_map(|heading| lower_words(heading))
-                .collect::<std::collections::HashSet<_>>()
-        });
-        !earlier.is_subset(&later) && !later.is_subset(&earlier)
-    }
-
     pub(super) fn keeps_the_first_word(&self) -> bool {
         self.earlier
             .wording
@@ -96,4 +84,17 @@ impl Pair<'_> {
             all => all,
         }
     }
+}
+
+/// Each has a title or tags with a word that the other's lack.
+pub(super) fn have_rival_headings(earlier: &Candidate<'_>, later: &Candidate<'_>) -> bool {
+    let [earlier, later] = [earlier, later].map(|chunk| {
+        let text = &chunk.memory.text;
+        text.title
+            .iter()
+            .chain(&text.tags)
+            .flat_map(|heading| lower_words(heading))
+            .collect::<std::collections::HashSet<_>>()
+    });
+    !earlier.is_subset(&later) && !later.is_subset(&earlier)
 }

@@ -65,10 +65,23 @@ impl Wording {
 
     /// Whether it only names one more of something: another allergy, another hobby.
     pub(super) fn adds_to(&self, earlier: &Self) -> bool {
-        let has = |wording: &Self, list| wording.words.iter().any(|word| is_among(word, list));
         self.words.iter().take(6).any(|word| is_among(word, MANIFOLD))
-            && !has(self, CHANGES)
-            && has(self, NEGATIONS) == has(earlier, NEGATIONS)
+            && !self.words.iter().any(|word| is_among(word, CHANGES))
+            && self.is_negative() == earlier.is_negative()
+    }
+
+    pub(super) fn is_negative(&self) -> bool {
+        self.words.iter().any(|word| is_among(word, NEGATIONS))
+    }
+
+    /// Whether the two start alike, and each then ends on a word that the other lacks.
+    pub(super) fn ends_otherwise_than(&self, other: &Self) -> bool {
+        let shared = self.sequence.iter().zip(&other.sequence).take_while(|(a, b)| a == b).count();
+        let ends_apart = |one: &Self, other: &Self| {
+            (1..=2).contains(&(one.sequence.len() - shared))
+                && one.sequence.last().is_some_and(|last| !other.terms.contains(last))
+        };
+        ends_apart(self, other) && ends_apart(other, self)
     }
 
     /// Whether the two give different amounts of the same thing.

@@ -6,21 +6,27 @@ CREATE TABLE settings (
     value TEXT NOT NULL
 ) STRICT;
 
--- Row 0 is the global scope. The totals are over live chunks, for BM25.
+-- Row 0 is the global scope. The totals are over live chunks, for BM25. A project in the trash has
+-- no `name_key`, which frees its name.
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name_key BLOB UNIQUE,
     name BLOB,
+    description BLOB,
+    persistent INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL,
+    deleted_at INTEGER,
     chunks INTEGER NOT NULL DEFAULT 0,
     length INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-INSERT INTO projects (id) VALUES (0);
+INSERT INTO projects (id, created_at) VALUES (0, 0);
 
--- The git remotes and folders by which a project is recognised.
+-- The git remotes, folders and former names by which a project is recognised.
 CREATE TABLE project_identities (
-    identity_key BLOB PRIMARY KEY,
+    identity_key BLOB NOT NULL,
     project_id INTEGER NOT NULL REFERENCES projects,
-    identity BLOB NOT NULL
+    identity BLOB NOT NULL,
+    PRIMARY KEY (identity_key, project_id)
 ) STRICT;
 CREATE INDEX project_identities_by_project ON project_identities (project_id);
 
@@ -44,8 +50,9 @@ CREATE TABLE memories (
     importance REAL NOT NULL,
     version INTEGER NOT NULL,
     at INTEGER NOT NULL,
-    -- `at`, or that of its latest repeat.
+    -- `at`, or when it was last said again or reworded.
     asserted_at INTEGER NOT NULL,
+    expires_at INTEGER,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     deleted_at INTEGER,
@@ -57,33 +64,65 @@ CREATE TABLE memories (
     fields BLOB NOT NULL,
     content BLOB NOT NULL
 ) STRICT;
-CREATE UNIQUE INDEX memories_by_repeat ON memories (repeat_key, project_id) WHERE deleted_at IS NULL;
+CREATE INDEX memories_by_repeat ON memories (repeat_key) WHERE deleted_at IS NULL;
 CREATE INDEX memories_by_project ON memories (project_id, deleted_at, at);
-CREATE INDEX memories_by_time ON memories (at) WHERE deleted_at IS NULL;
+CREATE INDEX memories_by_kind ON memories (project_id, kind, at) WHERE deleted_at IS NULL;
+CREATE INDEX memories_by_time ON memories (at);
+CREATE INDEX memories_by_expiry ON memories (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX memories_by_thread ON memories (thread_id, position) WHERE thread_id IS NOT NULL;
 
--- Each version that was replaced, as the JSON of the whole memory.
+-- Each version that was replaced, as the JSON of the whole memory. It held from `recorded_at` until
+-- `ended_at`, when the next was recorded or the memory was trashed.
 CREATE TABLE past_versions (
     memory_id INTEGER NOT NULL REFERENCES memories,
     version INTEGER NOT NULL,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    asserted_at INTEGER NOT NULL,
     recorded_at INTEGER NOT NULL,
+    ended_at INTEGER NOT NULL,
     memory BLOB NOT NULL,
     PRIMARY KEY (memory_id, version)
 ) STRICT;
+CREATE INDEX past_versions_by_end ON past_versions (ended_at);
 
+-- What the current version can be filtered on; see labels.rs. `facet` is set for what is counted.
 CREATE TABLE labels (
     label_key BLOB NOT NULL,
     memory_id INTEGER NOT NULL REFERENCES memories,
+    facet TEXT,
     PRIMARY KEY (label_key, memory_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX labels_by_memory ON labels (memory_id);
 
--- A chunk holds from `version` until a version with other words replaces it. It then stays, but is
--- not live, and so does a chunk of a trashed memory.
+-- The `supersedes` of current versions.
+CREATE TABLE supersessions (
+    old_id INTEGER NOT NULL REFERENCES memories,
+    new_id INTEGER NOT NULL REFERENCES memories,
+    recorded_at INTEGER NOT NULL,
+    PRIMARY KEY (old_id, new_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX supersessions_by_new ON supersessions (new_id);
+
+-- `kept` is NULL while a conflict is open.
+CREATE TABLE conflicts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    earlier_id INTEGER NOT NULL REFERENCES memories,
+    later_id INTEGER NOT NULL REFERENCES memories,
+    relation TEXT NOT NULL,
+    similarity REAL NOT NULL,
+    created_at INTEGER NOT NULL,
+    kept TEXT,
+    UNIQUE (earlier_id, later_id)
+) STRICT;
+CREATE INDEX conflicts_by_later ON conflicts (later_id);
+
+-- A chunk is of the versions from `first_version` to `last_version`, which is NULL for the current
+-- one. It is live, and in the indexes, while that is so and its memory is not in the trash.
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     memory_id INTEGER NOT NULL REFERENCES memories,
-    version INTEGER NOT NULL,
+    first_version INTEGER NOT NULL,
+    last_version INTEGER,
     live INTEGER NOT NULL,
     start_byte INTEGER NOT NULL,
     end_byte INTEGER NOT NULL,
@@ -136,6 +175,66 @@ CREATE TABLE jobs (
     UNIQUE (memory_id, kind)
 ) STRICT;
 CREATE INDEX jobs_by_due ON jobs (kind, run_at);
+
+-- `caller_key` stands for the token, user, device and client; `connection_key` for one
+-- conversation of theirs. The summary and the handoff are memories.
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    public_id TEXT NOT NULL UNIQUE,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    caller_key BLOB NOT NULL,
+    connection_key BLOB NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER,
+    summary_id INTEGER REFERENCES memories ON DELETE SET NULL,
+    handoff_id INTEGER REFERENCES memories ON DELETE SET NULL,
+    -- JSON of its task, path and provenance.
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX sessions_by_project ON sessions (project_id, ended_at);
+CREATE INDEX sessions_by_caller ON sessions (caller_key, id);
+CREATE INDEX sessions_by_connection ON sessions (connection_key, id);
+CREATE INDEX sessions_by_summary ON sessions (summary_id) WHERE summary_id IS NOT NULL;
+CREATE INDEX sessions_by_handoff ON sessions (handoff_id) WHERE handoff_id IS NOT NULL;
+
+-- An entity is not `tracked` if it exists only because some memory is about it.
+CREATE TABLE entities (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    type_key BLOB NOT NULL,
+    tracked INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    -- JSON of its name, type, aliases and properties.
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX entities_by_project ON entities (project_id);
+
+-- Names and aliases. `name_key` is the label of the memories that are about the name, and
+-- `term_key` a term of every text that mentions it.
+CREATE TABLE entity_names (
+    name_key BLOB NOT NULL,
+    project_id INTEGER NOT NULL,
+    entity_id INTEGER NOT NULL REFERENCES entities,
+    term_key INTEGER,
+    PRIMARY KEY (name_key, project_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX entity_names_by_entity ON entity_names (entity_id);
+CREATE INDEX entity_names_by_term ON entity_names (term_key);
+
+-- A removed edge stays, so that relating the two again brings back its properties.
+CREATE TABLE edges (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    from_id INTEGER NOT NULL REFERENCES entities,
+    to_id INTEGER NOT NULL REFERENCES entities,
+    relation_key BLOB NOT NULL,
+    created_at INTEGER NOT NULL,
+    removed_at INTEGER,
+    -- JSON of its relation and properties.
+    fields BLOB NOT NULL,
+    UNIQUE (from_id, to_id, relation_key, project_id)
+) STRICT;
+CREATE INDEX edges_by_to ON edges (to_id);
 
 CREATE TABLE tokens (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

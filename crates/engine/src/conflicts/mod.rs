@@ -1,0 +1,115 @@
+//! Conflicts: memories that repeat or contradict each other, kept until someone settles them.
+
+mod comparer;
+mod similar;
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_store::{Reader, Record, StoredConflict};
+use lorekeep_types::requests::{Cursor, Keep, ListConflicts, ResolveConflict};
+use lorekeep_types::{Conflict, Conflicts, Error, Kind, Permission, Result, Similar};
+
+use crate::projects::Target;
+use crate::{Engine, Principal, hits};
+pub(crate) use comparer::Comparer;
+
+/// What happened or was said stays true, however much it is like something else.
+pub(crate) fn can_conflict(kind: Kind) -> bool {
+    !matches!(kind, Kind::Message | Kind::Event | Kind::Checkpoint | Kind::Reflection)
+}
+
+impl Engine {
+    pub fn conflicts(&self, who: &Principal, request: &ListConflicts) -> Result<Conflicts> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| {
+            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
+            let now = self.clock.now();
+            let mut stored =
+                reader.conflicts(request.state, projects.as_deref(), now, request.paging)?;
+            let next_cursor =
+                request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
+            let conflicts = stored.iter().map(|conflict| present(reader, who, conflict, now));
+            Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
+        })
+    }
+
+    /// The side that is kept supersedes the other; nothing is deleted. It can be settled again.
+    pub fn resolve_conflict(&self, who: &Principal, request: &ResolveConflict) -> Result<Conflict> {
+        who.require_read_and(Permission::Write)?;
+        self.store.write(|writer| {
+            let conflict =
+                writer.conflict(request.conflict, who.projects.as_deref())?.ok_or_else(|| {
+                    Error::not_found(format!(
+                        "No conflict has the id {}. List them to find it.",
+                        request.conflict
+                    ))
+                })?;
+            let edit = self.edit(writer, who)?;
+            let [earlier, later] = sides(writer, &conflict)?;
+            if let Some(gone) =
+                [&earlier, &later].iter().find(|side| side.memory.deleted_at.is_some())
+            {
+                let id = &gone.memory.id;
+                return Err(Error::conflict(format!(
+                    "{id} is in the trash, so there is nothing to settle."
+                )));
+            }
+            let mut changes = [(&earlier, &later, Keep::Earlier), (&later, &earlier, Keep::Later)];
+            // The winner last, or the two would supersede each other for a moment.
+            changes.sort_by_key(|(.., side)| *side == request.keep);
+            for (own, other, side) in changes {
+                let (mut next, other) = (own.clone(), &other.memory.id);
+                if side != request.keep {
+                    next.memory.supersedes.retain(|id| id != other);
+                } else if !next.memory.supersedes.contains(other) {
+                    next.memory.supersedes.push(other.clone());
+                }
+                edit.commit(own, next, None)?;
+            }
+            writer.resolve_conflict(conflict.id, request.keep)?;
+            present(writer, who, &StoredConflict { kept: Some(request.keep), ..conflict }, edit.now)
+        })
+    }
+}
+
+/// The other sides of its latest open conflicts.
+pub(crate) fn open_conflicts_of(
+    reader: &Reader<'_>,
+    who: &Principal,
+    memory: MemoryKey,
+    now: Timestamp,
+    limit: usize,
+) -> Result<Vec<Similar>> {
+    let conflicts = reader.open_conflicts_of(&[memory], who.projects.as_deref(), now)?;
+    let other_side = |conflict: &StoredConflict| {
+        let [earlier, later] = sides(reader, conflict)?;
+        let other = if earlier.key == memory { later } else { earlier };
+        Ok(similar::present(
+            &other.memory,
+            &other.memory.text.content,
+            conflict.relation,
+            conflict.similarity,
+        ))
+    };
+    conflicts.iter().rev().take(limit).map(other_side).collect()
+}
+
+fn sides(reader: &Reader<'_>, conflict: &StoredConflict) -> Result<[Record; 2]> {
+    pair(reader.memories([conflict.earlier, conflict.later])?)
+}
+
+fn pair<T>(sides: Vec<T>) -> Result<[T; 2]> {
+    sides.try_into().map_err(|_| Error::internal("A conflict has lost one of its sides."))
+}
+
+fn present(
+    reader: &Reader<'_>,
+    who: &Principal,
+    conflict: &StoredConflict,
+    now: Timestamp,
+) -> Result<Conflict> {
+    let [earlier, later] =
+        pair(hits::openings(reader, &sides(reader, conflict)?, who.projects.as_deref(), now)?)?;
+    let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
+    Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept })
+}

@@ -1,0 +1,109 @@
+//! Listing, editing and deleting entities.
+
+use lorekeep_store::{ProjectKey, Reader, StoredEntity, Writer};
+use lorekeep_types::requests::{Cursor, EditEntity, ListEntities, NamedEntity};
+use lorekeep_types::{Entities, Entity, Error, Object, Permission, Result, check_metadata, quoted};
+
+use super::{no_such_entity, present};
+use crate::projects::Target;
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn entities(&self, who: &Principal, request: &ListEntities) -> Result<Entities> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| {
+            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
+            let mut page = reader.entity_page(
+                projects.as_deref(),
+                request.entity_type.as_deref(),
+                request.paging,
+            )?;
+            let next_cursor =
+                request.paging.cut(&mut page, |last| Cursor { order: 0, row: last.key.0 });
+            Ok(Entities { entities: page.into_iter().map(present).collect(), next_cursor })
+        })
+    }
+
+    pub fn entity(&self, who: &Principal, which: &NamedEntity) -> Result<Entity> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| find(reader, who, which)).map(present)
+    }
+
+    pub fn edit_entity(&self, who: &Principal, request: EditEntity) -> Result<Entity> {
+        who.require_read_and(Permission::Write)?;
+        self.store.write(|writer| {
+            let mut entity = find(writer, who, &request.which)?;
+            let fields = &mut entity.fields;
+            let mut aliases = request.aliases.unwrap_or_else(|| fields.aliases.clone());
+            // Memories that are about the old name stay linked by it.
+            aliases.extend(request.name.map(|name| std::mem::replace(&mut fields.name, name)));
+            fields.aliases.clear();
+            aliases.iter().for_each(|alias| fields.add_alias(alias));
+            if let Some(entity_type) = request.entity_type {
+                fields.entity_type = entity_type;
+            }
+            lay_over(&mut fields.properties, &request.properties)?;
+            save(writer, &mut entity)?;
+            Ok(present(entity))
+        })
+    }
+
+    /// Erases it and its edges for good. Memories about it stay.
+    pub fn delete_entity(&self, who: &Principal, which: &NamedEntity) -> Result<Entity> {
+        who.require(Permission::Admin)?;
+        let entity = self.store.write(|writer| {
+            let entity = find(writer, who, which)?;
+            writer.delete_entity(entity.key)?;
+            Ok::<_, Error>(entity)
+        })?;
+        self.scrub();
+        Ok(present(entity))
+    }
+}
+
+fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<StoredEntity> {
+    let target = Target::existing(reader, who, which.project.as_deref())?;
+    let projects = target.readable(who);
+    let mut found = reader.entities_named(&which.entity, projects.as_deref())?;
+    if target == Target::Unspecified && found.len() > 1 {
+        found.retain(|entity| entity.project == ProjectKey::GLOBAL);
+        if found.is_empty() {
+            let name = quoted(&which.entity);
+            return Err(Error::conflict(format!(
+                "Several projects have an entity named {name}. Pass project."
+            )));
+        }
+    }
+    found
+        .into_iter()
+        .next()
+        .map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
+}
+
+/// Writes an entity that someone has spoken of by name, which makes it a tracked one.
+pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()> {
+    entity.tracked = true;
+    for name in entity.fields.names() {
+        let namesakes = writer.entities_named(name, Some(&[entity.project]))?;
+        match namesakes.into_iter().find(|other| other.key != entity.key) {
+            // It has only its name, and memories are linked by that.
+            Some(other) if !other.tracked => writer.delete_entity(other.key)?,
+            Some(other) => {
+                return Err(Error::conflict(format!(
+                    "{} already names the entity {}. If the two are one, relate them with merge.",
+                    quoted(name),
+                    quoted(&other.fields.name)
+                )));
+            }
+            None => {}
+        }
+    }
+    Ok(writer.update_entity(entity)?)
+}
+
+/// `null` removes a property.
+pub(super) fn lay_over(properties: &mut Object, changes: &Object) -> Result<()> {
+    properties.extend(changes.clone());
+    properties.retain(|_, value| !value.is_null());
+    if changes.is_empty() { Ok(()) } else { check_metadata("properties", properties) }
+}

@@ -1,0 +1,157 @@
+//! Tracks entities, adds and removes edges, and merges entities.
+
+use jiff::Timestamp;
+use lorekeep_store::{EntityFields, ProjectKey, StoredEdge, StoredEntity, Writer};
+use lorekeep_types::requests::{Link, Relate};
+use lorekeep_types::{EdgeChange, Error, Object, Permission, Related, Result, quoted};
+
+use super::entities::{lay_over, save};
+use super::{no_such_entity, present, present_edge};
+use crate::projects::{Target, key_of};
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn relate(&self, who: &Principal, request: &Relate) -> Result<Related> {
+        who.require_read_and(Permission::Write)?;
+        let only_adds = matches!(request.link, None | Some(Link::Add { .. }));
+        if !only_adds {
+            who.require(Permission::Delete)?;
+        }
+        self.store.write(|writer| {
+            let target = Target::to_write(writer, who, request.project.as_deref(), None)?;
+            let (notes, now) = (Vec::from_iter(target.news(writer, who)?), self.clock.now());
+            let project = key_of(target.register(writer, now)?.as_ref());
+            let mut graph =
+                Graph { writer, project, reach: who.reach_from(project), now, created: Vec::new() };
+            let mut from = if only_adds {
+                graph.find_or_add(&request.from)?
+            } else {
+                graph.find(&request.from)?
+            };
+            request.aliases.iter().for_each(|alias| from.fields.add_alias(alias));
+            from.fields.entity_type =
+                request.entity_type.clone().unwrap_or(from.fields.entity_type);
+            lay_over(&mut from.fields.properties, &request.properties)?;
+            save(writer, &mut from)?;
+            let edge = match &request.link {
+                None => None,
+                Some(Link::Add { relation, to, to_type, properties }) => {
+                    let mut to = graph.find_or_add(to)?;
+                    to.fields.entity_type = to_type.clone().unwrap_or(to.fields.entity_type);
+                    save(writer, &mut to)?;
+                    let (edge, change) = graph.add_edge(&from, relation, &to, properties)?;
+                    Some((present_edge(&edge, &from, &to), change))
+                }
+                Some(Link::Remove { relation, to }) => {
+                    let to = graph.find(to)?;
+                    let edge = graph.remove_edge(&from, relation, &to)?;
+                    Some((present_edge(&edge, &from, &to), EdgeChange::Removed))
+                }
+                Some(Link::MergeInto(into)) => {
+                    from = graph.merge(from, graph.find(into)?)?;
+                    None
+                }
+            };
+            let (edge, edge_change) = edge.unzip();
+            Ok(Related { entity: present(from), edge, edge_change, created: graph.created, notes })
+        })
+    }
+}
+
+/// The graph as it is seen from one project.
+struct Graph<'a> {
+    writer: &'a Writer<'a>,
+    project: ProjectKey,
+    reach: Vec<ProjectKey>,
+    now: Timestamp,
+    created: Vec<String>,
+}
+
+impl Graph<'_> {
+    fn named(&self, name: &str) -> Result<Option<StoredEntity>> {
+        Ok(self.writer.entities_named(name, Some(&self.reach))?.into_iter().next())
+    }
+
+    fn find(&self, name: &str) -> Result<StoredEntity> {
+        self.named(name)?
+            .map_or_else(|| Err(no_such_entity(self.writer, name, Some(&self.reach))?), Ok)
+    }
+
+    fn find_or_add(&mut self, name: &str) -> Result<StoredEntity> {
+        if self.named(name)?.is_none() {
+            self.writer.add_entity(self.project, &EntityFields::named(name), true, self.now)?;
+            self.created.push(name.to_owned());
+        }
+        self.find(name)
+    }
+
+    fn edges(
+        &self,
+        from: &StoredEntity,
+        relation: &str,
+        to: &StoredEntity,
+    ) -> Result<Vec<StoredEdge>> {
+        Ok(self.writer.edges_between((from.key, relation, to.key), Some(&self.reach))?)
+    }
+
+    fn add_edge(
+        &self,
+        from: &StoredEntity,
+        relation: &str,
+        to: &StoredEntity,
+        properties: &Object,
+    ) -> Result<(StoredEdge, EdgeChange)> {
+        let mut known = self.edges(from, relation, to)?;
+        known.retain(|edge| edge.removed_at.is_none() || edge.project == self.project);
+        let known = known.into_iter().min_by_key(|edge| edge.removed_at);
+        let exists = known.as_ref().is_some_and(|edge| edge.removed_at.is_none());
+        let mut edge = known.unwrap_or_else(|| StoredEdge {
+            project: self.project,
+            from: from.key,
+            to: to.key,
+            relation: relation.to_owned(),
+            properties: Object::new(),
+            created_at: self.now,
+            removed_at: None,
+        });
+        edge.removed_at = None;
+        lay_over(&mut edge.properties, properties)?;
+        self.writer.put_edge(&edge)?;
+        Ok((edge, if exists { EdgeChange::Exists } else { EdgeChange::Created }))
+    }
+
+    fn remove_edge(
+        &self,
+        from: &StoredEntity,
+        relation: &str,
+        to: &StoredEntity,
+    ) -> Result<StoredEdge> {
+        let mut edges = self.edges(from, relation, to)?;
+        for edge in &mut edges {
+            edge.removed_at.get_or_insert(self.now);
+            self.writer.put_edge(edge)?;
+        }
+        edges.pop().ok_or_else(|| {
+            let [from, relation, to] = [&from.fields.name, relation, &to.fields.name].map(quoted);
+            Error::not_found(format!(
+                "There is no edge {relation} from {from} to {to}. explore shows the edges."
+            ))
+        })
+    }
+
+    fn merge(&self, from: StoredEntity, mut into: StoredEntity) -> Result<StoredEntity> {
+        if from.key == into.key {
+            return Ok(into);
+        }
+        if from.project != into.project {
+            return Err(Error::invalid(format!(
+                "Of {} and {}, one is global and one is a project's, so they cannot be merged. Relate \
+                 them instead.",
+                quoted(&from.fields.name),
+                quoted(&into.fields.name)
+            )));
+        }
+        self.writer.merge_entity(from, &mut into)?;
+        Ok(into)
+    }
+}

@@ -1,0 +1,78 @@
+//! A bounded, breadth-first walk along edges.
+
+use std::collections::{HashMap, HashSet};
+
+use lorekeep_store::{EntityKey, ProjectKey, Reader, StoredEdge, StoredEntity};
+use lorekeep_types::Result;
+use lorekeep_types::requests::Direction;
+
+pub(crate) struct Walk<'a> {
+    pub(crate) projects: Option<&'a [ProjectKey]>,
+    pub(crate) depth: usize,
+    pub(crate) direction: Direction,
+    pub(crate) relation: Option<&'a str>,
+    /// The most entities to reach.
+    pub(crate) reach: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Walked {
+    /// Each with its distance, nearest first.
+    pub(crate) entities: Vec<(StoredEntity, usize)>,
+    /// Each with the positions of its ends among the entities, in the order of walking.
+    pub(crate) edges: Vec<(usize, StoredEdge, usize)>,
+    /// True if there was more to reach.
+    pub(crate) is_cut: bool,
+}
+
+impl Walk<'_> {
+    pub(crate) fn from(&self, reader: &Reader<'_>, start: Vec<StoredEntity>) -> Result<Walked> {
+        let mut walked = Walked::default();
+        walked.entities.extend(start.into_iter().take(self.reach).map(|entity| (entity, 0)));
+        let mut positions: HashMap<EntityKey, usize> = walked
+            .entities
+            .iter()
+            .enumerate()
+            .map(|(position, (entity, _))| (entity.key, position))
+            .collect();
+        let (mut seen, mut first) = (HashSet::new(), 0);
+        for distance in 1..=self.depth {
+            let frontier = first..walked.entities.len();
+            first = frontier.end;
+            let keys: Vec<_> =
+                walked.entities[frontier.clone()].iter().map(|(entity, _)| entity.key).collect();
+            let is_on_frontier = |end| positions.get(&end).is_some_and(|at| frontier.contains(at));
+            let mut edges = reader.edges_of(&keys, self.projects)?;
+            edges.retain(|edge| {
+                let is_followed = match self.direction {
+                    Direction::Both => true,
+                    Direction::Outgoing => is_on_frontier(edge.from),
+                    Direction::Incoming => is_on_frontier(edge.to),
+                };
+                is_followed
+                    && self.relation.is_none_or(|relation| relation == edge.relation)
+                    && seen.insert((edge.from, edge.relation.clone(), edge.to))
+            });
+            let mut ends = HashSet::new();
+            let mut new: Vec<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
+            new.retain(|end| !positions.contains_key(end) && ends.insert(*end));
+            let room = self.reach - walked.entities.len();
+            walked.is_cut |= new.len() > room;
+            new.truncate(room);
+            let found = reader.entities(new.iter().copied())?.into_iter();
+            let mut found: HashMap<_, _> = found.map(|entity| (entity.key, entity)).collect();
+            for entity in new.iter().filter_map(|key| found.remove(key)) {
+                if self.projects.is_none_or(|projects| projects.contains(&entity.project)) {
+                    positions.insert(entity.key, walked.entities.len());
+                    walked.entities.push((entity, distance));
+                }
+            }
+            let placed = |edge: StoredEdge| {
+                let (from, to) = (*positions.get(&edge.from)?, *positions.get(&edge.to)?);
+                Some((from, edge, to))
+            };
+            walked.edges.extend(edges.into_iter().filter_map(placed));
+        }
+        Ok(walked)
+    }
+}

@@ -1,0 +1,122 @@
+//! Listing, tagging and deleting all the memories that pass some filters.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_store::{Candidates, Label, Reader};
+use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Selection, State};
+use lorekeep_types::{Bulk, Error, Memories, Permission, Result, add_new};
+
+use crate::projects::{Location, Target};
+use crate::recall::filter_of;
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn list(&self, who: &Principal, List { selection, paging }: &List) -> Result<Memories> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| {
+            let candidates = selected(reader, who, selection, self.clock.now())?;
+            let keys = candidates.page(state_of(selection), paging.after, paging.fetched())?;
+            let mut records = reader.memories(keys)?;
+            let next_cursor = paging.cut(&mut records, |last| Cursor {
+                order: last.memory.at.as_microsecond(),
+                row: last.key.0,
+            });
+            let memories =
+                records.into_iter().map(|record| self.as_of_now(record.memory)).collect();
+            Ok(Memories { memories, next_cursor })
+        })
+    }
+
+    /// Each memory that changes gets a new version. Those in the trash stay as they are.
+    pub fn tag_all(&self, who: &Principal, request: &BulkTag) -> Result<Bulk> {
+        who.require_read_and(Permission::Write)?;
+        self.store.write(|writer| {
+            let edit = self.edit(writer, who)?;
+            let (keys, mut changed) = (all_selected(writer, who, &request.selection, edit.now)?, 0);
+            writer.each_memory(&keys, |record| {
+                let mut next = record.clone();
+                let tags = &mut next.memory.text.tags;
+                if let Some(set) = &request.set {
+                    tags.clone_from(set);
+                }
+                tags.retain(|tag| {
+                    !request.remove.iter().any(|gone| gone.to_lowercase() == tag.to_lowercase())
+                });
+                add_new("tags", tags, &request.add)?;
+                if next != record && record.memory.deleted_at.is_none() {
+                    changed += 1;
+                    if !request.dry_run {
+                        edit.commit(&record, next, None)?;
+                    }
+                }
+                Ok::<_, Error>(())
+            })?;
+            Ok(Bulk { matched: keys.len() as u64, changed, dry_run: request.dry_run })
+        })
+    }
+
+    pub fn delete_all(&self, who: &Principal, request: &BulkDelete) -> Result<Bulk> {
+        let BulkDelete { selection, reason, purge, dry_run } = request;
+        who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
+        let outcome = self.store.write(|writer| {
+            let now = self.clock.now();
+            let (keys, mut changed) = (all_selected(writer, who, selection, now)?, 0);
+            writer.each_memory(&keys, |record| {
+                let is_affected = *purge || record.memory.deleted_at.is_none();
+                changed += u64::from(is_affected);
+                match purge {
+                    _ if *dry_run || !is_affected => Ok(()),
+                    true => writer.purge(&record),
+                    false => writer.trash(&record, now, reason.as_deref()),
+                }
+            })?;
+            Ok::<_, Error>(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
+        })?;
+        if *purge && !dry_run {
+            self.scrub();
+        }
+        Ok(outcome)
+    }
+}
+
+/// Memories that are named by id are meant whatever state they are in.
+fn state_of(selection: &Selection) -> State {
+    selection.state.unwrap_or(if selection.ids.is_some() { State::All } else { State::Live })
+}
+
+fn all_selected(
+    reader: &Reader<'_>,
+    who: &Principal,
+    selection: &Selection,
+    now: Timestamp,
+) -> Result<Vec<MemoryKey>> {
+    Ok(selected(reader, who, selection, now)?.page(
+        state_of(selection),
+        Cursor::START,
+        usize::MAX,
+    )?)
+}
+
+fn selected<'a>(
+    reader: &'a Reader<'a>,
+    who: &Principal,
+    selection: &Selection,
+    now: Timestamp,
+) -> Result<Candidates<'a>> {
+    let target = match (&selection.ids, selection.project.as_deref()) {
+        (Some(_), None) => Target::Unspecified,
+        (_, project) => Target::existing(reader, who, project)?,
+    };
+    let mut filter = filter_of(reader, &selection.filters, target.readable(who), now)?;
+    filter.projects = target.exactly(who);
+    if let Some(given) = &selection.path {
+        let folder = Location::of(reader, who, &target)?.stored(given);
+        filter.labels.push(vec![Label::within(&folder.unwrap_or_default())]);
+    }
+    let mut candidates = reader.candidates(&filter)?;
+    if let Some(ids) = &selection.ids {
+        let keys = ids.iter().map(|id| Ok(who.find(reader, id)?.key));
+        candidates.keep_only(keys.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(candidates)
+}

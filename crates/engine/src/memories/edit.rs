@@ -1,0 +1,149 @@
+//! What every write of a memory shares: who and when, its checks, and the work that follows it.
+
+use jiff::Timestamp;
+use lorekeep_search::{Chunk, ChunkKey};
+use lorekeep_store::{ChunkVectors, JobKind, ProjectKey, Record, Writer};
+use lorekeep_types::{Error, Memory, MemoryId, Provenance, Result};
+
+use crate::conflicts::can_conflict;
+use crate::embedding::Space;
+use crate::sessions::provenance;
+use crate::{Engine, Principal, graph};
+
+/// One for each of a text's chunks.
+pub(super) type Vectors = (Space, Vec<ChunkVectors>);
+
+/// One caller's writes within one transaction.
+pub(crate) struct Edit<'a> {
+    pub(crate) writer: &'a Writer<'a>,
+    pub(crate) who: &'a Principal,
+    pub(crate) by: Provenance,
+    pub(crate) now: Timestamp,
+    has_embedder: bool,
+    /// True if the caller looks for conflicts itself once the transaction is committed.
+    pub(super) compares_now: bool,
+}
+
+impl Engine {
+    pub(crate) fn edit<'a>(&self, writer: &'a Writer<'a>, who: &'a Principal) -> Result<Edit<'a>> {
+        let now = self.clock.now();
+        let by = provenance(writer, who, now)?;
+        Ok(Edit {
+            writer,
+            who,
+            by,
+            now,
+            has_embedder: self.embeddings.is_on(),
+            compares_now: false,
+        })
+    }
+}
+
+impl Edit<'_> {
+    pub(super) fn insert(
+        &self,
+        memory: Memory,
+        project: ProjectKey,
+        chunks: &[Chunk],
+        vectors: Option<&Vectors>,
+    ) -> Result<Record> {
+        self.check_supersedes(&[], &memory)?;
+        let (record, chunks) = self.writer.insert(memory, project, chunks)?;
+        graph::add_subjects(self, &record)?;
+        let is_embedded = self.embed(&record, &chunks, vectors)?;
+        self.compare_later(&record, is_embedded)?;
+        Ok(record)
+    }
+
+    /// Records `next` as a new version, unless it is no different and not in the trash.
+    pub(crate) fn commit(
+        &self,
+        current: &Record,
+        mut next: Record,
+        vectors: Option<&Vectors>,
+    ) -> Result<Record> {
+        let old = &current.memory;
+        let was_trashed = old.deleted_at.is_some();
+        if !was_trashed && next.memory.differences(old).is_empty() {
+            return Ok(current.clone());
+        }
+        self.check_supersedes(&old.supersedes, &next.memory)?;
+        // Versions must follow each other in time even if the clock does not.
+        next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
+        next.memory.updated_by = Some(self.by.clone());
+        let is_reworded = next.memory.text.content != old.text.content;
+        if next.memory.at != old.at {
+            next.asserted_at = next.memory.at;
+        } else if is_reworded {
+            next.asserted_at = self.now.max(current.asserted_at);
+        }
+        let (next, chunks) = self.writer.replace(current, next)?;
+        if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(next.key)? {
+            return Err(Error::invalid(format!(
+                "supersedes would make a cycle: {} is itself superseded by that memory, directly or \
+                 through others. Clear supersedes there first.",
+                old.id
+            )));
+        }
+        graph::add_subjects(self, &next)?;
+        let mut is_embedded = self.embed(&next, &chunks, vectors)?;
+        // The model may have changed while it was in the trash.
+        if was_trashed && chunks.is_empty() && self.has_embedder {
+            self.writer.enqueue(JobKind::Embed, next.key)?;
+            is_embedded = false;
+        }
+        let has_moved = (current.project, &old.text.path, old.kind)
+            != (next.project, &next.memory.text.path, next.memory.kind);
+        if is_reworded || has_moved {
+            self.writer.drop_conflicts_of(next.key)?;
+        }
+        if is_reworded || has_moved || was_trashed {
+            self.compare_later(&next, is_embedded)?;
+        }
+        Ok(next)
+    }
+
+    fn check_supersedes(&self, before: &[MemoryId], memory: &Memory) -> Result<()> {
+        for id in memory.supersedes.iter().filter(|id| !before.contains(id)) {
+            if *id == memory.id {
+                return Err(Error::invalid(format!(
+                    "supersedes would make a cycle: {id} is this very memory. Name the one that it replaces."
+                )));
+            }
+            self.who.find(self.writer, id)?;
+        }
+        Ok(())
+    }
+
+    /// False if that is left to a job.
+    fn embed(
+        &self,
+        record: &Record,
+        chunks: &[ChunkKey],
+        vectors: Option<&Vectors>,
+    ) -> Result<bool> {
+        match vectors {
+            Some((space, vectors)) => {
+                for (chunk, vectors) in chunks.iter().zip(vectors) {
+                    self.writer.add_vectors(space.key, *chunk, vectors)?;
+                }
+            }
+            None if self.has_embedder && !chunks.is_empty() => {
+                self.writer.enqueue(JobKind::Embed, record.key)?;
+                return Ok(false);
+            }
+            None => {}
+        }
+        Ok(true)
+    }
+
+    fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {
+        match is_embedded {
+            _ if !can_conflict(record.memory.kind) => {}
+            true if self.compares_now => {}
+            true => self.writer.enqueue(JobKind::Compare, record.key)?,
+            false => self.writer.enqueue_after_embedding(JobKind::Compare, record.key)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Reading one memory by its id: its text, its versions and its links.
+
+use lorekeep_search::identifiers;
+use lorekeep_store::{Reader, Record};
+use lorekeep_types::{
+    Error, Inspected, Links, Memory, MemoryId, Permission, Result, Version, Versions, details,
+};
+
+use crate::conflicts::open_conflicts_of;
+use crate::{Engine, Principal, graph, hits};
+
+/// Of each list.
+const SHOWN: usize = 20;
+const EXCERPT_BYTES: usize = 120;
+
+impl Engine {
+    /// Also returns one that is in the trash.
+    pub fn memory(&self, who: &Principal, id: &MemoryId) -> Result<Memory> {
+        who.require(Permission::Read)?;
+        Ok(self.as_of_now(self.store.read(|reader| who.find(reader, id))?.memory))
+    }
+
+    pub fn versions(&self, who: &Principal, id: &MemoryId) -> Result<Versions> {
+        who.require(Permission::Read)?;
+        let mut versions = Vec::new();
+        self.store.read(|reader| {
+            each_version(reader, who, who.find(reader, id)?, |memory| {
+                versions.push(self.as_of_now(memory))
+            })
+        })?;
+        Ok(Versions { versions })
+    }
+
+    /// The current version unless another is named.
+    pub fn inspect(
+        &self,
+        who: &Principal,
+        id: &MemoryId,
+        version: Option<u32>,
+    ) -> Result<Inspected> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| {
+            let current = who.find(reader, id)?;
+            let current_version = current.memory.version;
+            let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
+            Ok(Inspected {
+                links: self.links(reader, who, &shown)?,
+                history: history(reader, who, current)?,
+                memory: self.as_of_now(shown.memory),
+                current_version,
+            })
+        })
+    }
+
+    /// An agent's permission is never shown for longer than it was granted.
+    pub(super) fn as_of_now(&self, mut memory: Memory) -> Memory {
+        details::lapse(&mut memory.text.details, self.clock.now());
+        memory
+    }
+
+    fn links(&self, reader: &Reader<'_>, who: &Principal, record: &Record) -> Result<Links> {
+        let (now, text) = (self.clock.now(), &record.memory.text);
+        let pairs = reader.supersessions(Some(&[record.key]), who.projects.as_deref(), now)?;
+        let successors =
+            reader.memories(pairs.into_iter().rev().take(SHOWN).map(|(_, new)| new))?;
+        let entities = graph::linked_to(reader, text, Some(&who.reach_from(record.project)))?;
+        let is_unknown = |word: &&str| {
+            !entities
+                .iter()
+                .any(|entity| entity.fields.names().any(|name| name.eq_ignore_ascii_case(word)))
+        };
+        Ok(Links {
+            superseded_by: successors.into_iter().map(|record| record.memory.id).collect(),
+            identifiers: identifiers(&text.content)
+                .into_iter()
+                .filter(is_unknown)
+                .take(SHOWN)
+                .map(str::to_owned)
+                .collect(),
+            entities: entities.into_iter().map(|entity| entity.fields.name).collect(),
+            conflicts: open_conflicts_of(reader, who, record.key, now, SHOWN)?,
+        })
+    }
+}
+
+pub(super) fn version_of(
+    reader: &Reader<'_>,
+    who: &Principal,
+    current: &Record,
+    number: u32,
+) -> Result<Record> {
+    let Memory { id, version, .. } = &current.memory;
+    if number == *version {
+        return Ok(current.clone());
+    }
+    reader.past_version(current.key, number)?.filter(|past| who.sees(past.project)).ok_or_else(
+        || {
+            Error::not_found(format!(
+                "{id} has no version {number}; its latest is {version}. inspect lists them."
+            ))
+        },
+    )
+}
+
+/// Oldest first. Those from a time when it was in a project that the token lacks are left out.
+fn each_version(
+    reader: &Reader<'_>,
+    who: &Principal,
+    current: Record,
+    mut visit: impl FnMut(Memory),
+) -> Result<()> {
+    reader.each_past_version(current.key, |past| {
+        if who.sees(past.project) {
+            visit(past.memory);
+        }
+    })?;
+    visit(current.memory);
+    Ok(())
+}
+
+fn history(reader: &Reader<'_>, who: &Principal, current: Record) -> Result<Vec<Version>> {
+    let (mut history, mut before) = (Vec::<Version>::new(), None::<Memory>);
+    each_version(reader, who, current, |memory| {
+        if let Some((entry, before)) = history.last_mut().zip(before.as_ref())
+            && before.text.content != memory.text.content
+        {
+            let content = &before.text.content;
+            entry.excerpt = Some(content[hits::opening(content, EXCERPT_BYTES)].to_owned());
+        }
+        history.push(Version {
+            version: memory.version,
+            recorded_at: memory.updated_at,
+            by: memory.updated_by.clone().unwrap_or_else(|| memory.created_by.clone()),
+            changed: before.as_ref().map(|before| memory.differences(before)).unwrap_or_default(),
+            excerpt: None,
+        });
+        before = Some(memory);
+    })?;
+    Ok(history.into_iter().rev().take(SHOWN).collect())
+}

@@ -1,0 +1,241 @@
+//! Saving. A reply is sent only once the text and its keyword entry are on disk.
+
+use lorekeep_search::{Chunk, chunks};
+use lorekeep_store::{Project, Reader, Record};
+use lorekeep_types::requests::{Batch, Remember};
+use lorekeep_types::{
+    Error, GLOBAL, Memory, MemoryId, Object, Permission, Result, SaveStatus, Saved, Scope, details,
+    path,
+};
+
+use super::edit::{Edit, Vectors};
+use crate::projects::{Location, Target, key_of};
+use crate::{Engine, Principal, random_bits};
+
+/// A save whose slow parts were done before taking the write lock.
+pub(crate) struct Prepared {
+    request: Remember,
+    chunks: Vec<Chunk>,
+    vectors: Option<Vectors>,
+}
+
+/// Where a memory applies.
+pub(crate) struct Destination {
+    /// `None` is the global scope.
+    pub(crate) project: Option<Project>,
+    pub(crate) scope: Scope,
+    pub(crate) path: Option<String>,
+}
+
+impl Engine {
+    pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
+        who.require(Permission::Write)?;
+        let prepared = self.prepare(request);
+        let (mut saved, record) = self.store.write(|writer| {
+            let mut edit = self.edit(writer, who)?;
+            edit.compares_now = true;
+            edit.save(&prepared)
+        })?;
+        self.embeddings.wake();
+        if saved.status == SaveStatus::Created {
+            saved.similar = self.report_similar(who, &record);
+        }
+        Ok(saved)
+    }
+
+    /// Saves all of them, in order, or none.
+    pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
+        who.require(Permission::Write)?;
+        let prepare =
+            |request: Remember| Prepared { chunks: chunks(&request.text), request, vectors: None };
+        let batch: Vec<_> = batch.0.into_iter().map(prepare).collect();
+        let saved = self.store.write(|writer| {
+            let edit = self.edit(writer, who)?;
+            let save = |(index, prepared)| {
+                edit.save(prepared)
+                    .map(|(saved, _)| saved)
+                    .map_err(|error| error.in_batch_at(index))
+            };
+            batch.iter().enumerate().map(save).collect::<Result<_>>()
+        })?;
+        self.embeddings.wake();
+        Ok(saved)
+    }
+
+    pub(crate) fn prepare(&self, request: Remember) -> Prepared {
+        let chunks = chunks(&request.text);
+        let vectors = self.embeddings.of_new_memory(&request.text, &chunks);
+        Prepared { request, chunks, vectors }
+    }
+}
+
+impl Edit<'_> {
+    fn save(&self, prepared: &Prepared) -> Result<(Saved, Record)> {
+        let (request, mut notes) = (&prepared.request, Vec::new());
+        let (project, path) = (request.project.as_deref(), request.text.path.as_deref());
+        let destination = self.destination(project, request.scope, path, &mut notes)?;
+        let (status, record) = self.save_at(destination, prepared, &mut notes)?;
+        let Memory { id, project, at, text, .. } = &record.memory;
+        let saved = Saved {
+            id: id.clone(),
+            status,
+            project: project.clone(),
+            path: text.path.clone(),
+            at: *at,
+            similar: Vec::new(),
+            notes,
+        };
+        Ok((saved, record))
+    }
+
+    /// Registers the project if it is new.
+    pub(super) fn destination(
+        &self,
+        project: Option<&str>,
+        scope: Option<Scope>,
+        given_path: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Result<Destination> {
+        let (writer, who) = (self.writer, self.who);
+        let named = if scope == Some(Scope::Global) { Some(GLOBAL) } else { project };
+        let mut target = Target::to_write(writer, who, named, given_path)?;
+        if scope == Some(Scope::Project) && target.name().is_none() {
+            let folder = given_path.filter(|folder| path::is_absolute(&path::normal(folder)));
+            let folder = folder.ok_or_else(|| {
+                Error::invalid(
+                    "scope is \"project\", but there is no current project. Pass project.",
+                )
+            })?;
+            target = Target::to_write(writer, who, Some(folder), None)?;
+        }
+        let path = match given_path {
+            Some(given) => Location::of(writer, who, &target)?.stored(given),
+            None => None,
+        };
+        if scope == Some(Scope::File) && path.is_none() {
+            return Err(Error::invalid(
+                "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
+            ));
+        }
+        notes.extend(target.news(writer, who)?);
+        let project = target.register(writer, self.now)?;
+        Ok(Destination {
+            scope: fitting_scope(scope, project.is_some(), path.is_some()),
+            project,
+            path,
+        })
+    }
+
+    pub(crate) fn save_at(
+        &self,
+        Destination { project, scope, path }: Destination,
+        prepared: &Prepared,
+        notes: &mut Vec<String>,
+    ) -> Result<(SaveStatus, Record)> {
+        let (request, key) = (&prepared.request, key_of(project.as_ref()));
+        let mut memory = Memory {
+            kind: request.kind,
+            scope,
+            project: project.map(|project| project.name),
+            pinned: request.pinned,
+            importance: request.importance.unwrap_or(Memory::DEFAULT_IMPORTANCE),
+            at: request.at.unwrap_or(self.now),
+            expires: request.expires,
+            supersedes: request.supersedes.clone(),
+            created_by: self.by.clone(),
+            ..Memory::new(unused_id(self.writer)?, request.text.clone(), self.now)
+        };
+        memory.text.path = path;
+        memory.text.details = details::merged(request.kind, &Object::new(), &request.text.details)?;
+        if memory.has_expired(self.now) {
+            notes.push("It has expired already, so recall will not show it.".to_owned());
+        }
+        if let Some(existing) = self.writer.repeat_of(&memory, key)? {
+            return Ok((SaveStatus::Exists, self.repeat(&existing, request, notes)?));
+        }
+        let has_same_words = memory.text.headings().eq(request.text.headings());
+        let rechunked = (!has_same_words).then(|| chunks(&memory.text));
+        let chunks = rechunked.as_deref().unwrap_or(&prepared.chunks);
+        Ok((SaveStatus::Created, self.insert(memory, key, chunks, prepared.vectors.as_ref())?))
+    }
+
+    /// Adds what the repeat brings, as a new version.
+    fn repeat(
+        &self,
+        existing: &Record,
+        request: &Remember,
+        notes: &mut Vec<String>,
+    ) -> Result<Record> {
+        let said_at = request.at.unwrap_or(self.now);
+        self.writer.reassert(existing.key, said_at)?;
+        let mut next =
+            Record { asserted_at: existing.asserted_at.max(said_at), ..existing.clone() };
+        let memory = &mut next.memory;
+        memory.text.absorb(&request.text)?;
+        details::lapse(&mut memory.text.details, self.now);
+        memory.text.details =
+            details::merged(memory.kind, &memory.text.details, &request.text.details)?;
+        memory.pinned |= request.pinned;
+        memory.importance = request.importance.unwrap_or(memory.importance);
+        // What is said again holds again.
+        memory.expires = request.expires.or(memory.expires.filter(|expires| *expires > self.now));
+        // A resent save names what it named before; it cannot be meant to replace itself.
+        for id in request.supersedes.iter().filter(|id| **id != memory.id) {
+            if !memory.supersedes.contains(id) {
+                memory.supersedes.push(id.clone());
+            }
+        }
+        self.reinstate(existing, request, notes)?;
+        if let Some(status) = details::progress(&memory.text.details)
+            && status.broadly() == details::Progress::Closed
+            && request.text.details.is_empty()
+        {
+            notes.push(format!("Its status is {status}; revise can open it again."));
+        }
+        self.commit(existing, next, None)
+    }
+
+    /// Going back to an earlier value is no cycle: if the repeat supersedes what superseded it, the
+    /// link is turned round.
+    fn reinstate(
+        &self,
+        existing: &Record,
+        request: &Remember,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let projects = self.who.reach_from(existing.project);
+        let pairs = self.writer.supersessions(Some(&[existing.key]), Some(&projects), self.now)?;
+        for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
+            let id = &successor.memory.id;
+            if request.supersedes.contains(id) {
+                let mut next = successor.clone();
+                next.memory.supersedes.retain(|old| *old != existing.memory.id);
+                self.commit(&successor, next, None)?;
+            } else {
+                notes.push(format!(
+                    "{id} supersedes it. If it holds again, pass that as supersedes."
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The scope that was asked for if it suits the project and the path, else the one that does.
+pub(super) fn fitting_scope(asked: Option<Scope>, has_project: bool, has_path: bool) -> Scope {
+    match (has_project, has_path) {
+        (true, true) if asked == Some(Scope::Project) => Scope::Project,
+        (_, true) => Scope::File,
+        (true, false) => Scope::Project,
+        (false, false) => Scope::Global,
+    }
+}
+
+fn unused_id(reader: &Reader<'_>) -> Result<MemoryId> {
+    loop {
+        let id = MemoryId::from_random(random_bits()?);
+        if reader.memory(&id)?.is_none() {
+            return Ok(id);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Moving a memory to the trash, and erasing it.
+
+use lorekeep_types::requests::Forget;
+use lorekeep_types::{Bulk, Error, Forgotten, Memory, MemoryId, Permission, Result};
+
+use crate::{Engine, Principal};
+
+impl Engine {
+    /// Moves a memory to the trash. Doing so again changes nothing.
+    pub fn forget(&self, who: &Principal, request: &Forget) -> Result<Forgotten> {
+        who.require(Permission::Delete)?;
+        self.store.write(|writer| {
+            let (record, now) = (who.find(writer, &request.id)?, self.clock.now());
+            let Memory { at, deleted_at, version, .. } = record.memory;
+            if deleted_at.is_none() {
+                writer.trash(&record, now, request.reason.as_deref())?;
+            }
+            Ok(Forgotten {
+                id: record.memory.id,
+                version,
+                at,
+                deleted_at: deleted_at.unwrap_or(now),
+                already_deleted: deleted_at.is_some(),
+            })
+        })
+    }
+
+    /// Erases a memory and its versions for good, whether or not it is in the trash.
+    pub fn purge(&self, who: &Principal, id: &MemoryId) -> Result<Bulk> {
+        who.require(Permission::Admin)?;
+        self.store.write(|writer| Ok::<_, Error>(writer.purge(&who.find(writer, id)?)?))?;
+        self.scrub();
+        Ok(Bulk { matched: 1, changed: 1, dry_run: false })
+    }
+
+    /// The purge stands even if this fails; the log is then overwritten as it is used.
+    pub(crate) fn scrub(&self) {
+        if let Err(error) = self.store.scrub() {
+            tracing::warn!(%error, "purged text stays in the database's log for now");
+        }
+    }
+}

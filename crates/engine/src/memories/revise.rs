@@ -1,0 +1,196 @@
+//! Changing a memory, going back to one of its versions, and bringing it out of the trash.
+
+use jiff::Timestamp;
+use lorekeep_search::chunks;
+use lorekeep_store::{Reader, Record};
+use lorekeep_types::requests::{Clearable, Fields, Revise};
+use lorekeep_types::{
+    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, details, quoted,
+};
+
+use super::edit::Edit;
+use super::inspect::version_of;
+use super::remember::fitting_scope;
+use crate::projects::key_of;
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn revise(&self, who: &Principal, request: &Revise) -> Result<Revised> {
+        who.require_read_and(Permission::Write)?;
+        // A first draft is embedded before the lock is taken, and used if it is still right then.
+        let (current, draft) =
+            self.store.read(|reader| drafted(reader, who, request, self.clock.now()))?;
+        let draft = draft.memory.text;
+        let vectors = (!draft.embeds_like(&current.memory.text))
+            .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
+            .flatten();
+        let mut notes = Vec::new();
+        let (old, record) = self.store.write(|writer| {
+            let mut edit = self.edit(writer, who)?;
+            edit.compares_now = true;
+            let (current, mut next) = drafted(writer, who, request, edit.now)?;
+            edit.relocate(&mut next, &request.changes, &mut notes)?;
+            let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
+            let record = edit.commit(&current, next, vectors)?;
+            Ok::<_, Error>((current.memory, record))
+        })?;
+        self.embeddings.wake();
+        let (changed, undeleted) = (record.memory.differences(&old), old.deleted_at.is_some());
+        let says_something_new =
+            |field: &String| ["content", "project", "path", "kind"].contains(&field.as_str());
+        let similar = if undeleted || changed.iter().any(says_something_new) {
+            self.report_similar(who, &record)
+        } else {
+            Vec::new()
+        };
+        Ok(Revised { memory: self.as_of_now(record.memory), changed, undeleted, similar, notes })
+    }
+
+    /// Changes nothing if it is not in the trash.
+    pub fn undelete(&self, who: &Principal, id: MemoryId) -> Result<Revised> {
+        who.require_read_and(Permission::Write)?;
+        let version = Some(self.store.read(|reader| who.find(reader, &id))?.memory.version);
+        self.revise(who, &Revise { version, restore: version, ..Revise::of(id, Fields::default()) })
+    }
+}
+
+/// The current version and the next, which lacks only a change of project or path.
+fn drafted(
+    reader: &Reader<'_>,
+    who: &Principal,
+    request: &Revise,
+    now: Timestamp,
+) -> Result<(Record, Record)> {
+    let current = who.find(reader, &request.id)?;
+    let Memory { id, version, deleted_at, .. } = &current.memory;
+    if let Some(expected) = request.version.filter(|expected| expected != version) {
+        return Err(Error::conflict(format!(
+            "{id} is at version {version}, not {expected}, so nothing was changed. Inspect it, and try again."
+        )));
+    }
+    if let Some(project) =
+        reader.project(current.project)?.filter(|project| project.deleted_at.is_some())
+    {
+        return Err(Error::conflict(format!(
+            "{id} is in the trash with its project. Restore the project {} first.",
+            quoted(&project.name)
+        )));
+    }
+    let mut next = match request.restore {
+        Some(number) => restored(reader, &current, version_of(reader, who, &current, number)?)?,
+        None if deleted_at.is_some() => {
+            return Err(Error::conflict(format!(
+                "{id} is in the trash. To bring it back, revise it with restore {version}."
+            )));
+        }
+        None => current.clone(),
+    };
+    request.clear.iter().for_each(|field| clear(&mut next.memory, *field));
+    apply(&mut next.memory, request.changes.clone(), now)?;
+    let memory = &mut next.memory;
+    memory.scope =
+        fitting_scope(Some(memory.scope), memory.project.is_some(), memory.text.path.is_some());
+    Ok((current, next))
+}
+
+/// What is gone since, a project or a superseded memory, does not come back.
+fn restored(reader: &Reader<'_>, current: &Record, mut past: Record) -> Result<Record> {
+    if reader.project(past.project)?.is_some_and(|project| project.deleted_at.is_some()) {
+        (past.project, past.memory.project) = (current.project, current.memory.project.clone());
+    }
+    for id in std::mem::take(&mut past.memory.supersedes) {
+        if current.memory.supersedes.contains(&id) || reader.memory(&id)?.is_some() {
+            past.memory.supersedes.push(id);
+        }
+    }
+    past.memory.tier = current.memory.tier;
+    Ok(Record { asserted_at: current.asserted_at, ..past })
+}
+
+fn clear(memory: &mut Memory, field: Clearable) {
+    let text = &mut memory.text;
+    match field {
+        Clearable::Title => text.title = None,
+        Clearable::Tags => text.tags.clear(),
+        Clearable::Keywords => text.keywords.clear(),
+        Clearable::Path => text.path = None,
+        Clearable::Expires => memory.expires = None,
+        Clearable::Pinned => memory.pinned = false,
+        Clearable::Importance => memory.importance = Memory::DEFAULT_IMPORTANCE,
+        Clearable::Supersedes => memory.supersedes.clear(),
+        Clearable::About => text.about.clear(),
+        Clearable::Metadata => text.metadata.clear(),
+        Clearable::Details => text.details.clear(),
+        Clearable::Author => text.author = None,
+        Clearable::Thread => text.thread = None,
+        Clearable::Source => text.source = None,
+    }
+}
+
+fn apply(memory: &mut Memory, changes: Fields, now: Timestamp) -> Result<()> {
+    fn set<T>(field: &mut T, value: Option<impl Into<T>>) {
+        if let Some(value) = value {
+            *field = value.into();
+        }
+    }
+    let text = &mut memory.text;
+    set(&mut text.content, changes.content);
+    set(&mut text.title, changes.title);
+    set(&mut text.tags, changes.tags);
+    set(&mut text.keywords, changes.keywords);
+    set(&mut text.about, changes.about);
+    set(&mut text.metadata, changes.metadata);
+    set(&mut text.author, changes.author);
+    set(&mut text.thread, changes.thread);
+    set(&mut text.source, changes.source);
+    set(&mut memory.kind, changes.kind);
+    set(&mut memory.at, changes.at);
+    set(&mut memory.expires, changes.expires);
+    set(&mut memory.pinned, changes.pinned);
+    set(&mut memory.importance, changes.importance);
+    set(&mut memory.supersedes, changes.supersedes);
+    // Or a new grant would inherit the expiry of one that is over.
+    if changes.details.is_some() {
+        details::lapse(&mut text.details, now);
+    }
+    text.details =
+        details::merged(memory.kind, &text.details, &changes.details.unwrap_or_default())?;
+    Ok(())
+}
+
+impl Edit<'_> {
+    fn relocate(
+        &self,
+        record: &mut Record,
+        changes: &Fields,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let Fields { project, scope, path, .. } = changes;
+        if project.is_none() && scope.is_none() && path.is_none() {
+            return Ok(());
+        }
+        let memory = &mut record.memory;
+        let is_widened = *scope == Some(Scope::Global)
+            || (*scope == Some(Scope::Project) && memory.scope == Scope::File);
+        let kept_path = memory.text.path.take().filter(|_| !is_widened && path.is_none());
+        if *scope == Some(Scope::File) && path.is_none() && kept_path.is_none() {
+            return Err(Fields::no_path_for_file_scope());
+        }
+        // A global memory that is given a project's scope or a path goes to the caller's project.
+        let stays_global = kept_path.is_some() && *scope != Some(Scope::Project);
+        let project =
+            project.as_deref().or(memory.project.as_deref()).or(stays_global.then_some(GLOBAL));
+        let asked = scope.filter(|scope| *scope != Scope::File || path.is_some());
+        let destination = self.destination(project, asked, path.as_deref(), notes)?;
+        let was_for_a_folder = memory.scope == Scope::Project && kept_path.is_some();
+        memory.text.path = destination.path.or(kept_path);
+        memory.scope = fitting_scope(
+            scope.or(was_for_a_folder.then_some(Scope::Project)),
+            destination.project.is_some(),
+            memory.text.path.is_some(),
+        );
+        record.project = key_of(destination.project.as_ref());
+        memory.project = destination.project.map(|project| project.name);
+        Ok(())
+    }
+}

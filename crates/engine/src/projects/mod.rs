@@ -1,0 +1,9 @@
+//! Projects: which one a call is about, where in it the caller is, and managing them.
+
+mod location;
+mod manage;
+mod target;
+
+pub(crate) use location::{Location, NamedPath};
+pub(crate) use manage::describe;
+pub(crate) use target::{Target, key_of, near_name_hint, visible_projects};

@@ -1,0 +1,126 @@
+use lorekeep_testkit::eventually;
+use lorekeep_types::Relation::{self, Contradiction, Duplicate};
+use serde_json::{Value, json};
+
+use crate::calls::each;
+use crate::fixture::Fixture;
+
+/// Each pair is saved in a project of its own.
+fn relation(fixture: &Fixture, earlier: &Value, later: &Value) -> Option<Relation> {
+    let project = format!("p{}", fixture.stats().memories);
+    fixture.save(json!({"content": earlier, "project": project}));
+    let similar = fixture.save(json!({"content": later, "project": project})).similar;
+    similar.first().map(|other| other.relation).filter(|relation| *relation != Relation::Related)
+}
+
+#[test]
+fn near_duplicates_and_contradictions_are_told_apart() {
+    let (with_model, by_keyword) = (Fixture::new(), Fixture::keyword_only());
+    let by_wording = [
+        ("Staging listens on 8081", "Staging listens on 8082", Some(Contradiction)),
+        ("The export is encrypted", "The export is not encrypted", Some(Contradiction)),
+        (
+            "Tomas's favourite editor is Vim",
+            "Tomas's favourite editor is Helix",
+            Some(Contradiction),
+        ),
+        (
+            "Invoices are archived each Friday",
+            "invoices are archived each friday.",
+            Some(Duplicate),
+        ),
+        (
+            "Run the linter before each commit",
+            "Always run the linter before a commit",
+            Some(Duplicate),
+        ),
+        ("Staging listens on 8081", "Production listens on 443", None),
+        ("Mira likes tea", "Mira also likes coffee", None),
+    ];
+    let by_meaning = [
+        ("The office closes at the weekend", "The office is shut on weekends", Some(Duplicate)),
+        ("Mira lives in Porto", "Mira moved to Graz", Some(Contradiction)),
+    ];
+    for (fixture, pairs) in
+        [(&with_model, &by_wording[..]), (&by_keyword, &by_wording), (&with_model, &by_meaning)]
+    {
+        for (earlier, later, expected) in pairs {
+            assert_eq!(relation(fixture, &json!(earlier), &json!(later)), *expected, "{later}");
+        }
+    }
+}
+
+#[test]
+fn most_changes_and_few_related_notes_open_a_conflict() {
+    let (fixture, pairs) =
+        (Fixture::new(), serde_json::from_str::<Value>(include_str!("changes.json")).unwrap());
+    let flagged = |set: &str| {
+        let pairs = pairs[set].as_array().unwrap();
+        let flagged = pairs
+            .iter()
+            .filter(|pair| relation(&fixture, &pair["earlier"], &pair["later"]).is_some());
+        let count = flagged.count();
+        println!("{set}: {count} of {}", pairs.len());
+        count as f32 / pairs.len() as f32
+    };
+    let (changed, related) = (flagged("changed"), flagged("related"));
+    assert!(changed > 0.5 && related <= 0.15, "{changed} {related}");
+}
+
+#[test]
+fn a_conflict_stays_open_until_it_is_settled_in_any_way() {
+    let fixture = Fixture::keyword_only();
+    let earlier = fixture.save("Staging listens on 8081").id;
+    let later = fixture.save("Staging listens on 8082").id;
+    let open = || fixture.call("conflicts", json!({}));
+    assert_eq!(
+        (&open()[0]["earlier"]["id"], &open()[0]["later"]["id"]),
+        (&json!(earlier), &json!(later))
+    );
+    assert_eq!(
+        fixture.call("inspect", json!({"id": earlier}))["links"]["conflicts"][0]["id"],
+        json!(later)
+    );
+    for (settle, undo) in [
+        (("forget", json!({"id": earlier})), ("undelete", json!({"id": earlier}))),
+        (
+            ("revise", json!({"id": later, "supersedes": earlier})),
+            ("revise", json!({"id": later, "clear": "supersedes"})),
+        ),
+        (
+            ("revise", json!({"id": later, "content": "Tea is at four"})),
+            ("revise", json!({"id": later, "restore": 1})),
+        ),
+    ] {
+        fixture.call(settle.0, settle.1);
+        assert_eq!(open(), json!([]), "{}", settle.0);
+        fixture.call(undo.0, undo.1);
+        assert_eq!(fixture.stats().open_conflicts, 1);
+    }
+    let conflict = open()[0]["id"].clone();
+    for (keep, first, superseded) in
+        [("earlier", &earlier, true), ("later", &later, true), ("both", &later, false)]
+    {
+        fixture.call("resolve", json!({"conflict": conflict, "keep": keep}));
+        let hits = fixture.recall("staging").hits;
+        assert_eq!((&hits[0].id, hits[1].superseded, open()), (first, superseded, json!([])));
+    }
+    assert_eq!(each(&fixture.call("conflicts", json!({"state": "resolved"})), "kept"), ["both"]);
+}
+
+#[test]
+fn a_batch_is_compared_in_the_background_and_messages_never() {
+    for fixture in [Fixture::new(), Fixture::keyword_only()] {
+        let batch = [("message", 1), ("message", 2), ("fact", 3), ("fact", 4)];
+        fixture
+            .save_all(batch.map(
+                |(kind, n)| json!({"content": format!("Staging listens on 808{n}"), "kind": kind}),
+            ))
+            .unwrap();
+        let open = eventually("there is a conflict", || {
+            Some(fixture.call("conflicts", json!({}))).filter(|open| open[0].is_object())
+        });
+        assert_eq!(open.as_array().unwrap().len(), 1);
+        assert_eq!(open[0]["later"]["excerpt"], "Staging listens on 8084");
+    }
+}

@@ -1,0 +1,243 @@
+//! The commands that are each one call of the REST API. Their flags come from its arguments.
+
+use anyhow::{Result, bail};
+use clap::{Arg, ArgAction, ArgMatches};
+use lorekeep_server::Operation;
+use lorekeep_types::{Object, Param, Shape, quoted};
+
+use super::Format;
+use crate::config::SETTINGS;
+
+struct Spec {
+    /// One word, or a group and a word.
+    name: &'static str,
+    operation: &'static str,
+    /// The arguments that are given by position. One that ends in `...` takes all further words.
+    positions: &'static [&'static str],
+    /// For a command that is one use of a wider operation: its help, and a flag that it implies.
+    special: Option<(&'static str, Option<&'static str>)>,
+}
+
+const fn spec(
+    name: &'static str,
+    operation: &'static str,
+    positions: &'static [&'static str],
+) -> Spec {
+    Spec { name, operation, positions, special: None }
+}
+
+const GROUPS: [(&str, &str); 5] = [
+    ("bulk", "Tag or delete many memories at once"),
+    ("session", "Start, end and list sessions"),
+    ("entity", "Manage the entities of the graph"),
+    ("conflict", "Review near-duplicates and likely contradictions"),
+    ("project", "Manage projects"),
+];
+
+const SPECS: &[Spec] = &[
+    spec("remember", "remember", &["content..."]),
+    spec("recall", "recall", &["query..."]),
+    spec("list", "list_memories", &[]),
+    spec("inspect", "inspect", &["id"]),
+    spec("revise", "revise", &["id", "content..."]),
+    spec("history", "versions", &["id"]),
+    spec("forget", "forget", &["id"]),
+    spec("undelete", "undelete", &["id"]),
+    spec("purge", "purge", &["id"]),
+    spec("bulk tag", "tag_all", &[]),
+    spec("bulk delete", "delete_all", &[]),
+    spec("briefing", "briefing", &["task..."]),
+    spec("session start", "start_session", &["task..."]),
+    spec("session end", "end_session", &["summary..."]),
+    spec("session list", "list_sessions", &[]),
+    spec("session show", "get_session", &["session"]),
+    spec("session delete", "delete_session", &["session"]),
+    spec("relate", "relate", &["from", "relation", "to"]),
+    spec("explore", "explore", &["entity"]),
+    spec("entity list", "list_entities", &[]),
+    spec("entity show", "get_entity", &["entity"]),
+    spec("entity edit", "edit_entity", &["entity"]),
+    Spec {
+        special: Some(("Merge an entity into another that is the same thing", Some("merge"))),
+        ..spec("entity merge", "relate", &["from", "to"])
+    },
+    spec("entity delete", "delete_entity", &["entity"]),
+    spec("conflict list", "list_conflicts", &[]),
+    spec("conflict resolve", "resolve_conflict", &["conflict", "keep"]),
+    spec("project list", "list_projects", &[]),
+    spec("project create", "create_project", &["name"]),
+    spec("project show", "get_project", &["project"]),
+    spec("project edit", "edit_project", &["project"]),
+    Spec {
+        special: Some(("Rename a project; the old name keeps working", None)),
+        ..spec("project rename", "edit_project", &["project", "name"])
+    },
+    spec("project merge", "merge_project", &["project", "into"]),
+    spec("project delete", "delete_project", &["project"]),
+    spec("project restore", "restore_project", &["project"]),
+    spec("stats", "stats", &[]),
+];
+
+/// The words after the first of a text that is given as several.
+const REST: &str = "further words";
+const JSON: &str = "print json";
+
+pub(crate) struct Call {
+    pub(crate) operation: &'static Operation,
+    pub(crate) arguments: Object,
+    pub(crate) format: Format,
+}
+
+pub(super) fn add_to(mut root: clap::Command) -> clap::Command {
+    for spec in SPECS {
+        let Some((group, word)) = spec.name.split_once(' ') else {
+            root = root.subcommand(spec.command(spec.name));
+            continue;
+        };
+        if let Some((_, about)) =
+            GROUPS.iter().find(|(name, _)| *name == group && root.find_subcommand(group).is_none())
+        {
+            root = root.subcommand(
+                clap::Command::new(group)
+                    .about(about)
+                    .subcommand_required(true)
+                    .arg_required_else_help(true),
+            );
+        }
+        root = root.mut_subcommand(group, |parent| parent.subcommand(spec.command(word)));
+    }
+    root
+}
+
+/// `None` if the command is not one of these.
+pub(super) fn read(root: &ArgMatches) -> Option<Result<Call>> {
+    let (first, outer) = root.subcommand()?;
+    let (name, matches) = match outer.subcommand() {
+        Some((second, inner)) => (format!("{first} {second}"), inner),
+        None => (first.to_owned(), outer),
+    };
+    SPECS.iter().find(|spec| spec.name == name).map(|spec| spec.call(matches))
+}
+
+impl Spec {
+    fn operation(&self) -> &'static Operation {
+        let found = Operation::all().iter().find(|operation| operation.id == self.operation);
+        found.expect("each command names an operation")
+    }
+
+    /// Each with its position, if it has one.
+    fn params(&self) -> impl Iterator<Item = (Param, Option<usize>)> {
+        let position = |param: &Param| {
+            self.positions.iter().position(|name| name.trim_end_matches('.') == param.name)
+        };
+        let params =
+            (self.operation().params)().into_iter().map(move |param| (param, position(&param)));
+        params.filter(|(param, position)| {
+            // Paging a memory is for agents, whose replies are limited.
+            param.name != "page"
+                && (self.special.is_none() || position.is_some() || param.name == "project")
+        })
+    }
+
+    fn command(&self, word: &'static str) -> clap::Command {
+        let about = self.special.map_or(self.operation().summary, |(about, _)| about);
+        let mut command = clap::Command::new(word).about(about);
+        for (param, position) in self.params() {
+            let arg = Arg::new(id(&param)).help(help(&param));
+            let Some(position) = position else {
+                command = command.arg(flag(arg, &param));
+                continue;
+            };
+            let arg = arg.index(position + 1).value_name(param.name.to_uppercase());
+            command = if self.positions[position].ends_with('.') {
+                let rest = Arg::new(REST).index(position + 2).action(ArgAction::Append).hide(true);
+                command.arg(arg.allow_hyphen_values(true)).arg(rest)
+            } else {
+                command.arg(arg.required(param.required || self.special.is_some()))
+            };
+        }
+        command.arg(Arg::new(JSON).long("json").help("Print JSON").action(ArgAction::SetTrue))
+    }
+
+    fn call(&self, matches: &ArgMatches) -> Result<Call> {
+        let mut arguments = Object::new();
+        for (param, position) in self.params() {
+            let Some(values) = matches.get_many::<String>(&id(&param)) else { continue };
+            let mut values: Vec<_> = values.map(String::as_str).collect();
+            if position.is_some_and(|position| self.positions[position].ends_with('.')) {
+                values.extend(
+                    matches.get_many::<String>(REST).into_iter().flatten().map(String::as_str),
+                );
+                check_is_text(&values)?;
+            }
+            let value = if matches!(param.shape, Shape::List) {
+                values.into()
+            } else {
+                values.join(" ").into()
+            };
+            arguments.insert(param.name.to_owned(), value);
+        }
+        arguments.extend(
+            self.special.and_then(|(_, flag)| flag).map(|flag| (flag.to_owned(), true.into())),
+        );
+        Ok(Call {
+            operation: self.operation(),
+            arguments,
+            format: Format { json: matches.get_flag(JSON) },
+        })
+    }
+}
+
+/// Apart from those of the settings, some of which have the same names.
+fn id(param: &Param) -> String {
+    format!("argument {}", param.name)
+}
+
+fn help(param: &Param) -> String {
+    match param.shape {
+        Shape::OneOf(names) => format!("{} [one of: {}]", param.help, names.join(", ")),
+        _ if param.name == "content" => format!("{} With -, it is read from stdin.", param.help),
+        _ => param.help.to_owned(),
+    }
+}
+
+fn flag(arg: Arg, param: &Param) -> Arg {
+    let is_a_setting = SETTINGS.iter().any(|setting| setting.name == param.name);
+    let arg = arg.long(format!(
+        "{}{}",
+        if is_a_setting { "by-" } else { "" },
+        param.name.replace('_', "-")
+    ));
+    let arg = match param.name {
+        "tags" => arg.visible_alias("tag"),
+        "pinned" => arg.visible_alias("pin"),
+        "limit" => arg.short('n'),
+        _ => arg,
+    };
+    match param.shape {
+        Shape::Flag => arg
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_name("BOOL"),
+        Shape::List => arg.action(ArgAction::Append).value_delimiter(',').value_name("A,B"),
+        Shape::Object | Shape::Items(_) => arg.value_name("JSON"),
+        Shape::Time => arg.value_name("TIME"),
+        Shape::Count(..) | Shape::Share => arg.value_name("NUMBER"),
+        Shape::Text | Shape::OneOf(_) => arg.value_name(param.name.to_uppercase()),
+    }
+}
+
+/// One word is text whatever it starts with. With more, `--tgs a` is a mistyped option.
+fn check_is_text(words: &[&str]) -> Result<()> {
+    if let [first, _, ..] = words
+        && first.starts_with("--")
+        && !first.contains(' ')
+    {
+        bail!(
+            "{} is not an option; --help lists them. If it is text, put all the text in quotes",
+            quoted(first)
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Runs a command that is one call of the REST API.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::{Context, Result, bail};
+use lorekeep_types::limits;
+use serde_json::Value;
+
+use super::print;
+use crate::cli::Call;
+use crate::client::{Client, encode};
+
+pub(super) fn run(
+    mut client: Client,
+    Call { operation, mut arguments, format }: Call,
+) -> Result<()> {
+    let params = (operation.params)();
+    let needs_content = params.iter().any(|param| param.name == "content" && param.required);
+    let is_piped = match arguments.get("content") {
+        None if needs_content && io::stdin().is_terminal() => {
+            bail!("give the text to remember, or pipe it in")
+        }
+        None => needs_content,
+        Some(content) => content == "-",
+    };
+    if is_piped {
+        arguments.insert("content".to_owned(), piped_text()?.into());
+    }
+    // Here too, so that a mistake does not start a server.
+    (operation.check)(arguments.clone().into())?;
+
+    let encoded =
+        |value: &Value| encode(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    let mut path = operation.path.to_owned();
+    for param in params.iter().filter(|param| operation.is_in_path(param)) {
+        let value = arguments.remove(param.name).unwrap_or_default();
+        path = path.replace(&format!("{{{}}}", param.name), &encoded(&value));
+    }
+    if !operation.has_body() && !arguments.is_empty() {
+        let pairs: Vec<_> =
+            arguments.iter().map(|(name, value)| format!("{name}={}", encoded(value))).collect();
+        path = format!("{path}?{}", pairs.join("&"));
+    }
+    let body = operation.has_body().then_some(Value::from(arguments));
+    let reply: Value = client.call(operation.method.as_str(), &path, body.as_ref())?;
+    // A newer server may answer with more than this version can put in words.
+    print(format, &reply, |reply| (operation.render)(reply).unwrap_or_else(|| format!("{reply:#}")))
+}
+
+fn piped_text() -> Result<String> {
+    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+    stdin
+        .by_ref()
+        .take(limits::REQUEST_BYTES as u64)
+        .read_to_end(&mut bytes)
+        .context("cannot read stdin")?;
+    let what = if bytes.len() == limits::REQUEST_BYTES {
+        "The start of the text alone"
+    } else {
+        "The text"
+    };
+    limits::check_size(
+        what,
+        bytes.len(),
+        limits::CONTENT_BYTES,
+        "Split it into several memories.",
+    )?;
+    String::from_utf8(bytes).context("stdin is not UTF-8 text. Convert it first, as with iconv")
+}

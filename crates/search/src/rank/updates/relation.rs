@@ -1,0 +1,81 @@
+//! How two memories stand to each other when no query says what matters about them.
+
+use lorekeep_types::{Kind, Relation};
+
+use super::evidence::{NOTE_BYTES, describes_a_state};
+use super::subject::have_rival_headings;
+use super::wording::Wording;
+use crate::rank::candidate::Candidate;
+
+/// Each as a cosine, or as the share of terms in common.
+const ALIKE: f32 = 0.7;
+const RESTATED: f32 = 0.8;
+/// Enough when the later reports a change, or gives another amount of the same thing.
+const SAME_SUBJECT: f32 = 0.5;
+/// The overlap of terms from which two passages are one statement with a part swapped.
+const PARALLEL: f32 = 0.5;
+
+/// The relation and the similarity; `None` if the two have too little in common to mention.
+pub fn relation(
+    earlier: &Candidate<'_>,
+    later: &Candidate<'_>,
+    cosine: Option<f32>,
+) -> Option<(Relation, f32)> {
+    let similarity = earlier.terms.overlap(later.terms).max(cosine.unwrap_or(0.0)).min(1.0);
+    let conflict = (similarity >= SAME_SUBJECT && can_conflict(earlier, later))
+        .then(|| conflict(earlier, later, similarity))
+        .flatten();
+    let relation = conflict.or((similarity >= ALIKE).then_some(Relation::Related))?;
+    Some((relation, similarity))
+}
+
+fn can_conflict(earlier: &Candidate<'_>, later: &Candidate<'_>) -> bool {
+    let (old, new) = (earlier.memory, later.memory);
+    let are_comparable = match (old.kind, new.kind) {
+        (Kind::Task, Kind::Task) | (Kind::Issue, Kind::Issue) => true,
+        (old, new) => describes_a_state(old) && describes_a_state(new),
+    };
+    // A passage does not speak for a long text.
+    let are_short = old.text.content.len().max(new.text.content.len()) <= NOTE_BYTES;
+    are_comparable
+        && old.text.path == new.text.path
+        && (are_short || old.text.content.trim() == new.text.content.trim())
+}
+
+fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> Option<Relation> {
+    let (old, new) = (Wording::of(earlier), Wording::of(later));
+    if old.words == new.words {
+        return Some(Relation::Duplicate);
+    }
+    let reports_change = new.reports_change && !old.reports_change;
+    if new.adds_to(&old) || (have_rival_headings(earlier, later) && !reports_change) {
+        return None;
+    }
+    let opens_in = |one: &Wording, other: &Wording| {
+        one.sequence.first().is_some_and(|first| other.terms.contains(first))
+    };
+    let keeps_the_subject = opens_in(&old, &new) || opens_in(&new, &old);
+    let is_parallel = old.overlap(&new) >= PARALLEL;
+    let is_negated = is_parallel && old.is_negative() != new.is_negative();
+    let swaps_a_name = !old.labels.is_subset(&new.labels) && !new.labels.is_subset(&old.labels);
+    let swaps_the_end = is_parallel && old.ends_otherwise_than(&new);
+    let disputes_a_value = new.disputes_a_value_of(&old);
+    let differs = disputes_a_value
+        || new.has_other_values_than(&old)
+        || is_negated
+        || swaps_a_name
+        || swaps_the_end;
+    let is_contradiction = match keeps_the_subject {
+        true => {
+            reports_change || disputes_a_value || (differs && (similarity >= ALIKE || is_parallel))
+        }
+        false => reports_change && is_parallel,
+    };
+    if is_contradiction && describes_a_state(earlier.memory.kind) {
+        return Some(Relation::Contradiction);
+    }
+    // "Staging runs nightly" and "Production runs nightly" both hold.
+    let swaps_the_subject = !keeps_the_subject && old.has_frame_of(&new);
+    (similarity.max(old.overlap(&new)) >= RESTATED && !differs && !swaps_the_subject)
+        .then_some(Relation::Duplicate)
+}

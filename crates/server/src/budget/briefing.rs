@@ -1,0 +1,98 @@
+//! Shares a briefing's budget among its sections, so that no long one crowds out the others.
+
+use lorekeep_types::{Briefing, Hit, Topic};
+
+use super::{Fit, shorten};
+use crate::text::{Audience, Render, brief_hit, heading};
+
+const SHORTEST_EXCERPT: usize = 60;
+/// At first; what room is left at the end goes to showing more of each.
+const EXCERPT: usize = 300;
+/// The entities get their turn after each section has had this many.
+const TURNS_BEFORE_ENTITIES: usize = 1;
+
+impl Fit for Briefing {
+    const DEFAULT_TOKENS: usize = 2000;
+
+    fn fit(&mut self, bytes: usize) {
+        let length = |briefing: &Self| briefing.render(Audience::Agent).len();
+        if length(self) <= bytes {
+            return;
+        }
+        if let Some(description) = &mut self.description {
+            description.truncate(description.floor_char_boundary(bytes / 10));
+        }
+        let mut entities = std::mem::take(&mut self.entities).into_iter();
+        let mut wanted = Vec::new();
+        for section in &mut self.sections {
+            section.omitted += section.hits.len();
+            wanted.push(std::mem::take(&mut section.hits));
+        }
+        let mut room = bytes.saturating_sub(length(self));
+        for turn in 0..wanted.iter().map(Vec::len).max().unwrap_or(0).max(TURNS_BEFORE_ENTITIES + 1)
+        {
+            if turn == TURNS_BEFORE_ENTITIES {
+                let (before, share) = (length(self), room / 4);
+                for entity in entities.by_ref() {
+                    self.entities.push(entity);
+                    if length(self) > before + share {
+                        self.entities.pop();
+                        break;
+                    }
+                }
+                room -= length(self) - before;
+            }
+            for (section, wanted) in self.sections.iter_mut().zip(&wanted) {
+                let (each_turn, longest) = match section.topic {
+                    Topic::Handoff => (1, bytes * 2 / 5),
+                    Topic::Pinned | Topic::Path => (3, EXCERPT.min(bytes / 8)),
+                    _ => (1, EXCERPT.min(bytes / 8)),
+                };
+                // A section that has missed a turn is full.
+                if section.hits.len() < turn * each_turn {
+                    continue;
+                }
+                for hit in wanted.iter().skip(section.hits.len()).take(each_turn) {
+                    let opening =
+                        if section.hits.is_empty() { heading(section.topic).len() + 1 } else { 0 };
+                    let Some(hit) = cut_to(hit, longest, room.saturating_sub(opening)) else {
+                        break;
+                    };
+                    room -= opening + cost(&hit);
+                    section.omitted -= 1;
+                    section.hits.push(hit);
+                }
+            }
+        }
+        for (section, wanted) in self.sections.iter_mut().zip(&wanted) {
+            for (shown, whole) in section.hits.iter_mut().zip(wanted) {
+                let longer = cut_to(whole, usize::MAX, room + cost(shown));
+                if let Some(longer) =
+                    longer.filter(|longer| longer.excerpt.len() > shown.excerpt.len())
+                {
+                    room = room + cost(shown) - cost(&longer);
+                    *shown = longer;
+                }
+            }
+        }
+    }
+}
+
+fn cost(hit: &Hit) -> usize {
+    brief_hit(hit).len() + 1
+}
+
+/// With an excerpt of about `longest` bytes at most, and costing no more than `room`.
+fn cut_to(whole: &Hit, longest: usize, room: usize) -> Option<Hit> {
+    let mut hit = whole.clone();
+    shorten(&mut hit, longest.max(SHORTEST_EXCERPT));
+    while cost(&hit) > room {
+        let bytes = hit
+            .excerpt
+            .len()
+            .checked_sub(cost(&hit) - room)
+            .filter(|bytes| *bytes >= SHORTEST_EXCERPT)?;
+        shorten(&mut hit, bytes);
+    }
+    Some(hit)
+}

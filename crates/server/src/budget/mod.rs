@@ -1,0 +1,35 @@
+//! Fits replies to a number of tokens, as measured on the text that an agent would get.
+
+mod briefing;
+mod explored;
+mod recalled;
+
+use lorekeep_search::window;
+use lorekeep_types::Hit;
+
+const BYTES_PER_TOKEN: usize = 4;
+
+pub(crate) trait Fit {
+    /// For an agent that names no budget.
+    const DEFAULT_TOKENS: usize;
+
+    fn fit(&mut self, bytes: usize);
+}
+
+/// With no budget, the reply stays whole.
+pub(crate) fn fitted<T: Fit>(mut reply: T, tokens: Option<usize>) -> T {
+    if let Some(tokens) = tokens {
+        reply.fit(tokens * BYTES_PER_TOKEN);
+    }
+    reply
+}
+
+/// Cuts its excerpt to at most `bytes`.
+fn shorten(hit: &mut Hit, bytes: usize) {
+    if hit.excerpt.len() > bytes {
+        let span = window(&hit.excerpt, hit.focus, bytes);
+        hit.focus = hit.focus.saturating_sub(span.start);
+        hit.excerpt = hit.excerpt[span].to_owned();
+        hit.partial = true;
+    }
+}

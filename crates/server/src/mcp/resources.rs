@@ -1,0 +1,89 @@
+//! The resources: the guide, the status, a project's briefing, and a memory.
+
+use lorekeep_engine::{Engine, Principal};
+use lorekeep_types::requests::{Request, StartSession, Status};
+use lorekeep_types::{Briefing, Error, Permission, Result, quoted};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
+use serde_json::json;
+
+use crate::budget::{Fit, fitted};
+use crate::text::{Audience, Render};
+
+const GUIDE: &str = "lorekeep://guide";
+const STATUS: &str = "lorekeep://status";
+const BRIEFING: &str = "lorekeep://briefing";
+const PROJECTS: &str = "lorekeep://projects/";
+const MEMORIES: &str = "lorekeep://memories/";
+/// The template reaches the smaller ones.
+const PROJECTS_LISTED: usize = 20;
+
+pub(super) fn list(engine: &Engine, who: &Principal) -> Result<Vec<Resource>> {
+    let plain = |uri: &str, name: &str, about: &str| {
+        Resource::new(uri, name).with_description(about).with_mime_type("text/plain")
+    };
+    let mut resources =
+        vec![plain(GUIDE, "guide", "How to use this memory well.").with_mime_type("text/markdown")];
+    if who.may(Permission::Stats) {
+        resources.push(plain(STATUS, "status", "Counts, projects and pending work."));
+    }
+    if who.may(Permission::Read) {
+        resources.push(plain(
+            BRIEFING,
+            "briefing",
+            "What to know before working in the current project.",
+        ));
+        let mut projects = engine.projects(who)?.projects;
+        projects.sort_by_key(|project| std::cmp::Reverse(project.memories));
+        resources.extend(projects.iter().take(PROJECTS_LISTED).map(|project| {
+            let uri = format!(
+                "{PROJECTS}{}/briefing",
+                utf8_percent_encode(&project.name, NON_ALPHANUMERIC)
+            );
+            plain(
+                &uri,
+                &format!("briefing of {}", project.name),
+                "What to know before working in it.",
+            )
+        }));
+    }
+    Ok(resources)
+}
+
+pub(super) fn templates() -> Vec<ResourceTemplate> {
+    let templates = [
+        (
+            format!("{PROJECTS}{{project}}/briefing"),
+            "project briefing",
+            "What to know before working in a project.",
+        ),
+        (format!("{MEMORIES}{{id}}"), "memory", "One whole memory, with its versions and links."),
+    ];
+    let template = |(uri, name, about)| {
+        ResourceTemplate::new(uri, name).with_description(about).with_mime_type("text/plain")
+    };
+    templates.map(template).into()
+}
+
+pub(super) fn read(engine: &Engine, who: &Principal, uri: &str) -> Result<ResourceContents> {
+    let briefing = |project: Option<&str>| {
+        let request =
+            StartSession::parse(json!({"project": project, "budget": Briefing::DEFAULT_TOKENS}))?;
+        Ok::<_, Error>(
+            fitted(engine.briefing(who, &request)?, request.budget).render(Audience::Agent),
+        )
+    };
+    let project = uri.strip_prefix(PROJECTS).and_then(|rest| rest.strip_suffix("/briefing"));
+    let text = match (uri, project, uri.strip_prefix(MEMORIES)) {
+        (GUIDE, ..) => {
+            return Ok(ResourceContents::text(include_str!("guide.md"), uri)
+                .with_mime_type("text/markdown"));
+        }
+        (STATUS, ..) => engine.stats(who, &Status::default())?.render(Audience::Agent),
+        (BRIEFING, ..) => briefing(None)?,
+        (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
+        (.., Some(id)) => engine.inspect(who, &id.parse()?, None)?.render(Audience::Agent),
+        _ => return Err(Error::not_found(format!("No resource has the URI {}.", quoted(uri)))),
+    };
+    Ok(ResourceContents::text(text, uri).with_mime_type("text/plain"))
+}

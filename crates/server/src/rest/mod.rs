@@ -1,0 +1,45 @@
+//! The REST API. It takes the tools' argument names, in a JSON body or in the query string.
+
+mod arguments;
+mod daemon;
+mod docs;
+mod openapi;
+mod operation;
+mod table;
+
+use axum::extract::State;
+use axum::http::header;
+use axum::routing::{MethodFilter, get, on};
+use axum::{Extension, Router};
+use lorekeep_engine::Principal;
+
+use crate::App;
+use crate::failure::Failure;
+use arguments::Arguments;
+pub use operation::Operation;
+
+/// What every route's path starts with.
+pub const API: &str = "/api/v1";
+
+/// Pages that a person opens in a browser, which cannot send a Bearer token.
+pub(crate) const BROWSED: [&str; 3] = ["/docs", "/openapi.json", "/api/v1/openapi.json"];
+
+pub(crate) fn routes() -> Router<App> {
+    let mut router = Router::new()
+        .route(BROWSED[0], get(docs::page))
+        .route(BROWSED[1], get(openapi::document))
+        .route(BROWSED[2], get(openapi::document))
+        .nest(&format!("{API}/daemon"), daemon::routes());
+    for operation in Operation::all() {
+        let method = MethodFilter::try_from(operation.method.clone());
+        let method = method.expect("the table has only the usual methods");
+        let handler = async move |State(app): State<App>,
+                                  Extension(who): Extension<Principal>,
+                                  Arguments(arguments): Arguments| {
+            let json = app.call(move |engine| (operation.run)(engine, &who, arguments)).await?;
+            Ok::<_, Failure>(([(header::CONTENT_TYPE, "application/json")], json))
+        };
+        router = router.route(&format!("{API}{}", operation.path), on(method, handler));
+    }
+    router
+}

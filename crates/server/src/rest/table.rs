@@ -1,0 +1,152 @@
+//! Every operation of the REST API.
+
+use axum::http::Method;
+use lorekeep_engine::{Engine, Principal};
+use lorekeep_types::requests::{ById, Inspect, NamedProject, NamedSession, NamedToken};
+use lorekeep_types::{BatchSaved, Error, Memory, Result, Tokens};
+
+use super::Operation;
+use crate::budget::fitted;
+
+pub(super) fn operations() -> Vec<Operation> {
+    let groups = [
+        ("Memories", memories()),
+        ("History", history()),
+        ("Sessions", sessions()),
+        ("Graph", graph()),
+        ("Conflicts", conflicts()),
+        ("Projects", projects()),
+        ("Server", server()),
+    ];
+    let in_group = |(group, operations): (_, Vec<_>)| {
+        operations.into_iter().map(move |operation| Operation { group, ..operation })
+    };
+    groups.into_iter().flat_map(in_group).collect()
+}
+
+/// Each entry is an id, a method and a path, a summary, and what to run.
+macro_rules! table {
+    ($($id:ident: $method:ident $path:literal $summary:literal => $run:expr;)+) => {
+        vec![$(Operation::new(stringify!($id), (Method::$method, $path), $summary, $run)),+]
+    };
+}
+
+fn memories() -> Vec<Operation> {
+    table! {
+        remember: POST "/memories" "Save a memory" => Engine::remember;
+        remember_all: POST "/memories/batch" "Save many memories in order, or none of them"
+            => |engine, who, batch| Ok(BatchSaved { results: engine.remember_all(who, batch)? });
+        recall: POST "/search" "Search by meaning and keyword; with no query, list the latest"
+            => |engine, who, request| Ok(fitted(engine.recall(who, &request)?, request.budget));
+        list_memories: GET "/memories" "List whole memories, latest first"
+            => |engine, who, request| engine.list(who, &request);
+        get_memory: GET "/memories/{id}" "Read a memory that is not in the trash" => outside_trash;
+        inspect: GET "/memories/{id}/inspect" "Read a memory with its versions and links, also from the trash"
+            => |engine, who, request: Inspect| engine.inspect(who, &request.id, request.version);
+        revise: PATCH "/memories/{id}" "Change a memory, as a new version"
+            => |engine, who, request| engine.revise(who, &request);
+        forget: DELETE "/memories/{id}" "Move a memory to the trash"
+            => |engine, who, request| engine.forget(who, &request);
+        tag_all: POST "/memories/bulk-tag" "Change the tags of all memories that pass a filter"
+            => |engine, who, request| engine.tag_all(who, &request);
+        delete_all: POST "/memories/bulk-delete" "Move all memories that pass a filter to the trash, or erase them"
+            => |engine, who, request| engine.delete_all(who, &request);
+    }
+}
+
+fn history() -> Vec<Operation> {
+    table! {
+        versions: GET "/memories/{id}/versions" "List a memory's versions, oldest first"
+            => |engine, who, ById(id)| engine.versions(who, &id);
+        undelete: POST "/memories/{id}/undelete" "Bring a memory back from the trash"
+            => |engine, who, ById(id)| engine.undelete(who, id);
+        purge: POST "/memories/{id}/purge" "Erase a memory and its versions for good"
+            => |engine, who, ById(id)| engine.purge(who, &id);
+    }
+}
+
+fn sessions() -> Vec<Operation> {
+    table! {
+        start_session: POST "/sessions" "Start a session, and get a briefing"
+            => |engine, who, request| Ok(fitted(engine.start_session(who, &request)?, request.budget));
+        end_session: POST "/sessions/end" "End a session with a summary and a handoff"
+            => |engine, who, request| engine.end_session(who, &request);
+        briefing: GET "/briefing" "Get a briefing without starting a session"
+            => |engine, who, request| Ok(fitted(engine.briefing(who, &request)?, request.budget));
+        list_sessions: GET "/sessions" "List sessions, newest first"
+            => |engine, who, request| engine.sessions(who, &request);
+        get_session: GET "/sessions/{session}" "Read a session"
+            => |engine, who, NamedSession(id)| engine.session(who, &id);
+        delete_session: DELETE "/sessions/{session}" "Erase a session's record; its summary and handoff stay"
+            => |engine, who, NamedSession(id)| engine.delete_session(who, &id);
+    }
+}
+
+fn graph() -> Vec<Operation> {
+    table! {
+        relate: POST "/graph" "Track an entity, add or remove an edge, or merge two entities"
+            => |engine, who, request| engine.relate(who, &request);
+        explore: GET "/graph" "Walk from an entity; with none, list the best connected"
+            => |engine, who, request| Ok(fitted(engine.explore(who, &request)?, request.budget));
+        list_entities: GET "/entities" "List entities, newest first"
+            => |engine, who, request| engine.entities(who, &request);
+        get_entity: GET "/entities/{entity}" "Read an entity"
+            => |engine, who, request| engine.entity(who, &request);
+        edit_entity: PATCH "/entities/{entity}" "Rename an entity, or change its type, aliases or properties"
+            => Engine::edit_entity;
+        delete_entity: DELETE "/entities/{entity}" "Erase an entity and its edges; memories about it stay"
+            => |engine, who, request| engine.delete_entity(who, &request);
+    }
+}
+
+fn conflicts() -> Vec<Operation> {
+    table! {
+        list_conflicts: GET "/conflicts" "List near-duplicates and likely contradictions, newest first"
+            => |engine, who, request| engine.conflicts(who, &request);
+        resolve_conflict: POST "/conflicts/{conflict}/resolve" "Say which side of a conflict holds"
+            => |engine, who, request| engine.resolve_conflict(who, &request);
+    }
+}
+
+fn projects() -> Vec<Operation> {
+    table! {
+        list_projects: GET "/projects" "List projects" => |engine, who, ()| engine.projects(who);
+        create_project: POST "/projects" "Create a project" => Engine::create_project;
+        get_project: GET "/projects/{project}" "Read a project"
+            => |engine, who, NamedProject(name)| engine.project(who, &name);
+        edit_project: PATCH "/projects/{project}" "Rename or describe a project, or mark it persistent"
+            => Engine::edit_project;
+        merge_project: POST "/projects/{project}/merge" "Move all of a project into another"
+            => |engine, who, request| engine.merge_project(who, &request);
+        delete_project: DELETE "/projects/{project}" "Move a project to the trash with all it holds, or erase it"
+            => |engine, who, request| engine.delete_project(who, &request);
+        restore_project: POST "/projects/{project}/restore" "Bring a project back from the trash"
+            => |engine, who, NamedProject(name)| engine.restore_project(who, &name);
+    }
+}
+
+fn server() -> Vec<Operation> {
+    table! {
+        stats: GET "/stats" "Count memories, also by kind, tag, source or date"
+            => |engine, who, request| engine.stats(who, &request);
+        backfill: POST "/embeddings/backfill" "Queue every memory that lacks vectors"
+            => |engine, who, ()| engine.backfill_embeddings(who);
+        list_tokens: GET "/tokens" "List tokens, without their secrets"
+            => |engine, who, ()| Ok(Tokens { tokens: engine.tokens(who)? });
+        create_token: POST "/tokens" "Create a token, whose secret is shown this once" => Engine::create_token;
+        rotate_token: POST "/tokens/{name}/rotate" "Replace a token's secret"
+            => |engine, who, NamedToken(name)| engine.rotate_token(who, &name);
+        revoke_token: DELETE "/tokens/{name}" "Delete a token"
+            => |engine, who, NamedToken(name)| engine.revoke_token(who, &name);
+    }
+}
+
+fn outside_trash(engine: &Engine, who: &Principal, ById(id): ById) -> Result<Memory> {
+    let memory = engine.memory(who, &id)?;
+    match memory.deleted_at {
+        Some(time) => Err(Error::not_found(format!(
+            "The memory {id} was moved to the trash at {time:.0}. inspect still shows it, and undelete brings it back."
+        ))),
+        None => Ok(memory),
+    }
+}

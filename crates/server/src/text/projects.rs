@@ -1,0 +1,46 @@
+//! Projects.
+
+use lorekeep_types::{ProjectChange, ProjectInfo, Projects};
+
+use super::{Audience, Render, counted, date, indented, lines, one_line};
+
+fn line(project: &ProjectInfo) -> String {
+    let mut facts =
+        vec![one_line(&project.name, 80), counted(project.memories, "memory", "memories")];
+    facts.extend(project.persistent.then(|| "persistent".to_owned()));
+    facts.extend(project.deleted_at.map(|time| format!("deleted {}", date(time))));
+    facts.join(" · ")
+}
+
+impl Render for ProjectInfo {
+    fn render(&self, audience: Audience) -> String {
+        let mut lines = vec![format!("Project {}", line(self))];
+        lines.extend(
+            self.description.as_ref().map(|text| indented(&text[..text.floor_char_boundary(1500)])),
+        );
+        if audience == Audience::Person && !self.identities.is_empty() {
+            lines.push(format!("Recognised by: {}", one_line(&self.identities.join(", "), 1000)));
+        }
+        lines.join("\n")
+    }
+}
+
+impl Render for Projects {
+    fn render(&self, _: Audience) -> String {
+        let entry = |project: &ProjectInfo| {
+            let description =
+                project.description.as_ref().map(|text| format!("\n  {}", one_line(text, 100)));
+            line(project) + &description.unwrap_or_default()
+        };
+        lines(self.projects.iter().chain(&self.trash).map(entry), "No projects.")
+    }
+}
+
+impl Render for ProjectChange {
+    fn render(&self, _: Audience) -> String {
+        let affected = counted(self.affected, "memory was", "memories were");
+        let mut lines = vec![format!("Project {}\n{affected} affected.", line(&self.project))];
+        lines.extend(self.notes.iter().cloned());
+        lines.join("\n")
+    }
+}

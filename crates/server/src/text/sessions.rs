@@ -1,0 +1,96 @@
+//! Briefings and sessions.
+
+use lorekeep_types::{Briefing, GLOBAL, Session, Sessions, Topic};
+
+use super::{
+    Audience, Render, brief_hit, counted, indented, minute, one_line, page_of, written_by,
+};
+
+pub(crate) fn heading(topic: Topic) -> &'static str {
+    match topic {
+        Topic::Handoff => "Last handoff:",
+        Topic::Pinned => "Pinned:",
+        Topic::Path => "For this path:",
+        Topic::Task => "For the task:",
+        Topic::Decisions => "Decisions:",
+        Topic::Open => "Open issues and tasks:",
+        Topic::Preferences => "Preferences:",
+        Topic::Checkpoint => "Where things stood:",
+        Topic::Procedures => "Procedures and patterns:",
+        Topic::Recent => "Recent:",
+    }
+}
+
+impl Render for Briefing {
+    fn render(&self, _: Audience) -> String {
+        let what =
+            self.session.as_ref().map_or("Briefing".to_owned(), |id| format!("Session {id}"));
+        let project = self.project.as_ref().map(|name| format!(" in {}", one_line(name, 60)));
+        let path = self.path.as_ref().map(|path| format!(", at {}", one_line(path, 100)));
+        let mut lines =
+            vec![format!("{what}{}{}", project.unwrap_or_default(), path.unwrap_or_default())];
+        lines.extend(self.description.as_deref().map(indented));
+        if self.sections.is_empty() {
+            lines.push("Nothing is saved that applies here yet.".to_owned());
+        }
+        for section in self.sections.iter().filter(|section| !section.hits.is_empty()) {
+            lines.push(heading(section.topic).to_owned());
+            lines.extend(section.hits.iter().map(brief_hit));
+        }
+        if !self.entities.is_empty() {
+            let entities = self.entities.iter().map(super::graph::name_and_type);
+            lines.push(format!("Key entities:\n  {}", entities.collect::<Vec<_>>().join(", ")));
+        }
+        if self.open_conflicts > 0 {
+            lines.push(format!(
+                "{}.",
+                counted(self.open_conflicts, "open conflict", "open conflicts")
+            ));
+        }
+        let omitted: usize = self.sections.iter().map(|section| section.omitted).sum();
+        if omitted > 0 {
+            lines.push(format!("{omitted} more did not fit; recall by kind, or raise budget."));
+        }
+        lines.extend(self.notes.iter().cloned());
+        lines.join("\n")
+    }
+}
+
+impl Render for Session {
+    fn render(&self, audience: Audience) -> String {
+        let project = one_line(self.project.as_deref().unwrap_or(GLOBAL), 60);
+        let checkpoints = [("Handoff", &self.handoff), ("Summary", &self.summary)];
+        let checkpoints =
+            checkpoints.into_iter().filter_map(|(name, hit)| Some((name, hit.as_ref()?)));
+        let mut lines = Vec::new();
+        // An agent has only just written them.
+        if audience == Audience::Agent {
+            lines.push(format!("Ended session {} in {project}.", self.id));
+            lines.extend(checkpoints.map(|(name, hit)| {
+                format!("{name} kept as [{}] {}.", hit.id, super::date(hit.at))
+            }));
+        } else {
+            let end =
+                self.ended_at.map_or("open".to_owned(), |time| format!("ended {}", minute(time)));
+            let by = written_by([&self.client, &self.user, &self.device, &self.token]);
+            lines.push(format!(
+                "{} · {project} · {} · {end} · {by}",
+                self.id,
+                minute(self.started_at)
+            ));
+            lines.extend(self.task.as_ref().map(|task| format!("  Task: {}", one_line(task, 200))));
+            lines.extend(checkpoints.map(|(name, hit)| {
+                format!("  {name} [{}]: {}", hit.id, one_line(&hit.excerpt, 200))
+            }));
+        }
+        lines.extend(self.notes.iter().cloned());
+        lines.join("\n")
+    }
+}
+
+impl Render for Sessions {
+    fn render(&self, _: Audience) -> String {
+        let sessions = self.sessions.iter().map(|session| session.render(Audience::Person));
+        page_of(sessions, "No sessions.", self.next_cursor.as_deref())
+    }
+}

@@ -1,0 +1,142 @@
+//! Pairs of memories that repeat or contradict each other.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::requests::{ConflictState, Keep, Paging};
+use lorekeep_types::{Choice, Relation};
+
+use crate::sql::{Row, in_projects, is_among, params};
+use crate::{ProjectKey, Reader, Result, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StoredConflict {
+    pub id: i64,
+    pub earlier: MemoryKey,
+    pub later: MemoryKey,
+    pub relation: Relation,
+    pub similarity: f32,
+    pub created_at: Timestamp,
+    pub kept: Option<Keep>,
+}
+
+const COLUMNS: &str =
+    "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept";
+
+/// One that nobody has resolved is open only while both sides stand: neither is trashed, expired
+/// at the time `?1`, or superseded. So undoing any of those opens it again.
+fn from_where(state: Option<ConflictState>, projects: Option<&[ProjectKey]>) -> String {
+    let stands = |side| {
+        format!(
+            "{side}.deleted_at IS NULL AND ({side}.expires_at IS NULL OR {side}.expires_at > ?1)
+             AND NOT EXISTS (SELECT 1 FROM supersessions s JOIN memories n ON n.id = s.new_id
+                             WHERE s.old_id = {side}.id AND n.deleted_at IS NULL)"
+        )
+    };
+    let state = match state {
+        Some(ConflictState::Open) => {
+            format!("c.kept IS NULL AND {} AND {}", stands("e"), stands("l"))
+        }
+        Some(ConflictState::Resolved) => "c.kept IS NOT NULL AND c.created_at <= ?1".to_owned(),
+        None => "c.created_at <= ?1".to_owned(),
+    };
+    format!(
+        "FROM conflicts c CROSS JOIN memories e CROSS JOIN memories l
+         WHERE e.id = c.earlier_id AND l.id = c.later_id AND {state} AND {} AND {}",
+        in_projects("e.project_id", projects),
+        in_projects("l.project_id", projects)
+    )
+}
+
+/// Each takes only conflicts of which both sides are in `projects`.
+impl Reader<'_> {
+    pub fn conflicts(
+        &self,
+        state: ConflictState,
+        projects: Option<&[ProjectKey]>,
+        now: Timestamp,
+        paging: Paging,
+    ) -> Result<Vec<StoredConflict>> {
+        let from = from_where(Some(state), projects);
+        let sql = format!("SELECT {COLUMNS} {from} AND c.id < ?2 ORDER BY c.id DESC LIMIT ?3");
+        self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
+    }
+
+    pub fn conflict(
+        &self,
+        id: i64,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Option<StoredConflict>> {
+        let sql = format!("SELECT {COLUMNS} {} AND c.id = ?2", from_where(None, projects));
+        self.sql.optional(&sql, params![Timestamp::MAX, id], read_conflict)
+    }
+
+    /// Oldest first.
+    pub fn open_conflicts_of(
+        &self,
+        memories: &[MemoryKey],
+        projects: Option<&[ProjectKey]>,
+        now: Timestamp,
+    ) -> Result<Vec<StoredConflict>> {
+        let among = |side| is_among(side, memories.iter().map(|key| key.0));
+        let sql = format!(
+            "SELECT {COLUMNS} {} AND ({} OR {}) ORDER BY c.id",
+            from_where(Some(ConflictState::Open), projects),
+            among("c.earlier_id"),
+            among("c.later_id")
+        );
+        self.sql.all(&sql, params![now], read_conflict)
+    }
+
+    pub fn count_open_conflicts(
+        &self,
+        projects: Option<&[ProjectKey]>,
+        now: Timestamp,
+    ) -> Result<u64> {
+        let from = from_where(Some(ConflictState::Open), projects);
+        self.sql.count(&format!("SELECT COUNT(*) {from}"), params![now])
+    }
+}
+
+fn read_conflict(mut row: Row<'_>) -> Result<StoredConflict> {
+    Ok(StoredConflict {
+        id: row.int()?,
+        earlier: MemoryKey(row.int()?),
+        later: MemoryKey(row.int()?),
+        relation: row.choice()?,
+        similarity: row.real()? as f32,
+        created_at: row.time()?,
+        kept: row.nullable(Row::choice)?,
+    })
+}
+
+impl Writer<'_> {
+    /// Does nothing if the two already have a conflict, or one of them is gone.
+    pub fn add_conflict(
+        &self,
+        (earlier, later): (MemoryKey, MemoryKey),
+        relation: Relation,
+        similarity: f32,
+        now: Timestamp,
+    ) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at)
+             SELECT e.id, l.id, ?3, ?4, ?5 FROM memories e CROSS JOIN memories l
+             WHERE e.id = ?1 AND l.id = ?2
+                AND NOT EXISTS (SELECT 1 FROM conflicts WHERE earlier_id = ?2 AND later_id = ?1)
+             ON CONFLICT DO NOTHING",
+            params![earlier.0, later.0, relation.name(), f64::from(similarity), now],
+        )?;
+        Ok(())
+    }
+
+    pub fn resolve_conflict(&self, id: i64, kept: Keep) -> Result<()> {
+        let sql = "UPDATE conflicts SET kept = ?2 WHERE id = ?1";
+        self.sql.execute(sql, params![id, kept.name()]).map(drop)
+    }
+
+    /// For a memory that now says something else, so that what was found or decided is void.
+    pub fn drop_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
+        let sql = "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1";
+        self.sql.execute(sql, params![memory.0]).map(drop)
+    }
+}

@@ -1,0 +1,132 @@
+//! The edges of the graph. Each belongs to the project in which it was made, whatever its ends do.
+
+use jiff::Timestamp;
+use lorekeep_types::Object;
+use serde::{Deserialize, Serialize};
+
+use crate::codec::LookupKey;
+use crate::entities::absorb_properties;
+use crate::sql::{Row, Value, in_live_projects, is_among, params};
+use crate::{EntityKey, ProjectKey, Reader, Result, StoredEntity, Writer};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredEdge {
+    pub project: ProjectKey,
+    pub from: EntityKey,
+    pub to: EntityKey,
+    pub relation: String,
+    pub properties: Object,
+    pub created_at: Timestamp,
+    pub removed_at: Option<Timestamp>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SealedFields {
+    relation: String,
+    properties: Object,
+}
+
+impl Reader<'_> {
+    /// The edges that have not been removed, and start or end at any of these; oldest first.
+    pub fn edges_of(
+        &self,
+        entities: &[EntityKey],
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<StoredEdge>> {
+        let among = |end| is_among(end, entities.iter().map(|key| key.0));
+        let within = in_live_projects("project_id", projects);
+        let ends = format!("{} OR {}", among("from_id"), among("to_id"));
+        self.edges_where(&format!("({ends}) AND removed_at IS NULL AND {within}"), &[])
+    }
+
+    /// Also those that were removed.
+    pub fn edges_between(
+        &self,
+        (from, relation, to): (EntityKey, &str, EntityKey),
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<StoredEdge>> {
+        let within = in_live_projects("project_id", projects);
+        self.edges_where(
+            &format!("from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND {within}"),
+            params![from.0, to.0, &self.relation_key(relation)],
+        )
+    }
+
+    fn edges_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<StoredEdge>> {
+        let sql = format!(
+            "SELECT fields, project_id, from_id, to_id, created_at, removed_at FROM edges
+             WHERE {condition} ORDER BY id"
+        );
+        self.sql.all(&sql, params, |mut row| {
+            let SealedFields { relation, properties } = self.codec.open_json(row.blob()?)?;
+            Ok(StoredEdge {
+                project: ProjectKey(row.int()?),
+                from: EntityKey(row.int()?),
+                to: EntityKey(row.int()?),
+                relation,
+                properties,
+                created_at: row.time()?,
+                removed_at: row.nullable(Row::time)?,
+            })
+        })
+    }
+
+    fn relation_key(&self, relation: &str) -> LookupKey {
+        self.codec.key(&["relation", relation])
+    }
+}
+
+impl Writer<'_> {
+    /// Replaces the edge of the same project, ends and relation, if there is one.
+    pub fn put_edge(&self, edge: &StoredEdge) -> Result<()> {
+        let fields =
+            SealedFields { relation: edge.relation.clone(), properties: edge.properties.clone() };
+        self.sql.execute(
+            "INSERT INTO edges (project_id, from_id, to_id, relation_key, created_at, removed_at, fields)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT (from_id, to_id, relation_key, project_id)
+             DO UPDATE SET removed_at = excluded.removed_at, fields = excluded.fields",
+            params![
+                edge.project.0,
+                edge.from.0,
+                edge.to.0,
+                &self.relation_key(&edge.relation),
+                edge.created_at,
+                edge.removed_at,
+                &self.codec.seal_fields(&fields)?
+            ],
+        )?;
+        Ok(())
+    }
+
+    /// Copies the edges of one entity to another, but for those between the two.
+    pub(crate) fn move_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<()> {
+        let moved = |end| if end == from.key { into } else { end };
+        for edge in self.edges_where("(from_id = ?1 OR to_id = ?1)", params![from.key.0])? {
+            if edge.from == edge.to || moved(edge.from) != moved(edge.to) {
+                let edge = StoredEdge { from: moved(edge.from), to: moved(edge.to), ..edge };
+                self.join_edge(edge, &from.fields.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn move_edges_to_project(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
+        for edge in self.edges_where("project_id = ?1", params![from.0])? {
+            self.join_edge(StoredEdge { project: into, ..edge }, "merged")?;
+        }
+        self.sql.execute("DELETE FROM edges WHERE project_id = ?1", params![from.0]).map(drop)
+    }
+
+    /// Adds the edge, or what it knows to the one that is already there.
+    fn join_edge(&self, edge: StoredEdge, origin: &str) -> Result<()> {
+        let ends = (edge.from, edge.relation.as_str(), edge.to);
+        let Some(mut twin) = self.edges_between(ends, Some(&[edge.project]))?.pop() else {
+            return self.put_edge(&edge);
+        };
+        twin.removed_at = twin.removed_at.and(edge.removed_at);
+        absorb_properties(&mut twin.properties, edge.properties, origin);
+        self.put_edge(&twin)
+    }
+}

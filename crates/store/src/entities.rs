@@ -1,0 +1,293 @@
+//! The entities of the graph, and the names by which they are found.
+
+use jiff::Timestamp;
+use lorekeep_search::{Name, Term};
+use lorekeep_types::Object;
+use lorekeep_types::requests::Paging;
+use serde::{Deserialize, Serialize};
+
+use crate::codec::LookupKey;
+use crate::sql::{Value, in_live_projects, in_projects, is_among, params};
+use crate::{Label, ProjectKey, Reader, Result, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityKey(pub i64);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredEntity {
+    pub key: EntityKey,
+    pub project: ProjectKey,
+    pub project_name: Option<String>,
+    /// False if it exists only because some memory is about it.
+    pub tracked: bool,
+    pub fields: EntityFields,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EntityFields {
+    pub name: String,
+    pub entity_type: String,
+    pub aliases: Vec<String>,
+    pub properties: Object,
+}
+
+impl EntityFields {
+    /// The type of an entity that was not given one.
+    pub const UNTYPED: &str = "concept";
+
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), entity_type: Self::UNTYPED.to_owned(), ..Self::default() }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.name].into_iter().chain(&self.aliases).map(String::as_str)
+    }
+
+    pub fn add_alias(&mut self, alias: &str) {
+        if !self.names().any(|name| name.to_lowercase() == alias.to_lowercase()) {
+            self.aliases.push(alias.to_owned());
+        }
+    }
+
+    /// Takes in all that is known of another name for the same thing. A property on which the two
+    /// differ is kept twice.
+    pub fn absorb(&mut self, other: Self) {
+        other.names().for_each(|name| self.add_alias(name));
+        if self.entity_type == Self::UNTYPED {
+            self.entity_type = other.entity_type;
+        }
+        absorb_properties(&mut self.properties, other.properties, &other.name);
+    }
+}
+
+pub(crate) fn absorb_properties(own: &mut Object, others: Object, origin: &str) {
+    for (mut name, value) in others {
+        while own.get(&name).is_some_and(|own| *own != value) {
+            name = format!("{name} ({origin})");
+        }
+        own.insert(name, value);
+    }
+}
+
+impl Reader<'_> {
+    /// In no particular order.
+    pub fn entities(&self, keys: impl IntoIterator<Item = EntityKey>) -> Result<Vec<StoredEntity>> {
+        self.entities_where(&is_among("e.id", keys.into_iter().map(|key| key.0)), &[], None)
+    }
+
+    /// Those with this name or alias, in any case; a global one comes last.
+    pub fn entities_named(
+        &self,
+        name: &str,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<StoredEntity>> {
+        self.entities_where(
+            "e.id IN (SELECT entity_id FROM entity_names WHERE name_key = ?1) ORDER BY e.project_id DESC",
+            params![&self.label_key(&Label::about(name))],
+            projects,
+        )
+    }
+
+    /// Those that a text with these terms may mention.
+    pub fn entities_with_terms(
+        &self,
+        terms: impl IntoIterator<Item = Term>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<StoredEntity>> {
+        let among = is_among("term_key", terms.into_iter().map(|term| self.codec.term_key(term)));
+        let condition =
+            format!("e.id IN (SELECT entity_id FROM entity_names WHERE {among}) ORDER BY e.id");
+        self.entities_where(&condition, &[], projects)
+    }
+
+    /// Newest first.
+    pub fn entity_page(
+        &self,
+        projects: Option<&[ProjectKey]>,
+        entity_type: Option<&str>,
+        paging: Paging,
+    ) -> Result<Vec<StoredEntity>> {
+        let type_key = entity_type.map(|name| self.type_key(name));
+        self.entities_where(
+            "e.type_key = COALESCE(?1, e.type_key) AND e.id < ?2 ORDER BY e.id DESC LIMIT ?3",
+            params![type_key.as_ref(), paging.after.row, paging.fetched()],
+            projects,
+        )
+    }
+
+    /// First those with the most edges and the most memories about them. One that is not tracked
+    /// is left out when it has neither.
+    pub fn key_entities(
+        &self,
+        projects: Option<&[ProjectKey]>,
+        limit: usize,
+    ) -> Result<Vec<StoredEntity>> {
+        let edges = |end| {
+            format!(
+                "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {})",
+                in_projects("g.project_id", projects)
+            )
+        };
+        let weight = format!(
+            "{} + {} + (SELECT COUNT(*) FROM entity_names n CROSS JOIN labels l CROSS JOIN memories m
+                WHERE n.entity_id = e.id AND l.label_key = n.name_key AND m.id = l.memory_id
+                    AND m.deleted_at IS NULL AND {})",
+            edges("from_id"),
+            edges("to_id"),
+            in_projects("m.project_id", projects)
+        );
+        let condition =
+            format!("(e.tracked = 1 OR {weight} > 0) ORDER BY {weight} DESC, e.id LIMIT ?1");
+        self.entities_where(&condition, params![limit], projects)
+    }
+
+    pub fn count_entities(&self, projects: Option<&[ProjectKey]>) -> Result<u64> {
+        let within = in_live_projects("project_id", projects);
+        self.sql.count(&format!("SELECT COUNT(*) FROM entities WHERE {within}"), &[])
+    }
+
+    fn entities_where(
+        &self,
+        condition: &str,
+        params: &[Value<'_>],
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<StoredEntity>> {
+        let sql = format!(
+            "SELECT e.id, e.project_id, p.name, e.tracked, e.fields
+             FROM entities e JOIN projects p ON p.id = e.project_id WHERE {} AND {condition}",
+            in_live_projects("e.project_id", projects)
+        );
+        self.sql.all(&sql, params, |mut row| {
+            Ok(StoredEntity {
+                key: EntityKey(row.int()?),
+                project: ProjectKey(row.int()?),
+                project_name: row.nullable(|row| self.codec.open_text(row.blob()?))?,
+                tracked: row.flag()?,
+                fields: self.codec.open_json(row.blob()?)?,
+            })
+        })
+    }
+
+    fn type_key(&self, entity_type: &str) -> LookupKey {
+        self.codec.key(&["entity type", entity_type])
+    }
+}
+
+impl Writer<'_> {
+    /// No other entity of the project may have any of its names.
+    pub fn add_entity(
+        &self,
+        project: ProjectKey,
+        fields: &EntityFields,
+        tracked: bool,
+        now: Timestamp,
+    ) -> Result<EntityKey> {
+        let key = self.sql.one(
+            "INSERT INTO entities (project_id, type_key, tracked, created_at, fields)
+             VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id",
+            params![
+                project.0,
+                &self.type_key(&fields.entity_type),
+                tracked,
+                now,
+                &self.codec.seal_fields(fields)?
+            ],
+            |mut row| row.int().map(EntityKey),
+        )?;
+        self.add_names(key, project, fields).map(|()| key)
+    }
+
+    /// No other entity of its project may have any of its names.
+    pub fn update_entity(&self, entity: &StoredEntity) -> Result<()> {
+        let StoredEntity { key, project, tracked, fields, .. } = entity;
+        self.sql.execute(
+            "UPDATE entities SET project_id = ?2, type_key = ?3, tracked = ?4, fields = ?5 WHERE id = ?1",
+            params![
+                key.0,
+                project.0,
+                &self.type_key(&fields.entity_type),
+                *tracked,
+                &self.codec.seal_fields(fields)?
+            ],
+        )?;
+        self.sql.execute("DELETE FROM entity_names WHERE entity_id = ?1", params![key.0])?;
+        self.add_names(*key, *project, fields)
+    }
+
+    /// `into` takes over the names, properties and edges of `from`, which is then gone.
+    pub fn merge_entity(&self, from: StoredEntity, into: &mut StoredEntity) -> Result<()> {
+        self.move_edges(&from, into.key)?;
+        self.delete_entity(from.key)?;
+        into.tracked |= from.tracked;
+        into.fields.absorb(from.fields);
+        self.update_entity(into)
+    }
+
+    /// With its edges.
+    pub fn delete_entity(&self, entity: EntityKey) -> Result<()> {
+        [
+            "DELETE FROM edges WHERE from_id = ?1 OR to_id = ?1",
+            "DELETE FROM entity_names WHERE entity_id = ?1",
+            "DELETE FROM entities WHERE id = ?1",
+        ]
+        .into_iter()
+        .try_for_each(|sql| self.sql.execute(sql, params![entity.0]).map(drop))
+    }
+
+    /// Moves a project's entities to another, merging those that share a name.
+    pub(crate) fn move_entities(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
+        for mut entity in self.entities_where("1 = 1", &[], Some(&[from]))? {
+            let names: Vec<_> = entity.fields.names().map(str::to_owned).collect();
+            entity.project = into;
+            self.sql
+                .execute("DELETE FROM entity_names WHERE entity_id = ?1", params![entity.key.0])?;
+            for name in names {
+                for namesake in self.entities_named(&name, Some(&[into]))? {
+                    self.move_edges(&namesake, entity.key)?;
+                    self.delete_entity(namesake.key)?;
+                    entity.tracked |= namesake.tracked;
+                    // The project that remains has the say.
+                    let own = std::mem::replace(&mut entity.fields, namesake.fields);
+                    entity.fields.absorb(own);
+                }
+            }
+            self.update_entity(&entity)?;
+        }
+        Ok(())
+    }
+
+    /// Erases the entities of this name that only purged memories were about.
+    pub(crate) fn drop_if_orphan(&self, name: &str) -> Result<()> {
+        let orphans = self.sql.all(
+            "SELECT e.id FROM entity_names n JOIN entities e ON e.id = n.entity_id
+             WHERE n.name_key = ?1 AND e.tracked = 0 AND NOT EXISTS (
+                SELECT 1 FROM labels l JOIN memories m ON m.id = l.memory_id
+                WHERE l.label_key = ?1 AND e.project_id IN (0, m.project_id))",
+            params![&self.label_key(&Label::about(name))],
+            |mut row| row.int().map(EntityKey),
+        )?;
+        orphans.into_iter().try_for_each(|entity| self.delete_entity(entity))
+    }
+
+    fn add_names(
+        &self,
+        entity: EntityKey,
+        project: ProjectKey,
+        fields: &EntityFields,
+    ) -> Result<()> {
+        for name in fields.names() {
+            let term = Name::new(name).and_then(|name| name.key());
+            self.sql.execute(
+                "INSERT INTO entity_names (name_key, project_id, entity_id, term_key) VALUES (?1, ?2, ?3, ?4)",
+                params![
+                    &self.label_key(&Label::about(name)),
+                    project.0,
+                    entity.0,
+                    term.map(|term| self.codec.term_key(term))
+                ],
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Which memories were said to replace which.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::MemoryId;
+
+use crate::sql::{in_projects, is_among, params};
+use crate::{ProjectKey, Reader, Record, Result, Writer};
+
+impl Reader<'_> {
+    /// Pairs of a memory and one in `projects` that replaced it at the time `now`, the latest last.
+    /// `old` limits the first of each pair. What is trashed or expired replaces nothing.
+    pub fn supersessions(
+        &self,
+        old: Option<&[MemoryKey]>,
+        projects: Option<&[ProjectKey]>,
+        now: Timestamp,
+    ) -> Result<Vec<(MemoryKey, MemoryKey)>> {
+        let among = old.map(|keys| is_among("s.old_id", keys.iter().map(|key| key.0)));
+        let sql = format!(
+            "SELECT s.old_id, s.new_id FROM supersessions s CROSS JOIN memories m
+             WHERE m.id = s.new_id AND {} AND {} AND s.recorded_at <= ?1
+                AND (m.deleted_at IS NULL OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
+             ORDER BY s.recorded_at, s.new_id",
+            among.as_deref().unwrap_or("1 = 1"),
+            in_projects("m.project_id", projects)
+        );
+        self.sql
+            .all(&sql, params![now], |mut row| Ok((MemoryKey(row.int()?), MemoryKey(row.int()?))))
+    }
+
+    /// Whether `memory` replaces itself by way of any others, even ones in the trash.
+    pub fn supersedes_itself(&self, memory: MemoryKey) -> Result<bool> {
+        let sql = "WITH RECURSIVE replaced (id) AS (
+                SELECT old_id FROM supersessions WHERE new_id = ?1
+                UNION SELECT s.old_id FROM supersessions s JOIN replaced r ON s.new_id = r.id
+            ) SELECT COUNT(*) FROM replaced WHERE id = ?1";
+        Ok(self.sql.count(sql, params![memory.0])? > 0)
+    }
+}
+
+impl Writer<'_> {
+    /// `before` is what the table has for it now.
+    pub(crate) fn update_supersessions(&self, before: &[MemoryId], record: &Record) -> Result<()> {
+        let after = &record.memory.supersedes;
+        for id in before.iter().filter(|id| !after.contains(id)) {
+            self.sql.execute(
+                "DELETE FROM supersessions
+                 WHERE new_id = ?1 AND old_id IN (SELECT id FROM memories WHERE public_id = ?2)",
+                params![record.key.0, id.as_str()],
+            )?;
+        }
+        for id in after.iter().filter(|id| !before.contains(id)) {
+            self.sql.execute(
+                "INSERT INTO supersessions (old_id, new_id, recorded_at)
+                 SELECT id, ?1, ?3 FROM memories WHERE public_id = ?2 ON CONFLICT DO NOTHING",
+                params![record.key.0, id.as_str(), record.memory.updated_at],
+            )?;
+        }
+        Ok(())
+    }
+}

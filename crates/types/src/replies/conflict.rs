@@ -1,0 +1,41 @@
+use jiff::Timestamp;
+
+use crate::choice::choice;
+use crate::requests::Keep;
+use crate::time::Time;
+use crate::{Hit, MemoryId};
+
+choice! {
+    /// How two memories that are alike stand to each other. Only `related` is no conflict.
+    Relation { Contradiction = "contradiction", Duplicate = "duplicate", Related = "related" }
+}
+
+replies! {
+    /// Another memory that is close to the one in hand.
+    pub struct Similar {
+        pub id: MemoryId,
+        #[schemars(with = "Time")]
+        pub at: Timestamp,
+        pub excerpt: String,
+        pub similarity: f32,
+        pub relation: Relation,
+    }
+
+    pub struct Conflict {
+        pub id: i64,
+        pub relation: Relation,
+        pub similarity: f32,
+        pub earlier: Hit,
+        pub later: Hit,
+        #[schemars(with = "Time")]
+        pub created_at: Timestamp,
+        /// Set once it is resolved.
+        pub kept: Option<Keep>,
+    }
+
+    pub struct Conflicts {
+        /// Newest first.
+        pub conflicts: Vec<Conflict>,
+        pub next_cursor: Option<String>,
+    }
+}

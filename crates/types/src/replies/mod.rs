@@ -1,0 +1,29 @@
+//! What operations return. REST sends these as JSON; MCP and the CLI render them as text.
+
+/// Gives each struct what a reply needs: JSON both ways, and a schema.
+macro_rules! replies {
+    ($($item:item)+) => {
+        $(#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)] $item)+
+    };
+}
+
+mod conflict;
+mod graph;
+mod memory;
+mod project;
+mod recall;
+mod session;
+mod status;
+mod token;
+
+pub use conflict::{Conflict, Conflicts, Relation, Similar};
+pub use graph::{Edge, EdgeChange, Entities, Entity, Explored, Node, Related};
+pub use memory::{
+    BatchSaved, Bulk, Forgotten, Inspected, Links, Memories, Revised, SaveStatus, Saved, Version,
+    Versions,
+};
+pub use project::{ProjectChange, ProjectInfo, Projects};
+pub use recall::{Hit, Recalled, SignalShare};
+pub use session::{Briefing, Section, Session, Sessions, Topic};
+pub use status::{Breakdown, Count, Health, ModelStatus, Overview, Stats};
+pub use token::{IssuedToken, TokenInfo, Tokens};

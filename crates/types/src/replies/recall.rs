@@ -1,0 +1,63 @@
+use jiff::Timestamp;
+
+use crate::time::Time;
+use crate::{Kind, MemoryId, Object};
+
+replies! {
+    #[derive(Default)]
+    pub struct Recalled {
+        pub hits: Vec<Hit>,
+        /// Hits dropped to fit the budget.
+        pub omitted: usize,
+        /// True when the query was not compared by meaning.
+        pub keyword_only: bool,
+        /// Things the caller should know, as sentences.
+        pub notes: Vec<String>,
+    }
+
+    pub struct Hit {
+        pub id: MemoryId,
+        /// Comparable only within one reply.
+        pub score: f32,
+        #[schemars(with = "Time")]
+        pub at: Timestamp,
+        /// When it was last said again or reworded, if it was.
+        #[schemars(with = "Option<Time>")]
+        pub repeated_at: Option<Timestamp>,
+        /// A verbatim part of the content.
+        pub excerpt: String,
+        /// True when the content goes on beyond the excerpt.
+        pub partial: bool,
+        /// The byte of the excerpt around which to cut, should it have to shrink.
+        #[serde(skip)]
+        pub focus: usize,
+        /// It probably does not answer the query.
+        pub weak: bool,
+        /// A later memory on the same subject that says something else.
+        pub outdated_by: Option<MemoryId>,
+        /// True if that memory names this one in `supersedes`.
+        pub superseded: bool,
+        /// The entity or edge of the graph that led to it.
+        pub via: Option<String>,
+        /// With `explain`: what made up the score.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub signals: Vec<SignalShare>,
+        pub kind: Kind,
+        pub version: u32,
+        pub project: Option<String>,
+        pub path: Option<String>,
+        pub title: Option<String>,
+        pub author: Option<String>,
+        pub tags: Vec<String>,
+        /// Without an agent's system prompt and tools.
+        pub details: Object,
+        pub pinned: bool,
+    }
+
+    pub struct SignalShare {
+        pub name: String,
+        pub value: f32,
+        /// What it adds to the score.
+        pub points: f32,
+    }
+}

@@ -1,0 +1,75 @@
+use jiff::Timestamp;
+
+use crate::choice::choice;
+use crate::time::Time;
+use crate::{Entity, Hit};
+
+choice! {
+    /// A part of a briefing. They come in this order, which is also that of their claim on the
+    /// budget.
+    Topic {
+        Handoff = "handoff",
+        Pinned = "pinned",
+        Path = "path",
+        Task = "task",
+        Decisions = "decisions",
+        Open = "open",
+        Preferences = "preferences",
+        Checkpoint = "checkpoint",
+        Procedures = "procedures",
+        Recent = "recent",
+    }
+}
+
+replies! {
+    #[derive(Default)]
+    pub struct Briefing {
+        /// The session that was started, if one was.
+        pub session: Option<String>,
+        pub project: Option<String>,
+        pub description: Option<String>,
+        pub path: Option<String>,
+        /// No memory is in two of them.
+        pub sections: Vec<Section>,
+        /// The best connected.
+        pub entities: Vec<Entity>,
+        pub open_conflicts: u64,
+        /// Things the caller should know, as sentences.
+        pub notes: Vec<String>,
+    }
+
+    pub struct Section {
+        pub topic: Topic,
+        pub hits: Vec<Hit>,
+        /// How many more there are.
+        pub omitted: usize,
+    }
+
+    pub struct Session {
+        pub id: String,
+        pub project: Option<String>,
+        pub task: Option<String>,
+        pub path: Option<String>,
+        pub user: Option<String>,
+        pub device: Option<String>,
+        pub client: Option<String>,
+        pub token: Option<String>,
+        #[schemars(with = "Time")]
+        pub started_at: Timestamp,
+        /// Null while it is open.
+        #[schemars(with = "Option<Time>")]
+        pub ended_at: Option<Timestamp>,
+        /// Both are memories of the kind `checkpoint`.
+        pub summary: Option<Hit>,
+        pub handoff: Option<Hit>,
+        /// Things the caller should know, as sentences.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub notes: Vec<String>,
+    }
+
+    pub struct Sessions {
+        /// Newest first.
+        pub sessions: Vec<Session>,
+        pub next_cursor: Option<String>,
+    }
+}

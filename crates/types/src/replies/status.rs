@@ -1,0 +1,88 @@
+use crate::requests::Facet;
+use crate::{Hit, ProjectInfo, Session};
+
+replies! {
+    pub struct Stats {
+        /// Those that are not in the trash.
+        pub memories: u64,
+        /// Jobs left before every memory is searchable by meaning.
+        pub pending: u64,
+        /// Those of the pending jobs whose last try failed.
+        pub failed: u64,
+        /// Those of `memories` that are hidden because they have expired.
+        pub expired: u64,
+        pub trashed: u64,
+        pub entities: u64,
+        pub open_conflicts: u64,
+        pub open_sessions: u64,
+        /// Largest first. Global memories count under `global`.
+        pub projects: Vec<Count>,
+        /// One for each facet in `by`.
+        pub breakdowns: Vec<Breakdown>,
+        /// With `project`, for a token that may read memories.
+        pub overview: Option<Overview>,
+        /// The project that this caller's saves go to.
+        pub current_project: Option<String>,
+        pub embedder: ModelStatus,
+        /// `off` until a deep recall first needs it.
+        pub reranker: ModelStatus,
+        pub version: String,
+    }
+
+    pub struct Count {
+        pub name: String,
+        pub memories: u64,
+    }
+
+    pub struct Breakdown {
+        pub by: Facet,
+        /// Dates latest first, the rest largest first.
+        pub counts: Vec<Count>,
+        /// How many more values there are.
+        pub omitted: usize,
+    }
+
+    pub struct Overview {
+        pub project: ProjectInfo,
+        pub kinds: Vec<Count>,
+        /// The commonest.
+        pub tags: Vec<Count>,
+        pub open_issues_and_tasks: u64,
+        pub last_session: Option<Session>,
+        /// The latest.
+        pub decisions: Vec<Hit>,
+    }
+
+    pub struct ModelStatus {
+        pub name: String,
+        #[serde(flatten)]
+        pub health: Health,
+    }
+
+    #[serde(tag = "state", rename_all = "snake_case")]
+    pub enum Health {
+        Off,
+        Downloading { done_bytes: u64, total_bytes: u64 },
+        Loading,
+        Ready,
+        /// It is tried again in the background.
+        Failing { error: String },
+    }
+}
+
+impl std::fmt::Display for Health {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Off => f.write_str("off"),
+            Self::Downloading { done_bytes, total_bytes } => write!(
+                f,
+                "downloading ({}% of {} MB)",
+                done_bytes * 100 / total_bytes.max(&1),
+                total_bytes / 1_000_000
+            ),
+            Self::Loading => f.write_str("loading"),
+            Self::Ready => f.write_str("ready"),
+            Self::Failing { error } => write!(f, "unavailable ({error})"),
+        }
+    }
+}
