@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::analyser::analyse;
 use crate::bm25::WeightedTerm;
 
+/// To keep a longer one whole would leave too little.
+const LONGEST_WORD: usize = 60;
+
 /// Where the rarest of the query's terms stands in `passage`; its start if none does.
 pub fn focus(passage: &str, rarest_first: &[WeightedTerm]) -> usize {
     let tokens = analyse(passage);
@@ -23,7 +26,8 @@ pub fn window(text: &str, focus: usize, bytes: usize) -> Range<usize> {
         start += text[start..focus.min(end)].find(' ').map_or(0, |space| space + 1);
     }
     if end < text.len() && focus < end {
-        end = text[focus..end].rfind(' ').map_or(end, |space| focus + space);
+        let space = text[focus..end].rfind(char::is_whitespace).map(|space| focus + space);
+        end = space.filter(|space| end - space <= LONGEST_WORD).unwrap_or(end);
     }
     start..end
 }

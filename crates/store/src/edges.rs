@@ -100,6 +100,14 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Makes one project's edges of an entity those of another, which has none yet.
+    pub fn repoint_edges(&self, project: ProjectKey, from: EntityKey, to: EntityKey) -> Result<()> {
+        ["from_id", "to_id"].into_iter().try_for_each(|end| {
+            let sql = format!("UPDATE edges SET {end} = ?3 WHERE project_id = ?1 AND {end} = ?2");
+            self.sql.execute(&sql, params![project.0, from.0, to.0]).map(drop)
+        })
+    }
+
     /// Copies the edges of one entity to another, but for those between the two.
     pub(crate) fn move_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<()> {
         let moved = |end| if end == from.key { into } else { end };

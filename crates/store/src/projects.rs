@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 
 use crate::codec::LookupKey;
-use crate::sql::{Row, Value, params};
+use crate::sql::{Row, Value, is_among, params};
 use crate::{EntityKey, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -146,17 +146,22 @@ impl Writer<'_> {
         self.remove_emptied(from)
     }
 
-    /// Erases it and all that it holds. A memory that was moved out of it keeps its history.
+    /// Erases it and all that it holds. A memory that was moved out loses the versions that it had here.
     pub fn purge_project(&self, project: ProjectKey) -> Result<()> {
         self.each_memory(&self.memories_in(project)?, |record| self.purge(&record))?;
         let sql = "SELECT id FROM entities WHERE project_id = ?1";
         let entities = self.sql.all(sql, params![project.0], |mut row| row.int().map(EntityKey))?;
         entities.into_iter().try_for_each(|entity| self.delete_entity(entity))?;
-        self.sql.execute(
-            "UPDATE past_versions SET project_id = (SELECT project_id FROM memories WHERE id = memory_id)
-             WHERE project_id = ?1",
-            params![project.0],
-        )?;
+        let sql = "DELETE FROM past_versions WHERE project_id = ?1 RETURNING memory_id";
+        let moved_out = self.sql.memory_keys(sql, params![project.0])?;
+        let unused = format!(
+            "SELECT c.id FROM chunks c WHERE {} AND c.last_version IS NOT NULL AND NOT EXISTS (
+                SELECT 1 FROM past_versions v
+                WHERE v.memory_id = c.memory_id AND v.version BETWEEN c.first_version AND c.last_version)",
+            is_among("c.memory_id", moved_out.iter().map(|key| key.0))
+        );
+        self.sql.execute(&format!("DELETE FROM vectors WHERE chunk_id IN ({unused})"), &[])?;
+        self.sql.execute(&format!("DELETE FROM chunks WHERE id IN ({unused})"), &[])?;
         self.remove_emptied(project)
     }
 

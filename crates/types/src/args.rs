@@ -50,6 +50,21 @@ impl Args {
             .filter(|value| value.as_str().is_none_or(|s| !s.trim().is_empty()))
     }
 
+    /// Whether it was sent, but with nothing in it.
+    pub(crate) fn is_blank(&self, name: &str) -> bool {
+        fn is_blank(value: &Value) -> bool {
+            match value {
+                Value::String(text) => {
+                    text.chars().all(|c| c.is_whitespace() || ",[]{}\"".contains(c))
+                }
+                Value::Array(items) => items.iter().all(is_blank),
+                Value::Object(object) => object.is_empty(),
+                other => other.is_null(),
+            }
+        }
+        self.given.get(name).is_some_and(is_blank)
+    }
+
     /// Text exactly as it was sent.
     pub(crate) fn text(&mut self, name: &str, limit: usize, fix: &str) -> Result<Option<String>> {
         let Some(value) = self.take(name) else { return Ok(None) };
@@ -104,7 +119,8 @@ impl Args {
     }
 
     pub(crate) fn ids(&mut self, name: &str, most: usize) -> Result<Option<Vec<MemoryId>>> {
-        let parse = |ids: Vec<String>| ids.iter().map(|id| id.parse()).collect();
+        let named = |error: Error| Error::invalid(format!("In {name}: {error}"));
+        let parse = |ids: Vec<String>| ids.iter().map(|id| id.parse().map_err(named)).collect();
         self.names_up_to(name, most)?.map(parse).transpose()
     }
 

@@ -3,7 +3,7 @@
 /// The known name within a typo or two of `given`, if there is one.
 pub fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given = given.to_lowercase();
-    let allowed = if given.len() < 6 { 1 } else { 2 };
+    let allowed = (given.chars().count() / 3).min(2);
     known
         .into_iter()
         .filter(|name| name.len().abs_diff(given.len()) <= 2 * allowed)

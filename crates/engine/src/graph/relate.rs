@@ -19,26 +19,27 @@ impl Engine {
         }
         self.store.write(|writer| {
             let target = Target::to_write(writer, who, request.project.as_deref(), None)?;
-            let (notes, now) = (Vec::from_iter(target.news(writer, who)?), self.clock.now());
+            let (mut notes, now) = (Vec::from_iter(target.news(writer, who)?), self.clock.now());
             let project = key_of(target.register(writer, now)?.as_ref());
             let mut graph =
                 Graph { writer, project, reach: who.reach_from(project), now, created: Vec::new() };
-            let mut from = if only_adds {
+            let from = if only_adds {
                 graph.find_or_add(&request.from)?
             } else {
                 graph.find(&request.from)?
             };
-            request.aliases.iter().for_each(|alias| from.fields.add_alias(alias));
-            from.fields.entity_type =
-                request.entity_type.clone().unwrap_or(from.fields.entity_type);
-            lay_over(&mut from.fields.properties, &request.properties)?;
-            save(writer, &mut from)?;
+            let mut from = graph.describe(
+                from,
+                request.entity_type.as_deref(),
+                &request.aliases,
+                &request.properties,
+            )?;
             let edge = match &request.link {
                 None => None,
                 Some(Link::Add { relation, to, to_type, properties }) => {
-                    let mut to = graph.find_or_add(to)?;
-                    to.fields.entity_type = to_type.clone().unwrap_or(to.fields.entity_type);
-                    save(writer, &mut to)?;
+                    let to = graph.find_or_add(to)?;
+                    let to = graph.describe(to, to_type.as_deref(), &[], &Object::new())?;
+                    from = graph.find(&from.fields.name)?;
                     let (edge, change) = graph.add_edge(&from, relation, &to, properties)?;
                     Some((present_edge(&edge, &from, &to), change))
                 }
@@ -48,7 +49,9 @@ impl Engine {
                     Some((present_edge(&edge, &from, &to), EdgeChange::Removed))
                 }
                 Some(Link::MergeInto(into)) => {
+                    let name = quoted(&from.fields.name);
                     from = graph.merge(from, graph.find(into)?)?;
+                    notes.push(format!("{name} is merged into it."));
                     None
                 }
             };
@@ -85,6 +88,32 @@ impl Graph<'_> {
         self.find(name)
     }
 
+    /// What a project says of a global entity goes to a copy of its own, or all others would read it.
+    fn describe(
+        &self,
+        mut entity: StoredEntity,
+        entity_type: Option<&str>,
+        aliases: &[String],
+        properties: &Object,
+    ) -> Result<StoredEntity> {
+        let known = entity.fields.clone();
+        aliases.iter().for_each(|alias| entity.fields.add_alias(alias));
+        entity.fields.entity_type = entity_type.unwrap_or(&known.entity_type).to_owned();
+        lay_over(&mut entity.fields.properties, properties)?;
+        if entity.project != self.project && entity.fields != known {
+            let own = self.writer.add_entity(
+                self.project,
+                &EntityFields::named(&known.name),
+                true,
+                self.now,
+            )?;
+            self.writer.repoint_edges(self.project, entity.key, own)?;
+            entity = StoredEntity { fields: entity.fields, ..self.find(&known.name)? };
+        }
+        save(self.writer, &mut entity)?;
+        Ok(entity)
+    }
+
     fn edges(
         &self,
         from: &StoredEntity,
@@ -102,7 +131,9 @@ impl Graph<'_> {
         properties: &Object,
     ) -> Result<(StoredEdge, EdgeChange)> {
         let mut known = self.edges(from, relation, to)?;
-        known.retain(|edge| edge.removed_at.is_none() || edge.project == self.project);
+        known.retain(|edge| {
+            edge.project == self.project || (edge.removed_at.is_none() && properties.is_empty())
+        });
         let known = known.into_iter().min_by_key(|edge| edge.removed_at);
         let exists = known.as_ref().is_some_and(|edge| edge.removed_at.is_none());
         let mut edge = known.unwrap_or_else(|| StoredEdge {
@@ -127,6 +158,10 @@ impl Graph<'_> {
         to: &StoredEntity,
     ) -> Result<StoredEdge> {
         let mut edges = self.edges(from, relation, to)?;
+        if !edges.is_empty() && edges.iter().all(|edge| edge.project != self.project) {
+            return Err(global("That edge is"));
+        }
+        edges.retain(|edge| edge.project == self.project);
         for edge in &mut edges {
             edge.removed_at.get_or_insert(self.now);
             self.writer.put_edge(edge)?;
@@ -151,7 +186,16 @@ impl Graph<'_> {
                 quoted(&into.fields.name)
             )));
         }
+        if into.project != self.project {
+            return Err(global("Those entities are"));
+        }
         self.writer.merge_entity(from, &mut into)?;
         Ok(into)
     }
+}
+
+fn global(subject: &str) -> Error {
+    Error::invalid(format!(
+        "{subject} global, and shared by every project. If you mean that, pass project \"global\"."
+    ))
 }

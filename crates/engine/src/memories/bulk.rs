@@ -111,7 +111,8 @@ fn selected<'a>(
     filter.projects = target.exactly(who);
     if let Some(given) = &selection.path {
         let folder = Location::of(reader, who, &target)?.stored(given);
-        filter.labels.push(vec![Label::within(&folder.unwrap_or_default())]);
+        let top = || Error::invalid("path is the project's top folder. Pass project instead.");
+        filter.labels.push(vec![Label::within(&folder.ok_or_else(top)?)]);
     }
     let mut candidates = reader.candidates(&filter)?;
     if let Some(ids) = &selection.ids {

@@ -2,13 +2,12 @@
 
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, ChunkKey};
-use lorekeep_store::{ChunkVectors, JobKind, ProjectKey, Record, Writer};
+use lorekeep_store::{ChunkVectors, JobKind, ProjectKey, Record, StoredSession, Writer};
 use lorekeep_types::{Error, Memory, MemoryId, Provenance, Result};
 
 use crate::conflicts::can_conflict;
 use crate::embedding::Space;
-use crate::sessions::provenance;
-use crate::{Engine, Principal, graph};
+use crate::{Engine, Principal, graph, sessions};
 
 /// One for each of a text's chunks.
 pub(super) type Vectors = (Space, Vec<ChunkVectors>);
@@ -17,7 +16,7 @@ pub(super) type Vectors = (Space, Vec<ChunkVectors>);
 pub(crate) struct Edit<'a> {
     pub(crate) writer: &'a Writer<'a>,
     pub(crate) who: &'a Principal,
-    pub(crate) by: Provenance,
+    pub(crate) session: Option<StoredSession>,
     pub(crate) now: Timestamp,
     has_embedder: bool,
     /// True if the caller looks for conflicts itself once the transaction is committed.
@@ -27,11 +26,11 @@ pub(crate) struct Edit<'a> {
 impl Engine {
     pub(crate) fn edit<'a>(&self, writer: &'a Writer<'a>, who: &'a Principal) -> Result<Edit<'a>> {
         let now = self.clock.now();
-        let by = provenance(writer, who, now)?;
+        let session = sessions::under_way(writer, who, now)?;
         Ok(Edit {
             writer,
             who,
-            by,
+            session,
             now,
             has_embedder: self.embeddings.is_on(),
             compares_now: false,
@@ -40,6 +39,15 @@ impl Engine {
 }
 
 impl Edit<'_> {
+    /// Who is writing to this project. A session has no part in what goes to another.
+    pub(super) fn by(&self, project: ProjectKey) -> Provenance {
+        let session = self
+            .session
+            .as_ref()
+            .filter(|session| [session.project, ProjectKey::GLOBAL].contains(&project));
+        Provenance { session: session.map(|session| session.id.clone()), ..self.who.provenance() }
+    }
+
     pub(super) fn insert(
         &self,
         memory: Memory,
@@ -47,7 +55,7 @@ impl Edit<'_> {
         chunks: &[Chunk],
         vectors: Option<&Vectors>,
     ) -> Result<Record> {
-        self.check_supersedes(&[], &memory)?;
+        self.check_supersedes(&[], &memory, project)?;
         let (record, chunks) = self.writer.insert(memory, project, chunks)?;
         graph::add_subjects(self, &record)?;
         let is_embedded = self.embed(&record, &chunks, vectors)?;
@@ -67,10 +75,10 @@ impl Edit<'_> {
         if !was_trashed && next.memory.differences(old).is_empty() {
             return Ok(current.clone());
         }
-        self.check_supersedes(&old.supersedes, &next.memory)?;
+        self.check_supersedes(&old.supersedes, &next.memory, next.project)?;
         // Versions must follow each other in time even if the clock does not.
         next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
-        next.memory.updated_by = Some(self.by.clone());
+        next.memory.updated_by = Some(self.by(next.project));
         let is_reworded = next.memory.text.content != old.text.content;
         if next.memory.at != old.at {
             next.asserted_at = next.memory.at;
@@ -103,14 +111,24 @@ impl Edit<'_> {
         Ok(next)
     }
 
-    fn check_supersedes(&self, before: &[MemoryId], memory: &Memory) -> Result<()> {
+    fn check_supersedes(
+        &self,
+        before: &[MemoryId],
+        memory: &Memory,
+        project: ProjectKey,
+    ) -> Result<()> {
         for id in memory.supersedes.iter().filter(|id| !before.contains(id)) {
             if *id == memory.id {
                 return Err(Error::invalid(format!(
                     "supersedes would make a cycle: {id} is this very memory. Name the one that it replaces."
                 )));
             }
-            self.who.find(self.writer, id)?;
+            let other = self.who.find(self.writer, id)?.project;
+            if other != project && ![other, project].contains(&ProjectKey::GLOBAL) {
+                return Err(Error::invalid(format!(
+                    "supersedes names {id}, which is in another project, where this memory is never read. Save it there."
+                )));
+            }
         }
         Ok(())
     }

@@ -142,7 +142,7 @@ impl Edit<'_> {
             at: request.at.unwrap_or(self.now),
             expires: request.expires,
             supersedes: request.supersedes.clone(),
-            created_by: self.by.clone(),
+            created_by: self.by(key),
             ..Memory::new(unused_id(self.writer)?, request.text.clone(), self.now)
         };
         memory.text.path = path;
@@ -192,6 +192,8 @@ impl Edit<'_> {
         {
             notes.push(format!("Its status is {status}; revise can open it again."));
         }
+        let changed = next.memory.differences(&existing.memory);
+        notes.extend((!changed.is_empty()).then(|| format!("Changed: {}.", changed.join(", "))));
         self.commit(existing, next, None)
     }
 

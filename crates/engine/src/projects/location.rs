@@ -85,7 +85,10 @@ impl Location {
         let mut spellings = vec![shown.clone()];
         spellings.extend(self.roots.iter().map(|root| path::joined(root, &shown)));
         let normal = path::normal(given);
-        if !is_dotted(given) {
+        // Only if nothing is known under the path as it was first read.
+        if !is_dotted(given)
+            && (path::is_absolute(&normal) || reader.labelled(&[Label::within(&shown)])?.is_empty())
+        {
             spellings.push(normal.clone());
         }
         if self.roots.is_empty() && path::is_absolute(&normal) {

@@ -69,7 +69,7 @@ impl Engine {
         who.require(Permission::Admin)?;
         self.store.write(|writer| {
             let (from, mut into) =
-                (find(writer, who, &request.project)?, find(writer, who, &request.into)?);
+                (find_exactly(writer, who, &request.project)?, find(writer, who, &request.into)?);
             if from.key == into.key {
                 return Err(Error::invalid(
                     "A project cannot be merged into itself. Name another.",
@@ -112,11 +112,10 @@ impl Engine {
         who.require_read_and(if request.purge { Permission::Admin } else { Permission::Delete })?;
         let now = self.clock.now();
         let change = self.store.write(|writer| {
-            let mut project = match find(writer, who, &request.project) {
-                Err(error) if request.purge => {
-                    trashed(writer, who, &request.project)?.ok_or(error)?
-                }
-                found => found?,
+            // Of two namesakes, the one in the trash is the one that can be spared.
+            let mut project = match trashed(writer, who, &request.project)? {
+                Some(project) if request.purge => project,
+                _ => find_exactly(writer, who, &request.project)?,
             };
             project.deleted_at.get_or_insert(now);
             let (memories, mut affected) = (writer.memories_in(project.key)?, 0);
@@ -178,8 +177,20 @@ fn find(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Project> {
     }
 }
 
+/// For what removes a project: a former name may now lead to one that the caller does not mean.
+fn find_exactly(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Project> {
+    let project = find(reader, who, name)?;
+    if project.name.to_lowercase() != name.to_lowercase() {
+        let (given, own) = (quoted(name), quoted(&project.name));
+        return Err(Error::not_found(format!(
+            "No project is named {given}; that now leads to {own}. If you mean it, use its name."
+        )));
+    }
+    Ok(project)
+}
+
 /// The last of this name to go to the trash.
-fn trashed(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Option<Project>> {
+pub(super) fn trashed(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Option<Project>> {
     let is_it = |project: &Project| {
         project.deleted_at.is_some()
             && who.sees(project.key)

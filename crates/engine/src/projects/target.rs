@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use lorekeep_store::{Project, ProjectKey, Reader, Writer};
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Result, closest, limits, path, quoted};
 
+use super::manage::trashed;
 use crate::Principal;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -84,7 +85,13 @@ impl Target {
         if argument == Some(EVERY_PROJECT) {
             return Err(Error::invalid("project \"*\" is only for reading. Name one, or global."));
         }
+        let was_for_projects = who.projects.iter().flatten().any(|key| *key != ProjectKey::GLOBAL);
         match Self::resolve_with_path(reader, who, argument, path)? {
+            Self::Unspecified if was_for_projects && visible_projects(reader, who)?.is_empty() => {
+                Err(Error::conflict(
+                    "The token's project was deleted or merged into another. Restore it, or use another token.",
+                ))
+            }
             Self::Unspecified if !who.sees(ProjectKey::GLOBAL) => Err(Error::invalid(
                 "The token covers several projects but not global memories. Pass project.",
             )),
@@ -201,7 +208,9 @@ impl Target {
         let Self::New { name, identity } = self else { return Ok(None) };
         let hint =
             if identity.is_none() { near_name_hint(reader, who, name)? } else { String::new() };
-        Ok(Some(format!("The project {} is new.{hint}", quoted(name))))
+        let namesake =
+            trashed(reader, who, name)?.map_or("", |_| " Another of that name is in the trash.");
+        Ok(Some(format!("The project {} is new.{hint}{namesake}", quoted(name))))
     }
 
     /// Creates the project if it is new. `None` is the global scope.

@@ -1,5 +1,7 @@
 //! Gathers what an agent should know before it starts. The server cuts it to the budget.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_store::{Candidates, Filter, Label, ProjectKey, Reader, Record};
@@ -52,7 +54,16 @@ impl Engine {
         let for_the_task = self.for_the_task(request, &filter, now)?;
         self.store.read(|reader| {
             let projects = filter.projects.as_deref();
-            let superseded = reader.supersessions(None, projects, now)?;
+            let mut superseded = reader.supersessions(None, projects, now)?;
+            // A note for another path replaces nothing here.
+            let here = reader.candidates(&Filter {
+                kinds: Vec::new(),
+                without: Vec::new(),
+                ..filter.clone()
+            })?;
+            let successors: HashSet<_> =
+                here.among(superseded.iter().map(|(_, new)| *new))?.into_iter().collect();
+            superseded.retain(|(_, new)| successors.contains(new));
             let mut gathering = Gathering {
                 reader,
                 taken: superseded.into_iter().map(|(old, _)| old).collect(),
@@ -71,11 +82,12 @@ impl Engine {
                 ..filter.clone()
             };
             gathering.checkpoints(&own)?;
+            gathering.pins(&filter)?;
             let unshown =
                 gathering.notes(&reader.candidates(&filter)?, path.as_ref(), for_the_task)?;
             if unshown > 0 {
                 briefing.notes.push(format!(
-                    "Notes on single files: {unshown}. recall with path brings up a file's."
+                    "Notes on particular paths: {unshown}. recall with path brings them up."
                 ));
             }
             briefing.sections = gathering.sections;
@@ -180,6 +192,13 @@ impl<'a> Gathering<'a> {
         self.push(Topic::Checkpoint, &checkpoints, 2 * hits::OPENING_BYTES, 0)
     }
 
+    fn pins(&mut self, here: &Filter) -> Result<()> {
+        let mut anywhere =
+            Filter { paths: None, labels: vec![vec![Label::pinned()]], ..here.clone() };
+        anywhere.kinds.push(Kind::Checkpoint);
+        self.add(Topic::Pinned, &[self.reader.candidates(&anywhere)?])
+    }
+
     /// Returns how many notes were left out for being about a file that was not named.
     fn notes(
         &mut self,
@@ -187,19 +206,16 @@ impl<'a> Gathering<'a> {
         path: Option<&NamedPath>,
         for_the_task: Vec<Hit>,
     ) -> Result<u64> {
-        let mut kinds = briefed_kinds();
-        kinds.push(Kind::Checkpoint);
-        let pins = all.of_kinds(&kinds).having(&[Label::pinned()])?;
-        self.add(Topic::Pinned, &[pins])?;
         if let Some(NamedPath { exact, above, within, .. }) = path {
             self.add(Topic::Path, &[all.having(exact)?, all.having(above)?, all.having(within)?])?;
         }
         self.add_hits(Topic::Task, for_the_task)?;
         self.add(Topic::Open, &[all.of_kinds(&[Kind::Issue, Kind::Task])])?;
+        self.add(Topic::Decisions, &[all.of_kinds(&[Kind::Decision])])?;
         let of_files = [Label::scope(Scope::File)];
         let unshown = self.untaken(all.having(&of_files)?).count()?;
         self.taken.extend(self.reader.labelled(&of_files)?);
-        self.add(Topic::Decisions, &[all.of_kinds(&[Kind::Decision])])?;
+
         self.add(Topic::Preferences, &[all.of_kinds(&[Kind::Preference])])?;
         self.add(Topic::Procedures, &[all.of_kinds(&[Kind::Procedure, Kind::Pattern])])?;
         let rest = self.untaken(all.of_kinds(&[

@@ -8,8 +8,8 @@ use lorekeep_store::{Caller, ProjectKey, Reader, SessionFields, StoredSession};
 use lorekeep_types::details::Stage;
 use lorekeep_types::requests::{Cursor, EndSession, ListSessions, Remember, StartSession};
 use lorekeep_types::{
-    Briefing, Choice, Error, Kind, Object, Permission, Provenance, Result, Scope, Session,
-    Sessions, Text, quoted, spelled_id,
+    Briefing, Choice, Error, Kind, Object, Permission, Result, Scope, Session, Sessions, Text,
+    quoted, spelled_id,
 };
 
 use crate::memories::{Destination, Edit, Prepared};
@@ -52,7 +52,7 @@ impl Engine {
         let session = self.store.write(|writer| {
             let (mut edit, mut notes) = (self.edit(writer, who)?, Vec::new());
             let mut session = edit.session_to_end(request, &mut notes)?;
-            edit.by.session = Some(session.id.clone());
+            edit.session = Some(session.clone());
             session.summary = edit.keep(&session, summary.as_ref())?.or(session.summary);
             session.handoff = edit.keep(&session, handoff.as_ref())?.or(session.handoff);
             session.ended_at.get_or_insert(edit.now);
@@ -182,22 +182,19 @@ fn caller(reader: &Reader<'_>, who: &Principal) -> Caller {
     reader.caller(&who.provenance(), who.labels.session.as_deref())
 }
 
-/// The caller's, with the session that it is in.
-pub(crate) fn provenance(
+/// The session that the caller is in.
+pub(crate) fn under_way(
     reader: &Reader<'_>,
     who: &Principal,
     now: Timestamp,
-) -> Result<Provenance> {
+) -> Result<Option<StoredSession>> {
     let is_under_way = |session: &StoredSession| {
         session.ended_at.is_none()
             && (who.labels.session.is_some()
                 || now.duration_since(session.started_at) < LONGEST_SESSION)
     };
     let latest = reader.session_of_connection(caller(reader, who), who.projects.as_deref())?;
-    Ok(Provenance {
-        session: latest.filter(is_under_way).map(|session| session.id),
-        ..who.provenance()
-    })
+    Ok(latest.filter(is_under_way))
 }
 
 fn find(reader: &Reader<'_>, who: &Principal, id: &str) -> Result<StoredSession> {

@@ -37,6 +37,9 @@ fn bulk_changes_take_only_what_is_selected_and_never_an_empty_filter() {
     for empty in [
         json!({}),
         json!({"ids": []}),
+        json!({"project": "", "kind": "fact"}),
+        json!({"project": "oak", "tags": [""]}),
+        json!({"project": "*"}),
         json!({"tags": "", "metadata": {}, "project": "*", "state": "all"}),
     ] {
         assert!(fixture.refusal("delete_all", empty).message.contains("empty"));

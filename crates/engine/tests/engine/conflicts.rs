@@ -34,6 +34,16 @@ fn near_duplicates_and_contradictions_are_told_apart() {
             "Always run the linter before a commit",
             Some(Duplicate),
         ),
+        (
+            "Always run tests before committing",
+            "Never run tests before committing",
+            Some(Contradiction),
+        ),
+        (
+            "The cache is enabled in production",
+            "The cache is disabled in production",
+            Some(Contradiction),
+        ),
         ("Staging listens on 8081", "Production listens on 443", None),
         ("Mira likes tea", "Mira also likes coffee", None),
     ];

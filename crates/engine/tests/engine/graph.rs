@@ -157,3 +157,22 @@ fn a_deep_recall_follows_the_graph() {
     let (position, hit) = find("deep").unwrap();
     assert!(position > 0 && hit.via.unwrap() == "checkout depends_on tallybook");
 }
+
+#[test]
+fn what_a_project_says_of_a_global_entity_stays_in_the_project() {
+    let mut fixture = Fixture::keyword_only();
+    relate(&fixture, &["mira likes redis"]);
+    fixture.enter("oak");
+    relate(&fixture, &["api uses redis"]);
+    let removal = json!({"from": "mira", "relation": "likes", "to": "redis", "remove": true});
+    assert!(fixture.refusal("relate", removal).message.contains("global"));
+    fixture.call(
+        "relate",
+        json!({"from": "redis", "aliases": "oak-cache", "properties": {"host": "oak.internal"}}),
+    );
+    assert_eq!(edges(&fixture.call("explore", json!({"entity": "oak-cache"}))), ["api uses redis"]);
+    assert_eq!(edges(&fixture.call("explore", json!({"entity": "redis"}))).len(), 2);
+    fixture.enter("elm");
+    let seen = fixture.call("explore", json!({"entity": "redis"}));
+    assert!(!seen.to_string().contains("oak") && edges(&seen) == ["mira likes redis"], "{seen}");
+}

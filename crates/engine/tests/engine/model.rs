@@ -35,6 +35,11 @@ impl Entry {
         self.versions.last().unwrap()
     }
 
+    fn is_out_of_reach(&self, project: &str) -> bool {
+        let own = self.now().project;
+        self.is_purged || (own != project && ![own, project].contains(&"global"))
+    }
+
     fn is_live(&self) -> bool {
         !self.is_trashed && !self.is_purged
     }
@@ -114,7 +119,8 @@ impl Model {
             });
             !entry.is_purged
                 && (!entry.is_trashed || change["restore"].is_number())
-                && !(is_new_link && next.supersedes.is_some_and(|old| self.0[old].is_purged))
+                && !(is_new_link
+                    && next.supersedes.is_some_and(|old| self.0[old].is_out_of_reach(next.project)))
                 && !chain.any(|at| at == n)
         };
         let (next, outcome) = (next.filter(is_allowed), fixture.try_call("revise", change));

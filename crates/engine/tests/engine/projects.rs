@@ -215,3 +215,47 @@ fn a_limited_token_learns_nothing_of_another_project() {
         assert!(fixture.try_call(operation, arguments.clone()).is_err(), "{operation} {arguments}");
     }
 }
+
+#[test]
+fn a_purge_never_takes_another_project_than_the_one_that_was_meant() {
+    let fixture = Fixture::keyword_only();
+    let save = |content: &str, project: &str| {
+        fixture.save(json!({"content": content, "project": project}))
+    };
+    for project in ["dup", "main", "oak"] {
+        save(&format!("first of {project}"), project);
+    }
+    fixture.call("merge_project", json!({"project": "dup", "into": "main"}));
+    assert!(
+        fixture
+            .refusal("delete_project", json!({"project": "dup", "purge": true}))
+            .message
+            .contains("\"main\"")
+    );
+    fixture.call("delete_project", json!({"project": "oak"}));
+    assert!(
+        save("second of oak", "oak").notes[0].ends_with("Another of that name is in the trash.")
+    );
+    fixture.call("delete_project", json!({"project": "oak", "purge": true}));
+    assert_eq!(
+        fixture.listed(json!({"state": "all"})),
+        ["second of oak", "first of main", "first of dup"]
+    );
+}
+
+#[test]
+fn a_purged_project_takes_the_versions_that_were_in_it_and_strands_no_save() {
+    let mut fixture = Fixture::new();
+    let id = fixture.save(json!({"content": "secret", "project": "oak"})).id;
+    fixture.call("revise", json!({"id": id, "content": "harmless", "project": "elm"}));
+    let owner = fixture.who.clone();
+    fixture.switch_to_token(json!({"name": "oak", "projects": ["oak", "global"]}));
+    let stranded = std::mem::replace(&mut fixture.who, owner);
+    fixture.call("delete_project", json!({"project": "oak", "purge": true}));
+    assert_eq!(each(&fixture.call("versions", json!({"id": id})), "content"), ["harmless"]);
+    assert_eq!(fixture.excerpts("innocuous"), ["harmless"]);
+    fixture.who = stranded;
+    assert!(
+        fixture.refusal("remember", json!({"content": "not global"})).message.contains("deleted")
+    );
+}

@@ -104,7 +104,7 @@ fn a_briefing_holds_what_stands_and_nothing_twice() {
     assert_eq!(each(&briefing["entities"], "name"), ["api", "ledger"]);
     let at_the_top = fixture.call("briefing", json!({})).to_string();
     assert!(
-        !at_the_top.contains("columns") && at_the_top.contains("Notes on single files: 2"),
+        !at_the_top.contains("columns") && at_the_top.contains("Notes on particular paths: 2"),
         "{at_the_top}"
     );
 }
@@ -173,4 +173,28 @@ fn a_mistyped_project_is_pointed_out_by_every_call_that_would_create_it() {
         );
     }
     assert!(fixture.listed(json!({"project": "global"})).is_empty());
+}
+
+#[test]
+fn a_path_hides_no_pin_and_no_decision_that_still_holds_there() {
+    let mut fixture = Fixture::keyword_only();
+    connect(&mut fixture, "claude", "1", ".");
+    fixture.save(json!({"content": "Read me", "pinned": true, "path": "docs/x.md"}));
+    let old = fixture.save(json!({"content": "We use MySQL", "kind": "decision"})).id;
+    fixture.save(json!({"content": "We use Postgres", "kind": "decision", "path": "pkg/a", "supersedes": old}));
+    assert_eq!(section(&fixture.call("start", json!({})), "decisions"), ["We use Postgres"]);
+    let elsewhere = fixture.call("start", json!({"path": "pkg/b"}));
+    assert_eq!(
+        [section(&elsewhere, "pinned"), section(&elsewhere, "decisions")],
+        [["Read me"], ["We use MySQL"]]
+    );
+
+    let other = fixture.save(json!({"content": "x", "project": "blog"})).id;
+    assert_eq!(fixture.call("get", json!({"id": other}))["session"], json!(null));
+    assert!(
+        fixture
+            .refusal("revise", json!({"id": other, "supersedes": old}))
+            .message
+            .contains("another project")
+    );
 }

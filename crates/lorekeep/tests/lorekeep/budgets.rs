@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Http};
+use crate::support::{Home, Http, rpc, tool_call};
 
 fn save_all(http: &Http, memories: impl Iterator<Item = Value>) {
     for batch in memories.collect::<Vec<_>>().chunks(1000) {
@@ -83,4 +83,22 @@ fn exploring_a_large_graph_says_how_much_was_left_out_and_how_to_get_it() {
             .count(),
         10
     );
+}
+
+#[test]
+fn text_that_json_must_escape_does_not_take_a_reply_past_10_kb() {
+    let home = Home::new();
+    let http = home.start();
+    let note = |n: usize| json!({"content": format!("list {n}\n{}", "\t\"a\",\n".repeat(30_000 / (n + 1))), "kind": "decision", "about": "list"});
+    save_all(&http, (0..60).map(note));
+    let first = http.get("/memories?limit=60")["memories"][59]["id"].as_str().unwrap().to_owned();
+    for request in [
+        tool_call("session_start", json!({})),
+        tool_call("recall", json!({"limit": 60})),
+        tool_call("explore", json!({"entity": "list"})),
+        rpc("resources/read", json!({"uri": format!("lorekeep://memories/{first}")})),
+    ] {
+        let reply = http.mcp(request).to_string();
+        assert!((1000..10_000).contains(&reply.len()), "{reply}");
+    }
 }

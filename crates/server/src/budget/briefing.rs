@@ -3,7 +3,7 @@
 use lorekeep_types::{Briefing, Hit, Topic};
 
 use super::{Fit, shorten};
-use crate::text::{Audience, Render, brief_hit, heading};
+use crate::text::{Audience, Render, brief_hit, heading, weight};
 
 const SHORTEST_EXCERPT: usize = 60;
 /// At first; what room is left at the end goes to showing more of each.
@@ -15,7 +15,7 @@ impl Fit for Briefing {
     const DEFAULT_TOKENS: usize = 2000;
 
     fn fit(&mut self, bytes: usize) {
-        let length = |briefing: &Self| briefing.render(Audience::Agent).len();
+        let length = |briefing: &Self| weight(&briefing.render(Audience::Agent));
         if length(self) <= bytes {
             return;
         }
@@ -54,7 +54,7 @@ impl Fit for Briefing {
                 }
                 for hit in wanted.iter().skip(section.hits.len()).take(each_turn) {
                     let opening =
-                        if section.hits.is_empty() { heading(section.topic).len() + 1 } else { 0 };
+                        if section.hits.is_empty() { weight(heading(section.topic)) } else { 0 };
                     let Some(hit) = cut_to(hit, longest, room.saturating_sub(opening)) else {
                         break;
                     };
@@ -79,7 +79,7 @@ impl Fit for Briefing {
 }
 
 fn cost(hit: &Hit) -> usize {
-    brief_hit(hit).len() + 1
+    weight(&brief_hit(hit))
 }
 
 /// With an excerpt of about `longest` bytes at most, and costing no more than `room`.
@@ -87,11 +87,12 @@ fn cut_to(whole: &Hit, longest: usize, room: usize) -> Option<Hit> {
     let mut hit = whole.clone();
     shorten(&mut hit, longest.max(SHORTEST_EXCERPT));
     while cost(&hit) > room {
-        let bytes = hit
-            .excerpt
-            .len()
-            .checked_sub(cost(&hit) - room)
-            .filter(|bytes| *bytes >= SHORTEST_EXCERPT)?;
+        // In proportion, since a byte of it may cost more than one.
+        let (length, spare) = (hit.excerpt.len(), cost(&hit) - room);
+        let bytes = length.saturating_sub((spare * length).div_ceil(weight(&hit.excerpt)).max(1));
+        if bytes < SHORTEST_EXCERPT {
+            return None;
+        }
         shorten(&mut hit, bytes);
     }
     Some(hit)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lorekeep_types::{Explored, Hit};
 
 use super::{Fit, shorten};
-use crate::text::{Audience, Render, brief_hit, edge_line, memories_heading, node_line};
+use crate::text::{Audience, Render, brief_hit, edge_line, memories_heading, node_line, weight};
 
 const EXCERPT: usize = 240;
 /// For the headings, and the lines that say what was left out.
@@ -15,7 +15,7 @@ impl Fit for Explored {
     const DEFAULT_TOKENS: usize = 1500;
 
     fn fit(&mut self, bytes: usize) {
-        if self.render(Audience::Agent).len() <= bytes {
+        if weight(&self.render(Audience::Agent)) <= bytes {
             return;
         }
         let mut wanted = Vec::new();
@@ -41,7 +41,7 @@ impl Fit for Explored {
         for (_, position, hit) in turns {
             let node = &mut self.entities[position];
             let opening =
-                if node.memories.is_empty() { memories_heading(node).len() + 1 } else { 0 };
+                if node.memories.is_empty() { weight(&memories_heading(node)) } else { 0 };
             let Some(left) = room.checked_sub(opening + cost(&hit)) else { break };
             room = left;
             node.omitted_memories -= 1;
@@ -51,7 +51,7 @@ impl Fit for Explored {
 }
 
 fn cost(hit: &Hit) -> usize {
-    brief_hit(hit).len() + 1
+    weight(&brief_hit(hit))
 }
 
 /// Keeps the first entities, each with the edges that lead back to earlier ones, and at least one.
@@ -72,9 +72,9 @@ fn keep_shape(explored: &mut Explored, room: usize) -> usize {
         }) {
             own.push(edge);
         }
-        let line = node_line(node).len() + 1;
+        let line = weight(&node_line(node));
         let cost =
-            |edges: &[_]| line + edges.iter().map(|edge| edge_line(edge).len() + 1).sum::<usize>();
+            |edges: &[_]| line + edges.iter().map(|edge| weight(&edge_line(edge))).sum::<usize>();
         if kept > 0 && used + cost(&own) > room {
             break;
         }

@@ -8,7 +8,7 @@ use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
 use crate::budget::{Fit, fitted};
-use crate::text::{Audience, Render};
+use crate::text::{Audience, Render, page};
 
 const GUIDE: &str = "lorekeep://guide";
 const STATUS: &str = "lorekeep://status";
@@ -57,7 +57,7 @@ pub(super) fn templates() -> Vec<ResourceTemplate> {
             "project briefing",
             "What to know before working in a project.",
         ),
-        (format!("{MEMORIES}{{id}}"), "memory", "One whole memory, with its versions and links."),
+        (format!("{MEMORIES}{{id}}"), "memory", "One memory, with its versions and links."),
     ];
     let template = |(uri, name, about)| {
         ResourceTemplate::new(uri, name).with_description(about).with_mime_type("text/plain")
@@ -82,7 +82,7 @@ pub(super) fn read(engine: &Engine, who: &Principal, uri: &str) -> Result<Resour
         (STATUS, ..) => engine.stats(who, &Status::default())?.render(Audience::Agent),
         (BRIEFING, ..) => briefing(None)?,
         (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
-        (.., Some(id)) => engine.inspect(who, &id.parse()?, None)?.render(Audience::Agent),
+        (.., Some(id)) => page(&engine.inspect(who, &id.parse()?, None)?, 1)?,
         _ => return Err(Error::not_found(format!("No resource has the URI {}.", quoted(uri)))),
     };
     Ok(ResourceContents::text(text, uri).with_mime_type("text/plain"))

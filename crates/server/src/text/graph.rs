@@ -25,7 +25,13 @@ fn properties(properties: &Object, bytes: usize) -> String {
 }
 
 pub(crate) fn node_line(node: &Node) -> String {
-    entity_line(&node.entity, if node.distance == 0 { 600 } else { 120 })
+    // Several projects may have an entity of the name that the walk starts from.
+    match node.entity.project.as_ref().filter(|_| node.distance == 0) {
+        Some(project) => {
+            format!("{} · in {}", entity_line(&node.entity, 600), one_line(project, 60))
+        }
+        None => entity_line(&node.entity, if node.distance == 0 { 600 } else { 120 }),
+    }
 }
 
 pub(crate) fn edge_line(edge: &Edge) -> String {

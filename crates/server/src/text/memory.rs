@@ -6,7 +6,9 @@ use lorekeep_types::{
 };
 
 use super::saved::relation;
-use super::{Audience, Render, date, indented, lines, minute, one_line, page_of, written_by};
+use super::{
+    Audience, Render, bytes_in_json, date, indented, lines, minute, one_line, page_of, written_by,
+};
 
 /// Measured as JSON, in which a control character takes six bytes, so that a reply stays under
 /// 10 KB on the wire.
@@ -183,11 +185,7 @@ fn named<const N: usize>(fields: [(&str, Option<String>); N]) -> Vec<String> {
 fn pages(text: &str) -> Vec<&str> {
     let (mut pages, mut start, mut bytes) = (Vec::new(), 0, 0);
     for (offset, c) in text.char_indices() {
-        let cost = match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => 2,
-            '\0'..' ' => 6,
-            _ => c.len_utf8(),
-        };
+        let cost = bytes_in_json(c);
         if bytes + cost > PAGE_BYTES {
             pages.push(&text[start..offset]);
             (start, bytes) = (offset, 0);

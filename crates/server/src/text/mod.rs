@@ -60,6 +60,19 @@ fn page_of(
     lines(items.chain(more), if_none)
 }
 
+fn bytes_in_json(c: char) -> usize {
+    match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        '\0'..' ' => 6,
+        _ => c.len_utf8(),
+    }
+}
+
+/// What a line adds to a reply on the wire, with the break before it.
+pub(crate) fn weight(line: &str) -> usize {
+    line.chars().chain(['\n']).map(bytes_in_json).sum()
+}
+
 fn is_line_break(c: char) -> bool {
     matches!(c, '\n' | '\r' | '\u{B}' | '\u{C}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
@@ -72,6 +85,12 @@ pub fn printable(text: &str) -> String {
 fn indented(text: &str) -> String {
     let lines = text.split(is_line_break).filter(|line| !line.trim().is_empty());
     lines.map(|line| format!("  {}", printable(line.trim_end()))).collect::<Vec<_>>().join("\n")
+}
+
+/// For code, in which blank lines and trailing spaces may matter.
+fn indented_whole(text: &str) -> String {
+    let lines = text.lines().flat_map(|line| line.split(is_line_break));
+    lines.map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n")
 }
 
 fn one_line(text: &str, bytes: usize) -> String {

@@ -1,8 +1,8 @@
 //! A list of hits.
 
-use lorekeep_types::{Choice, GLOBAL, Hit, Recalled};
+use lorekeep_types::{Choice, GLOBAL, Hit, Kind, Recalled};
 
-use super::{Audience, Render, date, indented, one_line};
+use super::{Audience, Render, date, indented, indented_whole, one_line};
 
 impl Render for Recalled {
     fn render(&self, audience: Audience) -> String {
@@ -62,7 +62,12 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     }
     let title =
         hit.title.as_ref().map(|title| format!("  {}\n", one_line(title, 160))).unwrap_or_default();
-    format!("{}\n{title}{}{}", facts.join(" · "), indented(&hit.excerpt), explanation(hit))
+    let text = if hit.kind == Kind::Snippet {
+        indented_whole(&hit.excerpt)
+    } else {
+        indented(&hit.excerpt)
+    };
+    format!("{}\n{title}{text}{}", facts.join(" · "), explanation(hit))
 }
 
 /// The signals that matter; JSON has them all.

@@ -62,10 +62,16 @@ impl Selection {
         })
     }
 
-    /// A variable that a script left empty must not select everything.
+    /// A variable that a script left empty must not select more than was meant.
     fn read_narrow(args: &mut Args) -> Result<Self> {
+        if let Some(blank) = Self::params(&[]).iter().find(|param| args.is_blank(param.name)) {
+            return Err(Error::invalid(format!(
+                "The filter {} is empty. Give it a value, or leave it out.",
+                blank.name
+            )));
+        }
         let selection = Self::read(args)?;
-        let is_narrow = selection.ids.as_ref().is_some_and(|ids| !ids.is_empty())
+        let is_narrow = selection.ids.is_some()
             || selection.project.as_ref().is_some_and(|project| project != EVERY_PROJECT)
             || selection.path.is_some()
             || selection.filters != Filters::default()

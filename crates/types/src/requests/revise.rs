@@ -49,7 +49,11 @@ const VERSION: Shape = Shape::Count(1, i32::MAX as usize);
 impl Request for Revise {
     fn params() -> Vec<Param> {
         let mut params = vec![ID, Fields::CONTENT.bare()];
-        params.extend(Fields::PARAMS.map(Param::bare));
+        params.extend(Fields::PARAMS.map(|mut param| {
+            // What is left out stays as it is.
+            param.help = param.help.split("Default:").next().unwrap_or_default().trim_end();
+            param.bare()
+        }));
         params.extend([
             Param::new("clear", Shape::List, "Names of fields to empty."),
             Param::new("version", VERSION, "Refuse unless this is the current version."),

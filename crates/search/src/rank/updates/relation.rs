@@ -56,7 +56,8 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
     };
     let keeps_the_subject = opens_in(&old, &new) || opens_in(&new, &old);
     let is_parallel = old.overlap(&new) >= PARALLEL;
-    let is_negated = is_parallel && old.is_negative() != new.is_negative();
+    let is_negated =
+        is_parallel && (old.is_negative() != new.is_negative()) != old.has_an_opposite_in(&new);
     let swaps_a_name = !old.labels.is_subset(&new.labels) && !new.labels.is_subset(&old.labels);
     let swaps_the_end = is_parallel && old.ends_otherwise_than(&new);
     let disputes_a_value = new.disputes_a_value_of(&old);
@@ -69,7 +70,9 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
         true => {
             reports_change || disputes_a_value || (differs && (similarity >= ALIKE || is_parallel))
         }
-        false => reports_change && is_parallel,
+        false => {
+            (reports_change && is_parallel) || (is_negated && old.opens_with_a_polar_word(&new))
+        }
     };
     if is_contradiction && describes_a_state(earlier.memory.kind) {
         return Some(Relation::Contradiction);

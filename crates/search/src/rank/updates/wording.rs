@@ -19,6 +19,9 @@ const CHANGE_PAIRS: &str =
 const MANIFOLD: &str = "also additionally allergic likes loves enjoys dislikes hates knows speaks plays visited depends";
 const NEGATIONS: &str =
     "not no never cannot don't doesn't isn't aren't won't can't wasn't shouldn't mustn't";
+const OPPOSITES: &str = "enable+disable enabled+disabled on+off true+false allowed+forbidden allow+deny \
+    required+optional public+private open+closed before+after include+exclude included+excluded \
+    use+avoid prefer+avoid synchronous+asynchronous sync+async";
 const NUMBERS: &str =
     "single two three four five six seven eight nine ten eleven twelve twenty thirty hundred";
 const LOOKING_BACK: &str = "originally original previously formerly initially earlier former";
@@ -72,6 +75,27 @@ impl Wording {
 
     pub(super) fn is_negative(&self) -> bool {
         self.words.iter().any(|word| is_among(word, NEGATIONS))
+    }
+
+    /// Whether it has a word in the place of which the other has its opposite.
+    pub(super) fn has_an_opposite_in(&self, other: &Self) -> bool {
+        let opposes = |a: &str, b: &str| {
+            is_among(&format!("{a}+{b}"), OPPOSITES)
+                || ["un", "dis", "non-"]
+                    .iter()
+                    .any(|prefix| b.len() > 3 && a.strip_prefix(prefix) == Some(b))
+        };
+        let mut ours = self.words.iter().filter(|word| !other.words.contains(word));
+        let theirs: Vec<_> = other.words.iter().filter(|word| !self.words.contains(word)).collect();
+        ours.any(|a| theirs.iter().any(|b| opposes(a, b) || opposes(b, a)))
+    }
+
+    /// As "Always …" and "Never …" do, which differ in their first word but not in their subject.
+    pub(super) fn opens_with_a_polar_word(&self, other: &Self) -> bool {
+        let is_polar = |word: &String| {
+            is_among(word, NEGATIONS) || OPPOSITES.split([' ', '+']).any(|pole| pole == word)
+        };
+        [self, other].iter().any(|wording| wording.words.first().is_some_and(is_polar))
     }
 
     /// Whether the two start alike, and each then ends on a word that the other lacks.
