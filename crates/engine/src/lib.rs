@@ -4,11 +4,14 @@
 //! block; background work runs on threads of the engine's own.
 
 mod access;
+mod background;
+mod chores;
 mod clock;
 mod conflicts;
 mod embedding;
 mod graph;
 mod hits;
+mod lease;
 mod loader;
 mod memories;
 mod projects;
@@ -26,7 +29,7 @@ pub use access::Principal;
 pub use clock::{Clock, SystemClock};
 pub use secret::{Secret, SecretHash, random_bits};
 
-use conflicts::Comparer;
+use background::Background;
 use embedding::Embeddings;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
@@ -64,7 +67,7 @@ impl Options {
 
 /// Dropping it stops the background work, which resumes at the next start.
 pub struct Engine {
-    _comparer: Comparer,
+    _background: [Background; 2],
     embeddings: Embeddings,
     reranking: Reranking,
     store: Arc<Store>,
@@ -81,7 +84,10 @@ impl Engine {
         let (store, clock) = (Arc::new(store), options.clock);
         let embeddings = Embeddings::start(options.embedder, options.hub.clone(), &store, &clock)?;
         Ok(Self {
-            _comparer: Comparer::start(&store, &clock, &embeddings)?,
+            _background: [
+                conflicts::start_comparing(&store, &clock, &embeddings)?,
+                chores::start(&store, &clock)?,
+            ],
             embeddings,
             reranking: Reranking::new(options.hub),
             store,

@@ -79,6 +79,7 @@ impl Engine {
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
                 reranker: self.reranking.status(),
+                database: if self.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
             })
         })

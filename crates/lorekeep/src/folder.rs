@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use lorekeep_store::Store;
+use lorekeep_store::{Location, PostgresUrl, Store};
 use serde::{Deserialize, Serialize};
 
 const SENDS_TITLES: &str = "sends-titles";
@@ -17,8 +17,15 @@ pub(crate) struct DataFolder(PathBuf);
 /// one starts could open a new, empty store in place of the real one.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct StoreMarker {
-    backend: String,
+    backend: Backend,
     encrypted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    Sqlite,
+    Postgres,
 }
 
 impl DataFolder {
@@ -64,35 +71,64 @@ impl DataFolder {
         outcome.with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// Call only while holding the daemon's lock.
-    pub(crate) fn open_store(&self) -> Result<Store> {
-        let (database, marker) = (self.0.join("lorekeep.db"), self.0.join("store.json"));
-        let ours = StoreMarker { backend: "sqlite".to_owned(), encrypted: false };
-        let recorded: Option<StoreMarker> =
-            read_json(&marker).with_context(|| format!("cannot read {}", marker.display()))?;
-        match &recorded {
-            Some(recorded) if *recorded != ours => bail!(
-                "{} says that this folder's store is {}{}, which these settings do not open",
-                marker.display(),
-                if recorded.encrypted { "encrypted " } else { "" },
-                recorded.backend
-            ),
-            Some(_) if fs::metadata(&database).map_or(true, |file| file.len() == 0) => bail!(
-                "the database {} is missing or empty. Put it back, or delete {} to start with no memories",
-                database.display(),
-                marker.display()
-            ),
-            Some(_) => {}
-            // SQLite gives its log files the mode of the database.
-            None => drop(
-                open_private(&database)
-                    .with_context(|| format!("cannot create {}", database.display()))?,
-            ),
+    pub(crate) fn database(&self) -> PathBuf {
+        self.0.join("lorekeep.db")
+    }
+
+    fn marker(&self) -> PathBuf {
+        self.0.join("store.json")
+    }
+
+    /// `None` if it has never had a store.
+    pub(crate) fn backend(&self) -> Result<Option<Backend>> {
+        let marker = self.marker();
+        match read_json::<StoreMarker>(&marker)
+            .with_context(|| format!("cannot read {}", marker.display()))?
+        {
+            Some(StoreMarker { encrypted: true, .. }) => {
+                bail!(
+                    "{} says that this folder's store is encrypted, which these settings do not open",
+                    marker.display()
+                )
+            }
+            recorded => Ok(recorded.map(|recorded| recorded.backend)),
         }
-        let store = Store::open_sqlite(&database)
-            .with_context(|| format!("cannot open {}", database.display()))?;
+    }
+
+    pub(crate) fn record_backend(&self, backend: Backend) -> Result<()> {
+        write_json(&self.marker(), &StoreMarker { backend, encrypted: false })
+    }
+
+    /// Call only while holding the daemon's lock.
+    pub(crate) fn open_store(&self, url: Option<PostgresUrl>) -> Result<Store> {
+        let (database, marker, recorded) = (self.database(), self.marker(), self.backend()?);
+        let marker = marker.display();
+        let (backend, location) = match (recorded, url) {
+            (Some(Backend::Sqlite), Some(_)) => bail!(
+                "database_url is set, but this folder's store is in SQLite. Move it with `lorekeep migrate --to URL`, \
+                 or delete {marker} to leave it behind"
+            ),
+            (Some(Backend::Postgres), None) => bail!(
+                "this folder's store is in PostgreSQL. Set database_url in {}, or delete {marker} to use SQLite instead",
+                self.config().display()
+            ),
+            (_, Some(url)) => (Backend::Postgres, Location::Postgres(url)),
+            (Some(_), None) if fs::metadata(&database).map_or(true, |file| file.len() == 0) => {
+                bail!(
+                    "the database {} is missing or empty. Put it back, or delete {marker} to start with no memories",
+                    database.display()
+                )
+            }
+            (_, None) => {
+                // SQLite gives its log files the mode of the database.
+                open_private(&database)
+                    .with_context(|| format!("cannot create {}", database.display()))?;
+                (Backend::Sqlite, Location::Sqlite(database))
+            }
+        };
+        let store = Store::open(&location).with_context(|| format!("cannot open {location}"))?;
         if recorded.is_none() {
-            write_json(&marker, &ours)?;
+            self.record_backend(backend)?;
         }
         Ok(store)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use lorekeep_engine::{Engine, SecretHash};
 use lorekeep_models::Hub;
 use lorekeep_server::{AllowedHosts, Options, serve};
-use lorekeep_store::Store;
+use lorekeep_store::{Location, Store};
 use tokio_util::sync::CancellationToken;
 
 #[test]
@@ -18,7 +18,8 @@ fn an_idle_event_stream_gets_keepalives_and_ends_at_shutdown() {
         ..lorekeep_engine::Options::new(Hub::new(dir.path().into()))
     };
     let engine =
-        Engine::start(Store::open_sqlite(&dir.path().join("test.db")).unwrap(), options).unwrap();
+        Engine::start(Store::open(&Location::Sqlite(dir.path().join("test.db"))).unwrap(), options)
+            .unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let (url, shutdown) =
         (format!("http://{}/sse", listener.local_addr().unwrap()), CancellationToken::new());

@@ -9,6 +9,8 @@ use lorekeep_search::{Chunk, ChunkKey, Corpus, MemoryKey, Term, TermCounts, chun
 use crate::sql::{ChunkFacts, IndexChange, in_projects, is_among, params};
 use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
 
+const COUNTS_AT_ONCE: usize = 400;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct StoredChunk {
     pub key: ChunkKey,
@@ -146,6 +148,17 @@ impl Writer<'_> {
     }
 
     fn index_chunk(&self, record: &Record, chunk: ChunkKey, terms: &TermCounts) -> Result<()> {
+        self.count(record.project, terms, 1);
+        self.add_to_index(record, chunk, terms)
+    }
+
+    /// Without counting it.
+    pub(crate) fn add_to_index(
+        &self,
+        record: &Record,
+        chunk: ChunkKey,
+        terms: &TermCounts,
+    ) -> Result<()> {
         let facts = ChunkFacts {
             memory: record.key,
             project: record.project,
@@ -155,7 +168,6 @@ impl Writer<'_> {
             place: record.place,
             length: terms.length(),
         };
-        self.count(record.project, terms, 1);
         self.sql.index(IndexChange::AddChunk { chunk, facts, term_keys: self.term_keys(terms) })
     }
 
@@ -167,7 +179,7 @@ impl Writer<'_> {
             self.count(project, &terms, -1);
         }
         let sql = "UPDATE chunks SET live = 0 WHERE memory_id = ?1 AND live = 1";
-        self.sql.execute(sql, params![record.key.0]).map(drop)
+        self.sql.execute(sql, params![record.key.0])
     }
 
     /// Undoes [`Self::retire_chunks`], perhaps in another project.
@@ -176,7 +188,7 @@ impl Writer<'_> {
             self.index_chunk(record, chunk.key, &chunk.terms)?;
         }
         let sql = "UPDATE chunks SET live = 1 WHERE memory_id = ?1 AND last_version IS NULL";
-        self.sql.execute(sql, params![record.key.0]).map(drop)
+        self.sql.execute(sql, params![record.key.0])
     }
 
     fn term_keys(&self, terms: &TermCounts) -> Vec<i64> {
@@ -195,17 +207,30 @@ impl Writer<'_> {
 
     pub(crate) fn flush_counts(&self) -> Result<()> {
         let counts = self.counts.take();
-        for ((term_key, project), change) in
-            counts.terms.into_iter().filter(|(_, change)| *change != 0)
-        {
-            self.sql.execute(
-                "INSERT INTO term_counts (term_key, project_id, chunks) VALUES (?1, ?2, ?3)
+        let changes: Vec<_> = counts.terms.into_iter().filter(|(_, change)| *change != 0).collect();
+        for changes in changes.chunks(COUNTS_AT_ONCE) {
+            let rows = changes.iter().map(|((term_key, project), change)| {
+                format!("({term_key},{},{change})", project.0)
+            });
+            let sql = format!(
+                "INSERT INTO term_counts (term_key, project_id, chunks) VALUES {}
                  ON CONFLICT (term_key, project_id) DO UPDATE SET chunks = term_counts.chunks + excluded.chunks",
-                params![term_key, project.0, change],
-            )?;
-            if change < 0 {
-                let sql = "DELETE FROM term_counts WHERE term_key = ?1 AND project_id = ?2 AND chunks = 0";
-                self.sql.execute(sql, params![term_key, project.0])?;
+                rows.collect::<Vec<_>>().join(",")
+            );
+            self.sql.execute(&sql, &[])?;
+            let fallen: Vec<_> = changes
+                .iter()
+                .filter(|(_, change)| *change < 0)
+                .map(|((term_key, _), _)| *term_key)
+                .collect();
+            if !fallen.is_empty() {
+                self.sql.execute(
+                    &format!(
+                        "DELETE FROM term_counts WHERE chunks = 0 AND {}",
+                        is_among("term_key", fallen)
+                    ),
+                    &[],
+                )?;
             }
         }
         for (project, (chunks, length)) in counts.projects {

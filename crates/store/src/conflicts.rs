@@ -125,18 +125,17 @@ impl Writer<'_> {
                 AND NOT EXISTS (SELECT 1 FROM conflicts WHERE earlier_id = ?2 AND later_id = ?1)
              ON CONFLICT DO NOTHING",
             params![earlier.0, later.0, relation.name(), f64::from(similarity), now],
-        )?;
-        Ok(())
+        )
     }
 
     pub fn resolve_conflict(&self, id: i64, kept: Keep) -> Result<()> {
         let sql = "UPDATE conflicts SET kept = ?2 WHERE id = ?1";
-        self.sql.execute(sql, params![id, kept.name()]).map(drop)
+        self.sql.execute(sql, params![id, kept.name()])
     }
 
     /// For a memory that now says something else, so that what was found or decided is void.
     pub fn drop_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
         let sql = "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1";
-        self.sql.execute(sql, params![memory.0]).map(drop)
+        self.sql.execute(sql, params![memory.0])
     }
 }

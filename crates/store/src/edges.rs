@@ -96,15 +96,14 @@ impl Writer<'_> {
                 edge.removed_at,
                 &self.codec.seal_fields(&fields)?
             ],
-        )?;
-        Ok(())
+        )
     }
 
     /// Makes one project's edges of an entity those of another, which has none yet.
     pub fn repoint_edges(&self, project: ProjectKey, from: EntityKey, to: EntityKey) -> Result<()> {
         ["from_id", "to_id"].into_iter().try_for_each(|end| {
             let sql = format!("UPDATE edges SET {end} = ?3 WHERE project_id = ?1 AND {end} = ?2");
-            self.sql.execute(&sql, params![project.0, from.0, to.0]).map(drop)
+            self.sql.execute(&sql, params![project.0, from.0, to.0])
         })
     }
 
@@ -124,7 +123,7 @@ impl Writer<'_> {
         for edge in self.edges_where("project_id = ?1", params![from.0])? {
             self.join_edge(StoredEdge { project: into, ..edge }, "merged")?;
         }
-        self.sql.execute("DELETE FROM edges WHERE project_id = ?1", params![from.0]).map(drop)
+        self.sql.execute("DELETE FROM edges WHERE project_id = ?1", params![from.0])
     }
 
     /// Adds the edge, or what it knows to the one that is already there.

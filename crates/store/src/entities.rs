@@ -232,7 +232,7 @@ impl Writer<'_> {
             "DELETE FROM entities WHERE id = ?1",
         ]
         .into_iter()
-        .try_for_each(|sql| self.sql.execute(sql, params![entity.0]).map(drop))
+        .try_for_each(|sql| self.sql.execute(sql, params![entity.0]))
     }
 
     /// Moves a project's entities to another, merging those that share a name.

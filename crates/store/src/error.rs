@@ -1,4 +1,4 @@
-//! Why the store could not do something. No message holds stored text.
+//! Why the store could not do something. No message holds stored text or a password.
 
 use lorekeep_types::{Error, ErrorCode};
 
@@ -14,25 +14,53 @@ pub enum StoreError {
     Newer { found: i64, supported: i64 },
     #[error("the file is not a Lorekeep database, or is encrypted. It was left untouched")]
     Foreign,
+    #[error("the database holds a copy that was cut short. Run `lorekeep migrate` to it again")]
+    Unfinished,
     #[error("the database is locked by another program")]
     Busy,
     #[error("the disk is full")]
     Full,
+    #[error("the database cannot be reached ({0})")]
+    Unreachable(String),
+    #[error("the database is starting up or shutting down")]
+    Starting,
+    /// The connection was lost during a commit, which may or may not have taken effect.
+    #[error("the database did not confirm the change ({0})")]
+    Unconfirmed(String),
+    /// By the database or by us, for a reason that someone has to put right.
+    #[error("{0}")]
+    Refused(String),
     #[error("the database is damaged: {0} cannot be read")]
     Damaged(&'static str),
     #[error("database failure: {0}")]
     Backend(String),
 }
 
+impl StoreError {
+    /// Whether it may well pass by itself.
+    pub fn is_passing(&self) -> bool {
+        matches!(
+            self,
+            Self::Busy | Self::Full | Self::Unreachable(_) | Self::Starting | Self::Unconfirmed(_)
+        )
+    }
+}
+
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         tracing::error!(%error, "the store failed");
-        match error {
-            StoreError::Busy | StoreError::Full => Self::new(
-                ErrorCode::Unavailable,
-                format!("Nothing was changed: {error}. Try again later."),
-            ),
-            _ => Self::internal(format!("Nothing was changed: {error}.")),
-        }
+        // The first comes before the token is checked, so a stranger may read it.
+        let message = match error {
+            StoreError::Unreachable(_) | StoreError::Refused(_) => {
+                "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
+            }
+            StoreError::Unconfirmed(_) => {
+                "The database went away before it confirmed the change. Try again later; a repeat is harmless.".to_owned()
+            }
+            StoreError::Newer { .. } => format!("Nothing was changed: {error}."),
+            _ if error.is_passing() => format!("Nothing was changed: {error}. Try again later."),
+            _ => return Self::internal(format!("Nothing was changed: {error}.")),
+        };
+        Self::new(ErrorCode::Unavailable, message)
     }
 }

@@ -94,7 +94,6 @@ impl Writer<'_> {
                 memory.deleted_at.unwrap_or(replaced_at),
                 &self.codec.seal_json(&memory)?,
             ],
-        )?;
-        Ok(())
+        )
     }
 }

@@ -77,13 +77,12 @@ impl Writer<'_> {
             "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, ?3)
              ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = ?3, failures = 0, claim = jobs.claim + 1",
             params![kind.name(), memory.0, run_at],
-        )?;
-        Ok(())
+        )
     }
 
     /// For when nothing is going to be embedded.
     pub fn release_waiting_jobs(&self) -> Result<()> {
-        self.sql.execute("UPDATE jobs SET run_at = 0 WHERE run_at = ?1", params![WAITING]).map(drop)
+        self.sql.execute("UPDATE jobs SET run_at = 0 WHERE run_at = ?1", params![WAITING])
     }
 
     /// Queues every live memory that lacks this model's vectors, newest first.
@@ -95,11 +94,10 @@ impl Writer<'_> {
              ORDER BY c.memory_id DESC
              ON CONFLICT DO NOTHING",
             params![JobKind::Embed.name(), model.0],
-        )?;
-        Ok(())
+        )
     }
 
-    /// Takes up to `limit` due jobs. Unless settled by `lease_end`, they come due again.
+    /// Takes up to `limit` due jobs. Unless settled or renewed by `lease_end`, they come due again.
     pub fn claim_jobs(
         &self,
         kind: JobKind,
@@ -116,10 +114,14 @@ impl Writer<'_> {
         )
     }
 
+    pub fn renew_jobs(&self, jobs: &[Job], lease_end: Timestamp) -> Result<()> {
+        jobs.iter().try_for_each(|job| self.postpone_job(*job, lease_end, job.failures))
+    }
+
     /// False if the claim has lapsed, in which case the result must not be applied.
     pub fn finish_job(&self, job: Job) -> Result<bool> {
-        let sql = "DELETE FROM jobs WHERE id = ?1 AND claim = ?2";
-        let is_ours = self.sql.execute(sql, params![job.id, job.claim])? == 1;
+        let sql = "DELETE FROM jobs WHERE id = ?1 AND claim = ?2 RETURNING id";
+        let is_ours = self.sql.optional(sql, params![job.id, job.claim], |_| Ok(()))?.is_some();
         if is_ours && job.kind == JobKind::Embed {
             let sql = "UPDATE jobs SET run_at = 0 WHERE memory_id = ?1 AND run_at = ?2";
             self.sql.execute(sql, params![job.memory.0, WAITING])?;
@@ -130,25 +132,21 @@ impl Writer<'_> {
     /// Gives the job back, to be run from `run_at`, with this count of failures.
     pub fn postpone_job(&self, job: Job, run_at: Timestamp, failures: u32) -> Result<()> {
         let sql = "UPDATE jobs SET run_at = ?3, failures = ?4 WHERE id = ?1 AND claim = ?2";
-        self.sql.execute(sql, params![job.id, job.claim, run_at, failures])?;
-        Ok(())
+        self.sql.execute(sql, params![job.id, job.claim, run_at, failures])
     }
 
     /// Makes the jobs that are waiting to be retried due now.
     pub fn retry_failed_jobs(&self) -> Result<()> {
-        self.sql.execute("UPDATE jobs SET run_at = 0, failures = 0 WHERE failures > 0", &[])?;
-        Ok(())
+        self.sql.execute("UPDATE jobs SET run_at = 0, failures = 0 WHERE failures > 0", &[])
     }
 
     /// Makes every job due now, but for those that wait for another.
     pub(crate) fn release_all_jobs(&self) -> Result<()> {
         let sql = "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1)";
-        self.sql.execute(sql, params![WAITING])?;
-        Ok(())
+        self.sql.execute(sql, params![WAITING])
     }
 
     pub(crate) fn cancel_jobs(&self, memory: MemoryKey) -> Result<()> {
-        self.sql.execute("DELETE FROM jobs WHERE memory_id = ?1", params![memory.0])?;
-        Ok(())
+        self.sql.execute("DELETE FROM jobs WHERE memory_id = ?1", params![memory.0])
     }
 }

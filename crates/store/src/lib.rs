@@ -4,9 +4,11 @@
 //! They compare only ids, times, enums and look-up keys; all free text goes through `codec`.
 
 mod candidates;
+mod chores;
 mod chunks;
 mod codec;
 mod conflicts;
+mod copy;
 mod counts;
 mod edges;
 mod entities;
@@ -15,8 +17,10 @@ mod history;
 mod jobs;
 mod labels;
 mod memories;
+mod postgres;
 mod projects;
 mod records;
+mod schema;
 mod sessions;
 mod settings;
 mod sql;
@@ -25,17 +29,21 @@ mod supersessions;
 mod tokens;
 mod vectors;
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::time::Duration;
 
 pub use candidates::{Candidates, Filter};
+pub use chores::{Chore, ChoreClaim};
 pub use chunks::StoredChunk;
 pub use conflicts::StoredConflict;
+pub use copy::{Copied, Progress, Stage};
 pub use counts::ProjectTally;
 pub use edges::StoredEdge;
 pub use entities::{EntityFields, EntityKey, StoredEntity};
 pub use error::{Result, StoreError};
 pub use jobs::{Backlog, Job, JobKind};
 pub use labels::Label;
+pub use postgres::PostgresUrl;
 pub use projects::{Project, ProjectKey};
 pub use records::Record;
 pub use sessions::{Caller, SessionFields, StoredSession};
@@ -45,20 +53,64 @@ pub use vectors::{ChunkVectors, ModelKey};
 use codec::Codec;
 use sql::{Backend, Transaction};
 
+/// Where a store is kept.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Location {
+    /// Whoever opens it must be its only writer, because part of the index is held in memory.
+    Sqlite(PathBuf),
+    Postgres(PostgresUrl),
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Sqlite(path) => path.display().fmt(f),
+            Self::Postgres(url) => write!(f, "PostgreSQL at {url}"),
+        }
+    }
+}
+
 pub struct Store {
     backend: Box<dyn Backend>,
     codec: Codec,
 }
 
 impl Store {
-    /// Opens or creates the SQLite database at `path`, and brings its schema up to date.
-    ///
-    /// The caller must be its only writer, because part of the index is held in memory.
-    pub fn open_sqlite(path: &Path) -> Result<Self> {
-        let store = Self { backend: Box::new(sqlite::Sqlite::open(path)?), codec: Codec };
-        // Whoever claimed these is gone.
-        store.write(|writer| writer.release_all_jobs())?;
+    /// Opens or creates the store, and brings its schema up to date.
+    pub fn open(location: &Location) -> Result<Self> {
+        let store = Self::connect(location)?;
+        if store.read(|reader| reader.setting(copy::UNFINISHED))?.is_some() {
+            return Err(StoreError::Unfinished);
+        }
+        if !store.is_shared() {
+            // Whoever claimed these is gone.
+            store.write(|writer| writer.release_all_jobs())?;
+        }
         Ok(store)
+    }
+
+    fn connect(location: &Location) -> Result<Self> {
+        let backend: Box<dyn Backend> = match location {
+            Location::Sqlite(path) => Box::new(sqlite::Sqlite::open(path)?),
+            Location::Postgres(url) => Box::new(postgres::Postgres::open(url)?),
+        };
+        Ok(Self { backend, codec: Codec })
+    }
+
+    /// Whether other servers may be using it.
+    pub fn is_shared(&self) -> bool {
+        self.backend.is_shared()
+    }
+
+    /// How many other servers are connected to it, giving one that has just stopped time to go.
+    pub fn other_servers(&self) -> Result<u64> {
+        for _ in 0..10 {
+            if self.backend.other_servers()? == 0 {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        self.backend.other_servers()
     }
 
     /// Runs `work` on one snapshot. It never waits for a writer.
@@ -86,7 +138,7 @@ impl Store {
         Ok(outcome)
     }
 
-    /// Call after a purge, so that no file still holds the text.
+    /// Call after a purge, so that the database drops the copies that it still holds.
     pub fn scrub(&self) -> Result<()> {
         self.backend.scrub()
     }

@@ -97,7 +97,7 @@ impl Writer<'_> {
 
     pub fn reassert(&self, memory: MemoryKey, at: Timestamp) -> Result<()> {
         let sql = "UPDATE memories SET asserted_at = ?2 WHERE id = ?1 AND asserted_at < ?2";
-        self.sql.execute(sql, params![memory.0, at]).map(drop)
+        self.sql.execute(sql, params![memory.0, at])
     }
 
     pub fn trash(&self, record: &Record, now: Timestamp, reason: Option<&str>) -> Result<()> {
@@ -167,7 +167,6 @@ impl Writer<'_> {
         self.sql.execute(
             "DELETE FROM threads WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM memories WHERE thread_id = ?1)",
             params![thread],
-        )?;
-        Ok(())
+        )
     }
 }

@@ -120,8 +120,7 @@ impl Writer<'_> {
                 project.persistent,
                 project.deleted_at
             ],
-        )?;
-        Ok(())
+        )
     }
 
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
@@ -129,8 +128,7 @@ impl Writer<'_> {
             "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)
              ON CONFLICT DO NOTHING",
             params![&self.identity_key(identity), project.0, &self.codec.seal(identity)],
-        )?;
-        Ok(())
+        )
     }
 
     /// Moves all that `from` holds, history included, and then removes it.
@@ -173,6 +171,6 @@ impl Writer<'_> {
                 params![project.0],
             )?;
         }
-        self.sql.execute("DELETE FROM projects WHERE id = ?1", params![project.0]).map(drop)
+        self.sql.execute("DELETE FROM projects WHERE id = ?1", params![project.0])
     }
 }

@@ -147,8 +147,7 @@ impl Writer<'_> {
                 now,
                 &self.codec.seal_fields(fields)?
             ],
-        )?;
-        Ok(())
+        )
     }
 
     /// Writes its end, its summary and its handoff.
@@ -157,11 +156,10 @@ impl Writer<'_> {
         self.sql.execute(
             "UPDATE sessions SET ended_at = ?2, summary_id = ?3, handoff_id = ?4 WHERE id = ?1",
             params![session.row, session.ended_at, summary, handoff],
-        )?;
-        Ok(())
+        )
     }
 
     pub fn delete_session(&self, session: &StoredSession) -> Result<()> {
-        self.sql.execute("DELETE FROM sessions WHERE id = ?1", params![session.row]).map(drop)
+        self.sql.execute("DELETE FROM sessions WHERE id = ?1", params![session.row])
     }
 }

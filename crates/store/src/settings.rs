@@ -17,7 +17,6 @@ impl Writer<'_> {
             "INSERT INTO settings (name, value) VALUES (?1, ?2)
              ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             params![name, value],
-        )?;
-        Ok(())
+        )
     }
 }

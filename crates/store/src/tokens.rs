@@ -63,19 +63,20 @@ impl Writer<'_> {
         let projects = (token.projects.as_ref()).map(|projects| {
             projects.iter().map(|key| key.0.to_string()).collect::<Vec<_>>().join(" ")
         });
-        let added = self.sql.execute(
+        let added = self.sql.optional(
             "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name_key) DO NOTHING",
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name_key) DO NOTHING RETURNING id",
             params![
                 &self.token_name_key(&token.name),
                 &self.codec.seal(token.name.as_str()),
                 hash,
                 scopes.as_str(),
                 projects.as_deref(),
-                token.created_at,
+                token.created_at
             ],
+            |_| Ok(()),
         )?;
-        Ok(added == 1)
+        Ok(added.is_some())
     }
 
     pub fn rotate_token(

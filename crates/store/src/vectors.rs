@@ -22,7 +22,15 @@ pub(crate) fn read_vector(row: &mut Row<'_>) -> Result<Quantized> {
     Quantized::from_bytes(row.blob()?).ok_or(StoreError::Damaged("a vector"))
 }
 
+/// The setting that holds the key of the model which was adopted last.
+const ADOPTED: &str = "adopted_model";
+
 impl Reader<'_> {
+    /// The model that new memories are to be embedded with, whatever this server's is.
+    pub fn adopted_model(&self) -> Result<Option<ModelKey>> {
+        Ok(self.setting(ADOPTED)?.and_then(|key| key.parse().ok()).map(ModelKey))
+    }
+
     /// Chunks that are not embedded yet are left out.
     pub fn vectors(
         &self,
@@ -73,6 +81,7 @@ impl Writer<'_> {
         {
             self.drop_model(stale)?;
         }
+        self.set_setting(ADOPTED, &model.0.to_string())?;
         self.sql.index(IndexChange::UseModel(model))?;
         Ok(model)
     }
@@ -82,8 +91,7 @@ impl Writer<'_> {
         let vectors =
             "DELETE FROM vectors WHERE model_id IN (SELECT id FROM models WHERE identity = ?1)";
         self.sql.execute(vectors, params![identity])?;
-        self.sql.execute("DELETE FROM models WHERE identity = ?1", params![identity])?;
-        Ok(())
+        self.sql.execute("DELETE FROM models WHERE identity = ?1", params![identity])
     }
 
     /// Does nothing if the chunk already has this model's vectors, or is gone.

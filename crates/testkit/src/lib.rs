@@ -1,6 +1,9 @@
 //! What the tests of several crates share.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(unix)]
+mod cluster;
+mod database;
 mod mock;
 mod provider;
 
@@ -8,6 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
+pub use cluster::Cluster;
+pub use database::{TestDatabase, run_sql};
 use lorekeep_models::{EmbedderChoice, Hub};
 pub use mock::{Mock, Request, Response};
 pub use provider::{CONTEXT_BYTES, any_model_response, inputs, provider, provider_response};

@@ -1,67 +1,33 @@
 //! Looks for the conflicts of memories that came in a batch, or before they could be embedded.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
-use lorekeep_store::{JobKind, Store};
+use lorekeep_store::{Job, JobKind, Store, Writer};
 use lorekeep_types::{Error, Result};
 
 use super::similar::{matches, record_conflicts};
-use crate::Clock;
+use crate::background::Background;
 use crate::embedding::{Embeddings, Space};
-use crate::loader::spawn_thread;
-use crate::signal::Signal;
+use crate::{Clock, lease};
 
 const JOBS_AT_ONCE: usize = 32;
-const LEASE: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(500);
 
-pub(crate) struct Comparer {
-    signal: Arc<Signal>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Comparer {
-    pub(crate) fn start(
-        store: &Arc<Store>,
-        clock: &Arc<dyn Clock>,
-        embeddings: &Embeddings,
-    ) -> Result<Self> {
-        let has_embedder = embeddings.is_on();
-        if !has_embedder {
-            store.write(|writer| writer.release_waiting_jobs())?;
-        }
-        let signal = Arc::<Signal>::default();
-        let (store, clock, stop) = (Arc::clone(store), Arc::clone(clock), Arc::clone(&signal));
-        let space = embeddings.space_source();
-        let thread = spawn_thread("comparer", move || {
-            while !stop.is_stopping() {
-                let outcome = match space() {
-                    None if has_embedder => Ok(false),
-                    space => round(&store, clock.as_ref(), space),
-                };
-                match outcome {
-                    Ok(true) => {}
-                    Ok(false) => stop.sleep(POLL),
-                    Err(error) => {
-                        tracing::error!(%error, "could not look for conflicts");
-                        stop.sleep(10 * POLL);
-                    }
-                }
-            }
-        })?;
-        Ok(Self { signal, thread: Some(thread) })
+pub(crate) fn start_comparing(
+    store: &Arc<Store>,
+    clock: &Arc<dyn Clock>,
+    embeddings: &Embeddings,
+) -> Result<Background> {
+    let has_embedder = embeddings.is_on();
+    if !has_embedder {
+        store.write(|writer| writer.release_waiting_jobs())?;
     }
-}
-
-impl Drop for Comparer {
-    fn drop(&mut self) {
-        self.signal.stop();
-        if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
-            tracing::error!("the comparer had crashed");
-        }
-    }
+    let (store, clock, space) = (Arc::clone(store), Arc::clone(clock), embeddings.space_source());
+    Background::start("comparer", POLL, move || match space() {
+        None if has_embedder => Ok(false),
+        space => round(&store, clock.as_ref(), space),
+    })
 }
 
 /// False if there was nothing to do.
@@ -77,19 +43,19 @@ fn round(store: &Store, clock: &dyn Clock, space: Option<Space>) -> Result<bool>
     if !is_our_turn {
         return Ok(false);
     }
-    let lease_end = now.checked_add(LEASE).unwrap_or(now);
-    let jobs =
-        store.write(|writer| writer.claim_jobs(JobKind::Compare, JOBS_AT_ONCE, now, lease_end))?;
-    let mut results = Vec::new();
-    for job in jobs {
-        let found = store.read(|reader| match reader.memories([job.memory])?.pop() {
+    let jobs = store
+        .write(|writer| writer.claim_jobs(JobKind::Compare, JOBS_AT_ONCE, now, lease::end(now)))?;
+    let compare = |job: &Job| {
+        store.read(|reader| match reader.memories([job.memory])?.pop() {
             Some(record) => matches(reader, &record, space, now),
             None => Ok(Vec::new()),
-        })?;
-        results.push((job, found));
-    }
+        })
+    };
+    let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
+    let results: Vec<_> =
+        lease::holding(store, clock, renew, || jobs.iter().map(compare).collect::<Result<_>>())?;
     store.write(|writer| {
-        for (job, found) in &results {
+        for (job, found) in jobs.iter().zip(&results) {
             if writer.finish_job(*job)? {
                 record_conflicts(writer, found, now)?;
             }

@@ -11,7 +11,7 @@ use lorekeep_types::{Conflict, Conflicts, Error, Kind, Permission, Result, Simil
 
 use crate::projects::Target;
 use crate::{Engine, Principal, hits};
-pub(crate) use comparer::Comparer;
+pub(crate) use comparer::start_comparing;
 
 /// What happened or was said stays true, however much it is like something else.
 pub(crate) fn can_conflict(kind: Kind) -> bool {

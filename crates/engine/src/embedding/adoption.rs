@@ -39,13 +39,6 @@ pub(super) fn is_adopted(reader: &Reader<'_>, name: &str) -> Result<bool> {
     Ok(reader.setting(NAME)?.as_deref() == Some(name))
 }
 
-/// Saves get no job while there is no embedder, so the next one has to look for them.
-pub(super) fn note_absence(store: &Store) -> Result<()> {
-    Ok(store.write(|writer| {
-        writer.set_setting(IDENTITY, "").and_then(|()| writer.set_setting(NAME, ""))
-    })?)
-}
-
 /// Whether the provider now serves another model under the same name and width.
 fn was_swapped(writer: &Writer<'_>, embedder: &dyn Embedder) -> Result<bool> {
     let Some(current) = embedder.fingerprint().map(Quantized::new) else { return Ok(false) };

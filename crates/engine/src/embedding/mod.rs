@@ -8,7 +8,6 @@ mod worker;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
 use lorekeep_search::Chunk;
@@ -16,6 +15,7 @@ use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
 use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
 
 use crate::Clock;
+use crate::background::await_threads;
 use crate::loader::{Loader, spawn_thread};
 use crate::signal::Signal;
 pub(crate) use model::Space;
@@ -26,8 +26,6 @@ use worker::Worker;
 /// A longer memory is embedded by a job, so that its save stays quick.
 const INLINE_CHUNKS: usize = 16;
 const MOST_WORKERS: usize = 8;
-/// A worker that waits on a provider for longer is left behind; its jobs stay queued.
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Embeddings {
     name: String,
@@ -53,10 +51,7 @@ impl Embeddings {
             traffic: Arc::default(),
             workers: Vec::new(),
         };
-        let Some(choice) = choice else {
-            adoption::note_absence(store)?;
-            return Ok(embeddings);
-        };
+        let Some(choice) = choice else { return Ok(embeddings) };
         // Weak, so that a stuck download does not keep the database open.
         let (weak_store, load_clock) = (Arc::downgrade(store), Arc::clone(clock));
         let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
@@ -169,9 +164,6 @@ impl Embeddings {
 impl Drop for Embeddings {
     fn drop(&mut self) {
         self.signal.stop();
-        let deadline = Instant::now() + STOP_PATIENCE;
-        while !self.workers.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        await_threads(&self.workers);
     }
 }

@@ -6,17 +6,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
 use lorekeep_search::ChunkKey;
-use lorekeep_store::{ChunkVectors, Job, JobKind, Store, StoreError};
+use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, Store, StoreError, Writer};
 use lorekeep_types::MemoryId;
 
 use super::model::{Model, Place};
 use super::traffic::Traffic;
-use crate::Clock;
 use crate::loader::Loader;
 use crate::signal::{Signal, backoff};
+use crate::{Clock, lease};
 
 const JOBS_AT_ONCE: usize = 32;
-const LEASE: Duration = Duration::from_secs(600);
 /// How soon a job that was put off is noticed to be due.
 const POLL: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(3600);
@@ -62,22 +61,30 @@ impl Worker {
     /// False if nothing was due.
     fn round(&self, model: &Model) -> Result<bool, StoreError> {
         let now = self.clock.now();
-        if model.outage.is_paused()
-            || !self.store.read(|reader| reader.has_due_job(JobKind::Embed, now))?
-        {
+        let has_work = |reader: &Reader<'_>| {
+            Ok(reader.has_due_job(JobKind::Embed, now)? && is_adopted(reader, model)?)
+        };
+        if model.outage.is_paused() || !self.store.read::<_, StoreError>(has_work)? {
             return Ok(false);
         }
         let jobs = self.store.write(|writer| {
-            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, after(now, LEASE))
+            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, lease::end(now))
         })?;
-        let tasks = self.tasks(model, jobs)?;
-        let outcomes = match model.place {
-            Place::Local => tasks.iter().map(|task| self.embed_giving_way(model, task)).collect(),
-            Place::Remote { .. } => embed_together(model, &tasks),
+        let tasks = self.tasks(model, jobs.clone())?;
+        // A worker that is left waiting on a provider at a stop hands its jobs back.
+        let renew = |writer: &Writer<'_>, end| {
+            writer.renew_jobs(&jobs, if self.signal.is_stopping() { now } else { end })
         };
+        let outcomes =
+            lease::holding(&self.store, self.clock.as_ref(), renew, || match model.place {
+                Place::Local => {
+                    tasks.iter().map(|task| self.embed_giving_way(model, task)).collect()
+                }
+                Place::Remote { .. } => embed_together(model, &tasks),
+            });
         // Retried, or the jobs would sit out their lease after a passing fault.
         while let Err(error) = self.settle(model, &tasks, &outcomes) {
-            if self.signal.is_stopping() || !matches!(error, StoreError::Busy | StoreError::Full) {
+            if self.signal.is_stopping() || !error.is_passing() {
                 return Err(error);
             }
             self.signal.sleep(POLL);
@@ -132,8 +139,9 @@ impl Worker {
     ) -> Result<(), StoreError> {
         let now = self.clock.now();
         self.store.write(|writer| {
+            let is_adopted = is_adopted(writer, model)?;
             for (&Task { job, ref id, ref chunks, .. }, outcome) in tasks.iter().zip(outcomes) {
-                match outcome {
+                match if is_adopted { outcome } else { &Outcome::Interrupted } {
                     Outcome::Done(vectors) if writer.finish_job(job)? => {
                         chunks.iter().zip(vectors).try_for_each(|(chunk, vectors)| {
                             writer.add_vectors(model.space.key, *chunk, vectors)
@@ -158,6 +166,11 @@ impl Worker {
             Ok(())
         })
     }
+}
+
+/// Not if another server has since started with another model, whose jobs these then are.
+fn is_adopted(reader: &Reader<'_>, model: &Model) -> Result<bool, StoreError> {
+    Ok(reader.adopted_model()? == Some(model.space.key))
 }
 
 /// In as few requests as can be. If the provider refuses them, each is tried alone, so that one

@@ -51,13 +51,11 @@ impl Engine {
     /// Erases it and its edges for good. Memories about it stay.
     pub fn delete_entity(&self, who: &Principal, which: &NamedEntity) -> Result<Entity> {
         who.require(Permission::Admin)?;
-        let entity = self.store.write(|writer| {
+        self.erase(|writer| {
             let entity = find(writer, who, which)?;
             writer.delete_entity(entity.key)?;
-            Ok::<_, Error>(entity)
-        })?;
-        self.scrub();
-        Ok(present(entity))
+            Ok(present(entity))
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
-use lorekeep_store::{Candidates, Label, Reader};
+use lorekeep_store::{Candidates, Label, Reader, Writer};
 use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Selection, State};
 use lorekeep_types::{Bulk, Error, Memories, Permission, Result, add_new};
 
@@ -58,7 +58,7 @@ impl Engine {
     pub fn delete_all(&self, who: &Principal, request: &BulkDelete) -> Result<Bulk> {
         let BulkDelete { selection, reason, purge, dry_run } = request;
         who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
-        let outcome = self.store.write(|writer| {
+        let delete = |writer: &Writer<'_>| {
             let now = self.clock.now();
             let (keys, mut changed) = (all_selected(writer, who, selection, now)?, 0);
             writer.each_memory(&keys, |record| {
@@ -70,12 +70,9 @@ impl Engine {
                     false => writer.trash(&record, now, reason.as_deref()),
                 }
             })?;
-            Ok::<_, Error>(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
-        })?;
-        if *purge && !dry_run {
-            self.scrub();
-        }
-        Ok(outcome)
+            Ok(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
+        };
+        if *purge && !dry_run { self.erase(delete) } else { self.store.write(delete) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, ChunkKey};
-use lorekeep_store::{ChunkVectors, JobKind, ProjectKey, Record, StoredSession, Writer};
+use lorekeep_store::{ChunkVectors, JobKind, ModelKey, ProjectKey, Record, StoredSession, Writer};
 use lorekeep_types::{Error, Memory, MemoryId, Provenance, Result};
 
 use crate::conflicts::can_conflict;
@@ -19,6 +19,8 @@ pub(crate) struct Edit<'a> {
     pub(crate) session: Option<StoredSession>,
     pub(crate) now: Timestamp,
     has_embedder: bool,
+    /// The store's, which on a shared one may not be this server's.
+    model: Option<ModelKey>,
     /// True if the caller looks for conflicts itself once the transaction is committed.
     pub(super) compares_now: bool,
 }
@@ -33,6 +35,7 @@ impl Engine {
             session,
             now,
             has_embedder: self.embeddings.is_on(),
+            model: writer.adopted_model()?,
             compares_now: false,
         })
     }
@@ -96,9 +99,8 @@ impl Edit<'_> {
         graph::add_subjects(self, &next)?;
         let mut is_embedded = self.embed(&next, &chunks, vectors)?;
         // The model may have changed while it was in the trash.
-        if was_trashed && chunks.is_empty() && self.has_embedder {
-            self.writer.enqueue(JobKind::Embed, next.key)?;
-            is_embedded = false;
+        if was_trashed && chunks.is_empty() {
+            is_embedded = self.embed_later(&next)?;
         }
         let has_moved = (current.project, &old.text.path, old.kind)
             != (next.project, &next.memory.text.path, next.memory.kind);
@@ -140,19 +142,24 @@ impl Edit<'_> {
         chunks: &[ChunkKey],
         vectors: Option<&Vectors>,
     ) -> Result<bool> {
-        match vectors {
+        match vectors.filter(|(space, _)| Some(space.key) == self.model) {
             Some((space, vectors)) => {
                 for (chunk, vectors) in chunks.iter().zip(vectors) {
                     self.writer.add_vectors(space.key, *chunk, vectors)?;
                 }
+                Ok(true)
             }
-            None if self.has_embedder && !chunks.is_empty() => {
-                self.writer.enqueue(JobKind::Embed, record.key)?;
-                return Ok(false);
-            }
-            None => {}
+            None if chunks.is_empty() => Ok(true),
+            None => self.embed_later(record),
         }
-        Ok(true)
+    }
+
+    /// True if this server has no vectors to wait for. The job is then for another, or a later one.
+    fn embed_later(&self, record: &Record) -> Result<bool> {
+        if self.has_embedder || self.model.is_some() {
+            self.writer.enqueue(JobKind::Embed, record.key)?;
+        }
+        Ok(!self.has_embedder)
     }
 
     fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {

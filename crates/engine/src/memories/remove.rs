@@ -1,7 +1,7 @@
 //! Moving a memory to the trash, and erasing it.
 
 use lorekeep_types::requests::Forget;
-use lorekeep_types::{Bulk, Error, Forgotten, Memory, MemoryId, Permission, Result};
+use lorekeep_types::{Bulk, Forgotten, Memory, MemoryId, Permission, Result};
 
 use crate::{Engine, Principal};
 
@@ -28,15 +28,7 @@ impl Engine {
     /// Erases a memory and its versions for good, whether or not it is in the trash.
     pub fn purge(&self, who: &Principal, id: &MemoryId) -> Result<Bulk> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| Ok::<_, Error>(writer.purge(&who.find(writer, id)?)?))?;
-        self.scrub();
+        self.erase(|writer| Ok(writer.purge(&who.find(writer, id)?)?))?;
         Ok(Bulk { matched: 1, changed: 1, dry_run: false })
-    }
-
-    /// The purge stands even if this fails; the log is then overwritten as it is used.
-    pub(crate) fn scrub(&self) {
-        if let Err(error) = self.store.scrub() {
-            tracing::warn!(%error, "purged text stays in the database's log for now");
-        }
     }
 }

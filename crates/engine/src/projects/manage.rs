@@ -111,7 +111,7 @@ impl Engine {
     ) -> Result<ProjectChange> {
         who.require_read_and(if request.purge { Permission::Admin } else { Permission::Delete })?;
         let now = self.clock.now();
-        let change = self.store.write(|writer| {
+        let delete = |writer: &Writer<'_>| {
             // Of two namesakes, the one in the trash is the one that can be spared.
             let mut project = match trashed(writer, who, &request.project)? {
                 Some(project) if request.purge => project,
@@ -133,11 +133,10 @@ impl Engine {
             })?;
             writer.update_project(&project)?;
             Ok((describe(writer, project)?, affected))
-        })?;
-        if request.purge {
-            self.scrub();
-        }
-        Ok(ProjectChange { project: change.0, affected: change.1, notes: Vec::new() })
+        };
+        let (project, affected) =
+            if request.purge { self.erase(delete) } else { self.store.write(delete) }?;
+        Ok(ProjectChange { project, affected, notes: Vec::new() })
     }
 
     /// Brings a project back from the trash, with the memories that went there with it.

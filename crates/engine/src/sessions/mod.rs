@@ -89,13 +89,11 @@ impl Engine {
     /// Erases its record for good. Its summary and handoff are memories, and stay.
     pub fn delete_session(&self, who: &Principal, id: &str) -> Result<Session> {
         who.require(Permission::Admin)?;
-        let session = self.store.write(|writer| {
+        self.erase(|writer| {
             let session = find(writer, who, id)?;
             writer.delete_session(&session)?;
             present(writer, who, session, self.clock.now())
-        })?;
-        self.scrub();
-        Ok(session)
+        })
     }
 }
 

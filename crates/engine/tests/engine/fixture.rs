@@ -4,12 +4,11 @@ use jiff::Timestamp;
 use lorekeep_engine::{Clock, Engine, Options, Principal, SecretHash};
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
-use lorekeep_testkit::{eventually, model_dir};
+use lorekeep_testkit::{TestDatabase, eventually, model_dir};
 use lorekeep_types::requests::{Batch, NewToken, Recall, Remember, Request, Status};
 use lorekeep_types::{Health, Labels, Recalled, Result, Saved, Stats};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 const TOKEN: &str = "owner";
 
@@ -36,7 +35,7 @@ pub(crate) struct Fixture {
     pub(crate) engine: Engine,
     pub(crate) who: Principal,
     pub(crate) clock: Arc<TestClock>,
-    dir: TempDir,
+    pub(crate) database: Arc<TestDatabase>,
 }
 
 pub(crate) fn real_model() -> Option<EmbedderChoice> {
@@ -59,19 +58,21 @@ impl Fixture {
     }
 
     pub(crate) fn with_hub(embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
-        Self::open(tempfile::tempdir().unwrap(), embedder, hub)
+        Self::open(Arc::default(), embedder, hub)
     }
 
     pub(crate) fn restart(self, embedder: Option<EmbedderChoice>) -> Self {
         drop(self.engine);
-        Self::open(self.dir, embedder, Hub::new(model_dir().into()))
+        Self::on(self.database, embedder)
     }
 
-    fn open(dir: TempDir, embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
-        let (store, clock) = (
-            Store::open_sqlite(&dir.path().join("test.db")).unwrap(),
-            Arc::new(TestClock::default()),
-        );
+    pub(crate) fn on(database: Arc<TestDatabase>, embedder: Option<EmbedderChoice>) -> Self {
+        Self::open(database, embedder, Hub::new(model_dir().into()))
+    }
+
+    fn open(database: Arc<TestDatabase>, embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
+        let (store, clock) =
+            (Store::open(&database.location()).unwrap(), Arc::new(TestClock::default()));
         let options = Options {
             embedder,
             pairing_token: Some(SecretHash::of(TOKEN)),
@@ -79,7 +80,12 @@ impl Fixture {
             ..Options::new(hub)
         };
         let engine = Engine::start(store, options).unwrap();
-        Self { who: engine.authenticate(TOKEN, Labels::default()).unwrap(), engine, clock, dir }
+        Self {
+            who: engine.authenticate(TOKEN, Labels::default()).unwrap(),
+            engine,
+            clock,
+            database,
+        }
     }
 
     /// Later calls come from a folder with this identity.

@@ -15,5 +15,6 @@ mod providers;
 mod ranking;
 mod recall;
 mod remember;
+mod replicas;
 mod sessions;
 mod updates;

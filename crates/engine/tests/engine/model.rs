@@ -117,11 +117,11 @@ impl Model {
             let mut chain = std::iter::successors(next.supersedes, |at| {
                 Some(&self.0[*at]).filter(|entry| !entry.is_purged && *at != n)?.now().supersedes
             });
-            !entry.is_purged
-                && (!entry.is_trashed || change["restore"].is_number())
-                && !(is_new_link
-                    && next.supersedes.is_some_and(|old| self.0[old].is_out_of_reach(next.project)))
-                && !chain.any(|at| at == n)
+            let is_there = !entry.is_purged && (!entry.is_trashed || change["restore"].is_number());
+            let is_out_of_reach =
+                next.supersedes.is_some_and(|old| self.0[old].is_out_of_reach(next.project));
+            let is_badly_linked = (is_new_link && is_out_of_reach) || chain.any(|at| at == n);
+            is_there && !is_badly_linked
         };
         let (next, outcome) = (next.filter(is_allowed), fixture.try_call("revise", change));
         assert_eq!(outcome.is_ok(), next.is_some(), "{outcome:?}");

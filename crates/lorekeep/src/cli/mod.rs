@@ -42,6 +42,14 @@ pub(crate) enum Command {
     /// Manage the tokens of HTTP clients
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Move the whole store to another database, and verify it; stops the server
+    Migrate {
+        /// postgres://USER:PASSWORD@HOST/DATABASE; sqlite for the data folder; or sqlite:PATH
+        #[arg(long, value_name = "URL")]
+        to: String,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Manage the vectors by which memories are found by meaning
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),

@@ -2,6 +2,7 @@
 
 mod call;
 mod embeddings;
+mod migrate;
 mod server;
 mod token;
 
@@ -32,6 +33,7 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Status(format) => return server::status(config, format),
         Command::Mcp => bridge::run(Client::new(config)),
         Command::Call(call) => call::run(Client::new(config), call),
+        Command::Migrate { to, format } => migrate::run(&config, &to, format),
         Command::Token(command) => token::run(Client::new(config), command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
             embeddings::backfill(Client::new(config), format)

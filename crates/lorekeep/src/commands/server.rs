@@ -13,6 +13,7 @@ use crate::cli::Format;
 use crate::client::Client;
 use crate::config::{Config, SECRETS};
 use crate::daemon::{self, Reason};
+use crate::folder::Backend;
 
 /// As for a system service.
 const NOT_RUNNING: u8 = 3;
@@ -24,6 +25,7 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
     });
     let unapplied: Vec<_> = unapplied.map(|(name, _)| name.clone()).collect();
     let data_dir = config.folder.path().display().to_string();
+    let folder = config.folder.clone();
     config.url = None;
     let mut client = Client::new(config);
     let stats: Stats = client.call("GET", "/stats", None)?;
@@ -35,7 +37,10 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
         if started { "started" } else { "is already running" },
         record.url
     )];
-    lines.push(format!("Memories are kept in {data_dir}"));
+    lines.push(match folder.backend()? {
+        Some(Backend::Postgres) => "Memories are kept in PostgreSQL".to_owned(),
+        _ => format!("Memories are kept in {data_dir}"),
+    });
     if !unapplied.is_empty() {
         lines.push(format!(
             "It runs with another {}. To change that, run `lorekeep stop` first.",
@@ -94,8 +99,9 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
         let place =
             data_dir.as_ref().map(|dir| format!("Data folder: {dir}\n")).unwrap_or_default();
         format!(
-            "Lorekeep {} is running at {url}{process}\n{place}{}",
+            "Lorekeep {} is running at {url}{process}, on {}\n{place}{}",
             stats.version,
+            stats.database,
             stats.render(Audience::Person)
         )
     })?;

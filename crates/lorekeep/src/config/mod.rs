@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail};
 use lorekeep_engine::SecretHash;
 use lorekeep_models::EmbedderChoice;
 use lorekeep_server::AllowedHosts;
+use lorekeep_store::PostgresUrl;
 use lorekeep_types::{Choice, Permission, limits};
 use tracing::Level;
 use ureq::http::Uri;
@@ -26,7 +27,7 @@ pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
 
 /// Settings that are never written to the data folder or shown in a message.
-pub(crate) const SECRETS: [&str; 1] = ["embedder_key"];
+pub(crate) const SECRETS: [&str; 2] = ["embedder_key", "database_url"];
 
 /// Settings by name, as text.
 pub(crate) type Overrides = BTreeMap<String, String>;
@@ -34,6 +35,7 @@ pub(crate) type Overrides = BTreeMap<String, String>;
 pub(crate) struct Config {
     pub(crate) addr: Option<SocketAddr>,
     pub(crate) folder: DataFolder,
+    pub(crate) database_url: Option<PostgresUrl>,
     pub(crate) model_dir: PathBuf,
     pub(crate) token: Option<String>,
     pub(crate) token_scopes: Vec<Permission>,
@@ -74,6 +76,7 @@ impl Config {
         let config = Self {
             sends_titles,
             addr: sources.get("addr", address)?,
+            database_url: sources.get("database_url", str::parse)?,
             model_dir: sources.path("model_dir")?.unwrap_or_else(|| cache.join("models")),
             token: sources.get("token", token)?,
             token_scopes: sources

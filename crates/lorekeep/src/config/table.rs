@@ -32,6 +32,11 @@ const fn setting(name: &'static str, value_name: &'static str, help: &'static st
 pub(crate) const SETTINGS: &[Setting] = &[
     setting("addr", "HOST:PORT", "Where the server listens [default: 127.0.0.1:7411]"),
     setting("data_dir", "FOLDER", "Where memories are kept [default: the platform's data folder]"),
+    setting(
+        "database_url",
+        "URL",
+        "Keep memories in this PostgreSQL database instead of the data folder",
+    ),
     setting("model_dir", "FOLDER", "Where models are kept [default: the platform's cache folder]"),
     setting(
         "token",

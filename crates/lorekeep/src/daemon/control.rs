@@ -66,6 +66,15 @@ pub(crate) fn stop(folder: &DataFolder) -> Result<bool> {
     shut_down(folder, &record).map(|()| true)
 }
 
+/// Stops the server, and keeps any from starting until the locks are dropped.
+pub(crate) fn keep_stopped(folder: &DataFolder) -> Result<[File; 2]> {
+    folder.create()?;
+    let only_starter = start_lock(folder)?;
+    settled(folder)?.map(|record| shut_down(folder, &record)).transpose()?;
+    Record::remove(folder);
+    Ok([record::lock(folder)?, only_starter])
+}
+
 fn start_lock(folder: &DataFolder) -> Result<File> {
     let path = folder.path().join("start.lock");
     let lock = open_private(&path).and_then(|file| file.lock().map(|()| file));

@@ -4,6 +4,6 @@ mod control;
 mod record;
 mod serve;
 
-pub(crate) use control::{Reason, ensure, running, stop};
+pub(crate) use control::{Reason, ensure, keep_stopped, running, stop};
 pub(crate) use record::{Record, remember_program};
 pub(crate) use serve::{Launch, serve};

@@ -62,7 +62,9 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
             .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
         ..lorekeep_engine::Options::new(Hub::new(config.model_dir))
     };
-    let engine = Arc::new(Engine::start(config.folder.open_store()?, options)?);
+    let start =
+        || anyhow::Ok(Engine::start(config.folder.open_store(config.database_url)?, options)?);
+    let engine = Arc::new(tokio::task::block_in_place(start)?);
     let (local, mut allowed_hosts) = (reachable(address), config.allowed_hosts);
     if !allowed_hosts.add(&local.ip().to_string()) {
         bail!("cannot answer to the address {local}");

@@ -103,7 +103,7 @@ fn a_folder_whose_store_is_missing_or_different_is_refused() {
     assert!(home.fail(&["start"]).contains("is missing"));
     fs::write(home.data().join("store.json"), r#"{"backend": "postgres", "encrypted": false}"#)
         .unwrap();
-    assert!(home.fail(&["recall"]).contains("postgres"));
+    assert!(home.fail(&["recall"]).contains("PostgreSQL"));
     assert!(!home.data().join("lorekeep.db").exists());
 }
 

@@ -14,6 +14,7 @@ mod guards;
 mod mcp;
 mod provenance;
 mod purge;
+mod replicas;
 mod resources;
 mod rest;
 mod support;

@@ -4,10 +4,8 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
+use crate::schema::{FORMAT, MIGRATIONS};
 use crate::{Result, StoreError};
-
-/// Append only once released. The format version is the number of these applied.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_memories.sql")];
 
 /// Looks without writing: even closing a writable connection would fold its log into the file.
 pub(super) fn check(path: &Path) -> Result<()> {
@@ -25,7 +23,7 @@ pub(super) fn run(connection: &mut Connection) -> Result<()> {
         "CREATE TABLE IF NOT EXISTS lorekeep_format (version INTEGER PRIMARY KEY) STRICT",
     )?;
     for (version, migration) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
-        transaction.execute_batch(migration)?;
+        transaction.execute_batch(&migration.for_sqlite())?;
         transaction.execute("INSERT INTO lorekeep_format VALUES (?1)", [version])?;
         tracing::info!(version, "migrated the database");
     }
@@ -41,9 +39,8 @@ fn version(connection: &Connection) -> Result<i64> {
         return Err(StoreError::Foreign);
     }
     let found = number("SELECT COALESCE(MAX(version), 0) FROM lorekeep_format")?;
-    let supported = MIGRATIONS.len() as i64;
-    if found > supported {
-        return Err(StoreError::Newer { found, supported });
+    if found > FORMAT {
+        return Err(StoreError::Newer { found, supported: FORMAT });
     }
     Ok(found)
 }

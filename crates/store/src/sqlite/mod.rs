@@ -6,18 +6,15 @@ mod postings;
 mod transaction;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use rusqlite::{Connection, ErrorCode};
 
-use crate::sql::{Backend, Transaction};
+use crate::sql::{Backend, LOCK_PATIENCE, Transaction};
 use crate::{Result, StoreError};
 use chunk_table::ChunkTable;
 use transaction::SqliteTransaction;
 
-/// How long a write waits for another program, such as a backup tool, to let go.
-const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 const IDLE_READERS: usize = 8;
 
 pub(crate) struct Sqlite {
@@ -95,6 +92,14 @@ impl Backend for Sqlite {
         let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
         let was_blocked: bool = self.writer.lock().query_row(sql, [], |row| row.get(0))?;
         if was_blocked { Err(StoreError::Busy) } else { Ok(()) }
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn other_servers(&self) -> Result<u64> {
+        Ok(0)
     }
 }
 

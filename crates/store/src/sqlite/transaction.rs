@@ -9,7 +9,8 @@ use rusqlite::{Connection, ToSql, params_from_iter};
 
 use super::chunk_table::Signs;
 use super::{Sqlite, postings};
-use crate::sql::{Admission, IndexChange, Row, Transaction, Value};
+use crate::schema::TABLES;
+use crate::sql::{Admission, IndexChange, Row, Transaction, Value, params};
 use crate::{ModelKey, Result, StoreError};
 
 enum Held<'a> {
@@ -63,8 +64,9 @@ impl Drop for SqliteTransaction<'_> {
 }
 
 impl Transaction for SqliteTransaction<'_> {
-    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<usize> {
-        Ok(self.connection()?.prepare_cached(sql)?.execute(params_from_iter(params))?)
+    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        self.connection()?.prepare_cached(sql)?.execute(params_from_iter(params))?;
+        Ok(())
     }
 
     fn for_each(
@@ -111,6 +113,24 @@ impl Transaction for SqliteTransaction<'_> {
         limit: usize,
     ) -> Result<Vec<ChunkKey>> {
         Ok(self.store.chunks.read().nearest(model, query, admit, limit))
+    }
+
+    fn last_id(&self, table: &str) -> Result<i64> {
+        let sql = "SELECT COALESCE(MAX(seq), 0) FROM sqlite_sequence WHERE name = ?1";
+        (self as &dyn Transaction).one(sql, params![table], |mut row| row.int())
+    }
+
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()> {
+        self.execute("DELETE FROM sqlite_sequence WHERE name = ?1", params![table])?;
+        self.execute("INSERT INTO sqlite_sequence VALUES (?1, ?2)", params![table, id])
+    }
+
+    fn clear(&self) -> Result<()> {
+        self.execute("INSERT INTO postings (postings) VALUES ('delete-all')", &[])?;
+        TABLES
+            .iter()
+            .rev()
+            .try_for_each(|(table, _)| self.execute(&format!("DELETE FROM {table}"), &[]))
     }
 }
 

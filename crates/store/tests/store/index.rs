@@ -1,11 +1,11 @@
 use lorekeep_search::{Quantized, Query, TokenSigns};
 use lorekeep_store::{ChunkVectors, Filter, Result, Store, StoreError};
-use tempfile::tempdir;
+use lorekeep_testkit::TestDatabase;
 
 use crate::{insert, open, second};
 
 /// By the postings, by the term counts, and the number of all chunks.
-fn having(store: &Store, word: &str) -> (usize, u64, u64) {
+pub(crate) fn having(store: &Store, word: &str) -> (usize, u64, u64) {
     let terms = Query::parse(word).terms();
     let count = store.read(|reader| -> Result<_> {
         let postings = reader.candidates(&Filter::default())?.postings(terms[0], 100)?;
@@ -20,21 +20,21 @@ fn having(store: &Store, word: &str) -> (usize, u64, u64) {
 
 #[test]
 fn the_index_follows_saves_and_deletions_across_reopening() {
-    let dir = tempdir().unwrap();
-    let store = open(&dir).unwrap();
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
     let (oak, _) = store.write(|writer| insert(writer, 1, "oak tree")).unwrap();
     store.write(|writer| insert(writer, 2, "elm tree")).unwrap();
     assert_eq!(having(&store, "tree"), (2, 2, 2));
     store.write(|writer| writer.trash(&oak, second(2), None)).unwrap();
     assert_eq!((having(&store, "tree"), having(&store, "oak")), ((1, 1, 1), (0, 0, 1)));
     drop(store);
-    assert_eq!(having(&open(&dir).unwrap(), "tree"), (1, 1, 1));
+    assert_eq!(having(&open(&database).unwrap(), "tree"), (1, 1, 1));
 }
 
 #[test]
 fn a_failed_transaction_leaves_no_trace() {
-    let dir = tempdir().unwrap();
-    let store = open(&dir).unwrap();
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
     let failed = store.write(|writer| insert(writer, 1, "oak").and(Err::<(), _>(StoreError::Full)));
     assert!(failed.is_err());
     store.write(|writer| insert(writer, 2, "elm")).unwrap();
@@ -43,16 +43,16 @@ fn a_failed_transaction_leaves_no_trace() {
 
 #[test]
 fn a_read_does_not_wait_for_a_write_or_see_it_early() {
-    let dir = tempdir().unwrap();
-    let store = open(&dir).unwrap();
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
     let during = store.write(|writer| insert(writer, 1, "oak").map(|_| having(&store, "oak")));
     assert_eq!(during.unwrap(), (0, 0, 0));
 }
 
 #[test]
 fn only_the_adopted_models_vectors_are_searched() {
-    let dir = tempdir().unwrap();
-    let store = open(&dir).unwrap();
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
     let vectors =
         ChunkVectors { vector: Quantized::new(&[0.6, -0.8]), tokens: TokenSigns::default() };
     let nearest = |identity: &str, time| {

@@ -1,17 +1,19 @@
 #![allow(clippy::unwrap_used)]
 
+mod copy;
 mod index;
 mod jobs;
 mod opening;
+mod postgres;
 
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, chunks};
 use lorekeep_store::{ProjectKey, Record, Result, Store, Writer};
+use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Memory, MemoryId, Text};
-use tempfile::TempDir;
 
-fn open(dir: &TempDir) -> Result<Store> {
-    Store::open_sqlite(&dir.path().join("test.db"))
+fn open(database: &TestDatabase) -> Result<Store> {
+    Store::open(&database.location())
 }
 
 fn second(number: i64) -> Timestamp {

@@ -1,18 +1,25 @@
 use std::fs;
 
-use lorekeep_store::StoreError;
+use lorekeep_store::{Location, Result, Store, StoreError};
+use lorekeep_testkit::TestDatabase;
 use rusqlite::Connection;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
-use crate::{insert, open};
+use crate::insert;
+
+fn open(dir: &TempDir) -> Result<Store> {
+    Store::open(&Location::Sqlite(dir.path().join("test.db")))
+}
 
 #[test]
 fn a_memory_reads_back_whole_after_reopening() {
-    let dir = tempdir().unwrap();
-    let (saved, _) =
-        open(&dir).unwrap().write(|writer| insert(writer, 1, " nul\0 'quote' \r\n")).unwrap();
+    let database = TestDatabase::default();
+    let (saved, _) = crate::open(&database)
+        .unwrap()
+        .write(|writer| insert(writer, 1, " nul\0 'quote' \r\n"))
+        .unwrap();
     assert_eq!(
-        open(&dir).unwrap().read(|reader| reader.memory(&saved.memory.id)).unwrap(),
+        crate::open(&database).unwrap().read(|reader| reader.memory(&saved.memory.id)).unwrap(),
         Some(saved)
     );
 }

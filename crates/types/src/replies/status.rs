@@ -26,6 +26,8 @@ replies! {
         pub embedder: ModelStatus,
         /// `off` until a deep recall first needs it.
         pub reranker: ModelStatus,
+        /// `sqlite` or `postgres`.
+        pub database: String,
         pub version: String,
     }
 

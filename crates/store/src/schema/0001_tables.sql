@@ -138,12 +138,6 @@ CREATE TABLE term_counts (
     PRIMARY KEY (term_key, project_id)
 ) STRICT, WITHOUT ROWID;
 
--- Posting lists only. A token is a term key and a project; the rowid is the chunk.
-CREATE VIRTUAL TABLE postings USING fts5 (
-    tokens, content = '', columnsize = 0, detail = none, tokenize = 'ascii'
-);
-INSERT INTO postings (postings, rank) VALUES ('secure-delete', 1);
-
 CREATE TABLE models (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     identity TEXT NOT NULL UNIQUE,
@@ -151,7 +145,7 @@ CREATE TABLE models (
 ) STRICT;
 
 CREATE TABLE vectors (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     model_id INTEGER NOT NULL REFERENCES models,
     chunk_id INTEGER NOT NULL REFERENCES chunks,
     vector BLOB NOT NULL,
@@ -175,6 +169,13 @@ CREATE TABLE jobs (
     UNIQUE (memory_id, kind)
 ) STRICT;
 CREATE INDEX jobs_by_due ON jobs (kind, run_at);
+
+-- Scheduled work, claimed as jobs are.
+CREATE TABLE chores (
+    name TEXT PRIMARY KEY,
+    due_at INTEGER NOT NULL,
+    claim INTEGER NOT NULL
+) STRICT;
 
 -- `caller_key` stands for the token, user, device and client; `connection_key` for one
 -- conversation of theirs. The summary and the handoff are memories.

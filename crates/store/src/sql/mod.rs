@@ -3,25 +3,35 @@
 //! A backend runs shared SQL, whose parameters are written `?1`, and supplies what cannot be
 //! shared: locking, and the indexes that find candidates.
 
-use std::collections::HashSet;
+mod values;
 
-use jiff::Timestamp;
+use std::collections::HashSet;
+use std::time::Duration;
+
 use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized};
 use lorekeep_types::{Choice, Kind};
 
 use crate::{ModelKey, ProjectKey, Result, StoreError};
+pub(crate) use values::{OwnedValue, Row, Value, params};
+
+/// How long a write waits for another program, such as a backup tool, to let go.
+pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) trait Backend: Send + Sync {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>>;
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>>;
     /// Drops what copies of deleted rows the database still holds, as far as it can.
     fn scrub(&self) -> Result<()>;
+    /// Whether other servers may be using the store.
+    fn is_shared(&self) -> bool;
+    /// How many can be seen to be.
+    fn other_servers(&self) -> Result<u64>;
 }
 
 /// Rolls back when dropped.
 pub(crate) trait Transaction {
-    /// Returns the number of rows changed.
-    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<usize>;
+    /// It may only be queued, and then fails in a later call.
+    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<()>;
     fn for_each(
         &self,
         sql: &str,
@@ -42,6 +52,12 @@ pub(crate) trait Transaction {
         admit: &Admission,
         limit: usize,
     ) -> Result<Vec<ChunkKey>>;
+
+    /// The greatest `id` that a table has ever handed out.
+    fn last_id(&self, table: &str) -> Result<i64>;
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()>;
+    /// Empties every table and index.
+    fn clear(&self) -> Result<()>;
 }
 
 pub(crate) enum IndexChange {
@@ -169,107 +185,4 @@ pub(crate) fn in_live_projects(column: &str, projects: Option<&[ProjectKey]>) ->
         "{} AND {column} NOT IN (SELECT id FROM projects WHERE deleted_at IS NOT NULL)",
         in_projects(column, projects)
     )
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Value<'a> {
-    Null,
-    Int(i64),
-    Real(f64),
-    Text(&'a str),
-    Blob(&'a [u8]),
-}
-
-macro_rules! params {
-    ($($value:expr),* $(,)?) => { &[$($crate::sql::Value::from($value)),*] };
-}
-pub(crate) use params;
-
-macro_rules! into_value {
-    ($($type:ty => |$name:ident| $value:expr),+ $(,)?) => {
-        $(impl<'a> From<$type> for Value<'a> {
-            fn from($name: $type) -> Self {
-                $value
-            }
-        })+
-    };
-}
-
-into_value! {
-    i64 => |number| Self::Int(number),
-    u32 => |number| Self::Int(number.into()),
-    usize => |number| Self::Int(i64::try_from(number).unwrap_or(i64::MAX)),
-    bool => |flag| Self::Int(flag.into()),
-    f64 => |number| Self::Real(number),
-    Timestamp => |time| Self::Int(time.as_microsecond()),
-    &'a str => |text| Self::Text(text),
-    &'a Vec<u8> => |bytes| Self::Blob(bytes),
-}
-
-impl<'a, const N: usize> From<&'a [u8; N]> for Value<'a> {
-    fn from(bytes: &'a [u8; N]) -> Self {
-        Self::Blob(bytes)
-    }
-}
-
-impl<'a, T: Into<Self>> From<Option<T>> for Value<'a> {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Null, Into::into)
-    }
-}
-
-/// A result row, read from left to right.
-pub(crate) struct Row<'a>(pub(crate) std::slice::Iter<'a, Value<'a>>);
-
-impl<'a> Row<'a> {
-    fn next<T>(&mut self, read: impl FnOnce(Value<'a>) -> Option<T>) -> Result<T> {
-        self.0.next().copied().and_then(read).ok_or(StoreError::Damaged("a column"))
-    }
-
-    pub(crate) fn int<T: TryFrom<i64>>(&mut self) -> Result<T> {
-        self.next(
-            |value| if let Value::Int(number) = value { number.try_into().ok() } else { None },
-        )
-    }
-
-    pub(crate) fn flag(&mut self) -> Result<bool> {
-        Ok(self.int::<i64>()? != 0)
-    }
-
-    pub(crate) fn real(&mut self) -> Result<f64> {
-        self.next(|value| if let Value::Real(number) = value { Some(number) } else { None })
-    }
-
-    pub(crate) fn text(&mut self) -> Result<&'a str> {
-        self.next(|value| if let Value::Text(text) = value { Some(text) } else { None })
-    }
-
-    pub(crate) fn blob(&mut self) -> Result<&'a [u8]> {
-        self.next(|value| if let Value::Blob(bytes) = value { Some(bytes) } else { None })
-    }
-
-    pub(crate) fn time(&mut self) -> Result<Timestamp> {
-        Timestamp::from_microsecond(self.int()?).map_err(|_| StoreError::Damaged("a time"))
-    }
-
-    pub(crate) fn choice<T: Choice>(&mut self) -> Result<T> {
-        T::from_name(self.text()?).ok_or(StoreError::Damaged("an enum"))
-    }
-
-    /// Two columns: the thread and the position in it.
-    pub(crate) fn place(&mut self) -> Result<Option<Place>> {
-        let (thread, position) = (self.nullable(Self::int)?, self.nullable(Self::int)?);
-        Ok(thread.zip(position).map(|(thread, position)| Place { thread, position }))
-    }
-
-    pub(crate) fn nullable<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<Option<T>> {
-        if let [Value::Null, ..] = self.0.as_slice() {
-            self.0.next();
-            return Ok(None);
-        }
-        read(self).map(Some)
-    }
 }

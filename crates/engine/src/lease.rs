@@ -1,0 +1,37 @@
+//! Claims on background work are short, so that another server soon takes over from one that has
+//! died, and are renewed for as long as the work goes on.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lorekeep_store::{Store, StoreError, Writer};
+
+use crate::Clock;
+
+const LEASE: Duration = Duration::from_secs(15);
+const RENEWAL: Duration = Duration::from_secs(4);
+
+pub(crate) fn end(now: Timestamp) -> Timestamp {
+    now.checked_add(LEASE).unwrap_or(Timestamp::MAX)
+}
+
+/// Runs `work`, and meanwhile calls `renew` with ever later ends.
+pub(crate) fn holding<T>(
+    store: &Store,
+    clock: &dyn Clock,
+    renew: impl Fn(&Writer<'_>, Timestamp) -> Result<(), StoreError> + Send,
+    work: impl FnOnce() -> T,
+) -> T {
+    std::thread::scope(|scope| {
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
+                if let Err(error) = store.write(|writer| renew(writer, end(clock.now()))) {
+                    tracing::warn!(%error, "could not renew a claim");
+                }
+            }
+        });
+        work()
+    })
+}

@@ -1,0 +1,127 @@
+//! Candidates from GIN over our own terms, and from HNSW over the sign bits of vectors.
+
+use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
+use lorekeep_types::Choice;
+
+use crate::sql::{Admission, IndexChange, Transaction, in_projects, params};
+use crate::{ModelKey, Result};
+
+/// Up to this many chunks are all measured, which is exact and no slower.
+const SCANNED: u64 = 4000;
+/// The most that pgvector allows.
+const WIDEST_SEARCH: usize = 1000;
+
+/// In bits.
+pub(super) fn width(vector: &Quantized) -> usize {
+    64 * vector.signs().count()
+}
+
+fn bits(vector: &Quantized) -> String {
+    format!("X'{}'", vector.signs().map(|word| format!("{word:016x}")).collect::<String>())
+}
+
+pub(super) fn create_index(width: usize) -> String {
+    format!(
+        "CREATE INDEX IF NOT EXISTS signs_of_{width} ON signs
+         USING hnsw ((CAST(bits AS bit({width}))) bit_hamming_ops) WHERE length(bits) = {width}"
+    )
+}
+
+pub(super) fn apply(sql: &dyn Transaction, change: IndexChange) -> Result<()> {
+    match change {
+        IndexChange::AddChunk { chunk, facts, term_keys } => {
+            let terms: Vec<_> = term_keys.iter().map(i64::to_string).collect();
+            sql.execute(
+                "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
+                params![
+                    chunk.0,
+                    facts.memory.0,
+                    facts.project.0,
+                    facts.kind.name(),
+                    facts.at,
+                    facts.expires_at,
+                    facts.place.map(|place| place.thread),
+                    facts.place.map(|place| place.position),
+                    u32::from(facts.length),
+                    format!("{{{}}}", terms.join(",")).as_str(),
+                ],
+            )
+        }
+        IndexChange::RetireChunk { chunk, .. } => {
+            sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk.0])
+        }
+        IndexChange::AddVector { model, chunk, vector } => sql.execute(
+            &format!("INSERT INTO signs VALUES (?1, ?2, {})", bits(&vector)),
+            params![chunk.0, model.0],
+        ),
+        IndexChange::UseModel(_) => Ok(()),
+    }
+}
+
+pub(super) fn postings(
+    sql: &dyn Transaction,
+    term_key: i64,
+    admit: &Admission,
+    limit: usize,
+) -> Result<Vec<Posting>> {
+    // With `+ 0`, the planner cannot walk the primary key in search of a rare term.
+    let query = format!(
+        "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
+         WHERE m.terms @> ARRAY[?1] AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
+        admit.condition()
+    );
+    sql.all(&query, params![term_key, limit], |mut row| {
+        Ok(Posting {
+            chunk: ChunkKey(row.int()?),
+            memory: MemoryKey(row.int()?),
+            place: row.place()?,
+            at: row.time()?,
+            length: row.int()?,
+        })
+    })
+}
+
+pub(super) fn nearest(
+    sql: &dyn Transaction,
+    model: ModelKey,
+    query: &Quantized,
+    admit: &Admission,
+    limit: usize,
+) -> Result<Vec<ChunkKey>> {
+    let width = width(query);
+    let distance = format!("CAST(s.bits AS bit({width})) <~> {}", bits(query));
+    let select = |order: &str| {
+        let query = format!(
+            "SELECT s.chunk_id FROM signs s JOIN live_chunks m ON m.chunk_id = s.chunk_id
+             WHERE s.model_id = ?1 AND length(s.bits) = {width} AND {} ORDER BY {order} LIMIT ?2",
+            admit.condition()
+        );
+        sql.all(&query, params![model.0, limit], |mut row| row.int().map(ChunkKey))
+    };
+    if !is_small(sql, admit)? {
+        // Left to itself, the planner would often sort a large set, not knowing its size.
+        sql.execute(
+            "SELECT set_config('enable_sort', 'off', true), set_config('hnsw.ef_search', ?1, true),
+                set_config('hnsw.iterative_scan', 'relaxed_order', true)",
+            params![limit.clamp(40, WIDEST_SEARCH).to_string().as_str()],
+        )?;
+        let found = select(&distance)?;
+        sql.execute("SET LOCAL enable_sort TO DEFAULT", &[])?;
+        // The scan gives up after some thousands of rows, so a selective filter can starve it.
+        if found.len() == limit {
+            return Ok(found);
+        }
+    }
+    select(&format!("({distance}) + 0, s.chunk_id DESC"))
+}
+
+/// Judged by its projects and its set of memories, without counting rows.
+fn is_small(sql: &dyn Transaction, admit: &Admission) -> Result<bool> {
+    if admit.only.as_ref().is_some_and(|only| only.len() as u64 <= SCANNED) {
+        return Ok(true);
+    }
+    let within = in_projects("id", admit.projects.as_deref());
+    let chunks =
+        format!("SELECT CAST(COALESCE(SUM(chunks), 0) AS BIGINT) FROM projects WHERE {within}");
+    Ok(sql.count(&chunks, &[])? <= SCANNED)
+}
