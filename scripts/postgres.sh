@@ -16,7 +16,7 @@ as_postgres() {
 # Usage: is_usable_postgres BIN_FOLDER
 is_usable_postgres() {
   as_postgres "$1/initdb" --version >/dev/null 2>&1 &&
-    grep -qsE "default_version = '(0\.([89]|[1-9][0-9])|[1-9])" \
+    grep -qsE "default_version = '(0\.([5-9]|[1-9][0-9])|[1-9])" \
       "$("$1/pg_config" --sharedir 2>/dev/null)/extension/vector.control"
 }
 

@@ -3,13 +3,12 @@
 use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 use lorekeep_types::Choice;
 
+use super::pgvector::Pgvector;
 use crate::sql::{Admission, IndexChange, Transaction, in_projects, params};
 use crate::{ModelKey, Result};
 
 /// Up to this many chunks are all measured, which is exact and no slower.
 const SCANNED: u64 = 4000;
-/// The most that pgvector allows.
-const WIDEST_SEARCH: usize = 1000;
 
 /// In bits.
 pub(super) fn width(vector: &Quantized) -> usize {
@@ -18,13 +17,6 @@ pub(super) fn width(vector: &Quantized) -> usize {
 
 fn bits(vector: &Quantized) -> String {
     format!("X'{}'", vector.signs().map(|word| format!("{word:016x}")).collect::<String>())
-}
-
-pub(super) fn create_index(width: usize) -> String {
-    format!(
-        "CREATE INDEX IF NOT EXISTS signs_of_{width} ON signs
-         USING hnsw ((CAST(bits AS bit({width}))) bit_hamming_ops) WHERE length(bits) = {width}"
-    )
 }
 
 pub(super) fn apply(sql: &dyn Transaction, change: IndexChange) -> Result<()> {
@@ -83,13 +75,13 @@ pub(super) fn postings(
 
 pub(super) fn nearest(
     sql: &dyn Transaction,
+    pgvector: &Pgvector,
     model: ModelKey,
     query: &Quantized,
     admit: &Admission,
     limit: usize,
 ) -> Result<Vec<ChunkKey>> {
-    let width = width(query);
-    let distance = format!("CAST(s.bits AS bit({width})) <~> {}", bits(query));
+    let (width, bits) = (width(query), bits(query));
     let select = |order: &str| {
         let query = format!(
             "SELECT s.chunk_id FROM signs s JOIN live_chunks m ON m.chunk_id = s.chunk_id
@@ -98,21 +90,21 @@ pub(super) fn nearest(
         );
         sql.all(&query, params![model.0, limit], |mut row| row.int().map(ChunkKey))
     };
-    if !is_small(sql, admit)? {
+    if pgvector.can_index(width) && !is_small(sql, admit)? {
         // Left to itself, the planner would often sort a large set, not knowing its size.
-        sql.execute(
-            "SELECT set_config('enable_sort', 'off', true), set_config('hnsw.ef_search', ?1, true),
-                set_config('hnsw.iterative_scan', 'relaxed_order', true)",
-            params![limit.clamp(40, WIDEST_SEARCH).to_string().as_str()],
-        )?;
-        let found = select(&distance)?;
+        for setting in
+            pgvector.scan_settings(limit).iter().map(String::as_str).chain(["enable_sort = off"])
+        {
+            sql.execute(&format!("SET LOCAL {setting}"), &[])?;
+        }
+        let found = select(&pgvector.distance("s.bits", &bits, width))?;
         sql.execute("SET LOCAL enable_sort TO DEFAULT", &[])?;
         // The scan gives up after some thousands of rows, so a selective filter can starve it.
         if found.len() == limit {
             return Ok(found);
         }
     }
-    select(&format!("({distance}) + 0, s.chunk_id DESC"))
+    select(&format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC"))
 }
 
 /// Judged by its projects and its set of memories, without counting rows.

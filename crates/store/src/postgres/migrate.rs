@@ -1,20 +1,19 @@
 //! Checks the server, and brings the schema up to date. Servers that start together take turns.
 
 use super::Postgres;
+use super::pgvector::Pgvector;
 use super::transaction::PostgresTransaction;
 use crate::schema::{FORMAT, MIGRATIONS};
-use crate::sql::{Row, Transaction, params};
+use crate::sql::{Transaction, params};
 use crate::{Result, StoreError};
 
 const OLDEST_SERVER: i64 = 15;
-/// The first that can go on with a scan when a filter has passed too few.
-const OLDEST_PGVECTOR: [u32; 2] = [0, 8];
 /// The first half of our advisory locks' keys.
 const LOCKS: i32 = i32::from_be_bytes(*b"lore");
 
-/// Returns the store's schema and the search path, quoted. Its tables have a schema of their own,
+/// Returns the store's schema, quoted. Its tables have a schema of their own,
 /// as other programs' may have the same names, unless the URL sets a search path.
-pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, String)> {
+pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, Pgvector)> {
     let transaction =
         PostgresTransaction::begin(store, "BEGIN ISOLATION LEVEL READ COMMITTED", None)?.patient();
     let sql: &dyn Transaction = &transaction;
@@ -33,8 +32,8 @@ pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, St
     let schema = schema.ok_or_else(|| {
         StoreError::Refused("no schema of the URL's search_path exists. Create one".to_owned())
     })?;
-    let search_path = format!("{schema}, {}", pgvector_schema(sql)?);
-    transaction.script(&format!("SET LOCAL search_path = {search_path}"))?;
+    let pgvector = Pgvector::find(sql, &schema)?;
+    transaction.script(&format!("SET LOCAL search_path = {schema}"))?;
     let exists = |test: &str, name: &str| {
         sql.count(&format!("SELECT COUNT({test}(?1))"), params![name]).map(|count| count > 0)
     };
@@ -60,7 +59,7 @@ pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, St
         tracing::info!(version, "migrated the database");
     }
     Box::new(transaction).commit()?;
-    Ok((schema, search_path))
+    Ok((schema, pgvector))
 }
 
 /// Until the transaction ends.
@@ -86,40 +85,6 @@ fn check_server(version: i64) -> Result<()> {
         ))),
         _ => Ok(()),
     }
-}
-
-/// Creates the extension if it is missing.
-fn pgvector_schema(sql: &dyn Transaction) -> Result<String> {
-    let installed = || {
-        let text = |row: &mut Row<'_>| row.text().map(str::to_owned);
-        sql.optional(
-            "SELECT CAST(CAST(extnamespace AS regnamespace) AS TEXT), extversion FROM pg_extension WHERE extname = 'vector'",
-            &[],
-            |mut row| Ok((text(&mut row)?, text(&mut row)?)),
-        )
-    };
-    let refused = |advice: &str| StoreError::Refused(format!("the pgvector extension {advice}"));
-    let (schema, version) = match installed()? {
-        Some(found) => found,
-        None if sql
-            .count("SELECT COUNT(*) FROM pg_available_extensions WHERE name = 'vector'", &[])?
-            == 0 =>
-        {
-            return Err(refused("is not installed on the server. Install version 0.8 or later"));
-        }
-        None => {
-            sql.execute("CREATE EXTENSION vector SCHEMA public", &[])?;
-            installed().ok().flatten().ok_or_else(|| {
-                refused("is missing, and this user cannot create it. As a superuser, run CREATE EXTENSION vector in this database")
-            })?
-        }
-    };
-    if version.split('.').filter_map(|part| part.parse::<u32>().ok()).lt(OLDEST_PGVECTOR) {
-        return Err(refused(&format!(
-            "is version {version}. Install 0.8 or later, and run ALTER EXTENSION vector UPDATE"
-        )));
-    }
-    Ok(schema)
 }
 
 #[test]

@@ -6,6 +6,7 @@
 mod candidates;
 mod connection;
 mod migrate;
+mod pgvector;
 mod pool;
 mod tls;
 mod transaction;
@@ -21,6 +22,7 @@ use sha2::{Digest, Sha256};
 use crate::schema::TABLES;
 use crate::sql::{Backend, LOCK_PATIENCE, Transaction, params};
 use crate::{Result, StoreError};
+use pgvector::Pgvector;
 use pool::Pool;
 use transaction::PostgresTransaction;
 pub use url::PostgresUrl;
@@ -32,9 +34,9 @@ const ALL_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub(crate) struct Postgres {
     pool: Pool,
-    /// Both quoted for SQL: the store's schema, and then pgvector's.
+    /// Quoted for SQL.
     schema: String,
-    search_path: String,
+    pgvector: Pgvector,
     /// What this store's connections are called in `pg_stat_activity`: what all servers of one
     /// store share, and then what tells this one apart.
     name: (String, String),
@@ -59,13 +61,13 @@ impl Postgres {
         let mut store = Self {
             pool: Pool::new(config, tls::connector(&url.tls)?, url.pool_size),
             schema: String::new(),
-            search_path: String::new(),
+            pgvector: Pgvector::default(),
             name,
             writer: Mutex::default(),
             indexed: Mutex::default(),
         };
         let deadline = Instant::now() + START_PATIENCE;
-        (store.schema, store.search_path) = loop {
+        (store.schema, store.pgvector) = loop {
             match migrate::run(&store, options.contains("search_path")) {
                 Err(StoreError::Starting) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(200))
@@ -79,8 +81,8 @@ impl Postgres {
     /// Settings are local to the transaction, so that a pooler may share the connection.
     fn opening(&self, mode: &str) -> String {
         format!(
-            "BEGIN ISOLATION LEVEL {mode}; SET LOCAL search_path = {}; SET LOCAL jit = off;",
-            self.search_path
+            "BEGIN ISOLATION LEVEL {mode}; SET LOCAL search_path = {}, {}; SET LOCAL jit = off;",
+            self.schema, self.pgvector.schema
         )
     }
 }

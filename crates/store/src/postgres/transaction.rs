@@ -109,9 +109,11 @@ impl Transaction for PostgresTransaction<'_> {
 
     fn commit(mut self: Box<Self>) -> Result<()> {
         let mut widths = self.widths.take();
-        widths.retain(|width| !self.store.indexed.lock().contains(width));
+        widths.retain(|width| {
+            self.store.pgvector.can_index(*width) && !self.store.indexed.lock().contains(width)
+        });
         for width in &widths {
-            self.execute(&candidates::create_index(*width), &[])?;
+            self.execute(&self.store.pgvector.create_index(*width), &[])?;
         }
         self.flush()?;
         self.script("COMMIT").map_err(|error| match error {
@@ -144,7 +146,7 @@ impl Transaction for PostgresTransaction<'_> {
         admit: &Admission,
         limit: usize,
     ) -> Result<Vec<ChunkKey>> {
-        candidates::nearest(self, model, query, admit, limit)
+        candidates::nearest(self, &self.store.pgvector, model, query, admit, limit)
     }
 
     fn last_id(&self, table: &str) -> Result<i64> {

@@ -92,9 +92,26 @@ fn vector(number: u64) -> Quantized {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_indexes_are_used_and_a_selective_filter_still_gets_full_results() {
-    const COUNT: u64 = 5000;
     let database = TestDatabase::postgres();
-    let store = open(&database).unwrap();
+    check_indexes(&database.url());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs"]
+fn own_server_with_an_old_pgvector_indexes_the_bits_as_numbers() {
+    let cluster = Cluster::started();
+    let url = format!("{}?options=-csearch_path%3Dpublic", cluster.url());
+    run_sql(
+        &url,
+        "CREATE EXTENSION vector; UPDATE pg_extension SET extversion = '0.5.1' WHERE extname = 'vector'",
+    );
+    check_indexes(&url);
+    assert!(run_sql(&url, "SELECT to_regclass('signs_as_numbers_128')").is_some());
+}
+
+fn check_indexes(url: &str) {
+    const COUNT: u64 = 5000;
+    let store = open_url(url).unwrap();
     let model = store.write(|writer| writer.adopt_model("test", second(1))).unwrap();
     let is_rare = |number: u64| number.is_multiple_of(199);
     let filled = store.write(|writer| {
@@ -145,9 +162,9 @@ fn the_indexes_are_used_and_a_selective_filter_still_gets_full_results() {
     // A server counts a connection's scans when it closes.
     drop(store);
     let used = "SELECT COUNT(*) FROM pg_stat_user_indexes
-        WHERE schemaname = current_schema() AND indexrelname IN ('signs_of_128', 'live_chunks_by_term') AND idx_scan > 0";
+        WHERE schemaname = current_schema() AND indexrelname ~ '^signs_as_|^live_chunks_by_term' AND idx_scan > 0";
     lorekeep_testkit::eventually("both indexes were used", || {
-        run_sql(&database.url(), used).filter(|count| count == "2")
+        run_sql(url, used).filter(|count| count == "2")
     });
 }
 
@@ -175,9 +192,9 @@ fn own_server_explains_each_refusal_without_the_password() {
     assert!(refusal(&unprivileged).contains("run CREATE EXTENSION vector"));
     run_sql(
         &url,
-        "CREATE EXTENSION vector; UPDATE pg_extension SET extversion = '0.5.1' WHERE extname = 'vector'",
+        "CREATE EXTENSION vector; UPDATE pg_extension SET extversion = '0.4.4' WHERE extname = 'vector'",
     );
-    assert!(refusal(&unprivileged).contains("is version 0.5.1"));
+    assert!(refusal(&unprivileged).contains("is version 0.4.4"));
     run_sql(&url, "UPDATE pg_extension SET extversion = '0.10.0' WHERE extname = 'vector'");
     assert!(refusal(&unprivileged).contains("Make the user the database's owner"));
     run_sql(&url, "CREATE SCHEMA lorekeep AUTHORIZATION app");
