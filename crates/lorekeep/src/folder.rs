@@ -19,6 +19,9 @@ pub(crate) struct DataFolder(PathBuf);
 struct StoreMarker {
     backend: Backend,
     encrypted: bool,
+    /// Of a store that is not in the folder, and so could be mistaken for another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    store_id: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -95,8 +98,19 @@ impl DataFolder {
         }
     }
 
-    pub(crate) fn record_backend(&self, backend: Backend) -> Result<()> {
-        write_json(&self.marker(), &StoreMarker { backend, encrypted: false })
+    pub(crate) fn record_backend(&self, backend: Backend, store_id: Option<String>) -> Result<()> {
+        write_json(&self.marker(), &StoreMarker { backend, encrypted: false, store_id })
+    }
+
+    pub(crate) fn check_is_ours(&self, store: &Store) -> Result<()> {
+        match read_json::<StoreMarker>(&self.marker())?.and_then(|marker| marker.store_id) {
+            Some(recorded) if recorded != store.id()? => bail!(
+                "database_url leads to another store than the one that this folder has used, or was moved to. \
+                 Correct it, or delete {} to use this one",
+                self.marker().display()
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Call only while holding the daemon's lock.
@@ -127,8 +141,9 @@ impl DataFolder {
             }
         };
         let store = Store::open(&location).with_context(|| format!("cannot open {location}"))?;
+        self.check_is_ours(&store)?;
         if recorded.is_none() {
-            self.record_backend(backend)?;
+            self.record_backend(backend, store.is_shared().then(|| store.id()).transpose()?)?;
         }
         Ok(store)
     }

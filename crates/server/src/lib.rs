@@ -18,9 +18,10 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use lorekeep_engine::Engine;
-use lorekeep_types::{Error, Result};
+use lorekeep_types::{Error, ErrorCode, Result};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -33,6 +34,9 @@ pub use text::{Audience, Render, printable};
 /// How long requests in flight get to finish at shutdown.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
 
+const CONCURRENT_WRITES: usize = 16;
+const WRITE_PATIENCE: Duration = Duration::from_secs(15);
+
 pub struct Options {
     pub allowed_hosts: AllowedHosts,
     /// Between comments on an idle event stream, which proxies would otherwise close.
@@ -44,9 +48,31 @@ struct App {
     engine: Arc<Engine>,
     options: Arc<Options>,
     shutdown: CancellationToken,
+    writers: Arc<Semaphore>,
 }
 
 impl App {
+    /// Writes take turns in the store. Most wait for theirs here, where they hold no thread that a
+    /// read could use.
+    async fn call_or_write<T: Send + 'static>(
+        &self,
+        writes: bool,
+        work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if !writes {
+            return self.call(work).await;
+        }
+        let turn =
+            tokio::time::timeout(WRITE_PATIENCE, Arc::clone(&self.writers).acquire_owned()).await;
+        let turn = turn.ok().and_then(Result::ok).ok_or_else(|| {
+            Error::new(
+                ErrorCode::Unavailable,
+                "Nothing was changed: too many writes are waiting. Try again later.",
+            )
+        })?;
+        self.call(move |engine| (work(engine), turn).0).await
+    }
+
     /// The engine blocks, so it runs on the runtime's bounded blocking pool.
     async fn call<T: Send + 'static>(
         &self,
@@ -70,7 +96,12 @@ pub async fn serve(
     options: Options,
     shutdown: CancellationToken,
 ) -> std::io::Result<()> {
-    let app = App { engine, options: Arc::new(options), shutdown: shutdown.clone() };
+    let app = App {
+        engine,
+        options: Arc::new(options),
+        shutdown: shutdown.clone(),
+        writers: Arc::new(Semaphore::new(CONCURRENT_WRITES)),
+    };
     let listener = listener.tap_io(|stream| {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "could not turn off Nagle's algorithm");
@@ -108,9 +139,8 @@ fn router(app: App) -> Router {
 }
 
 async fn ready(State(app): State<App>) -> Result<Json<Value>, Failure> {
-    let unavailable = |_| {
-        Error::new(lorekeep_types::ErrorCode::Unavailable, "The store cannot be read; see the log.")
-    };
+    let unavailable =
+        |_| Error::new(ErrorCode::Unavailable, "The store cannot be read; see the log.");
     app.call(Engine::check_ready).await.map_err(unavailable)?;
     Ok(Json(json!({"status": "ready"})))
 }

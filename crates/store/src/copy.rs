@@ -4,6 +4,7 @@ use lorekeep_search::ChunkKey;
 use sha2::{Digest, Sha256};
 
 use crate::schema::TABLES;
+use crate::settings::STORE_ID;
 use crate::sql::{IndexChange, OwnedValue, Transaction, Value, params};
 use crate::vectors::read_vector;
 use crate::{Location, ModelKey, Reader, Result, Store, StoreError, Writer};
@@ -22,11 +23,15 @@ pub enum Stage {
 /// Is told of each stage how much is done, and how much there is.
 pub type Progress<'a> = &'a mut dyn FnMut(Stage, u64, u64);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Copied {
     /// With those in the trash.
     pub memories: u64,
     pub rows: u64,
+    /// How many the target had, as from being started once.
+    pub replaced_tokens: u64,
+    /// The copy's own.
+    pub store_id: String,
 }
 
 type Rows = Vec<Vec<OwnedValue>>;
@@ -45,19 +50,20 @@ impl Store {
         let target = Self::connect(target)?;
         if target.other_servers()? > 0 {
             return Err(StoreError::Refused(
-                "a Lorekeep server is running on the target. Stop it first".to_owned(),
+                "a Lorekeep server is running on the target, or it is the source. Stop that server first".to_owned(),
             ));
         }
-        target.write(|writer| writer.make_way())?;
-        let (sums, copied) = self.read(|source| source.copy_tables(&target, progress))?;
+        let replaced_tokens = target.write(|writer| writer.make_way())?;
+        let (sums, memories) = self.read(|source| source.copy_tables(&target, progress))?;
+        let rows = sums.iter().map(|sum| sum.rows).sum();
         target.rebuild_indexes(progress)?;
-        target.read(|copy| copy.verify(&sums, copied.rows, progress))?;
+        target.read(|copy| copy.verify(&sums, rows, progress))?;
         target.write(|writer| {
             writer.sql.execute("DELETE FROM settings WHERE name = ?1", params![UNFINISHED])
         })?;
         // Which also gives the planner its first statistics.
         target.scrub()?;
-        Ok(copied)
+        Ok(Copied { memories, rows, replaced_tokens, store_id: target.id()? })
     }
 
     fn rebuild_indexes(&self, progress: Progress<'_>) -> Result<()> {
@@ -73,11 +79,8 @@ impl Store {
 }
 
 impl Reader<'_> {
-    fn copy_tables(
-        &self,
-        target: &Store,
-        progress: Progress<'_>,
-    ) -> Result<(Vec<Checksum>, Copied)> {
+    /// Also returns the number of memories.
+    fn copy_tables(&self, target: &Store, progress: Progress<'_>) -> Result<(Vec<Checksum>, u64)> {
         let count = |table: &str| self.sql.count(&format!("SELECT COUNT(*) FROM {table}"), &[]);
         let rows = TABLES.iter().map(|(table, _)| count(table)).sum::<Result<u64>>()?;
         let (mut sums, mut done) = (Vec::new(), 0);
@@ -94,7 +97,7 @@ impl Reader<'_> {
                 target.write(|writer| writer.sql.set_last_id(table, last_id))?;
             }
         }
-        Ok((sums, Copied { memories: count("memories")?, rows }))
+        Ok((sums, count("memories")?))
     }
 
     fn verify(&self, expected: &[Checksum], rows: u64, progress: Progress<'_>) -> Result<()> {
@@ -117,8 +120,9 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// What a server writes by merely starting does not count as something to lose.
-    fn make_way(&self) -> Result<()> {
+    /// What a server writes by merely starting does not count as something to lose. Returns the number
+    /// of tokens that there were.
+    fn make_way(&self) -> Result<u64> {
         let held = self.sql.count(
             "SELECT (SELECT COUNT(*) FROM memories) + (SELECT COUNT(*) FROM entities)
                 + (SELECT COUNT(*) FROM sessions) + (SELECT COUNT(*) FROM projects WHERE id <> 0)",
@@ -130,8 +134,9 @@ impl Writer<'_> {
                     .to_owned(),
             ));
         }
+        let tokens = self.sql.count("SELECT COUNT(*) FROM tokens", &[])?;
         self.sql.clear()?;
-        self.set_setting(UNFINISHED, "yes")
+        self.set_setting(UNFINISHED, "yes").map(|()| tokens)
     }
 
     fn index_chunks(&self, ids: std::ops::RangeInclusive<i64>) -> Result<()> {
@@ -179,7 +184,7 @@ fn each_page(
         let Some(last) = page.last() else { return Ok(checksum) };
         after = last[..key_columns].to_vec();
         page.iter_mut().for_each(|row| drop(row.drain(..key_columns)));
-        page.retain(|row| !matches!(&row[0], OwnedValue::Text(name) if name == UNFINISHED));
+        page.retain(|row| !matches!(&row[0], OwnedValue::Text(name) if name == UNFINISHED || name == STORE_ID));
         page.iter().for_each(|row| checksum.add(row));
         visit(&page)?;
     }

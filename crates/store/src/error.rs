@@ -16,7 +16,7 @@ pub enum StoreError {
     Foreign,
     #[error("the database holds a copy that was cut short. Run `lorekeep migrate` to it again")]
     Unfinished,
-    #[error("the database is locked by another program")]
+    #[error("the database stayed locked by another write")]
     Busy,
     #[error("the disk is full")]
     Full,
@@ -55,7 +55,7 @@ impl From<StoreError> for Error {
                 "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
             }
             StoreError::Unconfirmed(_) => {
-                "The database went away before it confirmed the change. Try again later; a repeat is harmless.".to_owned()
+                "The database went away before it confirmed the change. Try again later; a save that is repeated is kept once.".to_owned()
             }
             StoreError::Newer { .. } => format!("Nothing was changed: {error}."),
             _ if error.is_passing() => format!("Nothing was changed: {error}. Try again later."),

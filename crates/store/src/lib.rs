@@ -97,6 +97,15 @@ impl Store {
         Ok(Self { backend, codec: Codec })
     }
 
+    /// Tells it from every other store, a copy of it included.
+    pub fn id(&self) -> Result<String> {
+        let known = |reader: &Reader<'_>| reader.setting(settings::STORE_ID);
+        match self.read(known)? {
+            Some(id) => Ok(id),
+            None => self.write(|writer| known(writer)?.map_or_else(|| writer.new_store_id(), Ok)),
+        }
+    }
+
     /// Whether other servers may be using it.
     pub fn is_shared(&self) -> bool {
         self.backend.is_shared()

@@ -1,7 +1,12 @@
 //! Small facts about the store itself. None of them is users' text.
 
+use std::hash::{BuildHasher, RandomState};
+
 use crate::sql::params;
 use crate::{Reader, Result, Writer};
+
+/// Tells a store from every other, a copy of it included.
+pub(crate) const STORE_ID: &str = "store_id";
 
 impl Reader<'_> {
     pub fn setting(&self, name: &str) -> Result<Option<String>> {
@@ -12,6 +17,11 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    pub(crate) fn new_store_id(&self) -> Result<String> {
+        let id = format!("{:016x}", RandomState::new().hash_one(STORE_ID));
+        self.set_setting(STORE_ID, &id).map(|()| id)
+    }
+
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
         self.sql.execute(
             "INSERT INTO settings (name, value) VALUES (?1, ?2)

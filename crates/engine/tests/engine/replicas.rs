@@ -63,12 +63,19 @@ fn what_a_replica_with_another_model_or_none_saves_is_embedded_by_the_stores() {
 #[ignore = "needs PostgreSQL"]
 fn one_replica_vacuums_after_a_run_of_purges() {
     let replicas = replicas([None, None, None]);
-    for replica in &replicas {
-        replica.call("purge", json!({"id": replica.save("note").id}));
+    let url = replicas[0].database.url();
+    let ids =
+        replicas.each_ref().map(|replica| replica.save(format!("secret of {}", replica.now())).id);
+    run_sql(&url, "ANALYZE memories");
+    for (replica, id) in replicas.iter().zip(ids) {
+        replica.call("purge", json!({"id": id}));
     }
     replicas.iter().for_each(|replica| replica.clock.skip_days(1));
-    let url = replicas[0].database.url();
-    eventually("it is done", || run_sql(&url, "SELECT 1 FROM chores WHERE due_at > 1e17"));
+    eventually("it is done", || {
+        run_sql(&url, "SELECT 1 FROM chores WHERE name = 'scrub' AND due_at > 1e17")
+    });
     let vacuums = "SELECT vacuum_count FROM pg_stat_user_tables WHERE schemaname = current_schema() AND relname = 'memories'";
     assert_eq!(run_sql(&url, vacuums).unwrap(), "1");
+    let sampled = "SELECT attname FROM pg_stats WHERE schemaname = current_schema() AND attname IN ('content', 'fields')";
+    assert_eq!(run_sql(&url, sampled), None);
 }

@@ -45,8 +45,11 @@ pub(crate) enum Command {
     /// Move the whole store to another database, and verify it; stops the server
     Migrate {
         /// postgres://USER:PASSWORD@HOST/DATABASE; sqlite for the data folder; or sqlite:PATH
-        #[arg(long, value_name = "URL")]
-        to: String,
+        #[arg(long, value_name = "URL", required_unless_present = "bare")]
+        to: Option<String>,
+        /// The same without `--to`, since a usage error would print the password
+        #[arg(hide = true, conflicts_with = "to")]
+        bare: Option<String>,
         #[command(flatten)]
         format: Format,
     },

@@ -20,33 +20,39 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
     }
     let folder = &config.folder;
     let (target, own_file) = (target(folder, to)?, Location::Sqlite(folder.database()));
-    let source = source(config, &target)?;
+    let source = source(config)?;
     if source == target {
-        bail!("the store is already in {target}");
+        bail!("this folder's store is already in {target}");
     }
     let _alone = daemon::keep_stopped(folder)?;
     let store = Store::open(&source).with_context(|| format!("cannot open {source}"))?;
+    folder.check_is_ours(&store)?;
     let mut notes = Vec::new();
     let copied = match &target {
         Location::Sqlite(file) => copy_to_file(&store, file, target == own_file, &mut notes),
         Location::Postgres(_) => copy(&store, &target),
     };
-    let Copied { memories, rows } =
+    let Copied { memories, rows, replaced_tokens, store_id } =
         copied.with_context(|| format!("cannot copy the store to {target}"))?;
 
+    if replaced_tokens > 0 {
+        notes.push(format!(
+            "The target's own tokens ({replaced_tokens}) are gone; it now has the source's."
+        ));
+    }
     if store.other_servers()? > 0 {
         notes.push("Other servers are running on the source. What they saved meanwhile is not in the copy.".to_owned());
     }
     notes.push(match &target {
         Location::Postgres(_) => {
-            folder.record_backend(Backend::Postgres)?;
+            folder.record_backend(Backend::Postgres, Some(store_id))?;
             format!(
                 "Now set database_url to that URL, as in {}, and start the server.",
                 folder.config().display()
             )
         }
         Location::Sqlite(_) if target == own_file => {
-            folder.record_backend(Backend::Sqlite)?;
+            folder.record_backend(Backend::Sqlite, None)?;
             "Now unset database_url, and start the server.".to_owned()
         }
         Location::Sqlite(_) => "To use it, make it the lorekeep.db of a data folder.".to_owned(),
@@ -75,18 +81,16 @@ fn target(folder: &DataFolder, to: &str) -> Result<Location> {
     Ok(Location::Sqlite(if is_a_folder { DataFolder::new(path).database() } else { path }))
 }
 
-/// `database_url` may have been set already for the move that is only now being made.
-fn source(config: &Config, target: &Location) -> Result<Location> {
-    let (file, recorded) = (config.folder.database(), config.folder.backend()?);
-    let has_a_file =
-        recorded != Some(Backend::Postgres) && fs::metadata(&file).is_ok_and(|file| file.len() > 0);
-    match (&config.database_url, target) {
-        (None, _) | (_, Location::Postgres(_)) if has_a_file => Ok(Location::Sqlite(file)),
-        (Some(url), _) => Ok(Location::Postgres(url.clone())),
-        (None, _) if recorded == Some(Backend::Postgres) => {
+/// The folder's own store, even if `database_url` is set already for the move that is being made.
+fn source(config: &Config) -> Result<Location> {
+    let file = config.folder.database();
+    match (config.folder.backend()?, &config.database_url) {
+        (Some(Backend::Postgres), None) => {
             bail!("this folder's store is in PostgreSQL. Set database_url to say where")
         }
-        (None, _) => bail!(
+        (Some(Backend::Postgres) | None, Some(url)) => Ok(Location::Postgres(url.clone())),
+        _ if fs::metadata(&file).is_ok_and(|file| file.len() > 0) => Ok(Location::Sqlite(file)),
+        _ => bail!(
             "{} holds no store. Pass --data-dir or --database-url",
             config.folder.path().display()
         ),

@@ -33,7 +33,9 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Status(format) => return server::status(config, format),
         Command::Mcp => bridge::run(Client::new(config)),
         Command::Call(call) => call::run(Client::new(config), call),
-        Command::Migrate { to, format } => migrate::run(&config, &to, format),
+        Command::Migrate { to, bare, format } => {
+            migrate::run(&config, &to.or(bare).unwrap_or_default(), format)
+        }
         Command::Token(command) => token::run(Client::new(config), command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
             embeddings::backfill(Client::new(config), format)

@@ -90,8 +90,14 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
         return Ok(ExitCode::from(NOT_RUNNING));
     }
     let mut client = Client::new(config);
-    let stats = client.call("GET", "/stats", None)?;
     let pid = data_dir.as_ref().and_then(|_| daemon::running(&folder)).map(|record| record.pid);
+    let stats = client.call("GET", "/stats", None).map_err(|error| match pid {
+        Some(pid) => error.context(format!(
+            "the server runs (process {pid}, log {}), but answers",
+            folder.log().display()
+        )),
+        None => error,
+    })?;
     let running =
         Running { running: true, url: client.connect()?.url.clone(), pid, data_dir, stats };
     print(format, &running, |Running { url, pid, data_dir, stats, .. }| {

@@ -46,7 +46,6 @@ pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
 }
 
 async fn run(config: Config, launch: Launch) -> Result<()> {
-    let stop_requested = stop_signal().context("cannot listen for signals")?;
     let listener = listen(config.addr, launch.or_any_port).await?;
     let address = listener.local_addr()?;
     let pairing_token = Secret::generate()?;
@@ -65,6 +64,8 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
     let start =
         || anyhow::Ok(Engine::start(config.folder.open_store(config.database_url)?, options)?);
     let engine = Arc::new(tokio::task::block_in_place(start)?);
+    // Only now: while the start waits on a database, a signal should simply end the process.
+    let stop_requested = stop_signal().context("cannot listen for signals")?;
     let (local, mut allowed_hosts) = (reachable(address), config.allowed_hosts);
     if !allowed_hosts.add(&local.ip().to_string()) {
         bail!("cannot answer to the address {local}");

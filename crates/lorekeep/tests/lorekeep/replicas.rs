@@ -175,7 +175,9 @@ fn a_store_moves_to_postgresql_and_back_whole() {
         home.fail(&["start"]).contains("Set database_url"),
         "or an agent would open the old store"
     );
-    home.write_config(format!("database_url = \"{url}\""));
+    home.write_config(format!("database_url = \"{url}&application_name=mine\""));
+    let elsewhere = TestDatabase::postgres();
+    assert!(home.fail(&["start", "--database-url", &elsewhere.url()]).contains("another store"));
     let on_postgres = home.start();
     home.wait_until_embedded();
     assert_eq!(everything(&on_postgres), before);
@@ -193,8 +195,45 @@ fn a_store_moves_to_postgresql_and_back_whole() {
 
     assert!(home.run(&["migrate", "--to", "sqlite"]).contains("lorekeep.db.old-1"));
     assert!(other.fail(&["migrate", "--to", &url]).contains("already holds a store"));
+    assert!(
+        home.fail(&["migrate", "--to", "sqlite"]).contains("already in"),
+        "or it would replace the newer store"
+    );
     home.write_config("");
     let back = home.start();
     home.wait_until_embedded();
     assert_eq!(everything(&back), before);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn writes_that_wait_for_the_lock_hold_up_no_read() {
+    let database = TestDatabase::postgres();
+    let (url, home) = (database.url(), Home::new().with(DATABASE_URL, database.url()));
+    let http = home.start();
+    run_sql(&url, "CREATE TABLE released ()");
+    // It holds the lock until it is told to let go.
+    let holder = "DO $$ BEGIN
+        PERFORM pg_advisory_xact_lock(1819243109, hashtext(current_schema()));
+        WHILE NOT EXISTS (SELECT FROM released) LOOP PERFORM pg_sleep(0.02); END LOOP; END $$";
+    let locks = |granted| {
+        let ours = "locktype = 'advisory' AND objid = CAST(hashtext(current_schema()) AS oid)";
+        run_sql(&url, &format!("SELECT 1 FROM pg_locks WHERE {ours} AND granted = {granted}"))
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| run_sql(&url, holder));
+        eventually("the lock is held", || locks(true));
+        let http = &http;
+        let saves: Vec<_> = (0..60)
+            .map(|n| scope.spawn(move || http.api("POST", "/memories", json!({"content": n}))))
+            .collect();
+        eventually("a save waits", || locks(false));
+        let reads: Vec<_> = (0..20)
+            .map(|_| (http.get("/stats")["memories"].clone(), http.send("GET", "/ready", "").0))
+            .collect();
+        let has_ended = saves.iter().any(|save| save.is_finished());
+        run_sql(&url, "INSERT INTO released DEFAULT VALUES");
+        assert!(!has_ended && reads.iter().all(|read| *read == (json!(0), 200)));
+    });
+    assert_eq!(http.get("/stats")["memories"], 60);
 }

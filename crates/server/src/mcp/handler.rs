@@ -57,7 +57,13 @@ impl ServerHandler for Handler {
             .find(|tool| tool.name == request.name)
             .ok_or_else(|| unknown_tool(&request.name))?;
         let (who, arguments) = (principal(&context)?, request.arguments.unwrap_or_default().into());
-        let result = match self.0.call(move |engine| (tool.run)(engine, &who, arguments)).await {
+        let result = match self
+            .0
+            .call_or_write(tool.effect != Effect::Reads, move |engine| {
+                (tool.run)(engine, &who, arguments)
+            })
+            .await
+        {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
         };

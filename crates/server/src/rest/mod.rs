@@ -36,7 +36,11 @@ pub(crate) fn routes() -> Router<App> {
         let handler = async move |State(app): State<App>,
                                   Extension(who): Extension<Principal>,
                                   Arguments(arguments): Arguments| {
-            let json = app.call(move |engine| (operation.run)(engine, &who, arguments)).await?;
+            let json = app
+                .call_or_write(operation.writes(), move |engine| {
+                    (operation.run)(engine, &who, arguments)
+                })
+                .await?;
             Ok::<_, Failure>(([(header::CONTENT_TYPE, "application/json")], json))
         };
         router = router.route(&format!("{API}{}", operation.path), on(method, handler));

@@ -72,6 +72,10 @@ impl Operation {
         self.path.contains(&format!("{{{}}}", param.name))
     }
 
+    pub(super) fn writes(&self) -> bool {
+        self.method != Method::GET && self.id != "recall"
+    }
+
     /// If not, its arguments go in the query string, since proxies drop the body of a GET.
     pub fn has_body(&self) -> bool {
         !matches!(self.method, Method::GET | Method::DELETE)

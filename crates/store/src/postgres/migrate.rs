@@ -1,8 +1,8 @@
 //! Checks the server, and brings the schema up to date. Servers that start together take turns.
 
-use super::Postgres;
 use super::pgvector::Pgvector;
 use super::transaction::PostgresTransaction;
+use super::{Postgres, UNLESS_HUNG};
 use crate::schema::{FORMAT, MIGRATIONS};
 use crate::sql::{Transaction, params};
 use crate::{Result, StoreError};
@@ -14,8 +14,12 @@ const LOCKS: i32 = i32::from_be_bytes(*b"lore");
 /// Returns the store's schema, quoted. Its tables have a schema of their own,
 /// as other programs' may have the same names, unless the URL sets a search path.
 pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, Pgvector)> {
-    let transaction =
-        PostgresTransaction::begin(store, "BEGIN ISOLATION LEVEL READ COMMITTED", None)?.patient();
+    let transaction = PostgresTransaction::begin(
+        store,
+        &format!("BEGIN ISOLATION LEVEL READ COMMITTED; {UNLESS_HUNG}"),
+        None,
+    )?
+    .patient();
     let sql: &dyn Transaction = &transaction;
     let text = |query: &str| sql.optional(query, &[], |mut row| Ok(row.text()?.to_owned()));
     check_server(sql.one(
@@ -23,7 +27,12 @@ pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, Pg
         &[],
         |mut row| row.int(),
     )?)?;
-    sql.execute(&format!("SELECT pg_advisory_xact_lock({LOCKS}, 0)"), &[])?;
+    if sql.count(&format!("SELECT CAST(pg_try_advisory_xact_lock({LOCKS}, 0) AS INTEGER)"), &[])?
+        == 0
+    {
+        tracing::info!("waiting for another server that is starting on this database");
+        sql.execute(&format!("SELECT pg_advisory_xact_lock({LOCKS}, 0)"), &[])?;
+    }
 
     let schema = match has_search_path {
         true => text("SELECT quote_ident(current_schema()) WHERE current_schema() IS NOT NULL")?,

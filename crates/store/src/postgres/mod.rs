@@ -32,6 +32,9 @@ const START_PATIENCE: Duration = Duration::from_secs(30);
 /// For what may take as long as the store is large.
 const ALL_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 
+/// A server that hangs while it holds a lock loses it.
+const UNLESS_HUNG: &str = "SET LOCAL idle_in_transaction_session_timeout = '15s'";
+
 pub(crate) struct Postgres {
     pool: Pool,
     /// Quoted for SQL.
@@ -55,9 +58,9 @@ impl Postgres {
             format!("lorekeep-{:02x}{:02x}{:02x}-", digest[0], digest[1], digest[2]),
             format!("{:x}", RandomState::new().hash_one(0)),
         );
-        if config.get_application_name().is_none() {
-            config.application_name(format!("{}{}", name.0, name.1));
-        }
+        let theirs =
+            config.get_application_name().map(|name| format!(" {name}")).unwrap_or_default();
+        config.application_name(format!("{}{}{theirs}", name.0, name.1));
         let mut store = Self {
             pool: Pool::new(config, tls::connector(&url.tls)?, url.pool_size),
             schema: String::new(),
@@ -97,13 +100,14 @@ impl Backend for Postgres {
     }
 
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
-        let turn = self.writer.try_lock_for(LOCK_PATIENCE).ok_or(StoreError::Busy)?;
-        // A server that hangs while it holds the lock loses it; an acknowledged write is on disk.
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        let turn = self.writer.try_lock_until(deadline).ok_or(StoreError::Busy)?;
+        // An acknowledged write is on disk, whatever the database's default.
         let opening = format!(
-            "{} SET LOCAL lock_timeout = {}; SET LOCAL idle_in_transaction_session_timeout = '15s';
+            "{} SET LOCAL lock_timeout = {}; {UNLESS_HUNG};
              SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
             self.opening("READ COMMITTED"),
-            LOCK_PATIENCE.as_millis()
+            deadline.saturating_duration_since(Instant::now()).as_millis().max(1)
         );
         let sql: Box<dyn Transaction> =
             Box::new(PostgresTransaction::begin(self, &opening, Some(turn))?);
@@ -130,7 +134,7 @@ impl Backend for Postgres {
     fn other_servers(&self) -> Result<u64> {
         self.begin_read()?.count(
             "SELECT COUNT(DISTINCT application_name) FROM pg_stat_activity
-             WHERE datname = current_database() AND starts_with(application_name, ?1) AND application_name <> ?1 || ?2",
+             WHERE datname = current_database() AND starts_with(application_name, ?1) AND NOT starts_with(application_name, ?1 || ?2)",
             params![self.name.0.as_str(), self.name.1.as_str()],
         )
     }

@@ -45,9 +45,11 @@ impl Pgvector {
             }
             None => {
                 sql.execute("CREATE EXTENSION vector SCHEMA public", &[])?;
-                installed().ok().flatten().ok_or_else(|| {
-                    refused("is missing, and this user cannot create it. As a superuser, run CREATE EXTENSION vector in this database")
-                })?
+                let advice = "As a superuser, run CREATE EXTENSION vector in this database";
+                let created = installed().map_err(|error| {
+                    refused(&format!("is missing, and could not be created: {error}. {advice}"))
+                })?;
+                created.ok_or(StoreError::Damaged("the pgvector extension"))?
             }
         };
         let reaches = |least: [u32; 2]| {

@@ -24,6 +24,8 @@ struct State {
     idle: Vec<Connection>,
     /// How many more may be handed out.
     free: usize,
+    /// Set while the server does not answer: when that was last found, or last put to the test.
+    silent_at: Option<Instant>,
 }
 
 /// Goes back to the pool when dropped.
@@ -40,7 +42,7 @@ impl Pool {
         Self {
             config,
             tls,
-            state: Mutex::new(State { idle: Vec::new(), free: size }),
+            state: Mutex::new(State { idle: Vec::new(), free: size, silent_at: None }),
             returned: Condvar::new(),
         }
     }
@@ -48,16 +50,23 @@ impl Pool {
     /// A connection on which `opening` has just run, and which is thus known to work.
     pub(super) fn take(&self, opening: &str) -> Result<Pooled<'_>> {
         let (turn, idle) = self.wait_for_turn()?;
+        let started = Instant::now();
+        let connection = self.working(idle, opening);
+        let was_silent = connection.is_err() && started.elapsed() >= REPLY_PATIENCE;
+        self.state.lock().silent_at = was_silent.then(Instant::now);
+        Ok(Pooled { connection: Some(connection?), turn })
+    }
+
+    fn working(&self, idle: Option<Connection>, opening: &str) -> Result<Connection> {
         if let Some(connection) = idle {
             if connection.script(opening, REPLY_PATIENCE).is_ok() {
-                return Ok(Pooled { connection: Some(connection), turn });
+                return Ok(connection);
             }
             // What has cut one has most likely cut them all.
             self.state.lock().idle.clear();
         }
         let connection = Connection::open(&self.config, self.tls.clone())?;
-        connection.script(opening, REPLY_PATIENCE)?;
-        Ok(Pooled { connection: Some(connection), turn })
+        connection.script(opening, REPLY_PATIENCE).map(|()| connection)
     }
 
     fn wait_for_turn(&self) -> Result<(Turn<'_>, Option<Connection>)> {
@@ -67,6 +76,14 @@ impl Pool {
             |state| state.free == 0,
             Instant::now() + TURN_PATIENCE,
         );
+        // While it is silent, one call a second finds out, and the rest fail at once.
+        if let Some(silent_at) = &mut state.silent_at {
+            if silent_at.elapsed() < Duration::from_secs(1) {
+                self.returned.notify_one();
+                return Err(StoreError::Unreachable("it has stopped answering".to_owned()));
+            }
+            *silent_at = Instant::now();
+        }
         let all_taken = || StoreError::Unreachable("all connections to it are in use".to_owned());
         state.free = state.free.checked_sub(1).ok_or_else(all_taken)?;
         Ok((Turn(self), state.idle.pop()))

@@ -67,6 +67,12 @@ impl FromStr for PostgresUrl {
                     pool_size = size.ok_or("must have a pool_size from 4 to 256")?;
                 }
                 _ if format!("postgres://?{pair}").parse::<Config>().is_ok() => others.push(pair),
+                // It may be the rest of a password.
+                _ if query.contains("password=") => {
+                    return Err(
+                        "has an unknown parameter, or an & that is not written as %26".to_owned()
+                    );
+                }
                 _ => {
                     return Err(format!("has an unknown parameter, or a bad value for it: {name}"));
                 }

@@ -57,7 +57,9 @@ impl Migration {
             (" STRICT", ""),
         ];
         let respell = |sql: String, (sqlite, postgres)| sql.replace::<&str>(sqlite, postgres);
-        spellings.into_iter().fold(self.tables.to_owned(), respell) + self.postgres
+        spellings.into_iter().fold(self.tables.to_owned(), respell)
+            + self.postgres
+            + include_str!("postgres_no_samples.sql")
     }
 }
 

@@ -37,6 +37,7 @@ fn a_url_is_refused_or_shown_without_its_password() {
         ("postgres://me:hunter2@db/lk?sslmode=verify-ca", "sslrootcert"),
         ("postgres://me:hunter2@db/lk?pool_size=0", "pool_size"),
         ("postgres://me:hunter2@db/lk?colour=red", "colour"),
+        ("postgres://db/lk?password=a&hunter2", "%26"),
     ] {
         let error = shown(url).unwrap_err();
         assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
