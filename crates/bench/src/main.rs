@@ -1,6 +1,7 @@
 //! Benchmarks that drive a real `lorekeep` binary through its public interface.
 
 mod baseline;
+mod beliefs;
 mod fit;
 mod metrics;
 mod quality;
@@ -32,6 +33,20 @@ enum Command {
         /// Only these rankers; `deep` takes the longest by far
         #[arg(long, value_delimiter = ',')]
         rankers: Vec<quality::Ranker>,
+        /// Then run a year's maintenance, and measure again; this changes a kept store
+        #[arg(long)]
+        maintain: bool,
+    },
+    /// Print a sample of the facts and traits read from the coding notes and LoCoMo, to be labelled
+    Beliefs {
+        #[command(flatten)]
+        options: Options,
+        /// Take them from the test split, which is not for working on the rules
+        #[arg(long)]
+        test: bool,
+        /// Of each sort, from each set
+        #[arg(long, default_value_t = 60)]
+        size: usize,
     },
     /// Fit the ranker's weights on the fit splits; build again to use them
     Fit {
@@ -58,7 +73,10 @@ struct Options {
 
 fn main() -> Result<()> {
     match Cli::parse().command {
-        Command::Quality { options, sets, rankers } => quality::run(&options, &sets, &rankers),
+        Command::Quality { options, sets, rankers, maintain } => {
+            quality::run(&options, &sets, &rankers, maintain)
+        }
+        Command::Beliefs { options, test, size } => beliefs::run(&options, test, size),
         Command::Fit { options, out } => fit::run(&options, &out),
     }
 }

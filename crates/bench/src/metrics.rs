@@ -88,7 +88,11 @@ mod tests {
 
     #[test]
     fn measures_follow_their_definitions() {
-        let items = [0, 0, 1, 2].map(|session| Item { memory: serde_json::Value::Null, session });
+        let items = [0, 0, 1, 2].map(|session| Item {
+            memory: serde_json::Value::Null,
+            session,
+            is_for_fitting: false,
+        });
         let question =
             Question { relevant: vec![2, 3], sessions: vec![1, 2], ..Question::default() };
         let hits = [0, 1, 2].map(|item| Found { item, ..Found::default() });

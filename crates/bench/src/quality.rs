@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::metrics::{Answer, Found, Measure};
@@ -46,7 +47,12 @@ impl Ranker {
     }
 }
 
-pub(crate) fn run(options: &Options, sets: &[Name], rankers: &[Ranker]) -> Result<()> {
+pub(crate) fn run(
+    options: &Options,
+    sets: &[Name],
+    rankers: &[Ranker],
+    maintain: bool,
+) -> Result<()> {
     for name in all_if_none(sets) {
         let trial = Trial::prepare(options, *name)?;
         let set = &trial.set;
@@ -56,24 +62,39 @@ pub(crate) fn run(options: &Options, sets: &[Name], rankers: &[Ranker]) -> Resul
             set.items.len(),
             set.questions.len()
         );
-        let names: Vec<_> = set.measures.iter().map(|measure| measure.name).collect();
-        println!("| Ranker | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
-        for questions in set.questions.chunk_by(|a, b| a.part == b.part) {
-            let part = questions
-                .first()
-                .and_then(|question| question.part)
-                .map(|part| format!("{part}: "))
-                .unwrap_or_default();
-            let questions: Vec<_> = questions.iter().collect();
-            for ranker in all_if_none(rankers) {
-                let answers = ranker.ask(&trial, &questions)?;
-                let cells: Vec<_> = set
-                    .measures
-                    .iter()
-                    .map(|measure| cell(set, measure, &questions, &answers))
-                    .collect();
-                println!("| {part}{} | {} |", ranker.label(), cells.join(" | "));
-            }
+        print_table(&trial, rankers)?;
+        if maintain {
+            let in_a_year = Timestamp::now() + SignedDuration::from_hours(365 * 24);
+            let run =
+                trial.server.call("/maintenance", Some(&json!({"now": in_a_year.to_string()})))?;
+            let counts = ["demoted", "consolidated", "resolved", "reflected"]
+                .map(|what| format!("{} {what}", run[what]));
+            println!("\nAfter maintenance ({}):\n", counts.join(", "));
+            print_table(&trial, rankers)?;
+        }
+    }
+    Ok(())
+}
+
+fn print_table(trial: &Trial, rankers: &[Ranker]) -> Result<()> {
+    let set = &trial.set;
+    let names: Vec<_> = set.measures.iter().map(|measure| measure.name).collect();
+    println!("| Ranker | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
+    for questions in set.questions.chunk_by(|a, b| a.part == b.part) {
+        let part = questions
+            .first()
+            .and_then(|question| question.part)
+            .map(|part| format!("{part}: "))
+            .unwrap_or_default();
+        let questions: Vec<_> = questions.iter().collect();
+        for ranker in all_if_none(rankers) {
+            let answers = ranker.ask(trial, &questions)?;
+            let cells: Vec<_> = set
+                .measures
+                .iter()
+                .map(|measure| cell(set, measure, &questions, &answers))
+                .collect();
+            println!("| {part}{} | {} |", ranker.label(), cells.join(" | "));
         }
     }
     Ok(())

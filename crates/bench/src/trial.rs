@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::Options;
 use crate::metrics::Found;
 use crate::server::Server;
-use crate::sets::{Name, Question, Set};
+use crate::sets::{Item, Name, Question, Set};
 
 pub(crate) struct Trial {
     pub(crate) set: Set,
@@ -53,6 +53,10 @@ impl Trial {
         server.wait_until_embedded()?;
         let item_of = ids.into_iter().enumerate().rev().map(|(item, id)| (id, item)).collect();
         Ok(Self { set, server, item_of, _scratch: scratch })
+    }
+
+    pub(crate) fn item(&self, id: &str) -> Option<&Item> {
+        self.set.items.get(*self.item_of.get(id)?)
     }
 
     /// Asks each as written, with `arguments` added, on all cores.

@@ -7,9 +7,10 @@ use lorekeep_types::{
 
 use crate::{Engine, SecretHash};
 
-/// The names under which the two tokens that are not stored sign what they write.
+/// The names under which those who have no stored token sign what they write.
 pub(crate) const PAIRING_TOKEN: &str = "(local)";
 pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
+pub(crate) const MAINTENANCE: &str = "(maintenance)";
 
 /// A caller whose token has been checked. Only [`Engine::authenticate`] makes one.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +51,17 @@ impl Engine {
 }
 
 impl Principal {
+    pub(crate) fn of_maintenance() -> Self {
+        Self {
+            token: SecretHash::of(""),
+            token_name: MAINTENANCE.to_owned(),
+            scopes: Permission::ALL.to_vec(),
+            projects: None,
+            labels: Labels::default(),
+            is_paired: false,
+        }
+    }
+
     /// `admin` can mint any token, so it includes the other scopes.
     pub fn may(&self, permission: Permission) -> bool {
         self.scopes.contains(&permission) || self.scopes.contains(&Permission::Admin)

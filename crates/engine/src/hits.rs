@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use lorekeep_search::{MemoryKey, window};
 use lorekeep_store::{ProjectKey, Reader, Record};
-use lorekeep_types::{Hit, Result, details};
+use lorekeep_types::{Hit, Kind, Result, details};
 
 pub(crate) const OPENING_BYTES: usize = 600;
 
@@ -15,7 +15,9 @@ pub(crate) fn showing(record: &Record, span: Range<usize>, now: Timestamp) -> Hi
     let content = &memory.text.content;
     let excerpt = content.get(span).unwrap_or_default().trim();
     let mut details = memory.text.details.clone();
-    details.retain(|name, _| !matches!(name.as_str(), "system_prompt" | "tools"));
+    let is_in_the_text = matches!(memory.kind, Kind::Fact | Kind::Preference | Kind::Reflection);
+    details
+        .retain(|name, _| !is_in_the_text && !matches!(name.as_str(), "system_prompt" | "tools"));
     details::lapse(&mut details, now);
     Hit {
         id: memory.id.clone(),

@@ -11,9 +11,13 @@ mod conflicts;
 mod embedding;
 mod graph;
 mod hits;
+mod insights;
 mod lease;
+mod llm;
 mod loader;
+mod maintenance;
 mod memories;
+mod outage;
 mod projects;
 mod recall;
 mod reranking;
@@ -22,23 +26,33 @@ mod sessions;
 mod signal;
 mod status;
 mod tokens;
+mod usage;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 pub use access::Principal;
 pub use clock::{Clock, SystemClock};
+pub use llm::LlmOptions;
 pub use secret::{Secret, SecretHash, random_bits};
 
 use background::Background;
 use embedding::Embeddings;
+use llm::LlmWork;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
+use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Permission, Result};
+use maintenance::Maintenance;
+use memories::Models;
 use reranking::Reranking;
+use usage::Uses;
 
 pub struct Options {
     /// Without one, recall is by keyword.
     pub embedder: Option<EmbedderChoice>,
+    /// Without one, facts, traits and reflections come from rules alone.
+    pub llm: Option<LlmOptions>,
     pub hub: Hub,
     /// The token of the bridge and the CLI.
     pub pairing_token: Option<SecretHash>,
@@ -47,19 +61,23 @@ pub struct Options {
     /// Who is taken to be calling when a connection does not say.
     pub default_user: Option<String>,
     pub default_device: Option<String>,
+    /// The jobs that run each day. With none, nothing does.
+    pub maintenance: Vec<Upkeep>,
     pub clock: Arc<dyn Clock>,
 }
 
 impl Options {
-    /// With no embedder and no token.
+    /// With no model, no token and no maintenance.
     pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,
+            llm: None,
             hub,
             pairing_token: None,
             configured_token: None,
             default_user: None,
             default_device: None,
+            maintenance: Vec::new(),
             clock: Arc::new(SystemClock),
         }
     }
@@ -67,7 +85,9 @@ impl Options {
 
 /// Dropping it stops the background work, which resumes at the next start.
 pub struct Engine {
-    _background: [Background; 2],
+    _background: [Background; 3],
+    llm: Option<(Arc<LlmWork>, Background)>,
+    maintenance: Arc<Maintenance>,
     embeddings: Embeddings,
     reranking: Reranking,
     store: Arc<Store>,
@@ -83,11 +103,23 @@ impl Engine {
     pub fn start(store: Store, options: Options) -> Result<Self> {
         let (store, clock) = (Arc::new(store), options.clock);
         let embeddings = Embeddings::start(options.embedder, options.hub.clone(), &store, &clock)?;
+        let (uses, noting_uses) = Uses::start(&store)?;
+        let maintenance = Arc::new(Maintenance {
+            store: Arc::clone(&store),
+            clock: Arc::clone(&clock),
+            uses,
+            models: Models { has_embedder: embeddings.is_on(), has_llm: options.llm.is_some() },
+            jobs: options.maintenance,
+            is_stopping: false.into(),
+        });
         Ok(Self {
             _background: [
                 conflicts::start_comparing(&store, &clock, &embeddings)?,
-                chores::start(&store, &clock)?,
+                chores::start(&maintenance)?,
+                noting_uses,
             ],
+            llm: options.llm.map(|llm| LlmWork::start(llm, &store, &clock)).transpose()?,
+            maintenance,
             embeddings,
             reranking: Reranking::new(options.hub),
             store,
@@ -103,5 +135,11 @@ impl Engine {
     pub fn check_ready(&self) -> Result<()> {
         self.store.read(|reader| reader.corpus(Some(&[])))?;
         Ok(())
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.maintenance.is_stopping.store(true, Ordering::Relaxed);
     }
 }

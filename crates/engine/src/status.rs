@@ -63,6 +63,8 @@ impl Engine {
                 pending: backlog.pending,
                 failed: backlog.failed,
                 expired: reader.count_expired(counted, now)?,
+                low_admission: reader.barely_admitted(counted)?.len() as u64,
+                admission: reader.mean_admission(counted)?,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
                 open_conflicts: reader
@@ -79,6 +81,7 @@ impl Engine {
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
                 reranker: self.reranking.status(),
+                llm: self.llm.as_ref().map(|(work, _)| work.status(reader, counted)).transpose()?,
                 database: if self.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
             })

@@ -6,7 +6,7 @@ use lorekeep_types::{
     Error, ErrorCode, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
-use crate::access::{CONFIGURED_TOKEN, PAIRING_TOKEN};
+use crate::access::{CONFIGURED_TOKEN, MAINTENANCE, PAIRING_TOKEN};
 use crate::projects::Target;
 use crate::{Engine, Principal, Secret};
 
@@ -64,7 +64,7 @@ impl Engine {
         who: &Principal,
         request: NewToken,
     ) -> Result<IssuedToken> {
-        if [PAIRING_TOKEN, CONFIGURED_TOKEN]
+        if [PAIRING_TOKEN, CONFIGURED_TOKEN, MAINTENANCE]
             .iter()
             .any(|name| name.eq_ignore_ascii_case(&request.name))
         {

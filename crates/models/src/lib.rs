@@ -18,5 +18,5 @@ pub use download::{Hub, Progress};
 pub use embedder::{Embedder, Embedding, Purpose, TokenVector};
 pub use error::ModelError;
 pub use http::agent_config;
-pub use remote::{Api, Provider};
+pub use remote::{Api, Exchange, Llm, Prompt, Provider};
 pub use reranker::Reranker;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
 use lorekeep_types::requests::{Cursor, State};
-use lorekeep_types::{Kind, Memory};
+use lorekeep_types::{Kind, Memory, Tier};
 
 use crate::sql::{Admission, params};
 use crate::{Label, ModelKey, ProjectKey, Reader, Result};
@@ -16,6 +16,7 @@ pub struct Filter {
     pub projects: Option<Vec<ProjectKey>>,
     /// Empty means any.
     pub kinds: Vec<Kind>,
+    pub tier: Option<Tier>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     /// A memory must have at least one label from each of these.
@@ -42,6 +43,7 @@ impl Filter {
                         .is_none_or(|any| any.iter().any(|label| own.contains(label))))
         };
         (self.kinds.is_empty() || self.kinds.contains(&memory.kind))
+            && self.tier.is_none_or(|tier| tier == memory.tier)
             && self.since.is_none_or(|since| since <= memory.at)
             && self.until.is_none_or(|until| memory.at <= until)
             && self.now.is_none_or(|now| !memory.has_expired(now))
@@ -69,6 +71,9 @@ impl<'a> Reader<'a> {
             except: HashSet::new(),
         };
         let mut candidates = Candidates { reader: self, admit };
+        if let Some(tier) = filter.tier {
+            candidates.keep_only(self.in_tier(tier, filter.projects.as_deref())?);
+        }
         for any in &filter.labels {
             candidates.keep_only(self.labelled(any)?);
         }

@@ -9,12 +9,14 @@ use crate::{Reader, Result, Writer};
 pub enum Chore {
     /// See [`crate::Store::scrub`].
     Scrub,
+    Maintain,
 }
 
 impl Chore {
     fn name(self) -> &'static str {
         match self {
             Self::Scrub => "scrub",
+            Self::Maintain => "maintain",
         }
     }
 }
@@ -38,6 +40,13 @@ impl Writer<'_> {
              SET due_at = CASE WHEN chores.due_at < ?2 THEN chores.due_at ELSE ?2 END, claim = chores.claim + 1",
             params![chore.name(), due_at],
         )
+    }
+
+    /// For one that recurs: it does nothing if the chore has ever been scheduled.
+    pub fn schedule_first(&self, chore: Chore, due_at: Timestamp) -> Result<()> {
+        let sql =
+            "INSERT INTO chores (name, due_at, claim) VALUES (?1, ?2, 0) ON CONFLICT DO NOTHING";
+        self.sql.execute(sql, params![chore.name(), due_at])
     }
 
     /// `None` unless it is due. Unless finished or renewed by `lease_end`, it comes due again.
@@ -64,7 +73,7 @@ impl Writer<'_> {
     }
 
     /// The row stays, so that no later claim can equal one that has lapsed.
-    pub fn finish_chore(&self, claim: ChoreClaim) -> Result<()> {
-        self.renew_chore(claim, Timestamp::MAX)
+    pub fn finish_chore(&self, claim: ChoreClaim, due_again_at: Option<Timestamp>) -> Result<()> {
+        self.renew_chore(claim, due_again_at.unwrap_or(Timestamp::MAX))
     }
 }

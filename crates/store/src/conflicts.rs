@@ -17,10 +17,11 @@ pub struct StoredConflict {
     pub similarity: f32,
     pub created_at: Timestamp,
     pub kept: Option<Keep>,
+    /// It is too doubtful for maintenance, or someone has undone what that made of it.
+    pub is_left_to_people: bool,
 }
 
-const COLUMNS: &str =
-    "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept";
+const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept, c.left_to_people";
 
 /// One that nobody has resolved is open only while both sides stand: neither is trashed, expired
 /// at the time `?1`, or superseded. So undoing any of those opens it again.
@@ -61,6 +62,21 @@ impl Reader<'_> {
         self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
     }
 
+    /// The open ones that are not left to people, newest first, from before the id `before`.
+    pub fn clear_conflicts(
+        &self,
+        relation: Relation,
+        before: i64,
+        limit: usize,
+        now: Timestamp,
+    ) -> Result<Vec<StoredConflict>> {
+        let sql = format!(
+            "SELECT {COLUMNS} {} AND c.left_to_people = 0 AND c.relation = ?2 AND c.id < ?3 ORDER BY c.id DESC LIMIT ?4",
+            from_where(Some(ConflictState::Open), None)
+        );
+        self.sql.all(&sql, params![now, relation.name(), before, limit], read_conflict)
+    }
+
     pub fn conflict(
         &self,
         id: i64,
@@ -87,6 +103,17 @@ impl Reader<'_> {
         self.sql.all(&sql, params![now], read_conflict)
     }
 
+    /// Open or not.
+    pub fn conflicts_among(&self, memories: &[MemoryKey]) -> Result<Vec<StoredConflict>> {
+        let among = |side| is_among(side, memories.iter().map(|key| key.0));
+        let sql = format!(
+            "SELECT {COLUMNS} FROM conflicts c WHERE {} AND {}",
+            among("c.earlier_id"),
+            among("c.later_id + 0")
+        );
+        self.sql.all(&sql, &[], read_conflict)
+    }
+
     pub fn count_open_conflicts(
         &self,
         projects: Option<&[ProjectKey]>,
@@ -106,6 +133,7 @@ fn read_conflict(mut row: Row<'_>) -> Result<StoredConflict> {
         similarity: row.real()? as f32,
         created_at: row.time()?,
         kept: row.nullable(Row::choice)?,
+        is_left_to_people: row.flag()?,
     })
 }
 
@@ -116,21 +144,27 @@ impl Writer<'_> {
         (earlier, later): (MemoryKey, MemoryKey),
         relation: Relation,
         similarity: f32,
+        is_clear: bool,
         now: Timestamp,
     ) -> Result<()> {
         self.sql.execute(
-            "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at)
-             SELECT e.id, l.id, ?3, ?4, ?5 FROM memories e CROSS JOIN memories l
+            "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, left_to_people)
+             SELECT e.id, l.id, ?3, ?4, ?5, ?6 FROM memories e CROSS JOIN memories l
              WHERE e.id = ?1 AND l.id = ?2
                 AND NOT EXISTS (SELECT 1 FROM conflicts WHERE earlier_id = ?2 AND later_id = ?1)
              ON CONFLICT DO NOTHING",
-            params![earlier.0, later.0, relation.name(), f64::from(similarity), now],
+            params![earlier.0, later.0, relation.name(), f64::from(similarity), now, !is_clear],
         )
     }
 
     pub fn resolve_conflict(&self, id: i64, kept: Keep) -> Result<()> {
         let sql = "UPDATE conflicts SET kept = ?2 WHERE id = ?1";
         self.sql.execute(sql, params![id, kept.name()])
+    }
+
+    pub fn leave_conflicts_to_people(&self, memory: MemoryKey) -> Result<()> {
+        let sql = "UPDATE conflicts SET left_to_people = 1 WHERE earlier_id = ?1 OR later_id = ?1";
+        self.sql.execute(sql, params![memory.0])
     }
 
     /// For a memory that now says something else, so that what was found or decided is void.

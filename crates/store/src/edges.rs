@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::codec::LookupKey;
 use crate::entities::absorb_properties;
 use crate::sql::{Row, Value, in_live_projects, is_among, params};
-use crate::{EntityKey, ProjectKey, Reader, Result, StoredEntity, Writer};
+use crate::{ClaimKey, EntityKey, ProjectKey, Reader, Result, StoreError, StoredEntity, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct StoredEdge {
@@ -18,6 +18,8 @@ pub struct StoredEdge {
     pub properties: Object,
     pub created_at: Timestamp,
     pub removed_at: Option<Timestamp>,
+    /// Set if the LLM derived it, and nobody has made it their own.
+    pub claim: Option<ClaimKey>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ impl Reader<'_> {
 
     fn edges_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<StoredEdge>> {
         let sql = format!(
-            "SELECT fields, project_id, from_id, to_id, created_at, removed_at FROM edges
+            "SELECT fields, project_id, from_id, to_id, created_at, removed_at, claim_key FROM edges
              WHERE {condition} ORDER BY id"
         );
         self.sql.all(&sql, params, |mut row| {
@@ -68,6 +70,9 @@ impl Reader<'_> {
                 properties,
                 created_at: row.time()?,
                 removed_at: row.nullable(Row::time)?,
+                claim: row.nullable(|row| {
+                    row.blob()?.try_into().map(ClaimKey).map_err(|_| StoreError::Damaged("a key"))
+                })?,
             })
         })
     }
@@ -83,10 +88,10 @@ impl Writer<'_> {
         let fields =
             SealedFields { relation: edge.relation.clone(), properties: edge.properties.clone() };
         self.sql.execute(
-            "INSERT INTO edges (project_id, from_id, to_id, relation_key, created_at, removed_at, fields)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            "INSERT INTO edges (project_id, from_id, to_id, relation_key, created_at, removed_at, claim_key, fields)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
              ON CONFLICT (from_id, to_id, relation_key, project_id)
-             DO UPDATE SET removed_at = excluded.removed_at, fields = excluded.fields",
+             DO UPDATE SET removed_at = excluded.removed_at, claim_key = excluded.claim_key, fields = excluded.fields",
             params![
                 edge.project.0,
                 edge.from.0,
@@ -94,6 +99,7 @@ impl Writer<'_> {
                 &self.relation_key(&edge.relation),
                 edge.created_at,
                 edge.removed_at,
+                edge.claim.as_ref().map(|claim| &claim.0),
                 &self.codec.seal_fields(&fields)?
             ],
         )
@@ -108,7 +114,7 @@ impl Writer<'_> {
     }
 
     /// Copies the edges of one entity to another, but for those between the two.
-    pub(crate) fn move_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<()> {
+    pub fn move_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<()> {
         let moved = |end| if end == from.key { into } else { end };
         for edge in self.edges_where("(from_id = ?1 OR to_id = ?1)", params![from.key.0])? {
             if edge.from == edge.to || moved(edge.from) != moved(edge.to) {
@@ -133,6 +139,7 @@ impl Writer<'_> {
             return self.put_edge(&edge);
         };
         twin.removed_at = twin.removed_at.and(edge.removed_at);
+        twin.claim = edge.claim.and(twin.claim);
         absorb_properties(&mut twin.properties, edge.properties, origin);
         self.put_edge(&twin)
     }

@@ -18,7 +18,7 @@ pub struct StoredEntity {
     pub key: EntityKey,
     pub project: ProjectKey,
     pub project_name: Option<String>,
-    /// False if it exists only because some memory is about it.
+    /// False if it exists only because some memory is about it, or the LLM read it in one.
     pub tracked: bool,
     pub fields: EntityFields,
 }
@@ -257,13 +257,15 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Erases the entities of this name that only purged memories were about.
+    /// Erases the entities of this name that nobody tracks, and that no memory or edge is left to name.
     pub(crate) fn drop_if_orphan(&self, name: &str) -> Result<()> {
         let orphans = self.sql.all(
             "SELECT e.id FROM entity_names n JOIN entities e ON e.id = n.entity_id
              WHERE n.name_key = ?1 AND e.tracked = 0 AND NOT EXISTS (
                 SELECT 1 FROM labels l JOIN memories m ON m.id = l.memory_id
-                WHERE l.label_key = ?1 AND e.project_id IN (0, m.project_id))",
+                WHERE l.label_key = ?1 AND e.project_id IN (0, m.project_id))
+             AND NOT EXISTS (SELECT 1 FROM edges WHERE from_id = e.id)
+             AND NOT EXISTS (SELECT 1 FROM edges WHERE to_id = e.id)",
             params![&self.label_key(&Label::about(name))],
             |mut row| row.int().map(EntityKey),
         )?;

@@ -11,19 +11,27 @@ pub enum JobKind {
     Embed,
     /// Looks for conflicts with other memories.
     Compare,
+    /// Has the LLM read it.
+    Read,
+    /// Has the LLM write the reflections that cite it.
+    Reflect,
 }
 
 impl JobKind {
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Embed => "embed",
             Self::Compare => "compare",
+            Self::Read => "read",
+            Self::Reflect => "reflect",
         }
     }
 }
 
 /// The `run_at` of a job that waits for its memory to be embedded.
 const WAITING: i64 = i64::MAX;
+/// That of a job that is due, but comes after others.
+pub(crate) const LAST: i64 = 1;
 
 /// A claimed job. The claim lapses if the job is claimed again or queued afresh.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +73,11 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn enqueue(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
         self.enqueue_for(0, kind, memory)
+    }
+
+    /// Behind those that are queued in the usual way, even later.
+    pub fn enqueue_last(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        self.enqueue_for(LAST, kind, memory)
     }
 
     /// The job comes due when the memory's embedding job is finished.
@@ -136,14 +149,15 @@ impl Writer<'_> {
     }
 
     /// Makes the jobs that are waiting to be retried due now.
-    pub fn retry_failed_jobs(&self) -> Result<()> {
-        self.sql.execute("UPDATE jobs SET run_at = 0, failures = 0 WHERE failures > 0", &[])
+    pub fn retry_failed_jobs(&self, kind: JobKind) -> Result<()> {
+        let sql = "UPDATE jobs SET run_at = 0, failures = 0 WHERE kind = ?1 AND failures > 0";
+        self.sql.execute(sql, params![kind.name()])
     }
 
     /// Makes every job due now, but for those that wait for another.
     pub(crate) fn release_all_jobs(&self) -> Result<()> {
-        let sql = "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1)";
-        self.sql.execute(sql, params![WAITING])
+        let sql = "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1, ?2)";
+        self.sql.execute(sql, params![WAITING, LAST])
     }
 
     pub(crate) fn cancel_jobs(&self, memory: MemoryKey) -> Result<()> {

@@ -6,8 +6,8 @@ use lorekeep_types::{Choice, Memory, Scope, details, path};
 use serde_json::Value;
 
 use crate::codec::LookupKey;
-use crate::sql::params;
-use crate::{Reader, Record, Result, Writer};
+use crate::sql::{in_projects, params};
+use crate::{ProjectKey, Reader, Record, Result, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Label {
@@ -112,6 +112,30 @@ impl Reader<'_> {
             memories.extend(self.sql.memory_keys(sql, params![&self.label_key(label)])?);
         }
         Ok(memories)
+    }
+
+    /// Those of the names that are tags of some memory in `projects`, outside the trash.
+    pub fn tags_among(
+        &self,
+        mut names: Vec<String>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<String>> {
+        let key = |name: &String| self.label_key(&Label::facet(Facet::Tag, name));
+        let keys: Vec<_> = names.iter().map(key).collect();
+        let places: Vec<_> = (1..=keys.len())
+            .map(|number| format!("?{number}"))
+            .chain(["NULL".to_owned()])
+            .collect();
+        let sql = format!(
+            "SELECT DISTINCT l.label_key FROM labels l CROSS JOIN memories m
+             WHERE l.label_key IN ({}) AND m.id = l.memory_id AND m.deleted_at IS NULL AND {}",
+            places.join(", "),
+            in_projects("m.project_id", projects)
+        );
+        let params: Vec<_> = keys.iter().map(Into::into).collect();
+        let used = self.sql.all(&sql, &params, |mut row| Ok(row.blob()?.to_vec()))?;
+        names.retain(|name| used.iter().any(|used| *used == key(name)));
+        Ok(names)
     }
 
     pub(crate) fn label_key(&self, label: &Label) -> LookupKey {

@@ -43,6 +43,8 @@ impl Writer<'_> {
             |mut row| row.int().map(MemoryKey),
         )?;
         let record = Record { key, project, place, asserted_at: memory.at, memory };
+        self.add_standing(&record)?;
+        self.add_claims(&record)?;
         self.update_labels(None, &record)?;
         self.update_supersessions(&[], &record)?;
         let chunks = self.add_chunks(&record, chunks)?;
@@ -91,8 +93,25 @@ impl Writer<'_> {
         }
         self.update_labels(Some(old), &next)?;
         self.update_supersessions(&old.supersedes, &next)?;
+        self.update_derived(current, &next)?;
         let chunks = self.update_chunks(current, &next)?;
         Ok((next, chunks))
+    }
+
+    fn update_derived(&self, old: &Record, new: &Record) -> Result<()> {
+        let (reads_alike, stays) = (old.memory.reads_like(&new.memory), old.project == new.project);
+        if !reads_alike || !stays {
+            self.unlink(old)?;
+            self.drop_reflections_citing(old.key)?;
+        }
+        if !reads_alike {
+            self.drop_reading(old.key)?;
+            self.renew_claims(new)
+        } else if !stays || old.memory.deleted_at.is_some() {
+            self.link(new)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn reassert(&self, memory: MemoryKey, at: Timestamp) -> Result<()> {
@@ -107,6 +126,7 @@ impl Writer<'_> {
             params![record.key.0, now, reason.as_ref()],
         )?;
         self.cancel_jobs(record.key)?;
+        self.unlink(record)?;
         self.retire_chunks(record)
     }
 
@@ -116,6 +136,8 @@ impl Writer<'_> {
         self.each_past_version(record.key, |past| about.extend(past.memory.text.about))?;
         self.retire_chunks(record)?;
         self.cancel_jobs(record.key)?;
+        self.unlink(record)?;
+        self.drop_reflections_citing(record.key)?;
         for sql in [
             "DELETE FROM vectors WHERE chunk_id IN (SELECT id FROM chunks WHERE memory_id = ?1)",
             "DELETE FROM chunks WHERE memory_id = ?1",

@@ -136,7 +136,7 @@ impl Writer<'_> {
         self.each_memory(&self.memories_in(from)?, |record| self.relocate(record, into))?;
         self.move_edges_to_project(from, into)?;
         self.move_entities(from, into)?;
-        for table in ["past_versions", "sessions"] {
+        for table in ["past_versions", "sessions", "reflections"] {
             let sql = format!("UPDATE {table} SET project_id = ?2 WHERE project_id = ?1");
             self.sql.execute(&sql, params![from.0, into.0])?;
         }

@@ -29,6 +29,12 @@ impl Reader<'_> {
             .all(&sql, params![now], |mut row| Ok((MemoryKey(row.int()?), MemoryKey(row.int()?))))
     }
 
+    /// The memories that this one was said to replace, the latest first.
+    pub fn superseded_by(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT old_id FROM supersessions WHERE new_id = ?1 ORDER BY old_id DESC";
+        self.sql.memory_keys(sql, params![memory.0])
+    }
+
     /// Whether `memory` replaces itself by way of any others, even ones in the trash.
     pub fn supersedes_itself(&self, memory: MemoryKey) -> Result<bool> {
         let sql = "WITH RECURSIVE replaced (id) AS (

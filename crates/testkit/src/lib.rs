@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 #[cfg(unix)]
+mod chat;
 mod cluster;
 mod database;
 mod mock;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 #[cfg(unix)]
+pub use chat::{chat_input, chat_response};
 pub use cluster::Cluster;
 pub use database::{TestDatabase, run_sql};
 use lorekeep_models::{EmbedderChoice, Hub};

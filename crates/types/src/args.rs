@@ -50,8 +50,9 @@ impl Args {
             .filter(|value| value.as_str().is_none_or(|s| !s.trim().is_empty()))
     }
 
-    /// Whether it was sent, but with nothing in it.
-    pub(crate) fn is_blank(&self, name: &str) -> bool {
+    /// For filters on what is to be deleted: one that a script left empty must not select more than
+    /// was meant.
+    pub(crate) fn refuse_blanks(&self, filters: &[Param]) -> Result<()> {
         fn is_blank(value: &Value) -> bool {
             match value {
                 Value::String(text) => {
@@ -62,7 +63,12 @@ impl Args {
                 other => other.is_null(),
             }
         }
-        self.given.get(name).is_some_and(is_blank)
+        match filters.iter().find(|param| self.given.get(param.name).is_some_and(is_blank)) {
+            Some(Param { name, .. }) => {
+                Err(Error::invalid(format!("{name} is empty. Give it a value, or leave it out.")))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Text exactly as it was sent.
@@ -166,6 +172,11 @@ impl Args {
             .filter(|count| (least..=most).contains(count))
             .map(Some)
             .ok_or_else(|| wrong(name, &format!("a whole number from {least} to {most}"), &value))
+    }
+
+    /// For a [`Param::number`].
+    pub(crate) fn number(&mut self, name: &str) -> Result<i64> {
+        Ok(self.count(name)?.ok_or_else(|| missing(name, "Pass its id."))? as i64)
     }
 
     pub(crate) fn time(&mut self, name: &str, edge: Edge) -> Result<Option<Timestamp>> {

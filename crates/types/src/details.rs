@@ -1,13 +1,13 @@
 //! The `details` that some kinds of memory have, and their validation.
 
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::args::Args;
 use crate::choice::choice;
 use crate::param::Shape;
 use crate::time::Edge;
-use crate::{Choice, Error, Kind, Object, Param, Result, limits};
+use crate::{Choice, Claim, Error, Kind, MemoryId, Object, Origin, Param, Result, limits};
 
 choice! {
     /// Of a task or an issue.
@@ -57,6 +57,8 @@ choice! {
 }
 
 const PERMISSION_EXPIRES: &str = "permission_expires";
+const STATEMENT: [&str; 6] =
+    ["subject", "predicate", "object", "instead_of", "valid_from", "valid_until"];
 /// The details that memories can be filtered on.
 const FILTERED: [&str; 5] = ["status", "type", "language", "model", "stage"];
 
@@ -66,6 +68,8 @@ fn names(kind: Kind) -> &'static [&'static str] {
         Kind::Snippet => &["type", "language"],
         Kind::Agent => &["system_prompt", "model", "tools", "permission", PERMISSION_EXPIRES],
         Kind::Checkpoint => &["stage"],
+        Kind::Fact | Kind::Preference => &STATEMENT,
+        Kind::Reflection => &["evidence"],
         _ => &[],
     }
 }
@@ -76,9 +80,17 @@ pub fn merged(kind: Kind, kept: &Object, changes: &Object) -> Result<Object> {
     let mut details = kept.clone();
     details.retain(|name, _| names(kind).contains(&name.as_str()));
     details.extend(respelled(changes));
-    if names(kind).is_empty() && details.values().any(|value| !value.is_null()) {
+    let is_foreign = |(name, value): (&String, &Value)| {
+        !value.is_null() && !names(kind).contains(&name.as_str())
+    };
+    let mostly_has_none = matches!(kind, Kind::Fact | Kind::Preference) || names(kind).is_empty();
+    if mostly_has_none && details.iter().any(is_foreign) {
+        let own = match names(kind) {
+            [] => String::new(),
+            names => format!(" but {}", names.join(", ")),
+        };
         return Err(Error::invalid(format!(
-            "A {kind} has no details. Set kind to task, issue, snippet, agent or checkpoint, or \
+            "A {kind} has no details{own}. Set kind to task, issue, snippet, agent or checkpoint, or \
              put them in metadata."
         )));
     }
@@ -110,10 +122,48 @@ fn checked(kind: Kind, mut args: Args) -> Result<Object> {
             ]
         }
         Kind::Checkpoint => vec![word(args.choice::<Stage>("stage")?)],
+        Kind::Fact | Kind::Preference => statement(&mut args)?,
+        Kind::Reflection => vec![args.ids("evidence", limits::TAGS)?.map(|ids| json!(ids))],
         _ => Vec::new(),
     };
     let named = names(kind).iter().zip(values);
     Ok(named.filter_map(|(name, value)| Some(((*name).to_owned(), value?))).collect())
+}
+
+fn statement(args: &mut Args) -> Result<Vec<Option<Value>>> {
+    let names = STATEMENT[..4].iter().map(|name| Ok(args.name(name)?.map(Value::from)));
+    let mut values = names.collect::<Result<Vec<_>>>()?;
+    let (from, until) =
+        (args.time("valid_from", Edge::Start)?, args.time("valid_until", Edge::End)?);
+    values.extend([from, until].map(|time| time.map(|time| time.to_string().into())));
+    if values.iter().any(Option::is_some) && values[..3].contains(&None) {
+        return Err(Error::invalid("subject, predicate and object go together. Pass all three."));
+    }
+    if from.zip(until).is_some_and(|(from, until)| until < from) {
+        return Err(Error::invalid("valid_until is before valid_from. Swap them."));
+    }
+    Ok(values)
+}
+
+/// The statement that these details spell out, if they do.
+pub fn stated(details: &Object) -> Option<Claim> {
+    let text = |name| details.get(name)?.as_str().map(str::to_owned);
+    Some(Claim {
+        subject: text("subject")?,
+        predicate: text("predicate")?,
+        object: text("object")?,
+        instead_of: text("instead_of"),
+        from: text("valid_from").and_then(|time| time.parse().ok()),
+        until: text("valid_until").and_then(|time| time.parse().ok()),
+        origin: Origin::Stated,
+        ..Claim::default()
+    })
+}
+
+/// The memories that a reflection cites.
+pub fn evidence(details: &Object) -> Vec<MemoryId> {
+    let ids = details.get("evidence").and_then(Value::as_array).into_iter().flatten();
+    ids.filter_map(|id| id.as_str()?.parse().ok()).collect()
 }
 
 /// Reads a filter on details as pairs of a name and a value.

@@ -6,6 +6,7 @@
 mod args;
 mod caller;
 mod choice;
+mod claim;
 pub mod details;
 mod error;
 mod id;
@@ -20,6 +21,7 @@ mod time;
 
 pub use caller::{Labels, Permission, Provenance};
 pub use choice::Choice;
+pub use claim::{Claim, Origin};
 pub use error::{Error, ErrorCode, Result, quoted};
 pub use id::{MemoryId, spelled_id};
 pub use memory::{Kind, Memory, Scope, Text, Tier, add_new, check_metadata};

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::choice::choice;
 use crate::time::Time;
-use crate::{Error, MemoryId, Object, Provenance, Result, limits};
+use crate::{Error, MemoryId, Object, Provenance, Result, details, limits};
 
 choice! {
     #[derive(Default)]
@@ -194,6 +194,13 @@ impl Memory {
 
     pub fn has_expired(&self, now: Timestamp) -> bool {
         self.expires.is_some_and(|expires| expires <= now)
+    }
+
+    /// Whether all that was derived from one holds for the other.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        let (a, b) = (&self.text, &other.text);
+        (&a.content, &a.author, details::stated(&a.details), &a.path, self.kind, self.at)
+            == (&b.content, &b.author, details::stated(&b.details), &b.path, other.kind, other.at)
     }
 
     /// The names of the fields that a person could have changed, and in which the two differ.

@@ -46,6 +46,11 @@ impl Param {
         Self::new(name, Shape::Text, help)
     }
 
+    /// The id of something that is numbered.
+    pub(crate) const fn number(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, Shape::Count(1, 1 << 53), help).required()
+    }
+
     pub(crate) const fn required(self) -> Self {
         Self { required: true, ..self }
     }

@@ -47,6 +47,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
     let items = notes.iter().enumerate().map(|(session, note)| Item {
         memory: json!({"content": note.content, "kind": note.kind, "at": note.at, "project": PROJECT}),
         session,
+        is_for_fitting: session % 2 == 0,
     });
     let find = |ids: &[String]| {
         ids.iter().filter_map(|id| notes.iter().position(|note| note.id == *id)).collect()

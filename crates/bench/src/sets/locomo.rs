@@ -61,7 +61,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
                     "kind": "message", "content": turn.text, "author": turn.speaker,
                     "thread": thread, "at": at, "project": project,
                 });
-                items.push(Item { memory, session });
+                items.push(Item { memory, session, is_for_fitting: index < FIT_CONVERSATIONS });
             }
             session += 1;
         }

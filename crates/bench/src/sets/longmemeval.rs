@@ -56,7 +56,11 @@ pub(super) fn load(data: &Path) -> Result<Set> {
                     "kind": "message", "content": turn.content, "author": turn.role,
                     "thread": thread, "at": at, "project": project,
                 });
-                items.push(Item { memory, session: session_of(id).unwrap_or_default() });
+                items.push(Item {
+                    is_for_fitting: false,
+                    memory,
+                    session: session_of(id).unwrap_or_default(),
+                });
             }
         }
         questions.push(Question {

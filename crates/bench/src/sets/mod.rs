@@ -54,6 +54,8 @@ pub(crate) struct Item {
     pub(crate) memory: serde_json::Value,
     /// Numbers the conversation that it is part of, across the whole set.
     pub(crate) session: usize,
+    /// Whether the rules that read facts and traits may be worked out on it.
+    pub(crate) is_for_fitting: bool,
 }
 
 #[derive(Default)]

@@ -52,6 +52,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
                 ..Question::default()
             }));
             items.push(Item {
+                is_for_fitting: false,
                 memory: json!({"content": context, "project": language}),
                 session: items.len(),
             });

@@ -9,9 +9,10 @@ use lorekeep_types::{Error, Result};
 use super::similar::{matches, record_conflicts};
 use crate::background::Background;
 use crate::embedding::{Embeddings, Space};
-use crate::{Clock, lease};
+use crate::{Clock, Engine, lease};
 
 const JOBS_AT_ONCE: usize = 32;
+const ROUNDS_ON_REQUEST: usize = 32;
 const POLL: Duration = Duration::from_millis(500);
 
 pub(crate) fn start_comparing(
@@ -28,6 +29,21 @@ pub(crate) fn start_comparing(
         None if has_embedder => Ok(false),
         space => round(&store, clock.as_ref(), space),
     })
+}
+
+impl Engine {
+    /// Does the comparisons that are due now, rather than leave them to the background.
+    pub(crate) fn compare_waiting(&self) -> Result<()> {
+        let space = self.embeddings.space_source()();
+        for _ in 0..ROUNDS_ON_REQUEST {
+            if (space.is_none() && self.embeddings.is_on())
+                || !round(&self.store, self.clock.as_ref(), space)?
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// False if there was nothing to do.

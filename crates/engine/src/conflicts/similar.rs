@@ -8,12 +8,15 @@ use lorekeep_store::{Filter, ProjectKey, Reader, Record, Writer};
 use lorekeep_types::{Error, Kind, Memory, Permission, Relation, Result, Similar};
 
 use crate::embedding::Space;
+use crate::maintenance::is_clear;
 use crate::recall::{Pool, postings_of};
 use crate::{Engine, Principal, hits};
 
 const COMPARED: usize = 8;
 /// A text that shares most of its terms with another shares some of the rarest.
 const RAREST_TERMS: usize = 8;
+/// The similarity to an earlier memory up to which a memory is wholly new.
+const ALL_NEW: f32 = 0.7;
 const KEPT: usize = 3;
 const EXCERPT_BYTES: usize = 200;
 
@@ -32,7 +35,7 @@ impl Engine {
         let (space, now) = (self.embeddings.space_source()(), self.clock.now());
         let found =
             self.store.read(|reader| matches(reader, record, space, now)).and_then(|found| {
-                if found.iter().any(|found| found.other.relation != Relation::Related) {
+                if !found.is_empty() {
                     self.store.write(|writer| record_conflicts(writer, &found, now))?;
                 }
                 Ok::<_, Error>(found)
@@ -43,13 +46,20 @@ impl Engine {
 }
 
 pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timestamp) -> Result<()> {
-    for Match { pair, versions, other, .. } in
-        found.iter().filter(|found| found.other.relation != Relation::Related)
-    {
+    for Match { pair, versions, other, .. } in found {
         // Either may have been revised since, and is then compared again.
         let current = writer.memories([pair.0, pair.1])?;
-        if current.iter().map(|record| record.memory.version).eq(*versions) {
-            writer.add_conflict(*pair, other.relation, other.similarity, now)?;
+        if !current.iter().map(|record| record.memory.version).eq(*versions) {
+            continue;
+        }
+        if other.relation != Relation::Related {
+            let is_clear = is_clear(&current[0], &current[1], other.relation, other.similarity);
+            writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
+        }
+        // To say otherwise is news, however alike the wording.
+        if other.relation != Relation::Contradiction {
+            let novelty = f64::from((1.0 - other.similarity) / (1.0 - ALL_NEW));
+            writer.set_novelty(&current[1], novelty.min(writer.standing(pair.1)?.novelty))?;
         }
     }
     Ok(())

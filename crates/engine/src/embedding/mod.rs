@@ -2,7 +2,6 @@
 
 mod adoption;
 mod model;
-mod outage;
 mod traffic;
 mod worker;
 
@@ -118,7 +117,7 @@ impl Embeddings {
         })?;
         let model = loader.now().ok();
         store.write(|writer| {
-            writer.retry_failed_jobs()?;
+            writer.retry_failed_jobs(JobKind::Embed)?;
             model.as_ref().map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key))
         })?;
         model.inspect(|model| model.outage.end());

@@ -8,7 +8,7 @@ use lorekeep_search::{Calibration, Quantized, TokenSigns, embedding_input};
 use lorekeep_store::{ChunkVectors, ModelKey};
 use lorekeep_types::{Health, Text, limits};
 
-use super::outage::Outage;
+use crate::outage::Outage;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Place {
@@ -50,7 +50,12 @@ impl Model {
             (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
         });
         let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
-        Ok(Self { space: Space { key, calibration }, place, outage: Outage::default(), embedder })
+        Ok(Self {
+            space: Space { key, calibration },
+            place,
+            outage: Outage::new("embedder", std::time::Duration::from_secs(60)),
+            embedder,
+        })
     }
 
     pub(super) fn health(&self) -> Health {

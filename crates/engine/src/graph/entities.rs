@@ -84,8 +84,11 @@ pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()>
     for name in entity.fields.names() {
         let namesakes = writer.entities_named(name, Some(&[entity.project]))?;
         match namesakes.into_iter().find(|other| other.key != entity.key) {
-            // It has only its name, and memories are linked by that.
-            Some(other) if !other.tracked => writer.delete_entity(other.key)?,
+            // Memories are linked to it by its name, so only derived edges need moving.
+            Some(other) if !other.tracked => {
+                writer.move_edges(&other, entity.key)?;
+                writer.delete_entity(other.key)?;
+            }
             Some(other) => {
                 return Err(Error::conflict(format!(
                     "{} already names the entity {}. If the two are one, relate them with merge.",

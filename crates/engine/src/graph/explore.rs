@@ -5,7 +5,7 @@ use lorekeep_store::{
     Candidates, EntityFields, EntityKey, Filter, ProjectKey, Reader, StoredEntity,
 };
 use lorekeep_types::requests::Explore;
-use lorekeep_types::{Explored, Node, Permission, Result};
+use lorekeep_types::{Edge, Explored, Node, Permission, Result};
 
 use super::{Walk, memories_about, no_such_entity, present, present_edge};
 use crate::projects::Target;
@@ -57,8 +57,13 @@ impl Engine {
                 entities: walked.entities[page.clone()].iter().map(node).collect::<Result<_>>()?,
                 omitted_edges: edges.len().saturating_sub(MOST_EDGES),
                 edges: (edges.into_iter().take(MOST_EDGES))
-                    .map(|(from, edge, to)| present_edge(edge, entity(from), entity(to)))
-                    .collect(),
+                    .map(|(from, edge, to)| {
+                        Ok(Edge {
+                            derived_from: reader.sources_of(edge)?,
+                            ..present_edge(edge, entity(from), entity(to))
+                        })
+                    })
+                    .collect::<Result<_>>()?,
                 offset: page.start,
                 omitted_entities: total - page.end,
                 notes: Vec::from_iter(walked.is_cut.then_some(cut)),

@@ -35,6 +35,7 @@ fn present_edge(edge: &StoredEdge, from: &StoredEntity, to: &StoredEntity) -> Ed
         from_id: from.key.0,
         to_id: to.key.0,
         properties: edge.properties.clone(),
+        derived_from: Vec::new(),
     }
 }
 

@@ -132,7 +132,8 @@ impl Graph<'_> {
     ) -> Result<(StoredEdge, EdgeChange)> {
         let mut known = self.edges(from, relation, to)?;
         known.retain(|edge| {
-            edge.project == self.project || (edge.removed_at.is_none() && properties.is_empty())
+            edge.project == self.project
+                || (edge.removed_at.is_none() && edge.claim.is_none() && properties.is_empty())
         });
         let known = known.into_iter().min_by_key(|edge| edge.removed_at);
         let exists = known.as_ref().is_some_and(|edge| edge.removed_at.is_none());
@@ -144,8 +145,9 @@ impl Graph<'_> {
             properties: Object::new(),
             created_at: self.now,
             removed_at: None,
+            claim: None,
         });
-        edge.removed_at = None;
+        (edge.removed_at, edge.claim) = (None, None);
         lay_over(&mut edge.properties, properties)?;
         self.writer.put_edge(&edge)?;
         Ok((edge, if exists { EdgeChange::Exists } else { EdgeChange::Created }))
@@ -164,6 +166,8 @@ impl Graph<'_> {
         edges.retain(|edge| edge.project == self.project);
         for edge in &mut edges {
             edge.removed_at.get_or_insert(self.now);
+            // Or it would come back with the next memory that says so.
+            edge.claim = None;
             self.writer.put_edge(edge)?;
         }
         edges.pop().ok_or_else(|| {

@@ -1,16 +1,23 @@
 //! What every write of a memory shares: who and when, its checks, and the work that follows it.
 
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, ChunkKey};
+use lorekeep_search::{Chunk, ChunkKey, Usage};
 use lorekeep_store::{ChunkVectors, JobKind, ModelKey, ProjectKey, Record, StoredSession, Writer};
-use lorekeep_types::{Error, Memory, MemoryId, Provenance, Result};
+use lorekeep_types::{Error, Kind, Memory, MemoryId, Provenance, Result, Tier};
 
 use crate::conflicts::can_conflict;
 use crate::embedding::Space;
-use crate::{Engine, Principal, graph, sessions};
+use crate::{Engine, Principal, graph, llm, sessions};
 
 /// One for each of a text's chunks.
 pub(super) type Vectors = (Space, Vec<ChunkVectors>);
+
+/// What this server has to do the work that follows a write.
+#[derive(Clone, Copy)]
+pub(crate) struct Models {
+    pub(crate) has_embedder: bool,
+    pub(crate) has_llm: bool,
+}
 
 /// One caller's writes within one transaction.
 pub(crate) struct Edit<'a> {
@@ -18,30 +25,32 @@ pub(crate) struct Edit<'a> {
     pub(crate) who: &'a Principal,
     pub(crate) session: Option<StoredSession>,
     pub(crate) now: Timestamp,
-    has_embedder: bool,
+    models: Models,
     /// The store's, which on a shared one may not be this server's.
     model: Option<ModelKey>,
     /// True if the caller looks for conflicts itself once the transaction is committed.
     pub(super) compares_now: bool,
+    /// Whether a change keeps the memory from aging, as any does but those of maintenance.
+    pub(crate) is_a_use: bool,
 }
 
 impl Engine {
     pub(crate) fn edit<'a>(&self, writer: &'a Writer<'a>, who: &'a Principal) -> Result<Edit<'a>> {
-        let now = self.clock.now();
-        let session = sessions::under_way(writer, who, now)?;
-        Ok(Edit {
-            writer,
-            who,
-            session,
-            now,
-            has_embedder: self.embeddings.is_on(),
-            model: writer.adopted_model()?,
-            compares_now: false,
-        })
+        Edit::new(writer, who, self.clock.now(), self.maintenance.models)
     }
 }
 
-impl Edit<'_> {
+impl<'a> Edit<'a> {
+    pub(crate) fn new(
+        writer: &'a Writer<'a>,
+        who: &'a Principal,
+        now: Timestamp,
+        models: Models,
+    ) -> Result<Self> {
+        let (session, model) = (sessions::under_way(writer, who, now)?, writer.adopted_model()?);
+        Ok(Self { writer, who, session, now, models, model, compares_now: false, is_a_use: true })
+    }
+
     /// Who is writing to this project. A session has no part in what goes to another.
     pub(super) fn by(&self, project: ProjectKey) -> Provenance {
         let session = self
@@ -63,6 +72,7 @@ impl Edit<'_> {
         graph::add_subjects(self, &record)?;
         let is_embedded = self.embed(&record, &chunks, vectors)?;
         self.compare_later(&record, is_embedded)?;
+        self.read_later(&record)?;
         Ok(record)
     }
 
@@ -88,7 +98,14 @@ impl Edit<'_> {
         } else if is_reworded {
             next.asserted_at = self.now.max(current.asserted_at);
         }
-        let (next, chunks) = self.writer.replace(current, next)?;
+        let (mut next, chunks) = self.writer.replace(current, next)?;
+        let standing = self.writer.standing(next.key)?;
+        self.writer.set_novelty(&next, if is_reworded { 1.0 } else { standing.novelty })?;
+        // What comes back from the trash is wanted, or a policy would send it there again.
+        if self.is_a_use || was_trashed {
+            self.writer.set_usage(next.key, Usage { used_at: self.now, ..standing.usage })?;
+            next.memory.tier = Tier::Working;
+        }
         if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(next.key)? {
             return Err(Error::invalid(format!(
                 "supersedes would make a cycle: {} is itself superseded by that memory, directly or \
@@ -109,6 +126,10 @@ impl Edit<'_> {
         }
         if is_reworded || has_moved || was_trashed {
             self.compare_later(&next, is_embedded)?;
+        }
+        if !next.memory.reads_like(old) || (was_trashed && self.writer.reading(next.key)?.is_none())
+        {
+            self.read_later(&next)?;
         }
         Ok(next)
     }
@@ -156,10 +177,20 @@ impl Edit<'_> {
 
     /// True if this server has no vectors to wait for. The job is then for another, or a later one.
     fn embed_later(&self, record: &Record) -> Result<bool> {
-        if self.has_embedder || self.model.is_some() {
+        if self.models.has_embedder || self.model.is_some() {
             self.writer.enqueue(JobKind::Embed, record.key)?;
         }
-        Ok(!self.has_embedder)
+        Ok(!self.models.has_embedder)
+    }
+
+    /// Messages come by the thousand, and must not use up the LLM's day before the notes are read.
+    fn read_later(&self, record: &Record) -> Result<()> {
+        match record.memory.kind {
+            kind if !self.models.has_llm || !llm::KINDS_READ.contains(&kind) => {}
+            Kind::Message => self.writer.enqueue_last(JobKind::Read, record.key)?,
+            _ => self.writer.enqueue(JobKind::Read, record.key)?,
+        }
+        Ok(())
     }
 
     fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {

@@ -1,12 +1,15 @@
 //! Reading one memory by its id: its text, its versions and its links.
 
-use lorekeep_search::identifiers;
+use lorekeep_search::{admission, identifiers};
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::{
-    Error, Inspected, Links, Memory, MemoryId, Permission, Result, Version, Versions, details,
+    Error, Inspected, Links, Memory, MemoryId, Permission, Result, Standing, Version, Versions,
+    details,
 };
 
 use crate::conflicts::open_conflicts_of;
+use crate::insights::Sight;
+use crate::maintenance::exemption;
 use crate::{Engine, Principal, graph, hits};
 
 /// Of each list.
@@ -42,12 +45,26 @@ impl Engine {
         self.store.read(|reader| {
             let current = who.find(reader, id)?;
             let current_version = current.memory.version;
+            let standing = self.standing(reader, &current)?;
+            self.maintenance.uses.note([id], self.clock.now());
             let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
+            let projects = who.reach_from(current.project);
+            let sight = Sight { reader, projects: Some(&projects), now: self.clock.now() };
+            let reflections =
+                reader.reflections_citing(&[current.key], sight.now)?.into_iter().take(SHOWN);
             Ok(Inspected {
-                links: self.links(reader, who, &shown)?,
+                links: Links {
+                    beliefs: sight.beliefs_from(current.key)?,
+                    reflections: reflections
+                        .map(|stored| sight.reflection(stored))
+                        .collect::<Result<_>>()?,
+                    ..self.links(reader, who, &shown)?
+                },
+                suggested: sight.suggested(&current)?,
                 history: history(reader, who, current)?,
                 memory: self.as_of_now(shown.memory),
                 current_version,
+                standing,
             })
         })
     }
@@ -56,6 +73,18 @@ impl Engine {
     pub(super) fn as_of_now(&self, mut memory: Memory) -> Memory {
         details::lapse(&mut memory.text.details, self.clock.now());
         memory
+    }
+
+    fn standing(&self, reader: &Reader<'_>, record: &Record) -> Result<Standing> {
+        let stored = reader.standing(record.key)?;
+        Ok(Standing {
+            strength: stored.usage.strength(self.clock.now()),
+            stability: stored.usage.stability,
+            uses: stored.usage.uses,
+            used_at: stored.usage.used_at,
+            exempt: exemption(&stored).map(str::to_owned),
+            admission: admission(&record.memory.text, record.memory.kind, stored.novelty),
+        })
     }
 
     fn links(&self, reader: &Reader<'_>, who: &Principal, record: &Record) -> Result<Links> {
@@ -79,6 +108,7 @@ impl Engine {
                 .collect(),
             entities: entities.into_iter().map(|entity| entity.fields.name).collect(),
             conflicts: open_conflicts_of(reader, who, record.key, now, SHOWN)?,
+            ..Links::default()
         })
     }
 }

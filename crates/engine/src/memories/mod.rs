@@ -7,5 +7,5 @@ mod remember;
 mod remove;
 mod revise;
 
-pub(crate) use edit::Edit;
+pub(crate) use edit::{Edit, Models};
 pub(crate) use remember::{Destination, Prepared};

@@ -168,6 +168,8 @@ impl Edit<'_> {
     ) -> Result<Record> {
         let said_at = request.at.unwrap_or(self.now);
         self.writer.reassert(existing.key, said_at)?;
+        self.writer
+            .set_usage(existing.key, self.writer.standing(existing.key)?.usage.used(self.now))?;
         let mut next =
             Record { asserted_at: existing.asserted_at.max(said_at), ..existing.clone() };
         let memory = &mut next.memory;

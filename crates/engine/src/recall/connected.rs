@@ -1,5 +1,5 @@
 //! Memories that belong in a reply for what they are connected to, whatever their own words: a file
-//! that is named, an entity, or a hit that they supersede.
+//! that is named, an entity, a fact, or a hit that they supersede.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,8 +8,10 @@ use lorekeep_store::{Candidates, Label, Reader};
 use lorekeep_types::requests::Direction;
 use lorekeep_types::{Result, Text, path};
 
+use super::facts::Facts;
 use super::{Pool, View};
 use crate::graph::{Walk, linked_to, memories_about};
+use crate::insights::Sight;
 
 /// Of each sort, how many are ranked, and how many of those are brought up.
 const RANKED: usize = 30;
@@ -17,6 +19,8 @@ const BROUGHT_UP: usize = 3;
 const FILES_IN_A_QUERY: usize = 8;
 /// How many of the best hits lead into the graph.
 const LEADING_HITS: usize = 3;
+/// How many of them are checked for a fact that has been overtaken.
+const CHECKED_HITS: usize = 5;
 const ENTITIES: usize = 16;
 const MEMORIES_OF_EACH: usize = 5;
 const LONGEST_CHAIN: usize = 50;
@@ -24,6 +28,7 @@ const LONGEST_CHAIN: usize = 50;
 #[derive(Default)]
 pub(super) struct Connected {
     of_files: Vec<MemoryKey>,
+    facts: Facts,
     /// Each with the distance of its entity, and what led to that.
     pub(super) through_graph: HashMap<MemoryKey, (usize, String)>,
     /// Pairs of a memory and its successor, each before those that continue its chain.
@@ -49,6 +54,20 @@ impl Connected {
         if !labels.is_empty() {
             self.of_files = candidates.having(&labels)?.foremost(RANKED)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn add_facts(
+        &mut self,
+        reader: &Reader<'_>,
+        view: &View,
+        query: &str,
+        (pool, ranked): (&Pool, &[Ranked]),
+    ) -> Result<()> {
+        let leading: Vec<_> =
+            ranked.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key).collect();
+        self.facts =
+            Facts::of(Sight { reader, projects: view.projects(), now: view.now }, query, &leading)?;
         Ok(())
     }
 
@@ -114,11 +133,12 @@ impl Connected {
     }
 
     pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
-        let successors = self.supersessions.iter().map(|(_, new)| new);
-        self.of_files.iter().chain(self.through_graph.keys()).chain(successors).copied()
+        let successors = self.facts.overtaken.iter().chain(&self.supersessions).map(|(_, new)| new);
+        let named = self.of_files.iter().chain(&self.facts.answers);
+        named.chain(self.through_graph.keys()).chain(successors).copied()
     }
 
-    /// Puts the best of a file's notes behind the best good hit, and the best from the graph behind
+    /// Puts what answers outright and the best of a file's notes behind the best good hit, and the best from the graph behind
     /// all the good hits that leave room for them.
     pub(super) fn bring_up(&mut self, pool: &Pool, ranked: &mut [Ranked], limit: usize) {
         let key = |hit: &Ranked| pool.record(hit.index).key;
@@ -145,21 +165,32 @@ impl Connected {
         let position = good(ranked, &reached).min((limit - reached.len()).max(1));
         bring_up(ranked, &reached, position, "graph");
 
-        let of_files = ranked.iter().filter(|hit| self.of_files.contains(&key(hit)));
-        let of_files: Vec<_> = of_files.take(BROUGHT_UP).map(|hit| hit.index).collect();
-        bring_up(ranked, &of_files, good(ranked, &of_files).min(1), "path");
-        for hit in ranked
-            .iter_mut()
-            .filter(|hit| of_files.contains(&hit.index) || reached.contains(&hit.index))
-        {
+        let mut brought_up = reached;
+        for (memories, reason) in [(&self.of_files, "path"), (&self.facts.answers, "fact")] {
+            let chosen = ranked.iter().filter(|hit| memories.contains(&key(hit)));
+            let chosen: Vec<_> = chosen.take(BROUGHT_UP).map(|hit| hit.index).collect();
+            bring_up(ranked, &chosen, good(ranked, &chosen).min(1), reason);
+            brought_up.extend(chosen);
+        }
+        for hit in ranked.iter_mut().filter(|hit| brought_up.contains(&hit.index)) {
             hit.weak = false;
         }
     }
 
-    /// The supersessions of which both sides were ranked, as indexes into the pool.
-    pub(super) fn ranked_pairs(&self, pool: &Pool, ranked: &[Ranked]) -> Vec<(usize, usize)> {
+    /// The pairs of a memory and its successor of which both were ranked, as indexes into the pool.
+    /// Marks the hits that a fact has overtaken.
+    pub(super) fn ranked_pairs(&self, pool: &Pool, ranked: &mut [Ranked]) -> Vec<(usize, usize)> {
         let index =
             |key| ranked.iter().map(|hit| hit.index).find(|index| pool.record(*index).key == key);
-        self.supersessions.iter().filter_map(|(old, new)| index(*old).zip(index(*new))).collect()
+        let indexes = |pairs: &[(MemoryKey, MemoryKey)]| -> Vec<_> {
+            pairs.iter().filter_map(|(old, new)| index(*old).zip(index(*new))).collect()
+        };
+        let (overtaken, superseded) =
+            (indexes(&self.facts.overtaken), indexes(&self.supersessions));
+        for hit in ranked {
+            hit.outdated_by =
+                overtaken.iter().find(|(old, _)| *old == hit.index).map(|(_, new)| *new);
+        }
+        [overtaken, superseded].concat()
     }
 }

@@ -1,6 +1,7 @@
 //! Recall: read the query, narrow by filters and phrases, gather candidates, and rank them.
 
 mod connected;
+mod facts;
 mod gather;
 mod narrow;
 mod past;
@@ -21,6 +22,9 @@ pub(crate) use gather::postings_of;
 pub(crate) use pool::Pool;
 pub(crate) use view::{View, filter_of};
 
+/// How many of the best hits count as used.
+const USED_HITS: usize = 3;
+
 /// The memories that pass a view's filters and a query's phrases.
 struct Searched<'a> {
     current: Candidates<'a>,
@@ -35,7 +39,16 @@ impl Engine {
         let view = self
             .store
             .read(|reader| View::of(reader, who, request, self.clock.now(), &mut notes))?;
-        self.recall_in(&view, request, notes)
+        let recalled = self.recall_in(&view, request, notes)?;
+        // Being listed, or being merely the nearest to a query, is no use.
+        if request.query.is_some() && request.as_of.is_none() {
+            let is_of_use = |hit: &&Hit| !hit.weak && hit.outdated_by.is_none();
+            self.maintenance.uses.note(
+                recalled.hits.iter().take(USED_HITS).filter(is_of_use).map(|hit| &hit.id),
+                view.now,
+            );
+        }
+        Ok(recalled)
     }
 
     pub(crate) fn recall_in(

@@ -76,6 +76,9 @@ impl Engine {
         if request.mode == Mode::Hybrid {
             connected.add_files(candidates, view, &reading.query.text)?;
         }
+        if request.mode == Mode::Hybrid && view.as_of.is_none() {
+            connected.add_facts(reader, view, &reading.query.text, (&pool, &ranked))?;
+        }
         if request.depth == Depth::Deep {
             connected.add_graph(reader, candidates, view, &reading.query.text, (&pool, &ranked))?;
         }
@@ -102,7 +105,7 @@ impl Engine {
         }
 
         if request.mode == Mode::Hybrid {
-            let (chunks, pairs) = (pool.candidates(), connected.ranked_pairs(&pool, &ranked));
+            let (chunks, pairs) = (pool.candidates(), connected.ranked_pairs(&pool, &mut ranked));
             put_current_first(&question, &mut ranked, &chunks, &measured);
             connected.bring_up(&pool, &mut ranked, request.limit);
             put_successors_first(&question, &mut ranked, &chunks, &measured, &pairs);

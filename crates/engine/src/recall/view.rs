@@ -17,7 +17,7 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub(super) fn of(
+    pub(crate) fn of(
         reader: &Reader<'_>,
         who: &Principal,
         request: &Recall,
@@ -47,7 +47,7 @@ impl View {
         Ok(Self { filter, path, as_of: request.as_of, now: request.as_of.unwrap_or(now) })
     }
 
-    pub(super) fn projects(&self) -> Option<&[ProjectKey]> {
+    pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {
         self.filter.projects.as_deref()
     }
 }
@@ -78,10 +78,11 @@ pub(crate) fn filter_of(
         let names = entities.iter().flat_map(|entity| entity.fields.names());
         labels.push(names.chain([name.as_str()]).map(Label::about).collect());
     }
-    let Filters { since, until, .. } = *filters;
+    let Filters { since, until, tier, .. } = *filters;
     Ok(Filter {
         projects,
         kinds: filters.kinds.clone(),
+        tier,
         since,
         until,
         labels,

@@ -83,6 +83,7 @@ impl Engine {
             };
             gathering.checkpoints(&own)?;
             gathering.pins(&filter)?;
+            gathering.taken.extend(reader.barely_admitted(projects)?);
             let unshown =
                 gathering.notes(&reader.candidates(&filter)?, path.as_ref(), for_the_task)?;
             if unshown > 0 {

@@ -1,6 +1,8 @@
 //! Calls the engine by JSON, so that tests read like the requests that they stand for.
 
-use lorekeep_types::requests::{ById, Inspect, NamedProject, NamedSession, Request};
+use lorekeep_types::requests::{
+    ById, Inspect, ListRuns, NamedBelief, NamedPolicy, NamedProject, NamedSession, Request, UndoRun,
+};
 use lorekeep_types::{Error, Result};
 use serde_json::{Value, json};
 
@@ -49,6 +51,20 @@ impl Fixture {
             "merge_project" => json!(engine.merge_project(who, &parsed(given)?)?),
             "delete_project" => json!(engine.delete_project(who, &parsed(given)?)?),
             "restore_project" => json!(engine.restore_project(who, &project()?)?),
+            "maintain" => json!(engine.maintain(who, &parsed(given)?)?),
+            "runs" => json!(engine.runs(who, parsed::<ListRuns>(given)?.0)?.runs),
+            "run" => json!(engine.run(who, &parsed(given)?)?),
+            "undo" => json!(engine.undo_run(who, parsed::<UndoRun>(given)?.0)?),
+            "policies" => json!(engine.policies(who)?.policies),
+            "create_policy" => json!(engine.create_policy(who, parsed(given)?)?),
+            "delete_policy" => json!(engine.delete_policy(who, parsed::<NamedPolicy>(given)?.0)?),
+            "insights" => json!(engine.insights(who, &parsed(given)?)?),
+            "beliefs" => json!(engine.beliefs(who, &parsed(given)?)?),
+            "belief" => json!(engine.belief(who, parsed::<NamedBelief>(given)?.0)?),
+            "judge_belief" => json!(engine.judge_belief(who, &parsed(given)?)?),
+            "reflections" => json!(engine.reflections(who, &parsed(given)?)?.reflections),
+            "judge_reflection" => json!(engine.judge_reflection(who, &parsed(given)?)?),
+            "backfill_llm" => json!(engine.backfill_llm(who)?),
             "stats" => json!(engine.stats(who, &parsed(given)?)?),
             other => panic!("no operation is named {other}"),
         })
@@ -62,6 +78,12 @@ impl Fixture {
     #[track_caller]
     pub(crate) fn refusal(&self, operation: &str, arguments: Value) -> Error {
         self.try_call(operation, arguments).expect_err("should be refused")
+    }
+
+    /// The statements, in order of the alphabet.
+    #[track_caller]
+    pub(crate) fn believed(&self, filter: Value) -> Vec<String> {
+        sorted(each(&self.call("beliefs", filter)["beliefs"], "statement"))
     }
 
     /// The contents, latest first.

@@ -71,14 +71,21 @@ impl Fixture {
     }
 
     fn open(database: Arc<TestDatabase>, embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
+        Self::start(database, Options { embedder, ..Options::new(hub) })
+    }
+
+    /// By keyword only, unless `change` says otherwise.
+    pub(crate) fn set_up(database: Arc<TestDatabase>, change: impl FnOnce(&mut Options)) -> Self {
+        let mut options = Options::new(Hub::new(model_dir().into()));
+        change(&mut options);
+        Self::start(database, options)
+    }
+
+    fn start(database: Arc<TestDatabase>, options: Options) -> Self {
         let (store, clock) =
             (Store::open(&database.location()).unwrap(), Arc::new(TestClock::default()));
-        let options = Options {
-            embedder,
-            pairing_token: Some(SecretHash::of(TOKEN)),
-            clock: clock.clone(),
-            ..Options::new(hub)
-        };
+        let options =
+            Options { pairing_token: Some(SecretHash::of(TOKEN)), clock: clock.clone(), ..options };
         let engine = Engine::start(store, options).unwrap();
         Self {
             who: engine.authenticate(TOKEN, Labels::default()).unwrap(),

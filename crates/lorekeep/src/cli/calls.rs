@@ -26,12 +26,17 @@ const fn spec(
     Spec { name, operation, positions, special: None }
 }
 
-const GROUPS: [(&str, &str); 5] = [
+const GROUPS: [(&str, &str); 10] = [
     ("bulk", "Tag or delete many memories at once"),
     ("session", "Start, end and list sessions"),
     ("entity", "Manage the entities of the graph"),
     ("conflict", "Review near-duplicates and likely contradictions"),
+    ("belief", "Review the facts and traits that were read from memories"),
+    ("reflection", "Review reflections"),
+    ("llm", "Manage the work of the LLM"),
     ("project", "Manage projects"),
+    ("maintenance", "Read and undo what maintenance has done"),
+    ("policy", "Manage retention policies"),
 ];
 
 const SPECS: &[Spec] = &[
@@ -64,6 +69,21 @@ const SPECS: &[Spec] = &[
     spec("entity delete", "delete_entity", &["entity"]),
     spec("conflict list", "list_conflicts", &[]),
     spec("conflict resolve", "resolve_conflict", &["conflict", "keep"]),
+    spec("insights", "insights", &["query..."]),
+    spec("belief list", "list_beliefs", &[]),
+    spec("belief show", "get_belief", &["belief"]),
+    spec("belief correct", "judge_belief", &["belief", "object..."]),
+    Spec {
+        special: Some(("Set a fact or a trait aside as misread", Some("dismissed"))),
+        ..spec("belief dismiss", "judge_belief", &["belief"])
+    },
+    spec("reflection list", "list_reflections", &[]),
+    spec("reflection correct", "judge_reflection", &["reflection", "text..."]),
+    Spec {
+        special: Some(("Set a reflection aside", Some("dismissed"))),
+        ..spec("reflection dismiss", "judge_reflection", &["reflection"])
+    },
+    spec("llm backfill", "backfill_llm", &[]),
     spec("project list", "list_projects", &[]),
     spec("project create", "create_project", &["name"]),
     spec("project show", "get_project", &["project"]),
@@ -75,6 +95,13 @@ const SPECS: &[Spec] = &[
     spec("project merge", "merge_project", &["project", "into"]),
     spec("project delete", "delete_project", &["project"]),
     spec("project restore", "restore_project", &["project"]),
+    spec("maintain", "maintain", &[]),
+    spec("maintenance list", "list_runs", &[]),
+    spec("maintenance show", "get_run", &["run"]),
+    spec("maintenance undo", "undo_run", &["run"]),
+    spec("policy list", "list_policies", &[]),
+    spec("policy create", "create_policy", &[]),
+    spec("policy delete", "delete_policy", &["policy"]),
     spec("stats", "stats", &[]),
 ];
 

@@ -2,6 +2,7 @@
 
 mod embedder;
 mod file;
+mod llm;
 mod sources;
 mod table;
 
@@ -10,10 +11,11 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use lorekeep_engine::SecretHash;
+use lorekeep_engine::{LlmOptions, SecretHash};
 use lorekeep_models::EmbedderChoice;
 use lorekeep_server::AllowedHosts;
 use lorekeep_store::PostgresUrl;
+use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Choice, Permission, limits};
 use tracing::Level;
 use ureq::http::Uri;
@@ -27,7 +29,7 @@ pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
 
 /// Settings that are never written to the data folder or shown in a message.
-pub(crate) const SECRETS: [&str; 2] = ["embedder_key", "database_url"];
+pub(crate) const SECRETS: [&str; 3] = ["embedder_key", "llm_key", "database_url"];
 
 /// Settings by name, as text.
 pub(crate) type Overrides = BTreeMap<String, String>;
@@ -47,6 +49,8 @@ pub(crate) struct Config {
     device: Option<String>,
     pub(crate) embedder: Option<EmbedderChoice>,
     pub(crate) sends_titles: bool,
+    pub(crate) llm: Option<LlmOptions>,
+    pub(crate) maintenance: Vec<Upkeep>,
     pub(crate) log: Level,
     pub(crate) log_format: Option<LogFormat>,
     /// What flags and variables say about a server, in a form that can be handed to a daemon.
@@ -88,6 +92,8 @@ impl Config {
             user: sources.get("user", name)?,
             device: sources.get("device", name)?,
             embedder: embedder::choice(&sources, sends_titles)?,
+            llm: llm::choice(&sources)?,
+            maintenance: sources.get("maintenance", jobs)?.unwrap_or_else(|| Upkeep::ALL.to_vec()),
             log: sources.get("log", level)?.unwrap_or(Level::INFO),
             log_format: sources.get("log_format", LogFormat::parse)?,
             folder,
@@ -159,6 +165,15 @@ fn scopes(text: &str) -> Result<Vec<Permission>, String> {
         .collect::<Option<Vec<_>>>()
         .filter(|scopes| !scopes.is_empty());
     scopes.ok_or_else(|| format!("must be some of {}", Permission::NAMES.join(", ")))
+}
+
+fn jobs(text: &str) -> Result<Vec<Upkeep>, String> {
+    match text.to_lowercase().as_str() {
+        "off" | "false" | "none" => Ok(Vec::new()),
+        "on" | "true" | "all" => Ok(Upkeep::ALL.to_vec()),
+        _ => (list(text).map(Upkeep::from_name).collect::<Option<_>>())
+            .ok_or_else(|| format!("must be off, or some of {}", Upkeep::NAMES.join(", "))),
+    }
 }
 
 fn http_url(text: &str) -> Result<String, String> {

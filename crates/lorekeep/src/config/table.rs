@@ -76,6 +76,19 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "TEXT",
         "Put before each passage, for a model that expects it",
     ),
+    setting(
+        "llm",
+        "NAME",
+        "ollama:MODEL, openai:MODEL or none; it is sent the text of memories [default: none]",
+    ),
+    setting("llm_url", "URL", "The address of Ollama or of an OpenAI-compatible endpoint"),
+    setting("llm_key", "KEY", "The API key for that endpoint"),
+    setting("llm_daily_cap", "NUMBER", "The most requests to the LLM in a day [default: 200]"),
+    setting(
+        "maintenance",
+        "JOBS",
+        "What runs each day: some of retention, consolidation, conflicts, reflections, tiers; or off [default: all]",
+    ),
     setting("log", "LEVEL", "error, warn, info, debug or trace [default: info]"),
     setting("log_format", "FORMAT", "text or json [default: text on a terminal, else json]"),
 ];

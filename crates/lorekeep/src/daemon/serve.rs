@@ -54,7 +54,9 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
     let options = lorekeep_engine::Options {
         default_user,
         default_device,
+        maintenance: config.maintenance,
         embedder: config.embedder,
+        llm: config.llm,
         pairing_token: Some(pairing_token.hash()),
         configured_token: config
             .token

@@ -74,7 +74,7 @@ fn a_tokens_scopes_bound_its_routes_and_tools() {
     let tools = reader.mcp(rpc("tools/list", json!({})));
     let names: Vec<_> =
         tools["result"]["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["recall", "inspect", "session_start", "explore"]);
+    assert_eq!(names, ["recall", "inspect", "session_start", "explore", "insights"]);
     assert!(reader.tool("session_start", json!({"project": "new"})).starts_with("Briefing"));
     assert_eq!(http.get("/projects")["projects"], json!([]), "it has registered nothing");
     assert_eq!(reader.send("POST", "/api/v1/memories", r#"{"content": "x"}"#).0, 403);

@@ -11,6 +11,7 @@ mod docs;
 mod durability;
 mod embedders;
 mod guards;
+mod insights;
 mod mcp;
 mod provenance;
 mod purge;

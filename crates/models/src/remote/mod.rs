@@ -1,6 +1,7 @@
 //! An embedder at Ollama, or at any endpoint that speaks OpenAI's API.
 
 mod autostart;
+mod llm;
 mod wire;
 
 use std::time::Duration;
@@ -8,7 +9,8 @@ use std::time::Duration;
 use crate::choice::Prefixes;
 use crate::embedder::{Embedder, Embedding, Purpose, unit};
 use crate::error::{ModelError, Result, unavailable};
-use wire::{Refusal, Wire};
+pub use llm::{Exchange, Llm, Prompt};
+use wire::{Refusal, Role, Wire};
 
 /// With texts of at most 4 KB, under OpenAI's 300,000 tokens a request even at a token a byte.
 const TEXTS_A_REQUEST: usize = 64;
@@ -55,7 +57,7 @@ pub(crate) struct RemoteEmbedder {
 
 impl RemoteEmbedder {
     pub(crate) fn connect(provider: Provider) -> Result<Self> {
-        let wire = Wire::new(provider);
+        let wire = Wire::new(provider, Role::Embedder);
         let fingerprint =
             wire.embed(&[PROBE], PASSAGE_PATIENCE).map_err(ModelError::from)?.concat();
         let Provider { titles_only, prefixes, .. } = &wire.provider;

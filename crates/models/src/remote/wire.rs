@@ -14,20 +14,34 @@ const LARGEST_REPLY: u64 = 64 << 20;
 
 pub(super) enum Refusal {
     TooLong,
+    /// A parameter that can be done without.
+    Lacks(&'static str),
+    /// No connection could be made.
+    Unreached(ModelError),
     Other(ModelError),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Embedder,
+    Llm,
 }
 
 impl From<Refusal> for ModelError {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::TooLong => Self::Rejected("the provider finds the text too long".to_owned()),
-            Refusal::Other(error) => error,
+            Refusal::Lacks(parameter) => {
+                Self::Rejected(format!("the provider does not take {parameter}"))
+            }
+            Refusal::Unreached(error) | Refusal::Other(error) => error,
         }
     }
 }
 
 pub(super) struct Wire {
     pub(super) provider: Provider,
+    role: Role,
     base: String,
     agent: Agent,
 }
@@ -51,23 +65,32 @@ struct OpenAiItem {
 }
 
 impl Wire {
-    pub(super) fn new(provider: Provider) -> Self {
+    pub(super) fn new(provider: Provider, role: Role) -> Self {
         let url = provider.url.as_deref().map(|url| url.trim_end_matches('/'));
         // People paste the base address, or that of the route.
         let base = match provider.api {
             Api::Ollama => url
                 .unwrap_or("http://127.0.0.1:11434")
                 .trim_end_matches("/embed")
+                .trim_end_matches("/chat")
                 .trim_end_matches("/api")
                 .trim_end_matches("/v1")
                 .to_owned(),
             Api::OpenAi => match url.unwrap_or("https://api.openai.com") {
                 host if host.matches('/').count() == 2 => format!("{host}/v1"),
-                url => url.trim_end_matches("/embeddings").to_owned(),
+                url => url
+                    .trim_end_matches("/embeddings")
+                    .trim_end_matches("/chat/completions")
+                    .to_owned(),
             },
         };
         // A redirect could take the text somewhere that the user did not choose.
-        Self { agent: agent_config(&base).max_redirects(0).build().new_agent(), provider, base }
+        Self {
+            agent: agent_config(&base).max_redirects(0).build().new_agent(),
+            provider,
+            role,
+            base,
+        }
     }
 
     /// One vector for each text, in order.
@@ -81,7 +104,7 @@ impl Wire {
             .iter()
             .map(|text| Some(text.as_ref()).filter(|text| !text.trim().is_empty()).unwrap_or("."))
             .collect();
-        let Provider { api, model, key, autostart, .. } = &self.provider;
+        let Provider { api, model, .. } = &self.provider;
         let (route, body) = match api {
             // Without `truncate`, Ollama cuts a long text and says nothing.
             Api::Ollama => {
@@ -89,6 +112,29 @@ impl Wire {
             }
             Api::OpenAi => ("embeddings", json!({"model": model, "input": input})),
         };
+        let bytes = self.post(route, &body, patience)?;
+        let is_usable = |vector: &Vec<f32>| {
+            vector.iter().all(|x| x.is_finite()) && vector.iter().any(|x| *x != 0.0)
+        };
+        let vectors = self
+            .vectors(&bytes)
+            .filter(|vectors| vectors.len() == texts.len() && vectors.iter().all(is_usable));
+        vectors.ok_or_else(|| {
+            Refusal::Other(unavailable(
+                &self.base,
+                "its reply does not hold one vector for each text",
+            ))
+        })
+    }
+
+    /// The body of a reply that says 200.
+    pub(super) fn post(
+        &self,
+        route: &str,
+        body: &Value,
+        patience: Duration,
+    ) -> Result<Vec<u8>, Refusal> {
+        let Provider { api, key, autostart, .. } = &self.provider;
         let send = || {
             let request = self
                 .agent
@@ -100,7 +146,7 @@ impl Wire {
                 .fold(request, |request, key| {
                     request.header("authorization", format!("Bearer {key}"))
                 })
-                .send_json(&body)
+                .send_json(body)
         };
         let failed = |cause: &dyn std::fmt::Display| Refusal::Other(unavailable(&self.base, cause));
         let mut outcome = send();
@@ -112,7 +158,13 @@ impl Wire {
             autostart::ollama(&self.base, &self.agent, patience).map_err(|error| failed(&error))?;
             outcome = send();
         }
-        let mut response = outcome.map_err(|error| failed(&error))?;
+        let mut response = outcome.map_err(|error| {
+            if autostart::is_refused(&error) || matches!(error, ureq::Error::HostNotFound) {
+                Refusal::Unreached(unavailable(&self.base, error))
+            } else {
+                failed(&error)
+            }
+        })?;
         let bytes = response
             .body_mut()
             .with_config()
@@ -130,13 +182,7 @@ impl Wire {
                 wait.map(Duration::from_secs),
             ));
         }
-        let is_usable = |vector: &Vec<f32>| {
-            vector.iter().all(|x| x.is_finite()) && vector.iter().any(|x| *x != 0.0)
-        };
-        let vectors = self
-            .vectors(&bytes)
-            .filter(|vectors| vectors.len() == texts.len() && vectors.iter().all(is_usable));
-        vectors.ok_or_else(|| failed(&"its reply does not hold one vector for each text"))
+        Ok(bytes)
     }
 
     fn vectors(&self, bytes: &[u8]) -> Option<Vec<Vec<f32>>> {
@@ -157,6 +203,16 @@ impl Wire {
         let said = said.unwrap_or_default().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| said.contains(word));
         let model = &self.provider.model;
+        let (setting, sort) = match self.role {
+            Role::Embedder => ("embedder", "an embedding"),
+            Role::Llm => ("llm", "a chat"),
+        };
+        let optional = ["temperature", "response_format", "max_completion_tokens"];
+        if let Some(parameter) = optional.into_iter().find(|name| said.contains(name))
+            && matches!((self.role, status), (Role::Llm, 400 | 422))
+        {
+            return Refusal::Lacks(parameter);
+        }
         let meaning = match status {
             413 => return Refusal::TooLong,
             400 | 422 | 500
@@ -171,16 +227,16 @@ impl Wire {
             {
                 return Refusal::TooLong;
             }
-            401 | 403 => "check embedder_key".to_owned(),
+            401 | 403 => format!("check {setting}_key"),
             404 if self.provider.api == Api::Ollama => {
-                format!("run `ollama pull {model}`, or check embedder_url")
+                format!("run `ollama pull {model}`, or check {setting}_url")
             }
-            404 => format!("check the model name {model} and embedder_url"),
+            404 => format!("check the model name {model} and {setting}_url"),
             429 if mentions(&["quota"]) => "the account's quota is used up".to_owned(),
             429 => "too many requests".to_owned(),
-            300..=399 => "set embedder_url to the address that it redirects to".to_owned(),
+            300..=399 => format!("set {setting}_url to the address that it redirects to"),
             400 | 422 | 501 => {
-                format!("it refused the text; check that {model} is an embedding model")
+                format!("it refused the text; check that {model} is {sort} model")
             }
             _ => "it is failing".to_owned(),
         };

@@ -4,6 +4,7 @@ mod analyser;
 mod chunker;
 mod dates;
 mod query;
+mod statements;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -2,6 +2,7 @@
 
 mod briefing;
 mod explored;
+mod insights;
 mod recalled;
 
 use lorekeep_search::window;

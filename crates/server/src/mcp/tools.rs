@@ -2,8 +2,8 @@
 
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{
-    EndSession, Explore, Forget, Inspect, Recall, Relate, Remember, Request, Revise, StartSession,
-    Status,
+    AskInsights, EndSession, Explore, Forget, Inspect, Recall, Relate, Remember, Request, Revise,
+    StartSession, Status,
 };
 use lorekeep_types::{Param, Permission, Result};
 use serde_json::Value;
@@ -148,6 +148,22 @@ pub(super) const TOOLS: &[Tool] = &[
                 &mut request,
                 |request| &mut request.budget,
                 |request| engine.explore(who, request),
+            )
+        },
+    },
+    Tool {
+        name: "insights",
+        description: "What the memories add up to: persona, reflections and open conflicts. With query, why we \
+                      believe something.",
+        params: AskInsights::params,
+        effect: Effect::Reads,
+        needs: &[Permission::Read],
+        run: |engine, who, arguments| {
+            let mut request = AskInsights::parse(arguments)?;
+            within_budget(
+                &mut request,
+                |request| &mut request.budget,
+                |request| engine.insights(who, request),
             )
         },
     },

@@ -2,7 +2,10 @@
 
 use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_types::requests::{ById, Inspect, NamedProject, NamedSession, NamedToken};
+use lorekeep_types::requests::{
+    ById, Inspect, ListRuns, NamedBelief, NamedPolicy, NamedProject, NamedSession, NamedToken,
+    UndoRun,
+};
 use lorekeep_types::{BatchSaved, Error, Memory, Result, Tokens};
 
 use super::Operation;
@@ -15,7 +18,9 @@ pub(super) fn operations() -> Vec<Operation> {
         ("Sessions", sessions()),
         ("Graph", graph()),
         ("Conflicts", conflicts()),
+        ("Insights", insights()),
         ("Projects", projects()),
+        ("Maintenance", maintenance()),
         ("Server", server()),
     ];
     let in_group = |(group, operations): (_, Vec<_>)| {
@@ -108,6 +113,22 @@ fn conflicts() -> Vec<Operation> {
     }
 }
 
+fn insights() -> Vec<Operation> {
+    table! {
+        insights: GET "/insights" "Get the persona, reflections and open conflicts; with a query, why it is believed"
+            => |engine, who, request| Ok(fitted(engine.insights(who, &request)?, request.budget));
+        list_beliefs: GET "/beliefs" "List facts and traits" => |engine, who, request| engine.beliefs(who, &request);
+        get_belief: GET "/beliefs/{belief}" "Read a fact or a trait, with its evidence and history"
+            => |engine, who, NamedBelief(id)| engine.belief(who, id);
+        judge_belief: PATCH "/beliefs/{belief}" "Correct or dismiss a fact or a trait"
+            => |engine, who, request| engine.judge_belief(who, &request);
+        list_reflections: GET "/reflections" "List the reflections that maintenance has made, newest first"
+            => |engine, who, request| engine.reflections(who, &request);
+        judge_reflection: PATCH "/reflections/{reflection}" "Correct or dismiss a reflection"
+            => |engine, who, request| engine.judge_reflection(who, &request);
+    }
+}
+
 fn projects() -> Vec<Operation> {
     table! {
         list_projects: GET "/projects" "List projects" => |engine, who, ()| engine.projects(who);
@@ -125,12 +146,32 @@ fn projects() -> Vec<Operation> {
     }
 }
 
+fn maintenance() -> Vec<Operation> {
+    table! {
+        maintain: POST "/maintenance" "Run maintenance now, or preview it"
+            => |engine, who, request| engine.maintain(who, &request);
+        list_runs: GET "/maintenance/runs" "List the runs that changed something, newest first"
+            => |engine, who, ListRuns(paging)| engine.runs(who, paging);
+        get_run: GET "/maintenance/runs/{run}" "Read what a run changed, and why"
+            => |engine, who, request| engine.run(who, &request);
+        undo_run: POST "/maintenance/runs/{run}/undo" "Undo a run, but for what has changed since"
+            => |engine, who, UndoRun(run)| engine.undo_run(who, run);
+        list_policies: GET "/policies" "List the retention policies" => |engine, who, ()| engine.policies(who);
+        create_policy: POST "/policies" "Have maintenance trash idle memories, or empty the trash"
+            => Engine::create_policy;
+        delete_policy: DELETE "/policies/{policy}" "Delete a retention policy"
+            => |engine, who, NamedPolicy(id)| engine.delete_policy(who, id);
+    }
+}
+
 fn server() -> Vec<Operation> {
     table! {
         stats: GET "/stats" "Count memories, also by kind, tag, source or date"
             => |engine, who, request| engine.stats(who, &request);
         backfill: POST "/embeddings/backfill" "Queue every memory that lacks vectors"
             => |engine, who, ()| engine.backfill_embeddings(who);
+        backfill_llm: POST "/llm/backfill" "Queue all that the LLM has not read, and retry what has failed"
+            => |engine, who, ()| engine.backfill_llm(who);
         list_tokens: GET "/tokens" "List tokens, without their secrets"
             => |engine, who, ()| Ok(Tokens { tokens: engine.tokens(who)? });
         create_token: POST "/tokens" "Create a token, whose secret is shown this once" => Engine::create_token;

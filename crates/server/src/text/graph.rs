@@ -37,7 +37,12 @@ pub(crate) fn node_line(node: &Node) -> String {
 pub(crate) fn edge_line(edge: &Edge) -> String {
     let [from, relation, to] =
         [&edge.from, &edge.relation, &edge.to].map(|name| one_line(name, NAME_BYTES));
-    format!("  {from} -{relation}-> {to}{}", properties(&edge.properties, 120))
+    let source = edge.derived_from.first().map(|id| format!(" (derived by the LLM from {id})"));
+    format!(
+        "  {from} -{relation}-> {to}{}{}",
+        properties(&edge.properties, 120),
+        source.unwrap_or_default()
+    )
 }
 
 pub(crate) fn memories_heading(node: &Node) -> String {

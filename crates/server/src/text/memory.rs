@@ -1,10 +1,11 @@
 //! Whole memories: one with its history and links, in pages, and lists of them.
 
 use lorekeep_types::{
-    Error, GLOBAL, Inspected, Links, Memories, Memory, MemoryId, Object, Provenance, Result,
-    Version, Versions,
+    Admission, Error, GLOBAL, Inspected, Links, Memories, Memory, MemoryId, Object, Provenance,
+    Result, Standing, Version, Versions,
 };
 
+use super::insights::suggestions;
 use super::saved::relation;
 use super::{
     Audience, Render, bytes_in_json, date, indented, lines, minute, one_line, page_of, written_by,
@@ -98,13 +99,17 @@ fn content(memory: &Memory) -> String {
     format!("content ({} bytes):\n{}", memory.text.content.len(), memory.text.content)
 }
 
-fn body(Inspected { memory, current_version, history, links }: &Inspected) -> String {
+fn body(
+    Inspected { memory, current_version, history, links, standing, suggested }: &Inspected,
+) -> String {
     let mut lines = Vec::new();
     if memory.version != *current_version {
         lines.push(format!("This is a past version; the current one is {current_version}."));
     }
     lines.extend(fields(memory));
+    lines.extend(fared(memory, standing));
     lines.extend(linked(links));
+    lines.extend(suggestions(suggested));
     if history.len() > 1 {
         lines.push("versions:".to_owned());
         lines.extend(history.iter().map(|entry| format!("  {}", version(entry))));
@@ -162,12 +167,40 @@ fn fields(memory: &Memory) -> Vec<String> {
     ])
 }
 
+fn fared(memory: &Memory, standing: &Standing) -> Vec<String> {
+    let Admission { score, novelty, specificity, kind } = standing.admission;
+    let exempt = standing
+        .exempt
+        .as_ref()
+        .map(|reason| format!("; it stays so, since {reason}"))
+        .unwrap_or_default();
+    let low = if score < Admission::LOW { "; too low for briefings" } else { "" };
+    vec![
+        format!(
+            "tier: {}, strength {:.2}, uses {}{exempt}",
+            memory.tier, standing.strength, standing.uses
+        ),
+        format!(
+            "admission: {score:.2} (novelty {novelty:.2}, specificity {specificity:.2}, kind {kind:.2}){low}"
+        ),
+    ]
+}
+
 fn linked(links: &Links) -> Vec<String> {
     let conflicts = links
         .conflicts
         .iter()
         .map(|other| format!("[{}] {} {}", other.id, date(other.at), relation(other.relation)));
+    let beliefs = links.beliefs.iter().map(|belief| {
+        format!("{} ({}, belief {})", belief.statement, belief.state, belief.id.unwrap_or_default())
+    });
+    let reflections = links.reflections.iter().filter_map(|reflection| reflection.topic.as_deref());
     named([
+        (
+            "evidence of",
+            Some(beliefs.collect::<Vec<_>>().join("; ")).filter(|beliefs| !beliefs.is_empty()),
+        ),
+        ("in reflections on", list(&reflections.collect::<Vec<_>>())),
         ("superseded by", ids(&links.superseded_by)),
         ("open conflicts", list(&conflicts.collect::<Vec<_>>())),
         ("entities", list(&links.entities)),

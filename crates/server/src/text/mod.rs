@@ -5,6 +5,8 @@
 
 mod conflicts;
 mod graph;
+mod insights;
+mod maintenance;
 mod memory;
 mod projects;
 mod recalled;
@@ -16,6 +18,7 @@ mod tokens;
 use jiff::Timestamp;
 
 pub(crate) use graph::{edge_line, memories_heading, node_line};
+pub(crate) use insights::insight_lists;
 pub(crate) use memory::page;
 pub(crate) use recalled::brief_hit;
 pub(crate) use sessions::heading;

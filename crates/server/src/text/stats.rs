@@ -1,6 +1,6 @@
 //! The state of the store.
 
-use lorekeep_types::{Count, Health, Overview, Stats};
+use lorekeep_types::{Admission, Count, Health, LlmStatus, Overview, Stats};
 
 use super::{Audience, Render, brief_hit, counted, one_line};
 
@@ -15,6 +15,11 @@ impl Render for Stats {
         )];
         let more = [
             (self.expired, "expired memory", "expired memories"),
+            (
+                self.low_admission,
+                "memory too slight for briefings",
+                "memories too slight for briefings",
+            ),
             (self.entities, "entity", "entities"),
             (self.open_conflicts, "open conflict", "open conflicts"),
             (self.open_sessions, "open session", "open sessions"),
@@ -42,6 +47,11 @@ impl Render for Stats {
             String::new()
         };
         lines.push(format!("Embedding jobs: {} pending{failed}", self.pending));
+        lines.extend(self.llm.iter().flat_map(llm));
+        lines.extend(self.admission.filter(|_| audience == Audience::Person).map(|mean| {
+            let Admission { score, novelty, specificity, kind } = mean;
+            format!("Mean admission: {score:.2} (novelty {novelty:.2}, specificity {specificity:.2}, kind {kind:.2})")
+        }));
         lines.push(format!(
             "Current project: {}",
             self.current_project.as_ref().map_or("none".to_owned(), |name| one_line(name, 80))
@@ -59,6 +69,21 @@ impl Render for Stats {
         }
         lines.join("\n")
     }
+}
+
+fn llm(
+    LlmStatus { model, daily_cap, requests_today, tokens_today, pending, failed }: &LlmStatus,
+) -> [String; 2] {
+    let capped =
+        if requests_today >= daily_cap { "; the cap is reached until 00:00 UTC" } else { "" };
+    let failed = if *failed > 0 { format!(", of which {failed} failed") } else { String::new() };
+    [
+        format!(
+            "LLM: {}, {}; today {requests_today} of {daily_cap} requests, {tokens_today} tokens{capped}",
+            model.name, model.health
+        ),
+        format!("LLM jobs: {pending} pending{failed}"),
+    ]
 }
 
 fn counts(heading: &str, counts: &[Count], omitted: usize) -> Option<String> {

@@ -71,6 +71,19 @@ CREATE INDEX memories_by_time ON memories (at);
 CREATE INDEX memories_by_expiry ON memories (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX memories_by_thread ON memories (thread_id, position) WHERE thread_id IS NOT NULL;
 
+-- Apart from `memories`, whose rows are large, because each use rewrites it.
+CREATE TABLE standing (
+    memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    used_at INTEGER NOT NULL,
+    uses INTEGER NOT NULL,
+    stability REAL NOT NULL,
+    novelty REAL NOT NULL,
+    specificity REAL NOT NULL,
+    kind_weight REAL NOT NULL,
+    admission REAL NOT NULL
+) STRICT;
+CREATE INDEX standing_by_admission ON standing (admission);
+
 -- Each version that was replaced, as the JSON of the whole memory. It held from `recorded_at` until
 -- `ended_at`, when the next was recorded or the memory was trashed.
 CREATE TABLE past_versions (
@@ -112,9 +125,59 @@ CREATE TABLE conflicts (
     similarity REAL NOT NULL,
     created_at INTEGER NOT NULL,
     kept TEXT,
+    -- Set if it is too doubtful for maintenance, or someone has undone what that made of it.
+    left_to_people INTEGER NOT NULL DEFAULT 0,
     UNIQUE (earlier_id, later_id)
 ) STRICT;
 CREATE INDEX conflicts_by_later ON conflicts (later_id);
+CREATE INDEX conflicts_that_are_clear ON conflicts (id) WHERE left_to_people = 0;
+
+-- What the current version says; see claims.rs.
+CREATE TABLE claims (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    topic_key INTEGER NOT NULL,
+    claim_key BLOB NOT NULL,
+    is_trait INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX claims_by_memory ON claims (memory_id);
+CREATE INDEX claims_by_topic ON claims (topic_key);
+CREATE INDEX claims_of_traits ON claims (id) WHERE is_trait = 1;
+CREATE INDEX claims_by_key ON claims (claim_key);
+
+-- What the LLM suggests for the current version.
+CREATE TABLE readings (
+    memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    suggested BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE reflections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    topic_key BLOB NOT NULL,
+    created_at INTEGER NOT NULL,
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    -- JSON of its topic and text.
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX reflections_by_topic ON reflections (project_id, topic_key, id);
+
+CREATE TABLE citations (
+    reflection_id INTEGER NOT NULL REFERENCES reflections ON DELETE CASCADE,
+    memory_id INTEGER NOT NULL REFERENCES memories,
+    PRIMARY KEY (reflection_id, memory_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX citations_by_memory ON citations (memory_id);
+
+-- `day` counts from 1970.
+CREATE TABLE llm_usage (
+    day INTEGER PRIMARY KEY,
+    requests INTEGER NOT NULL,
+    tokens INTEGER NOT NULL
+) STRICT;
 
 -- A chunk is of the versions from `first_version` to `last_version`, which is NULL for the current
 -- one. It is live, and in the indexes, while that is so and its memory is not in the trash.
@@ -177,6 +240,36 @@ CREATE TABLE chores (
     claim INTEGER NOT NULL
 ) STRICT;
 
+-- `project_id` is NULL for every project. A policy goes with its project, also in a merge.
+CREATE TABLE policies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER REFERENCES projects ON DELETE CASCADE,
+    rule BLOB NOT NULL
+) STRICT;
+
+-- The runs of maintenance that changed something, and what each did.
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    scheduled INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    judged_at INTEGER NOT NULL,
+    undone_at INTEGER,
+    tally BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    public_id TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    taken_at INTEGER NOT NULL,
+    action BLOB NOT NULL,
+    -- The one that it made, which may be gone.
+    reflection_id INTEGER
+) STRICT;
+CREATE INDEX steps_by_run ON steps (run_id, id);
+CREATE INDEX steps_by_memory ON steps (public_id);
+
 -- `caller_key` stands for the token, user, device and client; `connection_key` for one
 -- conversation of theirs. The summary and the handoff are memories.
 CREATE TABLE sessions (
@@ -198,7 +291,7 @@ CREATE INDEX sessions_by_connection ON sessions (connection_key, id);
 CREATE INDEX sessions_by_summary ON sessions (summary_id) WHERE summary_id IS NOT NULL;
 CREATE INDEX sessions_by_handoff ON sessions (handoff_id) WHERE handoff_id IS NOT NULL;
 
--- An entity is not `tracked` if it exists only because some memory is about it.
+-- An entity is not `tracked` if it exists only because of what some memory says.
 CREATE TABLE entities (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects,
@@ -231,11 +324,14 @@ CREATE TABLE edges (
     relation_key BLOB NOT NULL,
     created_at INTEGER NOT NULL,
     removed_at INTEGER,
+    -- Set if the LLM derived it: what some memory must claim for it to stay.
+    claim_key BLOB,
     -- JSON of its relation and properties.
     fields BLOB NOT NULL,
     UNIQUE (from_id, to_id, relation_key, project_id)
 ) STRICT;
 CREATE INDEX edges_by_to ON edges (to_id);
+CREATE INDEX edges_by_claim ON edges (claim_key) WHERE claim_key IS NOT NULL;
 
 CREATE TABLE tokens (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -57,7 +57,7 @@ fn a_chore_is_claimed_once_and_comes_due_again_if_abandoned_or_scheduled_meanwhi
             .write(|writer| writer.claim_chore(Chore::Scrub, second(now), second(now + 10)))
             .unwrap()
     };
-    let finish = |claim| store.write(|writer| writer.finish_chore(claim)).unwrap();
+    let finish = |claim| store.write(|writer| writer.finish_chore(claim, None)).unwrap();
     schedule(100);
     schedule(200);
     assert_eq!([99, 100, 109].map(|now| claim(now).is_some()), [false, true, false]);

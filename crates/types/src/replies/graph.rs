@@ -1,5 +1,5 @@
 use crate::choice::choice;
-use crate::{Hit, Object};
+use crate::{Hit, MemoryId, Object};
 
 choice! {
     EdgeChange { Created = "created", Exists = "exists", Removed = "removed" }
@@ -23,6 +23,8 @@ replies! {
         pub from_id: i64,
         pub to_id: i64,
         pub properties: Object,
+        /// The memories from which the LLM derived it; empty if someone recorded it.
+        pub derived_from: Vec<MemoryId>,
     }
 
     pub struct Related {

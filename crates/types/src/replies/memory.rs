@@ -2,7 +2,7 @@ use jiff::Timestamp;
 
 use crate::choice::choice;
 use crate::time::Time;
-use crate::{Memory, MemoryId, Provenance, Similar};
+use crate::{Belief, Memory, MemoryId, Provenance, Reflection, Similar, Standing, Suggested};
 
 choice! {
     SaveStatus { Created = "created", Exists = "exists" }
@@ -59,6 +59,9 @@ replies! {
         /// The latest versions, newest first.
         pub history: Vec<Version>,
         pub links: Links,
+        pub standing: Standing,
+        /// Of the current version.
+        pub suggested: Suggested,
     }
 
     /// What one version changed.
@@ -82,6 +85,10 @@ replies! {
         pub identifiers: Vec<String>,
         /// The other side of each of its open conflicts.
         pub conflicts: Vec<Similar>,
+        /// The facts and traits that it is evidence of.
+        pub beliefs: Vec<Belief>,
+        /// Those that cite it.
+        pub reflections: Vec<Reflection>,
     }
 
     pub struct Memories {

@@ -9,6 +9,8 @@ macro_rules! replies {
 
 mod conflict;
 mod graph;
+mod insight;
+mod maintenance;
 mod memory;
 mod project;
 mod recall;
@@ -18,6 +20,12 @@ mod token;
 
 pub use conflict::{Conflict, Conflicts, Relation, Similar};
 pub use graph::{Edge, EdgeChange, Entities, Entity, Explored, Node, Related};
+pub use insight::{
+    Belief, Beliefs, Evidence, Insights, Reflection, Reflections, Revision, Suggested,
+};
+pub use maintenance::{
+    Action, Admission, Change, Policies, Policy, Run, Runs, Standing, Tally, Undone,
+};
 pub use memory::{
     BatchSaved, Bulk, Forgotten, Inspected, Links, Memories, Revised, SaveStatus, Saved, Version,
     Versions,
@@ -25,5 +33,5 @@ pub use memory::{
 pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
 pub use session::{Briefing, Section, Session, Sessions, Topic};
-pub use status::{Breakdown, Count, Health, ModelStatus, Overview, Stats};
+pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
 pub use token::{IssuedToken, TokenInfo, Tokens};

@@ -49,7 +49,7 @@ replies! {
         pub title: Option<String>,
         pub author: Option<String>,
         pub tags: Vec<String>,
-        /// Without an agent's system prompt and tools.
+        /// Without an agent's system prompt and tools, a fact's parts, or a reflection's evidence.
         pub details: Object,
         pub pinned: bool,
     }

@@ -1,5 +1,5 @@
 use crate::requests::Facet;
-use crate::{Hit, ProjectInfo, Session};
+use crate::{Admission, Hit, ProjectInfo, Session};
 
 replies! {
     pub struct Stats {
@@ -11,6 +11,10 @@ replies! {
         pub failed: u64,
         /// Those of `memories` that are hidden because they have expired.
         pub expired: u64,
+        /// Those of `memories` whose admission score keeps them out of briefings.
+        pub low_admission: u64,
+        /// The mean of the score and of each part, over `memories`; null if there are none.
+        pub admission: Option<Admission>,
         pub trashed: u64,
         pub entities: u64,
         pub open_conflicts: u64,
@@ -26,6 +30,8 @@ replies! {
         pub embedder: ModelStatus,
         /// `off` until a deep recall first needs it.
         pub reranker: ModelStatus,
+        /// Null unless one is set up.
+        pub llm: Option<LlmStatus>,
         /// `sqlite` or `postgres`.
         pub database: String,
         pub version: String,
@@ -59,6 +65,20 @@ replies! {
         pub name: String,
         #[serde(flatten)]
         pub health: Health,
+    }
+
+    pub struct LlmStatus {
+        #[serde(flatten)]
+        pub model: ModelStatus,
+        /// The most requests in a day, by UTC.
+        pub daily_cap: u32,
+        pub requests_today: u32,
+        /// As the provider counts them, in and out.
+        pub tokens_today: u64,
+        /// Jobs that are not done.
+        pub pending: u64,
+        /// Those of the pending jobs whose last try failed.
+        pub failed: u64,
     }
 
     #[serde(tag = "state", rename_all = "snake_case")]

@@ -62,14 +62,8 @@ impl Selection {
         })
     }
 
-    /// A variable that a script left empty must not select more than was meant.
     fn read_narrow(args: &mut Args) -> Result<Self> {
-        if let Some(blank) = Self::params(&[]).iter().find(|param| args.is_blank(param.name)) {
-            return Err(Error::invalid(format!(
-                "The filter {} is empty. Give it a value, or leave it out.",
-                blank.name
-            )));
-        }
+        args.refuse_blanks(&Self::params(&[]))?;
         let selection = Self::read(args)?;
         let is_narrow = selection.ids.is_some()
             || selection.project.as_ref().is_some_and(|project| project != EVERY_PROJECT)

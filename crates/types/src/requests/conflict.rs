@@ -49,16 +49,15 @@ impl Request for ResolveConflict {
     fn params() -> Vec<Param> {
         let keep = "The side that holds, which then supersedes the other; or both.";
         vec![
-            Param::new("conflict", Shape::Count(1, 1 << 53), "The conflict's id.").required(),
+            Param::number("conflict", "The conflict's id."),
             Param::new("keep", Shape::OneOf(Keep::NAMES), keep).required(),
         ]
     }
 
     fn parse(arguments: Value) -> Result<Self> {
         let mut args = Args::of::<Self>(arguments)?;
-        let conflict = args.count("conflict")?;
         Ok(Self {
-            conflict: conflict.ok_or_else(|| missing("conflict", "Pass its id."))? as i64,
+            conflict: args.number("conflict")?,
             keep: args
                 .choice("keep")?
                 .ok_or_else(|| missing("keep", "Pass later, earlier or both."))?,

@@ -57,7 +57,8 @@ impl Fields {
             "details",
             Shape::Object,
             "task, issue: status (open, done, …). snippet: type, language. agent: system_prompt, \
-             model, tools, permission (read-only, read-write), permission_expires.",
+             model, tools, permission (read-only, read-write), permission_expires. fact, preference: \
+             subject, predicate, object, valid_from, valid_until. reflection: evidence (ids).",
         ),
         Param::text("author", "Who said it.").unlisted(),
         Param::text("thread", "The conversation that it is part of.").unlisted(),

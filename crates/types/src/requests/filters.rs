@@ -5,7 +5,7 @@ use crate::choice::choice;
 use crate::memory::check_metadata;
 use crate::param::Shape;
 use crate::time::Edge;
-use crate::{Choice, Error, Kind, Object, Param, Result, Scope, details};
+use crate::{Choice, Error, Kind, Object, Param, Result, Scope, Tier, details};
 
 choice! {
     /// Something that memories can be counted by.
@@ -37,6 +37,7 @@ pub struct Filters {
     pub details: Vec<(&'static str, String)>,
     pub about: Vec<String>,
     pub scope: Option<Scope>,
+    pub tier: Option<Tier>,
     pub pinned: Option<bool>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
@@ -65,6 +66,7 @@ impl Filters {
             Param::new("about", Shape::List, "Only memories linked to all these entities.")
                 .unlisted(),
             Param::new("scope", Shape::OneOf(Scope::NAMES), "Only this scope.").unlisted(),
+            Param::new("tier", Shape::OneOf(Tier::NAMES), "Only this tier.").unlisted(),
             Param::new("pinned", Shape::Flag, "Only pinned memories, or only others.").unlisted(),
         ];
         params.extend(FIELDS.map(|(facet, help)| Param::text(facet.name(), help).unlisted()));
@@ -84,6 +86,7 @@ impl Filters {
             details: details::filter(&args.object("details")?.unwrap_or_default())?,
             about: args.names("about")?.unwrap_or_default(),
             scope: args.choice("scope")?,
+            tier: args.choice("tier")?,
             pinned: args.maybe_flag("pinned")?,
             since: args.time("since", Edge::Start)?,
             until: args.time("until", Edge::End)?,

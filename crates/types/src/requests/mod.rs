@@ -6,6 +6,8 @@ mod conflict;
 mod fields;
 mod filters;
 mod graph;
+mod insight;
+mod maintenance;
 mod paging;
 mod project;
 mod recall;
@@ -21,6 +23,13 @@ pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::Fields;
 pub use filters::{Facet, Filters};
 pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate};
+pub use insight::{
+    AskInsights, BeliefState, JudgeBelief, JudgeReflection, ListBeliefs, ListReflections,
+    NamedBelief, Sort, Verdict,
+};
+pub use maintenance::{
+    Disposal, ListRuns, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, Upkeep,
+};
 pub use paging::{Cursor, Paging};
 pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};
 pub use recall::{Depth, Mode, Recall};

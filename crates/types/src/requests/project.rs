@@ -7,7 +7,7 @@ use crate::{EVERY_PROJECT, Error, GLOBAL, Param, Result, limits, quoted};
 
 const NAME: Param = Param::text("project", "The project's name.").required();
 const PERSISTENT: Param =
-    Param::new("persistent", Shape::Flag, "Whether its memories are to be kept as they are.");
+    Param::new("persistent", Shape::Flag, "Whether maintenance is to leave its memories alone.");
 
 fn name(args: &mut Args, argument: &str) -> Result<String> {
     usable(args.required_name(argument, "Pass a project's name.")?)

@@ -52,6 +52,7 @@ impl Request for Revise {
         params.extend(Fields::PARAMS.map(|mut param| {
             // What is left out stays as it is.
             param.help = param.help.split("Default:").next().unwrap_or_default().trim_end();
+            param.help = if param.help.is_empty() { "A new one." } else { param.help };
             param.bare()
         }));
         params.extend([

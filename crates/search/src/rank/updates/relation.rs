@@ -48,7 +48,8 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
         return Some(Relation::Duplicate);
     }
     let reports_change = new.reports_change && !old.reports_change;
-    if new.adds_to(&old) || (have_rival_headings(earlier, later) && !reports_change) {
+    let are_rivals = have_rival_headings(earlier, later) || new.names_another_subject_than(&old);
+    if new.adds_to(&old) || (are_rivals && !reports_change) {
         return None;
     }
     let opens_in = |one: &Wording, other: &Wording| {

@@ -68,7 +68,8 @@ impl Wording {
 
     /// Whether it only names one more of something: another allergy, another hobby.
     pub(super) fn adds_to(&self, earlier: &Self) -> bool {
-        self.words.iter().take(6).any(|word| is_among(word, MANIFOLD))
+        let is_own_taste = matches!(&self.words[..], [i, verb, ..] if i == "i" && is_among(&format!("{verb}s"), MANIFOLD));
+        (is_own_taste || self.words.iter().take(6).any(|word| is_among(word, MANIFOLD)))
             && !self.words.iter().any(|word| is_among(word, CHANGES))
             && self.is_negative() == earlier.is_negative()
     }
@@ -106,6 +107,19 @@ impl Wording {
                 && one.sequence.last().is_some_and(|last| !other.terms.contains(last))
         };
         ends_apart(self, other) && ends_apart(other, self)
+    }
+
+    /// Whether the two first differ in a name that a verb follows: "the port of worker2 is …".
+    pub(super) fn names_another_subject_than(&self, other: &Self) -> bool {
+        let shared = self.words.iter().zip(&other.words).take_while(|(a, b)| a == b).count();
+        [self, other].iter().all(|wording| match &wording.words[shared..] {
+            [name, verb, _, ..] => {
+                wording.labels.contains(name)
+                    && name.starts_with(char::is_alphabetic)
+                    && is_among(verb, "is are has have")
+            }
+            _ => false,
+        })
     }
 
     /// Whether the two give different amounts of the same thing.

@@ -1,0 +1,125 @@
+//! Correcting and dismissing what was derived. A correction is a memory like any other, so it has
+//! an author and versions, and forgetting it takes it back.
+
+use lorekeep_store::{ProjectKey, StoredReflection, Writer};
+use lorekeep_types::requests::{
+    BeliefState, JudgeBelief, JudgeReflection, Remember, Request, Sort, Verdict,
+};
+use lorekeep_types::{Belief, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
+use serde_json::json;
+
+use super::Sight;
+use crate::{Engine, Principal};
+
+impl Engine {
+    /// Returns the belief as it then stands, or the one that corrects it.
+    pub fn judge_belief(
+        &self,
+        who: &Principal,
+        JudgeBelief(id, verdict): &JudgeBelief,
+    ) -> Result<Belief> {
+        who.require_read_and(Permission::Write)?;
+        match verdict {
+            Verdict::Correct(object) => self.correct_belief(who, *id, object),
+            _ => {
+                self.store.write(|writer| {
+                    self.set_dismissed(writer, who, *id, *verdict == Verdict::Dismiss)
+                })?;
+                self.belief(who, *id)
+            }
+        }
+    }
+
+    fn set_dismissed(
+        &self,
+        writer: &Writer<'_>,
+        who: &Principal,
+        id: i64,
+        is_dismissed: bool,
+    ) -> Result<()> {
+        self.with_belief(writer, who, id, |_, tenet, _| {
+            Ok(tenet
+                .evidence
+                .iter()
+                .try_for_each(|claim| writer.set_dismissed(claim, is_dismissed))?)
+        })
+    }
+
+    fn correct_belief(&self, who: &Principal, id: i64, object: &str) -> Result<Belief> {
+        let (old, path) = self.store.read(|reader| {
+            self.with_belief(reader, who, id, |sight, tenet, all| {
+                Ok((sight.belief(tenet, all)?, tenet.latest().path.clone()))
+            })
+        })?;
+        let [subject, predicate] =
+            [&old.subject, &old.predicate].map(|part| part.as_deref().unwrap_or_default());
+        let instead_of = old.object.as_deref().filter(|old| *old != object);
+        let correction = Remember::parse(json!({
+            "content": format!("{subject} {predicate} {object}"),
+            "kind": if old.sort == Sort::Trait { Kind::Preference } else { Kind::Fact },
+            "project": old.project.as_deref().unwrap_or(GLOBAL),
+            "path": path,
+            "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
+        }))?;
+        let saved = self.remember(who, correction)?;
+        let new = self.store.write(|writer| {
+            // Evidence that is dated in the future, or is of another user, does not give way by itself.
+            if instead_of.is_some()
+                && self.with_belief(writer, who, id, |sight, tenet, _| {
+                    Ok(tenet.state(sight.now) != BeliefState::Past)
+                })?
+            {
+                self.set_dismissed(writer, who, id, true)?;
+            }
+            let claim = writer
+                .claims(None, self.clock.now())
+                .of(&[who.find(writer, &saved.id)?.key])?
+                .pop();
+            let claim = claim.ok_or_else(|| {
+                Error::conflict(format!(
+                    "The correction was saved as {}, and is gone again.",
+                    quoted(saved.id.as_str())
+                ))
+            })?;
+            writer.set_dismissed(&claim, false)?;
+            Ok::<_, Error>(claim.id)
+        })?;
+        self.belief(who, new)
+    }
+
+    /// Returns the reflection as it then stands, or the one that corrects it.
+    pub fn judge_reflection(
+        &self,
+        who: &Principal,
+        JudgeReflection(id, verdict): &JudgeReflection,
+    ) -> Result<Reflection> {
+        who.require_read_and(Permission::Write)?;
+        let now = self.clock.now();
+        let set_dismissed = |is_dismissed: Option<bool>| -> Result<(Reflection, ProjectKey)> {
+            self.store.write(|writer| {
+                let stored = writer.reflection(*id, now)?.filter(|stored| who.sees(stored.project)).ok_or_else(|| {
+                    Error::not_found(format!("No reflection has the id {id}. Its evidence may have changed; list them again."))
+                })?;
+                let stored = StoredReflection { is_dismissed: is_dismissed.unwrap_or(stored.is_dismissed), ..stored };
+                writer.update_reflection(&stored)?;
+                let project = stored.project;
+                Ok((Sight { reader: writer, projects: None, now }.reflection(stored)?, project))
+            })
+        };
+        let Verdict::Correct(text) = verdict else {
+            return Ok(set_dismissed(Some(*verdict == Verdict::Dismiss))?.0);
+        };
+        let (old, project) = set_dismissed(None)?;
+        let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
+        let correction = Remember::parse(json!({
+            "content": text, "title": old.topic, "kind": Kind::Reflection,
+            "project": old.project.as_deref().unwrap_or(GLOBAL), "details": {"evidence": evidence},
+        }))?;
+        let saved = self.remember(who, correction)?;
+        set_dismissed(Some(true))?;
+        self.store.read(|reader| {
+            Sight { reader, projects: Some(&[project]), now }
+                .saved_reflection(who.find(reader, &saved.id)?)
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Takes one job, asks the LLM, and applies the answer if it is sound and still wanted.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lorekeep_models::{Exchange, ModelError, Prompt};
+use lorekeep_store::{Job, JobKind, Reader, Record, StoredReflection, Writer};
+use lorekeep_types::{Error, Result};
+use serde_json::Value;
+
+use super::{JOBS, LlmWork, reading, reflecting};
+use crate::lease;
+use crate::signal::backoff;
+
+/// After this many unusable answers, a job stays failed until someone asks for it again.
+const TRIES: u32 = 4;
+
+enum Task {
+    Read(Box<Record>),
+    Reflect(StoredReflection, Vec<Record>),
+}
+
+impl Task {
+    fn of(reader: &Reader<'_>, kind: JobKind, job: Job, now: Timestamp) -> Result<Option<Self>> {
+        if kind == JobKind::Read {
+            return Ok(reader
+                .memories([job.memory])?
+                .pop()
+                .map(|record| Self::Read(record.into())));
+        }
+        let mut citing = reader.reflections_citing(&[job.memory], now)?.into_iter();
+        let Some(reflection) = citing.find(|reflection| reflection.written.is_none()) else {
+            return Ok(None);
+        };
+        let cited = reader.memories(reflection.cited.iter().copied())?;
+        Ok(Some(Self::Reflect(reflection, cited)))
+    }
+
+    fn prompt(&self) -> Prompt {
+        match self {
+            Self::Read(record) => reading::prompt(&record.memory),
+            Self::Reflect(reflection, cited) => reflecting::prompt(&reflection.topic, cited),
+        }
+    }
+
+    /// Returns what is wrong with the answer, if anything, and then changes nothing.
+    fn apply(
+        &self,
+        writer: &Writer<'_>,
+        job: Job,
+        answer: Value,
+        now: Timestamp,
+    ) -> Result<Option<&'static str>> {
+        match self {
+            Self::Read(record) => {
+                let (suggested, claims) = match reading::checked(&record.memory, answer) {
+                    Ok(reading) => reading,
+                    Err(fault) => return Ok(Some(fault)),
+                };
+                // Rewording it would have cancelled the job, but moving it would not.
+                if writer.finish_job(job)? {
+                    writer.each_memory(&[record.key], |record| {
+                        writer.set_reading(&record, &suggested, claims.clone())
+                    })?;
+                }
+            }
+            Self::Reflect(reflection, cited) => {
+                let written = match reflecting::checked(cited, answer) {
+                    Ok(written) => Some(written),
+                    Err(fault) => return Ok(Some(fault)),
+                };
+                if writer.finish_job(job)? {
+                    if let Some(current) = writer.reflection(reflection.id, now)? {
+                        writer.update_reflection(&StoredReflection { written, ..current })?;
+                    }
+                    if Self::of(writer, JobKind::Reflect, job, now)?.is_some() {
+                        writer.enqueue(JobKind::Reflect, job.memory)?;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl LlmWork {
+    /// False if there was nothing to do.
+    pub(super) fn round(&self) -> Result<bool> {
+        let (store, now) = (&self.store, self.clock.now());
+        if self.outage.is_paused() || store.read(|reader| self.due(reader, now))?.is_none() {
+            return Ok(false);
+        }
+        let Some((job, task)) = store.write(|writer| self.take(writer, now))? else {
+            return Ok(true);
+        };
+        let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&[job], end);
+        let Exchange { answer, tokens, was_sent } =
+            lease::holding(store, self.clock.as_ref(), renew, || self.llm.ask(&task.prompt()));
+        store.write(|writer| {
+            writer.count_llm_usage(now, -i64::from(!was_sent), tokens)?;
+            let failure = match answer {
+                Ok(answer) => task
+                    .apply(writer, job, answer, self.clock.now())?
+                    .map(|fault| ModelError::Rejected(fault.to_owned())),
+                Err(error) => Some(error),
+            };
+            match failure {
+                Some(failure) => self.postpone(writer, job, &failure)?,
+                None => self.outage.end(),
+            }
+            Ok::<_, Error>(true)
+        })
+    }
+
+    fn due(&self, reader: &Reader<'_>, now: Timestamp) -> Result<Option<JobKind>> {
+        for kind in JOBS {
+            if reader.has_due_job(kind, now)? {
+                return Ok((reader.llm_usage(now)?.requests < self.daily_cap).then_some(kind));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Counts the request before it is made, so that neither a crash nor a replica gets past the cap.
+    fn take(&self, writer: &Writer<'_>, now: Timestamp) -> Result<Option<(Job, Task)>> {
+        let Some(kind) = self.due(writer, now)? else { return Ok(None) };
+        let Some(job) = writer.claim_jobs(kind, 1, now, lease::end(now))?.pop() else {
+            return Ok(None);
+        };
+        let task = Task::of(writer, kind, job, now)?;
+        match task {
+            Some(_) => writer.count_llm_usage(now, 1, 0)?,
+            None => drop(writer.finish_job(job)?),
+        }
+        Ok(task.map(|task| (job, task)))
+    }
+
+    fn postpone(&self, writer: &Writer<'_>, job: Job, failure: &ModelError) -> Result<()> {
+        // An outage is no fault of the job's, and uses up none of its tries.
+        let (failures, asked_pause) = match failure {
+            ModelError::Rejected(_) => (job.failures + 1, None),
+            ModelError::Unavailable { retry_after, .. } => (job.failures.max(1), *retry_after),
+        };
+        self.outage.record(&failure.to_string(), asked_pause);
+        let retry_at = self.clock.now().checked_add(backoff(job.failures, Duration::MAX)).ok();
+        let has_tries = failures < TRIES || matches!(failure, ModelError::Unavailable { .. });
+        Ok(writer.postpone_job(
+            job,
+            retry_at.filter(|_| has_tries).unwrap_or(Timestamp::MAX),
+            failures,
+        )?)
+    }
+}

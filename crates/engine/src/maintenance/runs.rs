@@ -1,0 +1,70 @@
+//! Reading what maintenance has done, and undoing it.
+
+use lorekeep_store::Reader;
+use lorekeep_types::requests::{Cursor, Paging, ReadRun};
+use lorekeep_types::{Change, Error, Permission, Result, Run, Runs, Undone};
+
+use super::CHANGES_SHOWN;
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn runs(&self, who: &Principal, paging: Paging) -> Result<Runs> {
+        who.require(Permission::Admin)?;
+        let mut runs = self.store.read(|reader| reader.runs(paging))?;
+        let next_cursor =
+            paging.cut(&mut runs, |last| Cursor { order: 0, row: last.id.unwrap_or_default() });
+        Ok(Runs { runs, next_cursor })
+    }
+
+    /// Its changes come last first.
+    pub fn run(&self, who: &Principal, &ReadRun { run, paging }: &ReadRun) -> Result<Run> {
+        who.require(Permission::Admin)?;
+        self.store.read(|reader| {
+            let mut steps = reader.steps(run, paging.after.row, paging.fetched())?;
+            let next_cursor = paging.cut(&mut steps, |last| Cursor { order: 0, row: last.row });
+            let changes =
+                steps.into_iter().map(|step| Change::new(step.memory, step.action)).collect();
+            Ok(Run { changes, next_cursor, ..find(reader, run)? })
+        })
+    }
+
+    /// In one transaction. What has changed since is left as it is.
+    pub fn undo_run(&self, who: &Principal, run: i64) -> Result<Undone> {
+        who.require(Permission::Admin)?;
+        self.maintenance.uses.flush()?;
+        let undone = self.store.write(|writer| {
+            if let Some(time) = find(writer, run)?.undone_at {
+                return Err(Error::conflict(format!("Run {run} was undone at {time:.0}.")));
+            }
+            let edit = self.maintenance.edit(writer, who)?;
+            let (mut undone, mut before) =
+                (Undone { run, undone: 0, skipped: 0, skipped_changes: Vec::new() }, i64::MAX);
+            // One at a time, since undoing one can move on the version that an earlier expects.
+            while let Some(step) = writer.steps(run, before, 1)?.pop() {
+                before = step.row;
+                let Some(why) = edit.undo(&step)? else {
+                    undone.undone += 1;
+                    continue;
+                };
+                undone.skipped += 1;
+                if undone.skipped_changes.len() < CHANGES_SHOWN {
+                    undone.skipped_changes.push(Change {
+                        id: step.memory,
+                        action: step.action,
+                        reason: why.to_owned(),
+                    });
+                }
+            }
+            writer.mark_undone(run, edit.now)?;
+            Ok(undone)
+        })?;
+        self.embeddings.wake();
+        Ok(undone)
+    }
+}
+
+fn find(reader: &Reader<'_>, run: i64) -> Result<Run> {
+    reader.run(run)?.ok_or_else(|| {
+        Error::not_found(format!("No run has the id {run}. Runs are kept for 90 days."))
+    })
+}

@@ -1,0 +1,210 @@
+//! Consolidation, the settling of conflicts, and previewing and undoing runs.
+
+use std::sync::Arc;
+
+use lorekeep_testkit::{TestDatabase, eventually};
+use lorekeep_types::requests::Upkeep;
+use lorekeep_types::{Choice, ErrorCode, Relation};
+use serde_json::{Value, json};
+
+use crate::calls::each;
+use crate::fixture::Fixture;
+
+const TWINS: [&str; 3] = [
+    "Invoices are archived each Friday",
+    "The invoices are archived each Friday.",
+    "Invoices are archived each Friday!",
+];
+
+/// All that a run could change, but for the count of versions.
+pub(crate) fn state(fixture: &Fixture) -> Value {
+    let (mut memories, mut cursor) = (Vec::new(), Value::Null);
+    loop {
+        let mut page = fixture
+            .call("list", json!({"state": "all", "project": "*", "limit": 200, "cursor": cursor}));
+        let fields = ["id", "content", "tier", "supersedes", "deleted_at", "tags", "pinned", "at"];
+        memories.extend(
+            page["memories"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|memory| json!(fields.map(|field| &memory[field]))),
+        );
+        cursor = page["next_cursor"].take();
+        if cursor.is_null() {
+            let ids = |operation| {
+                each(&fixture.call(operation, json!({"project": "*", "limit": 200})), "id")
+            };
+            return json!([memories, ids("conflicts"), ids("reflections")]);
+        }
+    }
+}
+
+#[test]
+fn near_duplicates_come_under_one_memory_and_stay_recallable() {
+    let fixture = Fixture::new();
+    let ids = TWINS.map(|twin| fixture.save(twin).id);
+    let run = fixture.call("maintain", json!({}));
+    assert_eq!((&run["consolidated"], &run["changes"][0]["id"]), (&json!(1), &json!(ids[1])));
+    let hits = fixture.recall("when are invoices archived").hits;
+    assert_eq!((hits.len(), &hits[0].id), (3, &ids[1]));
+    assert!(hits[1..].iter().all(|hit| hit.outdated_by.as_ref() == Some(&ids[1])));
+    assert_eq!(fixture.stats().open_conflicts, 0);
+    assert_eq!(fixture.call("maintain", json!({}))["id"], Value::Null);
+}
+
+#[test]
+fn what_differs_in_a_value_or_a_project_is_never_merged() {
+    let fixture = Fixture::new();
+    let pairs = [
+        [
+            "Retry the webhook 3 times with a pause in between",
+            "Retry the webhook 5 times with a pause in between",
+        ],
+        ["The freezer alarm sounds at -5 degrees", "The freezer alarm sounds at 5 degrees"],
+        ["Anna approves the travel expenses of Ben", "Ben approves the travel expenses of Anna"],
+        [
+            "Deploys of the gateway need a second reviewer",
+            "Deploys of the gateway need a second reviewer unless it is urgent",
+        ],
+        [
+            "The office door is locked on Monday evenings",
+            "The office door is locked on Tuesday evenings",
+        ],
+    ];
+    pairs.as_flattened().iter().for_each(|note| drop(fixture.save(*note)));
+    for (project, twin) in ["oak", "elm", "global"].into_iter().zip(TWINS) {
+        fixture.save(json!({"content": twin, "project": project}));
+    }
+    let run = fixture.call("maintain", json!({}));
+    assert_eq!((&run["consolidated"], &run["resolved"]), (&json!(0), &json!(0)), "{run}");
+}
+
+#[test]
+fn a_clear_conflict_is_resolved_and_a_doubtful_or_protected_one_stays_open() {
+    let fixture = Fixture::new();
+    let [old, new] =
+        ["Staging listens on 8081", "Staging listens on 8082"].map(|note| fixture.save(note).id);
+    fixture.save("Dogs are allowed in the office");
+    fixture.save("Dogs are not allowed in the office");
+    fixture.save(json!({"content": "The pool size is 10", "pinned": true}));
+    fixture.save("The pool size is 20");
+    assert!(["The owner of queue7 is Ana", "The owner of queue8 is Ben"].iter().all(|note| {
+        fixture.save(*note).similar.iter().all(|other| other.relation == Relation::Related)
+    }));
+    let changes = fixture.call("maintain", json!({}))["changes"].take();
+    assert_eq!(
+        changes,
+        json!([{"id": new, "action": "resolved", "outdated": old, "reason": format!("Supersedes {old}, which it plainly replaces.")}])
+    );
+    assert_eq!(fixture.stats().open_conflicts, 2);
+}
+
+fn untidy() -> Fixture {
+    let fixture = Fixture::keyword_only();
+    let others = [
+        "Staging listens on 8081",
+        "Staging listens on 8082",
+        "Refunds go through Paylark within a day",
+        "Webhooks from Paylark arrive out of order",
+        "Keys for Paylark rotate quarterly",
+    ];
+    TWINS.iter().chain(&others).for_each(|note| drop(fixture.save(*note)));
+    fixture.save(json!({"content": "Lunch with Paylark was pleasant", "kind": "event"}));
+    fixture.call("create_policy", json!({"project": "*", "kind": "event", "days": 30}));
+    fixture.clock.skip_days(200);
+    fixture
+}
+
+#[test]
+fn a_run_does_what_its_preview_said_and_undoing_it_restores_the_state() {
+    let fixture = untidy();
+    let before = state(&fixture);
+    let preview = fixture.call("maintain", json!({"dry_run": true}));
+    assert_eq!(state(&fixture), before);
+    let run = fixture.call("maintain", json!({}));
+    assert_eq!(run["changes"], preview["changes"]);
+    assert_eq!(
+        ["demoted", "consolidated", "resolved", "reflected", "trashed"]
+            .map(|what| run[what].as_u64().unwrap()),
+        [8, 1, 1, 1, 1]
+    );
+    let mut recorded =
+        fixture.call("run", json!({"run": run["id"]}))["changes"].as_array().unwrap().clone();
+    recorded.reverse();
+    assert_eq!(json!(recorded), run["changes"]);
+
+    let undone = fixture.call("undo", json!({"run": run["id"]}));
+    assert_eq!((&undone["undone"], &undone["skipped"]), (&json!(12), &json!(0)));
+    assert_eq!(state(&fixture), before);
+    assert_eq!(fixture.refusal("undo", json!({"run": run["id"]})).code, ErrorCode::Conflict);
+    let again = fixture.call("maintain", json!({}));
+    assert_eq!(
+        ["consolidated", "resolved", "trashed"].map(|what| again[what].as_u64().unwrap()),
+        [0; 3]
+    );
+}
+
+#[test]
+fn an_undo_skips_and_reports_what_was_edited_since() {
+    let fixture = untidy();
+    let run = fixture.call("maintain", json!({"jobs": ["consolidation", "conflicts"]}));
+    let id = &run["changes"][0]["id"];
+    fixture.call("revise", json!({"id": id, "tags": "finance"}));
+    let undone = fixture.call("undo", json!({"run": run["id"]}));
+    assert_eq!((&undone["undone"], &undone["skipped_changes"][0]["id"]), (&json!(1), id));
+    assert_eq!(undone["skipped_changes"][0]["reason"], "It has been edited or forgotten since.");
+    let memory = fixture.call("get", json!({"id": id}));
+    assert_eq!(
+        (&memory["tags"], memory["supersedes"].as_array().unwrap().len()),
+        (&json!(["finance"]), 2)
+    );
+}
+
+fn run_on_schedule<const SERVERS: usize>(database: TestDatabase) {
+    let database = Arc::new(database);
+    let jobs = Upkeep::ALL.iter().copied().filter(|job| *job != Upkeep::Consolidation);
+    let servers = [(); SERVERS].map(|()| {
+        Fixture::set_up(Arc::clone(&database), |options| {
+            options.maintenance = jobs.clone().collect()
+        })
+    });
+    TWINS.iter().for_each(|twin| drop(servers[0].save(*twin)));
+    servers.iter().for_each(|server| server.clock.skip_days(2));
+    let runs = eventually("it has run", || {
+        Some(servers[0].call("runs", json!({}))).filter(|runs| runs[0]["demoted"] == 3)
+    });
+    assert_eq!(
+        (each(&runs, "scheduled"), &runs[0]["consolidated"]),
+        (vec!["true".to_owned()], &json!(0))
+    );
+}
+
+#[test]
+fn the_jobs_that_are_switched_on_run_each_day() {
+    run_on_schedule::<1>(TestDatabase::default());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn one_of_the_replicas_does_the_daily_run() {
+    run_on_schedule::<3>(TestDatabase::postgres());
+}
+
+#[test]
+fn only_an_admin_maintains() {
+    let mut fixture = Fixture::keyword_only();
+    fixture.switch_to_token(json!({"name": "agent"}));
+    let calls = [
+        ("maintain", json!({"dry_run": true})),
+        ("runs", json!({})),
+        ("run", json!({"run": 1})),
+        ("undo", json!({"run": 1})),
+        ("policies", json!({})),
+        ("create_policy", json!({"project": "*", "days": 1})),
+        ("backfill_llm", json!({})),
+    ];
+    for (operation, arguments) in calls {
+        assert_eq!(fixture.refusal(operation, arguments).code, ErrorCode::Forbidden, "{operation}");
+    }
+}

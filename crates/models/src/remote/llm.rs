@@ -1,0 +1,113 @@
+//! An LLM at Ollama, or at any endpoint that speaks OpenAI's API, asked for one JSON object.
+
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::wire::{Refusal, Role, Wire};
+use super::{Api, Provider};
+use crate::error::ModelError;
+
+/// A local model may run on a slow processor.
+const PATIENCE: Duration = Duration::from_secs(300);
+/// With room for a model that reasons first.
+const LONGEST_ANSWER: u32 = 4000;
+/// Ollama's default is smaller, and it cuts a longer prompt without saying so.
+const CONTEXT: u32 = 8192;
+
+pub struct Llm {
+    wire: Wire,
+    /// The parameters that the provider has refused, and that are no longer sent.
+    lacks: Mutex<Vec<&'static str>>,
+}
+
+pub struct Prompt {
+    pub instructions: &'static str,
+    pub input: String,
+    /// Of the answer. A model may ignore it.
+    pub schema: Value,
+}
+
+/// What came of one request.
+pub struct Exchange {
+    pub answer: Result<Value, ModelError>,
+    /// As the provider counts them, in and out.
+    pub tokens: u32,
+    /// False if no connection could be made.
+    pub was_sent: bool,
+}
+
+impl Llm {
+    /// It connects only when asked something.
+    pub fn new(provider: Provider) -> Self {
+        Self { wire: Wire::new(provider, Role::Llm), lacks: Mutex::default() }
+    }
+
+    pub fn name(&self) -> String {
+        self.wire.provider.name()
+    }
+
+    /// Makes exactly one request.
+    pub fn ask(&self, prompt: &Prompt) -> Exchange {
+        let is_ollama = self.wire.provider.api == Api::Ollama;
+        let route = if is_ollama { "api/chat" } else { "chat/completions" };
+        let reply: Value = match self.wire.post(route, &self.request(prompt), PATIENCE) {
+            Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
+            Err(refusal) => {
+                if let Refusal::Lacks(parameter) = refusal {
+                    self.lacks.lock().push(parameter);
+                }
+                let was_sent = !matches!(refusal, Refusal::Unreached(_));
+                return Exchange { answer: Err(refusal.into()), tokens: 0, was_sent };
+            }
+        };
+        let (content, counts) = if is_ollama {
+            (&reply["message"]["content"], [&reply["prompt_eval_count"], &reply["eval_count"]])
+        } else {
+            let usage = &reply["usage"];
+            (
+                &reply["choices"][0]["message"]["content"],
+                [&usage["prompt_tokens"], &usage["completion_tokens"]],
+            )
+        };
+        let tokens = counts
+            .iter()
+            .filter_map(|count| u32::try_from(count.as_u64()?).ok())
+            .fold(0, u32::saturating_add);
+        let answer = content.as_str().and_then(object_in);
+        let answer = answer.ok_or_else(|| {
+            ModelError::Rejected("its answer is not a whole JSON object".to_owned())
+        });
+        Exchange { answer, tokens, was_sent: true }
+    }
+
+    fn request(&self, Prompt { instructions, input, schema }: &Prompt) -> Value {
+        let Provider { api, model, .. } = &self.wire.provider;
+        let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": input}]);
+        let mut request = match api {
+            Api::Ollama => json!({
+                "model": model, "messages": messages, "stream": false, "think": false, "format": schema,
+                "options": {"temperature": 0, "num_ctx": CONTEXT, "num_predict": LONGEST_ANSWER},
+            }),
+            Api::OpenAi => json!({
+                "model": model, "messages": messages, "temperature": 0, "max_completion_tokens": LONGEST_ANSWER,
+                "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}},
+            }),
+        };
+        if let Some(request) = request.as_object_mut() {
+            request.retain(|name, _| !self.lacks.lock().contains(&name.as_str()));
+        }
+        request
+    }
+}
+
+/// Models that are not held to a schema put reasoning, a code fence or a remark around it.
+fn object_in(content: &str) -> Option<Value> {
+    let content = content
+        .split_once("</think>")
+        .filter(|_| content.trim_start().starts_with("<think>"))
+        .map_or(content, |(_, after)| after);
+    let rest = &content[content.find('{')?..];
+    serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
+}

@@ -1,0 +1,71 @@
+//! Drops items from the end of whichever list is longest, so that each list gets its share.
+
+use lorekeep_types::Insights;
+
+use super::{Fit, shorten};
+use crate::text::{Audience, Render, insight_lists, weight};
+
+/// Of each side of a conflict, and of a related memory.
+const EXCERPT: usize = 200;
+/// What is left of a statement or a quote when even one belief does not fit.
+const SHORTEST: usize = 60;
+
+impl Fit for Insights {
+    const DEFAULT_TOKENS: usize = 1500;
+
+    fn fit(&mut self, bytes: usize) {
+        let excess =
+            |insights: &Self| weight(&insights.render(Audience::Agent)).saturating_sub(bytes);
+        if excess(self) == 0 {
+            return;
+        }
+        let sides = self
+            .conflicts
+            .iter_mut()
+            .flat_map(|conflict| [&mut conflict.earlier, &mut conflict.later]);
+        sides.chain(&mut self.related).for_each(|hit| shorten(hit, EXCERPT));
+        let mut weights = insight_lists(self, Audience::Agent)
+            .map(|(_, items)| items.iter().map(|item| weight(item)).collect::<Vec<_>>());
+        // The closest belief is the answer, and always stays.
+        weights[1].drain(..self.beliefs.len().min(1));
+        // Items alone tell which cannot possibly stay, without rendering each time.
+        while weights.iter().flatten().sum::<usize>() > bytes || excess(self) > 0 {
+            let longest = (0..weights.len())
+                .max_by_key(|list| weights[*list].iter().sum::<usize>())
+                .unwrap_or_default();
+            if weights[longest].pop().is_none() {
+                break;
+            }
+            match longest {
+                0 => drop(self.persona.pop()),
+                1 => drop(self.beliefs.pop()),
+                2 => drop(self.reflections.pop()),
+                3 => drop(self.conflicts.pop()),
+                _ => drop(self.related.pop()),
+            }
+            self.omitted += 1;
+        }
+        while excess(self) > 0
+            && let [belief] = &mut self.beliefs[..]
+        {
+            if !belief.history.is_empty() {
+                belief.history.remove(0);
+            } else if belief.contrary.len() > 1 && belief.contrary.len() >= belief.supporting.len()
+            {
+                belief.contrary.pop();
+            } else if belief.supporting.len() > 1 {
+                belief.supporting.pop();
+            } else {
+                let quotes = belief
+                    .supporting
+                    .iter_mut()
+                    .chain(&mut belief.contrary)
+                    .map(|evidence| &mut evidence.quote);
+                quotes
+                    .chain([&mut belief.statement])
+                    .for_each(|text| text.truncate(text.floor_char_boundary(SHORTEST)));
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Beliefs and reflections, each with its evidence.
+
+use jiff::Timestamp;
+use lorekeep_types::requests::BeliefState;
+use lorekeep_types::{
+    Belief, Beliefs, Evidence, GLOBAL, Insights, Origin, Reflection, Reflections, Suggested,
+};
+
+use super::recalled::hit;
+use super::{Audience, Render, counted, date, one_line, page_of};
+
+const LINE_BYTES: usize = 1200;
+const BY_LLM: &str = "derived by the LLM";
+
+fn stored(text: &str) -> String {
+    one_line(text, LINE_BYTES)
+}
+
+fn period(from: Timestamp, until: Option<Timestamp>) -> String {
+    match until {
+        Some(until) => format!("{} to {}", date(from), date(until)),
+        None => format!("since {}", date(from)),
+    }
+}
+
+fn head(belief: &Belief) -> String {
+    let mut facts = vec![
+        belief.id.map_or("Belief".to_owned(), |id| format!("Belief {id}")),
+        belief.sort.to_string(),
+    ];
+    facts.extend((belief.state != BeliefState::Current).then(|| belief.state.to_string()));
+    facts.push(period(belief.valid_from, belief.valid_until));
+    facts.push(format!("confidence {:.2}", belief.confidence));
+    facts.push(one_line(belief.project.as_deref().unwrap_or(GLOBAL), 60));
+    facts.extend(belief.user.as_ref().map(|user| format!("user {}", one_line(user, 60))));
+    let is_derived = belief.supporting.iter().all(|evidence| evidence.origin == Origin::Llm);
+    facts.extend(is_derived.then(|| BY_LLM.to_owned()));
+    facts.join(" · ")
+}
+
+/// On two lines, with only the latest of its evidence.
+pub(super) fn brief_belief(belief: &Belief) -> String {
+    let latest =
+        belief.supporting.first().map(|latest| format!(" · [{}] {}", latest.id, date(latest.at)));
+    let more =
+        (belief.evidence_count > 1).then(|| format!(" and {} more", belief.evidence_count - 1));
+    let [latest, more] = [latest, more].map(Option::unwrap_or_default);
+    format!("{}{latest}{more}\n  {}", head(belief), stored(&belief.statement))
+}
+
+fn evidence(role: &str, evidence: &Evidence) -> String {
+    let Evidence { id, at, kind, quote, strength, admission, score, .. } = evidence;
+    let score = score.map(|score| format!(", score {score:.2}")).unwrap_or_default();
+    format!(
+        "{role} [{id}] {} {kind} · strength {strength:.2}, admission {admission:.2}{score}\n  {}",
+        date(*at),
+        stored(quote)
+    )
+}
+
+impl Render for Belief {
+    fn render(&self, _: Audience) -> String {
+        let mut lines = vec![head(self), format!("  {}", stored(&self.statement))];
+        lines.extend(self.supporting.iter().map(|memory| evidence("for", memory)));
+        let more = self.evidence_count.saturating_sub(self.supporting.len()) as u64;
+        lines.extend(
+            (more > 0).then(|| format!("for: {}", counted(more, "more memory", "more memories"))),
+        );
+        lines.extend(self.contrary.iter().map(|memory| evidence("against", memory)));
+        lines.extend((!self.history.is_empty()).then(|| "history:".to_owned()));
+        lines.extend(self.history.iter().map(|revision| {
+            format!(
+                "  {}: {}",
+                period(revision.valid_from, revision.valid_until),
+                one_line(&revision.statement, 160)
+            )
+        }));
+        lines.join("\n")
+    }
+}
+
+impl Render for Beliefs {
+    fn render(&self, _: Audience) -> String {
+        page_of(self.beliefs.iter().map(brief_belief), "No beliefs.", self.next_cursor.as_deref())
+    }
+}
+
+impl Render for Reflection {
+    fn render(&self, _: Audience) -> String {
+        let name = match (&self.memory, self.id) {
+            (Some(memory), _) => format!("[{memory}]"),
+            (None, id) => id.unwrap_or_default().to_string(),
+        };
+        let mut facts = vec![format!("Reflection {name} {}", date(self.created_at))];
+        facts.extend(self.topic.as_ref().map(|topic| format!("on {}", one_line(topic, 80))));
+        facts.push(one_line(self.project.as_deref().unwrap_or(GLOBAL), 60));
+        facts.extend((self.origin == Origin::Llm).then(|| BY_LLM.to_owned()));
+        facts.extend(self.dismissed.then(|| "dismissed".to_owned()));
+        let cited = |evidence: &Evidence| format!("[{}] {}", evidence.id, date(evidence.at));
+        let mut lines = vec![facts.join(" · ")];
+        match &self.text {
+            Some(text) => {
+                lines.push(format!("  {}", stored(text)));
+                let cited: Vec<_> = self.evidence.iter().map(cited).collect();
+                lines.extend((!cited.is_empty()).then(|| format!("from {}", cited.join(", "))));
+            }
+            None => lines.extend(
+                self.evidence
+                    .iter()
+                    .map(|evidence| format!("{}\n  {}", cited(evidence), stored(&evidence.quote))),
+            ),
+        }
+        lines.join("\n")
+    }
+}
+
+impl Render for Reflections {
+    fn render(&self, audience: Audience) -> String {
+        let reflections = self.reflections.iter().map(|reflection| reflection.render(audience));
+        page_of(
+            reflections,
+            "No reflections. Maintenance makes them, from three or more memories on one subject.",
+            self.next_cursor.as_deref(),
+        )
+    }
+}
+
+/// Each list with its heading, and each item as text.
+pub(crate) fn insight_lists(
+    insights: &Insights,
+    audience: Audience,
+) -> [(&'static str, Vec<String>); 5] {
+    fn each<T: Render>(items: &[T], audience: Audience) -> Vec<String> {
+        items.iter().map(|item| item.render(audience)).collect()
+    }
+    [
+        ("Persona:", insights.persona.iter().map(brief_belief).collect()),
+        ("What is believed, and why:", each(&insights.beliefs, audience)),
+        ("Reflections:", each(&insights.reflections, audience)),
+        ("Open conflicts:", each(&insights.conflicts, audience)),
+        ("Also related:", insights.related.iter().map(hit).collect()),
+    ]
+}
+
+impl Render for Insights {
+    fn render(&self, audience: Audience) -> String {
+        let lists =
+            insight_lists(self, audience).into_iter().filter(|(_, items)| !items.is_empty());
+        let mut lines: Vec<_> = lists
+            .flat_map(|(heading, items)| [heading.to_owned()].into_iter().chain(items))
+            .collect();
+        if self.omitted > 0 {
+            lines.push(format!(
+                "{} more did not fit; raise budget or limit, or pass a query.",
+                self.omitted
+            ));
+        } else if lines.is_empty() {
+            lines.push(
+                "Nothing is known of this yet: no belief, reflection or open conflict.".to_owned(),
+            );
+        }
+        lines.extend(self.notes.iter().cloned());
+        lines.join("\n")
+    }
+}
+
+/// As parts of one line.
+pub(super) fn suggestions(
+    Suggested { tags, people, dates, kind, summary, origin }: &Suggested,
+) -> Option<String> {
+    let lists = [("tags", tags), ("people", people), ("dates", dates)]
+        .into_iter()
+        .filter(|(_, list)| !list.is_empty());
+    let mut parts: Vec<_> =
+        lists.map(|(name, list)| format!("{name} {}", list.join(", "))).collect();
+    parts.extend(kind.map(|kind| format!("kind {kind}")));
+    parts.extend(summary.as_ref().map(|summary| format!("summary {summary}")));
+    let by = if *origin == Origin::Llm { format!(" ({BY_LLM})") } else { String::new() };
+    (!parts.is_empty()).then(|| format!("suggested{by}: {}", stored(&parts.join("; "))))
+}

@@ -1,0 +1,82 @@
+//! Maintenance runs and retention policies.
+
+use lorekeep_types::requests::Disposal;
+use lorekeep_types::{Change, Policies, Policy, Run, Runs, Tally, Undone};
+
+use super::{Audience, Render, counted, date, lines, minute, one_line, page_of};
+
+fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
+    changes.iter().map(|change| format!("[{}] {}", change.id, change.reason))
+}
+
+impl Render for Run {
+    fn render(&self, _: Audience) -> String {
+        let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = self.tally;
+        let counts = [
+            (demoted, "demoted"),
+            (consolidated, "consolidated"),
+            (resolved, "resolved"),
+            (reflected, "reflected"),
+            (trashed, "trashed"),
+            (purged, "purged"),
+        ];
+        let said: Vec<_> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        let name = match self.id {
+            Some(id) => format!("Run {id}"),
+            None if self.dry_run => "Dry run".to_owned(),
+            None => "Run".to_owned(),
+        };
+        let mut facts = vec![format!("{name} {}", minute(self.started_at))];
+        facts.extend(self.scheduled.then(|| "scheduled".to_owned()));
+        facts.extend((self.now != self.started_at).then(|| format!("as of {}", date(self.now))));
+        facts.push(if said.is_empty() { "nothing to do".to_owned() } else { said.join(", ") });
+        facts.extend(self.undone_at.map(|time| format!("undone {}", minute(time))));
+        let lines = [facts.join(" · ")].into_iter().chain(changes(&self.changes));
+        page_of(lines, "", self.next_cursor.as_deref())
+    }
+}
+
+impl Render for Runs {
+    fn render(&self, audience: Audience) -> String {
+        let runs = self.runs.iter().map(|run| run.render(audience));
+        page_of(runs, "No run has changed anything.", self.next_cursor.as_deref())
+    }
+}
+
+impl Render for Undone {
+    fn render(&self, _: Audience) -> String {
+        let undone = counted(self.undone, "change", "changes");
+        let head = format!("Undid {undone} of run {}, and skipped {}.", self.run, self.skipped);
+        lines([head].into_iter().chain(changes(&self.skipped_changes)), "")
+    }
+}
+
+impl Render for Policy {
+    fn render(&self, _: Audience) -> String {
+        let mut which = vec![format!("project {}", one_line(&self.project, 80))];
+        which.extend(self.kind.map(|kind| format!("kind {kind}")));
+        which.extend(self.source.as_ref().map(|source| format!("source {}", one_line(source, 80))));
+        which.extend(self.tier.map(|tier| format!("tier {tier}")));
+        let what = match self.action {
+            Disposal::Trash => "trash what has been idle",
+            Disposal::Purge => "erase what has been in the trash",
+        };
+        format!(
+            "Policy {}: {what} for {} · {}",
+            self.id,
+            counted(self.days.into(), "day", "days"),
+            which.join(", ")
+        )
+    }
+}
+
+impl Render for Policies {
+    fn render(&self, audience: Audience) -> String {
+        let policies = self.policies.iter().map(|policy| policy.render(audience));
+        lines(policies, "No policies, so nothing is ever deleted by itself.")
+    }
+}

@@ -1,0 +1,87 @@
+//! The edges that the LLM has read from memories. Each lasts as long as some memory claims it, and
+//! none ever takes the place of an edge that someone recorded or removed.
+
+use lorekeep_types::{Choice, MemoryId, Object, Origin};
+
+use crate::sql::params;
+use crate::{
+    ClaimKey, EntityFields, EntityKey, ProjectKey, Reader, Record, Result, StoreError, StoredEdge,
+    Writer,
+};
+
+const SUPPORT: &str = "FROM claims c CROSS JOIN memories m
+    WHERE m.id = c.memory_id AND c.claim_key = ?1 AND c.origin = ?2 AND c.dismissed = 0
+        AND m.project_id = ?3 AND m.deleted_at IS NULL";
+const SOURCES_SHOWN: usize = 5;
+
+impl Reader<'_> {
+    /// The latest memories that it was derived from; none if someone recorded it.
+    pub fn sources_of(&self, edge: &StoredEdge) -> Result<Vec<MemoryId>> {
+        let Some(ClaimKey(key)) = &edge.claim else { return Ok(Vec::new()) };
+        self.sql.all(
+            &format!("SELECT m.public_id {SUPPORT} ORDER BY m.id DESC LIMIT {SOURCES_SHOWN}"),
+            params![key, Origin::Llm.name(), edge.project.0],
+            |mut row| row.text()?.parse().map_err(|_| StoreError::Damaged("an id")),
+        )
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn link(&self, record: &Record) -> Result<()> {
+        for stored in self.claims_of(record.key)?.into_iter().filter(|stored| !stored.is_dismissed)
+        {
+            let claim = stored.claim;
+            let Some([from_type, to_type]) = claim.link else { continue };
+            let from = self.find_or_derive(record, &claim.subject, from_type)?;
+            let to = self.find_or_derive(record, &claim.object, to_type)?;
+            let relation = claim.predicate.to_lowercase().replace([' ', '-'], "_");
+            let reach = [record.project, ProjectKey::GLOBAL];
+            if from != to && self.edges_between((from, &relation, to), Some(&reach))?.is_empty() {
+                self.put_edge(&StoredEdge {
+                    project: record.project,
+                    from,
+                    to,
+                    relation,
+                    properties: Object::new(),
+                    created_at: record.memory.updated_at,
+                    removed_at: None,
+                    claim: Some(stored.key),
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes away the edges that no other memory claims, and the entities that were only their ends.
+    pub(crate) fn unlink(&self, record: &Record) -> Result<()> {
+        for stored in
+            self.claims_of(record.key)?.into_iter().filter(|stored| stored.claim.link.is_some())
+        {
+            self.sql.execute(
+                &format!(
+                    "DELETE FROM edges WHERE claim_key = ?1 AND project_id = ?3
+                     AND NOT EXISTS (SELECT 1 {SUPPORT} AND m.id <> ?4)"
+                ),
+                params![&stored.key.0, Origin::Llm.name(), record.project.0, record.key.0],
+            )?;
+            self.drop_if_orphan(&stored.claim.subject)?;
+            self.drop_if_orphan(&stored.claim.object)?;
+        }
+        Ok(())
+    }
+
+    fn find_or_derive(
+        &self,
+        record: &Record,
+        name: &str,
+        entity_type: String,
+    ) -> Result<EntityKey> {
+        match self.entities_named(name, Some(&[record.project, ProjectKey::GLOBAL]))?.first() {
+            Some(known) => Ok(known.key),
+            None => {
+                let fields = EntityFields { entity_type, ..EntityFields::named(name) };
+                self.add_entity(record.project, &fields, false, record.memory.updated_at)
+            }
+        }
+    }
+}

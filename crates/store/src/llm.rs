@@ -1,0 +1,81 @@
+//! What the LLM has made of each memory, and how much it has been used.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::{Choice, Claim, Kind, Suggested};
+
+use crate::sql::params;
+use crate::{JobKind, Reader, Record, Result, Writer};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct LlmUsage {
+    pub requests: u32,
+    pub tokens: u64,
+}
+
+/// By UTC.
+fn day(time: Timestamp) -> i64 {
+    time.as_second().div_euclid(86_400)
+}
+
+impl Reader<'_> {
+    pub fn reading(&self, memory: MemoryKey) -> Result<Option<Suggested>> {
+        let sql = "SELECT suggested FROM readings WHERE memory_id = ?1";
+        self.sql.optional(sql, params![memory.0], |mut row| self.codec.open_json(row.blob()?))
+    }
+
+    pub fn llm_usage(&self, now: Timestamp) -> Result<LlmUsage> {
+        let sql = "SELECT requests, tokens FROM llm_usage WHERE day = ?1";
+        let usage = self.sql.optional(sql, params![day(now)], |mut row| {
+            Ok(LlmUsage { requests: row.int()?, tokens: row.int()? })
+        });
+        Ok(usage?.unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    pub fn set_reading(
+        &self,
+        record: &Record,
+        suggested: &Suggested,
+        claims: Vec<Claim>,
+    ) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO readings (memory_id, suggested) VALUES (?1, ?2)
+             ON CONFLICT (memory_id) DO UPDATE SET suggested = excluded.suggested",
+            params![record.key.0, &self.codec.seal_fields(suggested)?],
+        )?;
+        self.set_llm_claims(record, claims)
+    }
+
+    /// With any that is under way, since that is of the old text too.
+    pub(crate) fn drop_reading(&self, memory: MemoryKey) -> Result<()> {
+        self.sql.execute("DELETE FROM readings WHERE memory_id = ?1", params![memory.0])?;
+        self.sql.execute(
+            "DELETE FROM jobs WHERE memory_id = ?1 AND kind = ?2",
+            params![memory.0, JobKind::Read.name()],
+        )
+    }
+
+    /// Queues the live memories of these kinds that the LLM has not read, newest first.
+    pub fn enqueue_unread(&self, kinds: &[Kind]) -> Result<()> {
+        let kinds: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
+        let sql = format!(
+            "INSERT INTO jobs (kind, memory_id, run_at) SELECT ?1, m.id, ?2 FROM memories m
+             WHERE m.deleted_at IS NULL AND m.kind IN ('{}')
+                AND NOT EXISTS (SELECT 1 FROM readings r WHERE r.memory_id = m.id)
+             ORDER BY m.id DESC ON CONFLICT DO NOTHING",
+            kinds.join("', '")
+        );
+        self.sql.execute(&sql, params![JobKind::Read.name(), crate::jobs::LAST])
+    }
+
+    /// `requests` is negative to take back one that was never sent.
+    pub fn count_llm_usage(&self, now: Timestamp, requests: i64, tokens: u32) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO llm_usage (day, requests, tokens) VALUES (?1, ?2, ?3) ON CONFLICT (day) DO UPDATE
+             SET requests = llm_usage.requests + excluded.requests, tokens = llm_usage.tokens + excluded.tokens",
+            params![day(now), requests, tokens],
+        )
+    }
+}

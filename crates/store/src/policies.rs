@@ -1,0 +1,53 @@
+//! Retention policies.
+
+use lorekeep_types::requests::Disposal;
+use lorekeep_types::{Kind, Tier};
+use serde::{Deserialize, Serialize};
+
+use crate::sql::{Row, params};
+use crate::{ProjectKey, Reader, Result, Writer};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredPolicy {
+    pub id: i64,
+    /// `None` means every project.
+    pub project: Option<ProjectKey>,
+    pub rule: Rule,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub kind: Option<Kind>,
+    pub source: Option<String>,
+    pub tier: Option<Tier>,
+    pub days: u32,
+    pub action: Disposal,
+}
+
+impl Reader<'_> {
+    /// Oldest first.
+    pub fn policies(&self) -> Result<Vec<StoredPolicy>> {
+        self.sql.all("SELECT id, project_id, rule FROM policies ORDER BY id", &[], |mut row| {
+            Ok(StoredPolicy {
+                id: row.int()?,
+                project: row.nullable(Row::int)?.map(ProjectKey),
+                rule: self.codec.open_json(row.blob()?)?,
+            })
+        })
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_policy(&self, project: Option<ProjectKey>, rule: Rule) -> Result<StoredPolicy> {
+        let id = self.sql.one(
+            "INSERT INTO policies (project_id, rule) VALUES (?1, ?2) RETURNING id",
+            params![project.map(|project| project.0), &self.codec.seal_json(&rule)?],
+            |mut row| row.int(),
+        )?;
+        Ok(StoredPolicy { id, project, rule })
+    }
+
+    pub fn remove_policy(&self, id: i64) -> Result<()> {
+        self.sql.execute("DELETE FROM policies WHERE id = ?1", params![id])
+    }
+}

@@ -1,0 +1,150 @@
+//! What changes of a memory without making a version: its use, its tier and its admission score.
+
+use jiff::Timestamp;
+use lorekeep_search::{MemoryKey, Usage, admission};
+use lorekeep_types::{Admission, Choice, Kind, MemoryId, Tier};
+
+use crate::sql::{Value, in_projects, params};
+use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
+
+/// All that maintenance needs of a memory to tell whether it is due for anything.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Standing {
+    pub key: MemoryKey,
+    pub id: MemoryId,
+    pub project: ProjectKey,
+    pub kind: Kind,
+    pub tier: Tier,
+    pub version: u32,
+    pub pinned: bool,
+    pub importance: f64,
+    /// Whether its project is.
+    pub is_persistent: bool,
+    pub deleted_at: Option<Timestamp>,
+    pub usage: Usage,
+    pub novelty: f64,
+}
+
+impl Reader<'_> {
+    pub fn standing(&self, memory: MemoryKey) -> Result<Standing> {
+        self.standings_where("m.id = ?1", params![memory.0])?
+            .pop()
+            .ok_or(StoreError::Damaged("a memory's standing"))
+    }
+
+    pub fn standing_of(&self, id: &MemoryId) -> Result<Option<Standing>> {
+        Ok(self.standings_where("m.public_id = ?1", params![id.as_str()])?.pop())
+    }
+
+    /// In the order of saving.
+    pub fn standings_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Standing>> {
+        self.standings_where(
+            "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2",
+            params![after.0, limit],
+        )
+    }
+
+    /// Those outside the trash whose admission score is low.
+    pub fn barely_admitted(&self, projects: Option<&[ProjectKey]>) -> Result<Vec<MemoryKey>> {
+        let sql = format!(
+            "SELECT m.id FROM standing s CROSS JOIN memories m
+             WHERE m.id = s.memory_id AND s.admission < ?1 AND m.deleted_at IS NULL AND {}",
+            in_projects("m.project_id", projects)
+        );
+        self.sql.memory_keys(&sql, params![Admission::LOW])
+    }
+
+    /// Over those outside the trash, if there are any.
+    pub fn mean_admission(&self, projects: Option<&[ProjectKey]>) -> Result<Option<Admission>> {
+        let sql = format!(
+            "SELECT AVG(s.admission), AVG(s.novelty), AVG(s.specificity), AVG(s.kind_weight)
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND m.deleted_at IS NULL AND {}",
+            in_projects("m.project_id", projects)
+        );
+        self.sql.one(&sql, &[], |mut row| {
+            row.nullable(|row| {
+                Ok(Admission {
+                    score: row.real()?,
+                    novelty: row.real()?,
+                    specificity: row.real()?,
+                    kind: row.real()?,
+                })
+            })
+        })
+    }
+
+    pub(crate) fn in_tier(
+        &self,
+        tier: Tier,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Vec<MemoryKey>> {
+        let sql = format!(
+            "SELECT id FROM memories WHERE tier = ?1 AND {}",
+            in_projects("project_id", projects)
+        );
+        self.sql.memory_keys(&sql, params![tier.name()])
+    }
+
+    fn standings_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
+        let sql = format!(
+            "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.version, m.pinned, m.importance,
+                p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty
+             FROM memories m CROSS JOIN standing s CROSS JOIN projects p
+             WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
+        );
+        self.sql.all(&sql, params, |mut row| {
+            Ok(Standing {
+                key: MemoryKey(row.int()?),
+                id: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
+                project: ProjectKey(row.int()?),
+                kind: row.choice()?,
+                tier: row.choice()?,
+                version: row.int()?,
+                pinned: row.flag()?,
+                importance: row.real()?,
+                is_persistent: row.flag()?,
+                deleted_at: row.nullable(|row| row.time())?,
+                usage: Usage { used_at: row.time()?, uses: row.int()?, stability: row.real()? },
+                novelty: row.real()?,
+            })
+        })
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn add_standing(&self, record: &Record) -> Result<()> {
+        let (memory, usage) = (&record.memory, Usage::new(record.memory.created_at));
+        let Admission { score, novelty, specificity, kind } =
+            admission(&memory.text, memory.kind, 1.0);
+        self.sql.execute(
+            "INSERT INTO standing (memory_id, used_at, uses, stability, novelty, specificity, kind_weight, admission)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            params![record.key.0, usage.used_at, usage.uses, usage.stability, novelty, specificity, kind, score],
+        )
+    }
+
+    /// Also brings it back to the working tier.
+    pub fn set_usage(&self, memory: MemoryKey, usage: Usage) -> Result<()> {
+        let sql =
+            "UPDATE standing SET used_at = ?2, uses = ?3, stability = ?4 WHERE memory_id = ?1";
+        self.sql.execute(sql, params![memory.0, usage.used_at, usage.uses, usage.stability])?;
+        self.set_tier(memory, Tier::Working)
+    }
+
+    pub fn set_tier(&self, memory: MemoryKey, tier: Tier) -> Result<()> {
+        self.sql.execute(
+            "UPDATE memories SET tier = ?2 WHERE id = ?1 AND tier <> ?2",
+            params![memory.0, tier.name()],
+        )
+    }
+
+    /// Scores this version's text afresh.
+    pub fn set_novelty(&self, record: &Record, novelty: f64) -> Result<()> {
+        let Admission { score, specificity, kind, .. } =
+            admission(&record.memory.text, record.memory.kind, novelty);
+        self.sql.execute(
+            "UPDATE standing SET novelty = ?2, specificity = ?3, kind_weight = ?4, admission = ?5 WHERE memory_id = ?1",
+            params![record.key.0, novelty, specificity, kind, score],
+        )
+    }
+}
