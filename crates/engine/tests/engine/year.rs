@@ -28,7 +28,7 @@ fn note(number: usize) -> serde_json::Value {
             NAMES[number % 7]
         ),
     };
-    let kind = if subject % 40 == 0 { "decision" } else { "fact" };
+    let kind = if subject.is_multiple_of(40) { "decision" } else { "fact" };
     // Of two memories in one batch, neither is later unless it says so.
     let at = (number % 50 == 29).then_some("2020-01-01");
     json!({"content": content, "at": at, "kind": kind, "project": PROJECTS[subject % 3], "keywords": [format!("key{number}")]})
