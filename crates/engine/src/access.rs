@@ -2,63 +2,40 @@
 
 use lorekeep_store::{ProjectKey, Reader, Record};
 use lorekeep_types::{
-    Choice, Error, ErrorCode, Labels, MemoryId, Permission, Provenance, Result, quoted,
+    Deed, Error, ErrorCode, Labels, MemoryId, Permission, Provenance, Result, quoted,
 };
 
-use crate::{Engine, SecretHash};
+use crate::SecretHash;
+use crate::sign_in::PROXY;
 
-/// The names under which those who have no stored token sign what they write.
-pub(crate) const PAIRING_TOKEN: &str = "(local)";
-pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
-pub(crate) const MAINTENANCE: &str = "(maintenance)";
-
-/// A caller whose token has been checked. Only [`Engine::authenticate`] makes one.
+/// A caller who has been let in. Only the engine makes one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Principal {
-    token: SecretHash,
-    token_name: String,
-    scopes: Vec<Permission>,
+    pub(crate) identity: SecretHash,
+    pub(crate) token_name: String,
+    pub(crate) scopes: Vec<Permission>,
     /// `None` means every project.
     pub(crate) projects: Option<Vec<ProjectKey>>,
     pub(crate) labels: Labels,
-    is_paired: bool,
-}
-
-impl Engine {
-    pub fn authenticate(&self, token: &str, mut labels: Labels) -> Result<Principal> {
-        // Comparing hashes, the time taken says nothing about the token.
-        let token = SecretHash::of(token);
-        let is_paired = self.pairing_token == Some(token);
-        let (token_name, scopes, projects) = if is_paired {
-            (PAIRING_TOKEN.to_owned(), Permission::ALL.to_vec(), None)
-        } else if let Some((_, scopes)) =
-            self.configured_token.as_ref().filter(|(hash, _)| *hash == token)
-        {
-            (CONFIGURED_TOKEN.to_owned(), scopes.clone(), None)
-        } else {
-            let record = self.store.read(|reader| reader.token_with_hash(&token.0))?.ok_or_else(|| {
-                Error::new(
-                    ErrorCode::Unauthorized,
-                    "The token is unknown, rotated or revoked. Get one with `lorekeep token create NAME`.",
-                )
-            })?;
-            (record.name, record.scopes, record.projects)
-        };
-        labels.user = labels.user.or_else(|| self.default_user.clone());
-        labels.device = labels.device.or_else(|| self.default_device.clone());
-        Ok(Principal { token, token_name, scopes, projects, labels, is_paired })
-    }
+    pub(crate) is_paired: bool,
+    pub(crate) audience: Option<String>,
 }
 
 impl Principal {
-    pub(crate) fn of_maintenance() -> Self {
+    pub(crate) fn new(
+        identity: SecretHash,
+        token_name: &str,
+        scopes: &[Permission],
+        labels: Labels,
+    ) -> Self {
         Self {
-            token: SecretHash::of(""),
-            token_name: MAINTENANCE.to_owned(),
-            scopes: Permission::ALL.to_vec(),
+            identity,
+            token_name: token_name.to_owned(),
+            scopes: scopes.to_vec(),
             projects: None,
-            labels: Labels::default(),
+            labels,
             is_paired: false,
+            audience: None,
         }
     }
 
@@ -72,8 +49,28 @@ impl Principal {
         self.is_paired
     }
 
-    pub fn has_same_token(&self, other: &Self) -> bool {
-        self.token == other.token
+    /// The same for all calls with one token, of one grant, or by one user of a proxy.
+    pub fn identity(&self) -> SecretHash {
+        self.identity
+    }
+
+    /// The resource that an OAuth token was issued for.
+    pub fn audience(&self) -> Option<&str> {
+        self.audience.as_deref()
+    }
+
+    /// If a proxy has said who it is.
+    pub(crate) fn vouched_user(&self) -> Option<String> {
+        self.labels.user.clone().filter(|_| self.token_name == PROXY)
+    }
+
+    pub(crate) fn deed(&self, action: &str) -> Deed {
+        Deed {
+            action: action.to_owned(),
+            by: self.provenance(),
+            address: self.labels.address.map(|address| address.to_string()),
+            ..Deed::default()
+        }
     }
 
     /// For what a transport learns only after the token was checked. Labels grant nothing.
@@ -103,7 +100,7 @@ impl Principal {
         self.projects.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorCode::Forbidden, message)))
     }
 
-    pub(crate) fn require(&self, permission: Permission) -> Result<()> {
+    pub fn require(&self, permission: Permission) -> Result<()> {
         if self.may(permission) {
             return Ok(());
         }

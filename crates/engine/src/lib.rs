@@ -4,7 +4,9 @@
 //! block; background work runs on threads of the engine's own.
 
 mod access;
+mod audit;
 mod background;
+mod backups;
 mod chores;
 mod clock;
 mod conflicts;
@@ -16,33 +18,41 @@ mod lease;
 mod llm;
 mod loader;
 mod maintenance;
+mod masking;
 mod memories;
+mod oauth;
 mod outage;
 mod projects;
 mod recall;
 mod reranking;
 mod secret;
 mod sessions;
+mod sign_in;
 mod signal;
 mod status;
 mod tokens;
+mod transfer;
 mod usage;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 pub use access::Principal;
+pub use backups::BackupOptions;
 pub use clock::{Clock, SystemClock};
 pub use llm::LlmOptions;
+pub use lorekeep_store::OAuthClient;
+pub use oauth::{Consent, OAuthTokens, Redemption};
 pub use secret::{Secret, SecretHash, random_bits};
+pub use sign_in::Keys;
 
 use background::Background;
 use embedding::Embeddings;
 use llm::LlmWork;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
+use lorekeep_types::Result;
 use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Permission, Result};
 use maintenance::Maintenance;
 use memories::Models;
 use reranking::Reranking;
@@ -54,30 +64,30 @@ pub struct Options {
     /// Without one, facts, traits and reflections come from rules alone.
     pub llm: Option<LlmOptions>,
     pub hub: Hub,
-    /// The token of the bridge and the CLI.
-    pub pairing_token: Option<SecretHash>,
-    /// The token from the settings, and its scopes.
-    pub configured_token: Option<(SecretHash, Vec<Permission>)>,
+    pub keys: Keys,
     /// Who is taken to be calling when a connection does not say.
     pub default_user: Option<String>,
     pub default_device: Option<String>,
     /// The jobs that run each day. With none, nothing does.
     pub maintenance: Vec<Upkeep>,
+    pub backups: Option<BackupOptions>,
+    pub masks_credentials: bool,
     pub clock: Arc<dyn Clock>,
 }
 
 impl Options {
-    /// With no model, no token and no maintenance.
+    /// With no model, no token, no maintenance and no backups.
     pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,
             llm: None,
             hub,
-            pairing_token: None,
-            configured_token: None,
+            keys: Keys::default(),
             default_user: None,
             default_device: None,
             maintenance: Vec::new(),
+            backups: None,
+            masks_credentials: true,
             clock: Arc::new(SystemClock),
         }
     }
@@ -92,8 +102,10 @@ pub struct Engine {
     reranking: Reranking,
     store: Arc<Store>,
     clock: Arc<dyn Clock>,
-    pairing_token: Option<SecretHash>,
-    configured_token: Option<(SecretHash, Vec<Permission>)>,
+    keys: Keys,
+    proxy_users: sign_in::ProxyUsers,
+    keeper: Option<Arc<backups::Keeper>>,
+    masks_credentials: bool,
     default_user: Option<String>,
     default_device: Option<String>,
 }
@@ -112,10 +124,11 @@ impl Engine {
             jobs: options.maintenance,
             is_stopping: false.into(),
         });
+        let keeper = options.backups.map(backups::Keeper::new).map(Arc::new);
         Ok(Self {
             _background: [
                 conflicts::start_comparing(&store, &clock, &embeddings)?,
-                chores::start(&maintenance)?,
+                chores::start(&maintenance, keeper.clone())?,
                 noting_uses,
             ],
             llm: options.llm.map(|llm| LlmWork::start(llm, &store, &clock)).transpose()?,
@@ -124,8 +137,10 @@ impl Engine {
             reranking: Reranking::new(options.hub),
             store,
             clock,
-            pairing_token: options.pairing_token,
-            configured_token: options.configured_token,
+            keys: options.keys,
+            proxy_users: Default::default(),
+            keeper,
+            masks_credentials: options.masks_credentials,
             default_user: options.default_user,
             default_device: options.default_device,
         })

@@ -23,7 +23,7 @@ impl Secret {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SecretHash(pub(crate) [u8; 32]);
 
 impl SecretHash {

@@ -21,6 +21,7 @@ impl Engine {
     pub fn backfill_embeddings(&self, who: &Principal) -> Result<Stats> {
         who.require(Permission::Admin)?;
         self.embeddings.backfill(&self.store)?;
+        self.note(who, "backfill", None)?;
         self.stats(who, &Status::default())
     }
 
@@ -83,6 +84,7 @@ impl Engine {
                 reranker: self.reranking.status(),
                 llm: self.llm.as_ref().map(|(work, _)| work.status(reader, counted)).transpose()?,
                 database: if self.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
+                encrypted: self.store.is_encrypted(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
             })
         })

@@ -6,7 +6,6 @@ use lorekeep_types::{
     Error, ErrorCode, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
-use crate::access::{CONFIGURED_TOKEN, MAINTENANCE, PAIRING_TOKEN};
 use crate::projects::Target;
 use crate::{Engine, Principal, Secret};
 
@@ -15,20 +14,21 @@ const EVER_ISSUED: &str = "token_ever_issued";
 impl Engine {
     pub fn create_token(&self, who: &Principal, request: NewToken) -> Result<IssuedToken> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| self.issue(writer, who, request))
+        self.write(who, "create_token", |writer| self.issue(writer, who, request))
     }
 
     /// Gives the owner a token with every scope, unless this store has ever had one.
     pub fn create_first_token(&self, who: &Principal) -> Result<Option<IssuedToken>> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| {
-            let scopes = <Permission as lorekeep_types::Choice>::ALL.to_vec();
-            let request = NewToken { name: "owner".to_owned(), scopes, projects: None };
-            writer
-                .setting(EVER_ISSUED)?
-                .is_none()
-                .then(|| self.issue(writer, who, request))
-                .transpose()
+        let was_issued =
+            |reader: &Reader<'_>| Ok::<_, Error>(reader.setting(EVER_ISSUED)?.is_some());
+        if self.store.read(was_issued)? {
+            return Ok(None);
+        }
+        let scopes = <Permission as lorekeep_types::Choice>::ALL.to_vec();
+        let request = NewToken { name: "owner".to_owned(), scopes, projects: None, expires: None };
+        self.write(who, "create_token", |writer| {
+            (!was_issued(writer)?).then(|| self.issue(writer, who, request)).transpose()
         })
     }
 
@@ -43,7 +43,7 @@ impl Engine {
     pub fn rotate_token(&self, who: &Principal, name: &str) -> Result<IssuedToken> {
         who.require(Permission::Admin)?;
         let secret = Secret::generate()?;
-        let info = self.store.write(|writer| {
+        let info = self.write(who, "rotate_token", |writer| {
             describe_found(
                 writer,
                 name,
@@ -55,7 +55,9 @@ impl Engine {
 
     pub fn revoke_token(&self, who: &Principal, name: &str) -> Result<TokenInfo> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| describe_found(writer, name, writer.remove_token(name)?))
+        self.write(who, "revoke_token", |writer| {
+            describe_found(writer, name, writer.remove_token(name)?)
+        })
     }
 
     fn issue(
@@ -64,15 +66,18 @@ impl Engine {
         who: &Principal,
         request: NewToken,
     ) -> Result<IssuedToken> {
-        if [PAIRING_TOKEN, CONFIGURED_TOKEN, MAINTENANCE]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(&request.name))
-        {
+        if request.name.starts_with('(') {
             return Err(Error::invalid(format!(
-                "The name {} is reserved. Choose another.",
+                "The name {} is reserved, as are all that start with a bracket. Choose another.",
                 quoted(&request.name)
             )));
         }
+        if let Some(time) = request.expires.filter(|time| *time <= self.clock.now()) {
+            return Err(Error::invalid(format!(
+                "expires is {time:.0}, which has passed. Give a later time."
+            )));
+        }
+        writer.name_subject(&request.name);
         let project_key = |name: &String| {
             let project = Target::to_write(writer, who, Some(name), None)?
                 .register(writer, self.clock.now())?;
@@ -87,6 +92,7 @@ impl Engine {
             scopes: request.scopes,
             created_at: self.clock.now(),
             rotated_at: None,
+            expires_at: request.expires,
         };
         let secret = Secret::generate()?;
         if !writer.add_token(&record, &secret.hash().0)? {
@@ -102,23 +108,38 @@ impl Engine {
 }
 
 fn describe_found(
-    reader: &Reader<'_>,
+    writer: &Writer<'_>,
     name: &str,
     found: Option<TokenRecord>,
 ) -> Result<TokenInfo> {
     let Some(record) = found else {
-        let tokens = reader.tokens()?;
+        let tokens = writer.tokens()?;
         let hint = did_you_mean(name, tokens.iter().map(|token| token.name.as_str()));
         let message =
             format!("No token is named {}.{hint} `lorekeep token list` shows them.", quoted(name));
         return Err(Error::new(ErrorCode::NotFound, message));
     };
-    describe(reader, record)
+    writer.name_subject(&record.name);
+    describe(writer, record)
 }
 
 fn describe(reader: &Reader<'_>, record: TokenRecord) -> Result<TokenInfo> {
+    Ok(TokenInfo {
+        name: record.name,
+        scopes: record.scopes,
+        projects: project_names(reader, record.projects)?,
+        created_at: record.created_at,
+        rotated_at: record.rotated_at,
+        expires: record.expires_at,
+    })
+}
+
+/// A project that was deleted or merged away is no longer covered.
+pub(crate) fn project_names(
+    reader: &Reader<'_>,
+    keys: Option<Vec<ProjectKey>>,
+) -> Result<Option<Vec<String>>> {
     let all = reader.projects()?;
-    // A project that was deleted or merged away is no longer covered.
     let name = |key: ProjectKey| match key {
         ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
         _ => all
@@ -126,11 +147,5 @@ fn describe(reader: &Reader<'_>, record: TokenRecord) -> Result<TokenInfo> {
             .find(|project| project.key == key && project.deleted_at.is_none())
             .map(|project| project.name.clone()),
     };
-    Ok(TokenInfo {
-        name: record.name,
-        scopes: record.scopes,
-        projects: record.projects.map(|keys| keys.into_iter().filter_map(name).collect()),
-        created_at: record.created_at,
-        rotated_at: record.rotated_at,
-    })
+    Ok(keys.map(|keys| keys.into_iter().filter_map(name).collect()))
 }

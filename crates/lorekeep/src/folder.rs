@@ -140,7 +140,8 @@ impl DataFolder {
                 (Backend::Sqlite, Location::Sqlite(database))
             }
         };
-        let store = Store::open(&location).with_context(|| format!("cannot open {location}"))?;
+        let store =
+            Store::open(&location, None).with_context(|| format!("cannot open {location}"))?;
         self.check_is_ours(&store)?;
         if recorded.is_none() {
             self.record_backend(backend, store.is_shared().then(|| store.id()).transpose()?)?;

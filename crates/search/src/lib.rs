@@ -5,6 +5,7 @@ mod aging;
 mod analyser;
 mod bm25;
 mod chunker;
+mod credentials;
 mod dates;
 mod excerpt;
 mod mentions;
@@ -12,6 +13,7 @@ mod query;
 mod rank;
 mod script;
 mod sentences;
+mod settling;
 mod spelling;
 mod statements;
 mod stop_words;
@@ -25,6 +27,7 @@ pub use admission::admission;
 pub use aging::Usage;
 pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, weigh};
 pub use chunker::{Chunk, chunks, embedding_input};
+pub use credentials::mask_credentials;
 pub use dates::{Period, Reach, periods};
 pub use excerpt::{focus, window};
 pub use mentions::{Name, file_names, identifiers};
@@ -32,9 +35,9 @@ pub use query::{Phrase, Query};
 pub use rank::{
     CROSS_ENCODER, Calibration, Candidate, Meaning, Measured, Question, Ranked, SIGNALS, WINDOW,
     blend_in, bring_up, put_current_first, put_successors_first, rank, rank_by_vector, relation,
-    replaces, restates,
 };
 pub use sentences::sentence_with;
+pub use settling::{replaces, restates};
 pub use spelling::{Guess, plausible, suspects};
 pub use statements::{Bond, Held, Said, Telling, claims, identity, timeline, topic, topics_asked};
 pub use suggestions::{suggest, tag_candidates};

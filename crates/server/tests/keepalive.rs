@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 use std::time::Duration;
 
-use lorekeep_engine::{Engine, SecretHash};
+use lorekeep_engine::{Engine, Keys, SecretHash};
 use lorekeep_models::Hub;
 use lorekeep_server::{AllowedHosts, Options, serve};
 use lorekeep_store::{Location, Store};
@@ -14,12 +14,14 @@ use tokio_util::sync::CancellationToken;
 fn an_idle_event_stream_gets_keepalives_and_ends_at_shutdown() {
     let (dir, runtime) = (tempfile::tempdir().unwrap(), tokio::runtime::Runtime::new().unwrap());
     let options = lorekeep_engine::Options {
-        pairing_token: Some(SecretHash::of("token")),
+        keys: Keys { pairing_token: Some(SecretHash::of("token")), ..Keys::default() },
         ..lorekeep_engine::Options::new(Hub::new(dir.path().into()))
     };
-    let engine =
-        Engine::start(Store::open(&Location::Sqlite(dir.path().join("test.db"))).unwrap(), options)
-            .unwrap();
+    let engine = Engine::start(
+        Store::open(&Location::Sqlite(dir.path().join("test.db")), None).unwrap(),
+        options,
+    )
+    .unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let (url, shutdown) =
         (format!("http://{}/sse", listener.local_addr().unwrap()), CancellationToken::new());

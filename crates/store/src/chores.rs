@@ -10,6 +10,7 @@ pub enum Chore {
     /// See [`crate::Store::scrub`].
     Scrub,
     Maintain,
+    BackUp,
 }
 
 impl Chore {
@@ -17,6 +18,7 @@ impl Chore {
         match self {
             Self::Scrub => "scrub",
             Self::Maintain => "maintain",
+            Self::BackUp => "back up",
         }
     }
 }

@@ -114,6 +114,17 @@ impl Writer<'_> {
         chunks.iter().map(add).collect()
     }
 
+    /// For a past version that has none, so that it can be found as of its time.
+    pub(crate) fn add_past_chunks(&self, past: &Record) -> Result<()> {
+        chunks(&past.memory.text).iter().try_for_each(|Chunk { span, terms }| {
+            self.sql.execute(
+                "INSERT INTO chunks (memory_id, first_version, last_version, live, start_byte, end_byte, length, terms)
+                 VALUES (?1, ?2, ?2, 0, ?3, ?4, ?5, ?6)",
+                params![past.key.0, past.memory.version, span.start, span.end, u32::from(terms.length()), &self.codec.seal(terms.to_bytes())],
+            )
+        })
+    }
+
     /// Brings the chunks in step with a new version. They keep their vectors if an embedder would
     /// read them as before; if not, returns the keys of those that replace them.
     pub(crate) fn update_chunks(&self, old: &Record, new: &Record) -> Result<Vec<ChunkKey>> {

@@ -4,9 +4,9 @@
 use jiff::Timestamp;
 use lorekeep_search::{MemoryKey, Term, claims, identity, topic};
 use lorekeep_types::{Choice, Claim, Kind, MemoryId, Origin};
-use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
+use crate::records::SealedFields;
 use crate::sql::{in_projects, is_among, params};
 use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
 
@@ -29,15 +29,8 @@ pub struct StoredClaim {
     pub is_a_message: bool,
     pub path: Option<String>,
     pub user: Option<String>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct SealedFields {
-    #[serde(flatten)]
-    claim: Claim,
-    path: Option<String>,
-    user: Option<String>,
+    /// Its title, tags and entities.
+    pub headings: Vec<String>,
 }
 
 /// The claims of the memories in some projects that are neither trashed nor expired. Each method
@@ -50,6 +43,10 @@ pub struct Claims<'a> {
 }
 
 impl<'a> Reader<'a> {
+    pub(crate) fn claims_of(&self, memory: MemoryKey) -> Result<Vec<StoredClaim>> {
+        self.claims_where(&format!("c.memory_id = {}", memory.0))
+    }
+
     pub fn claims(&'a self, projects: Option<&'a [ProjectKey]>, now: Timestamp) -> Claims<'a> {
         Claims { reader: self, projects, now }
     }
@@ -57,11 +54,12 @@ impl<'a> Reader<'a> {
     /// Whatever has become of their memories.
     pub(crate) fn claims_where(&self, condition: &str) -> Result<Vec<StoredClaim>> {
         let sql = format!(
-            "SELECT c.fields, c.id, c.dismissed, m.id, m.public_id, m.project_id, m.at, m.asserted_at, m.kind
+            "SELECT c.fields, m.fields, c.id, c.dismissed, m.id, m.public_id, m.project_id, m.at, m.asserted_at, m.kind
              FROM claims c CROSS JOIN memories m WHERE m.id = c.memory_id AND {condition}"
         );
         self.sql.all(&sql, &[], |mut row| {
-            let SealedFields { claim, path, user } = self.codec.open_json(row.blob()?)?;
+            let claim = self.codec.open_json(row.blob()?)?;
+            let SealedFields { text, created_by, .. } = self.codec.open_json(row.blob()?)?;
             Ok(StoredClaim {
                 id: row.int()?,
                 key: self.claim_key(&claim),
@@ -73,13 +71,14 @@ impl<'a> Reader<'a> {
                 at: row.time()?,
                 asserted_at: row.time()?,
                 is_a_message: row.choice::<Kind>()? == Kind::Message,
-                path,
-                user,
+                path: text.path,
+                user: created_by.user,
+                headings: text.title.into_iter().chain(text.tags).chain(text.about).collect(),
             })
         })
     }
 
-    fn claim_key(&self, claim: &Claim) -> ClaimKey {
+    pub(crate) fn claim_key(&self, claim: &Claim) -> ClaimKey {
         ClaimKey(self.codec.key(&["claim", &identity(claim)]))
     }
 }
@@ -124,6 +123,13 @@ impl Writer<'_> {
         self.replace_claims(record, self.claims_of(record.key)?, claims(&record.memory))
     }
 
+    /// Reads it by the rules again, and leaves the LLM's claims as they are.
+    pub(crate) fn reread_claims(&self, record: &Record) -> Result<()> {
+        let mut old = self.claims_of(record.key)?;
+        old.retain(|old| old.claim.origin != Origin::Llm);
+        self.replace_claims(record, old, claims(&record.memory))
+    }
+
     /// Replaces those that the LLM made before. One that only repeats another's is left out.
     pub(crate) fn set_llm_claims(&self, record: &Record, mut new: Vec<Claim>) -> Result<()> {
         let (old, others): (Vec<_>, Vec<_>) = self
@@ -141,6 +147,7 @@ impl Writer<'_> {
 
     pub fn set_dismissed(&self, claim: &StoredClaim, is_dismissed: bool) -> Result<()> {
         self.each_memory(&[claim.memory], |record| {
+            self.touch_project(record.project);
             self.unlink(&record)?;
             self.sql.execute(
                 "UPDATE claims SET dismissed = ?2 WHERE id = ?1",
@@ -150,31 +157,21 @@ impl Writer<'_> {
         })
     }
 
-    pub(crate) fn claims_of(&self, memory: MemoryKey) -> Result<Vec<StoredClaim>> {
-        self.claims_where(&format!("c.memory_id = {}", memory.0))
-    }
-
     /// A claim that is made again keeps its id, and stays dismissed if it was.
-    fn replace_claims(
+    pub(crate) fn replace_claims(
         &self,
         record: &Record,
         mut old: Vec<StoredClaim>,
         new: Vec<Claim>,
     ) -> Result<()> {
-        let memory = &record.memory;
         for claim in new {
             let (key, topic) = (self.claim_key(&claim), self.codec.term_key(topic(&claim)));
             let (is_trait, origin) = (claim.is_trait, claim.origin);
-            let fields = SealedFields {
-                claim,
-                path: memory.text.path.clone(),
-                user: memory.created_by.user.clone(),
-            };
-            let fields = self.codec.seal_fields(&fields)?;
+            let fields = self.codec.seal_fields(&claim)?;
             match old.iter().position(|old| old.key == key).map(|index| old.swap_remove(index)) {
                 Some(same) => self.sql.execute(
-                    "UPDATE claims SET is_trait = ?2, origin = ?3, fields = ?4 WHERE id = ?1",
-                    params![same.id, is_trait, origin.name(), &fields],
+                    "UPDATE claims SET is_trait = ?2, origin = ?3, fields = ?4, topic_key = ?5 WHERE id = ?1",
+                    params![same.id, is_trait, origin.name(), &fields, topic],
                 )?,
                 None => self.sql.execute(
                     "INSERT INTO claims (memory_id, topic_key, claim_key, is_trait, origin, fields)

@@ -1,7 +1,7 @@
 //! The one door through which free text enters and leaves the database.
 //!
 //! Text is either sealed, to be read back, or reduced to a look-up key, to be compared. SQLite
-//! encrypts whole pages, so here both are plain; a database that cannot needs only another codec.
+//! encrypts whole pages, so there both are plain. On PostgreSQL with a key, both are enciphered.
 
 use lorekeep_search::Term;
 use serde::Serialize;
@@ -9,19 +9,22 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::cipher::Cipher;
+use crate::sql::OwnedValue;
 use crate::{Result, StoreError};
 
-pub(crate) struct Codec;
+pub(crate) struct Codec(pub(crate) Option<Cipher>);
 
 pub(crate) type LookupKey = [u8; 16];
 
 impl Codec {
     pub(crate) fn seal(&self, plain: impl Into<Vec<u8>>) -> Vec<u8> {
-        plain.into()
+        let plain = plain.into();
+        self.0.as_ref().map(|cipher| cipher.seal(&plain)).unwrap_or(plain)
     }
 
     pub(crate) fn open(&self, sealed: &[u8]) -> Result<Vec<u8>> {
-        Ok(sealed.to_vec())
+        self.0.as_ref().map_or_else(|| Ok(sealed.to_vec()), |cipher| cipher.open(sealed))
     }
 
     pub(crate) fn open_text(&self, sealed: &[u8]) -> Result<String> {
@@ -63,10 +66,68 @@ impl Codec {
         }
         let mut key = LookupKey::default();
         key.copy_from_slice(&hash.finalize()[..size_of::<LookupKey>()]);
-        key
+        self.stored_key(key)
+    }
+
+    pub(crate) fn stored_key(&self, plain: LookupKey) -> LookupKey {
+        self.0.as_ref().map_or(plain, |cipher| cipher.hide_key(plain))
+    }
+
+    pub(crate) fn plain_key(&self, stored: LookupKey) -> LookupKey {
+        self.0.as_ref().map_or(stored, |cipher| cipher.show_key(stored))
     }
 
     pub(crate) fn term_key(&self, term: Term) -> i64 {
-        term.0.cast_signed()
+        self.0.as_ref().map_or(term.0, |cipher| cipher.hide_term(term.0)).cast_signed()
+    }
+
+    /// Turns a stored value of any column into what it would be with no encryption.
+    pub(crate) fn decode(&self, column: &str, value: &mut OwnedValue) -> Result<()> {
+        let Some(cipher) = &self.0 else { return Ok(()) };
+        match (Column::of(column), value) {
+            (Column::Key, OwnedValue::Int(term)) => {
+                *term = cipher.show_term(term.cast_unsigned()).cast_signed()
+            }
+            (Column::Key, OwnedValue::Blob(key)) => *key = cipher.show_key(as_key(key)?).into(),
+            (Column::Other, OwnedValue::Blob(bytes)) => *bytes = cipher.open(bytes)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Undoes [`Self::decode`].
+    pub(crate) fn encode(&self, column: &str, value: &mut OwnedValue) -> Result<()> {
+        let Some(cipher) = &self.0 else { return Ok(()) };
+        match (Column::of(column), value) {
+            (Column::Key, OwnedValue::Int(term)) => {
+                *term = cipher.hide_term(term.cast_unsigned()).cast_signed()
+            }
+            (Column::Key, OwnedValue::Blob(key)) => *key = cipher.hide_key(as_key(key)?).into(),
+            (Column::Other, OwnedValue::Blob(bytes)) => *bytes = cipher.seal(bytes),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn as_key(bytes: &[u8]) -> Result<LookupKey> {
+    bytes.try_into().map_err(|_| StoreError::Damaged("a key"))
+}
+
+/// What a column holds is told by its name, so that a copy needs no list of them.
+enum Column {
+    Key,
+    /// Of something too random to guess, and so stored as it is.
+    Hash,
+    Other,
+}
+
+impl Column {
+    fn of(name: &str) -> Self {
+        match name.rsplit('_').next() {
+            Some("key") => Self::Key,
+            Some("hash") => Self::Hash,
+            _ => Self::Other,
+        }
     }
 }

@@ -1,17 +1,18 @@
-//! Copies a whole store to another database, row for row, and checks the copy.
+//! Copies a whole store, row for row, and checks the copy. That also moves it from key to key.
 
-use lorekeep_search::ChunkKey;
+use std::path::Path;
+
 use sha2::{Digest, Sha256};
 
-use crate::schema::TABLES;
-use crate::settings::STORE_ID;
-use crate::sql::{IndexChange, OwnedValue, Transaction, Value, params};
-use crate::vectors::read_vector;
-use crate::{Location, ModelKey, Reader, Result, Store, StoreError, Writer};
+use crate::cipher::Cipher;
+use crate::codec::Codec;
+use crate::rows::Checksum;
+use crate::schema::{MIGRATIONS, TABLES};
+use crate::settings::{BACKUP_CHECKSUM, KEY_FINGERPRINT, STORE_ID, UNFINISHED};
+use crate::sql::params;
+use crate::{Key, Location, Reader, Result, Store, StoreError, Writer};
 
-/// A setting that is there from the first row of a copy until it has been checked.
-pub(crate) const UNFINISHED: &str = "copy_is_unfinished";
-const PAGE: usize = 400;
+const CHUNKS_AT_ONCE: u64 = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -30,201 +31,225 @@ pub struct Copied {
     pub rows: u64,
     /// How many the target had, as from being started once.
     pub replaced_tokens: u64,
-    /// The copy's own.
-    pub store_id: String,
 }
 
-type Rows = Vec<Vec<OwnedValue>>;
+/// Runs one step of a copy on its target: in a transaction of its own, or in the only one.
+type Target<'a> = &'a dyn Fn(&mut dyn FnMut(&Writer<'_>) -> Result<()>) -> Result<()>;
 
-/// Of the rows of one table, whatever their order.
-#[derive(Default, PartialEq, Eq)]
-struct Checksum {
-    rows: u64,
-    sum: u128,
+/// The checksum of each table.
+struct Sums(Vec<Checksum>);
+
+impl Sums {
+    fn copied(&self, replaced_tokens: u64) -> Copied {
+        let memories = TABLES.iter().zip(&self.0).find(|((table, _), _)| *table == "memories");
+        Copied {
+            memories: memories.map_or(0, |(_, sum)| sum.rows),
+            rows: self.0.iter().map(|sum| sum.rows).sum(),
+            replaced_tokens,
+        }
+    }
+
+    /// Empty tables are left out, so that it stays the same when a later format has more of them.
+    fn digest(&self) -> String {
+        let tables = TABLES.iter().zip(&self.0).filter(|(_, sum)| sum.rows > 0);
+        let mut lines: Vec<_> = tables
+            .map(|((table, _), Checksum { rows, sum })| format!("{table} {rows} {sum}\n"))
+            .collect();
+        lines.sort();
+        hex::encode(Sha256::digest(lines.concat()))
+    }
 }
 
 impl Store {
     /// The target must be empty, or hold only a copy that was cut short. This store is read as of
-    /// one instant, and not changed.
-    pub fn copy_to(&self, target: &Location, progress: Progress<'_>) -> Result<Copied> {
-        let target = Self::connect(target)?;
-        if target.other_servers()? > 0 {
-            return Err(StoreError::Refused(
-                "a Lorekeep server is running on the target, or it is the source. Stop that server first".to_owned(),
-            ));
-        }
-        let replaced_tokens = target.write(|writer| writer.make_way())?;
-        let (sums, memories) = self.read(|source| source.copy_tables(&target, progress))?;
-        let rows = sums.iter().map(|sum| sum.rows).sum();
-        target.rebuild_indexes(progress)?;
-        target.read(|copy| copy.verify(&sums, rows, progress))?;
+    /// one instant, and not changed. Also returns the copy's id.
+    pub fn copy_to(
+        &self,
+        target: &Location,
+        key: Option<&Key>,
+        progress: Progress<'_>,
+    ) -> Result<(Copied, String)> {
+        let target = Self::connect(target, key, MIGRATIONS)?;
+        target.refuse_other_servers(
+            "a Lorekeep server is running on the target, or it is the source",
+        )?;
+        let replaced_tokens = target.write_unchecked(&target.codec, |writer| {
+            if writer.holds_anything()? && writer.setting(UNFINISHED)?.is_none() {
+                return Err(StoreError::Refused("the target already holds a store, and was left as it is. Name an empty database".to_owned()));
+            }
+            let tokens = writer.sql.count("SELECT COUNT(*) FROM tokens", &[])?;
+            writer.start_afresh(key.filter(|_| target.is_shared()))?;
+            writer.set_setting(UNFINISHED, "yes").map(|()| tokens)
+        })?;
+        let in_steps: Target<'_> = &|step| target.write(step);
+        let sums = self.read(|source| source.copy_tables(in_steps, progress))?;
+        build_indexes(in_steps, progress)?;
+        target.read(|copy| copy.verify(&sums, progress))?;
         target.write(|writer| {
             writer.sql.execute("DELETE FROM settings WHERE name = ?1", params![UNFINISHED])
         })?;
         // Which also gives the planner its first statistics.
         target.scrub()?;
-        Ok(Copied { memories, rows, replaced_tokens, store_id: target.id()? })
+        Ok((sums.copied(replaced_tokens), target.id()?))
     }
 
-    fn rebuild_indexes(&self, progress: Progress<'_>) -> Result<()> {
-        let last =
-            self.read(|reader| reader.sql.count("SELECT COALESCE(MAX(id), 0) FROM chunks", &[]))?;
-        for first in (1..=last).step_by(PAGE) {
-            let end = last.min(first + PAGE as u64 - 1);
-            self.write(|writer| writer.index_chunks(first.cast_signed()..=end.cast_signed()))?;
-            progress(Stage::Indexing, end, last);
+    /// Replaces all that this shared store holds, and puts it under `key`, in one transaction.
+    pub fn replace_with(
+        self,
+        source: &Self,
+        key: Option<&Key>,
+        progress: Progress<'_>,
+    ) -> Result<Copied> {
+        self.refuse_other_servers("other Lorekeep servers are running on this store")?;
+        let sums = self.write_unchecked(&Codec(key.map(Cipher::new)), |writer| {
+            let id = writer.setting(STORE_ID)?;
+            writer.start_afresh(key)?;
+            id.map_or(Ok(()), |id| writer.set_setting(STORE_ID, &id))?;
+            let at_once: Target<'_> = &|step| step(writer);
+            let sums = source.read(|source| source.copy_tables(at_once, progress))?;
+            build_indexes(at_once, progress)?;
+            writer.verify(&sums, progress).map(|()| sums)
+        })?;
+        self.scrub()?;
+        Ok(sums.copied(0))
+    }
+
+    /// To a new file, in this store's own format, without the indexes, and with a checksum of it all.
+    pub fn back_up(
+        &self,
+        file: &Path,
+        key: Option<&Key>,
+        progress: Progress<'_>,
+    ) -> Result<Copied> {
+        let migrations = &MIGRATIONS[..self.format()? as usize];
+        let backup = Self::connect(&Location::Sqlite(file.to_owned()), key, migrations)?;
+        backup.write(|writer| {
+            writer.start_afresh(None).and_then(|()| writer.set_setting(UNFINISHED, "yes"))
+        })?;
+        let sums = self.read(|source| source.copy_tables(&|step| backup.write(step), progress))?;
+        backup.read(|copy| copy.verify(&sums, progress))?;
+        backup.write(|writer| {
+            writer.sql.execute("DELETE FROM settings WHERE name = ?1", params![UNFINISHED])?;
+            writer.set_setting(BACKUP_CHECKSUM, &sums.digest())
+        })?;
+        backup.scrub()?;
+        Ok(sums.copied(0))
+    }
+
+    /// Checks every row of a backup, or reads through a copy of an embedded store. It is migrated if
+    /// it is older, so `file` should be a copy.
+    pub fn open_backup(
+        file: &Path,
+        key: Option<&Key>,
+        progress: Progress<'_>,
+    ) -> Result<(Self, Copied)> {
+        let location = Location::Sqlite(file.to_owned());
+        let found = Self::connect(&location, key, &[])?.check_backup(progress)?;
+        Ok((Self::connect(&location, key, MIGRATIONS)?, found))
+    }
+
+    pub(crate) fn check_backup(&self, progress: Progress<'_>) -> Result<Copied> {
+        if self.format()? == 0 {
+            return Err(StoreError::Foreign);
         }
-        Ok(())
+        self.read(|backup| {
+            let sums = backup.sums(0, progress)?;
+            let is_altered =
+                backup.setting(BACKUP_CHECKSUM)?.is_some_and(|recorded| recorded != sums.digest());
+            if is_altered || backup.setting(UNFINISHED)?.is_some() {
+                return Err(StoreError::Refused(
+                    "it is not as it was written: its checksum differs".to_owned(),
+                ));
+            }
+            Ok(sums.copied(0))
+        })
+    }
+
+    fn refuse_other_servers(&self, complaint: &str) -> Result<()> {
+        match self.other_servers()? {
+            0 => Ok(()),
+            _ => Err(StoreError::Refused(format!("{complaint}. Stop every server first"))),
+        }
     }
 }
 
+fn build_indexes(target: Target<'_>, progress: Progress<'_>) -> Result<()> {
+    let mut last = 0;
+    target(&mut |writer| {
+        writer.sql.count("SELECT COALESCE(MAX(id), 0) FROM chunks", &[]).map(|id| last = id)
+    })?;
+    for first in (1..=last).step_by(CHUNKS_AT_ONCE as usize) {
+        let end = last.min(first + CHUNKS_AT_ONCE - 1);
+        target(&mut |writer| writer.index_chunks(first.cast_signed()..=end.cast_signed()))?;
+        progress(Stage::Indexing, end, last);
+    }
+    Ok(())
+}
+
 impl Reader<'_> {
-    /// Also returns the number of memories.
-    fn copy_tables(&self, target: &Store, progress: Progress<'_>) -> Result<(Vec<Checksum>, u64)> {
-        let count = |table: &str| self.sql.count(&format!("SELECT COUNT(*) FROM {table}"), &[]);
-        let rows = TABLES.iter().map(|(table, _)| count(table)).sum::<Result<u64>>()?;
-        let (mut sums, mut done) = (Vec::new(), 0);
+    fn copy_tables(&self, target: Target<'_>, progress: Progress<'_>) -> Result<Sums> {
+        let (mut tables, mut rows) = (Vec::new(), 0);
         for &(table, key) in TABLES {
-            sums.push(each_page(self.sql, table, key, |page| {
-                target.write(|writer| insert(writer.sql, table, page))?;
+            let exists = !self.sql.columns(table)?.is_empty();
+            rows += if exists {
+                self.sql.count(&format!("SELECT COUNT(*) FROM {table}"), &[])?
+            } else {
+                0
+            };
+            tables.push((table, key, exists));
+        }
+        let (mut sums, mut done) = (Vec::new(), 0);
+        for (table, key, exists) in tables {
+            sums.push(self.each_page(table, key, |mut page| {
                 done += page.len() as u64;
+                target(&mut |writer| writer.insert_rows(table, std::mem::take(&mut page)))?;
                 progress(Stage::Copying, done, rows);
                 Ok(())
             })?);
-            // The id of what was deleted is never used again: a token may still name a project's.
-            if key == "id" {
+            // The id of what was deleted is never used again: a token may still name a project's. Nor
+            // is a count ever set back, which no rollback would undo.
+            if key == "id" && exists {
                 let last_id = self.sql.last_id(table)?;
-                target.write(|writer| writer.sql.set_last_id(table, last_id))?;
+                target(&mut |writer| {
+                    writer.sql.set_last_id(table, last_id.max(writer.sql.last_id(table)?))
+                })?;
             }
         }
-        Ok((sums, count("memories")?))
+        Ok(Sums(sums))
     }
 
-    fn verify(&self, expected: &[Checksum], rows: u64, progress: Progress<'_>) -> Result<()> {
+    fn sums(&self, rows: u64, progress: Progress<'_>) -> Result<Sums> {
         let mut done = 0;
-        for (&(table, key), expected) in TABLES.iter().zip(expected) {
-            let found = each_page(self.sql, table, key, |page| {
+        let sum = |&(table, key): &(&str, &str)| {
+            self.each_page(table, key, |page| {
                 done += page.len() as u64;
-                progress(Stage::Verifying, done, rows);
+                progress(Stage::Verifying, done, rows.max(done));
                 Ok(())
-            })?;
-            if found != *expected {
-                return Err(StoreError::Backend(format!(
-                    "the copy of the table {table} differs from its source ({} rows against {})",
-                    found.rows, expected.rows
-                )));
-            }
+            })
+        };
+        TABLES.iter().map(sum).collect::<Result<_>>().map(Sums)
+    }
+
+    fn verify(&self, expected: &Sums, progress: Progress<'_>) -> Result<()> {
+        let found = self.sums(expected.copied(0).rows, progress)?;
+        match TABLES
+            .iter()
+            .zip(found.0.iter().zip(&expected.0))
+            .find(|(_, (found, expected))| found != expected)
+        {
+            Some(((table, _), (found, expected))) => Err(StoreError::Backend(format!(
+                "the copy of the table {table} differs from its source ({} rows against {})",
+                found.rows, expected.rows
+            ))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
 impl Writer<'_> {
-    /// What a server writes by merely starting does not count as something to lose. Returns the number
-    /// of tokens that there were.
-    fn make_way(&self) -> Result<u64> {
-        let held = self.sql.count(
-            "SELECT (SELECT COUNT(*) FROM memories) + (SELECT COUNT(*) FROM entities)
-                + (SELECT COUNT(*) FROM sessions) + (SELECT COUNT(*) FROM projects WHERE id <> 0)",
-            &[],
-        )?;
-        if held > 0 && self.setting(UNFINISHED)?.is_none() {
-            return Err(StoreError::Refused(
-                "the target already holds a store, and was left as it is. Name an empty database"
-                    .to_owned(),
-            ));
-        }
-        let tokens = self.sql.count("SELECT COUNT(*) FROM tokens", &[])?;
+    /// `key` is that with which values are to be enciphered.
+    fn start_afresh(&self, key: Option<&Key>) -> Result<()> {
         self.sql.clear()?;
-        self.set_setting(UNFINISHED, "yes").map(|()| tokens)
-    }
-
-    fn index_chunks(&self, ids: std::ops::RangeInclusive<i64>) -> Result<()> {
-        let chunks = self.chunks(ids.clone().map(ChunkKey))?;
-        let records = self.memories(chunks.iter().map(|chunk| chunk.memory))?;
-        for chunk in &chunks {
-            let record = records.iter().find(|record| record.key == chunk.memory);
-            self.add_to_index(
-                record.ok_or(StoreError::Damaged("a chunk's memory"))?,
-                chunk.key,
-                &chunk.terms,
-            )?;
-        }
-        let vectors = self.sql.all(
-            "SELECT model_id, chunk_id, vector FROM vectors WHERE chunk_id BETWEEN ?1 AND ?2",
-            params![*ids.start(), *ids.end()],
-            |mut row| {
-                let (model, chunk) = (ModelKey(row.int()?), ChunkKey(row.int()?));
-                Ok(IndexChange::AddVector { model, chunk, vector: read_vector(&mut row)? })
-            },
-        )?;
-        vectors.into_iter().try_for_each(|change| self.sql.index(change))
-    }
-}
-
-/// In the order of `key`.
-fn each_page(
-    sql: &dyn Transaction,
-    table: &str,
-    key: &str,
-    mut visit: impl FnMut(&Rows) -> Result<()>,
-) -> Result<Checksum> {
-    let (mut checksum, mut after) = (Checksum::default(), Vec::new());
-    let key_columns = key.split(',').count();
-    loop {
-        let start = if after.is_empty() {
-            String::new()
-        } else {
-            format!("WHERE ({key}) > {}", placeholders(0, key_columns))
-        };
-        let query = format!("SELECT {key}, t.* FROM {table} t {start} ORDER BY {key} LIMIT {PAGE}");
-        let params: Vec<_> = after.iter().map(OwnedValue::borrowed).collect();
-        let mut page: Rows =
-            sql.all(&query, &params, |row| Ok(row.0.copied().map(OwnedValue::from).collect()))?;
-        let Some(last) = page.last() else { return Ok(checksum) };
-        after = last[..key_columns].to_vec();
-        page.iter_mut().for_each(|row| drop(row.drain(..key_columns)));
-        page.retain(|row| !matches!(&row[0], OwnedValue::Text(name) if name == UNFINISHED || name == STORE_ID));
-        page.iter().for_each(|row| checksum.add(row));
-        visit(&page)?;
-    }
-}
-
-fn insert(sql: &dyn Transaction, table: &str, rows: &Rows) -> Result<()> {
-    let Some(columns) = rows.first().map(Vec::len) else { return Ok(()) };
-    let tuples: Vec<_> = (0..rows.len()).map(|row| placeholders(row * columns, columns)).collect();
-    let values: Vec<_> = rows.iter().flatten().map(OwnedValue::borrowed).collect();
-    sql.execute(&format!("INSERT INTO {table} VALUES {}", tuples.join(", ")), &values)
-}
-
-fn placeholders(before: usize, count: usize) -> String {
-    format!("({})", (1..=count).map(|n| format!("?{}", before + n)).collect::<Vec<_>>().join(", "))
-}
-
-impl Checksum {
-    fn add(&mut self, row: &[OwnedValue]) {
-        let mut hash = Sha256::new();
-        let mut field = |sort: u8, bytes: &[u8]| {
-            hash.update([sort]);
-            hash.update((bytes.len() as u64).to_le_bytes());
-            hash.update(bytes);
-        };
-        for value in row {
-            match value.borrowed() {
-                Value::Null => field(0, &[]),
-                Value::Int(number) => field(1, &number.to_le_bytes()),
-                // SQLite does not keep the sign of a zero.
-                Value::Real(number) => field(2, &(number + 0.0).to_le_bytes()),
-                Value::Text(text) => field(3, text.as_bytes()),
-                Value::Blob(bytes) => field(4, bytes),
-            }
-        }
-        let digest: [u8; 32] = hash.finalize().into();
-        self.sum = digest
-            .as_chunks()
-            .0
-            .iter()
-            .fold(self.sum, |sum, half| sum.wrapping_add(u128::from_le_bytes(*half)));
-        self.rows += 1;
+        key.map_or(Ok(()), |key| self.set_setting(KEY_FINGERPRINT, &key.fingerprint()))
     }
 }

@@ -5,6 +5,7 @@ use lorekeep_types::Object;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
+use crate::derived_edges::STANDS;
 use crate::entities::absorb_properties;
 use crate::sql::{Row, Value, in_live_projects, is_among, params};
 use crate::{ClaimKey, EntityKey, ProjectKey, Reader, Result, StoreError, StoredEntity, Writer};
@@ -22,6 +23,9 @@ pub struct StoredEdge {
     pub claim: Option<ClaimKey>,
 }
 
+pub(crate) const SELECT: &str =
+    "SELECT fields, project_id, from_id, to_id, created_at, removed_at, claim_key FROM edges";
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SealedFields {
@@ -35,11 +39,15 @@ impl Reader<'_> {
         &self,
         entities: &[EntityKey],
         projects: Option<&[ProjectKey]>,
+        now: Timestamp,
     ) -> Result<Vec<StoredEdge>> {
         let among = |end| is_among(end, entities.iter().map(|key| key.0));
         let within = in_live_projects("project_id", projects);
         let ends = format!("{} OR {}", among("from_id"), among("to_id"));
-        self.edges_where(&format!("({ends}) AND removed_at IS NULL AND {within}"), &[])
+        self.edges_where(
+            &format!("({ends}) AND removed_at IS NULL AND {within} AND {STANDS}"),
+            params![now],
+        )
     }
 
     /// Also those that were removed.
@@ -56,24 +64,32 @@ impl Reader<'_> {
     }
 
     fn edges_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<StoredEdge>> {
-        let sql = format!(
-            "SELECT fields, project_id, from_id, to_id, created_at, removed_at, claim_key FROM edges
-             WHERE {condition} ORDER BY id"
-        );
-        self.sql.all(&sql, params, |mut row| {
-            let SealedFields { relation, properties } = self.codec.open_json(row.blob()?)?;
-            Ok(StoredEdge {
-                project: ProjectKey(row.int()?),
-                from: EntityKey(row.int()?),
-                to: EntityKey(row.int()?),
-                relation,
-                properties,
-                created_at: row.time()?,
-                removed_at: row.nullable(Row::time)?,
-                claim: row.nullable(|row| {
-                    row.blob()?.try_into().map(ClaimKey).map_err(|_| StoreError::Damaged("a key"))
-                })?,
-            })
+        self.sql.all(&format!("{SELECT} WHERE {condition} ORDER BY id"), params, |row| {
+            self.read_edge(row)
+        })
+    }
+
+    pub(crate) fn has_edge(&self, edge: &StoredEdge) -> Result<bool> {
+        let sql = "SELECT COUNT(*) FROM edges WHERE from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND project_id = ?4";
+        Ok(self.sql.count(
+            sql,
+            params![edge.from.0, edge.to.0, &self.relation_key(&edge.relation), edge.project.0],
+        )? > 0)
+    }
+
+    pub(crate) fn read_edge(&self, mut row: Row<'_>) -> Result<StoredEdge> {
+        let SealedFields { relation, properties } = self.codec.open_json(row.blob()?)?;
+        Ok(StoredEdge {
+            project: ProjectKey(row.int()?),
+            from: EntityKey(row.int()?),
+            to: EntityKey(row.int()?),
+            relation,
+            properties,
+            created_at: row.time()?,
+            removed_at: row.nullable(Row::time)?,
+            claim: row.nullable(|row| {
+                row.blob()?.try_into().map(ClaimKey).map_err(|_| StoreError::Damaged("a key"))
+            })?,
         })
     }
 
@@ -85,6 +101,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Replaces the edge of the same project, ends and relation, if there is one.
     pub fn put_edge(&self, edge: &StoredEdge) -> Result<()> {
+        self.touch_project(edge.project);
         let fields =
             SealedFields { relation: edge.relation.clone(), properties: edge.properties.clone() };
         self.sql.execute(

@@ -201,6 +201,7 @@ impl Writer<'_> {
     /// No other entity of its project may have any of its names.
     pub fn update_entity(&self, entity: &StoredEntity) -> Result<()> {
         let StoredEntity { key, project, tracked, fields, .. } = entity;
+        self.touch_project(*project);
         self.sql.execute(
             "UPDATE entities SET project_id = ?2, type_key = ?3, tracked = ?4, fields = ?5 WHERE id = ?1",
             params![

@@ -12,10 +12,23 @@ pub enum StoreError {
          {supported}. It was left untouched. Upgrade Lorekeep to open it"
     )]
     Newer { found: i64, supported: i64 },
-    #[error("the file is not a Lorekeep database, or is encrypted. It was left untouched")]
+    #[error("the file is not a Lorekeep database. It was left untouched")]
     Foreign,
+    #[error(
+        "it is encrypted, or not a Lorekeep database. It was left untouched. Set encryption_key or encryption_key_file"
+    )]
+    KeyMissing,
+    #[error("the encryption key is not the one that it was encrypted with. It was left untouched")]
+    KeyWrong,
+    #[error("a key was given, but it is not encrypted")]
+    NotEncrypted,
+    #[error("it is a backup. Bring it back with `lorekeep restore`")]
+    Backup,
     #[error("the database holds a copy that was cut short. Run `lorekeep migrate` to it again")]
     Unfinished,
+    /// The fault is the caller's.
+    #[error("{0}")]
+    Lacks(&'static str),
     #[error("the database stayed locked by another write")]
     Busy,
     #[error("the disk is full")]
@@ -46,12 +59,24 @@ impl StoreError {
     }
 }
 
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => Self::Full,
+            _ => Self::Backend(error.to_string()),
+        }
+    }
+}
+
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
+        if let StoreError::Lacks(what) = error {
+            return Self::invalid(format!("Nothing was changed: {what}."));
+        }
         tracing::error!(%error, "the store failed");
         // The first comes before the token is checked, so a stranger may read it.
         let message = match error {
-            StoreError::Unreachable(_) | StoreError::Refused(_) => {
+            StoreError::Unreachable(_) | StoreError::Refused(_) | StoreError::KeyMissing | StoreError::KeyWrong | StoreError::NotEncrypted => {
                 "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
             }
             StoreError::Unconfirmed(_) => {

@@ -3,9 +3,12 @@
 //! Queries are written once against the `sql` seam, in SQL that SQLite and PostgreSQL share.
 //! They compare only ids, times, enums and look-up keys; all free text goes through `codec`.
 
+mod audit;
+mod backups;
 mod candidates;
 mod chores;
 mod chunks;
+mod cipher;
 mod claims;
 mod codec;
 mod conflicts;
@@ -15,16 +18,23 @@ mod derived_edges;
 mod edges;
 mod entities;
 mod error;
+mod export;
+pub mod files;
 mod history;
+mod import;
 mod jobs;
 mod labels;
 mod llm;
 mod memories;
+mod oauth;
+mod opening;
 mod policies;
 mod postgres;
 mod projects;
 mod records;
 mod reflections;
+mod reindex;
+mod rows;
 mod runs;
 mod schema;
 mod sessions;
@@ -39,9 +49,12 @@ mod vectors;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use audit::StoredEntry;
+pub use backups::{BackupFile, Backups, Occasion};
 pub use candidates::{Candidates, Filter};
 pub use chores::{Chore, ChoreClaim};
 pub use chunks::StoredChunk;
+pub use cipher::Key;
 pub use claims::{ClaimKey, Claims, StoredClaim};
 pub use conflicts::StoredConflict;
 pub use copy::{Copied, Progress, Stage};
@@ -49,9 +62,11 @@ pub use counts::ProjectTally;
 pub use edges::StoredEdge;
 pub use entities::{EntityFields, EntityKey, StoredEntity};
 pub use error::{Result, StoreError};
+pub use import::Outcome;
 pub use jobs::{Backlog, Job, JobKind};
 pub use labels::Label;
 pub use llm::LlmUsage;
+pub use oauth::{Credential, GrantTerms, OAuthClient, StoredGrant};
 pub use policies::{Rule, StoredPolicy};
 pub use postgres::PostgresUrl;
 pub use projects::{Project, ProjectKey};
@@ -86,30 +101,10 @@ impl std::fmt::Display for Location {
 pub struct Store {
     backend: Box<dyn Backend>,
     codec: Codec,
+    key: Option<Key>,
 }
 
 impl Store {
-    /// Opens or creates the store, and brings its schema up to date.
-    pub fn open(location: &Location) -> Result<Self> {
-        let store = Self::connect(location)?;
-        if store.read(|reader| reader.setting(copy::UNFINISHED))?.is_some() {
-            return Err(StoreError::Unfinished);
-        }
-        if !store.is_shared() {
-            // Whoever claimed these is gone.
-            store.write(|writer| writer.release_all_jobs())?;
-        }
-        Ok(store)
-    }
-
-    fn connect(location: &Location) -> Result<Self> {
-        let backend: Box<dyn Backend> = match location {
-            Location::Sqlite(path) => Box::new(sqlite::Sqlite::open(path)?),
-            Location::Postgres(url) => Box::new(postgres::Postgres::open(url)?),
-        };
-        Ok(Self { backend, codec: Codec })
-    }
-
     /// Tells it from every other store, a copy of it included.
     pub fn id(&self) -> Result<String> {
         let known = |reader: &Reader<'_>| reader.setting(settings::STORE_ID);
@@ -149,10 +144,25 @@ impl Store {
         &self,
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
+        self.write_unchecked(&self.codec, |writer| {
+            // Another server may have changed the key since this one started.
+            if self.is_shared() {
+                writer.check_key(self.key.as_ref())?;
+            }
+            work(writer)
+        })
+    }
+
+    fn write_unchecked<T, E: From<StoreError>>(
+        &self,
+        codec: &Codec,
+        work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
         let sql = self.backend.begin_write()?;
         let writer = Writer {
-            reader: Reader { sql: sql.as_ref(), codec: &self.codec },
+            reader: Reader { sql: sql.as_ref(), codec },
             counts: Default::default(),
+            touched: Default::default(),
         };
         let outcome = work(&writer)?;
         writer.flush_counts()?;
@@ -174,6 +184,7 @@ pub struct Reader<'a> {
 pub struct Writer<'a> {
     reader: Reader<'a>,
     counts: std::cell::RefCell<chunks::CountChanges>,
+    touched: std::cell::RefCell<audit::Touched>,
 }
 
 impl<'a> std::ops::Deref for Writer<'a> {

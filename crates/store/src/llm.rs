@@ -40,12 +40,16 @@ impl Writer<'_> {
         suggested: &Suggested,
         claims: Vec<Claim>,
     ) -> Result<()> {
+        self.put_reading(record.key, suggested)?;
+        self.set_llm_claims(record, claims)
+    }
+
+    pub(crate) fn put_reading(&self, memory: MemoryKey, suggested: &Suggested) -> Result<()> {
         self.sql.execute(
             "INSERT INTO readings (memory_id, suggested) VALUES (?1, ?2)
              ON CONFLICT (memory_id) DO UPDATE SET suggested = excluded.suggested",
-            params![record.key.0, &self.codec.seal_fields(suggested)?],
-        )?;
-        self.set_llm_claims(record, claims)
+            params![memory.0, &self.codec.seal_fields(suggested)?],
+        )
     }
 
     /// With any that is under way, since that is of the old text too.

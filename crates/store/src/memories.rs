@@ -17,6 +17,19 @@ impl Writer<'_> {
         chunks: &[Chunk],
     ) -> Result<(Record, Vec<ChunkKey>)> {
         let place = self.next_place(project, &memory)?;
+        let (record, chunks) = self.insert_at(memory, project, place, chunks)?;
+        self.update_supersessions(&[], &record)?;
+        Ok((record, chunks))
+    }
+
+    /// Without what it supersedes.
+    pub(crate) fn insert_at(
+        &self,
+        memory: Memory,
+        project: ProjectKey,
+        place: Option<Place>,
+        chunks: &[Chunk],
+    ) -> Result<(Record, Vec<ChunkKey>)> {
         let key = self.sql.one(
             "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
                 asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
@@ -46,7 +59,7 @@ impl Writer<'_> {
         self.add_standing(&record)?;
         self.add_claims(&record)?;
         self.update_labels(None, &record)?;
-        self.update_supersessions(&[], &record)?;
+        self.touch(&record);
         let chunks = self.add_chunks(&record, chunks)?;
         Ok((record, chunks))
     }
@@ -93,6 +106,7 @@ impl Writer<'_> {
         }
         self.update_labels(Some(old), &next)?;
         self.update_supersessions(&old.supersedes, &next)?;
+        [current, &next].into_iter().for_each(|version| self.touch(version));
         self.update_derived(current, &next)?;
         let chunks = self.update_chunks(current, &next)?;
         Ok((next, chunks))
@@ -120,6 +134,7 @@ impl Writer<'_> {
     }
 
     pub fn trash(&self, record: &Record, now: Timestamp, reason: Option<&str>) -> Result<()> {
+        self.touch(record);
         let reason = reason.map(|reason| self.codec.seal(reason));
         self.sql.execute(
             "UPDATE memories SET deleted_at = ?2, delete_reason = ?3 WHERE id = ?1",
@@ -132,6 +147,7 @@ impl Writer<'_> {
 
     /// Erases the memory with all its versions, and everything that was derived from them.
     pub fn purge(&self, record: &Record) -> Result<()> {
+        self.touch(record);
         let mut about = Vec::new();
         self.each_past_version(record.key, |past| about.extend(past.memory.text.about))?;
         self.retire_chunks(record)?;
@@ -182,6 +198,20 @@ impl Writer<'_> {
             params![project.0, &self.codec.key(&["thread", thread])],
             |mut row| Ok(Place { thread: row.int()?, position: row.int()? }),
         )
+    }
+
+    /// For a memory that brings its position with it.
+    pub(crate) fn place_at(
+        &self,
+        project: ProjectKey,
+        memory: &Memory,
+        position: Option<u32>,
+    ) -> Result<Option<Place>> {
+        let Some(next) = self.next_place(project, memory)? else { return Ok(None) };
+        let position = position.unwrap_or(next.position);
+        let sql = "UPDATE threads SET messages = ?2 + 1 WHERE id = ?1 AND messages <= ?2";
+        self.sql.execute(sql, params![next.thread, position])?;
+        Ok(Some(Place { position, ..next }))
     }
 
     fn drop_thread_if_empty(&self, place: Option<Place>) -> Result<()> {

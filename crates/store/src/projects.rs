@@ -2,12 +2,13 @@
 
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
+use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
 use crate::sql::{Row, Value, is_among, params};
 use crate::{EntityKey, Reader, Result, Writer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProjectKey(pub(crate) i64);
 
 impl ProjectKey {
@@ -107,6 +108,7 @@ impl Writer<'_> {
 
     /// Unless it is in the trash, no other project may have its name.
     pub fn update_project(&self, project: &Project) -> Result<()> {
+        self.touch_project(project.key);
         let name_key = project.deleted_at.is_none().then(|| self.project_name_key(&project.name));
         let description = project.description.as_deref().map(|text| self.codec.seal(text));
         self.sql.execute(
@@ -164,6 +166,7 @@ impl Writer<'_> {
     }
 
     fn remove_emptied(&self, project: ProjectKey) -> Result<()> {
+        self.touch_project(project);
         self.flush_counts()?;
         for table in ["edges", "sessions", "threads", "project_identities"] {
             self.sql.execute(

@@ -25,9 +25,9 @@ pub struct Record {
 #[serde(default)]
 pub(crate) struct SealedFields {
     #[serde(flatten)]
-    text: Text,
+    pub(crate) text: Text,
     #[serde(flatten)]
-    created_by: Provenance,
+    pub(crate) created_by: Provenance,
     updated_by: Option<Provenance>,
     supersedes: Vec<MemoryId>,
 }

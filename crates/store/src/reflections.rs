@@ -9,6 +9,7 @@ use lorekeep_search::MemoryKey;
 use lorekeep_types::MemoryId;
 use serde::{Deserialize, Serialize};
 
+use crate::codec::LookupKey;
 use crate::sql::{in_projects, is_among, params};
 use crate::{ProjectKey, Reader, Result, Writer};
 
@@ -35,9 +36,9 @@ pub struct Written {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SealedFields {
-    topic: String,
-    written: Option<Written>,
+pub(crate) struct SealedFields {
+    pub(crate) topic: String,
+    pub(crate) written: Option<Written>,
 }
 
 /// Of the reflection with this alias, at the time `?1`.
@@ -80,6 +81,21 @@ impl Reader<'_> {
             &format!("r.dismissed = 0 AND r.id IN (SELECT reflection_id FROM citations WHERE {among}) ORDER BY r.id DESC"),
             now,
         )
+    }
+
+    /// Hidden or not.
+    pub(crate) fn has_reflection(
+        &self,
+        project: ProjectKey,
+        topic: &str,
+        created_at: Timestamp,
+    ) -> Result<bool> {
+        let sql = "SELECT COUNT(*) FROM reflections WHERE project_id = ?1 AND topic_key = ?2 AND created_at = ?3";
+        Ok(self.sql.count(sql, params![project.0, &self.topic_key(topic), created_at])? > 0)
+    }
+
+    fn topic_key(&self, topic: &str) -> LookupKey {
+        self.codec.key(&["reflection", &topic.to_lowercase()])
     }
 
     fn shown(&self, condition: &str, now: Timestamp) -> Result<Vec<StoredReflection>> {
@@ -132,7 +148,7 @@ impl Writer<'_> {
             self.codec.seal_json(&SealedFields { topic: topic.to_owned(), written: None })?;
         let id: i64 = self.sql.one(
             "INSERT INTO reflections (project_id, topic_key, created_at, fields) VALUES (?1, ?2, ?3, ?4) RETURNING id",
-            params![project.0, &self.codec.key(&["reflection", &topic.to_lowercase()]), now, &fields],
+            params![project.0, &self.topic_key(topic), now, &fields],
             |mut row| row.int(),
         )?;
         for memory in cited {

@@ -36,7 +36,7 @@ pub struct SessionFields {
 #[derive(Debug, Clone, Copy)]
 pub struct Caller {
     anywhere: LookupKey,
-    on_this_connection: LookupKey,
+    pub(crate) on_this_connection: LookupKey,
 }
 
 impl Reader<'_> {
@@ -136,6 +136,7 @@ impl Writer<'_> {
         fields: &SessionFields,
         now: Timestamp,
     ) -> Result<()> {
+        self.touch_project(project);
         self.sql.execute(
             "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, fields)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
@@ -152,6 +153,7 @@ impl Writer<'_> {
 
     /// Writes its end, its summary and its handoff.
     pub fn end_session(&self, session: &StoredSession) -> Result<()> {
+        self.touch_project(session.project);
         let [summary, handoff] = [session.summary, session.handoff].map(|key| key.map(|key| key.0));
         self.sql.execute(
             "UPDATE sessions SET ended_at = ?2, summary_id = ?3, handoff_id = ?4 WHERE id = ?1",

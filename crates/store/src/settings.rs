@@ -7,6 +7,14 @@ use crate::{Reader, Result, Writer};
 
 /// Tells a store from every other, a copy of it included.
 pub(crate) const STORE_ID: &str = "store_id";
+/// Is there from the first row of a copy until it has been checked.
+pub(crate) const UNFINISHED: &str = "copy_is_unfinished";
+/// Only a backup has one.
+pub(crate) const BACKUP_CHECKSUM: &str = "backup_checksum";
+/// Of the key with which the values of a shared store are enciphered.
+pub(crate) const KEY_FINGERPRINT: &str = "key_fingerprint";
+/// Those that a copy does not take over.
+pub(crate) const OWN_SETTINGS: [&str; 4] = [STORE_ID, UNFINISHED, BACKUP_CHECKSUM, KEY_FINGERPRINT];
 
 impl Reader<'_> {
     pub fn setting(&self, name: &str) -> Result<Option<String>> {

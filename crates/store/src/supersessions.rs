@@ -35,6 +35,12 @@ impl Reader<'_> {
         self.sql.memory_keys(sql, params![memory.0])
     }
 
+    /// Those that supersede it because maintenance judged so.
+    pub fn successors_by_maintenance(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT new_id FROM supersessions WHERE old_id = ?1 AND by_maintenance = 1";
+        self.sql.memory_keys(sql, params![memory.0])
+    }
+
     /// Whether `memory` replaces itself by way of any others, even ones in the trash.
     pub fn supersedes_itself(&self, memory: MemoryKey) -> Result<bool> {
         let sql = "WITH RECURSIVE replaced (id) AS (
@@ -46,6 +52,14 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    pub fn mark_superseded_by_maintenance(&self, old: &MemoryId, new: MemoryKey) -> Result<()> {
+        self.sql.execute(
+            "UPDATE supersessions SET by_maintenance = 1
+             WHERE new_id = ?1 AND old_id IN (SELECT id FROM memories WHERE public_id = ?2)",
+            params![new.0, old.as_str()],
+        )
+    }
+
     /// `before` is what the table has for it now.
     pub(crate) fn update_supersessions(&self, before: &[MemoryId], record: &Record) -> Result<()> {
         let after = &record.memory.supersedes;

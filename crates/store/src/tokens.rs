@@ -17,9 +17,10 @@ pub struct TokenRecord {
     pub projects: Option<Vec<ProjectKey>>,
     pub created_at: Timestamp,
     pub rotated_at: Option<Timestamp>,
+    pub expires_at: Option<Timestamp>,
 }
 
-const COLUMNS: &str = "name, scopes, projects, created_at, rotated_at";
+const COLUMNS: &str = "name, scopes, projects, created_at, rotated_at, expires_at";
 
 impl Reader<'_> {
     /// Oldest first.
@@ -48,6 +49,7 @@ impl Reader<'_> {
             projects: row.nullable(|row| list(row, |key| key.parse().ok().map(ProjectKey)))?,
             created_at: row.time()?,
             rotated_at: row.nullable(Row::time)?,
+            expires_at: row.nullable(Row::time)?,
         })
     }
 
@@ -64,15 +66,16 @@ impl Writer<'_> {
             projects.iter().map(|key| key.0.to_string()).collect::<Vec<_>>().join(" ")
         });
         let added = self.sql.optional(
-            "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name_key) DO NOTHING RETURNING id",
+            "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at, expires_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (name_key) DO NOTHING RETURNING id",
             params![
                 &self.token_name_key(&token.name),
                 &self.codec.seal(token.name.as_str()),
                 hash,
                 scopes.as_str(),
                 projects.as_deref(),
-                token.created_at
+                token.created_at,
+                token.expires_at
             ],
             |_| Ok(()),
         )?;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
 
+use crate::codec::Codec;
 use crate::sql::{IndexChange, Row, is_among, params};
 use crate::{Reader, Result, StoreError, Writer};
 
@@ -18,8 +19,8 @@ pub struct ChunkVectors {
     pub tokens: TokenSigns,
 }
 
-pub(crate) fn read_vector(row: &mut Row<'_>) -> Result<Quantized> {
-    Quantized::from_bytes(row.blob()?).ok_or(StoreError::Damaged("a vector"))
+pub(crate) fn read_vector(codec: &Codec, row: &mut Row<'_>) -> Result<Quantized> {
+    Quantized::from_bytes(&codec.open(row.blob()?)?).ok_or(StoreError::Damaged("a vector"))
 }
 
 /// The setting that holds the key of the model which was adopted last.
@@ -40,7 +41,7 @@ impl Reader<'_> {
         let among = is_among("chunk_id", chunks.iter().map(|chunk| chunk.0));
         let sql = format!("SELECT chunk_id, vector FROM vectors WHERE model_id = ?1 AND {among}");
         let rows = self.sql.all(&sql, params![model.0], |mut row| {
-            Ok((ChunkKey(row.int()?), read_vector(&mut row)?))
+            Ok((ChunkKey(row.int()?), read_vector(self.codec, &mut row)?))
         });
         Ok(rows?.into_iter().collect())
     }
@@ -104,7 +105,7 @@ impl Writer<'_> {
         let added = self.sql.optional(
             "INSERT INTO vectors (model_id, chunk_id, vector) SELECT ?1, id, ?3 FROM chunks WHERE id = ?2
              ON CONFLICT DO NOTHING RETURNING id",
-            params![model.0, chunk.0, &vectors.vector.to_bytes()],
+            params![model.0, chunk.0, &self.codec.seal(vectors.vector.to_bytes())],
             |mut row| row.int::<i64>(),
         )?;
         let Some(vector_id) = added else { return Ok(()) };

@@ -160,6 +160,19 @@ pub fn stated(details: &Object) -> Option<Claim> {
     })
 }
 
+/// For a text that is being reworded: a statement goes if a part that the old text had is not in the new.
+pub fn drop_statement_unless_kept(details: &mut Object, old: &str, new: &str) {
+    let Some(Claim { subject, predicate, object, .. }) = stated(details) else { return };
+    let (old, new) = (old.to_lowercase(), new.to_lowercase());
+    if [subject, predicate, object]
+        .map(|part| part.to_lowercase())
+        .iter()
+        .any(|part| old.contains(part) && !new.contains(part))
+    {
+        details.retain(|name, _| !STATEMENT.contains(&name.as_str()));
+    }
+}
+
 /// The memories that a reflection cites.
 pub fn evidence(details: &Object) -> Vec<MemoryId> {
     let ids = details.get("evidence").and_then(Value::as_array).into_iter().flatten();

@@ -16,6 +16,10 @@ pub enum ErrorCode {
     MethodNotAllowed,
     Conflict,
     TooLarge,
+    /// Worth retrying unchanged, after the time that `Retry-After` gives.
+    RateLimited,
+    /// The request came too slowly.
+    Timeout,
     /// Worth retrying unchanged.
     Unavailable,
     #[serde(other)]
@@ -32,6 +36,8 @@ impl ErrorCode {
             Self::MethodNotAllowed => 405,
             Self::Conflict => 409,
             Self::TooLarge => 413,
+            Self::RateLimited => 429,
+            Self::Timeout => 408,
             Self::Internal => 500,
             Self::Unavailable => 503,
         }

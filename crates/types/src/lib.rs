@@ -9,6 +9,7 @@ mod choice;
 mod claim;
 pub mod details;
 mod error;
+pub mod export;
 mod id;
 pub mod limits;
 mod memory;
@@ -17,6 +18,7 @@ pub mod path;
 mod replies;
 pub mod requests;
 mod suggest;
+mod texts;
 mod time;
 
 pub use caller::{Labels, Permission, Provenance};
@@ -28,6 +30,7 @@ pub use memory::{Kind, Memory, Scope, Text, Tier, add_new, check_metadata};
 pub use param::{Param, Shape, full_schema, tool_schema};
 pub use replies::*;
 pub use suggest::{closest, did_you_mean};
+pub use texts::{Texts, Visit};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -76,7 +76,8 @@ fn a_refusal_names_the_value_and_the_rule() {
     );
     for none in [json!([]), json!("")] {
         assert!(
-            refusal::<NewToken>(json!({"name": "ci", "projects": none})).contains("at least one")
+            refusal::<NewToken>(json!({"name": "ci", "projects": none}))
+                .contains("or leave it out")
         );
     }
 }

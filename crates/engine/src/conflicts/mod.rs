@@ -36,7 +36,7 @@ impl Engine {
     /// The side that is kept supersedes the other; nothing is deleted. It can be settled again.
     pub fn resolve_conflict(&self, who: &Principal, request: &ResolveConflict) -> Result<Conflict> {
         who.require_read_and(Permission::Write)?;
-        self.store.write(|writer| {
+        self.write(who, "resolve_conflict", |writer| {
             let conflict =
                 writer.conflict(request.conflict, who.projects.as_deref())?.ok_or_else(|| {
                     Error::not_found(format!(

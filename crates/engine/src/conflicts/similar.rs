@@ -53,7 +53,7 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
             continue;
         }
         if other.relation != Relation::Related {
-            let is_clear = is_clear(&current[0], &current[1], other.relation, other.similarity);
+            let is_clear = is_clear(&current[0], &current[1], other.relation);
             writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
         }
         // To say otherwise is news, however alike the wording.

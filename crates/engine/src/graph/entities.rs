@@ -31,7 +31,8 @@ impl Engine {
 
     pub fn edit_entity(&self, who: &Principal, request: EditEntity) -> Result<Entity> {
         who.require_read_and(Permission::Write)?;
-        self.store.write(|writer| {
+        let (request, _) = self.masked(request);
+        self.write(who, "edit_entity", |writer| {
             let mut entity = find(writer, who, &request.which)?;
             let fields = &mut entity.fields;
             let mut aliases = request.aliases.unwrap_or_else(|| fields.aliases.clone());
@@ -51,7 +52,7 @@ impl Engine {
     /// Erases it and its edges for good. Memories about it stay.
     pub fn delete_entity(&self, who: &Principal, which: &NamedEntity) -> Result<Entity> {
         who.require(Permission::Admin)?;
-        self.erase(|writer| {
+        self.erase(who, "delete_entity", |writer| {
             let entity = find(writer, who, which)?;
             writer.delete_entity(entity.key)?;
             Ok(present(entity))

@@ -33,7 +33,7 @@ impl Engine {
                 return nodes.untracked(name);
             }
             let (direction, relation) = (request.direction, request.relation.as_deref());
-            let walked = Walk { projects, depth, direction, relation, reach: Explore::REACH }
+            let walked = Walk { projects, depth, direction, relation, reach: Explore::REACH, now }
                 .from(reader, start)?;
             let total = walked.entities.len();
             let page = request.offset.min(total)..(request.offset + request.limit).min(total);

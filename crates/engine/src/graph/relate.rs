@@ -17,7 +17,8 @@ impl Engine {
         if !only_adds {
             who.require(Permission::Delete)?;
         }
-        self.store.write(|writer| {
+        let (request, masked) = self.masked(request.clone());
+        self.write(who, "relate", |writer| {
             let target = Target::to_write(writer, who, request.project.as_deref(), None)?;
             let (mut notes, now) = (Vec::from_iter(target.news(writer, who)?), self.clock.now());
             let project = key_of(target.register(writer, now)?.as_ref());
@@ -55,6 +56,7 @@ impl Engine {
                     None
                 }
             };
+            notes.extend(masked.note());
             let (edge, edge_change) = edge.unzip();
             Ok(Related { entity: present(from), edge, edge_change, created: graph.created, notes })
         })

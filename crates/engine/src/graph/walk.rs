@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use lorekeep_store::{EntityKey, ProjectKey, Reader, StoredEdge, StoredEntity};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Direction;
@@ -13,6 +14,7 @@ pub(crate) struct Walk<'a> {
     pub(crate) relation: Option<&'a str>,
     /// The most entities to reach.
     pub(crate) reach: usize,
+    pub(crate) now: Timestamp,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ impl Walk<'_> {
             let keys: Vec<_> =
                 walked.entities[frontier.clone()].iter().map(|(entity, _)| entity.key).collect();
             let is_on_frontier = |end| positions.get(&end).is_some_and(|at| frontier.contains(at));
-            let mut edges = reader.edges_of(&keys, self.projects)?;
+            let mut edges = reader.edges_of(&keys, self.projects, self.now)?;
             edges.retain(|edge| {
                 let is_followed = match self.direction {
                     Direction::Both => true,

@@ -22,7 +22,7 @@ impl Engine {
         match verdict {
             Verdict::Correct(object) => self.correct_belief(who, *id, object),
             _ => {
-                self.store.write(|writer| {
+                self.write(who, "judge_belief", |writer| {
                     self.set_dismissed(writer, who, *id, *verdict == Verdict::Dismiss)
                 })?;
                 self.belief(who, *id)
@@ -62,7 +62,7 @@ impl Engine {
             "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
         }))?;
         let saved = self.remember(who, correction)?;
-        let new = self.store.write(|writer| {
+        let new = self.write(who, "judge_belief", |writer| {
             // Evidence that is dated in the future, or is of another user, does not give way by itself.
             if instead_of.is_some()
                 && self.with_belief(writer, who, id, |sight, tenet, _| {
@@ -96,7 +96,7 @@ impl Engine {
         who.require_read_and(Permission::Write)?;
         let now = self.clock.now();
         let set_dismissed = |is_dismissed: Option<bool>| -> Result<(Reflection, ProjectKey)> {
-            self.store.write(|writer| {
+            self.write(who, "judge_reflection", |writer| {
                 let stored = writer.reflection(*id, now)?.filter(|stored| who.sees(stored.project)).ok_or_else(|| {
                     Error::not_found(format!("No reflection has the id {id}. Its evidence may have changed; list them again."))
                 })?;

@@ -229,8 +229,21 @@ fn play(
             user: None,
         })
     };
-    timeline(&said, |earlier, later| bonds.get(&(earlier, later)).copied())
-        .into_iter()
-        .filter_map(tenet)
-        .collect()
+    // "The port" under one heading is not the port under another.
+    let is_vague = |stored: &&&StoredClaim| {
+        let subject = &stored.claim.subject;
+        !stored.headings.is_empty()
+            && !subject.contains(char::is_uppercase)
+            && !subject.starts_with(Claim::USER)
+            && subject != "we"
+    };
+    let headings: HashMap<_, _> =
+        claims.iter().filter(is_vague).map(|stored| (stored.memory, &stored.headings)).collect();
+    let bond = |earlier, later| match headings.get(&earlier).zip(headings.get(&later)) {
+        Some((old, new)) if !old.iter().any(|heading| new.contains(heading)) => {
+            Some(Bond::EarlierStands)
+        }
+        _ => bonds.get(&(earlier, later)).copied(),
+    };
+    timeline(&said, bond).into_iter().filter_map(tenet).collect()
 }

@@ -101,7 +101,7 @@ impl Engine {
                 "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.",
             )
         })?;
-        self.store.write(|writer| {
+        self.write(who, "backfill_llm", |writer| {
             JOBS.into_iter().try_for_each(|kind| writer.retry_failed_jobs(kind))?;
             let reflections =
                 writer.reflections(None, false, (i64::MAX, u32::MAX as usize), self.clock.now())?;
@@ -109,7 +109,7 @@ impl Engine {
                 reflections.iter().filter(|reflection| reflection.written.is_none());
             unwritten
                 .try_for_each(|reflection| writer.enqueue(JobKind::Reflect, reflection.cited[0]))?;
-            writer.enqueue_unread(&KINDS_READ)
+            Ok(writer.enqueue_unread(&KINDS_READ)?)
         })?;
         work.outage.end();
         self.stats(who, &Status::default())

@@ -39,7 +39,7 @@ pub(super) fn prompt(topic: &str, cited: &[Record]) -> Prompt {
             .to_string(),
         schema: object_schema(json!({
             "insight": {"type": "string"},
-            "evidence": {"type": "array", "items": {"type": "string", "enum": ids}, "maxItems": ids.len()},
+            "evidence": {"type": "array", "items": {"type": "string", "enum": ids}, "minItems": 2, "maxItems": ids.len()},
         })),
     }
 }

@@ -14,6 +14,7 @@ use crate::signal::backoff;
 
 /// After this many unusable answers, a job stays failed until someone asks for it again.
 const TRIES: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(6 * 3600);
 
 enum Task {
     Read(Box<Record>),
@@ -105,7 +106,7 @@ impl LlmWork {
                 Err(error) => Some(error),
             };
             match failure {
-                Some(failure) => self.postpone(writer, job, &failure)?,
+                Some(failure) => self.postpone(writer, job, &failure, was_sent)?,
                 None => self.outage.end(),
             }
             Ok::<_, Error>(true)
@@ -135,19 +136,25 @@ impl LlmWork {
         Ok(task.map(|task| (job, task)))
     }
 
-    fn postpone(&self, writer: &Writer<'_>, job: Job, failure: &ModelError) -> Result<()> {
-        // An outage is no fault of the job's, and uses up none of its tries.
-        let (failures, asked_pause) = match failure {
-            ModelError::Rejected(_) => (job.failures + 1, None),
-            ModelError::Unavailable { retry_after, .. } => (job.failures.max(1), *retry_after),
+    fn postpone(
+        &self,
+        writer: &Writer<'_>,
+        job: Job,
+        failure: &ModelError,
+        was_sent: bool,
+    ) -> Result<()> {
+        let failures = if was_sent { job.failures + 1 } else { job.failures.max(1) };
+        let (pause, asked_pause) = match failure {
+            ModelError::Rejected(_) => {
+                ((failures < TRIES).then(|| backoff(job.failures, LONGEST_WAIT)), None)
+            }
+            // It may be this one text that the provider fails on, and each try counts towards the cap.
+            ModelError::Unavailable { retry_after, .. } => {
+                (Some(backoff(3 * (failures - 1), LONGEST_WAIT)), *retry_after)
+            }
         };
         self.outage.record(&failure.to_string(), asked_pause);
-        let retry_at = self.clock.now().checked_add(backoff(job.failures, Duration::MAX)).ok();
-        let has_tries = failures < TRIES || matches!(failure, ModelError::Unavailable { .. });
-        Ok(writer.postpone_job(
-            job,
-            retry_at.filter(|_| has_tries).unwrap_or(Timestamp::MAX),
-            failures,
-        )?)
+        let retry_at = pause.and_then(|pause| self.clock.now().checked_add(pause).ok());
+        Ok(writer.postpone_job(job, retry_at.unwrap_or(Timestamp::MAX), failures)?)
     }
 }

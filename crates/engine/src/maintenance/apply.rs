@@ -24,6 +24,9 @@ impl Maintenance {
                     let mut next = record.clone();
                     next.memory.supersedes.extend(superseded(action).iter().cloned());
                     version = edit.commit_for_maintenance(&record, next)?;
+                    superseded(action).iter().try_for_each(|old| {
+                        writer.mark_superseded_by_maintenance(old, record.key)
+                    })?;
                 }
                 Action::Reflected { with } => {
                     let mut cited = vec![record.key];

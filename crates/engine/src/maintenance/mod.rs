@@ -15,10 +15,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{Reader, Standing, Store};
 use lorekeep_types::requests::{Maintain, Upkeep};
-use lorekeep_types::{
-    Action, Change, Choice, Error, Kind, MemoryId, Permission, Result, Run, Tally,
-};
+use lorekeep_types::{Action, Change, Choice, Kind, MemoryId, Permission, Result, Run, Tally};
 
+use crate::audit::audited;
 use crate::memories::Models;
 use crate::usage::Uses;
 use crate::{Clock, Engine, Principal};
@@ -72,12 +71,12 @@ impl Engine {
     pub fn maintain(&self, who: &Principal, request: &Maintain) -> Result<Run> {
         who.require(Permission::Admin)?;
         self.compare_waiting()?;
-        self.maintenance.run(request, false)
+        self.maintenance.run(who, request, false)
     }
 }
 
 impl Maintenance {
-    pub(crate) fn run(&self, request: &Maintain, scheduled: bool) -> Result<Run> {
+    pub(crate) fn run(&self, who: &Principal, request: &Maintain, scheduled: bool) -> Result<Run> {
         self.uses.flush()?;
         let started_at = self.clock.now();
         let mut run = Run {
@@ -98,7 +97,7 @@ impl Maintenance {
         for &job in Upkeep::ALL.iter().filter(|job| jobs.contains(job)) {
             let mut next = Some(job_start(job));
             while let Some(start) = next.filter(|_| !self.is_stopping.load(Ordering::Relaxed)) {
-                next = self.run_batch(&mut run, &mut plan, job, start)?;
+                next = self.run_batch(who, &mut run, &mut plan, job, start)?;
             }
         }
         if !run.dry_run {
@@ -114,6 +113,7 @@ impl Maintenance {
     /// Most batches have nothing to do, and so take no lock. The rest are planned again under it.
     fn run_batch(
         &self,
+        who: &Principal,
         run: &mut Run,
         plan: &mut Plan,
         job: Upkeep,
@@ -121,11 +121,13 @@ impl Maintenance {
     ) -> Result<Option<i64>> {
         let (mut changes, mut next) = self.store.read(|reader| plan.batch(reader, job, start))?;
         if !run.dry_run && !changes.is_empty() {
-            (changes, next) = self.store.write(|writer| {
-                let (changes, next) = plan.batch(writer, job, start)?;
-                run.id = Some(self.apply(writer, run, &changes)?);
-                Ok::<_, Error>((changes, next))
-            })?;
+            (changes, next) =
+                audited(&self.store, who.deed("maintain"), self.clock.now(), |writer| {
+                    let (changes, next) = plan.batch(writer, job, start)?;
+                    let id = self.apply(writer, run, &changes)?;
+                    writer.name_subject(run.id.insert(id));
+                    Ok((changes, next))
+                })?;
         }
         for Planned { memory: id, action, .. } in changes {
             run.tally.add(&action);

@@ -19,7 +19,7 @@ impl Engine {
     pub fn create_policy(&self, who: &Principal, request: NewPolicy) -> Result<Policy> {
         who.require(Permission::Admin)?;
         let NewPolicy { project, kind, source, tier, days, action } = request;
-        self.store.write(|writer| {
+        self.write(who, "create_policy", |writer| {
             let project = match Target::existing(writer, who, Some(&project))? {
                 Target::Unspecified => None,
                 target => Some(key_of(target.register(writer, self.clock.now())?.as_ref())),
@@ -29,17 +29,20 @@ impl Engine {
                 .policies()?
                 .into_iter()
                 .find(|policy| (policy.project, &policy.rule) == (project, &rule));
-            present(writer, same.map_or_else(|| writer.add_policy(project, rule), Ok)?)
+            let policy = same.map_or_else(|| writer.add_policy(project, rule), Ok)?;
+            writer.name_subject(policy.id);
+            present(writer, policy)
         })
     }
 
     pub fn delete_policy(&self, who: &Principal, id: i64) -> Result<Policy> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| {
+        self.write(who, "delete_policy", |writer| {
             let policy = writer.policies()?.into_iter().find(|policy| policy.id == id);
             let policy = policy.ok_or_else(|| {
                 Error::not_found(format!("No policy has the id {id}. List them to find it."))
             })?;
+            writer.name_subject(id);
             writer.remove_policy(id)?;
             present(writer, policy)
         })

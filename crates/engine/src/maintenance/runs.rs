@@ -32,7 +32,7 @@ impl Engine {
     pub fn undo_run(&self, who: &Principal, run: i64) -> Result<Undone> {
         who.require(Permission::Admin)?;
         self.maintenance.uses.flush()?;
-        let undone = self.store.write(|writer| {
+        let undone = self.write(who, "undo_run", |writer| {
             if let Some(time) = find(writer, run)?.undone_at {
                 return Err(Error::conflict(format!("Run {run} was undone at {time:.0}.")));
             }
@@ -55,6 +55,7 @@ impl Engine {
                     });
                 }
             }
+            writer.name_subject(run);
             writer.mark_undone(run, edit.now)?;
             Ok(undone)
         })?;

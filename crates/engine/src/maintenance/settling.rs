@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::{Candidate, MemoryKey, TermCounts, replaces, restates};
+use lorekeep_search::{MemoryKey, Telling, replaces, restates};
 use lorekeep_store::{Reader, Record, StoredConflict};
 use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Action, Relation, Result, limits};
+use lorekeep_types::{Action, Claim, Relation, Result, limits};
 
 use super::{Batch, Plan, Planned, exemption};
 
@@ -36,6 +36,8 @@ impl Plan {
                 changes.extend(self.cluster(reader, conflict, &mut settled)?);
             } else if may_give_way(reader, earlier, later)?
                 && later.asserted_at > earlier.asserted_at
+                && later.asserted_at <= self.real_time
+                && replaces(&later.memory, &earlier.memory)
             {
                 settled.insert(earlier.key);
                 changes.push(Planned::new(
@@ -72,12 +74,8 @@ impl Plan {
             for other in
                 members.iter().filter(|other| other.key != kept.key && are_comparable(kept, other))
             {
-                let joins_them = |link: &&StoredConflict| {
-                    [kept.key, other.key].iter().all(|key| [link.earlier, link.later].contains(key))
-                };
-                let similarity = links.iter().find(joins_them).map_or(0.0, |link| link.similarity);
                 if may_give_way(reader, other, kept)?
-                    && compare(kept, other, |a, b| restates(a, b, similarity))
+                    && restates(&kept.memory.text.content, &other.memory.text.content)
                 {
                     sources.push(other);
                 }
@@ -97,50 +95,28 @@ impl Plan {
 
 /// Whether the wording alone allows maintenance to settle it. Judged once, when a conflict is found,
 /// so that no run reads the doubtful ones again.
-pub(crate) fn is_clear(
-    earlier: &Record,
-    later: &Record,
-    relation: Relation,
-    similarity: f32,
-) -> bool {
-    compare(later, earlier, |later, earlier| match relation {
-        Relation::Duplicate => {
-            restates(later, earlier, similarity) || restates(earlier, later, similarity)
-        }
-        _ => replaces(later, earlier, similarity),
-    })
+pub(crate) fn is_clear(earlier: &Record, later: &Record, relation: Relation) -> bool {
+    let (old, new) = (&earlier.memory.text.content, &later.memory.text.content);
+    match relation {
+        Relation::Duplicate => restates(new, old) || restates(old, new),
+        _ => replaces(&later.memory, &earlier.memory),
+    }
 }
 
-/// Never across projects, and never where more than the wording differs.
+/// Never across projects, and never where the same words could be about something or someone else.
 fn are_comparable(one: &Record, other: &Record) -> bool {
     let (a, b) = (&one.memory, &other.memory);
+    let is_personal =
+        Telling::of(Claim::USER).share_in(&Telling::of_question(&a.text.content)) > 0.0;
     (one.project, a.kind, &a.text.path, &a.text.details, a.expires)
         == (other.project, b.kind, &b.text.path, &b.text.details, b.expires)
+        && (&a.text.author, &a.text.about, &a.text.title)
+            == (&b.text.author, &b.text.about, &b.text.title)
+        && (a.created_by.user == b.created_by.user || !is_personal)
 }
 
 fn may_give_way(reader: &Reader<'_>, loser: &Record, winner: &Record) -> Result<bool> {
     Ok(exemption(&reader.standing(loser.key)?).is_none()
-        && loser.memory.importance <= winner.memory.importance)
-}
-
-/// By their whole texts.
-fn compare(
-    one: &Record,
-    other: &Record,
-    test: impl Fn(&Candidate<'_>, &Candidate<'_>) -> bool,
-) -> bool {
-    fn whole<'a>(record: &'a Record, terms: &'a TermCounts) -> Candidate<'a> {
-        Candidate {
-            key: record.key,
-            memory: &record.memory,
-            place: None,
-            asserted_at: record.asserted_at,
-            passage: &record.memory.text.content,
-            terms,
-            vector: None,
-            tokens: None,
-        }
-    }
-    let [a, b] = [one, other].map(|record| TermCounts::of(record.memory.text.searched_fields()));
-    test(&whole(one, &a), &whole(other, &b))
+        && loser.memory.importance <= winner.memory.importance
+        && loser.memory.text.tags.iter().all(|tag| winner.memory.text.tags.contains(tag)))
 }

@@ -30,7 +30,8 @@ impl Engine {
     /// Each memory that changes gets a new version. Those in the trash stay as they are.
     pub fn tag_all(&self, who: &Principal, request: &BulkTag) -> Result<Bulk> {
         who.require_read_and(Permission::Write)?;
-        self.store.write(|writer| {
+        let (request, _) = self.masked(request.clone());
+        let tag = |writer: &Writer<'_>| {
             let edit = self.edit(writer, who)?;
             let (keys, mut changed) = (all_selected(writer, who, &request.selection, edit.now)?, 0);
             writer.each_memory(&keys, |record| {
@@ -52,11 +53,12 @@ impl Engine {
                 Ok::<_, Error>(())
             })?;
             Ok(Bulk { matched: keys.len() as u64, changed, dry_run: request.dry_run })
-        })
+        };
+        if request.dry_run { self.store.write(tag) } else { self.write(who, "tag_all", tag) }
     }
 
     pub fn delete_all(&self, who: &Principal, request: &BulkDelete) -> Result<Bulk> {
-        let BulkDelete { selection, reason, purge, dry_run } = request;
+        let BulkDelete { selection, reason, purge, dry_run } = &self.masked(request.clone()).0;
         who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
         let delete = |writer: &Writer<'_>| {
             let now = self.clock.now();
@@ -72,7 +74,11 @@ impl Engine {
             })?;
             Ok(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
         };
-        if *purge && !dry_run { self.erase(delete) } else { self.store.write(delete) }
+        match (dry_run, purge) {
+            (true, _) => self.store.write(delete),
+            (false, true) => self.erase(who, "purge_all", delete),
+            (false, false) => self.write(who, "delete_all", delete),
+        }
     }
 }
 

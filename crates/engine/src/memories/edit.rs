@@ -123,6 +123,7 @@ impl<'a> Edit<'a> {
             != (next.project, &next.memory.text.path, next.memory.kind);
         if is_reworded || has_moved {
             self.writer.drop_conflicts_of(next.key)?;
+            self.release_from_maintenance(&next)?;
         }
         if is_reworded || has_moved || was_trashed {
             self.compare_later(&next, is_embedded)?;
@@ -132,6 +133,19 @@ impl<'a> Edit<'a> {
             self.read_later(&next)?;
         }
         Ok(next)
+    }
+
+    /// Maintenance had it superseded for what it said, which it no longer says.
+    fn release_from_maintenance(&self, record: &Record) -> Result<()> {
+        let successors =
+            self.writer.memories(self.writer.successors_by_maintenance(record.key)?)?;
+        for successor in successors.iter().filter(|successor| successor.memory.deleted_at.is_none())
+        {
+            let mut next = successor.clone();
+            next.memory.supersedes.retain(|id| *id != record.memory.id);
+            self.commit(successor, next, None)?;
+        }
+        Ok(())
     }
 
     fn check_supersedes(
@@ -176,7 +190,7 @@ impl<'a> Edit<'a> {
     }
 
     /// True if this server has no vectors to wait for. The job is then for another, or a later one.
-    fn embed_later(&self, record: &Record) -> Result<bool> {
+    pub(crate) fn embed_later(&self, record: &Record) -> Result<bool> {
         if self.models.has_embedder || self.model.is_some() {
             self.writer.enqueue(JobKind::Embed, record.key)?;
         }

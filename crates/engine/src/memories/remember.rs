@@ -30,13 +30,15 @@ pub(crate) struct Destination {
 impl Engine {
     pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
         who.require(Permission::Write)?;
+        let (request, masked) = self.masked(request);
         let prepared = self.prepare(request);
-        let (mut saved, record) = self.store.write(|writer| {
+        let (mut saved, record) = self.write(who, "remember", |writer| {
             let mut edit = self.edit(writer, who)?;
             edit.compares_now = true;
             edit.save(&prepared)
         })?;
         self.embeddings.wake();
+        saved.notes.extend(masked.note());
         if saved.status == SaveStatus::Created {
             saved.similar = self.report_similar(who, &record);
         }
@@ -48,8 +50,10 @@ impl Engine {
         who.require(Permission::Write)?;
         let prepare =
             |request: Remember| Prepared { chunks: chunks(&request.text), request, vectors: None };
-        let batch: Vec<_> = batch.0.into_iter().map(prepare).collect();
-        let saved = self.store.write(|writer| {
+        let masked = batch.0.into_iter().map(|request| self.masked(request));
+        let (batch, notes): (Vec<_>, Vec<_>) =
+            masked.map(|(request, masked)| (prepare(request), masked.note())).unzip();
+        let mut saved: Vec<Saved> = self.write(who, "remember_all", |writer| {
             let edit = self.edit(writer, who)?;
             let save = |(index, prepared)| {
                 edit.save(prepared)
@@ -59,6 +63,7 @@ impl Engine {
             batch.iter().enumerate().map(save).collect::<Result<_>>()
         })?;
         self.embeddings.wake();
+        saved.iter_mut().zip(notes).for_each(|(saved, note)| saved.notes.extend(note));
         Ok(saved)
     }
 

@@ -9,7 +9,8 @@ impl Engine {
     /// Moves a memory to the trash. Doing so again changes nothing.
     pub fn forget(&self, who: &Principal, request: &Forget) -> Result<Forgotten> {
         who.require(Permission::Delete)?;
-        self.store.write(|writer| {
+        let (request, _) = self.masked(request.clone());
+        self.write(who, "forget", |writer| {
             let (record, now) = (who.find(writer, &request.id)?, self.clock.now());
             let Memory { at, deleted_at, version, .. } = record.memory;
             if deleted_at.is_none() {
@@ -28,7 +29,7 @@ impl Engine {
     /// Erases a memory and its versions for good, whether or not it is in the trash.
     pub fn purge(&self, who: &Principal, id: &MemoryId) -> Result<Bulk> {
         who.require(Permission::Admin)?;
-        self.erase(|writer| Ok(writer.purge(&who.find(writer, id)?)?))?;
+        self.erase(who, "purge", |writer| Ok(writer.purge(&who.find(writer, id)?)?))?;
         Ok(Bulk { matched: 1, changed: 1, dry_run: false })
     }
 }

@@ -17,6 +17,8 @@ use crate::{Engine, Principal};
 impl Engine {
     pub fn revise(&self, who: &Principal, request: &Revise) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
+        let (request, masked) = self.masked(request.clone());
+        let request = &request;
         // A first draft is embedded before the lock is taken, and used if it is still right then.
         let (current, draft) =
             self.store.read(|reader| drafted(reader, who, request, self.clock.now()))?;
@@ -24,8 +26,8 @@ impl Engine {
         let vectors = (!draft.embeds_like(&current.memory.text))
             .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
             .flatten();
-        let mut notes = Vec::new();
-        let (old, record) = self.store.write(|writer| {
+        let mut notes = Vec::from_iter(masked.note());
+        let (old, record) = self.write(who, "revise", |writer| {
             let mut edit = self.edit(writer, who)?;
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
@@ -86,6 +88,10 @@ fn drafted(
         None => current.clone(),
     };
     request.clear.iter().for_each(|field| clear(&mut next.memory, *field));
+    if let (Some(content), None) = (&request.changes.content, &request.changes.details) {
+        let text = &mut next.memory.text;
+        details::drop_statement_unless_kept(&mut text.details, &text.content, content);
+    }
     apply(&mut next.memory, request.changes.clone(), now)?;
     let memory = &mut next.memory;
     memory.scope =

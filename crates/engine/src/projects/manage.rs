@@ -30,7 +30,8 @@ impl Engine {
     pub fn create_project(&self, who: &Principal, request: NewProject) -> Result<ProjectInfo> {
         who.require(Permission::Write)?;
         who.require_every_project()?;
-        self.store.write(|writer| {
+        let (request, _) = self.masked(request);
+        self.write(who, "create_project", |writer| {
             check_free(writer, &request.name, None)?;
             let project = Project {
                 description: request.description,
@@ -44,7 +45,8 @@ impl Engine {
 
     pub fn edit_project(&self, who: &Principal, request: EditProject) -> Result<ProjectInfo> {
         who.require_read_and(Permission::Write)?;
-        self.store.write(|writer| {
+        let (request, _) = self.masked(request);
+        self.write(who, "edit_project", |writer| {
             // The project of a folder can be described before anything is saved in it.
             let target = Target::existing(writer, who, Some(&request.project))?;
             let Some(mut project) = target.register(writer, self.clock.now())? else {
@@ -67,7 +69,7 @@ impl Engine {
 
     pub fn merge_project(&self, who: &Principal, request: &MergeProject) -> Result<ProjectChange> {
         who.require(Permission::Admin)?;
-        self.store.write(|writer| {
+        self.write(who, "merge_project", |writer| {
             let (from, mut into) =
                 (find_exactly(writer, who, &request.project)?, find(writer, who, &request.into)?);
             if from.key == into.key {
@@ -134,15 +136,18 @@ impl Engine {
             writer.update_project(&project)?;
             Ok((describe(writer, project)?, affected))
         };
-        let (project, affected) =
-            if request.purge { self.erase(delete) } else { self.store.write(delete) }?;
+        let (project, affected) = if request.purge {
+            self.erase(who, "purge_project", delete)
+        } else {
+            self.write(who, "delete_project", delete)
+        }?;
         Ok(ProjectChange { project, affected, notes: Vec::new() })
     }
 
     /// Brings a project back from the trash, with the memories that went there with it.
     pub fn restore_project(&self, who: &Principal, name: &str) -> Result<ProjectChange> {
         who.require_read_and(Permission::Write)?;
-        let change = self.store.write(|writer| {
+        let change = self.write(who, "restore_project", |writer| {
             let mut project = trashed(writer, who, name)?.ok_or_else(|| {
                 Error::not_found(format!("No project named {} is in the trash.", quoted(name)))
             })?;

@@ -90,8 +90,14 @@ impl Connected {
         let mut seen = HashSet::new();
         start.retain(|entity| seen.insert(entity.key));
         start.truncate(ENTITIES / 2);
-        let walk =
-            Walk { projects, depth, direction: Direction::Both, relation: None, reach: ENTITIES };
+        let walk = Walk {
+            projects,
+            depth,
+            direction: Direction::Both,
+            relation: None,
+            reach: ENTITIES,
+            now: view.now,
+        };
         let walked = walk.from(reader, start)?;
         let name = |position: &usize| &walked.entities[*position].0.fields.name;
         for (position, (entity, distance)) in walked.entities.iter().enumerate() {

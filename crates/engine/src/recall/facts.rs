@@ -2,8 +2,8 @@
 //! hits have been overtaken by which.
 
 use lorekeep_search::{MemoryKey, Telling, topic, topics_asked};
-use lorekeep_types::Result;
 use lorekeep_types::requests::BeliefState;
+use lorekeep_types::{Origin, Result};
 
 use crate::insights::{Sight, Tenet};
 
@@ -37,6 +37,10 @@ impl Facts {
         let mut overtaken = Vec::new();
         for tenet in in_state(BeliefState::Past) {
             let Some((_, Some(new))) = &tenet.ended_by else { continue };
+            // A hit could not show that only the LLM thinks so.
+            if new.claim.origin == Origin::Llm {
+                continue;
+            }
             // What was said again since holds again.
             let old = tenet
                 .evidence

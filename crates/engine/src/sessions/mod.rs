@@ -22,16 +22,18 @@ const LONGEST_SESSION: SignedDuration = SignedDuration::from_hours(24);
 impl Engine {
     /// A token that may not write gets the briefing alone.
     pub fn start_session(&self, who: &Principal, request: &StartSession) -> Result<Briefing> {
-        let mut briefing = self.briefing(who, request)?;
+        let (request, masked) = self.masked(request.clone());
+        let mut briefing = self.briefing(who, &request)?;
         if !who.may(Permission::Write) {
             return Ok(briefing);
         }
-        self.store.write(|writer| {
+        self.write(who, "start_session", |writer| {
             let target =
                 Target::to_write(writer, who, request.project.as_deref(), request.path.as_deref())?;
             if let Some(news) = target.news(writer, who)? {
                 briefing.notes = vec![news];
             }
+            briefing.notes.extend(masked.note());
             let fields = SessionFields {
                 task: request.task.clone(),
                 path: briefing.path.clone(),
@@ -45,13 +47,14 @@ impl Engine {
     /// With no session to end, one is made, so that what was said is kept.
     pub fn end_session(&self, who: &Principal, request: &EndSession) -> Result<Session> {
         who.require(Permission::Write)?;
+        let (request, masked) = self.masked(request.clone());
         let prepare =
             |text: &Option<String>, stage| Some(self.prepare(checkpoint(text.clone()?, stage)));
         let (summary, handoff) =
             (prepare(&request.summary, Stage::Summary), prepare(&request.handoff, Stage::Handoff));
-        let session = self.store.write(|writer| {
-            let (mut edit, mut notes) = (self.edit(writer, who)?, Vec::new());
-            let mut session = edit.session_to_end(request, &mut notes)?;
+        let session = self.write(who, "end_session", |writer| {
+            let (mut edit, mut notes) = (self.edit(writer, who)?, Vec::from_iter(masked.note()));
+            let mut session = edit.session_to_end(&request, &mut notes)?;
             edit.session = Some(session.clone());
             session.summary = edit.keep(&session, summary.as_ref())?.or(session.summary);
             session.handoff = edit.keep(&session, handoff.as_ref())?.or(session.handoff);
@@ -89,7 +92,7 @@ impl Engine {
     /// Erases its record for good. Its summary and handoff are memories, and stay.
     pub fn delete_session(&self, who: &Principal, id: &str) -> Result<Session> {
         who.require(Permission::Admin)?;
-        self.erase(|writer| {
+        self.erase(who, "delete_session", |writer| {
             let session = find(writer, who, id)?;
             writer.delete_session(&session)?;
             present(writer, who, session, self.clock.now())

@@ -71,6 +71,64 @@ fn later_evidence_wins_and_what_can_hold_together_does() {
 }
 
 #[test]
+fn only_what_is_at_odds_with_a_belief_ends_it() {
+    let both_hold = [
+        ["I live in Berlin", "I moved to Neovim"],
+        ["Alice lives in Berlin", "Alice moved to Engineering"],
+        ["The API uses S3", "The API uses EC2"],
+        ["The billing service runs on Kubernetes", "The billing service runs on port 8080"],
+        ["Alice works at Google", "Alice works for Bob"],
+        ["The staging server listens on 8081", "The staging server listens on 9090 for metrics"],
+        ["I prefer short commit messages", "I prefer detailed code reviews"],
+        ["I prefer tabs in Go", "I prefer spaces in Python"],
+        ["I prefer dark chocolate", "I prefer light themes"],
+        ["I prefer pytest for Python", "I prefer type hints for Python"],
+    ];
+    let first_ends = [
+        ["We use MySQL", "We migrated from MySQL to Postgres"],
+        ["Mira lives in Porto", "Mira moved from Porto to Graz"],
+        ["Alice works at Google", "Alice left Google"],
+        ["I am vegan", "I am pescatarian now"],
+        ["I prefer Java", "I no longer like Java"],
+        ["The default branch is main", "The default branch is trunk"],
+    ];
+    let fixture = Fixture::keyword_only();
+    let cases = both_hold.map(|pair| (pair, 0)).into_iter().chain(first_ends.map(|pair| (pair, 1)));
+    for (index, (pair, ended)) in cases.enumerate() {
+        let project = format!("case {index}");
+        pair.iter()
+            .for_each(|note| drop(fixture.save(json!({"content": note, "project": project}))));
+        let [past, current] = ["past", "current"]
+            .map(|state| fixture.believed(json!({"project": project, "state": state})).len());
+        assert!(
+            past == ended && (ended == 1 || current == 2),
+            "{pair:?}: {past} past, {current} current"
+        );
+    }
+    for (title, port) in [("Staging", 8081), ("Production", 9090)] {
+        fixture.save(json!({"content": format!("The port is {port}"), "title": title}));
+    }
+    assert_eq!(fixture.believed(json!({"project": "global"})).len(), 2);
+}
+
+#[test]
+fn a_stated_fact_goes_when_its_memory_no_longer_says_so() {
+    let fixture = Fixture::keyword_only();
+    let details = json!({"subject": "Mira", "predicate": "lives in", "object": "Porto"});
+    let id = fixture.save(json!({"content": "Mira lives in Porto", "details": details})).id;
+    for (content, object, confidence) in
+        [("Since long, Mira lives in Porto", "Porto", 1.0), ("Mira lives in Graz", "Graz", 0.7)]
+    {
+        fixture.call("revise", json!({"id": id, "content": content}));
+        let belief = only_belief(&fixture, json!({}));
+        assert_eq!(
+            (&belief["object"], &belief["confidence"]),
+            (&json!(object), &json!(confidence))
+        );
+    }
+}
+
+#[test]
 fn a_belief_follows_its_evidence_through_every_change() {
     let fixture = Fixture::keyword_only();
     let porto = fixture.save(json!({"content": "Mira lives in Porto", "at": "2026-01-10"})).id;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use lorekeep_engine::{Clock, Engine, Options, Principal, SecretHash};
+use lorekeep_engine::{Clock, Engine, Keys, Options, Principal, SecretHash};
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
 use lorekeep_testkit::{TestDatabase, eventually, model_dir};
@@ -83,9 +83,9 @@ impl Fixture {
 
     fn start(database: Arc<TestDatabase>, options: Options) -> Self {
         let (store, clock) =
-            (Store::open(&database.location()).unwrap(), Arc::new(TestClock::default()));
-        let options =
-            Options { pairing_token: Some(SecretHash::of(TOKEN)), clock: clock.clone(), ..options };
+            (Store::open(&database.location(), None).unwrap(), Arc::new(TestClock::default()));
+        let keys = Keys { pairing_token: Some(SecretHash::of(TOKEN)), ..options.keys };
+        let options = Options { keys, clock: clock.clone(), ..options };
         let engine = Engine::start(store, options).unwrap();
         Self {
             who: engine.authenticate(TOKEN, Labels::default()).unwrap(),

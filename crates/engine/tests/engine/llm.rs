@@ -123,6 +123,35 @@ fn what_it_derived_is_withdrawn_with_its_evidence_but_what_someone_recorded_stay
 }
 
 #[test]
+fn it_overrules_nothing_that_was_stated_and_its_edges_expire_with_their_evidence() {
+    let fixture = with(&Mock::new(answer));
+    let details = json!({"subject": "Mira", "predicate": "lives in", "object": "Porto"});
+    let stated = fixture.save(json!({"content": "Mira lives in Porto", "details": details})).id;
+    let guessed = fixture.save("Mira visited Graz for a weekend").id;
+    settle(&fixture);
+    assert!(fixture.believed(json!({})).contains(&"Mira lives in Porto".to_owned()));
+    assert_eq!(fixture.recall("where does Mira live").hits[0].id, stated);
+    assert_eq!(edges(&fixture)[0]["to"], "Graz");
+    fixture.call("revise", json!({"id": guessed, "expires": "2020-01-01"}));
+    assert_eq!(edges(&fixture), json!([]));
+}
+
+#[test]
+fn one_note_on_which_the_provider_fails_does_not_use_up_the_cap() {
+    let is_bad = |request: &Request| chat_input(request)["note"] == "bad";
+    let mock = Mock::new(
+        move |request| if is_bad(request) { Response::new(500, "{}") } else { answer(request) },
+    );
+    let fixture = with(&mock);
+    fixture.save("bad");
+    for number in 0..4 {
+        fixture.save(format!("good {number}"));
+        until(&fixture, |llm| llm.pending == 1 && llm.failed == 1);
+    }
+    assert!(mock.requests().iter().filter(|request| is_bad(request)).count() <= 3);
+}
+
+#[test]
 fn an_answer_about_text_that_has_since_changed_is_dropped() {
     let gate = Arc::new(Mutex::new(()));
     let (closed, own) = (gate.lock(), Arc::clone(&gate));

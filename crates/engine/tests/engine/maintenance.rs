@@ -85,8 +85,8 @@ fn a_clear_conflict_is_resolved_and_a_doubtful_or_protected_one_stays_open() {
     let fixture = Fixture::new();
     let [old, new] =
         ["Staging listens on 8081", "Staging listens on 8082"].map(|note| fixture.save(note).id);
-    fixture.save("Dogs are allowed in the office");
-    fixture.save("Dogs are not allowed in the office");
+    fixture.save("Dogs are allowed in the office, and they get a bowl by the door");
+    fixture.save("Dogs are not allowed in the office, and they get a bowl by the door");
     fixture.save(json!({"content": "The pool size is 10", "pinned": true}));
     fixture.save("The pool size is 20");
     assert!(["The owner of queue7 is Ana", "The owner of queue8 is Ben"].iter().all(|note| {
@@ -98,6 +98,78 @@ fn a_clear_conflict_is_resolved_and_a_doubtful_or_protected_one_stays_open() {
         json!([{"id": new, "action": "resolved", "outdated": old, "reason": format!("Supersedes {old}, which it plainly replaces.")}])
     );
     assert_eq!(fixture.stats().open_conflicts, 2);
+}
+
+/// Each pair in a project of its own.
+fn settles_none_of(pairs: &[[Value; 2]]) {
+    let fixture = Fixture::new();
+    for (index, pair) in pairs.iter().enumerate() {
+        for note in pair {
+            let mut note = if note.is_string() { json!({"content": note}) } else { note.clone() };
+            note["project"] = format!("pair {index}").into();
+            fixture.save(note);
+        }
+    }
+    let run = fixture.call("maintain", json!({"jobs": "consolidation, conflicts"}));
+    let settled = each(&run["changes"], "id")
+        .into_iter()
+        .map(|id| fixture.call("get", json!({"id": id}))["content"].take());
+    assert_eq!(settled.collect::<Value>(), json!([]));
+}
+
+#[test]
+fn a_small_word_or_another_subject_keeps_a_conflict_open() {
+    let pairs = [
+        ["The timeout is at least five seconds", "The timeout is at most five seconds"],
+        [
+            "A release needs approval from Alice and Bob",
+            "A release needs approval from Alice or Bob",
+        ],
+        ["Use `a != b` in the guard", "Use `a = b` in the guard"],
+        ["The invoice has been paid by the customer", "The invoice will be paid by the customer"],
+        [
+            "Logs are sent from the gateway to the collector",
+            "Logs are sent to the gateway from the collector",
+        ],
+        ["All API endpoints require authentication", "Some API endpoints require authentication"],
+        ["The job runs every Monday morning", "The job runs every other Monday morning"],
+        ["The tests fail on Windows", "The tests used to fail on Windows"],
+        ["The config is in config.yaml", "The config is in config.yaml.bak"],
+        ["The upload limit is 10 MB", "The upload limit is 10 Mb"],
+        ["Alice is allergic to peanuts and shellfish", "Alice is no longer allergic to shellfish"],
+        ["The API supports JSON and XML responses", "The API no longer supports XML responses"],
+        ["Mira lives in Porto", "Mira's sister moved to Porto"],
+        ["Mira lives in Porto, with two cats", "Mira moved to Graz"],
+        ["The tests must pass on arm64", "The tests must pass on x86"],
+        ["Take the medication at 8am", "Take the medication at 8pm"],
+        ["There is a team meeting on 2027-01-12", "There is a team meeting on 2027-02-09"],
+        ["Backups are copied to server1", "Backups are copied to server2"],
+    ];
+    settles_none_of(&pairs.map(|pair| pair.map(Value::from)));
+    let note = |content: &str, field: &str, value: &str| json!({"content": content, field: value});
+    settles_none_of(&[
+        [
+            note("I am allergic to peanuts", "author", "Alice"),
+            note("I am allergic to peanuts.", "author", "Bob"),
+        ],
+        [
+            note("The port is 8081", "about", "staging"),
+            note("The port is 9090", "about", "production"),
+        ],
+        [json!("The rent is 900"), note("The rent is 1000", "at", "2200-01-01")],
+    ]);
+}
+
+#[test]
+fn a_memory_that_is_reworded_is_no_longer_superseded_for_what_it_said() {
+    let fixture = Fixture::keyword_only();
+    let [source, _] = ["The office wifi is called Hedgehog", "The office wifi is called Hedgehog."]
+        .map(|note| fixture.save(note).id);
+    assert_eq!(fixture.call("maintain", json!({}))["consolidated"], 1);
+    fixture
+        .call("revise", json!({"id": source, "content": "The office wifi was renamed to Badger"}));
+    let hit = fixture.recall("office wifi").hits.remove(0);
+    assert_eq!((hit.id, hit.outdated_by), (source, None));
 }
 
 fn untidy() -> Fixture {

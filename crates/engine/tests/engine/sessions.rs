@@ -7,7 +7,16 @@ use crate::fixture::Fixture;
 fn connect(fixture: &mut Fixture, client: &str, connection: &str, folder: &str) {
     let [project, path, client, session, user, device] =
         ["shop", folder, client, connection, "mira", "laptop"].map(|text| Some(text.to_owned()));
-    fixture.connect(Labels { project, path, client, session, user, device, root: None });
+    fixture.connect(Labels {
+        address: None,
+        project,
+        path,
+        client,
+        session,
+        user,
+        device,
+        root: None,
+    });
 }
 
 fn section(briefing: &Value, topic: &str) -> Vec<String> {

@@ -25,14 +25,14 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
         bail!("this folder's store is already in {target}");
     }
     let _alone = daemon::keep_stopped(folder)?;
-    let store = Store::open(&source).with_context(|| format!("cannot open {source}"))?;
+    let store = Store::open(&source, None).with_context(|| format!("cannot open {source}"))?;
     folder.check_is_ours(&store)?;
     let mut notes = Vec::new();
     let copied = match &target {
         Location::Sqlite(file) => copy_to_file(&store, file, target == own_file, &mut notes),
         Location::Postgres(_) => copy(&store, &target),
     };
-    let Copied { memories, rows, replaced_tokens, store_id } =
+    let (Copied { memories, rows, replaced_tokens }, store_id) =
         copied.with_context(|| format!("cannot copy the store to {target}"))?;
 
     if replaced_tokens > 0 {
@@ -103,7 +103,7 @@ fn copy_to_file(
     file: &Path,
     may_set_aside: bool,
     notes: &mut Vec<String>,
-) -> Result<Copied> {
+) -> Result<(Copied, String)> {
     let is_taken = fs::metadata(file).is_ok_and(|file| file.len() > 0);
     if is_taken && !may_set_aside {
         bail!("the file exists, and was left as it is. Name another");
@@ -132,11 +132,11 @@ fn with_logs(database: &Path) -> [PathBuf; 3] {
     })
 }
 
-fn copy(store: &Store, target: &Location) -> Result<Copied> {
+fn copy(store: &Store, target: &Location) -> Result<(Copied, String)> {
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
     let mut shown = None;
-    let copied = store.copy_to(target, &mut |stage, done, total| {
+    let copied = store.copy_to(target, None, &mut |stage, done, total| {
         if shown.replace(stage) != Some(stage) {
             let line = match stage {
                 Stage::Copying => format!("Copying {total} rows"),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use lorekeep_engine::{Engine, Secret, SecretHash};
+use lorekeep_engine::{Engine, Keys, Secret, SecretHash};
 use lorekeep_models::Hub;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -57,10 +57,13 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
         maintenance: config.maintenance,
         embedder: config.embedder,
         llm: config.llm,
-        pairing_token: Some(pairing_token.hash()),
-        configured_token: config
-            .token
-            .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
+        keys: Keys {
+            pairing_token: Some(pairing_token.hash()),
+            configured_token: config
+                .token
+                .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
+            login: None,
+        },
         ..lorekeep_engine::Options::new(Hub::new(config.model_dir))
     };
     let start =

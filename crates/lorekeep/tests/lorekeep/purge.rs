@@ -29,8 +29,17 @@ fn tables_in_use(home: &Home) -> Vec<String> {
         .unwrap();
     let names = names.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap);
     let is_fixed = |name: &str| {
-        ["chores", "lorekeep_format", "models", "projects", "settings", "sqlite_sequence", "tokens"]
-            .contains(&name)
+        [
+            "audit",
+            "chores",
+            "lorekeep_format",
+            "models",
+            "projects",
+            "settings",
+            "sqlite_sequence",
+            "tokens",
+        ]
+        .contains(&name)
             || name.starts_with("postings")
     };
     database

@@ -23,7 +23,7 @@ pub use context::WINDOW;
 pub use question::{Meaning, Question};
 pub use signal::{CROSS_ENCODER, NAMES as SIGNALS};
 use signal::{NAMES, WEIGHTS};
-pub use updates::{put_current_first, put_successors_first, relation, replaces, restates};
+pub use updates::{put_current_first, put_successors_first, relation};
 
 /// The most that a pin and importance can add: enough to settle a near tie, and no more.
 const STANDING: f32 = 0.05;

@@ -6,7 +6,7 @@ use crate::sentences::{Piece, joined};
 
 /// With one of these, a sentence holds only sometimes, or is not the writer's own word.
 const HEDGES: &str = "if unless when whenever once while whether except otherwise would wouldn't i'd \
-    could might may maybe perhaps probably possibly apparently supposedly seems seem wish hope suppose \
+    could might may maybe perhaps probably possibly apparently allegedly reportedly supposedly seems seem wish hope suppose \
     imagine pretend think thought guess said says claims claimed told asked should false untrue \
     wrong wrongly myth e.g example";
 /// What stands for something that is said elsewhere.
@@ -91,7 +91,10 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
         own.last()?.is(PREPOSITIONS) || own.last()?.is(DETERMINERS) || own.last()?.is("and or");
     // "A safe, inviting place" is not "a safe".
     let is_cut_short = matches!(own, [.., article, last] if article.is("a an") && last.punctuation == "," && !rest.is_empty());
-    let stands_alone = own.len() <= longest
+    // In "User likes are stored in Redis", what looked like the verb was a noun.
+    let is_a_verb = own[0].is("is are was were has have can will must like");
+    let stands_alone = !is_a_verb
+        && own.len() <= longest
         && !own.iter().any(|piece| piece.is(POINTERS) && !piece.is_technical());
     (is_whole && stands_alone && !dangles && !is_cut_short)
         .then(|| (Claim { object: text, instead_of, ..Claim::default() }, end))

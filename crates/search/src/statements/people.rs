@@ -9,7 +9,7 @@ const LONGEST_OBJECT: usize = 9;
 const LONGEST_INSTRUCTION: usize = 20;
 /// A clause may open with these before it comes to its subject.
 const OPENERS: &str = "yeah yes yep yup oh well and but so also actually honestly personally plus btw anyway \
-    lately nowadays now";
+    lately nowadays now currently recently yesterday today finally sadly luckily";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Object {
@@ -20,6 +20,12 @@ enum Object {
     Any,
 }
 
+/// Which says only that "works at" has ended.
+const LEFT: &str = "left";
+/// What one can move to without moving house.
+const NOT_PLACES: &str = "engineering marketing sales finance support product design legal operations research security \
+    management vim neovim emacs helix zed cursor linux windows mac android firefox chrome python rust go java kotlin \
+    postgres docker kubernetes slack teams notion obsidian";
 /// How it is said, with `/` between forms; the predicate that it comes to; what must follow.
 const VERBS: &[(&str, &str, Object)] = &[
     ("like/likes/love/loves/enjoy/enjoys/adore/adores", "likes", Object::Liked),
@@ -38,8 +44,10 @@ const VERBS: &[(&str, &str, Object)] = &[
     ("have/has moved/relocated to", "moved to", Object::Name),
     ("am/is from", "is from", Object::Name),
     ("was born in", "was born in", Object::Name),
-    ("work/works at/for", "works at", Object::Name),
-    ("am/is working at/for", "works at", Object::Name),
+    ("work/works at", "works at", Object::Name),
+    ("work/works for", "works for", Object::Name),
+    ("left/quit", LEFT, Object::Name),
+    ("am/is working at", "works at", Object::Name),
     ("work/works as", "works as", Object::Role),
     ("am/is working as", "works as", Object::Role),
     ("speak/speaks", "speaks", Object::Name),
@@ -47,7 +55,7 @@ const VERBS: &[(&str, &str, Object)] = &[
 ];
 /// In conversation these are about the moment, not about a taste.
 const IN_PASSING: &str = "to not being having seeing hearing getting all my our his her idea thought sound \
-    look feeling way";
+    look feeling way option approach plan version alternative solution suggestion proposal choice number";
 const DIETS: &str = "vegan vegetarian pescatarian teetotal left-handed colourblind colorblind";
 /// Each of which a person has one of.
 const OWN: &str = "name birthday timezone pronouns email editor shell";
@@ -123,7 +131,11 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
     while let Some((claim, length)) = said_of(rest, kind) {
         claims.push(Claim {
             subject: subject.clone(),
-            is_trait: claim.is_trait || is_the_speaker,
+            // "Docker prefers IPv6" says nothing of anyone's character.
+            is_trait: is_the_speaker
+                || (claim.is_trait
+                    && (kind == Kind::Preference
+                        || !matches!(claim.predicate.as_str(), "prefers" | "avoids"))),
             ..claim
         });
         match &rest[length..] {
@@ -145,6 +157,7 @@ fn someone(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
     let is_grammar = |piece: &Piece<'_>| {
         piece.is(POINTERS)
             || piece.is(ORDERS)
+            || piece.is(OPENERS)
             || piece.is("everyone nobody someone people some most many no not and or")
     };
     let is_a_group = kind == Kind::Preference && start == 1;
@@ -207,6 +220,13 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
             pieces.len() - more.len(),
         ));
     }
+    let mut origin = None;
+    if starts_with(&rest, "moved/relocated from").is_some()
+        && let Some(to) = rest.iter().take(6).position(|piece| piece.is("to"))
+    {
+        origin = Some(joined(&rest[2..to]));
+        skipped += rest.drain(1..to).len();
+    }
     let wants = [("wants/expects", "wants", Object::Any)];
     let mut verbs = VERBS.iter().chain(wants.iter().filter(|_| kind == Kind::Preference));
     let (length, mut predicate, expected) = verbs.find_map(|(phrase, predicate, object)| {
@@ -234,6 +254,13 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     if predicate == "likes" && is_denial && !has_ended {
         (predicate, is_denial) = ("dislikes", false);
     }
+    match predicate {
+        LEFT if is_denial => return None,
+        LEFT => (predicate, is_denial) = ("works at", true),
+        "moved to" if own[0].is(NOT_PLACES) || own[0].is_technical() => predicate = "switched to",
+        _ => {}
+    }
+    claim.instead_of = claim.instead_of.or(origin);
     if predicate == "prefers" {
         claim = chosen(claim);
     }
@@ -295,7 +322,10 @@ pub(super) fn instruction(sentence: &[Piece<'_>], speaker: &str) -> Option<Claim
             sentence.first().filter(|first| first.is(ORDERS) || first.is("use prefer avoid no"))?;
         let is_whole = (2..=LONGEST_INSTRUCTION).contains(&sentence.len())
             && !sentence.last()?.punctuation.contains([':', '?'])
-            && !sentence.iter().take(4).any(|piece| piece.is("is are"));
+            && !sentence.iter().take(4).any(|piece| piece.is("is are"))
+            && !sentence.windows(2).any(|pair| {
+                pair[0].lower.ends_with('s') && !pair[0].is("always") && pair[1].is("me")
+            });
         let object = format!("{}{} {}", first.lower, first.punctuation, joined(&sentence[1..]));
         is_whole.then(|| Claim { predicate: "asks:".to_owned(), object, ..Claim::default() })
     };

@@ -12,7 +12,7 @@ const VERBS: &[&str] = &[
     "listens/listen on/at",
     "runs/run on/at/in/every/from",
     "lives/live in/at/on/under",
-    "moved/migrated/switched/upgraded/relocated to",
+    "moved/migrated/switched/upgraded/relocated to/from",
     "expires/expire after/in/on",
     "times out after",
     "defaults to",
@@ -32,7 +32,7 @@ const ORDERS: &str = "use keep make run check set put add call ask see note reme
     change update remove delete mark verify confirm test say tell stop start send move";
 /// In a subject, these mean that it is a clause, or picks out nothing.
 const NOT_IN_A_SUBJECT: &str = "and or but not only just then than because since is are was were be been \
-    can can't cannot must will won't did didn't had to my today tomorrow yesterday nobody someone anyone \
+    can can't cannot must will won't did didn't had to my currently recently actually today tomorrow yesterday nobody someone anyone \
     everyone none most many few several more less first last next new old rest remainder rule point \
     reason problem idea plan goal result answer question fix cause catch trick exception reverse";
 const OPINIONS: &str = "different fine good bad great ok okay nice important hard easy true right \
@@ -85,18 +85,34 @@ fn subject(pieces: &[Piece<'_>], is_first: bool) -> Option<String> {
 
 /// The claim that a verb and its object make, and how many pieces they take.
 fn said_of(subject: &str, pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
-    let Verb { predicate, is_denial, length } = verb(pieces)?;
-    let (claim, more) = object(&pieces[length..], LONGEST_OBJECT)?;
+    let Verb { mut predicate, is_denial, mut length } = verb(pieces)?;
+    let mut origin = None;
+    if let Some(change) =
+        predicate.strip_suffix(" from").filter(|verb| verb.ends_with("ed") && !verb.contains(' '))
+    {
+        let to = length + pieces[length..].iter().take(5).position(|piece| piece.is("to"))?;
+        (origin, length, predicate) =
+            (Some(joined(&pieces[length..to])), to + 1, format!("{change} to"));
+    }
+    if (subject, predicate.as_str()) == ("we", "moved to") {
+        "switched to".clone_into(&mut predicate);
+    }
+    let (mut claim, more) = object(&pieces[length..], LONGEST_OBJECT)?;
+    claim.instead_of = claim.instead_of.or(origin);
     let first = &pieces[length];
     let is_bare = matches!(predicate.as_str(), "is" | "are");
     let is_perfect = matches!(predicate.as_str(), "has" | "have")
         && (first.is("been to gone become got left taken given seen come grown")
             || first.is(PARTICIPLES)
             || first.lower.ends_with("ed"));
+    let follows_a_noun = !predicate.contains(' ')
+        && !is_bare
+        && predicate.ends_with('s')
+        && first.is("failed passed stopped started broke crashed");
     let is_vague =
         is_bare && (first.is(OPINIONS) || first.lower.ends_with("ing") || subject == "we");
     let claim = Claim { subject: subject.to_owned(), predicate, is_denial, ..claim };
-    (!is_perfect && !is_vague).then_some((claim, length + more))
+    (!is_perfect && !is_vague && !follows_a_noun).then_some((claim, length + more))
 }
 
 pub(super) struct Verb {

@@ -1,7 +1,7 @@
 //! Plays the claims on one topic in order of time: which hold, and which gave way to which.
 
 use jiff::Timestamp;
-use lorekeep_types::Claim;
+use lorekeep_types::{Claim, Origin};
 
 use super::keys::Telling;
 use crate::MemoryKey;
@@ -9,7 +9,7 @@ use crate::script::stem;
 use crate::sentences::is_among;
 use crate::words::lower_words;
 
-/// Predicates that take one value at a time, as [`slot`] spells them.
+/// Predicates that take one name at a time, as [`slot`] spells them.
 const SINGLE: &[&str] = &[
     "live in",
     "work at",
@@ -17,50 +17,25 @@ const SINGLE: &[&str] = &[
     "is from",
     "was born in",
     "is marri to",
-    "listen on",
-    "run on",
-    "run at",
-    "run everi",
-    "expir after",
-    "expir on",
-    "time out after",
     "default to",
-    "last",
-    "cost",
     "is pin to",
     "is own by",
     "is host on",
     "is host in",
     "is sign with",
     "is set to",
-    "is limit to",
-    "is valid for",
     "is written in",
     "is key by",
     "belong to",
     "report to",
-    "start at",
-    "end at",
     "is call",
     "is name",
 ];
-/// Predicates that take any number, however alike the memories that give them.
-const MANIFOLD: &[&str] = &[
-    "like",
-    "dislik",
-    "avoid",
-    "speak",
-    "is allerg to",
-    "depend on",
-    "use",
-    "has",
-    "have",
-    "support",
-    "own",
-    "requir",
-];
-/// To prefer one of each is to prefer none of the others.
-const ALTERNATIVES: [&str; 10] = [
+/// Predicates of which another number is another thing, not a new value.
+const MANIFOLD: &[&str] =
+    &["like", "dislik", "avoid", "prefer", "depend on", "support", "own", "includ", "contain"];
+/// To prefer, or to be, one of each is to be none of the others.
+const ALTERNATIVES: [&str; 11] = [
     "dark light",
     "tab space",
     "short concis brief ters long detail verbos thorough",
@@ -71,6 +46,7 @@ const ALTERNATIVES: [&str; 10] = [
     "npm yarn pnpm bun",
     "rebas merg squash",
     "window aisl",
+    "vegan vegetarian pescatarian",
 ];
 
 /// One occasion on which a claim was made.
@@ -85,7 +61,7 @@ pub struct Said<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bond {
     Contradict,
-    /// Someone has said that both hold, or that the earlier does.
+    /// Someone has said that the earlier holds, or the two are about different things.
     EarlierStands,
 }
 
@@ -117,6 +93,7 @@ pub fn timeline(
                 belief.evidence.push(position);
                 is_known = true;
             } else if then.memory != now.memory
+                && (then.claim.origin, now.claim.origin) != (Origin::Stated, Origin::Llm)
                 && bond != Some(Bond::EarlierStands)
                 && new.ends(old, bond)
             {
@@ -162,7 +139,8 @@ impl<'a> Parts<'a> {
         let is_averse = |parts: &Self| is_among(&parts.slot, "dislik avoid");
         if self.object == old.object {
             let is_turned = !self.claim.is_denial && is_averse(self) != is_averse(old);
-            return is_turned || (self.claim.is_denial && self.slot == old.slot);
+            let are_fond = [self, old].iter().all(|parts| is_among(&parts.slot, "like prefer"));
+            return is_turned || (self.claim.is_denial && (self.slot == old.slot || are_fond));
         }
         let replaces = |one: &Self, other: &Self| {
             one.instead_of.as_ref().is_some_and(|replaced| {
@@ -172,15 +150,14 @@ impl<'a> Parts<'a> {
         if self.claim.is_denial || self.slot != old.slot {
             return false;
         }
-        replaces(self, old)
-            || (bond == Some(Bond::Contradict) && !self.only_adds())
-            || (self.purpose == old.purpose
-                && (replaces(old, self) || self.takes_the_place_of(old)))
-    }
-
-    fn only_adds(&self) -> bool {
+        // That two memories seem to be at odds is only a hint, so it takes a second one.
+        let are_single_words =
+            self.slot == "is" && [self, old].iter().all(|parts| parts.value.0.len() == 1);
         let reports_a_change = self.slot == "use" && self.claim.predicate.ends_with(" to");
-        MANIFOLD.contains(&self.slot.as_str()) && !reports_a_change
+        let seems_to = bond == Some(Bond::Contradict) && (are_single_words || reports_a_change);
+        replaces(self, old)
+            || (self.purpose == old.purpose
+                && (seems_to || replaces(old, self) || self.takes_the_place_of(old)))
     }
 
     fn takes_the_place_of(&self, old: &Self) -> bool {
@@ -194,19 +171,33 @@ impl<'a> Parts<'a> {
         if (ours.is_empty() || theirs.is_empty()) && !differ_in_a_sign {
             return false;
         }
-        let are_alternatives = |set: &&str| {
-            [&ours, &theirs].iter().all(|stems| stems.iter().any(|stem| is_among(stem, set)))
-        };
-        let is_a_number = |stem: &String| stem.contains(char::is_numeric);
+        let differing = || ours.iter().chain(&theirs);
+        let are_alternatives =
+            ALTERNATIVES.iter().any(|set| differing().all(|stem| is_among(stem, set)));
         let is_owned = self.claim.is_trait && self.claim.subject.contains("'s ");
+        // There is one way of linting, but many things are for Python.
+        let is_for_a_job = ["ing", "ion", "tests"]
+            .iter()
+            .any(|end| !self.purpose.0.is_empty() && self.claim.object.ends_with(end));
         match self.slot.as_str() {
-            "prefer" => !self.purpose.0.is_empty() || ALTERNATIVES.iter().any(are_alternatives),
-            "is" | "use" | "run" | "take" | "hold" => {
-                is_owned || ours.iter().chain(&theirs).all(is_a_number)
+            "prefer" => is_for_a_job || are_alternatives,
+            "is" if is_owned || (self.claim.is_trait && are_alternatives) => true,
+            slot => {
+                SINGLE.contains(&slot)
+                    || (!MANIFOLD.contains(&slot) && differing().all(|stem| is_an_amount(stem)))
             }
-            slot => SINGLE.contains(&slot),
         }
     }
+}
+
+/// A number or a version, with any unit; not a name like "S3", a date, or a time of day.
+fn is_an_amount(word: &str) -> bool {
+    let digits = word.strip_prefix('v').unwrap_or(word);
+    let unit = digits.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '_'));
+    unit.len() < digits.len()
+        && unit.len() <= 3
+        && unit.chars().all(char::is_alphabetic)
+        && !is_among(unit, "am pm")
 }
 
 /// The predicate in one spelling.
@@ -219,7 +210,6 @@ fn slot(predicate: &str) -> String {
     match stems.as_str() {
         "move to" | "reloc to" | "is base in" | "is locat in" | "resid in" => "live in",
         "switch to" | "migrat to" | "upgrad to" => "use",
-        "work for" => "work at",
         "love" | "enjoy" => "like",
         "hate" => "dislik",
         other => other,

@@ -28,6 +28,9 @@ fn plain_statements_are_read() {
     let cases = [
         (Kind::Fact, "Staging listens on 8081", "Staging | listens on | 8081"),
         (Kind::Fact, "Mira lives in Porto.", "Mira | lives in | Porto"),
+        (Kind::Fact, "Actually Mira lives in Graz", "Mira | lives in | Graz"),
+        (Kind::Fact, "Docker prefers IPv6", "Docker | prefers | IPv6"),
+        (Kind::Fact, "User likes are stored in Redis", "User likes | are stored in | Redis"),
         (Kind::Fact, "Mira Holt moved to Graz in June.", "Mira Holt | moved to | Graz"),
         (Kind::Fact, "Mira no longer works at Acme.", "!Mira | works at | Acme"),
         (
@@ -100,9 +103,14 @@ fn what_is_not_plainly_stated_is_left_alone() {
         "```\nStaging listens on 8081\n```",
         "> Mira lives in Porto",
         "The cache is different.",
+        "User stores are sharded by region",
+        "Data stores like Redis need backups",
+        "Build runs failed twice today",
+        "Allegedly Bob lives in Rome",
     ];
     let messages = [
         "I love it!",
+        "yes I like approach 1, go ahead",
         "I love the colours.",
         "I love how calm you are.",
         "I'd love coffee.",

@@ -96,7 +96,8 @@ async fn receive(
         Query::<HashMap<String, String>>::try_from_uri(&parts.uri).unwrap_or_default();
     let stream =
         query.get("sessionId").and_then(|session| streams.open.lock().get(session).cloned());
-    let stream = stream.filter(|stream| stream.owner.has_same_token(&who)).ok_or_else(closed)?;
+    let stream =
+        stream.filter(|stream| stream.owner.identity() == who.identity()).ok_or_else(closed)?;
     if stream.client.get().is_none()
         && let Some(name) = serde_json::from_slice(&bytes).ok().as_ref().and_then(client_name)
     {

@@ -3,7 +3,7 @@
 use super::pgvector::Pgvector;
 use super::transaction::PostgresTransaction;
 use super::{Postgres, UNLESS_HUNG};
-use crate::schema::{FORMAT, MIGRATIONS};
+use crate::schema::{FORMAT, Migration};
 use crate::sql::{Transaction, params};
 use crate::{Result, StoreError};
 
@@ -13,7 +13,11 @@ const LOCKS: i32 = i32::from_be_bytes(*b"lore");
 
 /// Returns the store's schema, quoted. Its tables have a schema of their own,
 /// as other programs' may have the same names, unless the URL sets a search path.
-pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, Pgvector)> {
+pub(super) fn run(
+    store: &Postgres,
+    has_search_path: bool,
+    migrations: &[Migration],
+) -> Result<(String, Pgvector)> {
     let transaction = PostgresTransaction::begin(
         store,
         &format!("BEGIN ISOLATION LEVEL READ COMMITTED; {UNLESS_HUNG}"),
@@ -61,7 +65,7 @@ pub(super) fn run(store: &Postgres, has_search_path: bool) -> Result<(String, Pg
         create("CREATE TABLE lorekeep_format (version BIGINT PRIMARY KEY)".to_owned())?;
     }
     let applied = format(sql)?;
-    for (version, migration) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
+    for (version, migration) in (1..).zip(migrations).filter(|(version, _)| *version > applied) {
         lock_writes(sql, &schema)?;
         create(migration.for_postgres())?;
         sql.execute("INSERT INTO lorekeep_format VALUES (?1)", params![version])?;

@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::schema::TABLES;
+use crate::schema::{Migration, TABLES};
 use crate::sql::{Backend, LOCK_PATIENCE, Transaction, params};
 use crate::{Result, StoreError};
 use pgvector::Pgvector;
@@ -50,7 +50,7 @@ pub(crate) struct Postgres {
 }
 
 impl Postgres {
-    pub(crate) fn open(url: &PostgresUrl) -> Result<Self> {
+    pub(crate) fn open(url: &PostgresUrl, migrations: &[Migration]) -> Result<Self> {
         let mut config = (*url.config).clone();
         let options = config.get_options().unwrap_or_default().to_owned();
         let digest = Sha256::digest(&options);
@@ -71,7 +71,7 @@ impl Postgres {
         };
         let deadline = Instant::now() + START_PATIENCE;
         (store.schema, store.pgvector) = loop {
-            match migrate::run(&store, options.contains("search_path")) {
+            match migrate::run(&store, options.contains("search_path"), migrations) {
                 Err(StoreError::Starting) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(200))
                 }

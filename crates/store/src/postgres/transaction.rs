@@ -159,6 +159,18 @@ impl Transaction for PostgresTransaction<'_> {
         self.execute(sql, params![table, id])
     }
 
+    fn columns(&self, table: &str) -> Result<Vec<String>> {
+        let sql = "SELECT CAST(attname AS TEXT) FROM pg_attribute
+                   WHERE attrelid = to_regclass(?1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
+        (self as &dyn Transaction).all(sql, params![table], |mut row| Ok(row.text()?.to_owned()))
+    }
+
+    fn clear_indexes(&self) -> Result<()> {
+        ["live_chunks", "signs"]
+            .iter()
+            .try_for_each(|table| self.execute(&format!("DELETE FROM {table}"), &[]))
+    }
+
     fn clear(&self) -> Result<()> {
         let tables: Vec<_> = TABLES.iter().map(|(table, _)| *table).collect();
         self.execute(&format!("TRUNCATE {}, live_chunks, signs", tables.join(", ")), &[])

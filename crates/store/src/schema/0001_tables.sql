@@ -1,5 +1,5 @@
--- Times are microseconds since 1970, UTC. A BLOB is either sealed text or a look-up key
--- (named *_key); see codec.rs.
+-- Times are microseconds since 1970, UTC. A BLOB is a look-up key (named *_key), a hash (*hash), or
+-- else sealed; see codec.rs.
 
 CREATE TABLE settings (
     name TEXT PRIMARY KEY,
@@ -112,6 +112,7 @@ CREATE TABLE supersessions (
     old_id INTEGER NOT NULL REFERENCES memories,
     new_id INTEGER NOT NULL REFERENCES memories,
     recorded_at INTEGER NOT NULL,
+    by_maintenance INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (old_id, new_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX supersessions_by_new ON supersessions (new_id);
@@ -342,5 +343,43 @@ CREATE TABLE tokens (
     -- Project ids with spaces between; NULL for every project.
     projects TEXT,
     created_at INTEGER NOT NULL,
-    rotated_at INTEGER
+    rotated_at INTEGER,
+    expires_at INTEGER
 ) STRICT;
+
+-- Those that registered. One that is known by a URL is not stored.
+CREATE TABLE oauth_clients (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    client_key BLOB NOT NULL UNIQUE,
+    created_at INTEGER NOT NULL,
+    fields BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE grants (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    client_key BLOB NOT NULL,
+    created_at INTEGER NOT NULL,
+    refreshed_at INTEGER NOT NULL,
+    terms BLOB NOT NULL
+) STRICT;
+CREATE INDEX grants_by_client ON grants (client_key);
+
+-- The codes, access tokens and refresh tokens of grants.
+CREATE TABLE credentials (
+    hash BLOB PRIMARY KEY,
+    grant_id INTEGER NOT NULL REFERENCES grants ON DELETE CASCADE,
+    sort TEXT NOT NULL,
+    expires_at INTEGER NOT NULL,
+    spent INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+CREATE INDEX credentials_by_grant ON credentials (grant_id, expires_at);
+
+-- `project_id` may be of a project that is gone; see audit.rs.
+CREATE TABLE audit (
+    number INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    project_id INTEGER,
+    deed BLOB NOT NULL,
+    hash BLOB NOT NULL
+) STRICT;
+CREATE INDEX audit_by_project ON audit (project_id, number);

@@ -41,6 +41,10 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("entity_names", "name_key, project_id"),
     ("edges", "id"),
     ("tokens", "id"),
+    ("oauth_clients", "id"),
+    ("grants", "id"),
+    ("credentials", "hash"),
+    ("audit", "number"),
 ];
 
 pub(crate) struct Migration {

@@ -56,8 +56,12 @@ pub(crate) trait Transaction {
     /// The greatest `id` that a table has ever handed out.
     fn last_id(&self, table: &str) -> Result<i64>;
     fn set_last_id(&self, table: &str, id: i64) -> Result<()>;
+    /// In order; none if the store's format has no such table.
+    fn columns(&self, table: &str) -> Result<Vec<String>>;
     /// Empties every table and index.
     fn clear(&self) -> Result<()>;
+    /// Empties the candidate indexes.
+    fn clear_indexes(&self) -> Result<()>;
 }
 
 pub(crate) enum IndexChange {

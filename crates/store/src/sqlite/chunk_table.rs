@@ -7,6 +7,7 @@ use std::collections::BinaryHeap;
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 
+use crate::codec::Codec;
 use crate::sql::{Admission, ChunkFacts, IndexChange, Row, Transaction, params};
 use crate::vectors::read_vector;
 use crate::{ModelKey, ProjectKey, Result};
@@ -138,7 +139,7 @@ impl Signs {
             "SELECT chunk_id, vector FROM vectors WHERE model_id = ?1",
             params![model.0],
             &mut |mut row| {
-                signs.set(ChunkKey(row.int()?), &read_vector(&mut row)?);
+                signs.set(ChunkKey(row.int()?), &read_vector(&Codec(None), &mut row)?);
                 Ok(())
             },
         )?;

@@ -8,10 +8,11 @@ mod transaction;
 use std::path::{Path, PathBuf};
 
 use parking_lot::{Mutex, RwLock};
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use crate::schema::{MIGRATIONS, Migration};
 use crate::sql::{Backend, LOCK_PATIENCE, Transaction};
-use crate::{Result, StoreError};
+use crate::{Key, Result, StoreError};
 use chunk_table::ChunkTable;
 use transaction::SqliteTransaction;
 
@@ -19,6 +20,7 @@ const IDLE_READERS: usize = 8;
 
 pub(crate) struct Sqlite {
     path: PathBuf,
+    key: Option<Key>,
     // Dropped before the writer, which then closes last and folds the log into the file.
     readers: Mutex<Vec<Connection>>,
     writer: Mutex<Connection>,
@@ -26,9 +28,10 @@ pub(crate) struct Sqlite {
 }
 
 impl Sqlite {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        migrate::check(path)?;
-        let mut writer = connect(path)?;
+    /// Applies those of `migrations` that it has not had.
+    pub(crate) fn open(path: &Path, key: Option<&Key>, migrations: &[Migration]) -> Result<Self> {
+        migrate::check(path, key)?;
+        let mut writer = connect(path, key, OpenFlags::default())?;
         // Token signs make rows of 2 to 5 KB, which pack badly into 4 KB pages.
         writer.execute_batch(
             "PRAGMA page_size = 8192;
@@ -40,15 +43,19 @@ impl Sqlite {
              PRAGMA journal_size_limit = 33554432;
              PRAGMA cache_size = -16000;",
         )?;
-        migrate::run(&mut writer)?;
+        migrate::run(&mut writer, migrations)?;
         let store = Self {
             path: path.to_owned(),
+            key: key.cloned(),
             readers: Mutex::default(),
             writer: Mutex::new(writer),
             chunks: RwLock::default(),
         };
-        let chunks = ChunkTable::load(store.begin_read()?.as_ref())?;
-        *store.chunks.write() = chunks;
+        // One that is opened in an older format is only copied.
+        if migrations.len() == MIGRATIONS.len() {
+            let chunks = ChunkTable::load(store.begin_read()?.as_ref())?;
+            *store.chunks.write() = chunks;
+        }
         Ok(store)
     }
 
@@ -56,7 +63,7 @@ impl Sqlite {
         if let Some(reader) = self.readers.lock().pop() {
             return Ok(reader);
         }
-        let reader = connect(&self.path)?;
+        let reader = connect(&self.path, self.key.as_ref(), OpenFlags::default())?;
         reader.execute_batch("PRAGMA query_only = ON")?;
         Ok(reader)
     }
@@ -69,8 +76,19 @@ impl Sqlite {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
-    let connection = Connection::open(path)?;
+fn connect(path: &Path, key: Option<&Key>, flags: OpenFlags) -> Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags)?;
+    if let Some(key) = key {
+        // A raw key, which is not stretched. The page size of an encrypted file cannot be read from it.
+        let pragmas = format!(
+            "PRAGMA cipher_log_level = NONE; PRAGMA key = \"x'{}'\"; PRAGMA cipher_page_size = 8192",
+            key.reveal()
+        );
+        // The error could quote the statement.
+        connection
+            .execute_batch(&pragmas)
+            .map_err(|_| StoreError::Backend("the key could not be set".to_owned()))?;
+    }
     connection.busy_timeout(LOCK_PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
     // Temporary files would put text outside the data folder.

@@ -125,12 +125,24 @@ impl Transaction for SqliteTransaction<'_> {
         self.execute("INSERT INTO sqlite_sequence VALUES (?1, ?2)", params![table, id])
     }
 
+    fn columns(&self, table: &str) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM pragma_table_info(?1) ORDER BY cid";
+        (self as &dyn Transaction).all(sql, params![table], |mut row| Ok(row.text()?.to_owned()))
+    }
+
+    fn clear_indexes(&self) -> Result<()> {
+        self.execute("INSERT INTO postings (postings) VALUES ('delete-all')", &[])
+    }
+
     fn clear(&self) -> Result<()> {
-        self.execute("INSERT INTO postings (postings) VALUES ('delete-all')", &[])?;
-        TABLES
-            .iter()
-            .rev()
-            .try_for_each(|(table, _)| self.execute(&format!("DELETE FROM {table}"), &[]))
+        self.clear_indexes()?;
+        for (table, _) in TABLES.iter().rev() {
+            // The backup of an older store has that store's tables.
+            if !self.columns(table)?.is_empty() {
+                self.execute(&format!("DELETE FROM {table}"), &[])?;
+            }
+        }
+        Ok(())
     }
 }
 

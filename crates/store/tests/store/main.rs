@@ -13,7 +13,7 @@ use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Memory, MemoryId, Text};
 
 fn open(database: &TestDatabase) -> Result<Store> {
-    Store::open(&database.location())
+    Store::open(&database.location(), None)
 }
 
 fn second(number: i64) -> Timestamp {

@@ -8,7 +8,7 @@ use tempfile::{TempDir, tempdir};
 use crate::insert;
 
 fn open(dir: &TempDir) -> Result<Store> {
-    Store::open(&Location::Sqlite(dir.path().join("test.db")))
+    Store::open(&Location::Sqlite(dir.path().join("test.db")), None)
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn other_files_are_refused_untouched() {
         .unwrap();
     for dir in [text, database] {
         let before = fs::read(dir.path().join("test.db")).unwrap();
-        assert!(matches!(open(&dir), Err(StoreError::Foreign)));
+        assert!(matches!(open(&dir), Err(StoreError::Foreign | StoreError::KeyMissing)));
         assert!(fs::read(dir.path().join("test.db")).unwrap() == before);
     }
 }

@@ -12,7 +12,7 @@ use lorekeep_types::{Kind, Memory, MemoryId, Text};
 use crate::{insert, open, second};
 
 fn open_url(url: &str) -> Result<Store> {
-    Store::open(&Location::Postgres(url.parse().unwrap()))
+    Store::open(&Location::Postgres(url.parse().unwrap()), None)
 }
 
 fn refusal(url: &str) -> String {

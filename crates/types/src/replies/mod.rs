@@ -14,6 +14,7 @@ mod maintenance;
 mod memory;
 mod project;
 mod recall;
+mod safety;
 mod session;
 mod status;
 mod token;
@@ -32,6 +33,9 @@ pub use memory::{
 };
 pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
+pub use safety::{
+    AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Deed, Grant, Grants, Imported,
+};
 pub use session::{Briefing, Section, Session, Sessions, Topic};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
 pub use token::{IssuedToken, TokenInfo, Tokens};

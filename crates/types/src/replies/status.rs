@@ -34,6 +34,7 @@ replies! {
         pub llm: Option<LlmStatus>,
         /// `sqlite` or `postgres`.
         pub database: String,
+        pub encrypted: bool,
         pub version: String,
     }
 

@@ -15,6 +15,8 @@ replies! {
         pub created_at: Timestamp,
         #[schemars(with = "Option<Time>")]
         pub rotated_at: Option<Timestamp>,
+        #[schemars(with = "Option<Time>")]
+        pub expires: Option<Timestamp>,
     }
 
     pub struct Tokens {

@@ -1,8 +1,10 @@
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Request;
 use crate::args::{Args, missing};
 use crate::param::Shape;
+use crate::time::Edge;
 use crate::{Error, Param, Permission, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -11,6 +13,7 @@ pub struct NewToken {
     pub scopes: Vec<Permission>,
     /// `None` means every project.
     pub projects: Option<Vec<String>>,
+    pub expires: Option<Timestamp>,
 }
 
 impl NewToken {
@@ -29,22 +32,24 @@ impl Request for NewToken {
                 "Of memory:read, memory:write, memory:delete, stats:read and admin. Default: all but admin.",
             ),
             Param::new("projects", Shape::List, "Default: every project."),
+            Param::new("expires", Shape::Time, "It stops working at this time. Default: never."),
         ]
     }
 
     fn parse(arguments: Value) -> Result<Self> {
         // Elsewhere an empty string means "absent"; here that would grant the most.
-        if let Some(name) = ["scopes", "projects"]
+        if let Some(name) = ["scopes", "projects", "expires"]
             .into_iter()
             .find(|name| arguments[name].as_str().is_some_and(|list| list.trim().is_empty()))
         {
-            return Err(missing(name, "List at least one, or leave it out."));
+            return Err(missing(name, "Give it a value, or leave it out."));
         }
         let mut args = Args::of::<Self>(arguments)?;
         let request = Self {
             name: args.required_name("name", "Name the token after its user.")?,
             scopes: args.choices("scopes")?.unwrap_or_else(|| Self::DEFAULT_SCOPES.into()),
             projects: args.names("projects")?,
+            expires: args.time("expires", Edge::Start)?,
         };
         if request.scopes.is_empty() {
             return Err(missing("scopes", "List at least one, or leave it out for all but admin."));

@@ -3,7 +3,6 @@
 mod evidence;
 mod pair;
 mod relation;
-mod settling;
 mod subject;
 mod wording;
 
@@ -13,7 +12,6 @@ use super::question::Question;
 use crate::dates::{Period, Reach};
 use pair::{Pair, Side};
 pub use relation::relation;
-pub use settling::{replaces, restates};
 
 /// How many of the best hits are compared with each other.
 const COMPARED: usize = 10;

@@ -1,0 +1,205 @@
+//! The records of an export. They name things as people do, never by a store's own keys.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::requests::{Disposal, Keep, Remember, Request};
+use crate::texts::Visit;
+use crate::{
+    Claim, Error, GLOBAL, Kind, Memory, MemoryId, Object, Provenance, Relation, Result, Suggested,
+    Texts, Tier, limits,
+};
+
+/// Projects in the trash may share a name with each other and with one that is not.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ProjectRef {
+    pub name: String,
+    pub deleted_at: Option<Timestamp>,
+}
+
+/// `None` is the global scope.
+pub type Home = Option<ProjectRef>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct EntityRef {
+    pub home: Home,
+    pub name: String,
+}
+
+/// Each comes after those that it refers to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Exported {
+    Project {
+        project: ProjectRef,
+        description: Option<String>,
+        persistent: bool,
+        created_at: Timestamp,
+        identities: Vec<String>,
+    },
+    Policy {
+        home: Home,
+        every_project: bool,
+        kind: Option<Kind>,
+        source: Option<String>,
+        tier: Option<Tier>,
+        days: u32,
+        action: Disposal,
+    },
+    Memory(Box<ExportedMemory>),
+    /// One that held until `ended_at`.
+    Version {
+        home: Home,
+        memory: Box<Memory>,
+        asserted_at: Timestamp,
+        ended_at: Timestamp,
+    },
+    Supersession {
+        old: MemoryId,
+        new: MemoryId,
+        recorded_at: Timestamp,
+        by_maintenance: bool,
+    },
+    Conflict {
+        earlier: MemoryId,
+        later: MemoryId,
+        relation: Relation,
+        similarity: f32,
+        created_at: Timestamp,
+        kept: Option<Keep>,
+        left_to_people: bool,
+    },
+    Entity {
+        entity: EntityRef,
+        entity_type: String,
+        aliases: Vec<String>,
+        properties: Object,
+        tracked: bool,
+        created_at: Timestamp,
+    },
+    /// `derived` is the claim from which the LLM made it.
+    Edge {
+        home: Home,
+        from: EntityRef,
+        relation: String,
+        to: EntityRef,
+        properties: Object,
+        created_at: Timestamp,
+        removed_at: Option<Timestamp>,
+        derived: Option<String>,
+    },
+    Session {
+        id: String,
+        home: Home,
+        task: Option<String>,
+        path: Option<String>,
+        by: Provenance,
+        started_at: Timestamp,
+        ended_at: Option<Timestamp>,
+        summary: Option<MemoryId>,
+        handoff: Option<MemoryId>,
+    },
+    Reflection {
+        home: Home,
+        topic: String,
+        cited: Vec<MemoryId>,
+        /// By the LLM, with those of the cited that it rests on.
+        text: Option<String>,
+        evidence: Vec<MemoryId>,
+        created_at: Timestamp,
+        dismissed: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExportedMemory {
+    pub home: Home,
+    pub memory: Memory,
+    pub asserted_at: Timestamp,
+    /// In its thread.
+    pub position: Option<u32>,
+    pub used_at: Timestamp,
+    pub uses: u32,
+    pub stability: f64,
+    pub novelty: f64,
+    /// Those that rules would not bring back: the LLM's, and the dismissed, each with whether it is.
+    pub claims: Vec<(Claim, bool)>,
+    /// By the LLM.
+    pub suggested: Option<Suggested>,
+}
+
+impl Exported {
+    /// Holds it to the rules of a save, as a file may have been written by another program.
+    pub fn check(&self) -> Result<()> {
+        let is_a_name = |name: &str| {
+            (1..=limits::NAME_BYTES).contains(&name.trim().len())
+                && !name.contains(char::is_control)
+        };
+        let is_sound = match self {
+            Self::Memory(exported) => {
+                check_memory(&exported.memory)?;
+                exported.stability > 0.0 && (0.0..=1.0).contains(&exported.novelty)
+            }
+            Self::Version { memory, .. } => return check_memory(memory),
+            Self::Project { project, .. } => {
+                !project.name.is_empty() && !project.name.eq_ignore_ascii_case(GLOBAL)
+            }
+            Self::Policy { days, .. } => *days > 0,
+            Self::Entity { entity, aliases, .. } => {
+                aliases.iter().chain([&entity.name]).all(|name| is_a_name(name))
+            }
+            Self::Supersession { old: one, new: other, .. }
+            | Self::Conflict { earlier: one, later: other, .. } => one != other,
+            Self::Session { id, .. } => id.parse::<MemoryId>().is_ok(),
+            Self::Reflection { cited, .. } => !cited.is_empty(),
+            Self::Edge { relation, .. } => is_a_name(relation),
+        };
+        is_sound.then_some(()).ok_or_else(|| {
+            Error::invalid("It has a name, an id or a number that is out of bounds.")
+        })
+    }
+}
+
+fn check_memory(memory: &Memory) -> Result<()> {
+    let mut fields = json!(memory.text);
+    (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
+    Remember::parse(fields)?;
+    (memory.version > 0).then_some(()).ok_or_else(|| Error::invalid("Versions count from 1."))
+}
+
+impl Texts for Exported {
+    fn each_text(&mut self, visit: Visit<'_>) {
+        match self {
+            Self::Memory(exported) => {
+                exported.memory.text.each_text(visit);
+                exported.memory.delete_reason.each_text(visit);
+                for (claim, _) in &mut exported.claims {
+                    [&mut claim.subject, &mut claim.object].into_iter().for_each(&mut *visit);
+                }
+                exported
+                    .suggested
+                    .iter_mut()
+                    .for_each(|suggested| suggested.summary.each_text(visit));
+            }
+            Self::Version { memory, .. } => {
+                memory.text.each_text(visit);
+                memory.delete_reason.each_text(visit);
+            }
+            Self::Project { description: text, .. }
+            | Self::Session { task: text, .. }
+            | Self::Reflection { text, .. } => text.each_text(visit),
+            Self::Entity { entity, aliases, properties, .. } => {
+                entity.name.each_text(visit);
+                aliases.each_text(visit);
+                properties.each_text(visit);
+            }
+            Self::Edge { from, to, properties, .. } => {
+                [&mut from.name, &mut to.name].into_iter().for_each(&mut *visit);
+                properties.each_text(visit);
+            }
+            Self::Policy { .. } | Self::Supersession { .. } | Self::Conflict { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,93 @@
+use jiff::Timestamp;
+
+use crate::time::Time;
+use crate::{MemoryId, Permission, Provenance};
+
+replies! {
+    /// One thing that was done. It holds ids and names of callers, never the text of a memory.
+    pub struct AuditEntry {
+        /// Its place in the chain, from 1.
+        pub number: i64,
+        #[schemars(with = "Time")]
+        pub at: Timestamp,
+        #[serde(flatten)]
+        pub deed: Deed,
+        /// Null if it concerned none, several, or one that has been erased.
+        pub project: Option<String>,
+    }
+
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct Deed {
+        /// The id of a REST operation, or the likes of `sign_in`.
+        pub action: String,
+        #[serde(flatten)]
+        pub by: Provenance,
+        /// Where the call came from.
+        pub address: Option<String>,
+        /// The token, grant, policy, run or backup that it was done to.
+        pub subject: Option<String>,
+        /// The first of the memories that were written, trashed or erased.
+        pub memories: Vec<MemoryId>,
+        pub memory_count: u64,
+    }
+
+    pub struct AuditEntries {
+        /// Newest first.
+        pub entries: Vec<AuditEntry>,
+        pub next_cursor: Option<String>,
+    }
+
+    pub struct AuditVerified {
+        pub entries: u64,
+        /// The hash of the last. Keep it elsewhere to notice a chain that was rewritten whole.
+        pub head: String,
+    }
+
+    pub struct Backup {
+        pub name: String,
+        /// On the server.
+        pub path: String,
+        #[schemars(with = "Time")]
+        pub made_at: Timestamp,
+        pub bytes: u64,
+    }
+
+    pub struct BackupList {
+        /// Newest first.
+        pub backups: Vec<Backup>,
+    }
+
+    /// What the owner has allowed one OAuth client.
+    pub struct Grant {
+        pub id: i64,
+        /// As the client names itself.
+        pub client: String,
+        pub redirect_uri: String,
+        /// Who allowed it.
+        pub user: Option<String>,
+        pub scopes: Vec<Permission>,
+        /// Null means every project.
+        pub projects: Option<Vec<String>>,
+        #[schemars(with = "Time")]
+        pub created_at: Timestamp,
+        /// When it was last given a token.
+        #[schemars(with = "Time")]
+        pub refreshed_at: Timestamp,
+    }
+
+    pub struct Grants {
+        /// Oldest first.
+        pub grants: Vec<Grant>,
+    }
+
+    #[derive(Default)]
+    pub struct Imported {
+        pub memories_created: u64,
+        /// Those whose id the store had already, and that were left as they are.
+        pub memories_existing: u64,
+        /// Projects, past versions, links, entities and the rest that were new.
+        pub others_created: u64,
+        pub credentials_masked: u64,
+    }
+}
