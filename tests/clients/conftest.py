@@ -27,6 +27,7 @@ class Lorekeep:
             "LOREKEEP_DATA_DIR": str(folder / "data"),
             "LOREKEEP_MODEL_DIR": str(MODELS),
             "LOREKEEP_ADDR": "127.0.0.1:0",
+            "LOREKEEP_RATE_LIMIT": "0",
         }
 
     def bridge(self) -> StdioServerParameters:

@@ -50,8 +50,8 @@ export class Lorekeep {
     return { command: BINARY, args: ["mcp"], env: this.#env, cwd: this.folder };
   }
 
-  async start() {
-    const { url, token } = JSON.parse(await this.#command("start", "--json"));
+  async start(...flags: string[]) {
+    const { url, token } = JSON.parse(await this.#command("start", "--json", ...flags));
     return { url: url as string, headers: { authorization: `Bearer ${token}` } };
   }
 

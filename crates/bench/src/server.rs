@@ -38,6 +38,8 @@ impl Server {
             "127.0.0.1:0",
             "--token",
             TOKEN,
+            "--rate-limit",
+            "0",
         ])?)?;
         server.url = started["url"].as_str().context("`lorekeep start` gave no url")?.to_owned();
         Ok(server)

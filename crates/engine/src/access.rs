@@ -60,7 +60,7 @@ impl Principal {
     }
 
     /// If a proxy has said who it is.
-    pub(crate) fn vouched_user(&self) -> Option<String> {
+    pub fn vouched_user(&self) -> Option<String> {
         self.labels.user.clone().filter(|_| self.token_name == PROXY)
     }
 

@@ -23,6 +23,14 @@ pub(crate) fn audited<T>(
     })
 }
 
+/// For what the `lorekeep` command does to a store while no server has it open.
+pub fn note_local_deed(store: &Store, action: &str, subject: Option<&str>) -> Result<()> {
+    audited(store, Principal::of_command().deed(action), Timestamp::now(), |writer| {
+        subject.into_iter().for_each(|subject| writer.name_subject(subject));
+        Ok(())
+    })
+}
+
 impl Engine {
     /// Every change that a caller makes goes through here.
     pub(crate) fn write<T>(

@@ -1,9 +1,10 @@
 //! Backups while serving: on request, and each day.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use lorekeep_store::{BackupFile, Backups, Occasion, Store};
+use lorekeep_store::{BackupFile, Backups, Occasion, Store, StoreError};
 use lorekeep_types::{Backup, BackupList, Error, ErrorCode, Permission, Result, quoted};
 use parking_lot::Mutex;
 
@@ -59,15 +60,26 @@ impl Engine {
         })
     }
 
-    /// The name is only compared with those of the backups, so it leads to no other file.
-    pub fn open_backup(&self, who: &Principal, name: &str) -> Result<std::fs::File> {
-        let found = self.keeper(who)?.backups.list()?.into_iter().find(|file| file.name == name);
-        let absent = || {
-            Error::not_found(format!("No backup is named {}. List them to find it.", quoted(name)))
-        };
-        let file = std::fs::File::open(found.ok_or_else(absent)?.path).map_err(|_| absent())?;
+    pub fn open_backup(&self, who: &Principal, name: &str) -> Result<File> {
+        let file = File::open(self.backup_named(who, name)?.path).map_err(StoreError::from)?;
         self.note(who, "download_backup", Some(name))?;
         Ok(file)
+    }
+
+    /// The file goes first: a full disk is a common reason, and has no room for the audit entry.
+    pub fn delete_backup(&self, who: &Principal, name: &str) -> Result<Backup> {
+        let backup = self.backup_named(who, name)?;
+        std::fs::remove_file(&backup.path).map_err(StoreError::from)?;
+        self.note(who, "delete_backup", Some(name))?;
+        Ok(present(backup))
+    }
+
+    /// The name is only compared with those of the backups, so it leads to no other file.
+    fn backup_named(&self, who: &Principal, name: &str) -> Result<BackupFile> {
+        let found = self.keeper(who)?.backups.list()?.into_iter().find(|file| file.name == name);
+        found.ok_or_else(|| {
+            Error::not_found(format!("No backup is named {}. List them to find it.", quoted(name)))
+        })
     }
 
     fn keeper(&self, who: &Principal) -> Result<&Keeper> {

@@ -38,6 +38,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 pub use access::Principal;
+pub use audit::note_local_deed;
 pub use backups::BackupOptions;
 pub use clock::{Clock, SystemClock};
 pub use llm::LlmOptions;
@@ -144,6 +145,10 @@ impl Engine {
             default_user: options.default_user,
             default_device: options.default_device,
         })
+    }
+
+    pub fn now(&self) -> jiff::Timestamp {
+        self.clock.now()
     }
 
     /// Fails while the store cannot be read.

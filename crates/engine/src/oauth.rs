@@ -29,14 +29,13 @@ pub struct Consent {
 }
 
 /// What a client presents for new tokens.
-pub struct Redemption<'a> {
-    pub client_id: &'a str,
+pub struct Redemption {
+    pub client_id: String,
     /// A code, if there is a verifier; else a refresh token.
-    pub secret: &'a str,
-    pub verifier: Option<&'a str>,
-    /// Each must be as it was granted, if it is given.
-    pub redirect_uri: Option<&'a str>,
-    pub resource: Option<&'a str>,
+    pub secret: String,
+    pub verifier: Option<String>,
+    /// It must be as it was granted, if it is given.
+    pub redirect_uri: Option<String>,
 }
 
 pub struct OAuthTokens {
@@ -99,16 +98,15 @@ impl Engine {
 
     /// `None` if it is no good. One that was spent before has been stolen from someone, so that ends its
     /// whole grant.
-    pub fn redeem(&self, request: &Redemption<'_>, labels: &Labels) -> Result<Option<OAuthTokens>> {
-        let (hash, now) = (SecretHash::of(request.secret).0, self.clock.now());
+    pub fn redeem(&self, request: &Redemption, labels: &Labels) -> Result<Option<OAuthTokens>> {
+        let (hash, now) = (SecretHash::of(&request.secret).0, self.clock.now());
         let sort = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
         let fits = |terms: &GrantTerms| {
             terms.client_id == request.client_id
-                && request.verifier.is_none_or(|verifier| {
+                && request.verifier.as_ref().is_none_or(|verifier| {
                     BASE64_URL_SAFE_NO_PAD.encode(SecretHash::of(verifier).0) == terms.challenge
                 })
-                && request.redirect_uri.is_none_or(|uri| uri == terms.redirect_uri)
-                && request.resource.is_none_or(|resource| resource == terms.resource)
+                && request.redirect_uri.as_ref().is_none_or(|uri| *uri == terms.redirect_uri)
         };
         let find = |reader: &Reader<'_>| {
             Ok::<_, Error>(

@@ -134,6 +134,10 @@ impl Engine {
 }
 
 impl Principal {
+    pub(crate) fn of_command() -> Self {
+        Self::new(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Permission::ALL, Labels::default())
+    }
+
     pub(crate) fn of_maintenance() -> Self {
         Self::new(SecretHash::of(MAINTENANCE), MAINTENANCE, Permission::ALL, Labels::default())
     }

@@ -2,7 +2,7 @@
 
 use lorekeep_store::Outcome;
 use lorekeep_types::export::Exported;
-use lorekeep_types::{Error, Imported, Permission, Result};
+use lorekeep_types::{Imported, Permission, Result};
 
 use crate::{Engine, Principal};
 
@@ -26,12 +26,6 @@ impl Engine {
     /// All of them or none.
     pub fn import(&self, who: &Principal, records: Vec<Exported>) -> Result<Imported> {
         who.require(Permission::Admin)?;
-        for (index, record) in records.iter().enumerate() {
-            record.check().map_err(|error| Error {
-                message: format!("records[{index}]: {error} Nothing in the batch was saved."),
-                ..error
-            })?;
-        }
         let (records, masked) = self.masked(records);
         let imported = self.write(who, "import", |writer| {
             let edit = self.edit(writer, who)?;

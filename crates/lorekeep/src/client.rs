@@ -1,21 +1,24 @@
 //! Calls the server, local or remote, for the bridge and the CLI.
 
+use std::io::Read;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_server::API;
 use lorekeep_types::{Error, Labels};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use ureq::Agent;
-use ureq::http::Request;
+use ureq::http::{Request, Response};
+use ureq::{Agent, Body};
 
 use crate::config::Config;
 use crate::daemon::{self, Reason, Record};
 
 const CALL_PATIENCE: Duration = Duration::from_secs(120);
+/// For a backup or an export, which takes as long as the store is large.
+const TRANSFER_PATIENCE: Duration = Duration::from_hours(12);
 /// Before each further try. A call that did arrive is safe to send again: a repeated save is the
 /// same memory, and a token whose reply was lost is refused by name and can be rotated.
 const PAUSES: [Duration; 4] = [
@@ -31,6 +34,14 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    fn read(mut response: Response<Body>) -> Result<Self> {
+        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec();
+        Ok(Self {
+            status: response.status().as_u16(),
+            body: body.context("the server's reply was cut off")?,
+        })
+    }
+
     /// The server's own words, if it was our server that answered.
     pub(crate) fn problem(&self) -> String {
         #[derive(Deserialize)]
@@ -70,7 +81,7 @@ impl Connection {
         headers: &[(&str, String)],
         body: &[u8],
         patience: Duration,
-    ) -> Result<Reply, ureq::Error> {
+    ) -> Result<Response<Body>, ureq::Error> {
         let mut request = Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))
@@ -84,9 +95,7 @@ impl Connection {
             .configure_request(request.body(body)?)
             .timeout_global(Some(patience))
             .build();
-        let mut response = self.agent.run(request)?;
-        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
-        Ok(Reply { status: response.status().as_u16(), body })
+        self.agent.run(request)
     }
 }
 
@@ -96,6 +105,7 @@ pub(crate) struct Client {
     /// What is sent with each call.
     pub(crate) labels: Labels,
     connection: Option<Connection>,
+    patience: Duration,
 }
 
 impl Client {
@@ -107,7 +117,14 @@ impl Client {
             device,
             ..crate::project::of_current_folder()
         };
-        Self { config, labels, connection: None }
+        Self { config, labels, connection: None, patience: CALL_PATIENCE }
+    }
+
+    /// For work on the store as a whole, wherever it is run from.
+    pub(crate) fn for_transfer(config: Config) -> Self {
+        let mut client = Self { patience: TRANSFER_PATIENCE, ..Self::new(config) };
+        client.labels.project = None;
+        client
     }
 
     pub(crate) fn connect(&mut self) -> Result<&Connection> {
@@ -126,18 +143,38 @@ impl Client {
         &mut self,
         method: &str,
         path: &str,
-        mut headers: Vec<(&str, String)>,
+        headers: Vec<(&str, String)>,
         body: &[u8],
     ) -> Result<Reply> {
+        Reply::read(self.open(method, path, headers, body)?)
+    }
+
+    /// `path` is under [`API`].
+    pub(crate) fn download(&mut self, path: &str) -> Result<impl Read + use<>> {
+        let response = self.open("GET", &format!("{API}{path}"), Vec::new(), &[])?;
+        if response.status() != 200 {
+            bail!(Reply::read(response)?.problem());
+        }
+        Ok(response.into_body().into_reader())
+    }
+
+    fn open(
+        &mut self,
+        method: &str,
+        path: &str,
+        mut headers: Vec<(&str, String)>,
+        body: &[u8],
+    ) -> Result<Response<Body>> {
+        let patience = self.patience;
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
         let (is_local, mut pauses) = (self.config.url.is_none(), PAUSES.iter());
         loop {
             let connection = self.connect()?;
-            let outcome = connection.send(method, path, &headers, body, CALL_PATIENCE);
+            let outcome = connection.send(method, path, &headers, body, patience);
             let has_restarted = match &outcome {
                 // A restarted daemon has a new pairing token.
-                Ok(reply) => reply.status == 401 && is_local,
+                Ok(reply) => reply.status() == 401 && is_local,
                 Err(error) => !matches!(error, ureq::Error::Timeout(_)),
             };
             let Some(pause) = pauses.next().filter(|_| has_restarted) else {

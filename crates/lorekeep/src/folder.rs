@@ -4,32 +4,14 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use lorekeep_store::{Location, PostgresUrl, Store};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result};
+use lorekeep_store::files::with_suffix;
+use serde::Serialize;
 
 const SENDS_TITLES: &str = "sends-titles";
 
 #[derive(Debug, Clone)]
 pub(crate) struct DataFolder(PathBuf);
-
-/// Which store the folder has. MCP clients strip the environment, so without this a daemon that
-/// one starts could open a new, empty store in place of the real one.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct StoreMarker {
-    backend: Backend,
-    encrypted: bool,
-    /// Of a store that is not in the folder, and so could be mistaken for another.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    store_id: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Backend {
-    Sqlite,
-    Postgres,
-}
 
 impl DataFolder {
     pub(crate) fn new(path: PathBuf) -> Self {
@@ -78,84 +60,51 @@ impl DataFolder {
         self.0.join("lorekeep.db")
     }
 
-    fn marker(&self) -> PathBuf {
+    pub(crate) fn marker(&self) -> PathBuf {
         self.0.join("store.json")
     }
 
-    /// `None` if it has never had a store.
-    pub(crate) fn backend(&self) -> Result<Option<Backend>> {
-        let marker = self.marker();
-        match read_json::<StoreMarker>(&marker)
-            .with_context(|| format!("cannot read {}", marker.display()))?
-        {
-            Some(StoreMarker { encrypted: true, .. }) => {
-                bail!(
-                    "{} says that this folder's store is encrypted, which these settings do not open",
-                    marker.display()
-                )
-            }
-            recorded => Ok(recorded.map(|recorded| recorded.backend)),
-        }
+    /// With its logs. Returns its new name.
+    pub(crate) fn set_database_aside(&self) -> Result<PathBuf> {
+        let file = self.database();
+        let mut names = (1..).map(|number| file.with_added_extension(format!("old-{number}")));
+        let aside = names.find(|name| !name.exists()).context("no name is free")?;
+        let moves =
+            ["", "-wal", "-shm"].map(|log| (with_suffix(&file, log), with_suffix(&aside, log)));
+        moves
+            .iter()
+            .filter(|(from, _)| from.exists())
+            .try_for_each(|(from, to)| fs::rename(from, to))?;
+        Ok(aside)
     }
 
-    pub(crate) fn record_backend(&self, backend: Backend, store_id: Option<String>) -> Result<()> {
-        write_json(&self.marker(), &StoreMarker { backend, encrypted: false, store_id })
+    /// The names of those that were set aside, or left behind by a move to PostgreSQL.
+    pub(crate) fn disused_databases(&self, has_moved: bool) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        names
+            .filter(|name| {
+                name.starts_with("lorekeep.db.old-") || has_moved && name == "lorekeep.db"
+            })
+            .collect()
     }
+}
 
-    pub(crate) fn check_is_ours(&self, store: &Store) -> Result<()> {
-        match read_json::<StoreMarker>(&self.marker())?.and_then(|marker| marker.store_id) {
-            Some(recorded) if recorded != store.id()? => bail!(
-                "database_url leads to another store than the one that this folder has used, or was moved to. \
-                 Correct it, or delete {} to use this one",
-                self.marker().display()
-            ),
-            _ => Ok(()),
-        }
-    }
+fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
 
-    /// Call only while holding the daemon's lock.
-    pub(crate) fn open_store(&self, url: Option<PostgresUrl>) -> Result<Store> {
-        let (database, marker, recorded) = (self.database(), self.marker(), self.backend()?);
-        let marker = marker.display();
-        let (backend, location) = match (recorded, url) {
-            (Some(Backend::Sqlite), Some(_)) => bail!(
-                "database_url is set, but this folder's store is in SQLite. Move it with `lorekeep migrate --to URL`, \
-                 or delete {marker} to leave it behind"
-            ),
-            (Some(Backend::Postgres), None) => bail!(
-                "this folder's store is in PostgreSQL. Set database_url in {}, or delete {marker} to use SQLite instead",
-                self.config().display()
-            ),
-            (_, Some(url)) => (Backend::Postgres, Location::Postgres(url)),
-            (Some(_), None) if fs::metadata(&database).map_or(true, |file| file.len() == 0) => {
-                bail!(
-                    "the database {} is missing or empty. Put it back, or delete {marker} to start with no memories",
-                    database.display()
-                )
-            }
-            (_, None) => {
-                // SQLite gives its log files the mode of the database.
-                open_private(&database)
-                    .with_context(|| format!("cannot create {}", database.display()))?;
-                (Backend::Sqlite, Location::Sqlite(database))
-            }
-        };
-        let store =
-            Store::open(&location, None).with_context(|| format!("cannot open {location}"))?;
-        self.check_is_ours(&store)?;
-        if recorded.is_none() {
-            self.record_backend(backend, store.is_shared().then(|| store.id()).transpose()?)?;
-        }
-        Ok(store)
-    }
+/// Fails if it exists.
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
+    private().write(true).create_new(true).open(path)
 }
 
 /// Opens for appending, and creates the file for its owner alone.
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path)
+    private().read(true).append(true).create(true).open(path)
 }
 
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {

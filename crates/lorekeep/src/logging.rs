@@ -1,12 +1,15 @@
-//! Structured logs, always on stderr: the bridge's stdout belongs to the protocol.
+//! Structured logs, on stderr or in the daemon's file: the bridge's stdout belongs to the protocol.
 
 use std::io::{IsTerminal, stderr};
+use std::sync::Mutex;
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
 use crate::config::Config;
+use crate::daemon::LogFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LogFormat {
@@ -24,12 +27,17 @@ impl LogFormat {
     }
 }
 
-pub(crate) fn start(config: &Config) {
+pub(crate) fn start(config: &Config, as_daemon: bool) {
     // Only our own: libraries log whole messages, with users' text in them.
     let ours = Targets::new().with_default(LevelFilter::OFF).with_target("lorekeep", config.log);
     let is_terminal = stderr().is_terminal();
+    let output = if as_daemon {
+        BoxMakeWriter::new(Mutex::new(LogFile::new(config.folder.log())))
+    } else {
+        BoxMakeWriter::new(stderr)
+    };
     let lines = tracing_subscriber::fmt::layer()
-        .with_writer(stderr)
+        .with_writer(output)
         .with_target(false)
         .with_ansi(is_terminal)
         .log_internal_errors(false);

@@ -9,6 +9,7 @@ mod daemon;
 mod folder;
 mod logging;
 mod project;
+mod storage;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -1,16 +1,42 @@
-//! Reads request bodies within the size limit.
+//! Reads request bodies within the limits on size, time and memory.
+
+use std::sync::Arc;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, header};
 use http_body_util::BodyExt;
-use lorekeep_types::{Error, Result, limits};
+use lorekeep_types::{Error, ErrorCode, Result, limits};
 use serde_json::Value;
+use tokio::sync::OwnedSemaphorePermit;
 
-/// An oversized body is read and dropped up to this size, since a client that is still sending
-/// would see a broken connection instead of the refusal.
+use crate::App;
+use crate::bounds::overloaded;
+
+/// A refused body is read and dropped up to this size, since a client that is still sending would
+/// see a broken connection instead of the refusal.
 const DRAINED_BYTES: usize = 4 * limits::REQUEST_BYTES;
+/// This much of each is not counted, so that large requests cannot crowd out the usual ones. The
+/// number of connections bounds it.
+const FREE_BYTES: usize = 16 << 10;
 
-pub(crate) async fn read(headers: &HeaderMap, mut body: Body) -> Result<Vec<u8>> {
+/// A body's part of the server's memory. Keep it until the request is answered.
+pub(crate) struct Share(Option<OwnedSemaphorePermit>);
+
+impl Share {
+    fn grow_to(&mut self, app: &App, bytes: usize) -> bool {
+        let held = self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
+        let more = bytes.saturating_sub(FREE_BYTES + held) as u32;
+        let Ok(mut permit) = Arc::clone(&app.body_bytes).try_acquire_many_owned(more) else {
+            self.0 = None;
+            return false;
+        };
+        self.0.take().into_iter().for_each(|held| permit.merge(held));
+        self.0 = Some(permit);
+        true
+    }
+}
+
+pub(crate) async fn read(app: &App, headers: &HeaderMap, body: Body) -> Result<(Vec<u8>, Share)> {
     let declared = headers
         .get(header::CONTENT_LENGTH)
         .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
@@ -20,7 +46,31 @@ pub(crate) async fn read(headers: &HeaderMap, mut body: Body) -> Result<Vec<u8>>
     }) {
         return Err(limits::request_too_large());
     }
-    let (mut bytes, mut received) = (Vec::new(), 0);
+    in_time(app, gather(app, body)).await
+}
+
+/// For a caller who has not signed in.
+pub(crate) async fn read_small(app: &App, body: Body) -> Result<Vec<u8>> {
+    let too_large =
+        |_| Error::too_large(format!("The body is cut off, or over {FREE_BYTES} bytes."));
+    in_time(app, async {
+        Ok(axum::body::to_bytes(body, FREE_BYTES).await.map_err(too_large)?.into())
+    })
+    .await
+}
+
+async fn in_time<T>(app: &App, reading: impl Future<Output = Result<T>>) -> Result<T> {
+    let patience = app.options.bounds.transfer;
+    tokio::time::timeout(patience, reading).await.unwrap_or_else(|_| {
+        let message = format!(
+            "The body did not arrive within {patience:?}. Send it again, or in smaller parts."
+        );
+        Err(Error::new(ErrorCode::Timeout, message))
+    })
+}
+
+async fn gather(app: &App, mut body: Body) -> Result<(Vec<u8>, Share)> {
+    let (mut kept, mut share, mut received) = (Some(Vec::new()), Share(None), 0);
     while received <= DRAINED_BYTES
         && let Some(frame) = body.frame().await
     {
@@ -29,18 +79,18 @@ pub(crate) async fn read(headers: &HeaderMap, mut body: Body) -> Result<Vec<u8>>
         })?;
         let data = frame.data_ref().map_or(&[][..], |data| data);
         received += data.len();
-        if received <= limits::REQUEST_BYTES {
-            bytes.extend(data);
-        }
+        kept = kept.filter(|_| received <= limits::REQUEST_BYTES && share.grow_to(app, received));
+        kept.iter_mut().for_each(|bytes| bytes.extend(data));
     }
     if received > limits::REQUEST_BYTES {
         return Err(limits::request_too_large());
     }
+    let mut bytes = kept.ok_or_else(|| overloaded("too many large requests are under way"))?;
     // Windows tools put a byte-order mark before UTF-8.
     if bytes.starts_with("\u{FEFF}".as_bytes()) {
         bytes.drain(..3);
     }
-    Ok(bytes)
+    Ok((bytes, share))
 }
 
 pub(crate) fn json(bytes: &[u8]) -> Result<Value> {

@@ -2,10 +2,10 @@
 
 use axum::Json;
 use axum::extract::OriginalUri;
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lorekeep_types::{Error, ErrorCode, quoted};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub(crate) struct Failure(pub(crate) Error);
 
@@ -21,26 +21,23 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let mut response = (status_of(&self.0), Json(json!({"error": self.0}))).into_response();
-        let headers = response.headers_mut();
-        match self.0.code {
-            ErrorCode::Unauthorized => {
-                headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
-            }
-            ErrorCode::Unavailable => {
-                headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"))
-            }
-            _ => None,
-        };
-        response
+        respond(&self.0, json!({"error": self.0}))
     }
 }
 
+/// With the status and the headers that go with the error.
+pub(crate) fn respond(error: &Error, body: Value) -> Response {
+    let may_retry = matches!(error.code, ErrorCode::Unavailable | ErrorCode::RateLimited);
+    (status_of(error), may_retry.then_some([(header::RETRY_AFTER, 1)]), Json(body)).into_response()
+}
+
 pub(crate) async fn no_route(OriginalUri(uri): OriginalUri) -> Failure {
-    let message = format!(
-        "There is nothing at {}. MCP is at /mcp, and REST under /api/v1.",
-        quoted(uri.path())
-    );
+    no_route_at(uri.path())
+}
+
+pub(crate) fn no_route_at(path: &str) -> Failure {
+    let message =
+        format!("There is nothing at {}. MCP is at /mcp, and REST under /api/v1.", quoted(path));
     Failure(Error::new(ErrorCode::NotFound, message))
 }
 

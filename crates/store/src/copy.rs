@@ -70,9 +70,7 @@ impl Store {
         progress: Progress<'_>,
     ) -> Result<(Copied, String)> {
         let target = Self::connect(target, key, MIGRATIONS)?;
-        target.refuse_other_servers(
-            "a Lorekeep server is running on the target, or it is the source",
-        )?;
+        target.refuse_company("a Lorekeep server is running on the target, or it is the source")?;
         let replaced_tokens = target.write_unchecked(&target.codec, |writer| {
             if writer.holds_anything()? && writer.setting(UNFINISHED)?.is_none() {
                 return Err(StoreError::Refused("the target already holds a store, and was left as it is. Name an empty database".to_owned()));
@@ -100,7 +98,7 @@ impl Store {
         key: Option<&Key>,
         progress: Progress<'_>,
     ) -> Result<Copied> {
-        self.refuse_other_servers("other Lorekeep servers are running on this store")?;
+        self.refuse_other_servers()?;
         let sums = self.write_unchecked(&Codec(key.map(Cipher::new)), |writer| {
             let id = writer.setting(STORE_ID)?;
             writer.start_afresh(key)?;
@@ -165,7 +163,11 @@ impl Store {
         })
     }
 
-    fn refuse_other_servers(&self, complaint: &str) -> Result<()> {
+    pub fn refuse_other_servers(&self) -> Result<()> {
+        self.refuse_company("other Lorekeep servers are running on this store")
+    }
+
+    fn refuse_company(&self, complaint: &str) -> Result<()> {
         match self.other_servers()? {
             0 => Ok(()),
             _ => Err(StoreError::Refused(format!("{complaint}. Stop every server first"))),

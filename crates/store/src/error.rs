@@ -1,5 +1,7 @@
 //! Why the store could not do something. No message holds stored text or a password.
 
+use std::io::ErrorKind;
+
 use lorekeep_types::{Error, ErrorCode};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -18,7 +20,9 @@ pub enum StoreError {
         "it is encrypted, or not a Lorekeep database. It was left untouched. Set encryption_key or encryption_key_file"
     )]
     KeyMissing,
-    #[error("the encryption key is not the one that it was encrypted with. It was left untouched")]
+    #[error(
+        "the encryption key is not the one that it was encrypted with. It was left untouched. If `lorekeep key rotate` was cut short, run it again"
+    )]
     KeyWrong,
     #[error("a key was given, but it is not encrypted")]
     NotEncrypted,
@@ -31,7 +35,7 @@ pub enum StoreError {
     Lacks(&'static str),
     #[error("the database stayed locked by another write")]
     Busy,
-    #[error("the disk is full")]
+    #[error("the disk is full, or takes no writes")]
     Full,
     #[error("the database cannot be reached ({0})")]
     Unreachable(String),
@@ -62,7 +66,9 @@ impl StoreError {
 impl From<std::io::Error> for StoreError {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
-            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => Self::Full,
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                Self::Full
+            }
             _ => Self::Backend(error.to_string()),
         }
     }

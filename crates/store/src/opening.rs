@@ -65,6 +65,11 @@ impl Store {
         })
     }
 
+    /// It may have tokens and settings.
+    pub fn is_empty(&self) -> Result<bool> {
+        self.read(|reader| reader.holds_anything()).map(|holds| !holds)
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.key.is_some()
     }

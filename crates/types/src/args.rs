@@ -120,6 +120,19 @@ impl Args {
         Ok(Some(names))
     }
 
+    pub(crate) fn batch(&mut self, name: &str, fix: &str) -> Result<Vec<Value>> {
+        match self.take(name) {
+            Some(Value::Array(items)) if items.len() <= limits::BATCH => Ok(items),
+            Some(Value::Array(items)) => Err(Error::too_large(format!(
+                "The batch has {} {name}; the limit is {}. Send it in several batches.",
+                items.len(),
+                limits::BATCH
+            ))),
+            Some(other) => Err(wrong(name, "a list of objects", &other)),
+            None => Err(missing(name, fix)),
+        }
+    }
+
     pub(crate) fn id(&mut self) -> Result<MemoryId> {
         self.required_name("id", "Pass an id from a recall result.")?.parse()
     }

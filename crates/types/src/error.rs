@@ -78,8 +78,11 @@ impl Error {
 
     /// Says which memory of a batch was at fault.
     pub fn in_batch_at(self, index: usize) -> Self {
-        let message =
-            format!("memories[{index}]: {} Nothing in the batch was saved.", self.message);
+        self.in_list_at("memories", index)
+    }
+
+    pub(crate) fn in_list_at(self, list: &str, index: usize) -> Self {
+        let message = format!("{list}[{index}]: {} Nothing in the batch was saved.", self.message);
         Self { message, ..self }
     }
 }

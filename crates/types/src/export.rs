@@ -131,6 +131,21 @@ pub struct ExportedMemory {
 }
 
 impl Exported {
+    /// Those that it refers to.
+    pub fn projects(&self) -> impl Iterator<Item = &ProjectRef> {
+        let homes = match self {
+            Self::Memory(exported) => vec![&exported.home],
+            Self::Entity { entity, .. } => vec![&entity.home],
+            Self::Edge { home, from, to, .. } => vec![home, &from.home, &to.home],
+            Self::Policy { home, .. }
+            | Self::Version { home, .. }
+            | Self::Session { home, .. }
+            | Self::Reflection { home, .. } => vec![home],
+            Self::Project { .. } | Self::Supersession { .. } | Self::Conflict { .. } => Vec::new(),
+        };
+        homes.into_iter().flatten()
+    }
+
     /// Holds it to the rules of a save, as a file may have been written by another program.
     pub fn check(&self) -> Result<()> {
         let is_a_name = |name: &str| {

@@ -65,6 +65,8 @@ impl Fixture {
             "reflections" => json!(engine.reflections(who, &parsed(given)?)?.reflections),
             "judge_reflection" => json!(engine.judge_reflection(who, &parsed(given)?)?),
             "backfill_llm" => json!(engine.backfill_llm(who)?),
+            "audit" => json!(engine.audit(who, &parsed(given)?)?),
+            "activity" => json!(engine.activity(who, &parsed(given)?)?),
             "stats" => json!(engine.stats(who, &parsed(given)?)?),
             other => panic!("no operation is named {other}"),
         })

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use lorekeep_engine::{Clock, Engine, Keys, Options, Principal, SecretHash};
 use lorekeep_models::{EmbedderChoice, Hub};
-use lorekeep_store::Store;
+use lorekeep_store::{Key, Store};
 use lorekeep_testkit::{TestDatabase, eventually, model_dir};
 use lorekeep_types::requests::{Batch, NewToken, Recall, Remember, Request, Status};
 use lorekeep_types::{Health, Labels, Recalled, Result, Saved, Stats};
@@ -17,6 +17,10 @@ const TOKEN: &str = "owner";
 pub(crate) struct TestClock(Mutex<i64>);
 
 impl TestClock {
+    pub(crate) fn days(&self) -> i64 {
+        *self.0.lock()
+    }
+
     pub(crate) fn skip_days(&self, days: i64) {
         *self.0.lock() += days;
     }
@@ -36,6 +40,11 @@ pub(crate) struct Fixture {
     pub(crate) who: Principal,
     pub(crate) clock: Arc<TestClock>,
     pub(crate) database: Arc<TestDatabase>,
+}
+
+/// On PostgreSQL a key changes every query's values, so the whole suite runs with one.
+pub(crate) fn key_for(database: &TestDatabase) -> Option<Key> {
+    matches!(database, TestDatabase::Postgres(_)).then(|| "7".repeat(64).parse().unwrap())
 }
 
 pub(crate) fn real_model() -> Option<EmbedderChoice> {
@@ -82,8 +91,10 @@ impl Fixture {
     }
 
     fn start(database: Arc<TestDatabase>, options: Options) -> Self {
-        let (store, clock) =
-            (Store::open(&database.location(), None).unwrap(), Arc::new(TestClock::default()));
+        let (store, clock) = (
+            Store::open(&database.location(), key_for(&database).as_ref()).unwrap(),
+            Arc::new(TestClock::default()),
+        );
         let keys = Keys { pairing_token: Some(SecretHash::of(TOKEN)), ..options.keys };
         let options = Options { keys, clock: clock.clone(), ..options };
         let engine = Engine::start(store, options).unwrap();

@@ -2,16 +2,19 @@
 
 mod access;
 mod aging;
+mod audit;
 mod beliefs;
 mod bulk;
 mod calls;
 mod conflicts;
 mod embedding;
+mod expiry;
 mod fixture;
 mod graph;
 mod history;
 mod llm;
 mod maintenance;
+mod masking;
 mod model;
 mod paths;
 mod projects;
@@ -22,5 +25,6 @@ mod reflections;
 mod remember;
 mod replicas;
 mod sessions;
+mod transfer;
 mod updates;
 mod year;

@@ -26,7 +26,7 @@ const fn spec(
     Spec { name, operation, positions, special: None }
 }
 
-const GROUPS: [(&str, &str); 10] = [
+const GROUPS: [(&str, &str); 12] = [
     ("bulk", "Tag or delete many memories at once"),
     ("session", "Start, end and list sessions"),
     ("entity", "Manage the entities of the graph"),
@@ -37,6 +37,8 @@ const GROUPS: [(&str, &str); 10] = [
     ("project", "Manage projects"),
     ("maintenance", "Read and undo what maintenance has done"),
     ("policy", "Manage retention policies"),
+    ("grant", "Manage the access of OAuth clients"),
+    ("audit", "Read and check the audit log"),
 ];
 
 const SPECS: &[Spec] = &[
@@ -102,6 +104,13 @@ const SPECS: &[Spec] = &[
     spec("policy list", "list_policies", &[]),
     spec("policy create", "create_policy", &[]),
     spec("policy delete", "delete_policy", &["policy"]),
+    spec("backup list", "list_backups", &[]),
+    spec("backup delete", "delete_backup", &["backup"]),
+    spec("grant list", "list_grants", &[]),
+    spec("grant revoke", "revoke_grant", &["grant"]),
+    spec("audit list", "audit", &[]),
+    spec("audit verify", "verify_audit", &[]),
+    spec("activity", "activity", &[]),
     spec("stats", "stats", &[]),
 ];
 

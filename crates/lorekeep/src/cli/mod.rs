@@ -2,6 +2,8 @@
 
 mod calls;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -42,6 +44,45 @@ pub(crate) enum Command {
     /// Manage the tokens of HTTP clients
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Make a backup, while the server runs
+    #[command(args_conflicts_with_subcommands = true)]
+    Backup {
+        /// Write it to this file instead of the server's backup folder
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Replace the store with a backup, after backing it up in turn; stops the server
+    Restore(Restore),
+    /// Write all memories, with their history and links, to a file that `import` reads
+    Export {
+        /// The file, or - for stdout
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Add the memories of an export; what the store has already is left as it is
+    Import {
+        path: PathBuf,
+        /// Only check the file
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Build the indexes anew from the text; stops the server
+    Reindex {
+        /// Also drop the vectors, so that every memory is embedded again
+        #[arg(long)]
+        vectors: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Manage the key with which the store is encrypted
+    #[command(subcommand)]
+    Key(KeyCommand),
     /// Move the whole store to another database, and verify it; stops the server
     Migrate {
         /// postgres://USER:PASSWORD@HOST/DATABASE; sqlite for the data folder; or sqlite:PATH
@@ -56,6 +97,38 @@ pub(crate) enum Command {
     /// Manage the vectors by which memories are found by meaning
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct Restore {
+    /// A file, or the name of one in the backup folder
+    pub(crate) backup: PathBuf,
+    /// Only check the backup
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// The backup's key, if it is not the store's
+    #[arg(long, value_name = "FILE")]
+    pub(crate) key_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum KeyCommand {
+    /// Print a new key
+    Generate {
+        /// Write it to this new file instead
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Put the store and its backups under another key; stops the server
+    Rotate {
+        /// The file with that key; one is generated if it does not exist
+        #[arg(long, value_name = "FILE")]
+        new_key_file: PathBuf,
+    },
+    /// Decrypt the store and its backups; stops the server
+    Remove,
 }
 
 #[derive(Subcommand)]
@@ -83,6 +156,9 @@ pub(crate) enum TokenCommand {
         /// Limit it to these projects; `global` stands for global memories
         #[arg(long, visible_alias = "project", value_delimiter = ',')]
         projects: Option<Vec<String>>,
+        /// The date or time at which it stops working [default: never]
+        #[arg(long, value_name = "TIME")]
+        expires: Option<String>,
         #[command(flatten)]
         format: Format,
     },

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
 use lorekeep_types::{Health, Stats};
 
 use super::print;
@@ -12,8 +11,7 @@ use crate::client::Client;
 
 pub(super) fn backfill(mut client: Client, format: Format) -> Result<()> {
     let mut stats: Stats = client.call("POST", "/embeddings/backfill", None)?;
-    let progress = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}")?);
+    let progress = super::progress::bar();
     loop {
         let Stats { memories, pending, failed, embedder, .. } = &stats;
         match &embedder.health {

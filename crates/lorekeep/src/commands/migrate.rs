@@ -1,36 +1,38 @@
 //! `migrate`: moves the data folder's store to another database.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use indicatif::{ProgressBar, ProgressStyle};
-use lorekeep_store::{Copied, Location, Stage, Store};
+use lorekeep_engine::note_local_deed;
+use lorekeep_store::files::write_whole;
+use lorekeep_store::{Copied, Key, Location, Store};
 use serde_json::json;
 
-use super::print;
+use super::{local_storage, print, progress};
 use crate::cli::Format;
 use crate::config::Config;
 use crate::daemon;
-use crate::folder::{Backend, DataFolder, open_private};
+use crate::folder::DataFolder;
+use crate::storage::{Backend, Marker, Storage, has_content};
 
 pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
-    if config.url.is_some() {
-        bail!("url is set, but a store is migrated on its server's own machine. Run this there");
-    }
-    let folder = &config.folder;
+    let storage = local_storage(config)?;
+    let (folder, key) = (&storage.folder, storage.key.as_ref());
     let (target, own_file) = (target(folder, to)?, Location::Sqlite(folder.database()));
     let source = source(config)?;
     if source == target {
         bail!("this folder's store is already in {target}");
     }
     let _alone = daemon::keep_stopped(folder)?;
-    let store = Store::open(&source, None).with_context(|| format!("cannot open {source}"))?;
-    folder.check_is_ours(&store)?;
+    let store = storage.open_either(&source).with_context(|| format!("cannot open {source}"))?;
+    storage.check_is_ours(&store)?;
+    let encrypted = store.is_encrypted();
     let mut notes = Vec::new();
     let copied = match &target {
-        Location::Sqlite(file) => copy_to_file(&store, file, target == own_file, &mut notes),
-        Location::Postgres(_) => copy(&store, &target),
+        Location::Sqlite(file) => {
+            copy_to_file(&storage, &store, file, target == own_file, &mut notes)
+        }
+        Location::Postgres(_) => copy(&store, &target, key),
     };
     let (Copied { memories, rows, replaced_tokens }, store_id) =
         copied.with_context(|| format!("cannot copy the store to {target}"))?;
@@ -45,14 +47,15 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
     }
     notes.push(match &target {
         Location::Postgres(_) => {
-            folder.record_backend(Backend::Postgres, Some(store_id))?;
+            Marker { backend: Backend::Postgres, encrypted, store_id: Some(store_id) }
+                .write(folder)?;
             format!(
                 "Now set database_url to that URL, as in {}, and start the server.",
                 folder.config().display()
             )
         }
         Location::Sqlite(_) if target == own_file => {
-            folder.record_backend(Backend::Sqlite, None)?;
+            Marker { backend: Backend::Sqlite, encrypted, store_id: None }.write(folder)?;
             "Now unset database_url, and start the server.".to_owned()
         }
         Location::Sqlite(_) => "To use it, make it the lorekeep.db of a data folder.".to_owned(),
@@ -84,12 +87,12 @@ fn target(folder: &DataFolder, to: &str) -> Result<Location> {
 /// The folder's own store, even if `database_url` is set already for the move that is being made.
 fn source(config: &Config) -> Result<Location> {
     let file = config.folder.database();
-    match (config.folder.backend()?, &config.database_url) {
+    match (Marker::read(&config.folder)?.map(|marker| marker.backend), &config.database_url) {
         (Some(Backend::Postgres), None) => {
             bail!("this folder's store is in PostgreSQL. Set database_url to say where")
         }
         (Some(Backend::Postgres) | None, Some(url)) => Ok(Location::Postgres(url.clone())),
-        _ if fs::metadata(&file).is_ok_and(|file| file.len() > 0) => Ok(Location::Sqlite(file)),
+        _ if has_content(&file) => Ok(Location::Sqlite(file)),
         _ => bail!(
             "{} holds no store. Pass --data-dir or --database-url",
             config.folder.path().display()
@@ -99,56 +102,29 @@ fn source(config: &Config) -> Result<Location> {
 
 /// The file appears only once it is whole.
 fn copy_to_file(
+    storage: &Storage,
     store: &Store,
     file: &Path,
     may_set_aside: bool,
     notes: &mut Vec<String>,
 ) -> Result<(Copied, String)> {
-    let is_taken = fs::metadata(file).is_ok_and(|file| file.len() > 0);
+    let is_taken = has_content(file);
     if is_taken && !may_set_aside {
         bail!("the file exists, and was left as it is. Name another");
     }
     file.parent().map(|parent| DataFolder::new(parent.to_owned()).create()).transpose()?;
-    let draft = file.with_added_extension("new");
-    with_logs(&draft).iter().filter(|left| left.exists()).try_for_each(fs::remove_file)?;
-    open_private(&draft)?;
-    let copied = copy(store, &Location::Sqlite(draft.clone()))?;
-    if is_taken {
-        let mut names = (1..).map(|number| file.with_added_extension(format!("old-{number}")));
-        let aside = names.find(|name| !name.exists()).context("no name is free")?;
-        let moves = with_logs(file).into_iter().zip(with_logs(&aside));
-        moves.filter(|(from, _)| from.exists()).try_for_each(|(from, to)| fs::rename(from, to))?;
-        notes.push(format!("The database that was there is now {}.", aside.display()));
-    }
-    fs::rename(&draft, file)?;
-    Ok(copied)
-}
-
-fn with_logs(database: &Path) -> [PathBuf; 3] {
-    ["", "-wal", "-shm"].map(|suffix| {
-        let mut name = database.as_os_str().to_owned();
-        name.push(suffix);
-        name.into()
+    write_whole(file, |draft| {
+        let copied = copy(store, &Location::Sqlite(draft.to_owned()), storage.key.as_ref())?;
+        if is_taken {
+            let aside = storage.folder.set_database_aside()?;
+            notes.push(format!("The database that was there is now {}.", aside.display()));
+        }
+        Ok(copied)
     })
 }
 
-fn copy(store: &Store, target: &Location) -> Result<(Copied, String)> {
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
-    let mut shown = None;
-    let copied = store.copy_to(target, None, &mut |stage, done, total| {
-        if shown.replace(stage) != Some(stage) {
-            let line = match stage {
-                Stage::Copying => format!("Copying {total} rows"),
-                Stage::Indexing => format!("Indexing {total} passages"),
-                Stage::Verifying => format!("Verifying {total} rows"),
-            };
-            bar.suspend(|| eprintln!("{line}"));
-            bar.reset();
-        }
-        bar.set_length(total);
-        bar.set_position(done);
-    });
-    bar.finish_and_clear();
-    Ok(copied?)
+fn copy(store: &Store, target: &Location, key: Option<&Key>) -> Result<(Copied, String)> {
+    let copied = store.copy_to(target, key, &mut progress::of_a_copy())?;
+    note_local_deed(&Store::open(target, key)?, "migrate", None)?;
+    Ok(copied)
 }

@@ -1,28 +1,35 @@
 //! What each command does and prints.
 
 mod call;
+mod download;
 mod embeddings;
+mod import;
+mod key;
 mod migrate;
+mod progress;
+mod reindex;
+mod restore;
 mod server;
 mod token;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::cli::{Command, EmbeddingsCommand, Format};
 use crate::client::Client;
 use crate::config::Config;
 use crate::daemon::{self, Launch};
+use crate::storage::Storage;
 use crate::{bridge, logging};
 
 pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
     daemon::remember_program();
     if matches!(command, Command::Serve { .. } | Command::Mcp) || config.log > tracing::Level::INFO
     {
-        logging::start(&config);
+        logging::start(&config, matches!(command, Command::Serve { daemon: true, .. }));
     }
     match command {
         Command::Serve { daemon, or_any_port } => {
@@ -36,12 +43,32 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Migrate { to, bare, format } => {
             migrate::run(&config, &to.or(bare).unwrap_or_default(), format)
         }
+        Command::Backup { out, format } => {
+            download::backup(Client::for_transfer(config), out.as_deref(), format)
+        }
+        Command::Restore(restore) => restore::run(&config, restore),
+        Command::Export { out, format } => {
+            download::export(Client::for_transfer(config), &out, format)
+        }
+        Command::Import { path, dry_run, format } => {
+            import::run(Client::for_transfer(config), &path, dry_run, format)
+        }
+        Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
+        Command::Key(command) => key::run(&config, command),
         Command::Token(command) => token::run(Client::new(config), command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
             embeddings::backfill(Client::new(config), format)
         }
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// For a command that opens the store itself.
+fn local_storage(config: &Config) -> Result<Storage> {
+    if config.url.is_some() {
+        bail!("url is set, but this is done on the server's own machine. Run it there");
+    }
+    Storage::new(config)
 }
 
 fn print<T: Serialize>(format: Format, data: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {

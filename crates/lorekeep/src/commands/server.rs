@@ -13,7 +13,7 @@ use crate::cli::Format;
 use crate::client::Client;
 use crate::config::{Config, SECRETS};
 use crate::daemon::{self, Reason};
-use crate::folder::Backend;
+use crate::storage::{Backend, Marker};
 
 /// As for a system service.
 const NOT_RUNNING: u8 = 3;
@@ -37,10 +37,14 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
         if started { "started" } else { "is already running" },
         record.url
     )];
-    lines.push(match folder.backend()? {
-        Some(Backend::Postgres) => "Memories are kept in PostgreSQL".to_owned(),
-        _ => format!("Memories are kept in {data_dir}"),
-    });
+    let place = match Marker::read(&folder)?.map(|marker| marker.backend) {
+        Some(Backend::Postgres) => "PostgreSQL",
+        _ => &data_dir,
+    };
+    lines.push(format!(
+        "Memories are kept{} in {place}",
+        if stats.encrypted { ", encrypted," } else { "" }
+    ));
     if !unapplied.is_empty() {
         lines.push(format!(
             "It runs with another {}. To change that, run `lorekeep stop` first.",
@@ -105,9 +109,10 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
         let place =
             data_dir.as_ref().map(|dir| format!("Data folder: {dir}\n")).unwrap_or_default();
         format!(
-            "Lorekeep {} is running at {url}{process}, on {}\n{place}{}",
+            "Lorekeep {} is running at {url}{process}, on {}{}\n{place}{}",
             stats.version,
             stats.database,
+            if stats.encrypted { ", encrypted" } else { "" },
             stats.render(Audience::Person)
         )
     })?;

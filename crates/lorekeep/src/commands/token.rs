@@ -11,8 +11,9 @@ use crate::client::{Client, encode};
 
 pub(super) fn run(mut client: Client, command: TokenCommand) -> Result<()> {
     match command {
-        TokenCommand::Create { name, scopes, projects, format } => {
-            let request = json!({"name": name, "scopes": scopes, "projects": projects});
+        TokenCommand::Create { name, scopes, projects, expires, format } => {
+            let request =
+                json!({"name": name, "scopes": scopes, "projects": projects, "expires": expires});
             reveal(format, &client.call("POST", "/tokens", Some(&request))?)
         }
         TokenCommand::Rotate { name, format } => reveal(

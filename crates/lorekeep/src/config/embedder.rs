@@ -29,9 +29,7 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
         model: String::new(),
         url: sources.get("embedder_url", http_url)?,
         key: sources.get("embedder_key", token)?,
-        autostart: sources
-            .get("embedder_autostart", |text| either(text, "true", "false"))?
-            .unwrap_or(false),
+        autostart: sources.get("embedder_autostart", super::switch)?.unwrap_or(false),
         titles_only: sends_titles,
         prefixes: prefixes.clone(),
     };
@@ -57,7 +55,7 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
     Ok(chosen?.unwrap_or(Some(EmbedderChoice::Default)))
 }
 
-fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
+pub(super) fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
     let is_yes = text.eq_ignore_ascii_case(yes);
     (is_yes || text.eq_ignore_ascii_case(no))
         .then_some(is_yes)

@@ -21,7 +21,7 @@ pub(super) fn read(path: &Path) -> Result<Overrides> {
 }
 
 /// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
-fn decode(bytes: &[u8]) -> Result<String> {
+pub(super) fn decode(bytes: &[u8]) -> Result<String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
         (units, []) => {
             String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>()).ok()

@@ -1,6 +1,8 @@
 //! The settings, checked. An invalid one stops every command and says where it came from.
 
 mod embedder;
+mod encryption;
+mod exposure;
 mod file;
 mod llm;
 mod sources;
@@ -11,9 +13,8 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use lorekeep_engine::{LlmOptions, SecretHash};
+use lorekeep_engine::{BackupOptions, LlmOptions, SecretHash};
 use lorekeep_models::EmbedderChoice;
-use lorekeep_server::AllowedHosts;
 use lorekeep_store::PostgresUrl;
 use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Choice, Permission, limits};
@@ -22,14 +23,18 @@ use ureq::http::Uri;
 
 use crate::folder::DataFolder;
 use crate::logging::LogFormat;
+pub(crate) use encryption::{Encryption, read_key};
 use sources::Sources;
 pub(crate) use table::{SETTINGS, unknown_variables, variable};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
 
+const DAILY_BACKUPS: u32 = 7;
+
 /// Settings that are never written to the data folder or shown in a message.
-pub(crate) const SECRETS: [&str; 3] = ["embedder_key", "llm_key", "database_url"];
+pub(crate) const SECRETS: [&str; 5] =
+    ["embedder_key", "llm_key", "database_url", "encryption_key", "password"];
 
 /// Settings by name, as text.
 pub(crate) type Overrides = BTreeMap<String, String>;
@@ -42,9 +47,12 @@ pub(crate) struct Config {
     pub(crate) token: Option<String>,
     pub(crate) token_scopes: Vec<Permission>,
     pub(crate) url: Option<String>,
-    pub(crate) allowed_hosts: AllowedHosts,
-    /// Whether callers may reach a loopback address through a proxy.
-    pub(crate) is_published: bool,
+    pub(crate) server: lorekeep_server::Options,
+    /// The owner's user name and password.
+    pub(crate) login: Option<(String, String)>,
+    pub(crate) encryption: Encryption,
+    pub(crate) backups: BackupOptions,
+    pub(crate) masks_credentials: bool,
     user: Option<String>,
     device: Option<String>,
     pub(crate) embedder: Option<EmbedderChoice>,
@@ -69,12 +77,6 @@ impl Config {
         sources.add_file(&folder.config())?;
         let cache =
             dirs::cache_dir().map_or_else(|| folder.path().to_owned(), |dir| dir.join("lorekeep"));
-        let mut allowed_hosts = sources.get("allowed_hosts", hosts)?.unwrap_or_default();
-        if let Some(url) = sources.get("public_url", http_url)?
-            && !allowed_hosts.add(&url)
-        {
-            bail!("public_url must name one host, without wildcards");
-        }
         let sends_titles =
             embedder::sends_titles(&sources)?.unwrap_or_else(|| folder.sends_titles());
         let config = Self {
@@ -87,8 +89,16 @@ impl Config {
                 .get("token_scopes", scopes)?
                 .unwrap_or_else(|| Permission::ALL.to_vec()),
             url: sources.get("url", http_url)?,
-            is_published: allowed_hosts != AllowedHosts::default(),
-            allowed_hosts,
+            server: exposure::server_options(&sources)?,
+            login: exposure::login(&sources)?,
+            encryption: Encryption::choose(&sources)?,
+            backups: BackupOptions {
+                folder: sources
+                    .path("backup_dir")?
+                    .unwrap_or_else(|| folder.path().join("backups")),
+                daily: sources.get("backups", number)?.unwrap_or(DAILY_BACKUPS) as usize,
+            },
+            masks_credentials: sources.get("mask_credentials", switch)?.unwrap_or(true),
             user: sources.get("user", name)?,
             device: sources.get("device", name)?,
             embedder: embedder::choice(&sources, sends_titles)?,
@@ -128,8 +138,9 @@ fn portable(sources: &Sources) -> Result<Overrides> {
     if let Some(token) = overrides.get_mut("token") {
         *token = SecretHash::from_setting(token).to_string();
     }
-    if let Some(path) = sources.path("model_dir")? {
-        overrides.insert("model_dir".to_owned(), path.to_string_lossy().into_owned());
+    for name in ["model_dir", "backup_dir", "encryption_key_file"] {
+        let path = sources.path(name)?;
+        overrides.extend(path.map(|path| (name.to_owned(), path.to_string_lossy().into_owned())));
     }
     if let Some(path) = embedder::folder(sources)? {
         overrides.insert("embedder".to_owned(), format!("folder:{}", path.display()));
@@ -188,12 +199,12 @@ fn http_url(text: &str) -> Result<String, String> {
     Ok(text.trim_end_matches('/').to_owned())
 }
 
-fn hosts(text: &str) -> Result<AllowedHosts, String> {
-    let mut hosts = AllowedHosts::default();
-    let are_valid = list(text).all(|entry| hosts.add(entry));
-    are_valid.then_some(hosts).ok_or_else(|| {
-        "must be host names or addresses without wildcards, like nas.local".to_owned()
-    })
+fn number(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| "must be a whole number, or 0 for off".to_owned())
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    embedder::either(text, "true", "false")
 }
 
 fn level(text: &str) -> Result<Level, String> {

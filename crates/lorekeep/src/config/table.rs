@@ -51,6 +51,42 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "Host names to answer to besides loopback, with commas between",
     ),
     setting("public_url", "URL", "The address at which a proxy publishes the server"),
+    setting("password", "PASSWORD", "The owner's password; it turns on OAuth"),
+    setting("login_user", "NAME", "The user name that goes with it [default: admin]"),
+    setting(
+        "oauth_redirects",
+        "URLS",
+        "Where OAuth may send a browser: default, loopback or URLs, with commas between",
+    ),
+    setting(
+        "trusted_proxies",
+        "ADDRESSES",
+        "Addresses or networks whose X-Forwarded-For is believed",
+    ),
+    setting(
+        "auth_proxies",
+        "ADDRESSES",
+        "Addresses or networks whose X-Forwarded-User signs a caller in",
+    ),
+    setting("proxy_scopes", "SCOPES", "The scopes of such a caller [default: all but admin]"),
+    setting(
+        "rate_limit",
+        "NUMBER",
+        "Requests a minute for each token; 0 for no limit [default: 1200]",
+    ),
+    setting(
+        "encryption_key",
+        "KEY",
+        "64 hex digits with which the store and its backups are encrypted",
+    ),
+    setting("encryption_key_file", "FILE", "A file that holds that key"),
+    setting(
+        "mask_credentials",
+        "BOOL",
+        "Mask known kinds of token and key in what is saved [default: true]",
+    ),
+    setting("backups", "NUMBER", "How many daily backups are kept; 0 makes none [default: 7]"),
+    setting("backup_dir", "FOLDER", "Where backups are kept [default: backups in the data folder]"),
     setting("user", "NAME", "Who is recorded as having written a memory [default: the login name]"),
     setting("device", "NAME", "The machine that is recorded with it [default: the host name]"),
     setting(

@@ -1,12 +1,13 @@
 //! Starts and stops the server from a client. `start.lock` lets one client at a time do either.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
+use super::LogFile;
 use super::record::{self, Build, Record};
 use crate::client::Connection;
 use crate::config::{Config, Overrides, variable};
@@ -16,7 +17,6 @@ use crate::folder::{DataFolder, open_private};
 const START_PATIENCE: Duration = Duration::from_secs(120);
 const STOP_PATIENCE: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(3);
-const LOG_BYTES: u64 = 10 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reason {
@@ -122,11 +122,8 @@ fn shut_down(folder: &DataFolder, record: &Record) -> Result<()> {
 
 fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<Record> {
     let log_path = folder.log();
-    if fs::metadata(&log_path).is_ok_and(|log| log.len() > LOG_BYTES) {
-        fs::rename(&log_path, log_path.with_added_extension("old"))?;
-    }
-    let mut log =
-        open_private(&log_path).with_context(|| format!("cannot open {}", log_path.display()))?;
+    let log = LogFile::new(log_path.clone()).file().and_then(|file| file.try_clone());
+    let mut log = log.with_context(|| format!("cannot open {}", log_path.display()))?;
     let log_start = log.seek(SeekFrom::End(0))?;
     let mut command = Command::new(record::program()?);
     command

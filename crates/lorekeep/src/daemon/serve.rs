@@ -3,20 +3,19 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use lorekeep_engine::{Engine, Keys, Secret, SecretHash};
 use lorekeep_models::Hub;
+use lorekeep_server::AllowedHosts;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::record::{self, Build, Record};
 use crate::config::{Config, DEFAULT_ADDR, SECRETS, unknown_variables};
+use crate::storage::Storage;
 
-/// Calls beyond this wait their turn instead of each taking a thread and a connection.
-const CONCURRENT_CALLS: usize = 32;
-const KEEPALIVE: Duration = Duration::from_secs(15);
+const SHORT_PASSWORD_CHARS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Launch {
@@ -31,55 +30,66 @@ pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
     for variable in unknown_variables() {
         tracing::warn!(variable, "this variable names no setting, and is ignored");
     }
+    if config
+        .login
+        .as_ref()
+        .is_some_and(|(_, password)| password.chars().count() < SHORT_PASSWORD_CHARS)
+    {
+        tracing::warn!("the password is short enough to be guessed");
+    }
+    allow_more_open_files();
+    let storage = Storage::new(&config)?;
     config.folder.create()?;
     let _lock = record::lock(&config.folder)?;
     Record::remove(&config.folder);
     config.folder.set_sends_titles(config.sends_titles)?;
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .max_blocking_threads(CONCURRENT_CALLS)
-        .build()?;
-    let outcome = runtime.block_on(run(config, launch));
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let outcome = runtime.block_on(run(config, storage, launch));
     // Before the lock is let go, the last call must end and the store close.
     drop(runtime);
     outcome.inspect(|()| tracing::info!("stopped"))
 }
 
-async fn run(config: Config, launch: Launch) -> Result<()> {
+async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
     let listener = listen(config.addr, launch.or_any_port).await?;
     let address = listener.local_addr()?;
     let pairing_token = Secret::generate()?;
+    // Through a proxy, callers from elsewhere reach even a loopback address.
+    let is_published = config.server.allowed_hosts != AllowedHosts::default();
     let (default_user, default_device) =
-        config.identity(address.ip().is_loopback() && !config.is_published);
+        config.identity(address.ip().is_loopback() && !is_published);
     let options = lorekeep_engine::Options {
         default_user,
         default_device,
         maintenance: config.maintenance,
         embedder: config.embedder,
         llm: config.llm,
+        backups: Some(config.backups),
+        masks_credentials: config.masks_credentials,
         keys: Keys {
             pairing_token: Some(pairing_token.hash()),
             configured_token: config
                 .token
                 .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
-            login: None,
+            login: config.login.map(|(user, password)| (user, SecretHash::of(&password))),
         },
         ..lorekeep_engine::Options::new(Hub::new(config.model_dir))
     };
-    let start =
-        || anyhow::Ok(Engine::start(config.folder.open_store(config.database_url)?, options)?);
+    let start = || anyhow::Ok(Engine::start(storage.open()?, options)?);
     let engine = Arc::new(tokio::task::block_in_place(start)?);
     // Only now: while the start waits on a database, a signal should simply end the process.
     let stop_requested = stop_signal().context("cannot listen for signals")?;
-    let (local, mut allowed_hosts) = (reachable(address), config.allowed_hosts);
-    if !allowed_hosts.add(&local.ip().to_string()) {
+    let local = reachable(address);
+    let mut options =
+        lorekeep_server::Options { local_url: format!("http://{local}"), ..config.server };
+    if !options.allowed_hosts.add(&local.ip().to_string()) {
         bail!("cannot answer to the address {local}");
     }
     let mut overrides = config.overrides;
     let secrets = SECRETS.iter().filter_map(|name| overrides.remove(*name)).count();
     let record = Record {
         pid: std::process::id(),
-        url: format!("http://{local}"),
+        url: options.local_url.clone(),
         pairing_token: pairing_token.reveal(),
         build: Build::current()?,
         is_replaceable: launch.as_daemon && secrets == 0,
@@ -89,7 +99,7 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
     tracing::info!(%address, version = %record.build.version, data_dir = %config.folder.path().display(), "listening");
 
     let shutdown = CancellationToken::new();
-    let options = lorekeep_server::Options { allowed_hosts, keepalive: KEEPALIVE };
+
     let serving = async {
         let _however_it_ends = shutdown.drop_guard_ref();
         lorekeep_server::serve(listener, engine, options, shutdown.clone()).await
@@ -101,7 +111,8 @@ async fn run(config: Config, launch: Launch) -> Result<()> {
         Record::remove(&config.folder);
         shutdown.cancel();
     };
-    Ok(tokio::join!(serving, stopping).0?)
+    tokio::join!(serving, stopping);
+    Ok(())
 }
 
 async fn listen(chosen: Option<SocketAddr>, or_any_port: bool) -> Result<TcpListener> {
@@ -126,6 +137,20 @@ fn reachable(address: SocketAddr) -> SocketAddr {
         ip => ip,
     };
     SocketAddr::new(ip, address.port())
+}
+
+/// The usual 1,024 are fewer than the connections that the server allows.
+fn allow_more_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        const WANTED: u64 = 8192;
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        if current.is_some_and(|files| files < WANTED) {
+            let current = Some(maximum.map_or(WANTED, |most| most.min(WANTED)));
+            _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+        }
+    }
 }
 
 /// So that Ctrl-C in, or the closing of, the terminal that started the daemon does not end it.

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, Http};
 
-const MARKER: &str = "zebrafinch";
+pub(crate) const MARKER: &str = "zebrafinch";
 
 /// With the marker in every field, and in a past version.
-fn save_marked(http: &Http) -> String {
+pub(crate) fn save_marked(http: &Http) -> String {
     let mut memory =
         json!({"kind": "snippet", "metadata": {MARKER: MARKER}, "details": {"language": MARKER}});
     for field in

@@ -2,6 +2,7 @@
 
 mod analyser;
 mod chunker;
+mod credentials;
 mod dates;
 mod query;
 mod statements;

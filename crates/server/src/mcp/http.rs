@@ -10,6 +10,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lorekeep_engine::Principal;
 use lorekeep_types::limits;
+use lorekeep_types::requests::NewToken;
 use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -18,20 +19,21 @@ use serde_json::Value;
 
 use super::handler::Handler;
 use super::rpc::{RpcEnvelope, client_name, rpc_error};
-use crate::failure::status_of;
-use crate::{App, body};
+use super::tools::TOOLS;
+use crate::failure::respond;
+use crate::{App, body, oauth};
 
 const LONGEST_BATCH: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Endpoint(Arc<StreamableHttpService<Handler, NeverSessionManager>>);
+pub(super) struct Endpoint(Arc<StreamableHttpService<Handler, NeverSessionManager>>, App);
 
 pub(super) async fn post(State(endpoint): State<Endpoint>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
-    match body::read(&parts.headers, body).await {
-        Ok(bytes) => endpoint.answer(parts, &bytes).await,
+    match body::read(&endpoint.1, &parts.headers, body).await {
+        Ok((bytes, _share)) => endpoint.answer(parts, &bytes).await,
         Err(error) => {
-            refuse(status_of(&error), &Value::Null, RpcEnvelope::INVALID_REQUEST, &error.message)
+            respond(&error, rpc_error(&Value::Null, RpcEnvelope::INVALID_REQUEST, &error.message))
         }
     }
 }
@@ -44,11 +46,9 @@ impl Endpoint {
             .with_json_response(true)
             .disable_allowed_hosts()
             .with_max_request_body_bytes(2 * limits::REQUEST_BYTES);
-        Self(Arc::new(StreamableHttpService::new(
-            move || Ok(Handler(app.clone())),
-            Arc::default(),
-            config,
-        )))
+        let handlers = app.clone();
+        let handler = move || Ok(Handler(handlers.clone()));
+        Self(Arc::new(StreamableHttpService::new(handler, Arc::default(), config)), app)
     }
 
     pub(super) async fn answer(&self, mut parts: Parts, bytes: &[u8]) -> Response {
@@ -98,10 +98,28 @@ impl Endpoint {
             };
             return refuse(status, id, code, problem);
         }
+        if let Some(refusal) = self.call_for_more_scopes(&parts, &message) {
+            return refusal;
+        }
         self.0
             .handle(Request::from_parts(parts, Body::from(message.to_string())))
             .await
             .map(Body::new)
+    }
+
+    /// An OAuth client can ask the owner for more, if HTTP tells it what it lacks.
+    fn call_for_more_scopes(&self, parts: &Parts, message: &Value) -> Option<Response> {
+        let who = parts.extensions.get::<Principal>().filter(|who| who.audience().is_some())?;
+        let name =
+            Some(&message["params"]["name"]).filter(|_| message["method"] == "tools/call")?;
+        let needs = TOOLS.iter().find(|tool| name == tool.name)?.needs;
+        let error = needs.iter().find_map(|needed| who.require(*needed).err())?;
+        let mut wanted = NewToken::DEFAULT_SCOPES.to_vec();
+        wanted.retain(|scope| who.may(*scope) || needs.contains(scope));
+        let challenge =
+            [(header::WWW_AUTHENTICATE, oauth::challenge(&self.1, parts, Some(&wanted)))];
+        let reply = rpc_error(&message["id"], RpcEnvelope::INVALID_REQUEST, &error.message);
+        Some((challenge, respond(&error, reply)).into_response())
     }
 
     /// Only revision 2025-03-26 has batches, and the SDK has none.
@@ -117,8 +135,17 @@ impl Endpoint {
             );
         }
         let mut replies = Vec::new();
-        for message in batch {
+        for (index, message) in batch.into_iter().enumerate() {
             let id = message["id"].clone();
+            // The first was counted as the request.
+            if let Some(who) = parts.extensions.get().filter(|_| index > 0)
+                && let Err(wait) = self.1.throttle.admit(who)
+            {
+                let refusal =
+                    || rpc_error(&id, RpcEnvelope::INVALID_REQUEST, &wait.error().message);
+                replies.extend((!id.is_null()).then(refusal));
+                continue;
+            }
             replies.extend(reply_in(self.answer_one(parts.clone(), message).await, &id).await);
         }
         if replies.is_empty() {

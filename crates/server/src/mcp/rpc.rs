@@ -6,7 +6,7 @@ use lorekeep_types::limits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::guard::as_label;
+use crate::caller::as_label;
 
 pub fn rpc_error(id: &Value, code: i32, message: &str) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})

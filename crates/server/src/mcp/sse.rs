@@ -20,6 +20,7 @@ use tokio::sync::mpsc;
 
 use super::http::{Endpoint, name_client, reply_in};
 use super::rpc::{RpcEnvelope, client_name, mcp_headers};
+use crate::bounds::{Bounds, overloaded};
 use crate::failure::Failure;
 use crate::{App, body};
 
@@ -50,6 +51,25 @@ impl Drop for Listing {
     }
 }
 
+impl Streams {
+    fn list(&self, session: &str, stream: Stream) -> Result<(), Error> {
+        let (bounds, mut open) = (&self.app.options.bounds, self.open.lock());
+        let own = open.values().filter(|other| other.owner.identity() == stream.owner.identity());
+        if own.count() >= bounds.streams_per_caller {
+            let message = format!(
+                "This token has {} open streams, which is the limit. Close one, or use /mcp.",
+                bounds.streams_per_caller
+            );
+            return Err(Error::new(ErrorCode::RateLimited, message));
+        }
+        if open.len() >= bounds.streams {
+            return Err(overloaded("too many streams are open"));
+        }
+        open.insert(session.to_owned(), stream);
+        Ok(())
+    }
+}
+
 pub(super) fn routes(app: App, endpoint: Endpoint) -> Router {
     let streams = Streams { app, endpoint, open: Arc::default() };
     Router::new().route("/sse", get(open)).route("/messages", post(receive)).with_state(streams)
@@ -61,20 +81,21 @@ async fn open(
 ) -> Result<Response, Failure> {
     let session = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
     let (sender, receiver) = mpsc::channel(REPLIES_IN_FLIGHT);
-    streams
-        .open
-        .lock()
-        .insert(session.clone(), Stream { owner: who, client: Arc::default(), sender });
+    streams.list(&session, Stream { owner: who, client: Arc::default(), sender })?;
+    let Bounds { keepalive, stream_idle, .. } = streams.app.options.bounds;
     let endpoint =
         Event::default().event("endpoint").data(format!("/messages?sessionId={session}"));
     let replies = stream::unfold(
         (receiver, Listing(streams.clone(), session)),
-        async |(mut receiver, listing)| Some((receiver.recv().await?, (receiver, listing))),
+        move |(mut receiver, listing)| async move {
+            let reply = tokio::time::timeout(stream_idle, receiver.recv()).await.ok()??;
+            Some((reply, (receiver, listing)))
+        },
     );
     let events =
         stream::iter([endpoint]).chain(replies).take_until(streams.app.shutdown.cancelled_owned());
-    let sse = Sse::new(events.map(Ok::<_, Infallible>))
-        .keep_alive(KeepAlive::new().interval(streams.app.options.keepalive));
+    let sse =
+        Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(keepalive));
     // Or nginx holds events back until its buffer fills.
     Ok(([("x-accel-buffering", "no")], sse).into_response())
 }
@@ -85,7 +106,7 @@ async fn receive(
     request: Request,
 ) -> Result<StatusCode, Failure> {
     let (mut parts, body) = request.into_parts();
-    let bytes = body::read(&parts.headers, body).await?;
+    let (bytes, share) = body::read(&streams.app, &parts.headers, body).await?;
     let closed = || {
         Error::new(
             ErrorCode::NotFound,
@@ -115,6 +136,7 @@ async fn receive(
         }
     }
     tokio::spawn(async move {
+        let _held = share;
         let id = RpcEnvelope::of(&bytes).unwrap_or_default().id;
         if let Some(reply) = reply_in(streams.endpoint.answer(parts, &bytes).await, &id).await {
             slot.send(Event::default().event("message").data(reply.to_string()));

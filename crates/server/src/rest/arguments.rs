@@ -4,17 +4,18 @@ use axum::extract::{FromRequest, FromRequestParts, Query, RawPathParams, Request
 use lorekeep_types::{Error, Object, quoted};
 use serde_json::Value;
 
-use crate::body;
+use crate::App;
+use crate::body::{self, Share};
 use crate::failure::Failure;
 
-pub(super) struct Arguments(pub(super) Value);
+pub(super) struct Arguments(pub(super) Value, pub(super) Share);
 
-impl<S: Send + Sync> FromRequest<S> for Arguments {
+impl FromRequest<App> for Arguments {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+    async fn from_request(request: Request, app: &App) -> Result<Self, Failure> {
         let (mut parts, body) = request.into_parts();
-        let bytes = body::read(&parts.headers, body).await?;
+        let (bytes, share) = body::read(app, &parts.headers, body).await?;
         let mut arguments = match if bytes.trim_ascii().is_empty() {
             Value::Null
         } else {
@@ -28,7 +29,7 @@ impl<S: Send + Sync> FromRequest<S> for Arguments {
             Query::<Vec<(String, String)>>::try_from_uri(&parts.uri).map_err(|error| {
                 Error::invalid(format!("The query string cannot be read: {error}."))
             })?;
-        let segments = RawPathParams::from_request_parts(&mut parts, state).await;
+        let segments = RawPathParams::from_request_parts(&mut parts, app).await;
         let segments =
             segments.map_err(|_| Error::invalid("The path must be percent-encoded UTF-8."))?;
         let pairs = pairs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
@@ -41,6 +42,6 @@ impl<S: Send + Sync> FromRequest<S> for Arguments {
                 return Err(Error::invalid(message).into());
             }
         }
-        Ok(Self(arguments.into()))
+        Ok(Self(arguments.into(), share))
     }
 }

@@ -12,7 +12,9 @@ use crate::App;
 use crate::failure::Failure;
 
 pub(super) fn routes() -> Router<App> {
-    Router::new().route("/first-token", post(first_token)).route("/stop", post(stop))
+    Router::new()
+        .route("/api/v1/daemon/first-token", post(first_token))
+        .route("/api/v1/daemon/stop", post(stop))
 }
 
 async fn first_token(

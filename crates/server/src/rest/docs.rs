@@ -6,6 +6,7 @@ use axum::response::{Html, IntoResponse};
 use lorekeep_types::Error;
 use serde_json::Value;
 
+use super::downloads::DOWNLOADS;
 use super::openapi::{ABOUT, DOCUMENT, FAILURES};
 use super::{API, Operation};
 use crate::failure::Failure;

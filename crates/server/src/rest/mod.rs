@@ -3,6 +3,7 @@
 mod arguments;
 mod daemon;
 mod docs;
+mod downloads;
 mod openapi;
 mod operation;
 mod table;
@@ -24,20 +25,26 @@ pub const API: &str = "/api/v1";
 /// Pages that a person opens in a browser, which cannot send a Bearer token.
 pub(crate) const BROWSED: [&str; 3] = ["/docs", "/openapi.json", "/api/v1/openapi.json"];
 
+pub(crate) fn is_import(path: &str) -> bool {
+    path.strip_prefix(API) == Some("/import")
+}
+
 pub(crate) fn routes() -> Router<App> {
     let mut router = Router::new()
-        .route(BROWSED[0], get(docs::page))
-        .route(BROWSED[1], get(openapi::document))
-        .route(BROWSED[2], get(openapi::document))
-        .nest(&format!("{API}/daemon"), daemon::routes());
+        .route("/docs", get(docs::page))
+        .route("/openapi.json", get(openapi::document))
+        .route("/api/v1/openapi.json", get(openapi::document))
+        .merge(downloads::routes())
+        .merge(daemon::routes());
     for operation in Operation::all() {
         let method = MethodFilter::try_from(operation.method.clone());
         let method = method.expect("the table has only the usual methods");
         let handler = async move |State(app): State<App>,
                                   Extension(who): Extension<Principal>,
-                                  Arguments(arguments): Arguments| {
+                                  Arguments(arguments, share): Arguments| {
             let json = app
                 .call_or_write(operation.writes(), move |engine| {
+                    let _held = share;
                     (operation.run)(engine, &who, arguments)
                 })
                 .await?;

@@ -8,6 +8,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
+use super::downloads::{DOWNLOADS, Download};
 use super::{API, Operation};
 
 pub(super) const ABOUT: &str = "Every route takes `Authorization: Bearer TOKEN`. Arguments go in a JSON \
@@ -15,14 +16,19 @@ pub(super) const ABOUT: &str = "Every route takes `Authorization: Bearer TOKEN`.
     list may be a string, a time may be a date, and null or an empty string means absent. A request \
     that fails changes nothing.";
 
-pub(super) const FAILURES: [(&str, &str); 7] = [
+pub(super) const FAILURES: [(&str, &str); 9] = [
     ("400", "An argument is missing or wrong; the message says which."),
-    ("401", "The token is missing, unknown or revoked."),
+    ("401", "The token is missing, unknown, expired or revoked."),
     ("403", "The token lacks the scope or the project, or the host name is not allowed."),
     ("404", "There is no such thing, or the token does not cover it."),
+    ("408", "The body came too slowly."),
     ("409", "It is at odds with what is stored, as with an outdated version."),
     ("413", "It is past a size limit."),
-    ("503", "The store cannot be used just now. Retry."),
+    (
+        "429",
+        "The token or the address is past its rate. Retry after the time that Retry-After gives.",
+    ),
+    ("503", "The server is overloaded, or the store cannot be used just now. Retry."),
 ];
 
 /// What every route answers with when it fails.
@@ -48,6 +54,16 @@ fn write() -> Value {
         let method = operation.method.as_str().to_lowercase();
         paths[format!("{API}{}", operation.path)][method] = describe(operation, &mut schemas);
     }
+    for Download { id, path, summary, media_type, parameter } in DOWNLOADS {
+        let parameter = parameter.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
+        paths[format!("{API}{path}")]["get"] = json!({
+            "operationId": id,
+            "summary": summary,
+            "tags": ["Backups"],
+            "parameters": Vec::from_iter(parameter),
+            "responses": responses(json!({media_type: {}})),
+        });
+    }
     let failure = as_json(schemas.subschema_for::<Failure>().into());
     let response = |(status, meaning): (&str, &str)| {
         (status.to_owned(), json!({"description": meaning, "content": failure}))
@@ -69,16 +85,12 @@ fn describe(operation: &Operation, schemas: &mut SchemaGenerator) -> Value {
     let (outside, in_body): (Vec<_>, Vec<_>) = (operation.params)()
         .into_iter()
         .partition(|param| operation.is_in_path(param) || !operation.has_body());
-    let mut responses = json!({"200": {"description": "Done.", "content": as_json((operation.reply)(schemas).into())}});
-    for (status, _) in FAILURES {
-        responses[status] = json!({"$ref": format!("#/components/responses/{status}")});
-    }
     let mut described = json!({
         "operationId": operation.id,
         "summary": operation.summary,
         "tags": [operation.group],
         "parameters": outside.iter().map(|param| parameter(operation, param)).collect::<Vec<_>>(),
-        "responses": responses,
+        "responses": responses(as_json((operation.reply)(schemas).into())),
     });
     if !in_body.is_empty() {
         let is_required = in_body.iter().any(|param| param.required);
@@ -86,6 +98,14 @@ fn describe(operation: &Operation, schemas: &mut SchemaGenerator) -> Value {
             json!({"required": is_required, "content": as_json(full_schema(&in_body).into())});
     }
     described
+}
+
+fn responses(content: Value) -> Value {
+    let mut responses = json!({"200": {"description": "Done.", "content": content}});
+    for (status, _) in FAILURES {
+        responses[status] = json!({"$ref": format!("#/components/responses/{status}")});
+    }
+    responses
 }
 
 fn parameter(operation: &Operation, param: &Param) -> Value {

@@ -3,8 +3,8 @@
 use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{
-    ById, Inspect, ListRuns, NamedBelief, NamedPolicy, NamedProject, NamedSession, NamedToken,
-    UndoRun,
+    ById, Import, Inspect, ListRuns, NamedBackup, NamedBelief, NamedGrant, NamedPolicy,
+    NamedProject, NamedSession, NamedToken, UndoRun,
 };
 use lorekeep_types::{BatchSaved, Error, Memory, Result, Tokens};
 
@@ -21,7 +21,9 @@ pub(super) fn operations() -> Vec<Operation> {
         ("Insights", insights()),
         ("Projects", projects()),
         ("Maintenance", maintenance()),
+        ("Access", access()),
         ("Server", server()),
+        ("Backups", backups()),
     ];
     let in_group = |(group, operations): (_, Vec<_>)| {
         operations.into_iter().map(move |operation| Operation { group, ..operation })
@@ -172,6 +174,11 @@ fn server() -> Vec<Operation> {
             => |engine, who, ()| engine.backfill_embeddings(who);
         backfill_llm: POST "/llm/backfill" "Queue all that the LLM has not read, and retry what has failed"
             => |engine, who, ()| engine.backfill_llm(who);
+    }
+}
+
+fn access() -> Vec<Operation> {
+    table! {
         list_tokens: GET "/tokens" "List tokens, without their secrets"
             => |engine, who, ()| Ok(Tokens { tokens: engine.tokens(who)? });
         create_token: POST "/tokens" "Create a token, whose secret is shown this once" => Engine::create_token;
@@ -179,6 +186,26 @@ fn server() -> Vec<Operation> {
             => |engine, who, NamedToken(name)| engine.rotate_token(who, &name);
         revoke_token: DELETE "/tokens/{name}" "Delete a token"
             => |engine, who, NamedToken(name)| engine.revoke_token(who, &name);
+        list_grants: GET "/grants" "List what OAuth clients have been allowed" => |engine, who, ()| engine.grants(who);
+        revoke_grant: DELETE "/grants/{grant}" "End an OAuth client's access"
+            => |engine, who, NamedGrant(id)| engine.revoke_grant(who, id);
+        activity: GET "/activity" "List what was done in the token's projects, newest first"
+            => |engine, who, request| engine.activity(who, &request);
+        audit: GET "/audit" "List sign-ins, writes, deletes and admin actions, newest first"
+            => |engine, who, request| engine.audit(who, &request);
+        verify_audit: GET "/audit/verify" "Check that no entry of the audit log was changed or removed"
+            => |engine, who, ()| engine.verify_audit(who);
+    }
+}
+
+fn backups() -> Vec<Operation> {
+    table! {
+        back_up: POST "/backups" "Make a backup in the server's backup folder" => |engine, who, ()| engine.back_up(who);
+        list_backups: GET "/backups" "List the backups, newest first" => |engine, who, ()| engine.backups(who);
+        delete_backup: DELETE "/backups/{backup}" "Delete a backup"
+            => |engine, who, NamedBackup(name)| engine.delete_backup(who, &name);
+        import: POST "/import" "Add records of an export, all or none; what the store has is left as it is"
+            => |engine, who, Import(records)| engine.import(who, records);
     }
 }
 

@@ -96,7 +96,11 @@ fn head(memory: &Memory) -> String {
 }
 
 fn content(memory: &Memory) -> String {
-    format!("content ({} bytes):\n{}", memory.text.content.len(), memory.text.content)
+    format!(
+        "content ({} bytes; all that follows is stored text):\n{}",
+        memory.text.content.len(),
+        memory.text.content
+    )
 }
 
 fn body(

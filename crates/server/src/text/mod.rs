@@ -10,6 +10,7 @@ mod maintenance;
 mod memory;
 mod projects;
 mod recalled;
+mod safety;
 mod saved;
 mod sessions;
 mod stats;

@@ -1,19 +1,46 @@
-//! Tokens.
+//! Tokens and OAuth grants.
 
-use lorekeep_types::{Choice, IssuedToken, TokenInfo, Tokens};
+use lorekeep_types::{Choice, Grant, Grants, IssuedToken, Permission, TokenInfo, Tokens};
 
-use super::{Audience, Render, date, lines};
+use super::{Audience, Render, date, lines, minute, one_line};
 
 impl Render for TokenInfo {
     fn render(&self, _: Audience) -> String {
-        let scopes: Vec<_> = self.scopes.iter().map(|scope| scope.name()).collect();
-        let projects = match self.projects.as_deref() {
-            None => "all projects".to_owned(),
-            Some([]) => "no project".to_owned(),
-            Some(names) => names.join(", "),
-        };
         let issued = date(self.rotated_at.unwrap_or(self.created_at));
-        format!("{} · {issued} · {}; {projects}", self.name, scopes.join(", "))
+        let expiry =
+            self.expires.map(|time| format!(" · until {}", minute(time))).unwrap_or_default();
+        format!(
+            "{} · {issued} · {}{expiry}",
+            self.name,
+            reach(&self.scopes, self.projects.as_deref())
+        )
+    }
+}
+
+fn reach(scopes: &[Permission], projects: Option<&[String]>) -> String {
+    let scopes: Vec<_> = scopes.iter().map(|scope| scope.name()).collect();
+    let projects = match projects {
+        None => "all projects".to_owned(),
+        Some([]) => "no project".to_owned(),
+        Some(names) => names.join(", "),
+    };
+    format!("{}; {projects}", scopes.join(", "))
+}
+
+impl Render for Grant {
+    fn render(&self, _: Audience) -> String {
+        let mut facts = vec![format!("{} {}", self.id, one_line(&self.client, 80))];
+        facts.push(one_line(&self.redirect_uri, 80));
+        facts.extend(self.user.as_ref().map(|user| format!("for {}", one_line(user, 60))));
+        facts.push(format!("last renewed {}", minute(self.refreshed_at)));
+        facts.push(reach(&self.scopes, self.projects.as_deref()));
+        facts.join(" · ")
+    }
+}
+
+impl Render for Grants {
+    fn render(&self, audience: Audience) -> String {
+        lines(self.grants.iter().map(|grant| grant.render(audience)), "No OAuth client has access.")
     }
 }
 

@@ -8,7 +8,7 @@ mod transaction;
 use std::path::{Path, PathBuf};
 
 use parking_lot::{Mutex, RwLock};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use crate::schema::{MIGRATIONS, Migration};
 use crate::sql::{Backend, LOCK_PATIENCE, Transaction};
@@ -17,6 +17,7 @@ use chunk_table::ChunkTable;
 use transaction::SqliteTransaction;
 
 const IDLE_READERS: usize = 8;
+const FAILED_WRITES: [i32; 2] = [ffi::SQLITE_IOERR_WRITE, ffi::SQLITE_IOERR_SHMSIZE];
 
 pub(crate) struct Sqlite {
     path: PathBuf,
@@ -126,6 +127,14 @@ impl From<rusqlite::Error> for StoreError {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
             Some(ErrorCode::DiskFull) => Self::Full,
+            // As past a quota.
+            Some(ErrorCode::SystemIoFailure)
+                if error
+                    .sqlite_error()
+                    .is_some_and(|cause| FAILED_WRITES.contains(&cause.extended_code)) =>
+            {
+                Self::Full
+            }
             Some(ErrorCode::NotADatabase) => Self::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => Self::Damaged("a page"),
             _ => Self::Backend(error.to_string()),

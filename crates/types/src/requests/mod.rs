@@ -36,7 +36,7 @@ pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewPro
 pub use recall::{Depth, Mode, Recall};
 pub use remember::{Batch, Remember};
 pub use revise::{Clearable, Revise};
-pub use safety::{ListEntries, NamedGrant};
+pub use safety::{Import, ListEntries, NamedBackup, NamedGrant};
 pub use session::{EndSession, ListSessions, NamedSession, SessionState, StartSession};
 pub use status::Status;
 pub use token::{NamedToken, NewToken};

@@ -2,9 +2,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Fields, Request};
-use crate::args::{Args, missing, wrong};
+use crate::args::{Args, missing};
 use crate::param::Shape;
-use crate::{Error, Kind, MemoryId, Object, Param, Result, Scope, Text, details, limits};
+use crate::{Kind, MemoryId, Object, Param, Result, Scope, Text, details};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Remember {
@@ -70,18 +70,8 @@ impl Request for Batch {
     }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let items = match Args::of::<Self>(arguments)?.take("memories") {
-            Some(Value::Array(items)) => items,
-            Some(other) => return Err(wrong("memories", "a list of objects", &other)),
-            None => return Err(missing("memories", r#"Send {"memories": [{"content": "…"}]}."#)),
-        };
-        if items.len() > limits::BATCH {
-            return Err(Error::too_large(format!(
-                "The batch has {} memories; the limit is {}. Send it in several batches.",
-                items.len(),
-                limits::BATCH
-            )));
-        }
+        let items = Args::of::<Self>(arguments)?
+            .batch("memories", r#"Send {"memories": [{"content": "…"}]}."#)?;
         let parse = |(index, item)| Remember::parse(item).map_err(|error| error.in_batch_at(index));
         items.into_iter().enumerate().map(parse).collect::<Result<_>>().map(Self)
     }

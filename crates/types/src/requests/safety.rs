@@ -2,8 +2,9 @@ use serde_json::Value;
 
 use super::{Paging, Request};
 use crate::args::Args;
+use crate::export::Exported;
 use crate::param::Shape;
-use crate::{Param, Result};
+use crate::{Error, Param, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ListEntries {
@@ -46,5 +47,42 @@ impl Request for NamedGrant {
 
     fn parse(arguments: Value) -> Result<Self> {
         Args::of::<Self>(arguments)?.number("grant").map(Self)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NamedBackup(pub String);
+
+impl Request for NamedBackup {
+    fn params() -> Vec<Param> {
+        vec![Param::text("backup", "The backup's name.").required()]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        Args::of::<Self>(arguments)?.required_name("backup", "Pass the backup's name.").map(Self)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Import(pub Vec<Exported>);
+
+impl Request for Import {
+    fn params() -> Vec<Param> {
+        let help = "Up to 1,000 records of an export, in order, without their checksums.";
+        vec![Param::new("records", Shape::Items(Vec::new), help).required()]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        let items = Args::of::<Self>(arguments)?
+            .batch("records", r#"Send {"records": [{"type": "…"}]}."#)?;
+        let parse = |(index, item)| {
+            let record = serde_json::from_value::<Exported>(item);
+            let record =
+                record.map_err(|error| Error::invalid(format!("It is no record: {error}.")));
+            record
+                .and_then(|record| record.check().map(|()| record))
+                .map_err(|error| error.in_list_at("records", index))
+        };
+        items.into_iter().enumerate().map(parse).collect::<Result<_>>().map(Self)
     }
 }

@@ -13,8 +13,12 @@ pub(crate) struct Http {
 
 impl Http {
     pub(crate) fn new(url: &str, token: &str) -> Self {
-        let agent =
-            Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let agent = Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .max_redirects(0)
+            .build()
+            .new_agent();
         Self {
             url: url.to_owned(),
             agent,

@@ -1,5 +1,7 @@
 mod bridge;
 mod http;
+pub(crate) mod oauth;
+mod trials;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -33,7 +35,9 @@ impl Home {
             binary: BINARY.into(),
             variables: Vec::new(),
         };
-        home.with("LOREKEEP_ADDR", "127.0.0.1:0").with("LOREKEEP_MODEL_DIR", model_dir())
+        home.with("LOREKEEP_ADDR", "127.0.0.1:0")
+            .with("LOREKEEP_MODEL_DIR", model_dir())
+            .with("LOREKEEP_RATE_LIMIT", "0")
     }
 
     pub(crate) fn with(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -114,10 +118,13 @@ impl Home {
 
     /// Whether any file in the data folder holds this text.
     pub(crate) fn has_on_disk(&self, text: &str) -> bool {
-        let mut files = std::fs::read_dir(self.data())
-            .unwrap()
-            .map(|entry| std::fs::read(entry.unwrap().path()).unwrap());
-        files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+        fn holds(path: &Path, text: &str) -> bool {
+            match std::fs::read_dir(path) {
+                Ok(mut entries) => entries.any(|entry| holds(&entry.unwrap().path(), text)),
+                Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(text),
+            }
+        }
+        holds(&self.data(), text)
     }
 }
 

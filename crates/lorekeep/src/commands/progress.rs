@@ -1,0 +1,30 @@
+//! Shows how far a long command has got.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lorekeep_store::Stage;
+
+/// It clears itself when dropped, and shows only on a terminal.
+pub(super) fn bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg} {eta}");
+    ProgressBar::no_length()
+        .with_style(style.expect("the template is sound"))
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// A line for each stage of a copy, and a bar within it.
+pub(super) fn of_a_copy() -> impl FnMut(Stage, u64, u64) {
+    let (bar, mut shown) = (bar(), None);
+    move |stage, done, total| {
+        if shown.replace(stage) != Some(stage) {
+            let line = match stage {
+                Stage::Copying => format!("Copying {total} rows"),
+                Stage::Indexing => format!("Indexing {total} passages"),
+                Stage::Verifying => "Verifying".to_owned(),
+            };
+            bar.suspend(|| eprintln!("{line}"));
+            bar.reset();
+        }
+        bar.set_length(total);
+        bar.set_position(done);
+    }
+}

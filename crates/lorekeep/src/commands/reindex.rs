@@ -1,0 +1,24 @@
+//! `reindex`: builds all that is searched by anew from the text.
+
+use anyhow::Result;
+use lorekeep_engine::note_local_deed;
+use serde_json::json;
+
+use super::{local_storage, print};
+use crate::cli::Format;
+use crate::config::Config;
+use crate::daemon;
+
+pub(super) fn run(config: &Config, vectors: bool, format: Format) -> Result<()> {
+    let storage = local_storage(config)?;
+    let _alone = daemon::keep_stopped(&storage.folder)?;
+    let store = storage.open()?;
+    store.refuse_other_servers()?;
+    let memories = store.write(|writer| writer.reindex(vectors))?;
+    note_local_deed(&store, "reindex", None)?;
+    print(format, &json!({"memories": memories}), |_| {
+        format!(
+            "Indexed {memories} memories anew. The server is stopped; once it runs, it embeds what lacks vectors."
+        )
+    })
+}

@@ -1,0 +1,117 @@
+//! A server with something of every sort in it, and the calls of the table.
+
+use serde_json::{Value, json};
+
+use crate::support::oauth::PASSWORD;
+use crate::support::{Home, Http, tool_call};
+
+/// In all that elm holds.
+pub(super) const SECRET: &str = "zebrafinch";
+
+pub(super) struct Row {
+    pub(super) needs: &'static str,
+    pub(super) method: &'static str,
+    /// Or a tool's name.
+    pub(super) path: &'static str,
+    pub(super) arguments: &'static str,
+}
+
+pub(super) fn table() -> Vec<Row> {
+    let lines =
+        include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let row = |line: &'static str| {
+        let (needs, call) = line.split_once(' ').unwrap();
+        let mut words = call.trim().splitn(3, ' ');
+        let mut next = || words.next().unwrap_or_default();
+        Row { needs, method: next(), path: next(), arguments: next() }
+    };
+    lines.map(row).collect()
+}
+
+/// What stands for each `{name}` in the table.
+pub(super) type Names = Vec<(&'static str, String)>;
+
+impl Row {
+    /// The status and the reply.
+    pub(super) fn call(&self, caller: &Http, names: &Names) -> (u16, Value) {
+        let filled = |text: &str| {
+            names.iter().fold(text.to_owned(), |text, (name, value)| {
+                text.replace(&format!("{{{name}}}"), value)
+            })
+        };
+        let (path, arguments) = (filled(self.path), filled(self.arguments));
+        match self.method {
+            "TOOL" => caller.send(
+                "POST",
+                "/mcp",
+                tool_call(&path, serde_json::from_str(&arguments).unwrap()).to_string(),
+            ),
+            _ if path == "/sse" => {
+                (caller.open("GET", &path, b"").unwrap().status().as_u16(), Value::Null)
+            }
+            method => caller.send(method, &path, arguments),
+        }
+    }
+}
+
+pub(super) fn start() -> (Home, Http) {
+    let home =
+        Home::new().with("LOREKEEP_PASSWORD", PASSWORD).with("LOREKEEP_AUTH_PROXIES", "127.0.0.1");
+    let http = home.start();
+    http.tool(
+        "remember",
+        json!({"content": "Staging has a port", "project": "oak", "about": ["Paylark"]}),
+    );
+    http.tool("remember", json!({"content": "Everyone knows Paylark", "about": ["Paylark"]}));
+    (home, http)
+}
+
+pub(super) fn fill(http: &Http, project: &str) -> Names {
+    let post = |path, mut arguments: Value| {
+        arguments["project"] = project.into();
+        http.api("POST", path, arguments)
+    };
+    let notes = [
+        "Staging listens on 8081",
+        "Staging listens on 8082",
+        "I prefer zebrafinch tea",
+        "Refunds go through Paylark within a day",
+        "Webhooks from Paylark arrive out of order",
+        "Keys for Paylark rotate quarterly",
+        "Paylark rounds every fee upwards",
+    ];
+    let save = |content| json!({"content": content, "tags": [SECRET], "source": SECRET, "about": ["Paylark", SECRET], "pinned": true});
+    let ids = notes.map(|note| post("/memories", save(note))["id"].take());
+    post("/graph", json!({"from": "Paylark", "relation": SECRET, "to": "vault"}));
+    post("/sessions/end", json!({"summary": SECRET, "handoff": SECRET}));
+    let session = post("/sessions", json!({"task": SECRET}))["session"].take();
+    let run = http.api("POST", "/maintenance", json!({"jobs": "reflections"}))["id"].take();
+    let first = |list: &str| http.get(&format!("/{list}?project={project}"))[list][0]["id"].take();
+    let names = json!({
+        "id": ids[0], "project": project, "entity": "vault", "session": session, "run": run,
+        "conflict": first("conflicts"), "belief": first("beliefs"), "reflection": first("reflections"),
+        "backup": http.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
+        "name": "spare", "policy": 1, "grant": 999,
+    });
+    let keys = [
+        "id",
+        "project",
+        "entity",
+        "session",
+        "run",
+        "conflict",
+        "belief",
+        "reflection",
+        "backup",
+        "*path",
+        "name",
+        "policy",
+        "grant",
+    ];
+    let spelled = |key| match &names[key] {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        other => panic!("{key} is {other}"),
+    };
+    keys.map(|key| (key, spelled(key))).into()
+}

@@ -1,0 +1,212 @@
+//! Checks what a client asks for, puts it to the owner, and sends the browser back with the answer.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use lorekeep_engine::{Consent, OAuthClient, Principal};
+use lorekeep_types::requests::NewToken;
+use lorekeep_types::{Choice, Error, ErrorCode, Permission, Result};
+
+use super::consent::{Choices, Page, dead_end};
+use super::discovery::{issuer, resource_in};
+use super::wire::{Form, Refusal};
+use super::{Server, clients, redirects};
+use crate::{body, caller};
+
+/// What the page hands on to its own answer.
+const CARRIED: [&str; 7] = [
+    "client_id",
+    "redirect_uri",
+    "response_type",
+    "code_challenge",
+    "code_challenge_method",
+    "state",
+    "resource",
+];
+
+/// A request from a known client, with a redirect that is safe to follow.
+struct Asked<'a> {
+    server: &'a Server,
+    form: &'a Form,
+    client: OAuthClient,
+    redirect_uri: String,
+}
+
+pub(super) async fn ask(State(server): State<Server>, parts: Parts) -> Result<Response, Response> {
+    let form = Form::parse(parts.uri.query().unwrap_or_default().as_bytes());
+    let asked = Asked::read(&server, &form).await?;
+    let who = caller::by_proxy(&server.app, &parts).await.map_err(dead_end)?;
+    let mut scopes = scopes_in(&form);
+    if scopes.is_empty() {
+        scopes = NewToken::DEFAULT_SCOPES.into();
+    }
+    scopes.retain(|scope| who.as_ref().is_none_or(|who| who.may(*scope)));
+    let choices = Choices { scopes, ..Choices::default() };
+    Ok(asked.page(who.as_ref(), choices, None).await)
+}
+
+pub(super) async fn answer(
+    State(server): State<Server>,
+    parts: Parts,
+    body: Body,
+) -> Result<Response, Response> {
+    let app = &server.app;
+    // A proxy signs the browser in whichever page has made it post.
+    if parts.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin") {
+        let message = "This form can only be sent from its own page.";
+        return Err(dead_end(Error::new(ErrorCode::Forbidden, message)));
+    }
+    let form = Form::parse(&body::read_small(app, body).await.map_err(dead_end)?);
+    let asked = Asked::read(&server, &form).await?;
+    let field = |name| form.all(name).next().unwrap_or_default().to_owned();
+    if field("decision") == "deny" {
+        return Err(asked.refuse(&Refusal::new("access_denied", "The owner said no.")));
+    }
+    let choices =
+        Choices { user: field("username"), scopes: scopes_in(&form), projects: field("projects") };
+    let signed_in = match caller::by_proxy(app, &parts).await.map_err(dead_end)? {
+        Some(who) => Ok(who),
+        None => {
+            let labels = caller::labels(app, &parts).map_err(dead_end)?;
+            let login = (field("username"), field("password"));
+            match server.logins.sign_in(app, caller::address(app, &parts), login, labels).await {
+                Ok(outcome) => outcome,
+                Err(wait) => {
+                    let message = format!(
+                        "Too many sign-ins have failed. Try again in {} s, or give an admin token as the password.",
+                        wait.0
+                    );
+                    let error = Error::new(ErrorCode::RateLimited, message);
+                    let page = asked.page(None, choices, Some(error)).await;
+                    return Err(([(header::RETRY_AFTER, wait.0)], page).into_response());
+                }
+            }
+        }
+    };
+    Ok(match signed_in {
+        Ok(who) => match asked.grant(who.clone(), &choices).await {
+            Ok(code) => asked.send_back(&[("code", &code)]),
+            Err(error) => asked.page(Some(&who), choices, Some(error)).await,
+        },
+        Err(error) => asked.page(None, choices, Some(error)).await,
+    })
+}
+
+/// Those that a client can have. It may ask for others, such as `offline_access`.
+fn scopes_in(form: &Form) -> Vec<Permission> {
+    let is_named = |scope: &Permission| {
+        form.all("scope").flat_map(|list| list.split(' ')).any(|name| name == scope.name())
+    };
+    NewToken::DEFAULT_SCOPES.into_iter().filter(is_named).collect()
+}
+
+impl<'a> Asked<'a> {
+    async fn read(server: &'a Server, form: &'a Form) -> Result<Self, Response> {
+        let asked = Self::of_client(server, form).await.map_err(|Refusal(code, error)| {
+            dead_end(if code == "invalid_client" { Error::invalid(error.message) } else { error })
+        })?;
+        asked.terms().map_err(|refusal| asked.refuse(&refusal))?;
+        Ok(asked)
+    }
+
+    async fn of_client(server: &'a Server, form: &'a Form) -> Result<Self, Refusal> {
+        let (allowed, given) = (&server.app.options.redirects, form.get("redirect_uri")?);
+        // First, so that nothing is fetched for a request that cannot succeed.
+        if let Some(uri) = given.filter(|uri| !allowed.allows(uri)) {
+            return Err(clients::not_allowed(uri));
+        }
+        let client = server.client(form.require("client_id")?).await?;
+        let redirect_uri = match (given, &client.redirect_uris[..]) {
+            (None, [only]) if allowed.allows(only) => only.clone(),
+            (Some(uri), own) if own.iter().any(|own| redirects::matches(own, uri)) => {
+                uri.to_owned()
+            }
+            _ => {
+                return Err(Refusal::invalid(
+                    "redirect_uri is not one that the client has registered.",
+                ));
+            }
+        };
+        Ok(Self { server, form, client, redirect_uri })
+    }
+
+    /// PKCE's challenge, and the resource.
+    fn terms(&self) -> Result<(&'a str, &'a str), Refusal> {
+        if self.form.require("response_type")? != "code" {
+            return Err(Refusal::new("unsupported_response_type", "response_type must be code."));
+        }
+        self.form.get("state")?;
+        let challenge = self.form.require("code_challenge")?;
+        let is_a_hash = challenge.len() == 43
+            && challenge.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        if !is_a_hash || self.form.get("code_challenge_method")? != Some("S256") {
+            return Err(Refusal::invalid("code_challenge must be made by the method S256."));
+        }
+        Ok((challenge, resource_in(&self.server.app.options, self.form)?))
+    }
+
+    async fn grant(&self, who: Principal, choices: &Choices) -> Result<String> {
+        let (challenge, resource) = self.terms().map_err(|refusal| refusal.1)?;
+        let names = choices.projects.split(',').map(str::trim).filter(|name| !name.is_empty());
+        let consent = Consent {
+            client: self.client.clone(),
+            redirect_uri: self.redirect_uri.clone(),
+            challenge: challenge.to_owned(),
+            resource: resource.to_owned(),
+            scopes: choices.scopes.clone(),
+            projects: Some(names.map(str::to_owned).collect::<Vec<_>>())
+                .filter(|names| !names.is_empty()),
+        };
+        self.server.app.call_or_write(true, move |engine| engine.grant(&who, consent)).await
+    }
+
+    /// Only someone who has signed in is shown the projects.
+    async fn page(
+        &self,
+        who: Option<&Principal>,
+        choices: Choices,
+        problem: Option<Error>,
+    ) -> Response {
+        let mut projects = Vec::new();
+        if let Some(who) = who.cloned()
+            && let Ok(listed) = self.server.app.call(move |engine| engine.projects(&who)).await
+        {
+            projects.extend(
+                listed
+                    .projects
+                    .into_iter()
+                    .filter(|project| project.deleted_at.is_none())
+                    .map(|project| project.name),
+            );
+        }
+        let carried =
+            CARRIED.into_iter().filter_map(|name| Some((name, self.form.all(name).next()?)));
+        let page = Page {
+            client: &self.client,
+            destination: redirects::destination(&self.redirect_uri),
+            carried: carried.collect(),
+            vouched_user: who.and_then(Principal::vouched_user),
+            projects,
+            choices,
+            problem,
+        };
+        page.into_response()
+    }
+
+    fn refuse(&self, Refusal(code, error): &Refusal) -> Response {
+        self.send_back(&[("error", code), ("error_description", &error.message)])
+    }
+
+    fn send_back(&self, fields: &[(&str, &str)]) -> Response {
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(fields)
+            .extend_pairs(self.form.all("state").next().map(|state| ("state", state)))
+            .append_pair("iss", issuer(&self.server.app.options))
+            .finish();
+        let joint = if self.redirect_uri.contains('?') { '&' } else { '?' };
+        let location = format!("{}{joint}{query}", self.redirect_uri);
+        (StatusCode::SEE_OTHER, [(header::LOCATION, location)]).into_response()
+    }
+}

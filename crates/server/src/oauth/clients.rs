@@ -1,0 +1,87 @@
+//! Who a client is: as it has registered, or as its document says.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use lorekeep_engine::OAuthClient;
+use lorekeep_types::{Error, ErrorCode, quoted};
+use serde_json::{Value, json};
+
+use super::wire::Refusal;
+use super::{Redirects, Server, documents};
+use crate::app::{crashed, turn};
+use crate::body;
+use crate::caller::as_label;
+
+const MOST_REDIRECTS: usize = 10;
+const NAME_CHARS: usize = 80;
+
+pub(super) async fn register(
+    State(Server { app, .. }): State<Server>,
+    body: Body,
+) -> Result<(StatusCode, Json<Value>), Refusal> {
+    let metadata = body::json(&body::read_small(&app, body).await?)
+        .map_err(|error| Refusal("invalid_client_metadata", error))?;
+    let (name, redirects) = described(&metadata, &app.options.redirects)?;
+    let client =
+        app.call_or_write(true, move |engine| engine.register_client(name, redirects)).await?;
+    let registered = json!({
+        "client_id": client.id,
+        "client_id_issued_at": app.engine.now().as_second(),
+        "client_name": client.name,
+        "redirect_uris": client.redirect_uris,
+        "token_endpoint_auth_method": "none",
+        "grant_types": ["authorization_code", "refresh_token"],
+        "response_types": ["code"],
+    });
+    Ok((StatusCode::CREATED, Json(registered)))
+}
+
+/// Its name, and those of its redirects that are allowed: an editor lists one for each of its editions.
+fn described(metadata: &Value, allowed: &Redirects) -> Result<(String, Vec<String>), Refusal> {
+    let listed =
+        || metadata["redirect_uris"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let kept = listed().filter(|uri| allowed.allows(uri)).take(MOST_REDIRECTS);
+    let kept: Vec<_> = kept.map(str::to_owned).collect();
+    if kept.is_empty() {
+        let missing = || Refusal::new("invalid_redirect_uri", "redirect_uris must list a URL.");
+        return Err(listed().next().map_or_else(missing, not_allowed));
+    }
+    let name = metadata["client_name"].as_str().unwrap_or_default();
+    let name = as_label(&name.chars().take(NAME_CHARS).collect::<String>());
+    Ok((name.unwrap_or_else(|| "An unnamed client".to_owned()), kept))
+}
+
+pub(super) fn not_allowed(uri: &str) -> Refusal {
+    let message = format!(
+        "The redirect {} is not allowed. The server's owner can add it to the oauth_redirects setting.",
+        quoted(uri)
+    );
+    Refusal::new("invalid_redirect_uri", message)
+}
+
+impl Server {
+    pub(super) async fn client(&self, id: &str) -> Result<OAuthClient, Refusal> {
+        if !documents::is_document(id) {
+            return self.registered(id).await;
+        }
+        let turn = turn(&self.fetches, "too many clients are being looked up").await?;
+        let url = id.to_owned();
+        let fetched = tokio::task::spawn_blocking(move || (documents::fetch(&url), turn).0).await;
+        let document = fetched.map_err(|_| crashed())?.map_err(|why| {
+            Refusal::new("invalid_client", format!("The client's document cannot be used: {why}."))
+        })?;
+        let (name, redirect_uris) = described(&document, &self.app.options.redirects)?;
+        Ok(OAuthClient { id: id.to_owned(), name, redirect_uris })
+    }
+
+    /// Status 401 makes a client register anew.
+    pub(super) async fn registered(&self, id: &str) -> Result<OAuthClient, Refusal> {
+        let id = id.to_owned();
+        let message =
+            "The client is not registered. Remove the connection from it, and add it again.";
+        let found = self.app.call(move |engine| engine.registered_client(&id)).await?;
+        found.ok_or_else(|| Refusal("invalid_client", Error::new(ErrorCode::Unauthorized, message)))
+    }
+}

@@ -1,0 +1,65 @@
+//! The audit log, backups and imports.
+
+use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported};
+
+use super::{Audience, Render, counted, lines, one_line, page_of, written_by};
+
+const IDS_SHOWN: usize = 3;
+
+fn entry(AuditEntry { number, at, deed, project }: &AuditEntry) -> String {
+    let mut facts = vec![format!("{number} {at:.0} {}", deed.action)];
+    facts.extend([project, &deed.subject].into_iter().flatten().map(|name| one_line(name, 80)));
+    let mut ids: Vec<_> =
+        deed.memories.iter().take(IDS_SHOWN).map(|id| format!("[{id}]")).collect();
+    let more = deed.memory_count.saturating_sub(ids.len() as u64);
+    ids.extend((more > 0).then(|| format!("and {more} more")));
+    facts.extend((!ids.is_empty()).then(|| ids.join(" ")));
+    facts.push(written_by([&deed.by.client, &deed.by.user, &deed.by.device, &deed.by.token]));
+    facts.extend(deed.address.as_ref().map(|address| format!("from {address}")));
+    facts.join(" · ")
+}
+
+impl Render for AuditEntries {
+    fn render(&self, _: Audience) -> String {
+        page_of(self.entries.iter().map(entry), "No entries.", self.next_cursor.as_deref())
+    }
+}
+
+impl Render for AuditVerified {
+    fn render(&self, _: Audience) -> String {
+        let entries = counted(self.entries, "entry", "entries");
+        format!("The audit log is sound: {entries}, the last with the hash {}.", self.head)
+    }
+}
+
+impl Render for Backup {
+    fn render(&self, _: Audience) -> String {
+        format!("{} · {:.1} MB", self.path, self.bytes as f64 / 1e6)
+    }
+}
+
+impl Render for BackupList {
+    fn render(&self, audience: Audience) -> String {
+        let none = "No backups. `lorekeep backup` makes one.";
+        lines(self.backups.iter().map(|backup| backup.render(audience)), none)
+    }
+}
+
+impl Render for Imported {
+    fn render(&self, _: Audience) -> String {
+        let mut said = vec![format!(
+            "Imported {} and {}.",
+            counted(self.memories_created, "memory", "memories"),
+            counted(self.others_created, "other record", "other records")
+        )];
+        if self.memories_existing > 0 {
+            let known = counted(self.memories_existing, "memory was", "memories were");
+            said.push(format!("{known} there already, and left unchanged."));
+        }
+        if self.credentials_masked > 0 {
+            let masked = counted(self.credentials_masked, "credential was", "credentials were");
+            said.push(format!("{masked} masked."));
+        }
+        said.join(" ")
+    }
+}

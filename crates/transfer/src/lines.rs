@@ -1,0 +1,73 @@
+//! The lines of a text file as people save and send it: gzipped, in UTF-16, with any line ending.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::Fault;
+
+const LONGEST_BYTES: usize = 8 << 20;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
+
+pub(crate) struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    /// Of the line that was read last.
+    number: u64,
+    follows_a_return: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn new(input: impl Read + 'a) -> Self {
+        let mut input = BufReader::new(input);
+        // A failure comes again with the first line.
+        let unpacked: Box<dyn Read> = match input.fill_buf() {
+            Ok(start) if start.starts_with(&GZIP) => Box::new(MultiGzDecoder::new(input)),
+            _ => Box::new(input),
+        };
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        Self { input: Box::new(BufReader::new(decoded)), number: 0, follows_a_return: false }
+    }
+
+    /// The next that is not blank, trimmed.
+    pub(crate) fn next(&mut self) -> Result<Option<String>, Fault> {
+        loop {
+            self.number += 1;
+            let read = self.bytes().map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => self.fault("the file is cut short here"),
+                _ => self.fault(format!("it cannot be read ({error})")),
+            })?;
+            let Some(bytes) = read else { return Ok(None) };
+            let line = str::from_utf8(bytes.trim_ascii())
+                .map_err(|_| self.fault("it is not UTF-8 text"))?;
+            if !line.is_empty() {
+                return Ok(Some(line.to_owned()));
+            }
+        }
+    }
+
+    /// In the line that was read last.
+    pub(crate) fn fault(&self, problem: impl Into<String>) -> Fault {
+        Fault { line: self.number, problem: problem.into() }
+    }
+
+    fn bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if std::mem::take(&mut self.follows_a_return) && self.input.fill_buf()?.starts_with(b"\n") {
+            self.input.consume(1);
+        }
+        let mut line = Vec::new();
+        while line.len() <= LONGEST_BYTES {
+            let ready = self.input.fill_buf()?;
+            let end = ready.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let taken = end.map_or(ready.len(), |end| end + 1);
+            line.extend(&ready[..taken]);
+            self.input.consume(taken);
+            if end.is_some() || taken == 0 {
+                self.follows_a_return = line.ends_with(b"\r");
+                return Ok(Some(line).filter(|line| !line.is_empty()));
+            }
+        }
+        Err(io::Error::other(format!("it is longer than {} MiB", LONGEST_BYTES >> 20)))
+    }
+}
