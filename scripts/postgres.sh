@@ -63,6 +63,6 @@ start_postgres() {
   as_postgres "$TEST_POSTGRES_BIN/initdb" -D "$data" -U tests -A trust --no-sync --no-locale \
     -E UTF8 >/dev/null
   as_postgres "$TEST_POSTGRES_BIN/pg_ctl" start --silent --wait -D "$data" \
-    -l "$postgres_scratch/log" -o "-h '' -k '$postgres_scratch' -c max_connections=400"
+    -l "$postgres_scratch/log" -o "-h '' -k '$postgres_scratch' -c max_connections=400 -c fsync=off"
   export TEST_DATABASE_URL="postgres://tests@${postgres_scratch//\//%2F}/postgres"
 }

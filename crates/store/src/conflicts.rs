@@ -26,26 +26,22 @@ const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity,
 /// One that nobody has resolved is open only while both sides stand: neither is trashed, expired
 /// at the time `?1`, or superseded. So undoing any of those opens it again.
 fn from_where(state: Option<ConflictState>, projects: Option<&[ProjectKey]>) -> String {
-    let stands = |side| {
-        format!(
-            "{side}.deleted_at IS NULL AND ({side}.expires_at IS NULL OR {side}.expires_at > ?1)
-             AND NOT EXISTS (SELECT 1 FROM supersessions s JOIN memories n ON n.id = s.new_id
-                             WHERE s.old_id = {side}.id AND n.deleted_at IS NULL)"
-        )
+    let (state, stands) = match state {
+        Some(ConflictState::Open) => (
+            "c.kept IS NULL",
+            "AND m.deleted_at IS NULL AND (m.expires_at IS NULL OR m.expires_at > ?1)
+             AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
+                  AND (SELECT deleted_at FROM memories WHERE id = s.new_id) IS NULL LIMIT 1) IS NULL",
+        ),
+        Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),
+        None => ("c.created_at <= ?1", ""),
     };
-    let state = match state {
-        Some(ConflictState::Open) => {
-            format!("c.kept IS NULL AND {} AND {}", stands("e"), stands("l"))
-        }
-        Some(ConflictState::Resolved) => "c.kept IS NOT NULL AND c.created_at <= ?1".to_owned(),
-        None => "c.created_at <= ?1".to_owned(),
-    };
-    format!(
-        "FROM conflicts c CROSS JOIN memories e CROSS JOIN memories l
-         WHERE e.id = c.earlier_id AND l.id = c.later_id AND {state} AND {} AND {}",
-        in_projects("e.project_id", projects),
-        in_projects("l.project_id", projects)
-    )
+    // Not joins: with outdated statistics, PostgreSQL would pair every memory with every other.
+    let [earlier, later] = ["earlier_id", "later_id"].map(|side| {
+        let within = in_projects("m.project_id + 0", projects);
+        format!("(SELECT 1 FROM memories m WHERE m.id = c.{side} AND {within} {stands}) = 1")
+    });
+    format!("FROM conflicts c WHERE {state} AND {earlier} AND {later}")
 }
 
 /// Each takes only conflicts of which both sides are in `projects`.

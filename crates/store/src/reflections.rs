@@ -41,14 +41,17 @@ pub(crate) struct SealedFields {
     pub(crate) written: Option<Written>,
 }
 
-/// Of the reflection with this alias, at the time `?1`.
+/// Of the reflection with this alias, at the time `?1`. Subqueries of one value hold every planner to
+/// look-ups by key.
 fn is_intact(alias: &str) -> String {
     format!(
-        "NOT EXISTS (SELECT 1 FROM citations c CROSS JOIN memories m
-            WHERE c.reflection_id = {alias}.id AND m.id = c.memory_id
-            AND (m.deleted_at IS NOT NULL OR m.expires_at <= ?1 OR EXISTS (
-                SELECT 1 FROM supersessions s CROSS JOIN memories n
-                WHERE s.old_id = m.id AND n.id = s.new_id AND n.deleted_at IS NULL AND n.project_id IN (0, m.project_id))))"
+        "(SELECT 1 FROM citations c WHERE c.reflection_id = {alias}.id AND (
+            SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (m.deleted_at IS NOT NULL OR m.expires_at <= ?1 OR (
+                SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (
+                    SELECT 1 FROM memories n WHERE n.id = s.new_id AND n.deleted_at IS NULL AND n.project_id + 0 IN (0, m.project_id)
+                ) = 1 LIMIT 1
+            ) = 1)
+        ) = 1 LIMIT 1) IS NULL"
     )
 }
 
