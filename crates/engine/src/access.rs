@@ -135,6 +135,21 @@ impl Principal {
         )
     }
 
+    /// Those in projects that the token does not cover.
+    pub(crate) fn hidden_among(
+        &self,
+        reader: &Reader<'_>,
+        ids: &[MemoryId],
+    ) -> Result<Vec<MemoryId>> {
+        let mut hidden = Vec::new();
+        for id in ids.iter().filter(|_| self.projects.is_some()) {
+            if reader.memory(id)?.is_none_or(|record| !self.sees(record.project)) {
+                hidden.push(id.clone());
+            }
+        }
+        Ok(hidden)
+    }
+
     /// A memory in a project that the token does not cover is as good as absent.
     pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
         reader.memory(id)?.filter(|record| self.sees(record.project)).ok_or_else(|| {

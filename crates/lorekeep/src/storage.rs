@@ -1,6 +1,6 @@
 //! Which store a data folder has, and under which key. Call only while holding the daemon's lock.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -65,7 +65,9 @@ impl Storage {
     pub(crate) fn location(&self) -> Result<Location> {
         let (recorded, marker) = (Marker::read(&self.folder)?, self.folder.marker());
         let (marker, config) = (marker.display(), self.folder.config());
-        if self.key.is_none() && recorded.as_ref().is_some_and(|marker| marker.encrypted) {
+        // A shared store says so itself, and may have been decrypted from another folder.
+        let is_locked = |marker: &Marker| marker.encrypted && marker.backend == Backend::Sqlite;
+        if self.key.is_none() && recorded.as_ref().is_some_and(is_locked) {
             bail!(
                 "this folder's store is encrypted, and no key was given. Set encryption_key_file in {}",
                 config.display()
@@ -165,8 +167,13 @@ impl Storage {
         if marker.encrypted && !recorded.as_ref().is_some_and(|recorded| recorded.encrypted) {
             let unopened = self.backups.change_key(None, self.key.as_ref());
             let unopened = unopened.context("cannot encrypt the backups")?;
-            for file in unopened.iter().chain(&self.folder.disused_databases(store.is_shared())) {
-                tracing::warn!(file, "this file was not encrypted along with the store");
+            for file in unopened {
+                tracing::warn!(file, "this backup was not encrypted along with the store");
+            }
+        }
+        if marker.encrypted {
+            for file in self.folder.disused_databases(store.is_shared()) {
+                tracing::warn!(file, "this file is no longer used, and may not be encrypted");
             }
         }
         if recorded.as_ref() == Some(&marker) { Ok(()) } else { marker.write(&self.folder) }
@@ -193,8 +200,8 @@ impl Storage {
             Location::Postgres(_) => {
                 // Under a key of its own, so that no plain copy is ever on this disk.
                 let (scratch, own_key) = (Scratch::new(&self.folder)?, Key::generate()?);
-                store.back_up(&scratch.0, Some(&own_key), progress)?;
-                let (copy, _) = Store::open_backup(&scratch.0, Some(&own_key), progress)?;
+                store.back_up(&scratch.path, Some(&own_key), progress)?;
+                let (copy, _) = Store::open_backup(&scratch.path, Some(&own_key), progress)?;
                 note_local_deed(&copy, "change_key", None)?;
                 Ok(store.replace_with(&copy, key, progress).map(drop)?)
             }
@@ -203,12 +210,16 @@ impl Storage {
 
     /// Of work that was cut short. They may hold text that has since been purged or encrypted.
     fn clear_leftovers(&self, location: &Location) -> Result<()> {
-        let mut drafts = fs::read_dir(self.folder.path())?.flatten().map(|entry| entry.path());
-        let is_a_draft = |name: &str| name.starts_with("lorekeep.db.draft");
-        drafts.try_for_each(|path| match path.file_name().and_then(|name| name.to_str()) {
-            Some(name) if is_a_draft(name) => remove_database(&path),
-            _ => Ok(()),
-        })?;
+        // A restore checks its backup while a server may start.
+        let lock = Scratch::lock(&self.folder)?;
+        if lock.try_lock().is_ok() {
+            let entries = fs::read_dir(self.folder.path())?.flatten();
+            entries
+                .filter(|entry| {
+                    entry.file_name().to_string_lossy().starts_with("lorekeep.db.draft")
+                })
+                .try_for_each(|draft| remove_database(&draft.path()))?;
+        }
         // Replicas may share a backup folder.
         if matches!(location, Location::Sqlite(_))
             && let Err(error) = self.backups.remove_drafts()
@@ -224,20 +235,30 @@ pub(crate) fn has_content(file: &Path) -> bool {
 }
 
 /// A database file that is removed when this is dropped, or else at the next start.
-pub(crate) struct Scratch(pub(crate) PathBuf);
+pub(crate) struct Scratch {
+    pub(crate) path: PathBuf,
+    _in_use: File,
+}
 
 impl Scratch {
     pub(crate) fn new(folder: &DataFolder) -> Result<Self> {
         folder.create()?;
+        let lock = Self::lock(folder)?;
+        lock.lock_shared()?;
         let path = folder.database().with_added_extension(format!("draft-{}", std::process::id()));
         remove_database(&path)?;
         open_private(&path).with_context(|| format!("cannot create {}", path.display()))?;
-        Ok(Self(path))
+        Ok(Self { path, _in_use: lock })
+    }
+
+    fn lock(folder: &DataFolder) -> Result<File> {
+        let path = folder.path().join("draft.lock");
+        open_private(&path).with_context(|| format!("cannot create {}", path.display()))
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        _ = remove_database(&self.0);
+        _ = remove_database(&self.path);
     }
 }

@@ -82,9 +82,17 @@ pub(crate) async fn by_proxy(app: &App, parts: &Parts) -> Result<Option<Principa
     let user = named.next().and_then(|user| as_label(&String::from_utf8_lossy(user.as_bytes())));
     // A second one is the client's own, which the proxy has failed to remove.
     let Some(user) = user.filter(|_| named.next().is_none()) else { return Ok(None) };
+    // A proxy signs the browser in whichever page has made it post.
+    if !parts.method.is_safe() && is_from_another_page(&parts.headers) {
+        return Err(Error::new(ErrorCode::Forbidden, "This was sent by a page of another site."));
+    }
     limits::check_size("X-Forwarded-User", user.len(), limits::NAME_BYTES, "Shorten it.")?;
     let (labels, scopes) = (labels(app, parts)?, app.options.proxies.scopes.clone());
     app.call(move |engine| engine.sign_in_by_proxy(&user, &scopes, labels)).await.map(Some)
+}
+
+pub(crate) fn is_from_another_page(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin")
 }
 
 fn peer(parts: &Parts) -> IpAddr {

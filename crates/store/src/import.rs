@@ -33,7 +33,8 @@ impl Writer<'_> {
         Ok(match record {
             Exported::Memory(exported) => return self.import_memory(*exported),
             Exported::Project { project, description, persistent, created_at, identities } => {
-                let known = self.project_by_ref(&project)?;
+                let renamed = self.project_once_named(&project)?.filter(|own| own.created_at == created_at);
+                let known = self.project_by_ref(&project)?.or(renamed.map(|own| own.key));
                 let key = match known {
                     Some(key) => key,
                     None => self.import_project(project, (description, persistent), created_at)?,
@@ -134,9 +135,15 @@ impl Writer<'_> {
         Ok(found.map(|project| project.key))
     }
 
+    fn project_once_named(&self, wanted: &ProjectRef) -> Result<Option<Project>> {
+        let found = self.project_identified_by(&wanted.name.to_lowercase())?;
+        Ok(found.filter(|_| wanted.deleted_at.is_none()))
+    }
+
     fn home(&self, home: &Home) -> Result<ProjectKey> {
         let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
         self.project_by_ref(project)?
+            .or(self.project_once_named(project)?.map(|project| project.key))
             .ok_or(StoreError::Lacks("a record names a project that the store does not have"))
     }
 

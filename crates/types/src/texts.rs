@@ -75,18 +75,20 @@ texts! {
     Forget => reason;
     BulkDelete => reason;
     BulkTag => set, add;
-    StartSession => task;
+    StartSession => task, path;
     EndSession => summary, handoff;
-    Relate => from, aliases, properties, link;
-    EditEntity => name, aliases, properties;
+    Relate => from, entity_type, aliases, properties, link;
+    EditEntity => name, entity_type, aliases, properties;
     NewProject => description;
     EditProject => description;
 }
 
 impl Texts for Link {
     fn each_text(&mut self, visit: Visit<'_>) {
-        if let Self::Add { to, properties, .. } = self {
+        if let Self::Add { relation, to, to_type, properties } = self {
+            relation.each_text(visit);
             to.each_text(visit);
+            to_type.each_text(visit);
             properties.each_text(visit);
         }
     }

@@ -21,8 +21,10 @@ impl Engine {
                 order: last.memory.at.as_microsecond(),
                 row: last.key.0,
             });
-            let memories =
-                records.into_iter().map(|record| self.as_of_now(record.memory)).collect();
+            let memories = records
+                .into_iter()
+                .map(|record| self.shown(reader, who, record.memory))
+                .collect::<Result<_>>()?;
             Ok(Memories { memories, next_cursor })
         })
     }

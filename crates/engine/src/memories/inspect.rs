@@ -20,18 +20,18 @@ impl Engine {
     /// Also returns one that is in the trash.
     pub fn memory(&self, who: &Principal, id: &MemoryId) -> Result<Memory> {
         who.require(Permission::Read)?;
-        Ok(self.as_of_now(self.store.read(|reader| who.find(reader, id))?.memory))
+        self.store.read(|reader| self.shown(reader, who, who.find(reader, id)?.memory))
     }
 
     pub fn versions(&self, who: &Principal, id: &MemoryId) -> Result<Versions> {
         who.require(Permission::Read)?;
-        let mut versions = Vec::new();
         self.store.read(|reader| {
+            let mut versions = Vec::new();
             each_version(reader, who, who.find(reader, id)?, |memory| {
-                versions.push(self.as_of_now(memory))
-            })
-        })?;
-        Ok(Versions { versions })
+                versions.push(self.shown(reader, who, memory))
+            })?;
+            Ok(Versions { versions: versions.into_iter().collect::<Result<_>>()? })
+        })
     }
 
     /// The current version unless another is named.
@@ -62,7 +62,7 @@ impl Engine {
                 },
                 suggested: sight.suggested(&current)?,
                 history: history(reader, who, current)?,
-                memory: self.as_of_now(shown.memory),
+                memory: self.shown(reader, who, shown.memory)?,
                 current_version,
                 standing,
             })
@@ -70,9 +70,16 @@ impl Engine {
     }
 
     /// An agent's permission is never shown for longer than it was granted.
-    pub(super) fn as_of_now(&self, mut memory: Memory) -> Memory {
+    pub(super) fn shown(
+        &self,
+        reader: &Reader<'_>,
+        who: &Principal,
+        mut memory: Memory,
+    ) -> Result<Memory> {
         details::lapse(&mut memory.text.details, self.clock.now());
-        memory
+        let hidden = who.hidden_among(reader, &memory.supersedes)?;
+        memory.supersedes.retain(|id| !hidden.contains(id));
+        Ok(memory)
     }
 
     fn standing(&self, reader: &Reader<'_>, record: &Record) -> Result<Standing> {

@@ -9,7 +9,7 @@ impl Engine {
     /// Moves a memory to the trash. Doing so again changes nothing.
     pub fn forget(&self, who: &Principal, request: &Forget) -> Result<Forgotten> {
         who.require(Permission::Delete)?;
-        let (request, _) = self.masked(request.clone());
+        let (request, masked) = self.masked(request.clone());
         self.write(who, "forget", |writer| {
             let (record, now) = (who.find(writer, &request.id)?, self.clock.now());
             let Memory { at, deleted_at, version, .. } = record.memory;
@@ -22,6 +22,7 @@ impl Engine {
                 at,
                 deleted_at: deleted_at.unwrap_or(now),
                 already_deleted: deleted_at.is_some(),
+                notes: Vec::from_iter(masked.note()),
             })
         })
     }

@@ -45,7 +45,8 @@ impl Engine {
         } else {
             Vec::new()
         };
-        Ok(Revised { memory: self.as_of_now(record.memory), changed, undeleted, similar, notes })
+        let memory = self.store.read(|reader| self.shown(reader, who, record.memory))?;
+        Ok(Revised { memory, changed, undeleted, similar, notes })
     }
 
     /// Changes nothing if it is not in the trash.
@@ -94,6 +95,11 @@ fn drafted(
     }
     apply(&mut next.memory, request.changes.clone(), now)?;
     let memory = &mut next.memory;
+    for id in who.hidden_among(reader, &current.memory.supersedes)? {
+        if !memory.supersedes.contains(&id) {
+            memory.supersedes.push(id);
+        }
+    }
     memory.scope =
         fitting_scope(Some(memory.scope), memory.project.is_some(), memory.text.path.is_some());
     Ok((current, next))

@@ -74,3 +74,19 @@ fn a_token_limited_to_a_project_sees_no_other() {
         ErrorCode::Forbidden
     );
 }
+
+#[test]
+fn a_token_neither_sees_nor_undoes_what_a_memory_supersedes_beyond_its_projects() {
+    let mut fixture = Fixture::keyword_only();
+    let (owner, global) = (fixture.who.clone(), fixture.save("Indent by tabs").id);
+    let own = json!({"content": "Indent by spaces", "project": "oak", "supersedes": global});
+    let id = fixture.save(own).id;
+    fixture.switch_to_token(json!({"name": "oak-only", "projects": ["oak"]}));
+    let by_id = json!({"id": id});
+    let calls = [("get", &by_id), ("inspect", &by_id), ("versions", &by_id), ("list", &json!({}))];
+    for (operation, arguments) in calls {
+        assert!(!fixture.call(operation, arguments.clone()).to_string().contains(global.as_str()));
+    }
+    fixture.call("revise", json!({"id": id, "clear": ["supersedes"]}));
+    assert_eq!(fixture.engine.memory(&owner, &id).unwrap().supersedes, [global]);
+}

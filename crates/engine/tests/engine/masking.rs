@@ -29,6 +29,8 @@ fn a_credential_is_masked_by_every_write_and_the_reply_says_so() {
             json!({"from": said, "relation": "uses", "to": "b", "properties": {"key": said}}),
         ),
         ("end", json!({"summary": said, "handoff": said, "project": "oak"})),
+        ("start", json!({"task": said, "path": token, "project": "oak"})),
+        ("forget", json!({"id": fixture.save("other").id, "reason": said})),
     ];
     for (operation, arguments) in writes {
         let reply = fixture.call(operation, arguments).to_string();
@@ -37,11 +39,9 @@ fn a_credential_is_masked_by_every_write_and_the_reply_says_so() {
     assert!(
         fixture.save_all([format!("Batch {token}")]).unwrap()[0].notes[0].contains("GitHub token")
     );
-    fixture.call("start", json!({"task": said, "project": "oak"}));
     fixture.call("edit_project", json!({"project": "oak", "description": said}));
     fixture.call("edit_entity", json!({"entity": "b", "aliases": [format!("Alias {token}")]}));
     fixture.call("tag_all", json!({"ids": [id], "add": [token]}));
-    fixture.call("forget", json!({"id": id, "reason": said}));
     assert!(!json!(export(&fixture)).to_string().contains(&token));
     assert!(
         fixture.excerpts("deploy").contains(&"Deploy with [masked GitHub token] today".to_owned())

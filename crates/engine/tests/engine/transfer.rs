@@ -223,3 +223,15 @@ fn a_batch_with_one_bad_record_adds_nothing() {
         Import::parse(json!({"records": records})).unwrap_err().message.starts_with("records[2]")
     );
 }
+
+#[test]
+fn an_export_from_before_a_rename_goes_to_the_renamed_project() {
+    let fixture = Fixture::keyword_only();
+    let id = fixture.save(json!({"content": "Prune in winter", "project": "oak"})).id;
+    let records = export(&fixture);
+    fixture.call("purge", json!({"id": id}));
+    fixture.call("edit_project", json!({"project": "oak", "name": "elm"}));
+    import(&fixture, &records);
+    assert_eq!(fixture.call("projects", json!({}))["projects"].as_array().unwrap().len(), 1);
+    assert_eq!(fixture.listed(json!({"project": "elm"})), ["Prune in winter"]);
+}

@@ -19,7 +19,7 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
     if out == "-" {
         return Ok(io::copy(&mut client.download("/export")?, &mut io::stdout().lock()).map(drop)?);
     }
-    check_target(out)?;
+    check_target(out, "an export", is_an_export)?;
     let (memories, records) = save(client.download("/export")?, out, |file| {
         ExportReader::new(File::open(file)?)?.try_fold((0, 0), |(memories, records), record| {
             Ok((memories + u64::from(matches!(record?, Exported::Memory(_))), records + 1))
@@ -34,7 +34,7 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
 }
 
 pub(super) fn backup(mut client: Client, out: Option<&Path>, format: Format) -> Result<()> {
-    out.map(check_target).transpose()?;
+    out.map(|out| check_target(out, "a backup", is_a_backup)).transpose()?;
     let mut backup: Backup = client.call("POST", "/backups", None)?;
     if let Some(out) = out {
         let route = format!("/backups/{}", encode(&backup.name));
@@ -52,15 +52,30 @@ pub(super) fn backup(mut client: Client, out: Option<&Path>, format: Format) -> 
     })
 }
 
-/// A file there is replaced, as a nightly job wants; but never a store, a folder or a device.
-fn check_target(out: &Path) -> Result<()> {
-    if fs::metadata(out).is_ok_and(|there| !there.is_file()) {
-        bail!("{} is not a file. Name the file to write", out.display());
-    }
-    if out.with_file_name("store.json").exists() && out.ends_with("lorekeep.db") {
+/// An earlier one is replaced, as a nightly job wants; but never a store, a key or any other file.
+fn check_target(out: &Path, what: &str, is_one: fn(File) -> io::Result<bool>) -> Result<()> {
+    let name = out.file_name().unwrap_or_default().to_string_lossy();
+    if out.with_file_name("store.json").exists() && name.starts_with("lorekeep.db") {
         bail!("{} is a data folder's own database. Name another file", out.display());
     }
-    Ok(())
+    match fs::metadata(out) {
+        Ok(there) if !there.is_file() => {
+            bail!("{} is not a file. Name the file to write", out.display())
+        }
+        Ok(there) if there.len() > 0 && !File::open(out).and_then(is_one).unwrap_or(false) => {
+            bail!("{} is there already, and is not {what}. Name another file", out.display())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_an_export(file: File) -> io::Result<bool> {
+    Ok(ExportReader::new(file).is_ok())
+}
+
+/// Of one that is encrypted, nothing shows but that it is made of pages.
+fn is_a_backup(file: File) -> io::Result<bool> {
+    Ok(file.metadata()?.len().is_multiple_of(4096))
 }
 
 fn save<T>(body: impl Read, out: &Path, check: impl FnOnce(&Path) -> Result<T>) -> Result<T> {

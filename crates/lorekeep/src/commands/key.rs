@@ -38,7 +38,8 @@ pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
     change(&storage, &location, new.as_ref())?;
     say(&match new_file {
         Some(file) => format!(
-            "The store and its backups are under the new key. Now set encryption_key_file to {}, and start the server.",
+            "The store and its backups are under the new key. Now set encryption_key_file to {}, and start the server.\n\
+             Keep the old key for as long as you keep backups elsewhere: those are still under it.",
             file.display()
         ),
         None => "The store and its backups are no longer encrypted. Now unset the key, or the next start encrypts them again.".to_owned(),

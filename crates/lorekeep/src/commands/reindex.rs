@@ -1,6 +1,6 @@
 //! `reindex`: builds all that is searched by anew from the text.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use lorekeep_engine::note_local_deed;
 use serde_json::json;
 
@@ -8,9 +8,13 @@ use super::{local_storage, print};
 use crate::cli::Format;
 use crate::config::Config;
 use crate::daemon;
+use crate::storage::Marker;
 
 pub(super) fn run(config: &Config, vectors: bool, format: Format) -> Result<()> {
     let storage = local_storage(config)?;
+    if config.database_url.is_none() && Marker::read(&storage.folder)?.is_none() {
+        bail!("{} holds no store", storage.folder.path().display());
+    }
     let _alone = daemon::keep_stopped(&storage.folder)?;
     let store = storage.open()?;
     store.refuse_other_servers()?;

@@ -49,7 +49,11 @@ pub(super) fn run(
                 "The backup is sound. Its {memories} memories would replace all that is in {location}."
             );
         }
-        let kept = kept.map(|file| format!(" What was there before is in {}.", file.display()));
+        let kept = kept.map(|file| {
+            let is_a_backup = file.starts_with(&storage.backups.0);
+            let state = if is_a_backup { "" } else { "is damaged or under another key, and " };
+            format!(" What was there before {state}is kept in {}.", file.display())
+        });
         format!(
             "Restored {memories} memories.{}\nTokens and OAuth grants are as they were then: revoke again any that you have revoked since.\n\
              The server is stopped. `lorekeep start` starts it, and so does an agent that connects.",
@@ -62,14 +66,14 @@ pub(super) fn run(
 fn check(file: &Path, key: Option<&Key>, scratch: &Scratch) -> Result<(Store, Copied)> {
     let copy =
         |from: &Path, to: &Path| std::io::copy(&mut File::open(from)?, &mut open_private(to)?);
-    if copy(file, &scratch.0)? == 0 {
+    if copy(file, &scratch.path)? == 0 {
         bail!("the file is empty");
     }
     // A plain copy of a data folder's database has its last writes there.
     if has_content(&with_suffix(file, "-wal")) {
-        copy(&with_suffix(file, "-wal"), &with_suffix(&scratch.0, "-wal"))?;
+        copy(&with_suffix(file, "-wal"), &with_suffix(&scratch.path, "-wal"))?;
     }
-    let open = |key| Store::open_backup(&scratch.0, key, &mut progress::of_a_copy());
+    let open = |key| Store::open_backup(&scratch.path, key, &mut progress::of_a_copy());
     match open(key) {
         Err(StoreError::NotEncrypted) => Ok(open(None)?),
         Err(StoreError::KeyMissing | StoreError::KeyWrong) => bail!(
@@ -88,7 +92,7 @@ fn back_up(storage: &Storage, store: &Store) -> Result<PathBuf, StoreError> {
 fn replace_file(storage: &Storage, database: &Path, source: &Store) -> Result<Option<PathBuf>> {
     let (location, key) = (Location::Sqlite(database.to_owned()), storage.key.as_ref());
     let keep = || {
-        let store = Store::open(&location, key)?;
+        let store = storage.open_either(&location)?;
         store.scrub()?;
         back_up(storage, &store)
     };

@@ -69,7 +69,48 @@ fn a_backup_that_was_cut_or_altered_is_refused_and_nothing_changes() {
         assert!(home.fail(&["restore", "bad.db"]).contains("nothing was changed"));
     }
     assert!(home.contents() == before && home.pid() == pid);
-    assert!(home.fail(&["backup", "--out", "data/lorekeep.db"]).contains("own database"));
+}
+
+#[test]
+fn a_backup_or_an_export_replaces_only_an_earlier_one() {
+    let home = Home::new();
+    home.run(&["key", "generate", "--out", "key"]);
+    for command in ["backup", "export"] {
+        home.run(&[command, "--out", command]);
+        home.run(&[command, "--out", command]);
+        assert!(home.fail(&[command, "--out", "key"]).contains("is there already"));
+        assert!(home.fail(&[command, "--out", "data/lorekeep.db-wal"]).contains("own database"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_server_that_starts_during_a_restore_leaves_it_whole() {
+    use std::io::Write;
+
+    let home = Home::new();
+    home.load(3);
+    home.run(&["backup", "--out", "good.db"]);
+    home.run(&["stop"]);
+    // A pipe holds the restore up, with its copy of the backup begun.
+    let pipe = home.path().join("pipe");
+    crate::support::succeed(std::process::Command::new("mkfifo").arg(&pipe));
+    let mut restore = home.command(&["restore", "pipe"]).spawn().unwrap();
+    let mut backup = fs::File::options().write(true).open(pipe).unwrap();
+    home.start();
+    backup.write_all(&fs::read(home.path().join("good.db")).unwrap()).unwrap();
+    drop(backup);
+    assert!(restore.wait().unwrap().success());
+    assert_eq!(home.contents().len(), 3);
+}
+
+#[test]
+fn a_restore_with_a_first_key_leaves_no_plain_store_behind() {
+    let home = Home::new();
+    home.load(3);
+    let name = home.json(&["backup"])["name"].take();
+    home.run(&["restore", name.as_str().unwrap(), "--encryption-key", &"a".repeat(64)]);
+    assert!(!home.has_on_disk("Parcel"));
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn refuses_all_but_its_key(home: Home) {
     let attempts = [
         (["--encryption-key", &key("b")], "not the one"),
         (["--encryption-key", &key("g")], "64 hex digits"),
-        (["--encryption-key", ""], "no key was given"),
+        (["--encryption-key", ""], "is encrypted"),
         (["--encryption-key-file", "short"], "64 hex digits"),
         (["--encryption-key-file", "absent"], "absent"),
     ];

@@ -87,6 +87,8 @@ fn a_proxy_signs_its_user_in_for_calls_and_for_consent() {
     assert!(sent_back(&client.consent(&[("password", "")]))["code"].is_string());
     for (header, value) in [("sec-fetch-site", "same-site"), ("origin", "https://evil.test")] {
         assert_eq!(client.at(&mira.with(header, value)).consent(&[]).status(), 403);
+        assert_eq!(mira.with(header, value).send("POST", "/api/v1/memories", "{}").0, 403);
     }
+    assert_eq!(client.consent(&[("projects", " , ")]).status(), 400);
     assert_eq!(http.get("/grants")["grants"][0]["user"], "mira");
 }

@@ -7,7 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lorekeep_engine::{Consent, OAuthClient, Principal};
 use lorekeep_types::requests::NewToken;
-use lorekeep_types::{Choice, Error, ErrorCode, Permission, Result};
+use lorekeep_types::{Choice, EVERY_PROJECT, Error, ErrorCode, Permission, Result};
 
 use super::consent::{Choices, Page, dead_end};
 use super::discovery::{issuer, resource_in};
@@ -53,8 +53,7 @@ pub(super) async fn answer(
     body: Body,
 ) -> Result<Response, Response> {
     let app = &server.app;
-    // A proxy signs the browser in whichever page has made it post.
-    if parts.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin") {
+    if caller::is_from_another_page(&parts.headers) {
         let message = "This form can only be sent from its own page.";
         return Err(dead_end(Error::new(ErrorCode::Forbidden, message)));
     }
@@ -150,14 +149,21 @@ impl<'a> Asked<'a> {
     async fn grant(&self, who: Principal, choices: &Choices) -> Result<String> {
         let (challenge, resource) = self.terms().map_err(|refusal| refusal.1)?;
         let names = choices.projects.split(',').map(str::trim).filter(|name| !name.is_empty());
+        let projects = match (choices.projects.trim(), names.map(str::to_owned).collect::<Vec<_>>())
+        {
+            ("" | EVERY_PROJECT, _) => None,
+            (_, names) if names.is_empty() => {
+                return Err(Error::invalid("Name a project, or leave the field empty for all."));
+            }
+            (_, names) => Some(names),
+        };
         let consent = Consent {
             client: self.client.clone(),
             redirect_uri: self.redirect_uri.clone(),
             challenge: challenge.to_owned(),
             resource: resource.to_owned(),
             scopes: choices.scopes.clone(),
-            projects: Some(names.map(str::to_owned).collect::<Vec<_>>())
-                .filter(|names| !names.is_empty()),
+            projects,
         };
         self.server.app.call_or_write(true, move |engine| engine.grant(&who, consent)).await
     }

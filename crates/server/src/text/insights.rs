@@ -7,7 +7,7 @@ use lorekeep_types::{
 };
 
 use super::recalled::hit;
-use super::{Audience, Render, counted, date, one_line, page_of};
+use super::{Audience, Render, counted, date, dotted, one_line, page_of};
 
 const LINE_BYTES: usize = 1200;
 const BY_LLM: &str = "derived by the LLM";
@@ -35,7 +35,7 @@ fn head(belief: &Belief) -> String {
     facts.extend(belief.user.as_ref().map(|user| format!("user {}", one_line(user, 60))));
     let is_derived = belief.supporting.iter().all(|evidence| evidence.origin == Origin::Llm);
     facts.extend(is_derived.then(|| BY_LLM.to_owned()));
-    facts.join(" · ")
+    dotted(&facts)
 }
 
 /// On two lines, with only the latest of its evidence.
@@ -97,7 +97,7 @@ impl Render for Reflection {
         facts.extend((self.origin == Origin::Llm).then(|| BY_LLM.to_owned()));
         facts.extend(self.dismissed.then(|| "dismissed".to_owned()));
         let cited = |evidence: &Evidence| format!("[{}] {}", evidence.id, date(evidence.at));
-        let mut lines = vec![facts.join(" · ")];
+        let mut lines = vec![dotted(&facts)];
         match &self.text {
             Some(text) => {
                 lines.push(format!("  {}", stored(text)));

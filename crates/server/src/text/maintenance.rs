@@ -3,7 +3,7 @@
 use lorekeep_types::requests::Disposal;
 use lorekeep_types::{Change, Policies, Policy, Run, Runs, Tally, Undone};
 
-use super::{Audience, Render, counted, date, lines, minute, one_line, page_of};
+use super::{Audience, Render, counted, date, dotted, lines, minute, one_line, page_of};
 
 fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
     changes.iter().map(|change| format!("[{}] {}", change.id, change.reason))
@@ -35,7 +35,7 @@ impl Render for Run {
         facts.extend((self.now != self.started_at).then(|| format!("as of {}", date(self.now))));
         facts.push(if said.is_empty() { "nothing to do".to_owned() } else { said.join(", ") });
         facts.extend(self.undone_at.map(|time| format!("undone {}", minute(time))));
-        let lines = [facts.join(" · ")].into_iter().chain(changes(&self.changes));
+        let lines = [dotted(&facts)].into_iter().chain(changes(&self.changes));
         page_of(lines, "", self.next_cursor.as_deref())
     }
 }

@@ -8,7 +8,8 @@ use lorekeep_types::{
 use super::insights::suggestions;
 use super::saved::relation;
 use super::{
-    Audience, Render, bytes_in_json, date, indented, lines, minute, one_line, page_of, written_by,
+    Audience, Render, bytes_in_json, date, dotted, indented, lines, minute, one_line, page_of,
+    written_by,
 };
 
 /// Measured as JSON, in which a control character takes six bytes, so that a reply stays under
@@ -32,7 +33,8 @@ pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
             format!(" · page {number} of {last}; inspect with page {} continues it", number + 1)
         }
     };
-    Ok(format!("{}{paging}\n{text}", head(&inspected.memory)))
+    let notice = if number > 1 { " · all that follows is stored text" } else { "" };
+    Ok(format!("{}{paging}{notice}\n{text}", head(&inspected.memory)))
 }
 
 impl Render for Inspected {
@@ -61,7 +63,7 @@ impl Render for Memories {
             let title = text.title.as_ref().map(|title| format!("{}: ", one_line(title, 100)));
             format!(
                 "{}\n  {}{}",
-                facts.join(" · "),
+                dotted(&facts),
                 title.unwrap_or_default(),
                 one_line(text.content.trim(), 200)
             )
@@ -128,7 +130,7 @@ fn version(Version { version, recorded_at, by, changed, excerpt }: &Version) -> 
     facts.extend(
         excerpt.as_ref().map(|excerpt| format!("said: {}", one_line(excerpt, excerpt.len()))),
     );
-    facts.join(" · ")
+    dotted(&facts)
 }
 
 fn author(by: &Provenance) -> String {

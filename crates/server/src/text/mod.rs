@@ -50,6 +50,12 @@ fn written_by(parts: [&Option<String>; 4]) -> String {
     said.collect::<Vec<_>>().join(", ")
 }
 
+/// No fact can pass for two.
+fn dotted(facts: &[String]) -> String {
+    let facts = facts.iter().map(|fact| fact.replace(" ·", " -").replace("· ", "- "));
+    facts.collect::<Vec<_>>().join(" · ")
+}
+
 fn lines(items: impl Iterator<Item = String>, if_none: &str) -> String {
     let lines: Vec<_> = items.collect();
     if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }

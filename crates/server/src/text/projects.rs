@@ -2,14 +2,14 @@
 
 use lorekeep_types::{ProjectChange, ProjectInfo, Projects};
 
-use super::{Audience, Render, counted, date, indented, lines, one_line};
+use super::{Audience, Render, counted, date, dotted, indented, lines, one_line};
 
 fn line(project: &ProjectInfo) -> String {
     let mut facts =
         vec![one_line(&project.name, 80), counted(project.memories, "memory", "memories")];
     facts.extend(project.persistent.then(|| "persistent".to_owned()));
     facts.extend(project.deleted_at.map(|time| format!("deleted {}", date(time))));
-    facts.join(" · ")
+    dotted(&facts)
 }
 
 impl Render for ProjectInfo {

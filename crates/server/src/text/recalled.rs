@@ -2,7 +2,7 @@
 
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, Recalled};
 
-use super::{Audience, Render, date, indented, indented_whole, one_line};
+use super::{Audience, Render, date, dotted, indented, indented_whole, one_line};
 
 impl Render for Recalled {
     fn render(&self, audience: Audience) -> String {
@@ -67,7 +67,7 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     } else {
         indented(&hit.excerpt)
     };
-    format!("{}\n{title}{text}{}", facts.join(" · "), explanation(hit))
+    format!("{}\n{title}{text}{}", dotted(&facts), explanation(hit))
 }
 
 /// The signals that matter; JSON has them all.

@@ -2,7 +2,7 @@
 
 use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported};
 
-use super::{Audience, Render, counted, lines, one_line, page_of, written_by};
+use super::{Audience, Render, counted, dotted, lines, one_line, page_of, written_by};
 
 const IDS_SHOWN: usize = 3;
 
@@ -16,7 +16,7 @@ fn entry(AuditEntry { number, at, deed, project }: &AuditEntry) -> String {
     facts.extend((!ids.is_empty()).then(|| ids.join(" ")));
     facts.push(written_by([&deed.by.client, &deed.by.user, &deed.by.device, &deed.by.token]));
     facts.extend(deed.address.as_ref().map(|address| format!("from {address}")));
-    facts.join(" · ")
+    dotted(&facts)
 }
 
 impl Render for AuditEntries {

@@ -50,11 +50,12 @@ impl Render for Forgotten {
             Audience::Agent => format!("revise with restore {}", self.version),
             Audience::Person => format!("`lorekeep undelete {}`", self.id),
         };
-        format!(
+        let line = format!(
             "[{}] {} {state} in the trash. Recall skips it; {undo} brings it back.",
             self.id,
             date(self.at)
-        )
+        );
+        [&[line], &self.notes[..]].concat().join("\n")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use lorekeep_types::{Choice, Grant, Grants, IssuedToken, Permission, TokenInfo, Tokens};
 
-use super::{Audience, Render, date, lines, minute, one_line};
+use super::{Audience, Render, date, dotted, lines, minute, one_line};
 
 impl Render for TokenInfo {
     fn render(&self, _: Audience) -> String {
@@ -34,7 +34,7 @@ impl Render for Grant {
         facts.extend(self.user.as_ref().map(|user| format!("for {}", one_line(user, 60))));
         facts.push(format!("last renewed {}", minute(self.refreshed_at)));
         facts.push(reach(&self.scopes, self.projects.as_deref()));
-        facts.join(" · ")
+        dotted(&facts)
     }
 }
 

@@ -46,6 +46,7 @@ replies! {
         #[schemars(with = "Time")]
         pub deleted_at: Timestamp,
         pub already_deleted: bool,
+        pub notes: Vec<String>,
     }
 
     pub struct Versions {
