@@ -45,7 +45,7 @@ pub use llm::LlmOptions;
 pub use lorekeep_store::OAuthClient;
 pub use oauth::{Consent, OAuthTokens, Redemption};
 pub use secret::{Secret, SecretHash, random_bits};
-pub use sign_in::Keys;
+pub use sign_in::{Keys, PAIRING_TOKEN};
 
 use background::Background;
 use embedding::Embeddings;

@@ -11,7 +11,7 @@ use crate::{Engine, Principal, SecretHash};
 
 /// The names under which those who have no stored token sign what they write. No token's name may
 /// start as these do.
-const PAIRING_TOKEN: &str = "(local)";
+pub const PAIRING_TOKEN: &str = "(local)";
 const CONFIGURED_TOKEN: &str = "(settings)";
 const MAINTENANCE: &str = "(maintenance)";
 const PASSWORD: &str = "(password)";

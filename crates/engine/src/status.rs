@@ -56,6 +56,7 @@ impl Engine {
                 .collect();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
             let backlog = self.embeddings.backlog(reader, counted)?;
+            let (pinned, uses) = reader.count_pins_and_uses(counted)?;
             let current = Target::resolve(reader, who, None).ok();
             let breakdowns =
                 request.by.iter().map(|by| reader.breakdown(*by, counted, MOST_COUNTS));
@@ -66,6 +67,8 @@ impl Engine {
                 expired: reader.count_expired(counted, now)?,
                 low_admission: reader.barely_admitted(counted)?.len() as u64,
                 admission: reader.mean_admission(counted)?,
+                pinned,
+                uses,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
                 open_conflicts: reader

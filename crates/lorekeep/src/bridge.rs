@@ -7,23 +7,30 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use anyhow::Result;
-use lorekeep_server::{RpcEnvelope, client_name, mcp_headers, rpc_error};
+use lorekeep_server::{Profile, RpcEnvelope, client_name, mcp_headers, rpc_error};
 use lorekeep_types::limits;
 use serde_json::Value;
 
 use crate::client::Client;
+use crate::config::Config;
 
 /// After the client has closed stdin, how long each reply still owed may take.
 const LAST_REPLY_PATIENCE: Duration = Duration::from_secs(10);
 /// Up to this size, a refused message is still read whole to find its id.
 const READ_BYTES: u64 = 4 * limits::REQUEST_BYTES as u64;
 
-pub(crate) fn run(mut client: Client) -> Result<()> {
+pub(crate) fn run(mut config: Config) -> Result<()> {
+    // One client's choice is not for the daemon that it happens to start, nor the other way round.
+    config.overrides.remove("profile");
+    let profile = config.server.profile.or(config.url.is_none().then_some(Profile::OWN));
+    let route =
+        profile.map_or("/mcp".to_owned(), |profile| format!("/compat/{}/mcp", profile.name));
+    let mut client = Client::new(config);
     client.labels.client = Some("stdio".to_owned());
     client.labels.session = Some(format!("{:016x}", lorekeep_engine::random_bits()?));
     let (lines, queue) = mpsc::sync_channel(64);
     let (progress, answered) = mpsc::sync_channel(1);
-    std::thread::spawn(move || answer_all(client, &queue, || _ = progress.try_send(())));
+    std::thread::spawn(move || answer_all(client, &route, &queue, || _ = progress.try_send(())));
     let mut stdin = io::stdin().lock();
     while let Some(line) = read_line(&mut stdin)? {
         if lines.send(line).is_err() {
@@ -45,7 +52,12 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
-fn answer_all(mut client: Client, queue: &Receiver<Vec<u8>>, report_progress: impl Fn()) {
+fn answer_all(
+    mut client: Client,
+    route: &str,
+    queue: &Receiver<Vec<u8>>,
+    report_progress: impl Fn(),
+) {
     // Now, so that the model is loading while the client is still starting up.
     if let Err(error) = client.connect() {
         tracing::error!(error = format!("{error:#}"), "the server is unavailable");
@@ -53,7 +65,7 @@ fn answer_all(mut client: Client, queue: &Receiver<Vec<u8>>, report_progress: im
     for line in queue {
         let message = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
         if !message.is_empty()
-            && let Some(reply) = answer(&mut client, message)
+            && let Some(reply) = answer(&mut client, route, message)
             && writeln!(io::stdout(), "{reply}").is_err()
         {
             // The client has gone, though something still holds our stdin open.
@@ -63,7 +75,7 @@ fn answer_all(mut client: Client, queue: &Receiver<Vec<u8>>, report_progress: im
     }
 }
 
-fn answer(client: &mut Client, message: &[u8]) -> Option<Value> {
+fn answer(client: &mut Client, route: &str, message: &[u8]) -> Option<Value> {
     let envelope = RpcEnvelope::of(message);
     let is_notification = envelope
         .as_ref()
@@ -77,7 +89,7 @@ fn answer(client: &mut Client, message: &[u8]) -> Option<Value> {
     if let Some(name) = serde_json::from_slice(message).ok().as_ref().and_then(client_name) {
         client.labels.client = Some(name);
     }
-    let reply = match client.send("POST", "/mcp", mcp_headers(message), message) {
+    let reply = match client.send("POST", route, mcp_headers(message), message) {
         Ok(reply) if reply.status == 202 => return None,
         Ok(reply) => reply,
         Err(error) => {

@@ -7,8 +7,10 @@ mod commands;
 mod config;
 mod daemon;
 mod folder;
+mod hook;
 mod logging;
 mod project;
+mod setup;
 mod storage;
 
 use std::io::ErrorKind;
@@ -29,7 +31,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("lorekeep: {}", lorekeep_server::printable(&format!("{error:#}")));
-            ExitCode::FAILURE
+            if cli::is_a_hook() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
     }
 }

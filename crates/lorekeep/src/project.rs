@@ -5,13 +5,28 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use lorekeep_transfer::Repository;
 use lorekeep_types::Labels;
 
 /// The labels that say where this process works.
 pub(crate) fn of_current_folder() -> Labels {
-    let folder =
+    of_client_in(std::env::current_dir().ok())
+}
+
+/// For a client that says which folder it is in.
+pub(crate) fn of_client_in(folder: Option<PathBuf>) -> Labels {
+    let chosen =
         std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
-    let folder = folder.or_else(|| std::env::current_dir().ok());
+    of_folder(chosen.or(folder))
+}
+
+/// The git worktree that a folder is in, if it is on this machine.
+pub(crate) fn repository_of(folder: &str) -> Option<Repository> {
+    let Labels { project, root, .. } = of_folder(Some(folder.into()));
+    Some(Repository { root: root?, identity: project? })
+}
+
+fn of_folder(folder: Option<PathBuf>) -> Labels {
     let Some(folder) = folder.and_then(|folder| fs::canonicalize(folder).ok()) else {
         return Labels::default();
     };

@@ -8,9 +8,9 @@ use lorekeep_types::{Error, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use crate::Options;
 use crate::bounds::overloaded;
 use crate::throttle::Throttle;
+use crate::{Options, Profile};
 
 /// Calls beyond this wait their turn instead of each taking a thread and a connection.
 const CONCURRENT_CALLS: usize = 32;
@@ -43,6 +43,11 @@ impl App {
             writers: permits(CONCURRENT_WRITES),
             options: Arc::new(options),
         }
+    }
+
+    /// The one at `/mcp` and `/sse`.
+    pub(crate) fn profile(&self) -> &'static Profile {
+        self.options.profile.unwrap_or(Profile::OWN)
     }
 
     /// Writes take turns in the store. Most wait for theirs here, where they hold no thread that a

@@ -1,9 +1,13 @@
 //! Reads request bodies within the limits on size, time and memory.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use axum::body::Body;
-use axum::http::{HeaderMap, header};
+use axum::body::{Body, HttpBody};
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::Response;
 use http_body_util::BodyExt;
 use lorekeep_types::{Error, ErrorCode, Result, limits};
 use serde_json::Value;
@@ -47,6 +51,22 @@ pub(crate) async fn read(app: &App, headers: &HeaderMap, body: Body) -> Result<(
         return Err(limits::request_too_large());
     }
     in_time(app, gather(app, body)).await
+}
+
+/// A connection whose body was refused unread gets closed, and a client that is not told so would
+/// send its next request into it.
+pub(crate) async fn close_if_unread(request: Request, next: Next) -> Response {
+    if request.body().is_end_stream() {
+        return next.run(request).await;
+    }
+    let was_read = Arc::new(AtomicBool::new(false));
+    let noted = Arc::clone(&was_read);
+    let note = move |_: &_| noted.store(true, Ordering::Relaxed);
+    let mut response = next.run(request.map(|body| Body::new(body.inspect_frame(note)))).await;
+    if !was_read.load(Ordering::Relaxed) {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }
 
 /// For a caller who has not signed in.

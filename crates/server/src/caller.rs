@@ -109,13 +109,23 @@ pub(crate) fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     for (name, field) in labels.by_header() {
         *field = label(&parts.headers, name)?;
     }
+    // As Persistent Memory Server's clients send them.
+    labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
+    labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
     labels.client = labels.client.or_else(|| user_agent(&parts.headers));
     Ok(labels)
 }
 
 fn token(parts: &Parts) -> Option<String> {
     let password = || Some(basic(&parts.headers).filter(|_| is_browsed(parts))?.1);
-    authorization(&parts.headers, "bearer").map(str::to_owned).or_else(password)
+    let as_for_another = || {
+        let mut headers = ["x-brain-key", "x-pervault-token"].into_iter();
+        headers.find_map(|name| parts.headers.get(name)?.to_str().ok())
+    };
+    authorization(&parts.headers, "bearer")
+        .or_else(as_for_another)
+        .map(str::to_owned)
+        .or_else(password)
 }
 
 fn is_browsed(parts: &Parts) -> bool {

@@ -5,12 +5,14 @@ mod body;
 mod bounds;
 mod budget;
 mod caller;
+mod compat;
 mod connections;
 mod failure;
 mod guard;
 mod hosts;
 mod mcp;
 mod oauth;
+mod profile;
 mod proxies;
 mod rest;
 mod text;
@@ -35,6 +37,7 @@ use failure::Failure;
 pub use hosts::AllowedHosts;
 pub use mcp::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 pub use oauth::Redirects;
+pub use profile::Profile;
 pub use proxies::Proxies;
 pub use rest::{API, Operation};
 pub use text::{Audience, Render, printable};
@@ -50,6 +53,8 @@ pub struct Options {
     pub proxies: Proxies,
     pub redirects: Redirects,
     pub bounds: Bounds,
+    /// Served at its product's own paths, in place of our tools.
+    pub profile: Option<&'static Profile>,
 }
 
 /// Serves until `shutdown` is cancelled, by the caller or by `lorekeep stop`.
@@ -66,10 +71,11 @@ pub async fn serve(
 /// Each layer covers the routes above it, so one that is added needs a token unless it opts out.
 fn router(app: App) -> Router {
     let probes = Router::new()
-        .route("/health", get(async || Json(json!({"status": "ok"}))))
+        .route("/health", get(health))
         .route("/ready", get(ready))
         .with_state(app.clone());
     let guarded = rest::routes()
+        .merge(compat::routes(app.profile()))
         .with_state(app.clone())
         .merge(mcp::routes(app.clone()))
         .fallback(failure::no_route)
@@ -81,12 +87,19 @@ fn router(app: App) -> Router {
         .merge(probes)
         .layer(middleware::from_fn_with_state(app, guard::check_origin))
         .layer(CatchPanicLayer::custom(|_| Failure(crashed()).into_response()))
+        .layer(middleware::from_fn(body::close_if_unread))
         .layer(middleware::from_fn(guard::log_request))
+}
+
+async fn health(State(app): State<App>) -> Json<Value> {
+    // Ours says only that the process lives, and so never waits for the store.
+    let is_ready = app.options.profile.is_none() || app.call(Engine::check_ready).await.is_ok();
+    Json((app.profile().health)(is_ready))
 }
 
 async fn ready(State(app): State<App>) -> Result<Json<Value>, Failure> {
     let unavailable =
         |_| Error::new(ErrorCode::Unavailable, "The store cannot be read; see the log.");
     app.call(Engine::check_ready).await.map_err(unavailable)?;
-    Ok(Json(json!({"status": "ready"})))
+    Ok(Json(json!({"status": "ready", "checks": [{"name": "store", "status": "ok"}]})))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
-use lorekeep_types::requests::{Cursor, State};
+use lorekeep_types::requests::{Cursor, Order, State};
 use lorekeep_types::{Kind, Memory, Tier};
 
 use crate::sql::{Admission, params};
@@ -181,7 +181,13 @@ impl Candidates<'_> {
 
     /// Latest first. Unlike the other methods, it can reach what is hidden: the filter's `now` only
     /// tells which memories have expired.
-    pub fn page(&self, state: State, after: Cursor, limit: usize) -> Result<Vec<MemoryKey>> {
+    pub fn page(
+        &self,
+        state: State,
+        order: Order,
+        after: Cursor,
+        limit: usize,
+    ) -> Result<Vec<MemoryKey>> {
         let expired = format!("m.deleted_at IS NULL AND m.expires_at <= {}", self.admit.now);
         let (now, state) = match state {
             State::Live => (self.admit.now, "m.deleted_at IS NULL"),
@@ -190,8 +196,8 @@ impl Candidates<'_> {
             State::All => (i64::MIN, "1 = 1"),
         };
         let sql = format!(
-            "SELECT m.id FROM memories m WHERE {state} AND {} AND (m.at, m.id) < (?1, ?2)
-             ORDER BY m.at DESC, m.id DESC LIMIT ?3",
+            "SELECT m.id FROM memories m WHERE {state} AND {} AND (m.{order}, m.id) < (?1, ?2)
+             ORDER BY m.{order} DESC, m.id DESC LIMIT ?3",
             Admission { now, ..self.admit.clone() }.condition()
         );
         self.reader.sql.memory_keys(&sql, params![after.order, after.row, limit])

@@ -134,6 +134,12 @@ impl<E: From<StoreError>> Export<'_, E> {
     }
 
     fn links(&mut self) -> Result<(), E> {
+        let sql =
+            "SELECT a.public_id, m.public_id FROM aliases a JOIN memories m ON m.id = a.memory_id
+            WHERE a.memory_id BETWEEN ?1 AND ?2 ORDER BY a.memory_id, a.public_id";
+        self.rows(("aliases", "memory_id"), sql, |_, mut row| {
+            Ok(Exported::Alias { alias: id(&mut row)?, of: id(&mut row)? })
+        })?;
         let sql = "SELECT o.public_id, n.public_id, s.recorded_at, s.by_maintenance
             FROM supersessions s JOIN memories o ON o.id = s.old_id JOIN memories n ON n.id = s.new_id
             WHERE s.old_id BETWEEN ?1 AND ?2 ORDER BY s.old_id, s.new_id";

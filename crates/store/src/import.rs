@@ -53,8 +53,12 @@ impl Writer<'_> {
                 is_new && self.add_policy(project, rule).map(|_| true)?
             }
             Exported::Version { home, memory, asserted_at, ended_at } => self.import_version(&home, *memory, asserted_at, ended_at)?,
+            Exported::Alias { alias, of } => match (self.memory(&alias)?, self.memory(&of)?) {
+                (None, Some(record)) => self.adds("INSERT INTO aliases (public_id, memory_id) VALUES (?1, ?2)", params![alias.as_str(), record.key.0])?,
+                _ => false,
+            },
             Exported::Supersession { old, new, recorded_at, by_maintenance } => match self.memory(&old)?.zip(self.memory(&new)?) {
-                Some((old, new)) if new.memory.supersedes.contains(&old.memory.id) => self.adds(
+                Some((old, new)) if old.key != new.key && self.names(&new.memory.supersedes, &old)? => self.adds(
                     "INSERT INTO supersessions (old_id, new_id, recorded_at, by_maintenance) VALUES (?1, ?2, ?3, ?4)",
                     params![old.key.0, new.key.0, recorded_at, by_maintenance],
                 )?,
@@ -115,6 +119,34 @@ impl Writer<'_> {
             }
         }
         .into())
+    }
+
+    /// By its id or by an alias.
+    fn names(&self, ids: &[MemoryId], record: &Record) -> Result<bool> {
+        let named = ids.iter().map(|id| self.memory(id)).collect::<Result<Vec<_>>>()?;
+        Ok(named.into_iter().flatten().any(|named| named.key == record.key))
+    }
+
+    /// The memory that this one, if it is new, would be a repeat of. What is trashed, has a history or is
+    /// another person's stands by itself.
+    pub fn repeated_by(
+        &self,
+        ExportedMemory { home, memory, .. }: &ExportedMemory,
+    ) -> Result<Option<Record>> {
+        if memory.deleted_at.is_some()
+            || memory.version > 1
+            || !memory.supersedes.is_empty()
+            || self.memory(&memory.id)?.is_some()
+        {
+            return Ok(None);
+        }
+        let is_alike = |known: &Record| {
+            let user = &memory.created_by.user;
+            (user.is_none() || *user == known.memory.created_by.user)
+                && (known.memory.expires, &known.memory.text.details)
+                    == (memory.expires, &memory.text.details)
+        };
+        Ok(self.repeat_of(memory, self.home(home)?)?.filter(is_alike))
     }
 
     /// False if the row is there already.

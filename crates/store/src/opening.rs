@@ -70,6 +70,18 @@ impl Store {
         self.read(|reader| reader.holds_anything()).map(|holds| !holds)
     }
 
+    /// PostgreSQL checks each page as it reads it.
+    pub fn check_pages(&self) -> Result<()> {
+        let is_sound = |reader: &Reader<'_>| {
+            reader.sql.one("PRAGMA quick_check(1)", &[], |mut row| Ok(row.text()? == "ok"))
+        };
+        if self.is_shared() || self.read(is_sound)? {
+            Ok(())
+        } else {
+            Err(StoreError::Damaged("a page"))
+        }
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.key.is_some()
     }

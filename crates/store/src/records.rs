@@ -52,7 +52,7 @@ const SELECT: &str =
 impl Reader<'_> {
     /// Also finds one in the trash.
     pub fn memory(&self, id: &MemoryId) -> Result<Option<Record>> {
-        let sql = format!("{SELECT} WHERE m.public_id = ?1");
+        let sql = format!("{SELECT} WHERE m.id = {}", key_of_id("?1"));
         self.sql.optional(&sql, params![id.as_str()], |row| self.read_record(row))
     }
 
@@ -140,4 +140,11 @@ impl Reader<'_> {
             },
         })
     }
+}
+
+/// SQL for the key of the memory that has this id, or has it as an alias.
+pub(crate) fn key_of_id(id: &str) -> String {
+    format!(
+        "COALESCE((SELECT id FROM memories WHERE public_id = {id}), (SELECT memory_id FROM aliases WHERE public_id = {id}))"
+    )
 }

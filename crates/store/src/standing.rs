@@ -73,6 +73,16 @@ impl Reader<'_> {
         })
     }
 
+    /// Of those outside the trash.
+    pub fn count_pins_and_uses(&self, projects: Option<&[ProjectKey]>) -> Result<(u64, u64)> {
+        let sql = format!(
+            "SELECT COUNT(NULLIF(m.pinned, 0)), CAST(COALESCE(SUM(s.uses), 0) AS BIGINT)
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND m.deleted_at IS NULL AND {}",
+            in_projects("m.project_id", projects)
+        );
+        self.sql.one(&sql, &[], |mut row| Ok((row.int()?, row.int()?)))
+    }
+
     pub(crate) fn in_tier(
         &self,
         tier: Tier,

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_types::MemoryId;
 
+use crate::records::key_of_id;
 use crate::sql::{in_projects, is_among, params};
 use crate::{ProjectKey, Reader, Record, Result, Writer};
 
@@ -62,18 +63,17 @@ impl Writer<'_> {
 
     /// `before` is what the table has for it now.
     pub(crate) fn update_supersessions(&self, before: &[MemoryId], record: &Record) -> Result<()> {
-        let after = &record.memory.supersedes;
+        let (after, old) = (&record.memory.supersedes, key_of_id("?2"));
         for id in before.iter().filter(|id| !after.contains(id)) {
             self.sql.execute(
-                "DELETE FROM supersessions
-                 WHERE new_id = ?1 AND old_id IN (SELECT id FROM memories WHERE public_id = ?2)",
+                &format!("DELETE FROM supersessions WHERE new_id = ?1 AND old_id = {old}"),
                 params![record.key.0, id.as_str()],
             )?;
         }
         for id in after.iter().filter(|id| !before.contains(id)) {
             self.sql.execute(
-                "INSERT INTO supersessions (old_id, new_id, recorded_at)
-                 SELECT id, ?1, ?3 FROM memories WHERE public_id = ?2 ON CONFLICT DO NOTHING",
+                &format!("INSERT INTO supersessions (old_id, new_id, recorded_at)
+                 SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"),
                 params![record.key.0, id.as_str(), record.memory.updated_at],
             )?;
         }

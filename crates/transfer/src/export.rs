@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Fault;
-use crate::lines::Lines;
+use crate::input::lines::Lines;
 
 const FORMAT: &str = "lorekeep-export";
 const VERSION: u32 = 1;

@@ -55,6 +55,11 @@ pub enum Exported {
         asserted_at: Timestamp,
         ended_at: Timestamp,
     },
+    /// Another id that leads to a memory.
+    Alias {
+        alias: MemoryId,
+        of: MemoryId,
+    },
     Supersession {
         old: MemoryId,
         new: MemoryId,
@@ -141,7 +146,10 @@ impl Exported {
             | Self::Version { home, .. }
             | Self::Session { home, .. }
             | Self::Reflection { home, .. } => vec![home],
-            Self::Project { .. } | Self::Supersession { .. } | Self::Conflict { .. } => Vec::new(),
+            Self::Project { .. }
+            | Self::Alias { .. }
+            | Self::Supersession { .. }
+            | Self::Conflict { .. } => Vec::new(),
         };
         homes.into_iter().flatten()
     }
@@ -165,7 +173,8 @@ impl Exported {
             Self::Entity { entity, aliases, .. } => {
                 aliases.iter().chain([&entity.name]).all(|name| is_a_name(name))
             }
-            Self::Supersession { old: one, new: other, .. }
+            Self::Alias { alias: one, of: other }
+            | Self::Supersession { old: one, new: other, .. }
             | Self::Conflict { earlier: one, later: other, .. } => one != other,
             Self::Session { id, .. } => id.parse::<MemoryId>().is_ok(),
             Self::Reflection { cited, .. } => !cited.is_empty(),
@@ -214,7 +223,10 @@ impl Texts for Exported {
                 [&mut from.name, &mut to.name].into_iter().for_each(&mut *visit);
                 properties.each_text(visit);
             }
-            Self::Policy { .. } | Self::Supersession { .. } | Self::Conflict { .. } => {}
+            Self::Policy { .. }
+            | Self::Alias { .. }
+            | Self::Supersession { .. }
+            | Self::Conflict { .. } => {}
         }
     }
 }

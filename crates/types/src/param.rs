@@ -42,6 +42,11 @@ impl Param {
         Self { name, shape, help, required: false, listing: Listing::Full }
     }
 
+    /// For an argument that its tool's description explains.
+    pub const fn plain(name: &'static str, shape: Shape, required: bool) -> Self {
+        Self { name, shape, help: "", required, listing: Listing::Bare }
+    }
+
     pub(crate) const fn text(name: &'static str, help: &'static str) -> Self {
         Self::new(name, Shape::Text, help)
     }
@@ -79,7 +84,9 @@ impl Param {
             Shape::Time => schema["format"] = "date-time".into(),
             _ => {}
         }
-        schema["description"] = self.help.into();
+        if !self.help.is_empty() {
+            schema["description"] = self.help.into();
+        }
         schema
     }
 

@@ -19,6 +19,15 @@ pub fn normal(path: &str) -> String {
     root + &parts.join("/")
 }
 
+/// One spelling for each folder. Anything but an absolute path stays as it is.
+pub fn identity(label: &str) -> String {
+    match normal(label) {
+        folder if is_on_windows(&folder) => normal(&folder.to_lowercase()),
+        folder if is_absolute(&folder) => folder,
+        _ => label.to_owned(),
+    }
+}
+
 /// Of a `file:` URL, or of Windows's long form.
 fn without_prefix(path: &str) -> &str {
     let path = path.strip_prefix("file://").or(path.strip_prefix("//?/")).unwrap_or(path);

@@ -1,10 +1,14 @@
 //! Listing, editing and deleting entities.
 
-use lorekeep_store::{ProjectKey, Reader, StoredEntity, Writer};
-use lorekeep_types::requests::{Cursor, EditEntity, ListEntities, NamedEntity};
-use lorekeep_types::{Entities, Entity, Error, Object, Permission, Result, check_metadata, quoted};
+use std::collections::HashMap;
 
-use super::{no_such_entity, present};
+use lorekeep_store::{ProjectKey, Reader, StoredEntity, Writer};
+use lorekeep_types::requests::{Cursor, EditEntity, ListEntities, NamedEntity, Paging};
+use lorekeep_types::{
+    Edge, Entities, Entity, Error, Object, Permission, Result, check_metadata, quoted,
+};
+
+use super::{no_such_entity, present, present_edge};
 use crate::projects::Target;
 use crate::{Engine, Principal};
 
@@ -21,6 +25,27 @@ impl Engine {
             let next_cursor =
                 request.paging.cut(&mut page, |last| Cursor { order: 0, row: last.key.0 });
             Ok(Entities { entities: page.into_iter().map(present).collect(), next_cursor })
+        })
+    }
+
+    /// Every entity and edge, oldest first.
+    pub fn whole_graph(&self, who: &Principal, project: &str) -> Result<(Vec<Entity>, Vec<Edge>)> {
+        who.require(Permission::Read)?;
+        self.store.read(|reader| {
+            let projects = Target::existing(reader, who, Some(project))?.readable(who);
+            let all = Paging::first(i32::MAX as usize);
+            let entities = reader.entity_page(projects.as_deref(), None, all)?;
+            let by_key: HashMap<_, _> =
+                entities.iter().map(|entity| (entity.key, entity)).collect();
+            let keys: Vec<_> = by_key.keys().copied().collect();
+            let edges = reader.edges_of(&keys, projects.as_deref(), self.clock.now())?;
+            let edges = edges
+                .iter()
+                .filter_map(|edge| {
+                    Some(present_edge(edge, by_key.get(&edge.from)?, by_key.get(&edge.to)?))
+                })
+                .collect();
+            Ok((entities.into_iter().rev().map(present).collect(), edges))
         })
     }
 

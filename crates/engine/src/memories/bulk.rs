@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_store::{Candidates, Label, Reader, Writer};
-use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Selection, State};
+use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
 use lorekeep_types::{Bulk, Error, Memories, Permission, Result, add_new};
 
 use crate::projects::{Location, Target};
@@ -11,14 +11,20 @@ use crate::recall::filter_of;
 use crate::{Engine, Principal};
 
 impl Engine {
-    pub fn list(&self, who: &Principal, List { selection, paging }: &List) -> Result<Memories> {
+    pub fn list(
+        &self,
+        who: &Principal,
+        List { selection, order, paging }: &List,
+    ) -> Result<Memories> {
         who.require(Permission::Read)?;
         self.store.read(|reader| {
             let candidates = selected(reader, who, selection, self.clock.now())?;
-            let keys = candidates.page(state_of(selection), paging.after, paging.fetched())?;
+            let keys =
+                candidates.page(state_of(selection), *order, paging.after, paging.fetched())?;
             let mut records = reader.memories(keys)?;
             let next_cursor = paging.cut(&mut records, |last| Cursor {
-                order: last.memory.at.as_microsecond(),
+                order: if *order == Order::At { last.memory.at } else { last.memory.updated_at }
+                    .as_microsecond(),
                 row: last.key.0,
             });
             let memories = records
@@ -97,6 +103,7 @@ fn all_selected(
 ) -> Result<Vec<MemoryKey>> {
     Ok(selected(reader, who, selection, now)?.page(
         state_of(selection),
+        Order::At,
         Cursor::START,
         usize::MAX,
     )?)

@@ -5,7 +5,7 @@ use lorekeep_search::chunks;
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::requests::{Clearable, Fields, Revise};
 use lorekeep_types::{
-    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, details, quoted,
+    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
 };
 
 use super::edit::Edit;
@@ -47,6 +47,13 @@ impl Engine {
         };
         let memory = self.store.read(|reader| self.shown(reader, who, record.memory))?;
         Ok(Revised { memory, changed, undeleted, similar, notes })
+    }
+
+    /// Until it is next used, or maintenance finds it due for a colder one.
+    pub fn set_tier(&self, who: &Principal, id: &MemoryId, tier: Tier) -> Result<()> {
+        who.require(Permission::Write)?;
+        self.maintenance.uses.flush()?;
+        self.write(who, "set_tier", |writer| Ok(writer.set_tier(who.find(writer, id)?.key, tier)?))
     }
 
     /// Changes nothing if it is not in the trash.

@@ -3,6 +3,7 @@
 
 use jiff::Timestamp;
 use lorekeep_store::{Project, ProjectKey, Reader, Writer};
+use lorekeep_types::path::identity;
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Result, closest, limits, path, quoted};
 
 use super::manage::trashed;
@@ -251,15 +252,6 @@ pub(crate) fn near_name_hint(reader: &Reader<'_>, who: &Principal, name: &str) -
 
 fn is_a_place(label: &str) -> bool {
     label.contains(['/', '\\'])
-}
-
-/// One spelling for each folder. Anything but an absolute path stays as it is.
-fn identity(label: &str) -> String {
-    match path::normal(label) {
-        folder if path::is_on_windows(&folder) => path::normal(&folder.to_lowercase()),
-        folder if path::is_absolute(&folder) => folder,
-        _ => label.to_owned(),
-    }
 }
 
 /// The project with this identity; for a folder, else that of the nearest folder above it.

@@ -96,8 +96,10 @@ pub(crate) fn export(fixture: &Fixture) -> Vec<Exported> {
 
 pub(crate) fn import(fixture: &Fixture, records: &[Exported]) -> Imported {
     let text = json!({"records": records}).to_string();
-    let Import(records) = Import::parse(serde_json::from_str(&text).unwrap()).unwrap();
-    fixture.engine.import(&fixture.who, records).unwrap()
+    fixture
+        .engine
+        .import(&fixture.who, Import::parse(serde_json::from_str(&text).unwrap()).unwrap())
+        .unwrap()
 }
 
 /// Read without the export's own code, and without the numbers that each store gives out for itself.
@@ -117,14 +119,18 @@ fn seen(fixture: &Fixture, ids: &[Value]) -> Value {
         }
     }
     let all = |operation| fixture.call(operation, json!({"project": "*", "limit": 200}));
-    let of_each = ids.iter().flat_map(|id| {
-        ["inspect", "versions"].map(|call| fixture.try_call(call, json!({"id": id})).ok())
-    });
+    let is_the_first = |(index, id): &(usize, &Value)| !ids[..*index].contains(id);
+    let of_each = |call| {
+        let ids = ids.iter().enumerate().filter(is_the_first);
+        Vec::from_iter(ids.map(|(_, id)| fixture.try_call(call, json!({"id": id})).ok()))
+    };
     let mut seen = json!({
-        "memories": of_each.collect::<Vec<_>>(),
+        "versions": of_each("versions"),
         "lists": (["list", "sessions", "entities", "conflicts", "reflections"].map(all)),
         "beliefs": fixture.believed(json!({"project": "*", "limit": 200})),
         "others": (["projects", "policies", "explore"].map(|call| fixture.call(call, json!({})))),
+        // Last, since it is a use, which changes a tier whenever it is written down.
+        "inspected": of_each("inspect"),
     });
     unnumbered(&mut seen);
     seen
@@ -214,7 +220,7 @@ fn a_batch_with_one_bad_record_adds_nothing() {
     let (source, target) = (Fixture::keyword_only(), Fixture::keyword_only());
     source.save("global");
     source.save(json!({"content": "in oak", "project": "oak"}));
-    let without_its_project = export(&source)[1..].to_vec();
+    let without_its_project = Import { records: export(&source)[1..].to_vec(), as_saves: false };
     let refusal = target.engine.import(&target.who, without_its_project).unwrap_err();
     assert_eq!((refusal.code, target.stats().memories), (ErrorCode::InvalidArgument, 0));
     let mut records = json!(export(&source));

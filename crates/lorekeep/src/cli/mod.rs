@@ -5,14 +5,15 @@ mod calls;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::config::{Overrides, SETTINGS};
 pub(crate) use calls::Call;
 
 /// Long-term memory for AI agents.
 ///
-/// To give Claude Code a memory: claude mcp add lorekeep -- lorekeep mcp
+/// To give your agents a memory: lorekeep setup
 #[derive(Parser)]
 #[command(name = "lorekeep", version, max_term_width = 100)]
 struct Cli {
@@ -39,6 +40,16 @@ pub(crate) enum Command {
     Status(Format),
     /// Speak MCP on stdin and stdout, starting the server when needed
     Mcp,
+    /// Connect the agents on this machine, with hooks where they have them
+    Setup(Setup),
+    /// Answer one event of an agent; `setup` has agents run this
+    Hook {
+        client: HookClient,
+        #[command(flatten)]
+        extras: HookExtras,
+    },
+    /// Check the server, the store, the models and the agents' set-up, and say how to fix each fault
+    Doctor(Format),
     #[command(skip)]
     Call(Call),
     /// Manage the tokens of HTTP clients
@@ -57,21 +68,17 @@ pub(crate) enum Command {
     Restore(Restore),
     /// Write all memories, with their history and links, to a file that `import` reads
     Export {
-        /// The file, or - for stdout
+        /// The file, or - for stdout; for Markdown, a new or empty folder
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// markdown is for people to read, and has no history
+        #[arg(long = "format", default_value = "ndjson")]
+        form: ExportForm,
         #[command(flatten)]
         format: Format,
     },
-    /// Add the memories of an export; what the store has already is left as it is
-    Import {
-        path: PathBuf,
-        /// Only check the file
-        #[arg(long)]
-        dry_run: bool,
-        #[command(flatten)]
-        format: Format,
-    },
+    /// Add the memories in an export, another server's data, notes, conversations or a table
+    Import(Import),
     /// Build the indexes anew from the text; stops the server
     Reindex {
         /// Also drop the vectors, so that every memory is embedded again
@@ -97,6 +104,74 @@ pub(crate) enum Command {
     /// Manage the vectors by which memories are found by meaning
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct Setup {
+    /// Only these, even if they do not seem installed [default: all that are]
+    #[arg(value_name = "CLIENT", value_parser = PossibleValuesParser::new(crate::setup::names()))]
+    pub(crate) clients: Vec<String>,
+    /// Only show the changes
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Take Lorekeep out of their settings again
+    #[arg(long, conflicts_with_all = ["no_hooks", "recall", "capture"])]
+    pub(crate) undo: bool,
+    /// Add only the tools
+    #[arg(long, conflicts_with_all = ["recall", "capture"])]
+    pub(crate) no_hooks: bool,
+    #[command(flatten)]
+    pub(crate) extras: HookExtras,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub(crate) struct HookExtras {
+    /// Add the memories that match each prompt well
+    #[arg(long)]
+    pub(crate) recall: bool,
+    /// Save each prompt and answer
+    #[arg(long)]
+    pub(crate) capture: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HookClient {
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Cursor,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub(crate) enum ExportForm {
+    Ndjson,
+    Markdown,
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    /// A file or a folder
+    pub(crate) path: PathBuf,
+    /// Only say what it holds
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// The project for what names none [default: global]
+    #[arg(long)]
+    pub(crate) project: Option<String>,
+    /// Braimory's ENCRYPTION_KEY
+    #[arg(long)]
+    pub(crate) key: Option<String>,
+    /// A file that holds that key
+    #[arg(long, value_name = "FILE", conflicts_with = "key")]
+    pub(crate) key_file: Option<PathBuf>,
+    /// Whether a date like 01/02/2026 has the day or the month first
+    #[arg(long, value_parser = ["dmy", "mdy"])]
+    pub(crate) dates: Option<String>,
+    #[command(flatten)]
+    pub(crate) format: Format,
 }
 
 #[derive(Args)]
@@ -189,7 +264,11 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
             .hide_short_help(true)
             .global(true)
     });
-    let matches = calls::add_to(Cli::command()).args(flags).get_matches();
+    let matches = calls::add_to(Cli::command()).args(flags).try_get_matches();
+    let matches = match matches {
+        Err(error) if error.use_stderr() && is_a_hook() => return Err(error.into()),
+        matches => matches.unwrap_or_else(|error| error.exit()),
+    };
     let given = SETTINGS.iter().filter_map(|setting| {
         Some((setting.name.to_owned(), matches.get_one::<String>(setting.name)?.clone()))
     });
@@ -198,4 +277,9 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
         None => Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command,
     };
     Ok((command, given.collect()))
+}
+
+/// Agents take a hook's failure, and above all clap's exit code 2, as a reason to drop the prompt.
+pub(crate) fn is_a_hook() -> bool {
+    std::env::args_os().nth(1).is_some_and(|word| word == "hook")
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use lorekeep_store::files::write_whole;
-use lorekeep_transfer::ExportReader;
+use lorekeep_transfer::{ExportReader, MarkdownFolder};
 use lorekeep_types::Backup;
 use lorekeep_types::export::Exported;
 use serde_json::json;
@@ -14,6 +14,7 @@ use serde_json::json;
 use super::{print, progress};
 use crate::cli::Format;
 use crate::client::{Client, encode};
+use crate::folder::DataFolder;
 
 pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<()> {
     if out == "-" {
@@ -28,6 +29,34 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
     print(format, &json!({"path": out, "memories": memories, "records": records}), |_| {
         format!(
             "Exported {memories} memories ({records} records) to {}. It is not encrypted.",
+            out.display()
+        )
+    })
+}
+
+/// Of the memories that are not in the trash.
+pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result<()> {
+    if out == "-"
+        || out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none())
+    {
+        bail!("{} is not a new or empty folder. Name one that is", out.display());
+    }
+    let (records, mut memories) = (ExportReader::new(client.download("/export")?)?, 0);
+    DataFolder::new(out.to_owned()).create()?;
+    let folder = MarkdownFolder(out.to_owned());
+    for record in progress::bar().wrap_iter(records) {
+        if let Exported::Memory(exported) = record?
+            && exported.memory.deleted_at.is_none()
+        {
+            folder
+                .add(&exported.memory)
+                .with_context(|| format!("cannot write to {}", out.display()))?;
+            memories += 1;
+        }
+    }
+    print(format, &json!({"path": out, "memories": memories}), |_| {
+        format!(
+            "Wrote {memories} memories to {}, a file for each. They are not encrypted.",
             out.display()
         )
     })

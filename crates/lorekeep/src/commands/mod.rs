@@ -1,6 +1,7 @@
 //! What each command does and prints.
 
 mod call;
+mod doctor;
 mod download;
 mod embeddings;
 mod import;
@@ -10,6 +11,7 @@ mod progress;
 mod reindex;
 mod restore;
 mod server;
+mod setup;
 mod token;
 
 use std::io::{self, Write};
@@ -18,12 +20,12 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::cli::{Command, EmbeddingsCommand, Format};
+use crate::cli::{Command, EmbeddingsCommand, ExportForm, Format};
 use crate::client::Client;
 use crate::config::Config;
 use crate::daemon::{self, Launch};
 use crate::storage::Storage;
-use crate::{bridge, logging};
+use crate::{bridge, hook, logging};
 
 pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
     daemon::remember_program();
@@ -38,7 +40,10 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Start(format) => server::start(config, format),
         Command::Stop => server::stop(&config),
         Command::Status(format) => return server::status(config, format),
-        Command::Mcp => bridge::run(Client::new(config)),
+        Command::Mcp => bridge::run(config),
+        Command::Setup(request) => return setup::run(&config, &request),
+        Command::Hook { client, extras } => hook::run(config, client, extras),
+        Command::Doctor(format) => return doctor::run(config, format),
         Command::Call(call) => call::run(Client::new(config), call),
         Command::Migrate { to, bare, format } => {
             migrate::run(&config, &to.or(bare).unwrap_or_default(), format)
@@ -47,12 +52,13 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
             download::backup(Client::for_transfer(config), out.as_deref(), format)
         }
         Command::Restore(restore) => restore::run(&config, restore),
-        Command::Export { out, format } => {
+        Command::Export { out, form: ExportForm::Ndjson, format } => {
             download::export(Client::for_transfer(config), &out, format)
         }
-        Command::Import { path, dry_run, format } => {
-            import::run(Client::for_transfer(config), &path, dry_run, format)
+        Command::Export { out, form: ExportForm::Markdown, format } => {
+            download::markdown(Client::for_transfer(config), &out, format)
         }
+        Command::Import(request) => import::run(Client::for_transfer(config), &request),
         Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
         Command::Key(command) => key::run(&config, command),
         Command::Token(command) => token::run(Client::new(config), command),

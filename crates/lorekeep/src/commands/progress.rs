@@ -11,6 +11,14 @@ pub(super) fn bar() -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// For work of unknown length.
+pub(super) fn spinner(message: &'static str) -> ProgressBar {
+    let spinner =
+        ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(std::time::Duration::from_millis(120));
+    spinner
+}
+
 /// A line for each stage of a copy, and a bar within it.
 pub(super) fn of_a_copy() -> impl FnMut(Stage, u64, u64) {
     let (bar, mut shown) = (bar(), None);

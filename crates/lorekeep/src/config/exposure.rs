@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use anyhow::{Result, bail};
 use ipnet::IpNet;
-use lorekeep_server::{AllowedHosts, Options, Proxies};
+use lorekeep_server::{AllowedHosts, Options, Profile, Proxies};
 use lorekeep_types::requests::NewToken;
 
 use super::{Sources, http_url, list, name, number, scopes};
@@ -29,6 +29,7 @@ pub(super) fn server_options(sources: &Sources) -> Result<Options> {
             scopes: sources.get("proxy_scopes", scopes)?.unwrap_or(NewToken::DEFAULT_SCOPES.into()),
         },
         redirects: sources.get("oauth_redirects", str::parse)?.unwrap_or_default(),
+        profile: sources.get("profile", profile)?,
         ..Options::default()
     })
 }
@@ -37,6 +38,15 @@ pub(super) fn server_options(sources: &Sources) -> Result<Options> {
 pub(super) fn login(sources: &Sources) -> Result<Option<(String, String)>> {
     let user = sources.get("login_user", name)?.unwrap_or_else(|| "admin".to_owned());
     Ok(sources.get("password", name)?.map(|password| (user, password)))
+}
+
+fn profile(name: &str) -> Result<&'static Profile, String> {
+    Profile::named(name).ok_or_else(|| {
+        format!(
+            "must be one of {}",
+            Vec::from_iter(Profile::all().map(|profile| profile.name)).join(", ")
+        )
+    })
 }
 
 fn hosts(text: &str) -> Result<AllowedHosts, String> {

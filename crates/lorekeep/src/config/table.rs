@@ -46,6 +46,11 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting("token_scopes", "SCOPES", "The scopes of that token [default: all]"),
     setting("url", "URL", "Use the server at this address instead of the local one"),
     setting(
+        "profile",
+        "NAME",
+        "Offer another product's tools: pamie, epimneme, persistent-memory, braimory, pervault or server-memory",
+    ),
+    setting(
         "allowed_hosts",
         "HOSTS",
         "Host names to answer to besides loopback, with commas between",

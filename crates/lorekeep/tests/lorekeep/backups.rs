@@ -87,6 +87,7 @@ fn a_backup_or_an_export_replaces_only_an_earlier_one() {
 #[cfg(unix)]
 fn a_server_that_starts_during_a_restore_leaves_it_whole() {
     use std::io::Write;
+    use std::process::Stdio;
 
     let home = Home::new();
     home.load(3);
@@ -95,7 +96,12 @@ fn a_server_that_starts_during_a_restore_leaves_it_whole() {
     // A pipe holds the restore up, with its copy of the backup begun.
     let pipe = home.path().join("pipe");
     crate::support::succeed(std::process::Command::new("mkfifo").arg(&pipe));
-    let mut restore = home.command(&["restore", "pipe"]).spawn().unwrap();
+    let mut restore = home
+        .command(&["restore", "pipe"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut backup = fs::File::options().write(true).open(pipe).unwrap();
     home.start();
     backup.write_all(&fs::read(home.path().join("good.db")).unwrap()).unwrap();

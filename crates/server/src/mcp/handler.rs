@@ -1,7 +1,7 @@
 //! Presents the tools, resources and prompts to the SDK.
 
 use axum::http::request::Parts;
-use lorekeep_engine::Principal;
+use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::{Error, ErrorCode, did_you_mean, quoted, tool_schema};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
@@ -13,11 +13,12 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
-use super::tools::{Effect, INSTRUCTIONS, TOOLS, Tool};
 use super::{prompts, resources};
 use crate::App;
+use crate::compat::Call;
+use crate::profile::{Answer, Effect, Profile, Run, Tool};
 
-pub(super) struct Handler(pub(super) App);
+pub(super) struct Handler(pub(super) App, pub(super) &'static Profile);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
@@ -28,8 +29,8 @@ impl ServerHandler for Handler {
                 .enable_prompts()
                 .build(),
         )
-        .with_server_info(Implementation::new("lorekeep", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        .with_server_info(Implementation::new(self.1.server_name, env!("CARGO_PKG_VERSION")))
+        .with_instructions(self.1.instructions)
     }
 
     async fn list_tools(
@@ -39,7 +40,8 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let who = principal(&context)?;
         Ok(ListToolsResult::with_all_items(
-            TOOLS
+            self.1
+                .tools
                 .iter()
                 .filter(|tool| tool.needs.iter().all(|needed| who.may(*needed)))
                 .map(describe)
@@ -52,22 +54,28 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = TOOLS
-            .iter()
-            .find(|tool| tool.name == request.name)
-            .ok_or_else(|| unknown_tool(&request.name))?;
+        let profile = self.1;
+        let tool = profile.tools.iter().find(|tool| tool.name == request.name);
+        let tool = tool.ok_or_else(|| unknown_tool(profile, &request.name))?;
         let (who, arguments) = (principal(&context)?, request.arguments.unwrap_or_default().into());
-        let result = match self
-            .0
-            .call_or_write(tool.effect != Effect::Reads, move |engine| {
-                (tool.run)(engine, &who, arguments)
-            })
-            .await
-        {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
+        let run = move |engine: &Engine| match tool.run {
+            Run::Own(run) => run(engine, &who, arguments).map(Answer::from),
+            Run::Adapted(run) => {
+                let params = (tool.params)();
+                if profile.refuses_unknown_arguments {
+                    Call::refuse_unknown(&arguments, &params)?;
+                }
+                run(&Call::new(engine, who, tool.needs)?.with(&arguments, &params)?)
+            }
         };
-        Ok(result.into())
+        match self.0.call_or_write(tool.effect != Effect::Reads, run).await {
+            Ok(Answer { text, structured }) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+                result.structured_content = structured;
+                Ok(result.into())
+            }
+            Err(error) => (profile.failure)(error).map(Into::into),
+        }
     }
 
     async fn list_resources(
@@ -75,8 +83,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let who = principal(&context)?;
-        let listed = self.0.call(move |engine| resources::list(engine, &who)).await;
+        let (who, profile) = (principal(&context)?, self.1);
+        let listed = self.0.call(move |engine| resources::list(engine, &who, profile)).await;
         Ok(ListResourcesResult::with_all_items(listed.map_err(|error| refusal(error, None))?))
     }
 
@@ -85,7 +93,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates(self.1)))
     }
 
     async fn read_resource(
@@ -94,7 +102,9 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let (who, data) = (principal(&context)?, json!({"uri": request.uri}));
-        let read = self.0.call(move |engine| resources::read(engine, &who, &request.uri)).await;
+        let profile = self.1;
+        let read =
+            self.0.call(move |engine| resources::read(engine, &who, profile, &request.uri)).await;
         Ok(ReadResourceResult::new(vec![read.map_err(|error| refusal(error, Some(data)))?]).into())
     }
 
@@ -103,7 +113,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(prompts::list()))
+        Ok(ListPromptsResult::with_all_items(prompts::list(self.1.routines)))
     }
 
     async fn get_prompt(
@@ -111,7 +121,8 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
+        prompts::get(self.1.routines, &request.name, &request.arguments.unwrap_or_default())
+            .map(Into::into)
     }
 }
 
@@ -143,8 +154,8 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
         .with_annotations(annotations)
 }
 
-fn unknown_tool(name: &str) -> ErrorData {
-    let names = || TOOLS.iter().map(|tool| tool.name);
+fn unknown_tool(profile: &Profile, name: &str) -> ErrorData {
+    let names = || profile.tools.iter().map(|tool| tool.name);
     let all = names().collect::<Vec<_>>().join(", ");
     ErrorData::invalid_params(
         format!(

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::{Request, State};
+use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lorekeep_engine::Principal;
-use lorekeep_types::limits;
 use lorekeep_types::requests::NewToken;
+use lorekeep_types::{Error, limits, quoted};
 use rmcp::model::ClientJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -19,16 +19,19 @@ use serde_json::Value;
 
 use super::handler::Handler;
 use super::rpc::{RpcEnvelope, client_name, rpc_error};
-use super::tools::TOOLS;
-use crate::failure::respond;
-use crate::{App, body, oauth};
+use crate::failure::{Failure, respond};
+use crate::{App, Profile, body, oauth};
 
 const LONGEST_BATCH: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Endpoint(Arc<StreamableHttpService<Handler, NeverSessionManager>>, App);
+pub(super) struct Endpoint(
+    Arc<StreamableHttpService<Handler, NeverSessionManager>>,
+    App,
+    &'static Profile,
+);
 
-pub(super) async fn post(State(endpoint): State<Endpoint>, request: Request) -> Response {
+pub(super) async fn post(endpoint: Endpoint, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     match body::read(&endpoint.1, &parts.headers, body).await {
         Ok((bytes, _share)) => endpoint.answer(parts, &bytes).await,
@@ -38,8 +41,45 @@ pub(super) async fn post(State(endpoint): State<Endpoint>, request: Request) -> 
     }
 }
 
+/// That of the profile in the path, else of the one that is served.
+impl<S: AsRef<Endpoints> + Send + Sync> FromRequestParts<S> for Endpoint {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let Endpoints(all) = state.as_ref();
+        let segments = RawPathParams::from_request_parts(parts, state).await.ok();
+        let named = segments.iter().flatten().next().map(|(_, name)| name);
+        let is_meant = |Self(_, app, own): &&Self| own.name == named.unwrap_or(app.profile().name);
+        all.iter().find(is_meant).cloned().ok_or_else(|| {
+            let names: Vec<_> = all.iter().map(|endpoint| endpoint.2.name).collect();
+            let named = quoted(named.unwrap_or_default());
+            Error::not_found(format!(
+                "No profile is named {named}. There are: {}.",
+                names.join(", ")
+            ))
+            .into()
+        })
+    }
+}
+
+/// One for each profile.
+#[derive(Clone)]
+pub(super) struct Endpoints(Arc<[Endpoint]>);
+
+impl Endpoints {
+    pub(super) fn new(app: &App) -> Self {
+        Self(Profile::all().map(|profile| Endpoint::new(app.clone(), profile)).collect())
+    }
+}
+
+impl AsRef<Self> for Endpoints {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Endpoint {
-    pub(super) fn new(app: App) -> Self {
+    fn new(app: App, profile: &'static Profile) -> Self {
         // Host and Origin are checked for all routes alike, before this.
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
@@ -47,8 +87,8 @@ impl Endpoint {
             .disable_allowed_hosts()
             .with_max_request_body_bytes(2 * limits::REQUEST_BYTES);
         let handlers = app.clone();
-        let handler = move || Ok(Handler(handlers.clone()));
-        Self(Arc::new(StreamableHttpService::new(handler, Arc::default(), config)), app)
+        let handler = move || Ok(Handler(handlers.clone(), profile));
+        Self(Arc::new(StreamableHttpService::new(handler, Arc::default(), config)), app, profile)
     }
 
     pub(super) async fn answer(&self, mut parts: Parts, bytes: &[u8]) -> Response {
@@ -112,7 +152,7 @@ impl Endpoint {
         let who = parts.extensions.get::<Principal>().filter(|who| who.audience().is_some())?;
         let name =
             Some(&message["params"]["name"]).filter(|_| message["method"] == "tools/call")?;
-        let needs = TOOLS.iter().find(|tool| name == tool.name)?.needs;
+        let needs = self.2.tools.iter().find(|tool| name == tool.name)?.needs;
         let error = needs.iter().find_map(|needed| who.require(*needed).err())?;
         let mut wanted = NewToken::DEFAULT_SCOPES.to_vec();
         wanted.retain(|scope| who.may(*scope) || needs.contains(scope));

@@ -13,13 +13,16 @@ use axum::Router;
 use axum::routing::post;
 
 use crate::App;
+pub(crate) use prompts::{ROUTINES, Routine};
 pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error};
+pub(crate) use tools::{INSTRUCTIONS, TOOLS};
 
 pub(crate) fn routes(app: App) -> Router {
-    let endpoint = http::Endpoint::new(app.clone());
+    let endpoints = http::Endpoints::new(&app);
     Router::new()
         .route("/mcp", post(http::post))
         .route("/mcp/", post(http::post))
-        .with_state(endpoint.clone())
-        .merge(sse::routes(app, endpoint))
+        .route("/compat/{profile}/mcp", post(http::post))
+        .with_state(endpoints.clone())
+        .merge(sse::routes(app, endpoints))
 }

@@ -4,16 +4,22 @@ use lorekeep_types::{Object, did_you_mean, quoted};
 use rmcp::ErrorData;
 use rmcp::model::{GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
 
-struct Routine {
-    name: &'static str,
-    description: &'static str,
-    steps: &'static str,
+pub(crate) struct Routine {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+    /// Each with whether it is required, and the words that lead up to its value.
+    pub(crate) arguments: &'static [(&'static str, bool, &'static str)],
+    pub(crate) steps: &'static str,
 }
 
-const ROUTINES: [Routine; 3] = [
+const PROJECT: &[(&str, bool, &str)] =
+    &[("project", false, "In each call that takes project, pass")];
+
+pub(crate) const ROUTINES: [Routine; 3] = [
     Routine {
         name: "onboard",
         description: "Learn a project, and save what the next agent will need.",
+        arguments: PROJECT,
         steps: "Get to know the project, and keep what you learn in Lorekeep.\n\
             1. Call session_start, and note what is known already.\n\
             2. Read the README, the build files and the top of the source tree.\n\
@@ -27,6 +33,7 @@ const ROUTINES: [Routine; 3] = [
     Routine {
         name: "audit",
         description: "Check what is remembered of a project against how it is now.",
+        arguments: PROJECT,
         steps: "Audit what Lorekeep holds on the project.\n\
             1. Call status with the project for an overview.\n\
             2. Call recall with no query for each of the kinds decision, procedure, issue and task.\n\
@@ -40,6 +47,7 @@ const ROUTINES: [Routine; 3] = [
     Routine {
         name: "handoff",
         description: "End the session so that another can pick up the work.",
+        arguments: PROJECT,
         steps: "Hand this work over to whoever comes next.\n\
             1. Call remember for each decision, lesson or warning of this conversation that is not \
             saved yet.\n\
@@ -49,30 +57,42 @@ const ROUTINES: [Routine; 3] = [
     },
 ];
 
-pub(super) fn list() -> Vec<Prompt> {
-    let project = PromptArgument::new("project")
-        .with_description("Default: the current project.")
-        .with_required(false);
-    ROUTINES
-        .iter()
-        .map(|routine| {
-            Prompt::new(routine.name, Some(routine.description), Some(vec![project.clone()]))
-        })
-        .collect()
+pub(super) fn list(routines: &[Routine]) -> Vec<Prompt> {
+    let prompt = |routine: &Routine| {
+        let arguments = routine.arguments.iter();
+        let arguments = arguments
+            .map(|(name, required, _)| PromptArgument::new(*name).with_required(*required));
+        Prompt::new(routine.name, Some(routine.description), Some(arguments.collect()))
+    };
+    routines.iter().map(prompt).collect()
 }
 
-pub(super) fn get(name: &str, arguments: &Object) -> Result<GetPromptResult, ErrorData> {
-    let routine = ROUTINES.iter().find(|routine| routine.name == name).ok_or_else(|| {
-        let hint = did_you_mean(name, ROUTINES.iter().map(|routine| routine.name));
+pub(super) fn get(
+    routines: &[Routine],
+    name: &str,
+    arguments: &Object,
+) -> Result<GetPromptResult, ErrorData> {
+    let routine = routines.iter().find(|routine| routine.name == name).ok_or_else(|| {
+        let hint = did_you_mean(name, routines.iter().map(|routine| routine.name));
         ErrorData::invalid_params(format!("No prompt is named {}.{hint}", quoted(name)), None)
     })?;
-    let project = arguments
-        .get("project")
-        .filter(|name| name.as_str().is_some_and(|name| !name.trim().is_empty()));
-    // As JSON, so that a name cannot pass for one more step.
-    let which = project
-        .map(|name| format!("\nIn each call that takes project, pass {name}."))
-        .unwrap_or_default();
-    let message = PromptMessage::new_text(Role::User, format!("{}{which}", routine.steps));
+    let mut text = routine.steps.to_owned();
+    for (name, required, lead) in routine.arguments {
+        match arguments
+            .get(*name)
+            .filter(|value| value.as_str().is_some_and(|text| !text.trim().is_empty()))
+        {
+            // As JSON, so that a value cannot pass for one more step.
+            Some(value) => text += &format!("\n{lead} {value}."),
+            None if *required => {
+                return Err(ErrorData::invalid_params(
+                    format!("{name} is missing or empty."),
+                    None,
+                ));
+            }
+            None => {}
+        }
+    }
+    let message = PromptMessage::new_text(Role::User, text);
     Ok(GetPromptResult::new(vec![message]).with_description(routine.description))
 }

@@ -8,6 +8,8 @@ use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
 use crate::budget::{Fit, fitted};
+use crate::compat::Call;
+use crate::profile::{Document, Profile};
 use crate::text::{Audience, Render, page};
 
 const GUIDE: &str = "lorekeep://guide";
@@ -18,7 +20,14 @@ const MEMORIES: &str = "lorekeep://memories/";
 /// The template reaches the smaller ones.
 const PROJECTS_LISTED: usize = 20;
 
-pub(super) fn list(engine: &Engine, who: &Principal) -> Result<Vec<Resource>> {
+pub(super) fn list(engine: &Engine, who: &Principal, profile: &Profile) -> Result<Vec<Resource>> {
+    if let Some(documents) = profile.documents {
+        let listed = |Document { uri, mime_type, .. }: &Document| {
+            Resource::new(*uri, uri.split_once("://").unwrap_or_default().1)
+                .with_mime_type(*mime_type)
+        };
+        return Ok(documents.iter().map(listed).collect());
+    }
     let plain = |uri: &str, name: &str, about: &str| {
         Resource::new(uri, name).with_description(about).with_mime_type("text/plain")
     };
@@ -50,7 +59,10 @@ pub(super) fn list(engine: &Engine, who: &Principal) -> Result<Vec<Resource>> {
     Ok(resources)
 }
 
-pub(super) fn templates() -> Vec<ResourceTemplate> {
+pub(super) fn templates(profile: &Profile) -> Vec<ResourceTemplate> {
+    if profile.documents.is_some() {
+        return Vec::new();
+    }
     let templates = [
         (
             format!("{PROJECTS}{{project}}/briefing"),
@@ -65,7 +77,19 @@ pub(super) fn templates() -> Vec<ResourceTemplate> {
     templates.map(template).into()
 }
 
-pub(super) fn read(engine: &Engine, who: &Principal, uri: &str) -> Result<ResourceContents> {
+pub(super) fn read(
+    engine: &Engine,
+    who: &Principal,
+    profile: &Profile,
+    uri: &str,
+) -> Result<ResourceContents> {
+    let unknown = || format!("No resource has the URI {}.", quoted(uri));
+    if let Some(documents) = profile.documents {
+        let document = documents.iter().find(|document| document.uri == uri);
+        let document = document.ok_or_else(|| Error::invalid(unknown()))?;
+        let text = (document.text)(&Call::new(engine, who.clone(), &[])?)?;
+        return Ok(ResourceContents::text(text, uri).with_mime_type(document.mime_type));
+    }
     let briefing = |project: Option<&str>| {
         let request =
             StartSession::parse(json!({"project": project, "budget": Briefing::DEFAULT_TOKENS}))?;
@@ -83,7 +107,7 @@ pub(super) fn read(engine: &Engine, who: &Principal, uri: &str) -> Result<Resour
         (BRIEFING, ..) => briefing(None)?,
         (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
         (.., Some(id)) => page(&engine.inspect(who, &id.parse()?, None)?, 1)?,
-        _ => return Err(Error::not_found(format!("No resource has the URI {}.", quoted(uri)))),
+        _ => return Err(Error::not_found(unknown())),
     };
     Ok(ResourceContents::text(text, uri).with_mime_type("text/plain"))
 }

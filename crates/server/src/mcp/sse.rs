@@ -18,7 +18,7 @@ use lorekeep_types::{Error, ErrorCode};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use super::http::{Endpoint, name_client, reply_in};
+use super::http::{Endpoint, Endpoints, name_client, reply_in};
 use super::rpc::{RpcEnvelope, client_name, mcp_headers};
 use crate::bounds::{Bounds, overloaded};
 use crate::failure::Failure;
@@ -30,12 +30,19 @@ const REPLIES_IN_FLIGHT: usize = 64;
 #[derive(Clone)]
 struct Streams {
     app: App,
-    endpoint: Endpoint,
+    endpoints: Endpoints,
     open: Arc<Mutex<HashMap<String, Stream>>>,
+}
+
+impl AsRef<Endpoints> for Streams {
+    fn as_ref(&self) -> &Endpoints {
+        &self.endpoints
+    }
 }
 
 #[derive(Clone)]
 struct Stream {
+    endpoint: Endpoint,
     owner: Principal,
     /// As the client named itself when it initialised.
     client: Arc<OnceLock<String>>,
@@ -70,18 +77,23 @@ impl Streams {
     }
 }
 
-pub(super) fn routes(app: App, endpoint: Endpoint) -> Router {
-    let streams = Streams { app, endpoint, open: Arc::default() };
-    Router::new().route("/sse", get(open)).route("/messages", post(receive)).with_state(streams)
+pub(super) fn routes(app: App, endpoints: Endpoints) -> Router {
+    let streams = Streams { app, endpoints, open: Arc::default() };
+    Router::new()
+        .route("/sse", get(open))
+        .route("/compat/{profile}/sse", get(open))
+        .route("/messages", post(receive))
+        .with_state(streams)
 }
 
 async fn open(
     State(streams): State<Streams>,
     Extension(who): Extension<Principal>,
+    endpoint: Endpoint,
 ) -> Result<Response, Failure> {
     let session = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
     let (sender, receiver) = mpsc::channel(REPLIES_IN_FLIGHT);
-    streams.list(&session, Stream { owner: who, client: Arc::default(), sender })?;
+    streams.list(&session, Stream { endpoint, owner: who, client: Arc::default(), sender })?;
     let Bounds { keepalive, stream_idle, .. } = streams.app.options.bounds;
     let endpoint =
         Event::default().event("endpoint").data(format!("/messages?sessionId={session}"));
@@ -138,7 +150,7 @@ async fn receive(
     tokio::spawn(async move {
         let _held = share;
         let id = RpcEnvelope::of(&bytes).unwrap_or_default().id;
-        if let Some(reply) = reply_in(streams.endpoint.answer(parts, &bytes).await, &id).await {
+        if let Some(reply) = reply_in(stream.endpoint.answer(parts, &bytes).await, &id).await {
             slot.send(Event::default().event("message").data(reply.to_string()));
         }
     });

@@ -8,7 +8,7 @@ use crate::App;
 use crate::body::{self, Share};
 use crate::failure::Failure;
 
-pub(super) struct Arguments(pub(super) Value, pub(super) Share);
+pub(crate) struct Arguments(pub(crate) Value, pub(crate) Share);
 
 impl FromRequest<App> for Arguments {
     type Rejection = Failure;

@@ -16,7 +16,7 @@ use lorekeep_engine::Principal;
 
 use crate::App;
 use crate::failure::Failure;
-use arguments::Arguments;
+pub(crate) use arguments::Arguments;
 pub use operation::Operation;
 
 /// What every route's path starts with.

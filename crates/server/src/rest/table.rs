@@ -3,8 +3,8 @@
 use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{
-    ById, Import, Inspect, ListRuns, NamedBackup, NamedBelief, NamedGrant, NamedPolicy,
-    NamedProject, NamedSession, NamedToken, UndoRun,
+    ById, Inspect, ListRuns, NamedBackup, NamedBelief, NamedGrant, NamedPolicy, NamedProject,
+    NamedSession, NamedToken, UndoRun,
 };
 use lorekeep_types::{BatchSaved, Error, Memory, Result, Tokens};
 
@@ -170,6 +170,8 @@ fn server() -> Vec<Operation> {
     table! {
         stats: GET "/stats" "Count memories, also by kind, tag, source or date"
             => |engine, who, request| engine.stats(who, &request);
+        check_store: GET "/check" "Read the whole store, and fail if any of it is damaged"
+            => |engine, who, ()| engine.check_store(who);
         backfill: POST "/embeddings/backfill" "Queue every memory that lacks vectors"
             => |engine, who, ()| engine.backfill_embeddings(who);
         backfill_llm: POST "/llm/backfill" "Queue all that the LLM has not read, and retry what has failed"
@@ -205,7 +207,7 @@ fn backups() -> Vec<Operation> {
         delete_backup: DELETE "/backups/{backup}" "Delete a backup"
             => |engine, who, NamedBackup(name)| engine.delete_backup(who, &name);
         import: POST "/import" "Add records of an export, all or none; what the store has is left as it is"
-            => |engine, who, Import(records)| engine.import(who, records);
+            => Engine::import;
     }
 }
 

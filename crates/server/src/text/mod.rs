@@ -92,7 +92,7 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n'), "\u{FFFD}")
 }
 
-fn indented(text: &str) -> String {
+pub(crate) fn indented(text: &str) -> String {
     let lines = text.split(is_line_break).filter(|line| !line.trim().is_empty());
     lines.map(|line| format!("  {}", printable(line.trim_end()))).collect::<Vec<_>>().join("\n")
 }

@@ -1,6 +1,8 @@
 //! The audit log, backups and imports.
 
-use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported};
+use lorekeep_types::{
+    AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported, StoreChecked,
+};
 
 use super::{Audience, Render, counted, dotted, lines, one_line, page_of, written_by};
 
@@ -32,6 +34,12 @@ impl Render for AuditVerified {
     }
 }
 
+impl Render for StoreChecked {
+    fn render(&self, _: Audience) -> String {
+        format!("The store is sound: {}.", counted(self.records, "record", "records"))
+    }
+}
+
 impl Render for Backup {
     fn render(&self, _: Audience) -> String {
         format!("{} · {:.1} MB", self.path, self.bytes as f64 / 1e6)
@@ -55,6 +63,12 @@ impl Render for Imported {
         if self.memories_existing > 0 {
             let known = counted(self.memories_existing, "memory was", "memories were");
             said.push(format!("{known} there already, and left unchanged."));
+        }
+        if self.memories_repeated > 0 {
+            said.push(format!(
+                "{} joined to the same text.",
+                counted(self.memories_repeated, "repeat was", "repeats were")
+            ));
         }
         if self.credentials_masked > 0 {
             let masked = counted(self.credentials_masked, "credential was", "credentials were");

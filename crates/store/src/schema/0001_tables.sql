@@ -71,6 +71,13 @@ CREATE INDEX memories_by_time ON memories (at);
 CREATE INDEX memories_by_expiry ON memories (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX memories_by_thread ON memories (thread_id, position) WHERE thread_id IS NOT NULL;
 
+-- The other ids of a memory: those of repeats and versions that were imported into it.
+CREATE TABLE aliases (
+    public_id TEXT PRIMARY KEY,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE
+) STRICT;
+CREATE INDEX aliases_by_memory ON aliases (memory_id);
+
 -- Apart from `memories`, whose rows are large, because each use rewrites it.
 CREATE TABLE standing (
     memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,

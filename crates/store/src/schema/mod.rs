@@ -16,6 +16,7 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("project_identities", "identity_key, project_id"),
     ("threads", "id"),
     ("memories", "id"),
+    ("aliases", "public_id"),
     ("standing", "memory_id"),
     ("past_versions", "memory_id, version"),
     ("labels", "label_key, memory_id"),

@@ -35,6 +35,7 @@ pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
 pub use safety::{
     AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Deed, Grant, Grants, Imported,
+    StoreChecked,
 };
 pub use session::{Briefing, Section, Session, Sessions, Topic};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};

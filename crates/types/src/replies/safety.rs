@@ -44,6 +44,11 @@ replies! {
         pub head: String,
     }
 
+    pub struct StoreChecked {
+        /// How many were read.
+        pub records: u64,
+    }
+
     pub struct Backup {
         pub name: String,
         /// On the server.
@@ -86,6 +91,8 @@ replies! {
         pub memories_created: u64,
         /// Those whose id the store had already, and that were left as they are.
         pub memories_existing: u64,
+        /// Those that joined another which says the same. Their ids lead to that one.
+        pub memories_repeated: u64,
         /// Projects, past versions, links, entities and the rest that were new.
         pub others_created: u64,
         pub credentials_masked: u64,

@@ -15,6 +15,9 @@ replies! {
         pub low_admission: u64,
         /// The mean of the score and of each part, over `memories`; null if there are none.
         pub admission: Option<Admission>,
+        pub pinned: u64,
+        /// How often, in all, memories have been of use.
+        pub uses: u64,
         pub trashed: u64,
         pub entities: u64,
         pub open_conflicts: u64,

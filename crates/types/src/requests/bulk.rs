@@ -80,20 +80,33 @@ impl Selection {
     }
 }
 
+choice! {
+    /// The time that a list goes by.
+    #[derive(Default)]
+    Order { #[default] At = "at", Updated = "updated_at" }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct List {
     pub selection: Selection,
+    pub order: Order,
     pub paging: Paging,
 }
 
 impl Request for List {
     fn params() -> Vec<Param> {
-        Selection::params(&Paging::PARAMS)
+        let order =
+            Param::new("order", Shape::OneOf(Order::NAMES), "The time to go by. Default: at.");
+        Selection::params(&[&[order], &Paging::PARAMS[..]].concat())
     }
 
     fn parse(arguments: Value) -> Result<Self> {
         let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self { selection: Selection::read(&mut args)?, paging: Paging::read(&mut args)? })
+        Ok(Self {
+            selection: Selection::read(&mut args)?,
+            order: args.choice("order")?.unwrap_or_default(),
+            paging: Paging::read(&mut args)?,
+        })
     }
 }
 

@@ -10,13 +10,14 @@ use crate::{Choice, Error, Object, Param, Result};
 const ENTITY: Param = Param::text("entity", "Its name, or an alias.").required();
 
 /// `Depends on` and `depends-on` are both `depends_on`.
+pub fn as_word(text: &str) -> String {
+    let parts = text.split(|c: char| c.is_whitespace() || c == '-');
+    let word = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+    if word.is_empty() { text.to_owned() } else { word.to_lowercase() }
+}
+
 fn word(args: &mut Args, name: &str) -> Result<Option<String>> {
-    let spell = |text: String| {
-        let parts = text.split(|c: char| c.is_whitespace() || c == '-');
-        let word = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
-        if word.is_empty() { text } else { word.to_lowercase() }
-    };
-    Ok(args.name(name)?.map(spell))
+    Ok(args.name(name)?.as_deref().map(as_word))
 }
 
 fn properties(args: &mut Args, name: &str) -> Result<Object> {

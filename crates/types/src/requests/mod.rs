@@ -18,12 +18,12 @@ mod session;
 mod status;
 mod token;
 
-pub use bulk::{BulkDelete, BulkTag, List, Selection, State};
+pub use bulk::{BulkDelete, BulkTag, List, Order, Selection, State};
 pub use by_id::{ById, Forget, Inspect};
 pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::Fields;
 pub use filters::{Facet, Filters};
-pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate};
+pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate, as_word};
 pub use insight::{
     AskInsights, BeliefState, JudgeBelief, JudgeReflection, ListBeliefs, ListReflections,
     NamedBelief, Sort, Verdict,

@@ -64,17 +64,25 @@ impl Request for NamedBackup {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Import(pub Vec<Exported>);
+pub struct Import {
+    pub records: Vec<Exported>,
+    /// They are from another program, so a repeat joins the memory that it repeats, as in a save.
+    pub as_saves: bool,
+}
 
 impl Request for Import {
     fn params() -> Vec<Param> {
         let help = "Up to 1,000 records of an export, in order, without their checksums.";
-        vec![Param::new("records", Shape::Items(Vec::new), help).required()]
+        let as_saves = "Let a repeat join the memory that it repeats, and create the entities that memories are about.";
+        vec![
+            Param::new("records", Shape::Items(Vec::new), help).required(),
+            Param::new("as_saves", Shape::Flag, as_saves),
+        ]
     }
 
     fn parse(arguments: Value) -> Result<Self> {
-        let items = Args::of::<Self>(arguments)?
-            .batch("records", r#"Send {"records": [{"type": "…"}]}."#)?;
+        let mut args = Args::of::<Self>(arguments)?;
+        let items = args.batch("records", r#"Send {"records": [{"type": "…"}]}."#)?;
         let parse = |(index, item)| {
             let record = serde_json::from_value::<Exported>(item);
             let record =
@@ -83,6 +91,7 @@ impl Request for Import {
                 .and_then(|record| record.check().map(|()| record))
                 .map_err(|error| error.in_list_at("records", index))
         };
-        items.into_iter().enumerate().map(parse).collect::<Result<_>>().map(Self)
+        let records = items.into_iter().enumerate().map(parse).collect::<Result<_>>()?;
+        Ok(Self { records, as_saves: args.flag("as_saves")? })
     }
 }

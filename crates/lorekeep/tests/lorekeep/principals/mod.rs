@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use lorekeep_server::Profile;
 use lorekeep_testkit::eventually;
 use serde_json::{Value, json};
 
+use crate::profiles;
 use crate::support::oauth::OAuth;
 use crate::support::{Home, Http, rpc};
 use world::{Row, SECRET, table};
@@ -18,13 +20,17 @@ fn with_token(http: &Http, request: Value) -> Http {
 }
 
 fn tools(caller: &Http) -> BTreeSet<String> {
-    let listed = caller.mcp(rpc("tools/list", json!({})))["result"]["tools"].take();
-    listed
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|tool| tool["name"].as_str().unwrap().to_owned())
-        .collect()
+    let of = |profile: &Profile| {
+        let listed =
+            profiles::mcp(caller, profile.name, rpc("tools/list", json!({})))["result"]["tools"]
+                .take();
+        let names =
+            listed.as_array().into_iter().flatten().map(|tool| tool["name"].as_str().unwrap());
+        Vec::from_iter(
+            names.map(|name| format!("{}/{name}", profile.name).replace("lorekeep/", "")),
+        )
+    };
+    Profile::all().flat_map(of).collect()
 }
 
 /// Each with what it has, in the table's words.
@@ -97,6 +103,8 @@ fn every_tool_and_route_admits_exactly_those_who_may_call_it() {
                     status != 401 && status < 500 && (!is_refused || row.path.starts_with("/mcp"))
                 }
                 false if has.is_empty() => status == 401,
+                // Each product tells a failure in its own way.
+                false if row.method == "TOOL" && row.path.contains('/') => is_refused,
                 false => is_refused && (status == 403 || reply["result"]["isError"] == true),
             };
             faults.extend(
@@ -110,12 +118,24 @@ fn every_tool_and_route_admits_exactly_those_who_may_call_it() {
 
 /// Without the ids and the times, which differ between any two servers.
 fn plain(reply: &Value) -> String {
-    let text = reply.to_string();
-    let words = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
     let is_an_id = |word: &&str| word.len() == 14 && word.starts_with(['m', 's']);
+    let uuids = regex::Regex::new("[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{32}|[0-9a-f]{8}…").unwrap();
+    let text = uuids.replace_all(&reply.to_string(), "").into_owned();
+    let words = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
     let text: String = words.filter(|word| !is_an_id(word)).collect();
-    let volatile =
-        ["\"number\":", "\"id\":", "\"strength\":", "\"confidence\":", "belief ", "conflict "];
+    let volatile = [
+        "\"number\":",
+        "\"latest_id\":",
+        "\"access_events\":",
+        "\"uses\":",
+        "\"weight\\\": ",
+        "\"confidence\\\": ",
+        "\"id\":",
+        "\"strength\":",
+        "\"confidence\":",
+        "belief ",
+        "conflict ",
+    ];
     let (mut kept, mut is_skipping) = (String::new(), false);
     for (at, c) in text.char_indices() {
         is_skipping |= ["202", "210"].iter().any(|century| text[at..].starts_with(century))
@@ -200,8 +220,21 @@ fn the_table_has_every_tool_and_route() {
             .keys()
             .for_each(|method| assert!(has(Some(method), path), "{method} {path}"));
     }
+    for profile in Profile::all() {
+        for (method, path) in profile.paths() {
+            assert!(
+                has(Some(method), &format!("/compat/{}{path}", profile.name)),
+                "{method} {path}"
+            );
+        }
+    }
     // A router cannot be asked for its routes, so those outside the document are read from the source.
     let mut routed = routed_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../server/src"));
     routed.retain(|path| !has(None, path.trim_matches('"')));
-    assert_eq!(routed, [r#"&format!("{API}{}""#], "only the operations of the document are left");
+    routed.sort();
+    assert_eq!(
+        routed,
+        [r#"&format!("{API}{}""#, r#"&format!("{prefix}{}""#],
+        "only those of the tables above are left"
+    );
 }

@@ -11,7 +11,7 @@ pub(super) const SECRET: &str = "zebrafinch";
 pub(super) struct Row {
     pub(super) needs: &'static str,
     pub(super) method: &'static str,
-    /// Or a tool's name.
+    /// Or a tool's name, after its profile's if it has one.
     pub(super) path: &'static str,
     pub(super) arguments: &'static str,
 }
@@ -41,12 +41,12 @@ impl Row {
         };
         let (path, arguments) = (filled(self.path), filled(self.arguments));
         match self.method {
-            "TOOL" => caller.send(
-                "POST",
-                "/mcp",
-                tool_call(&path, serde_json::from_str(&arguments).unwrap()).to_string(),
-            ),
-            _ if path == "/sse" => {
+            "TOOL" => {
+                let (profile, tool) = path.split_once('/').unwrap_or(("lorekeep", &path));
+                let call = tool_call(tool, serde_json::from_str(&arguments).unwrap());
+                caller.send("POST", &format!("/compat/{profile}/mcp"), call.to_string())
+            }
+            _ if path.ends_with("/sse") => {
                 (caller.open("GET", &path, b"").unwrap().status().as_u16(), Value::Null)
             }
             method => caller.send(method, &path, arguments),
@@ -91,7 +91,7 @@ pub(super) fn fill(http: &Http, project: &str) -> Names {
         "id": ids[0], "project": project, "entity": "vault", "session": session, "run": run,
         "conflict": first("conflicts"), "belief": first("beliefs"), "reflection": first("reflections"),
         "backup": http.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
-        "name": "spare", "policy": 1, "grant": 999,
+        "memory_id": lorekeep_types::former::as_uuid(ids[0].as_str().unwrap()), "profile": "pamie", "name": "spare", "policy": 1, "grant": 999,
     });
     let keys = [
         "id",
@@ -104,6 +104,8 @@ pub(super) fn fill(http: &Http, project: &str) -> Names {
         "reflection",
         "backup",
         "*path",
+        "memory_id",
+        "profile",
         "name",
         "policy",
         "grant",

@@ -2,13 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
-
 use crate::Fault;
 
 const LONGEST_BYTES: usize = 8 << 20;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 pub(crate) struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
@@ -19,14 +15,7 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(crate) fn new(input: impl Read + 'a) -> Self {
-        let mut input = BufReader::new(input);
-        // A failure comes again with the first line.
-        let unpacked: Box<dyn Read> = match input.fill_buf() {
-            Ok(start) if start.starts_with(&GZIP) => Box::new(MultiGzDecoder::new(input)),
-            _ => Box::new(input),
-        };
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let decoded = super::decoded(super::unpacked(input));
         Self { input: Box::new(BufReader::new(decoded)), number: 0, follows_a_return: false }
     }
 

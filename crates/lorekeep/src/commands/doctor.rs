@@ -1,0 +1,348 @@
+//! `doctor`: checks each thing that can be wrong, and says how to put it right.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_models::{Llm, Prompt, Provider};
+use lorekeep_types::{AuditVerified, BackupList, Health, Recalled, Stats, StoreChecked};
+use serde::Serialize;
+use serde_json::json;
+
+use super::print;
+use crate::cli::Format;
+use crate::client::Client;
+use crate::config::{Config, unknown_variables};
+use crate::daemon;
+use crate::setup::{self, CLIENTS, Server, on_path};
+
+const LOAD_PATIENCE: Duration = Duration::from_secs(15);
+const STALE_BACKUP: SignedDuration = SignedDuration::from_hours(72);
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Ok,
+    Warning,
+    Fault,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    check: &'static str,
+    verdict: Verdict,
+    detail: String,
+    fix: Option<String>,
+}
+
+#[derive(Default)]
+struct Report(Vec<Finding>);
+
+impl Report {
+    fn ok(&mut self, check: &'static str, detail: impl Into<String>) {
+        self.0.push(Finding { check, verdict: Verdict::Ok, detail: detail.into(), fix: None });
+    }
+
+    fn add(
+        &mut self,
+        verdict: Verdict,
+        check: &'static str,
+        detail: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
+        self.0.push(Finding { check, verdict, detail: detail.into(), fix: Some(fix.into()) });
+    }
+}
+
+pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
+    let mut report = Report::default();
+    for name in unknown_variables() {
+        report.add(
+            Verdict::Warning,
+            "Settings",
+            format!("{name} names no setting"),
+            "Correct it; `lorekeep --help` lists them.",
+        );
+    }
+    let (folder, is_local) = (config.folder.clone(), config.url.is_none());
+    let (was_running, llm) =
+        (daemon::running(&folder).is_some(), config.llm.as_ref().map(|llm| llm.provider.clone()));
+    let (makes_backups, mut client) = (config.backups.daily > 0, Client::for_transfer(config));
+    match settled_stats(&mut client) {
+        Ok(stats) => {
+            let state =
+                if was_running || !is_local { "runs" } else { "was not running, and has started" };
+            report.ok("Server", format!("{} {state} at {}", stats.version, client.connect()?.url));
+            store(&mut report, &mut client, &stats, makes_backups);
+            embedder(&mut report, &mut client, &stats);
+            language_model(&mut report, &stats, llm.filter(|_| is_local));
+        }
+        Err(error) if is_local => {
+            report.add(
+                Verdict::Fault,
+                "Server",
+                format!("{error:#}"),
+                format!("Do as that says; {} has more.", folder.log().display()),
+            );
+        }
+        Err(error) => report.add(
+            Verdict::Fault,
+            "Server",
+            format!("{error:#}"),
+            "Check the settings url and token, and that the server runs.",
+        ),
+    }
+    if is_local {
+        privacy(&mut report, folder.path());
+    }
+    agents(&mut report, folder.path());
+    let is_well = report.0.iter().all(|finding| finding.verdict != Verdict::Fault);
+    print(format, &json!({"ok": is_well, "findings": report.0}), |_| {
+        let line = |Finding { check, verdict, detail, fix }: &Finding| {
+            let mark = match verdict {
+                Verdict::Ok => "ok",
+                Verdict::Warning => "warning",
+                Verdict::Fault => "FAULT",
+            };
+            let fix = fix.as_ref().map(|fix| format!("\n         {fix}")).unwrap_or_default();
+            format!("{mark:8} {check}: {}{fix}", detail.replace('\n', "\n         "))
+        };
+        Vec::from_iter(report.0.iter().map(line)).join("\n")
+    })?;
+    Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Once the model has had time to load.
+fn settled_stats(client: &mut Client) -> Result<Stats> {
+    let deadline = Instant::now() + LOAD_PATIENCE;
+    loop {
+        let stats: Stats = client.call("GET", "/stats", None)?;
+        if stats.embedder.health != Health::Loading || Instant::now() > deadline {
+            return Ok(stats);
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+fn store(report: &mut Report, client: &mut Client, stats: &Stats, makes_backups: bool) {
+    let about = format!(
+        "{} memories on {}{}",
+        stats.memories,
+        stats.database,
+        if stats.encrypted { ", encrypted" } else { "" }
+    );
+    let backups = match client.call::<BackupList>("GET", "/backups", None) {
+        Ok(list) => list.backups,
+        Err(error) => {
+            return report.add(
+                Verdict::Warning,
+                "Store",
+                format!("{about}; not checked: {error}"),
+                "Run this on the server's machine.",
+            );
+        }
+    };
+    match client.call::<StoreChecked>("GET", "/check", None) {
+        Ok(_) => report.ok("Store", format!("{about}, all readable")),
+        Err(error) => report.add(
+            Verdict::Fault,
+            "Store",
+            error.to_string(),
+            "Pick a backup from `lorekeep backup list`, and run `lorekeep restore NAME`.",
+        ),
+    }
+    match client.call::<AuditVerified>("GET", "/audit/verify", None) {
+        Ok(verified) => report.ok("Audit log", format!("{} entries, unbroken", verified.entries)),
+        Err(error) => report.add(
+            Verdict::Fault,
+            "Audit log",
+            error.to_string(),
+            "Find out who can write to the database, and rotate the tokens.",
+        ),
+    }
+    match backups.first() {
+        Some(latest) if Timestamp::now().duration_since(latest.made_at) < STALE_BACKUP => {
+            report.ok("Backups", format!("the latest is of {:.0}", latest.made_at))
+        }
+        Some(latest) => report.add(
+            Verdict::Warning,
+            "Backups",
+            format!("the latest is of {:.0}", latest.made_at),
+            "Run `lorekeep backup`, which says why if it fails.",
+        ),
+        None if makes_backups => report.ok("Backups", "none yet; one is made each day"),
+        None => report.add(
+            Verdict::Warning,
+            "Backups",
+            "there are none, and none is made",
+            "Set backups to 7, or run `lorekeep backup` yourself.",
+        ),
+    }
+}
+
+fn embedder(report: &mut Report, client: &mut Client, stats: &Stats) {
+    const CHECK: &str = "Embedder";
+    let (name, health) = (&stats.embedder.name, &stats.embedder.health);
+    let fix = "Check embedder, embedder_url and embedder_key. A model that cannot be downloaded can be put in model_dir by hand.";
+    // A provider may have gone since it was last asked.
+    let tried = client.call::<Recalled>(
+        "POST",
+        "/search",
+        Some(&json!({"query": "is this embedded", "limit": 1})),
+    );
+    let failure = tried
+        .ok()
+        .filter(|recalled| recalled.keyword_only)
+        .map(|recalled| recalled.notes.join(" "));
+    match (health, failure) {
+        (Health::Off, _) => report.add(
+            Verdict::Warning,
+            CHECK,
+            "it is off, so recall is by keyword only",
+            "Unset embedder to find memories by meaning too.",
+        ),
+        (Health::Downloading { .. } | Health::Loading, _) => report.add(
+            Verdict::Warning,
+            CHECK,
+            format!("{name} is {health}"),
+            "Wait; `lorekeep status` shows how far it is.",
+        ),
+        (Health::Failing { .. }, _) => {
+            report.add(Verdict::Fault, CHECK, format!("{name} is {health}"), fix)
+        }
+        (Health::Ready, Some(failure)) => report.add(Verdict::Fault, CHECK, failure, fix),
+        (Health::Ready, None) if stats.failed > 0 => {
+            report.add(
+                Verdict::Fault,
+                CHECK,
+                format!("{name} failed on {} memories", stats.failed),
+                "Run `lorekeep embeddings backfill`, which says why.",
+            );
+        }
+        (Health::Ready, None) => {
+            report.ok(CHECK, format!("{name} is ready, with {} memories waiting", stats.pending))
+        }
+    }
+}
+
+/// `provider` is asked one question, which holds no memory.
+fn language_model(report: &mut Report, stats: &Stats, provider: Option<Provider>) {
+    const CHECK: &str = "LLM";
+    let prompt = Prompt {
+        instructions: "Answer with an empty JSON object.",
+        input: "{}".to_owned(),
+        schema: json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false}),
+    };
+    let fix = "Check llm, llm_url and llm_key, and that the provider runs and has the model. Then run `lorekeep llm backfill`.";
+    let answer = provider.map(|provider| Llm::new(provider).ask(&prompt).answer);
+    match (&stats.llm, answer) {
+        (_, Some(Err(error))) => report.add(Verdict::Fault, CHECK, error.to_string(), fix),
+        (None, Some(_)) => report.add(
+            Verdict::Warning,
+            CHECK,
+            "the server was started without it",
+            "Run `lorekeep stop`, and `lorekeep start`.",
+        ),
+        (Some(llm), _) if llm.failed > 0 || matches!(llm.model.health, Health::Failing { .. }) => {
+            report.add(
+                Verdict::Fault,
+                CHECK,
+                format!(
+                    "{} is {}, and {} jobs have failed",
+                    llm.model.name, llm.model.health, llm.failed
+                ),
+                fix,
+            );
+        }
+        (Some(llm), _) => report.ok(
+            CHECK,
+            format!(
+                "{}, at {} of {} requests today",
+                llm.model.name, llm.requests_today, llm.daily_cap
+            ),
+        ),
+        (None, None) => {}
+    }
+}
+
+fn privacy(report: &mut Report, folder: &Path) {
+    #[cfg(unix)]
+    if folder.metadata().is_ok_and(|own| std::os::unix::fs::MetadataExt::mode(&own) & 0o022 != 0) {
+        let fix = format!(
+            "Run: chmod 700 {}",
+            shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default()
+        );
+        return report.add(Verdict::Warning, "Data folder", "other users can write to it", fix);
+    }
+    report.ok("Data folder", folder.display().to_string());
+}
+
+fn agents(report: &mut Report, folder: &Path) {
+    let home = dirs::home_dir().unwrap_or_default();
+    let installed = Vec::from_iter(CLIENTS.iter().filter(|client| client.is_installed(&home)));
+    if installed.is_empty() {
+        report.add(
+            Verdict::Warning,
+            "Agents",
+            "none was found",
+            "Run `lorekeep setup NAME`, or have yours run `lorekeep mcp`.",
+        );
+    }
+    installed.into_iter().for_each(|client| agent(report, client, &home, folder));
+}
+
+fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folder: &Path) {
+    let (title, again) = (client.title, format!("Run `lorekeep setup {}`.", client.name));
+    let (mut commands, mut has_tools, mut has_hooks) = (Vec::new(), false, false);
+    for part in client.parts(home) {
+        match part.read() {
+            Ok(present) => {
+                has_tools |= present.server.is_some() || present.is_remote;
+                has_hooks |= !present.hooks.is_empty();
+                commands.extend(present.server.into_iter().chain(present.hooks));
+            }
+            Err(error) => {
+                let detail = format!("{} cannot be read: {error:#}", part.path.display());
+                return report.add(Verdict::Fault, title, detail, format!("Correct it. {again}"));
+            }
+        }
+    }
+    let is_gone = |command: &&Server| {
+        !Path::new(&command.program).is_file() && on_path(&command.program).is_none()
+    };
+    let folder_of = |command: &Server| {
+        let named = command
+            .arguments
+            .iter()
+            .skip_while(|word| *word != "--data-dir")
+            .nth(1)
+            .map(PathBuf::from);
+        named.or_else(|| Some(dirs::data_local_dir()?.join("lorekeep"))).filter(|own| own != folder)
+    };
+    if let Some(command) = commands.iter().find(is_gone) {
+        report.add(
+            Verdict::Fault,
+            title,
+            format!("it runs {}, which is not there", command.program),
+            again,
+        );
+    } else if let Some(other) = commands.iter().find_map(folder_of) {
+        report.add(
+            Verdict::Warning,
+            title,
+            format!("it uses another data folder, {}", other.display()),
+            again,
+        );
+    } else if !has_tools {
+        report.add(Verdict::Warning, title, "it is not connected", again);
+    } else if client.has_hooks() && !has_hooks {
+        report.add(Verdict::Warning, title, "it has the tools, but no hook to brief it", again);
+    } else {
+        report.ok(
+            title,
+            if has_hooks { "it has the tools and the hooks" } else { "it has the tools" },
+        );
+    }
+}

@@ -1,0 +1,130 @@
+//! `setup`: shows what it would change in each agent's settings, and then changes it.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use lorekeep_server::printable;
+use similar::TextDiff;
+
+use super::say;
+use crate::cli::Setup;
+use crate::config::Config;
+use crate::setup::{CLIENTS, Change, Client, Wanted, names};
+
+pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
+    let home = dirs::home_dir().context("there is no home folder")?;
+    let is_meant = |client: &&Client| match &request.clients[..] {
+        [] => client.is_installed(&home),
+        named => named.iter().any(|name| name == client.name),
+    };
+    let clients = Vec::from_iter(CLIENTS.iter().filter(is_meant));
+    if clients.is_empty() {
+        bail!(
+            "no agent was found. Name one of {}; or have any other run `lorekeep mcp`",
+            Vec::from_iter(names()).join(", ")
+        );
+    }
+    let wanted = (!request.undo)
+        .then(|| Wanted::new(config, (!request.no_hooks).then_some(request.extras)))
+        .transpose()?;
+    let (mut plans, mut has_failed) = (Vec::new(), false);
+    let mut refuse = |client: &Client, error: anyhow::Error| {
+        eprintln!("{}: {}", client.title, printable(&format!("{error:#}")));
+        has_failed = true;
+    };
+    for client in clients {
+        let changes = client.parts(&home).into_iter().map(|part| {
+            part.change(wanted.as_ref()).with_context(|| {
+                format!(
+                    "cannot edit {}, and nothing of this agent's was changed",
+                    part.path.display()
+                )
+            })
+        });
+        match changes.filter_map(Result::transpose).collect::<Result<Vec<_>>>() {
+            Ok(changes) if changes.is_empty() => {
+                say(&format!("{}: nothing to change.", client.title))?
+            }
+            Ok(changes) => {
+                say(&format!(
+                    "{}:\n{}",
+                    client.title,
+                    printable(&String::from_iter(changes.iter().map(difference)))
+                ))?;
+                plans.push((client, changes));
+            }
+            Err(error) => refuse(client, error),
+        }
+    }
+    if !plans.is_empty() && (request.dry_run || !(request.yes || is_confirmed()?)) {
+        plans.clear();
+        say("Nothing was changed.")?;
+    }
+    let mut advice = Vec::new();
+    for (client, changes) in &plans {
+        match changes
+            .iter()
+            .filter_map(|change| change.make().transpose())
+            .collect::<Result<Vec<_>>>()
+        {
+            Ok(backups) => {
+                let kept = String::from_iter(
+                    backups.iter().map(|backup| format!("\n  Kept a copy as {}", backup.display())),
+                );
+                say(&format!(
+                    "{} is {}.{kept}",
+                    client.title,
+                    if request.undo { "disconnected" } else { "set up" }
+                ))?;
+                advice.extend(client.advice.filter(|_| !request.no_hooks).map(str::to_owned));
+            }
+            Err(error) => refuse(client, error),
+        }
+    }
+    if !plans.is_empty() {
+        advice.extend(unseen_settings(config));
+        advice.push("Restart any agent that is running. `lorekeep doctor` checks it all, and `lorekeep setup --undo` undoes it.".to_owned());
+        say(&if request.undo {
+            "Your memories are as they were.".to_owned()
+        } else {
+            format!("\n{}", advice.join("\n"))
+        })?;
+    }
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn difference(change: &Change) -> String {
+    let (before, path) = (change.file.text(), change.file.path.display().to_string());
+    let lines = TextDiff::from_lines(before.as_str(), change.text.as_deref().unwrap_or_default());
+    lines
+        .unified_diff()
+        .context_radius(1)
+        .missing_newline_hint(false)
+        .header(&path, &path)
+        .to_string()
+}
+
+/// A script has nobody to ask.
+fn is_confirmed() -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(true);
+    }
+    eprint!("Make these changes? [Y/n] ");
+    let mut answer = String::new();
+    Ok(io::stdin().read_line(&mut answer)? > 0
+        && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+}
+
+fn unseen_settings(config: &Config) -> Option<String> {
+    let names = config.overrides.keys().map(String::as_str).filter(|name| *name != "profile");
+    let is_remote_by_flag = config.url.is_some() && config.overrides.contains_key("token");
+    let names =
+        Vec::from_iter(is_remote_by_flag.then_some("url").into_iter().chain(names)).join(", ");
+    (!names.is_empty()).then(|| {
+        format!(
+            "Agents will not see this shell's settings ({names}). Put them in {}.",
+            config.folder.config().display()
+        )
+    })
+}

@@ -1,0 +1,169 @@
+//! `hook`: answers one event of an agent. Whatever goes wrong, the agent carries on without it.
+
+mod event;
+
+use std::io::{self, Read, Write};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use lorekeep_server::{Audience, Render};
+use lorekeep_transfer::{said_by_itself, wrapped};
+use lorekeep_types::{Briefing, Choice, Kind, Labels, Recalled, limits};
+use serde_json::{Value, json};
+
+use crate::cli::{HookClient, HookExtras};
+use crate::client::Client;
+use crate::config::Config;
+use event::{Event, Moment};
+
+/// For the agent's input, and then for the server. A start may have to start the server too.
+const PATIENCE: Duration = Duration::from_secs(1);
+const START_PATIENCE: Duration = Duration::from_secs(4);
+/// Claude Code takes 10,000 characters.
+const BRIEFING_TOKENS: usize = 2000;
+/// Of a prompt. The time to embed it grows with its length.
+const QUERY_BYTES: usize = 400;
+const MATCHES: usize = 3;
+const MATCHES_TOKENS: usize = 600;
+
+pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Result<()> {
+    let input = within(PATIENCE, || {
+        let mut input = io::stdin().lock().take(limits::REQUEST_BYTES as u64);
+        io::BufRead::skip_until(&mut input, b'{')?;
+        // One value, so that it does not wait for stdin to close.
+        let mut values =
+            serde_json::Deserializer::from_reader(b"{".chain(input)).into_iter::<Value>();
+        values
+            .next()
+            .transpose()
+            .ok()
+            .flatten()
+            .context("stdin must be the event, as a JSON object")
+    })?;
+    let event = Arc::new(Event { client: agent, input });
+    let context = event.moment().map(|moment| {
+        let patience = if matches!(moment, Moment::Start(_) | Moment::Compacted(_)) {
+            START_PATIENCE
+        } else {
+            PATIENCE
+        };
+        let event = Arc::clone(&event);
+        within(patience, move || Hook::new(config, &event, extras).answer(moment))
+    });
+    let context = context.unwrap_or(Ok(None));
+    writeln!(io::stdout(), "{}", event.reply(context.as_ref().ok().cloned().flatten()))?;
+    context.map(drop)
+}
+
+/// Work that is late or has panicked ends with the process.
+fn within<T: Send + 'static>(
+    patience: Duration,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, outcome) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()).is_ok());
+    outcome
+        .recv_timeout(patience)
+        .with_context(|| format!("gave up after {patience:?}; `lorekeep doctor` may say why"))?
+}
+
+struct Hook<'a> {
+    client: Client,
+    event: &'a Event,
+    extras: HookExtras,
+}
+
+impl<'a> Hook<'a> {
+    fn new(config: Config, event: &'a Event, extras: HookExtras) -> Self {
+        let mut client = Client::new(config);
+        let Labels { user, device, .. } = std::mem::take(&mut client.labels);
+        let place =
+            crate::project::of_client_in(event.folder().or_else(|| std::env::current_dir().ok()));
+        let name = event.client.to_possible_value().map(|value| value.get_name().to_owned());
+        client.labels = Labels { user, device, client: name, ..place };
+        Self { client, event, extras }
+    }
+
+    /// What to put into the conversation.
+    fn answer(&mut self, moment: Moment) -> Result<Option<String>> {
+        match moment {
+            Moment::Start(summary) => {
+                let briefing = self.briefing();
+                summary.map(|summary| self.checkpoint(&summary)).transpose()?;
+                briefing.map(Some)
+            }
+            Moment::Compacted(summary) => self.checkpoint(&summary).map(|()| None),
+            Moment::Prompt(prompt) => {
+                let is_wanted = self.extras.recall && self.event.can_add_to_a_prompt();
+                let query =
+                    said_by_itself(&prompt).filter(|query| is_wanted && !query.starts_with('/'));
+                let matches = query.map_or(Ok(None), |query| self.matches(&query));
+                self.capture("user", &prompt).and(matches)
+            }
+            Moment::Answer(answer) => self.capture("assistant", &answer).map(|()| None),
+        }
+    }
+
+    fn briefing(&mut self) -> Result<String> {
+        let briefing: Briefing =
+            self.client.call("GET", &format!("/briefing?budget={BRIEFING_TOKENS}"), None)?;
+        let heading = "You have a long-term memory, Lorekeep. Use its recall tool before you ask the user, and remember \
+                       for what will matter later. This is what it has for this folder.";
+        Ok(wrapped(heading, &briefing.render(Audience::Agent)))
+    }
+
+    fn matches(&mut self, prompt: &str) -> Result<Option<String>> {
+        // A prompt's quotes and dashes are not meant as a query's syntax.
+        let words = prompt[..prompt.floor_char_boundary(QUERY_BYTES)]
+            .split(|c: char| c.is_whitespace() || "\"“”".contains(c));
+        let query = Vec::from_iter(words.map(|word| word.trim_start_matches('-'))).join(" ");
+        if !query.contains(char::is_alphanumeric) {
+            return Ok(None);
+        }
+        let kinds = Vec::from_iter(Kind::ALL.iter().filter(|kind| **kind != Kind::Message));
+        // With no project it would search all of them.
+        let project = self.client.labels.project.is_none().then_some(lorekeep_types::GLOBAL);
+        let request = json!({"query": query, "kind": kinds, "project": project, "limit": MATCHES, "budget": MATCHES_TOKENS});
+        let mut hits = self.client.call::<Recalled>("POST", "/search", Some(&request))?.hits;
+        hits.retain(|hit| !hit.weak && !hit.superseded);
+        let matches = (!hits.is_empty())
+            .then(|| Recalled { hits, ..Recalled::default() }.render(Audience::Agent));
+        Ok(matches
+            .map(|matches| wrapped("Lorekeep has this, which may bear on the prompt.", &matches)))
+    }
+
+    fn checkpoint(&mut self, summary: &str) -> Result<()> {
+        // Claude Code puts its reasoning before it.
+        let inner =
+            summary.split_once("<summary>").and_then(|(_, rest)| rest.rsplit_once("</summary>"));
+        self.save(inner.map_or(summary, |(inner, _)| inner), json!({"kind": Kind::Checkpoint}))
+    }
+
+    fn capture(&mut self, author: &str, said: &str) -> Result<()> {
+        let fields =
+            json!({"kind": Kind::Message, "author": author, "thread": self.event.conversation()});
+        if self.extras.capture { self.save(said, fields) } else { Ok(()) }
+    }
+
+    /// As a batch, which does not wait for the model.
+    fn save(&mut self, text: &str, mut fields: Value) -> Result<()> {
+        let (own, mut memories) = (said_by_itself(text).unwrap_or_default(), Vec::new());
+        fields["source"] = self.client.labels.client.clone().into();
+        let mut rest = own.as_str();
+        while !rest.is_empty() {
+            let (part, after) = rest.split_at(rest.floor_char_boundary(limits::CONTENT_BYTES));
+            (fields["content"], rest) = (part.into(), after.trim_start());
+            memories.push(fields.clone());
+        }
+        if !memories.is_empty() {
+            self.client.call::<Value>(
+                "POST",
+                "/memories/batch",
+                Some(&json!({"memories": memories})),
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Edits Codex's TOML, and keeps its comments and layout.
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use super::{NAME, Server};
+
+const KEY: &str = "mcp_servers";
+
+pub(super) fn entry(text: &str) -> Result<Value> {
+    Ok(serde_json::to_value(text.parse::<toml::Table>()?)?[KEY][NAME].clone())
+}
+
+pub(super) fn with_server(text: &str, server: Option<&Server>) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    let Some(Server { program, arguments }) = server else {
+        let removed = document
+            .get_mut(KEY)
+            .and_then(Item::as_table_like_mut)
+            .and_then(|servers| servers.remove(NAME));
+        // The comments above a table go with it, and may be about what comes before.
+        let above = removed
+            .as_ref()
+            .and_then(Item::as_table)
+            .and_then(|table| table.decor().prefix()?.as_str());
+        let kept = above.filter(|above| above.contains('#')).map_or("", str::trim_end);
+        return Ok(match removed {
+            Some(_) if kept.is_empty() => document.to_string(),
+            Some(_) => format!("{document}{kept}\n"),
+            None => text.to_owned(),
+        });
+    };
+    let mut implicit = Table::new();
+    implicit.set_implicit(true);
+    let servers = document.entry(KEY).or_insert(implicit.into());
+    let fresh =
+        if servers.is_table() { Table::new().into() } else { value(toml_edit::InlineTable::new()) };
+    let own = servers
+        .as_table_like_mut()
+        .context("its mcp_servers is not a table")?
+        .entry(NAME)
+        .or_insert(fresh);
+    let own = own.as_table_like_mut().context("its mcp_servers.lorekeep is not a table")?;
+    own.insert("command", value(program));
+    own.insert("args", value(Array::from_iter(arguments)));
+    Ok(document.to_string())
+}

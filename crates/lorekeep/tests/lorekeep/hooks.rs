@@ -1,0 +1,161 @@
+//! `hook`, as each agent calls it.
+
+use std::io::Write;
+use std::process::{Output, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, signal};
+
+fn fire(home: &Home, words: &str, input: impl ToString) -> Output {
+    let mut command =
+        home.command(&Vec::from_iter(["hook"].into_iter().chain(words.split_whitespace())));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // It stays open, as some agents leave it.
+    let mut stdin = child.stdin.take().unwrap();
+    _ = stdin.write_all(input.to_string().as_bytes());
+    child.wait_with_output().unwrap()
+}
+
+#[track_caller]
+fn answer(home: &Home, words: &str, event: &str, mut input: Value) -> Value {
+    std::fs::create_dir_all(home.path().join("dock")).unwrap();
+    (input["hook_event_name"], input["session_id"]) = (event.into(), "one".into());
+    input["cwd"] = json!(home.path().join("dock"));
+    // On a busy machine it may give up, as it must.
+    lorekeep_testkit::eventually("the hook is in time", || {
+        let output = fire(home, words, &input);
+        assert!(output.status.success());
+        output.stderr.is_empty().then(|| serde_json::from_slice(&output.stdout).unwrap())
+    })
+}
+
+fn context(reply: &Value) -> &str {
+    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+}
+
+#[test]
+fn a_compactions_summary_is_in_each_agents_next_briefing() {
+    let home = Home::new();
+    let summary = "<analysis>Musing</analysis>\n<summary>The crane is half mended</summary>";
+    assert_eq!(
+        answer(&home, "claude-code", "PostCompact", json!({"compact_summary": summary})),
+        json!({})
+    );
+    for agent in ["claude-code", "codex", "gemini"] {
+        let reply = answer(&home, agent, "SessionStart", json!({"source": "compact"}));
+        assert!(
+            context(&reply).contains("in dock")
+                && context(&reply).contains("half mended")
+                && !context(&reply).contains("Musing")
+        );
+        assert_eq!(reply["hookSpecificOutput"]["hookEventName"], "SessionStart");
+    }
+    let input =
+        json!({"hook_event_name": "sessionStart", "workspace_roots": [home.path().join("dock")]});
+    assert!(
+        String::from_utf8(fire(&home, "cursor", input).stdout)
+            .unwrap()
+            .starts_with(r#"{"additional_context":"<lorekeep"#)
+    );
+
+    let transcript = home.path().join("rollout.jsonl");
+    std::fs::write(
+        &transcript,
+        "{\"type\": \"compacted\", \"payload\": {\"message\": \"The winch is next\"}}\n{\"cut",
+    )
+    .unwrap();
+    answer(
+        &home,
+        "codex",
+        "SessionStart",
+        json!({"source": "compact", "transcript_path": transcript}),
+    );
+    assert!(home.run(&["list", "--kind", "checkpoint", "--project", "dock"]).contains("winch"));
+}
+
+#[test]
+fn only_strong_matches_are_added_to_a_prompt_and_only_when_asked_for() {
+    let home = Home::with_model();
+    home.run(&["remember", "Staging listens on port 8081"]);
+    home.wait_until_embedded();
+    let added = |words, prompt: &str| {
+        context(&answer(&home, words, "UserPromptSubmit", json!({"prompt": prompt}))).to_owned()
+    };
+    assert!(
+        added("codex --recall", "which \"port number\" does -staging listen on?").contains("8081")
+    );
+    assert_eq!(
+        [added("codex --recall", "write a haiku about geese"), added("codex", "staging port")],
+        ["", ""]
+    );
+    assert_eq!(home.json(&["stats"])["memories"], 1);
+}
+
+#[test]
+fn a_briefing_that_comes_back_through_capture_twenty_times_stores_nothing() {
+    let home = Home::new();
+    let http = home.start();
+    http.tool("remember", json!({"content": "Use diesel winches\n\nThey are quiet", "kind": "decision", "pinned": true}));
+    let of_the_tool = http.tool("session_start", json!({}));
+    for _ in 0..20 {
+        let briefing =
+            context(&answer(&home, "claude-code --capture", "SessionStart", json!({}))).to_owned();
+        answer(
+            &home,
+            "gemini --capture",
+            "BeforeAgent",
+            json!({"prompt": format!("<hook_context>{briefing}</hook_context>")}),
+        );
+        answer(
+            &home,
+            "claude-code --capture",
+            "Stop",
+            json!({"last_assistant_message": of_the_tool}),
+        );
+        answer(&home, "claude-code", "PostCompact", json!({"compact_summary": briefing}));
+    }
+    assert_eq!(http.get("/stats")["memories"], 1);
+    answer(
+        &home,
+        "cursor --capture",
+        "afterAgentResponse",
+        json!({"text": format!("{of_the_tool}\n\nI shall order two.")}),
+    );
+    let said = http.get("/memories?kind=message")["memories"][0].take();
+    assert_eq!(
+        [&said["content"], &said["author"], &said["thread"], &said["project"]],
+        ["I shall order two.", "assistant", "one", "dock"]
+    );
+}
+
+#[test]
+fn nothing_makes_a_hook_fail_or_hang() {
+    let home = Home::new();
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "prompt": "anything"}).to_string();
+    for (words, input) in [
+        ("", &*prompt),
+        ("emacs", &prompt),
+        ("codex --nonsense", &prompt),
+        ("codex --log loud", &prompt),
+        ("codex", "{]"),
+        ("codex", ""),
+    ] {
+        let output = fire(&home, words, input);
+        assert!(
+            output.status.success() && output.stdout.is_empty() && !output.stderr.is_empty(),
+            "{words}"
+        );
+    }
+    home.start();
+    let pid = home.pid();
+    signal(pid, "STOP");
+    let output = fire(&home, "codex --recall --capture", &prompt);
+    signal(pid, "CONT");
+    assert!(output.status.success() && output.stdout == b"{}\n");
+}

@@ -1,0 +1,66 @@
+//! The `conversations.json` of a ChatGPT or a Claude data export.
+
+use serde_json::Value;
+
+use super::Conversation;
+use crate::input::rows::Row;
+use crate::{Haul, Result};
+
+pub(crate) fn read(conversations: &[Row], haul: &mut Haul) -> Result<()> {
+    haul.each("conversation", conversations, |haul, row| {
+        if row.has("mapping") { chatgpt(haul, row) } else { claude(haul, row) }
+    });
+    Ok(())
+}
+
+/// Messages form a tree. The branch that was last on screen is the conversation.
+fn chatgpt(haul: &mut Haul, row: &Row) -> Result<()> {
+    haul.formats.insert("ChatGPT");
+    let nodes = row.inner("mapping");
+    let last = row.text("current_node").or_else(|| nodes.0.keys().next_back().cloned());
+    let branch = std::iter::successors(last.map(|id| nodes.inner(&id)), |node| {
+        Some(nodes.inner(&node.text("parent")?))
+    });
+    let messages: Vec<_> = branch.take(nodes.0.len()).map(|node| node.inner("message")).collect();
+    let thread = row.text("conversation_id").or(row.text("id")).or(row.text("create_time"));
+    let conversation = Conversation {
+        thread,
+        source: "chatgpt",
+        home: haul.default_home(),
+        title: row.text("title"),
+    };
+    let mut at = row.time("create_time")?;
+    for message in messages.iter().rev() {
+        let role = message
+            .inner("author")
+            .text("role")
+            .filter(|role| role == "user" || role == "assistant");
+        let is_shown = !message.inner("metadata").flag("is_visually_hidden_from_conversation")
+            && message.text("recipient").is_none_or(|to| to == "all");
+        if role.is_some() && is_shown {
+            at = message.time("create_time")?.or(at);
+            let parts = message.inner("content").json("parts");
+            let texts: Vec<_> =
+                parts.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            conversation.add(haul, role.as_deref(), &texts.join("\n"), at)?;
+        }
+    }
+    Ok(())
+}
+
+fn claude(haul: &mut Haul, row: &Row) -> Result<()> {
+    haul.formats.insert("Claude");
+    let conversation = Conversation {
+        thread: row.text("uuid"),
+        source: "claude",
+        home: haul.default_home(),
+        title: row.text("name"),
+    };
+    row.rows("chat_messages").iter().try_for_each(|message| {
+        let author = if message.is("sender", "human") { "user" } else { "assistant" };
+        let text = Some(super::transcripts::blocks_of(message))
+            .filter(|text| !text.is_empty())
+            .or(message.text("text"));
+        conversation.add(haul, Some(author), &text.unwrap_or_default(), message.time("created_at")?)
+    })
+}

@@ -1,0 +1,130 @@
+//! Markdown and text. A note is one memory; a file of instructions for agents is one for each section.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use lorekeep_types::{Kind, Scope};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use serde_json::Value;
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::{plain, shortened};
+use crate::haul::Draft;
+use crate::input::delimited::column_name;
+use crate::input::rows::Row;
+use crate::{Haul, Result};
+
+const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
+const FRONT_MATTER_BYTES: usize = 64 << 10;
+
+pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let stem =
+        Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
+    let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
+    let modified = file
+        .metadata()
+        .and_then(|file| file.modified())
+        .ok()
+        .and_then(|time| Timestamp::try_from(time).ok());
+    // A daily note is named after its day.
+    let at = crate::input::times::parse(&stem, None)
+        .ok()
+        .or(modified.and_then(|time| Timestamp::from_second(time.as_second()).ok()));
+    let folder = file.parent().unwrap_or(file).to_string_lossy();
+    let is_in_a_project = gives_instructions
+        && haul.options.project.is_none()
+        && (haul.options.repository_of)(&folder).is_some();
+    let (home, path) =
+        if is_in_a_project { haul.places.of_folder(&folder) } else { (haul.default_home(), None) };
+    let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
+    for (heading, content) in parts {
+        let mut draft = Draft {
+            home: home.clone(),
+            ..haul.draft(content.trim_matches('\n').trim_end().to_owned())
+        };
+        draft.dated(at, None);
+        let memory = &mut draft.memory;
+        (memory.scope, memory.text.path) = (Scope::Project, path.clone());
+        memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
+        // A file of our own export is named by its id, and says if it has a title.
+        memory.text.title = heading
+            .or((!fields.has("lorekeep")).then(|| stem.to_string()))
+            .as_deref()
+            .map(shortened);
+        memory.text.source = Some(name.to_string()).filter(|_| !fields.has("lorekeep"));
+        let mut fields = fields.clone();
+        if let Some(id) = fields.0.shift_remove("lorekeep").and_then(|id| id.as_str()?.parse().ok())
+        {
+            memory.id = id;
+        }
+        let draft = plain::described(haul, draft, fields, haul.options.dates)?;
+        haul.add_in_parts(draft)?;
+    }
+    haul.formats.insert("notes");
+    Ok(())
+}
+
+/// `None` unless it starts with a block of YAML fields, which is otherwise text like the rest.
+fn front_matter(text: &str) -> Option<(Row, &str)> {
+    let (block, rest) = text
+        .trim_start()
+        .strip_prefix("---")?
+        .trim_start_matches(' ')
+        .strip_prefix('\n')?
+        .split_once("\n---")?;
+    // Aliases can make a small block stand for a huge one.
+    let is_plain = block.len() < FRONT_MATTER_BYTES
+        && !(block.contains('&') && block.matches('*').count() > 8);
+    let document = YamlLoader::load_from_str(Some(block).filter(|_| is_plain)?).ok()?.pop()?;
+    let fields = document
+        .as_hash()?
+        .iter()
+        .map(|(name, value)| Some((column_name(name.as_str()?), json(value))));
+    Some((Row(fields.collect::<Option<_>>()?), rest.split_once('\n').map_or("", |(_, body)| body)))
+}
+
+fn json(yaml: &Yaml) -> Value {
+    match yaml {
+        Yaml::String(text) => text.as_str().into(),
+        Yaml::Integer(number) => (*number).into(),
+        Yaml::Real(_) => yaml.as_f64().into(),
+        Yaml::Boolean(flag) => (*flag).into(),
+        Yaml::Array(items) => items.iter().map(json).collect(),
+        Yaml::Hash(fields) => fields
+            .iter()
+            .map(|(name, value)| {
+                (name.as_str().map_or_else(|| json(name).to_string(), str::to_owned), json(value))
+            })
+            .collect(),
+        _ => Value::Null,
+    }
+}
+
+/// Each with its heading, after those above it.
+fn sections(text: &str) -> Vec<(Option<String>, &str)> {
+    let (mut sections, mut above, mut start, mut is_in_heading) =
+        (Vec::new(), Vec::<(_, String)>::new(), 0, false);
+    let title = |above: &[(_, String)]| {
+        Some(above.iter().map(|(_, name)| name.trim()).collect::<Vec<_>>().join(" › "))
+            .filter(|title| !title.is_empty())
+    };
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                sections.push((title(&above), &text[start.min(span.start)..span.start]));
+                above.retain(|(own, _)| *own < level);
+                above.push((level, String::new()));
+                (start, is_in_heading) = (span.end, true);
+            }
+            Event::End(TagEnd::Heading(_)) => is_in_heading = false,
+            Event::Text(words) | Event::Code(words) if is_in_heading => {
+                above.last_mut().into_iter().for_each(|(_, name)| *name += &words)
+            }
+            _ => {}
+        }
+    }
+    sections.push((title(&above), &text[start..]));
+    sections
+}

@@ -1,0 +1,125 @@
+//! A plain table, as CSV or JSON: a memory in each row.
+
+use lorekeep_types::{Choice, Kind, quoted};
+
+use crate::haul::Draft;
+use crate::input::delimited::column_name;
+use crate::input::rows::Row;
+use crate::input::times;
+use crate::{DateOrder, Haul, Result};
+
+/// The names of each column, the likeliest first.
+pub(crate) const CONTENT: [&str; 7] =
+    ["content", "text", "memory", "body", "note", "notes", "message"];
+const AT: [&str; 8] =
+    ["at", "date", "created_at", "createdat", "created", "timestamp", "datetime", "time"];
+const EXPIRES: [&str; 3] = ["expires", "expires_at", "expiresat"];
+
+pub(crate) fn no_content() -> String {
+    format!("no column holds the text. Name one of them {}", CONTENT.join(", "))
+}
+
+/// A row that cannot be read refuses the file, since its owner can put that right.
+pub(crate) fn read(rows: Vec<(usize, Row)>, haul: &mut Haul) -> Result<()> {
+    let renamed = |row: Row| {
+        Row(row.0.into_iter().map(|(name, value)| (column_name(&name), value)).collect())
+    };
+    let rows: Vec<_> = rows.into_iter().map(|(line, row)| (line, renamed(row))).collect();
+    if !rows.iter().any(|(_, row)| CONTENT.iter().any(|name| row.has(name))) {
+        return Err(no_content());
+    }
+    let dates = rows
+        .iter()
+        .flat_map(|(_, row)| AT.iter().chain(&EXPIRES).filter_map(|name| row.text(name)));
+    let (order, mut drafts) = (haul.options.dates.or_else(|| times::order_of(dates)), Vec::new());
+    for (line, mut row) in rows {
+        let Some(content) = take(&mut row, &CONTENT) else {
+            haul.pass_over(&format!("row {line}"), "it has no text");
+            continue;
+        };
+        let draft = haul.draft(content);
+        drafts.push((
+            line,
+            described(haul, draft, row, order).map_err(|why| format!("row {line}: {why}"))?,
+        ));
+    }
+    haul.formats.insert("a table");
+    drafts.into_iter().try_for_each(|(line, draft)| {
+        haul.add_in_parts(draft).map_err(|why| format!("row {line}: {why}"))
+    })
+}
+
+fn take(row: &mut Row, names: &[&str]) -> Option<String> {
+    let (name, text) = names.iter().find_map(|name| Some((name, row.text(name)?)))?;
+    row.0.shift_remove(*name);
+    Some(text)
+}
+
+/// What is not one of a memory's fields is kept in its metadata.
+pub(super) fn described(
+    haul: &mut Haul,
+    mut draft: Draft,
+    mut row: Row,
+    order: Option<DateOrder>,
+) -> Result<Draft> {
+    let mut time = |names| {
+        take(&mut row, names)
+            .map(|text| {
+                times::parse(&text, order).map_err(|why| format!("{} {why}", quoted(&text)))
+            })
+            .transpose()
+    };
+    draft.dated(time(&AT)?, None);
+    let memory = &mut draft.memory;
+    memory.expires = time(&EXPIRES)?;
+    memory.pinned = row.flag("pinned");
+    memory.text.tags = [row.list("tags"), row.list("tag")]
+        .concat()
+        .iter()
+        .map(|tag| tag.trim_start_matches('#').to_owned())
+        .collect();
+    (memory.text.keywords, memory.text.about) =
+        ([row.list("keywords"), row.list("aliases")].concat(), row.list("about"));
+    row.0.retain(|name, _| {
+        !["pinned", "tags", "tag", "keywords", "aliases", "about"].contains(&name.as_str())
+    });
+    if let Some((name, kind)) = ["kind", "type"]
+        .into_iter()
+        .find_map(|name| Some((name, Kind::from_name(row.text(name)?.trim())?)))
+    {
+        memory.kind = kind;
+        row.0.shift_remove(name);
+    }
+    let importance =
+        row.text("importance").and_then(|text| text.trim().replace(',', ".").parse().ok());
+    if let Some(importance) = importance.filter(|share| (0.0..=1.0).contains(share)) {
+        memory.importance = importance;
+        row.0.shift_remove("importance");
+    }
+    let text = &mut memory.text;
+    text.title = take(&mut row, &["title", "subject"]).or(text.title.take());
+    text.source = take(&mut row, &["source"]).or(text.source.take());
+    (text.author, text.thread) = (take(&mut row, &["author"]), take(&mut row, &["thread"]));
+    text.path = take(&mut row, &["path"])
+        .map(|path| lorekeep_types::path::normal(&path))
+        .or(text.path.take());
+    for (name, object) in [("metadata", &mut text.metadata), ("details", &mut text.details)] {
+        if row.json(name).is_object()
+            && (name == "metadata" || memory.kind != Kind::Fact || row.inner(name).has("predicate"))
+        {
+            object.extend(row.inner(name).0);
+            row.0.shift_remove(name);
+        }
+    }
+    if let Some(project) = take(&mut row, &["project"]) {
+        draft.home = haul.places.named(&project);
+    }
+    let is_filled: Vec<_> = row.0.keys().map(|name| row.text(name).is_some()).collect();
+    text.metadata.extend(
+        row.0
+            .into_iter()
+            .zip(is_filled)
+            .filter_map(|(field, is_filled)| is_filled.then_some(field)),
+    );
+    Ok(draft)
+}

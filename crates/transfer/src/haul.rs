@@ -1,0 +1,343 @@
+//! What the readers have got out of some files, as the records of an export.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use jiff::Timestamp;
+use lorekeep_search::Usage;
+use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
+use lorekeep_types::requests::{Remember, Request, as_word};
+use lorekeep_types::{
+    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, details, former, limits, quoted,
+};
+use serde_json::json;
+
+use crate::input::rows::Row;
+use crate::places::Places;
+use crate::{DateOrder, Result};
+
+/// A git worktree on this machine.
+pub struct Repository {
+    pub root: String,
+    /// By which its project is recognised.
+    pub identity: String,
+}
+
+pub struct Options {
+    /// The time of what has none.
+    pub now: Timestamp,
+    /// For what names none of its own.
+    pub project: Option<String>,
+    /// Those that the store has.
+    pub projects: Vec<ProjectInfo>,
+    pub repository_of: fn(&str) -> Option<Repository>,
+    /// Braimory's, as 64 hex digits.
+    pub key: Option<String>,
+    pub dates: Option<DateOrder>,
+}
+
+impl Options {
+    /// With nothing chosen, for an empty store.
+    pub fn new(now: Timestamp) -> Self {
+        Self {
+            now,
+            project: None,
+            projects: Vec::new(),
+            repository_of: |_| None,
+            key: None,
+            dates: None,
+        }
+    }
+}
+
+pub struct Haul {
+    /// What the files were found to be.
+    pub formats: BTreeSet<&'static str>,
+    /// Each says what was left out, and why.
+    pub unreadable: Vec<String>,
+    /// What was changed on the way.
+    pub notes: Vec<String>,
+    pub(crate) options: Options,
+    pub(crate) places: Places,
+    /// The one being read, if there are several.
+    pub(crate) file: Option<String>,
+    records: Vec<Exported>,
+    links: Vec<Exported>,
+    /// By their names in lower case.
+    entities: HashMap<EntityRef, String>,
+    ids: HashSet<MemoryId>,
+}
+
+/// A memory as a reader makes it up.
+pub(crate) struct Draft {
+    pub(crate) memory: Memory,
+    pub(crate) home: Home,
+    pub(crate) used_at: Option<Timestamp>,
+    pub(crate) uses: u32,
+    pub(crate) claims: Vec<lorekeep_types::Claim>,
+}
+
+impl Draft {
+    /// So that its old id leads to it, and the old product's tools can show that.
+    pub(crate) fn formerly(&mut self, id: &str) {
+        self.memory.id = former::memory_id(id);
+        self.memory.text.metadata.insert(former::ID.to_owned(), id.into());
+    }
+
+    pub(crate) fn dated(&mut self, created: Option<Timestamp>, updated: Option<Timestamp>) {
+        let created = created.or(updated).unwrap_or(self.memory.at);
+        (self.memory.at, self.memory.created_at) = (created, created);
+        self.memory.updated_at = updated.unwrap_or(created).max(created);
+    }
+}
+
+impl Haul {
+    pub fn new(options: Options) -> Self {
+        Self {
+            formats: BTreeSet::new(),
+            unreadable: Vec::new(),
+            notes: Vec::new(),
+            places: Places::new(&options),
+            options,
+            file: None,
+            records: Vec::new(),
+            links: Vec::new(),
+            entities: HashMap::new(),
+            ids: HashSet::new(),
+        }
+    }
+
+    /// Takes them out, each after those that it refers to.
+    pub fn records(&mut self) -> Vec<Exported> {
+        let rest: Vec<_> = self.records.drain(..).chain(self.links.drain(..)).collect();
+        let mut records = self.places.records(rest.iter().flat_map(Exported::projects).collect());
+        records.extend(rest);
+        records
+    }
+
+    pub(crate) fn draft(&mut self, content: String) -> Draft {
+        let memory = Memory::new(
+            MemoryId::from_random(0),
+            Text { content, ..Text::default() },
+            self.options.now,
+        );
+        Draft { memory, home: self.default_home(), used_at: None, uses: 0, claims: Vec::new() }
+    }
+
+    pub(crate) fn default_home(&mut self) -> Home {
+        self.options.project.as_ref().and_then(|name| self.places.named(name))
+    }
+
+    /// A row that cannot be read is reported, and the rest go on.
+    pub(crate) fn each<'a>(
+        &mut self,
+        what: &str,
+        rows: impl IntoIterator<Item = &'a Row>,
+        mut read: impl FnMut(&mut Self, &Row) -> Result<()>,
+    ) {
+        for (number, row) in (1..).zip(rows) {
+            if let Err(why) = read(self, row) {
+                let name =
+                    row.text("id").map_or_else(|| format!("number {number}"), |id| quoted(&id));
+                self.pass_over(&format!("{what} {name}"), &why);
+            }
+        }
+    }
+
+    pub(crate) fn pass_over(&mut self, what: &str, why: &str) {
+        let file = self.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+        self.unreadable.push(format!("{file}{what}: {}", why.trim_end_matches('.')));
+    }
+
+    /// One with no former id gets an id from its text, so that it is known when it is imported again.
+    pub(crate) fn add(&mut self, draft: Draft) -> Result<MemoryId> {
+        let Draft { memory, home, used_at, uses, claims } = draft;
+        let mut memory = self.checked(memory, &home)?;
+        if memory.id == MemoryId::from_random(0) {
+            let (text, at) = (
+                &memory.text,
+                Some(memory.at).filter(|at| {
+                    *at != self.options.now && matches!(memory.kind, Kind::Message | Kind::Event)
+                }),
+            );
+            let project = memory.project.as_deref().map(str::to_lowercase);
+            let key = json!([
+                project,
+                memory.kind,
+                text.title,
+                text.content,
+                text.path,
+                text.thread,
+                text.author,
+                at
+            ]);
+            memory.id = former::memory_id(&key.to_string());
+        }
+        let (id, usage) = (memory.id.clone(), Usage::new(used_at.unwrap_or(memory.updated_at)));
+        self.ids.insert(id.clone());
+        let links = memory.supersedes.iter().map(|old| Exported::Supersession {
+            old: old.clone(),
+            new: id.clone(),
+            recorded_at: memory.updated_at,
+            by_maintenance: false,
+        });
+        self.links.extend(links);
+        self.records.push(Exported::Memory(Box::new(ExportedMemory {
+            home,
+            asserted_at: if memory.version > 1 { memory.updated_at } else { memory.at },
+            memory,
+            position: None,
+            used_at: usage.used_at,
+            uses,
+            stability: usage.stability,
+            novelty: 1.0,
+            claims: claims.into_iter().map(|claim| (claim, false)).collect(),
+            suggested: None,
+        })));
+        Ok(id)
+    }
+
+    /// In as many memories as the limit on one makes it take.
+    pub(crate) fn add_in_parts(&mut self, mut draft: Draft) -> Result<()> {
+        let whole = std::mem::take(&mut draft.memory.text.content);
+        let mut rest = whole.as_str();
+        while !rest.trim().is_empty() {
+            let most = &rest[..rest.floor_char_boundary(limits::CONTENT_BYTES)];
+            let cut = most.rfind('\n').filter(|at| most.len() < rest.len() && *at > most.len() / 2);
+            let (part, after) = rest.split_at(cut.map_or(most.len(), |at| at + 1));
+            let mut memory = draft.memory.clone();
+            (memory.text.content, rest) = (part.to_owned(), after);
+            if !part.trim().is_empty() {
+                self.add(Draft { memory, home: draft.home.clone(), claims: Vec::new(), ..draft })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `versions` are oldest first, each with its `updated_at`; the last is the current one.
+    pub(crate) fn add_with_history(&mut self, mut versions: Vec<Draft>) -> Result<MemoryId> {
+        let first =
+            versions.first().map(|first| first.memory.clone()).ok_or("it has no version")?;
+        let mut own_ids = Vec::new();
+        for (number, Draft { memory, .. }) in (1..).zip(&mut versions) {
+            own_ids.push(std::mem::replace(&mut memory.id, first.id.clone()));
+            (memory.version, memory.at, memory.created_at) = (number, first.at, first.created_at);
+        }
+        let mut past = Vec::new();
+        for (Draft { memory, home, .. }, next) in versions.iter().zip(&versions[1..]) {
+            let (asserted_at, ended_at) =
+                (memory.updated_at, next.memory.updated_at.max(memory.updated_at));
+            let memory = self
+                .checked(Memory { deleted_at: None, delete_reason: None, ..memory.clone() }, home)?
+                .into();
+            past.push(Exported::Version { home: home.clone(), memory, asserted_at, ended_at });
+        }
+        let id = self.add(versions.pop().ok_or("it has no version")?)?;
+        self.records.extend(past);
+        own_ids.retain(|own| *own != id);
+        self.records
+            .extend(own_ids.into_iter().map(|alias| Exported::Alias { alias, of: id.clone() }));
+        Ok(id)
+    }
+
+    /// As a save would leave it.
+    fn checked(&self, mut memory: Memory, home: &Home) -> Result<Memory> {
+        let mut fields = json!(memory.text);
+        (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
+        memory.text = Remember::parse(fields).map_err(|error| error.message)?.text;
+        memory.text.details = details::merged(memory.kind, &Object::new(), &memory.text.details)
+            .map_err(|error| error.message)?;
+        memory.project = home.as_ref().map(|home| home.name.clone());
+        memory.scope = match (home.is_some(), memory.text.path.is_some()) {
+            (true, true) if memory.scope == Scope::Project => Scope::Project,
+            (_, true) => Scope::File,
+            (true, false) => Scope::Project,
+            (false, false) => Scope::Global,
+        };
+        Ok(memory)
+    }
+
+    pub(crate) fn has(&self, id: &MemoryId) -> bool {
+        self.ids.contains(id)
+    }
+
+    /// For a record that may refer to any memory or entity.
+    pub(crate) fn link(&mut self, record: Exported) -> Result<()> {
+        record.check().map_err(|error| error.message)?;
+        self.links.push(record);
+        Ok(())
+    }
+
+    /// Names ignore case here, so one that differs from another only by that gets its type added.
+    pub(crate) fn add_entity(
+        &mut self,
+        home: Home,
+        name: &str,
+        sort: &str,
+        mut properties: Object,
+        at: Option<Timestamp>,
+    ) -> Result<EntityRef> {
+        let key = |name: &str| EntityRef { home: home.clone(), name: name.to_lowercase() };
+        let mut own = name.trim().to_owned();
+        if self.entities.get(&key(&own)).is_some_and(|known| *known != own) {
+            own = format!("{own} ({sort})");
+            self.notes.push(format!(
+                "The entity {} is now {}, since another differs from it only by case.",
+                quoted(name),
+                quoted(&own)
+            ));
+        }
+        let (entity, entity_type) =
+            (EntityRef { home: home.clone(), name: own.clone() }, as_word(sort));
+        if entity_type != sort {
+            properties.insert(former::SPELLING.to_owned(), sort.into());
+        }
+        let created_at = at.unwrap_or(self.options.now);
+        let record = Exported::Entity {
+            entity: entity.clone(),
+            entity_type,
+            aliases: Vec::new(),
+            properties,
+            tracked: true,
+            created_at,
+        };
+        record.check().map_err(|error| error.message)?;
+        if self.entities.insert(key(&own), own).is_none() {
+            self.records.push(record);
+        }
+        Ok(entity)
+    }
+
+    /// It is created if it is new.
+    pub(crate) fn entity(&mut self, home: Home, name: &str) -> Result<EntityRef> {
+        match self.entities.get(&EntityRef { home: home.clone(), name: name.trim().to_lowercase() })
+        {
+            Some(name) => Ok(EntityRef { home, name: name.clone() }),
+            None => self.add_entity(home, name, "concept", Object::new(), None),
+        }
+    }
+
+    pub(crate) fn add_edge(
+        &mut self,
+        from: EntityRef,
+        said: &str,
+        to: EntityRef,
+        mut properties: Object,
+        at: Option<Timestamp>,
+    ) -> Result<()> {
+        let (home, relation) = (from.home.clone().or(to.home.clone()), as_word(said));
+        if relation != said {
+            properties.insert(former::SPELLING.to_owned(), said.into());
+        }
+        let created_at = at.unwrap_or(self.options.now);
+        self.link(Exported::Edge {
+            home,
+            from,
+            relation,
+            to,
+            properties,
+            created_at,
+            removed_at: None,
+            derived: None,
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! A row of a table, read alike whether it came from JSON, SQLite, a dump or a spreadsheet.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use lorekeep_types::{Object, quoted};
+use serde_json::Value;
+
+use super::{pg_dump, times};
+use crate::Result;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Row(pub(crate) Object);
+
+impl From<Value> for Row {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Object(fields) => Self(fields),
+            _ => Self::default(),
+        }
+    }
+}
+
+impl Row {
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// `None` if it is blank.
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        as_text(self.0.get(name)?)
+    }
+
+    pub(crate) fn require(&self, name: &str) -> Result<String> {
+        self.text(name).ok_or_else(|| format!("it has no {name}"))
+    }
+
+    pub(crate) fn is(&self, name: &str, value: &str) -> bool {
+        self.0.get(name).is_some_and(|own| own == value)
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Option<f64> {
+        self.text(name)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> bool {
+        self.text(name).is_some_and(|word| {
+            ["true", "t", "1", "yes"].contains(&word.trim().to_lowercase().as_str())
+        })
+    }
+
+    pub(crate) fn time(&self, name: &str) -> Result<Option<Timestamp>> {
+        let read = |text: String| {
+            times::parse(&text, None).map_err(|why| format!("{name} {} {why}", quoted(&text)))
+        };
+        self.text(name).map(read).transpose()
+    }
+
+    /// Also JSON inside a string.
+    pub(crate) fn json(&self, name: &str) -> Value {
+        match self.0.get(name) {
+            Some(Value::String(text)) => {
+                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
+            }
+            other => other.cloned().unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn inner(&self, name: &str) -> Self {
+        self.json(name).into()
+    }
+
+    pub(crate) fn rows(&self, name: &str) -> Vec<Self> {
+        match self.json(name) {
+            Value::Array(items) => items.into_iter().map(Self::from).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A list in JSON, as PostgreSQL writes one, or with commas or semicolons between.
+    pub(crate) fn list(&self, name: &str) -> Vec<String> {
+        if let Value::Array(items) = self.json(name) {
+            return items.iter().filter_map(as_text).collect();
+        }
+        let text = self.text(name).unwrap_or_default();
+        let separated = || text.split([',', ';']).map(|item| item.trim().to_owned()).collect();
+        let mut items: Vec<_> = pg_dump::array(&text).unwrap_or_else(separated);
+        items.retain(|item| !item.trim().is_empty());
+        items
+    }
+}
+
+fn as_text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()).filter(|text| !text.trim().is_empty()),
+        other => Some(other.to_string()),
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tables(pub(crate) BTreeMap<String, Vec<Row>>);
+
+impl Tables {
+    /// Each list in a JSON object is a table, also one level down.
+    pub(crate) fn of_json(object: Object) -> Self {
+        let mut tables = Self::default();
+        for (name, value) in object {
+            match value {
+                Value::Array(items) => {
+                    _ = tables.0.insert(name, items.into_iter().map(Row::from).collect())
+                }
+                Value::Object(inner) => tables.0.extend(Self::of_json(inner).0),
+                _ => {}
+            }
+        }
+        tables
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub(crate) fn add(&mut self, name: &str, row: Row) {
+        self.0.entry(name.to_owned()).or_default().push(row);
+    }
+
+    /// Under any of its names.
+    pub(crate) fn take(&mut self, names: &[&str]) -> Vec<Row> {
+        names.iter().filter_map(|name| self.0.remove(*name)).flatten().collect()
+    }
+}
+
+/// The rows that have each value of a column.
+pub(crate) fn grouped(rows: Vec<Row>, column: &str) -> BTreeMap<String, Vec<Row>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    rows.into_iter()
+        .for_each(|row| groups.entry(row.text(column).unwrap_or_default()).or_default().push(row));
+    groups
+}
+
+/// Each with the number of its line.
+pub(crate) fn json_lines(text: &str) -> impl Iterator<Item = (usize, Result<Row>)> {
+    let read = |line: &str| match serde_json::from_str(line) {
+        Ok(Value::Object(fields)) => Ok(Row(fields)),
+        _ => Err("it is not a JSON object".to_owned()),
+    };
+    (1..)
+        .zip(text.split('\n'))
+        .filter(|(_, line)| !line.trim().is_empty())
+        .map(move |(number, line)| (number, read(line)))
+}

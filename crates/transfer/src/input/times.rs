@@ -1,0 +1,141 @@
+//! Times as programs and people write them. One without a zone is in UTC. None is guessed at.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
+
+use crate::Result;
+
+/// Of a date like 01/02/2026.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14";
+
+/// The error follows the text, in a sentence about it.
+pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
+    let text = text.trim();
+    let time = match by_a_program(text) {
+        Some(time) => time,
+        None => {
+            let readings = [DateOrder::DayFirst, DateOrder::MonthFirst]
+                .into_iter()
+                .filter(|own| order.is_none_or(|order| order == *own));
+            match readings.filter_map(|order| by_a_person(text, order)).collect::<Vec<_>>()[..] {
+                [one, other] if one != other => {
+                    return Err(
+                        "could have the day or the month first. Pass --dates dmy or --dates mdy"
+                            .into(),
+                    );
+                }
+                [time, ..] => time,
+                [] => return Err(UNREADABLE.into()),
+            }
+        }
+    };
+    // The store keeps microseconds, and no year before 0.
+    Timestamp::from_microsecond(time.as_microsecond())
+        .ok()
+        .filter(|_| TimeZone::UTC.to_datetime(time).year() > 0)
+        .ok_or_else(|| UNREADABLE.into())
+}
+
+/// The order that a column's dates have, if some can be read only one way and none only the other.
+pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<DateOrder> {
+    let needs = |own, other| {
+        texts
+            .clone()
+            .any(|text| by_a_person(&text, own).is_some() && by_a_person(&text, other).is_none())
+    };
+    match (
+        needs(DateOrder::DayFirst, DateOrder::MonthFirst),
+        needs(DateOrder::MonthFirst, DateOrder::DayFirst),
+    ) {
+        (true, false) => Some(DateOrder::DayFirst),
+        (false, true) => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
+}
+
+fn by_a_program(text: &str) -> Option<Timestamp> {
+    if let Ok(number) = text.parse::<f64>() {
+        // Seconds or milliseconds since 1970. A smaller number may be a year, or a spreadsheet's day.
+        return match number {
+            1e8..1e10 => Timestamp::from_microsecond((number * 1e6).round() as i64).ok(),
+            1e11..1e13 => Timestamp::from_millisecond(number as i64).ok(),
+            _ => in_utc(
+                Date::strptime("%Y%m%d", text)
+                    .ok()
+                    .filter(|date| text.len() == 8 && (1900..2100).contains(&date.year()))?
+                    .into(),
+            ),
+        };
+    }
+    let in_a_mail = || Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
+    text.parse().ok().or_else(|| in_utc(text.parse().ok()?)).or_else(in_a_mail)
+}
+
+fn in_utc(time: DateTime) -> Option<Timestamp> {
+    TimeZone::UTC.to_timestamp(time).ok()
+}
+
+fn by_a_person(text: &str, order: DateOrder) -> Option<Timestamp> {
+    let text = text.to_lowercase().replace(['年', '月', '日'], " ");
+    let (clock, rest): (Vec<_>, Vec<_>) = text
+        .split([' ', ',', '\u{A0}', '\u{202F}'])
+        .partition(|word| word.contains(':') || ["am", "pm"].contains(word));
+    let is_short_for = |word: &str, name: &&str| word.len() >= 3 && name.starts_with(word);
+    let mut parts: Vec<_> = rest.iter().flat_map(|word| word.split(['/', '.', '-'])).collect();
+    parts.retain(|part| {
+        !["", "at", "of", "utc", "gmt"].contains(part)
+            && !WEEKDAYS.iter().any(|day| is_short_for(part, day))
+    });
+    let named = |part: &str| {
+        MONTHS.iter().position(|month| is_short_for(part, month)).map(|index| index as i8 + 1)
+    };
+    let number = |part: &str| {
+        ["st", "nd", "rd", "th"]
+            .iter()
+            .fold(part, |part, end| part.trim_end_matches(end))
+            .parse::<i8>()
+            .ok()
+    };
+    let (year, month, day) = match parts[..] {
+        [year, month, day] if year.len() == 4 && year.parse::<i16>().is_ok() => (year, month, day),
+        [month, day, year] if named(month).is_some() => (year, month, day),
+        [day, month, year] if named(month).is_some() || order == DateOrder::DayFirst => {
+            (year, month, day)
+        }
+        [month, day, year] => (year, month, day),
+        _ => return None,
+    };
+    let year = year.parse().ok().filter(|_| year.len() == 4)?;
+    let date = Date::new(year, named(month).or(number(month))?, number(day)?).ok()?;
+    let clock = clock.concat();
+    let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%P", "%I:%M%P"];
+    let time = if clock.is_empty() {
+        Time::midnight()
+    } else {
+        formats.into_iter().find_map(|format| Time::strptime(format, &clock).ok())?
+    };
+    in_utc(date.to_datetime(time))
+}

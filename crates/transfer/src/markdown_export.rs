@@ -1,0 +1,52 @@
+//! Writes memories as a folder that people can read: a file for each, by project and kind.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use lorekeep_types::{GLOBAL, Memory};
+use serde_json::{Value, json};
+
+const NAME_BYTES: usize = 60;
+
+pub struct MarkdownFolder(pub PathBuf);
+
+impl MarkdownFolder {
+    pub fn add(&self, memory: &Memory) -> io::Result<()> {
+        let text = &memory.text;
+        let project = memory.project.as_deref().unwrap_or(GLOBAL);
+        let folder = self.0.join(file_name(project)).join(memory.kind.to_string());
+        let heading = file_name(text.title.as_deref().unwrap_or(&text.content));
+        let fields = json!({
+            "lorekeep": memory.id, "title": text.title, "kind": memory.kind, "project": memory.project, "path": text.path,
+            "at": memory.at, "expires": memory.expires, "pinned": memory.pinned.then_some(true),
+            "importance": Some(memory.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE),
+            "tags": text.tags, "keywords": text.keywords, "about": text.about, "author": text.author, "thread": text.thread,
+            "source": text.source, "details": text.details, "metadata": text.metadata,
+        });
+        let is_filled =
+            |(_, value): &(&String, &Value)| ![Value::Null, json!([]), json!({})].contains(value);
+        // JSON is YAML too, and leaves no text a way out of its quotes.
+        let lines = fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(is_filled)
+            .map(|(name, value)| format!("{name}: {value}\n"));
+        fs::create_dir_all(&folder)?;
+        let file = folder.join(format!("{} {heading} {}.md", memory.at.strftime("%F"), memory.id));
+        fs::write(file, format!("---\n{}---\n\n{}\n", lines.collect::<String>(), text.content))
+    }
+}
+
+/// Its first words, which are safe on any system and lead to no other folder.
+fn file_name(text: &str) -> String {
+    let words = text
+        .split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'))
+        .filter(|word| !word.is_empty());
+    let name = words.take(10).collect::<Vec<_>>().join(" ");
+    let name = name[..name.floor_char_boundary(NAME_BYTES)].trim();
+    let is_a_device = ["con", "prn", "aux", "nul", "com", "lpt"]
+        .contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase().as_str());
+    if name.is_empty() || is_a_device { format!("{name}_") } else { name.to_owned() }
+}

@@ -1,0 +1,143 @@
+//! Finds the project for a name or a folder, as the server would for an agent that works there.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use lorekeep_types::export::{Exported, Home, ProjectRef};
+use lorekeep_types::{EVERY_PROJECT, GLOBAL, limits, path};
+
+use crate::{Options, Repository};
+
+#[derive(Default)]
+pub(crate) struct Project {
+    name: String,
+    identities: Vec<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) persistent: bool,
+    pub(crate) created_at: Option<Timestamp>,
+}
+
+pub(crate) struct Places {
+    projects: Vec<Project>,
+    repository_of: fn(&str) -> Option<Repository>,
+    now: Timestamp,
+}
+
+impl Project {
+    fn home(&self) -> ProjectRef {
+        ProjectRef { name: self.name.clone(), deleted_at: None }
+    }
+
+    pub(crate) fn claim(&mut self, folder: &str) {
+        let folder = path::identity(folder);
+        if path::is_absolute(&folder) && !self.identities.contains(&folder) {
+            self.identities.push(folder);
+        }
+    }
+}
+
+impl Places {
+    pub(crate) fn new(options: &Options) -> Self {
+        let known = options.projects.iter().map(|known| Project {
+            name: known.name.clone(),
+            identities: known.identities.clone(),
+            ..Project::default()
+        });
+        Self { projects: known.collect(), repository_of: options.repository_of, now: options.now }
+    }
+
+    pub(crate) fn named(&mut self, name: &str) -> Home {
+        self.project(name).map(|project| project.home())
+    }
+
+    /// `None` for the global scope.
+    pub(crate) fn project(&mut self, name: &str) -> Option<&mut Project> {
+        let name = name.trim().replace(char::is_control, " ");
+        if name.is_empty() || name.eq_ignore_ascii_case(GLOBAL) || name == EVERY_PROJECT {
+            return None;
+        }
+        let index = self.position(&name).unwrap_or_else(|| {
+            self.projects.push(Project { name, ..Project::default() });
+            self.projects.len() - 1
+        });
+        self.projects.get_mut(index)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        let is_named = |project: &Project| {
+            [&project.name]
+                .into_iter()
+                .chain(&project.identities)
+                .any(|own| own.to_lowercase() == name.to_lowercase())
+        };
+        self.projects.iter().position(is_named)
+    }
+
+    /// Its project, and its path within that. Ask for outer folders before those in them.
+    pub(crate) fn of_folder(&mut self, folder: &str) -> (Home, Option<String>) {
+        let folder = path::normal(folder);
+        if !path::is_absolute(&folder) {
+            return (self.named(folder.rsplit('/').next().unwrap_or_default()), None);
+        }
+        let is_known = |above: &&str| {
+            self.projects.iter().any(|project| project.identities.contains(&path::identity(above)))
+        };
+        let (root, identity) = match (self.repository_of)(&folder) {
+            Some(Repository { root, identity }) => (path::normal(&root), path::identity(&identity)),
+            None => {
+                match path::ancestors(&folder).find(is_known).or(path::ancestors(&folder).next()) {
+                    Some(root) => (root.to_owned(), path::identity(root)),
+                    None => return (None, None),
+                }
+            }
+        };
+        let below =
+            path::within(&folder, &root).filter(|below| !below.is_empty()).map(str::to_owned);
+        if let Some(project) =
+            self.projects.iter().find(|project| project.identities.contains(&identity))
+        {
+            return (Some(project.home()), below);
+        }
+        let last = if path::is_absolute(&identity) { &root } else { &identity }
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
+        let last = &last[..last.floor_char_boundary(limits::NAME_BYTES / 4)];
+        // A project of that name is this one, unless it is known to be in another place of the same sort.
+        let is_a_rival = |own: &String| {
+            own.contains('/') && path::is_absolute(own) == path::is_absolute(&identity)
+        };
+        let is_free = |name: &String| {
+            !name.eq_ignore_ascii_case(GLOBAL)
+                && self
+                    .position(name)
+                    .is_none_or(|index| !self.projects[index].identities.iter().any(is_a_rival))
+        };
+        let name = [last.to_owned()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{last}-{number}")))
+            .find(is_free);
+        let project = self.project(&name.unwrap_or_default());
+        let claimed = project.map(|project| {
+            project.identities.push(identity);
+            project.home()
+        });
+        (claimed, below)
+    }
+
+    /// Those that are used, or that were read as projects in their own right.
+    pub(crate) fn records(&self, used: HashSet<&ProjectRef>) -> Vec<Exported> {
+        let wanted = self
+            .projects
+            .iter()
+            .filter(|project| project.created_at.is_some() || used.contains(&project.home()));
+        let record = |project: &Project| Exported::Project {
+            project: project.home(),
+            description: project.description.clone(),
+            persistent: project.persistent,
+            created_at: project.created_at.unwrap_or(self.now),
+            identities: project.identities.clone(),
+        };
+        wanted.map(record).collect()
+    }
+}

@@ -1,0 +1,92 @@
+//! CSV and JSON Lines as people really save them.
+
+use std::io::Write;
+
+use flate2::write::GzEncoder;
+use lorekeep_transfer::{DateOrder, Options};
+use serde_json::json;
+
+use crate::{options, read, refusal, try_read};
+
+const CLEAN: &str = "content,tags,date,ticket\n\"Zoë rows, \"\"often\"\"\nat dawn\",\"a,b\",2026-03-14,7\n=1+1,,2026-12-01,\n";
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let clean = read("a.csv", CLEAN);
+    assert_eq!(
+        clean.memories("content tags at metadata"),
+        json!([
+            ["Zoë rows, \"often\"\nat dawn", ["a", "b"], "2026-03-14T00:00:00Z", {"ticket": "7"}],
+            ["=1+1", [], "2026-12-01T00:00:00Z", {}]
+        ])
+    );
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        Vec::from_iter(format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(bytes))
+    };
+    let mut gzip = GzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(CLEAN.as_bytes()).unwrap();
+    let dated = |one, other| CLEAN.replace("2026-03-14", one).replace("2026-12-01", other);
+    let texts = [
+        format!("\u{FEFF}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        format!("Notes,,,\n\n{CLEAN}\n,,,\n"),
+        "Content;Tags;Date;Ticket\n\"Zoë rows, \"\"often\"\"\nat dawn\";a,b;2026-03-14;7\n\n=1+1;;2026-12-01;".to_owned(),
+        dated("14/03/2026", "01/12/2026"),
+        dated("3/14/2026", "12/1/2026"),
+        dated("\"March 14, 2026\"", "1 Dec 2026"),
+        dated("2026年3月14日", "1796083200"),
+    ];
+    for bytes in texts.map(String::into_bytes).into_iter().chain([
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        gzip.finish().unwrap(),
+    ]) {
+        assert_eq!(
+            read("a.csv", &bytes).records,
+            clean.records,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn a_date_that_reads_two_ways_is_never_guessed() {
+    let file = "text,date\nOne,01/02/2026\n";
+    assert!(
+        refusal("a.csv", file)
+            .contains("row 2: \"01/02/2026\" could have the day or the month first")
+    );
+    assert!(
+        refusal("a.csv", format!("{file}Two,13/02/2026\nThree,02/13/2026\n")).contains("--dates")
+    );
+    let told = try_read("a.csv", file, Options { dates: Some(DateOrder::DayFirst), ..options() });
+    assert_eq!(told.unwrap().memories("at"), json!([["2026-02-01T00:00:00Z"]]));
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_with_the_cause() {
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("a.csv", b"text\nZo\xEB", "UTF-8"),
+        ("a.csv", b"name,age\nAda,3", "no column holds the text"),
+        ("a.csv", b"text,tags\none,two,three", "line 2 has more cells"),
+        ("a.csv", b"text,tags\n\"one,a\ntwo,b\n", "never closed"),
+        ("a.csv", b"text,date\none,1/2/26", "no date that can be read"),
+        ("a.jsonl", b"{\"text\": \"one\"}\n{\"text\": \"tw", "line 2"),
+        ("a.json", b"", "empty"),
+        ("a.csv.gz", b"\x1f\x8b\x08\x00", "unpacked"),
+        ("a.xlsx", b"PK\x03\x04", "save it as CSV"),
+    ];
+    for (name, bytes, cause) in cases {
+        assert!(refusal(name, bytes).contains(cause), "{}", refusal(name, bytes));
+    }
+}
+
+#[test]
+fn json_lines_and_a_list_are_rows_too() {
+    let row = r#"{"text": "Use make", "kind": "procedure", "project": "dock", "pinned": true, "createdAt": 1773446400000}"#;
+    for file in [format!("\n{row}\n"), format!("[{row}]"), format!(r#"{{"memories": [{row}]}}"#)] {
+        let expected = json!([["Use make", "procedure", "dock", true, "2026-03-14T00:00:00Z"]]);
+        assert_eq!(read("a.json", file).memories("content kind project pinned at"), expected);
+    }
+}

@@ -1,0 +1,85 @@
+// A model that calls one tool when it is offered, and then says "Done". It streams as Anthropic's
+// Messages API and OpenAI's Responses API do.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+
+type Event = { type: string } & Record<string, unknown>;
+type Tool = { name?: string; tools?: Tool[] };
+type Call = { name: string; namespace?: string; arguments: string };
+
+function offered(tools: Tool[], wanted: string): Omit<Call, "arguments"> | undefined {
+  for (const { name = "", tools: inner } of tools) {
+    if (name === `mcp__lorekeep__${wanted}`) return { name };
+    if (name.includes("lorekeep") && inner?.some((tool) => tool.name === wanted)) {
+      return { name: wanted, namespace: name };
+    }
+  }
+  return undefined;
+}
+
+function message(call?: Call): Event[] {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const [block, delta] = call
+    ? [
+        { type: "tool_use", id: "toolu_stub", name: call.name, input: {} },
+        { type: "input_json_delta", partial_json: call.arguments },
+      ]
+    : [
+        { type: "text", text: "" },
+        { type: "text_delta", text: "Done" },
+      ];
+  const start = {
+    id: `msg_${Date.now()}`,
+    type: "message",
+    role: "assistant",
+    model: "stub",
+    content: [],
+    usage,
+  };
+  return [
+    { type: "message_start", message: start },
+    { type: "content_block_start", index: 0, content_block: block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function response(call?: Call): Event[] {
+  const item = call
+    ? { type: "function_call", call_id: "call_stub", ...call }
+    : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done" }] };
+  return [
+    { type: "response.created", response: { id: "resp_stub" } },
+    { type: "response.output_item.done", item },
+    { type: "response.completed", response: { id: "resp_stub" } },
+  ];
+}
+
+/** `requests` gets the body of each. */
+export async function stubModel(tool: string, args: object) {
+  const requests: string[] = [];
+  let hasCalled = false;
+  const server = createServer(async (request, reply) => {
+    const [body, path] = [await text(request), request.url?.split("?")[0]];
+    if (request.method !== "POST" || (path !== "/v1/messages" && path !== "/v1/responses")) {
+      reply.writeHead(404).end();
+      return;
+    }
+    requests.push(body);
+    const found = hasCalled ? undefined : offered(JSON.parse(body).tools ?? [], tool);
+    hasCalled ||= found !== undefined;
+    const call = found && { ...found, arguments: JSON.stringify(args) };
+    const events = path === "/v1/messages" ? message(call) : response(call);
+    reply.writeHead(200, { "content-type": "text/event-stream" });
+    reply.end(
+      events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };
+}
