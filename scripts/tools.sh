@@ -90,3 +90,19 @@ need_python_packages() {
   fi
   PATH=$venv/bin:$PATH
 }
+
+# Sets TEST_CHROMIUM. This is the one tool that comes from the system's packages.
+need_chromium() {
+  local name
+  for name in "${TEST_CHROMIUM:-chromium}" chromium-browser google-chrome \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    TEST_CHROMIUM=$(command -v "$name") && export TEST_CHROMIUM && return
+  done
+  if ! has apt-get || [[ $EUID -ne 0 ]]; then
+    die "Chromium or Chrome is needed (Debian: apt install chromium). TEST_CHROMIUM can name one."
+  fi
+  step "Installing Chromium"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  export TEST_CHROMIUM=/usr/bin/chromium
+}

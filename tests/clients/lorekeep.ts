@@ -51,7 +51,7 @@ export class Lorekeep {
   }
 
   async start(...flags: string[]) {
-    const { url, token } = JSON.parse(await this.#command("start", "--json", ...flags));
+    const { url, token } = JSON.parse(await this.command("start", "--json", ...flags));
     return { url: url as string, headers: { authorization: `Bearer ${token}` } };
   }
 
@@ -59,7 +59,7 @@ export class Lorekeep {
   async settle(): Promise<void> {
     const deadline = Date.now() + PATIENCE_MS;
     for (;;) {
-      const status = await this.#command("status", "--json");
+      const status = await this.command("status", "--json");
       const { embedder, pending } = JSON.parse(status);
       if (embedder.state === "ready" && pending === 0) return;
       assert(embedder.state !== "failing" && Date.now() < deadline, `not ready: ${status}`);
@@ -68,11 +68,11 @@ export class Lorekeep {
   }
 
   async remove(): Promise<void> {
-    await this.#command("stop");
+    await this.command("stop");
     await rm(this.folder, { recursive: true });
   }
 
-  async #command(...args: string[]): Promise<string> {
+  async command(...args: string[]): Promise<string> {
     return (await run(BINARY, args, { env: this.#env })).stdout;
   }
 }

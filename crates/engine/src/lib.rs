@@ -7,9 +7,11 @@ mod access;
 mod audit;
 mod background;
 mod backups;
+mod browsers;
 mod chores;
 mod clock;
 mod conflicts;
+mod defaults;
 mod embedding;
 mod graph;
 mod hits;
@@ -40,6 +42,7 @@ use std::sync::atomic::Ordering;
 pub use access::Principal;
 pub use audit::note_local_deed;
 pub use backups::BackupOptions;
+pub use browsers::BROWSER_LIFETIME;
 pub use clock::{Clock, SystemClock};
 pub use llm::LlmOptions;
 pub use lorekeep_store::OAuthClient;
@@ -52,8 +55,8 @@ use embedding::Embeddings;
 use llm::LlmWork;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
-use lorekeep_types::Result;
 use lorekeep_types::requests::Upkeep;
+use lorekeep_types::{Defaults, Result};
 use maintenance::Maintenance;
 use memories::Models;
 use reranking::Reranking;
@@ -107,8 +110,7 @@ pub struct Engine {
     proxy_users: sign_in::ProxyUsers,
     keeper: Option<Arc<backups::Keeper>>,
     masks_credentials: bool,
-    default_user: Option<String>,
-    default_device: Option<String>,
+    default_names: defaults::DefaultNames,
 }
 
 impl Engine {
@@ -142,8 +144,10 @@ impl Engine {
             proxy_users: Default::default(),
             keeper,
             masks_credentials: options.masks_credentials,
-            default_user: options.default_user,
-            default_device: options.default_device,
+            default_names: defaults::DefaultNames::new(Defaults {
+                user: options.default_user,
+                device: options.default_device,
+            }),
         })
     }
 

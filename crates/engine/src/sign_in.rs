@@ -12,10 +12,12 @@ use crate::{Engine, Principal, SecretHash};
 /// The names under which those who have no stored token sign what they write. No token's name may
 /// start as these do.
 pub const PAIRING_TOKEN: &str = "(local)";
-const CONFIGURED_TOKEN: &str = "(settings)";
+pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
 const MAINTENANCE: &str = "(maintenance)";
-const PASSWORD: &str = "(password)";
+pub(crate) const PASSWORD: &str = "(password)";
 pub(crate) const PROXY: &str = "(proxy)";
+const UNKNOWN: &str =
+    "The token is unknown, expired, rotated or revoked. Get one with `lorekeep token create NAME`.";
 /// A proxy signs its user in with each request. That goes on record this often.
 const PROXY_SIGN_IN: SignedDuration = SignedDuration::from_hours(12);
 
@@ -33,7 +35,7 @@ pub struct Keys {
 #[derive(Default)]
 pub(crate) struct ProxyUsers(Mutex<HashMap<String, Timestamp>>);
 
-fn unauthorized(message: impl Into<String>) -> Error {
+pub(crate) fn unauthorized(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::Unauthorized, message)
 }
 
@@ -56,7 +58,12 @@ impl Engine {
         Ok(self.with_defaults(who))
     }
 
-    fn stored(&self, reader: &Reader<'_>, hash: SecretHash, labels: Labels) -> Result<Principal> {
+    pub(crate) fn stored(
+        &self,
+        reader: &Reader<'_>,
+        hash: SecretHash,
+        labels: Labels,
+    ) -> Result<Principal> {
         let now = self.clock.now();
         if let Some(record) = reader.token_with_hash(&hash.0)? {
             if let Some(time) = record.expires_at.filter(|time| *time <= now) {
@@ -71,9 +78,7 @@ impl Engine {
         }
         match reader.grant_of(Credential::Access, &hash.0, now)?.filter(|_| self.has_login()) {
             Some((grant, _)) => Ok(Principal::of_grant(&grant, labels)),
-            None => Err(unauthorized(
-                "The token is unknown, expired, rotated or revoked. Get one with `lorekeep token create NAME`.",
-            )),
+            None => Err(unauthorized(UNKNOWN)),
         }
     }
 
@@ -83,22 +88,24 @@ impl Engine {
 
     /// The caller must limit how often this is tried.
     pub fn sign_in(&self, user: &str, password: &str, labels: Labels) -> Result<Principal> {
-        let who = Principal::new(SecretHash::of(PASSWORD), PASSWORD, Permission::ALL, labels);
+        let who = Principal::of_password(labels);
         let is_right = self.keys.login.as_ref().is_some_and(|(own, hash)| {
             (*hash == SecretHash::of(password)) & own.eq_ignore_ascii_case(user.trim())
         });
         // Without the name that was tried, which is now and then a password in the wrong field.
         self.note(&who, if is_right { "sign_in" } else { "fail_sign_in" }, None)?;
-        is_right
-            .then(|| self.with_defaults(who))
-            .ok_or_else(|| unauthorized("The user name or the password is wrong."))
+        is_right.then(|| self.with_defaults(who)).ok_or_else(|| {
+            unauthorized(if self.has_login() {
+                "The user name or the password is wrong."
+            } else {
+                UNKNOWN
+            })
+        })
     }
 
-    /// A token cannot be guessed, so this needs no limit, and lets the owner in however often strangers
-    /// have tried the password.
+    /// Unlike [`Self::authenticate`], it goes on record.
     pub fn sign_in_by_token(&self, token: &str, labels: Labels) -> Result<Principal> {
         let who = self.authenticate(token, labels)?;
-        who.require(Permission::Admin)?;
         self.note(&who, "sign_in", None).map(|()| who)
     }
 
@@ -125,17 +132,15 @@ impl Engine {
         }
         Ok(who)
     }
-
-    fn with_defaults(&self, mut who: Principal) -> Principal {
-        who.labels.user = who.labels.user.or_else(|| self.default_user.clone());
-        who.labels.device = who.labels.device.or_else(|| self.default_device.clone());
-        who
-    }
 }
 
 impl Principal {
     pub(crate) fn of_command() -> Self {
         Self::new(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Permission::ALL, Labels::default())
+    }
+
+    pub(crate) fn of_password(labels: Labels) -> Self {
+        Self::new(SecretHash::of(PASSWORD), PASSWORD, Permission::ALL, labels)
     }
 
     pub(crate) fn of_maintenance() -> Self {

@@ -63,7 +63,7 @@ impl Engine {
                     Outcome::NewMemory(record) => {
                         imported.memories_created += 1;
                         if as_saves {
-                            graph::add_subjects(&edit, &record)?;
+                            graph::add_imported_subjects(&edit, &record)?;
                         }
                         if record.memory.deleted_at.is_none() {
                             edit.embed_later(&record)?;

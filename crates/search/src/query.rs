@@ -79,6 +79,18 @@ impl Query {
         self.tokens = telling(analyse(&self.text));
     }
 
+    /// The words of `text` that it looks for, in order and apart.
+    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
+        let terms = self.terms();
+        if terms.is_empty() {
+            return Vec::new();
+        }
+        let found = analyse(text).into_iter().filter(|token| terms.contains(&token.term));
+        let mut spans: Vec<_> = found.map(|token| token.span).collect();
+        spans.dedup();
+        spans
+    }
+
     /// Without repeats, in the order written.
     pub fn terms(&self) -> Vec<Term> {
         let mut seen = HashSet::new();

@@ -9,6 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use crate::bounds::overloaded;
+use crate::logins::Logins;
 use crate::throttle::Throttle;
 use crate::{Options, Profile};
 
@@ -24,6 +25,7 @@ pub(crate) struct App {
     pub(crate) options: Arc<Options>,
     pub(crate) shutdown: CancellationToken,
     pub(crate) throttle: Arc<Throttle>,
+    pub(crate) logins: Arc<Logins>,
     pub(crate) body_bytes: Arc<Semaphore>,
     pub(crate) downloads: Arc<Semaphore>,
     calls: Arc<Semaphore>,
@@ -37,6 +39,7 @@ impl App {
             engine,
             shutdown,
             throttle: Arc::new(Throttle::new(options.rate_limit)),
+            logins: Arc::default(),
             body_bytes: permits(options.bounds.body_bytes),
             downloads: permits(CONCURRENT_DOWNLOADS),
             calls: permits(CONCURRENT_CALLS),

@@ -18,7 +18,7 @@ use crate::failure::{Failure, no_route_at};
 use crate::proxies::FORWARDED_USER;
 use crate::rest::{BROWSED, is_import};
 use crate::throttle::network_of;
-use crate::{App, oauth};
+use crate::{App, oauth, ui};
 
 /// A token this long is taken to be random. It is looked up even if its address has guessed too
 /// often, so that a stranger behind the same proxy cannot lock its holder out.
@@ -42,6 +42,9 @@ pub(crate) async fn authenticate(State(app): State<App>, request: Request, next:
     let who = match identify(&app, &parts, token).await {
         Ok(who) => who,
         Err(error) if error.code == ErrorCode::Unauthorized => {
+            if let Some(detour) = ui::detour(&parts) {
+                return detour.into_response();
+            }
             return match app.throttle.refused.take(network) {
                 Ok(()) => ([(header::WWW_AUTHENTICATE, challenge(&app, &parts))], Failure(error))
                     .into_response(),
@@ -61,6 +64,9 @@ pub(crate) async fn authenticate(State(app): State<App>, request: Request, next:
 async fn identify(app: &App, parts: &Parts, token: Option<String>) -> Result<Principal> {
     let unauthorized = |message| Error::new(ErrorCode::Unauthorized, message);
     let Some(token) = token else {
+        if let Some(who) = by_cookie(app, parts).await? {
+            return Ok(who);
+        }
         return by_proxy(app, parts).await?.ok_or_else(|| {
             unauthorized("Send the header `Authorization: Bearer TOKEN`. Get a token with `lorekeep token create NAME`.")
         });
@@ -71,6 +77,12 @@ async fn identify(app: &App, parts: &Parts, token: Option<String>) -> Result<Pri
         return Err(unauthorized("The token was issued for another address. Sign in again."));
     }
     Ok(who)
+}
+
+async fn by_cookie(app: &App, parts: &Parts) -> Result<Option<Principal>> {
+    let Some(secret) = ui::cookie(parts) else { return Ok(None) };
+    let labels = labels(app, parts)?;
+    app.call(move |engine| engine.recognise_browser(&secret, labels)).await
 }
 
 /// Whoever a proxy vouches for.
@@ -112,7 +124,13 @@ pub(crate) fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     // As Persistent Memory Server's clients send them.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
-    labels.client = labels.client.or_else(|| user_agent(&parts.headers));
+    labels.client = labels.client.or_else(|| {
+        if ui::is_ours(parts.uri.path()) {
+            Some("web".to_owned())
+        } else {
+            user_agent(&parts.headers)
+        }
+    });
     Ok(labels)
 }
 
@@ -122,10 +140,16 @@ fn token(parts: &Parts) -> Option<String> {
         let mut headers = ["x-brain-key", "x-pervault-token"].into_iter();
         headers.find_map(|name| parts.headers.get(name)?.to_str().ok())
     };
-    authorization(&parts.headers, "bearer")
-        .or_else(as_for_another)
-        .map(str::to_owned)
-        .or_else(password)
+    bearer(&parts.headers).or_else(as_for_another).map(str::to_owned).or_else(password)
+}
+
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    authorization(headers, "bearer")
+}
+
+pub(crate) fn wants_html(parts: &Parts) -> bool {
+    let accepted = parts.headers.get(header::ACCEPT).and_then(|types| types.to_str().ok());
+    accepted.is_some_and(|types| types.contains("text/html"))
 }
 
 fn is_browsed(parts: &Parts) -> bool {
@@ -133,8 +157,7 @@ fn is_browsed(parts: &Parts) -> bool {
 }
 
 fn challenge(app: &App, parts: &Parts) -> String {
-    let accepted = parts.headers.get(header::ACCEPT).and_then(|types| types.to_str().ok());
-    if is_browsed(parts) && accepted.is_some_and(|types| types.contains("text/html")) {
+    if is_browsed(parts) && wants_html(parts) {
         return "Basic realm=\"Lorekeep: a token as the password\"".to_owned();
     }
     oauth::challenge(app, parts, None)

@@ -1,4 +1,4 @@
-//! MCP, REST and OAuth over HTTP. Each handler parses a request, calls the engine and renders the reply.
+//! MCP, REST, OAuth and the web UI. Each handler parses a request, calls the engine and renders the reply.
 
 mod app;
 mod body;
@@ -10,6 +10,7 @@ mod connections;
 mod failure;
 mod guard;
 mod hosts;
+mod logins;
 mod mcp;
 mod oauth;
 mod profile;
@@ -17,6 +18,7 @@ mod proxies;
 mod rest;
 mod text;
 mod throttle;
+mod ui;
 
 use std::sync::Arc;
 
@@ -75,6 +77,7 @@ fn router(app: App) -> Router {
         .route("/ready", get(ready))
         .with_state(app.clone());
     let guarded = rest::routes()
+        .merge(ui::routes())
         .merge(compat::routes(app.profile()))
         .with_state(app.clone())
         .merge(mcp::routes(app.clone()))
@@ -83,6 +86,7 @@ fn router(app: App) -> Router {
         .layer(middleware::from_fn_with_state(app.clone(), caller::authenticate));
     guarded
         .merge(oauth::routes(&app))
+        .merge(ui::open_routes().with_state(app.clone()))
         .layer(middleware::from_fn_with_state(app.clone(), guard::check_host))
         .merge(probes)
         .layer(middleware::from_fn_with_state(app, guard::check_origin))

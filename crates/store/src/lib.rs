@@ -5,6 +5,7 @@
 
 mod audit;
 mod backups;
+mod browsers;
 mod candidates;
 mod chores;
 mod chunks;
@@ -30,6 +31,7 @@ mod oauth;
 mod opening;
 mod policies;
 mod postgres;
+mod preferences;
 mod projects;
 mod records;
 mod reflections;
@@ -51,6 +53,7 @@ use std::time::Duration;
 
 pub use audit::StoredEntry;
 pub use backups::{BackupFile, Backups, Occasion};
+pub use browsers::{Pass, Voucher};
 pub use candidates::{Candidates, Filter};
 pub use chores::{Chore, ChoreClaim};
 pub use chunks::StoredChunk;

@@ -29,14 +29,18 @@ const PACKED: [(&[u8], &str); 3] = [
 
 /// Whether it is in our own format, which is read as a stream by [`crate::ExportReader`].
 pub fn is_export(path: &Path) -> bool {
-    let first =
-        File::open(path).ok().and_then(|file| input::lines::Lines::new(file).next().ok()?);
+    File::open(path).is_ok_and(starts_an_export)
+}
+
+pub fn starts_an_export(input: impl Read) -> bool {
+    let first = input::lines::Lines::new(input).next().ok().flatten();
     first.is_some_and(|line| line.contains("\"lorekeep-export\"") && line.starts_with('{'))
 }
 
 /// In a folder, a file that cannot be read is only reported.
 pub fn read(path: &Path, haul: &mut Haul) -> Result<()> {
     let path = &std::path::absolute(path).map_err(|error| error.to_string())?;
+    haul.is_from_disk = true;
     if !path.is_dir() {
         return read_file(path, haul);
     }
@@ -94,7 +98,7 @@ fn read_file(path: &Path, haul: &mut Haul) -> Result<()> {
     read_bytes(&fs::read(path).map_err(|error| error.to_string())?, path, haul)
 }
 
-/// `path` is where they are from.
+/// `path` only names them: by itself, this reads no file.
 pub fn read_bytes(packed: &[u8], path: &Path, haul: &mut Haul) -> Result<()> {
     let mut bytes = Vec::new();
     match input::unpacked(packed).take(LARGEST_BYTES).read_to_end(&mut bytes) {
@@ -108,7 +112,7 @@ pub fn read_bytes(packed: &[u8], path: &Path, haul: &mut Haul) -> Result<()> {
         return Err((*advice).to_owned());
     }
     if bytes.starts_with(sqlite::MAGIC) {
-        return products::read(sqlite::tables(&bytes, path)?, haul);
+        return products::read(sqlite::tables(&bytes, haul.is_from_disk.then_some(path))?, haul);
     }
     let (text, extension) = (input::text(&bytes)?, extension(path));
     let is_prose = PROSE.contains(&extension.as_str());

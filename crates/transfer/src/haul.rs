@@ -39,7 +39,8 @@ impl Options {
     /// With nothing chosen, for an empty store.
     pub fn new(now: Timestamp) -> Self {
         Self {
-            now,
+            // The store keeps microseconds.
+            now: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now),
             project: None,
             projects: Vec::new(),
             repository_of: |_| None,
@@ -60,6 +61,8 @@ pub struct Haul {
     pub(crate) places: Places,
     /// The one being read, if there are several.
     pub(crate) file: Option<String>,
+    /// If not, as with an upload, a file's name must lead to nothing on this machine.
+    pub(crate) is_from_disk: bool,
     records: Vec<Exported>,
     links: Vec<Exported>,
     /// By their names in lower case.
@@ -99,6 +102,7 @@ impl Haul {
             places: Places::new(&options),
             options,
             file: None,
+            is_from_disk: false,
             records: Vec::new(),
             links: Vec::new(),
             entities: HashMap::new(),

@@ -3,6 +3,7 @@
 //!
 //! Every reader turns its file into the records of an export, so there is one way into a store.
 
+mod contents;
 mod detect;
 mod documents;
 mod export;
@@ -13,7 +14,8 @@ mod places;
 mod products;
 mod recalled;
 
-pub use detect::{is_export, read, read_bytes};
+pub use contents::Contents;
+pub use detect::{is_export, read, read_bytes, starts_an_export};
 pub use export::{ExportReader, ExportWriter};
 pub use haul::{Haul, Options, Repository};
 pub use input::times::DateOrder;

@@ -16,9 +16,24 @@ const MOST_MENTIONS: usize = 200;
 
 /// Creates the entities that a memory is about, where they are new.
 pub(crate) fn add_subjects(edit: &Edit<'_>, record: &Record) -> Result<()> {
-    let projects = edit.who.reach_from(record.project);
+    add_subjects_unless_in(edit, record, Some(&edit.who.reach_from(record.project)))
+}
+
+/// Other programs link a global memory to a project's entity, which must not then be doubled.
+pub(crate) fn add_imported_subjects(edit: &Edit<'_>, record: &Record) -> Result<()> {
+    match record.project {
+        ProjectKey::GLOBAL => add_subjects_unless_in(edit, record, None),
+        _ => add_subjects(edit, record),
+    }
+}
+
+fn add_subjects_unless_in(
+    edit: &Edit<'_>,
+    record: &Record,
+    projects: Option<&[ProjectKey]>,
+) -> Result<()> {
     for name in &record.memory.text.about {
-        if edit.writer.entities_named(name, Some(&projects))?.is_empty() {
+        if edit.writer.entities_named(name, projects)?.is_empty() {
             edit.writer.add_entity(record.project, &EntityFields::named(name), false, edit.now)?;
         }
     }

@@ -10,7 +10,7 @@ use lorekeep_store::{ProjectKey, Reader, StoredEdge, StoredEntity};
 use lorekeep_types::requests::Paging;
 use lorekeep_types::{Edge, Entity, Error, Result, closest, quoted};
 
-pub(crate) use links::{add_subjects, linked_to, memories_about};
+pub(crate) use links::{add_imported_subjects, add_subjects, linked_to, memories_about};
 pub(crate) use walk::Walk;
 
 /// Among how many entities a mistyped name is looked for.

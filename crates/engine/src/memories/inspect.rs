@@ -41,12 +41,23 @@ impl Engine {
         id: &MemoryId,
         version: Option<u32>,
     ) -> Result<Inspected> {
+        let inspected = self.look_at(who, id, version)?;
+        self.maintenance.uses.note([id], self.clock.now());
+        Ok(inspected)
+    }
+
+    /// An inspection that counts as no use of the memory, for a person who is browsing.
+    pub fn look_at(
+        &self,
+        who: &Principal,
+        id: &MemoryId,
+        version: Option<u32>,
+    ) -> Result<Inspected> {
         who.require(Permission::Read)?;
         self.store.read(|reader| {
             let current = who.find(reader, id)?;
             let current_version = current.memory.version;
             let standing = self.standing(reader, &current)?;
-            self.maintenance.uses.note([id], self.clock.now());
             let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
             let projects = who.reach_from(current.project);
             let sight = Sight { reader, projects: Some(&projects), now: self.clock.now() };

@@ -34,21 +34,24 @@ struct Searched<'a> {
 
 impl Engine {
     pub fn recall(&self, who: &Principal, request: &Recall) -> Result<Recalled> {
+        let recalled = self.look_up(who, request)?;
+        // Being listed, or being merely the nearest to a query, is no use.
+        if request.query.is_some() && request.as_of.is_none() {
+            let is_of_use = |hit: &&Hit| !hit.weak && hit.outdated_by.is_none();
+            let used = recalled.hits.iter().take(USED_HITS).filter(is_of_use);
+            self.maintenance.uses.note(used.map(|hit| &hit.id), self.clock.now());
+        }
+        Ok(recalled)
+    }
+
+    /// A recall that counts as no use of its hits, for a person who is browsing.
+    pub fn look_up(&self, who: &Principal, request: &Recall) -> Result<Recalled> {
         who.require(Permission::Read)?;
         let mut notes = Vec::new();
         let view = self
             .store
             .read(|reader| View::of(reader, who, request, self.clock.now(), &mut notes))?;
-        let recalled = self.recall_in(&view, request, notes)?;
-        // Being listed, or being merely the nearest to a query, is no use.
-        if request.query.is_some() && request.as_of.is_none() {
-            let is_of_use = |hit: &&Hit| !hit.weak && hit.outdated_by.is_none();
-            self.maintenance.uses.note(
-                recalled.hits.iter().take(USED_HITS).filter(is_of_use).map(|hit| &hit.id),
-                view.now,
-            );
-        }
-        Ok(recalled)
+        self.recall_in(&view, request, notes)
     }
 
     pub(crate) fn recall_in(

@@ -42,6 +42,14 @@ pub(crate) enum Command {
     Mcp,
     /// Connect the agents on this machine, with hooks where they have them
     Setup(Setup),
+    /// Open the web UI in a browser, already signed in
+    Ui {
+        /// Only print the one-time link
+        #[arg(long)]
+        no_open: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Answer one event of an agent; `setup` has agents run this
     Hook {
         client: HookClient,

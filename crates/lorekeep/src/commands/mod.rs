@@ -13,6 +13,7 @@ mod restore;
 mod server;
 mod setup;
 mod token;
+mod ui;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         Command::Status(format) => return server::status(config, format),
         Command::Mcp => bridge::run(config),
         Command::Setup(request) => return setup::run(&config, &request),
+        Command::Ui { no_open, format } => ui::run(Client::new(config), no_open, format),
         Command::Hook { client, extras } => hook::run(config, client, extras),
         Command::Doctor(format) => return doctor::run(config, format),
         Command::Call(call) => call::run(Client::new(config), call),

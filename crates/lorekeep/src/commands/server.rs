@@ -58,7 +58,7 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
     if let Some(token) = &token {
         lines.push(format!("\nYour token for HTTP clients, with every scope. It is shown only this once:\n  {token}"));
         lines.push(
-            "\nAgents on this machine need no token. To connect them:\n  lorekeep setup".to_owned(),
+            "\nAgents on this machine need no token. To connect them:\n  lorekeep setup\nTo see what they remember:\n  lorekeep ui".to_owned(),
         );
     }
     let data = json!({"started": started, "url": record.url, "pid": record.pid, "data_dir": data_dir, "token": token});

@@ -3,6 +3,7 @@
 
 mod backups;
 mod bridge;
+mod browsers;
 mod budgets;
 mod cli;
 mod commands;

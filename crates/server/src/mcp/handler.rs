@@ -150,8 +150,17 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
         .destructive(tool.effect == Effect::Removes)
         .idempotent(tool.effect != Effect::AddsAnew)
         .open_world(false);
-    rmcp::model::Tool::new(tool.name, tool.description, tool_schema(&(tool.params)()))
-        .with_annotations(annotations)
+    let mut described =
+        rmcp::model::Tool::new(tool.name, tool.description, tool_schema(&(tool.params)()))
+            .with_annotations(annotations);
+    // Claude Code hides other tools until the model searches for them, which it seldom does unasked.
+    if ["remember", "recall"].contains(&tool.name) {
+        described
+            .meta
+            .get_or_insert_default()
+            .insert("anthropic/alwaysLoad".to_owned(), true.into());
+    }
+    described
 }
 
 fn unknown_tool(profile: &Profile, name: &str) -> ErrorData {

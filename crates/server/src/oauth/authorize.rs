@@ -70,15 +70,10 @@ pub(super) async fn answer(
         None => {
             let labels = caller::labels(app, &parts).map_err(dead_end)?;
             let login = (field("username"), field("password"));
-            match server.logins.sign_in(app, caller::address(app, &parts), login, labels).await {
-                Ok(outcome) => outcome,
+            match app.logins.sign_in(app, caller::address(app, &parts), login, labels).await {
+                Ok(outcome) => outcome.and_then(|who| who.require(Permission::Admin).map(|()| who)),
                 Err(wait) => {
-                    let message = format!(
-                        "Too many sign-ins have failed. Try again in {} s, or give an admin token as the password.",
-                        wait.0
-                    );
-                    let error = Error::new(ErrorCode::RateLimited, message);
-                    let page = asked.page(None, choices, Some(error)).await;
+                    let page = asked.page(None, choices, Some(crate::logins::too_many(wait))).await;
                     return Err(([(header::RETRY_AFTER, wait.0)], page).into_response());
                 }
             }

@@ -8,7 +8,6 @@ mod clients;
 mod consent;
 mod discovery;
 mod documents;
-mod logins;
 mod public_addresses;
 mod redirects;
 mod tokens;
@@ -34,7 +33,6 @@ const CONCURRENT_FETCHES: usize = 4;
 #[derive(Clone)]
 struct Server {
     app: App,
-    logins: Arc<logins::Logins>,
     fetches: Arc<Semaphore>,
 }
 
@@ -55,7 +53,7 @@ pub(crate) fn routes(app: &App) -> Router {
         .route("/oauth/revoke", post(tokens::revoke))
         .method_not_allowed_fallback(failure::wrong_method)
         .route_layer(middleware::from_fn_with_state(app.clone(), admit))
-        .with_state(Server { app: app.clone(), logins: Arc::default(), fetches })
+        .with_state(Server { app: app.clone(), fetches })
 }
 
 async fn admit(State(app): State<App>, request: Request, next: Next) -> Response {

@@ -53,7 +53,7 @@ pub(super) fn routes() -> Router<App> {
         .route("/api/v1/backups/{backup}", get(backup))
 }
 
-async fn export(
+pub(crate) async fn export(
     State(app): State<App>,
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,
@@ -67,7 +67,7 @@ async fn export(
     .await
 }
 
-async fn backup(
+pub(crate) async fn backup(
     State(app): State<App>,
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,

@@ -3,19 +3,17 @@
 mod arguments;
 mod daemon;
 mod docs;
-mod downloads;
+pub(crate) mod downloads;
 mod openapi;
 mod operation;
 mod table;
 
 use axum::extract::State;
-use axum::http::header;
 use axum::routing::{MethodFilter, get, on};
 use axum::{Extension, Router};
 use lorekeep_engine::Principal;
 
 use crate::App;
-use crate::failure::Failure;
 pub(crate) use arguments::Arguments;
 pub use operation::Operation;
 
@@ -41,14 +39,8 @@ pub(crate) fn routes() -> Router<App> {
         let method = method.expect("the table has only the usual methods");
         let handler = async move |State(app): State<App>,
                                   Extension(who): Extension<Principal>,
-                                  Arguments(arguments, share): Arguments| {
-            let json = app
-                .call_or_write(operation.writes(), move |engine| {
-                    let _held = share;
-                    (operation.run)(engine, &who, arguments)
-                })
-                .await?;
-            Ok::<_, Failure>(([(header::CONTENT_TYPE, "application/json")], json))
+                                  arguments: Arguments| {
+            operation.answer(&app, who, arguments).await
         };
         router = router.route(&format!("{API}{}", operation.path), on(method, handler));
     }

@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use axum::http::Method;
+use axum::http::{Method, header};
+use axum::response::{IntoResponse, Response};
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::Request;
 use lorekeep_types::{Error, Param, Result};
@@ -12,6 +13,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Arguments;
+use crate::App;
+use crate::failure::Failure;
 use crate::text::{Audience, Render};
 
 type Run = dyn Fn(&Engine, &Principal, Value) -> Result<Vec<u8>> + Send + Sync;
@@ -72,8 +76,16 @@ impl Operation {
         self.path.contains(&format!("{{{}}}", param.name))
     }
 
-    pub(super) fn writes(&self) -> bool {
-        self.method != Method::GET && self.id != "recall"
+    pub(crate) async fn answer(
+        &'static self,
+        app: &App,
+        who: Principal,
+        Arguments(arguments, share): Arguments,
+    ) -> Result<Response, Failure> {
+        let writes = self.method != Method::GET && self.id != "recall";
+        let json =
+            app.call_or_write(writes, move |engine| ((self.run)(engine, &who, arguments), share).0);
+        Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
     }
 
     /// If not, its arguments go in the query string, since proxies drop the body of a GET.

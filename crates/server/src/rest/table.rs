@@ -191,6 +191,10 @@ fn access() -> Vec<Operation> {
         list_grants: GET "/grants" "List what OAuth clients have been allowed" => |engine, who, ()| engine.grants(who);
         revoke_grant: DELETE "/grants/{grant}" "End an OAuth client's access"
             => |engine, who, NamedGrant(id)| engine.revoke_grant(who, id);
+        create_link: POST "/ui/links" "Make a one-time link that signs a browser in as the caller" => crate::ui::link;
+        get_defaults: GET "/defaults" "Read the user and device of a connection that names none"
+            => |engine, who, ()| engine.defaults(who);
+        set_defaults: PATCH "/defaults" "Set the user and device of a connection that names none" => Engine::set_defaults;
         activity: GET "/activity" "List what was done in the token's projects, newest first"
             => |engine, who, request| engine.activity(who, &request);
         audit: GET "/audit" "List sign-ins, writes, deletes and admin actions, newest first"

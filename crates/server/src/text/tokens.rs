@@ -1,6 +1,8 @@
-//! Tokens and OAuth grants.
+//! Tokens, OAuth grants, and who callers are taken to be.
 
-use lorekeep_types::{Choice, Grant, Grants, IssuedToken, Permission, TokenInfo, Tokens};
+use lorekeep_types::{
+    Choice, Defaults, Grant, Grants, IssuedToken, Permission, SignInLink, TokenInfo, Tokens,
+};
 
 use super::{Audience, Render, date, dotted, lines, minute, one_line};
 
@@ -55,5 +57,19 @@ impl Render for Tokens {
 impl Render for IssuedToken {
     fn render(&self, _: Audience) -> String {
         self.token.clone()
+    }
+}
+
+impl Render for SignInLink {
+    fn render(&self, _: Audience) -> String {
+        self.path.clone()
+    }
+}
+
+impl Render for Defaults {
+    fn render(&self, _: Audience) -> String {
+        let [user, device] =
+            [&self.user, &self.device].map(|name| name.as_deref().unwrap_or("none"));
+        format!("User: {user}\nDevice: {device}")
     }
 }

@@ -381,6 +381,20 @@ CREATE TABLE credentials (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX credentials_by_grant ON credentials (grant_id, expires_at);
 
+-- The browsers that are signed in, and the one-time links that would sign one in.
+CREATE TABLE browsers (
+    hash BLOB PRIMARY KEY,
+    is_link INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    voucher BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- What an admin has set while the server ran. Unlike `settings`, it may be users' text.
+CREATE TABLE preferences (
+    name TEXT PRIMARY KEY,
+    value BLOB NOT NULL
+) STRICT;
+
 -- `project_id` may be of a project that is gone; see audit.rs.
 CREATE TABLE audit (
     number INTEGER PRIMARY KEY,

@@ -45,6 +45,8 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("oauth_clients", "id"),
     ("grants", "id"),
     ("credentials", "hash"),
+    ("browsers", "hash"),
+    ("preferences", "name"),
     ("audit", "number"),
 ];
 

@@ -23,10 +23,8 @@ pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
         Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
     let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
     let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
-    let modified = file
-        .metadata()
-        .and_then(|file| file.modified())
-        .ok()
+    let modified = (haul.is_from_disk.then_some(file))
+        .and_then(|file| file.metadata().ok()?.modified().ok())
         .and_then(|time| Timestamp::try_from(time).ok());
     // A daily note is named after its day.
     let at = crate::input::times::parse(&stem, None)

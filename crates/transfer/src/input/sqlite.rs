@@ -1,7 +1,8 @@
 //! Another product's SQLite file. A copy is read, so that nothing appears or changes beside it.
 
+use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
@@ -13,12 +14,13 @@ use crate::Result;
 pub(crate) const MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// `file` is where the bytes are from: its latest rows may be only in the log beside it.
-pub(crate) fn tables(bytes: &[u8], file: &Path) -> Result<Tables> {
+pub(crate) fn tables(bytes: &[u8], file: Option<&Path>) -> Result<Tables> {
     let read = || -> Result<_, Box<dyn std::error::Error>> {
-        let (folder, mut log) = (tempfile::tempdir()?, file.as_os_str().to_owned());
-        log.push("-wal");
+        let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("copy"), bytes)?;
-        if Path::new(&log).is_file() {
+        let log = file
+            .map(|file| PathBuf::from(OsString::from_iter([file.as_os_str(), "-wal".as_ref()])));
+        if let Some(log) = log.filter(|log| log.is_file()) {
             fs::write(folder.path().join("copy-wal"), fs::read(log)?)?;
         }
         Ok(all(&Connection::open(folder.path().join("copy"))?)?)

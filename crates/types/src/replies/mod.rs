@@ -39,4 +39,4 @@ pub use safety::{
 };
 pub use session::{Briefing, Section, Session, Sessions, Topic};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
-pub use token::{IssuedToken, TokenInfo, Tokens};
+pub use token::{Defaults, IssuedToken, SignInLink, TokenInfo, Tokens};

@@ -98,3 +98,13 @@ replies! {
         pub credentials_masked: u64,
     }
 }
+
+impl std::ops::AddAssign for Imported {
+    fn add_assign(&mut self, more: Self) {
+        self.memories_created += more.memories_created;
+        self.memories_existing += more.memories_existing;
+        self.memories_repeated += more.memories_repeated;
+        self.others_created += more.others_created;
+        self.credentials_masked += more.credentials_masked;
+    }
+}

@@ -19,6 +19,21 @@ replies! {
         pub expires: Option<Timestamp>,
     }
 
+    /// A way to sign one browser in as the caller.
+    pub struct SignInLink {
+        /// To put after the server's address. It works once.
+        pub path: String,
+        #[schemars(with = "Time")]
+        pub expires: Timestamp,
+    }
+
+    /// Who is taken to be calling when a connection does not say.
+    #[derive(Default)]
+    pub struct Defaults {
+        pub user: Option<String>,
+        pub device: Option<String>,
+    }
+
     pub struct Tokens {
         pub tokens: Vec<TokenInfo>,
     }

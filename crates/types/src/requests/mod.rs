@@ -39,7 +39,7 @@ pub use revise::{Clearable, Revise};
 pub use safety::{Import, ListEntries, NamedBackup, NamedGrant};
 pub use session::{EndSession, ListSessions, NamedSession, SessionState, StartSession};
 pub use status::Status;
-pub use token::{NamedToken, NewToken};
+pub use token::{NamedToken, NewToken, SetDefaults};
 
 use serde_json::Value;
 

@@ -82,3 +82,31 @@ impl Request for NamedToken {
         Args::of::<Self>(arguments)?.required_name("name", "Pass the token's name.").map(Self)
     }
 }
+
+/// `Some(None)` goes back to the server's setting.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SetDefaults {
+    pub user: Option<Option<String>>,
+    pub device: Option<Option<String>>,
+}
+
+impl Request for SetDefaults {
+    fn params() -> Vec<Param> {
+        vec![
+            Param::text("user", "An empty one goes back to the server's setting."),
+            Param::text("device", "Likewise."),
+        ]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        let [has_user, has_device] = ["user", "device"].map(|name| !arguments[name].is_null());
+        let mut args = Args::of::<Self>(arguments)?;
+        if !has_user && !has_device {
+            return Err(Error::invalid("Nothing to change. Pass user or device."));
+        }
+        Ok(Self {
+            user: has_user.then_some(args.name("user")?),
+            device: has_device.then_some(args.name("device")?),
+        })
+    }
+}

@@ -63,7 +63,11 @@ fn principals(home: &Home, http: &Http) -> Vec<(&'static str, &'static str, Http
         ("an agent", "RWDS*", with_token(http, json!({"name": "agent"}))),
         ("an agent of elm", "RWDS", with_token(http, json!({"name": "elm", "projects": ["elm"]}))),
         ("an OAuth client", "RW*", client.caller(&tokens)),
-        ("a proxy's user", "RWDS*", http.without("authorization").with("x-forwarded-user", "mira")),
+        (
+            "a proxy's user",
+            "RWDS*",
+            http.without("authorization").with("x-forwarded-user", "mira").with("lorekeep-ui", "1"),
+        ),
         ("an admin", "RWDSA*", scoped("admin")),
         ("the settings' token", "RWDSA*", http.clone()),
         (
@@ -79,7 +83,8 @@ fn permits(has: &str, Row { needs, .. }: &Row) -> bool {
         "open" => true,
         "token" => !has.is_empty(),
         "pairing" => has.contains(needs),
-        letters => letters.chars().all(|letter| has.contains(letter)),
+        "link" => false,
+        letters => letters.split('|').any(|all| all.chars().all(|letter| has.contains(letter))),
     }
 }
 
@@ -102,7 +107,7 @@ fn every_tool_and_route_admits_exactly_those_who_may_call_it() {
                 true => {
                     status != 401 && status < 500 && (!is_refused || row.path.starts_with("/mcp"))
                 }
-                false if has.is_empty() => status == 401,
+                false if has.is_empty() || row.needs == "link" => status == 401,
                 // Each product tells a failure in its own way.
                 false if row.method == "TOOL" && row.path.contains('/') => is_refused,
                 false => is_refused && (status == 403 || reply["result"]["isError"] == true),
@@ -127,6 +132,7 @@ fn plain(reply: &Value) -> String {
         "\"number\":",
         "\"latest_id\":",
         "\"access_events\":",
+        "\"access_events\\\":",
         "\"uses\":",
         "\"weight\\\": ",
         "\"confidence\\\": ",
@@ -170,7 +176,9 @@ fn a_limited_token_is_answered_as_if_the_other_projects_did_not_exist() {
         let (before, mut faults) = (hidden(), Vec::new());
         let callers = [&full, &bare]
             .map(|http| with_token(http, json!({"name": "limited", "projects": projects})));
-        for row in table().iter().filter(|row| row.needs != "open") {
+        for row in
+            table().iter().filter(|row| row.needs != "open" && !row.path.ends_with("/ui/links"))
+        {
             let [one, other] = callers.each_ref().map(|caller| row.call(caller, &names));
             let is_alike = (one.0, plain(&one.1)) == (other.0, plain(&other.1));
             let leaks = one.1.to_string().contains(SECRET)
@@ -209,7 +217,8 @@ fn the_table_has_every_tool_and_route() {
     let ((_home, http), table) = (world::start(), table());
     let has = |method: Option<&str>, path: &str| {
         table.iter().any(|row| {
-            row.path == path && method.is_none_or(|method| method.eq_ignore_ascii_case(row.method))
+            row.path.split('?').next() == Some(path)
+                && method.is_none_or(|method| method.eq_ignore_ascii_case(row.method))
         })
     };
     tools(&http).iter().for_each(|tool| assert!(has(Some("TOOL"), tool), "{tool}"));

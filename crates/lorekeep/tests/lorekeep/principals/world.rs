@@ -29,7 +29,7 @@ pub(super) fn table() -> Vec<Row> {
 }
 
 /// What stands for each `{name}` in the table.
-pub(super) type Names = Vec<(&'static str, String)>;
+pub(super) type Names = Vec<(String, String)>;
 
 impl Row {
     /// The status and the reply.
@@ -48,6 +48,12 @@ impl Row {
             }
             _ if path.ends_with("/sse") => {
                 (caller.open("GET", &path, b"").unwrap().status().as_u16(), Value::Null)
+            }
+            method if path.starts_with("/ui") => {
+                let mut page = caller.open(method, &path, arguments.as_bytes()).unwrap();
+                let text = String::from_utf8_lossy(&page.body_mut().read_to_vec().unwrap())
+                    .replace(&caller.url, "");
+                (page.status().as_u16(), text.into())
             }
             method => caller.send(method, &path, arguments),
         }
@@ -91,29 +97,12 @@ pub(super) fn fill(http: &Http, project: &str) -> Names {
         "id": ids[0], "project": project, "entity": "vault", "session": session, "run": run,
         "conflict": first("conflicts"), "belief": first("beliefs"), "reflection": first("reflections"),
         "backup": http.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
-        "memory_id": lorekeep_types::former::as_uuid(ids[0].as_str().unwrap()), "profile": "pamie", "name": "spare", "policy": 1, "grant": 999,
+        "memory_id": lorekeep_types::former::as_uuid(ids[0].as_str().unwrap()), "profile": "pamie", "operation": "inspect", "stamp": "any", "name": "spare", "policy": 1, "grant": 999,
     });
-    let keys = [
-        "id",
-        "project",
-        "entity",
-        "session",
-        "run",
-        "conflict",
-        "belief",
-        "reflection",
-        "backup",
-        "*path",
-        "memory_id",
-        "profile",
-        "name",
-        "policy",
-        "grant",
-    ];
-    let spelled = |key| match &names[key] {
-        Value::String(text) => text.clone(),
-        Value::Number(number) => number.to_string(),
+    let spelled = |(key, value): (&String, &Value)| match value {
+        Value::String(text) => (key.clone(), text.clone()),
+        Value::Number(number) => (key.clone(), number.to_string()),
         other => panic!("{key} is {other}"),
     };
-    keys.map(|key| (key, spelled(key))).into()
+    names.as_object().unwrap().iter().map(spelled).collect()
 }

@@ -33,8 +33,15 @@ impl Default for Logins {
     }
 }
 
+pub(crate) fn too_many(Wait(seconds): Wait) -> Error {
+    let message = format!(
+        "Too many sign-ins have failed. Try again in {seconds} s, or give an admin token as the password."
+    );
+    Error::new(ErrorCode::RateLimited, message)
+}
+
 impl Logins {
-    /// An admin's token will do for the password, and is never refused for others' guesses.
+    /// A token will do for the password, and is never refused for others' guesses.
     pub(crate) async fn sign_in(
         &self,
         app: &App,
@@ -56,7 +63,15 @@ impl Logins {
         if is_a_stranger {
             self.by_strangers.take(())?;
         }
-        let outcome = app.call(move |engine| engine.sign_in(&user, &password, labels)).await;
+        let outcome = app.call(move |engine| {
+            match engine.sign_in_by_token(password.trim(), labels.clone()) {
+                Err(error) if error.code == ErrorCode::Unauthorized => {
+                    engine.sign_in(&user, &password, labels)
+                }
+                outcome => outcome,
+            }
+        });
+        let outcome = outcome.await;
         if outcome.is_ok() {
             self.by_address.give_back(&network);
             if is_a_stranger {

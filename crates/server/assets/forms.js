@@ -1,0 +1,135 @@
+// Runs the operation that a form or a button names in `data-do`. Its other attributes are:
+//
+//   data-arg-NAME    an argument; also on any element around it
+//   data-confirm     a question to ask first
+//   data-done        a notice, in which {NAME} stands for that field of the reply
+//   data-undo        the operation that undoes it, with its arguments in data-undo-NAME
+//   data-next        where to go then; otherwise the page is brought up to date
+//   data-reveal      the reply has a token to show
+
+import { call, post, Refusal } from "./api.js";
+import { find, findAll, make, on, whileBusy } from "./dom.js";
+import { hasChanges, inAttributes, inForm } from "./fields.js";
+import { complain, confirmed, messageOf, notify, notifyOnNextPage, reveal } from "./notices.js";
+import { refresh } from "./regions.js";
+
+/** @typedef {import("./api.js").Fields} Fields */
+
+/**
+ * @param {HTMLElement} source
+ * @param {Fields} args
+ */
+async function act(source, args) {
+  const { do: operation = "", confirm, done = "", undo, next } = source.dataset;
+  if (confirm && !(await confirmed(confirm, source.textContent.trim()))) return;
+  const isUnchanged =
+    source instanceof HTMLFormElement && "changes" in source.dataset && !hasChanges(source);
+  const reply = isUnchanged ? args : await call(operation, args);
+  /** @type {(text: string, spell: (value: string) => string) => string} */
+  const fill = (text, spell) => text.replace(/\{(\w+)\}/g, (_, name) => spell(String(reply[name])));
+  const notes = Array.isArray(reply.notes) ? reply.notes : [];
+  const outcome = reply.status === "exists" ? "This was remembered already." : fill(done, String);
+  const text = isUnchanged ? "Nothing was changed." : [outcome, ...notes].join(" ");
+  /** @type {import("./api.js").Call[]} */
+  const steps = undo ? [[undo, inAttributes(source, "undo")]] : [];
+  if (next) {
+    delete source.dataset.guarded;
+    notifyOnNextPage(text, steps);
+    location.assign(fill(next, encodeURIComponent));
+    return;
+  }
+  source.closest("dialog")?.close();
+  // The token comes first, since it would be lost if the page could not be fetched.
+  if ("reveal" in source.dataset) reveal(String(reply.token));
+  else notify(text, steps);
+  await refresh().catch(complain);
+}
+
+/**
+ * A failure is shown in the form, which keeps what was typed.
+ * @param {HTMLFormElement} form
+ * @param {() => Promise<unknown>} work
+ */
+function submit(form, work) {
+  return whileBusy(form, async () => {
+    form.querySelector("[role=alert]")?.remove();
+    try {
+      await work();
+    } catch (error) {
+      const ifStale = form.querySelector("[data-if-stale]");
+      if (ifStale instanceof HTMLElement && (await isStale(form, error))) {
+        ifStale.hidden = false;
+        find("button", HTMLElement, ifStale).focus();
+        return;
+      }
+      const alert = make("p", "banner bad", messageOf(error));
+      alert.role = "alert";
+      form.lastElementChild?.before(alert);
+      alert.scrollIntoView({ block: "nearest" });
+    }
+  });
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {unknown} error
+ */
+async function isStale(form, error) {
+  const { argId: id, argVersion: version } = form.dataset;
+  if (!(error instanceof Refusal && error.status === 409 && version)) return false;
+  const current = await call("get_memory", { id }).catch(() => null);
+  return current !== null && String(current.version) !== version;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {boolean} isDryRun
+ */
+async function upload(form, isDryRun) {
+  const [file] = find("[type=file]", HTMLInputElement, form).files ?? [];
+  const report = find("#import-report", HTMLElement);
+  report.replaceChildren();
+  if (!file) return;
+  if (file.size > Number(form.dataset.mostBytes)) {
+    throw new Error("This file is too large to upload. Run `lorekeep import PATH` instead.");
+  }
+  const { project = "", dates = "" } = inForm(form);
+  const given = Object.entries({ name: file.name, project, dates, dry_run: isDryRun });
+  const query = given
+    .filter(([, value]) => value !== "")
+    .map(([name, value]) => [name, `${value}`]);
+  report.textContent = String(
+    (await post(`/ui/import?${new URLSearchParams(query)}`, file)).report,
+  );
+}
+
+function showFieldsOfKind() {
+  for (const fields of findAll("[data-kinds]", HTMLFieldSetElement)) {
+    const kind = find("[name=kind]", HTMLSelectElement).value;
+    fields.disabled = !fields.dataset.kinds?.split(" ").includes(kind);
+    fields.hidden = fields.disabled;
+  }
+}
+
+export function start() {
+  on("click", "button[data-do]", HTMLElement, (button) =>
+    whileBusy(button, () => act(button, inAttributes(button, "arg")).catch(complain)),
+  );
+  on("submit", "form[data-do]", HTMLFormElement, (form, event) => {
+    event.preventDefault();
+    submit(form, () => act(form, { ...inAttributes(form, "arg"), ...inForm(form) }));
+  });
+  on("submit", "#import", HTMLFormElement, (form, event) => {
+    event.preventDefault();
+    submit(form, () => upload(form, event.submitter?.getAttribute("value") === "check"));
+  });
+  on("click", "[data-overwrite]", HTMLButtonElement, ({ form }) => {
+    delete form?.dataset.argVersion;
+    form?.requestSubmit();
+  });
+  on("change", "#editor [name=kind]", HTMLElement, showFieldsOfKind);
+  showFieldsOfKind();
+  addEventListener("beforeunload", (event) => {
+    if (findAll("[data-guarded]", HTMLFormElement).some(hasChanges)) event.preventDefault();
+  });
+}

@@ -1,0 +1,70 @@
+// Acts on the memories that are ticked in a list.
+
+import { call } from "./api.js";
+import { find, findAll, on, whileBusy } from "./dom.js";
+import { complain, confirmed, notify } from "./notices.js";
+import { refresh } from "./regions.js";
+
+const boxes = (state = "") => findAll(`[name=ids]${state}`, HTMLInputElement);
+
+/** @param {unknown} count */
+const counted = (count) => `${count} ${count === 1 ? "memory" : "memories"}`;
+
+function showCount() {
+  const [count, all] = [boxes(":checked").length, find("#select-all", HTMLInputElement)];
+  find("#selected-count", HTMLElement).textContent = `${count} selected`;
+  all.checked = count === boxes().length;
+  all.indeterminate = count > 0 && !all.checked;
+}
+
+/** @param {string} action */
+async function apply(action) {
+  const ticked = boxes(":checked");
+  const ids = ticked.map((box) => box.value);
+  if (action === "delete") {
+    await call("delete_all", { ids });
+    notify(
+      `Moved ${counted(ids.length)} to the trash.`,
+      ids.map((id) => ["undelete", { id }]),
+    );
+  } else if (action === "restore") {
+    for (const id of ids) await call("undelete", { id });
+    notify(`Restored ${counted(ids.length)}.`, [["delete_all", { ids }]]);
+  } else if (action === "erase") {
+    const question = `Erase ${counted(ids.length)}, with all versions? This cannot be undone.`;
+    if (!(await confirmed(question, "Erase"))) return;
+    const { changed } = await call("delete_all", { ids, state: "trash", purge: true });
+    notify(`Erased ${counted(changed)}.`);
+  } else {
+    const field = find("#bulk-tags", HTMLInputElement);
+    if (field.value.trim() === "") return field.focus();
+    const before = await versionsOf(ids);
+    await call("tag_all", { ids, [action]: field.value });
+    const changed = [...(await versionsOf(ids))].filter(([id, now]) => now !== before.get(id));
+    notify(
+      `Changed the tags of ${counted(changed.length)}.`,
+      changed.map(([id, version]) => ["revise", { id, version, restore: version - 1 }]),
+    );
+  }
+  await refresh("results");
+}
+
+/** @param {string[]} ids */
+async function versionsOf(ids) {
+  const { memories } = await call("list_memories", { ids, limit: ids.length });
+  const listed = /** @type {{ id: string, version: number }[]} */ (memories);
+  return new Map(listed.map(({ id, version }) => [id, version]));
+}
+
+export function start() {
+  on("change", "[name=ids]", HTMLElement, showCount);
+  on("change", "#select-all", HTMLInputElement, ({ checked }) => {
+    for (const box of boxes()) box.checked = checked;
+    showCount();
+  });
+  on("submit", "#selection", HTMLFormElement, (form, event) => {
+    event.preventDefault();
+    if (boxes(":checked").length === 0) return;
+    whileBusy(form, () => apply(event.submitter?.getAttribute("value") ?? "add").catch(complain));
+  });
+}

@@ -1,0 +1,46 @@
+//! The form for a new memory, or for changing one.
+
+use askama::Template;
+use lorekeep_types::details::{Grant, Progress, SnippetType};
+use lorekeep_types::{Choice, Kind, Permission, Result};
+use serde_json::{Value, json};
+
+use crate::ui::frame::Page;
+use crate::ui::visit::Visit;
+use crate::ui::words::{self, plain};
+
+#[derive(Template)]
+#[template(path = "ui/editor.html")]
+struct Editor<'a> {
+    v: &'a Visit<'a>,
+    memory: Value,
+}
+
+impl Editor<'_> {
+    /// By the name of its control, such as `details.status`.
+    fn value(&self, name: &str) -> String {
+        match name.split('.').fold(&self.memory, |value, part| &value[part]) {
+            Value::Object(object) if object.is_empty() => String::new(),
+            object @ Value::Object(_) => format!("{object:#}"),
+            other => plain(other),
+        }
+    }
+
+    fn is_new(&self) -> bool {
+        self.memory["id"].is_null()
+    }
+}
+
+pub(in crate::ui) fn blank(v: &Visit<'_>) -> Result<Page> {
+    v.who.require(Permission::Write)?;
+    let memory = json!({"project": v.get("project"), "kind": v.get("kind")});
+    Page::new("New memory", &Editor { v, memory })
+}
+
+pub(in crate::ui) fn filled(v: &Visit<'_>) -> Result<Page> {
+    v.who.require(Permission::Write)?;
+    Page::new(
+        "Edit memory",
+        &Editor { v, memory: json!(v.engine.memory(v.who, &v.get("id").parse()?)?) },
+    )
+}

@@ -1,0 +1,56 @@
+//! The runs of maintenance, and what the next would do.
+
+use askama::Template;
+use lorekeep_types::requests::ListRuns;
+use lorekeep_types::{Result, Run, Runs, Tally};
+use serde_json::json;
+
+use crate::ui::frame::Page;
+use crate::ui::visit::Visit;
+use crate::ui::words::{self, number};
+
+#[derive(Template)]
+#[template(path = "ui/runs.html")]
+struct List<'a> {
+    v: &'a Visit<'a>,
+    page: Runs,
+}
+
+#[derive(Template)]
+#[template(path = "ui/run.html")]
+struct Shown<'a> {
+    v: &'a Visit<'a>,
+    run: Run,
+}
+
+fn summary(run: &Run) -> String {
+    let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = run.tally;
+    let parts = [
+        (demoted, "demoted"),
+        (consolidated, "consolidated"),
+        (resolved, "settled"),
+        (reflected, "reflected on"),
+        (trashed, "trashed"),
+        (purged, "erased"),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{} {what}", number(count)));
+    Vec::from_iter(parts).join(", ")
+}
+
+pub(in crate::ui) fn list(v: &Visit<'_>) -> Result<Page> {
+    let ListRuns(paging) = v.request(&["cursor"], json!({}))?;
+    Page::new("Maintenance", &List { v, page: v.engine.runs(v.who, paging)? })
+}
+
+pub(in crate::ui) fn preview(v: &Visit<'_>) -> Result<Page> {
+    let run = v.engine.maintain(v.who, &v.request(&["now"], json!({"dry_run": true}))?)?;
+    Page::new("Preview of maintenance", &Shown { v, run })
+}
+
+pub(in crate::ui) fn show(v: &Visit<'_>) -> Result<Page> {
+    let run = v.engine.run(v.who, &v.request(&["run", "cursor"], json!({}))?)?;
+    Page::new("Maintenance run", &Shown { v, run })
+}

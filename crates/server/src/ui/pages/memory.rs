@@ -1,0 +1,131 @@
+//! One memory: what it says, what it is linked to, and how it has changed.
+
+use askama::Template;
+use jiff::Timestamp;
+use lorekeep_types::details::evidence;
+use lorekeep_types::{Inspected, Kind, Links, Memory, MemoryId, Result, Standing};
+use serde_json::{Value, json};
+
+use crate::ui::diff::Diff;
+use crate::ui::frame::Page;
+use crate::ui::highlight::Highlighter;
+use crate::ui::markdown;
+use crate::ui::visit::Visit;
+use crate::ui::words::{self, headline, plain};
+
+const VERSIONS_A_PAGE: usize = 20;
+
+#[derive(Template)]
+#[template(path = "ui/memory.html")]
+struct Shown<'a> {
+    v: &'a Visit<'a>,
+    memory: Memory,
+    links: Links,
+    standing: Standing,
+}
+
+impl Shown<'_> {
+    fn detail(&self, name: &str) -> String {
+        self.memory.text.details.get(name).map(plain).unwrap_or_default()
+    }
+
+    fn content_html(&self) -> String {
+        let content = &self.memory.text.content;
+        match self.memory.kind {
+            Kind::Snippet if !content.contains("```") => {
+                Highlighter::new().block(content, &self.detail("language"))
+            }
+            _ => markdown::to_html(content),
+        }
+    }
+
+    /// A browser would change the line breaks of the bare text.
+    fn content_json(&self) -> String {
+        json!(self.memory.text.content).to_string()
+    }
+
+    fn references(&self) -> [(&str, Vec<MemoryId>); 2] {
+        [
+            ("Evidence", evidence(&self.memory.text.details)),
+            ("Supersedes", self.memory.supersedes.clone()),
+        ]
+    }
+
+    fn permission_expires(&self) -> Option<Timestamp> {
+        self.detail("permission_expires").parse().ok()
+    }
+
+    /// Those that the page does not show in a way of their own.
+    fn other_details(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let is_special = |name: &str| self.memory.kind == Kind::Agent || name == "evidence";
+        self.memory.text.details.iter().filter(move |(name, _)| !is_special(name))
+    }
+
+    /// Each is also a filter of the list.
+    fn origins(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let (text, by) = (&self.memory.text, &self.memory.created_by);
+        let all = [
+            ("author", &text.author),
+            ("thread", &text.thread),
+            ("source", &text.source),
+            ("user", &by.user),
+            ("client", &by.client),
+            ("device", &by.device),
+        ];
+        all.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)))
+    }
+}
+
+pub(in crate::ui) fn show(v: &Visit<'_>) -> Result<Page> {
+    let Inspected { memory, links, standing, .. } =
+        v.engine.look_at(v.who, &v.get("id").parse()?, None)?;
+    Page::new(headline(&memory.text), &Shown { v, memory, links, standing })
+}
+
+#[derive(Template)]
+#[template(path = "ui/history.html")]
+struct History<'a> {
+    v: &'a Visit<'a>,
+    memory: &'a Memory,
+    steps: Vec<Step<'a>>,
+    next_cursor: Option<String>,
+}
+
+struct Step<'a> {
+    version: &'a Memory,
+    /// Each field that it changed.
+    changes: Vec<(String, Diff)>,
+}
+
+pub(in crate::ui) fn history(v: &Visit<'_>) -> Result<Page> {
+    let id = v.get("id").parse()?;
+    let (memory, versions) =
+        (v.engine.memory(v.who, &id)?, v.engine.versions(v.who, &id)?.versions);
+    let end = v.get("cursor").parse().unwrap_or(usize::MAX).min(versions.len());
+    let start = end.saturating_sub(VERSIONS_A_PAGE);
+    let step = |index: usize| {
+        let (version, before) =
+            (&versions[index], index.checked_sub(1).map(|index| &versions[index]));
+        let (old, new) = (json!(before), json!(version));
+        let fields =
+            before.map_or_else(|| vec!["content".to_owned()], |before| version.differences(before));
+        let change = |field: String| {
+            let diff = Diff::new(&spelled_out(&old[&field]), &spelled_out(&new[&field]));
+            (field, diff)
+        };
+        Step { version, changes: fields.into_iter().map(change).collect() }
+    };
+    let steps = (start..end).rev().map(step).collect();
+    let history =
+        History { v, memory: &memory, steps, next_cursor: (start > 0).then(|| start.to_string()) };
+    Page::new(format!("History of {}", headline(&memory.text)), &history)
+}
+
+fn spelled_out(value: &Value) -> String {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().map(|(name, value)| format!("{name}: {}\n", plain(value))).collect()
+        }
+        other => plain(other),
+    }
+}

@@ -1,0 +1,53 @@
+//! The projects, and for each its briefing and its sessions.
+
+use askama::Template;
+use lorekeep_types::requests::StartSession;
+use lorekeep_types::{Briefing, Error, GLOBAL, ProjectInfo, Projects, Result, Sessions};
+use serde_json::json;
+
+use crate::budget::{Fit, fitted};
+use crate::ui::frame::Page;
+use crate::ui::visit::Visit;
+use crate::ui::words;
+use crate::{Audience, Render};
+
+const SESSIONS_A_PAGE: usize = 15;
+
+#[derive(Template)]
+#[template(path = "ui/projects.html")]
+struct List<'a> {
+    v: &'a Visit<'a>,
+    all: Projects,
+}
+
+pub(in crate::ui) fn list(v: &Visit<'_>) -> Result<Page> {
+    Page::new("Projects", &List { v, all: v.engine.projects(v.who)? })
+}
+
+#[derive(Template)]
+#[template(path = "ui/project.html")]
+struct Shown<'a> {
+    v: &'a Visit<'a>,
+    name: &'a str,
+    /// The global scope has none.
+    info: Option<&'a ProjectInfo>,
+    briefing: String,
+    timeline: Sessions,
+}
+
+pub(in crate::ui) fn show(v: &Visit<'_>) -> Result<Page> {
+    let info = match v.get("name") {
+        "" => return Err(Error::invalid("The address names no project.")),
+        GLOBAL => None,
+        name => Some(v.engine.project(v.who, name)?),
+    };
+    let name = info.as_ref().map_or(GLOBAL, |info| &info.name);
+    let request: StartSession = v.request(&["task"], json!({"project": name}))?;
+    let briefing = fitted(v.engine.briefing(v.who, &request)?, Some(Briefing::DEFAULT_TOKENS))
+        .render(Audience::Agent);
+    let timeline = v.engine.sessions(
+        v.who,
+        &v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?,
+    )?;
+    Page::new(name, &Shown { v, name, info: info.as_ref(), briefing, timeline })
+}

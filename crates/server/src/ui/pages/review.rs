@@ -1,0 +1,69 @@
+//! What was derived from memories and is for a person to judge: conflicts, beliefs and reflections.
+
+use askama::Template;
+use lorekeep_types::requests::{BeliefState, Keep};
+use lorekeep_types::{
+    Beliefs, Choice, Conflict, Conflicts, EVERY_PROJECT, Hit, Reflections, Relation, Result,
+};
+use serde_json::json;
+
+use crate::ui::diff::{Diff, escaped};
+use crate::ui::frame::Page;
+use crate::ui::visit::Visit;
+use crate::ui::words;
+
+const A_PAGE: usize = 20;
+
+#[derive(Template)]
+#[template(path = "ui/conflicts.html")]
+struct ConflictList<'a> {
+    v: &'a Visit<'a>,
+    page: Conflicts,
+}
+
+/// Each with its text as HTML, in which what the other lacks is marked.
+fn sides(conflict: &Conflict) -> [(Keep, &Hit, String); 2] {
+    let diff = Diff::new(&conflict.earlier.excerpt, &conflict.later.excerpt);
+    let [before, after] = match diff.is_slight() {
+        true => [diff.before(), diff.after()],
+        false => [&conflict.earlier, &conflict.later].map(|hit| escaped(&hit.excerpt)),
+    };
+    [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
+}
+
+pub(in crate::ui) fn conflicts(v: &Visit<'_>) -> Result<Page> {
+    let request = v.request(
+        &["project", "state", "cursor"],
+        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
+    )?;
+    Page::new("Conflicts", &ConflictList { v, page: v.engine.conflicts(v.who, &request)? })
+}
+
+#[derive(Template)]
+#[template(path = "ui/beliefs.html")]
+struct BeliefList<'a> {
+    v: &'a Visit<'a>,
+    page: Beliefs,
+}
+
+pub(in crate::ui) fn beliefs(v: &Visit<'_>) -> Result<Page> {
+    let defaults = json!({"project": EVERY_PROJECT, "sort": "trait", "limit": A_PAGE});
+    let request = v.request(&["project", "sort", "state", "cursor"], defaults)?;
+    let title = if v.get("sort") == "fact" { "Facts" } else { "Persona" };
+    Page::new(title, &BeliefList { v, page: v.engine.beliefs(v.who, &request)? })
+}
+
+#[derive(Template)]
+#[template(path = "ui/reflections.html")]
+struct ReflectionList<'a> {
+    v: &'a Visit<'a>,
+    page: Reflections,
+}
+
+pub(in crate::ui) fn reflections(v: &Visit<'_>) -> Result<Page> {
+    let request = v.request(
+        &["project", "dismissed", "cursor"],
+        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
+    )?;
+    Page::new("Reflections", &ReflectionList { v, page: v.engine.reflections(v.who, &request)? })
+}

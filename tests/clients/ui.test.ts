@@ -1,0 +1,408 @@
+// The web UI in a real Chromium. Any error in the console fails a test, unless it expects that one.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, before, type TestContext, test } from "node:test";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { barriers, launch, PHONE, watch } from "./browser.ts";
+import { Lorekeep } from "./lorekeep.ts";
+
+const PASSWORD = "a-password-for-the-tests";
+const HOSTILE = `"><img src=x onerror=alert(1)><script>alert(1)</script>`;
+
+let browser: Browser;
+let lorekeep: Lorekeep;
+let server: Awaited<ReturnType<Lorekeep["start"]>>;
+
+before(async () => {
+  [browser, lorekeep] = await Promise.all([launch(), Lorekeep.create()]);
+  server = await lorekeep.start("--password", PASSWORD, "--rate-limit", "0");
+  await lorekeep.settle();
+});
+after(() => Promise.all([browser?.close(), lorekeep?.remove()]));
+
+async function api(method: string, path: string, body?: object) {
+  const { url, headers } = server;
+  const reply = await fetch(`${url}/api/v1${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  });
+  assert.equal(reply.status, 200, await reply.clone().text());
+  return reply.json();
+}
+
+const save = async (memory: object): Promise<string> => (await api("POST", "/memories", memory)).id;
+const read = (id: string) => api("GET", `/memories/${id}`);
+
+async function blank(context: TestContext, options: BrowserContextOptions = {}, expected = /^$/) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const page = await browser.newPage({ baseURL: server.url, permissions, ...options });
+  const faults = watch(page, server.url);
+  context.after(async () => {
+    await page.close();
+    assert.deepEqual(
+      faults.filter((fault) => !expected.test(fault)),
+      [],
+    );
+  });
+  return page;
+}
+
+async function visit(
+  context: TestContext,
+  path: string,
+  options?: BrowserContextOptions,
+  expected?: RegExp,
+) {
+  const page = await blank(context, options, expected);
+  await page.goto(JSON.parse(await lorekeep.command("ui", "--json")).url);
+  await page.goto(path);
+  return page;
+}
+
+const click = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+const shows = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+const inDialog = (page: Page, name: string) =>
+  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+
+test("an empty store says how to connect, and then shows the first memory", async (context) => {
+  const page = await visit(context, "/");
+  await shows(page, "lorekeep setup");
+  assert.deepEqual(await barriers(page), []);
+  await save({ content: "The crane is inspected each spring" });
+  await shows(page, "Memories over time");
+});
+
+test("a password signs in and leads back to the page that was asked for", async (context) => {
+  const page = await blank(context, {}, /401.*sign-in/);
+  await page.goto("/ui/memories?q=crane");
+  await page.getByLabel("User").fill("admin");
+  await page.getByLabel("Password or token").fill("wrong");
+  await click(page, "Sign in");
+  await shows(page, "password is wrong");
+  assert.deepEqual(await barriers(page), []);
+  await page.getByLabel("Password or token").fill(PASSWORD);
+  await click(page, "Sign in");
+  await page.waitForURL("/ui/memories?q=crane");
+  await click(page, "Sign out");
+  await page.waitForURL("/ui/sign-in");
+  await page.goto("/ui");
+  assert.match(page.url(), /sign-in/);
+});
+
+test("search follows the typing, marks words, says why, and is kept in the address", async (context) => {
+  await save({ content: "Invoices are archived each Friday", kind: "procedure", project: "books" });
+  await save({ content: "Invoices need a purchase order", project: "books" });
+  const page = await visit(context, "/ui/memories");
+  await page.getByRole("searchbox").pressSequentially("archiving an invoice");
+  await page.locator(".row:first-child mark", { hasText: "archived" }).waitFor();
+  await page.getByText("Why:").first().click();
+  await shows(page, "Shared words");
+  await page.getByLabel("Kind").selectOption("fact");
+  await page.getByText("each Friday").waitFor({ state: "detached" });
+  assert.match(page.url(), /\?q=archiving\+an\+invoice&kind=fact$/);
+  await page.reload();
+  assert.match(await page.locator(".row").first().innerText(), /purchase order/);
+});
+
+test("a memory is made, changed, pinned, deleted and brought back by keyboard", async (context) => {
+  const page = await visit(context, "/ui/memories");
+  await page.keyboard.press("n");
+  await page.waitForURL("**/new");
+  await page.getByLabel("Content").fill("Moor at **pier 4**");
+  await page.getByLabel("Tags").fill("boats, harbour");
+  await page.keyboard.press("Control+Enter");
+  await shows(page, "Saved.");
+  assert.equal(await page.locator(".prose strong").innerText(), "pier 4");
+  const id = page.url().split("/").at(-1) ?? "";
+
+  await page.keyboard.press("e");
+  await page.waitForURL("**/edit");
+  await page.getByLabel("Content").fill("Moor at **pier 5**");
+  await page.getByLabel("Tags").fill("");
+  await page.keyboard.press("Control+Enter");
+  await shows(page, "Saved.");
+  await page.keyboard.press("p");
+  await shows(page, "Unpin");
+  await page.getByRole("button", { name: "Delete" }).press("Enter");
+  await shows(page, "Agents no longer recall it");
+  await page.keyboard.press("u");
+  await shows(page, "Unpin");
+  const { content, tags, pinned } = await read(id);
+  assert.deepEqual([content, tags, pinned], ["Moor at **pier 5**", [], true]);
+
+  await page.goto(`/ui/memories/${id}/history`);
+  assert.deepEqual(await page.locator("del").allInnerTexts(), ["false", "4**", "boats, harbour"]);
+  await page.getByRole("button", { name: "Restore this version" }).last().click();
+  await shows(page, "Restored as a new version");
+  assert.equal((await read(id)).content, "Moor at **pier 4**");
+});
+
+test("a save that fails or conflicts keeps what was typed", async (context) => {
+  const content = "\r\nBuoys are red\r\nto port";
+  const id = await save({ content, tags: ["a, b"] });
+  const page = await visit(context, `/ui/memories/${id}/edit`, {}, /40[09].*revise|ERR_FAILED/);
+  await page.getByLabel("Title").fill("Buoys");
+  await page.getByText("More fields").click();
+  await page.getByLabel("Importance").fill("much");
+  await click(page, "Save");
+  await shows(page, "importance must be a number from 0 to 1");
+  await page.getByLabel("Importance").fill("0.9");
+
+  await page.route("**/ui/do/*", (route) => route.abort(), { times: 1 });
+  await click(page, "Save");
+  await shows(page, "cannot be reached");
+
+  await api("PATCH", `/memories/${id}`, { pinned: true });
+  await click(page, "Save");
+  await click(page, "Save mine anyway");
+  await page.waitForURL(`**/${id}`);
+  const saved = await read(id);
+  assert.deepEqual(
+    [saved.title, saved.importance, saved.pinned, saved.content, saved.tags],
+    ["Buoys", 0.9, true, content, ["a, b"]],
+  );
+});
+
+test("memories are tagged and deleted in bulk, and that is undone", async (context) => {
+  const first = await save({
+    content: "Ropes are coiled clockwise",
+    project: "deck",
+    tags: ["kit"],
+  });
+  const second = await save({ content: "Paint is kept in the locker", project: "deck" });
+  const tags = async () => [(await read(first)).tags, (await read(second)).tags];
+  const page = await visit(context, "/ui/memories?project=deck");
+  await page.getByLabel("Select all").check();
+  await page.getByLabel("Tags to add").fill("kit");
+  await click(page, "Add tags");
+  await shows(page, "Changed the tags of 1 memory");
+  assert.deepEqual(await tags(), [["kit"], ["kit"]]);
+  await click(page, "Undo");
+  await shows(page, "Undone");
+  assert.deepEqual(await tags(), [["kit"], []]);
+
+  await page.reload();
+  for (const key of "jxjx") await page.keyboard.press(key);
+  await click(page, "Delete");
+  await shows(page, "No memory matches");
+  await page.getByLabel("State").selectOption("trash");
+  await page.getByLabel(`Select ${first}`).check();
+  await click(page, "Restore");
+  await page.getByText("Ropes are").waitFor({ state: "detached" });
+  await page.getByLabel(`Select ${second}`).check();
+  await click(page, "Erase");
+  await inDialog(page, "Erase");
+  await shows(page, "Erased 1 memory");
+  const { memories } = await api("GET", "/memories?project=deck&state=all");
+  assert.deepEqual([memories.length, memories[0].id, memories[0].deleted_at], [1, first, null]);
+});
+
+test("a snippet is coloured and copied exactly, and an agent shows its permission", async (context) => {
+  const code = 'fn main() {\r\n\tprintln!("<hi>");\r\n}';
+  const snippet = await save({ content: code, kind: "snippet", details: { language: "rust" } });
+  const page = await visit(context, `/ui/memories/${snippet}`);
+  assert.match(await page.locator(".s-string").first().innerText(), /<hi>/);
+  await click(page, "Copy");
+  await shows(page, "Copied");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), code);
+
+  await page.goto("/ui/memories/new");
+  await page.getByLabel("Content").fill("Reviews migrations");
+  await page.getByLabel("Kind").selectOption("agent");
+  await page.getByLabel("Permission").selectOption("read-write");
+  await page.getByLabel("Read-write until").fill("2099-01-31");
+  await click(page, "Save");
+  await shows(page, "until 2099-01-31");
+});
+
+test("a project shows the very briefing that an agent gets, and its handoffs", async (context) => {
+  await save({ content: "We chose diesel for the tugs", kind: "decision", project: "tugs & co" });
+  await api("POST", "/sessions", { project: "tugs & co", task: "Refit" });
+  await api("POST", "/sessions/end", {
+    project: "tugs & co",
+    summary: "Hull done",
+    handoff: "Order the screw",
+  });
+  const page = await visit(context, "/ui/projects");
+  await page.getByRole("link", { name: "tugs & co" }).click();
+  await shows(page, "Handoff: Order the screw");
+  const shown = await page.locator("#briefing pre").textContent();
+  const params = { name: "session_start", arguments: { project: "tugs & co" } };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  const reply = await (
+    await fetch(`${server.url}/mcp`, { method: "POST", headers: server.headers, body })
+  ).json();
+  // The first line names the session that the agent has started.
+  const afterFirstLine = (text: string) => text.slice(text.indexOf("\n"));
+  assert.equal(afterFirstLine(shown ?? ""), afterFirstLine(reply.result.content[0].text));
+});
+
+test("the graph is searched, zoomed, panned and expanded", async (context) => {
+  const edge = (from: string, to: string) =>
+    api("POST", "/graph", { from, relation: "feeds", to, project: "grid" });
+  await edge("turbine", "substation");
+  await save({ content: "It hums at fifty hertz", about: ["substation"], project: "grid" });
+  const page = await visit(context, "/ui/graph?project=grid");
+  await shows(page, "2 entities");
+  await page.getByRole("searchbox").fill("subst");
+  await page.keyboard.press("Enter");
+  await shows(page, "It hums at fifty hertz");
+  await edge("substation", "village");
+  await click(page, "Expand");
+  await page.locator("#drawing text", { hasText: "village" }).waitFor();
+
+  const world = page.locator("#drawing > g").first();
+  for (const key of ["+", "ArrowLeft"]) {
+    const before = await world.getAttribute("transform");
+    await page.locator("#drawing").press(key);
+    await page.locator(`#drawing > g[transform="${before}"]`).waitFor({ state: "detached" });
+  }
+  await page.locator("#drawing circle", { hasText: "turbine" }).click();
+  await page.getByRole("heading", { name: "turbine" }).waitFor();
+});
+
+test("a conflict is settled in one click, and a trait corrected and dismissed", async (context) => {
+  const earlier = await save({ content: "Staging listens on 8081", project: "ports" });
+  const later = await save({ content: "Staging listens on 8082", project: "ports" });
+  await save({ content: "I prefer green tea", project: "ports" });
+  const page = await visit(context, "/ui/review?project=ports");
+  assert.deepEqual(await page.locator("del, ins").allInnerTexts(), ["8081", "8082"]);
+  await click(page, "Keep the later");
+  await shows(page, "No conflicts");
+  assert.deepEqual((await read(later)).supersedes, [earlier]);
+
+  await page.goto("/ui/review/beliefs?project=ports");
+  await click(page, "Correct");
+  await page.getByRole("dialog").getByRole("textbox").fill("black coffee");
+  await inDialog(page, "Save");
+  await page.getByRole("heading", { name: /black coffee/ }).waitFor();
+  await click(page, "Dismiss");
+  await page.getByRole("heading", { name: /black coffee/ }).waitFor({ state: "detached" });
+  await click(page, "Undo");
+  await page.getByRole("heading", { name: /black coffee/ }).waitFor();
+});
+
+test("maintenance is previewed, run and undone", async (context) => {
+  const id = await save({ content: "The old ferry left at noon" });
+  const page = await visit(context, "/ui/review/maintenance/preview?now=2099-01-01");
+  await shows(page, "Nothing has changed yet");
+  assert.equal((await read(id)).tier, "working");
+  await click(page, "Run now");
+  await page.getByRole("link", { name: /demoted/ }).click();
+  assert.notEqual((await read(id)).tier, "working");
+  await click(page, "Undo this run");
+  await shows(page, /Undone: \d+/);
+  assert.equal((await read(id)).tier, "working");
+});
+
+test("activity appears as it happens, and the audit log is verified", async (context) => {
+  const page = await visit(context, "/ui/activity");
+  await save({ content: "A gull has nested on the mast" });
+  await shows(page, "A gull has nested");
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await click(page, "Verify the log");
+  await shows(page, /none of its \d+ entries/);
+});
+
+test("a token is made and revoked, and its holder sees only what it allows", async (context) => {
+  const page = await visit(context, "/ui/settings");
+  await click(page, "New token");
+  await page.getByLabel("Name").fill("reader");
+  for (const label of ["Save and change", "Delete them"]) await page.getByLabel(label).uncheck();
+  await page.getByLabel("Projects").fill("books");
+  await inDialog(page, "Create");
+  const token = await page.getByText(/^lk_/).innerText();
+  await inDialog(page, "Done");
+
+  const reader = await blank(
+    context,
+    { extraHTTPHeaders: { authorization: `Bearer ${token}` } },
+    /40[13]/,
+  );
+  await reader.goto("/ui/memories");
+  assert.equal(await reader.locator(".row").count(), 2);
+  assert.equal(await reader.getByRole("link", { name: /New memory|Settings/ }).count(), 0);
+  assert.equal((await reader.goto("/ui/settings"))?.status(), 403);
+
+  await page.locator(".row", { hasText: "reader" }).getByText("Revoke").click();
+  await inDialog(page, "Revoke");
+  await shows(page, "Revoked");
+  assert.match((await reader.goto("/ui/memories"))?.url() ?? "", /sign-in/);
+});
+
+test("policies, defaults, backups, import and export", async (context) => {
+  const page = await visit(context, "/ui/settings/retention");
+  await click(page, "New policy");
+  await page.getByLabel("For how many days").fill("900");
+  await inDialog(page, "Create");
+  await shows(page, "idle for 900 days");
+
+  await page.goto("/ui/settings/defaults");
+  await page.getByLabel("User").fill("mira");
+  await click(page, "Save");
+  await shows(page, "Saved");
+  assert.equal((await api("GET", "/defaults")).user, "mira");
+
+  await page.goto("/ui/settings/data");
+  await click(page, "Back up now");
+  await shows(page, "Backed up");
+  const buffer = Buffer.from("content;tags\r\nTides turn twice a day;sea\r\n");
+  await page.getByLabel("File").setInputFiles({ name: "notes.csv", mimeType: "text/csv", buffer });
+  await click(page, "Check the file");
+  await shows(page, "Nothing has been imported yet");
+  await click(page, "Import");
+  await shows(page, "Imported 1 memory");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByText("Download the export").click(),
+  ]);
+  assert.match(await readFile(await download.path(), "utf8"), /Tides turn twice/);
+  await page.getByLabel("File").setInputFiles(await download.path());
+  await click(page, "Import");
+  await shows(page, /Imported 0 memories.*there already/);
+});
+
+test("on every page stored text stays text, and nothing bars a reader", async (context) => {
+  const [project, name] = [HOSTILE, `${HOSTILE}${"x".repeat(90)}`];
+  const markdown = `${HOSTILE}\n\n![](https://images.invalid/a.png) [a](javascript:alert(1))\n\n|a|\n|-:|\n|1|\n\n\`\`\`js\n// a\nlet a = "b" + 1\n\`\`\``;
+  const labels = {
+    project,
+    title: name,
+    tags: [name],
+    about: [name],
+    author: name,
+    metadata: { [name]: name },
+  };
+  const id = await save({ content: "First", ...labels });
+  await api("PATCH", `/memories/${id}`, { content: markdown });
+  for (const port of [1, 2]) await save({ content: `${name} listens on 808${port}`, project });
+  await api("POST", "/sessions/end", { project, summary: name, handoff: name });
+  await api("POST", "/tokens", { name });
+  const query = encodeURIComponent(HOSTILE);
+  const paths = [
+    ...["", "/history", "/edit"].map((view) => `/memories/${id}${view}`),
+    ...["", "/beliefs", "/reflections", "/maintenance", "/maintenance/1"].map(
+      (tab) => `/review${tab}`,
+    ),
+    ...["", "/retention", "/defaults", "/data"].map((tab) => `/settings${tab}`),
+    ...["", "/memories", `/memories?q=${query}`, "/projects", `/project?name=${query}`],
+    ...[`/graph?entity=${encodeURIComponent(name)}`, "/activity", "/activity/audit", "/nowhere"],
+  ];
+  const found: string[] = [];
+  for (const options of [{ colorScheme: "light" }, { ...PHONE, colorScheme: "dark" }] as const) {
+    const page = await visit(context, "/ui", options, /404.*nowhere/);
+    for (const path of paths) {
+      await page.goto(`/ui${path}`);
+      found.push(...(await barriers(page)));
+      assert.equal(
+        await page.locator("main :is(img, script, [href^=javascript])").count(),
+        0,
+        path,
+      );
+    }
+  }
+  assert.deepEqual(found, []);
+});
