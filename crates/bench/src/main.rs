@@ -7,6 +7,7 @@ mod metrics;
 mod quality;
 mod server;
 mod sets;
+mod speed;
 mod trial;
 
 use std::path::PathBuf;
@@ -36,6 +37,13 @@ enum Command {
         /// Then run a year's maintenance, and measure again; this changes a kept store
         #[arg(long)]
         maintain: bool,
+    },
+    /// Measure time, memory and disk at up to a million memories, against baselines of the same run
+    Speed {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        plan: speed::Plan,
     },
     /// Print a sample of the facts and traits read from the coding notes and LoCoMo, to be labelled
     Beliefs {
@@ -71,11 +79,20 @@ struct Options {
     store: Option<PathBuf>,
 }
 
+impl Options {
+    fn binary(&self) -> Result<PathBuf> {
+        let beside = std::env::current_exe()?
+            .with_file_name(format!("lorekeep{}", std::env::consts::EXE_SUFFIX));
+        Ok(self.binary.clone().unwrap_or(beside))
+    }
+}
+
 fn main() -> Result<()> {
     match Cli::parse().command {
         Command::Quality { options, sets, rankers, maintain } => {
             quality::run(&options, &sets, &rankers, maintain)
         }
+        Command::Speed { options, plan } => speed::run(&options, &plan),
         Command::Beliefs { options, test, size } => beliefs::run(&options, test, size),
         Command::Fit { options, out } => fit::run(&options, &out),
     }

@@ -7,14 +7,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
+use ureq::http::Request;
 
 const TOKEN: &str = "lorekeep-bench";
+const CONNECTIONS: usize = 64;
 const BATCH: usize = 500;
 
 pub(crate) struct Server {
     binary: PathBuf,
     data_dir: PathBuf,
     url: String,
+    pid: u64,
     agent: ureq::Agent,
 }
 
@@ -23,12 +26,15 @@ impl Server {
         let agent = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
+            .max_idle_connections(CONNECTIONS)
+            .max_idle_connections_per_host(CONNECTIONS)
             .build()
             .new_agent();
         let mut server = Self {
             binary: binary.to_owned(),
             data_dir: data_dir.to_owned(),
             url: String::new(),
+            pid: 0,
             agent,
         };
         let started: Value = serde_json::from_slice(&server.run(&[
@@ -42,31 +48,55 @@ impl Server {
             "0",
         ])?)?;
         server.url = started["url"].as_str().context("`lorekeep start` gave no url")?.to_owned();
+        server.pid = started["pid"].as_u64().context("`lorekeep start` gave no pid")?;
         Ok(server)
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = (Command::new(&self.binary)
-            .args(arguments)
-            .arg("--data-dir")
-            .arg(&self.data_dir)
-            .output())
-        .with_context(|| {
+    pub(crate) fn resident_megabytes(&self) -> Result<f64> {
+        let output = Command::new("ps")
+            .args(["-o", "rss=", "-p", &self.pid.to_string()])
+            .output()
+            .context("cannot run ps")?;
+        Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.args(arguments).arg("--data-dir").arg(&self.data_dir);
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let output = self.command(arguments).output().with_context(|| {
             format!("cannot run {}; build it with `cargo build --release`", self.binary.display())
         })?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(output.stdout)
     }
 
+    /// A POST if it has a body, and else a GET.
     pub(crate) fn call(&self, path: &str, body: Option<&Value>) -> Result<Value> {
-        let (url, bearer) = (format!("{}/api/v1{path}", self.url), format!("Bearer {TOKEN}"));
-        let mut response = match body {
-            Some(body) => self.agent.post(url).header("authorization", bearer).send_json(body)?,
-            None => self.agent.get(url).header("authorization", bearer).call()?,
-        };
+        self.send(if body.is_some() { "POST" } else { "GET" }, path, body)
+    }
+
+    pub(crate) fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value> {
+        let request = Request::builder().method(method).uri(format!("{}/api/v1{path}", self.url));
+        let request = request.header("authorization", format!("Bearer {TOKEN}"));
+        let mut response =
+            self.agent.run(request.body(body.map(Value::to_string).unwrap_or_default())?)?;
         let reply: Value = response.body_mut().read_json()?;
         ensure!(response.status().is_success(), "{path}: {}", reply["error"]["message"]);
         Ok(reply)
+    }
+
+    pub(crate) fn page(&self, path: &str) -> Result<String> {
+        let mut page = self
+            .agent
+            .get(format!("{}{path}", self.url))
+            .header("authorization", format!("Bearer {TOKEN}"))
+            .call()?;
+        ensure!(page.status().is_success(), "{path}: {}", page.status());
+        Ok(page.body_mut().read_to_string()?)
     }
 
     /// Returns each memory's id. In a filled store all are repeats, which get their old ids back.
@@ -115,7 +145,8 @@ impl Server {
                     state.set_pos(memories.saturating_sub(pending));
                 }),
             }
-            std::thread::sleep(Duration::from_millis(500));
+            // Counting a large store takes from the cores that are embedding it.
+            std::thread::sleep(Duration::from_millis((200 + pending).min(10_000)));
         }
     }
 }

@@ -45,10 +45,8 @@ pub(crate) struct Signal {
 impl Trial {
     pub(crate) fn prepare(options: &Options, name: Name) -> Result<Self> {
         let (set, scratch) = (name.load(&options.data)?, tempfile::tempdir()?);
-        let beside = std::env::current_exe()?
-            .with_file_name(format!("lorekeep{}", std::env::consts::EXE_SUFFIX));
         let store = options.store.as_deref().unwrap_or(scratch.path()).join(name.slug());
-        let server = Server::start(options.binary.as_ref().unwrap_or(&beside), &store)?;
+        let server = Server::start(&options.binary()?, &store)?;
         let ids = server.save(&set.items.iter().map(|item| &item.memory).collect::<Vec<_>>())?;
         server.wait_until_embedded()?;
         let item_of = ids.into_iter().enumerate().rev().map(|(item, id)| (id, item)).collect();

@@ -46,6 +46,7 @@ impl Engine {
         Import { records, as_saves }: Import,
     ) -> Result<Imported> {
         who.require(Permission::Admin)?;
+        let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
         let (records, masked) = self.masked(records);
         let imported = self.write(who, "import", |writer| {
             let edit = self.edit(writer, who)?;

@@ -195,7 +195,17 @@ impl Client {
         body: Option<&Value>,
     ) -> Result<T> {
         let body = body.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-        let reply = self.send(method, &format!("{API}{path}"), Vec::new(), &body)?;
+        self.call_with(method, path, &body)
+    }
+
+    /// For a body that is JSON already.
+    pub(crate) fn call_with<T: DeserializeOwned>(
+        &mut self,
+        method: &str,
+        path: &str,
+        body: &[u8],
+    ) -> Result<T> {
+        let reply = self.send(method, &format!("{API}{path}"), Vec::new(), body)?;
         let parsed =
             (reply.status == 200).then(|| serde_json::from_slice(&reply.body).ok()).flatten();
         parsed.ok_or_else(|| anyhow!(reply.problem()))

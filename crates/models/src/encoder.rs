@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
 use rten_tensor::prelude::*;
@@ -13,10 +13,9 @@ use tokenizers::{Encoding, Tokenizer};
 use crate::bert::{self, Head, InputTables};
 use crate::error::{ModelError, Result, cannot_load};
 
-thread_local! {
-    // One core for each caller: texts are short, so callers in parallel beat a parallel kernel.
-    static ONE_CORE: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
-}
+/// Pools of one thread, since texts are short and callers in parallel beat a parallel kernel. The one
+/// used last is used next, which keeps the others from holding memory.
+static IDLE_THREADS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 
 pub(crate) struct Encoder {
     model: Model,
@@ -74,11 +73,12 @@ impl Encoder {
         let inputs = inputs
             .into_iter()
             .filter_map(|(name, value)| Some((self.model.find_node(name)?, value)));
-        let options = RunOptions::default().with_thread_pool(Some(ONE_CORE.with(Arc::clone)));
-        let [output] = self
-            .model
-            .run_n(inputs.collect(), [self.output], Some(options))
-            .map_err(|error| failed(&error))?;
+        let idle = || IDLE_THREADS.lock().unwrap_or_else(PoisonError::into_inner);
+        let thread = idle().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&thread)));
+        let outcome = self.model.run_n(inputs.collect(), [self.output], Some(options));
+        idle().push(thread);
+        let [output] = outcome.map_err(|error| failed(&error))?;
         let output = Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?;
         if output.is_empty() || !output.iter().all(|x| x.is_finite()) {
             return Err(failed(&"its output is empty or not a number"));

@@ -1,10 +1,12 @@
 //! Whether a memory says enough to be worth a place in a briefing.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use lorekeep_types::{Admission, Kind, Text};
 
 use crate::analyser::{Role, analyse, word_term};
+use crate::terms::Term;
 use crate::words::names;
 
 /// Words that fill a note without telling anything.
@@ -18,7 +20,9 @@ const READ_BYTES: usize = 2000;
 
 /// `novelty` is from 0, for a copy of an earlier memory, to 1.
 pub fn admission(text: &Text, kind: Kind, novelty: f64) -> Admission {
-    let filler: HashSet<_> = FILLER.split(' ').map(word_term).collect();
+    static FILLER_TERMS: LazyLock<HashSet<Term>> =
+        LazyLock::new(|| FILLER.split(' ').map(word_term).collect());
+    let filler = &*FILLER_TERMS;
     let start = &text.content[..text.content.floor_char_boundary(READ_BYTES)];
     let parts = || text.title.as_deref().into_iter().chain([start]);
     let plain = parts().flat_map(analyse).filter(|token| token.role == Role::Plain);

@@ -3,6 +3,7 @@
 //! Stored keyword entries depend on what this emits, so a change here needs a migration that
 //! indexes every memory again.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use crate::script::{fold, is_han, stem};
@@ -44,7 +45,16 @@ pub(crate) fn analyse(text: &str) -> Vec<Token> {
 }
 
 pub(crate) fn word_term(folded: &str) -> Term {
-    Term::of(&stem(folded))
+    const REMEMBERED: usize = 4096;
+    thread_local! {
+        // Stemming is most of the cost of analysis, and most words are common ones.
+        static STEMS: RefCell<Vec<Option<(Term, Term)>>> = RefCell::new(vec![None; REMEMBERED]);
+    }
+    let word = Term::of(folded);
+    STEMS.with_borrow_mut(|stems| match &mut stems[word.0 as usize % REMEMBERED] {
+        Some((known, term)) if *known == word => *term,
+        slot => slot.insert((word, Term::of(&stem(folded)))).1,
+    })
 }
 
 fn is_pictograph(symbol: Word<'_>) -> bool {
@@ -79,6 +89,9 @@ fn identifier(word: &str, emit: &mut impl FnMut(Term, Role)) {
 /// Splits at the loosest kind of joint that the word has.
 fn split_outermost(word: &str) -> Option<Vec<&str>> {
     const JOINTS: [&[char]; 4] = [&['/', '\\', ':', '@'], &['.'], &['_', '-'], &['\'', '’']];
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
     match JOINTS.into_iter().find(|joints| word.contains(*joints)) {
         Some(joints) => Some(word.split(joints).filter(|part| !part.is_empty()).collect()),
         None => Some(camel_parts(word)).filter(|parts| parts.len() > 1),

@@ -28,6 +28,20 @@ impl Quantized {
         self.values.chunks(64).map(word)
     }
 
+    /// For each byte of another's [`Self::signs`], and each value that it may have: the sum of the
+    /// values here whose bits it sets. Their total rises with the dot product.
+    pub fn products_with_signs(&self) -> Vec<[i16; 256]> {
+        let table = |values: &[i8]| {
+            let mut table = [0; 256];
+            for signs in 1..256usize {
+                let value = values.get(signs.trailing_zeros() as usize).copied().unwrap_or(0);
+                table[signs] = table[signs & (signs - 1)] + i16::from(value);
+            }
+            table
+        };
+        self.values.chunks(8).map(table).collect()
+    }
+
     /// The scale, little-endian, then the values.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.scale

@@ -157,9 +157,16 @@ impl Candidates<'_> {
 
     /// The most important first, and among equals the one that was last said.
     pub fn foremost(&self, limit: usize) -> Result<Vec<MemoryKey>> {
-        self.select(&format!(
-            "ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}"
-        ))
+        let order =
+            format!("ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}");
+        if self.admit.kinds.len() < 2 || self.admit.only.is_some() {
+            return self.select(&order);
+        }
+        // Asked for several kinds at once, SQLite reads the whole project instead of their index.
+        let of_each = self.admit.kinds.iter().map(|kind| self.of_kinds(&[*kind]).select(&order));
+        let mut narrowed = self.clone();
+        narrowed.keep_only(of_each.collect::<Result<Vec<_>>>()?.concat());
+        narrowed.select(&order)
     }
 
     /// Those of `memories` that pass, latest first.

@@ -230,14 +230,22 @@ impl Writer<'_> {
         let (project, chunks) = (self.home(&home)?, chunks(&memory.text));
         let place = self.place_at(project, &memory, position)?;
         let (mut record, _) = self.insert_at(memory, project, place, &chunks)?;
-        record.asserted_at = asserted_at;
-        self.sql.execute(
-            "UPDATE memories SET asserted_at = ?2 WHERE id = ?1",
-            params![record.key.0, asserted_at],
-        )?;
-        self.set_usage(record.key, Usage { used_at, uses, stability })?;
-        self.set_tier(record.key, record.memory.tier)?;
-        self.set_novelty(&record, novelty)?;
+        // Most records are of memories that nothing has happened to, and are many.
+        if asserted_at != record.asserted_at {
+            record.asserted_at = asserted_at;
+            self.sql.execute(
+                "UPDATE memories SET asserted_at = ?2 WHERE id = ?1",
+                params![record.key.0, asserted_at],
+            )?;
+        }
+        let usage = Usage { used_at, uses, stability };
+        if usage != Usage::new(record.memory.created_at) {
+            self.set_usage(record.key, usage)?;
+            self.set_tier(record.key, record.memory.tier)?;
+        }
+        if novelty != 1.0 {
+            self.set_novelty(&record, novelty)?;
+        }
         let of_the_llm = claims
             .iter()
             .filter(|(claim, _)| claim.origin == Origin::Llm)

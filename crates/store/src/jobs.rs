@@ -64,6 +64,11 @@ impl Reader<'_> {
         })
     }
 
+    pub fn has_more_jobs_than(&self, kind: JobKind, count: usize) -> Result<bool> {
+        let sql = "SELECT 1 FROM jobs WHERE kind = ?1 LIMIT 1 OFFSET ?2";
+        Ok(self.sql.optional(sql, params![kind.name(), count], |_| Ok(()))?.is_some())
+    }
+
     pub fn has_due_job(&self, kind: JobKind, now: Timestamp) -> Result<bool> {
         let sql = "SELECT 1 FROM jobs WHERE kind = ?1 AND run_at <= ?2 LIMIT 1";
         Ok(self.sql.optional(sql, params![kind.name(), now], |_| Ok(()))?.is_some())

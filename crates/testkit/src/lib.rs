@@ -1,24 +1,26 @@
 //! What the tests of several crates share.
 #![allow(clippy::unwrap_used)]
 
-#[cfg(unix)]
 mod chat;
+#[cfg(unix)]
 mod cluster;
 mod database;
 mod mock;
 mod provider;
+mod reference;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-#[cfg(unix)]
 pub use chat::{chat_input, chat_response};
+#[cfg(unix)]
 pub use cluster::Cluster;
 pub use database::{TestDatabase, run_sql};
 use lorekeep_models::{EmbedderChoice, Hub};
 pub use mock::{Mock, Request, Response};
 pub use provider::{CONTEXT_BYTES, any_model_response, inputs, provider, provider_response};
+pub use reference::{cell, keep_reference};
 
 /// A model directory that holds the real default model, downloaded once.
 pub fn model_dir() -> &'static Path {

@@ -5,13 +5,16 @@ mod model;
 mod traffic;
 mod worker;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
 use lorekeep_search::Chunk;
 use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
 use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
+use parking_lot::Mutex;
 
 use crate::Clock;
 use crate::background::await_threads;
@@ -25,6 +28,11 @@ use worker::Worker;
 /// A longer memory is embedded by a job, so that its save stays quick.
 const INLINE_CHUNKS: usize = 16;
 const MOST_WORKERS: usize = 8;
+const LONG_QUEUE: usize = 2000;
+const COUNT_KEPT: Duration = Duration::from_secs(3);
+
+/// By the projects that were counted.
+type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
 
 pub(crate) struct Embeddings {
     name: String,
@@ -32,6 +40,7 @@ pub(crate) struct Embeddings {
     loader: Option<Arc<Loader<Model>>>,
     signal: Arc<Signal>,
     traffic: Arc<Traffic>,
+    long_queues: Mutex<Counts>,
     workers: Vec<JoinHandle<()>>,
 }
 
@@ -48,6 +57,7 @@ impl Embeddings {
             loader: None,
             signal: Arc::default(),
             traffic: Arc::default(),
+            long_queues: Mutex::default(),
             workers: Vec::new(),
         };
         let Some(choice) = choice else { return Ok(embeddings) };
@@ -111,6 +121,28 @@ impl Embeddings {
         Ok(reader.backlog(JobKind::Embed, projects)?)
     }
 
+    /// For a remark on each recall. A long queue takes longer to count than a recall does.
+    pub(crate) fn roughly_pending(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<u64> {
+        let key = projects.map(<[_]>::to_vec);
+        let mut counts = self.long_queues.lock();
+        counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_KEPT);
+        if let Some((_, pending)) = counts.get(&key)
+            && reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)?
+        {
+            return Ok(*pending);
+        }
+        drop(counts);
+        let pending = self.backlog(reader, projects)?.pending;
+        if reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
+            self.long_queues.lock().insert(key, (Instant::now(), pending));
+        }
+        Ok(pending)
+    }
+
     pub(crate) fn backfill(&self, store: &Store) -> Result<()> {
         let loader = self.loader.as_ref().ok_or_else(|| {
             Error::invalid("Embeddings are off. Choose an embedder, and restart.")
@@ -134,10 +166,14 @@ impl Embeddings {
         }
     }
 
+    /// Jobs give way until the result is dropped.
+    pub(crate) fn ahead_of_jobs(&self) -> impl Drop {
+        self.traffic.enter()
+    }
+
     /// On failure, says why there is no embedding.
     pub(crate) fn of_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
         let model = self.loader.as_ref().ok_or(Health::Off)?.soon()?;
-        let _ahead_of_jobs = self.traffic.enter();
         let embedding = model
             .embed(&[query], Purpose::Query)
             .map_err(|error| Health::Failing { error: error.to_string() })?;

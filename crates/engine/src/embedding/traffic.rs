@@ -1,11 +1,11 @@
-//! Lets inference that a caller waits for go ahead of inference for jobs.
+//! Lets work that a caller waits for go ahead of inference for jobs.
 
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
 /// Jobs give way for this long at most, so that steady queries cannot starve them.
-const LONGEST_YIELD: Duration = Duration::from_millis(50);
+const LONGEST_YIELD: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct Traffic {

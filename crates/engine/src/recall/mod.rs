@@ -60,6 +60,7 @@ impl Engine {
         request: &Recall,
         mut notes: Vec<String>,
     ) -> Result<Recalled> {
+        let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
         let query = self.store.read(|reader| {
             narrow::parse(reader, &view.filter, request.query.as_deref().unwrap_or_default())
         })?;
@@ -76,7 +77,7 @@ impl Engine {
                 return Ok(Recalled { hits, notes, ..Recalled::default() });
             }
             notes.extend(match &reading.meaning {
-                Ok(_) => backlog_note(self.embeddings.backlog(reader, view.projects())?.pending),
+                Ok(_) => backlog_note(self.embeddings.roughly_pending(reader, view.projects())?),
                 Err(_) if request.depth == Depth::Quick => None,
                 Err(Health::Off) => Some("Keyword search only: embeddings are off.".to_owned()),
                 Err(health) => {

@@ -1,6 +1,8 @@
 //! The command line. Values stay strings here: the server checks them, as it does for any client.
 
 mod calls;
+#[cfg(test)]
+mod reference;
 
 use std::path::PathBuf;
 
@@ -112,6 +114,11 @@ pub(crate) enum Command {
     /// Manage the vectors by which memories are found by meaning
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
+    /// Print a script with which a shell completes commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages to a folder
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
 }
 
 #[derive(Args)]
@@ -261,8 +268,8 @@ pub(crate) enum TokenCommand {
     },
 }
 
-/// The command, and the settings that were given as flags.
-pub(crate) fn parse() -> Result<(Command, Overrides)> {
+/// Every command, with the settings as flags.
+pub(crate) fn grammar() -> clap::Command {
     let flags = SETTINGS.iter().map(|setting| {
         Arg::new(setting.name)
             .long(setting.flag())
@@ -272,8 +279,12 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
             .hide_short_help(true)
             .global(true)
     });
-    let matches = calls::add_to(Cli::command()).args(flags).try_get_matches();
-    let matches = match matches {
+    calls::add_to(Cli::command()).args(flags)
+}
+
+/// The command, and the settings that were given as flags.
+pub(crate) fn parse() -> Result<(Command, Overrides)> {
+    let matches = match grammar().try_get_matches() {
         Err(error) if error.use_stderr() && is_a_hook() => return Err(error.into()),
         matches => matches.unwrap_or_else(|error| error.exit()),
     };

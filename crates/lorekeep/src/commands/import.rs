@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
@@ -10,7 +12,7 @@ use lorekeep_transfer::{Contents, DateOrder, ExportReader, Haul, Options};
 use lorekeep_types::export::Exported;
 use lorekeep_types::{Imported, Projects, limits};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{print, progress};
 use crate::cli::Import;
@@ -104,26 +106,39 @@ fn options(client: &mut Client, request: &Import) -> Result<Options> {
     })
 }
 
+/// The next batch is written while the server takes in the last.
 fn send(
     client: &mut Client,
     records: impl Iterator<Item = Result<Exported>>,
     as_saves: bool,
 ) -> Result<Imported> {
-    let (mut left, mut total) = (records.peekable(), Imported::default());
-    while left.peek().is_some() {
-        let (mut batch, mut bytes) = (Vec::<Value>::new(), 0);
-        while batch.len() < limits::BATCH
-            && bytes < BATCH_BYTES
-            && let Some(record) = left.next().transpose()?
-        {
-            bytes += serde_json::to_vec(&record)?.len();
-            batch.push(serde_json::to_value(record)?);
+    thread::scope(|scope| {
+        let (batches, queue) = mpsc::sync_channel::<Vec<String>>(1);
+        let sender = scope.spawn(move || {
+            let mut total = Imported::default();
+            for batch in queue {
+                let body = format!(r#"{{"as_saves":{as_saves},"records":[{}]}}"#, batch.join(","));
+                total += client.call_with("POST", "/import", body.as_bytes())?;
+            }
+            Ok(total)
+        });
+        let mut left = records.peekable();
+        while left.peek().is_some() {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            while batch.len() < limits::BATCH
+                && bytes < BATCH_BYTES
+                && let Some(record) = left.next().transpose()?
+            {
+                let json = serde_json::to_string(&record)?;
+                bytes += json.len();
+                batch.push(json);
+            }
+            // The sender has failed, and says why.
+            if batches.send(batch).is_err() {
+                break;
+            }
         }
-        total += client.call(
-            "POST",
-            "/import",
-            Some(&json!({"records": batch, "as_saves": as_saves})),
-        )?;
-    }
-    Ok(total)
+        drop(batches);
+        sender.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -6,6 +6,7 @@ mod download;
 mod embeddings;
 mod import;
 mod key;
+mod manual;
 mod migrate;
 mod progress;
 mod reindex;
@@ -62,6 +63,8 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         }
         Command::Import(request) => import::run(Client::for_transfer(config), &request),
         Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::ManPages { folder } => manual::man_pages(&folder),
         Command::Key(command) => key::run(&config, command),
         Command::Token(command) => token::run(Client::new(config), command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {

@@ -1,20 +1,49 @@
 //! The reference pages keep up with the program.
 
-use serde_json::json;
+use lorekeep_testkit::{cell, keep_reference};
+use serde_json::{Value, json};
 
 use crate::support::{Home, rpc};
 
 #[test]
-fn every_setting_is_documented() {
-    let (help, page) =
-        (Home::new().run(&["--help"]), include_str!("../../../../docs/configuration.md"));
-    let lines = help.split_once("Settings (").unwrap().1.lines();
-    let names: Vec<_> =
-        lines.filter_map(|line| line.trim().strip_prefix("--")?.split_once(" <")).collect();
-    assert!(names.len() > 5);
-    for (flag, _) in names {
-        assert!(page.contains(&format!("| `{}` |", flag.replace('-', "_"))), "{flag}");
+fn the_reference_of_tools_is_current() {
+    let mut page =
+        "# Tools\n\nAs `tools/list` gives them. [MCP tools](../tools.md) says how they behave.\n"
+            .to_owned();
+    let text = |value: &Value| cell(value.as_str().unwrap_or_default());
+    for tool in
+        Home::new().start().mcp(rpc("tools/list", json!({})))["result"]["tools"].as_array().unwrap()
+    {
+        page += &format!(
+            "\n## `{}`\n\n{}\n\n| Argument | Type | Meaning |\n|---|---|---|\n",
+            text(&tool["name"]),
+            text(&tool["description"])
+        );
+        let schema = &tool["inputSchema"];
+        for (name, argument) in schema["properties"].as_object().unwrap() {
+            let choices = argument["enum"]
+                .as_array()
+                .map(|choices| Vec::from_iter(choices.iter().map(text)).join(", "));
+            let is_required =
+                schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let shape = choices.unwrap_or_else(|| text(&argument["type"]))
+                + if is_required { ", required" } else { "" };
+            page += &format!("| `{name}` | {shape} | {} |\n", text(&argument["description"]));
+        }
     }
+    keep_reference("tools.md", &page);
+}
+
+#[test]
+fn completions_and_man_pages_know_the_commands() {
+    let home = Home::new();
+    assert!(home.run(&["completions", "fish"]).contains("undelete"));
+    home.run(&["man-pages", "."]);
+    let page = |name| std::fs::read_to_string(home.path().join(name)).unwrap();
+    assert!(
+        page("lorekeep.1").contains("embedder")
+            && page("lorekeep-token-create.1").contains("scopes")
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Late interaction: for each token of the query, its best match among a chunk's tokens.
 
+use multiversion::multiversion;
+
 use crate::vector::TokenSigns;
 
 const LANES: usize = 16;
@@ -9,7 +11,6 @@ type Lanes = [i16; LANES];
 /// Matching a stored token against sixteen of the query's then takes one addition a byte.
 pub(super) struct TokenMatcher {
     tokens: usize,
-    bytes_per_token: usize,
     tables: Vec<Vec<[Lanes; 256]>>,
 }
 
@@ -47,7 +48,7 @@ impl TokenMatcher {
         let tables = vectors
             .chunks(LANES)
             .map(|block| (0..bytes_per_token).map(|byte| table(block, byte)).collect());
-        Self { tokens: vectors.len(), bytes_per_token, tables: tables.collect() }
+        Self { tokens: vectors.len(), tables: tables.collect() }
     }
 
     /// An estimated cosine for each of the query's tokens. `None` if either side has none.
@@ -55,21 +56,25 @@ impl TokenMatcher {
         if self.tokens == 0 || signs.0.is_empty() {
             return None;
         }
-        let best_in = |tables: &Vec<[Lanes; 256]>| {
-            let mut best = [i16::MIN; LANES];
-            for token in signs.0.chunks_exact(self.bytes_per_token) {
-                let mut dot: Lanes = [0; LANES];
-                for (table, byte) in tables.iter().zip(token) {
-                    let part = &table[usize::from(*byte)];
-                    dot = std::array::from_fn(|lane| dot[lane].wrapping_add(part[lane]));
-                }
-                best = std::array::from_fn(|lane| best[lane].max(dot[lane]));
-            }
-            best
-        };
-        let dots = self.tables.iter().flat_map(best_in).take(self.tokens);
+        let dots =
+            self.tables.iter().flat_map(|tables| best_in(tables, &signs.0)).take(self.tokens);
         Some(dots.map(|dot| f32::from(dot) / (SCALE * SIGN_LOSS)).collect())
     }
+}
+
+/// There is a table for each byte of a token.
+#[multiversion(targets("x86_64+avx2"))]
+fn best_in(tables: &[[Lanes; 256]], signs: &[u8]) -> Lanes {
+    let mut best = [i16::MIN; LANES];
+    for token in signs.chunks_exact(tables.len()) {
+        let mut dot: Lanes = [0; LANES];
+        for (table, byte) in tables.iter().zip(token) {
+            let part = &table[usize::from(*byte)];
+            dot = std::array::from_fn(|lane| dot[lane].wrapping_add(part[lane]));
+        }
+        best = std::array::from_fn(|lane| best[lane].max(dot[lane]));
+    }
+    best
 }
 
 #[cfg(test)]

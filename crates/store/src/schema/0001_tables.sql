@@ -64,7 +64,10 @@ CREATE TABLE memories (
     fields BLOB NOT NULL,
     content BLOB NOT NULL
 ) STRICT;
-CREATE INDEX memories_by_repeat ON memories (repeat_key) WHERE deleted_at IS NULL;
+-- Not partial, or SQLite would walk it, in its random order, to count all that is not in the trash.
+CREATE INDEX memories_by_repeat ON memories (repeat_key);
+-- It has all that the statistics count.
+CREATE INDEX memories_by_tier ON memories (tier, project_id, deleted_at, kind, pinned);
 CREATE INDEX memories_by_project ON memories (project_id, deleted_at, at);
 CREATE INDEX memories_by_kind ON memories (project_id, kind, at) WHERE deleted_at IS NULL;
 CREATE INDEX memories_by_time ON memories (at);

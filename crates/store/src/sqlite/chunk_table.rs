@@ -1,15 +1,12 @@
-//! What filters and the vector scan need to know about each live chunk, held in memory.
+//! What filters need to know about each live chunk, held in memory.
 //!
-//! Chunk keys are dense, so both tables are plain vectors indexed by key.
-
-use std::collections::BinaryHeap;
+//! Chunk keys are dense, so the table is a plain vector indexed by key.
 
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 
-use crate::codec::Codec;
-use crate::sql::{Admission, ChunkFacts, IndexChange, Row, Transaction, params};
-use crate::vectors::read_vector;
+use super::signs::Signs;
+use crate::sql::{Admission, ChunkFacts, IndexChange, Row, Transaction};
 use crate::{ModelKey, ProjectKey, Result};
 
 #[derive(Default)]
@@ -80,7 +77,6 @@ expires_at: row.nullable(Row::int)?.unwrap_or(i64::MAX),
         })
     }
 
-    /// By Hamming distance between sign bits.
     pub(super) fn nearest(
         &self,
         model: ModelKey,
@@ -88,30 +84,11 @@ expires_at: row.nullable(Row::int)?.unwrap_or(i64::MAX),
         admit: &Admission,
         limit: usize,
     ) -> Vec<ChunkKey> {
-        let query: Vec<u64> = query.signs().collect();
-        let Some(signs) =
-            self.signs.as_ref().filter(|signs| signs.model == model && signs.words == query.len())
-        else {
-            return Vec::new();
+        let admits = |index: usize| {
+            self.facts.get(index).and_then(Option::as_ref).is_some_and(|facts| passes(facts, admit))
         };
-        let mut farthest_first = BinaryHeap::with_capacity(limit + 1);
-        let rows = signs.bits.chunks_exact(signs.words.max(1)).zip(&signs.present).zip(&self.facts);
-        for (index, ((bits, present), facts)) in rows.enumerate() {
-            if !present || !facts.as_ref().is_some_and(|facts| passes(facts, admit)) {
-                continue;
-            }
-            let distance: u32 = bits.iter().zip(&query).map(|(a, b)| (a ^ b).count_ones()).sum();
-            // Among equals, the later chunk stays.
-            let entry = (distance, std::cmp::Reverse(index));
-            if farthest_first.len() < limit {
-                farthest_first.push(entry);
-            } else if let Some(mut farthest) =
-                farthest_first.peek_mut().filter(|farthest| entry < **farthest)
-            {
-                *farthest = entry;
-            }
-        }
-        farthest_first.into_iter().map(|(_, index)| ChunkKey(index.0 as i64)).collect()
+        let signs = self.signs.as_ref().filter(|signs| signs.model == model);
+        signs.map(|signs| signs.nearest(query, &admits, limit)).unwrap_or_default()
     }
 }
 
@@ -122,44 +99,4 @@ fn passes(facts: &ChunkFacts, admit: &Admission) -> bool {
         && facts.expires_at > admit.now
         && admit.only.as_ref().is_none_or(|only| only.contains(&facts.memory))
         && !admit.except.contains(&facts.memory)
-}
-
-/// The sign bits of one model's vectors.
-pub(super) struct Signs {
-    model: ModelKey,
-    words: usize,
-    bits: Vec<u64>,
-    present: Vec<bool>,
-}
-
-impl Signs {
-    pub(super) fn load(sql: &dyn Transaction, model: ModelKey) -> Result<Self> {
-        let mut signs = Self { model, words: 0, bits: Vec::new(), present: Vec::new() };
-        sql.for_each(
-            "SELECT chunk_id, vector FROM vectors WHERE model_id = ?1",
-            params![model.0],
-            &mut |mut row| {
-                signs.set(ChunkKey(row.int()?), &read_vector(&Codec(None), &mut row)?);
-                Ok(())
-            },
-        )?;
-        Ok(signs)
-    }
-
-    fn set(&mut self, chunk: ChunkKey, vector: &Quantized) {
-        if self.words == 0 {
-            self.words = vector.signs().count();
-        }
-        let index = chunk.0 as usize;
-        if index >= self.present.len() {
-            self.present.resize(index + 1, false);
-            self.bits.resize((index + 1) * self.words, 0);
-        }
-        self.present[index] = true;
-        for (slot, word) in
-            self.bits[index * self.words..][..self.words].iter_mut().zip(vector.signs())
-        {
-            *slot = word;
-        }
-    }
 }

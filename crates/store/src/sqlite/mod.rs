@@ -3,6 +3,7 @@
 mod chunk_table;
 mod migrate;
 mod postings;
+mod signs;
 mod transaction;
 
 use std::path::{Path, PathBuf};

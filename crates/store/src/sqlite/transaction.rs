@@ -5,13 +5,16 @@ use std::cell::RefCell;
 use lorekeep_search::{ChunkKey, Posting, Quantized};
 use parking_lot::MutexGuard;
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ToSql, params_from_iter};
+use rusqlite::{Connection, Statement, ToSql, params_from_iter};
 
-use super::chunk_table::Signs;
+use super::signs::Signs;
 use super::{Sqlite, postings};
 use crate::schema::TABLES;
 use crate::sql::{Admission, IndexChange, Row, Transaction, Value, params};
 use crate::{ModelKey, Result, StoreError};
+
+/// A longer statement has a list of keys in it, is never run again, and takes much memory.
+const LONGEST_CACHED: usize = 640;
 
 enum Held<'a> {
     Reader(Connection),
@@ -42,6 +45,19 @@ impl<'a> SqliteTransaction<'a> {
         Ok(transaction)
     }
 
+    fn prepared(
+        &self,
+        sql: &str,
+        run: impl FnOnce(&mut Statement<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let connection = self.connection()?;
+        if sql.len() > LONGEST_CACHED {
+            run(&mut connection.prepare(sql)?)
+        } else {
+            run(&mut *connection.prepare_cached(sql)?)
+        }
+    }
+
     fn connection(&self) -> Result<&Connection> {
         match &self.held {
             Held::Reader(connection) => Ok(connection),
@@ -65,8 +81,7 @@ impl Drop for SqliteTransaction<'_> {
 
 impl Transaction for SqliteTransaction<'_> {
     fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
-        self.connection()?.prepare_cached(sql)?.execute(params_from_iter(params))?;
-        Ok(())
+        self.prepared(sql, |statement| Ok(statement.execute(params_from_iter(params)).map(drop)?))
     }
 
     fn for_each(
@@ -75,14 +90,15 @@ impl Transaction for SqliteTransaction<'_> {
         params: &[Value<'_>],
         visit: &mut dyn FnMut(Row<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut statement = self.connection()?.prepare_cached(sql)?;
-        let columns = statement.column_count();
-        let mut rows = statement.query(params_from_iter(params))?;
-        while let Some(row) = rows.next()? {
-            let values = (0..columns).map(|column| value(row.get_ref(column)?));
-            visit(Row(values.collect::<Result<Vec<_>>>()?.iter()))?;
-        }
-        Ok(())
+        self.prepared(sql, |statement| {
+            let columns = statement.column_count();
+            let mut rows = statement.query(params_from_iter(params))?;
+            while let Some(row) = rows.next()? {
+                let values = (0..columns).map(|column| value(row.get_ref(column)?));
+                visit(Row(values.collect::<Result<Vec<_>>>()?.iter()))?;
+            }
+            Ok(())
+        })
     }
 
     fn commit(self: Box<Self>) -> Result<()> {

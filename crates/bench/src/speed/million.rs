@@ -1,0 +1,78 @@
+//! A million memories, whose vectors are derived from real ones, since computing them takes hours.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indicatif::ProgressIterator;
+use lorekeep_search::{Quantized, chunks};
+use lorekeep_store::ChunkVectors;
+use lorekeep_types::{Memory, MemoryId, Text};
+
+use super::nearest::stored_vectors;
+use super::{Bench, open_store, report};
+
+const MILLION: usize = 1_000_000;
+const WRITTEN_AT_ONCE: usize = 20_000;
+/// Odd, so that multiples of it are distinct and spread out.
+const STRIDE: u64 = 0x9E37_79B9_7F4A_7C15;
+
+impl Bench {
+    pub(super) fn at_a_million(&self) -> Result<()> {
+        let folder = self.folder.join("speed-million");
+        if !folder.exists() {
+            let copy = self.copy_of_filled()?;
+            self.add_derived(copy.path())?;
+            std::fs::rename(copy.keep(), &folder)?;
+        }
+        let server = self.start(&folder)?;
+        self.recalls(&server, "1M", 12)?;
+        report(
+            "Resident memory at 1M",
+            format!("{:.0} MB", server.resident_megabytes()?),
+            "500 MB",
+        );
+        Ok(())
+    }
+
+    /// The sentences are used again as often as it takes.
+    fn add_derived(&self, folder: &Path) -> Result<()> {
+        let store = open_store(folder)?;
+        let real = stored_vectors(&store)?;
+        let (pattern, model) = store
+            .read(|reader| anyhow::Ok(reader.memory(&real[0].0)?.zip(reader.adopted_model()?)))?
+            .context("the store is empty")?;
+        for first in (real.len()..MILLION).step_by(WRITTEN_AT_ONCE).progress() {
+            store.write(|writer| {
+                for index in first..MILLION.min(first + WRITTEN_AT_ONCE) {
+                    let bits = (index as u64).wrapping_mul(STRIDE);
+                    let text = Text {
+                        content: self.texts.sentences[index % self.texts.sentences.len()].clone(),
+                        ..Text::default()
+                    };
+                    let (own, other) =
+                        (&real[index % real.len()].1, &real[(bits >> 32) as usize % real.len()].1);
+                    let vectors = ChunkVectors {
+                        vector: crossed(&own.vector, &other.vector)?,
+                        tokens: own.tokens.clone(),
+                    };
+                    let parts = chunks(&text);
+                    let memory =
+                        Memory { id: MemoryId::from_random(bits), text, ..pattern.memory.clone() };
+                    for chunk in writer.insert(memory, pattern.project, &parts)?.1 {
+                        writer.add_vectors(model, chunk, &vectors)?;
+                    }
+                }
+                anyhow::Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// One vector, with each fourth dimension from another.
+fn crossed(own: &Quantized, other: &Quantized) -> Result<Quantized> {
+    let (mut bytes, other) = (own.to_bytes(), other.to_bytes());
+    // The first four bytes are the scale.
+    (4..bytes.len()).step_by(4).for_each(|at| bytes[at] = other[at]);
+    Quantized::from_bytes(&bytes).context("a vector is damaged")
+}

@@ -1,0 +1,44 @@
+//! Measured durations.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+/// In milliseconds.
+#[derive(Default)]
+pub(super) struct Times(Vec<f64>);
+
+impl Times {
+    pub(super) fn time<T>(&mut self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let started = Instant::now();
+        let outcome = work()?;
+        self.0.push(started.elapsed().as_secs_f64() * 1e3);
+        Ok(outcome)
+    }
+
+    pub(super) fn of<T>(count: usize, mut work: impl FnMut() -> Result<T>) -> Result<Self> {
+        let mut times = Self::default();
+        (0..count).try_for_each(|_| times.time(&mut work).map(drop))?;
+        Ok(times)
+    }
+
+    pub(super) fn median(&self) -> f64 {
+        self.percentile(50)
+    }
+
+    /// By nearest rank.
+    pub(super) fn percentile(&self, percent: usize) -> f64 {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted
+            .get((sorted.len() * percent).div_ceil(100).saturating_sub(1))
+            .copied()
+            .unwrap_or(f64::NAN)
+    }
+}
+
+#[test]
+fn percentiles_go_by_nearest_rank() {
+    let times = Times((1..=200).rev().map(f64::from).collect());
+    assert_eq!([times.median(), times.percentile(99)], [100.0, 198.0]);
+}

@@ -1,0 +1,58 @@
+//! Keeps the references for commands and settings in step with the command line.
+
+use clap::{Arg, Command};
+use lorekeep_testkit::{cell, keep_reference};
+
+use super::grammar;
+use crate::config::SETTINGS;
+
+fn row(argument: &Arg) -> String {
+    let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+    let choices = argument.get_possible_values();
+    if !choices.is_empty() && argument.get_action().takes_values() {
+        help += &format!(
+            " [one of: {}]",
+            Vec::from_iter(choices.iter().map(|choice| choice.get_name())).join(", ")
+        );
+    }
+    format!("| `{argument}` | {} |\n", cell(help.trim()))
+}
+
+fn sections(command: &mut Command) -> String {
+    let mut page = String::new();
+    for command in command
+        .get_subcommands_mut()
+        .filter(|command| !command.is_hide_set() && command.get_name() != "help")
+    {
+        let is_own = |argument: &&Arg| {
+            !argument.is_global_set()
+                && !argument.is_hide_set()
+                && !matches!(argument.get_long(), Some("help" | "json"))
+        };
+        let rows: String = command.get_arguments().filter(is_own).map(row).collect();
+        let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+        page += &format!("\n## `{}`\n\n{}.\n", command.get_bin_name().unwrap(), cell(&about));
+        if !rows.is_empty() {
+            page += &format!("\n| Argument | Meaning |\n|---|---|\n{rows}");
+        }
+        page += &sections(command);
+    }
+    page
+}
+
+#[test]
+fn the_reference_of_commands_is_current() {
+    let mut grammar = grammar();
+    grammar.build();
+    let lead = "# Commands\n\nAll take the [settings](settings.md) as flags, and those that print data take `--json`.\n";
+    keep_reference("commands.md", &(lead.to_owned() + &sections(&mut grammar)));
+}
+
+#[test]
+fn the_reference_of_settings_is_current() {
+    let rows = SETTINGS.iter().map(|setting| {
+        format!("| `{}` | {} | {} |\n", setting.name, setting.value_name, cell(setting.help))
+    });
+    let lead = "# Settings\n\n[Configuration](../configuration.md) says where they are read from.\n\n| Setting | Value | Meaning |\n|---|---|---|\n";
+    keep_reference("settings.md", &(lead.to_owned() + &String::from_iter(rows)));
+}

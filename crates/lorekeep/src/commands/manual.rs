@@ -1,0 +1,23 @@
+//! Shell completions and man pages.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap_complete::Shell;
+
+use super::say;
+use crate::cli::grammar;
+
+pub(super) fn completions(shell: Shell) -> Result<()> {
+    // Written to a closed pipe, it would panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut grammar(), "lorekeep", &mut script);
+    say(String::from_utf8(script)?.trim_end())
+}
+
+pub(super) fn man_pages(folder: &Path) -> Result<()> {
+    // The settings are on the first page only.
+    let grammar = grammar().mut_args(|flag| flag.global(false));
+    clap_mangen::generate_to(grammar, folder)
+        .with_context(|| format!("cannot write to {}", folder.display()))
+}
