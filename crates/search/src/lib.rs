@@ -28,7 +28,7 @@ pub use aging::Usage;
 pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, weigh};
 pub use chunker::{Chunk, chunks, embedding_input};
 pub use credentials::mask_credentials;
-pub use dates::{Period, Reach, periods};
+pub use dates::{MONTHS, Period, Reach, periods};
 pub use excerpt::{focus, window};
 pub use mentions::{Name, file_names, identifiers};
 pub use query::{Phrase, Query};

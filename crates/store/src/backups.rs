@@ -59,7 +59,7 @@ impl Backups {
     }
 
     /// Creates the folder, for its owner alone.
-    pub fn path_for(&self, occasion: Occasion, now: Timestamp) -> Result<PathBuf> {
+    fn path_for(&self, occasion: Occasion, now: Timestamp) -> Result<PathBuf> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -34,7 +34,7 @@ pub struct EntityFields {
 
 impl EntityFields {
     /// The type of an entity that was not given one.
-    pub const UNTYPED: &str = "concept";
+    const UNTYPED: &str = "concept";
 
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), entity_type: Self::UNTYPED.to_owned(), ..Self::default() }

@@ -51,7 +51,7 @@ pub fn is_absolute(path: &str) -> bool {
     !split_root(path).0.is_empty()
 }
 
-pub fn is_on_windows(path: &str) -> bool {
+fn is_on_windows(path: &str) -> bool {
     has_drive(path) || path.starts_with("//")
 }
 

@@ -15,6 +15,7 @@ mod durability;
 mod embedders;
 mod encryption;
 mod exposure;
+mod formats;
 mod guards;
 mod hooks;
 mod insights;

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::Period;
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

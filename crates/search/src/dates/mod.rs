@@ -3,6 +3,7 @@
 mod calendar;
 mod relative;
 
+pub use calendar::MONTHS;
 use std::ops::Range;
 
 use jiff::civil::Date;

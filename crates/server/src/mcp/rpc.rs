@@ -23,9 +23,9 @@ pub struct RpcEnvelope {
 }
 
 impl RpcEnvelope {
-    pub const PARSE_ERROR: i32 = -32700;
+    pub(crate) const PARSE_ERROR: i32 = -32700;
     pub const INVALID_REQUEST: i32 = -32600;
-    pub const INVALID_PARAMS: i32 = -32602;
+    pub(crate) const INVALID_PARAMS: i32 = -32602;
     pub const INTERNAL_ERROR: i32 = -32603;
 
     pub fn of(message: &[u8]) -> Option<Self> {

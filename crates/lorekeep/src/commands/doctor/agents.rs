@@ -1,0 +1,74 @@
+//! Checks that each installed agent is connected to this data folder.
+
+use std::path::{Path, PathBuf};
+
+use super::{Report, Verdict};
+use crate::setup::{self, CLIENTS, Server, on_path};
+
+pub(super) fn check(report: &mut Report, folder: &Path) {
+    let home = dirs::home_dir().unwrap_or_default();
+    let installed = Vec::from_iter(CLIENTS.iter().filter(|client| client.is_installed(&home)));
+    if installed.is_empty() {
+        report.add(
+            Verdict::Warning,
+            "Agents",
+            "none was found",
+            "Run `lorekeep setup NAME`, or have yours run `lorekeep mcp`.",
+        );
+    }
+    installed.into_iter().for_each(|client| agent(report, client, &home, folder));
+}
+
+fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folder: &Path) {
+    let (title, again) = (client.title, format!("Run `lorekeep setup {}`.", client.name));
+    let (mut commands, mut has_tools, mut has_hooks) = (Vec::new(), false, false);
+    for part in client.parts(home) {
+        match part.read() {
+            Ok(present) => {
+                has_tools |= present.server.is_some() || present.is_remote;
+                has_hooks |= !present.hooks.is_empty();
+                commands.extend(present.server.into_iter().chain(present.hooks));
+            }
+            Err(error) => {
+                let detail = format!("{} cannot be read: {error:#}", part.path.display());
+                return report.add(Verdict::Fault, title, detail, format!("Correct it. {again}"));
+            }
+        }
+    }
+    let is_gone = |command: &&Server| {
+        !Path::new(&command.program).is_file() && on_path(&command.program).is_none()
+    };
+    let folder_of = |command: &Server| {
+        let named = command
+            .arguments
+            .iter()
+            .skip_while(|word| *word != "--data-dir")
+            .nth(1)
+            .map(PathBuf::from);
+        named.or_else(|| Some(dirs::data_local_dir()?.join("lorekeep"))).filter(|own| own != folder)
+    };
+    if let Some(command) = commands.iter().find(is_gone) {
+        report.add(
+            Verdict::Fault,
+            title,
+            format!("it runs {}, which is not there", command.program),
+            again,
+        );
+    } else if let Some(other) = commands.iter().find_map(folder_of) {
+        report.add(
+            Verdict::Warning,
+            title,
+            format!("it uses another data folder, {}", other.display()),
+            again,
+        );
+    } else if !has_tools {
+        report.add(Verdict::Warning, title, "it is not connected", again);
+    } else if client.has_hooks() && !has_hooks {
+        report.add(Verdict::Warning, title, "it has the tools, but no hook to brief it", again);
+    } else {
+        report.ok(
+            title,
+            if has_hooks { "it has the tools and the hooks" } else { "it has the tools" },
+        );
+    }
+}
