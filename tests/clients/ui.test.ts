@@ -201,7 +201,7 @@ test("memories are tagged and deleted in bulk, and that is undone", async (conte
 });
 
 test("a snippet is coloured and copied exactly, and an agent shows its permission", async (context) => {
-  const code = 'fn main() {\r\n\tprintln!("<hi>");\r\n}';
+  const code = '/// ```\r\nfn main() {\r\n\tprintln!("<hi>");\r\n}';
   const snippet = await save({ content: code, kind: "snippet", details: { language: "rust" } });
   const page = await visit(context, `/ui/memories/${snippet}`);
   assert.match(await page.locator(".s-string").first().innerText(), /<hi>/);
@@ -270,7 +270,7 @@ test("a conflict is settled in one click, and a trait corrected and dismissed", 
   await save({ content: "I prefer green tea", project: "ports" });
   const page = await visit(context, "/ui/review?project=ports");
   assert.deepEqual(await page.locator("del, ins").allInnerTexts(), ["8081", "8082"]);
-  await click(page, "Keep the later");
+  await page.getByRole("button", { name: "Keep the later" }).dblclick();
   await shows(page, "No conflicts");
   assert.deepEqual((await read(later)).supersedes, [earlier]);
 

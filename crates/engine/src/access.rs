@@ -1,4 +1,4 @@
-//! Who is calling, and what they may do. All permission checks are here.
+//! Who is calling, and what they may do. Each use case checks with these.
 
 use lorekeep_store::{ProjectKey, Reader, Record};
 use lorekeep_types::{

@@ -32,7 +32,7 @@ pub fn note_local_deed(store: &Store, action: &str, subject: Option<&str>) -> Re
 }
 
 impl Engine {
-    /// Every change that a caller makes goes through here.
+    /// Writes, and puts it on record as the caller's deed.
     pub(crate) fn write<T>(
         &self,
         who: &Principal,

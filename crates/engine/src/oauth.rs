@@ -1,4 +1,4 @@
-//! What OAuth keeps: clients, grants, and their codes and tokens. The protocol is the server's.
+//! What OAuth keeps: clients, grants, and their codes and tokens. Its HTTP is the server's.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;

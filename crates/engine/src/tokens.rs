@@ -100,7 +100,7 @@ impl Engine {
                 "A token named {} exists. Choose another name, or rotate that one.",
                 quoted(&record.name)
             );
-            return Err(Error::new(ErrorCode::Conflict, message));
+            return Err(Error::conflict(message));
         }
         writer.set_setting(EVER_ISSUED, "yes")?;
         Ok(IssuedToken { token: secret.reveal(), info: describe(writer, record)? })
@@ -117,7 +117,7 @@ fn describe_found(
         let hint = did_you_mean(name, tokens.iter().map(|token| token.name.as_str()));
         let message =
             format!("No token is named {}.{hint} `lorekeep token list` shows them.", quoted(name));
-        return Err(Error::new(ErrorCode::NotFound, message));
+        return Err(Error::not_found(message));
     };
     writer.name_subject(&record.name);
     describe(writer, record)

@@ -20,7 +20,7 @@ const CALL_PATIENCE: Duration = Duration::from_secs(120);
 /// For a backup or an export, which takes as long as the store is large.
 const TRANSFER_PATIENCE: Duration = Duration::from_hours(12);
 /// Before each further try. A call that did arrive is safe to send again: a repeated save is the
-/// same memory, and a token whose reply was lost is refused by name and can be rotated.
+/// same memory, a second session or backup does no harm, and a token whose reply was lost is refused by name and can be rotated.
 const PAUSES: [Duration; 4] = [
     Duration::ZERO,
     Duration::from_millis(100),

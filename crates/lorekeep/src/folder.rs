@@ -18,6 +18,10 @@ impl DataFolder {
         Self(path)
     }
 
+    pub(crate) fn usual_path() -> Option<PathBuf> {
+        Some(dirs::data_local_dir()?.join("lorekeep"))
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.0
     }
@@ -31,13 +35,7 @@ impl DataFolder {
     }
 
     pub(crate) fn create(&self) -> Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder
-            .recursive(true)
-            .create(&self.0)
-            .with_context(|| format!("cannot create the data folder {}", self.0.display()))
+        create_private_folder(&self.0)
     }
 
     /// Whether the last server sent providers only titles. That holds until it is expressly undone,
@@ -97,6 +95,16 @@ fn private() -> OpenOptions {
     options
 }
 
+pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(path)
+        .with_context(|| format!("cannot create the folder {}", path.display()))
+}
+
 /// Fails if it exists.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     private().write(true).create_new(true).open(path)
@@ -118,8 +126,7 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<O
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     let draft = path.with_added_extension("new");
     let write = || -> io::Result<()> {
-        let mut file = open_private(&draft)?;
-        file.set_len(0)?;
+        let mut file = private().write(true).create(true).truncate(true).open(&draft)?;
         file.write_all(&serde_json::to_vec_pretty(value)?)?;
         file.sync_all()?;
         fs::rename(&draft, path)

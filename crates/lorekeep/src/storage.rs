@@ -1,4 +1,4 @@
-//! Which store a data folder has, and under which key. Call only while holding the daemon's lock.
+//! Which store a data folder has, and under which key. Open it only under the daemon's lock.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

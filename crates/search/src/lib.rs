@@ -1,4 +1,5 @@
-//! Everything about finding text that needs no I/O: analysis, chunking, query syntax and ranking.
+//! Everything about finding text that needs no I/O: analysis, chunking, query syntax and ranking;
+//! and the rules that read, mask and age memories.
 
 mod admission;
 mod aging;

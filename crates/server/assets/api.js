@@ -52,3 +52,20 @@ export async function post(address, body) {
 export function call(operation, args) {
   return post(`/ui/do/${operation}`, JSON.stringify(args));
 }
+
+/**
+ * Goes on after a failure. Returns the calls that failed, and the first reason.
+ * @param {Call[]} calls
+ */
+export async function callAll(calls) {
+  /** @type {Call[]} */
+  const failed = [];
+  let reason = "";
+  for (const one of calls) {
+    await call(...one).catch((error) => {
+      failed.push(one);
+      reason ||= error.message;
+    });
+  }
+  return { failed, reason };
+}

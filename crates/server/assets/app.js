@@ -24,6 +24,10 @@ async function filter(form) {
   const region = form.dataset.filters;
   if (!region) return location.assign(address);
   history.replaceState(null, "", address);
+  const project = new URLSearchParams(query).get("project") ?? "";
+  document
+    .getElementById("new-memory")
+    ?.setAttribute("href", `/ui/memories/new?${new URLSearchParams({ project })}`);
   find(`#${region}`, HTMLElement).ariaBusy = "true";
   await refresh(region).catch(complain);
   document.getElementById(region)?.removeAttribute("aria-busy");

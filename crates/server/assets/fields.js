@@ -68,6 +68,8 @@ export function inForm(form) {
       args[name] = value;
     } else if (onlyChanges && dataset.ifEmptied) {
       args[name] = dataset.ifEmptied;
+    } else if (onlyChanges && name === "at") {
+      args.at = new Date().toISOString();
     } else if (onlyChanges) {
       append("clear", name);
     }

@@ -4,7 +4,7 @@
 //   data-confirm     a question to ask first
 //   data-done        a notice, in which {NAME} stands for that field of the reply
 //   data-undo        the operation that undoes it, with its arguments in data-undo-NAME
-//   data-next        where to go then; otherwise the page is brought up to date
+//   data-next        where to go then; otherwise the page, or the `data-region` around it, is renewed
 //   data-reveal      the reply has a token to show
 
 import { call, post, Refusal } from "./api.js";
@@ -24,12 +24,16 @@ async function act(source, args) {
   if (confirm && !(await confirmed(confirm, source.textContent.trim()))) return;
   const isUnchanged =
     source instanceof HTMLFormElement && "changes" in source.dataset && !hasChanges(source);
-  const reply = isUnchanged ? args : await call(operation, args);
+  if (isUnchanged) {
+    source.closest("dialog")?.close();
+    return notify("Nothing was changed.");
+  }
+  const reply = await call(operation, args);
   /** @type {(text: string, spell: (value: string) => string) => string} */
   const fill = (text, spell) => text.replace(/\{(\w+)\}/g, (_, name) => spell(String(reply[name])));
   const notes = Array.isArray(reply.notes) ? reply.notes : [];
   const outcome = reply.status === "exists" ? "This was remembered already." : fill(done, String);
-  const text = isUnchanged ? "Nothing was changed." : [outcome, ...notes].join(" ");
+  const text = [outcome, ...notes].join(" ");
   /** @type {import("./api.js").Call[]} */
   const steps = undo ? [[undo, inAttributes(source, "undo")]] : [];
   if (next) {
@@ -42,7 +46,7 @@ async function act(source, args) {
   // The token comes first, since it would be lost if the page could not be fetched.
   if ("reveal" in source.dataset) reveal(String(reply.token));
   else notify(text, steps);
-  await refresh().catch(complain);
+  await refresh(source.closest("[data-region]")?.id).catch(complain);
 }
 
 /**
@@ -112,9 +116,17 @@ function showFieldsOfKind() {
 }
 
 export function start() {
-  on("click", "button[data-do]", HTMLElement, (button) =>
-    whileBusy(button, () => act(button, inAttributes(button, "arg")).catch(complain)),
+  // By the second of two clicks, or a held key's repeat, the next item's button may be in this one's place.
+  on(
+    "keydown",
+    "button[data-do]",
+    HTMLElement,
+    (_, event) => event.repeat && event.key === "Enter" && event.preventDefault(),
   );
+  on("click", "button[data-do]", HTMLElement, (button, { detail }) => {
+    if (detail <= 1)
+      whileBusy(button, () => act(button, inAttributes(button, "arg")).catch(complain));
+  });
   on("submit", "form[data-do]", HTMLFormElement, (form, event) => {
     event.preventDefault();
     submit(form, () => act(form, { ...inAttributes(form, "arg"), ...inForm(form) }));

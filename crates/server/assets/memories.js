@@ -1,6 +1,6 @@
 // Acts on the memories that are ticked in a list.
 
-import { call } from "./api.js";
+import { call, callAll } from "./api.js";
 import { find, findAll, on, whileBusy } from "./dom.js";
 import { complain, confirmed, notify } from "./notices.js";
 import { refresh } from "./regions.js";
@@ -28,8 +28,12 @@ async function apply(action) {
       ids.map((id) => ["undelete", { id }]),
     );
   } else if (action === "restore") {
-    for (const id of ids) await call("undelete", { id });
-    notify(`Restored ${counted(ids.length)}.`, [["delete_all", { ids }]]);
+    const { failed, reason } = await callAll(ids.map((id) => ["undelete", { id }]));
+    const restored = ids.filter((id) => !failed.some(([, args]) => args.id === id));
+    notify(
+      `Restored ${counted(restored.length)}. ${reason}`,
+      restored.length > 0 ? [["delete_all", { ids: restored }]] : [],
+    );
   } else if (action === "erase") {
     const question = `Erase ${counted(ids.length)}, with all versions? This cannot be undone.`;
     if (!(await confirmed(question, "Erase"))) return;

@@ -1,6 +1,6 @@
 // Tells what came of an action, and offers to undo it.
 
-import { call } from "./api.js";
+import { callAll } from "./api.js";
 import { find, make } from "./dom.js";
 import { refresh } from "./regions.js";
 
@@ -24,13 +24,12 @@ export function notify(text, undo = []) {
   button.dataset.key = "u";
   button.addEventListener("click", async () => {
     notice.remove();
-    try {
-      for (const step of undo) await call(...step);
-      notify("Undone.");
-      await refresh();
-    } catch (error) {
-      complain(error);
-    }
+    const { failed, reason } = await callAll(undo);
+    notify(
+      reason ? `${failed.length} of ${undo.length} could not be undone. ${reason}` : "Undone.",
+      failed,
+    );
+    await refresh().catch(complain);
   });
   notice.firstChild?.after(button);
 }

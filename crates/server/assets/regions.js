@@ -33,7 +33,8 @@ let latest = 0;
 export async function refresh(id = "main") {
   const turn = ++latest;
   const reply = await request(location.href, {});
-  if (!reply.headers.get("content-type")?.startsWith("text/html")) throw await refusalIn(reply);
+  const isPage = reply.headers.get("content-type")?.startsWith("text/html");
+  if (!isPage || (!reply.ok && id !== "main")) throw await refusalIn(reply);
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   // A slow reply to an earlier keystroke must not replace a later one's.
   if (turn !== latest) return;

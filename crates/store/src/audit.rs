@@ -107,7 +107,8 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub(crate) fn touch(&self, record: &Record) {
+    /// Names it in this transaction's audit entry.
+    pub fn touch(&self, record: &Record) {
         self.touch_project(record.project);
         let mut touched = self.touched.borrow_mut();
         if touched.memories.last() != Some(&record.memory.id) {
@@ -118,7 +119,7 @@ impl Writer<'_> {
         }
     }
 
-    pub(crate) fn touch_project(&self, project: ProjectKey) {
+    pub fn touch_project(&self, project: ProjectKey) {
         let known = &mut self.touched.borrow_mut().project;
         *known = Some(if known.is_none_or(|known| known == project) {
             project

@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
                 claim,
                 is_dismissed: row.flag()?,
                 memory: MemoryKey(row.int()?),
-                memory_id: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
+                memory_id: row.id()?,
                 project: ProjectKey(row.int()?),
                 at: row.time()?,
                 asserted_at: row.time()?,

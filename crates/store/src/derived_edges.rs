@@ -1,6 +1,7 @@
 //! The edges that the LLM has read from memories. Each lasts as long as some memory claims it, and
 //! none ever takes the place of an edge that someone recorded or removed.
 
+use lorekeep_types::requests::as_word;
 use lorekeep_types::{Choice, MemoryId, Object, Origin};
 
 use crate::sql::params;
@@ -28,7 +29,7 @@ impl Reader<'_> {
         self.sql.all(
             &format!("SELECT m.public_id {SUPPORT} ORDER BY m.id DESC LIMIT {SOURCES_SHOWN}"),
             params![key, Origin::Llm.name(), edge.project.0],
-            |mut row| row.text()?.parse().map_err(|_| StoreError::Damaged("an id")),
+            |mut row| row.id(),
         )
     }
 }
@@ -41,7 +42,7 @@ impl Writer<'_> {
             let Some([from_type, to_type]) = claim.link else { continue };
             let from = self.find_or_derive(record, &claim.subject, from_type)?;
             let to = self.find_or_derive(record, &claim.object, to_type)?;
-            let relation = claim.predicate.to_lowercase().replace([' ', '-'], "_");
+            let relation = as_word(&claim.predicate);
             let reach = [record.project, ProjectKey::GLOBAL];
             if from != to && self.edges_between((from, &relation, to), Some(&reach))?.is_empty() {
                 self.put_edge(&StoredEdge {

@@ -38,10 +38,6 @@ impl Reader<'_> {
     }
 }
 
-fn id(row: &mut Row<'_>) -> Result<MemoryId> {
-    row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))
-}
-
 impl<E: From<StoreError>> Export<'_, E> {
     fn home(&self, project: ProjectKey) -> Home {
         self.homes.get(&project).cloned()
@@ -138,15 +134,15 @@ impl<E: From<StoreError>> Export<'_, E> {
             "SELECT a.public_id, m.public_id FROM aliases a JOIN memories m ON m.id = a.memory_id
             WHERE a.memory_id BETWEEN ?1 AND ?2 ORDER BY a.memory_id, a.public_id";
         self.rows(("aliases", "memory_id"), sql, |_, mut row| {
-            Ok(Exported::Alias { alias: id(&mut row)?, of: id(&mut row)? })
+            Ok(Exported::Alias { alias: row.id()?, of: row.id()? })
         })?;
         let sql = "SELECT o.public_id, n.public_id, s.recorded_at, s.by_maintenance
             FROM supersessions s JOIN memories o ON o.id = s.old_id JOIN memories n ON n.id = s.new_id
             WHERE s.old_id BETWEEN ?1 AND ?2 ORDER BY s.old_id, s.new_id";
         self.rows(("supersessions", "old_id"), sql, |_, mut row| {
             Ok(Exported::Supersession {
-                old: id(&mut row)?,
-                new: id(&mut row)?,
+                old: row.id()?,
+                new: row.id()?,
                 recorded_at: row.time()?,
                 by_maintenance: row.flag()?,
             })
@@ -156,8 +152,8 @@ impl<E: From<StoreError>> Export<'_, E> {
             WHERE c.id BETWEEN ?1 AND ?2 ORDER BY c.id";
         self.rows(("conflicts", "id"), sql, |_, mut row| {
             Ok(Exported::Conflict {
-                earlier: id(&mut row)?,
-                later: id(&mut row)?,
+                earlier: row.id()?,
+                later: row.id()?,
                 relation: row.choice()?,
                 similarity: row.real()? as f32,
                 created_at: row.time()?,
@@ -217,8 +213,8 @@ impl<E: From<StoreError>> Export<'_, E> {
                 by,
                 started_at: row.time()?,
                 ended_at: row.nullable(Row::time)?,
-                summary: row.nullable(id)?,
-                handoff: row.nullable(id)?,
+                summary: row.nullable(Row::id)?,
+                handoff: row.nullable(Row::id)?,
             })
         })
     }
@@ -228,7 +224,7 @@ impl<E: From<StoreError>> Export<'_, E> {
         let cited = "SELECT m.public_id FROM citations c JOIN memories m ON m.id = c.memory_id WHERE c.reflection_id = ?1 ORDER BY m.id";
         self.rows(("reflections", "id"), sql, |export, mut row| {
             let cited =
-                export.reader.sql.all(cited, params![row.int::<i64>()?], |mut row| id(&mut row))?;
+                export.reader.sql.all(cited, params![row.int::<i64>()?], |mut row| row.id())?;
             let ReflectionFields { topic, written } = export.reader.codec.open_json(row.blob()?)?;
             let (text, evidence) = written.map(|written| (written.text, written.evidence)).unzip();
             Ok(Exported::Reflection {

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use lorekeep_search::{Usage, chunks};
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
-use lorekeep_types::{Choice, Memory, MemoryId, Origin, Provenance};
+use lorekeep_types::{Choice, Kind, Memory, MemoryId, Origin, Provenance};
 
 use crate::sql::params;
 use crate::{
@@ -142,7 +142,9 @@ impl Writer<'_> {
         }
         let is_alike = |known: &Record| {
             let user = &memory.created_by.user;
-            (user.is_none() || *user == known.memory.created_by.user)
+            // An imported event was created when it happened, so its repeat key has no time.
+            (memory.kind != Kind::Event || known.memory.at == memory.at)
+                && (user.is_none() || *user == known.memory.created_by.user)
                 && (known.memory.expires, &known.memory.text.details)
                     == (memory.expires, &memory.text.details)
         };

@@ -159,10 +159,11 @@ impl Writer<'_> {
         self.sql.execute(sql, params![kind.name()])
     }
 
-    /// Makes every job due now, but for those that wait for another.
+    /// Makes every job due now, but for those that wait for another or were given up.
     pub(crate) fn release_all_jobs(&self) -> Result<()> {
-        let sql = "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1, ?2)";
-        self.sql.execute(sql, params![WAITING, LAST])
+        let sql =
+            "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1, ?2, ?3)";
+        self.sql.execute(sql, params![WAITING, LAST, Timestamp::MAX])
     }
 
     pub(crate) fn cancel_jobs(&self, memory: MemoryKey) -> Result<()> {

@@ -119,7 +119,7 @@ impl Reader<'_> {
             place: row.place()?,
             asserted_at: row.time()?,
             memory: Memory {
-                id: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
+                id: row.id()?,
                 kind: row.choice()?,
                 scope: row.choice()?,
                 project: row.nullable(open_text)?,

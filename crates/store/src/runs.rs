@@ -40,7 +40,7 @@ impl Reader<'_> {
         self.sql.all(sql, params![run, before, limit], |mut row| {
             Ok(Step {
                 row: row.int()?,
-                memory: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
+                memory: row.id()?,
                 version: row.int()?,
                 taken_at: row.time()?,
                 action: self.codec.open_json(row.blob()?)?,

@@ -162,6 +162,7 @@ impl Writer<'_> {
     }
 
     pub fn delete_session(&self, session: &StoredSession) -> Result<()> {
+        self.touch_project(session.project);
         self.sql.execute("DELETE FROM sessions WHERE id = ?1", params![session.row])
     }
 }

@@ -15,7 +15,6 @@ pub struct Standing {
     pub project: ProjectKey,
     pub kind: Kind,
     pub tier: Tier,
-    pub version: u32,
     pub pinned: bool,
     pub importance: f64,
     /// Whether its project is.
@@ -97,7 +96,7 @@ impl Reader<'_> {
 
     fn standings_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
         let sql = format!(
-            "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.version, m.pinned, m.importance,
+            "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
                 p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty
              FROM memories m CROSS JOIN standing s CROSS JOIN projects p
              WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
@@ -105,11 +104,10 @@ impl Reader<'_> {
         self.sql.all(&sql, params, |mut row| {
             Ok(Standing {
                 key: MemoryKey(row.int()?),
-                id: row.text()?.parse().map_err(|_| StoreError::Damaged("an id"))?,
+                id: row.id()?,
                 project: ProjectKey(row.int()?),
                 kind: row.choice()?,
                 tier: row.choice()?,
-                version: row.int()?,
                 pinned: row.flag()?,
                 importance: row.real()?,
                 is_persistent: row.flag()?,

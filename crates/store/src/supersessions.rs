@@ -31,7 +31,7 @@ impl Reader<'_> {
     }
 
     /// The memories that this one was said to replace, the latest first.
-    pub fn superseded_by(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
+    pub fn predecessors(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
         let sql = "SELECT old_id FROM supersessions WHERE new_id = ?1 ORDER BY old_id DESC";
         self.sql.memory_keys(sql, params![memory.0])
     }

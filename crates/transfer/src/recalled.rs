@@ -53,7 +53,10 @@ pub fn said_by_itself(message: &str) -> Option<String> {
 fn is_a_hit(line: &str) -> bool {
     let mut words = line.trim_start().split(' ');
     words.next().is_some_and(|id| {
-        id.starts_with('[') && id.ends_with(']') && id.parse::<MemoryId>().is_ok()
+        id.len() == 15
+            && id.starts_with("[m")
+            && id.ends_with(']')
+            && id.parse::<MemoryId>().is_ok()
     }) && words
         .next()
         .is_some_and(|date| date.len() == 10 && date.parse::<jiff::civil::Date>().is_ok())

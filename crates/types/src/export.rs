@@ -167,7 +167,10 @@ impl Exported {
             }
             Self::Version { memory, .. } => return check_memory(memory),
             Self::Project { project, .. } => {
-                !project.name.is_empty() && !project.name.eq_ignore_ascii_case(GLOBAL)
+                let name = &project.name;
+                !name.is_empty()
+                    && !name.eq_ignore_ascii_case(GLOBAL)
+                    && name != crate::EVERY_PROJECT
             }
             Self::Policy { days, .. } => *days > 0,
             Self::Entity { entity, aliases, .. } => {
@@ -211,16 +214,19 @@ impl Texts for Exported {
                 memory.text.each_text(visit);
                 memory.delete_reason.each_text(visit);
             }
-            Self::Project { description: text, .. }
-            | Self::Session { task: text, .. }
-            | Self::Reflection { text, .. } => text.each_text(visit),
-            Self::Entity { entity, aliases, properties, .. } => {
-                entity.name.each_text(visit);
+            Self::Project { description, .. } => description.each_text(visit),
+            Self::Session { task, path, .. } => [task, path].into_iter().flatten().for_each(visit),
+            Self::Reflection { topic, text, .. } => {
+                topic.each_text(visit);
+                text.each_text(visit);
+            }
+            Self::Entity { entity, entity_type, aliases, properties, .. } => {
+                [&mut entity.name, entity_type].into_iter().for_each(&mut *visit);
                 aliases.each_text(visit);
                 properties.each_text(visit);
             }
-            Self::Edge { from, to, properties, .. } => {
-                [&mut from.name, &mut to.name].into_iter().for_each(&mut *visit);
+            Self::Edge { from, relation, to, properties, .. } => {
+                [&mut from.name, relation, &mut to.name].into_iter().for_each(&mut *visit);
                 properties.each_text(visit);
             }
             Self::Policy { .. }

@@ -7,7 +7,7 @@ const MIB: usize = KIB * KIB;
 
 pub const REQUEST_BYTES: usize = 16 * MIB;
 pub const CONTENT_BYTES: usize = 256 * KIB;
-pub const METADATA_BYTES: usize = 64 * KIB;
+pub(crate) const METADATA_BYTES: usize = 64 * KIB;
 pub const METADATA_DEPTH: usize = 32;
 pub const QUERY_BYTES: usize = 8 * KIB;
 pub const TITLE_BYTES: usize = KIB;

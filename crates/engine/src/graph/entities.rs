@@ -79,6 +79,7 @@ impl Engine {
         who.require(Permission::Admin)?;
         self.erase(who, "delete_entity", |writer| {
             let entity = find(writer, who, which)?;
+            writer.touch_project(entity.project);
             writer.delete_entity(entity.key)?;
             Ok(present(entity))
         })

@@ -95,28 +95,41 @@ impl Engine {
     ) -> Result<Reflection> {
         who.require_read_and(Permission::Write)?;
         let now = self.clock.now();
-        let set_dismissed = |is_dismissed: Option<bool>| -> Result<(Reflection, ProjectKey)> {
+        let find = |reader: &Reader<'_>| {
+            let missing = || {
+                Error::not_found(format!(
+                    "No reflection has the id {id}. Its evidence may have changed; list them again."
+                ))
+            };
+            reader
+                .reflection(*id, now)?
+                .filter(|stored| who.sees(stored.project))
+                .ok_or_else(missing)
+        };
+        let set_dismissed = |is_dismissed| {
             self.write(who, "judge_reflection", |writer| {
-                let stored = writer.reflection(*id, now)?.filter(|stored| who.sees(stored.project)).ok_or_else(|| {
-                    Error::not_found(format!("No reflection has the id {id}. Its evidence may have changed; list them again."))
-                })?;
-                let stored = StoredReflection { is_dismissed: is_dismissed.unwrap_or(stored.is_dismissed), ..stored };
+                let stored = StoredReflection { is_dismissed, ..find(writer)? };
                 writer.update_reflection(&stored)?;
-                let project = stored.project;
-                Ok((Sight { reader: writer, projects: None, now }.reflection(stored)?, project))
+                Sight { reader: writer, projects: None, now }.reflection(stored)
             })
         };
         let Verdict::Correct(text) = verdict else {
-            return Ok(set_dismissed(Some(*verdict == Verdict::Dismiss))?.0);
+            return set_dismissed(*verdict == Verdict::Dismiss);
         };
-        let (old, project) = set_dismissed(None)?;
+        let (project, old) = self.store.read(|reader| {
+            let stored = find(reader)?;
+            Ok::<_, Error>((
+                stored.project,
+                Sight { reader, projects: None, now }.reflection(stored)?,
+            ))
+        })?;
         let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
         let correction = Remember::parse(json!({
             "content": text, "title": old.topic, "kind": Kind::Reflection,
             "project": old.project.as_deref().unwrap_or(GLOBAL), "details": {"evidence": evidence},
         }))?;
         let saved = self.remember(who, correction)?;
-        set_dismissed(Some(true))?;
+        set_dismissed(true)?;
         self.store.read(|reader| {
             Sight { reader, projects: Some(&[project]), now }
                 .saved_reflection(who.find(reader, &saved.id)?)

@@ -143,7 +143,7 @@ impl Sight<'_> {
         let outdated =
             outdated.filter_map(|hit| records.iter().find(|record| record.memory.id == hit.id));
         let mut keys: Vec<_> =
-            outdated.map(|record| record.key).chain(reader.superseded_by(best.key)?).collect();
+            outdated.map(|record| record.key).chain(reader.predecessors(best.key)?).collect();
         let successors = reader.supersessions(Some(&[best.key]), self.projects, self.now)?;
         keys.extend(successors.iter().map(|(_, new)| *new));
         let open = reader.open_conflicts_of(&[best.key], self.projects, self.now)?;

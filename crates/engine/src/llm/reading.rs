@@ -2,6 +2,7 @@
 
 use lorekeep_models::Prompt;
 use lorekeep_search::{Telling, identity, sentence_with, suggest};
+use lorekeep_types::requests::as_word;
 use lorekeep_types::{Choice, Claim, Kind, Memory, Origin, Suggested, details};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -117,7 +118,7 @@ pub(super) fn checked(
     let type_of = |name: &str| {
         let named =
             answer.entities.iter().find(|named| named.name.trim().eq_ignore_ascii_case(name))?;
-        line(&named.sort, TAG_BYTES).map(|sort| sort.to_lowercase().replace([' ', '-'], "_"))
+        line(&named.sort, TAG_BYTES).map(|sort| as_word(&sort))
     };
     let claim = |fact: &Fact| {
         let is_the_writer =

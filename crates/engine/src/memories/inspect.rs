@@ -42,7 +42,7 @@ impl Engine {
         version: Option<u32>,
     ) -> Result<Inspected> {
         let inspected = self.look_at(who, id, version)?;
-        self.maintenance.uses.note([id], self.clock.now());
+        self.maintenance.uses.note([&inspected.memory.id], self.clock.now());
         Ok(inspected)
     }
 

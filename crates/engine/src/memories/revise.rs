@@ -53,7 +53,11 @@ impl Engine {
     pub fn set_tier(&self, who: &Principal, id: &MemoryId, tier: Tier) -> Result<()> {
         who.require(Permission::Write)?;
         self.maintenance.uses.flush()?;
-        self.write(who, "set_tier", |writer| Ok(writer.set_tier(who.find(writer, id)?.key, tier)?))
+        self.write(who, "set_tier", |writer| {
+            let record = who.find(writer, id)?;
+            writer.touch(&record);
+            Ok(writer.set_tier(record.key, tier)?)
+        })
     }
 
     /// Changes nothing if it is not in the trash.

@@ -52,7 +52,7 @@ impl Engine {
             let Some(mut project) = target.register(writer, self.clock.now())? else {
                 return Err(no_such_project(writer, who, &request.project)?);
             };
-            if let Some(name) = request.name {
+            if let Some(name) = request.name.filter(|name| *name != project.name) {
                 who.require_every_project()?;
                 check_free(writer, &name, Some(&project))?;
                 if name.to_lowercase() != project.name.to_lowercase() {

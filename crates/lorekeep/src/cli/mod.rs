@@ -300,5 +300,6 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
 
 /// Agents take a hook's failure, and above all clap's exit code 2, as a reason to drop the prompt.
 pub(crate) fn is_a_hook() -> bool {
-    std::env::args_os().nth(1).is_some_and(|word| word == "hook")
+    let lenient = grammar().ignore_errors(true).try_get_matches();
+    lenient.is_ok_and(|matches| matches.subcommand_name() == Some("hook"))
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{print, progress};
 use crate::cli::Format;
 use crate::client::{Client, encode};
-use crate::folder::DataFolder;
+use crate::folder::create_private_folder;
 
 pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<()> {
     if out == "-" {
@@ -42,7 +42,7 @@ pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result
         bail!("{} is not a new or empty folder. Name one that is", out.display());
     }
     let (records, mut memories) = (ExportReader::new(client.download("/export")?)?, 0);
-    DataFolder::new(out.to_owned()).create()?;
+    create_private_folder(out)?;
     let folder = MarkdownFolder(out.to_owned());
     for record in progress::bar().wrap_iter(records) {
         if let Exported::Memory(exported) = record?
@@ -104,7 +104,15 @@ fn is_an_export(file: File) -> io::Result<bool> {
 
 /// Of one that is encrypted, nothing shows but that it is made of pages.
 fn is_a_backup(file: File) -> io::Result<bool> {
-    Ok(file.metadata()?.len().is_multiple_of(4096))
+    const SCHEMA_BYTES: u64 = 1 << 20;
+    const OUR_TABLE: &[u8] = b"lorekeep_format";
+    let mut start = Vec::new();
+    (&file).take(SCHEMA_BYTES).read_to_end(&mut start)?;
+    if start.starts_with(b"SQLite format 3\0") {
+        return Ok(start.windows(OUR_TABLE.len()).any(|bytes| bytes == OUR_TABLE));
+    }
+    Ok(file.metadata()?.len().is_multiple_of(8192)
+        && str::from_utf8(&start[..start.len().min(64)]).is_err())
 }
 
 fn save<T>(body: impl Read, out: &Path, check: impl FnOnce(&Path) -> Result<T>) -> Result<T> {

@@ -10,7 +10,7 @@ use super::{local_storage, progress, say};
 use crate::cli::KeyCommand;
 use crate::config::{Config, read_key};
 use crate::daemon;
-use crate::folder::{DataFolder, create_private};
+use crate::folder::{create_private, create_private_folder};
 use crate::storage::{Marker, Storage, has_content};
 
 pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
@@ -49,7 +49,7 @@ pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
 /// The key is on disk before anything is encrypted with it.
 fn generate(file: &Path) -> Result<Key> {
     let key = Key::generate()?;
-    file.parent().map(|parent| DataFolder::new(parent.to_owned()).create()).transpose()?;
+    file.parent().map(create_private_folder).transpose()?;
     let write = || {
         let mut output = create_private(file)?;
         writeln!(output, "{}", key.reveal())?;

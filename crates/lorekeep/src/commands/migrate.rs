@@ -12,7 +12,7 @@ use super::{local_storage, print, progress};
 use crate::cli::Format;
 use crate::config::Config;
 use crate::daemon;
-use crate::folder::DataFolder;
+use crate::folder::{DataFolder, create_private_folder};
 use crate::storage::{Backend, Marker, Storage, has_content};
 
 pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
@@ -112,7 +112,7 @@ fn copy_to_file(
     if is_taken && !may_set_aside {
         bail!("the file exists, and was left as it is. Name another");
     }
-    file.parent().map(|parent| DataFolder::new(parent.to_owned()).create()).transpose()?;
+    file.parent().map(create_private_folder).transpose()?;
     write_whole(file, |draft| {
         let copied = copy(store, &Location::Sqlite(draft.to_owned()), storage.key.as_ref())?;
         if is_taken {

@@ -69,9 +69,7 @@ impl Config {
     pub(crate) fn load(flags: Overrides) -> Result<Self> {
         let mut sources = Sources::from_flags_and_variables(&flags)?;
         let overrides = portable(&sources)?;
-        let data_dir = sources
-            .path("data_dir")?
-            .or_else(|| dirs::data_local_dir().map(|dir| dir.join("lorekeep")));
+        let data_dir = sources.path("data_dir")?.or_else(DataFolder::usual_path);
         let folder =
             DataFolder::new(data_dir.context("there is no home folder. Set LOREKEEP_DATA_DIR")?);
         sources.add_file(&folder.config())?;

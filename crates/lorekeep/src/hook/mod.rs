@@ -75,6 +75,13 @@ struct Hook<'a> {
     extras: HookExtras,
 }
 
+/// A save that fails, as with a read-only token, must not keep back what was recalled.
+fn mention(outcome: Result<()>) {
+    if let Err(error) = outcome {
+        eprintln!("lorekeep: {}", lorekeep_server::printable(&format!("{error:#}")));
+    }
+}
+
 impl<'a> Hook<'a> {
     fn new(config: Config, event: &'a Event, extras: HookExtras) -> Self {
         let mut client = Client::new(config);
@@ -91,7 +98,7 @@ impl<'a> Hook<'a> {
         match moment {
             Moment::Start(summary) => {
                 let briefing = self.briefing();
-                summary.map(|summary| self.checkpoint(&summary)).transpose()?;
+                summary.into_iter().for_each(|summary| mention(self.checkpoint(&summary)));
                 briefing.map(Some)
             }
             Moment::Compacted(summary) => self.checkpoint(&summary).map(|()| None),
@@ -99,8 +106,8 @@ impl<'a> Hook<'a> {
                 let is_wanted = self.extras.recall && self.event.can_add_to_a_prompt();
                 let query =
                     said_by_itself(&prompt).filter(|query| is_wanted && !query.starts_with('/'));
-                let matches = query.map_or(Ok(None), |query| self.matches(&query));
-                self.capture("user", &prompt).and(matches)
+                mention(self.capture("user", &prompt));
+                query.map_or(Ok(None), |query| self.matches(&query))
             }
             Moment::Answer(answer) => self.capture("assistant", &answer).map(|()| None),
         }

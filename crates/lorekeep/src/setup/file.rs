@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::folder::{DataFolder, create_private};
+use crate::folder::{create_private, create_private_folder};
 
 const MARK: char = '\u{FEFF}';
 
@@ -69,7 +69,7 @@ impl SettingsFile {
 
 /// A client that reads it meanwhile sees the old file or the new. Settings hold keys, so a new one is private.
 fn put(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> Result<()> {
-    path.parent().map(|folder| DataFolder::new(folder.to_owned()).create()).transpose()?;
+    path.parent().map(create_private_folder).transpose()?;
     let draft = path.with_added_extension(format!("draft-{}", std::process::id()));
     let outcome = create_private(&draft).and_then(|mut file| {
         file.write_all(text.as_bytes())?;

@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::cli::{HookClient, HookExtras};
 use crate::config::Config;
+use crate::folder::DataFolder;
 pub(crate) use clients::{CLIENTS, Client};
 use clients::{Servers, hook_entries};
 use file::SettingsFile;
@@ -51,8 +52,7 @@ impl Wanted {
         // A package manager's link outlasts an upgrade, and what it points to does not.
         let linked =
             on_path(NAME).filter(|link| link.canonicalize().ok() == own.canonicalize().ok());
-        let is_usual =
-            dirs::data_local_dir().is_some_and(|usual| usual.join(NAME) == config.folder.path());
+        let is_usual = DataFolder::usual_path().is_some_and(|usual| usual == config.folder.path());
         let is_usual = is_usual && std::env::var_os("XDG_DATA_HOME").is_none();
         Ok(Self {
             program: text(&linked.unwrap_or(own))?,
@@ -73,7 +73,8 @@ impl Wanted {
         let arguments = self.arguments(&Vec::from_iter(["mcp"].into_iter().chain(profile)));
         let kept = present
             .map(|present| present.arguments)
-            .filter(|own| arguments.iter().all(|word| own.contains(word)));
+            .filter(|own| arguments.iter().all(|word| own.contains(word)))
+            .filter(|own| self.data_dir.is_some() || !own.iter().any(|word| word == "--data-dir"));
         Server { program: self.program.clone(), arguments: kept.unwrap_or(arguments) }
     }
 

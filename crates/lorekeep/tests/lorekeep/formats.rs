@@ -15,13 +15,19 @@ fn fixture(name: &str) -> PathBuf {
 /// Whether `now` has all that `then` had. A later format may add fields.
 fn keeps(now: &Value, then: &Value) -> bool {
     match then {
-        Value::Object(fields) => fields.iter().all(|(name, value)| name == "sum" || keeps(&now[name], value)),
+        Value::Object(fields) => {
+            fields.iter().all(|(name, value)| name == "sum" || keeps(&now[name], value))
+        }
         _ => now == then,
     }
 }
 
 fn assert_is_whole(home: &Home) {
-    let records = |text: String| Vec::from_iter(text.lines().skip(1).map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    let records = |text: String| {
+        Vec::from_iter(
+            text.lines().skip(1).map(|line| serde_json::from_str::<Value>(line).unwrap()),
+        )
+    };
     let now = records(home.run(&["export", "--out", "-"]));
     for then in records(fs::read_to_string(fixture("export.ndjson")).unwrap()) {
         assert!(then["type"] == "end" || now.iter().any(|record| keeps(record, &then)), "{then}");
@@ -35,12 +41,14 @@ fn a_store_of_format_1_opens_with_its_vectors_tokens_and_log() {
     let home = Home::with_model().with("LOREKEEP_MAINTENANCE", "off");
     home.write_config("");
     let mut packed = GzDecoder::new(File::open(fixture("lorekeep.db.gz")).unwrap());
-    std::io::copy(&mut packed, &mut File::create(home.data().join("lorekeep.db")).unwrap()).unwrap();
+    std::io::copy(&mut packed, &mut File::create(home.data().join("lorekeep.db")).unwrap())
+        .unwrap();
     let http = home.start();
     home.wait_until_embedded();
     assert_is_whole(&home);
     let reader = Http::new(&http.url, fs::read_to_string(fixture("token.txt")).unwrap().trim());
-    let found = reader.api("POST", "/search", json!({"query": "lubricating the hoists", "mode": "vector"}));
+    let found =
+        reader.api("POST", "/search", json!({"query": "lubricating the hoists", "mode": "vector"}));
     assert_eq!(found["hits"][0]["excerpt"], "Winches are greased every second Friday");
     assert_eq!(http.get("/defaults")["device"], "quay");
     assert!(http.get("/audit/verify")["entries"].as_u64() > Some(20));

@@ -117,3 +117,23 @@ fn sixty_thousand_notes_are_counted_exactly_after_a_kill_midway() {
         .filter_map(|line| line.split_once("\"Parcel")?.1.split_once('"')?.0.parse::<usize>().ok());
     assert!(count() == 60_000 && numbers.eq(0..60_000));
 }
+
+#[test]
+fn an_event_on_two_days_is_imported_as_two() {
+    let home = Home::new();
+    fs::write(
+        home.path().join("log.csv"),
+        "content,kind,date\nWent rowing,event,202401151230\nWent rowing,event,2024-01-22\n",
+    )
+    .unwrap();
+    assert_eq!(home.json(&["import", "log.csv"])["memories_created"], 2);
+    assert_eq!(home.json(&["list"])["memories"][1]["at"], "2024-01-15T12:30:00Z");
+}
+
+#[test]
+fn a_backup_does_not_replace_another_program_s_database() {
+    let home = Home::new();
+    let other = rusqlite::Connection::open(home.path().join("other.db")).unwrap();
+    other.execute_batch("CREATE TABLE notes (text)").unwrap();
+    assert!(home.fail(&["backup", "--out", "other.db"]).contains("is there already"));
+}

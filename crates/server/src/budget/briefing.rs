@@ -2,7 +2,7 @@
 
 use lorekeep_types::{Briefing, Hit, Topic};
 
-use super::{Fit, shorten};
+use super::{Fit, cost, shorten};
 use crate::text::{Audience, Render, brief_hit, heading, weight};
 
 const SHORTEST_EXCERPT: usize = 60;
@@ -76,10 +76,6 @@ impl Fit for Briefing {
             }
         }
     }
-}
-
-fn cost(hit: &Hit) -> usize {
-    weight(&brief_hit(hit))
 }
 
 /// With an excerpt of about `longest` bytes at most, and costing no more than `room`.

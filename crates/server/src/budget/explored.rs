@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use lorekeep_types::{Explored, Hit};
 
-use super::{Fit, shorten};
+use super::{Fit, cost, shorten};
 use crate::text::{Audience, Render, brief_hit, edge_line, memories_heading, node_line, weight};
 
 const EXCERPT: usize = 240;
@@ -48,10 +48,6 @@ impl Fit for Explored {
             node.memories.push(hit);
         }
     }
-}
-
-fn cost(hit: &Hit) -> usize {
-    weight(&brief_hit(hit))
 }
 
 /// Keeps the first entities, each with the edges that lead back to earlier ones, and at least one.

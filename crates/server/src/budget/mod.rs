@@ -8,6 +8,8 @@ mod recalled;
 use lorekeep_search::window;
 use lorekeep_types::Hit;
 
+use crate::text::{brief_hit, weight};
+
 const BYTES_PER_TOKEN: usize = 4;
 
 pub(crate) trait Fit {
@@ -23,6 +25,10 @@ pub(crate) fn fitted<T: Fit>(mut reply: T, tokens: Option<usize>) -> T {
         reply.fit(tokens * BYTES_PER_TOKEN);
     }
     reply
+}
+
+fn cost(hit: &Hit) -> usize {
+    weight(&brief_hit(hit))
 }
 
 /// Cuts its excerpt to at most `bytes`.

@@ -143,8 +143,10 @@ impl<'a> Call<'a> {
             return Ok((self.engine.memory(&self.who, &saved.id)?, saved));
         }
         let Remember { text, kind, pinned, expires, importance, .. } = request;
-        let (bare, importance) =
-            (Memory::new(saved.id.clone(), text, saved.at), importance.unwrap_or_default());
+        let (bare, importance) = (
+            Memory::new(saved.id.clone(), text, saved.at),
+            importance.unwrap_or(Memory::DEFAULT_IMPORTANCE),
+        );
         Ok((Memory { kind, pinned, expires, importance, ..bare }, saved))
     }
 

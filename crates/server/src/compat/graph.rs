@@ -48,7 +48,7 @@ impl Graph {
 impl Call<'_> {
     pub(super) fn graph(&self) -> Result<Graph> {
         let (mut entities, edges) = self.engine.whole_graph(&self.who, self.project())?;
-        entities.retain(|entity| !entity.properties.contains_key(DELETED));
+        entities.retain(|entity| entity.properties.get(DELETED) != Some(&Value::Bool(true)));
         Ok(Graph { entities, edges })
     }
 

@@ -103,7 +103,7 @@ fn item(memory: &Memory) -> Value {
 fn store(call: &Call<'_>) -> Result<Value> {
     let source = call.word("source").unwrap_or("mcp");
     let tags = [items(&call["tags"]), &[format!("source:{source}").into()]].concat();
-    let fields = json!({"content": call["content"], "tags": tags, "source": source, "importance": Memory::DEFAULT_IMPORTANCE});
+    let fields = json!({"content": call["content"], "tags": tags, "source": source});
     Ok(item(&call.remember(fields)?.0))
 }
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use lorekeep_types::Shape::{Items, List};
 use lorekeep_types::requests::as_word;
+use lorekeep_types::requests::{Request, Revise};
 use lorekeep_types::{Edge, Entity, Error, Memory, Result, Shape, former, limits};
 use serde_json::{Value, json};
 
@@ -190,12 +191,20 @@ fn delete_observations(call: &Call<'_>) -> Result<Answer> {
         let is_meant = |memory: &&Memory| {
             items(&given["observations"]).iter().any(|content| *content == memory.text.content)
         };
-        let mut meant = known
-            .named(&given["entityName"])
-            .into_iter()
-            .flat_map(|entity| known.of(entity))
-            .filter(is_meant);
-        meant.try_for_each(|memory| call.forget(memory, None).map(drop))?;
+        let Some(entity) = known.named(&given["entityName"]).into_iter().next() else { continue };
+        for memory in known.of(entity).filter(is_meant) {
+            let is_another = |name: &&String| name.to_lowercase() != entity.name.to_lowercase();
+            let others: Vec<_> = memory.text.about.iter().filter(is_another).collect();
+            // What is about another entity too stays that one's.
+            if others.is_empty() || others.len() == memory.text.about.len() {
+                call.forget(memory, None)?;
+            } else {
+                call.engine.revise(
+                    &call.who,
+                    &Revise::parse(json!({"id": memory.id, "about": others}))?,
+                )?;
+            }
+        }
     }
     Ok(deleted("Observations"))
 }

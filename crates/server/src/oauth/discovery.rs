@@ -87,6 +87,7 @@ pub(super) async fn resource(
 ) -> Result<Json<Value>, Failure> {
     let path = parts.uri.path().trim_start_matches(RESOURCE_METADATA);
     let endpoint = ENDPOINTS.into_iter().find(|endpoint| path.ends_with(endpoint));
+    let endpoint = endpoint.map(|end| path.find("/compat/").map_or(end, |at| &path[at..]));
     let endpoint = endpoint.or(path.is_empty().then_some(""));
     let endpoint = endpoint.ok_or_else(|| no_route_at(parts.uri.path()))?;
     Ok(Json(json!({

@@ -64,7 +64,18 @@ impl Upload {
         }
         let mut imported = Imported::default();
         for batch in records.chunks(limits::BATCH) {
-            imported += engine.import(who, Import { records: batch.into(), as_saves })?;
+            let more = engine.import(who, Import { records: batch.into(), as_saves }).map_err(
+                |error| {
+                    let before = imported.render(Audience::Person);
+                    Error {
+                        message: format!(
+                            "{error} Before that: {before} Importing again adds only the rest."
+                        ),
+                        ..error
+                    }
+                },
+            )?;
+            imported += more;
         }
         Ok(contents.told(&imported.render(Audience::Person)))
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use lorekeep_search::Place;
-use lorekeep_types::Choice;
+use lorekeep_types::{Choice, MemoryId};
 
 use crate::{Result, StoreError};
 
@@ -114,6 +114,10 @@ impl<'a> Row<'a> {
 
     pub(crate) fn blob(&mut self) -> Result<&'a [u8]> {
         self.next(|value| if let Value::Blob(bytes) = value { Some(bytes) } else { None })
+    }
+
+    pub(crate) fn id(&mut self) -> Result<MemoryId> {
+        self.text()?.parse().map_err(|_| StoreError::Damaged("an id"))
     }
 
     pub(crate) fn time(&mut self) -> Result<Timestamp> {

@@ -27,7 +27,7 @@ pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
         .and_then(|file| file.metadata().ok()?.modified().ok())
         .and_then(|time| Timestamp::try_from(time).ok());
     // A daily note is named after its day.
-    let at = crate::input::times::parse(&stem, None)
+    let at = crate::input::times::parse(&stem, haul.options.dates)
         .ok()
         .or(modified.and_then(|time| Timestamp::from_second(time.as_second()).ok()));
     let folder = file.parent().unwrap_or(file).to_string_lossy();

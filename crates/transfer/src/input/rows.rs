@@ -102,7 +102,7 @@ fn as_text(value: &Value) -> Option<String> {
 pub(crate) struct Tables(pub(crate) BTreeMap<String, Vec<Row>>);
 
 impl Tables {
-    /// Each list in a JSON object is a table, also one level down.
+    /// Each list in a JSON object is a table, also at any depth.
     pub(crate) fn of_json(object: Object) -> Self {
         let mut tables = Self::default();
         for (name, value) in object {

@@ -66,6 +66,11 @@ pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<Da
 }
 
 fn by_a_program(text: &str) -> Option<Timestamp> {
+    // As a Zettelkasten names its notes. In milliseconds, it would be in the 1970s.
+    if text.len() == 12 && text.starts_with("20") && text.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return TimeZone::UTC.to_timestamp(DateTime::strptime("%Y%m%d%H%M", text).ok()?).ok();
+    }
     if let Ok(number) = text.parse::<f64>() {
         // Seconds or milliseconds since 1970. A smaller number may be a year, or a spreadsheet's day.
         return match number {

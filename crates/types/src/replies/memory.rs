@@ -93,7 +93,7 @@ replies! {
     }
 
     pub struct Memories {
-        /// Latest first, by `at`.
+        /// Latest first, by `order`.
         pub memories: Vec<Memory>,
         pub next_cursor: Option<String>,
     }

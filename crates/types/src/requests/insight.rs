@@ -81,9 +81,13 @@ impl Request for ListBeliefs {
 
     fn parse(arguments: Value) -> Result<Self> {
         let mut args = Args::of::<Self>(arguments)?;
+        let sort = args.choice("sort")?;
+        if sort == Some(Sort::Memory) {
+            return Err(Error::invalid("sort must be fact or trait."));
+        }
         Ok(Self {
             project: args.name("project")?,
-            sort: args.choice("sort")?,
+            sort,
             subject: args.name("subject")?,
             state: args.choice("state")?.unwrap_or_default(),
             paging: Paging::read(&mut args)?,

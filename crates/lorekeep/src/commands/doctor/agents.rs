@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Report, Verdict};
+use crate::folder::DataFolder;
 use crate::setup::{self, CLIENTS, Server, on_path};
 
 pub(super) fn check(report: &mut Report, folder: &Path) {
@@ -45,7 +46,7 @@ fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folde
             .skip_while(|word| *word != "--data-dir")
             .nth(1)
             .map(PathBuf::from);
-        named.or_else(|| Some(dirs::data_local_dir()?.join("lorekeep"))).filter(|own| own != folder)
+        named.or_else(DataFolder::usual_path).filter(|own| own != folder)
     };
     if let Some(command) = commands.iter().find(is_gone) {
         report.add(

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::analyser::{Role, analyse};
 use crate::rank::candidate::Candidate;
 use crate::script::stem;
+use crate::sentences::is_among;
 use crate::terms::Term;
 use crate::words::{lower_words, names, words};
 
@@ -25,10 +26,6 @@ const OPPOSITES: &str = "enable+disable enabled+disabled on+off true+false allow
 const NUMBERS: &str =
     "single two three four five six seven eight nine ten eleven twelve twenty thirty hundred";
 const LOOKING_BACK: &str = "originally original previously formerly initially earlier former";
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
 
 pub(super) struct Wording {
     pub(super) words: Vec<String>,

@@ -32,7 +32,7 @@ impl Shown<'_> {
     fn content_html(&self) -> String {
         let content = &self.memory.text.content;
         match self.memory.kind {
-            Kind::Snippet if !content.contains("```") => {
+            Kind::Snippet if !content.trim_start().starts_with("```") => {
                 Highlighter::new().block(content, &self.detail("language"))
             }
             _ => markdown::to_html(content),

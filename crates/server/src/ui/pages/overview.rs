@@ -46,10 +46,9 @@ pub(in crate::ui) fn show(v: &Visit<'_>) -> Result<Page> {
         let request = v.request(&[], json!({"project": EVERY_PROJECT, "limit": LATEST}))?;
         latest.extend(v.engine.list(v.who, &request)?.memories.into_iter().map(Row::of_memory));
     }
-    if figures
-        .as_ref()
-        .map_or(latest.is_empty(), |Figures { stats, .. }| stats.memories + stats.entities == 0)
-    {
+    if figures.as_ref().map_or(latest.is_empty(), |Figures { stats, .. }| {
+        stats.memories + stats.trashed + stats.entities == 0
+    }) {
         return Page::new("Overview", &Welcome { v });
     }
     Page::new("Overview", &Overview { v, figures, latest })

@@ -42,9 +42,10 @@ pub(in crate::ui) fn show(v: &Visit<'_>) -> Result<Page> {
         name => Some(v.engine.project(v.who, name)?),
     };
     let name = info.as_ref().map_or(GLOBAL, |info| &info.name);
-    let request: StartSession = v.request(&["task"], json!({"project": name}))?;
-    let briefing = fitted(v.engine.briefing(v.who, &request)?, Some(Briefing::DEFAULT_TOKENS))
-        .render(Audience::Agent);
+    let request: StartSession =
+        v.request(&["task"], json!({"project": name, "budget": Briefing::DEFAULT_TOKENS}))?;
+    let briefing =
+        fitted(v.engine.briefing(v.who, &request)?, request.budget).render(Audience::Agent);
     let timeline = v.engine.sessions(
         v.who,
         &v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?,

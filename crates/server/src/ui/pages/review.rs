@@ -21,14 +21,23 @@ struct ConflictList<'a> {
     page: Conflicts,
 }
 
-/// Each with its text as HTML, in which what the other lacks is marked.
-fn sides(conflict: &Conflict) -> [(Keep, &Hit, String); 2] {
-    let diff = Diff::new(&conflict.earlier.excerpt, &conflict.later.excerpt);
-    let [before, after] = match diff.is_slight() {
-        true => [diff.before(), diff.after()],
-        false => [&conflict.earlier, &conflict.later].map(|hit| escaped(&hit.excerpt)),
-    };
-    [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
+impl ConflictList<'_> {
+    /// Each with its text as HTML, in which what the other lacks is marked.
+    fn sides<'c>(&self, conflict: &'c Conflict) -> [(Keep, &'c Hit, String); 2] {
+        // Two long texts may differ only after their excerpts.
+        let whole = |hit: &Hit| match hit.partial.then(|| self.v.engine.memory(self.v.who, &hit.id))
+        {
+            Some(Ok(memory)) => memory.text.content,
+            _ => hit.excerpt.clone(),
+        };
+        let diff = Diff::new(&whole(&conflict.earlier), &whole(&conflict.later));
+        let opening = |hit: &Hit| escaped(&hit.excerpt) + if hit.partial { "…" } else { "" };
+        let [before, after] = match diff.is_slight() {
+            true => [diff.before(), diff.after()],
+            false => [&conflict.earlier, &conflict.later].map(opening),
+        };
+        [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
+    }
 }
 
 pub(in crate::ui) fn conflicts(v: &Visit<'_>) -> Result<Page> {
