@@ -3,7 +3,7 @@
 use lorekeep_store::{ProjectKey, Reader, TokenRecord, Writer};
 use lorekeep_types::requests::NewToken;
 use lorekeep_types::{
-    Error, ErrorCode, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
+    Error, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
 use crate::projects::Target;

@@ -8,7 +8,7 @@ use lorekeep_types::{Choice, Claim, Kind, MemoryId, Origin};
 use crate::codec::LookupKey;
 use crate::records::SealedFields;
 use crate::sql::{in_projects, is_among, params};
-use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
+use crate::{ProjectKey, Reader, Record, Result, Writer};
 
 /// The same for claims that say the same in the same words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

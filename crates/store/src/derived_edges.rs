@@ -6,8 +6,7 @@ use lorekeep_types::{Choice, MemoryId, Object, Origin};
 
 use crate::sql::params;
 use crate::{
-    ClaimKey, EntityFields, EntityKey, ProjectKey, Reader, Record, Result, StoreError, StoredEdge,
-    Writer,
+    ClaimKey, EntityFields, EntityKey, ProjectKey, Reader, Record, Result, StoredEdge, Writer,
 };
 
 const SUPPORT: &str = "FROM claims c CROSS JOIN memories m

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use lorekeep_search::MemoryKey;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
-use lorekeep_types::{Memory, MemoryId, Origin};
+use lorekeep_types::{Memory, Origin};
 
 use crate::reflections::SealedFields as ReflectionFields;
 use crate::sql::{Row, params};

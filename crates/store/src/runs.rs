@@ -5,7 +5,7 @@ use lorekeep_types::requests::Paging;
 use lorekeep_types::{Action, MemoryId, Run, Tally};
 
 use crate::sql::{Row, params};
-use crate::{Reader, Result, StoreError, Writer};
+use crate::{Reader, Result, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {

@@ -1,7 +1,7 @@
 //! Correcting and dismissing what was derived. A correction is a memory like any other, so it has
 //! an author and versions, and forgetting it takes it back.
 
-use lorekeep_store::{ProjectKey, StoredReflection, Writer};
+use lorekeep_store::{Reader, StoredReflection, Writer};
 use lorekeep_types::requests::{
     BeliefState, JudgeBelief, JudgeReflection, Remember, Request, Sort, Verdict,
 };

@@ -3,7 +3,7 @@
 use lorekeep_types::{Briefing, Hit, Topic};
 
 use super::{Fit, cost, shorten};
-use crate::text::{Audience, Render, brief_hit, heading, weight};
+use crate::text::{Audience, Render, heading, weight};
 
 const SHORTEST_EXCERPT: usize = 60;
 /// At first; what room is left at the end goes to showing more of each.

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use lorekeep_types::{Explored, Hit};
+use lorekeep_types::Explored;
 
 use super::{Fit, cost, shorten};
-use crate::text::{Audience, Render, brief_hit, edge_line, memories_heading, node_line, weight};
+use crate::text::{Audience, Render, edge_line, memories_heading, node_line, weight};
 
 const EXCERPT: usize = 240;
 /// For the headings, and the lines that say what was left out.

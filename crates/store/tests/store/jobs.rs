@@ -37,6 +37,16 @@ fn a_start_frees_claimed_jobs_only_where_no_other_server_can_hold_them() {
 }
 
 #[test]
+fn a_start_leaves_a_job_that_was_given_up() {
+    let database = TestDatabase::default();
+    let store = store_with_a_job(&database);
+    let job = claim(&store, 100).unwrap();
+    store.write(|writer| writer.postpone_job(job, jiff::Timestamp::MAX, 4)).unwrap();
+    drop(store);
+    assert_eq!(claim(&open(&database).unwrap(), 100), None);
+}
+
+#[test]
 fn a_renewed_claim_is_not_taken_over() {
     let database = TestDatabase::default();
     let store = store_with_a_job(&database);
