@@ -6,7 +6,6 @@ use crate::calls::each;
 use crate::fixture::Fixture;
 use crate::maintenance::state;
 
-const MEMORIES: usize = 10_000;
 const DAYS: usize = 365;
 const PROJECTS: [&str; 3] = ["oak", "elm", "global"];
 const NAMES: [&str; 7] =
@@ -37,9 +36,11 @@ fn note(number: usize) -> serde_json::Value {
 #[test]
 fn after_a_year_every_memory_is_retrievable_and_has_had_its_turn() {
     let fixture = Fixture::keyword_only();
+    // Each step takes several times as long on PostgreSQL.
+    let memories = if fixture.stats().database == "sqlite" { 10_000 } else { 2_000 };
     let (mut ids, mut totals) = (Vec::new(), [0; 3]);
     for day in 0..DAYS {
-        let saved = fixture.save_all((ids.len()..MEMORIES * (day + 1) / DAYS).map(note)).unwrap();
+        let saved = fixture.save_all((ids.len()..memories * (day + 1) / DAYS).map(note)).unwrap();
         ids.extend(saved.into_iter().map(|saved| saved.id));
         for number in [1, day * 7919 % ids.len()] {
             fixture.recall(format!("key{number}"));
@@ -52,16 +53,23 @@ fn after_a_year_every_memory_is_retrievable_and_has_had_its_turn() {
             *total += run[what].as_u64().unwrap();
         }
     }
-    assert!(totals[0] >= 190 && totals[1] >= 190 && totals[2] >= 21, "{totals:?}");
-    assert_eq!((fixture.stats().memories, fixture.stats().trashed), (MEMORIES as u64, 0));
+    assert!(
+        totals[0].min(totals[1]) >= memories as u64 * 19 / 1000 && totals[2] >= 21,
+        "{totals:?}"
+    );
+    assert_eq!((fixture.stats().memories, fixture.stats().trashed), (memories as u64, 0));
     let tier = |number: usize| fixture.call("get", json!({"id": ids[number]}))["tier"].take();
-    assert_eq!([0, 1, 2, MEMORIES - 1].map(tier), ["working", "hot", "archive", "hot"]);
+    assert_eq!([0, 1, 2, memories - 1].map(tier), ["working", "hot", "archive", "hot"]);
 
     fixture.clock.skip_days(200);
     let before = state(&fixture);
     let run = fixture.call("maintain", json!({}));
     let tiers = fixture.call("stats", json!({"by": "tier"}))["breakdowns"][0]["counts"].take();
-    assert!(tiers[0]["name"] == "archive" && tiers[0]["memories"].as_u64() > Some(9300), "{tiers}");
+    assert!(
+        tiers[0]["name"] == "archive"
+            && tiers[0]["memories"].as_u64() > Some(memories as u64 * 93 / 100),
+        "{tiers}"
+    );
     assert_eq!(fixture.call("maintain", json!({}))["changes"], json!([]));
     assert_eq!(fixture.call("undo", json!({"run": run["id"]}))["skipped"], 0);
     assert!(state(&fixture) == before);
