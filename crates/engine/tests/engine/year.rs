@@ -42,7 +42,7 @@ fn after_a_year_every_memory_is_retrievable_and_has_had_its_turn() {
     for day in 0..DAYS {
         let saved = fixture.save_all((ids.len()..memories * (day + 1) / DAYS).map(note)).unwrap();
         ids.extend(saved.into_iter().map(|saved| saved.id));
-        for number in [1, day * 7919 % ids.len()] {
+        for number in [1, (day * 7919 % ids.len()).max(3)] {
             fixture.recall(format!("key{number}"));
         }
         fixture.clock.skip_days(1);
@@ -67,7 +67,7 @@ fn after_a_year_every_memory_is_retrievable_and_has_had_its_turn() {
     let tiers = fixture.call("stats", json!({"by": "tier"}))["breakdowns"][0]["counts"].take();
     assert!(
         tiers[0]["name"] == "archive"
-            && tiers[0]["memories"].as_u64() > Some(memories as u64 * 93 / 100),
+            && tiers[0]["memories"].as_u64() > Some(memories as u64 * 39 / 40 - 450),
         "{tiers}"
     );
     assert_eq!(fixture.call("maintain", json!({}))["changes"], json!([]));
