@@ -31,4 +31,5 @@ mod resources;
 mod rest;
 mod setup;
 mod support;
+mod surface;
 mod transfer;

@@ -139,6 +139,12 @@ impl Drop for Home {
     }
 }
 
+/// The name and the binary of the release that `scripts/record-release` is recording.
+pub(crate) fn release_to_record() -> Option<(String, PathBuf)> {
+    let binary = std::env::var_os("RECORD_BINARY")?;
+    Some((std::env::var("RECORD_RELEASE").unwrap(), binary.into()))
+}
+
 #[track_caller]
 pub(crate) fn succeed(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
