@@ -60,6 +60,15 @@ impl Server {
         Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
+    /// Of all its threads, as Linux counts it in hundredths.
+    pub(crate) fn processor_seconds(&self) -> Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.pid))
+            .context("the server's processor time can be read only on Linux")?;
+        let fields = status.rsplit(')').next().unwrap_or_default().split_whitespace();
+        // The twelfth and thirteenth after the program's name are its user and system time.
+        fields.skip(11).take(2).map(|ticks| Ok(ticks.parse::<f64>()? / 100.0)).sum()
+    }
+
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(arguments).arg("--data-dir").arg(&self.data_dir);
@@ -90,13 +99,17 @@ impl Server {
     }
 
     pub(crate) fn page(&self, path: &str) -> Result<String> {
-        let mut page = self
+        Ok(self.download(path)?.read_to_string()?)
+    }
+
+    pub(crate) fn download(&self, path: &str) -> Result<ureq::Body> {
+        let page = self
             .agent
             .get(format!("{}{path}", self.url))
             .header("authorization", format!("Bearer {TOKEN}"))
             .call()?;
         ensure!(page.status().is_success(), "{path}: {}", page.status());
-        Ok(page.body_mut().read_to_string()?)
+        Ok(page.into_body())
     }
 
     /// Returns each memory's id. In a filled store all are repeats, which get their old ids back.

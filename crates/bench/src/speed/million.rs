@@ -21,7 +21,7 @@ impl Bench {
         let folder = self.folder.join("speed-million");
         if !folder.exists() {
             let copy = self.copy_of_filled()?;
-            self.add_derived(copy.path())?;
+            self.add_derived(copy.path(), MILLION)?;
             std::fs::rename(copy.keep(), &folder)?;
         }
         let server = self.start(&folder)?;
@@ -34,16 +34,16 @@ impl Bench {
         Ok(())
     }
 
-    /// The sentences are used again as often as it takes.
-    fn add_derived(&self, folder: &Path) -> Result<()> {
+    /// Brings the store up to `total` memories. The sentences are used again as often as it takes.
+    pub(super) fn add_derived(&self, folder: &Path, total: usize) -> Result<()> {
         let store = open_store(folder)?;
         let real = stored_vectors(&store)?;
         let (pattern, model) = store
             .read(|reader| anyhow::Ok(reader.memory(&real[0].0)?.zip(reader.adopted_model()?)))?
             .context("the store is empty")?;
-        for first in (real.len()..MILLION).step_by(WRITTEN_AT_ONCE).progress() {
+        for first in (real.len()..total).step_by(WRITTEN_AT_ONCE).progress() {
             store.write(|writer| {
-                for index in first..MILLION.min(first + WRITTEN_AT_ONCE) {
+                for index in first..total.min(first + WRITTEN_AT_ONCE) {
                     let bits = (index as u64).wrapping_mul(STRIDE);
                     let text = Text {
                         content: self.texts.sentences[index % self.texts.sentences.len()].clone(),

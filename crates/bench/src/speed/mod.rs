@@ -2,11 +2,14 @@
 //! measured beside it.
 
 mod fill;
+mod growth;
 mod load;
 mod million;
 mod model;
 mod nearest;
 mod probes;
+mod saver;
+mod stalls;
 mod stdio;
 mod texts;
 mod times;
@@ -15,6 +18,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use lorekeep_store::{Location, Store};
 
@@ -30,12 +34,19 @@ const FILLED: usize = 100_000;
 
 #[derive(Args)]
 pub(crate) struct Plan {
-    /// Only these stages; without `fill`, the store must have been filled before
+    /// Only these stages. `stalls` and `growth` run only when named, and make their own stores; the
+    /// others need `fill`, now or before
     #[arg(long, value_delimiter = ',')]
     stages: Vec<Stage>,
-    /// An empty PostgreSQL database, for the `postgres` stage
+    /// An empty PostgreSQL database, for one of the stages `postgres`, `stalls` and `growth`
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
+    /// Run `stalls` or `growth` on PostgreSQL alone
+    #[arg(long, requires = "postgres")]
+    no_sqlite: bool,
+    /// How many memories `stalls` starts with; `growth` goes up to a twentieth of that
+    #[arg(long, default_value_t = FILLED, value_parser = RangedU64ValueParser::<usize>::new().range(200..=FILLED as u64))]
+    size: usize,
     /// The `memory` program of mcp-memory-service, for the `rival` stage
     #[arg(long, value_name = "PROGRAM")]
     rival: Option<PathBuf>,
@@ -52,6 +63,21 @@ enum Stage {
     Postgres,
     Million,
     Load,
+    Stalls,
+    Growth,
+}
+
+impl Plan {
+    fn has(&self, stage: Stage) -> bool {
+        let is_usual = !matches!(stage, Stage::Stalls | Stage::Growth);
+        self.stages.contains(&stage) || (self.stages.is_empty() && is_usual)
+    }
+
+    /// Each with its name and, unless it is SQLite, its URL.
+    fn databases(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let postgres = self.postgres.as_deref().map(|url| ("PostgreSQL", Some(url)));
+        (!self.no_sqlite).then_some(("SQLite", None)).into_iter().chain(postgres)
+    }
 }
 
 struct Bench {
@@ -62,6 +88,11 @@ struct Bench {
 }
 
 pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
+    let filling = [Stage::Postgres, Stage::Stalls, Stage::Growth].map(|stage| plan.has(stage));
+    ensure!(
+        plan.postgres.is_none() || filling.iter().filter(|fills| **fills).count() <= 1,
+        "postgres, stalls and growth each need an empty database; run them one at a time"
+    );
     let scratch = tempfile::tempdir()?;
     let bench = Bench {
         binary: options.binary()?,
@@ -71,10 +102,7 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
     };
     fs::create_dir_all(&bench.folder)?;
     println!("| Measure | Result | Target |\n|---|---|---|");
-    for stage in Stage::value_variants()
-        .iter()
-        .filter(|stage| plan.stages.is_empty() || plan.stages.contains(stage))
-    {
+    for stage in Stage::value_variants().iter().filter(|stage| plan.has(**stage)) {
         match (stage, &plan.rival, &plan.postgres) {
             (Stage::Fill, ..) => bench.fill()?,
             (Stage::Rival, Some(program), _) => bench.against_rival(program)?,
@@ -84,6 +112,8 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
             (Stage::Postgres, ..) => eprintln!("Skipped PostgreSQL, for want of --postgres."),
             (Stage::Million, ..) => bench.at_a_million()?,
             (Stage::Load, ..) => bench.under_load(plan.minutes)?,
+            (Stage::Stalls, ..) => bench.stalls(plan)?,
+            (Stage::Growth, ..) => bench.growth(plan)?,
         }
     }
     Ok(())
@@ -104,7 +134,11 @@ impl Bench {
 
     /// For a stage that changes the store.
     fn copy_of_filled(&self) -> Result<tempfile::TempDir> {
-        let (source, copy) = (self.filled().join(STORE_FILE), tempfile::tempdir_in(&self.folder)?);
+        self.copy_of(&self.filled())
+    }
+
+    fn copy_of(&self, folder: &Path) -> Result<tempfile::TempDir> {
+        let (source, copy) = (folder.join(STORE_FILE), tempfile::tempdir_in(&self.folder)?);
         ensure!(source.is_file(), "{} is missing; run the fill stage first", source.display());
         fs::copy(source, copy.path().join(STORE_FILE))?;
         // Or the first save would wait for all of it to be written.
@@ -116,6 +150,12 @@ impl Bench {
         let server = Server::start(&self.binary, folder)?;
         server.wait_until_embedded()?;
         Ok(server)
+    }
+
+    /// It refuses a database that is not empty.
+    fn move_to_postgres(&self, folder: &Path, url: &str) -> Result<()> {
+        self.start(folder)?.run(&["migrate", "--to", url])?;
+        Ok(fs::write(folder.join("config.toml"), format!("database_url = {url:?}\n"))?)
     }
 
     fn when_filled(&self) -> Result<()> {
@@ -137,8 +177,7 @@ impl Bench {
 
     fn on_postgres(&self, url: &str) -> Result<()> {
         let folders = [self.copy_of_filled()?, self.copy_of_filled()?];
-        self.start(folders[1].path())?.run(&["migrate", "--to", url])?;
-        fs::write(folders[1].path().join("config.toml"), format!("database_url = {url:?}\n"))?;
+        self.move_to_postgres(folders[1].path(), url)?;
         let servers = [self.start(folders[0].path())?, self.start(folders[1].path())?];
         let [sqlite, postgres] = self.in_turn(
             |query| probes::recall(&servers[0], query),

@@ -1,6 +1,6 @@
 //! Measured durations.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -12,8 +12,16 @@ impl Times {
     pub(super) fn time<T>(&mut self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let started = Instant::now();
         let outcome = work()?;
-        self.0.push(started.elapsed().as_secs_f64() * 1e3);
+        self.add(started.elapsed());
         Ok(outcome)
+    }
+
+    pub(super) fn add(&mut self, time: Duration) {
+        self.0.push(time.as_secs_f64() * 1e3);
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub(super) fn of<T>(count: usize, mut work: impl FnMut() -> Result<T>) -> Result<Self> {

@@ -1,0 +1,84 @@
+//! Whether cost follows the work: with many projects, and with many notes that are much alike.
+
+use std::ops::Range;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use super::times::Times;
+use super::{Bench, Plan, report};
+use crate::server::Server;
+
+/// The server is taken to rest once it uses under a twentieth of a core for this long.
+const QUIET: Duration = Duration::from_secs(2);
+
+impl Bench {
+    pub(super) fn growth(&self, plan: &Plan) -> Result<()> {
+        let most = plan.size / 20;
+        for (database, url) in plan.databases() {
+            let folder = tempfile::tempdir_in(&self.folder)?;
+            url.map_or(Ok(()), |url| self.move_to_postgres(folder.path(), url))?;
+            let server = self.start(folder.path())?;
+            for numbers in [0..most / 10, most / 10..most] {
+                self.add_projects(&server, database, numbers)?;
+            }
+            let unrelated = self.texts.spare()[..most].to_vec();
+            load(&server, database, "unrelated", unrelated)?;
+            load(&server, database, "templated", (0..most).map(templated).collect())?;
+        }
+        Ok(())
+    }
+
+    /// Each is made by saving one memory into it.
+    fn add_projects(&self, server: &Server, database: &str, numbers: Range<usize>) -> Result<()> {
+        let (total, added, started) = (numbers.end, numbers.len() as u32, Instant::now());
+        for number in numbers {
+            let (content, project) = (&self.texts.sentences[number], format!("project-{number}"));
+            server.call("/memories", Some(&json!({"content": content, "project": project})))?;
+        }
+        let each = started.elapsed() / added;
+        let measure = format!("{database}: a save into a new project, up to {total} projects");
+        report(&measure, format!("{each:.1?}"), "level");
+        server.wait_until_embedded()?;
+        let maintain = || Times::of(1, || server.call("/maintenance", Some(&json!({}))));
+        let (first, second) = (maintain()?.median(), maintain()?.median());
+        let measure = format!("{database}: maintenance of {total} projects, and again");
+        report(&measure, format!("{first:.0} ms, {second:.0} ms"), "the second is quick");
+        Ok(())
+    }
+}
+
+fn templated(number: usize) -> String {
+    let (worker, seconds) = (number % 7, 20 + number % 41);
+    format!("Build {number} of the billing service passed on worker {worker} in {seconds} seconds")
+}
+
+/// No route counts the comparisons that are left, so their end is read from the server's processor time.
+fn load(server: &Server, database: &str, project: &str, notes: Vec<String>) -> Result<()> {
+    let note = |content| json!({"content": content, "project": project});
+    let notes: Vec<Value> = notes.into_iter().map(note).collect();
+    let started = Instant::now();
+    server.save(&Vec::from_iter(&notes))?;
+    let (saving, saved, before) = (started.elapsed(), Instant::now(), server.processor_seconds()?);
+    let (mut busy, mut used) = (Duration::ZERO, before);
+    loop {
+        thread::sleep(QUIET);
+        let earlier = std::mem::replace(&mut used, server.processor_seconds()?);
+        if used - earlier < QUIET.as_secs_f64() / 20.0 {
+            break;
+        }
+        busy = saved.elapsed();
+    }
+    ensure!(server.call("/stats", None)?["pending"] == 0, "it rested with work left");
+    report(
+        &format!("{database}: loading {} {project} notes", notes.len()),
+        format!(
+            "{saving:.1?}; then {busy:.0?} of background work, {:.1} s of a core",
+            used - before
+        ),
+        "alike for both",
+    );
+    Ok(())
+}
