@@ -1,15 +1,18 @@
 //! Who is calling, and what they may do. Each use case checks with these.
 
+use std::sync::Arc;
+
 use lorekeep_store::{ProjectKey, Reader, Record};
 use lorekeep_types::{
     Deed, Error, ErrorCode, Labels, MemoryId, Permission, Provenance, Result, quoted,
 };
 
 use crate::SecretHash;
+use crate::idempotency::KeyedCall;
 use crate::sign_in::PROXY;
 
 /// A caller who has been let in. Only the engine makes one.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Principal {
     pub(crate) identity: SecretHash,
     pub(crate) token_name: String,
@@ -19,6 +22,7 @@ pub struct Principal {
     pub(crate) labels: Labels,
     pub(crate) is_paired: bool,
     pub(crate) audience: Option<String>,
+    pub(crate) call: Option<Arc<KeyedCall>>,
 }
 
 impl Principal {
@@ -36,6 +40,7 @@ impl Principal {
             labels,
             is_paired: false,
             audience: None,
+            call: None,
         }
     }
 

@@ -6,6 +6,8 @@ use lorekeep_types::requests::{Cursor, ListEntries};
 use lorekeep_types::{
     AuditEntries, AuditEntry, AuditVerified, Deed, Error, GLOBAL, Permission, Result,
 };
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::projects::Target;
 use crate::{Engine, Principal};
@@ -32,14 +34,30 @@ pub fn note_local_deed(store: &Store, action: &str, subject: Option<&str>) -> Re
 }
 
 impl Engine {
-    /// Writes, and puts it on record as the caller's deed.
-    pub(crate) fn write<T>(
+    /// Writes, and puts it on record as the caller's deed. A retry gets the first result instead.
+    pub(crate) fn write<T: Serialize + DeserializeOwned>(
         &self,
         who: &Principal,
         action: &str,
         work: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        audited(&self.store, who.deed(action), self.clock.now(), work)
+        let now = self.clock.now();
+        self.store.write(|writer| {
+            let work = || {
+                let outcome = work(writer)?;
+                writer.append_audit(who.deed(action), now)?;
+                Ok(outcome)
+            };
+            match &who.call {
+                Some(call) => call.next_transaction(writer, now, work),
+                None => work(),
+            }
+        })
+    }
+
+    /// For a call whose preparations could fail because its first try succeeded.
+    pub(crate) fn replay<T: DeserializeOwned>(&self, who: &Principal) -> Result<Option<T>> {
+        who.call.as_ref().map_or(Ok(None), |call| call.replay(&self.store))
     }
 
     /// For what changes nothing in the store, and yet must be on record.

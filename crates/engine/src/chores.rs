@@ -8,11 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{Chore, Occasion, Writer};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Maintain;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::background::Background;
 use crate::backups::Keeper;
 use crate::maintenance::Maintenance;
-use crate::{Engine, Principal, lease};
+use crate::{Engine, Principal, idempotency, lease};
 
 const POLL: Duration = Duration::from_secs(5);
 /// So that one scrub serves a run of purges.
@@ -23,7 +25,7 @@ const AFTER_A_FAILED_BACKUP: SignedDuration = SignedDuration::from_hours(1);
 
 impl Engine {
     /// A write that erases text, after which no file of the database should keep a copy.
-    pub(crate) fn erase<T>(
+    pub(crate) fn erase<T: Serialize + DeserializeOwned>(
         &self,
         who: &Principal,
         action: &str,
@@ -59,7 +61,8 @@ pub(crate) fn start(
     })?;
     let (maintenance, keeper) = (Arc::clone(maintenance), keeper.filter(|keeper| keeper.daily > 0));
     Background::start("chores", POLL, move || {
-        let (store, mut did_any) = (&maintenance.store, false);
+        let store = &maintenance.store;
+        let mut did_any = idempotency::delete_some_old_replies(store, maintenance.clock.now())?;
         did_any |= do_if_due(&maintenance, Chore::Scrub, |_| Ok(store.scrub().map(|()| None)?))?;
         // Before maintenance, so that the backup has what that is about to change.
         if let Some(keeper) = &keeper {

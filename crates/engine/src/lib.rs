@@ -15,6 +15,7 @@ mod defaults;
 mod embedding;
 mod graph;
 mod hits;
+mod idempotency;
 mod insights;
 mod lease;
 mod llm;
@@ -103,6 +104,7 @@ pub struct Engine {
     llm: Option<(Arc<LlmWork>, Background)>,
     maintenance: Arc<Maintenance>,
     embeddings: Embeddings,
+    compared: conflicts::Compared,
     reranking: Reranking,
     store: Arc<Store>,
     clock: Arc<dyn Clock>,
@@ -128,15 +130,17 @@ impl Engine {
             is_stopping: false.into(),
         });
         let keeper = options.backups.map(backups::Keeper::new).map(Arc::new);
+        let compared = conflicts::Compared::default();
         Ok(Self {
             _background: [
-                conflicts::start_comparing(&store, &clock, &embeddings)?,
+                conflicts::start_comparing(&store, &clock, &embeddings, Arc::clone(&compared))?,
                 chores::start(&maintenance, keeper.clone())?,
                 noting_uses,
             ],
             llm: options.llm.map(|llm| LlmWork::start(llm, &store, &clock)).transpose()?,
             maintenance,
             embeddings,
+            compared,
             reranking: Reranking::new(options.hub),
             store,
             clock,

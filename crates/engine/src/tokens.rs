@@ -43,14 +43,10 @@ impl Engine {
     pub fn rotate_token(&self, who: &Principal, name: &str) -> Result<IssuedToken> {
         who.require(Permission::Admin)?;
         let secret = Secret::generate()?;
-        let info = self.write(who, "rotate_token", |writer| {
-            describe_found(
-                writer,
-                name,
-                writer.rotate_token(name, &secret.hash().0, self.clock.now())?,
-            )
-        })?;
-        Ok(IssuedToken { token: secret.reveal(), info })
+        self.write(who, "rotate_token", |writer| {
+            let rotated = writer.rotate_token(name, &secret.hash().0, self.clock.now())?;
+            Ok(IssuedToken { token: secret.reveal(), info: describe_found(writer, name, rotated)? })
+        })
     }
 
     pub fn revoke_token(&self, who: &Principal, name: &str) -> Result<TokenInfo> {

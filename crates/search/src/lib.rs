@@ -38,7 +38,7 @@ pub use rank::{
     blend_in, bring_up, put_current_first, put_successors_first, rank, rank_by_vector, relation,
 };
 pub use sentences::sentence_with;
-pub use settling::{replaces, restates};
+pub use settling::restates;
 pub use spelling::{Guess, plausible, suspects};
 pub use statements::{Bond, Held, Said, Telling, claims, identity, timeline, topic, topics_asked};
 pub use suggestions::{suggest, tag_candidates};

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lorekeep_engine::Engine;
+use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
@@ -51,6 +54,25 @@ impl App {
     /// The one at `/mcp` and `/sse`.
     pub(crate) fn profile(&self) -> &'static Profile {
         self.options.profile.unwrap_or(Profile::OWN)
+    }
+
+    /// Runs an operation of any API. A write is done once for each idempotency key.
+    pub(crate) async fn run<T: Serialize + DeserializeOwned + Send + 'static>(
+        &self,
+        who: Principal,
+        (operation, writes): (&'static str, bool),
+        arguments: Value,
+        work: impl FnOnce(&Engine, Principal, Value) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.call_or_write(writes, move |engine| {
+            let work = |who, arguments| work(engine, who, arguments);
+            if writes {
+                engine.run_once(who, operation, arguments, work)
+            } else {
+                work(who, arguments)
+            }
+        })
+        .await
     }
 
     /// Writes take turns in the store. Most wait for theirs here, where they hold no thread that a

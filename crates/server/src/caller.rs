@@ -121,6 +121,7 @@ pub(crate) fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     for (name, field) in labels.by_header() {
         *field = label(&parts.headers, name)?;
     }
+    labels.idempotency_key = idempotency_key(&parts.headers)?;
     // As Persistent Memory Server's clients send them.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
@@ -132,6 +133,17 @@ pub(crate) fn labels(app: &App, parts: &Parts) -> Result<Labels> {
         }
     });
     Ok(labels)
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
+    let Some(value) = headers.get("idempotency-key") else { return Ok(None) };
+    let name = "The Idempotency-Key header";
+    let key = value.to_str().map(str::trim).ok().filter(|key| !key.is_empty());
+    let key = key.ok_or_else(|| {
+        Error::invalid(format!("{name} must be printable ASCII, and not empty. Send a UUID."))
+    })?;
+    limits::check_size(name, key.len(), limits::NAME_BYTES, "Send a UUID.")?;
+    Ok(Some(key.to_owned()))
 }
 
 fn token(parts: &Parts) -> Option<String> {

@@ -89,6 +89,7 @@ pub(crate) enum Run {
     Adapted(fn(&Call<'_>) -> Result<Answer>),
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Answer {
     pub(crate) text: String,
     pub(crate) structured: Option<Value>,

@@ -8,7 +8,7 @@ use lorekeep_types::requests::{Cursor, Order, State};
 use lorekeep_types::{Kind, Memory, Tier};
 
 use crate::sql::{Admission, params};
-use crate::{Label, ModelKey, ProjectKey, Reader, Result};
+use crate::{Label, ModelKey, ProjectKey, Reader, Record, Result, StoredChunk};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -119,6 +119,23 @@ impl Candidates<'_> {
         let at = &self.admit.at;
         self.admit.at =
             since.as_microsecond().max(*at.start())..=until.as_microsecond().min(*at.end());
+    }
+
+    /// Those of `keys` that pass in this snapshot, in order of key.
+    ///
+    /// An index may be ahead of the snapshot or behind it, so what [`Self::postings`] and
+    /// [`Self::nearest`] return is only a suggestion. This and [`Self::records`] are the ways to read it.
+    pub fn chunks(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<StoredChunk>> {
+        let mut chunks = self.reader.chunks(keys)?;
+        let passing: HashSet<_> =
+            self.among(chunks.iter().map(|chunk| chunk.memory))?.into_iter().collect();
+        chunks.retain(|chunk| passing.contains(&chunk.memory));
+        Ok(chunks)
+    }
+
+    /// Those of `memories` that pass in this snapshot, latest first.
+    pub fn records(&self, memories: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<Record>> {
+        self.reader.memories(self.among(memories)?)
     }
 
     /// The newest `limit` chunks that have the term.

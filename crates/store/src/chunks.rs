@@ -29,7 +29,10 @@ pub(crate) struct CountChanges {
 
 impl Reader<'_> {
     /// Those of `keys` that are live, in order of key.
-    pub fn chunks(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<StoredChunk>> {
+    pub(crate) fn chunks(
+        &self,
+        keys: impl IntoIterator<Item = ChunkKey>,
+    ) -> Result<Vec<StoredChunk>> {
         let among = is_among("id", keys.into_iter().map(|key| key.0));
         self.chunks_where(&format!("live = 1 AND {among}"))
     }

@@ -11,7 +11,7 @@ use aes_gcm::aead::{Aead, KeyInit};
 use aes_gcm::aes::Aes256;
 use aes_gcm::aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt};
 use hmac::{Hmac, Mac};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 
 use crate::codec::LookupKey;
 use crate::{Result, StoreError};
@@ -28,6 +28,10 @@ impl Key {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(|error| StoreError::Backend(error.to_string()))?;
         Ok(Self(bytes))
+    }
+
+    pub(crate) fn from_secret(secret: &str) -> Self {
+        Self(Sha256::digest(secret).into())
     }
 
     /// As 64 hex digits.

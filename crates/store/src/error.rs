@@ -86,7 +86,7 @@ impl From<StoreError> for Error {
                 "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
             }
             StoreError::Unconfirmed(_) => {
-                "The database went away before it confirmed the change. Try again later; a save that is repeated is kept once.".to_owned()
+                "The database went away before it confirmed the change. Try again later; with the same Idempotency-Key, it is made only once.".to_owned()
             }
             StoreError::Newer { .. } => format!("Nothing was changed: {error}."),
             _ if error.is_passing() => format!("Nothing was changed: {error}. Try again later."),

@@ -13,6 +13,7 @@ use crate::{
 };
 
 const PAGE: i64 = 500;
+const VERSIONS_AT_ONCE: u32 = 32;
 
 struct Export<'a, E> {
     reader: &'a Reader<'a>,
@@ -95,7 +96,7 @@ impl<E: From<StoreError>> Export<'_, E> {
     }
 
     fn memory(&mut self, record: Record) -> Result<(), E> {
-        let (reader, key, has_versions) = (self.reader, record.key, record.memory.version > 1);
+        let (reader, key, version) = (self.reader, record.key, record.memory.version);
         let (standing, mut claims) = (reader.standing(key)?, reader.claims_of(key)?);
         claims.retain(|stored| stored.is_dismissed || stored.claim.origin == Origin::Llm);
         claims.sort_by_key(|stored| (stored.claim.origin == Origin::Llm, stored.claim.statement()));
@@ -112,20 +113,24 @@ impl<E: From<StoreError>> Export<'_, E> {
             suggested: reader.reading(key)?,
         };
         (self.emit)(Exported::Memory(exported.into()))?;
-        if has_versions { self.versions(key) } else { Ok(()) }
+        (1..version)
+            .step_by(VERSIONS_AT_ONCE as usize)
+            .try_for_each(|first| self.versions(key, first))
     }
 
-    fn versions(&mut self, memory: MemoryKey) -> Result<(), E> {
-        let sql = "SELECT project_id, asserted_at, ended_at, memory FROM past_versions WHERE memory_id = ?1 ORDER BY version";
-        let versions = self.reader.sql.all(sql, params![memory.0], |mut row| {
-            let (home, asserted_at, ended_at) =
-                (self.home(ProjectKey(row.int()?)), row.time()?, row.time()?);
-            let memory = Memory {
-                project: home.as_ref().map(|home| home.name.clone()),
-                ..self.reader.codec.open_json(row.blob()?)?
-            };
-            Ok(Exported::Version { home, memory: memory.into(), asserted_at, ended_at })
-        })?;
+    fn versions(&mut self, memory: MemoryKey, first: u32) -> Result<(), E> {
+        let sql = "SELECT project_id, asserted_at, ended_at, memory FROM past_versions
+            WHERE memory_id = ?1 AND version >= ?2 AND version < ?2 + ?3 ORDER BY version";
+        let versions =
+            self.reader.sql.all(sql, params![memory.0, first, VERSIONS_AT_ONCE], |mut row| {
+                let (home, asserted_at, ended_at) =
+                    (self.home(ProjectKey(row.int()?)), row.time()?, row.time()?);
+                let memory = Memory {
+                    project: home.as_ref().map(|home| home.name.clone()),
+                    ..self.reader.codec.open_json(row.blob()?)?
+                };
+                Ok(Exported::Version { home, memory: memory.into(), asserted_at, ended_at })
+            })?;
         versions.into_iter().try_for_each(&mut *self.emit)
     }
 

@@ -1,25 +1,45 @@
 //! Past versions, and the store as it was at an earlier time.
 
+use std::ops::{ControlFlow, Range};
+
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_types::Memory;
 
 use crate::sql::{Row, in_projects, params};
-use crate::{ProjectKey, Reader, Record, Result, Writer};
+use crate::{ProjectKey, Reader, Record, Result, StoreError, Writer};
 
+const VERSIONS_AT_ONCE: usize = 16;
 const SELECT: &str = "SELECT v.memory_id, v.project_id, v.asserted_at, p.name, v.memory
     FROM past_versions v JOIN projects p ON p.id = v.project_id";
 
 impl Reader<'_> {
-    /// Oldest first, without the current one.
-    pub fn each_past_version(
+    /// Those with these numbers, oldest first, until `visit` breaks. They may be large, so few are
+    /// held at a time.
+    pub fn each_past_version<E: From<StoreError>>(
         &self,
         memory: MemoryKey,
-        mut visit: impl FnMut(Record),
-    ) -> Result<()> {
-        let sql = format!("{SELECT} WHERE v.memory_id = ?1 ORDER BY v.version");
-        self.sql
-            .for_each(&sql, params![memory.0], &mut |row| self.read_version(row).map(&mut visit))
+        numbers: Range<u32>,
+        mut visit: impl FnMut(Record) -> Result<ControlFlow<()>, E>,
+    ) -> Result<(), E> {
+        let sql = format!(
+            "{SELECT} WHERE v.memory_id = ?1 AND v.version >= ?2 AND v.version < ?3
+             ORDER BY v.version LIMIT {VERSIONS_AT_ONCE}"
+        );
+        let mut first = numbers.start;
+        while first < numbers.end {
+            let page = self
+                .sql
+                .all(&sql, params![memory.0, first, numbers.end], |row| self.read_version(row))?;
+            first =
+                page.get(VERSIONS_AT_ONCE - 1).map_or(numbers.end, |last| last.memory.version + 1);
+            for version in page {
+                if visit(version)?.is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn past_version(&self, memory: MemoryKey, version: u32) -> Result<Option<Record>> {
@@ -38,11 +58,13 @@ impl Reader<'_> {
         self.sql.memory_keys(&sql, params![time])
     }
 
-    /// The versions that held at `time`, and have since been replaced or trashed.
+    /// The versions that held at `time`, and have since been replaced or trashed. They were then in
+    /// `projects`, and their memories are now in `covered`.
     pub fn versions_gone_since(
         &self,
         time: Timestamp,
         projects: Option<&[ProjectKey]>,
+        covered: Option<&[ProjectKey]>,
         keep: impl Fn(&Memory) -> bool,
     ) -> Result<Vec<Record>> {
         let mut records = Vec::new();
@@ -55,7 +77,11 @@ impl Reader<'_> {
             Ok(())
         };
         let within = in_projects("v.project_id", projects);
-        let sql = format!("{SELECT} WHERE v.recorded_at <= ?1 AND v.ended_at > ?1 AND {within}");
+        let sql = format!(
+            "{SELECT} WHERE v.recorded_at <= ?1 AND v.ended_at > ?1 AND {within}
+                AND (SELECT 1 FROM memories m WHERE m.id = v.memory_id AND {}) = 1",
+            in_projects("m.project_id + 0", covered)
+        );
         self.sql.for_each(&sql, params![time], &mut |row| consider(self.read_version(row)?))?;
         let sql = format!(
             "SELECT v.id FROM memories v WHERE v.updated_at <= ?1 AND v.deleted_at > ?1 AND {within}"

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use lorekeep_search::{Usage, chunks};
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
-use lorekeep_types::{Choice, Kind, Memory, MemoryId, Origin, Provenance};
+use lorekeep_types::{Choice, Memory, MemoryId, Origin, Provenance};
 
 use crate::sql::params;
 use crate::{
@@ -16,7 +16,8 @@ use crate::{
 #[derive(Debug)]
 pub enum Outcome {
     NewMemory(Box<Record>),
-    KnownMemory,
+    /// As the store has it.
+    KnownMemory(Box<Record>),
     New,
     /// The store has it already, or has since lost or changed what it refers to.
     Skipped,
@@ -29,9 +30,9 @@ impl From<bool> for Outcome {
 }
 
 impl Writer<'_> {
-    pub fn import(&self, record: Exported) -> Result<Outcome> {
+    pub fn import(&self, record: Exported, now: Timestamp) -> Result<Outcome> {
         Ok(match record {
-            Exported::Memory(exported) => return self.import_memory(*exported),
+            Exported::Memory(exported) => return self.import_memory(*exported, now),
             Exported::Project { project, description, persistent, created_at, identities } => {
                 let renamed = self.project_once_named(&project)?.filter(|own| own.created_at == created_at);
                 let known = self.project_by_ref(&project)?.or(renamed.map(|own| own.key));
@@ -127,30 +128,6 @@ impl Writer<'_> {
         Ok(named.into_iter().flatten().any(|named| named.key == record.key))
     }
 
-    /// The memory that this one, if it is new, would be a repeat of. What is trashed, has a history or is
-    /// another person's stands by itself.
-    pub fn repeated_by(
-        &self,
-        ExportedMemory { home, memory, .. }: &ExportedMemory,
-    ) -> Result<Option<Record>> {
-        if memory.deleted_at.is_some()
-            || memory.version > 1
-            || !memory.supersedes.is_empty()
-            || self.memory(&memory.id)?.is_some()
-        {
-            return Ok(None);
-        }
-        let is_alike = |known: &Record| {
-            let user = &memory.created_by.user;
-            // An imported event was created when it happened, so its repeat key has no time.
-            (memory.kind != Kind::Event || known.memory.at == memory.at)
-                && (user.is_none() || *user == known.memory.created_by.user)
-                && (known.memory.expires, &known.memory.text.details)
-                    == (memory.expires, &memory.text.details)
-        };
-        Ok(self.repeat_of(memory, self.home(home)?)?.filter(is_alike))
-    }
-
     /// False if the row is there already.
     fn adds(&self, insert: &str, params: &[crate::sql::Value<'_>]) -> Result<bool> {
         Ok(self
@@ -174,7 +151,8 @@ impl Writer<'_> {
         Ok(found.filter(|_| wanted.deleted_at.is_none()))
     }
 
-    fn home(&self, home: &Home) -> Result<ProjectKey> {
+    /// Fails if the store has no such project.
+    pub fn home(&self, home: &Home) -> Result<ProjectKey> {
         let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
         self.project_by_ref(project)?
             .or(self.project_once_named(project)?.map(|project| project.key))
@@ -213,7 +191,7 @@ impl Writer<'_> {
         )
     }
 
-    fn import_memory(&self, exported: ExportedMemory) -> Result<Outcome> {
+    fn import_memory(&self, exported: ExportedMemory, now: Timestamp) -> Result<Outcome> {
         let ExportedMemory {
             home,
             memory,
@@ -226,12 +204,13 @@ impl Writer<'_> {
             claims,
             suggested,
         } = exported;
-        if self.memory(&memory.id)?.is_some() {
-            return Ok(Outcome::KnownMemory);
+        if let Some(known) = self.memory(&memory.id)? {
+            return Ok(Outcome::KnownMemory(known.into()));
         }
         let (project, chunks) = (self.home(&home)?, chunks(&memory.text));
         let place = self.place_at(project, &memory, position)?;
         let (mut record, _) = self.insert_at(memory, project, place, &chunks)?;
+        self.add_standing(&record, Some(now))?;
         // Most records are of memories that nothing has happened to, and are many.
         if asserted_at != record.asserted_at {
             record.asserted_at = asserted_at;

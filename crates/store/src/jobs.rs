@@ -33,6 +33,9 @@ const WAITING: i64 = i64::MAX;
 /// That of a job that is due, but comes after others.
 pub(crate) const LAST: i64 = 1;
 
+const ENQUEUE: &str = "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, ?3)
+    ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = ?3, failures = 0, claim = jobs.claim + 1";
+
 /// A claimed job. The claim lapses if the job is claimed again or queued afresh.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Job {
@@ -90,12 +93,22 @@ impl Writer<'_> {
         self.enqueue_for(WAITING, kind, memory)
     }
 
-    fn enqueue_for(&self, run_at: i64, kind: JobKind, memory: MemoryKey) -> Result<()> {
-        self.sql.execute(
-            "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, ?3)
-             ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = ?3, failures = 0, claim = jobs.claim + 1",
-            params![kind.name(), memory.0, run_at],
+    /// For one that the caller does itself. It comes due at `lease_end` unless it is finished.
+    pub fn enqueue_claimed(
+        &self,
+        kind: JobKind,
+        memory: MemoryKey,
+        lease_end: Timestamp,
+    ) -> Result<Job> {
+        self.sql.one(
+            &format!("{ENQUEUE} RETURNING id, claim"),
+            params![kind.name(), memory.0, lease_end],
+            |mut row| Ok(Job { id: row.int()?, claim: row.int()?, kind, memory, failures: 0 }),
         )
+    }
+
+    fn enqueue_for(&self, run_at: i64, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        self.sql.execute(ENQUEUE, params![kind.name(), memory.0, run_at])
     }
 
     /// For when nothing is going to be embedded.

@@ -66,6 +66,16 @@ impl Label {
         Self::new("path ending", ending)
     }
 
+    /// Those that tell it from another memory with the same text.
+    pub(crate) fn identifying(memory: &Memory) -> Vec<Self> {
+        let identifies = |(facet, _): &(Facet, &str)| {
+            matches!(facet, Facet::User | Facet::Author | Facet::Thread | Facet::Source)
+        };
+        let facets = facets(memory).filter(identifies);
+        let metadata = memory.text.metadata.iter().map(|(name, value)| Self::metadata(name, value));
+        metadata.chain(facets.map(|(facet, value)| Self::facet(facet, value))).collect()
+    }
+
     pub fn all_of(memory: &Memory) -> Vec<Self> {
         let text = &memory.text;
         let mut labels: Vec<_> =
@@ -112,6 +122,22 @@ impl Reader<'_> {
             memories.extend(self.sql.memory_keys(sql, params![&self.label_key(label)])?);
         }
         Ok(memories)
+    }
+
+    /// The memories that have the first of these labels that at most `limit` have.
+    pub(crate) fn with_rare_label(
+        &self,
+        labels: &[Label],
+        limit: usize,
+    ) -> Result<Option<Vec<MemoryKey>>> {
+        for label in labels {
+            let sql = "SELECT memory_id FROM labels WHERE label_key = ?1 LIMIT ?2";
+            let memories = self.sql.memory_keys(sql, params![&self.label_key(label), limit + 1])?;
+            if memories.len() <= limit {
+                return Ok(Some(memories));
+            }
+        }
+        Ok(None)
     }
 
     /// Those of the names that are tags of some memory in `projects`, outside the trash.

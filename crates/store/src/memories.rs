@@ -18,11 +18,12 @@ impl Writer<'_> {
     ) -> Result<(Record, Vec<ChunkKey>)> {
         let place = self.next_place(project, &memory)?;
         let (record, chunks) = self.insert_at(memory, project, place, chunks)?;
+        self.add_standing(&record, None)?;
         self.update_supersessions(&[], &record)?;
         Ok((record, chunks))
     }
 
-    /// Without what it supersedes.
+    /// Without its standing, or what it supersedes.
     pub(crate) fn insert_at(
         &self,
         memory: Memory,
@@ -56,7 +57,6 @@ impl Writer<'_> {
             |mut row| row.int().map(MemoryKey),
         )?;
         let record = Record { key, project, place, asserted_at: memory.at, memory };
-        self.add_standing(&record)?;
         self.add_claims(&record)?;
         self.update_labels(None, &record)?;
         self.touch(&record);
@@ -149,7 +149,10 @@ impl Writer<'_> {
     pub fn purge(&self, record: &Record) -> Result<()> {
         self.touch(record);
         let mut about = Vec::new();
-        self.each_past_version(record.key, |past| about.extend(past.memory.text.about))?;
+        self.each_past_version(record.key, 1..record.memory.version, |past| -> Result<_> {
+            about.extend(past.memory.text.about);
+            Ok(std::ops::ControlFlow::Continue(()))
+        })?;
         self.retire_chunks(record)?;
         self.cancel_jobs(record.key)?;
         self.unlink(record)?;

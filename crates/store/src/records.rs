@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
 use crate::sql::{Row, is_among, params};
-use crate::{ProjectKey, Reader, Result, StoreError};
+use crate::{Label, ProjectKey, Reader, Result, StoreError};
+
+/// How many memories with the same text are checked for being repeated.
+const MAX_NAMESAKES: usize = 20;
 
 /// A memory with the keys by which the store knows it.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,15 +85,37 @@ impl Reader<'_> {
         })
     }
 
-    /// The memory outside the trash that saving this one in the project would repeat.
-    pub fn repeat_of(&self, memory: &Memory, project: ProjectKey) -> Result<Option<Record>> {
-        let sql = format!(
-            "{SELECT} WHERE m.repeat_key = ?1 AND m.project_id + 0 = ?2 AND m.deleted_at IS NULL
-             ORDER BY m.id LIMIT 1"
-        );
-        self.sql.optional(&sql, params![&self.repeat_key(memory), project.0], |row| {
-            self.read_record(row)
-        })
+    /// The oldest memory outside the trash that has this one's text and place, and that `is_repeated`.
+    pub fn repeat_of(
+        &self,
+        memory: &Memory,
+        project: ProjectKey,
+        is_repeated: impl Fn(&Memory) -> bool,
+    ) -> Result<Option<Record>> {
+        let key = self.repeat_key(memory);
+        let namesakes = |condition: &str| {
+            let sql = format!(
+                "SELECT m.id FROM memories m WHERE m.repeat_key = ?1 AND m.project_id = ?2 AND m.deleted_at IS NULL
+                 {condition} ORDER BY m.id LIMIT {MAX_NAMESAKES}"
+            );
+            self.sql.memory_keys(&sql, params![&key, project.0])
+        };
+        let mut keys = namesakes("")?;
+        // Among very many, such as the rows of a table, only those that share a rare label are read.
+        if keys.len() == MAX_NAMESAKES
+            && let Some(agreeing) =
+                self.with_rare_label(&Label::identifying(memory), MAX_NAMESAKES)?
+        {
+            let among = is_among("m.id", agreeing.iter().map(|key| key.0));
+            keys.extend(namesakes(&format!("AND {among}"))?);
+        }
+        for key in keys {
+            let found = self.memories([key])?.pop().filter(|known| is_repeated(&known.memory));
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
     pub(crate) fn repeat_key(&self, memory: &Memory) -> LookupKey {

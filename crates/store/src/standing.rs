@@ -22,6 +22,15 @@ pub struct Standing {
     pub deleted_at: Option<Timestamp>,
     pub usage: Usage,
     pub novelty: f64,
+    pub imported_at: Option<Timestamp>,
+    pub version: u32,
+}
+
+impl Standing {
+    /// `time`, or else when it arrived: a memory cannot have been idle here before it was here.
+    pub fn since_arrival(&self, time: Timestamp) -> Timestamp {
+        self.imported_at.map_or(time, |imported_at| imported_at.max(time))
+    }
 }
 
 impl Reader<'_> {
@@ -97,7 +106,7 @@ impl Reader<'_> {
     fn standings_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
         let sql = format!(
             "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
-                p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty
+                p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty, s.imported_at, m.version
              FROM memories m CROSS JOIN standing s CROSS JOIN projects p
              WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
         );
@@ -114,20 +123,26 @@ impl Reader<'_> {
                 deleted_at: row.nullable(|row| row.time())?,
                 usage: Usage { used_at: row.time()?, uses: row.int()?, stability: row.real()? },
                 novelty: row.real()?,
+                imported_at: row.nullable(|row| row.time())?,
+                version: row.int()?,
             })
         })
     }
 }
 
 impl Writer<'_> {
-    pub(crate) fn add_standing(&self, record: &Record) -> Result<()> {
+    pub(crate) fn add_standing(
+        &self,
+        record: &Record,
+        imported_at: Option<Timestamp>,
+    ) -> Result<()> {
         let (memory, usage) = (&record.memory, Usage::new(record.memory.created_at));
         let Admission { score, novelty, specificity, kind } =
             admission(&memory.text, memory.kind, 1.0);
         self.sql.execute(
-            "INSERT INTO standing (memory_id, used_at, uses, stability, novelty, specificity, kind_weight, admission)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-            params![record.key.0, usage.used_at, usage.uses, usage.stability, novelty, specificity, kind, score],
+            "INSERT INTO standing (memory_id, used_at, uses, stability, novelty, specificity, kind_weight, admission, imported_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            params![record.key.0, usage.used_at, usage.uses, usage.stability, novelty, specificity, kind, score, imported_at],
         )
     }
 

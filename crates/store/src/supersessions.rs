@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_types::MemoryId;
+use lorekeep_types::requests::Cursor;
 
 use crate::records::key_of_id;
 use crate::sql::{in_projects, is_among, params};
@@ -40,6 +41,27 @@ impl Reader<'_> {
     pub fn successors_by_maintenance(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
         let sql = "SELECT new_id FROM supersessions WHERE old_id = ?1 AND by_maintenance = 1";
         self.sql.memory_keys(sql, params![memory.0])
+    }
+
+    /// Pairs of a memory and its successor that maintenance made, of which neither is in the trash.
+    /// Newest first, from before the pair `before`; `old` limits the first of each.
+    pub fn supersessions_by_maintenance(
+        &self,
+        old: Option<&[MemoryKey]>,
+        before: Cursor,
+        limit: usize,
+    ) -> Result<Vec<(MemoryKey, MemoryKey, Timestamp)>> {
+        let among = old.map(|keys| is_among("s.old_id", keys.iter().map(|key| key.0)));
+        let sql = format!(
+            "SELECT s.old_id, s.new_id, s.recorded_at FROM supersessions s
+             WHERE s.by_maintenance = 1 AND (s.old_id, s.new_id) < (?1, ?2) AND {}
+                AND (SELECT COUNT(*) FROM memories m WHERE m.id IN (s.old_id, s.new_id) AND m.deleted_at IS NULL) = 2
+             ORDER BY s.old_id DESC, s.new_id DESC LIMIT ?3",
+            among.as_deref().unwrap_or("1 = 1")
+        );
+        self.sql.all(&sql, params![before.order, before.row, limit], |mut row| {
+            Ok((MemoryKey(row.int()?), MemoryKey(row.int()?), row.time()?))
+        })
     }
 
     /// Whether `memory` replaces itself by way of any others, even ones in the trash.

@@ -30,6 +30,8 @@ pub struct Labels {
     pub device: Option<String>,
     /// The same for all calls of one conversation.
     pub session: Option<String>,
+    /// The same for one write and its retries.
+    pub idempotency_key: Option<String>,
     /// Where the call came from, as the server saw it. No header carries this.
     pub address: Option<std::net::IpAddr>,
 }

@@ -84,13 +84,26 @@ impl Text {
             == (&other.content, &other.title, &other.author, &other.keywords)
     }
 
-    /// Takes in the tags, keywords, entities and metadata of a repeat of this memory.
-    pub fn absorb(&mut self, repeat: &Self) -> Result<()> {
-        add_new("tags", &mut self.tags, &repeat.tags)?;
-        add_new("keywords", &mut self.keywords, &repeat.keywords)?;
-        add_new("entities", &mut self.about, &repeat.about)?;
-        self.metadata.extend(repeat.metadata.clone());
-        check_metadata("metadata", &self.metadata)
+    /// Whether `repeat` gives some field or metadata another value than this has.
+    fn disagrees_with(&self, repeat: &Self) -> bool {
+        let differs =
+            |own: &Option<String>, given: &Option<String>| given.is_some() && own != given;
+        differs(&self.author, &repeat.author)
+            || differs(&self.thread, &repeat.thread)
+            || differs(&self.source, &repeat.source)
+            || (repeat.metadata.iter())
+                .any(|(name, given)| self.metadata.get(name).is_some_and(|own| own != given))
+    }
+
+    /// With the tags, keywords, entities and metadata of `repeat` added. `None` if that would
+    /// overwrite anything, or pass a limit.
+    pub fn merged_with(&self, repeat: &Self) -> Option<Self> {
+        let mut merged = (!self.disagrees_with(repeat)).then(|| self.clone())?;
+        add_new("tags", &mut merged.tags, &repeat.tags).ok()?;
+        add_new("keywords", &mut merged.keywords, &repeat.keywords).ok()?;
+        add_new("entities", &mut merged.about, &repeat.about).ok()?;
+        merged.metadata.extend(repeat.metadata.clone());
+        check_metadata("metadata", &merged.metadata).ok().map(|()| merged)
     }
 }
 

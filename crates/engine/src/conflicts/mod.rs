@@ -11,7 +11,7 @@ use lorekeep_types::{Conflict, Conflicts, Error, Kind, Permission, Result, Simil
 
 use crate::projects::Target;
 use crate::{Engine, Principal, hits};
-pub(crate) use comparer::start_comparing;
+pub(crate) use comparer::{Compared, start_comparing};
 
 /// What happened or was said stays true, however much it is like something else.
 pub(crate) fn can_conflict(kind: Kind) -> bool {
@@ -67,7 +67,8 @@ impl Engine {
                 edit.commit(own, next, None)?;
             }
             writer.resolve_conflict(conflict.id, request.keep)?;
-            present(writer, who, &StoredConflict { kept: Some(request.keep), ..conflict }, edit.now)
+            let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
+            Ok(Conflict { notes: edit.take_notes(), ..present(writer, who, &resolved, edit.now)? })
         })
     }
 }
@@ -111,5 +112,5 @@ fn present(
     let [earlier, later] =
         pair(hits::openings(reader, &sides(reader, conflict)?, who.projects.as_deref(), now)?)?;
     let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
-    Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept })
+    Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept, notes: Vec::new() })
 }

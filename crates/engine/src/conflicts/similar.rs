@@ -4,17 +4,19 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_search::{Candidate, MemoryKey, best_by_keyword, relation, weigh};
-use lorekeep_store::{Filter, ProjectKey, Reader, Record, Writer};
-use lorekeep_types::{Error, Kind, Memory, Permission, Relation, Result, Similar};
+use lorekeep_store::{Filter, Job, ProjectKey, Reader, Record, Writer};
+use lorekeep_types::{Kind, Memory, MemoryId, Permission, Relation, Result, Similar};
 
 use crate::embedding::Space;
-use crate::maintenance::is_clear;
+use crate::maintenance::are_copies;
 use crate::recall::{Pool, postings_of};
 use crate::{Engine, Principal, hits};
 
 const COMPARED: usize = 8;
 /// A text that shares most of its terms with another shares some of the rarest.
 const RAREST_TERMS: usize = 8;
+/// Notes cut from one template share all their terms, and each would be compared with all the others.
+const MAX_POSTINGS: usize = 1000;
 /// The similarity to an earlier memory up to which a memory is wholly new.
 const ALL_NEW: f32 = 0.7;
 const KEPT: usize = 3;
@@ -30,18 +32,36 @@ pub(super) struct Match {
 }
 
 impl Engine {
-    /// For a memory that was just written, which stands even if this fails.
-    pub(crate) fn report_similar(&self, who: &Principal, record: &Record) -> Vec<Similar> {
+    /// For a memory that was just written, which stands even if this fails: its `job` then does it.
+    pub(crate) fn report_similar(
+        &self,
+        who: &Principal,
+        id: &MemoryId,
+        job: Option<Job>,
+    ) -> Vec<Similar> {
+        match self.compare(id) {
+            Ok(found) => {
+                self.compared.lock().extend(job);
+                let visible = |found: &Match| who.may(Permission::Read) && who.sees(found.project);
+                found.into_iter().filter(visible).map(|found| found.other).collect()
+            }
+            Err(error) => {
+                tracing::warn!(%error, memory = id.as_str(), "could not look for near matches; a job will");
+                Vec::new()
+            }
+        }
+    }
+
+    fn compare(&self, id: &MemoryId) -> Result<Vec<Match>> {
         let (space, now) = (self.embeddings.space_source()(), self.clock.now());
-        let found =
-            self.store.read(|reader| matches(reader, record, space, now)).and_then(|found| {
-                if !found.is_empty() {
-                    self.store.write(|writer| record_conflicts(writer, &found, now))?;
-                }
-                Ok::<_, Error>(found)
-            });
-        let visible = |found: &Match| who.may(Permission::Read) && who.sees(found.project);
-        found.unwrap_or_default().into_iter().filter(visible).map(|found| found.other).collect()
+        let found = self.store.read(|reader| match reader.memory(id)? {
+            Some(record) => matches(reader, &record, space, now),
+            None => Ok(Vec::new()),
+        })?;
+        if !found.is_empty() {
+            self.store.write(|writer| record_conflicts(writer, &found, now))?;
+        }
+        Ok(found)
     }
 }
 
@@ -53,7 +73,7 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
             continue;
         }
         if other.relation != Relation::Related {
-            let is_clear = is_clear(&current[0], &current[1], other.relation);
+            let is_clear = are_copies(&current[0], &current[1]);
             writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
         }
         // To say otherwise is news, however alike the wording.
@@ -126,13 +146,14 @@ fn nearest(
     let filter = Filter { projects: Some(projects.to_vec()), now: Some(now), ..Filter::default() };
     let mut candidates = reader.candidates(&filter)?;
     candidates.leave_out([record.key]);
-    let mut keys = best_by_keyword(&postings_of(&candidates, &terms)?, &corpus, COMPARED, |_| true);
+    let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;
+    let mut keys = best_by_keyword(&postings, &corpus, COMPARED, |_| true);
     if let Some((space, vector)) = space.zip(own.vector) {
         keys.extend(
             candidates.nearest(space.key, vector, COMPARED)?.into_iter().map(|(chunk, _)| chunk),
         );
     }
-    pool.add(reader, reader.chunks(keys)?)?;
+    pool.add(reader, candidates.chunks(keys)?)?;
     Ok(pool)
 }
 

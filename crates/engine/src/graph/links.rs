@@ -85,7 +85,7 @@ pub(crate) fn memories_about(
         let postings = candidates.postings(rarest, CHECKED)?;
         let unseen =
             postings.iter().map(|posting| posting.memory).filter(|key| !keys.contains(key));
-        let records = reader.memories(unseen)?.into_iter();
+        let records = candidates.records(unseen)?.into_iter();
         let found = records.filter(|record| name.phrase().is_in(&record.memory.text));
         mentioning.extend(found.map(|record| (record.memory.at, record.key)));
     }

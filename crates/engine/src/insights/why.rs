@@ -1,5 +1,7 @@
 //! Answers "why do we believe this?".
 
+use std::ops::ControlFlow;
+
 use lorekeep_search::{MemoryKey, Telling, topics_asked};
 use lorekeep_store::Record;
 use lorekeep_types::requests::{AskInsights, BeliefState, Recall, Sort};
@@ -17,6 +19,7 @@ const CLOSE: f32 = 0.6;
 /// That a memory is right, when nothing else is known.
 const CHANCE: f64 = 0.7;
 const STATEMENT_BYTES: usize = 300;
+const VERSIONS_READ: u32 = 200;
 const PREAMBLES: [&str; 6] = [
     "why do we believe",
     "why do you believe",
@@ -49,10 +52,14 @@ impl Engine {
         hits.retain(|hit| !hit.weak);
         self.store.read(|reader| {
             let sight = Sight { reader, projects: view.projects(), now: view.now };
-            let records: Vec<_> = hits
-                .iter()
-                .filter_map(|hit| reader.memory(&hit.id).transpose())
-                .collect::<Result<_, _>>()?;
+            // The hits are of an earlier snapshot, and may have been moved or trashed since.
+            let mut records = Vec::new();
+            for hit in &hits {
+                records.extend(reader.memory(&hit.id)?);
+            }
+            let passing =
+                reader.candidates(&view.filter)?.among(records.iter().map(|record| record.key))?;
+            records.retain(|record| passing.contains(&record.key));
             let keys: Vec<_> = records.iter().map(|record| record.key).collect();
             let mut beliefs = sight.closest(query, &keys)?;
             let is_cited = |beliefs: &[Belief], hit: &Hit| {
@@ -203,12 +210,14 @@ impl Sight<'_> {
             memory: memory.id.clone(),
         };
         let mut history: Vec<_> = others.iter().map(revision).collect();
-        self.reader.each_past_version(best.key, |past| {
+        let recent = best.memory.version.saturating_sub(VERSIONS_READ)..best.memory.version;
+        self.reader.each_past_version(best.key, recent, |past| -> Result<_> {
             history.extend(
                 self.projects
                     .is_none_or(|projects| projects.contains(&past.project))
                     .then(|| revision(&past)),
             );
+            Ok(ControlFlow::Continue(()))
         })?;
         history.push(revision(best));
         history.sort_by_key(|revision| revision.valid_from);

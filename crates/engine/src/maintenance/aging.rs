@@ -1,6 +1,6 @@
 //! Plans what comes of time passing: lower tiers, and whatever the retention policies say.
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::{MemoryKey, Usage};
 use lorekeep_store::{Reader, Standing, StoredPolicy};
 use lorekeep_types::requests::Disposal;
 use lorekeep_types::{Action, Choice, Result, Tier};
@@ -14,8 +14,10 @@ impl Plan {
     pub(super) fn tiers(&self, reader: &Reader<'_>, after: i64) -> Result<Batch> {
         let depth = |tier| Tier::ALL.iter().position(|other| *other == tier);
         self.each_standing(reader, after, |standing| {
-            let (from, to) = (standing.tier, standing.usage.tier(self.judged_at));
-            let idle_days = standing.usage.idle_days(self.judged_at) as u32;
+            let usage =
+                Usage { used_at: standing.since_arrival(standing.usage.used_at), ..standing.usage };
+            let (from, to) = (standing.tier, usage.tier(self.judged_at));
+            let idle_days = usage.idle_days(self.judged_at) as u32;
             let is_due = standing.deleted_at.is_none() && depth(to) > depth(from);
             Ok(is_due.then_some(Action::Demoted { from, to, idle_days }))
         })
@@ -48,7 +50,8 @@ impl Plan {
             (Disposal::Purge, Some(deleted_at)) => deleted_at,
             _ => return Ok(None),
         };
-        let days = u32::try_from(self.real_time.duration_since(since).as_hours() / 24).unwrap_or(0);
+        let elapsed = self.real_time.duration_since(standing.since_arrival(since));
+        let days = u32::try_from(elapsed.as_hours() / 24).unwrap_or(0);
         let has_source = |source: &String| -> Result<bool> {
             let own =
                 reader.memories([standing.key])?.pop().and_then(|record| record.memory.text.source);

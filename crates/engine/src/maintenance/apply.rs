@@ -82,6 +82,20 @@ impl Edit<'_> {
         Ok(version)
     }
 
+    /// Makes `successor` supersede these no more.
+    pub(super) fn release(&self, successor: &Record, superseded: &[MemoryId]) -> Result<()> {
+        let mut next = successor.clone();
+        next.memory.supersedes.retain(|id| !superseded.contains(id));
+        self.commit_for_maintenance(successor, next)?;
+        // Or the next run would do the same again.
+        for id in superseded {
+            if let Some(record) = self.writer.memory(id)? {
+                self.writer.leave_conflicts_to_people(record.key)?;
+            }
+        }
+        Ok(())
+    }
+
     /// If it cannot be taken back, returns why.
     pub(super) fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
         let writer = self.writer;
@@ -111,13 +125,7 @@ impl Edit<'_> {
                 return Ok(Some("It has been used, or demoted further, since."));
             }
             Action::Consolidated { .. } | Action::Resolved { .. } => {
-                let (mut next, others) = (record.clone(), superseded(&step.action));
-                next.memory.supersedes.retain(|id| !others.contains(id));
-                self.commit_for_maintenance(&record, next)?;
-                // Or the next run would do the same again.
-                for other in others.iter().map(|id| writer.memory(id)) {
-                    other?.map_or(Ok(()), |other| writer.leave_conflicts_to_people(other.key))?;
-                }
+                self.release(&record, superseded(&step.action))?;
             }
             Action::Reflected { .. } => {}
             Action::Trashed { .. } | Action::Purged { .. } => {

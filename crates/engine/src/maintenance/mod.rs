@@ -7,6 +7,7 @@ mod policies;
 mod reflecting;
 mod runs;
 mod settling;
+mod superseded;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::audit::audited;
 use crate::memories::Models;
 use crate::usage::Uses;
 use crate::{Clock, Engine, Principal};
-pub(crate) use settling::is_clear;
+pub(crate) use settling::are_copies;
 
 const HIGH_IMPORTANCE: f64 = 0.8;
 /// In a reply; a real run's are all on record.
@@ -164,7 +165,9 @@ impl Plan {
             Upkeep::Retention => self.retention(reader, start),
             Upkeep::Reflections => self.reflections(reader, start),
             Upkeep::Tiers => self.tiers(reader, start),
-            Upkeep::Consolidation | Upkeep::Conflicts => self.settling(reader, job, start),
+            Upkeep::Consolidation => self.consolidation(reader, start),
+            // Settings may still name it, but which side of a conflict holds is for people to say.
+            Upkeep::Conflicts => Ok((Vec::new(), None)),
         }
     }
 

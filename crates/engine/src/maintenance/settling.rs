@@ -1,56 +1,34 @@
-//! Plans the settling of conflicts that are clear. Nothing new is written: of each cluster of
-//! near-duplicates, the fullest comes to supersede the others, which can still be recalled.
+//! Plans the consolidation of copies. Nothing new is written: of each cluster, one comes to supersede
+//! the others, which can still be recalled. Whatever differs, however little, is left to people.
 
 use std::collections::HashSet;
 
-use lorekeep_search::{MemoryKey, Telling, replaces, restates};
+use lorekeep_search::{MemoryKey, restates};
 use lorekeep_store::{Reader, Record, StoredConflict};
-use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Action, Claim, Relation, Result, limits};
+use lorekeep_types::{Action, Memory, Relation, Result, Text, limits};
 
 use super::{Batch, Plan, Planned, exemption};
 
 const CONFLICTS_AT_ONCE: usize = 100;
 
 impl Plan {
-    pub(super) fn settling(&self, reader: &Reader<'_>, job: Upkeep, before: i64) -> Result<Batch> {
-        let relation = if job == Upkeep::Consolidation {
-            Relation::Duplicate
-        } else {
-            Relation::Contradiction
-        };
+    pub(super) fn consolidation(&self, reader: &Reader<'_>, before: i64) -> Result<Batch> {
         let (mut changes, mut settled) = (Vec::new(), HashSet::new());
-        let conflicts =
-            reader.clear_conflicts(relation, before, CONFLICTS_AT_ONCE, self.real_time)?;
+        let conflicts = reader.clear_conflicts(
+            Relation::Duplicate,
+            before,
+            CONFLICTS_AT_ONCE,
+            self.real_time,
+        )?;
         for conflict in &conflicts {
-            let [earlier, later] = &reader.memories([conflict.earlier, conflict.later])?[..] else {
-                continue;
-            };
-            let is_gone = |side: &Record| {
-                settled.contains(&side.key) || self.gone.contains_key(&side.memory.id)
-            };
-            if is_gone(earlier) || is_gone(later) || !are_comparable(earlier, later) {
-                continue;
-            }
-            if job == Upkeep::Consolidation {
+            if !settled.contains(&conflict.earlier) && !settled.contains(&conflict.later) {
                 changes.extend(self.cluster(reader, conflict, &mut settled)?);
-            } else if may_give_way(reader, earlier, later)?
-                && later.asserted_at > earlier.asserted_at
-                && later.asserted_at <= self.real_time
-                && replaces(&later.memory, &earlier.memory)
-            {
-                settled.insert(earlier.key);
-                changes.push(Planned::new(
-                    later.memory.id.clone(),
-                    Action::Resolved { outdated: earlier.memory.id.clone() },
-                ));
             }
         }
         Ok((changes, conflicts.last().map(|last| last.id)))
     }
 
-    /// Consolidates what it can around one conflict. Each source is compared with the memory that
-    /// is kept, so that a chain of small differences never adds up to a merge.
+    /// Consolidates what it can around one conflict.
     fn cluster(
         &self,
         reader: &Reader<'_>,
@@ -72,11 +50,9 @@ impl Plan {
         for kept in &members {
             let mut sources = Vec::new();
             for other in
-                members.iter().filter(|other| other.key != kept.key && are_comparable(kept, other))
+                members.iter().filter(|other| other.key != kept.key && are_copies(kept, other))
             {
-                if may_give_way(reader, other, kept)?
-                    && restates(&kept.memory.text.content, &other.memory.text.content)
-                {
+                if may_give_way(reader, other, kept)? {
                     sources.push(other);
                 }
             }
@@ -93,26 +69,16 @@ impl Plan {
     }
 }
 
-/// Whether the wording alone allows maintenance to settle it. Judged once, when a conflict is found,
-/// so that no run reads the doubtful ones again.
-pub(crate) fn is_clear(earlier: &Record, later: &Record, relation: Relation) -> bool {
-    let (old, new) = (&earlier.memory.text.content, &later.memory.text.content);
-    match relation {
-        Relation::Duplicate => restates(new, old) || restates(old, new),
-        _ => replaces(&later.memory, &earlier.memory),
-    }
-}
-
-/// Never across projects, and never where the same words could be about something or someone else.
-fn are_comparable(one: &Record, other: &Record) -> bool {
+/// Whether they say the same of the same thing, and for the same person.
+pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
     let (a, b) = (&one.memory, &other.memory);
-    let is_personal =
-        Telling::of(Claim::USER).share_in(&Telling::of_question(&a.text.content)) > 0.0;
-    (one.project, a.kind, &a.text.path, &a.text.details, a.expires)
-        == (other.project, b.kind, &b.text.path, &b.text.details, b.expires)
-        && (&a.text.author, &a.text.about, &a.text.title)
-            == (&b.text.author, &b.text.about, &b.text.title)
-        && (a.created_by.user == b.created_by.user || !is_personal)
+    let context = |text: &Text| Text { content: String::new(), tags: Vec::new(), ..text.clone() };
+    // Notes that were given different times may be of different occasions.
+    let stated_at = |memory: &Memory| (memory.at != memory.created_at).then_some(memory.at);
+    (one.project, a.kind, a.expires, &a.created_by.user, stated_at(a))
+        == (other.project, b.kind, b.expires, &b.created_by.user, stated_at(b))
+        && context(&a.text) == context(&b.text)
+        && restates(&a.text.content, &b.text.content)
 }
 
 fn may_give_way(reader: &Reader<'_>, loser: &Record, winner: &Record) -> Result<bool> {

@@ -66,19 +66,26 @@ impl Engine {
     }
 
     pub fn delete_all(&self, who: &Principal, request: &BulkDelete) -> Result<Bulk> {
-        let BulkDelete { selection, reason, purge, dry_run } = &self.masked(request.clone()).0;
+        let BulkDelete { selection, reason, purge, in_trash, dry_run } =
+            &self.masked(request.clone()).0;
         who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
         let delete = |writer: &Writer<'_>| {
             let now = self.clock.now();
             let (keys, mut changed) = (all_selected(writer, who, selection, now)?, 0);
             writer.each_memory(&keys, |record| {
+                super::check_state(
+                    &record.memory.id,
+                    record.memory.deleted_at.is_some(),
+                    *in_trash,
+                )?;
                 let is_affected = *purge || record.memory.deleted_at.is_none();
                 changed += u64::from(is_affected);
                 match purge {
-                    _ if *dry_run || !is_affected => Ok(()),
-                    true => writer.purge(&record),
-                    false => writer.trash(&record, now, reason.as_deref()),
+                    _ if *dry_run || !is_affected => {}
+                    true => writer.purge(&record)?,
+                    false => writer.trash(&record, now, reason.as_deref())?,
                 }
+                Ok::<_, Error>(())
             })?;
             Ok(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
         };

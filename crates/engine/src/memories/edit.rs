@@ -1,13 +1,17 @@
 //! What every write of a memory shares: who and when, its checks, and the work that follows it.
 
+use std::cell::{Cell, RefCell};
+
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, ChunkKey, Usage};
-use lorekeep_store::{ChunkVectors, JobKind, ModelKey, ProjectKey, Record, StoredSession, Writer};
+use lorekeep_store::{
+    ChunkVectors, Job, JobKind, ModelKey, ProjectKey, Record, StoredSession, Writer,
+};
 use lorekeep_types::{Error, Kind, Memory, MemoryId, Provenance, Result, Tier};
 
 use crate::conflicts::can_conflict;
 use crate::embedding::Space;
-use crate::{Engine, Principal, graph, llm, sessions};
+use crate::{Engine, Principal, graph, lease, llm, sessions};
 
 /// One for each of a text's chunks.
 pub(super) type Vectors = (Space, Vec<ChunkVectors>);
@@ -30,6 +34,10 @@ pub(crate) struct Edit<'a> {
     model: Option<ModelKey>,
     /// True if the caller looks for conflicts itself once the transaction is committed.
     pub(super) compares_now: bool,
+    /// The job that does so if the caller fails to.
+    pub(super) comparison: Cell<Option<Job>>,
+    /// For the reply.
+    notes: RefCell<Vec<String>>,
     /// Whether a change keeps the memory from aging, as any does but those of maintenance.
     pub(crate) is_a_use: bool,
 }
@@ -48,7 +56,26 @@ impl<'a> Edit<'a> {
         models: Models,
     ) -> Result<Self> {
         let (session, model) = (sessions::under_way(writer, who, now)?, writer.adopted_model()?);
-        Ok(Self { writer, who, session, now, models, model, compares_now: false, is_a_use: true })
+        Ok(Self {
+            writer,
+            who,
+            session,
+            now,
+            models,
+            model,
+            compares_now: false,
+            comparison: Cell::default(),
+            notes: RefCell::default(),
+            is_a_use: true,
+        })
+    }
+
+    pub(super) fn note(&self, sentence: String) {
+        self.notes.borrow_mut().push(sentence);
+    }
+
+    pub(crate) fn take_notes(&self) -> Vec<String> {
+        self.notes.take()
     }
 
     /// Who is writing to this project. A session has no part in what goes to another.
@@ -62,12 +89,12 @@ impl<'a> Edit<'a> {
 
     pub(super) fn insert(
         &self,
-        memory: Memory,
+        mut memory: Memory,
         project: ProjectKey,
         chunks: &[Chunk],
         vectors: Option<&Vectors>,
     ) -> Result<Record> {
-        self.check_supersedes(&[], &memory, project)?;
+        self.supersede(&[], &mut memory, project)?;
         let (record, chunks) = self.writer.insert(memory, project, chunks)?;
         graph::add_subjects(self, &record)?;
         let is_embedded = self.embed(&record, &chunks, vectors)?;
@@ -88,7 +115,7 @@ impl<'a> Edit<'a> {
         if !was_trashed && next.memory.differences(old).is_empty() {
             return Ok(current.clone());
         }
-        self.check_supersedes(&old.supersedes, &next.memory, next.project)?;
+        self.supersede(&old.supersedes, &mut next.memory, next.project)?;
         // Versions must follow each other in time even if the clock does not.
         next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
         next.memory.updated_by = Some(self.by(next.project));
@@ -148,10 +175,12 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    fn check_supersedes(
+    /// Checks what `memory` now supersedes, and gives it any pin of theirs. They keep it too, so that
+    /// the rule is pinned again if its successor goes.
+    fn supersede(
         &self,
         before: &[MemoryId],
-        memory: &Memory,
+        memory: &mut Memory,
         project: ProjectKey,
     ) -> Result<()> {
         for id in memory.supersedes.iter().filter(|id| !before.contains(id)) {
@@ -160,11 +189,18 @@ impl<'a> Edit<'a> {
                     "supersedes would make a cycle: {id} is this very memory. Name the one that it replaces."
                 )));
             }
-            let other = self.who.find(self.writer, id)?.project;
-            if other != project && ![other, project].contains(&ProjectKey::GLOBAL) {
+            let old = self.who.find(self.writer, id)?;
+            if old.project != project && ![old.project, project].contains(&ProjectKey::GLOBAL) {
                 return Err(Error::invalid(format!(
                     "supersedes names {id}, which is in another project, where this memory is never read. Save it there."
                 )));
+            }
+            if old.memory.pinned && old.memory.deleted_at.is_none() && !memory.pinned {
+                memory.pinned = true;
+                self.note(format!(
+                    "{} is now pinned, since it supersedes the pinned {id}.",
+                    memory.id
+                ));
             }
         }
         Ok(())
@@ -210,7 +246,14 @@ impl<'a> Edit<'a> {
     fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {
         match is_embedded {
             _ if !can_conflict(record.memory.kind) => {}
-            true if self.compares_now => {}
+            true if self.compares_now => {
+                let job = self.writer.enqueue_claimed(
+                    JobKind::Compare,
+                    record.key,
+                    lease::end(self.now),
+                )?;
+                self.comparison.set(Some(job));
+            }
             true => self.writer.enqueue(JobKind::Compare, record.key)?,
             false => self.writer.enqueue_after_embedding(JobKind::Compare, record.key)?,
         }

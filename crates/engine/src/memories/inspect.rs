@@ -1,37 +1,23 @@
-//! Reading one memory by its id: its text, its versions and its links.
+//! Reading one memory by its id: its text, its standing and its links.
 
 use lorekeep_search::{admission, identifiers};
 use lorekeep_store::{Reader, Record};
-use lorekeep_types::{
-    Error, Inspected, Links, Memory, MemoryId, Permission, Result, Standing, Version, Versions,
-    details,
-};
+use lorekeep_types::{Inspected, Links, Memory, MemoryId, Permission, Result, Standing, details};
 
+use super::versions::{history, version_of};
 use crate::conflicts::open_conflicts_of;
 use crate::insights::Sight;
 use crate::maintenance::exemption;
-use crate::{Engine, Principal, graph, hits};
+use crate::{Engine, Principal, graph};
 
 /// Of each list.
 const SHOWN: usize = 20;
-const EXCERPT_BYTES: usize = 120;
 
 impl Engine {
     /// Also returns one that is in the trash.
     pub fn memory(&self, who: &Principal, id: &MemoryId) -> Result<Memory> {
         who.require(Permission::Read)?;
         self.store.read(|reader| self.shown(reader, who, who.find(reader, id)?.memory))
-    }
-
-    pub fn versions(&self, who: &Principal, id: &MemoryId) -> Result<Versions> {
-        who.require(Permission::Read)?;
-        self.store.read(|reader| {
-            let mut versions = Vec::new();
-            each_version(reader, who, who.find(reader, id)?, |memory| {
-                versions.push(self.shown(reader, who, memory))
-            })?;
-            Ok(Versions { versions: versions.into_iter().collect::<Result<_>>()? })
-        })
     }
 
     /// The current version unless another is named.
@@ -129,60 +115,4 @@ impl Engine {
             ..Links::default()
         })
     }
-}
-
-pub(super) fn version_of(
-    reader: &Reader<'_>,
-    who: &Principal,
-    current: &Record,
-    number: u32,
-) -> Result<Record> {
-    let Memory { id, version, .. } = &current.memory;
-    if number == *version {
-        return Ok(current.clone());
-    }
-    reader.past_version(current.key, number)?.filter(|past| who.sees(past.project)).ok_or_else(
-        || {
-            Error::not_found(format!(
-                "{id} has no version {number}; its latest is {version}. inspect lists them."
-            ))
-        },
-    )
-}
-
-/// Oldest first. Those from a time when it was in a project that the token lacks are left out.
-fn each_version(
-    reader: &Reader<'_>,
-    who: &Principal,
-    current: Record,
-    mut visit: impl FnMut(Memory),
-) -> Result<()> {
-    reader.each_past_version(current.key, |past| {
-        if who.sees(past.project) {
-            visit(past.memory);
-        }
-    })?;
-    visit(current.memory);
-    Ok(())
-}
-
-fn history(reader: &Reader<'_>, who: &Principal, current: Record) -> Result<Vec<Version>> {
-    let (mut history, mut before) = (Vec::<Version>::new(), None::<Memory>);
-    each_version(reader, who, current, |memory| {
-        if let Some((entry, before)) = history.last_mut().zip(before.as_ref())
-            && before.text.content != memory.text.content
-        {
-            let content = &before.text.content;
-            entry.excerpt = Some(content[hits::opening(content, EXCERPT_BYTES)].to_owned());
-        }
-        history.push(Version {
-            version: memory.version,
-            recorded_at: memory.updated_at,
-            by: memory.updated_by.clone().unwrap_or_else(|| memory.created_by.clone()),
-            changed: before.as_ref().map(|before| memory.differences(before)).unwrap_or_default(),
-            excerpt: None,
-        });
-        before = Some(memory);
-    })?;
-    Ok(history.into_iter().rev().take(SHOWN).collect())
 }

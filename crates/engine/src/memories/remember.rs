@@ -32,15 +32,18 @@ impl Engine {
         who.require(Permission::Write)?;
         let (request, masked) = self.masked(request);
         let prepared = self.prepare(request);
-        let (mut saved, record) = self.write(who, "remember", |writer| {
+        let mut comparison = None;
+        let mut saved = self.write(who, "remember", |writer| {
             let mut edit = self.edit(writer, who)?;
             edit.compares_now = true;
-            edit.save(&prepared)
+            let saved = edit.save(&prepared)?;
+            comparison = edit.comparison.take();
+            Ok(saved)
         })?;
         self.embeddings.wake();
         saved.notes.extend(masked.note());
         if saved.status == SaveStatus::Created {
-            saved.similar = self.report_similar(who, &record);
+            saved.similar = self.report_similar(who, &saved.id, comparison);
         }
         Ok(saved)
     }
@@ -55,11 +58,8 @@ impl Engine {
             masked.map(|(request, masked)| (prepare(request), masked.note())).unzip();
         let mut saved: Vec<Saved> = self.write(who, "remember_all", |writer| {
             let edit = self.edit(writer, who)?;
-            let save = |(index, prepared)| {
-                edit.save(prepared)
-                    .map(|(saved, _)| saved)
-                    .map_err(|error| error.in_batch_at(index))
-            };
+            let save =
+                |(index, prepared)| edit.save(prepared).map_err(|error| error.in_batch_at(index));
             batch.iter().enumerate().map(save).collect::<Result<_>>()
         })?;
         self.embeddings.wake();
@@ -75,22 +75,14 @@ impl Engine {
 }
 
 impl Edit<'_> {
-    fn save(&self, prepared: &Prepared) -> Result<(Saved, Record)> {
-        let (request, mut notes) = (&prepared.request, Vec::new());
+    fn save(&self, prepared: &Prepared) -> Result<Saved> {
+        let request = &prepared.request;
         let (project, path) = (request.project.as_deref(), request.text.path.as_deref());
-        let destination = self.destination(project, request.scope, path, &mut notes)?;
-        let (status, record) = self.save_at(destination, prepared, &mut notes)?;
-        let Memory { id, project, at, text, .. } = &record.memory;
-        let saved = Saved {
-            id: id.clone(),
-            status,
-            project: project.clone(),
-            path: text.path.clone(),
-            at: *at,
-            similar: Vec::new(),
-            notes,
-        };
-        Ok((saved, record))
+        let destination = self.destination(project, request.scope, path)?;
+        let (status, record) = self.save_at(destination, prepared)?;
+        let Memory { id, project, at, text, .. } = record.memory;
+        let notes = self.take_notes();
+        Ok(Saved { id, status, project, path: text.path, at, similar: Vec::new(), notes })
     }
 
     /// Registers the project if it is new.
@@ -99,7 +91,6 @@ impl Edit<'_> {
         project: Option<&str>,
         scope: Option<Scope>,
         given_path: Option<&str>,
-        notes: &mut Vec<String>,
     ) -> Result<Destination> {
         let (writer, who) = (self.writer, self.who);
         let named = if scope == Some(Scope::Global) { Some(GLOBAL) } else { project };
@@ -122,7 +113,9 @@ impl Edit<'_> {
                 "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
             ));
         }
-        notes.extend(target.news(writer, who)?);
+        if let Some(news) = target.news(writer, who)? {
+            self.note(news);
+        }
         let project = target.register(writer, self.now)?;
         Ok(Destination {
             scope: fitting_scope(scope, project.is_some(), path.is_some()),
@@ -135,7 +128,6 @@ impl Edit<'_> {
         &self,
         Destination { project, scope, path }: Destination,
         prepared: &Prepared,
-        notes: &mut Vec<String>,
     ) -> Result<(SaveStatus, Record)> {
         let (request, key) = (&prepared.request, key_of(project.as_ref()));
         let mut memory = Memory {
@@ -153,80 +145,15 @@ impl Edit<'_> {
         memory.text.path = path;
         memory.text.details = details::merged(request.kind, &Object::new(), &request.text.details)?;
         if memory.has_expired(self.now) {
-            notes.push("It has expired already, so recall will not show it.".to_owned());
+            self.note("It has expired already, so recall will not show it.".to_owned());
         }
-        if let Some(existing) = self.writer.repeat_of(&memory, key)? {
-            return Ok((SaveStatus::Exists, self.repeat(&existing, request, notes)?));
+        if let Some(joined) = self.join_repeat(request, &memory, key)? {
+            return Ok((SaveStatus::Exists, joined));
         }
         let has_same_words = memory.text.headings().eq(request.text.headings());
         let rechunked = (!has_same_words).then(|| chunks(&memory.text));
         let chunks = rechunked.as_deref().unwrap_or(&prepared.chunks);
         Ok((SaveStatus::Created, self.insert(memory, key, chunks, prepared.vectors.as_ref())?))
-    }
-
-    /// Adds what the repeat brings, as a new version.
-    fn repeat(
-        &self,
-        existing: &Record,
-        request: &Remember,
-        notes: &mut Vec<String>,
-    ) -> Result<Record> {
-        let said_at = request.at.unwrap_or(self.now);
-        self.writer.reassert(existing.key, said_at)?;
-        self.writer
-            .set_usage(existing.key, self.writer.standing(existing.key)?.usage.used(self.now))?;
-        let mut next =
-            Record { asserted_at: existing.asserted_at.max(said_at), ..existing.clone() };
-        let memory = &mut next.memory;
-        memory.text.absorb(&request.text)?;
-        details::lapse(&mut memory.text.details, self.now);
-        memory.text.details =
-            details::merged(memory.kind, &memory.text.details, &request.text.details)?;
-        memory.pinned |= request.pinned;
-        memory.importance = request.importance.unwrap_or(memory.importance);
-        // What is said again holds again.
-        memory.expires = request.expires.or(memory.expires.filter(|expires| *expires > self.now));
-        // A resent save names what it named before; it cannot be meant to replace itself.
-        for id in request.supersedes.iter().filter(|id| **id != memory.id) {
-            if !memory.supersedes.contains(id) {
-                memory.supersedes.push(id.clone());
-            }
-        }
-        self.reinstate(existing, request, notes)?;
-        if let Some(status) = details::progress(&memory.text.details)
-            && status.broadly() == details::Progress::Closed
-            && request.text.details.is_empty()
-        {
-            notes.push(format!("Its status is {status}; revise can open it again."));
-        }
-        let changed = next.memory.differences(&existing.memory);
-        notes.extend((!changed.is_empty()).then(|| format!("Changed: {}.", changed.join(", "))));
-        self.commit(existing, next, None)
-    }
-
-    /// Going back to an earlier value is no cycle: if the repeat supersedes what superseded it, the
-    /// link is turned round.
-    fn reinstate(
-        &self,
-        existing: &Record,
-        request: &Remember,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        let projects = self.who.reach_from(existing.project);
-        let pairs = self.writer.supersessions(Some(&[existing.key]), Some(&projects), self.now)?;
-        for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
-            let id = &successor.memory.id;
-            if request.supersedes.contains(id) {
-                let mut next = successor.clone();
-                next.memory.supersedes.retain(|old| *old != existing.memory.id);
-                self.commit(&successor, next, None)?;
-            } else {
-                notes.push(format!(
-                    "{id} supersedes it. If it holds again, pass that as supersedes."
-                ));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,7 +1,10 @@
 //! Moving a memory to the trash, and erasing it.
 
-use lorekeep_types::requests::Forget;
-use lorekeep_types::{Bulk, Forgotten, Memory, MemoryId, Permission, Result};
+use std::fmt::Display;
+
+use lorekeep_store::Record;
+use lorekeep_types::requests::{Forget, Purge};
+use lorekeep_types::{Bulk, Error, Forgotten, Memory, Permission, Result};
 
 use crate::{Engine, Principal};
 
@@ -27,10 +30,27 @@ impl Engine {
         })
     }
 
-    /// Erases a memory and its versions for good, whether or not it is in the trash.
-    pub fn purge(&self, who: &Principal, id: &MemoryId) -> Result<Bulk> {
+    /// Erases a memory and its versions for good.
+    pub fn purge(&self, who: &Principal, request: &Purge) -> Result<Bulk> {
         who.require(Permission::Admin)?;
-        self.erase(who, "purge", |writer| Ok(writer.purge(&who.find(writer, id)?)?))?;
+        self.erase(who, "purge", |writer| {
+            let Record { memory, .. } = &who.find(writer, &request.id)?;
+            check_state(&memory.id, memory.deleted_at.is_some(), request.in_trash)?;
+            Ok(writer.purge(&who.find(writer, &request.id)?)?)
+        })?;
         Ok(Bulk { matched: 1, changed: 1, dry_run: false })
     }
+}
+
+/// Refuses to destroy what has gone into the trash, or come out of it, since the caller saw it.
+pub(crate) fn check_state(
+    name: &impl Display,
+    is_in_trash: bool,
+    expected: Option<bool>,
+) -> Result<()> {
+    if expected.is_none_or(|expected| expected == is_in_trash) {
+        return Ok(());
+    }
+    let state = if is_in_trash { "is in the trash" } else { "is not in the trash" };
+    Err(Error::conflict(format!("{name} {state}, so nothing was changed. Look at it again.")))
 }

@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use lorekeep_search::chunks;
-use lorekeep_store::{Reader, Record};
+use lorekeep_store::{Job, Reader, Record};
 use lorekeep_types::requests::{Clearable, Fields, Revise};
 use lorekeep_types::{
     Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
 };
 
 use super::edit::Edit;
-use super::inspect::version_of;
 use super::remember::fitting_scope;
+use super::versions::version_of;
 use crate::projects::key_of;
 use crate::{Engine, Principal};
 
@@ -18,7 +18,27 @@ impl Engine {
     pub fn revise(&self, who: &Principal, request: &Revise) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
         let (request, masked) = self.masked(request.clone());
-        let request = &request;
+        let mut comparison = None;
+        let mut revised = match self.replay(who)? {
+            Some(revised) => revised,
+            None => self.write_revision(who, &request, &mut comparison)?,
+        };
+        self.embeddings.wake();
+        let says_something_new =
+            |field: &String| ["content", "project", "path", "kind"].contains(&field.as_str());
+        if revised.undeleted || revised.changed.iter().any(says_something_new) {
+            revised.similar = self.report_similar(who, &revised.memory.id, comparison);
+        }
+        revised.notes.extend(masked.note());
+        Ok(revised)
+    }
+
+    fn write_revision(
+        &self,
+        who: &Principal,
+        request: &Revise,
+        comparison: &mut Option<Job>,
+    ) -> Result<Revised> {
         // A first draft is embedded before the lock is taken, and used if it is still right then.
         let (current, draft) =
             self.store.read(|reader| drafted(reader, who, request, self.clock.now()))?;
@@ -26,27 +46,22 @@ impl Engine {
         let vectors = (!draft.embeds_like(&current.memory.text))
             .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
             .flatten();
-        let mut notes = Vec::from_iter(masked.note());
-        let (old, record) = self.write(who, "revise", |writer| {
+        self.write(who, "revise", |writer| {
             let mut edit = self.edit(writer, who)?;
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
-            edit.relocate(&mut next, &request.changes, &mut notes)?;
+            edit.relocate(&mut next, &request.changes)?;
             let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
-            let record = edit.commit(&current, next, vectors)?;
-            Ok::<_, Error>((current.memory, record))
-        })?;
-        self.embeddings.wake();
-        let (changed, undeleted) = (record.memory.differences(&old), old.deleted_at.is_some());
-        let says_something_new =
-            |field: &String| ["content", "project", "path", "kind"].contains(&field.as_str());
-        let similar = if undeleted || changed.iter().any(says_something_new) {
-            self.report_similar(who, &record)
-        } else {
-            Vec::new()
-        };
-        let memory = self.store.read(|reader| self.shown(reader, who, record.memory))?;
-        Ok(Revised { memory, changed, undeleted, similar, notes })
+            let memory = edit.commit(&current, next, vectors)?.memory;
+            *comparison = edit.comparison.take();
+            Ok(Revised {
+                changed: memory.differences(&current.memory),
+                undeleted: current.memory.deleted_at.is_some(),
+                memory: self.shown(writer, who, memory)?,
+                similar: Vec::new(),
+                notes: edit.take_notes(),
+            })
+        })
     }
 
     /// Until it is next used, or maintenance finds it due for a colder one.
@@ -63,6 +78,9 @@ impl Engine {
     /// Changes nothing if it is not in the trash.
     pub fn undelete(&self, who: &Principal, id: MemoryId) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
+        if let Some(revised) = self.replay(who)? {
+            return Ok(revised);
+        }
         let version = Some(self.store.read(|reader| who.find(reader, &id))?.memory.version);
         self.revise(who, &Revise { version, restore: version, ..Revise::of(id, Fields::default()) })
     }
@@ -182,12 +200,7 @@ fn apply(memory: &mut Memory, changes: Fields, now: Timestamp) -> Result<()> {
 }
 
 impl Edit<'_> {
-    fn relocate(
-        &self,
-        record: &mut Record,
-        changes: &Fields,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
+    fn relocate(&self, record: &mut Record, changes: &Fields) -> Result<()> {
         let Fields { project, scope, path, .. } = changes;
         if project.is_none() && scope.is_none() && path.is_none() {
             return Ok(());
@@ -204,7 +217,7 @@ impl Edit<'_> {
         let project =
             project.as_deref().or(memory.project.as_deref()).or(stays_global.then_some(GLOBAL));
         let asked = scope.filter(|scope| *scope != Scope::File || path.is_some());
-        let destination = self.destination(project, asked, path.as_deref(), notes)?;
+        let destination = self.destination(project, asked, path.as_deref())?;
         let was_for_a_folder = memory.scope == Scope::Project && kept_path.is_some();
         memory.text.path = destination.path.or(kept_path);
         memory.scope = fitting_scope(

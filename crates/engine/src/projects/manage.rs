@@ -116,9 +116,14 @@ impl Engine {
         let delete = |writer: &Writer<'_>| {
             // Of two namesakes, the one in the trash is the one that can be spared.
             let mut project = match trashed(writer, who, &request.project)? {
-                Some(project) if request.purge => project,
+                Some(project) if request.purge && request.in_trash != Some(false) => project,
                 _ => find_exactly(writer, who, &request.project)?,
             };
+            crate::memories::check_state(
+                &quoted(&project.name),
+                project.deleted_at.is_some(),
+                request.in_trash,
+            )?;
             project.deleted_at.get_or_insert(now);
             let (memories, mut affected) = (writer.memories_in(project.key)?, 0);
             if request.purge {

@@ -13,16 +13,17 @@ const FROM_EACH_INDEX: usize = 100;
 const FROM_A_PERIOD: usize = 30;
 /// What happened in a period is often told a few days after it.
 const DAYS_AFTER: i32 = 7;
-/// The commonest terms are skipped once the rarer ones have used this up.
-const POSTINGS_BUDGET: usize = 20_000;
+pub(super) const POSTINGS_BUDGET: usize = 20_000;
 /// Of a memory that is taken for its place or time rather than for its text.
 const OPENING_CHUNKS: usize = 4;
 
+/// The commonest terms are skipped once the rarer ones have used up the budget.
 pub(crate) fn postings_of(
     candidates: &Candidates<'_>,
     rarest_first: &[WeightedTerm],
+    mut budget: usize,
 ) -> Result<Vec<(WeightedTerm, Vec<Posting>)>> {
-    let (mut postings, mut budget) = (Vec::new(), POSTINGS_BUDGET);
+    let mut postings = Vec::new();
     for term in rarest_first.iter().filter(|term| term.chunks > 0) {
         let found = candidates.postings(term.term, budget)?;
         budget -= found.len();
@@ -60,7 +61,7 @@ pub(super) fn matching(
         // "What happened yesterday" has no word to match.
         chunks.extend(openings(reader, within.latest(FROM_A_PERIOD)?)?);
     }
-    chunks.extend(reader.chunks(keys)?);
+    chunks.extend(candidates.chunks(keys)?);
     Ok(chunks)
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use lorekeep_search::{Corpus, Term, WeightedTerm};
 use lorekeep_store::{Candidates, Reader, Record, StoredChunk};
-use lorekeep_types::Result;
+use lorekeep_types::{Memory, Result};
 
 use super::View;
 use super::reading::Embedded;
@@ -20,7 +20,8 @@ pub(super) fn versions(
 ) -> Result<Vec<Record>> {
     let Some(time) = view.as_of else { return Ok(Vec::new()) };
     candidates.leave_out(reader.recorded_after(time, view.projects())?);
-    Ok(reader.versions_gone_since(time, view.projects(), |memory| view.filter.admits(memory))?)
+    let admits = |memory: &Memory| view.filter.admits(memory);
+    Ok(reader.versions_gone_since(time, view.projects(), view.covered.as_deref(), admits)?)
 }
 
 /// Their chunks, which are also added to the counts.

@@ -33,7 +33,7 @@ impl Engine {
         let mut frequencies = reader.frequencies(&terms, view.projects())?;
         let past_chunks = past::chunks(reader, &past, &terms, &mut corpus, &mut frequencies)?;
         let terms = weigh(&terms, &frequencies, &corpus);
-        let postings = gather::postings_of(candidates, &terms)?;
+        let postings = gather::postings_of(candidates, &terms, gather::POSTINGS_BUDGET)?;
         let embedded = reading.meaning.as_ref().ok();
         let question = Question::new(
             &reading.query,

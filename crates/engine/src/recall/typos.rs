@@ -35,7 +35,7 @@ pub(super) fn corrections(
             .into_iter()
             .take(GUESSES_CHECKED)
         {
-            if is_in_use(reader, &candidates, &guess)? {
+            if is_in_use(&candidates, &guess)? {
                 corrections.push((suspect.span, guess.text));
                 break;
             }
@@ -44,10 +44,10 @@ pub(super) fn corrections(
     Ok(corrections)
 }
 
-fn is_in_use(reader: &Reader<'_>, candidates: &Candidates<'_>, guess: &Guess) -> Result<bool> {
+fn is_in_use(candidates: &Candidates<'_>, guess: &Guess) -> Result<bool> {
     for term in &guess.terms {
         let postings = candidates.postings(*term, MEMORIES_CHECKED)?;
-        for record in reader.memories(postings.iter().map(|posting| posting.memory))? {
+        for record in candidates.records(postings.iter().map(|posting| posting.memory))? {
             if record.memory.text.searched_fields().any(|field| guess.is_spelled_in(field)) {
                 return Ok(true);
             }

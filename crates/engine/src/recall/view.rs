@@ -14,6 +14,8 @@ pub(crate) struct View {
     pub(crate) as_of: Option<Timestamp>,
     /// `as_of`, or else the present.
     pub(crate) now: Timestamp,
+    /// The projects that the token covers, if it is limited to some.
+    pub(crate) covered: Option<Vec<ProjectKey>>,
 }
 
 impl View {
@@ -44,7 +46,13 @@ impl View {
         let asked_at = request.as_of.or(request.now).unwrap_or(now);
         let mut filter = filter_of(reader, &request.filters, target.readable(who), asked_at)?;
         filter.paths = path.as_ref().map(NamedPath::all);
-        Ok(Self { filter, path, as_of: request.as_of, now: request.as_of.unwrap_or(now) })
+        Ok(Self {
+            filter,
+            path,
+            as_of: request.as_of,
+            now: request.as_of.unwrap_or(now),
+            covered: who.projects.clone(),
+        })
     }
 
     pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {

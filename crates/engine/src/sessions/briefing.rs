@@ -121,7 +121,13 @@ impl Engine {
             budget: request.budget,
             ..Recall::default()
         };
-        let view = View { filter: filter.clone(), path: None, as_of: None, now };
+        let view = View {
+            filter: filter.clone(),
+            path: None,
+            as_of: None,
+            now,
+            covered: filter.projects.clone(),
+        };
         let mut hits = self.recall_in(&view, &request, Vec::new())?.hits;
         hits.retain(|hit| !hit.weak);
         Ok(hits)

@@ -166,7 +166,7 @@ impl Edit<'_> {
             ProjectKey::GLOBAL => Destination { project, scope: Scope::Global, path: None },
             _ => Destination { project, scope: Scope::Project, path: session.fields.path.clone() },
         };
-        Ok(Some(self.save_at(destination, checkpoint, &mut Vec::new())?.1.key))
+        Ok(Some(self.save_at(destination, checkpoint)?.1.key))
     }
 }
 

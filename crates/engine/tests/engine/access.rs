@@ -90,3 +90,15 @@ fn a_token_neither_sees_nor_undoes_what_a_memory_supersedes_beyond_its_projects(
     fixture.call("revise", json!({"id": id, "clear": ["supersedes"]}));
     assert_eq!(fixture.engine.memory(&owner, &id).unwrap().supersedes, [global]);
 }
+
+#[test]
+fn the_past_of_a_memory_that_has_moved_out_of_reach_is_hidden_with_it() {
+    let mut fixture = Fixture::keyword_only();
+    let id = fixture.save(json!({"content": "The merger closes in May", "project": "open"})).id;
+    let question =
+        json!({"query": "merger", "project": "open", "as_of": fixture.now().to_string()});
+    fixture.call("revise", json!({"id": id, "project": "secret"}));
+    assert_eq!(fixture.recall(question.clone()).hits.len(), 1);
+    fixture.switch_to_token(json!({"name": "outsider", "projects": ["open"]}));
+    assert_eq!(fixture.recall(question).hits, []);
+}

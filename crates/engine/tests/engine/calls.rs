@@ -1,5 +1,6 @@
 //! Calls the engine by JSON, so that tests read like the requests that they stand for.
 
+use lorekeep_engine::Principal;
 use lorekeep_types::requests::{
     ById, Inspect, ListRuns, NamedBelief, NamedPolicy, NamedProject, NamedSession, Request, UndoRun,
 };
@@ -14,7 +15,16 @@ fn parsed<R: Request>(arguments: &Value) -> Result<R> {
 
 impl Fixture {
     pub(crate) fn try_call(&self, operation: &str, arguments: Value) -> Result<Value> {
-        let (engine, who, given) = (&self.engine, &self.who, &arguments);
+        self.try_call_as(&self.who, operation, arguments)
+    }
+
+    pub(crate) fn try_call_as(
+        &self,
+        who: &Principal,
+        operation: &str,
+        arguments: Value,
+    ) -> Result<Value> {
+        let (engine, given) = (&self.engine, &arguments);
         let id = || parsed::<ById>(given).map(|ById(id)| id);
         let project = || parsed::<NamedProject>(given).map(|NamedProject(name)| name);
         Ok(match operation {
@@ -25,11 +35,11 @@ impl Fixture {
                 let Inspect { id, version, .. } = parsed(given)?;
                 json!(engine.inspect(who, &id, version)?)
             }
-            "versions" => json!(engine.versions(who, &id()?)?.versions),
+            "versions" => json!(engine.versions(who, &parsed(given)?)?.versions),
             "revise" => json!(engine.revise(who, &parsed(given)?)?),
             "forget" => json!(engine.forget(who, &parsed(given)?)?),
             "undelete" => json!(engine.undelete(who, id()?)?),
-            "purge" => json!(engine.purge(who, &id()?)?),
+            "purge" => json!(engine.purge(who, &parsed(given)?)?),
             "list" => json!(engine.list(who, &parsed(given)?)?),
             "tag_all" => json!(engine.tag_all(who, &parsed(given)?)?),
             "delete_all" => json!(engine.delete_all(who, &parsed(given)?)?),
@@ -55,6 +65,10 @@ impl Fixture {
             "runs" => json!(engine.runs(who, parsed::<ListRuns>(given)?.0)?.runs),
             "run" => json!(engine.run(who, &parsed(given)?)?),
             "undo" => json!(engine.undo_run(who, parsed::<UndoRun>(given)?.0)?),
+            "supersessions" => {
+                json!(engine.supersessions(who, parsed::<ListRuns>(given)?.0)?.supersessions)
+            }
+            "undo_supersessions" => json!(engine.undo_supersessions(who, &parsed(given)?)?),
             "policies" => json!(engine.policies(who)?.policies),
             "create_policy" => json!(engine.create_policy(who, parsed(given)?)?),
             "delete_policy" => json!(engine.delete_policy(who, parsed::<NamedPolicy>(given)?.0)?),

@@ -1,4 +1,5 @@
 use lorekeep_types::ErrorCode;
+use lorekeep_types::requests::{ListVersions, Request};
 use serde_json::json;
 
 use crate::calls::each;
@@ -218,4 +219,79 @@ fn tasks_close_snippets_have_a_language_and_a_grant_lapses() {
     assert_eq!(fixture.recall("reviews").hits[0].details["permission"], "read-only");
     fixture.call("revise", json!({"id": agent, "restore": 2}));
     assert_eq!(permission(), "read-only", "restoring a lapsed grant does not renew it");
+}
+
+#[test]
+fn a_successor_takes_the_pin_and_the_reply_says_so() {
+    let fixture = Fixture::keyword_only();
+    let pinned = || {
+        let sections = fixture.call("briefing", json!({}))["sections"].take();
+        assert_eq!(sections[0]["topic"], "pinned");
+        each(&sections[0]["hits"], "excerpt")
+    };
+    let rule = fixture.save(json!({"content": "Never deploy on Friday", "pinned": true})).id;
+    let second =
+        fixture.save(json!({"content": "Never deploy after Thursday noon", "supersedes": rule}));
+    assert_eq!(
+        second.notes,
+        [format!("{} is now pinned, since it supersedes the pinned {rule}.", second.id)]
+    );
+    assert_eq!(pinned(), ["Never deploy after Thursday noon"]);
+
+    let third = fixture.save("Deploy only on Mondays and Tuesdays").id;
+    let revised = fixture.call("revise", json!({"id": third, "supersedes": second.id}));
+    assert!(revised["pinned"] == true && revised["notes"][0].to_string().contains("is now pinned"));
+    assert_eq!(pinned(), ["Deploy only on Mondays and Tuesdays"]);
+    fixture.call("forget", json!({"id": third}));
+    assert_eq!(pinned(), ["Never deploy after Thursday noon"]);
+}
+
+#[test]
+fn a_long_history_comes_in_pages_and_a_short_one_whole() {
+    let fixture = Fixture::keyword_only();
+    let page = |arguments| {
+        json!(
+            fixture
+                .engine
+                .versions(&fixture.who, &ListVersions::parse(arguments).unwrap())
+                .unwrap()
+        )
+    };
+    let id = fixture
+        .save(json!({"content": "A heavy note", "metadata": {"scan": "x".repeat(60_000)}}))
+        .id;
+    assert_eq!(
+        page(json!({"id": id})).as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["versions"]
+    );
+    for number in 2..=50 {
+        fixture.call("revise", json!({"id": id, "title": format!("Draft {number}")}));
+    }
+    let first = page(json!({"id": id}));
+    let second = page(json!({"id": id, "cursor": first["next_cursor"]}));
+    assert!(first.to_string().len() < 2_200_000 && second["next_cursor"].is_null());
+    let numbers =
+        [each(&first["versions"], "version"), each(&second["versions"], "version")].concat();
+    assert_eq!(numbers, Vec::from_iter((1..=50).map(|number| number.to_string())));
+}
+
+#[test]
+fn erasing_is_refused_unless_the_state_is_the_one_expected() {
+    let fixture = Fixture::keyword_only();
+    let id = fixture.save(json!({"content": "Restored elsewhere", "project": "oak"})).id;
+    let erasing = |in_trash: bool| {
+        [
+            ("purge", json!({"id": id, "in_trash": in_trash})),
+            ("delete_all", json!({"ids": [id], "purge": true, "in_trash": in_trash})),
+            ("delete_project", json!({"project": "oak", "purge": true, "in_trash": in_trash})),
+        ]
+    };
+    for (operation, arguments) in erasing(true) {
+        assert_eq!(fixture.refusal(operation, arguments).code, ErrorCode::Conflict, "{operation}");
+    }
+    fixture.call("delete_project", json!({"project": "oak"}));
+    erasing(false)
+        .into_iter()
+        .for_each(|(operation, arguments)| drop(fixture.refusal(operation, arguments)));
+    assert_eq!(fixture.call("purge", json!({"id": id, "in_trash": true}))["changed"], 1);
 }

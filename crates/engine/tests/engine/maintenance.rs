@@ -1,10 +1,11 @@
-//! Consolidation, the settling of conflicts, and previewing and undoing runs.
+//! Consolidation, and previewing and undoing runs.
 
 use std::sync::Arc;
 
 use lorekeep_testkit::{TestDatabase, eventually};
-use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Choice, ErrorCode, Relation};
+use lorekeep_types::export::Exported;
+use lorekeep_types::requests::{Import, Upkeep};
+use lorekeep_types::{Choice, ErrorCode};
 use serde_json::{Value, json};
 
 use crate::calls::each;
@@ -81,23 +82,67 @@ fn what_differs_in_a_value_or_a_project_is_never_merged() {
 }
 
 #[test]
-fn a_clear_conflict_is_resolved_and_a_doubtful_or_protected_one_stays_open() {
+fn a_contradiction_stays_open_and_both_sides_stay_in_briefings() {
     let fixture = Fixture::new();
-    let [old, new] =
-        ["Staging listens on 8081", "Staging listens on 8082"].map(|note| fixture.save(note).id);
-    fixture.save("Dogs are allowed in the office, and they get a bowl by the door");
-    fixture.save("Dogs are not allowed in the office, and they get a bowl by the door");
-    fixture.save(json!({"content": "The pool size is 10", "pinned": true}));
-    fixture.save("The pool size is 20");
-    assert!(["The owner of queue7 is Ana", "The owner of queue8 is Ben"].iter().all(|note| {
-        fixture.save(*note).similar.iter().all(|other| other.relation == Relation::Related)
-    }));
-    let changes = fixture.call("maintain", json!({}))["changes"].take();
+    let notes = [
+        "Nginx listens on port 80",
+        "Nginx listens on port 443",
+        "CI runs on Python 3.11",
+        "CI runs on Python 3.12",
+    ];
+    notes.iter().for_each(|note| drop(fixture.save(*note)));
+    let open = fixture.stats().open_conflicts;
     assert_eq!(
-        changes,
-        json!([{"id": new, "action": "resolved", "outdated": old, "reason": format!("Supersedes {old}, which it plainly replaces.")}])
+        fixture.call("maintain", json!({"jobs": "consolidation, conflicts"}))["changes"],
+        json!([])
     );
-    assert_eq!(fixture.stats().open_conflicts, 2);
+    assert_eq!((open, fixture.stats().open_conflicts), (2, 2));
+    let briefing = fixture.call("briefing", json!({})).to_string();
+    assert!(notes.iter().all(|note| briefing.contains(note)), "{briefing}");
+}
+
+#[test]
+fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
+    let fixture = Fixture::keyword_only();
+    let mut guessed = Vec::new();
+    for [old, new] in
+        [["Nginx listens on 80", "Nginx listens on 443"], ["CI runs on 3.11", "CI runs on 3.12"]]
+    {
+        let old = fixture.save(old).id;
+        guessed.push((old.clone(), fixture.save(json!({"content": new, "supersedes": old})).id));
+    }
+    let by_a_person = fixture.save("The rent is 900").id;
+    fixture.save(json!({"content": "The rent is 1000", "supersedes": by_a_person}));
+    let mut records = Vec::new();
+    fixture
+        .engine
+        .export(&fixture.who, &mut |record| {
+            records.push(record);
+            Ok(())
+        })
+        .unwrap();
+    for record in &mut records {
+        if let Exported::Supersession { old, by_maintenance, .. } = record {
+            *by_maintenance = *old != by_a_person;
+        }
+    }
+    let damaged = Fixture::keyword_only();
+    damaged
+        .engine
+        .import(&damaged.who, Import { records, as_saves: false, restore: false })
+        .unwrap();
+    TWINS[..2].iter().for_each(|twin| drop(damaged.save(*twin)));
+    damaged.call("maintain", json!({}));
+    let listed = || each(&damaged.call("supersessions", json!({})), "is_a_copy");
+    assert_eq!(listed(), ["true", "false", "false"]);
+
+    let release = |arguments| damaged.call("undo_supersessions", arguments)["changed"].take();
+    assert_eq!((release(json!({"all": true, "dry_run": true})), listed().len()), (json!(2), 3));
+    assert_eq!(release(json!({"ids": [guessed[0].0]})), 1);
+    assert_eq!((release(json!({"all": true})), listed()), (json!(1), vec!["true".to_owned()]));
+    let briefing = damaged.call("briefing", json!({})).to_string();
+    assert!(guessed.iter().all(|(old, _)| briefing.contains(old.as_str())), "{briefing}");
+    assert!(!briefing.contains(by_a_person.as_str()));
 }
 
 /// Each pair in a project of its own.
@@ -156,6 +201,14 @@ fn a_small_word_or_another_subject_keeps_a_conflict_open() {
             note("The port is 8081", "about", "staging"),
             note("The port is 9090", "about", "production"),
         ],
+        [
+            json!({"content": "Likes tea", "metadata": {"user_id": "u1"}}),
+            json!({"content": "Likes tea", "metadata": {"user_id": "u2"}}),
+        ],
+        [
+            note("The boiler was serviced", "at", "2024-01-05"),
+            note("The boiler was serviced.", "at", "2025-01-05"),
+        ],
         [json!("The rent is 900"), note("The rent is 1000", "at", "2200-01-01")],
     ]);
 }
@@ -199,7 +252,7 @@ fn a_run_does_what_its_preview_said_and_undoing_it_restores_the_state() {
     assert_eq!(
         ["demoted", "consolidated", "resolved", "reflected", "trashed"]
             .map(|what| run[what].as_u64().unwrap()),
-        [8, 1, 1, 1, 1]
+        [8, 1, 0, 1, 1]
     );
     let mut recorded =
         fixture.call("run", json!({"run": run["id"]}))["changes"].as_array().unwrap().clone();
@@ -207,7 +260,7 @@ fn a_run_does_what_its_preview_said_and_undoing_it_restores_the_state() {
     assert_eq!(json!(recorded), run["changes"]);
 
     let undone = fixture.call("undo", json!({"run": run["id"]}));
-    assert_eq!((&undone["undone"], &undone["skipped"]), (&json!(12), &json!(0)));
+    assert_eq!((&undone["undone"], &undone["skipped"]), (&json!(11), &json!(0)));
     assert_eq!(state(&fixture), before);
     assert_eq!(fixture.refusal("undo", json!({"run": run["id"]})).code, ErrorCode::Conflict);
     let again = fixture.call("maintain", json!({}));
@@ -220,7 +273,7 @@ fn a_run_does_what_its_preview_said_and_undoing_it_restores_the_state() {
 #[test]
 fn an_undo_skips_and_reports_what_was_edited_since() {
     let fixture = untidy();
-    let run = fixture.call("maintain", json!({"jobs": ["consolidation", "conflicts"]}));
+    let run = fixture.call("maintain", json!({"jobs": ["consolidation", "reflections"]}));
     let id = &run["changes"][0]["id"];
     fixture.call("revise", json!({"id": id, "tags": "finance"}));
     let undone = fixture.call("undo", json!({"run": run["id"]}));

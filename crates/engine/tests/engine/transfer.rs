@@ -220,7 +220,8 @@ fn a_batch_with_one_bad_record_adds_nothing() {
     let (source, target) = (Fixture::keyword_only(), Fixture::keyword_only());
     source.save("global");
     source.save(json!({"content": "in oak", "project": "oak"}));
-    let without_its_project = Import { records: export(&source)[1..].to_vec(), as_saves: false };
+    let without_its_project =
+        Import { records: export(&source)[1..].to_vec(), as_saves: false, restore: false };
     let refusal = target.engine.import(&target.who, without_its_project).unwrap_err();
     assert_eq!((refusal.code, target.stats().memories), (ErrorCode::InvalidArgument, 0));
     let mut records = json!(export(&source));

@@ -101,6 +101,8 @@ const SPECS: &[Spec] = &[
     spec("maintenance list", "list_runs", &[]),
     spec("maintenance show", "get_run", &["run"]),
     spec("maintenance undo", "undo_run", &["run"]),
+    spec("maintenance superseded", "list_supersessions", &[]),
+    spec("maintenance release", "undo_supersessions", &[]),
     spec("policy list", "list_policies", &[]),
     spec("policy create", "create_policy", &[]),
     spec("policy delete", "delete_policy", &["policy"]),

@@ -173,6 +173,9 @@ pub(crate) struct Import {
     /// Only say what it holds
     #[arg(long)]
     pub(crate) dry_run: bool,
+    /// Bring back those of its memories that are in the trash
+    #[arg(long)]
+    pub(crate) restore: bool,
     /// The project for what names none [default: global]
     #[arg(long)]
     pub(crate) project: Option<String>,

@@ -54,7 +54,7 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
     let records = bar
         .wrap_iter(records)
         .filter(|record| !(skips_policies && matches!(record, Ok(Exported::Policy { .. }))));
-    let imported = send(&mut client, records, as_saves).with_context(|| {
+    let imported = send(&mut client, records, as_saves, request.restore).with_context(|| {
         format!("the import of {} stopped partway. Run it again to add the rest", path.display())
     })?;
     bar.finish_and_clear();
@@ -111,13 +111,17 @@ fn send(
     client: &mut Client,
     records: impl Iterator<Item = Result<Exported>>,
     as_saves: bool,
+    restore: bool,
 ) -> Result<Imported> {
     thread::scope(|scope| {
         let (batches, queue) = mpsc::sync_channel::<Vec<String>>(1);
         let sender = scope.spawn(move || {
             let mut total = Imported::default();
             for batch in queue {
-                let body = format!(r#"{{"as_saves":{as_saves},"records":[{}]}}"#, batch.join(","));
+                let body = format!(
+                    r#"{{"as_saves":{as_saves},"restore":{restore},"records":[{}]}}"#,
+                    batch.join(",")
+                );
                 total += client.call_with("POST", "/import", body.as_bytes())?;
             }
             Ok(total)

@@ -29,6 +29,7 @@ mod purge;
 mod replicas;
 mod resources;
 mod rest;
+mod retries;
 mod setup;
 mod support;
 mod surface;

@@ -91,13 +91,15 @@ pub(crate) fn routes(served: &'static Profile) -> Router<App> {
                 async move |State(app): State<App>,
                             Extension(who): Extension<Principal>,
                             Arguments(arguments, share): Arguments| {
-                    let reply = app.call_or_write(route.method != Method::GET, move |engine| {
-                        let _held = share;
-                        (route.run)(
-                            &Call::new(engine, who, route.needs)?
-                                .with(&arguments, &(route.params)())?,
-                        )
-                    });
+                    let operation = (route.path, route.method != Method::GET);
+                    let reply =
+                        app.run(who, operation, arguments, move |engine, who, arguments| {
+                            let _held = share;
+                            (route.run)(
+                                &Call::new(engine, who, route.needs)?
+                                    .with(&arguments, &(route.params)())?,
+                            )
+                        });
                     let reply = reply.await.map(Json);
                     reply.map_err(|error| {
                         respond(&error, json!({"error": error.message, "detail": error.message}))

@@ -58,7 +58,7 @@ impl ServerHandler for Handler {
         let tool = profile.tools.iter().find(|tool| tool.name == request.name);
         let tool = tool.ok_or_else(|| unknown_tool(profile, &request.name))?;
         let (who, arguments) = (principal(&context)?, request.arguments.unwrap_or_default().into());
-        let run = move |engine: &Engine| match tool.run {
+        let run = move |engine: &Engine, who, arguments: Value| match tool.run {
             Run::Own(run) => run(engine, &who, arguments).map(Answer::from),
             Run::Adapted(run) => {
                 let params = (tool.params)();
@@ -68,7 +68,7 @@ impl ServerHandler for Handler {
                 run(&Call::new(engine, who, tool.needs)?.with(&arguments, &params)?)
             }
         };
-        match self.0.call_or_write(tool.effect != Effect::Reads, run).await {
+        match self.0.run(who, (tool.name, tool.effect != Effect::Reads), arguments, run).await {
             Ok(Answer { text, structured }) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
                 result.structured_content = structured;

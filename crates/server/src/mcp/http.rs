@@ -186,7 +186,14 @@ impl Endpoint {
                 replies.extend((!id.is_null()).then(refusal));
                 continue;
             }
-            replies.extend(reply_in(self.answer_one(parts.clone(), message).await, &id).await);
+            let mut parts = parts.clone();
+            // Each message is a call of its own, though they came under one header.
+            if let Some(who) = parts.extensions.get_mut::<Principal>()
+                && let Some(key) = &mut who.labels_mut().idempotency_key
+            {
+                *key = format!("{key}\n{index}");
+            }
+            replies.extend(reply_in(self.answer_one(parts, message).await, &id).await);
         }
         if replies.is_empty() {
             StatusCode::ACCEPTED.into_response()

@@ -14,7 +14,8 @@ use super::{API, Operation};
 pub(super) const ABOUT: &str = "Every route takes `Authorization: Bearer TOKEN`. Arguments go in a JSON \
     body or in the query string, and are read more leniently than the schemas say: a number or a \
     list may be a string, a time may be a date, and null or an empty string means absent. A request \
-    that fails changes nothing.";
+    that fails changes nothing. A write that is sent again with the same `Idempotency-Key` header \
+    returns its first result.";
 
 pub(super) const FAILURES: [(&str, &str); 9] = [
     ("400", "An argument is missing or wrong; the message says which."),

@@ -18,7 +18,7 @@ use crate::App;
 use crate::failure::Failure;
 use crate::text::{Audience, Render};
 
-type Run = dyn Fn(&Engine, &Principal, Value) -> Result<Vec<u8>> + Send + Sync;
+type Run = dyn Fn(&Engine, &Principal, Value) -> Result<String> + Send + Sync;
 
 pub struct Operation {
     pub id: &'static str,
@@ -60,7 +60,7 @@ impl Operation {
             group: "",
             reply: SchemaGenerator::subschema_for::<T>,
             run: Box::new(move |engine, who, arguments| {
-                serde_json::to_vec(&run(engine, who, R::parse(arguments)?)?).map_err(|error| {
+                serde_json::to_string(&run(engine, who, R::parse(arguments)?)?).map_err(|error| {
                     Error::internal(format!("The reply cannot be written: {error}."))
                 })
             }),
@@ -83,8 +83,9 @@ impl Operation {
         Arguments(arguments, share): Arguments,
     ) -> Result<Response, Failure> {
         let writes = self.method != Method::GET && self.id != "recall";
-        let json =
-            app.call_or_write(writes, move |engine| ((self.run)(engine, &who, arguments), share).0);
+        let json = app.run(who, (self.id, writes), arguments, move |engine, who, arguments| {
+            ((self.run)(engine, &who, arguments), share).0
+        });
         Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
     }
 

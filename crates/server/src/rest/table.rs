@@ -64,11 +64,11 @@ fn memories() -> Vec<Operation> {
 fn history() -> Vec<Operation> {
     table! {
         versions: GET "/memories/{id}/versions" "List a memory's versions, oldest first"
-            => |engine, who, ById(id)| engine.versions(who, &id);
+            => |engine, who, request| engine.versions(who, &request);
         undelete: POST "/memories/{id}/undelete" "Bring a memory back from the trash"
             => |engine, who, ById(id)| engine.undelete(who, id);
         purge: POST "/memories/{id}/purge" "Erase a memory and its versions for good"
-            => |engine, who, ById(id)| engine.purge(who, &id);
+            => |engine, who, request| engine.purge(who, &request);
     }
 }
 
@@ -158,6 +158,10 @@ fn maintenance() -> Vec<Operation> {
             => |engine, who, request| engine.run(who, &request);
         undo_run: POST "/maintenance/runs/{run}/undo" "Undo a run, but for what has changed since"
             => |engine, who, UndoRun(run)| engine.undo_run(who, run);
+        list_supersessions: GET "/maintenance/supersessions" "List the memories that maintenance has superseded"
+            => |engine, who, ListRuns(paging)| engine.supersessions(who, paging);
+        undo_supersessions: POST "/maintenance/supersessions/undo" "Release memories that maintenance has superseded"
+            => |engine, who, request| engine.undo_supersessions(who, &request);
         list_policies: GET "/policies" "List the retention policies" => |engine, who, ()| engine.policies(who);
         create_policy: POST "/policies" "Have maintenance trash idle memories, or empty the trash"
             => Engine::create_policy;

@@ -11,11 +11,12 @@ impl Render for Conflict {
         let state =
             self.kept.map(|kept| format!(", resolved by keeping {kept}")).unwrap_or_default();
         format!(
-            "Conflict {}: {}{state}\nearlier {}\nlater {}",
+            "Conflict {}: {}{state}\nearlier {}\nlater {}{}",
             self.id,
             relation(self.relation),
             hit(&self.earlier),
-            hit(&self.later)
+            hit(&self.later),
+            self.notes.iter().flat_map(|note| ["\n", note]).collect::<String>()
         )
     }
 }

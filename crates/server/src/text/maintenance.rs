@@ -1,8 +1,11 @@
 //! Maintenance runs and retention policies.
 
 use lorekeep_types::requests::Disposal;
-use lorekeep_types::{Change, Policies, Policy, Run, Runs, Tally, Undone};
+use lorekeep_types::{
+    Change, Policies, Policy, Run, Runs, Supersession, Supersessions, Tally, Undone,
+};
 
+use super::recalled::hit;
 use super::{Audience, Render, counted, date, dotted, lines, minute, one_line, page_of};
 
 fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
@@ -52,6 +55,22 @@ impl Render for Undone {
         let undone = counted(self.undone, "change", "changes");
         let head = format!("Undid {undone} of run {}, and skipped {}.", self.run, self.skipped);
         lines([head].into_iter().chain(changes(&self.skipped_changes)), "")
+    }
+}
+
+impl Render for Supersessions {
+    fn render(&self, _: Audience) -> String {
+        let entry = |Supersession { superseded, by, recorded_at, is_a_copy }: &Supersession| {
+            let verdict = if *is_a_copy { "a copy" } else { "they differ" };
+            format!(
+                "{} · {verdict}\nsuperseded {}\nby {}",
+                date(*recorded_at),
+                hit(superseded),
+                hit(by)
+            )
+        };
+        let none = "Maintenance has superseded nothing.";
+        page_of(self.supersessions.iter().map(entry), none, self.next_cursor.as_deref())
     }
 }
 

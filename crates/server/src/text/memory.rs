@@ -8,8 +8,7 @@ use lorekeep_types::{
 use super::insights::suggestions;
 use super::saved::relation;
 use super::{
-    Audience, Render, bytes_in_json, date, dotted, indented, lines, minute, one_line, page_of,
-    written_by,
+    Audience, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
 };
 
 /// Measured as JSON, in which a control character takes six bytes, so that a reply stays under
@@ -89,7 +88,7 @@ impl Render for Versions {
             });
             if is_reworded { format!("{line}\n{}", indented(&memory.text.content)) } else { line }
         };
-        lines(self.versions.iter().enumerate().map(entry), "")
+        page_of(self.versions.iter().enumerate().map(entry), "", self.next_cursor.as_deref())
     }
 }
 

@@ -60,9 +60,20 @@ impl Render for Imported {
             counted(self.memories_created, "memory", "memories"),
             counted(self.others_created, "other record", "other records")
         )];
-        if self.memories_existing > 0 {
-            let known = counted(self.memories_existing, "memory was", "memories were");
+        let unchanged = self.memories_existing - self.memories_restored;
+        if unchanged > 0 {
+            let known = counted(unchanged, "memory was", "memories were");
             said.push(format!("{known} there already, and left unchanged."));
+        }
+        if self.memories_in_trash > 0 {
+            said.push(format!(
+                "{} in the trash. To bring them back, run `lorekeep import --restore` on the same file; if their project is in the trash, `lorekeep project restore`.",
+                counted(self.memories_in_trash, "of them is", "of them are")
+            ));
+        }
+        if self.memories_restored > 0 {
+            let restored = counted(self.memories_restored, "memory was", "memories were");
+            said.push(format!("{restored} brought back from the trash."));
         }
         if self.memories_repeated > 0 {
             said.push(format!(

@@ -23,6 +23,8 @@ struct Upload {
     dates: Option<DateOrder>,
     #[serde(default)]
     dry_run: bool,
+    #[serde(default)]
+    restore: bool,
 }
 
 pub(super) async fn import(
@@ -64,8 +66,9 @@ impl Upload {
         }
         let mut imported = Imported::default();
         for batch in records.chunks(limits::BATCH) {
-            let more = engine.import(who, Import { records: batch.into(), as_saves }).map_err(
-                |error| {
+            let more = engine
+                .import(who, Import { records: batch.into(), as_saves, restore: self.restore })
+                .map_err(|error| {
                     let before = imported.render(Audience::Person);
                     Error {
                         message: format!(
@@ -73,8 +76,7 @@ impl Upload {
                         ),
                         ..error
                     }
-                },
-            )?;
+                })?;
             imported += more;
         }
         Ok(contents.told(&imported.render(Audience::Person)))

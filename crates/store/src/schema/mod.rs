@@ -1,11 +1,14 @@
 //! The migrations. The format version of a store is the number of them that it has had.
 
 /// Append only once released.
-pub(crate) const MIGRATIONS: &[Migration] = &[Migration {
-    tables: include_str!("0001_tables.sql"),
-    sqlite: include_str!("0001_sqlite.sql"),
-    postgres: include_str!("0001_postgres.sql"),
-}];
+pub(crate) const MIGRATIONS: &[Migration] = &[
+    Migration {
+        tables: include_str!("0001_tables.sql"),
+        sqlite: include_str!("0001_sqlite.sql"),
+        postgres: include_str!("0001_postgres.sql"),
+    },
+    Migration { tables: include_str!("0002_tables.sql"), sqlite: "", postgres: "" },
+];
 
 pub(crate) const FORMAT: i64 = MIGRATIONS.len() as i64;
 
@@ -48,6 +51,7 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("browsers", "hash"),
     ("preferences", "name"),
     ("audit", "number"),
+    ("replies", "call_key, part"),
 ];
 
 pub(crate) struct Migration {

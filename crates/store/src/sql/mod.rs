@@ -137,6 +137,10 @@ impl dyn Transaction + '_ {
         self.one(sql, params, |mut row| row.int())
     }
 
+    pub(crate) fn exists(&self, select: &str, params: &[Value<'_>]) -> Result<bool> {
+        Ok(self.optional(&format!("{select} LIMIT 1"), params, |_| Ok(()))?.is_some())
+    }
+
     pub(crate) fn memory_keys(&self, sql: &str, params: &[Value<'_>]) -> Result<Vec<MemoryKey>> {
         self.all(sql, params, |mut row| row.int().map(MemoryKey))
     }

@@ -1,5 +1,5 @@
 use lorekeep_search::{Quantized, Query, TokenSigns};
-use lorekeep_store::{ChunkVectors, Filter, Result, Store, StoreError};
+use lorekeep_store::{ChunkVectors, Filter, Record, Result, Store, StoreError};
 use lorekeep_testkit::TestDatabase;
 
 use crate::{insert, open, second};
@@ -76,4 +76,39 @@ fn only_the_adopted_models_vectors_are_searched() {
     nearest("second", 4);
     nearest("third", 5);
     assert_eq!(nearest("first", 6).1, 0);
+}
+
+#[test]
+fn a_hit_is_checked_in_the_snapshot_that_it_is_read_from() {
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
+    let model = store.write(|writer| writer.adopt_model("model", second(1))).unwrap();
+    let vectors =
+        ChunkVectors { vector: Quantized::new(&[0.6, -0.8]), tokens: TokenSigns::default() };
+    let move_to = |record: &Record, project| {
+        store
+            .write(|writer| writer.replace(record, Record { project, ..record.clone() }))
+            .unwrap()
+            .0
+    };
+    let (record, chunks) = store.write(|writer| insert(writer, 1, "oak")).unwrap();
+    store.write(|writer| writer.add_vectors(model, chunks[0], &vectors)).unwrap();
+    let secret = move_to(
+        &record,
+        store.write(|writer| writer.create_project("secret", second(1))).unwrap().key,
+    );
+    let found = |meanwhile: &dyn Fn()| {
+        store.read(|reader| -> Result<_> {
+            let open = reader.candidates(&Filter {
+                projects: Some(vec![record.project]),
+                ..Filter::default()
+            })?;
+            assert!(reader.memory(&record.memory.id)?.is_some());
+            meanwhile();
+            let nearest = open.nearest(model, &vectors.vector, 5)?;
+            Ok(open.chunks(nearest.into_iter().map(|(chunk, _)| chunk))?.len())
+        })
+    };
+    assert_eq!(found(&|| drop(move_to(&secret, record.project))).unwrap(), 0);
+    assert_eq!(found(&|| {}).unwrap(), 1);
 }

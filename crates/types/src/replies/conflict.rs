@@ -31,6 +31,9 @@ replies! {
         pub created_at: Timestamp,
         /// Set once it is resolved.
         pub kept: Option<Keep>,
+        /// What else resolving it has done, as sentences.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub notes: Vec<String>,
     }
 
     pub struct Conflicts {

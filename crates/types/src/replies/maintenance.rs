@@ -2,7 +2,7 @@ use jiff::Timestamp;
 
 use crate::requests::Disposal;
 use crate::time::Time;
-use crate::{Kind, MemoryId, Tier};
+use crate::{Hit, Kind, MemoryId, Tier};
 
 replies! {
     /// How a memory has fared.
@@ -36,7 +36,7 @@ replies! {
         Demoted { from: Tier, to: Tier, idle_days: u32 },
         /// It now supersedes its near-duplicates.
         Consolidated { sources: Vec<MemoryId> },
-        /// It now supersedes the memory that it contradicts.
+        /// It was made to supersede a memory that it seemed to contradict. Only old runs have these.
         Resolved { outdated: MemoryId },
         /// A reflection was made of it and these others.
         Reflected { with: Vec<MemoryId> },
@@ -94,6 +94,21 @@ replies! {
         pub skipped_changes: Vec<Change>,
     }
 
+    /// One that maintenance has made.
+    pub struct Supersession {
+        pub superseded: Hit,
+        pub by: Hit,
+        #[schemars(with = "Time")]
+        pub recorded_at: Timestamp,
+        /// False if the two differ, so that it was a guess.
+        pub is_a_copy: bool,
+    }
+
+    pub struct Supersessions {
+        pub supersessions: Vec<Supersession>,
+        pub next_cursor: Option<String>,
+    }
+
     pub struct Policy {
         pub id: i64,
         /// `*` for all.
@@ -129,7 +144,7 @@ impl Change {
                 format!("Is digested with {}, which are on the same subject.", listed(with))
             }
             Action::Resolved { outdated } => {
-                format!("Supersedes {outdated}, which it plainly replaces.")
+                format!("Supersedes {outdated}, which it was taken to replace.")
             }
             Action::Trashed { policy, days } => {
                 format!("Moved to the trash by policy {policy}, having been idle for {days} days.")

@@ -50,8 +50,11 @@ replies! {
     }
 
     pub struct Versions {
-        /// Oldest first; the last is the current one.
+        /// Oldest first; the last of the last page is the current one.
         pub versions: Vec<Memory>,
+        /// Only if there are more.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub next_cursor: Option<String>,
     }
 
     pub struct Inspected {

@@ -25,7 +25,8 @@ pub use insight::{
     Belief, Beliefs, Evidence, Insights, Reflection, Reflections, Revision, Suggested,
 };
 pub use maintenance::{
-    Action, Admission, Change, Policies, Policy, Run, Runs, Standing, Tally, Undone,
+    Action, Admission, Change, Policies, Policy, Run, Runs, Standing, Supersession, Supersessions,
+    Tally, Undone,
 };
 pub use memory::{
     BatchSaved, Bulk, Forgotten, Inspected, Links, Memories, Revised, SaveStatus, Saved, Version,

@@ -91,6 +91,12 @@ replies! {
         pub memories_created: u64,
         /// Those whose id the store had already, and that were left as they are.
         pub memories_existing: u64,
+        /// Those of them that are in the trash here, though not in what was sent.
+        #[serde(default)]
+        pub memories_in_trash: u64,
+        /// Those of them that `restore` brought back from the trash.
+        #[serde(default)]
+        pub memories_restored: u64,
         /// Those that joined another which says the same. Their ids lead to that one.
         pub memories_repeated: u64,
         /// Projects, past versions, links, entities and the rest that were new.
@@ -103,6 +109,8 @@ impl std::ops::AddAssign for Imported {
     fn add_assign(&mut self, more: Self) {
         self.memories_created += more.memories_created;
         self.memories_existing += more.memories_existing;
+        self.memories_in_trash += more.memories_in_trash;
+        self.memories_restored += more.memories_restored;
         self.memories_repeated += more.memories_repeated;
         self.others_created += more.others_created;
         self.credentials_masked += more.credentials_masked;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::by_id::{REASON, reason};
+use super::by_id::{IN_TRASH, REASON, reason};
 use super::{Filters, Paging, Request};
 use crate::args::Args;
 use crate::choice::choice;
@@ -153,13 +153,14 @@ pub struct BulkDelete {
     pub selection: Selection,
     pub reason: Option<String>,
     pub purge: bool,
+    pub in_trash: Option<bool>,
     pub dry_run: bool,
 }
 
 impl Request for BulkDelete {
     fn params() -> Vec<Param> {
         let purge = "Erase them for good instead of moving them to the trash. Needs admin.";
-        Selection::params(&[REASON, Param::new("purge", Shape::Flag, purge), DRY_RUN])
+        Selection::params(&[REASON, Param::new("purge", Shape::Flag, purge), IN_TRASH, DRY_RUN])
     }
 
     fn parse(arguments: Value) -> Result<Self> {
@@ -168,6 +169,7 @@ impl Request for BulkDelete {
             selection: Selection::read_narrow(&mut args)?,
             reason: reason(&mut args)?,
             purge: args.flag("purge")?,
+            in_trash: args.maybe_flag("in_trash")?,
             dry_run: args.flag("dry_run")?,
         })
     }

@@ -6,7 +6,7 @@ use crate::args::{Args, missing};
 use crate::choice::choice;
 use crate::param::Shape;
 use crate::time::Edge;
-use crate::{Choice, Kind, Param, Result, Tier};
+use crate::{Choice, Error, Kind, MemoryId, Param, Result, Tier, limits};
 
 choice! {
     /// The parts of maintenance, in the order in which they run.
@@ -29,7 +29,7 @@ pub struct Maintain {
 
 impl Request for Maintain {
     fn params() -> Vec<Param> {
-        let jobs = "Of retention, consolidation, conflicts, reflections and tiers. Default: those that are switched on.";
+        let jobs = "Of retention, consolidation, reflections and tiers. Default: those that are switched on.";
         vec![
             Param::new("dry_run", Shape::Flag, "Only show what would change."),
             Param::new(
@@ -93,6 +93,32 @@ impl Request for UndoRun {
 
     fn parse(arguments: Value) -> Result<Self> {
         Args::of::<Self>(arguments)?.number("run").map(Self)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct UndoSupersessions {
+    /// `None` means all that are not of copies.
+    pub ids: Option<Vec<MemoryId>>,
+    pub dry_run: bool,
+}
+
+impl Request for UndoSupersessions {
+    fn params() -> Vec<Param> {
+        vec![
+            Param::new("ids", Shape::List, "The superseded memories; up to 1,000."),
+            Param::new("all", Shape::Flag, "All that differ from their successors."),
+            Param::new("dry_run", Shape::Flag, "Only count what would change."),
+        ]
+    }
+
+    fn parse(arguments: Value) -> Result<Self> {
+        let mut args = Args::of::<Self>(arguments)?;
+        let ids = args.ids("ids", limits::BATCH)?;
+        if ids.is_some() == args.flag("all")? {
+            return Err(Error::invalid("Pass either ids or all."));
+        }
+        Ok(Self { ids, dry_run: args.flag("dry_run")? })
     }
 }
 

@@ -19,7 +19,7 @@ mod status;
 mod token;
 
 pub use bulk::{BulkDelete, BulkTag, List, Order, Selection, State};
-pub use by_id::{ById, Forget, Inspect};
+pub use by_id::{ById, Forget, Inspect, ListVersions, Purge};
 pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::Fields;
 pub use filters::{Facet, Filters};
@@ -29,7 +29,8 @@ pub use insight::{
     NamedBelief, Sort, Verdict,
 };
 pub use maintenance::{
-    Disposal, ListRuns, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, Upkeep,
+    Disposal, ListRuns, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, UndoSupersessions,
+    Upkeep,
 };
 pub use paging::{Cursor, Paging};
 pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};

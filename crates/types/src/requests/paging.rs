@@ -16,6 +16,16 @@ impl Cursor {
     /// Before the first item of a list, all of which run from the greatest down.
     pub const START: Self = Self { order: i64::MAX, row: i64::MAX };
 
+    pub(super) fn read(args: &mut Args) -> Result<Option<Self>> {
+        let Some(text) = args.name("cursor")? else { return Ok(None) };
+        Self::parse(&text).map(Some).ok_or_else(|| {
+            Error::invalid(format!(
+                "cursor {} is not one of ours. Pass the next_cursor of the page before.",
+                quoted(&text)
+            ))
+        })
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let number = |digits| u64::from_str_radix(digits, 16).ok().map(u64::cast_signed);
         let (order, row) = text.strip_prefix('c')?.split_once('_')?;
@@ -36,9 +46,10 @@ pub struct Paging {
 }
 
 impl Paging {
+    pub(super) const CURSOR: Param = Param::text("cursor", "The `next_cursor` of the page before.");
     pub(super) const PARAMS: [Param; 2] = [
         Param::new("limit", Shape::Count(1, limits::HITS), "Items a page. Default: 50."),
-        Param::text("cursor", "The `next_cursor` of the page before."),
+        Self::CURSOR,
     ];
 
     pub fn first(limit: usize) -> Self {
@@ -46,15 +57,7 @@ impl Paging {
     }
 
     pub(super) fn read(args: &mut Args) -> Result<Self> {
-        let after = match args.name("cursor")? {
-            None => Cursor::START,
-            Some(text) => Cursor::parse(&text).ok_or_else(|| {
-                Error::invalid(format!(
-                    "cursor {} is not one of ours. Pass the next_cursor of the page before.",
-                    quoted(&text)
-                ))
-            })?,
-        };
+        let after = Cursor::read(args)?.unwrap_or(Cursor::START);
         Ok(Self { after, limit: args.count("limit")?.unwrap_or(50) })
     }
 

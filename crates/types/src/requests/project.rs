@@ -1,6 +1,7 @@
 use serde_json::Value;
 
 use super::Request;
+use super::by_id::IN_TRASH;
 use crate::args::Args;
 use crate::param::Shape;
 use crate::{EVERY_PROJECT, Error, GLOBAL, Param, Result, limits, quoted};
@@ -122,16 +123,21 @@ impl Request for MergeProject {
 pub struct DeleteProject {
     pub project: String,
     pub purge: bool,
+    pub in_trash: Option<bool>,
 }
 
 impl Request for DeleteProject {
     fn params() -> Vec<Param> {
         let purge = "Erase it for good instead of moving it to the trash. Needs admin.";
-        vec![NAME, Param::new("purge", Shape::Flag, purge)]
+        vec![NAME, Param::new("purge", Shape::Flag, purge), IN_TRASH]
     }
 
     fn parse(arguments: Value) -> Result<Self> {
         let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self { project: name(&mut args, "project")?, purge: args.flag("purge")? })
+        Ok(Self {
+            project: name(&mut args, "project")?,
+            purge: args.flag("purge")?,
+            in_trash: args.maybe_flag("in_trash")?,
+        })
     }
 }

@@ -68,6 +68,8 @@ pub struct Import {
     pub records: Vec<Exported>,
     /// They are from another program, so a repeat joins the memory that it repeats, as in a save.
     pub as_saves: bool,
+    /// A memory that is in the trash here, and not in the records, comes back.
+    pub restore: bool,
 }
 
 impl Request for Import {
@@ -77,6 +79,11 @@ impl Request for Import {
         vec![
             Param::new("records", Shape::Items(Vec::new), help).required(),
             Param::new("as_saves", Shape::Flag, as_saves),
+            Param::new(
+                "restore",
+                Shape::Flag,
+                "Bring back those of its memories that are in the trash.",
+            ),
         ]
     }
 
@@ -92,6 +99,6 @@ impl Request for Import {
                 .map_err(|error| error.in_list_at("records", index))
         };
         let records = items.into_iter().enumerate().map(parse).collect::<Result<_>>()?;
-        Ok(Self { records, as_saves: args.flag("as_saves")? })
+        Ok(Self { records, as_saves: args.flag("as_saves")?, restore: args.flag("restore")? })
     }
 }

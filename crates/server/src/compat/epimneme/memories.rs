@@ -1,5 +1,6 @@
 //! Epimneme's operations on memories.
 
+use lorekeep_types::requests::{ListVersions, Purge};
 use lorekeep_types::{Error, Memory, Relation, Result, SaveStatus, former, limits};
 use serde_json::{Value, json};
 
@@ -125,13 +126,32 @@ pub(super) fn update(call: &Call<'_>) -> Result<Value> {
 }
 
 pub(super) fn versions(call: &Call<'_>) -> Result<Value> {
-    let versions = call.engine.versions(&call.who, &call.id("id"))?.versions;
-    Ok(json!({"memory_id": call["id"], "versions": Vec::from_iter(versions.iter().map(shown))}))
+    // Its clients know no cursor, so of a long history they get the latest.
+    let id = call.id("id");
+    let current = call.engine.memory(&call.who, &id)?.version;
+    let mut first = 1;
+    let versions = loop {
+        let page =
+            call.engine.versions(&call.who, &ListVersions::from_version(id.clone(), first))?;
+        match page.next_cursor {
+            Some(_) => {
+                first = (current + 1).saturating_sub(page.versions.len() as u32).max(first + 1)
+            }
+            None => break page.versions,
+        }
+    };
+    let mut reply =
+        json!({"memory_id": call["id"], "versions": Vec::from_iter(versions.iter().map(shown))});
+    if first > 1 {
+        reply["omitted_versions"] = (first - 1).into();
+    }
+    Ok(reply)
 }
 
 pub(super) fn forget(call: &Call<'_>) -> Result<Value> {
     if call.flag("hard", false) {
-        return call.engine.purge(&call.who, &call.id("id")).map(|_| confirmed(call, "deleted"));
+        let purge = Purge { id: call.id("id"), in_trash: None };
+        return call.engine.purge(&call.who, &purge).map(|_| confirmed(call, "deleted"));
     }
     call.forget(&find(call)?, call.word("reason")).map(|_| confirmed(call, "marked obsolete"))
 }

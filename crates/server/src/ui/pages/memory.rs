@@ -3,6 +3,7 @@
 use askama::Template;
 use jiff::Timestamp;
 use lorekeep_types::details::evidence;
+use lorekeep_types::requests::ListVersions;
 use lorekeep_types::{Inspected, Kind, Links, Memory, MemoryId, Result, Standing};
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ use crate::ui::markdown;
 use crate::ui::visit::Visit;
 use crate::ui::words::{self, headline, plain};
 
-const VERSIONS_A_PAGE: usize = 20;
+const VERSIONS_A_PAGE: u32 = 20;
 
 #[derive(Template)]
 #[template(path = "ui/memory.html")]
@@ -99,10 +100,16 @@ struct Step<'a> {
 
 pub(in crate::ui) fn history(v: &Visit<'_>) -> Result<Page> {
     let id = v.get("id").parse()?;
-    let (memory, versions) =
-        (v.engine.memory(v.who, &id)?, v.engine.versions(v.who, &id)?.versions);
-    let end = v.get("cursor").parse().unwrap_or(usize::MAX).min(versions.len());
-    let start = end.saturating_sub(VERSIONS_A_PAGE);
+    let memory = v.engine.memory(v.who, &id)?;
+    let last = v.get("cursor").parse().unwrap_or(u32::MAX).min(memory.version);
+    // The one before the page is read too, for the oldest to be compared with.
+    let before_page = last.saturating_sub(VERSIONS_A_PAGE);
+    let mut versions = Vec::new();
+    for number in before_page.max(1)..=last {
+        let one = ListVersions { limit: 1, ..ListVersions::from_version(id.clone(), number) };
+        let found = v.engine.versions(v.who, &one)?.versions.pop();
+        versions.extend(found.filter(|found| found.version == number));
+    }
     let step = |index: usize| {
         let (version, before) =
             (&versions[index], index.checked_sub(1).map(|index| &versions[index]));
@@ -115,9 +122,9 @@ pub(in crate::ui) fn history(v: &Visit<'_>) -> Result<Page> {
         };
         Step { version, changes: fields.into_iter().map(change).collect() }
     };
-    let steps = (start..end).rev().map(step).collect();
-    let history =
-        History { v, memory: &memory, steps, next_cursor: (start > 0).then(|| start.to_string()) };
+    let on_page = (0..versions.len()).rev().filter(|index| versions[*index].version > before_page);
+    let next_cursor = (before_page > 0).then(|| before_page.to_string());
+    let history = History { v, memory: &memory, steps: on_page.map(step).collect(), next_cursor };
     Page::new(format!("History of {}", headline(&memory.text)), &history)
 }
 
