@@ -12,12 +12,15 @@ use serde_json::{Value, json};
 use crate::support::{BINARY, Home, Http, release_to_record};
 use fixture::{Fixture, formats_folder, unpacked};
 
+/// A line's checksum, and the sentence that explains a step of maintenance.
+const NOT_STORED: [&str; 2] = ["sum", "reason"];
+
 /// Whether `now` has all that `then` had. A later format may add fields.
 fn keeps(now: &Value, then: &Value) -> bool {
     match (now, then) {
-        (_, Value::Object(fields)) => {
-            fields.iter().all(|(name, value)| name == "sum" || keeps(&now[name], value))
-        }
+        (_, Value::Object(fields)) => fields
+            .iter()
+            .all(|(name, value)| NOT_STORED.contains(&name.as_str()) || keeps(&now[name], value)),
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| keeps(now, then))
         }
@@ -45,13 +48,11 @@ fn assert_is_whole(home: &Home, fixture: &Fixture) -> Http {
     for (path, reply) in fixture.json("replies.json").as_object().unwrap() {
         let now = http.get(path);
         for (name, then) in reply.as_object().unwrap() {
-            let is_kept = match (&now[name], then) {
-                (Value::Array(now), Value::Array(then)) => {
-                    then.iter().all(|then| now.iter().any(|now| keeps(now, then)))
-                }
-                (now, then) => keeps(now, then),
-            };
-            assert!(is_kept, "{}: {path} gave {reply}\nand gives {now}", fixture.folder.display());
+            let items = |value: &Value| value.as_array().cloned().unwrap_or(vec![value.clone()]);
+            for then in items(then) {
+                let is_kept = items(&now[name]).iter().any(|now| keeps(now, &then));
+                assert!(is_kept, "{}: {path} has lost {name}: {then}", fixture.folder.display());
+            }
         }
     }
     http.get("/audit/verify");

@@ -128,6 +128,7 @@ fn add_arguments(
     (body, pointer): (&Value, &str),
     ask: &dyn Fn(&Value) -> (u16, Value),
 ) {
+    let choices = Regex::new("one of (.*), not ").unwrap();
     for (name, value) in fields(body.pointer(pointer).unwrap()) {
         let (key, pointer) = (format!("{key} {name}"), format!("{pointer}/{name}"));
         let refusal = |other: Value| {
@@ -143,7 +144,7 @@ fn add_arguments(
         let item = surface.add(&key, &type_of(value).unwrap());
         item.required = refusal(Value::Null).is_some();
         let rule = refusal(json!("no such choice")).unwrap_or_default();
-        if let Some(found) = Regex::new("one of (.*), not ").unwrap().captures(&rule) {
+        if let Some(found) = choices.captures(&rule) {
             item.choices = found[1].split(", ").map(str::to_owned).collect();
         }
         if list(value).first().is_some_and(Value::is_object) {
