@@ -157,10 +157,13 @@ impl Principal {
 
     /// A memory in a project that the token does not cover is as good as absent.
     pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
-        reader.memory(id)?.filter(|record| self.sees(record.project)).ok_or_else(|| {
-            Error::not_found(format!(
+        match reader.memory(id)? {
+            Some(record) if self.sees(record.project) && !reader.is_being_purged(record.key)? => {
+                Ok(record)
+            }
+            _ => Err(Error::not_found(format!(
                 "No memory has the id {id}. Use recall to find the right one."
-            ))
-        })
+            ))),
+        }
     }
 }

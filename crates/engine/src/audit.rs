@@ -41,10 +41,11 @@ impl Engine {
         action: &str,
         work: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        let now = self.clock.now();
-        self.store.write(|writer| {
+        let (now, mut unindexed) = (self.clock.now(), Vec::new());
+        let outcome = self.store.write(|writer| {
             let work = || {
                 let outcome = work(writer)?;
+                unindexed = writer.take_unindexed();
                 writer.append_audit(who.deed(action), now)?;
                 Ok(outcome)
             };
@@ -52,7 +53,9 @@ impl Engine {
                 Some(call) => call.next_transaction(writer, now, work),
                 None => work(),
             }
-        })
+        })?;
+        self.indexer.index(&unindexed);
+        Ok(outcome)
     }
 
     /// For a call whose preparations could fail because its first try succeeded.

@@ -58,3 +58,18 @@ pub(crate) fn await_threads(threads: &[JoinHandle<()>]) {
         std::thread::sleep(Duration::from_millis(2));
     }
 }
+
+/// Tells a background thread whether calls are doing its sort of work, so that it does not do it too.
+#[derive(Default)]
+pub(crate) struct Foreground(Arc<()>);
+
+impl Foreground {
+    /// Lasts until the result is dropped.
+    pub(crate) fn enter(&self) -> impl Sized + use<> {
+        Arc::clone(&self.0)
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}

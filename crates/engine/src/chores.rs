@@ -35,13 +35,18 @@ impl Engine {
             schedule_scrub(writer, self.clock.now())?;
             work(writer)
         })?;
-        // On an embedded store it is quick, and the chore is only for when this fails.
+        self.scrub();
+        Ok(outcome)
+    }
+
+    /// On an embedded store it is quick, and the chore is only for when this fails.
+    pub(crate) fn scrub(&self) {
         if !self.store.is_shared()
-            && let Err(error) = self.store.scrub()
+            && let Err(error) =
+                self.indexer.catch_up_on_removals().and_then(|()| self.store.scrub())
         {
             tracing::warn!(%error, "purged text stays in the database's log for now");
         }
-        Ok(outcome)
     }
 }
 
@@ -63,7 +68,11 @@ pub(crate) fn start(
     Background::start("chores", POLL, move || {
         let store = &maintenance.store;
         let mut did_any = idempotency::delete_some_old_replies(store, maintenance.clock.now())?;
-        did_any |= do_if_due(&maintenance, Chore::Scrub, |_| Ok(store.scrub().map(|()| None)?))?;
+        did_any |= do_if_due(&maintenance, Chore::Scrub, |now| {
+            store.scrub()?;
+            // The keyword entries of what was erased may still be on their way out.
+            Ok(store.read(|reader| reader.has_stale_entries())?.then(|| after(now, SCRUB_DELAY)))
+        })?;
         // Before maintenance, so that the backup has what that is about to change.
         if let Some(keeper) = &keeper {
             did_any |= do_if_due(&maintenance, Chore::BackUp, |now| {

@@ -13,9 +13,12 @@ mod clock;
 mod conflicts;
 mod defaults;
 mod embedding;
+mod export;
 mod graph;
 mod hits;
 mod idempotency;
+mod import;
+mod indexer;
 mod insights;
 mod lease;
 mod llm;
@@ -33,8 +36,8 @@ mod sessions;
 mod sign_in;
 mod signal;
 mod status;
+mod tasks;
 mod tokens;
-mod transfer;
 mod usage;
 
 use std::sync::Arc;
@@ -53,6 +56,7 @@ pub use sign_in::{Keys, PAIRING_TOKEN};
 
 use background::Background;
 use embedding::Embeddings;
+use indexer::Indexer;
 use llm::LlmWork;
 use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
@@ -61,6 +65,7 @@ use lorekeep_types::{Defaults, Result};
 use maintenance::Maintenance;
 use memories::Models;
 use reranking::Reranking;
+use tasks::TaskRunner;
 use usage::Uses;
 
 pub struct Options {
@@ -100,11 +105,13 @@ impl Options {
 
 /// Dropping it stops the background work, which resumes at the next start.
 pub struct Engine {
-    _background: [Background; 3],
+    _background: [Background; 5],
     llm: Option<(Arc<LlmWork>, Background)>,
     maintenance: Arc<Maintenance>,
     embeddings: Embeddings,
     compared: conflicts::Compared,
+    indexer: Arc<Indexer>,
+    tasks: Arc<TaskRunner>,
     reranking: Reranking,
     store: Arc<Store>,
     clock: Arc<dyn Clock>,
@@ -121,11 +128,14 @@ impl Engine {
         let (store, clock) = (Arc::new(store), options.clock);
         let embeddings = Embeddings::start(options.embedder, options.hub.clone(), &store, &clock)?;
         let (uses, noting_uses) = Uses::start(&store)?;
+        let models = Models { has_embedder: embeddings.is_on(), has_llm: options.llm.is_some() };
+        let (indexer, indexing) = Indexer::start(&store)?;
+        let (tasks, running_tasks) = TaskRunner::start(&store, &clock, &indexer, models)?;
         let maintenance = Arc::new(Maintenance {
             store: Arc::clone(&store),
             clock: Arc::clone(&clock),
             uses,
-            models: Models { has_embedder: embeddings.is_on(), has_llm: options.llm.is_some() },
+            models,
             jobs: options.maintenance,
             is_stopping: false.into(),
         });
@@ -136,11 +146,15 @@ impl Engine {
                 conflicts::start_comparing(&store, &clock, &embeddings, Arc::clone(&compared))?,
                 chores::start(&maintenance, keeper.clone())?,
                 noting_uses,
+                running_tasks,
+                indexing,
             ],
             llm: options.llm.map(|llm| LlmWork::start(llm, &store, &clock)).transpose()?,
             maintenance,
             embeddings,
             compared,
+            indexer,
+            tasks,
             reranking: Reranking::new(options.hub),
             store,
             clock,

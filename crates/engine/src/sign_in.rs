@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{Credential, Reader, StoredGrant};
-use lorekeep_types::{Choice, Error, ErrorCode, Labels, Permission, Result};
+use lorekeep_store::{Credential, Reader, StoredGrant, Task};
+use lorekeep_types::{Choice, Error, ErrorCode, Labels, Permission, Provenance, Result};
 use parking_lot::Mutex;
 
 use crate::{Engine, Principal, SecretHash};
@@ -145,6 +145,15 @@ impl Principal {
 
     pub(crate) fn of_maintenance() -> Self {
         Self::new(SecretHash::of(MAINTENANCE), MAINTENANCE, Permission::ALL, Labels::default())
+    }
+
+    /// Signs as the caller who asked for the task, and whose rights were checked then.
+    pub(crate) fn of_task(Task { by, connection, .. }: &Task) -> Self {
+        let Provenance { user, device, client, token, .. } = by.clone();
+        let labels =
+            Labels { user, device, client, session: connection.clone(), ..Labels::default() };
+        let name = token.unwrap_or_default();
+        Self::new(SecretHash::of(&name), &name, Permission::ALL, labels)
     }
 
     /// It is the same caller whichever of the grant's tokens it has.

@@ -65,7 +65,7 @@ impl Engine {
                 pending: backlog.pending,
                 failed: backlog.failed,
                 expired: reader.count_expired(counted, now)?,
-                low_admission: reader.barely_admitted(counted)?.len() as u64,
+                low_admission: reader.count_barely_admitted(counted)?,
                 admission: reader.mean_admission(counted)?,
                 pinned,
                 uses,

@@ -135,13 +135,11 @@ pub(crate) fn project_names(
     reader: &Reader<'_>,
     keys: Option<Vec<ProjectKey>>,
 ) -> Result<Option<Vec<String>>> {
-    let all = reader.projects()?;
+    let Some(keys) = keys else { return Ok(None) };
+    let all = reader.live_projects(Some(&keys), usize::MAX)?;
     let name = |key: ProjectKey| match key {
         ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
-        _ => all
-            .iter()
-            .find(|project| project.key == key && project.deleted_at.is_none())
-            .map(|project| project.name.clone()),
+        _ => all.iter().find(|project| project.key == key).map(|project| project.name.clone()),
     };
-    Ok(keys.map(|keys| keys.into_iter().filter_map(name).collect()))
+    Ok(Some(keys.into_iter().filter_map(name).collect()))
 }

@@ -47,16 +47,11 @@ impl Uses {
     pub(crate) fn flush(&self) -> Result<()> {
         let _only_one = self.flushing.lock();
         let batch = std::mem::take(&mut *self.waiting.lock());
-        if batch.is_empty() {
-            return Ok(());
-        }
-        self.store.write(|writer| {
-            for (id, time) in &batch {
-                if let Some(standing) =
-                    writer.standing_of(id)?.filter(|standing| standing.deleted_at.is_none())
-                {
-                    writer.set_usage(standing.key, standing.usage.used(*time))?;
-                }
+        self.store.write_each(batch, |writer, (id, time)| {
+            if let Some(standing) =
+                writer.standing_of(&id)?.filter(|standing| standing.deleted_at.is_none())
+            {
+                writer.set_usage(standing.key, standing.usage.used(time))?;
             }
             Ok::<_, Error>(())
         })

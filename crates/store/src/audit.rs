@@ -120,12 +120,18 @@ impl Writer<'_> {
     }
 
     pub fn touch_project(&self, project: ProjectKey) {
+        self.changed_projects.borrow_mut().insert(project);
         let known = &mut self.touched.borrow_mut().project;
         *known = Some(if known.is_none_or(|known| known == project) {
             project
         } else {
             SEVERAL_PROJECTS
         });
+    }
+
+    /// For a change that this transaction only begins.
+    pub fn expect_to_touch(&self, memories: u64) {
+        self.touched.borrow_mut().count = memories;
     }
 
     /// For the entry that this transaction is to end with. It must be no memory's text.

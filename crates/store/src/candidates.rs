@@ -1,6 +1,7 @@
 //! Finds chunks worth ranking. The filter applies before any limit.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
@@ -8,7 +9,11 @@ use lorekeep_types::requests::{Cursor, Order, State};
 use lorekeep_types::{Kind, Memory, Tier};
 
 use crate::sql::{Admission, params};
-use crate::{Label, ModelKey, ProjectKey, Reader, Record, Result, StoredChunk};
+use crate::{Label, ModelKey, ProjectKey, Reader, Record, Result, Selected, StoredChunk};
+
+/// The memories with a label are listed if they are this few. If not, the database tests each.
+const MAX_LISTED: usize = 4000;
+const POSTINGS_A_PAGE: usize = 20_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -63,31 +68,58 @@ impl<'a> Reader<'a> {
         let micros =
             |time: Option<Timestamp>, otherwise| time.map_or(otherwise, Timestamp::as_microsecond);
         let admit = Admission {
-            projects: filter.projects.clone(),
+            projects: self.with_merging(filter.projects.as_deref())?,
             kinds: filter.kinds.clone(),
             at: micros(filter.since, i64::MIN)..=micros(filter.until, i64::MAX),
             now: micros(filter.now, i64::MIN),
-            only: None,
-            except: HashSet::new(),
+            ..Admission::default()
         };
         let mut candidates = Candidates { reader: self, admit };
         if let Some(tier) = filter.tier {
-            candidates.keep_only(self.in_tier(tier, filter.projects.as_deref())?);
+            match self.in_tier(tier, candidates.admit.projects.as_deref(), MAX_LISTED)? {
+                Some(memories) => candidates.keep_only(memories),
+                None => candidates.require(&format!("n.tier = '{tier}'")),
+            }
         }
         for any in &filter.labels {
-            candidates.keep_only(self.labelled(any)?);
+            candidates = candidates.having(any)?;
         }
-        candidates.leave_out(self.labelled(&filter.without)?);
+        candidates = candidates.without(&filter.without)?;
         if let Some(any) = &filter.paths {
-            let wanted: HashSet<_> = self.labelled(any)?.into_iter().collect();
-            let with_path = self.labelled(&[Label::within("")])?;
-            candidates.leave_out(with_path.into_iter().filter(|memory| !wanted.contains(memory)));
+            candidates.keep_applying_to(any)?;
         }
         Ok(candidates)
     }
 }
 
 impl Candidates<'_> {
+    /// `condition` is SQL on the memory as `n`.
+    fn require(&mut self, condition: &str) {
+        self.admit
+            .conditions
+            .push(format!("(SELECT 1 FROM memories n WHERE n.id = m.id AND {condition}) = 1"));
+    }
+
+    /// Leaves out those that have a path, and none of these labels.
+    fn keep_applying_to(&mut self, paths: &[Label]) -> Result<()> {
+        let (reader, any_path) = (self.reader, [Label::within("")]);
+        match reader.labelled(&any_path, MAX_LISTED)?.zip(reader.labelled(paths, MAX_LISTED)?) {
+            Some((with_path, wanted)) => self.leave_out(&with_path - &wanted),
+            None => {
+                let (has_a_path, is_wanted) =
+                    (reader.has_label(&any_path), reader.has_label(paths));
+                self.admit.conditions.push(format!("(NOT {has_a_path} OR {is_wanted})"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves out those whose admission score is low.
+    pub fn keep_admitted(&mut self) {
+        let score = "(SELECT s.admission FROM standing s WHERE s.memory_id = m.id)";
+        self.admit.conditions.push(format!("{score} >= {}", lorekeep_types::Admission::LOW));
+    }
+
     pub fn keep_only(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
         let before = self.admit.only.take();
         let both = memories
@@ -111,7 +143,22 @@ impl Candidates<'_> {
     /// Those that have any of the labels.
     pub fn having(&self, labels: &[Label]) -> Result<Self> {
         let mut narrowed = self.clone();
-        narrowed.keep_only(self.reader.labelled(labels)?);
+        match self.reader.labelled(labels, MAX_LISTED)? {
+            Some(memories) => narrowed.keep_only(memories),
+            None => narrowed.admit.conditions.push(self.reader.has_label(labels)),
+        }
+        Ok(narrowed)
+    }
+
+    /// Those that have none of the labels.
+    pub fn without(&self, labels: &[Label]) -> Result<Self> {
+        let mut narrowed = self.clone();
+        match self.reader.labelled(labels, MAX_LISTED)? {
+            Some(memories) => narrowed.leave_out(memories),
+            None => {
+                narrowed.admit.conditions.push(format!("NOT {}", self.reader.has_label(labels)))
+            }
+        }
         Ok(narrowed)
     }
 
@@ -140,7 +187,32 @@ impl Candidates<'_> {
 
     /// The newest `limit` chunks that have the term.
     pub fn postings(&self, term: Term, limit: usize) -> Result<Vec<Posting>> {
-        self.reader.sql.postings(self.reader.codec.term_key(term), &self.admit, limit)
+        let term_key = self.reader.codec.term_key(term);
+        self.reader.sql.postings(term_key, &*self.for_an_index()?, ChunkKey(i64::MAX), limit)
+    }
+
+    /// The memories that have the term. Its postings are read a page at a time.
+    pub fn with_term(&self, term: Term) -> Result<BTreeSet<MemoryKey>> {
+        let (term_key, admit) = (self.reader.codec.term_key(term), self.for_an_index()?);
+        let (mut memories, mut before) = (BTreeSet::new(), ChunkKey(i64::MAX));
+        loop {
+            let page = self.reader.sql.postings(term_key, &admit, before, POSTINGS_A_PAGE)?;
+            memories.extend(page.iter().map(|posting| posting.memory));
+            match page.get(POSTINGS_A_PAGE - 1) {
+                Some(last) => before = last.chunk,
+                None => return Ok(memories),
+            }
+        }
+    }
+
+    /// An index still has what a task is about to trash, which must not crowd out the rest.
+    fn for_an_index(&self) -> Result<Cow<'_, Admission>> {
+        if !self.reader.is_trashing_in(self.admit.projects.as_deref())? {
+            return Ok(Cow::Borrowed(&self.admit));
+        }
+        let mut narrowed = self.clone();
+        narrowed.require(&self.reader.is_live("n")?);
+        Ok(Cow::Owned(narrowed.admit))
     }
 
     /// The nearest chunks and their cosines, nearest first.
@@ -151,7 +223,8 @@ impl Candidates<'_> {
         limit: usize,
     ) -> Result<Vec<(ChunkKey, f32)>> {
         // The index is approximate, so ask for more and measure those.
-        let rough = self.reader.sql.nearest(model, query, &self.admit, 2 * limit + 50)?;
+        let rough =
+            self.reader.sql.nearest(model, query, &*self.for_an_index()?, 2 * limit + 50)?;
         let vectors = self.reader.vectors(model, &rough)?;
         let mut nearest: Vec<_> = vectors
             .into_iter()
@@ -197,9 +270,7 @@ impl Candidates<'_> {
     }
 
     pub fn count(&self) -> Result<u64> {
-        let condition = self.admit.condition();
-        let sql =
-            format!("SELECT COUNT(*) FROM memories m WHERE m.deleted_at IS NULL AND {condition}");
+        let sql = format!("SELECT COUNT(*) FROM memories m WHERE {}", self.in_state(State::Live)?);
         self.reader.sql.count(&sql, &[])
     }
 
@@ -212,19 +283,43 @@ impl Candidates<'_> {
         after: Cursor,
         limit: usize,
     ) -> Result<Vec<MemoryKey>> {
-        let expired = format!("m.deleted_at IS NULL AND m.expires_at <= {}", self.admit.now);
-        let (now, state) = match state {
-            State::Live => (self.admit.now, "m.deleted_at IS NULL"),
-            State::Expired => (i64::MIN, expired.as_str()),
-            State::Trash => (i64::MIN, "m.deleted_at IS NOT NULL"),
-            State::All => (i64::MIN, "1 = 1"),
-        };
         let sql = format!(
-            "SELECT m.id FROM memories m WHERE {state} AND {} AND (m.{order}, m.id) < (?1, ?2)
+            "SELECT m.id FROM memories m WHERE {} AND (m.{order}, m.id) < (?1, ?2)
              ORDER BY m.{order} DESC, m.id DESC LIMIT ?3",
-            Admission { now, ..self.admit.clone() }.condition()
+            self.in_state(state)?
         );
         self.reader.sql.memory_keys(&sql, params![after.order, after.row, limit])
+    }
+
+    /// All that [`Self::page`] would list, in the order of saving.
+    pub fn selected(&self, state: State) -> Result<Vec<Selected>> {
+        let sql = format!(
+            "SELECT m.id, m.version, m.project_id, CASE WHEN {} THEN 0 ELSE 1 END FROM memories m WHERE {}",
+            self.reader.is_live("m")?,
+            self.in_state(state)?
+        );
+        let mut all = self.reader.sql.all(&sql, &[], |mut row| {
+            Ok(Selected {
+                key: MemoryKey(row.int()?),
+                version: row.int()?,
+                project: ProjectKey(row.int()?),
+                is_in_trash: row.flag()?,
+            })
+        })?;
+        all.sort_unstable_by_key(|memory| memory.key);
+        Ok(all)
+    }
+
+    /// SQL for the `memories m` that pass and are in this state.
+    fn in_state(&self, state: State) -> Result<String> {
+        let (is_live, is_kept) = (self.reader.is_live("m")?, self.reader.is_not_being_purged("m")?);
+        let state = match state {
+            State::Live => return Ok(format!("{is_live} AND {}", self.admit.condition())),
+            State::Expired => format!("{is_live} AND m.expires_at <= {}", self.admit.now),
+            State::Trash => format!("{} AND {is_kept}", self.reader.is_in_trash("m")?),
+            State::All => is_kept,
+        };
+        Ok(format!("{state} AND {}", Admission { now: i64::MIN, ..self.admit.clone() }.condition()))
     }
 
     /// The messages up to `reach` places from any of these, in no particular order.
@@ -240,10 +335,8 @@ impl Candidates<'_> {
     }
 
     fn select(&self, order: &str) -> Result<Vec<MemoryKey>> {
-        let condition = self.admit.condition();
-        let sql = format!(
-            "SELECT m.id FROM memories m WHERE m.deleted_at IS NULL AND {condition} {order}"
-        );
+        let sql =
+            format!("SELECT m.id FROM memories m WHERE {} {order}", self.in_state(State::Live)?);
         self.reader.sql.memory_keys(&sql, &[])
     }
 }

@@ -105,9 +105,10 @@ impl Claims<'_> {
 
     fn select(&self, condition: &str, limit: usize) -> Result<Vec<StoredClaim>> {
         self.reader.claims_where(&format!(
-            "{condition} AND {} AND m.deleted_at IS NULL AND (m.expires_at IS NULL OR m.expires_at > {})
+            "{condition} AND {} AND {} AND (m.expires_at IS NULL OR m.expires_at > {})
              ORDER BY c.id DESC LIMIT {limit}",
             in_projects("m.project_id + 0", self.projects),
+            self.reader.is_live("m")?,
             self.now.as_microsecond()
         ))
     }

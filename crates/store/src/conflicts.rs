@@ -25,14 +25,20 @@ const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity,
 
 /// One that nobody has resolved is open only while both sides stand: neither is trashed, expired
 /// at the time `?1`, or superseded. So undoing any of those opens it again.
-fn from_where(state: Option<ConflictState>, projects: Option<&[ProjectKey]>) -> String {
+fn from_where(
+    reader: &Reader<'_>,
+    state: Option<ConflictState>,
+    projects: Option<&[ProjectKey]>,
+) -> Result<String> {
+    let is_standing = format!(
+        "AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1)
+         AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
+              AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {}) = 1 LIMIT 1) IS NULL",
+        reader.is_live("m")?,
+        reader.is_live("n")?
+    );
     let (state, stands) = match state {
-        Some(ConflictState::Open) => (
-            "c.kept IS NULL",
-            "AND m.deleted_at IS NULL AND (m.expires_at IS NULL OR m.expires_at > ?1)
-             AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
-                  AND (SELECT deleted_at FROM memories WHERE id = s.new_id) IS NULL LIMIT 1) IS NULL",
-        ),
+        Some(ConflictState::Open) => ("c.kept IS NULL", is_standing.as_str()),
         Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),
         None => ("c.created_at <= ?1", ""),
     };
@@ -41,7 +47,7 @@ fn from_where(state: Option<ConflictState>, projects: Option<&[ProjectKey]>) -> 
         let within = in_projects("m.project_id + 0", projects);
         format!("(SELECT 1 FROM memories m WHERE m.id = c.{side} AND {within} {stands}) = 1")
     });
-    format!("FROM conflicts c WHERE {state} AND {earlier} AND {later}")
+    Ok(format!("FROM conflicts c WHERE {state} AND {earlier} AND {later}"))
 }
 
 /// Each takes only conflicts of which both sides are in `projects`.
@@ -53,7 +59,7 @@ impl Reader<'_> {
         now: Timestamp,
         paging: Paging,
     ) -> Result<Vec<StoredConflict>> {
-        let from = from_where(Some(state), projects);
+        let from = from_where(self, Some(state), projects)?;
         let sql = format!("SELECT {COLUMNS} {from} AND c.id < ?2 ORDER BY c.id DESC LIMIT ?3");
         self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
     }
@@ -68,7 +74,7 @@ impl Reader<'_> {
     ) -> Result<Vec<StoredConflict>> {
         let sql = format!(
             "SELECT {COLUMNS} {} AND c.left_to_people = 0 AND c.relation = ?2 AND c.id < ?3 ORDER BY c.id DESC LIMIT ?4",
-            from_where(Some(ConflictState::Open), None)
+            from_where(self, Some(ConflictState::Open), None)?
         );
         self.sql.all(&sql, params![now, relation.name(), before, limit], read_conflict)
     }
@@ -78,7 +84,7 @@ impl Reader<'_> {
         id: i64,
         projects: Option<&[ProjectKey]>,
     ) -> Result<Option<StoredConflict>> {
-        let sql = format!("SELECT {COLUMNS} {} AND c.id = ?2", from_where(None, projects));
+        let sql = format!("SELECT {COLUMNS} {} AND c.id = ?2", from_where(self, None, projects)?);
         self.sql.optional(&sql, params![Timestamp::MAX, id], read_conflict)
     }
 
@@ -92,7 +98,7 @@ impl Reader<'_> {
         let among = |side| is_among(side, memories.iter().map(|key| key.0));
         let sql = format!(
             "SELECT {COLUMNS} {} AND ({} OR {}) ORDER BY c.id",
-            from_where(Some(ConflictState::Open), projects),
+            from_where(self, Some(ConflictState::Open), projects)?,
             among("c.earlier_id"),
             among("c.later_id")
         );
@@ -115,7 +121,7 @@ impl Reader<'_> {
         projects: Option<&[ProjectKey]>,
         now: Timestamp,
     ) -> Result<u64> {
-        let from = from_where(Some(ConflictState::Open), projects);
+        let from = from_where(self, Some(ConflictState::Open), projects)?;
         self.sql.count(&format!("SELECT COUNT(*) {from}"), params![now])
     }
 }

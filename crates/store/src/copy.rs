@@ -83,6 +83,7 @@ impl Store {
         let sums = self.read(|source| source.copy_tables(in_steps, progress))?;
         build_indexes(in_steps, progress)?;
         target.read(|copy| copy.verify(&sums, progress))?;
+        target.write_in_steps(|writer| writer.remove_first_stale_entries(false))?;
         target.write(|writer| {
             writer.sql.execute("DELETE FROM settings WHERE name = ?1", params![UNFINISHED])
         })?;
@@ -106,7 +107,9 @@ impl Store {
             let at_once: Target<'_> = &|step| step(writer);
             let sums = source.read(|source| source.copy_tables(at_once, progress))?;
             build_indexes(at_once, progress)?;
-            writer.verify(&sums, progress).map(|()| sums)
+            writer.verify(&sums, progress)?;
+            writer.budget.lift();
+            writer.remove_first_stale_entries(false).map(|_| sums)
         })?;
         self.scrub()?;
         Ok(sums.copied(0))

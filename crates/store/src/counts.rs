@@ -26,8 +26,11 @@ pub struct ProjectTally {
 impl Reader<'_> {
     pub fn tally(&self, projects: Option<&[ProjectKey]>) -> Result<Vec<ProjectTally>> {
         let sql = format!(
-            "SELECT project_id, COUNT(*) - COUNT(deleted_at), COUNT(deleted_at) FROM memories
-             WHERE {} GROUP BY project_id",
+            "SELECT project_id, COUNT(CASE WHEN {} THEN 1 END), COUNT(CASE WHEN {} AND {} THEN 1 END)
+             FROM memories m WHERE {} GROUP BY project_id",
+            self.is_live("m")?,
+            self.is_in_trash("m")?,
+            self.is_not_being_purged("m")?,
             in_projects("project_id", projects)
         );
         self.sql.all(&sql, &[], |mut row| {
@@ -41,7 +44,8 @@ impl Reader<'_> {
 
     pub fn count_expired(&self, projects: Option<&[ProjectKey]>, now: Timestamp) -> Result<u64> {
         let sql = format!(
-            "SELECT COUNT(*) FROM memories WHERE expires_at <= ?1 AND deleted_at IS NULL AND {}",
+            "SELECT COUNT(*) FROM memories m WHERE expires_at <= ?1 AND {} AND {}",
+            self.is_live("m")?,
             in_projects("project_id + 0", projects)
         );
         self.sql.count(&sql, params![now])
@@ -54,7 +58,7 @@ impl Reader<'_> {
         projects: Option<&[ProjectKey]>,
         limit: usize,
     ) -> Result<Breakdown> {
-        let live = format!("m.deleted_at IS NULL AND {}", in_projects("m.project_id", projects));
+        let live = format!("{} AND {}", self.is_live("m")?, in_projects("m.project_id", projects));
         let (mut counts, total) = match by {
             Facet::Kind | Facet::Tier => self.by_column(by, &live).map(with_length)?,
             Facet::Date => self.by_time("%Y-%m-%d", &live).map(with_length)?,

@@ -12,16 +12,22 @@ use crate::{
 const SUPPORT: &str = "FROM claims c CROSS JOIN memories m
     WHERE m.id = c.memory_id AND c.claim_key = ?1 AND c.origin = ?2 AND c.dismissed = 0
         AND m.project_id = ?3 AND m.deleted_at IS NULL";
-/// Of a row of `edges`, at the time `?1`: what is expired or superseded bears nothing out.
-pub(crate) const STANDS: &str =
-    "(edges.claim_key IS NULL OR EXISTS (SELECT 1 FROM claims c CROSS JOIN memories m
-    WHERE c.claim_key = edges.claim_key AND m.id = c.memory_id AND m.project_id = edges.project_id
-        AND m.deleted_at IS NULL AND (m.expires_at IS NULL OR m.expires_at > ?1) AND NOT EXISTS (
-            SELECT 1 FROM supersessions s CROSS JOIN memories n
-            WHERE s.old_id = m.id AND n.id = s.new_id AND n.deleted_at IS NULL)))";
 const SOURCES_SHOWN: usize = 5;
 
 impl Reader<'_> {
+    /// SQL on a row of `edges`, at the time `?1`: what is expired or superseded bears nothing out.
+    pub(crate) fn edge_stands(&self) -> Result<String> {
+        Ok(format!(
+            "(edges.claim_key IS NULL OR EXISTS (SELECT 1 FROM claims c CROSS JOIN memories m
+            WHERE c.claim_key = edges.claim_key AND m.id = c.memory_id AND m.project_id = edges.project_id
+                AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1) AND NOT EXISTS (
+                    SELECT 1 FROM supersessions s CROSS JOIN memories n
+                    WHERE s.old_id = m.id AND n.id = s.new_id AND {})))",
+            self.is_live("m")?,
+            self.is_live("n")?
+        ))
+    }
+
     /// The latest memories that it was derived from; none if someone recorded it.
     pub fn sources_of(&self, edge: &StoredEdge) -> Result<Vec<MemoryId>> {
         let Some(ClaimKey(key)) = &edge.claim else { return Ok(Vec::new()) };

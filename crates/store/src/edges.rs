@@ -5,7 +5,6 @@ use lorekeep_types::Object;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
-use crate::derived_edges::STANDS;
 use crate::entities::absorb_properties;
 use crate::sql::{Row, Value, in_live_projects, is_among, params};
 use crate::{ClaimKey, EntityKey, ProjectKey, Reader, Result, StoreError, StoredEntity, Writer};
@@ -45,7 +44,7 @@ impl Reader<'_> {
         let within = in_live_projects("project_id", projects);
         let ends = format!("{} OR {}", among("from_id"), among("to_id"));
         self.edges_where(
-            &format!("({ends}) AND removed_at IS NULL AND {within} AND {STANDS}"),
+            &format!("({ends}) AND removed_at IS NULL AND {within} AND {}", self.edge_stands()?),
             params![now],
         )
     }
@@ -142,11 +141,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(crate) fn move_edges_to_project(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
-        for edge in self.edges_where("project_id = ?1", params![from.0])? {
+    pub(crate) fn move_edge_to_project(&self, id: i64, into: ProjectKey) -> Result<()> {
+        for edge in self.edges_where("id = ?1", params![id])? {
             self.join_edge(StoredEdge { project: into, ..edge }, "merged")?;
         }
-        self.sql.execute("DELETE FROM edges WHERE project_id = ?1", params![from.0])
+        self.sql.execute("DELETE FROM edges WHERE id = ?1", params![id])
     }
 
     /// Adds the edge, or what it knows to the one that is already there.

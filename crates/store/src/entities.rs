@@ -132,9 +132,10 @@ impl Reader<'_> {
         let weight = format!(
             "{} + {} + (SELECT COUNT(*) FROM entity_names n CROSS JOIN labels l CROSS JOIN memories m
                 WHERE n.entity_id = e.id AND l.label_key = n.name_key AND m.id = l.memory_id
-                    AND m.deleted_at IS NULL AND {})",
+                    AND {} AND {})",
             edges("from_id"),
             edges("to_id"),
+            self.is_live("m")?,
             in_projects("m.project_id", projects)
         );
         let condition =
@@ -236,9 +237,9 @@ impl Writer<'_> {
         .try_for_each(|sql| self.sql.execute(sql, params![entity.0]))
     }
 
-    /// Moves a project's entities to another, merging those that share a name.
-    pub(crate) fn move_entities(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
-        for mut entity in self.entities_where("1 = 1", &[], Some(&[from]))? {
+    /// It is merged with those there that share a name with it.
+    pub(crate) fn move_entity_to_project(&self, entity: EntityKey, into: ProjectKey) -> Result<()> {
+        for mut entity in self.entities([entity])? {
             let names: Vec<_> = entity.fields.names().map(str::to_owned).collect();
             entity.project = into;
             self.sql

@@ -105,6 +105,24 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    /// With the chunks that no other version has.
+    pub(crate) fn erase_version(&self, memory: MemoryKey, version: u32) -> Result<()> {
+        let unused = "SELECT c.id FROM chunks c WHERE c.memory_id = ?1 AND ?2 BETWEEN c.first_version AND c.last_version
+            AND NOT EXISTS (SELECT 1 FROM past_versions v
+                WHERE v.memory_id = ?1 AND v.version BETWEEN c.first_version AND c.last_version)";
+        for sql in [
+            "DELETE FROM past_versions WHERE memory_id = ?1 AND version = ?2",
+            &format!("DELETE FROM vectors WHERE chunk_id IN ({unused})"),
+        ] {
+            self.sql.execute(sql, params![memory.0, version])?;
+        }
+        let sql = format!("DELETE FROM chunks WHERE id IN ({unused}) RETURNING length");
+        let lengths =
+            self.sql.all(&sql, params![memory.0, version], |mut row| row.int::<usize>())?;
+        self.budget.spend(lengths.iter().sum::<usize>() / 10);
+        Ok(())
+    }
+
     pub(crate) fn keep_version(&self, record: &Record, replaced_at: Timestamp) -> Result<()> {
         // Without the project's name, which can change and be erased.
         let memory = Memory { project: None, ..record.memory.clone() };

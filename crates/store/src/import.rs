@@ -1,15 +1,17 @@
 //! Writes the records of an export. What the store has already is left as it is, so any record can be
 //! sent again.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
-use lorekeep_search::{Usage, chunks};
+use lorekeep_search::{Chunk, Usage};
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
 use lorekeep_types::{Choice, Memory, MemoryId, Origin, Provenance};
 
 use crate::sql::params;
 use crate::{
-    ClaimKey, EntityFields, EntityKey, Project, ProjectKey, Record, Result, Rule, SessionFields,
-    StoreError, StoredEdge, StoredReflection, Writer, Written,
+    ClaimKey, EntityFields, EntityKey, Project, ProjectKey, Reader, Record, Result, Rule,
+    SessionFields, StoreError, StoredEdge, StoredReflection, Writer, Written,
 };
 
 /// What came of one record.
@@ -29,10 +31,41 @@ impl From<bool> for Outcome {
     }
 }
 
+impl Reader<'_> {
+    fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
+        let found = match wanted.deleted_at {
+            None => self.project_named(&wanted.name)?,
+            Some(_) => self.trashed_projects()?.into_iter().find(|project| {
+                (&project.name, project.deleted_at) == (&wanted.name, wanted.deleted_at)
+            }),
+        };
+        Ok(found.map(|project| project.key))
+    }
+
+    fn project_once_named(&self, wanted: &ProjectRef) -> Result<Option<Project>> {
+        let found = self.project_identified_by(&wanted.name.to_lowercase())?;
+        Ok(found.filter(|_| wanted.deleted_at.is_none()))
+    }
+
+    /// Fails if the store has no such project.
+    pub fn home(&self, home: &Home) -> Result<ProjectKey> {
+        let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
+        self.project_by_ref(project)?
+            .or(self.project_once_named(project)?.map(|project| project.key))
+            .ok_or(StoreError::Lacks("a record names a project that the store does not have"))
+    }
+}
+
 impl Writer<'_> {
-    pub fn import(&self, record: Exported, now: Timestamp) -> Result<Outcome> {
+    /// `chunks` are those of its text, if it has one and the caller has them.
+    pub fn import(
+        &self,
+        record: Exported,
+        chunks: Option<&[Chunk]>,
+        now: Timestamp,
+    ) -> Result<Outcome> {
         Ok(match record {
-            Exported::Memory(exported) => return self.import_memory(*exported, now),
+            Exported::Memory(exported) => return self.import_memory(*exported, chunks, now),
             Exported::Project { project, description, persistent, created_at, identities } => {
                 let renamed = self.project_once_named(&project)?.filter(|own| own.created_at == created_at);
                 let known = self.project_by_ref(&project)?.or(renamed.map(|own| own.key));
@@ -53,7 +86,7 @@ impl Writer<'_> {
                 let is_new = !self.policies()?.iter().any(|policy| (policy.project, &policy.rule) == (project, &rule));
                 is_new && self.add_policy(project, rule).map(|_| true)?
             }
-            Exported::Version { home, memory, asserted_at, ended_at } => self.import_version(&home, *memory, asserted_at, ended_at)?,
+            Exported::Version { home, memory, asserted_at, ended_at } => self.import_version(&home, *memory, (asserted_at, ended_at), chunks)?,
             Exported::Alias { alias, of } => match (self.memory(&alias)?, self.memory(&of)?) {
                 (None, Some(record)) => self.adds("INSERT INTO aliases (public_id, memory_id) VALUES (?1, ?2)", params![alias.as_str(), record.key.0])?,
                 _ => false,
@@ -136,29 +169,6 @@ impl Writer<'_> {
             .is_some())
     }
 
-    fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
-        let found = match wanted.deleted_at {
-            None => self.project_named(&wanted.name)?,
-            Some(_) => self.projects()?.into_iter().find(|project| {
-                (&project.name, project.deleted_at) == (&wanted.name, wanted.deleted_at)
-            }),
-        };
-        Ok(found.map(|project| project.key))
-    }
-
-    fn project_once_named(&self, wanted: &ProjectRef) -> Result<Option<Project>> {
-        let found = self.project_identified_by(&wanted.name.to_lowercase())?;
-        Ok(found.filter(|_| wanted.deleted_at.is_none()))
-    }
-
-    /// Fails if the store has no such project.
-    pub fn home(&self, home: &Home) -> Result<ProjectKey> {
-        let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
-        self.project_by_ref(project)?
-            .or(self.project_once_named(project)?.map(|project| project.key))
-            .ok_or(StoreError::Lacks("a record names a project that the store does not have"))
-    }
-
     fn import_project(
         &self,
         named: ProjectRef,
@@ -191,7 +201,12 @@ impl Writer<'_> {
         )
     }
 
-    fn import_memory(&self, exported: ExportedMemory, now: Timestamp) -> Result<Outcome> {
+    fn import_memory(
+        &self,
+        exported: ExportedMemory,
+        chunks: Option<&[Chunk]>,
+        now: Timestamp,
+    ) -> Result<Outcome> {
         let ExportedMemory {
             home,
             memory,
@@ -207,9 +222,9 @@ impl Writer<'_> {
         if let Some(known) = self.memory(&memory.id)? {
             return Ok(Outcome::KnownMemory(known.into()));
         }
-        let (project, chunks) = (self.home(&home)?, chunks(&memory.text));
+        let project = self.home(&home)?;
         let place = self.place_at(project, &memory, position)?;
-        let (mut record, _) = self.insert_at(memory, project, place, &chunks)?;
+        let (mut record, _) = self.insert_at(memory, project, place, chunks)?;
         self.add_standing(&record, Some(now))?;
         // Most records are of memories that nothing has happened to, and are many.
         if asserted_at != record.asserted_at {
@@ -250,8 +265,8 @@ impl Writer<'_> {
         &self,
         home: &Home,
         memory: Memory,
-        asserted_at: Timestamp,
-        ended_at: Timestamp,
+        (asserted_at, ended_at): (Timestamp, Timestamp),
+        chunks: Option<&[Chunk]>,
     ) -> Result<bool> {
         let Some(current) = self.memory(&memory.id)? else { return Ok(false) };
         let is_its_past = current.memory.created_at == memory.created_at
@@ -261,6 +276,8 @@ impl Writer<'_> {
         }
         let past = Record { project: self.home(home)?, asserted_at, memory, ..current };
         self.keep_version(&past, ended_at)?;
-        self.add_past_chunks(&past).map(|()| true)
+        let chunks =
+            chunks.map_or_else(|| lorekeep_search::chunks(&past.memory.text).into(), Cow::from);
+        self.add_past_chunks(&past, &chunks).map(|()| true)
     }
 }

@@ -1,13 +1,17 @@
 //! The durable queue of work derived from memories. A job names a memory and holds no text.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 
-use crate::sql::{in_projects, params};
+use crate::sql::{in_projects, is_among, params};
 use crate::{ModelKey, ProjectKey, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JobKind {
+    /// Brings its chunks and keyword entries in step with its text. Its other jobs wait for this.
+    Index,
     Embed,
     /// Looks for conflicts with other memories.
     Compare,
@@ -20,6 +24,7 @@ pub enum JobKind {
 impl JobKind {
     pub(crate) fn name(self) -> &'static str {
         match self {
+            Self::Index => "index",
             Self::Embed => "embed",
             Self::Compare => "compare",
             Self::Read => "read",
@@ -33,6 +38,8 @@ const WAITING: i64 = i64::MAX;
 /// That of a job that is due, but comes after others.
 pub(crate) const LAST: i64 = 1;
 
+const IS_INDEXED: &str =
+    "(SELECT 1 FROM jobs i WHERE i.memory_id = j.memory_id AND i.kind = 'index') IS NULL";
 const ENQUEUE: &str = "INSERT INTO jobs (kind, memory_id, run_at) VALUES (?1, ?2, ?3)
     ON CONFLICT (memory_id, kind) DO UPDATE SET run_at = ?3, failures = 0, claim = jobs.claim + 1";
 
@@ -73,8 +80,33 @@ impl Reader<'_> {
     }
 
     pub fn has_due_job(&self, kind: JobKind, now: Timestamp) -> Result<bool> {
-        let sql = "SELECT 1 FROM jobs WHERE kind = ?1 AND run_at <= ?2 LIMIT 1";
-        Ok(self.sql.optional(sql, params![kind.name(), now], |_| Ok(()))?.is_some())
+        let sql = format!("SELECT 1 FROM jobs j WHERE kind = ?1 AND run_at <= ?2 AND {IS_INDEXED}");
+        self.sql.exists(&sql, params![kind.name(), now])
+    }
+
+    /// Oldest first; with `memories`, only theirs. They need no lease, since doing one twice is harmless.
+    pub fn index_jobs(&self, memories: Option<&[MemoryKey]>, limit: usize) -> Result<Vec<Job>> {
+        let among = memories.map(|keys| is_among("memory_id", keys.iter().map(|key| key.0)));
+        let sql = format!(
+            "SELECT id, claim, memory_id FROM jobs WHERE kind = ?1 AND {} ORDER BY run_at, id LIMIT ?2",
+            among.as_deref().unwrap_or("1 = 1")
+        );
+        let kind = JobKind::Index;
+        self.sql.all(&sql, params![kind.name(), limit], |mut row| {
+            Ok(Job {
+                id: row.int()?,
+                claim: row.int()?,
+                kind,
+                memory: MemoryKey(row.int()?),
+                failures: 0,
+            })
+        })
+    }
+
+    /// False if the claim has lapsed.
+    pub fn holds_job(&self, job: Job) -> Result<bool> {
+        self.sql
+            .exists("SELECT 1 FROM jobs WHERE id = ?1 AND claim = ?2", params![job.id, job.claim])
     }
 }
 
@@ -116,15 +148,16 @@ impl Writer<'_> {
         self.sql.execute("UPDATE jobs SET run_at = 0 WHERE run_at = ?1", params![WAITING])
     }
 
-    /// Queues every live memory that lacks this model's vectors, newest first.
-    pub fn enqueue_unembedded(&self, model: ModelKey) -> Result<()> {
+    /// Queues each live memory in the range that lacks this model's vectors, newest first.
+    pub fn enqueue_unembedded(&self, model: ModelKey, memories: Range<i64>) -> Result<()> {
         self.sql.execute(
             "INSERT INTO jobs (kind, memory_id, run_at)
              SELECT DISTINCT ?1, c.memory_id, 0 FROM chunks c
-             WHERE c.live = 1 AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.chunk_id = c.id AND v.model_id = ?2)
+             WHERE c.memory_id >= ?3 AND c.memory_id < ?4 AND c.live = 1
+                AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.chunk_id = c.id AND v.model_id = ?2)
              ORDER BY c.memory_id DESC
              ON CONFLICT DO NOTHING",
-            params![JobKind::Embed.name(), model.0],
+            params![JobKind::Embed.name(), model.0, memories.start, memories.end],
         )
     }
 
@@ -137,9 +170,9 @@ impl Writer<'_> {
         lease_end: Timestamp,
     ) -> Result<Vec<Job>> {
         self.sql.all(
-            "UPDATE jobs SET run_at = ?4, claim = claim + 1
-             WHERE id IN (SELECT id FROM jobs WHERE kind = ?1 AND run_at <= ?3 ORDER BY run_at, id LIMIT ?2)
-             RETURNING id, claim, memory_id, failures",
+            &format!("UPDATE jobs SET run_at = ?4, claim = claim + 1 WHERE id IN (
+                SELECT id FROM jobs j WHERE kind = ?1 AND run_at <= ?3 AND {IS_INDEXED} ORDER BY run_at, id LIMIT ?2)
+             RETURNING id, claim, memory_id, failures"),
             params![kind.name(), limit, now, lease_end],
             |mut row| Ok(Job { id: row.int()?, claim: row.int()?, kind, memory: MemoryKey(row.int()?), failures: row.int()? }),
         )
@@ -166,10 +199,11 @@ impl Writer<'_> {
         self.sql.execute(sql, params![job.id, job.claim, run_at, failures])
     }
 
-    /// Makes the jobs that are waiting to be retried due now.
-    pub fn retry_failed_jobs(&self, kind: JobKind) -> Result<()> {
-        let sql = "UPDATE jobs SET run_at = 0, failures = 0 WHERE kind = ?1 AND failures > 0";
-        self.sql.execute(sql, params![kind.name()])
+    /// Makes those jobs of these memories that are waiting to be retried due now.
+    pub fn retry_failed_jobs(&self, kind: JobKind, memories: Range<i64>) -> Result<()> {
+        let sql = "UPDATE jobs SET run_at = 0, failures = 0
+                   WHERE memory_id >= ?2 AND memory_id < ?3 AND kind || '' = ?1 AND failures > 0";
+        self.sql.execute(sql, params![kind.name(), memories.start, memories.end])
     }
 
     /// Makes every job due now, but for those that wait for another or were given up.
@@ -177,6 +211,11 @@ impl Writer<'_> {
         let sql =
             "UPDATE jobs SET run_at = 0, claim = claim + 1 WHERE run_at NOT IN (0, ?1, ?2, ?3)";
         self.sql.execute(sql, params![WAITING, LAST, Timestamp::MAX])
+    }
+
+    pub(crate) fn cancel_job(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
+        let sql = "DELETE FROM jobs WHERE memory_id = ?1 AND kind = ?2";
+        self.sql.execute(sql, params![memory.0, kind.name()])
     }
 
     pub(crate) fn cancel_jobs(&self, memory: MemoryKey) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Labels: everything that a memory can be filtered on by equality.
 
+use std::collections::HashSet;
+
 use lorekeep_search::MemoryKey;
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Memory, Scope, details, path};
@@ -114,14 +116,21 @@ pub(crate) fn facets(memory: &Memory) -> impl Iterator<Item = (Facet, &str)> {
 }
 
 impl Reader<'_> {
-    /// The memories, in any project or state, that have any of these.
-    pub fn labelled(&self, labels: &[Label]) -> Result<Vec<MemoryKey>> {
-        let mut memories = Vec::new();
+    /// The memories, in any project or state, that have any of these. `None` if there are over `limit`.
+    pub(crate) fn labelled(
+        &self,
+        labels: &[Label],
+        limit: usize,
+    ) -> Result<Option<HashSet<MemoryKey>>> {
+        let mut memories = HashSet::new();
         for label in labels {
-            let sql = "SELECT memory_id FROM labels WHERE label_key = ?1";
-            memories.extend(self.sql.memory_keys(sql, params![&self.label_key(label)])?);
+            let sql = "SELECT memory_id FROM labels WHERE label_key = ?1 LIMIT ?2";
+            memories.extend(self.sql.memory_keys(sql, params![&self.label_key(label), limit + 1])?);
+            if memories.len() > limit {
+                return Ok(None);
+            }
         }
-        Ok(memories)
+        Ok(Some(memories))
     }
 
     /// The memories that have the first of these labels that at most `limit` have.
@@ -129,15 +138,38 @@ impl Reader<'_> {
         &self,
         labels: &[Label],
         limit: usize,
-    ) -> Result<Option<Vec<MemoryKey>>> {
+    ) -> Result<Option<HashSet<MemoryKey>>> {
+        let listed = labels.chunks(1).map(|label| self.labelled(label, limit));
+        listed.filter_map(Result::transpose).next().transpose()
+    }
+
+    /// SQL for whether the memory `m.id` has any of these.
+    pub(crate) fn has_label(&self, labels: &[Label]) -> String {
+        let keys = labels.iter().map(|label| self.sql.blob_literal(&self.label_key(label)));
+        let keys: Vec<_> = keys.chain(["NULL".to_owned()]).collect();
+        // A subquery of one value holds every planner to look-ups by key.
+        format!(
+            "((SELECT 1 FROM labels l WHERE l.memory_id = m.id AND l.label_key IN ({}) LIMIT 1) IS NOT NULL)",
+            keys.join(", ")
+        )
+    }
+
+    /// Whether a memory in `projects`, in any state, has any of these.
+    pub fn is_any_labelled(
+        &self,
+        labels: &[Label],
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<bool> {
+        let sql = format!(
+            "SELECT 1 FROM labels l CROSS JOIN memories m WHERE l.label_key = ?1 AND m.id = l.memory_id AND {}",
+            in_projects("m.project_id", projects)
+        );
         for label in labels {
-            let sql = "SELECT memory_id FROM labels WHERE label_key = ?1 LIMIT ?2";
-            let memories = self.sql.memory_keys(sql, params![&self.label_key(label), limit + 1])?;
-            if memories.len() <= limit {
-                return Ok(Some(memories));
+            if self.sql.exists(&sql, params![&self.label_key(label)])? {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     /// Those of the names that are tags of some memory in `projects`, outside the trash.
@@ -154,8 +186,9 @@ impl Reader<'_> {
             .collect();
         let sql = format!(
             "SELECT DISTINCT l.label_key FROM labels l CROSS JOIN memories m
-             WHERE l.label_key IN ({}) AND m.id = l.memory_id AND m.deleted_at IS NULL AND {}",
+             WHERE l.label_key IN ({}) AND m.id = l.memory_id AND {} AND {}",
             places.join(", "),
+            self.is_live("m")?,
             in_projects("m.project_id", projects)
         );
         let params: Vec<_> = keys.iter().map(Into::into).collect();

@@ -7,6 +7,7 @@ mod audit;
 mod backups;
 mod browsers;
 mod candidates;
+mod changed_projects;
 mod chores;
 mod chunks;
 mod cipher;
@@ -23,15 +24,18 @@ mod export;
 pub mod files;
 mod history;
 mod import;
+mod indexing;
 mod jobs;
 mod labels;
 mod llm;
 mod memories;
 mod oauth;
 mod opening;
+mod pending;
 mod policies;
 mod postgres;
 mod preferences;
+mod project_changes;
 mod projects;
 mod records;
 mod reflections;
@@ -45,17 +49,23 @@ mod settings;
 mod sql;
 mod sqlite;
 mod standing;
+mod steps;
 mod supersessions;
+mod tasks;
+mod term_counts;
 mod tokens;
 mod vectors;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 pub use audit::StoredEntry;
 pub use backups::{BackupFile, Backups, Occasion};
 pub use browsers::{Pass, Voucher};
 pub use candidates::{Candidates, Filter};
+pub use changed_projects::ChangedProject;
 pub use chores::{Chore, ChoreClaim};
 pub use chunks::StoredChunk;
 pub use cipher::Key;
@@ -67,6 +77,7 @@ pub use edges::StoredEdge;
 pub use entities::{EntityFields, EntityKey, StoredEntity};
 pub use error::{Result, StoreError};
 pub use import::Outcome;
+pub use indexing::NewChunks;
 pub use jobs::{Backlog, Job, JobKind};
 pub use labels::Label;
 pub use llm::LlmUsage;
@@ -80,6 +91,8 @@ pub use replies::CallKey;
 pub use runs::Step;
 pub use sessions::{Caller, SessionFields, StoredSession};
 pub use standing::Standing;
+pub use steps::Steps;
+pub use tasks::{Selected, Task, TaskId, TaskOutcome, TaskState, Work};
 pub use tokens::{TokenHash, TokenRecord};
 pub use vectors::{ChunkVectors, ModelKey};
 
@@ -107,6 +120,8 @@ pub struct Store {
     backend: Box<dyn Backend>,
     codec: Codec,
     key: Option<Key>,
+    /// How many writes of this server are waiting for the lock.
+    waiting: AtomicUsize,
 }
 
 impl Store {
@@ -141,7 +156,7 @@ impl Store {
         work: impl FnOnce(&Reader<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         let sql = self.backend.begin_read()?;
-        work(&Reader { sql: sql.as_ref(), codec: &self.codec })
+        work(&Reader::new(sql.as_ref(), &self.codec))
     }
 
     /// Runs `work` in one transaction: on disk when this returns `Ok`, and undone otherwise.
@@ -163,14 +178,23 @@ impl Store {
         codec: &Codec,
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let sql = self.backend.begin_write()?;
+        self.waiting.fetch_add(1, Ordering::Relaxed);
+        let sql = self.backend.begin_write();
+        self.waiting.fetch_sub(1, Ordering::Relaxed);
+        let sql = sql?;
         let writer = Writer {
-            reader: Reader { sql: sql.as_ref(), codec },
-            counts: Default::default(),
-            touched: Default::default(),
+            reader: Reader::new(sql.as_ref(), codec),
+            budget: steps::Budget::new(steps::FIRST_LIMIT),
+            waiting: &self.waiting,
+            counts: RefCell::default(),
+            touched: RefCell::default(),
+            changed_projects: RefCell::default(),
+            unindexed: RefCell::default(),
         };
         let outcome = work(&writer)?;
         writer.flush_counts()?;
+        writer.flush_changed_projects()?;
+        drop(writer);
         sql.commit()?;
         Ok(outcome)
     }
@@ -184,12 +208,25 @@ impl Store {
 pub struct Reader<'a> {
     sql: &'a dyn Transaction,
     codec: &'a Codec,
+    /// Those that are running, once they have been read.
+    tasks: RefCell<Option<tasks::Running>>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(sql: &'a dyn Transaction, codec: &'a Codec) -> Self {
+        Self { sql, codec, tasks: RefCell::default() }
+    }
 }
 
 pub struct Writer<'a> {
     reader: Reader<'a>,
-    counts: std::cell::RefCell<chunks::CountChanges>,
-    touched: std::cell::RefCell<audit::Touched>,
+    budget: steps::Budget,
+    waiting: &'a AtomicUsize,
+    counts: RefCell<term_counts::CountChanges>,
+    touched: RefCell<audit::Touched>,
+    changed_projects: RefCell<std::collections::BTreeSet<ProjectKey>>,
+    /// The memories that it has left to a job to index.
+    unindexed: RefCell<Vec<lorekeep_search::MemoryKey>>,
 }
 
 impl<'a> std::ops::Deref for Writer<'a> {

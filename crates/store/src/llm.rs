@@ -1,5 +1,7 @@
 //! What the LLM has made of each memory, and how much it has been used.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_types::{Choice, Claim, Kind, Suggested};
@@ -55,23 +57,23 @@ impl Writer<'_> {
     /// With any that is under way, since that is of the old text too.
     pub(crate) fn drop_reading(&self, memory: MemoryKey) -> Result<()> {
         self.sql.execute("DELETE FROM readings WHERE memory_id = ?1", params![memory.0])?;
-        self.sql.execute(
-            "DELETE FROM jobs WHERE memory_id = ?1 AND kind = ?2",
-            params![memory.0, JobKind::Read.name()],
-        )
+        self.cancel_job(JobKind::Read, memory)
     }
 
-    /// Queues the live memories of these kinds that the LLM has not read, newest first.
-    pub fn enqueue_unread(&self, kinds: &[Kind]) -> Result<()> {
+    /// Queues the live memories in the range, of these kinds, that the LLM has not read, newest first.
+    pub fn enqueue_unread(&self, kinds: &[Kind], memories: Range<i64>) -> Result<()> {
         let kinds: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
         let sql = format!(
             "INSERT INTO jobs (kind, memory_id, run_at) SELECT ?1, m.id, ?2 FROM memories m
-             WHERE m.deleted_at IS NULL AND m.kind IN ('{}')
+             WHERE m.id >= ?3 AND m.id < ?4 AND m.deleted_at IS NULL AND m.kind IN ('{}')
                 AND NOT EXISTS (SELECT 1 FROM readings r WHERE r.memory_id = m.id)
              ORDER BY m.id DESC ON CONFLICT DO NOTHING",
             kinds.join("', '")
         );
-        self.sql.execute(&sql, params![JobKind::Read.name(), crate::jobs::LAST])
+        self.sql.execute(
+            &sql,
+            params![JobKind::Read.name(), crate::jobs::LAST, memories.start, memories.end],
+        )
     }
 
     /// `requests` is negative to take back one that was never sent.

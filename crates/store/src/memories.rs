@@ -1,21 +1,23 @@
 //! Writes memories. Each write here also keeps in step all that is derived from them.
 
+use std::ops::ControlFlow;
+
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, ChunkKey, MemoryKey, Place};
+use lorekeep_search::{Chunk, MemoryKey, Place};
 use lorekeep_types::{Choice, Memory};
 
 use crate::records::SealedFields;
 use crate::sql::params;
-use crate::{ProjectKey, Record, Result, Writer};
+use crate::{NewChunks, ProjectKey, Record, Result, Writer};
 
 impl Writer<'_> {
-    /// Returns the record and the keys of its chunks, in order.
+    /// `chunks` are those of its text, if the caller has them.
     pub fn insert(
         &self,
         memory: Memory,
         project: ProjectKey,
-        chunks: &[Chunk],
-    ) -> Result<(Record, Vec<ChunkKey>)> {
+        chunks: Option<&[Chunk]>,
+    ) -> Result<(Record, NewChunks)> {
         let place = self.next_place(project, &memory)?;
         let (record, chunks) = self.insert_at(memory, project, place, chunks)?;
         self.add_standing(&record, None)?;
@@ -29,8 +31,8 @@ impl Writer<'_> {
         memory: Memory,
         project: ProjectKey,
         place: Option<Place>,
-        chunks: &[Chunk],
-    ) -> Result<(Record, Vec<ChunkKey>)> {
+        chunks: Option<&[Chunk]>,
+    ) -> Result<(Record, NewChunks)> {
         let key = self.sql.one(
             "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
                 asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
@@ -60,13 +62,12 @@ impl Writer<'_> {
         self.add_claims(&record)?;
         self.update_labels(None, &record)?;
         self.touch(&record);
-        let chunks = self.add_chunks(&record, chunks)?;
+        let chunks = self.index_new(&record, chunks)?;
         Ok((record, chunks))
     }
 
     /// Makes `next` the current version, out of the trash, and keeps `current` as a past one.
-    /// Returns it as stored, and the keys of its chunks if they are new and so have no vectors.
-    pub fn replace(&self, current: &Record, mut next: Record) -> Result<(Record, Vec<ChunkKey>)> {
+    pub fn replace(&self, current: &Record, mut next: Record) -> Result<(Record, NewChunks)> {
         self.keep_version(current, next.memory.updated_at)?;
         let old = &current.memory;
         (next.memory.version, next.memory.deleted_at) = (old.version + 1, None);
@@ -108,7 +109,7 @@ impl Writer<'_> {
         self.update_supersessions(&old.supersedes, &next)?;
         [current, &next].into_iter().for_each(|version| self.touch(version));
         self.update_derived(current, &next)?;
-        let chunks = self.update_chunks(current, &next)?;
+        let chunks = self.update_index(current, &next)?;
         Ok((next, chunks))
     }
 
@@ -145,14 +146,13 @@ impl Writer<'_> {
         self.retire_chunks(record)
     }
 
-    /// Erases the memory with all its versions, and everything that was derived from them.
-    pub fn purge(&self, record: &Record) -> Result<()> {
+    /// Erases the memory with all its versions, and everything that was derived from them. False if
+    /// there was room for only some of its past versions.
+    pub fn purge(&self, record: &Record) -> Result<bool> {
+        if record.memory.version > 1 && !self.purge_history(record)? {
+            return Ok(false);
+        }
         self.touch(record);
-        let mut about = Vec::new();
-        self.each_past_version(record.key, 1..record.memory.version, |past| -> Result<_> {
-            about.extend(past.memory.text.about);
-            Ok(std::ops::ControlFlow::Continue(()))
-        })?;
         self.retire_chunks(record)?;
         self.cancel_jobs(record.key)?;
         self.unlink(record)?;
@@ -161,7 +161,6 @@ impl Writer<'_> {
             "DELETE FROM vectors WHERE chunk_id IN (SELECT id FROM chunks WHERE memory_id = ?1)",
             "DELETE FROM chunks WHERE memory_id = ?1",
             "DELETE FROM labels WHERE memory_id = ?1",
-            "DELETE FROM past_versions WHERE memory_id = ?1",
             "DELETE FROM supersessions WHERE old_id = ?1 OR new_id = ?1",
             "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1",
             "DELETE FROM memories WHERE id = ?1",
@@ -169,7 +168,20 @@ impl Writer<'_> {
             self.sql.execute(sql, params![record.key.0])?;
         }
         self.drop_thread_if_empty(record.place)?;
-        about.iter().chain(&record.memory.text.about).try_for_each(|name| self.drop_if_orphan(name))
+        record.memory.text.about.iter().try_for_each(|name| self.drop_if_orphan(name))?;
+        Ok(true)
+    }
+
+    /// Oldest first, and at least one. True if none is left.
+    fn purge_history(&self, record: &Record) -> Result<bool> {
+        let mut is_done = true;
+        self.each_past_version(record.key, 1..record.memory.version, |past| -> Result<_> {
+            self.erase_version(past.key, past.memory.version)?;
+            past.memory.text.about.iter().try_for_each(|name| self.drop_if_orphan(name))?;
+            is_done = past.memory.version + 1 == record.memory.version || self.take_room();
+            Ok(if is_done { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        Ok(is_done)
     }
 
     /// Puts it in another project as if it had always been there.
@@ -185,9 +197,11 @@ impl Writer<'_> {
                 place.map(|place| place.position)
             ],
         )?;
+        self.touch_project(project);
+        self.drop_thread_if_empty(record.place)?;
         match record.memory.deleted_at {
             Some(_) => Ok(()),
-            None => self.revive_chunks(&Record { project, place, ..record }),
+            None => self.index_again(&Record { project, place, ..record }).map(drop),
         }
     }
 

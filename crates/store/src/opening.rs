@@ -51,7 +51,7 @@ impl Store {
                 (Box::new(postgres::Postgres::open(url, migrations)?), key.map(Cipher::new))
             }
         };
-        Ok(Self { backend, codec: Codec(cipher), key: key.cloned() })
+        Ok(Self { backend, codec: Codec(cipher), key: key.cloned(), waiting: 0.into() })
     }
 
     /// How many migrations it has had.

@@ -1,12 +1,11 @@
 //! Projects, by name and by the identity of a folder.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
-use crate::sql::{Row, Value, is_among, params};
-use crate::{EntityKey, Reader, Result, Writer};
+use crate::sql::{Row, Value, in_projects, params};
+use crate::{Reader, Result, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProjectKey(pub(crate) i64);
@@ -29,6 +28,23 @@ impl Reader<'_> {
     /// Oldest first, with those in the trash and without the global scope.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.projects_where("id <> 0 ORDER BY id", &[])
+    }
+
+    /// The newest `limit` outside the trash, oldest first. `among` is `None` for every project.
+    pub fn live_projects(
+        &self,
+        among: Option<&[ProjectKey]>,
+        limit: usize,
+    ) -> Result<Vec<Project>> {
+        let condition = format!(
+            "id <> 0 AND deleted_at IS NULL AND {} ORDER BY id DESC LIMIT ?1",
+            in_projects("id", among)
+        );
+        Ok(self.projects_where(&condition, params![limit])?.into_iter().rev().collect())
+    }
+
+    pub fn trashed_projects(&self) -> Result<Vec<Project>> {
+        self.projects_where("deleted_at IS NOT NULL ORDER BY id", &[])
     }
 
     /// `None` for the global scope.
@@ -54,12 +70,6 @@ impl Reader<'_> {
             self.sql.all(sql, params![project.0], |mut row| self.codec.open_text(row.blob()?))?;
         identities.sort();
         Ok(identities)
-    }
-
-    /// In the order of saving, with those in the trash.
-    pub fn memories_in(&self, project: ProjectKey) -> Result<Vec<MemoryKey>> {
-        let sql = "SELECT id FROM memories WHERE project_id = ?1 ORDER BY id";
-        self.sql.memory_keys(sql, params![project.0])
     }
 
     fn projects_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Project>> {
@@ -131,49 +141,5 @@ impl Writer<'_> {
              ON CONFLICT DO NOTHING",
             params![&self.identity_key(identity), project.0, &self.codec.seal(identity)],
         )
-    }
-
-    /// Moves all that `from` holds, history included, and then removes it.
-    pub fn merge_project(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
-        self.each_memory(&self.memories_in(from)?, |record| self.relocate(record, into))?;
-        self.move_edges_to_project(from, into)?;
-        self.move_entities(from, into)?;
-        for table in ["past_versions", "sessions", "reflections"] {
-            let sql = format!("UPDATE {table} SET project_id = ?2 WHERE project_id = ?1");
-            self.sql.execute(&sql, params![from.0, into.0])?;
-        }
-        self.identities(from)?.iter().try_for_each(|identity| self.add_identity(into, identity))?;
-        self.remove_emptied(from)
-    }
-
-    /// Erases it and all that it holds. A memory that was moved out loses the versions that it had here.
-    pub fn purge_project(&self, project: ProjectKey) -> Result<()> {
-        self.each_memory(&self.memories_in(project)?, |record| self.purge(&record))?;
-        let sql = "SELECT id FROM entities WHERE project_id = ?1";
-        let entities = self.sql.all(sql, params![project.0], |mut row| row.int().map(EntityKey))?;
-        entities.into_iter().try_for_each(|entity| self.delete_entity(entity))?;
-        let sql = "DELETE FROM past_versions WHERE project_id = ?1 RETURNING memory_id";
-        let moved_out = self.sql.memory_keys(sql, params![project.0])?;
-        let unused = format!(
-            "SELECT c.id FROM chunks c WHERE {} AND c.last_version IS NOT NULL AND NOT EXISTS (
-                SELECT 1 FROM past_versions v
-                WHERE v.memory_id = c.memory_id AND v.version BETWEEN c.first_version AND c.last_version)",
-            is_among("c.memory_id", moved_out.iter().map(|key| key.0))
-        );
-        self.sql.execute(&format!("DELETE FROM vectors WHERE chunk_id IN ({unused})"), &[])?;
-        self.sql.execute(&format!("DELETE FROM chunks WHERE id IN ({unused})"), &[])?;
-        self.remove_emptied(project)
-    }
-
-    fn remove_emptied(&self, project: ProjectKey) -> Result<()> {
-        self.touch_project(project);
-        self.flush_counts()?;
-        for table in ["edges", "sessions", "threads", "project_identities"] {
-            self.sql.execute(
-                &format!("DELETE FROM {table} WHERE project_id = ?1"),
-                params![project.0],
-            )?;
-        }
-        self.sql.execute("DELETE FROM projects WHERE id = ?1", params![project.0])
     }
 }

@@ -6,7 +6,7 @@ use lorekeep_types::{Choice, Kind, Memory, MemoryId, Provenance, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::codec::LookupKey;
-use crate::sql::{Row, is_among, params};
+use crate::sql::{Row, Value, is_among, params};
 use crate::{Label, ProjectKey, Reader, Result, StoreError};
 
 /// How many memories with the same text are checked for being repeated.
@@ -56,7 +56,7 @@ impl Reader<'_> {
     /// Also finds one in the trash.
     pub fn memory(&self, id: &MemoryId) -> Result<Option<Record>> {
         let sql = format!("{SELECT} WHERE m.id = {}", key_of_id("?1"));
-        self.sql.optional(&sql, params![id.as_str()], |row| self.read_record(row))
+        Ok(self.records(&sql, params![id.as_str()])?.pop())
     }
 
     /// In the order of `keys`, each once.
@@ -69,7 +69,7 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let sql = format!("{SELECT} WHERE {}", is_among("m.id", order.keys().map(|key| key.0)));
-        let mut records = self.sql.all(&sql, &[], |row| self.read_record(row))?;
+        let mut records = self.records(&sql, &[])?;
         records.sort_by_cached_key(|record| order.get(&record.key).copied());
         Ok(records)
     }
@@ -92,10 +92,10 @@ impl Reader<'_> {
         project: ProjectKey,
         is_repeated: impl Fn(&Memory) -> bool,
     ) -> Result<Option<Record>> {
-        let key = self.repeat_key(memory);
+        let (key, is_live) = (self.repeat_key(memory), self.is_live("m")?);
         let namesakes = |condition: &str| {
             let sql = format!(
-                "SELECT m.id FROM memories m WHERE m.repeat_key = ?1 AND m.project_id = ?2 AND m.deleted_at IS NULL
+                "SELECT m.id FROM memories m WHERE m.repeat_key = ?1 AND m.project_id = ?2 AND {is_live}
                  {condition} ORDER BY m.id LIMIT {MAX_NAMESAKES}"
             );
             self.sql.memory_keys(&sql, params![&key, project.0])
@@ -132,6 +132,14 @@ impl Reader<'_> {
         let fixed = ["repeat", memory.kind.name(), memory.scope.name(), &text.content];
         let optional = parts.into_iter().map(|part| part.as_deref().unwrap_or_default());
         self.codec.key(&fixed.into_iter().chain(optional).collect::<Vec<_>>())
+    }
+
+    fn records(&self, select: &str, params: &[Value<'_>]) -> Result<Vec<Record>> {
+        let mut records = self.sql.all(select, params, |row| self.read_record(row))?;
+        if !records.is_empty() {
+            self.mark_awaiting_trash(&mut records)?;
+        }
+        Ok(records)
     }
 
     fn read_record(&self, mut row: Row<'_>) -> Result<Record> {

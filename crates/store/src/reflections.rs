@@ -43,16 +43,17 @@ pub(crate) struct SealedFields {
 
 /// Of the reflection with this alias, at the time `?1`. Subqueries of one value hold every planner to
 /// look-ups by key.
-fn is_intact(alias: &str) -> String {
-    format!(
+fn is_intact(reader: &Reader<'_>, alias: &str) -> Result<String> {
+    let (cited_is_live, successor_is_live) = (reader.is_live("m")?, reader.is_live("n")?);
+    Ok(format!(
         "(SELECT 1 FROM citations c WHERE c.reflection_id = {alias}.id AND (
-            SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (m.deleted_at IS NOT NULL OR m.expires_at <= ?1 OR (
+            SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (NOT ({cited_is_live}) OR m.expires_at <= ?1 OR (
                 SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (
-                    SELECT 1 FROM memories n WHERE n.id = s.new_id AND n.deleted_at IS NULL AND n.project_id + 0 IN (0, m.project_id)
+                    SELECT 1 FROM memories n WHERE n.id = s.new_id AND {successor_is_live} AND n.project_id + 0 IN (0, m.project_id)
                 ) = 1 LIMIT 1
             ) = 1)
         ) = 1 LIMIT 1) IS NULL"
-    )
+    ))
 }
 
 impl Reader<'_> {
@@ -86,6 +87,16 @@ impl Reader<'_> {
         )
     }
 
+    /// The ids of those that had given way to a newer one by then.
+    pub fn reflections_replaced_before(&self, time: Timestamp) -> Result<Vec<i64>> {
+        self.sql.all(
+            "SELECT r.id FROM reflections r WHERE EXISTS (SELECT 1 FROM reflections o
+                WHERE o.project_id = r.project_id AND o.topic_key = r.topic_key AND o.id > r.id AND o.created_at < ?1)",
+            params![time],
+            |mut row| row.int(),
+        )
+    }
+
     /// Hidden or not.
     pub(crate) fn has_reflection(
         &self,
@@ -107,8 +118,8 @@ impl Reader<'_> {
              WHERE {} AND NOT EXISTS (SELECT 1 FROM reflections o
                 WHERE o.project_id = r.project_id AND o.topic_key = r.topic_key AND o.id > r.id AND {})
              AND {condition}",
-            is_intact("r"),
-            is_intact("o")
+            is_intact(self, "r")?,
+            is_intact(self, "o")?
         );
         let mut found = self.sql.all(&sql, params![now], |mut row| {
             let SealedFields { topic, written } = self.codec.open_json(row.blob()?)?;
@@ -179,14 +190,8 @@ impl Writer<'_> {
         Ok(self.sql.count("SELECT COUNT(*) FROM reflections WHERE id = ?1", params![id])? == 0)
     }
 
-    /// Those that had given way to a newer one by then.
-    pub fn drop_reflections_replaced_before(&self, time: Timestamp) -> Result<()> {
-        self.sql.execute(
-            "DELETE FROM reflections WHERE EXISTS (SELECT 1 FROM reflections o
-                WHERE o.project_id = reflections.project_id AND o.topic_key = reflections.topic_key
-                    AND o.id > reflections.id AND o.created_at < ?1)",
-            params![time],
-        )
+    pub fn drop_reflection(&self, id: i64) -> Result<()> {
+        self.sql.execute("DELETE FROM reflections WHERE id = ?1", params![id])
     }
 
     pub(crate) fn drop_reflections_citing(&self, memory: MemoryKey) -> Result<()> {

@@ -2,20 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use lorekeep_search::{ChunkKey, chunks};
+use lorekeep_search::ChunkKey;
 
 use crate::sql::{IndexChange, params};
 use crate::vectors::read_vector;
-use crate::{ModelKey, Record, Result, StoreError, Writer};
+use crate::{ModelKey, Result, StoreError, Writer};
 
 impl Writer<'_> {
     /// Derives again all that is searched by: chunks, keyword entries and their counts, labels and
     /// claims. Vectors are kept where a chunk is unchanged, unless `drop_vectors`. Returns the number
     /// of memories. An embedded store must then be opened anew.
     pub fn reindex(&self, drop_vectors: bool) -> Result<usize> {
+        self.budget.lift();
         self.sql.clear_indexes()?;
         let resets = [
             "DELETE FROM term_counts",
+            "DELETE FROM stale_entries",
             "DELETE FROM labels",
             "UPDATE projects SET chunks = 0, length = 0",
             "UPDATE chunks SET live = 0",
@@ -28,37 +30,16 @@ impl Writer<'_> {
         self.each_memory(&memories, |record| {
             self.update_labels(None, &record)?;
             self.reread_claims(&record)?;
-            self.rechunk(&record)
+            self.index_again(&record)?;
+            record.memory.deleted_at.map_or(Ok(()), |_| self.retire_chunks(&record))
         })?;
         let last: i64 =
             self.sql.one("SELECT COALESCE(MAX(id), 0) FROM chunks", &[], |mut row| row.int())?;
         (1..=last).step_by(400).try_for_each(|first| self.index_vectors(first..=first + 399))?;
-        self.adopted_model()?.map_or(Ok(()), |model| self.enqueue_unembedded(model))?;
-        Ok(memories.len())
-    }
-
-    fn rechunk(&self, record: &Record) -> Result<()> {
-        const CURRENT: &str = "memory_id = ?1 AND last_version IS NULL";
-        let fresh = chunks(&record.memory.text);
-        let sql =
-            format!("SELECT id, start_byte, end_byte FROM chunks WHERE {CURRENT} ORDER BY id");
-        let kept = self.sql.all(&sql, params![record.key.0], |mut row| {
-            Ok((row.int::<i64>()?, row.int()?..row.int()?))
-        })?;
-        if kept.iter().map(|(_, span)| span).eq(fresh.iter().map(|chunk| &chunk.span)) {
-            for ((id, _), chunk) in kept.iter().zip(&fresh) {
-                let terms = self.codec.seal(chunk.terms.to_bytes());
-                let sql = "UPDATE chunks SET length = ?2, terms = ?3 WHERE id = ?1";
-                self.sql.execute(sql, params![*id, u32::from(chunk.terms.length()), &terms])?;
-            }
-            self.revive_chunks(record)?;
-        } else {
-            // Earlier versions may share them.
-            let sql = format!("UPDATE chunks SET last_version = ?2 - 1 WHERE {CURRENT}");
-            self.sql.execute(&sql, params![record.key.0, record.memory.version])?;
-            self.add_chunks(record, &fresh)?;
+        if let Some(model) = self.adopted_model()? {
+            self.enqueue_unembedded(model, 0..i64::MAX)?;
         }
-        record.memory.deleted_at.map_or(Ok(()), |_| self.retire_chunks(record))
+        Ok(memories.len())
     }
 
     pub(crate) fn index_chunks(&self, ids: RangeInclusive<i64>) -> Result<()> {
@@ -66,10 +47,9 @@ impl Writer<'_> {
         let records = self.memories(chunks.iter().map(|chunk| chunk.memory))?;
         for chunk in &chunks {
             let record = records.iter().find(|record| record.key == chunk.memory);
-            self.add_to_index(
+            self.add_uncounted_entry(
                 record.ok_or(StoreError::Damaged("a chunk's memory"))?,
-                chunk.key,
-                &chunk.terms,
+                chunk,
             )?;
         }
         self.index_vectors(ids)

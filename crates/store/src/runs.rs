@@ -34,7 +34,7 @@ impl Reader<'_> {
     }
 
     /// The last first, from before the row `before`.
-    pub fn steps(&self, run: i64, before: i64, limit: usize) -> Result<Vec<Step>> {
+    pub fn run_steps(&self, run: i64, before: i64, limit: usize) -> Result<Vec<Step>> {
         let sql = "SELECT id, public_id, version, taken_at, action, reflection_id FROM steps
                    WHERE run_id = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3";
         self.sql.all(sql, params![run, before, limit], |mut row| {
@@ -112,7 +112,15 @@ impl Writer<'_> {
         self.sql.execute("UPDATE runs SET undone_at = ?2 WHERE id = ?1", params![run, now])
     }
 
-    pub fn drop_runs_before(&self, time: Timestamp) -> Result<()> {
-        self.sql.execute("DELETE FROM runs WHERE started_at < ?1", params![time])
+    /// As many as there is room for. True if none is left.
+    pub fn drop_runs_before(&self, time: Timestamp) -> Result<bool> {
+        let old = format!("SELECT id FROM runs WHERE started_at < {}", time.as_microsecond());
+        let steps = format!("SELECT id FROM steps WHERE run_id IN ({old}) LIMIT 200");
+        let is_done = self
+            .repeat_while_room(&format!("DELETE FROM steps WHERE id IN ({steps}) RETURNING id"))?;
+        if is_done {
+            self.sql.execute(&format!("DELETE FROM runs WHERE id IN ({old})"), &[])?;
+        }
+        Ok(is_done)
     }
 }

@@ -52,21 +52,23 @@ impl Reader<'_> {
         )
     }
 
-    /// Those outside the trash whose admission score is low.
-    pub fn barely_admitted(&self, projects: Option<&[ProjectKey]>) -> Result<Vec<MemoryKey>> {
+    /// How many outside the trash have a low admission score.
+    pub fn count_barely_admitted(&self, projects: Option<&[ProjectKey]>) -> Result<u64> {
         let sql = format!(
-            "SELECT m.id FROM standing s CROSS JOIN memories m
-             WHERE m.id = s.memory_id AND s.admission < ?1 AND m.deleted_at IS NULL AND {}",
+            "SELECT COUNT(*) FROM standing s CROSS JOIN memories m
+             WHERE m.id = s.memory_id AND s.admission < ?1 AND {} AND {}",
+            self.is_live("m")?,
             in_projects("m.project_id", projects)
         );
-        self.sql.memory_keys(&sql, params![Admission::LOW])
+        self.sql.count(&sql, params![Admission::LOW])
     }
 
     /// Over those outside the trash, if there are any.
     pub fn mean_admission(&self, projects: Option<&[ProjectKey]>) -> Result<Option<Admission>> {
         let sql = format!(
             "SELECT AVG(s.admission), AVG(s.novelty), AVG(s.specificity), AVG(s.kind_weight)
-             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND m.deleted_at IS NULL AND {}",
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {} AND {}",
+            self.is_live("m")?,
             in_projects("m.project_id", projects)
         );
         self.sql.one(&sql, &[], |mut row| {
@@ -85,22 +87,26 @@ impl Reader<'_> {
     pub fn count_pins_and_uses(&self, projects: Option<&[ProjectKey]>) -> Result<(u64, u64)> {
         let sql = format!(
             "SELECT COUNT(NULLIF(m.pinned, 0)), CAST(COALESCE(SUM(s.uses), 0) AS BIGINT)
-             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND m.deleted_at IS NULL AND {}",
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {} AND {}",
+            self.is_live("m")?,
             in_projects("m.project_id", projects)
         );
         self.sql.one(&sql, &[], |mut row| Ok((row.int()?, row.int()?)))
     }
 
+    /// `None` if there are over `limit`.
     pub(crate) fn in_tier(
         &self,
         tier: Tier,
         projects: Option<&[ProjectKey]>,
-    ) -> Result<Vec<MemoryKey>> {
+        limit: usize,
+    ) -> Result<Option<Vec<MemoryKey>>> {
         let sql = format!(
-            "SELECT id FROM memories WHERE tier = ?1 AND {}",
+            "SELECT id FROM memories WHERE tier = ?1 AND {} LIMIT ?2",
             in_projects("project_id", projects)
         );
-        self.sql.memory_keys(&sql, params![tier.name()])
+        let memories = self.sql.memory_keys(&sql, params![tier.name(), limit + 1])?;
+        Ok((memories.len() <= limit).then_some(memories))
     }
 
     fn standings_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {

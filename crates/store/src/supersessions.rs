@@ -22,10 +22,11 @@ impl Reader<'_> {
         let sql = format!(
             "SELECT s.old_id, s.new_id FROM supersessions s CROSS JOIN memories m
              WHERE m.id = s.new_id AND {} AND {} AND s.recorded_at <= ?1
-                AND (m.deleted_at IS NULL OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
+                AND ({} OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
              ORDER BY s.recorded_at, s.new_id",
             among.as_deref().unwrap_or("1 = 1"),
-            in_projects("m.project_id", projects)
+            in_projects("m.project_id", projects),
+            self.is_live("m")?
         );
         self.sql
             .all(&sql, params![now], |mut row| Ok((MemoryKey(row.int()?), MemoryKey(row.int()?))))
@@ -55,9 +56,10 @@ impl Reader<'_> {
         let sql = format!(
             "SELECT s.old_id, s.new_id, s.recorded_at FROM supersessions s
              WHERE s.by_maintenance = 1 AND (s.old_id, s.new_id) < (?1, ?2) AND {}
-                AND (SELECT COUNT(*) FROM memories m WHERE m.id IN (s.old_id, s.new_id) AND m.deleted_at IS NULL) = 2
+                AND (SELECT COUNT(*) FROM memories m WHERE m.id IN (s.old_id, s.new_id) AND {}) = 2
              ORDER BY s.old_id DESC, s.new_id DESC LIMIT ?3",
-            among.as_deref().unwrap_or("1 = 1")
+            among.as_deref().unwrap_or("1 = 1"),
+            self.is_live("m")?
         );
         self.sql.all(&sql, params![before.order, before.row, limit], |mut row| {
             Ok((MemoryKey(row.int()?), MemoryKey(row.int()?), row.time()?))

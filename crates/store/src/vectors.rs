@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
+use lorekeep_search::{ChunkKey, MemoryKey, Quantized, TokenSigns};
 
 use crate::codec::Codec;
 use crate::sql::{IndexChange, Row, is_among, params};
-use crate::{Reader, Result, StoreError, Writer};
+use crate::steps::REMOVAL_COST;
+use crate::{Reader, Result, Store, StoreError, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ModelKey(pub(crate) i64);
@@ -46,6 +47,13 @@ impl Reader<'_> {
         Ok(rows?.into_iter().collect())
     }
 
+    /// Whether each of its live chunks has this model's vectors.
+    pub fn is_embedded(&self, memory: MemoryKey, model: ModelKey) -> Result<bool> {
+        let sql = "SELECT 1 FROM chunks c WHERE c.memory_id = ?1 AND c.live = 1
+                   AND (SELECT 1 FROM vectors v WHERE v.chunk_id = c.id AND v.model_id = ?2) IS NULL";
+        Ok(!self.sql.exists(sql, params![memory.0, model.0])?)
+    }
+
     pub fn token_signs(
         &self,
         model: ModelKey,
@@ -63,9 +71,46 @@ impl Reader<'_> {
     }
 }
 
+impl Store {
+    /// Drops a model and its vectors, in steps.
+    pub fn drop_model(&self, identity: &str) -> Result<()> {
+        let model = "SELECT id FROM models WHERE identity = ?1";
+        let delete = format!(
+            "DELETE FROM vectors WHERE id >= ?2 AND id < ?3 AND model_id + 0 = ({model}) RETURNING id"
+        );
+        self.write_each(
+            self.read(|reader| reader.id_ranges("vectors"))?,
+            |writer, ids| -> Result<_> {
+                let deleted =
+                    writer.sql.all(&delete, params![identity, ids.start, ids.end], |_| Ok(()))?;
+                writer.budget.spend(deleted.len() * REMOVAL_COST);
+                Ok(())
+            },
+        )?;
+        self.write(|writer| {
+            // Another server may have added some meanwhile.
+            writer.sql.execute(
+                &format!("DELETE FROM vectors WHERE model_id = ({model})"),
+                params![identity],
+            )?;
+            writer.sql.execute("DELETE FROM models WHERE identity = ?1", params![identity])
+        })
+    }
+
+    /// The vectors of the adopted model and the one before it are kept, so that going back is free.
+    pub fn drop_older_models(&self) -> Result<()> {
+        let identities = self.read(|reader| {
+            let adopted = reader.adopted_model()?.map_or(0, |model| model.0);
+            let sql =
+                "SELECT identity FROM models WHERE id <> ?1 ORDER BY adopted_at DESC, id DESC";
+            reader.sql.all(sql, params![adopted], |mut row| Ok(row.text()?.to_owned()))
+        })?;
+        identities.iter().skip(1).try_for_each(|identity| self.drop_model(identity))
+    }
+}
+
 impl Writer<'_> {
-    /// Makes this the model by which nearest chunks are found. The vectors of the one used before
-    /// it are kept, so that going back is free; older ones are dropped.
+    /// Makes this the model by which nearest chunks are found.
     pub fn adopt_model(&self, identity: &str, now: Timestamp) -> Result<ModelKey> {
         let model = self.sql.one(
             "INSERT INTO models (identity, adopted_at) VALUES (?1, ?2)
@@ -73,26 +118,9 @@ impl Writer<'_> {
             params![identity, now],
             |mut row| row.int().map(ModelKey),
         )?;
-        let others = "SELECT identity FROM models WHERE id <> ?1 ORDER BY adopted_at DESC, id DESC";
-        for stale in self
-            .sql
-            .all(others, params![model.0], |mut row| Ok(row.text()?.to_owned()))?
-            .iter()
-            .skip(1)
-        {
-            self.drop_model(stale)?;
-        }
         self.set_setting(ADOPTED, &model.0.to_string())?;
         self.sql.index(IndexChange::UseModel(model))?;
         Ok(model)
-    }
-
-    /// Drops a model and its vectors.
-    pub fn drop_model(&self, identity: &str) -> Result<()> {
-        let vectors =
-            "DELETE FROM vectors WHERE model_id IN (SELECT id FROM models WHERE identity = ?1)";
-        self.sql.execute(vectors, params![identity])?;
-        self.sql.execute("DELETE FROM models WHERE identity = ?1", params![identity])
     }
 
     /// Does nothing if the chunk already has this model's vectors, or is gone.

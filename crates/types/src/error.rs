@@ -76,6 +76,12 @@ impl Error {
         Self::new(ErrorCode::Internal, message)
     }
 
+    /// For a failure after some steps of a call have taken effect. `next` says what to do about it.
+    pub fn partway(self, next: &str) -> Self {
+        let cause = self.message.trim_start_matches("Nothing was changed: ");
+        Self { message: format!("It stopped partway: {cause} {next}"), ..self }
+    }
+
     /// Says which memory of a batch was at fault.
     pub fn in_batch_at(self, index: usize) -> Self {
         self.in_list_at("memories", index)

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::requests::{
     BulkDelete, BulkTag, EditEntity, EditProject, EndSession, Forget, Link, NewProject, Relate,
-    Remember, Revise, StartSession,
+    Remember, Revise, StartSession, TagChange,
 };
 use crate::{Object, Text};
 
@@ -74,7 +74,8 @@ texts! {
         changes.details, changes.author, changes.thread, changes.source;
     Forget => reason;
     BulkDelete => reason;
-    BulkTag => set, add;
+    BulkTag => change;
+    TagChange => set, add;
     StartSession => task, path;
     EndSession => summary, handoff;
     Relate => from, entity_type, aliases, properties, link;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
-use lorekeep_search::{Quantized, chunks};
+use lorekeep_search::Quantized;
 use lorekeep_store::ChunkVectors;
 use lorekeep_types::{Memory, MemoryId, Text};
 
@@ -12,7 +12,6 @@ use super::nearest::stored_vectors;
 use super::{Bench, open_store, report};
 
 const MILLION: usize = 1_000_000;
-const WRITTEN_AT_ONCE: usize = 20_000;
 /// Odd, so that multiples of it are distinct and spread out.
 const STRIDE: u64 = 0x9E37_79B9_7F4A_7C15;
 
@@ -41,31 +40,25 @@ impl Bench {
         let (pattern, model) = store
             .read(|reader| anyhow::Ok(reader.memory(&real[0].0)?.zip(reader.adopted_model()?)))?
             .context("the store is empty")?;
-        for first in (real.len()..total).step_by(WRITTEN_AT_ONCE).progress() {
-            store.write(|writer| {
-                for index in first..total.min(first + WRITTEN_AT_ONCE) {
-                    let bits = (index as u64).wrapping_mul(STRIDE);
-                    let text = Text {
-                        content: self.texts.sentences[index % self.texts.sentences.len()].clone(),
-                        ..Text::default()
-                    };
-                    let (own, other) =
-                        (&real[index % real.len()].1, &real[(bits >> 32) as usize % real.len()].1);
-                    let vectors = ChunkVectors {
-                        vector: crossed(&own.vector, &other.vector)?,
-                        tokens: own.tokens.clone(),
-                    };
-                    let parts = chunks(&text);
-                    let memory =
-                        Memory { id: MemoryId::from_random(bits), text, ..pattern.memory.clone() };
-                    for chunk in writer.insert(memory, pattern.project, &parts)?.1 {
-                        writer.add_vectors(model, chunk, &vectors)?;
-                    }
-                }
-                anyhow::Ok(())
-            })?;
-        }
-        Ok(())
+        store.write_each((real.len()..total).progress(), |writer, index| {
+            let bits = (index as u64).wrapping_mul(STRIDE);
+            let text = Text {
+                content: self.texts.sentences[index % self.texts.sentences.len()].clone(),
+                ..Text::default()
+            };
+            let (own, other) =
+                (&real[index % real.len()].1, &real[(bits >> 32) as usize % real.len()].1);
+            let vectors = ChunkVectors {
+                vector: crossed(&own.vector, &other.vector)?,
+                tokens: own.tokens.clone(),
+            };
+            let memory = Memory { id: MemoryId::from_random(bits), text, ..pattern.memory.clone() };
+            let (_, chunks) = writer.insert(memory, pattern.project, None)?;
+            for chunk in chunks.context("a sentence was too long to be indexed at once")? {
+                writer.add_vectors(model, chunk, &vectors)?;
+            }
+            Ok(())
+        })
     }
 }
 

@@ -44,10 +44,7 @@ pub(crate) fn start_comparing(
 /// If this fails, they are done again.
 fn finish(store: &Store, compared: &Compared) -> Result<()> {
     let jobs = std::mem::take(&mut *compared.lock());
-    for jobs in jobs.chunks(JOBS_AT_ONCE) {
-        store.write(|writer| jobs.iter().try_for_each(|job| writer.finish_job(*job).map(drop)))?;
-    }
-    Ok(())
+    Ok(store.write_each(jobs, |writer, job| writer.finish_job(job).map(drop))?)
 }
 
 impl Engine {
@@ -90,18 +87,17 @@ fn round(store: &Store, clock: &dyn Clock, space: Option<Space>) -> Result<bool>
     let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
     let results: Vec<_> =
         lease::holding(store, clock, renew, || jobs.iter().map(compare).collect());
-    store.write(|writer| {
-        for (job, result) in jobs.iter().zip(&results) {
-            match result {
-                Ok(found) if writer.finish_job(*job)? => record_conflicts(writer, found, now)?,
-                Ok(_) => {}
-                Err(error) => {
-                    tracing::warn!(%error, "could not look for near matches; will retry");
-                    let retry_at = now.checked_add(backoff(job.failures, MAX_RETRY_DELAY));
-                    writer.postpone_job(*job, retry_at.unwrap_or(now), job.failures + 1)?;
-                }
+    store.write_each(jobs.iter().zip(&results), |writer, (job, result)| -> Result<_> {
+        match result {
+            Ok(found) if writer.finish_job(*job)? => record_conflicts(writer, found, now)?,
+            Ok(_) => {}
+            Err(error) => {
+                tracing::warn!(%error, "could not look for near matches; will retry");
+                let retry_at = now.checked_add(backoff(job.failures, MAX_RETRY_DELAY));
+                writer.postpone_job(*job, retry_at.unwrap_or(now), job.failures + 1)?;
             }
         }
-        Ok(true)
-    })
+        Ok(())
+    })?;
+    Ok(true)
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use lorekeep_models::Embedder;
 use lorekeep_search::Quantized;
-use lorekeep_store::{ModelKey, Reader, Store, Writer};
+use lorekeep_store::{ModelKey, Reader, Store};
 use lorekeep_types::Result;
 
 /// The identity, and the name in the settings, of the model for which every live memory has either
@@ -20,36 +20,39 @@ pub(super) fn adopt(
     now: Timestamp,
 ) -> Result<ModelKey> {
     let identity = embedder.identity();
+    let fingerprint = embedder.fingerprint().map(Quantized::new);
+    let setting = format!("fingerprint of {identity}");
+    let recorded = store.read(|reader| reader.setting(&setting))?;
+    let recorded = recorded.and_then(|digits| Quantized::from_bytes(&hex::decode(digits).ok()?));
+    // The provider now serves another model under the same name and width.
+    let was_swapped = recorded
+        .as_ref()
+        .zip(fingerprint.as_ref())
+        .is_some_and(|(recorded, current)| recorded.cosine(current) <= Some(SAME_MODEL_COSINE));
+    let is_queued =
+        !was_swapped && store.read(|reader| reader.setting(IDENTITY))?.as_deref() == Some(identity);
+    // The settings come last, so that what a crash cuts short is done again.
+    if !is_queued {
+        store.write(|writer| writer.set_setting(IDENTITY, ""))?;
+    }
+    if was_swapped {
+        store.drop_model(identity)?;
+    }
+    let key = store.write(|writer| writer.adopt_model(identity, now))?;
+    if !is_queued {
+        store.write_each_range(|writer, memories| writer.enqueue_unembedded(key, memories))?;
+    }
+    store.drop_older_models()?;
     store.write(|writer| {
-        let was_swapped = was_swapped(writer, embedder)?;
-        if was_swapped {
-            writer.drop_model(identity)?;
+        if let Some(current) = fingerprint.filter(|_| was_swapped || recorded.is_none()) {
+            writer.set_setting(&setting, &hex::encode(current.to_bytes()))?;
         }
-        let key = writer.adopt_model(identity, now)?;
-        if was_swapped || writer.setting(IDENTITY)?.as_deref() != Some(identity) {
-            writer.enqueue_unembedded(key)?;
-            writer.set_setting(IDENTITY, identity)?;
-        }
-        writer.set_setting(NAME, name)?;
-        Ok(key)
-    })
+        writer.set_setting(IDENTITY, identity)?;
+        writer.set_setting(NAME, name)
+    })?;
+    Ok(key)
 }
 
 pub(super) fn is_adopted(reader: &Reader<'_>, name: &str) -> Result<bool> {
     Ok(reader.setting(NAME)?.as_deref() == Some(name))
-}
-
-/// Whether the provider now serves another model under the same name and width.
-fn was_swapped(writer: &Writer<'_>, embedder: &dyn Embedder) -> Result<bool> {
-    let Some(current) = embedder.fingerprint().map(Quantized::new) else { return Ok(false) };
-    let setting = format!("fingerprint of {}", embedder.identity());
-    let recorded = writer
-        .setting(&setting)?
-        .and_then(|digits| Quantized::from_bytes(&hex::decode(digits).ok()?));
-    if recorded.as_ref().is_some_and(|recorded| recorded.cosine(&current) > Some(SAME_MODEL_COSINE))
-    {
-        return Ok(false);
-    }
-    writer.set_setting(&setting, &hex::encode(current.to_bytes()))?;
-    Ok(recorded.is_some())
 }

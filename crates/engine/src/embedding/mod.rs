@@ -148,9 +148,11 @@ impl Embeddings {
             Error::invalid("Embeddings are off. Choose an embedder, and restart.")
         })?;
         let model = loader.now().ok();
-        store.write(|writer| {
-            writer.retry_failed_jobs(JobKind::Embed)?;
-            model.as_ref().map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key))
+        store.write_each_range(|writer, memories| {
+            writer.retry_failed_jobs(JobKind::Embed, memories.clone())?;
+            model
+                .as_ref()
+                .map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key, memories))
         })?;
         model.inspect(|model| model.outage.end());
         loader.expect_retry();

@@ -138,32 +138,34 @@ impl Worker {
         outcomes: &[Outcome],
     ) -> Result<(), StoreError> {
         let now = self.clock.now();
-        self.store.write(|writer| {
-            let is_adopted = is_adopted(writer, model)?;
-            for (&Task { job, ref id, ref chunks, .. }, outcome) in tasks.iter().zip(outcomes) {
-                match if is_adopted { outcome } else { &Outcome::Interrupted } {
-                    Outcome::Done(vectors) if writer.finish_job(job)? => {
-                        chunks.iter().zip(vectors).try_for_each(|(chunk, vectors)| {
-                            writer.add_vectors(model.space.key, *chunk, vectors)
-                        })?;
-                    }
-                    Outcome::Done(_) => {}
-                    Outcome::Failed(cause) => {
-                        tracing::warn!(
-                            memory = id.as_ref().map(MemoryId::as_str),
-                            cause,
-                            "could not embed a memory; will retry"
-                        );
-                        writer.postpone_job(
-                            job,
-                            after(now, backoff(job.failures, LONGEST_RETRY)),
-                            job.failures + 1,
-                        )?;
-                    }
-                    Outcome::Interrupted => writer.postpone_job(job, now, job.failures)?,
+        // A long memory has too many vectors for one transaction, so each is an item, and then its job.
+        let items = tasks.iter().zip(outcomes).flat_map(|(task, outcome)| {
+            let vectors = if let Outcome::Done(vectors) = outcome { &vectors[..] } else { &[] };
+            let vectors = task.chunks.iter().zip(vectors).map(Some);
+            vectors.chain([None]).map(move |vectors| (task, outcome, vectors))
+        });
+        self.store.write_each(items, |writer, (&Task { job, ref id, .. }, outcome, vectors)| {
+            match (
+                if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted },
+                vectors,
+            ) {
+                // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
+                (Outcome::Done(_), Some((chunk, vectors))) => {
+                    writer.add_vectors(model.space.key, *chunk, vectors)
                 }
+                (_, Some(_)) => Ok(()),
+                (Outcome::Done(_), None) => writer.finish_job(job).map(drop),
+                (Outcome::Failed(cause), None) => {
+                    let memory = id.as_ref().map(MemoryId::as_str);
+                    tracing::warn!(memory, cause, "could not embed a memory; will retry");
+                    writer.postpone_job(
+                        job,
+                        after(now, backoff(job.failures, LONGEST_RETRY)),
+                        job.failures + 1,
+                    )
+                }
+                (Outcome::Interrupted, None) => writer.postpone_job(job, now, job.failures),
             }
-            Ok(())
         })
     }
 }

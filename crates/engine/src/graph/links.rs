@@ -74,7 +74,9 @@ pub(crate) fn memories_about(
     limit: usize,
 ) -> Result<(Vec<Record>, usize)> {
     let labels: Vec<_> = entity.names().map(Label::about).collect();
-    let mut keys = candidates.among(reader.labelled(&labels)?)?;
+    let (about, others) = (candidates.having(&labels)?, candidates.without(&labels)?);
+    let mut keys = about.latest(limit)?;
+    let unlisted = if keys.len() < limit { 0 } else { about.count()? as usize - limit };
     let mut mentioning = Vec::new();
     for name in entity.names().filter_map(Name::new) {
         let terms = name.phrase().terms();
@@ -82,16 +84,14 @@ pub(crate) fn memories_about(
         let Some(rarest) = terms.into_iter().min_by_key(|term| frequencies.get(term)) else {
             continue;
         };
-        let postings = candidates.postings(rarest, CHECKED)?;
-        let unseen =
-            postings.iter().map(|posting| posting.memory).filter(|key| !keys.contains(key));
-        let records = candidates.records(unseen)?.into_iter();
+        let postings = others.postings(rarest, CHECKED)?;
+        let records = others.records(postings.iter().map(|posting| posting.memory))?.into_iter();
         let found = records.filter(|record| name.phrase().is_in(&record.memory.text));
         mentioning.extend(found.map(|record| (record.memory.at, record.key)));
     }
     mentioning.sort_unstable();
     mentioning.dedup();
     keys.extend(mentioning.into_iter().rev().map(|(_, key)| key));
-    let more = keys.len().saturating_sub(limit);
+    let more = unlisted + keys.len().saturating_sub(limit);
     Ok((reader.memories(keys.into_iter().take(limit))?, more))
 }

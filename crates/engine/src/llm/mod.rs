@@ -101,16 +101,22 @@ impl Engine {
                 "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.",
             )
         })?;
-        self.write(who, "backfill_llm", |writer| {
-            JOBS.into_iter().try_for_each(|kind| writer.retry_failed_jobs(kind))?;
-            let reflections =
-                writer.reflections(None, false, (i64::MAX, u32::MAX as usize), self.clock.now())?;
-            let mut unwritten =
-                reflections.iter().filter(|reflection| reflection.written.is_none());
-            unwritten
-                .try_for_each(|reflection| writer.enqueue(JobKind::Reflect, reflection.cited[0]))?;
-            Ok(writer.enqueue_unread(&KINDS_READ)?)
+        self.store.write_each_range(|writer, memories| {
+            JOBS.into_iter()
+                .try_for_each(|kind| writer.retry_failed_jobs(kind, memories.clone()))?;
+            writer.enqueue_unread(&KINDS_READ, memories)
         })?;
+        let all = (i64::MAX, u32::MAX as usize);
+        let reflections =
+            self.store.read(|reader| reader.reflections(None, false, all, self.clock.now()))?;
+        let unwritten = reflections.iter().filter(|reflection| reflection.written.is_none());
+        self.store.write_each(unwritten, |writer, reflection| {
+            // Its memories may have been erased since it was read.
+            writer.each_memory(&reflection.cited[..1], |first| {
+                writer.enqueue(JobKind::Reflect, first.key)
+            })
+        })?;
+        self.note(who, "backfill_llm", None)?;
         work.outage.end();
         self.stats(who, &Status::default())
     }

@@ -78,9 +78,7 @@ impl Plan {
             (reader.standings_after(MemoryKey(after), MEMORIES_AT_ONCE)?, Vec::new());
         for standing in &standings {
             if exemption(standing).is_none() && self.gone.get(&standing.id) != Some(&true) {
-                changes.extend(
-                    decide(standing)?.map(|action| Planned::new(standing.id.clone(), action)),
-                );
+                changes.extend(decide(standing)?.map(|action| Planned::of(standing, action)));
             }
         }
         Ok((changes, standings.last().map(|last| last.key.0)))

@@ -1,70 +1,96 @@
 //! Makes the changes of a run, each on record in the same transaction, and takes them back.
 
-use lorekeep_store::{JobKind, Record, Step, Writer};
-use lorekeep_types::{Action, Error, MemoryId, Result, Run};
+use std::collections::VecDeque;
 
-use super::{Maintenance, Planned};
+use lorekeep_store::{JobKind, Reader, Record, Standing, Step, TaskOutcome, Writer};
+use lorekeep_types::{Action, Change, Error, MemoryId, Result, Run};
+
+use super::{CHANGES_SHOWN, Maintenance, Planned};
 use crate::memories::Edit;
 use crate::{Principal, chores};
 
 impl Maintenance {
-    /// Returns the run's id, which it gets with its first change.
-    pub(super) fn apply(&self, writer: &Writer<'_>, run: &Run, changes: &[Planned]) -> Result<i64> {
-        let (id, mut tally) = (run.id.map_or_else(|| writer.add_run(run), Ok)?, run.tally);
-        let who = Principal::of_maintenance();
-        let edit = self.edit(writer, &who)?;
-        for Planned { memory, action, topic } in changes {
-            let record = writer
-                .memory(memory)?
-                .ok_or_else(|| Error::internal("A planned memory is gone."))?;
-            let (mut version, mut reflection) = (record.memory.version, None);
-            match action {
-                Action::Demoted { to, .. } => writer.set_tier(record.key, *to)?,
-                Action::Consolidated { .. } | Action::Resolved { .. } => {
-                    let mut next = record.clone();
-                    next.memory.supersedes.extend(superseded(action).iter().cloned());
-                    version = edit.commit_for_maintenance(&record, next)?;
-                    superseded(action).iter().try_for_each(|old| {
-                        writer.mark_superseded_by_maintenance(old, record.key)
-                    })?;
-                }
-                Action::Reflected { with } => {
-                    let mut cited = vec![record.key];
-                    for id in with {
-                        cited.extend(writer.memory(id)?.map(|other| other.key));
+    /// In steps. A change is left out if what it rests on has changed since it was planned.
+    pub(super) fn apply(
+        &self,
+        who: &Principal,
+        run: &mut Run,
+        changes: Vec<Planned>,
+    ) -> Result<()> {
+        let (mut steps, mut changes) = (self.store.steps(), VecDeque::from(changes));
+        let maintenance = Principal::of_maintenance();
+        while !changes.is_empty() {
+            steps.write(|writer| -> Result<_> {
+                let (edit, before) = (self.edit(writer, &maintenance)?, run.tally);
+                while let Some(change) = changes.pop_front_if(|_| writer.take_room()) {
+                    if !change.still_holds(writer)? {
+                        continue;
                     }
-                    let topic = topic.as_deref().unwrap_or_default();
-                    reflection =
-                        Some(writer.add_reflection(record.project, topic, &cited, edit.now)?);
-                    if self.models.has_llm {
-                        writer.enqueue(JobKind::Reflect, record.key)?;
-                    }
+                    let Some(step) = self.make(&edit, &change)? else {
+                        changes.push_front(change);
+                        break;
+                    };
+                    // A run gets its id with its first change.
+                    let id = run.id.map_or_else(|| writer.add_run(run), Ok)?;
+                    writer.add_step(*run.id.insert(id), &step)?;
+                    change.report_in(run);
                 }
-                Action::Trashed { policy, .. } => {
-                    writer.trash(
-                        &record,
-                        edit.now,
-                        Some(&format!("By retention policy {policy}.")),
-                    )?;
+                if let Some(id) = run.id.filter(|_| run.tally != before) {
+                    writer.set_tally(id, run.tally)?;
+                    writer.name_subject(id);
+                    writer.append_audit(who.deed("maintain"), edit.now)?;
                 }
-                Action::Purged { .. } => {
-                    chores::schedule_scrub(writer, edit.now)?;
-                    writer.purge(&record)?;
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// `None` if there was room for only a part of it.
+    fn make(
+        &self,
+        edit: &Edit<'_>,
+        Planned { memory, action, topic, basis }: &Planned,
+    ) -> Result<Option<Step>> {
+        let (writer, Standing { key, project, mut version, .. }) = (edit.writer, basis[0].clone());
+        let record =
+            || writer.memory(memory)?.ok_or_else(|| Error::internal("A planned memory is gone."));
+        let mut reflection = None;
+        match action {
+            Action::Demoted { to, .. } => writer.set_tier(key, *to)?,
+            Action::Consolidated { .. } | Action::Resolved { .. } => {
+                let current = record()?;
+                let mut next = current.clone();
+                next.memory.supersedes.extend(superseded(action).iter().cloned());
+                version = edit.commit_for_maintenance(&current, next)?;
+                superseded(action)
+                    .iter()
+                    .try_for_each(|old| writer.mark_superseded_by_maintenance(old, key))?;
+            }
+            Action::Reflected { .. } => {
+                let cited: Vec<_> = basis.iter().map(|standing| standing.key).collect();
+                let topic = topic.as_deref().unwrap_or_default();
+                reflection = Some(writer.add_reflection(project, topic, &cited, edit.now)?);
+                if self.models.has_llm {
+                    writer.enqueue(JobKind::Reflect, key)?;
                 }
             }
-            let step = Step {
-                row: 0,
-                memory: memory.clone(),
-                version,
-                taken_at: edit.now,
-                action: action.clone(),
-                reflection,
-            };
-            writer.add_step(id, &step)?;
-            tally.add(action);
+            Action::Trashed { policy, .. } => {
+                writer.trash(
+                    &record()?,
+                    edit.now,
+                    Some(&format!("By retention policy {policy}.")),
+                )?;
+            }
+            Action::Purged { .. } => {
+                chores::schedule_scrub(writer, edit.now)?;
+                if !writer.purge(&record()?)? {
+                    return Ok(None);
+                }
+            }
         }
-        writer.set_tally(id, tally)?;
-        Ok(id)
+        let (memory, action) = (memory.clone(), action.clone());
+        Ok(Some(Step { row: 0, memory, version, taken_at: edit.now, action, reflection }))
     }
 
     pub(super) fn edit<'a>(&self, writer: &'a Writer<'a>, who: &'a Principal) -> Result<Edit<'a>> {
@@ -74,7 +100,65 @@ impl Maintenance {
     }
 }
 
+impl Planned {
+    fn still_holds(&self, reader: &Reader<'_>) -> Result<bool> {
+        if let Action::Trashed { policy, .. } | Action::Purged { policy, .. } = self.action
+            && !reader.policies()?.iter().any(|known| known.id == policy)
+        {
+            return Ok(false);
+        }
+        // Being used does not make a memory any less fit to be cited.
+        let minds_use = !matches!(self.action, Action::Reflected { .. });
+        for then in &self.basis {
+            let is_the_same = |now: Standing| {
+                if minds_use {
+                    now == *then
+                } else {
+                    Standing { usage: then.usage, tier: then.tier, novelty: then.novelty, ..now }
+                        == *then
+                }
+            };
+            if !reader.standing_of(&then.id)?.is_some_and(is_the_same)
+                || reader.is_awaiting_trash(then.key)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
 impl Edit<'_> {
+    /// Undoes the steps of a run before the row `before`, last first, while there is room. True if none
+    /// is left.
+    pub(crate) fn undo_some(
+        &self,
+        run: i64,
+        before: &mut i64,
+        outcome: &mut TaskOutcome,
+    ) -> Result<bool> {
+        // One at a time, since undoing one can move on the version that an earlier expects.
+        while let Some(step) = self.writer.run_steps(run, *before, 1)?.pop() {
+            if !self.writer.take_room() {
+                return Ok(false);
+            }
+            *before = step.row;
+            let Some(why) = self.undo(&step)? else {
+                outcome.changed += 1;
+                continue;
+            };
+            outcome.skipped += 1;
+            if outcome.skipped_changes.len() < CHANGES_SHOWN {
+                outcome.skipped_changes.push(Change {
+                    id: step.memory,
+                    action: step.action,
+                    reason: why.to_owned(),
+                });
+            }
+        }
+        Ok(true)
+    }
+
     /// Returns the new version.
     fn commit_for_maintenance(&self, current: &Record, next: Record) -> Result<u32> {
         let version = self.commit(current, next, None)?.memory.version;
@@ -97,7 +181,7 @@ impl Edit<'_> {
     }
 
     /// If it cannot be taken back, returns why.
-    pub(super) fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
+    fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
         let writer = self.writer;
         if let Some(reflection) = step.reflection {
             return Ok(

@@ -14,11 +14,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{Reader, Standing, Store};
+use lorekeep_store::{ChangedProject, Reader, Record, Standing, Store};
 use lorekeep_types::requests::{Maintain, Upkeep};
 use lorekeep_types::{Action, Change, Choice, Kind, MemoryId, Permission, Result, Run, Tally};
 
-use crate::audit::audited;
 use crate::memories::Models;
 use crate::usage::Uses;
 use crate::{Clock, Engine, Principal};
@@ -60,11 +59,38 @@ struct Planned {
     action: Action,
     /// Of a reflection. It is users' text, which the record of a run must not hold.
     topic: Option<String>,
+    /// The memories that it concerns, as they were when it was planned. The first is `memory`.
+    basis: Vec<Standing>,
 }
 
 impl Planned {
-    fn new(memory: MemoryId, action: Action) -> Self {
-        Self { memory, action, topic: None }
+    fn new(
+        reader: &Reader<'_>,
+        action: Action,
+        memory: &Record,
+        others: &[&Record],
+    ) -> Result<Self> {
+        let basis = [memory]
+            .into_iter()
+            .chain(others.iter().copied())
+            .map(|record| reader.standing(record.key));
+        Ok(Self {
+            memory: memory.memory.id.clone(),
+            action,
+            topic: None,
+            basis: basis.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn report_in(self, run: &mut Run) {
+        run.tally.add(&self.action);
+        if run.changes.len() < CHANGES_SHOWN {
+            run.changes.push(Change::new(self.memory, self.action));
+        }
+    }
+
+    fn of(standing: &Standing, action: Action) -> Self {
+        Self { memory: standing.id.clone(), action, topic: None, basis: vec![standing.clone()] }
     }
 }
 
@@ -94,7 +120,12 @@ impl Maintenance {
         // With the schedule switched off, a run that is asked for still does something.
         let switched_on = if self.jobs.is_empty() { Upkeep::ALL } else { &self.jobs };
         let jobs = request.jobs.as_deref().unwrap_or(switched_on);
-        let mut plan = Plan { real_time: started_at, judged_at: run.now, gone: HashMap::new() };
+        let mut plan = Plan {
+            real_time: started_at,
+            judged_at: run.now,
+            gone: HashMap::new(),
+            reflected: Vec::new(),
+        };
         for &job in Upkeep::ALL.iter().filter(|job| jobs.contains(job)) {
             let mut next = Some(job_start(job));
             while let Some(start) = next.filter(|_| !self.is_stopping.load(Ordering::Relaxed)) {
@@ -103,15 +134,17 @@ impl Maintenance {
         }
         if !run.dry_run {
             let oldest = started_at.checked_sub(RUNS_KEPT).unwrap_or(Timestamp::MIN);
-            self.store.write(|writer| {
-                writer.drop_runs_before(oldest)?;
-                writer.drop_reflections_replaced_before(oldest)
+            self.store.write_each(plan.reflected, |writer, project| {
+                writer.mark_reflected(project, started_at)
             })?;
+            self.store.write_in_steps(|writer| writer.drop_runs_before(oldest))?;
+            let replaced = self.store.read(|reader| reader.reflections_replaced_before(oldest))?;
+            self.store.write_each(replaced, |writer, id| writer.drop_reflection(id))?;
         }
         Ok(run)
     }
 
-    /// Most batches have nothing to do, and so take no lock. The rest are planned again under it.
+    /// It is planned without the lock, which is then taken only for what there is to change.
     fn run_batch(
         &self,
         who: &Principal,
@@ -120,24 +153,14 @@ impl Maintenance {
         job: Upkeep,
         start: i64,
     ) -> Result<Option<i64>> {
-        let (mut changes, mut next) = self.store.read(|reader| plan.batch(reader, job, start))?;
-        if !run.dry_run && !changes.is_empty() {
-            (changes, next) =
-                audited(&self.store, who.deed("maintain"), self.clock.now(), |writer| {
-                    let (changes, next) = plan.batch(writer, job, start)?;
-                    let id = self.apply(writer, run, &changes)?;
-                    writer.name_subject(run.id.insert(id));
-                    Ok((changes, next))
-                })?;
-        }
-        for Planned { memory: id, action, .. } in changes {
-            run.tally.add(&action);
-            if run.dry_run {
-                plan.suppose(&id, &action);
+        let (changes, next) = self.store.read(|reader| plan.batch(reader, job, start))?;
+        if run.dry_run {
+            for change in changes {
+                plan.suppose(&change.memory, &change.action);
+                change.report_in(run);
             }
-            if run.changes.len() < CHANGES_SHOWN {
-                run.changes.push(Change::new(id, action));
-            }
+        } else {
+            self.apply(who, run, changes)?;
         }
         Ok(next)
     }
@@ -157,10 +180,12 @@ struct Plan {
     judged_at: Timestamp,
     /// In a dry run, what earlier batches would have superseded (false) or removed (true).
     gone: HashMap<MemoryId, bool>,
+    /// Those whose reflections have been planned.
+    reflected: Vec<ChangedProject>,
 }
 
 impl Plan {
-    fn batch(&self, reader: &Reader<'_>, job: Upkeep, start: i64) -> Result<Batch> {
+    fn batch(&mut self, reader: &Reader<'_>, job: Upkeep, start: i64) -> Result<Batch> {
         match job {
             Upkeep::Retention => self.retention(reader, start),
             Upkeep::Reflections => self.reflections(reader, start),

@@ -25,12 +25,16 @@ const KINDS: [Kind; 8] = [
 ];
 
 impl Plan {
-    /// One project, by its position among them.
-    pub(super) fn reflections(&self, reader: &Reader<'_>, position: i64) -> Result<Batch> {
-        let mut projects = [ProjectKey::GLOBAL]
-            .into_iter()
-            .chain(reader.projects()?.into_iter().map(|project| project.key));
-        let Some(project) = projects.nth(position as usize) else { return Ok((Vec::new(), None)) };
+    /// The first project from this position that has changed since the last run.
+    pub(super) fn reflections(&mut self, reader: &Reader<'_>, position: i64) -> Result<Batch> {
+        let Some(changed) = reader.next_changed_project(position, self.real_time)? else {
+            return Ok((Vec::new(), None));
+        };
+        self.reflected.push(changed);
+        Ok((self.reflections_of(reader, changed.key)?, Some(changed.position() + 1)))
+    }
+
+    fn reflections_of(&self, reader: &Reader<'_>, project: ProjectKey) -> Result<Vec<Planned>> {
         let (own, now) = (Some(&[project][..]), self.real_time);
         let filter = Filter {
             projects: Some(vec![project]),
@@ -38,14 +42,16 @@ impl Plan {
             now: Some(now),
             ..Filter::default()
         };
-        let keys = reader.candidates(&filter)?.latest(MEMORIES_READ)?;
-        let mut unfit: HashSet<_> = reader.barely_admitted(own)?.into_iter().collect();
-        unfit.extend(
-            reader
-                .supersessions(Some(&keys), Some(&[project, ProjectKey::GLOBAL]), now)?
-                .into_iter()
-                .map(|(old, _)| old),
-        );
+        let mut candidates = reader.candidates(&filter)?;
+        let latest = candidates.latest(MEMORIES_READ)?;
+        if latest.len() < NEWS {
+            return Ok(Vec::new());
+        }
+        candidates.keep_admitted();
+        let keys = candidates.among(latest)?;
+        let superseded =
+            reader.supersessions(Some(&keys), Some(&[project, ProjectKey::GLOBAL]), now)?;
+        let unfit: HashSet<_> = superseded.into_iter().map(|(old, _)| old).collect();
         let conflicts = reader.open_conflicts_of(&keys, own, now)?.into_iter();
         let mut records =
             reader.memories(keys.iter().copied().filter(|key| !unfit.contains(key)))?;
@@ -81,14 +87,12 @@ impl Plan {
                         members.iter().filter(|member| !known.cited.contains(&member.key)).count();
                     news < if known.is_dismissed { members.len() } else { NEWS }
                 });
-            let mut ids = members.iter().map(|member| member.memory.id.clone());
-            if let Some(first) = ids.next().filter(|_| !is_covered) {
-                planned.push(Planned {
-                    topic: Some(digest.topic),
-                    ..Planned::new(first, Action::Reflected { with: ids.collect() })
-                });
+            if let Some((first, others)) = members.split_first().filter(|_| !is_covered) {
+                let with = others.iter().map(|other| other.memory.id.clone()).collect();
+                let change = Planned::new(reader, Action::Reflected { with }, first, others)?;
+                planned.push(Planned { topic: Some(digest.topic), ..change });
             }
         }
-        Ok((planned, Some(position + 1)))
+        Ok(planned)
     }
 }

@@ -1,10 +1,10 @@
 //! Reading what maintenance has done, and undoing it.
 
-use lorekeep_store::Reader;
+use lorekeep_store::{Reader, TaskOutcome, Work};
 use lorekeep_types::requests::{Cursor, Paging, ReadRun};
 use lorekeep_types::{Change, Error, Permission, Result, Run, Runs, Undone};
 
-use super::CHANGES_SHOWN;
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
@@ -20,7 +20,7 @@ impl Engine {
     pub fn run(&self, who: &Principal, &ReadRun { run, paging }: &ReadRun) -> Result<Run> {
         who.require(Permission::Admin)?;
         self.store.read(|reader| {
-            let mut steps = reader.steps(run, paging.after.row, paging.fetched())?;
+            let mut steps = reader.run_steps(run, paging.after.row, paging.fetched())?;
             let next_cursor = paging.cut(&mut steps, |last| Cursor { order: 0, row: last.row });
             let changes =
                 steps.into_iter().map(|step| Change::new(step.memory, step.action)).collect();
@@ -28,39 +28,24 @@ impl Engine {
         })
     }
 
-    /// In one transaction. What has changed since is left as it is.
+    /// What has changed since is left as it is.
     pub fn undo_run(&self, who: &Principal, run: i64) -> Result<Undone> {
         who.require(Permission::Admin)?;
         self.maintenance.uses.flush()?;
-        let undone = self.write(who, "undo_run", |writer| {
+        let started = self.write(who, "undo_run", |writer| {
             if let Some(time) = find(writer, run)?.undone_at {
                 return Err(Error::conflict(format!("Run {run} was undone at {time:.0}.")));
             }
-            let edit = self.maintenance.edit(writer, who)?;
-            let (mut undone, mut before) =
-                (Undone { run, undone: 0, skipped: 0, skipped_changes: Vec::new() }, i64::MAX);
-            // One at a time, since undoing one can move on the version that an earlier expects.
-            while let Some(step) = writer.steps(run, before, 1)?.pop() {
-                before = step.row;
-                let Some(why) = edit.undo(&step)? else {
-                    undone.undone += 1;
-                    continue;
-                };
-                undone.skipped += 1;
-                if undone.skipped_changes.len() < CHANGES_SHOWN {
-                    undone.skipped_changes.push(Change {
-                        id: step.memory,
-                        action: step.action,
-                        reason: why.to_owned(),
-                    });
-                }
-            }
             writer.name_subject(run);
-            writer.mark_undone(run, edit.now)?;
-            Ok(undone)
+            writer.mark_undone(run, self.clock.now())?;
+            self.start_task(
+                writer,
+                who,
+                NewTask::new(Work::UndoRun { run, before: i64::MAX }, Vec::new(), 0),
+            )
         })?;
-        self.embeddings.wake();
-        Ok(undone)
+        let TaskOutcome { changed, skipped, skipped_changes } = self.finish_task(started)?;
+        Ok(Undone { run, undone: changed, skipped, skipped_changes })
     }
 }
 

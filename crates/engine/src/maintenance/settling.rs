@@ -58,11 +58,11 @@ impl Plan {
             }
             if !sources.is_empty() {
                 settled.extend(sources.iter().map(|source| source.key));
-                let sources = sources.iter().map(|source| source.memory.id.clone()).collect();
-                return Ok(Some(Planned::new(
-                    kept.memory.id.clone(),
-                    Action::Consolidated { sources },
-                )));
+                // Its version is about to change, which would void a second plan for it.
+                settled.insert(kept.key);
+                let ids = sources.iter().map(|source| source.memory.id.clone()).collect();
+                return Planned::new(reader, Action::Consolidated { sources: ids }, kept, &sources)
+                    .map(Some);
             }
         }
         Ok(None)

@@ -1,13 +1,16 @@
 //! Listing, tagging and deleting all the memories that pass some filters.
 
-use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
-use lorekeep_store::{Candidates, Label, Reader, Writer};
-use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
-use lorekeep_types::{Bulk, Error, Memories, Permission, Result, add_new};
+use std::collections::BTreeSet;
 
+use jiff::Timestamp;
+use lorekeep_store::{Candidates, Label, Reader, Record, Selected, Work};
+use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
+use lorekeep_types::{Bulk, Error, Memories, Permission, Result};
+
+use super::check_state;
 use crate::projects::{Location, Target};
 use crate::recall::filter_of;
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
@@ -38,82 +41,88 @@ impl Engine {
     /// Each memory that changes gets a new version. Those in the trash stay as they are.
     pub fn tag_all(&self, who: &Principal, request: &BulkTag) -> Result<Bulk> {
         who.require_read_and(Permission::Write)?;
-        let (request, _) = self.masked(request.clone());
-        let tag = |writer: &Writer<'_>| {
-            let edit = self.edit(writer, who)?;
-            let (keys, mut changed) = (all_selected(writer, who, &request.selection, edit.now)?, 0);
-            writer.each_memory(&keys, |record| {
-                let mut next = record.clone();
-                let tags = &mut next.memory.text.tags;
-                if let Some(set) = &request.set {
-                    tags.clone_from(set);
-                }
-                tags.retain(|tag| {
-                    !request.remove.iter().any(|gone| gone.to_lowercase() == tag.to_lowercase())
-                });
-                add_new("tags", tags, &request.add)?;
-                if next != record && record.memory.deleted_at.is_none() {
-                    changed += 1;
-                    if !request.dry_run {
-                        edit.commit(&record, next, None)?;
-                    }
-                }
-                Ok::<_, Error>(())
-            })?;
-            Ok(Bulk { matched: keys.len() as u64, changed, dry_run: request.dry_run })
-        };
-        if request.dry_run { self.store.write(tag) } else { self.write(who, "tag_all", tag) }
+        let (BulkTag { selection, change, dry_run }, _) = self.masked(request.clone());
+        let work = (!dry_run).then(|| ("tag_all", Work::Tag(change.clone())));
+        self.change_all(who, &selection, work, |reader, all| {
+            let live = all.iter().filter(|memory| !memory.is_in_trash);
+            let mut changing = Vec::new();
+            reader.each_memory(
+                &Vec::from_iter(live.map(|memory| memory.key)),
+                |record| -> Result<_> {
+                    let tags = &record.memory.text.tags;
+                    changing.extend(
+                        (change.applied_to(tags)? != *tags).then(|| Selected::from(&record)),
+                    );
+                    Ok(())
+                },
+            )?;
+            Ok(changing)
+        })
     }
 
     pub fn delete_all(&self, who: &Principal, request: &BulkDelete) -> Result<Bulk> {
-        let BulkDelete { selection, reason, purge, in_trash, dry_run } =
-            &self.masked(request.clone()).0;
-        who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
-        let delete = |writer: &Writer<'_>| {
-            let now = self.clock.now();
-            let (keys, mut changed) = (all_selected(writer, who, selection, now)?, 0);
-            writer.each_memory(&keys, |record| {
-                super::check_state(
-                    &record.memory.id,
-                    record.memory.deleted_at.is_some(),
-                    *in_trash,
-                )?;
-                let is_affected = *purge || record.memory.deleted_at.is_none();
-                changed += u64::from(is_affected);
-                match purge {
-                    _ if *dry_run || !is_affected => {}
-                    true => writer.purge(&record)?,
-                    false => writer.trash(&record, now, reason.as_deref())?,
+        let (BulkDelete { selection, reason, purge, in_trash, dry_run }, _) =
+            self.masked(request.clone());
+        who.require_read_and(if purge { Permission::Admin } else { Permission::Delete })?;
+        let work =
+            if purge { ("purge_all", Work::Purge) } else { ("delete_all", Work::Trash { reason }) };
+        let bulk =
+            self.change_all(who, &selection, (!dry_run).then_some(work), |reader, mut all| {
+                let unexpected = all.iter().find(|memory| in_trash == Some(!memory.is_in_trash));
+                if let Some(Record { memory, .. }) =
+                    reader.memories(unexpected.map(|memory| memory.key))?.pop()
+                {
+                    check_state(&memory.id, memory.deleted_at.is_some(), in_trash)?;
                 }
-                Ok::<_, Error>(())
+                all.retain(|memory| purge || !memory.is_in_trash);
+                Ok(all)
             })?;
-            Ok(Bulk { matched: keys.len() as u64, changed, dry_run: *dry_run })
-        };
-        match (dry_run, purge) {
-            (true, _) => self.store.write(delete),
-            (false, true) => self.erase(who, "purge_all", delete),
-            (false, false) => self.write(who, "delete_all", delete),
+        if purge && !dry_run {
+            self.scrub();
         }
+        Ok(bulk)
+    }
+
+    /// `choose` is given the selection, and returns those of it that are to change. With no action and
+    /// work, it is a dry run, which only reads.
+    fn change_all(
+        &self,
+        who: &Principal,
+        selection: &Selection,
+        work: Option<(&str, Work)>,
+        choose: impl FnOnce(&Reader<'_>, Vec<Selected>) -> Result<Vec<Selected>>,
+    ) -> Result<Bulk> {
+        let finish = |(matched, started)| {
+            Ok(Bulk { matched, changed: self.finish_task(started)?.changed, dry_run: false })
+        };
+        if let Some(first_try) = self.replay(who)? {
+            return finish(first_try);
+        }
+        let (matched, chosen) = self.store.read(|reader| -> Result<_> {
+            let all = selected(reader, who, selection, self.clock.now())?
+                .selected(state_of(selection))?;
+            Ok((all.len() as u64, choose(reader, all)?))
+        })?;
+        let size = chosen.len() as u64;
+        let Some((action, work)) = work else {
+            return Ok(Bulk { matched, changed: size, dry_run: true });
+        };
+        let projects = BTreeSet::from_iter(chosen.iter().map(|memory| memory.project));
+        let task = NewTask {
+            work,
+            projects: Vec::from_iter(projects),
+            size,
+            listed: self.list_for_task(&chosen)?,
+        };
+        finish(
+            self.write(who, action, |writer| Ok((matched, self.start_task(writer, who, task)?)))?,
+        )
     }
 }
 
 /// Memories that are named by id are meant whatever state they are in.
 fn state_of(selection: &Selection) -> State {
     selection.state.unwrap_or(if selection.ids.is_some() { State::All } else { State::Live })
-}
-
-fn all_selected(
-    reader: &Reader<'_>,
-    who: &Principal,
-    selection: &Selection,
-    now: Timestamp,
-) -> Result<Vec<MemoryKey>> {
-    Ok(selected(reader, who, selection, now)?.page(
-        state_of(selection),
-        Order::At,
-        Cursor::START,
-        usize::MAX,
-    )?)
 }
 
 fn selected<'a>(

@@ -91,13 +91,13 @@ impl<'a> Edit<'a> {
         &self,
         mut memory: Memory,
         project: ProjectKey,
-        chunks: &[Chunk],
+        chunks: Option<&[Chunk]>,
         vectors: Option<&Vectors>,
     ) -> Result<Record> {
         self.supersede(&[], &mut memory, project)?;
         let (record, chunks) = self.writer.insert(memory, project, chunks)?;
         graph::add_subjects(self, &record)?;
-        let is_embedded = self.embed(&record, &chunks, vectors)?;
+        let is_embedded = self.embed(&record, chunks.as_deref(), vectors)?;
         self.compare_later(&record, is_embedded)?;
         self.read_later(&record)?;
         Ok(record)
@@ -141,9 +141,9 @@ impl<'a> Edit<'a> {
             )));
         }
         graph::add_subjects(self, &next)?;
-        let mut is_embedded = self.embed(&next, &chunks, vectors)?;
+        let mut is_embedded = self.embed(&next, chunks.as_deref(), vectors)?;
         // The model may have changed while it was in the trash.
-        if was_trashed && chunks.is_empty() {
+        if was_trashed && !self.has_vectors(&next)? {
             is_embedded = self.embed_later(&next)?;
         }
         let has_moved = (current.project, &old.text.path, old.kind)
@@ -210,9 +210,10 @@ impl<'a> Edit<'a> {
     fn embed(
         &self,
         record: &Record,
-        chunks: &[ChunkKey],
+        chunks: Option<&[ChunkKey]>,
         vectors: Option<&Vectors>,
     ) -> Result<bool> {
+        let Some(chunks) = chunks else { return self.embed_later(record) };
         match vectors.filter(|(space, _)| Some(space.key) == self.model) {
             Some((space, vectors)) => {
                 for (chunk, vectors) in chunks.iter().zip(vectors) {
@@ -223,6 +224,10 @@ impl<'a> Edit<'a> {
             None if chunks.is_empty() => Ok(true),
             None => self.embed_later(record),
         }
+    }
+
+    fn has_vectors(&self, record: &Record) -> Result<bool> {
+        Ok(self.model.map_or(Ok(false), |model| self.writer.is_embedded(record.key, model))?)
     }
 
     /// True if this server has no vectors to wait for. The job is then for another, or a later one.

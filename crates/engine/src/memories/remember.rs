@@ -1,4 +1,4 @@
-//! Saving. A reply is sent only once the text and its keyword entry are on disk.
+//! Saving. A reply is sent only once the text is on disk.
 
 use lorekeep_search::{Chunk, chunks};
 use lorekeep_store::{Project, Reader, Record};
@@ -12,10 +12,14 @@ use super::edit::{Edit, Vectors};
 use crate::projects::{Location, Target, key_of};
 use crate::{Engine, Principal, random_bits};
 
+/// No transaction has room to index more text than this.
+pub(super) const MAX_INLINE_BYTES: usize = 48 * 1024;
+
 /// A save whose slow parts were done before taking the write lock.
 pub(crate) struct Prepared {
     request: Remember,
-    chunks: Vec<Chunk>,
+    /// `None` if it is too long, or too late in its batch, to be indexed as it is written.
+    chunks: Option<Vec<Chunk>>,
     vectors: Option<Vectors>,
 }
 
@@ -51,8 +55,12 @@ impl Engine {
     /// Saves all of them, in order, or none.
     pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
         who.require(Permission::Write)?;
-        let prepare =
-            |request: Remember| Prepared { chunks: chunks(&request.text), request, vectors: None };
+        let mut bytes = 0;
+        let mut prepare = |request: Remember| {
+            bytes += request.text.content.len();
+            let chunks = (bytes <= MAX_INLINE_BYTES).then(|| chunks(&request.text));
+            Prepared { request, chunks, vectors: None }
+        };
         let masked = batch.0.into_iter().map(|request| self.masked(request));
         let (batch, notes): (Vec<_>, Vec<_>) =
             masked.map(|(request, masked)| (prepare(request), masked.note())).unzip();
@@ -68,8 +76,10 @@ impl Engine {
     }
 
     pub(crate) fn prepare(&self, request: Remember) -> Prepared {
-        let chunks = chunks(&request.text);
-        let vectors = self.embeddings.of_new_memory(&request.text, &chunks);
+        let text = &request.text;
+        let chunks = (text.content.len() <= MAX_INLINE_BYTES).then(|| chunks(text));
+        let vectors =
+            chunks.as_ref().and_then(|chunks| self.embeddings.of_new_memory(text, chunks));
         Prepared { request, chunks, vectors }
     }
 }
@@ -151,8 +161,7 @@ impl Edit<'_> {
             return Ok((SaveStatus::Exists, joined));
         }
         let has_same_words = memory.text.headings().eq(request.text.headings());
-        let rechunked = (!has_same_words).then(|| chunks(&memory.text));
-        let chunks = rechunked.as_deref().unwrap_or(&prepared.chunks);
+        let chunks = prepared.chunks.as_deref().filter(|_| has_same_words);
         Ok((SaveStatus::Created, self.insert(memory, key, chunks, prepared.vectors.as_ref())?))
     }
 }

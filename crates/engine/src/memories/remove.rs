@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use lorekeep_store::Record;
+use lorekeep_store::{Selected, Work};
 use lorekeep_types::requests::{Forget, Purge};
 use lorekeep_types::{Bulk, Error, Forgotten, Memory, Permission, Result};
 
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
@@ -33,11 +34,16 @@ impl Engine {
     /// Erases a memory and its versions for good.
     pub fn purge(&self, who: &Principal, request: &Purge) -> Result<Bulk> {
         who.require(Permission::Admin)?;
-        self.erase(who, "purge", |writer| {
-            let Record { memory, .. } = &who.find(writer, &request.id)?;
-            check_state(&memory.id, memory.deleted_at.is_some(), request.in_trash)?;
-            Ok(writer.purge(&who.find(writer, &request.id)?)?)
+        let started = self.write(who, "purge", |writer| {
+            let record = who.find(writer, &request.id)?;
+            check_state(&record.memory.id, record.memory.deleted_at.is_some(), request.in_trash)?;
+            writer.touch(&record);
+            let selected = [Selected::from(&record)];
+            let task = NewTask::new(Work::Purge, vec![record.project], 1);
+            self.start_task(writer, who, NewTask { listed: (None, &selected), ..task })
         })?;
+        self.finish_task(started)?;
+        self.scrub();
         Ok(Bulk { matched: 1, changed: 1, dry_run: false })
     }
 }

@@ -9,7 +9,7 @@ use lorekeep_types::{
 };
 
 use super::edit::Edit;
-use super::remember::fitting_scope;
+use super::remember::{MAX_INLINE_BYTES, fitting_scope};
 use super::versions::version_of;
 use crate::projects::key_of;
 use crate::{Engine, Principal};
@@ -43,7 +43,8 @@ impl Engine {
         let (current, draft) =
             self.store.read(|reader| drafted(reader, who, request, self.clock.now()))?;
         let draft = draft.memory.text;
-        let vectors = (!draft.embeds_like(&current.memory.text))
+        let vectors = (!draft.embeds_like(&current.memory.text)
+            && draft.content.len() <= MAX_INLINE_BYTES)
             .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
             .flatten();
         self.write(who, "revise", |writer| {

@@ -2,7 +2,7 @@
 //!
 //! Paths are stored from the project's top, so that they mean the same in every clone.
 
-use lorekeep_store::{Label, Reader};
+use lorekeep_store::{Label, ProjectKey, Reader};
 use lorekeep_types::{Result, path};
 
 use super::Target;
@@ -13,6 +13,8 @@ pub(crate) struct Location {
     roots: Vec<String>,
     /// The caller's folder: from the project's top, or with no project absolute.
     folder: String,
+    /// Those whose paths count; `None` means every project.
+    projects: Option<Vec<ProjectKey>>,
 }
 
 /// The labels of the memories that concern a path.
@@ -42,7 +44,7 @@ impl Location {
         let identities = match target {
             Target::Unspecified | Target::Global => {
                 let folder = working.filter(|folder| path::is_absolute(folder)).unwrap_or_default();
-                return Ok(Self { roots: Vec::new(), folder });
+                return Ok(Self { roots: Vec::new(), folder, projects: target.readable(who) });
             }
             Target::Known { project, unclaimed } => {
                 reader.identities(project.key)?.into_iter().chain(unclaimed.clone()).collect()
@@ -51,7 +53,8 @@ impl Location {
         };
         let worktree = who.labels.root.as_deref().map(path::normal);
         let roots = worktree.into_iter().chain(identities).filter(|root| path::is_absolute(root));
-        let mut location = Self { roots: roots.collect(), folder: String::new() };
+        let mut location =
+            Self { roots: roots.collect(), folder: String::new(), projects: target.readable(who) };
         let is_in_it = who.labels.project.is_none()
             || Target::resolve(reader, who, None).is_ok_and(|own| own.name() == target.name());
         let folder = working.filter(|_| is_in_it).map(|folder| location.shortened(folder));
@@ -85,9 +88,9 @@ impl Location {
         let mut spellings = vec![shown.clone()];
         spellings.extend(self.roots.iter().map(|root| path::joined(root, &shown)));
         let normal = path::normal(given);
+        let is_known = |labels: &[Label]| reader.is_any_labelled(labels, self.projects.as_deref());
         // Only if nothing is known under the path as it was first read.
-        if !is_dotted(given)
-            && (path::is_absolute(&normal) || reader.labelled(&[Label::within(&shown)])?.is_empty())
+        if !is_dotted(given) && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)
         {
             spellings.push(normal.clone());
         }
@@ -104,8 +107,7 @@ impl Location {
             shown,
         };
         // From the top, `db.rs` can only be short for a longer path if nothing is known under it.
-        if self.folder.is_empty() && !is_dotted(given) && reader.labelled(&named.within)?.is_empty()
-        {
+        if self.folder.is_empty() && !is_dotted(given) && !is_known(&named.within)? {
             named.exact.push(Label::path_ending(&normal));
         }
         Ok(Some(named))

@@ -1,5 +1,6 @@
 //! Projects: which one a call is about, where in it the caller is, and managing them.
 
+mod lifecycle;
 mod location;
 mod manage;
 mod target;

@@ -9,6 +9,9 @@ use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Result, closest, limits, path
 use super::manage::trashed;
 use crate::Principal;
 
+/// Among how many of the newest projects a mistyped name is looked for. Each new one is checked.
+const SUGGESTED_FROM: usize = 200;
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Target {
     /// Nothing says which.
@@ -234,8 +237,7 @@ pub(crate) fn key_of(project: Option<&Project>) -> ProjectKey {
 
 /// Not those in the trash.
 pub(crate) fn visible_projects(reader: &Reader<'_>, who: &Principal) -> Result<Vec<Project>> {
-    let is_visible = |project: &Project| who.sees(project.key) && project.deleted_at.is_none();
-    Ok(reader.projects()?.into_iter().filter(is_visible).collect())
+    Ok(reader.live_projects(who.projects.as_deref(), usize::MAX)?)
 }
 
 pub(super) fn no_such_project(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Error> {
@@ -245,7 +247,7 @@ pub(super) fn no_such_project(reader: &Reader<'_>, who: &Principal, name: &str) 
 
 /// A sentence that names the project which `name` may be a typo of, or nothing.
 pub(crate) fn near_name_hint(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<String> {
-    let projects = visible_projects(reader, who)?;
+    let projects = reader.live_projects(who.projects.as_deref(), SUGGESTED_FROM)?;
     let near = closest(name, projects.iter().map(|project| project.name.as_str()));
     Ok(near.map(|near| format!(" Did you mean {}?", quoted(near))).unwrap_or_default())
 }

@@ -13,7 +13,7 @@ mod view;
 
 use std::cmp::Reverse;
 
-use lorekeep_store::{Candidates, Label, Reader, Record};
+use lorekeep_store::{Candidates, JobKind, Label, Reader, Record};
 use lorekeep_types::requests::{Depth, Recall};
 use lorekeep_types::{Health, Hit, Permission, Recalled, Result};
 
@@ -84,6 +84,7 @@ impl Engine {
                     Some(format!("Keyword search only for now: the embedding model is {health}."))
                 }
             });
+            notes.extend(unindexed_note(reader.backlog(JobKind::Index, view.projects())?.pending));
             let mut hits = self.search(reader, searched, view, &reading, request, &mut notes)?;
             hits.iter_mut().for_each(|hit| hit.weak |= !phrases_found);
             Ok(Recalled { hits, omitted: 0, keyword_only: reading.meaning.is_err(), notes })
@@ -92,11 +93,21 @@ impl Engine {
 }
 
 fn backlog_note(pending: u64) -> Option<String> {
-    let subject =
-        if pending == 1 { "1 memory is".to_owned() } else { format!("{pending} memories are") };
-    (pending > 0).then(|| {
-        format!("{subject} still being embedded, and can be found only by keyword for now.")
-    })
+    memories_are(pending)
+        .map(|are| format!("{are} still being embedded, and can be found only by keyword for now."))
+}
+
+fn unindexed_note(pending: u64) -> Option<String> {
+    memories_are(pending)
+        .map(|are| format!("{are} still being indexed, and may not be found for now."))
+}
+
+fn memories_are(count: u64) -> Option<String> {
+    match count {
+        0 => None,
+        1 => Some("1 memory is".to_owned()),
+        _ => Some(format!("{count} memories are")),
+    }
 }
 
 /// With a path, its own notes come first, and then the others that apply to it.

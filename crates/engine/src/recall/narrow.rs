@@ -95,8 +95,7 @@ pub(super) fn by_phrases(
 fn with_terms_of(candidates: &Candidates<'_>, phrase: &Phrase) -> Result<BTreeSet<MemoryKey>> {
     let mut having: Option<BTreeSet<MemoryKey>> = None;
     for term in phrase.terms().into_iter().collect::<BTreeSet<_>>() {
-        let memories =
-            candidates.postings(term, usize::MAX)?.into_iter().map(|posting| posting.memory);
+        let memories = candidates.with_term(term)?.into_iter();
         let both =
             memories.filter(|memory| having.as_ref().is_none_or(|so_far| so_far.contains(memory)));
         if having.insert(both.collect()).is_empty() {

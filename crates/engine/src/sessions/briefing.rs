@@ -83,9 +83,9 @@ impl Engine {
             };
             gathering.checkpoints(&own)?;
             gathering.pins(&filter)?;
-            gathering.taken.extend(reader.barely_admitted(projects)?);
-            let unshown =
-                gathering.notes(&reader.candidates(&filter)?, path.as_ref(), for_the_task)?;
+            let mut admitted = reader.candidates(&filter)?;
+            admitted.keep_admitted();
+            let unshown = gathering.notes(&admitted, path.as_ref(), for_the_task)?;
             if unshown > 0 {
                 briefing.notes.push(format!(
                     "Notes on particular paths: {unshown}. recall with path brings them up."
@@ -216,12 +216,12 @@ impl<'a> Gathering<'a> {
         if let Some(NamedPath { exact, above, within, .. }) = path {
             self.add(Topic::Path, &[all.having(exact)?, all.having(above)?, all.having(within)?])?;
         }
-        self.add_hits(Topic::Task, for_the_task)?;
+        self.add_hits(Topic::Task, all, for_the_task)?;
         self.add(Topic::Open, &[all.of_kinds(&[Kind::Issue, Kind::Task])])?;
         self.add(Topic::Decisions, &[all.of_kinds(&[Kind::Decision])])?;
         let of_files = [Label::scope(Scope::File)];
         let unshown = self.untaken(all.having(&of_files)?).count()?;
-        self.taken.extend(self.reader.labelled(&of_files)?);
+        let all = all.without(&of_files)?;
 
         self.add(Topic::Preferences, &[all.of_kinds(&[Kind::Preference])])?;
         self.add(Topic::Procedures, &[all.of_kinds(&[Kind::Procedure, Kind::Pattern])])?;
@@ -256,10 +256,11 @@ impl<'a> Gathering<'a> {
         self.push(topic, &self.reader.memories(keys)?, hits::OPENING_BYTES, omitted)
     }
 
-    fn add_hits(&mut self, topic: Topic, found: Vec<Hit>) -> Result<()> {
+    /// `found` is of an earlier snapshot, so only what is still among `all` is taken.
+    fn add_hits(&mut self, topic: Topic, all: &Candidates<'a>, found: Vec<Hit>) -> Result<()> {
         let mut hits = Vec::new();
         for hit in found {
-            let key = self.reader.memory(&hit.id)?.map(|record| record.key);
+            let key = all.among(self.reader.memory(&hit.id)?.map(|record| record.key))?.pop();
             if let Some(key) =
                 key.filter(|key| !self.taken.contains(key) && hits.len() < FOR_THE_TASK)
             {

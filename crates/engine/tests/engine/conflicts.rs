@@ -1,4 +1,5 @@
-use lorekeep_testkit::eventually;
+use lorekeep_store::Location;
+use lorekeep_testkit::{eventually, run_sql};
 use lorekeep_types::Relation::{self, Contradiction, Duplicate};
 use serde_json::{Value, json};
 
@@ -133,4 +134,24 @@ fn a_batch_is_compared_in_the_background_and_messages_never() {
         assert_eq!(open.as_array().unwrap().len(), 1);
         assert_eq!(open[0]["later"]["excerpt"], "Staging listens on 8084");
     }
+}
+
+#[test]
+fn a_search_for_near_matches_that_fails_is_done_again_by_a_job() {
+    let fixture = Fixture::keyword_only();
+    let rename = |from: &str, to: &str| {
+        let sql = format!("ALTER TABLE {from} RENAME TO {to}");
+        match fixture.database.location() {
+            Location::Sqlite(path) => {
+                rusqlite::Connection::open(path).unwrap().execute_batch(&sql).unwrap()
+            }
+            Location::Postgres(_) => drop(run_sql(&fixture.database.url(), &sql)),
+        }
+    };
+    fixture.save("Staging listens on 8081");
+    rename("conflicts", "missing");
+    assert_eq!(fixture.save("Staging listens on 8082").similar, []);
+    rename("missing", "conflicts");
+    fixture.clock.skip_days(1);
+    eventually("the conflict is found", || (fixture.stats().open_conflicts == 1).then_some(()));
 }

@@ -27,6 +27,7 @@ mod remember;
 mod repeats;
 mod replicas;
 mod sessions;
+mod steps;
 mod transfer;
 mod updates;
 mod year;

@@ -90,7 +90,7 @@ fn real_exports_import_with_their_known_counts_if_they_are_at_hand() {
             "json-backend export-cli.json export-api.json db.sqlite",
             [20, 0, 0, 0, 0, 0, 0],
         ),
-        ("braimory", "dump-plain.sql thoughts.csv dump-encrypted.sql", [11, 0, 1, 0, 6, 4, 0]),
+        ("braimory", "dump-plain.sql thoughts.csv dump-encrypted.sql", [12, 0, 0, 0, 6, 4, 0]),
         ("epimneme", "backup.json dump.sql", [14, 2, 0, 2, 6, 3, 3]),
         ("pervault", "export.json", [16, 0, 0, 1, 5, 4, 0]),
         ("pervault", "data.db", [16, 0, 0, 2, 5, 4, 0]),

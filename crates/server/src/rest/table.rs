@@ -214,7 +214,7 @@ fn backups() -> Vec<Operation> {
         list_backups: GET "/backups" "List the backups, newest first" => |engine, who, ()| engine.backups(who);
         delete_backup: DELETE "/backups/{backup}" "Delete a backup"
             => |engine, who, NamedBackup(name)| engine.delete_backup(who, &name);
-        import: POST "/import" "Add records of an export, all or none; what the store has is left as it is"
+        import: POST "/import" "Add records of an export; what the store has is left as it is"
             => Engine::import;
     }
 }

@@ -4,7 +4,7 @@ use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 use lorekeep_types::Choice;
 
 use super::pgvector::Pgvector;
-use crate::sql::{Admission, IndexChange, Transaction, in_projects, params};
+use crate::sql::{Admission, ChunkFacts, IndexChange, Transaction, in_projects, params};
 use crate::{ModelKey, Result};
 
 /// Up to this many chunks are all measured, which is exact and no slower.
@@ -22,47 +22,63 @@ fn bits(vector: &Quantized) -> String {
 pub(super) fn apply(sql: &dyn Transaction, change: IndexChange) -> Result<()> {
     match change {
         IndexChange::AddChunk { chunk, facts, term_keys } => {
-            let terms: Vec<_> = term_keys.iter().map(i64::to_string).collect();
-            sql.execute(
-                "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
-                params![
-                    chunk.0,
-                    facts.memory.0,
-                    facts.project.0,
-                    facts.kind.name(),
-                    facts.at,
-                    facts.expires_at,
-                    facts.place.map(|place| place.thread),
-                    facts.place.map(|place| place.position),
-                    u32::from(facts.length),
-                    format!("{{{}}}", terms.join(",")).as_str(),
-                ],
-            )
+            add_chunk(sql, chunk, facts, &term_keys)
         }
-        IndexChange::RetireChunk { chunk, .. } => {
-            sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk.0])
+        IndexChange::UpdateChunk { chunk, facts, term_keys, .. } => {
+            remove_chunk(sql, chunk)?;
+            add_chunk(sql, chunk, facts, &term_keys)
         }
+        IndexChange::RetireChunk { chunk, .. } => remove_chunk(sql, chunk),
         IndexChange::AddVector { model, chunk, vector } => sql.execute(
             &format!("INSERT INTO signs VALUES (?1, ?2, {})", bits(&vector)),
             params![chunk.0, model.0],
         ),
-        IndexChange::UseModel(_) => Ok(()),
+        IndexChange::ReviveVector(_) | IndexChange::UseModel(_) => Ok(()),
     }
+}
+
+fn add_chunk(
+    sql: &dyn Transaction,
+    chunk: ChunkKey,
+    facts: ChunkFacts,
+    term_keys: &[i64],
+) -> Result<()> {
+    let terms: Vec<_> = term_keys.iter().map(i64::to_string).collect();
+    sql.execute(
+        "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
+        params![
+            chunk.0,
+            facts.memory.0,
+            facts.project.0,
+            facts.kind.name(),
+            facts.at,
+            facts.expires_at,
+            facts.place.map(|place| place.thread),
+            facts.place.map(|place| place.position),
+            u32::from(facts.length),
+            format!("{{{}}}", terms.join(",")).as_str(),
+        ],
+    )
+}
+
+fn remove_chunk(sql: &dyn Transaction, chunk: ChunkKey) -> Result<()> {
+    sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk.0])
 }
 
 pub(super) fn postings(
     sql: &dyn Transaction,
     term_key: i64,
     admit: &Admission,
+    before: ChunkKey,
     limit: usize,
 ) -> Result<Vec<Posting>> {
     // With `+ 0`, the planner cannot walk the primary key in search of a rare term.
     let query = format!(
         "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
-         WHERE m.terms @> ARRAY[?1] AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
+         WHERE m.terms @> ARRAY[?1] AND m.chunk_id + 0 < ?3 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
         admit.condition()
     );
-    sql.all(&query, params![term_key, limit], |mut row| {
+    sql.all(&query, params![term_key, limit, before.0], |mut row| {
         Ok(Posting {
             chunk: ChunkKey(row.int()?),
             memory: MemoryKey(row.int()?),

@@ -135,8 +135,14 @@ impl Transaction for PostgresTransaction<'_> {
         candidates::apply(self, change)
     }
 
-    fn postings(&self, term_key: i64, admit: &Admission, limit: usize) -> Result<Vec<Posting>> {
-        candidates::postings(self, term_key, admit, limit)
+    fn postings(
+        &self,
+        term_key: i64,
+        admit: &Admission,
+        before: ChunkKey,
+        limit: usize,
+    ) -> Result<Vec<Posting>> {
+        candidates::postings(self, term_key, admit, before, limit)
     }
 
     fn nearest(
@@ -147,6 +153,10 @@ impl Transaction for PostgresTransaction<'_> {
         limit: usize,
     ) -> Result<Vec<ChunkKey>> {
         candidates::nearest(self, &self.store.pgvector, model, query, admit, limit)
+    }
+
+    fn blob_literal(&self, bytes: &[u8]) -> String {
+        format!("decode('{}', 'hex')", hex::encode(bytes))
     }
 
     fn last_id(&self, table: &str) -> Result<i64> {

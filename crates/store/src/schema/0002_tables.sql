@@ -14,3 +14,41 @@ ALTER TABLE standing ADD COLUMN imported_at INTEGER;
 DROP INDEX memories_by_repeat;
 CREATE INDEX memories_by_repeat ON memories (repeat_key, project_id);
 CREATE INDEX supersessions_by_maintenance ON supersessions (old_id, new_id) WHERE by_maintenance = 1;
+
+-- The keyword entries of chunks that are no longer live, and are still to be taken out of the index
+-- and the counts; see indexing.rs.
+CREATE TABLE stale_entries (
+    chunk_id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL,
+    terms BLOB NOT NULL
+) STRICT;
+
+-- Large changes that are made in steps; see tasks.rs. `task` is NULL unless it is running.
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    updated_at INTEGER NOT NULL,
+    task BLOB,
+    outcome BLOB
+) STRICT;
+CREATE INDEX tasks_that_run ON tasks (id) WHERE task IS NOT NULL;
+
+-- The memories that a task has yet to change, each at the version that was selected.
+CREATE TABLE task_memories (
+    task_id INTEGER NOT NULL REFERENCES tasks,
+    memory_id INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (task_id, memory_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX past_versions_by_project ON past_versions (project_id);
+CREATE INDEX edges_by_project ON edges (project_id);
+CREATE INDEX projects_in_trash ON projects (id) WHERE deleted_at IS NOT NULL;
+
+-- The projects whose reflections are to be looked at again from `due_at`; see changed_projects.rs.
+CREATE TABLE changed_projects (
+    project_id INTEGER PRIMARY KEY,
+    due_at INTEGER NOT NULL,
+    changes INTEGER NOT NULL
+) STRICT;
+INSERT INTO changed_projects SELECT id, 0, 0 FROM projects;
+CREATE INDEX memories_by_project_expiry ON memories (project_id, expires_at) WHERE expires_at IS NOT NULL;

@@ -52,6 +52,10 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("preferences", "name"),
     ("audit", "number"),
     ("replies", "call_key, part"),
+    ("stale_entries", "chunk_id"),
+    ("tasks", "id"),
+    ("task_memories", "task_id, memory_id"),
+    ("changed_projects", "project_id"),
 ];
 
 pub(crate) struct Migration {

@@ -42,8 +42,14 @@ pub(crate) trait Transaction {
 
     /// Keeps the candidate indexes in step with a change to the tables.
     fn index(&self, change: IndexChange) -> Result<()>;
-    /// The newest `limit` chunks that have the term and pass.
-    fn postings(&self, term_key: i64, admit: &Admission, limit: usize) -> Result<Vec<Posting>>;
+    /// The newest `limit` chunks before the chunk `before` that have the term and pass.
+    fn postings(
+        &self,
+        term_key: i64,
+        admit: &Admission,
+        before: ChunkKey,
+        limit: usize,
+    ) -> Result<Vec<Posting>>;
     /// Roughly the `limit` nearest chunks that pass, in any order.
     fn nearest(
         &self,
@@ -53,6 +59,8 @@ pub(crate) trait Transaction {
         limit: usize,
     ) -> Result<Vec<ChunkKey>>;
 
+    /// SQL for these bytes.
+    fn blob_literal(&self, bytes: &[u8]) -> String;
     /// The greatest `id` that a table has ever handed out.
     fn last_id(&self, table: &str) -> Result<i64>;
     fn set_last_id(&self, table: &str, id: i64) -> Result<()>;
@@ -70,6 +78,14 @@ pub(crate) enum IndexChange {
         facts: ChunkFacts,
         term_keys: Vec<i64>,
     },
+    /// For one that stays in its project.
+    UpdateChunk {
+        chunk: ChunkKey,
+        facts: ChunkFacts,
+        term_keys: Vec<i64>,
+        added: Vec<i64>,
+        removed: Vec<i64>,
+    },
     RetireChunk {
         chunk: ChunkKey,
         project: ProjectKey,
@@ -80,6 +96,8 @@ pub(crate) enum IndexChange {
         chunk: ChunkKey,
         vector: Quantized,
     },
+    /// For a chunk that is live again, and may have a vector from before.
+    ReviveVector(ChunkKey),
     /// Nearest chunks will be asked for by this model from now on.
     UseModel(ModelKey),
 }
@@ -97,7 +115,7 @@ pub(crate) struct ChunkFacts {
     pub(crate) length: u16,
 }
 
-/// A filter whose labels have been resolved to memories.
+/// A filter whose rare labels have been resolved to memories.
 #[derive(Clone)]
 pub(crate) struct Admission {
     pub(crate) projects: Option<Vec<ProjectKey>>,
@@ -107,6 +125,23 @@ pub(crate) struct Admission {
     pub(crate) now: i64,
     pub(crate) only: Option<HashSet<MemoryKey>>,
     pub(crate) except: HashSet<MemoryKey>,
+    /// SQL on `m.id`, for what too many memories have for them to be listed.
+    pub(crate) conditions: Vec<String>,
+}
+
+impl Default for Admission {
+    /// Admits all.
+    fn default() -> Self {
+        Self {
+            projects: None,
+            kinds: Vec::new(),
+            at: i64::MIN..=i64::MAX,
+            now: i64::MIN,
+            only: None,
+            except: HashSet::new(),
+            conditions: Vec::new(),
+        }
+    }
 }
 
 impl Admission {
@@ -116,10 +151,12 @@ impl Admission {
         // A few known ids are found faster than through their project.
         let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
         let mut conditions = vec![in_projects(project, self.projects.as_deref())];
-        conditions.extend(self.only.as_ref().map(among));
-        if !self.except.is_empty() {
-            conditions.push(format!("NOT ({})", among(&self.except)));
+        match &self.only {
+            Some(only) => conditions.push(among(&(only - &self.except))),
+            None if self.except.is_empty() => {}
+            None => conditions.push(format!("NOT ({})", among(&self.except))),
         }
+        conditions.extend(self.conditions.iter().cloned());
         if !self.kinds.is_empty() {
             let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
             conditions.push(format!("m.kind IN ('{}')", kinds.join("', '")));

@@ -7,6 +7,7 @@ mod signs;
 mod transaction;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
@@ -17,6 +18,8 @@ use crate::{Key, Result, StoreError};
 use chunk_table::ChunkTable;
 use transaction::SqliteTransaction;
 
+const SCRUB_TRIES: usize = 8;
+const SCRUB_TIMEOUT: Duration = Duration::from_millis(20);
 const IDLE_READERS: usize = 8;
 const FAILED_WRITES: [i32; 2] = [ffi::SQLITE_IOERR_WRITE, ffi::SQLITE_IOERR_SHMSIZE];
 
@@ -108,10 +111,26 @@ impl Backend for Sqlite {
     }
 
     /// `secure_delete` has zeroed the pages, but the log still has them as they were.
+    ///
+    /// The log cannot be emptied while a reader needs it, and other writes wait while that is tried. So
+    /// the bulk is copied without the lock, and each try is brief.
     fn scrub(&self) -> Result<()> {
-        let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
-        let was_blocked: bool = self.writer.lock().query_row(sql, [], |row| row.get(0))?;
-        if was_blocked { Err(StoreError::Busy) } else { Ok(()) }
+        for _ in 0..SCRUB_TRIES {
+            let reader = self.take_reader()?;
+            reader.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+            self.return_reader(reader);
+            let writer = self.writer.lock();
+            writer.busy_timeout(SCRUB_TIMEOUT)?;
+            let was_blocked = writer
+                .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+            writer.busy_timeout(LOCK_PATIENCE)?;
+            drop(writer);
+            if !was_blocked? {
+                return Ok(());
+            }
+            std::thread::sleep(SCRUB_TIMEOUT);
+        }
+        Err(StoreError::Busy)
     }
 
     fn is_shared(&self) -> bool {

@@ -1,12 +1,15 @@
 //! Posting lists in FTS5, which sees only hexadecimal keys and ranks nothing.
 
-use lorekeep_search::{ChunkKey, Posting};
-use parking_lot::RwLock;
+use lorekeep_search::ChunkKey;
 use rusqlite::Connection;
 
-use super::chunk_table::ChunkTable;
-use crate::sql::{Admission, IndexChange};
+use crate::sql::IndexChange;
 use crate::{ProjectKey, Result};
+
+const INSERT: &str = "INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)";
+/// With no content of its own, the table has to be told what the row held.
+const DELETE: &str = "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?1, ?2)";
+const BATCH: usize = 512;
 
 /// With the project in the token, a search reads only its own projects' postings.
 fn token(term_key: i64, project: ProjectKey) -> String {
@@ -14,38 +17,42 @@ fn token(term_key: i64, project: ProjectKey) -> String {
 }
 
 pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<()> {
-    for change in changes {
-        let (sql, chunk, project, term_keys) = match change {
-            IndexChange::AddChunk { chunk, facts, term_keys } => (
-                "INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)",
-                chunk,
-                facts.project,
-                term_keys,
-            ),
-            // With no content of its own, the table has to be told what the row held.
-            IndexChange::RetireChunk { chunk, project, term_keys } => (
-                "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?1, ?2)",
-                chunk,
-                *project,
-                term_keys,
-            ),
-            _ => continue,
-        };
+    let run = |sql, chunk: &ChunkKey, project, term_keys: &[i64]| {
         let tokens: Vec<_> = term_keys.iter().map(|key| token(*key, project)).collect();
-        connection.prepare_cached(sql)?.execute((chunk.0, tokens.join(" ")))?;
+        connection.prepare_cached(sql)?.execute((chunk.0, tokens.join(" "))).map(drop)
+    };
+    for change in changes {
+        match change {
+            IndexChange::AddChunk { chunk, facts, term_keys } => {
+                run(INSERT, chunk, facts.project, term_keys)?
+            }
+            IndexChange::RetireChunk { chunk, project, term_keys } => {
+                run(DELETE, chunk, *project, term_keys)?
+            }
+            // The tokens that neither names stay. Both are run, to keep FTS5's count of rows right.
+            IndexChange::UpdateChunk { chunk, facts, added, removed, .. }
+                if added.len() + removed.len() > 0 =>
+            {
+                run(DELETE, chunk, facts.project, removed)?;
+                run(INSERT, chunk, facts.project, added)?;
+            }
+            _ => {}
+        }
     }
     Ok(())
 }
 
-pub(super) fn find(
+/// Hands over the chunks before `before` that have the term, newest first and a batch at a time,
+/// until `visit` returns false.
+pub(super) fn scan(
     connection: &Connection,
-    chunks: &RwLock<ChunkTable>,
     term_key: i64,
-    admit: &Admission,
-    limit: usize,
-) -> Result<Vec<Posting>> {
-    let pattern = match admit.projects.as_deref() {
-        Some([]) => return Ok(Vec::new()),
+    projects: Option<&[ProjectKey]>,
+    before: ChunkKey,
+    mut visit: impl FnMut(Vec<ChunkKey>) -> Result<bool>,
+) -> Result<()> {
+    let pattern = match projects {
+        Some([]) => return Ok(()),
         Some(projects) => projects
             .iter()
             .map(|project| token(term_key, *project))
@@ -53,19 +60,15 @@ pub(super) fn find(
             .join(" OR "),
         None => format!("{term_key:016x}*"),
     };
-    let mut statement = connection
-        .prepare_cached("SELECT rowid FROM postings WHERE postings MATCH ?1 ORDER BY rowid DESC")?;
-    let mut rows = statement.query_map([pattern], |row| row.get(0).map(ChunkKey))?;
-    let mut postings = Vec::new();
-    // In batches, so that the table is never locked while the disk is read.
-    while postings.len() < limit {
-        let batch = rows.by_ref().take(512).collect::<Result<Vec<_>, _>>()?;
-        if batch.is_empty() {
-            break;
+    let mut statement = connection.prepare_cached(
+        "SELECT rowid FROM postings WHERE postings MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC",
+    )?;
+    let mut rows = statement.query_map((pattern, before.0), |row| row.get(0).map(ChunkKey))?;
+    loop {
+        let batch = rows.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
+        let is_last = batch.len() < BATCH;
+        if !visit(batch)? || is_last {
+            return Ok(());
         }
-        let chunks = chunks.read();
-        postings.extend(batch.into_iter().filter_map(|chunk| chunks.posting(chunk, admit)));
     }
-    postings.truncate(limit);
-    Ok(postings)
 }

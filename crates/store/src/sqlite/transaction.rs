@@ -1,20 +1,25 @@
 //! One SQLite transaction, and the changes to the in-memory index that follow its commit.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
-use lorekeep_search::{ChunkKey, Posting, Quantized};
+use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
 use parking_lot::MutexGuard;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Statement, ToSql, params_from_iter};
 
 use super::signs::Signs;
 use super::{Sqlite, postings};
+use crate::codec::Codec;
 use crate::schema::TABLES;
 use crate::sql::{Admission, IndexChange, Row, Transaction, Value, params};
+use crate::vectors::read_vector;
 use crate::{ModelKey, Result, StoreError};
 
 /// A longer statement has a list of keys in it, is never run again, and takes much memory.
 const LONGEST_CACHED: usize = 640;
+const CHECKED_AT_ONCE: usize = 1000;
+const WIDENING: usize = 8;
 
 enum Held<'a> {
     Reader(Connection),
@@ -56,6 +61,39 @@ impl<'a> SqliteTransaction<'a> {
         } else {
             run(&mut *connection.prepare_cached(sql)?)
         }
+    }
+
+    /// The change that adds the vector which this chunk has from the model in use.
+    fn stored_vector(&self, chunk: ChunkKey) -> Result<Option<IndexChange>> {
+        let Some(model) = self.store.chunks.read().model() else { return Ok(None) };
+        let sql = "SELECT vector FROM vectors WHERE chunk_id = ?1 AND model_id = ?2";
+        (self as &dyn Transaction).optional(sql, params![chunk.0, model.0], |mut row| {
+            Ok(IndexChange::AddVector {
+                model,
+                chunk,
+                vector: read_vector(&Codec(None), &mut row)?,
+            })
+        })
+    }
+
+    fn meeting_conditions<T: Copy>(
+        &self,
+        admit: &Admission,
+        items: &[T],
+        memory: fn(&T) -> MemoryKey,
+    ) -> Result<Vec<T>> {
+        if admit.conditions.is_empty() || items.is_empty() {
+            return Ok(items.to_vec());
+        }
+        let keys: Vec<_> = items.iter().map(|item| memory(item).0.to_string()).collect();
+        let sql = format!(
+            "SELECT m.id FROM (SELECT value AS id FROM json_each(?1)) m WHERE {}",
+            admit.conditions.join(" AND ")
+        );
+        let keys = format!("[{}]", keys.join(","));
+        let meeting = (self as &dyn Transaction).memory_keys(&sql, params![keys.as_str()])?;
+        let meeting: HashSet<_> = meeting.into_iter().collect();
+        Ok(items.iter().filter(|item| meeting.contains(&memory(item))).copied().collect())
     }
 
     fn connection(&self) -> Result<&Connection> {
@@ -110,15 +148,37 @@ impl Transaction for SqliteTransaction<'_> {
     }
 
     fn index(&self, change: IndexChange) -> Result<()> {
-        if let IndexChange::UseModel(model) = change {
-            self.new_signs.replace(Some(Signs::load(self, model)?));
-        }
-        self.changes.borrow_mut().push(change);
+        let change = match change {
+            IndexChange::UseModel(model) => {
+                self.new_signs.replace(Some(self.store.chunks.read().load_signs(self, model)?));
+                None
+            }
+            IndexChange::ReviveVector(chunk) => self.stored_vector(chunk)?,
+            change => Some(change),
+        };
+        self.changes.borrow_mut().extend(change);
         Ok(())
     }
 
-    fn postings(&self, term_key: i64, admit: &Admission, limit: usize) -> Result<Vec<Posting>> {
-        postings::find(self.connection()?, &self.store.chunks, term_key, admit, limit)
+    fn postings(
+        &self,
+        term_key: i64,
+        admit: &Admission,
+        before: ChunkKey,
+        limit: usize,
+    ) -> Result<Vec<Posting>> {
+        let mut found = Vec::new();
+        postings::scan(self.connection()?, term_key, admit.projects.as_deref(), before, |batch| {
+            let chunks = self.store.chunks.read();
+            let batch: Vec<_> =
+                batch.into_iter().filter_map(|chunk| chunks.posting(chunk, admit)).collect();
+            // The table is never locked while the disk is read.
+            drop(chunks);
+            found.extend(self.meeting_conditions(admit, &batch, |posting| posting.memory)?);
+            Ok(found.len() < limit)
+        })?;
+        found.truncate(limit);
+        Ok(found)
     }
 
     fn nearest(
@@ -128,7 +188,26 @@ impl Transaction for SqliteTransaction<'_> {
         admit: &Admission,
         limit: usize,
     ) -> Result<Vec<ChunkKey>> {
-        Ok(self.store.chunks.read().nearest(model, query, admit, limit))
+        let (mut found, mut wanted) = (Vec::new(), limit);
+        // The scan cannot test the conditions, so it is widened until enough meet them.
+        loop {
+            let nearest = self.store.chunks.read().nearest(model, query, admit, wanted);
+            for batch in nearest.chunks(CHECKED_AT_ONCE) {
+                found.extend(self.meeting_conditions(admit, batch, |(_, memory)| *memory)?);
+                if found.len() >= limit {
+                    break;
+                }
+            }
+            if found.len() >= limit || nearest.len() < wanted {
+                return Ok(found.into_iter().take(limit).map(|(chunk, _)| chunk).collect());
+            }
+            found.clear();
+            wanted *= WIDENING;
+        }
+    }
+
+    fn blob_literal(&self, bytes: &[u8]) -> String {
+        format!("X'{}'", hex::encode(bytes))
     }
 
     fn last_id(&self, table: &str) -> Result<i64> {

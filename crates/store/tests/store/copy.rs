@@ -7,8 +7,9 @@ use crate::{insert, open, second};
 fn a_copy_that_is_cut_short_cannot_be_opened_but_can_be_made_again() {
     let (source, target) = (TestDatabase::sqlite(), TestDatabase::default());
     let store = open(&source).unwrap();
-    let saved = store
-        .write(|writer| (0..900).map(|n| insert(writer, n, "oak")).collect::<Result<Vec<_>, _>>())
+    let mut saved = Vec::new();
+    store
+        .write_each(0..900, |writer, n| insert(writer, n, "oak").map(|new| saved.push(new)))
         .unwrap();
     let cut_short = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         store
@@ -29,7 +30,7 @@ fn a_copy_never_reuses_the_key_of_a_purged_project() {
     let (source, target) = (TestDatabase::default(), TestDatabase::default());
     let store = open(&source).unwrap();
     let purged = store.write(|writer| writer.create_project("oak", second(1))).unwrap().key;
-    store.write(|writer| writer.purge_project(purged)).unwrap();
+    store.write(|writer| writer.purge_some_of(purged)).unwrap();
     store.copy_to(&target.location(), None, &mut |_, _, _| {}).unwrap();
     assert!(
         open(&target).unwrap().write(|writer| writer.create_project("elm", second(1))).unwrap().key

@@ -1,6 +1,10 @@
 use lorekeep_search::{Quantized, Query, TokenSigns};
-use lorekeep_store::{ChunkVectors, Filter, Record, Result, Store, StoreError};
+use lorekeep_store::{
+    ChunkVectors, Filter, Label, ProjectKey, Record, Result, Store, StoreError, Writer,
+};
 use lorekeep_testkit::TestDatabase;
+use lorekeep_types::requests::Facet;
+use lorekeep_types::{Memory, MemoryId, Text, Tier};
 
 use crate::{insert, open, second};
 
@@ -57,6 +61,7 @@ fn only_the_adopted_models_vectors_are_searched() {
         ChunkVectors { vector: Quantized::new(&[0.6, -0.8]), tokens: TokenSigns::default() };
     let nearest = |identity: &str, time| {
         let model = store.write(|writer| writer.adopt_model(identity, second(time))).unwrap();
+        store.drop_older_models().unwrap();
         (
             model,
             store
@@ -111,4 +116,77 @@ fn a_hit_is_checked_in_the_snapshot_that_it_is_read_from() {
     };
     assert_eq!(found(&|| drop(move_to(&secret, record.project))).unwrap(), 0);
     assert_eq!(found(&|| {}).unwrap(), 1);
+}
+
+#[test]
+fn a_change_of_tags_leaves_the_postings_of_the_text() {
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
+    let (mut record, _) = store.write(|writer| insert(writer, 1, "oak tree")).unwrap();
+    for (tags, walnut) in [(&["walnut", "oak"][..], 1), (&["hazel"], 0), (&[], 0), (&["walnut"], 1)]
+    {
+        let mut next = record.clone();
+        next.memory.text.tags = tags.iter().map(|tag| (*tag).to_owned()).collect();
+        record = store.write(|writer| writer.replace(&record, next)).unwrap().0;
+        assert_eq!(
+            (having(&store, "oak"), having(&store, "walnut")),
+            ((1, 1, 1), (walnut, walnut as u64, 1))
+        );
+    }
+    store.write(|writer| writer.trash(&record, second(2), None)).unwrap();
+    assert_eq!(["oak", "walnut", "hazel"].map(|word| having(&store, word)), [(0, 0, 0); 3]);
+    store.check_pages().unwrap();
+}
+
+#[test]
+fn entries_that_were_still_to_be_removed_are_not_in_a_copy() {
+    let (database, target) = (TestDatabase::default(), TestDatabase::default());
+    let store = open(&database).unwrap();
+    let content = String::from_iter((0..1800).map(|number| format!("oak w{number} ")));
+    let (record, _) = store.write(|writer| insert(writer, 1, &content)).unwrap();
+    store.write(|writer| insert(writer, 2, "oak")).unwrap();
+    store.write(|writer| writer.trash(&record, second(2), None)).unwrap();
+    assert!(store.read(|reader| reader.has_stale_entries()).unwrap());
+    store.copy_to(&target.location(), None, &mut |_, _, _| {}).unwrap();
+    store.write_in_steps(|writer| writer.remove_stale_entries()).unwrap();
+    assert_eq!([having(&store, "oak"), having(&open(&target).unwrap(), "oak")], [(1, 1, 1); 2]);
+}
+
+#[test]
+fn a_label_that_too_many_have_to_be_listed_still_applies_before_any_limit() {
+    let database = TestDatabase::default();
+    let store = open(&database).unwrap();
+    let model = store.write(|writer| writer.adopt_model("model", second(1))).unwrap();
+    let vectors =
+        |x| ChunkVectors { vector: Quantized::new(&[x, -0.8]), tokens: TokenSigns::default() };
+    let save = |writer: &Writer<'_>, number: u64| {
+        let is_common = number >= 3;
+        let tags = Vec::from_iter(is_common.then(|| "common".to_owned()));
+        let text = Text { content: "oak".into(), tags, ..Text::default() };
+        let memory = Memory::new(MemoryId::from_random(number), text, second(1));
+        let chunks = writer.insert(memory, ProjectKey::GLOBAL, None)?.1.unwrap();
+        writer.add_vectors(model, chunks[0], &vectors(if is_common { 0.6 } else { -0.6 }))
+    };
+    store.write_each(0..4100, save).unwrap();
+    let found = |filter: Filter| {
+        store.read(|reader| -> Result<_> {
+            let candidates = reader.candidates(&filter)?;
+            let postings = candidates.postings(Query::parse("oak").terms()[0], 10)?;
+            Ok((
+                candidates.count()?,
+                postings.len(),
+                candidates.nearest(model, &vectors(0.6).vector, 10)?.len(),
+            ))
+        })
+    };
+    let common = vec![Label::facet(Facet::Tag, "common")];
+    assert_eq!(
+        found(Filter { labels: vec![common.clone()], ..Filter::default() }).unwrap(),
+        (4097, 10, 10)
+    );
+    assert_eq!(found(Filter { without: common, ..Filter::default() }).unwrap(), (3, 3, 3));
+    assert_eq!(
+        found(Filter { tier: Some(Tier::Working), ..Filter::default() }).unwrap(),
+        (4100, 10, 10)
+    );
 }

@@ -7,7 +7,7 @@ mod opening;
 mod postgres;
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, chunks};
+use lorekeep_search::ChunkKey;
 use lorekeep_store::{ProjectKey, Record, Result, Store, Writer};
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Memory, MemoryId, Text};
@@ -22,10 +22,7 @@ fn second(number: i64) -> Timestamp {
 
 fn insert(writer: &Writer<'_>, number: u64, content: &str) -> Result<(Record, Vec<ChunkKey>)> {
     let text = Text { content: content.into(), ..Text::default() };
-    let chunks = chunks(&text);
-    writer.insert(
-        Memory::new(MemoryId::from_random(number), text, second(1)),
-        ProjectKey::GLOBAL,
-        &chunks,
-    )
+    let memory = Memory::new(MemoryId::from_random(number), text, second(1));
+    let (record, chunks) = writer.insert(memory, ProjectKey::GLOBAL, None)?;
+    Ok((record, chunks.unwrap_or_default()))
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::{ChunkKey, Quantized, TokenSigns, chunks};
+use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
 use lorekeep_store::{
-    ChunkVectors, Filter, Location, PostgresUrl, ProjectKey, Result, Store, StoreError,
+    ChunkVectors, Filter, Location, PostgresUrl, ProjectKey, Result, Store, StoreError, Writer,
 };
 use lorekeep_testkit::{Cluster, TestDatabase, run_sql};
 use lorekeep_types::{Kind, Memory, MemoryId, Text};
@@ -115,23 +115,21 @@ fn check_indexes(url: &str) {
     let store = open_url(url).unwrap();
     let model = store.write(|writer| writer.adopt_model("test", second(1))).unwrap();
     let is_rare = |number: u64| number.is_multiple_of(199);
-    let filled = store.write(|writer| {
-        let save = |number: u64| {
-            let text = Text { content: format!("note n{number}"), ..Text::default() };
-            let (chunks, memory) =
-                (chunks(&text), Memory::new(MemoryId::from_random(number), text, second(1)));
-            let kind = if is_rare(number) { Kind::Task } else { Kind::Fact };
-            let chunk = writer.insert(Memory { kind, ..memory }, ProjectKey::GLOBAL, &chunks)?.1[0];
-            writer.add_vectors(
-                model,
-                chunk,
-                &ChunkVectors { vector: vector(number), tokens: TokenSigns::default() },
-            )?;
-            Ok(chunk)
-        };
-        (0..COUNT).map(save).collect::<Result<Vec<_>>>()
-    });
-    let keys = filled.unwrap();
+    let mut keys = Vec::new();
+    let save = |writer: &Writer<'_>, number: u64| {
+        let text = Text { content: format!("note n{number}"), ..Text::default() };
+        let memory = Memory::new(MemoryId::from_random(number), text, second(1));
+        let kind = if is_rare(number) { Kind::Task } else { Kind::Fact };
+        let chunk =
+            writer.insert(Memory { kind, ..memory }, ProjectKey::GLOBAL, None)?.1.unwrap()[0];
+        keys.push(chunk);
+        writer.add_vectors(
+            model,
+            chunk,
+            &ChunkVectors { vector: vector(number), tokens: TokenSigns::default() },
+        )
+    };
+    store.write_each(0..COUNT, save).unwrap();
     store.scrub().unwrap();
     let nearest = |kinds: &[Kind], query: &Quantized, limit| -> HashSet<ChunkKey> {
         let filter = Filter { kinds: kinds.to_vec(), ..Filter::default() };

@@ -144,7 +144,7 @@ impl Change {
                 format!("Is digested with {}, which are on the same subject.", listed(with))
             }
             Action::Resolved { outdated } => {
-                format!("Supersedes {outdated}, which it was taken to replace.")
+                format!("Supersedes {outdated}, which it plainly replaces.")
             }
             Action::Trashed { policy, days } => {
                 format!("Moved to the trash by policy {policy}, having been idle for {days} days.")

@@ -7,7 +7,7 @@ use super::{Filters, Paging, Request};
 use crate::args::Args;
 use crate::choice::choice;
 use crate::param::Shape;
-use crate::{Choice, EVERY_PROJECT, Error, MemoryId, Param, Result, limits};
+use crate::{Choice, EVERY_PROJECT, Error, MemoryId, Param, Result, add_new, limits};
 
 choice! {
     #[derive(Default)]
@@ -113,11 +113,27 @@ impl Request for List {
 #[derive(Debug, Clone, PartialEq)]
 pub struct BulkTag {
     pub selection: Selection,
-    /// Applied in this order.
+    pub change: TagChange,
+    pub dry_run: bool,
+}
+
+/// Applied in this order.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TagChange {
     pub set: Option<Vec<String>>,
     pub remove: Vec<String>,
     pub add: Vec<String>,
-    pub dry_run: bool,
+}
+
+impl TagChange {
+    /// Fails if there would be too many.
+    pub fn applied_to(&self, tags: &[String]) -> Result<Vec<String>> {
+        let mut tags = self.set.as_deref().unwrap_or(tags).to_vec();
+        tags.retain(|tag| {
+            !self.remove.iter().any(|gone| gone.to_lowercase() == tag.to_lowercase())
+        });
+        add_new("tags", &mut tags, &self.add).map(|()| tags)
+    }
 }
 
 impl Request for BulkTag {
@@ -132,19 +148,18 @@ impl Request for BulkTag {
 
     fn parse(arguments: Value) -> Result<Self> {
         let mut args = Args::of::<Self>(arguments)?;
-        let request = Self {
-            selection: Selection::read_narrow(&mut args)?,
+        let selection = Selection::read_narrow(&mut args)?;
+        let change = TagChange {
             set: args.names("set")?,
             remove: args.names("remove")?.unwrap_or_default(),
             add: args.names("add")?.unwrap_or_default(),
-            dry_run: args.flag("dry_run")?,
         };
-        if request.set.is_none() && request.remove.is_empty() && request.add.is_empty() {
+        if change.set.is_none() && change.remove.is_empty() && change.add.is_empty() {
             return Err(Error::invalid(
                 "Nothing to change. Pass add, remove or set; tags only selects memories.",
             ));
         }
-        Ok(request)
+        Ok(Self { selection, change, dry_run: args.flag("dry_run")? })
     }
 }
 

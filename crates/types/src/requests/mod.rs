@@ -18,7 +18,7 @@ mod session;
 mod status;
 mod token;
 
-pub use bulk::{BulkDelete, BulkTag, List, Order, Selection, State};
+pub use bulk::{BulkDelete, BulkTag, List, Order, Selection, State, TagChange};
 pub use by_id::{ById, Forget, Inspect, ListVersions, Purge};
 pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::Fields;

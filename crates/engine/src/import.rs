@@ -1,69 +1,97 @@
-//! Export and import.
+//! Imports records in steps. Each can be sent again, so an import that was cut short is simply repeated.
 
-use lorekeep_store::{Outcome, Record};
+use std::collections::{HashSet, VecDeque};
+
+use lorekeep_search::{Chunk, chunks};
+use lorekeep_store::{Outcome, Reader, Record};
 use lorekeep_types::export::{Exported, ExportedMemory};
 use lorekeep_types::requests::Import;
-use lorekeep_types::{
-    Error, Imported, Kind, Memory, Permission, Result, StoreChecked, Text, former,
-};
+use lorekeep_types::{Imported, Kind, Memory, Permission, Result, Text, former};
 
+use crate::indexer::ANALYSED_BYTES;
 use crate::memories::Edit;
 use crate::{Engine, Principal, graph};
 
+/// A record, and the chunks of its text.
+type Analysed = (Exported, Option<Vec<Chunk>>);
+
 impl Engine {
-    /// All that users have stored, as of one instant: no token, grant, audit entry or vector.
-    pub fn export(
-        &self,
-        who: &Principal,
-        emit: &mut dyn FnMut(Exported) -> Result<()>,
-    ) -> Result<()> {
-        who.require(Permission::Admin)?;
-        // A full disk must not stand in the way of getting the memories out.
-        if let Err(error) =
-            self.maintenance.uses.flush().and_then(|()| self.note(who, "export", None))
-        {
-            tracing::warn!(%error, "an export is not in the audit log");
-        }
-        self.store.read(|reader| reader.export(emit))
-    }
-
-    /// Reads all that an export would hold, and has the database check its own pages.
-    pub fn check_store(&self, who: &Principal) -> Result<StoreChecked> {
-        who.require(Permission::Admin)?;
-        self.store.check_pages()?;
-        let mut records = 0;
-        self.store.read(|reader| {
-            reader.export(&mut |_| {
-                records += 1;
-                Ok::<_, Error>(())
-            })
-        })?;
-        Ok(StoreChecked { records })
-    }
-
-    /// All of them or none.
+    /// If any record is unsound, none is imported.
     pub fn import(&self, who: &Principal, request: Import) -> Result<Imported> {
         who.require(Permission::Admin)?;
         let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
         let (records, masked) = self.masked(request.records);
-        let imported = self.write(who, "import", |writer| {
-            let edit = self.edit(writer, who)?;
-            let mut imported =
-                Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
-            for record in records {
-                edit.import(record, (request.as_saves, request.restore), &mut imported)?;
-            }
-            Ok(imported)
-        })?;
+        self.store.read(|reader| check_projects(reader, &records))?;
+        let mut imported =
+            Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
+        let (mut steps, mut records, mut ready) =
+            (self.store.steps(), records.into_iter(), VecDeque::new());
+        let (mut unindexed, mut is_begun) = (Vec::new(), false);
+        while analyse_some(&mut records, &mut ready) {
+            let step = steps.write(|writer| -> Result<_> {
+                let edit = self.edit(writer, who)?;
+                while let Some(record) = ready.pop_front_if(|_| writer.take_room()) {
+                    edit.import(record, (request.as_saves, request.restore), &mut imported)?;
+                }
+                unindexed.extend(writer.take_unindexed());
+                Ok(writer.append_audit(who.deed("import"), edit.now)?)
+            });
+            step.map_err(|error| {
+                if is_begun { error.partway("Importing again adds the rest.") } else { error }
+            })?;
+            is_begun = true;
+        }
+        self.indexer.index(&unindexed);
         self.embeddings.wake();
         Ok(imported)
+    }
+}
+
+/// Each project that a record names must be in the store, or in a record before it.
+fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
+    let mut known = HashSet::new();
+    for record in records {
+        if let Exported::Project { project, .. } = record {
+            known.insert((project.name.to_lowercase(), project.deleted_at));
+        }
+        for project in record.projects() {
+            if known.insert((project.name.to_lowercase(), project.deleted_at)) {
+                reader.home(&Some(project.clone()))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fills `ready` up, so that no text is analysed under the write lock. False if nothing is left.
+fn analyse_some(
+    records: &mut impl Iterator<Item = Exported>,
+    ready: &mut VecDeque<Analysed>,
+) -> bool {
+    let size = |record: &Exported| text_of(record).map_or(0, |text| text.content.len());
+    let mut bytes: usize = ready.iter().map(|(record, _)| size(record)).sum();
+    while bytes < ANALYSED_BYTES
+        && let Some(record) = records.next()
+    {
+        bytes += size(&record);
+        let chunks = text_of(&record).map(chunks);
+        ready.push_back((record, chunks));
+    }
+    !ready.is_empty()
+}
+
+fn text_of(record: &Exported) -> Option<&Text> {
+    match record {
+        Exported::Memory(exported) => Some(&exported.memory.text),
+        Exported::Version { memory, .. } => Some(&memory.text),
+        _ => None,
     }
 }
 
 impl Edit<'_> {
     fn import(
         &self,
-        record: Exported,
+        (record, chunks): Analysed,
         (as_saves, restore): (bool, bool),
         imported: &mut Imported,
     ) -> Result<()> {
@@ -75,7 +103,7 @@ impl Edit<'_> {
             }
             is_live = exported.memory.deleted_at.is_none();
         }
-        match self.writer.import(record, self.now)? {
+        match self.writer.import(record, chunks.as_deref(), self.now)? {
             Outcome::NewMemory(record) => {
                 imported.memories_created += 1;
                 if as_saves {
@@ -125,7 +153,7 @@ impl Edit<'_> {
         };
         self.commit(&known, Record { memory: next, ..known.clone() }, None)?;
         let alias = Exported::Alias { alias: memory.id.clone(), of: known.memory.id };
-        self.writer.import(alias, self.now)?;
+        self.writer.import(alias, None, self.now)?;
         Ok(true)
     }
 }

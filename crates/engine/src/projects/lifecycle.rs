@@ -1,0 +1,166 @@
+//! Merging, deleting and restoring projects. Each is a task, and a project has one at a time.
+
+use lorekeep_store::{Project, ProjectKey, Reader, Task, Work, Writer};
+use lorekeep_types::requests::{DeleteProject, MergeProject};
+use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted};
+
+use super::manage::{describe, find, info, trashed};
+use crate::memories::check_state;
+use crate::tasks::{NewTask, Started};
+use crate::{Engine, Principal};
+
+impl Engine {
+    pub fn merge_project(&self, who: &Principal, request: &MergeProject) -> Result<ProjectChange> {
+        who.require(Permission::Admin)?;
+        self.change_project(who, "merge_project", &[&request.project, &request.into], |writer| {
+            let (from, mut into) =
+                (find_exactly(writer, who, &request.project)?, find(writer, who, &request.into)?);
+            if from.key == into.key {
+                return Err(Error::invalid(
+                    "A project cannot be merged into itself. Name another.",
+                ));
+            }
+            let (live, trashed) = count(writer, from.key)?;
+            writer.start_merge(from.key, into.key)?;
+            writer.add_identity(into.key, &from.name.to_lowercase())?;
+            into.persistent |= from.persistent;
+            into.description = match (into.description, from.description) {
+                (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),
+                (own, other) => own.or(other),
+            };
+            writer.update_project(&into)?;
+            let notes = stranded_tokens(writer, from.key, &into)?;
+            let work = Work::MergeProject { from: from.key, into: into.key };
+            let task = NewTask::new(work, vec![from.key, into.key], live + trashed);
+            let mut project = describe(writer, into)?;
+            project.memories += live;
+            Ok((task, ProjectChange { project, affected: live + trashed, notes }))
+        })
+    }
+
+    /// Moves a project to the trash with all that it holds, or erases it, from there too.
+    pub fn delete_project(
+        &self,
+        who: &Principal,
+        request: &DeleteProject,
+    ) -> Result<ProjectChange> {
+        let DeleteProject { project: name, purge, in_trash } = request;
+        who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
+        let action = if *purge { "purge_project" } else { "delete_project" };
+        let change = self.change_project(who, action, &[name], |writer| {
+            // Of two namesakes, the one in the trash is the one that can be spared.
+            let mut project = match trashed(writer, who, name)? {
+                Some(project) if *purge && *in_trash != Some(false) => project,
+                _ => find_exactly(writer, who, name)?,
+            };
+            check_state(&quoted(&project.name), project.deleted_at.is_some(), *in_trash)?;
+            let (key, (live, trashed)) = (project.key, count(writer, project.key)?);
+            project.deleted_at.get_or_insert(self.clock.now());
+            writer.update_project(&project)?;
+            let (work, affected) = if *purge {
+                (Work::PurgeProject(key), live + trashed)
+            } else {
+                (Work::TrashProject(key), live)
+            };
+            let project = info(writer, project, 0)?;
+            Ok((
+                NewTask::new(work, vec![key], affected),
+                ProjectChange { project, affected, notes: Vec::new() },
+            ))
+        })?;
+        if *purge {
+            self.scrub();
+        }
+        Ok(change)
+    }
+
+    /// Brings a project back from the trash, with the memories that went there with it.
+    pub fn restore_project(&self, who: &Principal, name: &str) -> Result<ProjectChange> {
+        who.require_read_and(Permission::Write)?;
+        self.change_project(who, "restore_project", &[name], |writer| {
+            let found = trashed(writer, who, name)?.and_then(|mut project| Some((project.deleted_at.take()?, project)));
+            let (deleted_at, project) = found.ok_or_else(|| {
+                Error::not_found(format!("No project named {} is in the trash.", quoted(name)))
+            })?;
+            if writer.project_named(name)?.is_some() {
+                return Err(Error::conflict(format!(
+                    "Another project is now named {}. Rename that one first; the two can then be merged.",
+                    quoted(name)
+                )));
+            }
+            writer.update_project(&project)?;
+            let (key, affected) = (project.key, writer.count_trashed_at(project.key, deleted_at)?);
+            let task = NewTask::new(Work::RestoreProject { project: key, deleted_at }, vec![key], affected);
+            let mut project = describe(writer, project)?;
+            project.memories += affected;
+            Ok((task, ProjectChange { project, affected, notes: Vec::new() }))
+        })
+    }
+
+    /// First finishes any task on a project with one of these names. `begin` returns the new task, and
+    /// the reply that will be true once that is finished.
+    fn change_project(
+        &self,
+        who: &Principal,
+        action: &str,
+        names: &[&str],
+        begin: impl FnOnce(&Writer<'_>) -> Result<(NewTask<'static>, ProjectChange)>,
+    ) -> Result<ProjectChange> {
+        let is_named = |project: Project| {
+            who.sees(project.key)
+                && names.iter().any(|name| name.to_lowercase() == project.name.to_lowercase())
+        };
+        let earlier = self.store.read(|reader| -> Result<_> {
+            let mut earlier = Vec::new();
+            for (id, task) in reader.running_tasks()?.iter() {
+                for key in whole_projects(task) {
+                    earlier.extend(reader.project(*key)?.is_some_and(is_named).then_some(*id));
+                }
+            }
+            Ok(earlier)
+        })?;
+        earlier.into_iter().try_for_each(|id| self.finish_task(Started::Running(id)).map(drop))?;
+        let (started, change) = self.write(who, action, |writer| {
+            let running = writer.running_tasks()?;
+            let (task, change) = begin(writer)?;
+            if running.iter().flat_map(|(_, other)| whole_projects(other)).any(|key| task.projects.contains(key)) {
+                let message = "Nothing was changed: another large change of the project is under way. Try again later.";
+                return Err(Error::new(ErrorCode::Unavailable, message));
+            }
+            Ok((self.start_task(writer, who, task)?, change))
+        })?;
+        self.finish_task(started).map(|_| change)
+    }
+}
+
+fn whole_projects(task: &Task) -> &[ProjectKey] {
+    if task.work.is_on_a_whole_project() { &task.projects } else { &[] }
+}
+
+/// How many of its memories are outside the trash, and how many in it.
+fn count(reader: &Reader<'_>, project: ProjectKey) -> Result<(u64, u64)> {
+    Ok(reader.tally(Some(&[project]))?.pop().map_or((0, 0), |tally| (tally.live, tally.trashed)))
+}
+
+/// Handing them the other project would show them memories that they were never granted.
+fn stranded_tokens(reader: &Reader<'_>, from: ProjectKey, into: &Project) -> Result<Vec<String>> {
+    let stranded = reader.tokens()?.into_iter().filter(|token| {
+        token.projects.as_ref().is_some_and(|own| own.contains(&from) && !own.contains(&into.key))
+    });
+    let warn = |name: &str| {
+        format!("The token {} does not cover {}; issue it anew.", quoted(name), quoted(&into.name))
+    };
+    Ok(stranded.map(|token| warn(&token.name)).collect())
+}
+
+/// For what removes a project: a former name may now lead to one that the caller does not mean.
+fn find_exactly(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Project> {
+    let project = find(reader, who, name)?;
+    if project.name.to_lowercase() != name.to_lowercase() {
+        let (given, own) = (quoted(name), quoted(&project.name));
+        return Err(Error::not_found(format!(
+            "No project is named {given}; that now leads to {own}. If you mean it, use its name."
+        )));
+    }
+    Ok(project)
+}
