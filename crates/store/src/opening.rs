@@ -73,6 +73,8 @@ impl Store {
     /// PostgreSQL checks each page as it reads it.
     pub fn check_pages(&self) -> Result<()> {
         let is_sound = |reader: &Reader<'_>| {
+            // FTS5 checks the segments that this connection saw last, which only a search refreshes.
+            reader.sql.exists("SELECT 1 FROM postings('0')", &[])?;
             reader.sql.one("PRAGMA quick_check(1)", &[], |mut row| Ok(row.text()? == "ok"))
         };
         if self.is_shared() || self.read(is_sound)? {

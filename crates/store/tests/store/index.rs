@@ -190,3 +190,16 @@ fn a_label_that_too_many_have_to_be_listed_still_applies_before_any_limit() {
         (4100, 10, 10)
     );
 }
+
+#[test]
+fn a_sound_store_passes_its_check_on_a_connection_that_searched_it_earlier() {
+    let database = TestDatabase::sqlite();
+    let store = open(&database).unwrap();
+    for round in 0..4 {
+        having(&store, "oak");
+        (0..40).for_each(|number| {
+            drop(store.write(|writer| insert(writer, 40 * round + number, "oak")).unwrap())
+        });
+        store.check_pages().unwrap();
+    }
+}
