@@ -4,23 +4,25 @@ use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
 use lorekeep_types::{Error, Labels};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use ureq::http::{Request, Response};
 use ureq::{Agent, Body};
 
 use crate::config::Config;
 use crate::daemon::{self, Reason, Record};
 
+const IDEMPOTENCY_KEY: &str = "idempotency-key";
 const CALL_PATIENCE: Duration = Duration::from_secs(120);
 /// For a backup or an export, which takes as long as the store is large.
 const TRANSFER_PATIENCE: Duration = Duration::from_hours(12);
-/// Before each further try. A call that did arrive is safe to send again: a repeated save is the
-/// same memory, a second session or backup does no harm, and a token whose reply was lost is refused by name and can be rotated.
+/// Before each further try. A call that did arrive is safe to send again, since the server knows it
+/// by its `Idempotency-Key`.
 const PAUSES: [Duration; 4] = [
     Duration::ZERO,
     Duration::from_millis(100),
@@ -34,12 +36,14 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
-    fn read(mut response: Response<Body>) -> Result<Self> {
-        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec();
-        Ok(Self {
-            status: response.status().as_u16(),
-            body: body.context("the server's reply was cut off")?,
-        })
+    fn read(mut response: Response<Body>) -> Result<Self, ureq::Error> {
+        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
+        Ok(Self { status: response.status().as_u16(), body })
+    }
+
+    fn parsed<T: DeserializeOwned>(&self) -> Result<T> {
+        let parsed = (self.status == 200).then(|| serde_json::from_slice(&self.body).ok());
+        parsed.flatten().ok_or_else(|| anyhow!(self.problem()))
     }
 
     /// The server's own words, if it was our server that answered.
@@ -139,32 +143,39 @@ impl Client {
         Ok(self.connection.insert(connection))
     }
 
+    /// One call, however many tries it takes.
     pub(crate) fn send(
         &mut self,
         method: &str,
         path: &str,
-        headers: Vec<(&str, String)>,
+        mut headers: Vec<(&str, String)>,
         body: &[u8],
     ) -> Result<Reply> {
-        Reply::read(self.open(method, path, headers, body)?)
+        if method != "GET" {
+            let key = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
+            headers.push((IDEMPOTENCY_KEY, key));
+        }
+        self.exchange(method, path, headers, body, Reply::read)
     }
 
     /// `path` is under [`API`].
     pub(crate) fn download(&mut self, path: &str) -> Result<impl Read + use<>> {
-        let response = self.open("GET", &format!("{API}{path}"), Vec::new(), &[])?;
+        let response = self.exchange("GET", &format!("{API}{path}"), Vec::new(), &[], Ok)?;
         if response.status() != 200 {
             bail!(Reply::read(response)?.problem());
         }
         Ok(response.into_body().into_reader())
     }
 
-    fn open(
+    /// A reply that is cut off while `read` takes it in is asked for again.
+    fn exchange<T>(
         &mut self,
         method: &str,
         path: &str,
         mut headers: Vec<(&str, String)>,
         body: &[u8],
-    ) -> Result<Response<Body>> {
+        read: fn(Response<Body>) -> Result<T, ureq::Error>,
+    ) -> Result<T> {
         let patience = self.patience;
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
@@ -172,12 +183,13 @@ impl Client {
         loop {
             let connection = self.connect()?;
             let outcome = connection.send(method, path, &headers, body, patience);
-            let has_restarted = match &outcome {
-                // A restarted daemon has a new pairing token.
-                Ok(reply) => reply.status() == 401 && is_local,
-                Err(error) => !matches!(error, ureq::Error::Timeout(_)),
-            };
-            let Some(pause) = pauses.next().filter(|_| has_restarted) else {
+            // A restarted daemon has a new pairing token.
+            let has_restarted =
+                is_local && outcome.as_ref().is_ok_and(|reply| reply.status() == 401);
+            let outcome = outcome.and_then(read);
+            let is_lost =
+                outcome.as_ref().is_err_and(|error| !matches!(error, ureq::Error::Timeout(_)));
+            let Some(pause) = pauses.next().filter(|_| has_restarted || is_lost) else {
                 return outcome
                     .with_context(|| format!("cannot reach the server at {}", connection.url));
             };
@@ -205,10 +217,23 @@ impl Client {
         path: &str,
         body: &[u8],
     ) -> Result<T> {
-        let reply = self.send(method, &format!("{API}{path}"), Vec::new(), body)?;
-        let parsed =
-            (reply.status == 200).then(|| serde_json::from_slice(&reply.body).ok()).flatten();
-        parsed.ok_or_else(|| anyhow!(reply.problem()))
+        self.send(method, &format!("{API}{path}"), Vec::new(), body)?.parsed()
+    }
+
+    /// A REST write that takes effect once, even if another process makes it for the same `occasion`.
+    pub(crate) fn post_once(
+        &mut self,
+        occasion: &Value,
+        path: &str,
+        body: &Value,
+    ) -> Result<Value> {
+        // The server refuses a key that comes with another request, so all of it is in the key.
+        let labels =
+            Vec::from_iter(self.labels.by_header().into_iter().map(|(_, label)| label.clone()));
+        let key = SecretHash::of(&json!([occasion, labels, path, body]).to_string());
+        let (headers, body) = (vec![(IDEMPOTENCY_KEY, key.to_string())], body.to_string());
+        self.exchange("POST", &format!("{API}{path}"), headers, body.as_bytes(), Reply::read)?
+            .parsed()
     }
 }
 

@@ -13,10 +13,11 @@ mod project;
 mod setup;
 mod storage;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    outlive_the_file_size_limit();
     match cli::parse()
         .and_then(|(command, flags)| commands::run(command, config::Config::load(flags)?))
     {
@@ -30,8 +31,26 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("lorekeep: {}", lorekeep_server::printable(&format!("{error:#}")));
+            report(&error);
             if cli::is_a_hook() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+/// Unlike `eprintln!`, does not panic when stderr is a file that takes no more.
+fn report(error: &anyhow::Error) {
+    let cause = format!("{error:#}");
+    _ = writeln!(std::io::stderr(), "lorekeep: {}", lorekeep_server::printable(&cause));
+}
+
+/// A write past `ulimit -f` raises a signal that ends the process. With a handler for it, the
+/// write fails instead, as on a full disk.
+fn outlive_the_file_size_limit() {
+    #[cfg(unix)]
+    {
+        let unread = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        if let Err(error) = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread) {
+            report(&anyhow::Error::new(error).context("cannot handle SIGXFSZ"));
         }
     }
 }

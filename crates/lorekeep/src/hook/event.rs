@@ -1,6 +1,6 @@
 //! What each agent sends a hook, and what it takes back.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
@@ -31,6 +31,16 @@ impl Event {
 
     pub(super) fn conversation(&self) -> Option<String> {
         self.text(&["session_id", "conversation_id"])
+    }
+
+    /// The same for two runs of a hook on one event. `None` if the agent does not name its turns,
+    /// since the same words may then be a new message.
+    pub(super) fn occasion(&self) -> Option<Value> {
+        let turn =
+            self.text(&["turn_id", "generation_id", "prompt_id"]).filter(|id| !id.is_empty())?;
+        // Words that are said again within a turn come later in the transcript.
+        let transcript = self.text(&["transcript_path"]).and_then(|path| fs::metadata(path).ok());
+        Some(json!([self.conversation(), turn, transcript.map(|file| file.len())]))
     }
 
     pub(super) fn folder(&self) -> Option<PathBuf> {

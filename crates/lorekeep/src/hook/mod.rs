@@ -78,7 +78,7 @@ struct Hook<'a> {
 /// A save that fails, as with a read-only token, must not keep back what was recalled.
 fn mention(outcome: Result<()>) {
     if let Err(error) = outcome {
-        eprintln!("lorekeep: {}", lorekeep_server::printable(&format!("{error:#}")));
+        crate::report(&error);
     }
 }
 
@@ -164,13 +164,14 @@ impl<'a> Hook<'a> {
             (fields["content"], rest) = (part.into(), after.trim_start());
             memories.push(fields.clone());
         }
-        if !memories.is_empty() {
-            self.client.call::<Value>(
-                "POST",
-                "/memories/batch",
-                Some(&json!({"memories": memories})),
-            )?;
+        if memories.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let batch = json!({"memories": memories});
+        match self.event.occasion() {
+            Some(occasion) => self.client.post_once(&occasion, "/memories/batch", &batch),
+            None => self.client.call("POST", "/memories/batch", Some(&batch)),
+        }
+        .map(drop)
     }
 }

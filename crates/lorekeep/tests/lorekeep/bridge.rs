@@ -1,8 +1,11 @@
+use std::collections::HashSet;
 use std::fs;
 use std::process::{Command, Stdio};
-use std::sync::Barrier;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier, RwLock};
+use std::time::Duration;
 
-use lorekeep_testkit::{Mock, Response};
+use lorekeep_testkit::{Mock, Response, eventually};
 use serde_json::{Value, json};
 
 use crate::support::{Bridge, Home, TOKEN, first_id, initialize, rpc, succeed, text_of, tool_call};
@@ -279,4 +282,83 @@ fn a_project_is_its_repository_from_any_clone_worktree_or_subfolder() {
         ["a/api-feature", "a/api/src", "a/api-old", "b/api"].map(finds),
         [true, true, false, false]
     );
+}
+
+fn numbered(id: u64, content: &str) -> Value {
+    let mut call = tool_call("remember", json!({"content": content}));
+    call["id"] = id.into();
+    call
+}
+
+fn cancellation(id: u64) -> Value {
+    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}})
+}
+
+#[test]
+fn every_call_is_answered_after_stdin_closes_however_slow_the_first_is() {
+    let home = Home::new();
+    let http = home.start();
+    let database = rusqlite::Connection::open(home.data().join("lorekeep.db")).unwrap();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut bridge = Bridge::new(&home);
+    (1..=5).for_each(|id| bridge.tell(numbered(id, &format!("note {id}")).to_string()));
+    let closing = std::thread::spawn(|| bridge.close());
+    std::thread::sleep(Duration::from_secs(11));
+    database.execute_batch("COMMIT").unwrap();
+    let replies = closing.join().unwrap().into_iter().map(|line| line.parse::<Value>().unwrap());
+    let ids = replies.inspect(|reply| drop(text_of(reply))).map(|reply| reply["id"].clone());
+    assert_eq!(Vec::from_iter(ids), [1, 2, 3, 4, 5]);
+    assert_eq!(http.get("/stats")["memories"], 5);
+}
+
+#[test]
+fn a_cancelled_call_is_not_answered_and_not_sent_if_it_was_waiting() {
+    let gate = Arc::new(RwLock::new(()));
+    let (for_server, closed) = (Arc::clone(&gate), gate.write().unwrap());
+    let server = Mock::new(move |request| {
+        drop(for_server.read());
+        let reply = |call: &Value| json!({"jsonrpc": "2.0", "id": call["id"], "result": {}});
+        let message = request.json();
+        let batch = message.as_array().map(|calls| calls.iter().map(reply).collect());
+        Response::new(200, batch.unwrap_or_else(|| reply(&message)).to_string())
+    });
+    let home = Home::new().with("LOREKEEP_URL", &server.url).with("LOREKEEP_TOKEN", TOKEN);
+    let mut bridge = Bridge::new(&home);
+    bridge.tell(numbered(1, "under way").to_string());
+    eventually("the first call is sent", || server.requests().pop());
+    let batch = json!([numbered(3, "cancelled in a batch"), numbered(4, "kept")]);
+    for message in [numbered(2, "waiting"), batch].into_iter().chain([1, 2, 3, 9].map(cancellation))
+    {
+        bridge.tell(message.to_string());
+    }
+    // It is more than a pipe holds, so the cancellations have been read once it is written.
+    bridge.tell(numbered(2, &"x".repeat(2 << 20)).to_string());
+    drop(closed);
+    let replies = Vec::from_iter(bridge.close().iter().map(|line| line.parse::<Value>().unwrap()));
+    let reply = |id| json!({"jsonrpc": "2.0", "id": id, "result": {}});
+    assert_eq!(replies, [json!([reply(4)]), reply(2)]);
+    assert_eq!(server.requests().len(), 3);
+}
+
+#[test]
+fn each_write_has_a_key_of_its_own_which_it_keeps_when_its_reply_is_lost() {
+    let tries = AtomicUsize::new(0);
+    let server = Mock::new(move |_| {
+        let reply = Response::new(200, r#"{"jsonrpc": "2.0", "id": 1, "result": {}}"#);
+        if tries.fetch_add(1, Ordering::SeqCst).is_multiple_of(2) {
+            reply.cut_after(5)
+        } else {
+            reply
+        }
+    });
+    let home = Home::new().with("LOREKEEP_URL", &server.url).with("LOREKEEP_TOKEN", TOKEN);
+    let mut bridge = Bridge::new(&home);
+    for _ in 0..2 {
+        assert_eq!(bridge.ask(numbered(1, "yes"))["result"], json!({}));
+        home.json(&["remember", "yes"]);
+    }
+    let requests = server.requests();
+    let keys = Vec::from_iter(requests.iter().map(|sent| sent.header("idempotency-key").unwrap()));
+    assert!(keys.len() == 8 && keys.chunks(2).all(|tries| tries[0] == tries[1]), "{keys:?}");
+    assert_eq!(HashSet::<_>::from_iter(keys).len(), 4);
 }

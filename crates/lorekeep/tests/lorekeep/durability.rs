@@ -92,3 +92,53 @@ fn a_save_waits_for_another_programs_write_lock_while_recall_goes_on() {
         assert_eq!(save.join().unwrap()["status"], "created");
     });
 }
+
+#[cfg(target_os = "linux")]
+mod at_the_file_size_limit {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    use serde_json::json;
+
+    use crate::support::{BINARY, Home, tool_call};
+
+    #[test]
+    fn writes_are_refused_until_there_is_room_again() {
+        let home = Home::new();
+        let (http, pid) = (home.start(), home.pid());
+        let limit = |current| {
+            let limit = Rlimit { current, ..getrlimit(Resource::Fsize) };
+            prlimit(Pid::from_raw(pid as i32), Resource::Fsize, limit).unwrap();
+        };
+        let note = |number| json!({"content": format!("oak {number} {}", "leaf ".repeat(2000))});
+        let save = |number| http.send("POST", "/api/v1/memories", note(number).to_string());
+        limit(Some(2 << 20));
+        let saved = (0..1000).take_while(|number| save(*number).0 == 200).count();
+        // No file takes another byte, the log included.
+        limit(Some(0));
+        let (status, refusal) = save(saved);
+        assert_eq!((status, &refusal["error"]["code"]), (503, &json!("unavailable")));
+        assert_eq!(http.mcp(tool_call("remember", note(saved)))["result"]["isError"], true);
+        assert_eq!(http.send("POST", "/api/v1/backups", "{}").0, 503);
+        assert!(http.tool("recall", json!({"query": "oak"})).contains("leaf"));
+        assert_eq!(http.get("/stats")["memories"], saved);
+        limit(getrlimit(Resource::Fsize).current);
+        assert_eq!(save(saved).1["status"], "created");
+        assert_eq!(home.pid(), pid);
+        home.kill_server();
+        assert_eq!(home.start().get("/stats")["memories"], saved + 1);
+    }
+
+    #[test]
+    fn a_command_fails_and_says_why() {
+        let mut home = Home::new();
+        home.run(&["remember", "oak"]);
+        home.binary = "/bin/sh".into();
+        let limited = |words: &str| format!("ulimit -f 0; exec '{BINARY}' {words}");
+        for words in ["export --out all.ndjson", "backup --out all.db", "list > listed"] {
+            let said = home.fail(&["-c", &limited(words)]);
+            assert!(said.contains("too large"), "{words}: {said}");
+        }
+        home.fail(&["-c", &limited("export --out all.ndjson 2> said")]);
+        home.run(&["-c", &limited("hook codex 2> said")]);
+        assert!(!home.path().join("all.ndjson").exists());
+    }
+}

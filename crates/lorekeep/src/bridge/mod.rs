@@ -2,20 +2,20 @@
 //!
 //! Messages are handled one at a time, so a recall always sees the save that was sent before it.
 
-use std::io::{self, BufRead, Read, Write};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+mod queue;
 
-use anyhow::Result;
+use std::io::{self, BufRead, Read, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
 use lorekeep_server::{Profile, RpcEnvelope, client_name, mcp_headers, rpc_error};
 use lorekeep_types::limits;
 use serde_json::Value;
 
 use crate::client::Client;
 use crate::config::Config;
+use queue::Queue;
 
-/// After the client has closed stdin, how long each reply still owed may take.
-const LAST_REPLY_PATIENCE: Duration = Duration::from_secs(10);
 /// Up to this size, a refused message is still read whole to find its id.
 const READ_BYTES: u64 = 4 * limits::REQUEST_BYTES as u64;
 
@@ -28,17 +28,23 @@ pub(crate) fn run(mut config: Config) -> Result<()> {
     let mut client = Client::new(config);
     client.labels.client = Some("stdio".to_owned());
     client.labels.session = Some(format!("{:016x}", lorekeep_engine::random_bits()?));
-    let (lines, queue) = mpsc::sync_channel(64);
-    let (progress, answered) = mpsc::sync_channel(1);
-    std::thread::spawn(move || answer_all(client, &route, &queue, || _ = progress.try_send(())));
+    let queue = Arc::new(Queue::default());
+    let for_worker = Arc::clone(&queue);
+    std::thread::spawn(move || answer_all(client, &route, &for_worker));
+    let reading = accept_all(&queue);
+    // Each call has its own time limit, so this wait ends.
+    ensure!(queue.wait_until_answered(), "the bridge failed, and some calls were not answered");
+    reading.context("cannot read stdin")
+}
+
+fn accept_all(queue: &Queue) -> io::Result<()> {
     let mut stdin = io::stdin().lock();
     while let Some(line) = read_line(&mut stdin)? {
-        if lines.send(line).is_err() {
+        let message = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if !message.is_empty() && !queue.accept(message.to_vec()) {
             break;
         }
     }
-    drop(lines);
-    while answered.recv_timeout(LAST_REPLY_PATIENCE).is_ok() {}
     Ok(())
 }
 
@@ -52,26 +58,20 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
-fn answer_all(
-    mut client: Client,
-    route: &str,
-    queue: &Receiver<Vec<u8>>,
-    report_progress: impl Fn(),
-) {
+fn answer_all(mut client: Client, route: &str, queue: &Queue) {
+    let worker = queue.worker();
     // Now, so that the model is loading while the client is still starting up.
     if let Err(error) = client.connect() {
         tracing::error!(error = format!("{error:#}"), "the server is unavailable");
     }
-    for line in queue {
-        let message = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
-        if !message.is_empty()
-            && let Some(reply) = answer(&mut client, route, message)
+    loop {
+        let reply = answer(&mut client, route, &worker.take());
+        if let Some(reply) = reply.and_then(|reply| worker.uncancelled(reply))
             && writeln!(io::stdout(), "{reply}").is_err()
         {
             // The client has gone, though something still holds our stdin open.
             std::process::exit(0);
         }
-        report_progress();
     }
 }
 
