@@ -6,7 +6,7 @@ use lorekeep_types::{
     Error, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
-use crate::projects::Target;
+use crate::projects::{Target, rejoined};
 use crate::{Engine, Principal, Secret};
 
 const EVER_ISSUED: &str = "token_ever_issued";
@@ -82,7 +82,9 @@ impl Engine {
         let record = TokenRecord {
             projects: request
                 .projects
-                .map(|names| names.iter().map(project_key).collect::<Result<_>>())
+                .map(|names| {
+                    rejoined(writer, names)?.iter().map(project_key).collect::<Result<_>>()
+                })
                 .transpose()?,
             name: request.name,
             scopes: request.scopes,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_types::export::{Exported, Home, ProjectRef};
-use lorekeep_types::{EVERY_PROJECT, GLOBAL, limits, path};
+use lorekeep_types::{EVERY_PROJECT, GLOBAL, former, limits, path};
 
 use crate::{Options, Repository};
 
@@ -36,6 +36,19 @@ impl Project {
     }
 }
 
+/// One that a call and a URL can hold.
+fn usable(name: String) -> String {
+    if name == "." || name == ".." || path::is_absolute(&path::normal(&name)) {
+        return format!("({name})");
+    }
+    if name.len() <= limits::NAME_BYTES {
+        return name;
+    }
+    // The id tells apart long names that start alike.
+    let start = &name[..name.floor_char_boundary(limits::NAME_BYTES / 2)];
+    format!("{start} {}", former::memory_id(&name.to_lowercase()))
+}
+
 impl Places {
     pub(crate) fn new(options: &Options) -> Self {
         let known = options.projects.iter().map(|known| Project {
@@ -56,6 +69,15 @@ impl Places {
         if name.is_empty() || name.eq_ignore_ascii_case(GLOBAL) || name == EVERY_PROJECT {
             return None;
         }
+        let is_known = |own: &Project| own.name.to_lowercase() == name.to_lowercase();
+        let name = match name.as_str() {
+            _ if self.projects.iter().any(is_known) => name,
+            // As in a call, a path stands for the project of that folder.
+            _ if name.contains(['/', '\\']) && path::is_absolute(&path::normal(&name)) => {
+                self.of_folder(&name).0?.name
+            }
+            _ => usable(name),
+        };
         let index = self.position(&name).unwrap_or_else(|| {
             self.projects.push(Project { name, ..Project::default() });
             self.projects.len() - 1

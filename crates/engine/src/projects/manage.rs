@@ -5,6 +5,7 @@ use lorekeep_types::requests::{EditProject, NewProject};
 use lorekeep_types::{Error, Permission, ProjectInfo, Projects, Result, quoted};
 
 use super::Target;
+use super::names::{check_free, check_usable};
 use super::target::no_such_project;
 use crate::{Engine, Principal};
 
@@ -37,7 +38,7 @@ impl Engine {
         who.require_every_project()?;
         let (request, _) = self.masked(request);
         self.write(who, "create_project", |writer| {
-            check_free(writer, &request.name, None)?;
+            check_free(writer, &request.name, None, request.take_over)?;
             let project = Project {
                 description: request.description,
                 persistent: request.persistent,
@@ -59,8 +60,11 @@ impl Engine {
             };
             if let Some(name) = request.name.filter(|name| *name != project.name) {
                 who.require_every_project()?;
-                check_free(writer, &name, Some(&project))?;
-                if name.to_lowercase() != project.name.to_lowercase() {
+                check_free(writer, &name, Some(&project), request.take_over)?;
+                // As an identity, a name that is a path would claim that folder.
+                if name.to_lowercase() != project.name.to_lowercase()
+                    && check_usable(&project.name).is_ok()
+                {
                     writer.add_identity(project.key, &project.name.to_lowercase())?;
                 }
                 project.name = name;
@@ -90,16 +94,6 @@ pub(super) fn trashed(reader: &Reader<'_>, who: &Principal, name: &str) -> Resul
         .into_iter()
         .filter(is_it)
         .max_by_key(|project| project.deleted_at))
-}
-
-fn check_free(writer: &Writer<'_>, name: &str, own: Option<&Project>) -> Result<()> {
-    match writer.project_named(name)? {
-        Some(other) if own.is_none_or(|own| own.key != other.key) => Err(Error::conflict(format!(
-            "A project is already named {}. Choose another name, or merge into it.",
-            quoted(&other.name)
-        ))),
-        _ => Ok(()),
-    }
 }
 
 pub(crate) fn describe(reader: &Reader<'_>, project: Project) -> Result<ProjectInfo> {

@@ -3,8 +3,10 @@
 mod lifecycle;
 mod location;
 mod manage;
+mod names;
 mod target;
 
 pub(crate) use location::{Location, NamedPath};
 pub(crate) use manage::describe;
+pub(crate) use names::rejoined;
 pub(crate) use target::{Target, key_of, near_name_hint, visible_projects};

@@ -7,6 +7,7 @@ use lorekeep_types::path::identity;
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Result, closest, limits, path, quoted};
 
 use super::manage::trashed;
+use super::names::{check_usable, led_to_by};
 use crate::Principal;
 
 /// Among how many of the newest projects a mistyped name is looked for. Each new one is checked.
@@ -45,7 +46,11 @@ impl Target {
             {
                 folder
             }
-            (Some(name), _) if path::is_absolute(&path::normal(name)) => {
+            // The first release let a project have a path as its name.
+            (Some(name), _)
+                if path::is_absolute(&path::normal(name))
+                    && reader.project_named(name)?.is_none() =>
+            {
                 Self::from_label(reader, name, None)?
             }
             (Some(name), _) => Self::from_name(reader, name)?,
@@ -121,12 +126,7 @@ impl Target {
         if name.eq_ignore_ascii_case(GLOBAL) {
             return Ok(Self::Global);
         }
-        let mut project = reader.project_named(name)?;
-        for identity in [name.to_owned(), name.to_lowercase()] {
-            project = project
-                .map_or_else(|| reader.project_identified_by(&identity), |found| Ok(Some(found)))?;
-        }
-        Ok(match project {
+        Ok(match led_to_by(reader, name)? {
             Some(project) => Self::Known { project, unclaimed: None },
             None => Self::New { name: name.to_owned(), identity: None },
         })
@@ -143,7 +143,13 @@ impl Target {
             Some(_) => reader.project_identified_by(&own)?,
             None => project_around(reader, &own)?,
         };
-        if let Some(project) = known {
+        // A name may have a separator too.
+        let named = || {
+            reader
+                .project_named(label)
+                .map(|named| named.filter(|_| root.is_none() && !path::is_absolute(&own)))
+        };
+        if let Some(project) = known.map_or_else(named, |known| Ok(Some(known)))? {
             return Ok(Self::Known { project, unclaimed: None });
         }
         let has_any = |project: &Project, test: fn(&str) -> bool| -> Result<bool> {
@@ -222,7 +228,10 @@ impl Target {
         let (project, identity) = match self {
             Self::Unspecified | Self::Global => return Ok(None),
             Self::Known { project, unclaimed } => (project, unclaimed),
-            Self::New { name, identity } => (writer.create_project(&name, now)?, identity),
+            Self::New { name, identity } => {
+                check_usable(&name)?;
+                (writer.create_project(&name, now)?, identity)
+            }
         };
         if let Some(identity) = identity {
             writer.add_identity(project.key, &identity)?;
@@ -281,4 +290,5 @@ fn short_names(identity: &str) -> impl Iterator<Item = String> {
         .into_iter()
         .chain(qualified)
         .chain((2..1000).map(move |number| format!("{last}-{number}")))
+        .filter(|name| check_usable(name).is_ok())
 }

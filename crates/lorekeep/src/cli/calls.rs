@@ -173,7 +173,9 @@ impl Spec {
         params.filter(|(param, position)| {
             // Paging a memory is for agents, whose replies are limited.
             param.name != "page"
-                && (self.special.is_none() || position.is_some() || param.name == "project")
+                && (self.special.is_none()
+                    || position.is_some()
+                    || ["project", "take_over"].contains(&param.name))
         })
     }
 

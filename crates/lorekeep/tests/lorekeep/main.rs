@@ -21,6 +21,7 @@ mod hooks;
 mod insights;
 mod mcp;
 mod moving;
+mod names;
 mod oauth;
 mod principals;
 mod profiles;

@@ -10,6 +10,12 @@ const NAME: Param = Param::text("project", "The project's name.").required();
 const PERSISTENT: Param =
     Param::new("persistent", Shape::Flag, "Whether maintenance is to leave its memories alone.");
 
+const TAKE_OVER: Param = Param::new(
+    "take_over",
+    Shape::Flag,
+    "Take the name even if it leads to another project, whose callers then reach this one.",
+);
+
 fn name(args: &mut Args, argument: &str) -> Result<String> {
     usable(args.required_name(argument, "Pass a project's name.")?)
 }
@@ -46,6 +52,7 @@ pub struct NewProject {
     pub name: String,
     pub description: Option<String>,
     pub persistent: bool,
+    pub take_over: bool,
 }
 
 impl Request for NewProject {
@@ -54,6 +61,7 @@ impl Request for NewProject {
             Param::text("name", "What arguments will call it.").required(),
             Param::text("description", "Opens its briefings."),
             PERSISTENT,
+            TAKE_OVER,
         ]
     }
 
@@ -63,6 +71,7 @@ impl Request for NewProject {
             name: name(&mut args, "name")?,
             description: description(&mut args)?,
             persistent: args.flag("persistent")?,
+            take_over: args.flag("take_over")?,
         })
     }
 }
@@ -74,6 +83,7 @@ pub struct EditProject {
     /// `Some(None)` removes it.
     pub description: Option<Option<String>>,
     pub persistent: Option<bool>,
+    pub take_over: bool,
 }
 
 impl Request for EditProject {
@@ -83,6 +93,7 @@ impl Request for EditProject {
             Param::text("name", "A new name. The old one keeps working."),
             Param::text("description", "Opens its briefings. An empty one removes it."),
             PERSISTENT,
+            TAKE_OVER,
         ]
     }
 
@@ -94,6 +105,7 @@ impl Request for EditProject {
             name: args.name("name")?.map(usable).transpose()?,
             description: is_described.then_some(description(&mut args)?),
             persistent: args.maybe_flag("persistent")?,
+            take_over: args.flag("take_over")?,
         };
         if request.name.is_none() && !is_described && request.persistent.is_none() {
             return Err(Error::invalid("Nothing to change. Pass name, description or persistent."));
