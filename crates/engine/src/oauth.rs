@@ -6,13 +6,15 @@ use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{Credential, GrantTerms, OAuthClient, Reader, StoredGrant, Writer};
 use lorekeep_types::{Error, Grant, Grants, Labels, Permission, Result, quoted};
 
-use crate::projects::{Target, key_of};
+use crate::projects::{Target, key_of, rejoined};
 use crate::tokens::project_names;
 use crate::{Engine, Principal, Secret, SecretHash, random_bits};
 
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
 const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
 const REFRESH_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// Two processes of one client may refresh together, and one that lost the reply tries again.
+const REFRESH_GRACE: SignedDuration = SignedDuration::from_secs(30);
 const IDLE_CLIENT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const IDLE_CLIENTS: usize = 2000;
 
@@ -80,7 +82,7 @@ impl Engine {
             let terms = GrantTerms {
                 projects: consent
                     .projects
-                    .map(|names| names.iter().map(key).collect())
+                    .map(|names| rejoined(writer, names)?.iter().map(key).collect())
                     .transpose()?,
                 client_id: consent.client.id,
                 client_name: consent.client.name,
@@ -97,7 +99,7 @@ impl Engine {
     }
 
     /// `None` if it is no good. One that was spent before has been stolen from someone, so that ends its
-    /// whole grant.
+    /// whole grant, but for a refresh token that was spent only a moment ago.
     pub fn redeem(&self, request: &Redemption, labels: &Labels) -> Result<Option<OAuthTokens>> {
         let (hash, now) = (SecretHash::of(&request.secret).0, self.clock.now());
         let sort = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
@@ -118,12 +120,14 @@ impl Engine {
             return Ok(None);
         }
         self.store.write(|writer| {
-            let Some((grant, was_spent)) = find(writer)? else { return Ok(None) };
+            let Some((grant, spent_at)) = find(writer)? else { return Ok(None) };
             let record = |action| {
                 writer.name_subject(grant.id);
                 writer.append_audit(Principal::of_grant(&grant, labels.clone()).deed(action), now)
             };
-            if was_spent {
+            let is_in_grace =
+                |at| sort == Credential::Refresh && now.duration_since(at) <= REFRESH_GRACE;
+            if spent_at.is_some_and(|at| !is_in_grace(at)) {
                 writer.remove_grant(grant.id)?;
                 record("revoke_reused_grant")?;
                 return Ok(None);

@@ -70,17 +70,19 @@ impl Reader<'_> {
         self.sql.all(sql, params![now], |mut row| self.read_grant(&mut row))
     }
 
-    /// Unless it has expired. Also returns whether it has been spent.
+    /// Unless it has expired. Also returns when it was first spent.
     pub fn grant_of(
         &self,
         sort: Credential,
         hash: &TokenHash,
         now: Timestamp,
-    ) -> Result<Option<(StoredGrant, bool)>> {
+    ) -> Result<Option<(StoredGrant, Option<Timestamp>)>> {
         let sql = "SELECT g.id, g.terms, g.created_at, g.refreshed_at, c.spent FROM credentials c JOIN grants g ON g.id = c.grant_id
             WHERE c.hash = ?1 AND c.sort = ?2 AND c.expires_at > ?3";
         self.sql.optional(sql, params![hash, sort.name(), now], |mut row| {
-            Ok((self.read_grant(&mut row)?, row.flag()?))
+            // Zero means unspent. The first release wrote 1, which reads as long ago.
+            let (grant, spent_at) = (self.read_grant(&mut row)?, row.time()?);
+            Ok((grant, Some(spent_at).filter(|at| *at != Timestamp::UNIX_EPOCH)))
         })
     }
 
@@ -142,9 +144,10 @@ impl Writer<'_> {
         self.sql.execute(sql, params![hash, grant, sort.name(), expires_at])
     }
 
-    /// It stays until it expires, so that a second use is noticed.
+    /// It stays until it expires, so that a second use is noticed. The time of its first use is kept.
     pub fn spend_credential(&self, grant: i64, hash: &TokenHash, now: Timestamp) -> Result<()> {
-        self.sql.execute("UPDATE credentials SET spent = 1 WHERE hash = ?1", params![hash])?;
+        let sql = "UPDATE credentials SET spent = ?2 WHERE hash = ?1 AND spent = 0";
+        self.sql.execute(sql, params![hash, now])?;
         self.sql.execute(
             "DELETE FROM credentials WHERE grant_id = ?1 AND expires_at <= ?2",
             params![grant, now],

@@ -99,13 +99,44 @@ fn a_code_needs_its_verifier_client_and_redirect_and_a_second_use_ends_the_grant
     assert!(!works(&caller));
 }
 
+/// Sets the time at which each spent credential was spent, in microseconds.
+fn change_spent(home: &Home, time: &str) {
+    let database = rusqlite::Connection::open(home.data().join("lorekeep.db")).unwrap();
+    database
+        .execute(&format!("UPDATE credentials SET spent = {time} WHERE spent != 0"), [])
+        .unwrap();
+}
+
+#[test]
+fn two_processes_may_refresh_with_one_token_for_a_short_while_after_its_first_use() {
+    let home = home();
+    let client = OAuth::register(&home.start(), "Client");
+    let shared = client.tokens(&[]);
+    let one = client.refresh(&shared).1;
+    change_spent(&home, "spent - 16000000");
+    let other = client.refresh(&shared).1;
+    let renewed = [one, other].map(|tokens| {
+        assert!(works(&client.caller(&tokens)));
+        client.refresh(&tokens).1
+    });
+    assert!(renewed.iter().all(|tokens| works(&client.caller(tokens))));
+    // The second use did not start the window again.
+    change_spent(&home, "spent - 16000000");
+    assert_eq!(error(client.refresh(&shared)), "400 invalid_grant");
+    assert!(!renewed.iter().any(|tokens| works(&client.caller(tokens))));
+}
+
 #[test]
 fn a_grant_ends_when_a_refresh_token_is_reused_given_up_or_revoked() {
     let home = home();
     let client = OAuth::register(&home.start(), "Client");
     type Way<'a> = &'a dyn Fn(&Value, &Value);
     let ways: [Way<'_>; 3] = [
-        &|spent, _| assert_eq!(error(client.refresh(spent)), "400 invalid_grant"),
+        &|spent, _| {
+            // As the first release marked it.
+            change_spent(&home, "1");
+            assert_eq!(error(client.refresh(spent)), "400 invalid_grant");
+        },
         &|_, live| {
             let form = format!("token={}", live["refresh_token"].as_str().unwrap());
             assert_eq!(client.http.send("POST", "/oauth/revoke", form).0, 200);
@@ -245,9 +276,11 @@ fn each_step_can_go_to_another_replica() {
     let homes = [(); 2].map(|()| home().with("LOREKEEP_DATABASE_URL", database.url()));
     let one = OAuth::register(&homes[0].start(), "Client");
     let other = one.at(&homes[1].start());
-    let tokens = one.redeem(&other.code(&[]), &[]).1;
+    let code = other.code(&[]);
+    let tokens = one.redeem(&code, &[]).1;
     let renewed = other.refresh(&tokens).1;
     assert!(works(&one.caller(&renewed)));
-    assert_eq!(error(one.refresh(&tokens)), "400 invalid_grant");
-    assert!(!works(&other.caller(&renewed)));
+    assert!(works(&other.caller(&one.refresh(&tokens).1)));
+    assert_eq!(error(other.redeem(&code, &[])), "400 invalid_grant");
+    assert!(!works(&one.caller(&renewed)));
 }
