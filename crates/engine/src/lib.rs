@@ -30,6 +30,7 @@ mod oauth;
 mod outage;
 mod projects;
 mod recall;
+mod reimport;
 mod reranking;
 mod secret;
 mod sessions;

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use crate::documents::{chats, markdown, plain, transcripts};
 use crate::input::rows::{Row, Tables, json_lines};
 use crate::input::{self, delimited, pg_dump, sqlite};
+use crate::private::has_private;
 use crate::products::{self, pamie, persistent_memory, server_memory};
 use crate::{Haul, Result};
 
@@ -51,10 +52,14 @@ pub fn read(path: &Path, haul: &mut Haul) -> Result<()> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
     };
-    let (mut others, mut read) = (0, 0);
+    let (mut others, mut working_files, mut read) = (0, 0, 0);
     for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
         let file = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) if haul.layout.is_a_working_file(entry.path()) => {
+                working_files += 1;
+                continue;
+            }
             Ok(entry)
                 if entry.file_type().is_file()
                     && [PROSE, DATA].as_flattened().contains(&extension(entry.path()).as_str()) =>
@@ -81,6 +86,11 @@ pub fn read(path: &Path, haul: &mut Haul) -> Result<()> {
         (others > 0)
             .then(|| format!("Links, and files of other types, were passed over: {others}.")),
     );
+    haul.notes.extend((working_files > 0).then(|| {
+        format!(
+            "Claude Code's tool results and other working files were passed over: {working_files}."
+        )
+    }));
     let cause = haul.unreadable.first().map(|first| format!(" ({first})")).unwrap_or_default();
     if read > 0 { Ok(()) } else { Err(format!("no file in it can be imported{cause}")) }
 }
@@ -100,6 +110,7 @@ fn read_file(path: &Path, haul: &mut Haul) -> Result<()> {
 
 /// `path` only names them: by itself, this reads no file.
 pub fn read_bytes(packed: &[u8], path: &Path, haul: &mut Haul) -> Result<()> {
+    haul.start_a_file();
     let mut bytes = Vec::new();
     match input::unpacked(packed).take(LARGEST_BYTES).read_to_end(&mut bytes) {
         Ok(length) if length as u64 == LARGEST_BYTES => {
@@ -115,6 +126,10 @@ pub fn read_bytes(packed: &[u8], path: &Path, haul: &mut Haul) -> Result<()> {
         return products::read(sqlite::tables(&bytes, haul.is_from_disk.then_some(path))?, haul);
     }
     let (text, extension) = (input::text(&bytes)?, extension(path));
+    if has_private(&text) {
+        let file = haul.file.as_deref().unwrap_or("The file");
+        haul.notes.push(format!("{file} has text that is marked <private>, which is left out."));
+    }
     let is_prose = PROSE.contains(&extension.as_str());
     match text.trim_start().chars().next() {
         // A vault has many notes that are only a name.

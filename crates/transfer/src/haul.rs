@@ -1,18 +1,21 @@
 //! What the readers have got out of some files, as the records of an export.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use lorekeep_search::Usage;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
 use lorekeep_types::requests::{Remember, Request, as_word};
 use lorekeep_types::{
-    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, details, former, limits, quoted,
+    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, derived_id, details, former, limits,
+    quoted,
 };
 use serde_json::json;
 
+use crate::documents::claude_code::Layout;
 use crate::input::rows::Row;
 use crate::places::Places;
+use crate::private::remove_private;
 use crate::{DateOrder, Result};
 
 /// A git worktree on this machine.
@@ -63,17 +66,23 @@ pub struct Haul {
     pub(crate) file: Option<String>,
     /// If not, as with an upload, a file's name must lead to nothing on this machine.
     pub(crate) is_from_disk: bool,
+    pub(crate) layout: Layout,
     records: Vec<Exported>,
     links: Vec<Exported>,
     /// By their names in lower case.
     entities: HashMap<EntityRef, String>,
-    ids: HashSet<MemoryId>,
+    /// Each with the id that is derived from what it says.
+    ids: HashMap<MemoryId, MemoryId>,
+    /// How often this file has had each message or event.
+    times_said: HashMap<MemoryId, u32>,
 }
 
 /// A memory as a reader makes it up.
 pub(crate) struct Draft {
     pub(crate) memory: Memory,
     pub(crate) home: Home,
+    /// Whether its time is one that the record itself gave.
+    pub(crate) is_dated: bool,
     pub(crate) used_at: Option<Timestamp>,
     pub(crate) uses: u32,
     pub(crate) claims: Vec<lorekeep_types::Claim>,
@@ -87,6 +96,7 @@ impl Draft {
     }
 
     pub(crate) fn dated(&mut self, created: Option<Timestamp>, updated: Option<Timestamp>) {
+        self.is_dated |= created.or(updated).is_some();
         let created = created.or(updated).unwrap_or(self.memory.at);
         (self.memory.at, self.memory.created_at) = (created, created);
         self.memory.updated_at = updated.unwrap_or(created).max(created);
@@ -106,7 +116,9 @@ impl Haul {
             records: Vec::new(),
             links: Vec::new(),
             entities: HashMap::new(),
-            ids: HashSet::new(),
+            ids: HashMap::new(),
+            times_said: HashMap::new(),
+            layout: Layout::default(),
         }
     }
 
@@ -118,13 +130,25 @@ impl Haul {
         records
     }
 
+    /// What a second file says again is a copy, and was not said twice.
+    pub(crate) fn start_a_file(&mut self) {
+        self.times_said.clear();
+    }
+
     pub(crate) fn draft(&mut self, content: String) -> Draft {
         let memory = Memory::new(
             MemoryId::from_random(0),
             Text { content, ..Text::default() },
             self.options.now,
         );
-        Draft { memory, home: self.default_home(), used_at: None, uses: 0, claims: Vec::new() }
+        Draft {
+            memory,
+            home: self.default_home(),
+            is_dated: false,
+            used_at: None,
+            uses: 0,
+            claims: Vec::new(),
+        }
     }
 
     pub(crate) fn default_home(&mut self) -> Home {
@@ -152,32 +176,33 @@ impl Haul {
         self.unreadable.push(format!("{file}{what}: {}", why.trim_end_matches('.')));
     }
 
-    /// One with no former id gets an id from its text, so that it is known when it is imported again.
-    pub(crate) fn add(&mut self, draft: Draft) -> Result<MemoryId> {
-        let Draft { memory, home, used_at, uses, claims } = draft;
-        let mut memory = self.checked(memory, &home)?;
-        if memory.id == MemoryId::from_random(0) {
-            let (text, at) = (
-                &memory.text,
-                Some(memory.at).filter(|at| {
-                    *at != self.options.now && matches!(memory.kind, Kind::Message | Kind::Event)
-                }),
-            );
-            let project = memory.project.as_deref().map(str::to_lowercase);
-            let key = json!([
-                project,
-                memory.kind,
-                text.title,
-                text.content,
-                text.path,
-                text.thread,
-                text.author,
-                at
-            ]);
-            memory.id = former::memory_id(&key.to_string());
+    /// One with no former id gets an id from all that it says, so that it is known when it is imported
+    /// again. So does one whose former id is that of another record.
+    fn identify(&mut self, memory: &mut Memory, is_dated: bool) {
+        let brought = Some(memory.id.clone()).filter(|id| *id != MemoryId::from_random(0));
+        let mut derived = derived_id::of(memory, is_dated, 0);
+        if brought.is_none() && matches!(memory.kind, Kind::Message | Kind::Event) {
+            let times = self.times_said.entry(derived.clone()).or_default();
+            if *times > 0 {
+                derived = derived_id::of(memory, is_dated, *times);
+                // At the very same time, it would be taken for a repeat of the first.
+                let later = memory.at.checked_add(SignedDuration::from_micros((*times).into()));
+                memory.at = later.unwrap_or(memory.at);
+                (memory.created_at, memory.updated_at) =
+                    (memory.at, memory.updated_at.max(memory.at));
+            }
+            *times += 1;
         }
+        let is_its_own = |id: &MemoryId| self.ids.get(id).is_none_or(|known| *known == derived);
+        memory.id = brought.filter(is_its_own).unwrap_or_else(|| derived.clone());
+        self.ids.insert(memory.id.clone(), derived);
+    }
+
+    pub(crate) fn add(&mut self, draft: Draft) -> Result<MemoryId> {
+        let Draft { memory, home, is_dated, used_at, uses, claims } = draft;
+        let mut memory = self.checked(memory, &home)?;
+        self.identify(&mut memory, is_dated);
         let (id, usage) = (memory.id.clone(), Usage::new(used_at.unwrap_or(memory.updated_at)));
-        self.ids.insert(id.clone());
         let links = memory.supersedes.iter().map(|old| Exported::Supersession {
             old: old.clone(),
             new: id.clone(),
@@ -230,14 +255,18 @@ impl Haul {
         for (Draft { memory, home, .. }, next) in versions.iter().zip(&versions[1..]) {
             let (asserted_at, ended_at) =
                 (memory.updated_at, next.memory.updated_at.max(memory.updated_at));
-            let memory = self
-                .checked(Memory { deleted_at: None, delete_reason: None, ..memory.clone() }, home)?
-                .into();
-            past.push(Exported::Version { home: home.clone(), memory, asserted_at, ended_at });
+            let memory = self.checked(
+                Memory { deleted_at: None, delete_reason: None, ..memory.clone() },
+                home,
+            )?;
+            past.push((home.clone(), memory, asserted_at, ended_at));
         }
         let id = self.add(versions.pop().ok_or("it has no version")?)?;
-        self.records.extend(past);
-        own_ids.retain(|own| *own != id);
+        self.records.extend(past.into_iter().map(|(home, memory, asserted_at, ended_at)| {
+            let memory = Box::new(Memory { id: id.clone(), ..memory });
+            Exported::Version { home, memory, asserted_at, ended_at }
+        }));
+        own_ids.retain(|own| *own != first.id);
         self.records
             .extend(own_ids.into_iter().map(|alias| Exported::Alias { alias, of: id.clone() }));
         Ok(id)
@@ -245,6 +274,7 @@ impl Haul {
 
     /// As a save would leave it.
     fn checked(&self, mut memory: Memory, home: &Home) -> Result<Memory> {
+        remove_private(&mut memory.text);
         let mut fields = json!(memory.text);
         (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
         memory.text = Remember::parse(fields).map_err(|error| error.message)?.text;
@@ -261,7 +291,7 @@ impl Haul {
     }
 
     pub(crate) fn has(&self, id: &MemoryId) -> bool {
-        self.ids.contains(id)
+        self.ids.contains_key(id)
     }
 
     /// For a record that may refer to any memory or entity.
@@ -282,6 +312,7 @@ impl Haul {
     ) -> Result<EntityRef> {
         let key = |name: &str| EntityRef { home: home.clone(), name: name.to_lowercase() };
         let mut own = name.trim().to_owned();
+        remove_private(&mut properties);
         if self.entities.get(&key(&own)).is_some_and(|known| *known != own) {
             own = format!("{own} ({sort})");
             self.notes.push(format!(
@@ -329,6 +360,7 @@ impl Haul {
         at: Option<Timestamp>,
     ) -> Result<()> {
         let (home, relation) = (from.home.clone().or(to.home.clone()), as_word(said));
+        remove_private(&mut properties);
         if relation != said {
             properties.insert(former::SPELLING.to_owned(), said.into());
         }

@@ -11,6 +11,7 @@ mod haul;
 mod input;
 mod markdown_export;
 mod places;
+mod private;
 mod products;
 mod recalled;
 
@@ -20,6 +21,7 @@ pub use export::{ExportReader, ExportWriter};
 pub use haul::{Haul, Options, Repository};
 pub use input::times::DateOrder;
 pub use markdown_export::MarkdownFolder;
+pub use private::without_private;
 pub use recalled::{said_by_itself, wrapped};
 
 /// Why a file cannot be used.

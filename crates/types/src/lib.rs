@@ -8,6 +8,7 @@ mod caller;
 mod choice;
 mod claim;
 mod conform;
+pub mod derived_id;
 pub mod details;
 mod error;
 pub mod export;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use lorekeep_server::{Audience, Render};
-use lorekeep_transfer::{said_by_itself, wrapped};
+use lorekeep_transfer::{said_by_itself, without_private, wrapped};
 use lorekeep_types::{Briefing, Choice, Kind, Labels, Recalled, limits};
 use serde_json::{Value, json};
 
@@ -142,10 +142,13 @@ impl<'a> Hook<'a> {
     }
 
     fn checkpoint(&mut self, summary: &str) -> Result<()> {
+        // First, since a private span may start outside the part that is kept.
+        let summary = without_private(summary);
         // Claude Code puts its reasoning before it.
+        let inner = summary.split_once("<summary>").map(|(_, rest)| rest);
         let inner =
-            summary.split_once("<summary>").and_then(|(_, rest)| rest.rsplit_once("</summary>"));
-        self.save(inner.map_or(summary, |(inner, _)| inner), json!({"kind": Kind::Checkpoint}))
+            inner.map(|rest| rest.rsplit_once("</summary>").map_or(rest, |(inner, _)| inner));
+        self.save(inner.unwrap_or(&summary), json!({"kind": Kind::Checkpoint}))
     }
 
     fn capture(&mut self, author: &str, said: &str) -> Result<()> {

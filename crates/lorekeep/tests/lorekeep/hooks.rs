@@ -1,5 +1,6 @@
 //! `hook`, as each agent calls it.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Output, Stdio};
 
@@ -158,4 +159,26 @@ fn nothing_makes_a_hook_fail_or_hang() {
     let output = fire(&home, "codex --recall --capture", &prompt);
     signal(pid, "CONT");
     assert!(output.status.success() && output.stdout == b"{}\n");
+}
+
+#[test]
+fn what_is_marked_private_is_never_stored() {
+    let home = Home::new();
+    for (event, field, text) in [
+        ("UserPromptSubmit", "prompt", "Book a visit <private>hush</private>"),
+        ("UserPromptSubmit", "prompt", "<private>hush</private>"),
+        ("Stop", "last_assistant_message", "Booked <PRIVATE>\nhush\n\nhush"),
+        (
+            "PostCompact",
+            "compact_summary",
+            "<analysis>Musing</analysis><summary>So far <private>hush</summary>",
+        ),
+    ] {
+        answer(&home, "claude-code --capture --recall", event, json!({field: text}));
+    }
+    let listed = home.json(&["list", "--project", "dock"])["memories"].take();
+    let contents =
+        listed.as_array().unwrap().iter().map(|memory| memory["content"].as_str().unwrap());
+    assert_eq!(BTreeSet::from_iter(contents), ["Book a visit", "Booked", "So far"].into());
+    assert!(!home.has_on_disk("hush"));
 }

@@ -60,7 +60,7 @@ fn claude(haul: &mut Haul, row: &Row) -> Result<()> {
         let author = if message.is("sender", "human") { "user" } else { "assistant" };
         let text = Some(super::transcripts::blocks_of(message))
             .filter(|text| !text.is_empty())
-            .or(message.text("text"));
+            .or(message.verbatim("text").map(str::to_owned));
         conversation.add(haul, Some(author), &text.unwrap_or_default(), message.time("created_at")?)
     })
 }

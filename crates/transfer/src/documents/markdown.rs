@@ -8,11 +8,11 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{plain, shortened};
+use super::{claude_code, plain, shortened};
 use crate::haul::Draft;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
-use crate::{Haul, Result};
+use crate::{Haul, Result, without_private};
 
 const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
 const FRONT_MATTER_BYTES: usize = 64 << 10;
@@ -22,27 +22,33 @@ pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
     let stem =
         Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
     let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    // Before it is cut into sections, since a span may hold headings.
+    let (stem, body) = (without_private(&stem), &*without_private(body));
     let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
     let modified = (haul.is_from_disk.then_some(file))
         .and_then(|file| file.metadata().ok()?.modified().ok())
         .and_then(|time| Timestamp::try_from(time).ok());
     // A daily note is named after its day.
-    let at = crate::input::times::parse(&stem, haul.options.dates)
-        .ok()
-        .or(modified.and_then(|time| Timestamp::from_second(time.as_second()).ok()));
+    let day = crate::input::times::parse(&stem, haul.options.dates).ok();
+    let modified = modified.and_then(|time| Timestamp::from_second(time.as_second()).ok());
     let folder = file.parent().unwrap_or(file).to_string_lossy();
     let is_in_a_project = gives_instructions
         && haul.options.project.is_none()
         && (haul.options.repository_of)(&folder).is_some();
-    let (home, path) =
-        if is_in_a_project { haul.places.of_folder(&folder) } else { (haul.default_home(), None) };
+    let (home, path) = match haul.is_from_disk.then(|| claude_code::home_of_note(file, haul)) {
+        Some(Some(home)) => (home, None),
+        _ if is_in_a_project => haul.places.of_folder(&folder),
+        _ => (haul.default_home(), None),
+    };
     let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
     for (heading, content) in parts {
         let mut draft = Draft {
             home: home.clone(),
             ..haul.draft(content.trim_matches('\n').trim_end().to_owned())
         };
-        draft.dated(at, None);
+        draft.dated(day.or(modified), None);
+        // A copy of the file has another time, and is the same note.
+        draft.is_dated = day.is_some();
         let memory = &mut draft.memory;
         (memory.scope, memory.text.path) = (Scope::Project, path.clone());
         memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };

@@ -1,13 +1,14 @@
 //! Notes, conversations and plain tables.
 
 pub(crate) mod chats;
+pub(crate) mod claude_code;
 pub(crate) mod markdown;
 pub(crate) mod plain;
 pub(crate) mod transcripts;
 
 use jiff::Timestamp;
 use lorekeep_types::export::Home;
-use lorekeep_types::{Kind, limits};
+use lorekeep_types::{Kind, derived_id, limits};
 
 use crate::haul::Draft;
 use crate::{Haul, Result, said_by_itself};
@@ -36,7 +37,9 @@ impl Conversation {
         (text.author, text.thread, text.source) =
             (author.map(str::to_owned), self.thread.clone(), Some(self.source.to_owned()));
         text.metadata.extend(
-            self.title.as_deref().map(|title| ("conversation".to_owned(), shortened(title).into())),
+            self.title
+                .as_deref()
+                .map(|title| (derived_id::CONVERSATION.to_owned(), shortened(title).into())),
         );
         haul.add_in_parts(draft)
     }

@@ -7,7 +7,8 @@ use lorekeep_types::{Object, quoted};
 use serde_json::Value;
 
 use super::{pg_dump, times};
-use crate::Result;
+use crate::private::has_private;
+use crate::{Result, without_private};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Row(pub(crate) Object);
@@ -26,9 +27,18 @@ impl Row {
         self.0.contains_key(name)
     }
 
-    /// `None` if it is blank.
+    /// Without what was marked private. `None` if that leaves it blank.
     pub(crate) fn text(&self, name: &str) -> Option<String> {
         as_text(self.0.get(name)?)
+    }
+
+    /// For a part of a message, in which a private span may go on into the next part.
+    pub(crate) fn verbatim(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str()
+    }
+
+    pub(crate) fn has_private(&self, name: &str) -> bool {
+        self.verbatim(name).is_some_and(has_private)
     }
 
     pub(crate) fn require(&self, name: &str) -> Result<String> {
@@ -91,11 +101,12 @@ impl Row {
 }
 
 fn as_text(value: &Value) -> Option<String> {
-    match value {
-        Value::Null => None,
-        Value::String(text) => Some(text.clone()).filter(|text| !text.trim().is_empty()),
-        other => Some(other.to_string()),
-    }
+    let text = match value {
+        Value::Null => return None,
+        Value::String(text) => without_private(text).into_owned(),
+        other => without_private(&other.to_string()).into_owned(),
+    };
+    Some(text).filter(|text| !text.trim().is_empty())
 }
 
 #[derive(Debug, Default)]

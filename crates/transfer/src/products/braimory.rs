@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use lorekeep_types::{Kind, Object};
 
 use crate::input::rows::{Row, Tables};
+use crate::private::has_private;
 use crate::{Haul, Result};
 
 pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
@@ -31,6 +32,10 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
         if metadata.has("summary_iv") {
             metadata.0.insert("summary".to_owned(), open(&metadata, "summary").ok().into());
             metadata.0.shift_remove("summary_iv");
+        }
+        // A model wrote it from the whole text, so it may tell what was private.
+        if row.has_private("content") || has_private(&draft.memory.text.content) {
+            metadata.0.shift_remove("summary");
         }
         let (memory, entity) = (&mut draft.memory, metadata.inner("original_entity"));
         if let Some((name, sort)) = entity.text("name").zip(entity.text("entityType")) {

@@ -68,8 +68,10 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
                 .flatten()
                 .flat_map(|edge| [node(edge, "source_id"), node(edge, "target_id")]);
             draft.memory.text.about = ends.flatten().map(|entity| entity.name).collect();
+            // A model read them from the whole text, so they may tell what was private.
             draft.claims = facts
                 .get(&id)
+                .filter(|_| !row.has_private("content"))
                 .into_iter()
                 .flatten()
                 .filter_map(|fact| claim(fact, &draft))

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lorekeep_transfer::{said_by_itself, wrapped};
+use lorekeep_transfer::{said_by_itself, without_private, wrapped};
 use serde_json::json;
 
 use crate::{hauled, lines, options, read};
@@ -116,4 +116,106 @@ fn stored_text_cannot_close_its_wrapper() {
         said_by_itself("Briefing in five minutes\nbring tea").unwrap(),
         "Briefing in five minutes\nbring tea"
     );
+}
+
+#[test]
+fn a_private_span_goes_however_it_is_written() {
+    for (text, kept) in [
+        ("a <private>b</private> c <private>d</private>", "a  c "),
+        ("a<PRIVATE>b\n\nb</Private >c", "ac"),
+        ("a<private>b<private>b</private>b</private>c", "ac"),
+        ("a<private>b<private>b</private>b", "a"),
+        ("İß<private why=\"health\">b", "İß"),
+        ("<private>b</private>", ""),
+        ("a</private>c<private>b", "a</private>c"),
+        (
+            "ssh -i <private key> <privateer> <private/> <é",
+            "ssh -i <private key> <privateer> <private/> <é",
+        ),
+    ] {
+        assert_eq!(without_private(text), kept);
+    }
+    let after_a_mention = format!("{}Fix it", wrapped("", "Start secrets with <private>"));
+    assert_eq!(said_by_itself(&after_a_mention).unwrap(), "Fix it");
+}
+
+#[test]
+fn no_reader_lets_a_private_span_into_any_field() {
+    let span = "open <Private>x, hush\nhush</private>";
+    let blocks = json!([{"type": "text", "text": "open <private>hush"}, {"type": "text", "text": "hush</private> end"}]);
+    let node = json!({"message": {"author": {"role": "user"}, "content": {"parts": ["open <private>", "hush"]}}});
+    let files = [
+        ("CLAUDE.md", "# A\nopen <private>\n# hush\nhush\n</private>\n# end\nend".to_owned()),
+        ("a <private>hush.md", format!("---\ntitle: {span:?}\nmood: [{span:?}]\n---\n{span}")),
+        ("long.txt", format!("open <private>{}", "hush\n".repeat(60_000))),
+        ("rows.csv", format!("text,title,tags,project,other\n{}\n", vec![format!("\"{span}\""); 5].join(","))),
+        ("rows.json", json!([{"text": span, "metadata": {span: {"deep": [span]}}}]).to_string()),
+        ("s.jsonl", lines(json!([{"type": "user", "sessionId": "s", "message": {"content": blocks}}]))),
+        ("c.jsonl", lines(json!([{"type": "session_meta"}, {"type": "event_msg", "payload": {"type": "user_message", "message": span}}]))),
+        ("gpt.json", json!([{"title": span, "mapping": {"1": node}}]).to_string()),
+        ("claude.json", json!([{"name": span, "chat_messages": [{"sender": "human", "content": blocks}]}]).to_string()),
+        ("graph.json", json!([{"name": span, "entityType": span, "observations": [span]}]).to_string()),
+        ("braimory.json", json!({"thoughts": [{"id": "1", "content": span, "metadata": {"summary": "hush"}}]}).to_string()),
+        ("epimneme.json", json!({
+            "memories": [{"id": "1", "content": span, "subject": span}],
+            "projects": [{"id": "p", "name": "dock", "description": span}],
+            "sessions": [{"id": "s", "task": span, "summary": span}],
+            "entities": [{"id": "e", "name": "crane", "kind": "tool", "properties": {"note": span}}],
+        }).to_string()),
+        ("pervault.json", json!({
+            "memories": [{"id": "1", "content": span}],
+            "structured_facts": [{"memory_id": "1", "subject": "user", "predicate": "has", "object": "hush"}],
+        }).to_string()),
+    ];
+    for (name, text) in files {
+        let read = read(name, text);
+        let stored = json!(read.records).to_string();
+        assert!(stored.contains("open") && !stored.contains("hush"), "{name}: {stored}");
+        assert_eq!(read.haul.unreadable, [""; 0], "{name}");
+        assert!(read.haul.notes[0].contains("<private>"), "{name}");
+    }
+}
+
+#[test]
+fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
+    let home = tempfile::tempdir().unwrap();
+    let (root, quay) = (home.path().join("projects"), home.path().join("old quay"));
+    fs::create_dir(&quay).unwrap();
+    let of_the_quay = quay.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let session = "-code-dock/0a1b2c3d-0000-4000-8000-000000000000";
+    let said = json!({"type": "user", "sessionId": "s", "cwd": "/code/dock", "message": {"content": "Fix it"}});
+    for (name, text) in [
+        (format!("{session}.jsonl"), said.to_string().as_str()),
+        (format!("{session}/tool-results/1.txt"), "PASSWORD=hush"),
+        (format!("{session}/tool-results/2.json"), r#"[{"text": "hush"}]"#),
+        (format!("{session}/subagents/a.meta.json"), r#"{"text": "hush"}"#),
+        ("-code-dock/memory/MEMORY.md".into(), "Cranes are slow"),
+        ("-gone-pier/old/tool-results/1.txt".into(), "hush"),
+        ("-gone-pier/memory/piles.md".into(), "Piles rot"),
+        (format!("{of_the_quay}/memory/tides.md"), "Tides turn"),
+        ("notes/memory/ram.md".into(), "Buy more"),
+        ("notes/tool-results/saw.md".into(), "It cuts"),
+    ] {
+        fs::create_dir_all(root.join(&name).parent().unwrap()).unwrap();
+        fs::write(root.join(name), text).unwrap();
+    }
+    let read =
+        |below: &str| hauled(options(), |haul| lorekeep_transfer::read(&root.join(below), haul));
+    let all = read("").unwrap();
+    assert_eq!(
+        all.memories("content project"),
+        json!([
+            ["Fix it", "dock"],
+            ["Cranes are slow", "dock"],
+            ["Piles rot", "gone-pier"],
+            ["Tides turn", "old quay"],
+            ["Buy more", null],
+            ["It cuts", null]
+        ])
+    );
+    assert!(
+        all.haul.notes[0].contains("gone-pier") && all.haul.notes[1].ends_with("passed over: 4.")
+    );
+    assert_eq!(read("-code-dock/memory").unwrap().memories("project"), json!([["dock"]]));
+    assert!(read(session).is_err());
 }

@@ -2,6 +2,7 @@
 
 mod documents;
 mod export;
+mod ids;
 mod products;
 mod tables;
 
