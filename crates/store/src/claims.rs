@@ -28,6 +28,7 @@ pub struct StoredClaim {
     pub asserted_at: Timestamp,
     pub is_a_message: bool,
     pub path: Option<String>,
+    /// Whom "user" stands for: its writer, unless it corrects the belief of another.
     pub user: Option<String>,
     /// Its title, tags and entities.
     pub headings: Vec<String>,
@@ -72,7 +73,10 @@ impl<'a> Reader<'a> {
                 asserted_at: row.time()?,
                 is_a_message: row.choice::<Kind>()? == Kind::Message,
                 path: text.path,
-                user: created_by.user,
+                user: match text.metadata.get(Claim::CORRECTS_USER) {
+                    Some(user) => user.as_str().map(str::to_owned),
+                    None => created_by.user,
+                },
                 headings: text.title.into_iter().chain(text.tags).chain(text.about).collect(),
             })
         })

@@ -46,6 +46,14 @@ impl Claim {
     /// The subject of what is said in the first person, when no author is named.
     pub const USER: &str = "user";
 
+    /// In the metadata of a correction: the user whose belief it is, or null for one of no named user.
+    pub const CORRECTS_USER: &str = "corrects_user";
+
+    /// As "user" and "user's editor" are.
+    pub fn is_of_the_user(&self) -> bool {
+        self.subject.split('\'').next() == Some(Self::USER)
+    }
+
     pub fn statement(&self) -> String {
         format!("{} {} {}", self.subject, self.predicate, self.object)
     }

@@ -5,7 +5,7 @@ use lorekeep_store::{Reader, StoredReflection, Writer};
 use lorekeep_types::requests::{
     BeliefState, JudgeBelief, JudgeReflection, Remember, Request, Sort, Verdict,
 };
-use lorekeep_types::{Belief, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
+use lorekeep_types::{Belief, Claim, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
 use serde_json::json;
 
 use super::Sight;
@@ -46,24 +46,33 @@ impl Engine {
     }
 
     fn correct_belief(&self, who: &Principal, id: i64, object: &str) -> Result<Belief> {
-        let (old, path) = self.store.read(|reader| {
+        let (old, evidence) = self.store.read(|reader| {
             self.with_belief(reader, who, id, |sight, tenet, all| {
-                Ok((sight.belief(tenet, all)?, tenet.latest().path.clone()))
+                Ok((sight.belief(tenet, all)?, tenet.evidence.clone()))
             })
         })?;
         let [subject, predicate] =
             [&old.subject, &old.predicate].map(|part| part.as_deref().unwrap_or_default());
         let instead_of = old.object.as_deref().filter(|old| *old != object);
+        // Whoever corrects it, it stays the belief of the user who spoke.
+        let is_of_the_user = evidence.iter().any(|stored| stored.claim.is_of_the_user());
+        let user = evidence.iter().rev().find_map(|stored| stored.user.as_ref());
+        let named =
+            match user.filter(|user| is_of_the_user && Some(*user) != who.labels.user.as_ref()) {
+                Some(another) => subject.replacen(Claim::USER, another, 1),
+                None => subject.to_owned(),
+            };
         let correction = Remember::parse(json!({
-            "content": format!("{subject} {predicate} {object}"),
+            "content": format!("{named} {predicate} {object}"),
+            "metadata": is_of_the_user.then(|| json!({Claim::CORRECTS_USER: user})),
             "kind": if old.sort == Sort::Trait { Kind::Preference } else { Kind::Fact },
             "project": old.project.as_deref().unwrap_or(GLOBAL),
-            "path": path,
+            "path": evidence.last().and_then(|stored| stored.path.as_ref()),
             "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
         }))?;
         let saved = self.remember(who, correction)?;
         let new = self.write(who, "judge_belief", |writer| {
-            // Evidence that is dated in the future, or is of another user, does not give way by itself.
+            // Evidence that is dated in the future does not give way by itself.
             if instead_of.is_some()
                 && self.with_belief(writer, who, id, |sight, tenet, _| {
                     Ok(tenet.state(sight.now) != BeliefState::Past)

@@ -122,10 +122,8 @@ impl<'a> Sight<'a> {
         let is_in_one_project = self
             .projects
             .is_some_and(|keys| keys.iter().filter(|key| **key != ProjectKey::GLOBAL).count() <= 1);
-        let user = |stored: &StoredClaim| {
-            let is_of_the_user = stored.claim.subject.split('\'').next() == Some(Claim::USER);
-            stored.user.clone().filter(|_| is_of_the_user)
-        };
+        let user =
+            |stored: &StoredClaim| stored.user.clone().filter(|_| stored.claim.is_of_the_user());
         let has_several_users = claims.iter().filter_map(user).collect::<HashSet<_>>().len() > 1;
         let mut groups = BTreeMap::<_, Vec<&StoredClaim>>::new();
         for stored in claims {

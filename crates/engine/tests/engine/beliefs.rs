@@ -373,3 +373,47 @@ fn inspect_shows_what_a_memory_is_evidence_of_and_what_could_be_said_of_it() {
         [&json!(["billing", "paylark"]), &json!(["Priya"]), &json!([])]
     );
 }
+
+#[test]
+fn a_verdict_on_another_users_belief_changes_only_that_users() {
+    let mut fixture = Fixture::keyword_only();
+    let act_as = |fixture: &mut Fixture, user: Option<&str>| {
+        fixture.connect(Labels { user: user.map(Into::into), ..Labels::default() });
+    };
+    let homes = |fixture: &Fixture| {
+        let beliefs = fixture.call("beliefs", json!({}))["beliefs"].take();
+        let pairs = each(&beliefs, "user").into_iter().zip(each(&beliefs, "object"));
+        sorted(pairs.map(|(user, town)| format!("{user} {town}")).collect())
+    };
+    let judge = |fixture: &Fixture, town: &str, mut verdict: Value| {
+        let all = fixture.call("beliefs", json!({}))["beliefs"].take();
+        let belief = all.as_array().unwrap().iter().find(|belief| belief["object"] == town);
+        verdict["belief"] = belief.unwrap()["id"].clone();
+        fixture.call("judge_belief", verdict)
+    };
+    act_as(&mut fixture, Some("ben"));
+    fixture.save("I live in Graz");
+    // So far his is the only one, and is shown without his name.
+    act_as(&mut fixture, Some("ana"));
+    judge(&fixture, "Graz", json!({"object": "Linz"}));
+    fixture.save("I live in Porto");
+    act_as(&mut fixture, None);
+    fixture.save("I live in Oslo");
+    act_as(&mut fixture, Some("ana"));
+    assert_eq!(homes(&fixture), ["ana Porto", "ben Linz", "null Oslo"]);
+
+    judge(&fixture, "Oslo", json!({"object": "Bergen"}));
+    judge(&fixture, "Porto", json!({"object": "Faro"}));
+    let corrected = judge(&fixture, "Linz", json!({"object": "Faro"}));
+    assert_eq!(homes(&fixture), ["ana Faro", "ben Faro", "null Bergen"]);
+    let memory = fixture.call("get", json!({"id": corrected["supporting"][0]["id"]}));
+    assert_eq!([&memory["content"], &memory["user"]], ["ben lives in Faro", "ana"]);
+
+    fixture.call("forget", json!({"id": memory["id"]}));
+    judge(&fixture, "Bergen", json!({"dismissed": true}));
+    let left = homes(&fixture);
+    assert!(
+        left[..2] == ["ana Faro", "ben Linz"] && !left.contains(&"null Bergen".into()),
+        "{left:?}"
+    );
+}
