@@ -406,3 +406,152 @@ test("on every page stored text stays text, and nothing bars a reader", async (c
   }
   assert.deepEqual(found, []);
 });
+
+const CHANGED = "changed since the page was loaded";
+
+test("after Back, the editor overwrites nothing that it has not shown", async (context) => {
+  const id = await save({ content: "High water is at six" });
+  const page = await visit(context, `/ui/memories/${id}/edit`);
+  await page.getByLabel("Content").fill("High water is at seven");
+  await page.getByLabel("Pin it").check();
+  await click(page, "Save");
+  await shows(page, "Saved.");
+  await api("PATCH", `/memories/${id}`, { content: "High water is at eight", pinned: false });
+  await page.goBack();
+  await page.getByLabel("Tags").fill("tides");
+  await click(page, "Save");
+  await page.waitForURL(`**/${id}`);
+  const { content, pinned, tags } = await read(id);
+  assert.deepEqual([content, pinned, tags], ["High water is at eight", false, ["tides"]]);
+});
+
+test("saving anyway overwrites only the change that was warned of", async (context) => {
+  const id = await save({ content: "The lock opens at one" });
+  const page = await visit(context, `/ui/memories/${id}/edit`, {}, /409.*revise/);
+  await page.getByLabel("Content").fill("Mine");
+  await api("PATCH", `/memories/${id}`, { content: "Second" });
+  await click(page, "Save");
+  await shows(page, "after you opened it");
+  await api("PATCH", `/memories/${id}`, { content: "Third" });
+  await click(page, "Save mine anyway");
+  await shows(page, "again; it is now at version 3");
+  assert.equal((await read(id)).content, "Third");
+  await click(page, "Save mine anyway");
+  await page.waitForURL(`**/${id}`);
+  assert.equal((await read(id)).content, "Mine");
+});
+
+test("after Back, no tick has moved to another memory", async (context) => {
+  const project = "ticks";
+  const ticked = [
+    await save({ content: "Bow", project }),
+    await save({ content: "Stern", project }),
+  ];
+  const page = await visit(context, `/ui/memories?project=${project}`);
+  for (const id of ticked) await page.getByLabel(`Select ${id}`).check();
+  await page.getByRole("link", { name: "Bow" }).click();
+  await page.waitForURL(`**/${ticked[0]}`);
+  await save({ content: "Keel", project });
+  await page.goBack();
+  await shows(page, "Keel");
+  assert.equal(await page.locator("#selection :checked").count(), 0);
+});
+
+test("a memory that has changed since its page is not erased, deleted or rolled back", async (context) => {
+  const project = "stale";
+  const [id, other] = [
+    await save({ content: "Fore", project }),
+    await save({ content: "Aft", project }),
+  ];
+  const trash = (one: string) => api("DELETE", `/memories/${one}`);
+  const restore = () => api("POST", `/memories/${id}/undelete`);
+  const isLive = async () =>
+    (await api("GET", `/memories?ids=${id}`)).memories[0].deleted_at === null;
+  const page = await visit(context, "/ui");
+
+  await trash(other);
+  for (const path of [`/${id}`, `?project=${project}&state=trash`]) {
+    await trash(id);
+    await page.goto(`/ui/memories${path}`);
+    if (path.startsWith("?")) await page.getByLabel("Select all").check();
+    await click(page, "Erase");
+    await restore();
+    await inDialog(page, "Erase");
+    await shows(page, CHANGED);
+    assert(await isLive());
+  }
+  assert.equal((await api("GET", `/memories?ids=${other}`)).memories.length, 1);
+
+  for (const path of [`/${id}`, `?project=${project}`]) {
+    await page.goto(`/ui/memories${path}`);
+    if (path.startsWith("?")) await page.getByLabel("Select all").check();
+    await api("PATCH", `/memories/${id}`, { content: `Rewritten under ${path}` });
+    await click(page, "Delete");
+    await shows(page, CHANGED);
+    await shows(page, `Rewritten under ${path}`);
+    assert(await isLive());
+  }
+
+  await page.goto(`/ui/memories/${id}/history`);
+  await trash(id);
+  const rollBack = () => page.getByRole("button", { name: "Restore this version" }).last().click();
+  await rollBack();
+  await shows(page, "Restoring a version brings it back");
+  assert(!(await isLive()));
+  await rollBack();
+  await shows(page, "Restored as a new version");
+  assert.equal((await read(id)).content, "Fore");
+});
+
+test("nor is a project, a token or a conflict acted on when it is no longer as shown", async (context) => {
+  await api("POST", "/projects", { name: "locks", description: "First" });
+  const page = await visit(context, "/ui/project?name=locks");
+  await click(page, "Edit");
+  await page.getByLabel("Description").fill("Mine");
+  await api("PATCH", "/projects/locks", { description: "Theirs" });
+  await inDialog(page, "Save");
+  await shows(page, CHANGED);
+  assert.equal((await api("GET", "/projects/locks")).description, "Theirs");
+
+  await page.reload();
+  await api("DELETE", "/projects/locks");
+  const earlier = await save({ content: "The gate listens on 8081", project: "locks" });
+  await click(page, "Delete");
+  await inDialog(page, "Delete");
+  await shows(page, CHANGED);
+  assert.equal((await api("GET", "/projects/locks")).memories, 1);
+
+  const later = await save({ content: "The gate listens on 8082", project: "locks" });
+  await page.goto("/ui/review?project=locks");
+  await api("PATCH", `/memories/${earlier}`, { content: "The gate listens on 8083" });
+  await click(page, "Keep the later");
+  await shows(page, CHANGED);
+  assert.deepEqual((await read(later)).supersedes, []);
+
+  await api("POST", "/tokens", { name: "keeper" });
+  await page.goto("/ui/settings");
+  await api("DELETE", "/tokens/keeper");
+  await api("POST", "/tokens", { name: "keeper" });
+  await page.locator(".row", { hasText: "keeper" }).getByText("Revoke").click();
+  await inDialog(page, "Revoke");
+  await shows(page, CHANGED);
+  await api("DELETE", "/tokens/keeper");
+});
+
+test("a project gets another's former name only if it is told to take it over", async (context) => {
+  await api("POST", "/projects", { name: "wharf" });
+  await api("PATCH", "/projects/wharf", { name: "quay" });
+  const page = await visit(context, "/ui/projects", {}, /40[09].*create_project/);
+  await click(page, "New project");
+  for (const [name, refusal] of [
+    ["/srv/wharf", "cannot be named"],
+    ["wharf", 'of the project "quay"'],
+  ] as const) {
+    await page.getByLabel("Name").fill(name);
+    await inDialog(page, "Create");
+    await shows(page, refusal);
+  }
+  await page.getByLabel("Take it over").check();
+  await inDialog(page, "Create");
+  await page.getByRole("heading", { name: "wharf" }).waitFor();
+});

@@ -16,7 +16,7 @@ export function inAttributes(element, prefix) {
   const start = `data-${prefix}-`;
   const own = [...element.attributes]
     .filter(({ name }) => name.startsWith(start))
-    .map(({ name, value }) => [name.slice(start.length), value]);
+    .map(({ name, value }) => [name.slice(start.length).replaceAll("-", "_"), value]);
   return { ...inAttributes(element.parentElement, prefix), ...Object.fromEntries(own) };
 }
 

@@ -1,17 +1,21 @@
 // Runs the operation that a form or a button names in `data-do`. Its other attributes are:
 //
 //   data-arg-NAME    an argument; also on any element around it
+//   data-shown       the state that it acts on; it is refused if the page would now show another
 //   data-confirm     a question to ask first
 //   data-done        a notice, in which {NAME} stands for that field of the reply
 //   data-undo        the operation that undoes it, with its arguments in data-undo-NAME
 //   data-next        where to go then; otherwise the page, or the `data-region` around it, is renewed
 //   data-reveal      the reply has a token to show
+//
+// Every such form has autocomplete="off". Otherwise, after Back, a browser puts the values that it
+// remembers into a page that has been rendered anew.
 
 import { call, post, Refusal } from "./api.js";
 import { find, findAll, make, on, whileBusy } from "./dom.js";
 import { hasChanges, inAttributes, inForm } from "./fields.js";
 import { complain, confirmed, messageOf, notify, notifyOnNextPage, reveal } from "./notices.js";
-import { refresh } from "./regions.js";
+import { isAsShown, refresh } from "./regions.js";
 
 /** @typedef {import("./api.js").Fields} Fields */
 
@@ -28,6 +32,7 @@ async function act(source, args) {
     source.closest("dialog")?.close();
     return notify("Nothing was changed.");
   }
+  if (!(await isAsShown(source))) await refuseAsChanged(source);
   const reply = await call(operation, args);
   /** @type {(text: string, spell: (value: string) => string) => string} */
   const fill = (text, spell) => text.replace(/\{(\w+)\}/g, (_, name) => spell(String(reply[name])));
@@ -49,6 +54,16 @@ async function act(source, args) {
   await refresh(source.closest("[data-region]")?.id).catch(complain);
 }
 
+/** @param {HTMLElement} source */
+async function refuseAsChanged(source) {
+  const lead = "This has changed since the page was loaded, so nothing was done.";
+  if (source instanceof HTMLFormElement) {
+    throw new Error(`${lead} Copy what you typed, and reload the page.`);
+  }
+  await refresh();
+  throw new Error(`${lead} The page now shows it as it is.`);
+}
+
 /**
  * A failure is shown in the form, which keeps what was typed.
  * @param {HTMLFormElement} form
@@ -61,11 +76,8 @@ function submit(form, work) {
       await work();
     } catch (error) {
       const ifStale = form.querySelector("[data-if-stale]");
-      if (ifStale instanceof HTMLElement && (await isStale(form, error))) {
-        ifStale.hidden = false;
-        find("button", HTMLElement, ifStale).focus();
-        return;
-      }
+      const newer = await newerVersion(form, error);
+      if (ifStale instanceof HTMLElement && newer) return warnOfVersion(ifStale, newer);
       const alert = make("p", "banner bad", messageOf(error));
       alert.role = "alert";
       form.lastElementChild?.before(alert);
@@ -78,11 +90,27 @@ function submit(form, work) {
  * @param {HTMLFormElement} form
  * @param {unknown} error
  */
-async function isStale(form, error) {
+async function newerVersion(form, error) {
   const { argId: id, argVersion: version } = form.dataset;
-  if (!(error instanceof Refusal && error.status === 409 && version)) return false;
+  if (!(error instanceof Refusal && error.status === 409 && version)) return null;
   const current = await call("get_memory", { id }).catch(() => null);
-  return current !== null && String(current.version) !== version;
+  return current && String(current.version) !== version ? String(current.version) : null;
+}
+
+/**
+ * Its button overwrites this version, and no later one.
+ * @param {HTMLElement} warning
+ * @param {string} version
+ */
+function warnOfVersion(warning, version) {
+  const button = find("[data-overwrite]", HTMLElement, warning);
+  if (!warning.hidden && button.dataset.overwrite !== version) {
+    find("[data-when]", HTMLElement, warning).textContent =
+      `again; it is now at version ${version}`;
+  }
+  button.dataset.overwrite = version;
+  warning.hidden = false;
+  button.focus();
 }
 
 /**
@@ -135,9 +163,11 @@ export function start() {
     event.preventDefault();
     submit(form, () => upload(form, event.submitter?.getAttribute("value") === "check"));
   });
-  on("click", "[data-overwrite]", HTMLButtonElement, ({ form }) => {
-    delete form?.dataset.argVersion;
-    form?.requestSubmit();
+  on("click", "[data-overwrite]", HTMLButtonElement, ({ form, dataset }, { detail }) => {
+    // The second of two clicks could pass a warning that came after the first.
+    if (!form || detail > 1) return;
+    form.dataset.argVersion = dataset.overwrite;
+    form.requestSubmit();
   });
   on("change", "#editor [name=kind]", HTMLElement, showFieldsOfKind);
   showFieldsOfKind();

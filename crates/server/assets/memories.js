@@ -17,11 +17,30 @@ function showCount() {
   all.indeterminate = count > 0 && !all.checked;
 }
 
+/**
+ * Refuses unless each is at the version, and in or out of the trash, as its row shows.
+ * @param {HTMLInputElement[]} ticked
+ * @param {boolean} inTrash
+ */
+async function requireAsShown(ticked, inTrash) {
+  const now = await listed(ticked.map((box) => box.value));
+  const changed = ticked.filter(({ value, dataset }) => {
+    const memory = now.find(({ id }) => id === value);
+    return String(memory?.version) !== dataset.version || Boolean(memory?.deleted_at) !== inTrash;
+  });
+  if (changed.length === 0) return;
+  await refresh("results");
+  throw new Error(
+    `${counted(changed.length)} changed since the page was loaded, so nothing was done. The list now shows what is there.`,
+  );
+}
+
 /** @param {string} action */
 async function apply(action) {
   const ticked = boxes(":checked");
   const ids = ticked.map((box) => box.value);
   if (action === "delete") {
+    await requireAsShown(ticked, false);
     await call("delete_all", { ids });
     notify(
       `Moved ${counted(ids.length)} to the trash.`,
@@ -37,6 +56,7 @@ async function apply(action) {
   } else if (action === "erase") {
     const question = `Erase ${counted(ids.length)}, with all versions? This cannot be undone.`;
     if (!(await confirmed(question, "Erase"))) return;
+    await requireAsShown(ticked, true);
     const { changed } = await call("delete_all", { ids, state: "trash", purge: true });
     notify(`Erased ${counted(changed)}.`);
   } else {
@@ -54,10 +74,14 @@ async function apply(action) {
 }
 
 /** @param {string[]} ids */
-async function versionsOf(ids) {
+async function listed(ids) {
   const { memories } = await call("list_memories", { ids, limit: ids.length });
-  const listed = /** @type {{ id: string, version: number }[]} */ (memories);
-  return new Map(listed.map(({ id, version }) => [id, version]));
+  return /** @type {{ id: string, version: number, deleted_at: string | null }[]} */ (memories);
+}
+
+/** @param {string[]} ids */
+async function versionsOf(ids) {
+  return new Map((await listed(ids)).map(({ id, version }) => [id, version]));
 }
 
 export function start() {

@@ -24,6 +24,25 @@ export function tellTimes(within) {
   }
 }
 
+/** @param {boolean} acceptsAProblem whether a page that tells of a failure will do */
+async function presentPage(acceptsAProblem) {
+  const reply = await request(location.href, {});
+  const isPage = reply.headers.get("content-type")?.startsWith("text/html");
+  if (!isPage || !(reply.ok || acceptsAProblem)) throw await refusalIn(reply);
+  return new DOMParser().parseFromString(await reply.text(), "text/html");
+}
+
+/**
+ * Whether the server would still offer this action for the state in its `data-shown`.
+ * @param {HTMLElement} action
+ */
+export async function isAsShown({ dataset }) {
+  if (dataset.shown === undefined) return true;
+  return findAll("[data-shown]", HTMLElement, await presentPage(true)).some(
+    (other) => other.dataset.do === dataset.do && other.dataset.shown === dataset.shown,
+  );
+}
+
 let latest = 0;
 
 /**
@@ -32,10 +51,7 @@ let latest = 0;
  */
 export async function refresh(id = "main") {
   const turn = ++latest;
-  const reply = await request(location.href, {});
-  const isPage = reply.headers.get("content-type")?.startsWith("text/html");
-  if (!isPage || (!reply.ok && id !== "main")) throw await refusalIn(reply);
-  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const page = await presentPage(id === "main");
   // A slow reply to an earlier keystroke must not replace a later one's.
   if (turn !== latest) return;
   const wanted = page.getElementById(id) ? id : "main";

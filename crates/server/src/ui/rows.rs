@@ -13,6 +13,7 @@ const EXCERPT_BYTES: usize = 280;
 
 pub(super) struct Row {
     pub(super) id: MemoryId,
+    pub(super) version: u32,
     pub(super) title_html: Option<String>,
     pub(super) excerpt_html: String,
     pub(super) kind: Kind,
@@ -36,6 +37,7 @@ impl Row {
             detail: detail(&hit.details),
             reasons: reasons(&hit.signals),
             id: hit.id,
+            version: hit.version,
             kind: hit.kind,
             project: hit.project,
             author: hit.author,
@@ -54,6 +56,7 @@ impl Row {
             detail: detail(&memory.text.details),
             reasons: Vec::new(),
             id: memory.id,
+            version: memory.version,
             kind: memory.kind,
             project: memory.project,
             author: memory.text.author,

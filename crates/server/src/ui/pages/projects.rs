@@ -20,6 +20,16 @@ struct List<'a> {
     all: Projects,
 }
 
+impl List<'_> {
+    /// Restoring goes by name, and takes the last to go to the trash.
+    fn has_a_later_namesake(&self, project: &ProjectInfo) -> bool {
+        self.all.trash.iter().any(|other| {
+            other.deleted_at > project.deleted_at
+                && other.name.to_lowercase() == project.name.to_lowercase()
+        })
+    }
+}
+
 pub(in crate::ui) fn list(v: &Visit<'_>) -> Result<Page> {
     Page::new("Projects", &List { v, all: v.engine.projects(v.who)? })
 }
