@@ -41,7 +41,7 @@ async function apply(action) {
   const ids = ticked.map((box) => box.value);
   if (action === "delete") {
     await requireAsShown(ticked, false);
-    await call("delete_all", { ids });
+    await call("delete_all", { ids, in_trash: false });
     notify(
       `Moved ${counted(ids.length)} to the trash.`,
       ids.map((id) => ["undelete", { id }]),
@@ -57,7 +57,7 @@ async function apply(action) {
     const question = `Erase ${counted(ids.length)}, with all versions? This cannot be undone.`;
     if (!(await confirmed(question, "Erase"))) return;
     await requireAsShown(ticked, true);
-    const { changed } = await call("delete_all", { ids, state: "trash", purge: true });
+    const { changed } = await call("delete_all", { ids, in_trash: true, purge: true });
     notify(`Erased ${counted(changed)}.`);
   } else {
     const field = find("#bulk-tags", HTMLInputElement);
