@@ -1,24 +1,32 @@
-//! Recognises the records of a file that the first release imported under other ids.
+//! Recognises the records of a file that were imported under other ids: by the first release, or
+//! while their project had another name.
+
+use std::collections::HashMap;
 
 use lorekeep_store::Reader;
+use lorekeep_types::derived_id::{self, Recipe};
 use lorekeep_types::export::Exported;
 use lorekeep_types::requests::Import;
-use lorekeep_types::{Error, Imported, Memory, MemoryId, Permission, Result, derived_id};
+use lorekeep_types::{Error, Imported, Memory, MemoryId, Permission, Result, path};
 
 use crate::{Engine, Principal};
 
 impl Engine {
-    /// As [`Self::import`]. What the first release imported counts as there already, even if it has
-    /// since been edited or trashed.
+    /// As [`Self::import`]. What was imported under another id counts as there already, even if it
+    /// has since been edited or trashed.
     pub fn import_once(&self, who: &Principal, mut request: Import) -> Result<Imported> {
         who.require(Permission::Admin)?;
         if request.as_saves {
             self.store.read(|reader| {
+                let mut names = HashMap::new();
                 for record in &mut request.records {
-                    if let Exported::Memory(exported) = record
-                        && let Some(id) = self.earlier_id(reader, &exported.memory)?
-                    {
-                        exported.memory.id = id;
+                    let Exported::Memory(exported) = record else { continue };
+                    let memory = &mut exported.memory;
+                    if !names.contains_key(&memory.project) {
+                        names.insert(memory.project.clone(), former_names(reader, memory)?);
+                    }
+                    if let Some(id) = self.earlier_id(reader, memory, &names[&memory.project])? {
+                        memory.id = id;
                     }
                 }
                 Ok::<_, Error>(())
@@ -27,22 +35,55 @@ impl Engine {
         self.import(who, request)
     }
 
-    fn earlier_id(&self, reader: &Reader<'_>, memory: &Memory) -> Result<Option<MemoryId>> {
-        // Only its id tells whether its time is its own. With neither, it brought an id.
-        let is_derived = |is_dated: &bool| derived_id::of(memory, *is_dated, 0) == memory.id;
-        let Some(is_dated) = [true, false].into_iter().find(is_derived) else { return Ok(None) };
-        let id = derived_id::in_the_first_release(memory, is_dated);
-        let Some(known) = reader.memory(&id)? else { return Ok(None) };
-        let masked = Memory { text: self.masked(memory.text.clone()).0, ..memory.clone() };
-        let mut is_there = holds_all_of(&known.memory, &masked, is_dated);
-        for version in 1..known.memory.version {
-            is_there = is_there
-                || reader
-                    .past_version(known.key, version)?
-                    .is_some_and(|past| holds_all_of(&past.memory, &masked, is_dated));
+    fn earlier_id(
+        &self,
+        reader: &Reader<'_>,
+        memory: &Memory,
+        former_names: &[String],
+    ) -> Result<Option<MemoryId>> {
+        let Some(own) = Recipe::of(memory) else { return Ok(None) };
+        let others = former_names.iter().map(|name| Recipe { project: Some(name), ..own });
+        for id in others.clone().map(|recipe| recipe.id(memory)) {
+            if reader.memory(&id)?.is_some() {
+                return Ok(Some(id));
+            }
         }
-        Ok(is_there.then_some(id))
+        // Of messages that are alike, the first release kept one.
+        for recipe in [own].into_iter().chain(others).filter(|recipe| recipe.earlier == 0) {
+            let id = recipe.id_in_the_first_release(memory);
+            if self.has_held(reader, &id, memory, own.is_dated)? {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
+
+    /// Whether any version of the memory with this id says all that the record does.
+    fn has_held(
+        &self,
+        reader: &Reader<'_>,
+        id: &MemoryId,
+        record: &Memory,
+        is_dated: bool,
+    ) -> Result<bool> {
+        let Some(known) = reader.memory(id)? else { return Ok(false) };
+        let masked = Memory { text: self.masked(record.text.clone()).0, ..record.clone() };
+        for version in 1..known.memory.version {
+            let past = reader.past_version(known.key, version)?;
+            if past.is_some_and(|past| holds_all_of(&past.memory, &masked, is_dated)) {
+                return Ok(true);
+            }
+        }
+        Ok(holds_all_of(&known.memory, &masked, is_dated))
+    }
+}
+
+fn former_names(reader: &Reader<'_>, memory: &Memory) -> Result<Vec<String>> {
+    let project = memory.project.as_deref().map(|name| reader.project_named(name)).transpose()?;
+    let Some(project) = project.flatten() else { return Ok(Vec::new()) };
+    let mut identities = reader.identities(project.key)?;
+    identities.retain(|identity| !path::is_absolute(identity));
+    Ok(identities)
 }
 
 /// In all that the earlier id left out. It may hold more, from repeats that joined it.

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use lorekeep_search::Usage;
+use lorekeep_types::derived_id::Recipe;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
 use lorekeep_types::requests::{Remember, Request, as_word};
 use lorekeep_types::{
-    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, derived_id, details, former, limits,
-    quoted,
+    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, details, former, limits, quoted,
 };
 use serde_json::json;
 
@@ -180,16 +180,12 @@ impl Haul {
     /// again. So does one whose former id is that of another record.
     fn identify(&mut self, memory: &mut Memory, is_dated: bool) {
         let brought = Some(memory.id.clone()).filter(|id| *id != MemoryId::from_random(0));
-        let mut derived = derived_id::of(memory, is_dated, 0);
+        let recipe = Recipe { project: memory.project.as_deref(), is_dated, earlier: 0 };
+        let mut derived = recipe.id(memory);
         if brought.is_none() && matches!(memory.kind, Kind::Message | Kind::Event) {
             let times = self.times_said.entry(derived.clone()).or_default();
             if *times > 0 {
-                derived = derived_id::of(memory, is_dated, *times);
-                // At the very same time, it would be taken for a repeat of the first.
-                let later = memory.at.checked_add(SignedDuration::from_micros((*times).into()));
-                memory.at = later.unwrap_or(memory.at);
-                (memory.created_at, memory.updated_at) =
-                    (memory.at, memory.updated_at.max(memory.at));
+                derived = Recipe { earlier: *times, ..recipe }.id(memory);
             }
             *times += 1;
         }

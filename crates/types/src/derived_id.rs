@@ -2,42 +2,66 @@
 //! import finds it. Stores hold these ids, so neither recipe may ever change.
 
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
+use crate::id::bits_of;
 use crate::{Kind, Memory, MemoryId, Object, former};
 
 /// In an imported message's metadata: the title of its conversation.
 pub const CONVERSATION: &str = "conversation";
 
-/// `is_dated` is whether the record itself gave its time. `earlier` counts the messages before it in
-/// its file that it cannot otherwise be told from.
-pub fn of(memory: &Memory, is_dated: bool, earlier: u32) -> MemoryId {
-    let (text, by) = (&memory.text, &memory.created_by);
-    let mut key = json!([
-        [memory.project.as_deref().map(str::to_lowercase), memory.kind, memory.scope, text.path],
-        [text.title, text.content, text.tags, text.keywords, text.about],
-        [own_metadata(memory), text.details],
-        [text.author, text.thread, text.source, by.user, by.device],
-        [is_dated.then_some(memory.at), memory.expires, memory.pinned, memory.importance, earlier],
-    ]);
-    key.sort_all_objects();
-    former::memory_id(&key.to_string())
+/// What goes into an id besides the memory's own fields.
+#[derive(Debug, Clone, Copy)]
+pub struct Recipe<'a> {
+    pub project: Option<&'a str>,
+    /// Whether the record itself gave its time.
+    pub is_dated: bool,
+    /// How many messages before it in its file cannot otherwise be told from it.
+    pub earlier: u32,
 }
 
-/// The id that the first release gave it, which records that differ could share.
-pub fn in_the_first_release(memory: &Memory, is_dated: bool) -> MemoryId {
-    let (text, project) = (&memory.text, memory.project.as_deref().map(str::to_lowercase));
-    let at = (is_dated && matches!(memory.kind, Kind::Message | Kind::Event)).then_some(memory.at);
-    let key = json!([
-        project,
-        memory.kind,
-        text.title,
-        text.content,
-        text.path,
-        text.thread,
-        text.author,
-        at
-    ]);
-    former::memory_id(&key.to_string())
+impl<'a> Recipe<'a> {
+    /// The one that made its id. `None` if it brought an id of its own.
+    pub fn of(memory: &'a Memory) -> Option<Self> {
+        let own = bits_of(memory.id.as_str())?;
+        [true, false].into_iter().find_map(|is_dated| {
+            let first = Self { project: memory.project.as_deref(), is_dated, earlier: 0 };
+            let earlier = own.checked_sub(bits_of(first.id(memory).as_str())?)?;
+            Some(Self { earlier: earlier.try_into().ok()?, ..first })
+        })
+    }
+
+    pub fn id(self, memory: &Memory) -> MemoryId {
+        let (text, by) = (&memory.text, &memory.created_by);
+        let mut key = json!([
+            [self.project.map(str::to_lowercase), memory.kind, memory.scope, text.path],
+            [text.title, text.content, text.tags, text.keywords, text.about],
+            [own_metadata(memory), text.details],
+            [text.author, text.thread, text.source, by.user, by.device],
+            [self.is_dated.then_some(memory.at), memory.expires, memory.pinned, memory.importance],
+        ]);
+        key.sort_all_objects();
+        // The count is added, so that it can be read back.
+        MemoryId::from_random(xxh3_64(key.to_string().as_bytes()).wrapping_add(self.earlier.into()))
+    }
+
+    /// The id that the first release gave, which records that differ could share.
+    pub fn id_in_the_first_release(self, memory: &Memory) -> MemoryId {
+        let (text, project) = (&memory.text, self.project.map(str::to_lowercase));
+        let has_its_time = self.is_dated && matches!(memory.kind, Kind::Message | Kind::Event);
+        let at = has_its_time.then_some(memory.at);
+        let key = json!([
+            project,
+            memory.kind,
+            text.title,
+            text.content,
+            text.path,
+            text.thread,
+            text.author,
+            at
+        ]);
+        former::memory_id(&key.to_string())
+    }
 }
 
 /// A conversation that is renamed keeps its messages, so its title is no part of them.

@@ -182,3 +182,21 @@ fn what_is_marked_private_is_never_stored() {
     assert_eq!(BTreeSet::from_iter(contents), ["Book a visit", "Booked", "So far"].into());
     assert!(!home.has_on_disk("hush"));
 }
+
+#[test]
+fn words_said_twice_are_captured_twice_and_an_event_fired_twice_once() {
+    let home = Home::new();
+    let http = home.start();
+    let transcript = home.path().join("rollout.jsonl");
+    let count_after = |turn: Option<&str>, logged: &str| {
+        std::fs::write(&transcript, logged).unwrap();
+        let input = json!({"prompt": "yes", "turn_id": turn, "transcript_path": transcript});
+        answer(&home, "codex --capture", "UserPromptSubmit", input);
+        http.get("/stats")["memories"].as_u64().unwrap()
+    };
+    let turns = [("1", "a"), ("1", "a"), ("2", "a"), ("2", "a longer log")];
+    assert_eq!(turns.map(|(turn, logged)| count_after(Some(turn), logged)), [1, 1, 2, 3]);
+    // A hook that gave up is fired again here, and with no turn that is one more message.
+    let first = count_after(None, "a");
+    assert!(3 < first && first < count_after(None, "a"));
+}

@@ -138,7 +138,18 @@ fn a_file_that_the_first_release_imported_adds_only_what_that_lost() {
     http.tool("revise", json!({"id": ids[3], "content": "Settled", "clear": ["metadata"]}));
 
     fs::write(home.path().join("a.csv"), table).unwrap();
-    for existing in [3, 4] {
-        assert_eq!(home.json(&["import", "a.csv"])["memories_existing"], existing);
+    for counts in [[1, 3], [0, 4]] {
+        let report = home.json(&["import", "a.csv"]);
+        assert_eq!([&report["memories_created"], &report["memories_existing"]], counts);
     }
+}
+
+#[test]
+fn a_message_said_twice_is_imported_twice_and_no_more_after_its_project_is_renamed() {
+    let home = Home::new();
+    let said = json!({"type": "user", "sessionId": "s", "cwd": "/code/dock", "timestamp": "2026-03-14T09:00:00Z", "message": {"content": "yes"}});
+    fs::write(home.path().join("s.jsonl"), format!("{said}\n{said}\n")).unwrap();
+    assert_eq!(home.json(&["import", "s.jsonl"])["memories_created"], 2);
+    home.run(&["project", "rename", "dock", "quay"]);
+    assert_eq!(home.json(&["import", "s.jsonl"])["memories_existing"], 2);
 }
