@@ -5,6 +5,7 @@ use lorekeep_types::requests::{DeleteProject, MergeProject};
 use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted};
 
 use super::manage::{describe, find, info, trashed};
+use super::names::led_to_by;
 use crate::memories::check_state;
 use crate::tasks::{NewTask, Started};
 use crate::{Engine, Principal};
@@ -88,12 +89,17 @@ impl Engine {
                     quoted(name)
                 )));
             }
+            let rival = led_to_by(writer, name)?.filter(|rival| who.sees(rival.key));
+            let notes = Vec::from_iter(rival.map(|rival| {
+                let (name, rival) = (quoted(name), quoted(&rival.name));
+                format!("{name} was also a former name of {rival}. Calls that use it now reach the restored project.")
+            }));
             writer.update_project(&project)?;
             let (key, affected) = (project.key, writer.count_trashed_at(project.key, deleted_at)?);
             let task = NewTask::new(Work::RestoreProject { project: key, deleted_at }, vec![key], affected);
             let mut project = describe(writer, project)?;
             project.memories += affected;
-            Ok((task, ProjectChange { project, affected, notes: Vec::new() }))
+            Ok((task, ProjectChange { project, affected, notes }))
         })
     }
 

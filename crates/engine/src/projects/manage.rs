@@ -1,8 +1,8 @@
 //! Listing, creating, describing and renaming projects.
 
-use lorekeep_store::{Project, Reader, Writer};
+use lorekeep_store::{Project, Reader};
 use lorekeep_types::requests::{EditProject, NewProject};
-use lorekeep_types::{Error, Permission, ProjectInfo, Projects, Result, quoted};
+use lorekeep_types::{Permission, ProjectInfo, Projects, Result};
 
 use super::Target;
 use super::names::{check_free, check_usable};

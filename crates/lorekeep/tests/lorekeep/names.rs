@@ -88,3 +88,12 @@ fn a_name_that_leads_to_another_project_is_given_only_when_asked_to_take_it_over
     home.run(&["project", "rename", "elm", "ash", "--take-over"]);
     assert_eq!(http.get("/projects/ash")["memories"], 0);
 }
+
+#[test]
+fn a_restored_project_says_when_it_takes_its_name_back_from_another() {
+    let home = Home::new();
+    for words in ["create oak", "delete oak", "create oak", "rename oak elm"] {
+        home.run(&Vec::from_iter(["project"].into_iter().chain(words.split(' '))));
+    }
+    assert!(home.run(&["project", "restore", "oak"]).contains("a former name of \"elm\""));
+}
