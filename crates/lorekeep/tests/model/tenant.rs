@@ -141,12 +141,14 @@ impl<'a> Tenant<'a> {
         match self.dice.u32(..20) {
             0 if self.plan.has("resend") => self.resend(),
             0..7 => {
-                let (_, check) = weighted(READS, self.plan, &mut self.dice);
+                let Some((_, check)) = weighted(READS, self.plan, &mut self.dice) else { return };
                 check(&mut generator, &|call| self.send(&who, &call));
                 self.client.totals.count("reads");
             }
             _ => {
-                let (kind, make) = weighted(WRITES, self.plan, &mut self.dice);
+                let Some((kind, make)) = weighted(WRITES, self.plan, &mut self.dice) else {
+                    return;
+                };
                 if let Some(operation) = make(&mut generator) {
                     self.write(kind, &who, &operation);
                 }
@@ -272,10 +274,10 @@ fn weighted<T: Copy>(
     table: &[(&'static str, u32, T)],
     plan: &Plan,
     dice: &mut Rng,
-) -> (&'static str, T) {
+) -> Option<(&'static str, T)> {
     let rows = table.iter().filter(|(name, ..)| plan.has(name));
     let lots = rows.flat_map(|(name, weight, item)| (0..*weight).map(|_| (*name, *item)));
-    dice.choice(lots.collect::<Vec<_>>()).unwrap()
+    dice.choice(lots.collect::<Vec<_>>())
 }
 
 fn live_ids(model: &Model) -> BTreeSet<Id> {

@@ -30,6 +30,7 @@ pub(crate) fn adopt_links(model: &mut Model, export: &Value) -> usize {
             assert!(says_all_of(kept, hidden), "maintenance hid {old} behind {new}");
         }
         adopted += new_links.len();
+        model.memories[index].copies.extend(new_links.clone());
         model.memories[index].change(|version| version.supersedes.extend(new_links));
     }
     adopted

@@ -88,7 +88,7 @@ impl Model {
                 let (content, at) = (content.clone(), Some(PAST[0]));
                 let draft = Draft { kind: "event", content, at, ..Draft::default() };
                 let versions = vec![first_version(home, &draft)];
-                self.memories.push(Memory { id: id.clone(), user: None, versions, trashed: None });
+                self.memories.push(Memory { id: id.clone(), versions, ..Memory::default() });
             }
         }
         let created = self.memories.len() - before;

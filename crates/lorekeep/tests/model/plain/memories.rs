@@ -28,7 +28,7 @@ impl Model {
                 id,
                 user: Some(who.user),
                 versions: vec![first],
-                trashed: None,
+                ..Memory::default()
             });
         }
         let reply = json!({
@@ -74,6 +74,10 @@ impl Model {
             self.register(next.home, name);
         }
         let inherits_pin = self.inherit_pin(&mut next, &new_links);
+        let now = self.memories[index].now();
+        if (&next.content, next.home) != (&now.content, now.home) {
+            self.release(id);
+        }
         let memory = &mut self.memories[index];
         if memory.trashed.take().is_some() || next != *memory.now() {
             memory.add_version(next);
@@ -112,6 +116,16 @@ impl Model {
         let erased = self.memories.extract_if(.., |memory| is_erased(memory));
         self.purged.extend(erased.map(|memory| memory.id));
         self.purged.len() - before
+    }
+
+    /// Ends what maintenance did to a memory that is no longer a copy (docs/maintenance.md).
+    fn release(&mut self, id: &Id) {
+        for successor in self.memories.iter_mut().filter(|memory| memory.copies.contains(id)) {
+            successor.released.push(id.clone());
+            if successor.trashed.is_none() {
+                successor.add_version(successor.now().clone());
+            }
+        }
     }
 
     /// What going back to this version starts from.

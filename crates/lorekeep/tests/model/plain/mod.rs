@@ -46,13 +46,17 @@ pub(crate) struct Project {
     pub(crate) is_live: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Memory {
     pub(crate) id: Id,
     pub(crate) user: Option<Word>,
     /// Oldest first. Purging a project leaves gaps in their numbers.
     pub(crate) versions: Vec<Version>,
     pub(crate) trashed: Option<Trashed>,
+    /// Those that it supersedes because maintenance found them to be copies of it.
+    pub(crate) copies: Vec<Id>,
+    /// Those of them that have changed since, and which its next version lets go.
+    released: Vec<Id>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +107,10 @@ impl Memory {
         differs
     }
 
-    fn add_version(&mut self, next: Version) {
+    fn add_version(&mut self, mut next: Version) {
+        let released = std::mem::take(&mut self.released);
+        next.supersedes.retain(|old| !released.contains(old));
+        self.copies.retain(|copy| next.supersedes.contains(copy));
         self.versions.push(Version { number: self.now().number + 1, ..next });
     }
 
