@@ -298,6 +298,19 @@ test("maintenance is previewed, run and undone", async (context) => {
   assert.equal((await read(id)).tier, "working");
 });
 
+test("what maintenance has superseded is reviewed and released", async (context) => {
+  const project = "tides";
+  await save({ content: "High tide floods the causeway", project });
+  const kept = await save({ content: "High tide floods the causeway.", project });
+  const page = await visit(context, "/ui/review/maintenance/preview");
+  await click(page, "Run now");
+  await page.getByRole("link", { name: "Superseded" }).click();
+  const pair = page.getByRole("article").filter({ hasText: "floods the causeway" });
+  await pair.getByRole("button", { name: "Release" }).click();
+  await pair.waitFor({ state: "detached" });
+  assert.deepEqual((await read(kept)).supersedes, []);
+});
+
 test("activity appears as it happens, and the audit log is verified", async (context) => {
   const page = await visit(context, "/ui/activity");
   await save({ content: "A gull has nested on the mast" });

@@ -128,7 +128,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting(
         "maintenance",
         "JOBS",
-        "What runs each day: some of retention, consolidation, conflicts, reflections, tiers; or off [default: all]",
+        "What runs each day: some of retention, consolidation, reflections, tiers; or off [default: all]",
     ),
     setting("log", "LEVEL", "error, warn, info, debug or trace [default: info]"),
     setting("log_format", "FORMAT", "text or json [default: text on a terminal, else json]"),

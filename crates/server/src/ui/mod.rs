@@ -48,6 +48,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/ui/review", page(review::conflicts))
         .route("/ui/review/beliefs", page(review::beliefs))
         .route("/ui/review/reflections", page(review::reflections))
+        .route("/ui/review/superseded", page(maintenance::superseded))
         .route("/ui/review/maintenance", page(maintenance::list))
         .route("/ui/review/maintenance/preview", page(maintenance::preview))
         .route("/ui/review/maintenance/{run}", page(maintenance::show))

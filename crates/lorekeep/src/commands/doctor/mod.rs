@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::{Llm, Prompt, Provider};
-use lorekeep_types::{AuditVerified, BackupList, Health, Recalled, Stats, StoreChecked};
+use lorekeep_types::{AuditVerified, BackupList, Bulk, Health, Recalled, Stats, StoreChecked};
 use serde::Serialize;
 use serde_json::json;
 
@@ -77,6 +77,7 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
                 if was_running || !is_local { "runs" } else { "was not running, and has started" };
             report.ok("Server", format!("{} {state} at {}", stats.version, client.connect()?.url));
             store(&mut report, &mut client, &stats, makes_backups);
+            guesses(&mut report, &mut client);
             embedder(&mut report, &mut client, &stats);
             language_model(&mut report, &stats, llm.filter(|_| is_local));
         }
@@ -180,6 +181,21 @@ fn store(report: &mut Report, client: &mut Client, stats: &Stats, makes_backups:
             "there are none, and none is made",
             "Set backups to 7, or run `lorekeep backup` yourself.",
         ),
+    }
+}
+
+/// Says nothing if the token may not ask.
+fn guesses(report: &mut Report, client: &mut Client) {
+    let preview = json!({"all": true, "dry_run": true});
+    if let Ok(Bulk { changed: 1.., .. }) =
+        client.call("POST", "/maintenance/supersessions/undo", Some(&preview))
+    {
+        report.add(
+            Verdict::Warning,
+            "Maintenance",
+            "an earlier release superseded memories that differ from their successors",
+            "Review them with `lorekeep maintenance superseded`, and run `lorekeep maintenance release --all`.",
+        );
     }
 }
 

@@ -1,8 +1,8 @@
-//! The runs of maintenance, and what the next would do.
+//! The runs of maintenance, what the next would do, and what they have superseded.
 
 use askama::Template;
 use lorekeep_types::requests::ListRuns;
-use lorekeep_types::{Result, Run, Runs, Tally};
+use lorekeep_types::{Hit, Result, Run, Runs, Supersession, Supersessions, Tally};
 use serde_json::json;
 
 use crate::ui::frame::Page;
@@ -21,6 +21,17 @@ struct List<'a> {
 struct Shown<'a> {
     v: &'a Visit<'a>,
     run: Run,
+}
+
+#[derive(Template)]
+#[template(path = "ui/superseded.html")]
+struct Superseded<'a> {
+    v: &'a Visit<'a>,
+    page: Supersessions,
+}
+
+fn sides(pair: &Supersession) -> [(&'static str, &Hit); 2] {
+    [("Superseded", &pair.superseded), ("By", &pair.by)]
 }
 
 fn summary(run: &Run) -> String {
@@ -43,6 +54,14 @@ fn summary(run: &Run) -> String {
 pub(in crate::ui) fn list(v: &Visit<'_>) -> Result<Page> {
     let ListRuns(paging) = v.request(&["cursor"], json!({}))?;
     Page::new("Maintenance", &List { v, page: v.engine.runs(v.who, paging)? })
+}
+
+pub(in crate::ui) fn superseded(v: &Visit<'_>) -> Result<Page> {
+    let ListRuns(paging) = v.request(&["cursor"], json!({}))?;
+    Page::new(
+        "Superseded by maintenance",
+        &Superseded { v, page: v.engine.supersessions(v.who, paging)? },
+    )
 }
 
 pub(in crate::ui) fn preview(v: &Visit<'_>) -> Result<Page> {
