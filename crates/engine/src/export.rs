@@ -19,6 +19,10 @@ impl Engine {
         {
             tracing::warn!(%error, "an export is not in the audit log");
         }
+        // An export holds no tasks, so no import could finish one.
+        if let Err(error) = self.finish_tasks(|_| true) {
+            tracing::warn!(%error, "an export has a large change that is only partly made");
+        }
         self.store.read(|reader| reader.export(emit))
     }
 

@@ -21,6 +21,10 @@ impl Engine {
         who.require(Permission::Admin)?;
         let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
         let (records, masked) = self.masked(request.records);
+        // Or they would be taken for known, and then erased.
+        if self.store.read(|reader| has_any_being_purged(reader, &records))? {
+            self.finish_tasks(|task| task.work.erases())?;
+        }
         self.store.read(|reader| check_projects(reader, &records))?;
         let mut imported =
             Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
@@ -45,6 +49,20 @@ impl Engine {
         self.embeddings.wake();
         Ok(imported)
     }
+}
+
+fn has_any_being_purged(reader: &Reader<'_>, records: &[Exported]) -> Result<bool> {
+    if reader.running_tasks()?.iter().any(|(_, task)| task.work.erases()) {
+        for record in records {
+            if let Exported::Memory(exported) = record
+                && let Some(known) = reader.memory(&exported.memory.id)?
+                && reader.is_being_purged(known.key)?
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// Each project that a record names must be in the store, or in a record before it.

@@ -4,14 +4,13 @@
 use lorekeep_types::requests::as_word;
 use lorekeep_types::{Choice, MemoryId, Object, Origin};
 
-use crate::sql::params;
+use crate::sql::{in_projects, params};
 use crate::{
     ClaimKey, EntityFields, EntityKey, ProjectKey, Reader, Record, Result, StoredEdge, Writer,
 };
 
 const SUPPORT: &str = "FROM claims c CROSS JOIN memories m
-    WHERE m.id = c.memory_id AND c.claim_key = ?1 AND c.origin = ?2 AND c.dismissed = 0
-        AND m.project_id = ?3 AND m.deleted_at IS NULL";
+    WHERE m.id = c.memory_id AND c.claim_key = ?1 AND c.origin = ?2 AND c.dismissed = 0 AND m.deleted_at IS NULL";
 const SOURCES_SHOWN: usize = 5;
 
 impl Reader<'_> {
@@ -32,7 +31,7 @@ impl Reader<'_> {
     pub fn sources_of(&self, edge: &StoredEdge) -> Result<Vec<MemoryId>> {
         let Some(ClaimKey(key)) = &edge.claim else { return Ok(Vec::new()) };
         self.sql.all(
-            &format!("SELECT m.public_id {SUPPORT} ORDER BY m.id DESC LIMIT {SOURCES_SHOWN}"),
+            &format!("SELECT m.public_id {SUPPORT} AND m.project_id = ?3 ORDER BY m.id DESC LIMIT {SOURCES_SHOWN}"),
             params![key, Origin::Llm.name(), edge.project.0],
             |mut row| row.id(),
         )
@@ -70,12 +69,15 @@ impl Writer<'_> {
         for stored in
             self.claims_of(record.key)?.into_iter().filter(|stored| stored.claim.link.is_some())
         {
+            // In a merge, the edges move after the memories.
+            let home = self.with_merge_partner(record.project)?;
             self.sql.execute(
                 &format!(
-                    "DELETE FROM edges WHERE claim_key = ?1 AND project_id = ?3
-                     AND NOT EXISTS (SELECT 1 {SUPPORT} AND m.id <> ?4)"
+                    "DELETE FROM edges WHERE claim_key = ?1 AND {} AND NOT EXISTS (SELECT 1 {SUPPORT} AND {} AND m.id <> ?3)",
+                    in_projects("project_id", Some(&home)),
+                    in_projects("m.project_id", Some(&home))
                 ),
-                params![&stored.key.0, Origin::Llm.name(), record.project.0, record.key.0],
+                params![&stored.key.0, Origin::Llm.name(), record.key.0],
             )?;
             self.drop_if_orphan(&stored.claim.subject)?;
             self.drop_if_orphan(&stored.claim.object)?;

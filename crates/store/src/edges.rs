@@ -131,14 +131,36 @@ impl Writer<'_> {
 
     /// Copies the edges of one entity to another, but for those between the two.
     pub fn move_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<()> {
-        let moved = |end| if end == from.key { into } else { end };
-        for edge in self.edges_where("(from_id = ?1 OR to_id = ?1)", params![from.key.0])? {
-            if edge.from == edge.to || moved(edge.from) != moved(edge.to) {
-                let edge = StoredEdge { from: moved(edge.from), to: moved(edge.to), ..edge };
-                self.join_edge(edge, &from.fields.name)?;
+        let edges = self.edges_where("(from_id = ?1 OR to_id = ?1)", params![from.key.0])?;
+        edges.into_iter().try_for_each(|edge| self.copy_edge(edge, from, into))
+    }
+
+    /// As [`Self::move_edges`], but takes each from the first. True if there was room for all.
+    pub(crate) fn move_some_edges(&self, from: &StoredEntity, into: EntityKey) -> Result<bool> {
+        let sql = "SELECT id FROM edges WHERE from_id = ?1 OR to_id = ?1 LIMIT 1";
+        while let Some(id) =
+            self.sql.optional(sql, params![from.key.0], |mut row| row.int::<i64>())?
+        {
+            for edge in self.edges_where("id = ?1", params![id])? {
+                self.copy_edge(edge, from, into)?;
+            }
+            self.sql.execute("DELETE FROM edges WHERE id = ?1", params![id])?;
+            if !self.take_room() {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
+    }
+
+    fn copy_edge(&self, edge: StoredEdge, from: &StoredEntity, into: EntityKey) -> Result<()> {
+        let moved = |end| if end == from.key { into } else { end };
+        if edge.from != edge.to && moved(edge.from) == moved(edge.to) {
+            return Ok(());
+        }
+        self.join_edge(
+            StoredEdge { from: moved(edge.from), to: moved(edge.to), ..edge },
+            &from.fields.name,
+        )
     }
 
     pub(crate) fn move_edge_to_project(&self, id: i64, into: ProjectKey) -> Result<()> {

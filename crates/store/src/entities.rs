@@ -237,26 +237,30 @@ impl Writer<'_> {
         .try_for_each(|sql| self.sql.execute(sql, params![entity.0]))
     }
 
-    /// It is merged with those there that share a name with it.
-    pub(crate) fn move_entity_to_project(&self, entity: EntityKey, into: ProjectKey) -> Result<()> {
-        for mut entity in self.entities([entity])? {
-            let names: Vec<_> = entity.fields.names().map(str::to_owned).collect();
-            entity.project = into;
-            self.sql
-                .execute("DELETE FROM entity_names WHERE entity_id = ?1", params![entity.key.0])?;
-            for name in names {
-                for namesake in self.entities_named(&name, Some(&[into]))? {
-                    self.move_edges(&namesake, entity.key)?;
-                    self.delete_entity(namesake.key)?;
-                    entity.tracked |= namesake.tracked;
-                    // The project that remains has the say.
-                    let own = std::mem::replace(&mut entity.fields, namesake.fields);
-                    entity.fields.absorb(own);
-                }
-            }
-            self.update_entity(&entity)?;
+    /// It is merged with those there that share a name with it, which have the say. False if there was
+    /// room to move only some of its edges.
+    pub(crate) fn move_entity_to_project(
+        &self,
+        entity: EntityKey,
+        into: ProjectKey,
+    ) -> Result<bool> {
+        let Some(entity) = self.entities([entity])?.pop() else { return Ok(true) };
+        let mut namesakes = Vec::<StoredEntity>::new();
+        for name in entity.fields.names() {
+            let found = self.entities_named(name, Some(&[into]))?.pop();
+            namesakes.extend(found.filter(|found| !namesakes.contains(found)));
         }
-        Ok(())
+        let mut namesakes = namesakes.into_iter();
+        let Some(mut kept) = namesakes.next() else {
+            return self.update_entity(&StoredEntity { project: into, ..entity }).map(|()| true);
+        };
+        for other in namesakes.chain([entity]) {
+            if !self.move_some_edges(&other, kept.key)? {
+                return Ok(false);
+            }
+            self.merge_entity(other, &mut kept)?;
+        }
+        Ok(true)
     }
 
     /// Erases the entities of this name that nobody tracks, and that no memory or edge is left to name.

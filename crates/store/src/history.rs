@@ -79,12 +79,14 @@ impl Reader<'_> {
         let within = in_projects("v.project_id", projects);
         let sql = format!(
             "{SELECT} WHERE v.recorded_at <= ?1 AND v.ended_at > ?1 AND {within}
-                AND (SELECT 1 FROM memories m WHERE m.id = v.memory_id AND {}) = 1",
-            in_projects("m.project_id + 0", covered)
+                AND (SELECT 1 FROM memories m WHERE m.id = v.memory_id AND {} AND {}) = 1",
+            in_projects("m.project_id + 0", covered),
+            self.is_not_being_purged("m")?
         );
         self.sql.for_each(&sql, params![time], &mut |row| consider(self.read_version(row)?))?;
         let sql = format!(
-            "SELECT v.id FROM memories v WHERE v.updated_at <= ?1 AND v.deleted_at > ?1 AND {within}"
+            "SELECT v.id FROM memories v WHERE v.updated_at <= ?1 AND v.deleted_at > ?1 AND {within} AND {}",
+            self.is_not_being_purged("v")?
         );
         self.each_memory(&self.sql.memory_keys(&sql, params![time])?, consider)?;
         Ok(records)

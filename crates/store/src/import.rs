@@ -1,8 +1,6 @@
 //! Writes the records of an export. What the store has already is left as it is, so any record can be
 //! sent again.
 
-use std::borrow::Cow;
-
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, Usage};
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
@@ -224,7 +222,9 @@ impl Writer<'_> {
         }
         let project = self.home(&home)?;
         let place = self.place_at(project, &memory, position)?;
-        let (mut record, _) = self.insert_at(memory, project, place, chunks)?;
+        // What is in the trash has chunks, for a search as of its time, but nothing in the indexes.
+        let live_chunks = if memory.deleted_at.is_some() { Some(&[][..]) } else { chunks };
+        let (mut record, _) = self.insert_at(memory, project, place, live_chunks)?;
         self.add_standing(&record, Some(now))?;
         // Most records are of memories that nothing has happened to, and are many.
         if asserted_at != record.asserted_at {
@@ -257,6 +257,7 @@ impl Writer<'_> {
         suggested.map_or(Ok(()), |suggested| self.put_reading(record.key, &suggested))?;
         if let Some(deleted_at) = record.memory.deleted_at {
             self.trash(&record, deleted_at, record.memory.delete_reason.as_deref())?;
+            self.add_unindexed_chunks(&record, None, chunks)?;
         }
         Ok(Outcome::NewMemory(record.into()))
     }
@@ -276,8 +277,6 @@ impl Writer<'_> {
         }
         let past = Record { project: self.home(home)?, asserted_at, memory, ..current };
         self.keep_version(&past, ended_at)?;
-        let chunks =
-            chunks.map_or_else(|| lorekeep_search::chunks(&past.memory.text).into(), Cow::from);
-        self.add_past_chunks(&past, &chunks).map(|()| true)
+        self.add_unindexed_chunks(&past, Some(past.memory.version), chunks).map(|()| true)
     }
 }

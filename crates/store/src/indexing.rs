@@ -4,6 +4,8 @@
 //! the entries in steps, and those that are to go wait in `stale_entries`. Meanwhile the indexes lag,
 //! which can make a search miss, but never show what it should not.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use lorekeep_search::{Chunk, ChunkKey, MemoryKey, TermCounts, chunks};
 
@@ -196,14 +198,20 @@ impl Writer<'_> {
         self.sql.index(IndexChange::AddChunk { chunk: chunk.key, facts, term_keys })
     }
 
-    /// For a past version that has none, so that it can be found as of its time.
-    pub(crate) fn add_past_chunks(&self, past: &Record, chunks: &[Chunk]) -> Result<()> {
-        self.budget.spend(cost(chunks) / 10);
+    /// For an imported version that is past or in the trash, so that it can be found as of its time.
+    pub(crate) fn add_unindexed_chunks(
+        &self,
+        record: &Record,
+        last_version: Option<u32>,
+        analysed: Option<&[Chunk]>,
+    ) -> Result<()> {
+        let chunks = analysed.map_or_else(|| chunks(&record.memory.text).into(), Cow::from);
+        self.budget.spend(cost(&chunks) / 10);
         chunks.iter().try_for_each(|Chunk { span, terms }| {
             self.sql.execute(
                 "INSERT INTO chunks (memory_id, first_version, last_version, live, start_byte, end_byte, length, terms)
-                 VALUES (?1, ?2, ?2, 0, ?3, ?4, ?5, ?6)",
-                params![past.key.0, past.memory.version, span.start, span.end, u32::from(terms.length()), &self.codec.seal(terms.to_bytes())],
+                 VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7)",
+                params![record.key.0, record.memory.version, last_version, span.start, span.end, u32::from(terms.length()), &self.codec.seal(terms.to_bytes())],
             )
         })
     }

@@ -8,7 +8,7 @@ use lorekeep_types::{Choice, Memory};
 
 use crate::records::SealedFields;
 use crate::sql::params;
-use crate::{NewChunks, ProjectKey, Record, Result, Writer};
+use crate::{JobKind, NewChunks, ProjectKey, Record, Result, Writer};
 
 impl Writer<'_> {
     /// `chunks` are those of its text, if the caller has them.
@@ -200,7 +200,8 @@ impl Writer<'_> {
         self.touch_project(project);
         self.drop_thread_if_empty(record.place)?;
         match record.memory.deleted_at {
-            Some(_) => Ok(()),
+            // A task may have yet to trash it, and its job would index it under the old project.
+            Some(_) => self.cancel_job(JobKind::Index, record.key),
             None => self.index_again(&Record { project, place, ..record }).map(drop),
         }
     }

@@ -86,6 +86,16 @@ impl Reader<'_> {
         Ok(Some(own.iter().copied().chain(merging).collect()))
     }
 
+    /// This project, and the one that it is being merged with, either way round.
+    pub(crate) fn with_merge_partner(&self, project: ProjectKey) -> Result<Vec<ProjectKey>> {
+        let is_its_merge = |task: &&Task| {
+            matches!(task.work, Work::MergeProject { .. }) && task.projects.contains(&project)
+        };
+        let tasks = self.running_tasks()?;
+        let merge = tasks.iter().map(|(_, task)| task).find(is_its_merge);
+        Ok(merge.map_or_else(|| vec![project], |task| task.projects.clone()))
+    }
+
     /// SQL for whether some task of this sort has yet to reach the memory. `None` if none is running.
     fn is_awaiting(&self, alias: &str, is_of_sort: fn(&Work) -> bool) -> Result<Option<String>> {
         let tasks = self.running_tasks()?;

@@ -19,7 +19,8 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn trash_some_of(&self, ProjectKey(project): ProjectKey) -> Result<bool> {
-        let live = format!("project_id = {project} AND deleted_at IS NULL ORDER BY at");
+        // PostgreSQL follows the index only if it is asked for that index's whole order.
+        let live = format!("project_id = {project} AND deleted_at IS NULL ORDER BY deleted_at, at");
         self.each_memory_where(&live, |record| self.complete_trashing(&record).map(|_| true))
     }
 
@@ -72,9 +73,8 @@ impl Writer<'_> {
             && self.each_id(&of("edges"), |edge| {
                 self.move_edge_to_project(edge, into).map(|()| true)
             })?
-            && self.each_id(&of("entities"), |id| {
-                self.move_entity_to_project(EntityKey(id), into).map(|()| true)
-            })?
+            && self
+                .each_id(&of("entities"), |id| self.move_entity_to_project(EntityKey(id), into))?
             && move_rows("past_versions", "memory_id, version")?
             && move_rows("sessions", "id")?
             && move_rows("reflections", "id")?;

@@ -242,6 +242,29 @@ impl Writer<'_> {
         }
     }
 
+    /// If there is room for only a part of its history, a task hides it and erases the rest.
+    pub fn purge_now_or_by_task(
+        &self,
+        record: &Record,
+        by: Provenance,
+        now: Timestamp,
+    ) -> Result<()> {
+        if self.purge(record)? {
+            return Ok(());
+        }
+        self.touch(record);
+        let id = self.add_task(now)?;
+        self.list_for_task(id, &[record.into()])?;
+        let task = Task {
+            work: Work::Purge,
+            projects: vec![record.project],
+            started_at: now,
+            by,
+            connection: None,
+        };
+        self.update_task(id, &TaskState { task: Some(task), ..TaskState::default() }, now)
+    }
+
     /// Makes it so that a memory is in the trash, as readers have been told. False if it was before.
     pub fn complete_trashing(&self, record: &Record) -> Result<bool> {
         let sql = "SELECT 1 FROM memories WHERE id = ?1 AND deleted_at IS NULL";

@@ -26,10 +26,7 @@ impl Maintenance {
                     if !change.still_holds(writer)? {
                         continue;
                     }
-                    let Some(step) = self.make(&edit, &change)? else {
-                        changes.push_front(change);
-                        break;
-                    };
+                    let step = self.make(&edit, &change)?;
                     // A run gets its id with its first change.
                     let id = run.id.map_or_else(|| writer.add_run(run), Ok)?;
                     writer.add_step(*run.id.insert(id), &step)?;
@@ -46,12 +43,11 @@ impl Maintenance {
         Ok(())
     }
 
-    /// `None` if there was room for only a part of it.
     fn make(
         &self,
         edit: &Edit<'_>,
         Planned { memory, action, topic, basis }: &Planned,
-    ) -> Result<Option<Step>> {
+    ) -> Result<Step> {
         let (writer, Standing { key, project, mut version, .. }) = (edit.writer, basis[0].clone());
         let record =
             || writer.memory(memory)?.ok_or_else(|| Error::internal("A planned memory is gone."));
@@ -84,13 +80,11 @@ impl Maintenance {
             }
             Action::Purged { .. } => {
                 chores::schedule_scrub(writer, edit.now)?;
-                if !writer.purge(&record()?)? {
-                    return Ok(None);
-                }
+                writer.purge_now_or_by_task(&record()?, edit.who.provenance(), edit.now)?;
             }
         }
         let (memory, action) = (memory.clone(), action.clone());
-        Ok(Some(Step { row: 0, memory, version, taken_at: edit.now, action, reflection }))
+        Ok(Step { row: 0, memory, version, taken_at: edit.now, action, reflection })
     }
 
     pub(super) fn edit<'a>(&self, writer: &'a Writer<'a>, who: &'a Principal) -> Result<Edit<'a>> {
@@ -188,8 +182,9 @@ impl Edit<'_> {
                 (!writer.remove_reflection(reflection)?).then_some("It has been dismissed since.")
             );
         }
-        let Some(record) = writer.memory(&step.memory)? else {
-            return Ok(Some("It has been purged."));
+        let record = match writer.memory(&step.memory)? {
+            Some(record) if !writer.is_being_purged(record.key)? => record,
+            _ => return Ok(Some("It has been purged.")),
         };
         let (memory, usage) = (&record.memory, writer.standing(record.key)?.usage);
         let trashed_at = matches!(step.action, Action::Trashed { .. }).then_some(step.taken_at);

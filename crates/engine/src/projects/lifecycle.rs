@@ -4,39 +4,47 @@ use lorekeep_store::{Project, ProjectKey, Reader, Task, Work, Writer};
 use lorekeep_types::requests::{DeleteProject, MergeProject};
 use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted};
 
-use super::manage::{describe, find, info, trashed};
+use super::manage::{find, info, trashed};
 use super::names::led_to_by;
+use super::sizes::{Size, Sizes};
 use crate::memories::check_state;
-use crate::tasks::{NewTask, Started};
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
     pub fn merge_project(&self, who: &Principal, request: &MergeProject) -> Result<ProjectChange> {
         who.require(Permission::Admin)?;
-        self.change_project(who, "merge_project", &[&request.project, &request.into], |writer| {
-            let (from, mut into) =
-                (find_exactly(writer, who, &request.project)?, find(writer, who, &request.into)?);
-            if from.key == into.key {
-                return Err(Error::invalid(
-                    "A project cannot be merged into itself. Name another.",
-                ));
-            }
-            let (live, trashed) = count(writer, from.key)?;
-            writer.start_merge(from.key, into.key)?;
-            writer.add_identity(into.key, &from.name.to_lowercase())?;
-            into.persistent |= from.persistent;
-            into.description = match (into.description, from.description) {
-                (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),
-                (own, other) => own.or(other),
-            };
-            writer.update_project(&into)?;
-            let notes = stranded_tokens(writer, from.key, &into)?;
-            let work = Work::MergeProject { from: from.key, into: into.key };
-            let task = NewTask::new(work, vec![from.key, into.key], live + trashed);
-            let mut project = describe(writer, into)?;
-            project.memories += live;
-            Ok((task, ProjectChange { project, affected: live + trashed, notes }))
-        })
+        self.change_project(
+            who,
+            "merge_project",
+            &[&request.project, &request.into],
+            |writer, sizes| {
+                let (from, mut into) = (
+                    find_exactly(writer, who, &request.project)?,
+                    find(writer, who, &request.into)?,
+                );
+                if from.key == into.key {
+                    return Err(Error::invalid(
+                        "A project cannot be merged into itself. Name another.",
+                    ));
+                }
+                let Size { live, trashed, .. } = sizes.of(writer, &from)?;
+                writer.start_merge(from.key, into.key)?;
+                writer.add_identity(into.key, &from.name.to_lowercase())?;
+                into.persistent |= from.persistent;
+                into.description = match (into.description, from.description) {
+                    (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),
+                    (own, other) => own.or(other),
+                };
+                writer.update_project(&into)?;
+                let notes = stranded_tokens(writer, from.key, &into)?;
+                let work = Work::MergeProject { from: from.key, into: into.key };
+                let task = NewTask::new(work, vec![from.key, into.key], live + trashed);
+                let memories = live + sizes.of(writer, &into)?.live;
+                let project = info(writer, into, memories)?;
+                Ok((task, ProjectChange { project, affected: live + trashed, notes }))
+            },
+        )
     }
 
     /// Moves a project to the trash with all that it holds, or erases it, from there too.
@@ -48,14 +56,14 @@ impl Engine {
         let DeleteProject { project: name, purge, in_trash } = request;
         who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
         let action = if *purge { "purge_project" } else { "delete_project" };
-        let change = self.change_project(who, action, &[name], |writer| {
+        let change = self.change_project(who, action, &[name], |writer, sizes| {
             // Of two namesakes, the one in the trash is the one that can be spared.
             let mut project = match trashed(writer, who, name)? {
                 Some(project) if *purge && *in_trash != Some(false) => project,
                 _ => find_exactly(writer, who, name)?,
             };
             check_state(&quoted(&project.name), project.deleted_at.is_some(), *in_trash)?;
-            let (key, (live, trashed)) = (project.key, count(writer, project.key)?);
+            let (key, Size { live, trashed, .. }) = (project.key, sizes.of(writer, &project)?);
             project.deleted_at.get_or_insert(self.clock.now());
             writer.update_project(&project)?;
             let (work, affected) = if *purge {
@@ -78,11 +86,9 @@ impl Engine {
     /// Brings a project back from the trash, with the memories that went there with it.
     pub fn restore_project(&self, who: &Principal, name: &str) -> Result<ProjectChange> {
         who.require_read_and(Permission::Write)?;
-        self.change_project(who, "restore_project", &[name], |writer| {
-            let found = trashed(writer, who, name)?.and_then(|mut project| Some((project.deleted_at.take()?, project)));
-            let (deleted_at, project) = found.ok_or_else(|| {
-                Error::not_found(format!("No project named {} is in the trash.", quoted(name)))
-            })?;
+        self.change_project(who, "restore_project", &[name], |writer, sizes| {
+            let absent = || Error::not_found(format!("No project named {} is in the trash.", quoted(name)));
+            let mut project = trashed(writer, who, name)?.ok_or_else(absent)?;
             if writer.project_named(name)?.is_some() {
                 return Err(Error::conflict(format!(
                     "Another project is now named {}. Rename that one first; the two can then be merged.",
@@ -94,12 +100,12 @@ impl Engine {
                 let (name, rival) = (quoted(name), quoted(&rival.name));
                 format!("{name} was also a former name of {rival}. Calls that use it now reach the restored project.")
             }));
+            let (key, Size { live, restorable, .. }) = (project.key, sizes.of(writer, &project)?);
+            let deleted_at = project.deleted_at.take().ok_or_else(absent)?;
             writer.update_project(&project)?;
-            let (key, affected) = (project.key, writer.count_trashed_at(project.key, deleted_at)?);
-            let task = NewTask::new(Work::RestoreProject { project: key, deleted_at }, vec![key], affected);
-            let mut project = describe(writer, project)?;
-            project.memories += affected;
-            Ok((task, ProjectChange { project, affected, notes }))
+            let task = NewTask::new(Work::RestoreProject { project: key, deleted_at }, vec![key], restorable);
+            let project = info(writer, project, live + restorable)?;
+            Ok((task, ProjectChange { project, affected: restorable, notes }))
         })
     }
 
@@ -110,25 +116,23 @@ impl Engine {
         who: &Principal,
         action: &str,
         names: &[&str],
-        begin: impl FnOnce(&Writer<'_>) -> Result<(NewTask<'static>, ProjectChange)>,
+        begin: impl FnOnce(&Writer<'_>, &Sizes) -> Result<(NewTask<'static>, ProjectChange)>,
     ) -> Result<ProjectChange> {
-        let is_named = |project: Project| {
-            who.sees(project.key)
-                && names.iter().any(|name| name.to_lowercase() == project.name.to_lowercase())
-        };
-        let earlier = self.store.read(|reader| -> Result<_> {
-            let mut earlier = Vec::new();
-            for (id, task) in reader.running_tasks()?.iter() {
-                for key in whole_projects(task) {
-                    earlier.extend(reader.project(*key)?.is_some_and(is_named).then_some(*id));
-                }
+        let named = |reader: &Reader<'_>| -> Result<Vec<Project>> {
+            let mut projects = Vec::new();
+            for name in names {
+                projects.extend(
+                    trashed(reader, who, name)?.into_iter().chain(find(reader, who, name).ok()),
+                );
             }
-            Ok(earlier)
-        })?;
-        earlier.into_iter().try_for_each(|id| self.finish_task(Started::Running(id)).map(drop))?;
+            Ok(projects)
+        };
+        let keys: Vec<_> = self.store.read(named)?.iter().map(|project| project.key).collect();
+        self.finish_tasks(|task| whole_projects(task).iter().any(|key| keys.contains(key)))?;
+        let sizes = self.store.read(|reader| Sizes::read(reader, named(reader)?))?;
         let (started, change) = self.write(who, action, |writer| {
             let running = writer.running_tasks()?;
-            let (task, change) = begin(writer)?;
+            let (task, change) = begin(writer, &sizes)?;
             if running.iter().flat_map(|(_, other)| whole_projects(other)).any(|key| task.projects.contains(key)) {
                 let message = "Nothing was changed: another large change of the project is under way. Try again later.";
                 return Err(Error::new(ErrorCode::Unavailable, message));
@@ -141,11 +145,6 @@ impl Engine {
 
 fn whole_projects(task: &Task) -> &[ProjectKey] {
     if task.work.is_on_a_whole_project() { &task.projects } else { &[] }
-}
-
-/// How many of its memories are outside the trash, and how many in it.
-fn count(reader: &Reader<'_>, project: ProjectKey) -> Result<(u64, u64)> {
-    Ok(reader.tally(Some(&[project]))?.pop().map_or((0, 0), |tally| (tally.live, tally.trashed)))
 }
 
 /// Handing them the other project would show them memories that they were never granted.

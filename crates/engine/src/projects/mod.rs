@@ -4,6 +4,7 @@ mod lifecycle;
 mod location;
 mod manage;
 mod names;
+mod sizes;
 mod target;
 
 pub(crate) use location::{Location, NamedPath};

@@ -176,6 +176,13 @@ impl Engine {
         Ok(Started::Running(id))
     }
 
+    /// For a call that must come after some running tasks.
+    pub(crate) fn finish_tasks(&self, is_meant: impl Fn(&Task) -> bool) -> Result<()> {
+        let running = self.store.read(|reader| reader.running_tasks())?;
+        let mut meant = running.iter().filter(|(_, task)| is_meant(task));
+        meant.try_for_each(|(id, _)| self.finish_task(Started::Running(*id)).map(drop))
+    }
+
     pub(crate) fn finish_task(&self, started: Started) -> Result<TaskOutcome> {
         let _working = self.tasks.foreground.enter();
         let outcome = match started {

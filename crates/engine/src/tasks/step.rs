@@ -26,10 +26,10 @@ impl TaskRunner {
         let is_finished = match work {
             Work::Tag(change) => {
                 let edit = edit()?;
-                writer.work_through(id, |record, _| -> Result<_> {
-                    // One that has been moved since may be where the caller cannot reach.
-                    let is_changed =
-                        projects.contains(&record.project) && tag(&edit, &record, change)?;
+                writer.work_through(id, |record, is_as_selected| -> Result<_> {
+                    // One that someone has moved since may be where the caller cannot reach.
+                    let is_changed = (is_as_selected || projects.contains(&record.project))
+                        && tag(&edit, &record, change)?;
                     outcome.changed += u64::from(is_changed);
                     Ok(true)
                 })?

@@ -2,6 +2,7 @@
 
 use lorekeep_store::{Filter, ProjectKey, Store, Task, TaskState, Work};
 use lorekeep_testkit::{TestDatabase, eventually};
+use lorekeep_types::export::Exported;
 use lorekeep_types::requests::State;
 use lorekeep_types::{ErrorCode, Provenance, Result};
 use serde_json::{Value, json};
@@ -145,6 +146,20 @@ fn a_project_that_is_still_being_deleted_is_restored_whole() {
         fixture.refusal("restore_project", json!({"project": "oak"})).code,
         ErrorCode::NotFound
     );
+}
+
+#[test]
+fn what_is_still_being_purged_is_in_no_export_and_no_search_of_the_past() {
+    let fixture = after_a_crash_in(|_| Work::Purge);
+    let past = json!({"query": "acorn", "project": "*", "as_of": fixture.now().to_string()});
+    assert_eq!(fixture.recall(past).hits.len(), 1);
+    let mut memories = 0;
+    let mut count = |record| {
+        memories += u64::from(matches!(record, Exported::Memory(_)));
+        Ok(())
+    };
+    fixture.engine.export(&fixture.who, &mut count).unwrap();
+    assert_eq!(memories, 1);
 }
 
 #[test]
