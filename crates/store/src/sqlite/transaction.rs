@@ -142,7 +142,12 @@ impl Transaction for SqliteTransaction<'_> {
     fn commit(self: Box<Self>) -> Result<()> {
         // Last, because FTS5 writes out a segment whenever another statement intervenes.
         postings::apply(self.connection()?, &self.changes.borrow())?;
-        self.execute("COMMIT", &[])?;
+        let committed = self.execute("COMMIT", &[]);
+        if matches!(committed, Err(StoreError::Full)) {
+            // The log may be all that is full. Once it is folded into the database, it is used again.
+            _ = self.for_each("PRAGMA wal_checkpoint(PASSIVE)", &[], &mut |_| Ok(()));
+        }
+        committed?;
         self.store.chunks.write().apply(self.new_signs.take(), self.changes.take());
         Ok(())
     }
