@@ -17,9 +17,12 @@ type Analysed = (Exported, Option<Vec<Chunk>>);
 
 impl Engine {
     /// If any record is unsound, none is imported.
-    pub fn import(&self, who: &Principal, request: Import) -> Result<Imported> {
+    pub fn import(&self, who: &Principal, mut request: Import) -> Result<Imported> {
         who.require(Permission::Admin)?;
         let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
+        if request.as_saves {
+            self.store.read(|reader| self.use_earlier_ids(reader, &mut request.records))?;
+        }
         let (records, masked) = self.masked(request.records);
         // Or they would be taken for known, and then erased.
         if self.store.read(|reader| has_any_being_purged(reader, &records))? {

@@ -6,33 +6,30 @@ use std::collections::HashMap;
 use lorekeep_store::Reader;
 use lorekeep_types::derived_id::{self, Recipe};
 use lorekeep_types::export::Exported;
-use lorekeep_types::requests::Import;
-use lorekeep_types::{Error, Imported, Memory, MemoryId, Permission, Result, path};
+use lorekeep_types::{Memory, MemoryId, Result, path};
 
-use crate::{Engine, Principal};
+use crate::Engine;
 
 impl Engine {
-    /// As [`Self::import`]. What was imported under another id counts as there already, even if it
-    /// has since been edited or trashed.
-    pub fn import_once(&self, who: &Principal, mut request: Import) -> Result<Imported> {
-        who.require(Permission::Admin)?;
-        if request.as_saves {
-            self.store.read(|reader| {
-                let mut names = HashMap::new();
-                for record in &mut request.records {
-                    let Exported::Memory(exported) = record else { continue };
-                    let memory = &mut exported.memory;
-                    if !names.contains_key(&memory.project) {
-                        names.insert(memory.project.clone(), former_names(reader, memory)?);
-                    }
-                    if let Some(id) = self.earlier_id(reader, memory, &names[&memory.project])? {
-                        memory.id = id;
-                    }
-                }
-                Ok::<_, Error>(())
-            })?;
+    /// Gives each record that was imported under another id that id, so that it counts as there already,
+    /// even if it has since been edited or trashed.
+    pub(crate) fn use_earlier_ids(
+        &self,
+        reader: &Reader<'_>,
+        records: &mut [Exported],
+    ) -> Result<()> {
+        let mut names = HashMap::new();
+        for record in records {
+            let Exported::Memory(exported) = record else { continue };
+            let memory = &mut exported.memory;
+            if !names.contains_key(&memory.project) {
+                names.insert(memory.project.clone(), former_names(reader, memory)?);
+            }
+            if let Some(id) = self.earlier_id(reader, memory, &names[&memory.project])? {
+                memory.id = id;
+            }
         }
-        self.import(who, request)
+        Ok(())
     }
 
     fn earlier_id(

@@ -215,7 +215,7 @@ fn backups() -> Vec<Operation> {
         delete_backup: DELETE "/backups/{backup}" "Delete a backup"
             => |engine, who, NamedBackup(name)| engine.delete_backup(who, &name);
         import: POST "/import" "Add records of an export; what the store has is left as it is"
-            => Engine::import_once;
+            => Engine::import;
     }
 }
 

@@ -67,7 +67,7 @@ impl Upload {
         let mut imported = Imported::default();
         for batch in records.chunks(limits::BATCH) {
             let more = engine
-                .import_once(who, Import { records: batch.into(), as_saves, restore: self.restore })
+                .import(who, Import { records: batch.into(), as_saves, restore: self.restore })
                 .map_err(|error| {
                     let before = imported.render(Audience::Person);
                     Error {
