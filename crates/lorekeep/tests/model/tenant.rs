@@ -254,7 +254,10 @@ impl<'a> Tenant<'a> {
             let reply = self.send(who, &Call::new("POST", "/memories", other).with_key_of(call));
             assert!((400..500).contains(&reply.status), "a key served two requests");
         } else {
-            assert_reply(&Ok(first.body.clone()), &self.send(who, call));
+            // Near matches are sought after the commit, so a full disk can keep them from a retry.
+            let mut first = first.body.clone();
+            first.as_object_mut().unwrap().remove("similar");
+            assert_reply(&Ok(first), &self.send(who, call));
         }
         self.client.totals.count("writes sent again");
     }
