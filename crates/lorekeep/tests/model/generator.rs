@@ -16,6 +16,7 @@ type Make = fn(&mut Generator) -> Option<Operation>;
 pub(crate) const WRITES: &[(&str, u32, Make)] = &[
     ("save", 40, |g| Some(Operation::Save(g.draft()))),
     ("save-again", 24, |g| g.draft_again().map(Operation::Save)),
+    ("save-other-metadata", 10, |g| g.other_metadata().map(Operation::Save)),
     ("save-lookalike", 8, |g| g.lookalike().map(Operation::Save)),
     ("supersede", 14, |g| g.supersede()),
     ("batch", 6, |g| Some(g.batch())),
@@ -172,9 +173,9 @@ impl<'a> Generator<'a> {
     }
 
     /// A save that says all that a memory does.
-    fn copy(&mut self) -> Option<Draft> {
-        let now = self.live_memory()?.now();
-        Some(Draft {
+    fn copy(&self, memory: &Memory) -> Draft {
+        let now = memory.now();
+        Draft {
             project: self.name_of(now.home),
             kind: now.kind,
             content: now.content.clone(),
@@ -184,12 +185,12 @@ impl<'a> Generator<'a> {
             metadata: now.metadata.clone(),
             at: now.at,
             ..Draft::default()
-        })
+        }
     }
 
     /// A repeat, or a save that differs from one in a single respect.
     fn draft_again(&mut self) -> Option<Draft> {
-        let mut draft = self.copy()?;
+        let mut draft = self.live_memory().map(|memory| self.copy(memory))?;
         match self.dice.u32(..14) {
             0..4 => draft.metadata = self.metadata(),
             4 => draft.tags = vec![self.pick(&TAGS)],
@@ -204,9 +205,20 @@ impl<'a> Generator<'a> {
         Some(draft)
     }
 
+    /// The same words about someone else.
+    fn other_metadata(&mut self) -> Option<Draft> {
+        let memory = self.memory(|it| it.trashed.is_none() && !it.now().metadata.is_empty())?;
+        let mut draft = self.copy(memory);
+        draft
+            .metadata
+            .values_mut()
+            .for_each(|value| *value = if *value == "u1" { "u2" } else { "u1" });
+        Some(draft)
+    }
+
     /// The same words with a full stop, which maintenance may take for a copy.
     fn lookalike(&mut self) -> Option<Draft> {
-        let mut draft = self.copy()?;
+        let mut draft = self.live_memory().map(|memory| self.copy(memory))?;
         draft.content.push('.');
         if self.one_in(3) {
             draft.metadata = self.metadata();

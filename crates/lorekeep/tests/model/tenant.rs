@@ -133,7 +133,7 @@ impl<'a> Tenant<'a> {
 
     fn step(&mut self) {
         let token = self.dice.choice(&self.tokens).filter(|_| self.dice.u32(..3) == 0);
-        let who = token.cloned().unwrap_or_else(|| Principal::owner());
+        let who = token.cloned().unwrap_or_else(Principal::owner);
         let who = Principal { user: self.dice.choice(USERS).unwrap(), ..who };
         let mut dice = self.dice.fork();
         let (model, tenant, has_global) = (&self.model, self.name, self.has_global);
