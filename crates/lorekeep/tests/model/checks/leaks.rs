@@ -2,6 +2,8 @@
 //! token for `open` alone reads in every way. It must never see one as it is in `secret`, nor
 //! anything of the tenants'.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -10,9 +12,9 @@ use crate::client::{Call, Client};
 use crate::operations::Id;
 use crate::plain::{Principal, Scope};
 
+const TRIPS_A_ROUND: usize = 12;
+/// This many reads start with each move.
 const READERS: usize = 2;
-const READS_A_ROUND: usize = 20;
-const MOST_TRIPS: usize = 100;
 /// A long query takes long to embed, so that moves fall within a recall.
 const QUERY: &str = "Where is the lantern that we carried up from the harbour last night, when the \
     wind had put out all the others, and is it still lit, or did someone hang it by the door again?";
@@ -42,26 +44,26 @@ impl<'a> Race<'a> {
     }
 
     pub(crate) fn play_round(&self, round: usize, dice: &mut Rng) {
-        std::thread::scope(|scope| {
-            let readers = [(); READERS].map(|()| {
-                let mut dice = dice.fork();
-                scope.spawn(move || (0..READS_A_ROUND).for_each(|_| self.read(&mut dice)))
-            });
-            let is_read = |_: &usize| readers.iter().any(|reader| !reader.is_finished());
-            (0..MOST_TRIPS).take_while(is_read).for_each(|trip| self.move_and_back(round, trip));
-        });
+        for trip in 0..TRIPS_A_ROUND {
+            for project in ["secret", "open"] {
+                std::thread::scope(|scope| {
+                    for mut dice in [(); READERS].map(|()| dice.fork()) {
+                        scope.spawn(move || self.read(&mut dice));
+                    }
+                    std::thread::sleep(Duration::from_micros(dice.u64(..3000)));
+                    self.move_to(project, trip % 4 == 3, format!("trip-{round}-{trip}-{project}"));
+                });
+            }
+        }
     }
 
     /// The first traveller keeps its text and so its vectors. The second is reworded as it moves.
-    fn move_and_back(&self, round: usize, trip: usize) {
-        let is_reworded = trip % 4 == 3;
-        let path = format!("/memories/{}", self.travellers[usize::from(is_reworded)]);
-        for project in ["secret", "open"] {
-            let content = is_reworded.then(|| format!("The other lantern is in {project}"));
-            let call = Call::new("PATCH", &path, json!({"project": project, "content": content}));
-            let call = call.with_key(format!("trip-{round}-{trip}-to-{project}"));
-            assert_eq!(self.client.expect(&Principal::owner(), &call)["project"], project);
-        }
+    fn move_to(&self, project: &str, is_second: bool, key: String) {
+        let path = format!("/memories/{}", self.travellers[usize::from(is_second)]);
+        let content = is_second.then(|| format!("The other lantern is in {project}"));
+        let call = Call::new("PATCH", path, json!({"project": project, "content": content}));
+        let moved = self.client.expect(&Principal::owner(), &call.with_key(key));
+        assert_eq!(moved["project"], project);
     }
 
     fn read(&self, dice: &mut Rng) {
