@@ -115,6 +115,10 @@ impl<'a> Edit<'a> {
         if !was_trashed && next.memory.differences(old).is_empty() {
             return Ok(current.clone());
         }
+        if let Some(deleted_at) = old.deleted_at {
+            let released = self.released_since(current, deleted_at)?;
+            next.memory.supersedes.retain(|id| !released.contains(id));
+        }
         self.supersede(&old.supersedes, &mut next.memory, next.project)?;
         // Versions must follow each other in time even if the clock does not.
         next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
@@ -146,13 +150,12 @@ impl<'a> Edit<'a> {
         if was_trashed && !self.has_vectors(&next)? {
             is_embedded = self.embed_later(&next)?;
         }
-        let has_moved = (current.project, &old.text.path, old.kind)
-            != (next.project, &next.memory.text.path, next.memory.kind);
-        if is_reworded || has_moved {
+        let says_something_new = !says_the_same(current, &next);
+        if says_something_new {
             self.writer.drop_conflicts_of(next.key)?;
             self.release_from_maintenance(&next)?;
         }
-        if is_reworded || has_moved || was_trashed {
+        if says_something_new || was_trashed {
             self.compare_later(&next, is_embedded)?;
         }
         if !next.memory.reads_like(old) || (was_trashed && self.writer.reading(next.key)?.is_none())
@@ -173,6 +176,28 @@ impl<'a> Edit<'a> {
             self.commit(successor, next, None)?;
         }
         Ok(())
+    }
+
+    /// Those that would have been released from `successor`, had it not been in the trash since `time`.
+    fn released_since(&self, successor: &Record, time: Timestamp) -> Result<Vec<MemoryId>> {
+        let mut released = Vec::new();
+        for id in &successor.memory.supersedes {
+            let Some(mut version) = self.writer.memory(id)? else { continue };
+            if !self.writer.successors_by_maintenance(version.key)?.contains(&successor.key) {
+                continue;
+            }
+            while version.memory.updated_at >= time
+                && let Some(before) =
+                    self.writer.past_version(version.key, version.memory.version - 1)?
+            {
+                if !says_the_same(&before, &version) {
+                    released.push(id.clone());
+                    break;
+                }
+                version = before;
+            }
+        }
+        Ok(released)
     }
 
     /// Checks what `memory` now supersedes, and gives it any pin of theirs. They keep it too, so that
@@ -264,4 +289,11 @@ impl<'a> Edit<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether what was found by comparing one version with other memories holds for the other.
+fn says_the_same(one: &Record, other: &Record) -> bool {
+    let (a, b) = (&one.memory, &other.memory);
+    (one.project, a.kind, &a.text.path, &a.text.content)
+        == (other.project, b.kind, &b.text.path, &b.text.content)
 }

@@ -225,6 +225,24 @@ fn a_memory_that_is_reworded_is_no_longer_superseded_for_what_it_said() {
     assert_eq!((hit.id, hit.outdated_by), (source, None));
 }
 
+#[test]
+fn it_is_released_too_if_its_successor_was_in_the_trash_at_the_time() {
+    let fixture = Fixture::keyword_only();
+    let [source, kept] = ["The wifi is called Hedgehog", "The wifi is called Hedgehog."]
+        .map(|note| fixture.save(note).id);
+    fixture.call("maintain", json!({}));
+    let back = || {
+        let memory = fixture.call("undelete", json!({"id": kept}));
+        fixture.call("forget", json!({"id": kept}));
+        memory["supersedes"].clone()
+    };
+    assert_eq!(back(), json!([source]));
+    fixture.call("revise", json!({"id": source, "tags": "office"}));
+    assert_eq!(back(), json!([source]));
+    fixture.call("revise", json!({"id": source, "content": "Deploys are on Fridays"}));
+    assert_eq!(back(), json!([]));
+}
+
 fn untidy() -> Fixture {
     let fixture = Fixture::keyword_only();
     let others = [
