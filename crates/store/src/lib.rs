@@ -164,6 +164,20 @@ impl Store {
         &self,
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
+        self.transact(work).inspect(|_| self.checkpoint_if_due())
+    }
+
+    /// The write before it stands, whatever comes of this.
+    fn checkpoint_if_due(&self) {
+        if let Err(error) = self.backend.checkpoint_if_due() {
+            tracing::warn!(%error, "could not fold the database's log into it");
+        }
+    }
+
+    fn transact<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.write_unchecked(&self.codec, |writer| {
             // Another server may have changed the key since this one started.
             if self.is_shared() {

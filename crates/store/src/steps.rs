@@ -129,11 +129,12 @@ impl Steps<'_> {
         &mut self,
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (outcome, started, spent) = self.store.write(|writer| {
+        let (outcome, started, spent) = self.store.transact(|writer| {
             writer.budget.limit.set(self.limit);
             work(writer).map(|outcome| (outcome, writer.budget.started, writer.budget.spent.get()))
         })?;
         self.limit = next_limit(self.limit, spent, started.elapsed());
+        self.store.checkpoint_if_due();
         Ok(outcome)
     }
 }

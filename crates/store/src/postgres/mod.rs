@@ -117,6 +117,11 @@ impl Backend for Postgres {
         Ok(sql)
     }
 
+    /// The server has processes of its own for that.
+    fn checkpoint_if_due(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// A deleted row stays in its page until the table is vacuumed.
     fn scrub(&self) -> Result<()> {
         let tables = TABLES.iter().map(|(name, _)| *name).chain(["live_chunks", "signs"]);

@@ -20,6 +20,8 @@ pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 pub(crate) trait Backend: Send + Sync {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>>;
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>>;
+    /// Follows a write, once the lock is free: does what the database would otherwise do under it.
+    fn checkpoint_if_due(&self) -> Result<()>;
     /// Drops what copies of deleted rows the database still holds, as far as it can.
     fn scrub(&self) -> Result<()>;
     /// Whether other servers may be using the store.

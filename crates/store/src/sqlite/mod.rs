@@ -18,6 +18,9 @@ use crate::{Key, Result, StoreError};
 use chunk_table::ChunkTable;
 use transaction::SqliteTransaction;
 
+/// The log is folded into the database from this length. SQLite does so by itself, under the lock, only
+/// if writes follow each other so closely that it gets eight times as long.
+const CHECKPOINT_PAGES: i64 = 1000;
 const SCRUB_TRIES: usize = 8;
 const SCRUB_TIMEOUT: Duration = Duration::from_millis(20);
 const IDLE_READERS: usize = 8;
@@ -46,6 +49,7 @@ impl Sqlite {
              PRAGMA secure_delete = ON;
              PRAGMA foreign_keys = ON;
              PRAGMA journal_size_limit = 33554432;
+             PRAGMA wal_autocheckpoint = 8000;
              PRAGMA cache_size = -16000;",
         )?;
         migrate::run(&mut writer, migrations)?;
@@ -69,8 +73,20 @@ impl Sqlite {
             return Ok(reader);
         }
         let reader = connect(&self.path, self.key.as_ref(), OpenFlags::default())?;
-        reader.execute_batch("PRAGMA query_only = ON")?;
+        // A reader also makes checkpoints, which must reach the disk as commits do.
+        reader.execute_batch(
+            "PRAGMA query_only = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
+        )?;
         Ok(reader)
+    }
+
+    /// Without the write lock. Returns how many pages the log has.
+    fn checkpoint(&self, mode: &str) -> Result<i64> {
+        let reader = self.take_reader()?;
+        let pages =
+            reader.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get(1))?;
+        self.return_reader(reader);
+        Ok(pages)
     }
 
     fn return_reader(&self, reader: Connection) {
@@ -110,15 +126,20 @@ impl Backend for Sqlite {
         Ok(Box::new(SqliteTransaction::write(self)?))
     }
 
+    fn checkpoint_if_due(&self) -> Result<()> {
+        if self.checkpoint("NOOP")? >= CHECKPOINT_PAGES {
+            self.checkpoint("PASSIVE")?;
+        }
+        Ok(())
+    }
+
     /// `secure_delete` has zeroed the pages, but the log still has them as they were.
     ///
     /// The log cannot be emptied while a reader needs it, and other writes wait while that is tried. So
     /// the bulk is copied without the lock, and each try is brief.
     fn scrub(&self) -> Result<()> {
         for _ in 0..SCRUB_TRIES {
-            let reader = self.take_reader()?;
-            reader.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
-            self.return_reader(reader);
+            self.checkpoint("PASSIVE")?;
             let writer = self.writer.lock();
             writer.busy_timeout(SCRUB_TIMEOUT)?;
             let was_blocked = writer

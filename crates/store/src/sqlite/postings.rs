@@ -21,6 +21,14 @@ pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<
         let tokens: Vec<_> = term_keys.iter().map(|key| token(*key, project)).collect();
         connection.prepare_cached(sql)?.execute((chunk.0, tokens.join(" "))).map(drop)
     };
+    // FTS5 writes out a segment whenever a row comes before the last. One chunk's changes keep their order.
+    let mut changes = Vec::from_iter(changes);
+    changes.sort_by_key(|change| match change {
+        IndexChange::AddChunk { chunk, .. }
+        | IndexChange::UpdateChunk { chunk, .. }
+        | IndexChange::RetireChunk { chunk, .. } => Some(*chunk),
+        _ => None,
+    });
     for change in changes {
         match change {
             IndexChange::AddChunk { chunk, facts, term_keys } => {
