@@ -85,8 +85,10 @@ fn a_large_selection_is_tagged_trashed_and_erased_whole() {
     assert_eq!(each(&entries, "memory_count"), ["700"; 3]);
 }
 
+type WorkOn = fn(ProjectKey) -> Work;
+
 /// Leaves the store as a server does that dies just after it has started a task on `oak`.
-fn after_a_crash_in(work: fn(ProjectKey) -> Work) -> Fixture {
+fn after_a_crash_in(work: WorkOn) -> Fixture {
     let Fixture { engine, database, clock, .. } = filled();
     drop(engine);
     let store = open(&database);
@@ -114,7 +116,7 @@ fn after_a_crash_in(work: fn(ProjectKey) -> Work) -> Fixture {
 
 #[test]
 fn a_task_that_a_crash_cut_short_is_in_effect_at_once_and_finished_later() {
-    let cases: [(fn(_) -> Work, u64); 4] = [
+    let cases: [(WorkOn, u64); 4] = [
         (|_| Work::Trash { reason: None }, MANY),
         (|_| Work::Purge, 0),
         (Work::TrashProject, MANY),
