@@ -256,7 +256,7 @@ proptest! {
             }
             if let Step::MergeOakIntoElm = step {
                 fixture.call("merge_project", json!({"project": "oak", "into": "elm"}));
-                fixture.call("create_project", json!({"name": "oak"}));
+                fixture.call("create_project", json!({"name": "oak", "take_over": true}));
                 let models = past.iter_mut().map(|(_, model)| model).chain([&mut model]);
                 let versions = models.flat_map(|model: &mut Model| &mut model.0).flat_map(|entry| &mut entry.versions);
                 versions.filter(|version| version.project == "oak").for_each(|version| version.project = "elm");

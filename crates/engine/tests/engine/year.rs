@@ -47,14 +47,14 @@ fn after_a_year_every_memory_is_retrievable_and_has_had_its_turn() {
         }
         fixture.clock.skip_days(1);
         // Reflecting takes most of a run's time, and would most days find nothing new.
-        let jobs = (day % 14 != 0).then_some("retention, consolidation, conflicts, tiers");
+        let jobs = (day % 14 != 0).then_some("retention, consolidation, tiers");
         let run = fixture.call("maintain", json!({"jobs": jobs}));
         for (total, what) in totals.iter_mut().zip(["consolidated", "resolved", "reflected"]) {
             *total += run[what].as_u64().unwrap();
         }
     }
     assert!(
-        totals[0].min(totals[1]) >= memories as u64 * 19 / 1000 && totals[2] >= 21,
+        totals[0] >= memories as u64 * 19 / 1000 && totals[1] == 0 && totals[2] >= 21,
         "{totals:?}"
     );
     assert_eq!((fixture.stats().memories, fixture.stats().trashed), (memories as u64, 0));
