@@ -30,7 +30,11 @@ fn note(number: usize) -> serde_json::Value {
     let kind = if subject.is_multiple_of(40) { "decision" } else { "fact" };
     // Of two memories in one batch, neither is later unless it says so.
     let at = (number % 50 == 29).then_some("2020-01-01");
-    json!({"content": content, "at": at, "kind": kind, "project": PROJECTS[subject % 3], "keywords": [format!("key{number}")]})
+    // Copies must agree in every field, so each has the keywords of both.
+    let numbers =
+        if matches!(number % 50, 9 | 10) { subject..=subject + 1 } else { number..=number };
+    let keywords = Vec::from_iter(numbers.map(|number| format!("key{number}")));
+    json!({"content": content, "at": at, "kind": kind, "project": PROJECTS[subject % 3], "keywords": keywords})
 }
 
 #[test]

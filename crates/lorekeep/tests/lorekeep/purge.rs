@@ -21,7 +21,7 @@ pub(crate) fn save_marked(http: &Http) -> String {
     id
 }
 
-/// The tables that have rows, other than those which a store never empties.
+/// The tables that have rows, other than those that hold no readable text of a memory.
 fn tables_in_use(home: &Home) -> Vec<String> {
     let database = rusqlite::Connection::open(home.data().join("lorekeep.db")).unwrap();
     let mut names = database
@@ -31,12 +31,15 @@ fn tables_in_use(home: &Home) -> Vec<String> {
     let is_fixed = |name: &str| {
         [
             "audit",
+            "changed_projects",
             "chores",
             "lorekeep_format",
             "models",
             "projects",
+            "replies",
             "settings",
             "sqlite_sequence",
+            "tasks",
             "tokens",
         ]
         .contains(&name)
