@@ -98,9 +98,9 @@ pub(super) fn nearest(
     limit: usize,
 ) -> Result<Vec<ChunkKey>> {
     let (width, bits) = (width(query), bits(query));
-    let select = |order: &str| {
+    let select = |join: &str, order: &str| {
         let query = format!(
-            "SELECT s.chunk_id FROM signs s JOIN live_chunks m ON m.chunk_id = s.chunk_id
+            "SELECT s.chunk_id FROM live_chunks m {join}
              WHERE s.model_id = ?1 AND length(s.bits) = {width} AND {} ORDER BY {order} LIMIT ?2",
             admit.condition()
         );
@@ -113,14 +113,22 @@ pub(super) fn nearest(
         {
             sql.execute(&format!("SET LOCAL {setting}"), &[])?;
         }
-        let found = select(&pgvector.distance("s.bits", &bits, width))?;
+        let found = select(
+            "JOIN signs s ON s.chunk_id = m.chunk_id",
+            &pgvector.distance("s.bits", &bits, width),
+        )?;
         sql.execute("SET LOCAL enable_sort TO DEFAULT", &[])?;
         // The scan gives up after some thousands of rows, so a selective filter can starve it.
         if found.len() == limit {
             return Ok(found);
         }
     }
-    select(&format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC"))
+    // The planner takes few signs to have this width, and with a plain join would read every project's.
+    let one_by_one = "CROSS JOIN LATERAL (SELECT * FROM signs WHERE chunk_id = m.chunk_id AND model_id = ?1 LIMIT 1) s";
+    select(
+        one_by_one,
+        &format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC"),
+    )
 }
 
 /// Judged by its projects and its set of memories, without counting rows.
