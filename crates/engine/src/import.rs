@@ -10,6 +10,7 @@ use lorekeep_types::{Imported, Kind, Memory, Permission, Result, Text, former};
 
 use crate::indexer::ANALYSED_BYTES;
 use crate::memories::Edit;
+use crate::projects::{led_to_by, name_taken_warning};
 use crate::{Engine, Principal, graph};
 
 /// A record, and the chunks of its text.
@@ -32,7 +33,7 @@ impl Engine {
         let mut imported =
             Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
         let (mut steps, mut records, mut ready) =
-            (self.store.steps(), records.into_iter(), VecDeque::new());
+            (self.store.full_steps(), records.into_iter(), VecDeque::new());
         let (mut unindexed, mut is_begun) = (Vec::new(), false);
         while analyse_some(&mut records, &mut ready) {
             let step = steps.write(|writer| -> Result<_> {
@@ -124,6 +125,13 @@ impl Edit<'_> {
             }
             is_live = exported.memory.deleted_at.is_none();
         }
+        let warning = match &record {
+            Exported::Project { project, .. } if project.deleted_at.is_none() => {
+                led_to_by(self.writer, &project.name)?
+                    .map(|rival| name_taken_warning(&project.name, &rival, "imported"))
+            }
+            _ => None,
+        };
         match self.writer.import(record, chunks.as_deref(), self.now)? {
             Outcome::NewMemory(record) => {
                 imported.memories_created += 1;
@@ -146,7 +154,10 @@ impl Edit<'_> {
                     }
                 }
             }
-            Outcome::New => imported.others_created += 1,
+            Outcome::New => {
+                imported.others_created += 1;
+                imported.warnings.extend(warning);
+            }
             Outcome::Skipped => {}
         }
         Ok(())

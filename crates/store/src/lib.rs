@@ -59,7 +59,7 @@ mod vectors;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use audit::StoredEntry;
 pub use backups::{BackupFile, Backups, Occasion};
@@ -97,7 +97,10 @@ pub use tokens::{TokenHash, TokenRecord};
 pub use vectors::{ChunkVectors, ModelKey};
 
 use codec::Codec;
+use parking_lot::Mutex;
 use sql::{Backend, Transaction};
+
+const LONG_WAIT: Duration = Duration::from_millis(10);
 
 /// Where a store is kept.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -122,6 +125,8 @@ pub struct Store {
     key: Option<Key>,
     /// How many writes of this server are waiting for the lock.
     waiting: AtomicUsize,
+    /// When one of them last had to wait long for it.
+    last_wait: Mutex<Option<Instant>>,
 }
 
 impl Store {
@@ -193,8 +198,11 @@ impl Store {
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         self.waiting.fetch_add(1, Ordering::Relaxed);
-        let sql = self.backend.begin_write();
+        let (asked_at, sql) = (Instant::now(), self.backend.begin_write());
         self.waiting.fetch_sub(1, Ordering::Relaxed);
+        if asked_at.elapsed() > LONG_WAIT {
+            *self.last_wait.lock() = Some(Instant::now());
+        }
         let sql = sql?;
         let writer = Writer {
             reader: Reader::new(sql.as_ref(), codec),

@@ -51,7 +51,13 @@ impl Store {
                 (Box::new(postgres::Postgres::open(url, migrations)?), key.map(Cipher::new))
             }
         };
-        Ok(Self { backend, codec: Codec(cipher), key: key.cloned(), waiting: 0.into() })
+        Ok(Self {
+            backend,
+            codec: Codec(cipher),
+            key: key.cloned(),
+            waiting: 0.into(),
+            last_wait: Default::default(),
+        })
     }
 
     /// How many migrations it has had.

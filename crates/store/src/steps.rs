@@ -13,6 +13,10 @@ use crate::{Reader, Result, Store, StoreError, Writer};
 
 /// How long a step should hold the lock, its commit included.
 const TARGET: Duration = Duration::from_millis(60);
+/// A commit cannot end early for a write that arrives. So steps aim at this instead, for `BUSY_PERIOD`
+/// after any write has had to wait.
+const TARGET_IF_BUSY: Duration = Duration::from_millis(30);
+const BUSY_PERIOD: Duration = Duration::from_secs(1);
 /// A step takes on no more work after this, or after the shorter time if another write is waiting.
 const MAX_TIME: Duration = Duration::from_millis(45);
 const MAX_TIME_IF_AWAITED: Duration = Duration::from_millis(10);
@@ -61,11 +65,17 @@ impl Budget {
 pub struct Steps<'a> {
     store: &'a Store,
     limit: usize,
+    target_if_busy: Duration,
 }
 
 impl Store {
     pub fn steps(&self) -> Steps<'_> {
-        Steps { store: self, limit: FIRST_LIMIT }
+        Steps { store: self, limit: FIRST_LIMIT, target_if_busy: TARGET_IF_BUSY }
+    }
+
+    /// For an import, whose commits are brief, and whose own jobs would always make the store look busy.
+    pub fn full_steps(&self) -> Steps<'_> {
+        Steps { target_if_busy: TARGET, ..self.steps() }
     }
 
     /// Runs `step` in one transaction after another, until it returns true for having finished.
@@ -133,15 +143,17 @@ impl Steps<'_> {
             writer.budget.limit.set(self.limit);
             work(writer).map(|outcome| (outcome, writer.budget.started, writer.budget.spent.get()))
         })?;
-        self.limit = next_limit(self.limit, spent, started.elapsed());
+        let is_busy = self.store.last_wait.lock().is_some_and(|time| time.elapsed() < BUSY_PERIOD);
+        let target = if is_busy { self.target_if_busy } else { TARGET };
+        self.limit = next_limit(self.limit, spent, started.elapsed(), target);
         self.store.checkpoint_if_due();
         Ok(outcome)
     }
 }
 
-fn next_limit(limit: usize, spent: usize, took: Duration) -> usize {
-    let fitting = (spent as f64 * TARGET.div_duration_f64(took)) as usize;
-    if took > TARGET { fitting.clamp(MIN_LIMIT, limit) } else { fitting.clamp(limit, 2 * limit) }
+fn next_limit(limit: usize, spent: usize, took: Duration, target: Duration) -> usize {
+    let fitting = (spent as f64 * target.div_duration_f64(took)) as usize;
+    if took > target { fitting.clamp(MIN_LIMIT, limit) } else { fitting.clamp(limit, 2 * limit) }
 }
 
 impl Writer<'_> {
@@ -175,8 +187,12 @@ impl Writer<'_> {
 
 #[test]
 fn the_limit_follows_the_time_that_a_step_took() {
-    assert_eq!(next_limit(4000, 4000, 2 * TARGET), 2000);
-    assert_eq!(next_limit(4000, 4000, 100 * TARGET), MIN_LIMIT);
-    assert_eq!(next_limit(4000, 4000, TARGET / 10), 8000);
-    assert_eq!(next_limit(4000, 30, TARGET / 2), 4000, "a step with little to do tells nothing");
+    assert_eq!(next_limit(4000, 4000, 2 * TARGET, TARGET), 2000);
+    assert_eq!(next_limit(4000, 4000, 100 * TARGET, TARGET), MIN_LIMIT);
+    assert_eq!(next_limit(4000, 4000, TARGET / 10, TARGET), 8000);
+    assert_eq!(
+        next_limit(4000, 30, TARGET / 2, TARGET),
+        4000,
+        "a step with little to do tells nothing"
+    );
 }

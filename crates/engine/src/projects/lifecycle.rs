@@ -5,7 +5,7 @@ use lorekeep_types::requests::{DeleteProject, MergeProject};
 use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted};
 
 use super::manage::{find, info, trashed};
-use super::names::led_to_by;
+use super::names::{led_to_by, name_taken_warning};
 use super::sizes::{Size, Sizes};
 use crate::memories::check_state;
 use crate::tasks::NewTask;
@@ -96,10 +96,7 @@ impl Engine {
                 )));
             }
             let rival = led_to_by(writer, name)?.filter(|rival| who.sees(rival.key));
-            let notes = Vec::from_iter(rival.map(|rival| {
-                let (name, rival) = (quoted(name), quoted(&rival.name));
-                format!("{name} was also a former name of {rival}. Calls that use it now reach the restored project.")
-            }));
+            let notes = Vec::from_iter(rival.map(|rival| name_taken_warning(name, &rival, "restored")));
             let (key, Size { live, restorable, .. }) = (project.key, sizes.of(writer, &project)?);
             let deleted_at = project.deleted_at.take().ok_or_else(absent)?;
             writer.update_project(&project)?;

@@ -6,6 +6,7 @@ use lorekeep_types::{Permission, ProjectInfo, Projects, Result};
 
 use super::Target;
 use super::names::{check_free, check_usable};
+use super::sizes::Sizes;
 use super::target::no_such_project;
 use crate::{Engine, Principal};
 
@@ -52,6 +53,9 @@ impl Engine {
     pub fn edit_project(&self, who: &Principal, request: EditProject) -> Result<ProjectInfo> {
         who.require_read_and(Permission::Write)?;
         let (request, _) = self.masked(request);
+        let sizes = self
+            .store
+            .read(|reader| Sizes::read(reader, find(reader, who, &request.project).ok()))?;
         self.write(who, "edit_project", |writer| {
             // The project of a folder can be described before anything is saved in it.
             let target = Target::existing(writer, who, Some(&request.project))?;
@@ -72,7 +76,8 @@ impl Engine {
             project.description = request.description.unwrap_or(project.description);
             project.persistent = request.persistent.unwrap_or(project.persistent);
             writer.update_project(&project)?;
-            describe(writer, project)
+            let memories = sizes.of(writer, &project)?.live;
+            info(writer, project, memories)
         })
     }
 }

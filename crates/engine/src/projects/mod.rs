@@ -9,5 +9,5 @@ mod target;
 
 pub(crate) use location::{Location, NamedPath};
 pub(crate) use manage::describe;
-pub(crate) use names::rejoined;
+pub(crate) use names::{led_to_by, name_taken_warning, rejoined};
 pub(crate) use target::{Target, key_of, near_name_hint, visible_projects};

@@ -44,8 +44,16 @@ pub(super) fn check_free(
     }
 }
 
+/// For a project that keeps a name by which calls reached `rival` until now.
+pub(crate) fn name_taken_warning(name: &str, rival: &Project, origin: &str) -> String {
+    let (name, rival) = (quoted(name), quoted(&rival.name));
+    format!(
+        "{name} was also a former name of {rival}. Calls that use it now reach the {origin} project."
+    )
+}
+
 /// By its name, else by a former name or a remote.
-pub(super) fn led_to_by(reader: &Reader<'_>, name: &str) -> Result<Option<Project>> {
+pub(crate) fn led_to_by(reader: &Reader<'_>, name: &str) -> Result<Option<Project>> {
     let mut project = reader.project_named(name)?;
     for identity in [name.to_owned(), name.to_lowercase()] {
         if project.is_none() {

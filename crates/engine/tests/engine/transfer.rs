@@ -242,3 +242,19 @@ fn an_export_from_before_a_rename_goes_to_the_renamed_project() {
     assert_eq!(fixture.call("projects", json!({}))["projects"].as_array().unwrap().len(), 1);
     assert_eq!(fixture.listed(json!({"project": "elm"})), ["Prune in winter"]);
 }
+
+#[test]
+fn an_import_warns_when_its_project_takes_a_former_name() {
+    let (source, fixture) = (Fixture::keyword_only(), Fixture::keyword_only());
+    source.save(json!({"content": "Acorns fall in autumn", "project": "oak"}));
+    fixture.clock.skip_days(1);
+    fixture.save(json!({"content": "Elms like wet ground", "project": "oak"}));
+    fixture.call("edit_project", json!({"project": "oak", "name": "elm"}));
+    assert_eq!(
+        import(&fixture, &export(&source)).warnings,
+        [
+            "\"oak\" was also a former name of \"elm\". Calls that use it now reach the imported project."
+        ]
+    );
+    assert_eq!(import(&fixture, &export(&source)).warnings, [""; 0]);
+}

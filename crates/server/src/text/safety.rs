@@ -85,6 +85,7 @@ impl Render for Imported {
             let masked = counted(self.credentials_masked, "credential was", "credentials were");
             said.push(format!("{masked} masked."));
         }
+        said.extend(self.warnings.iter().cloned());
         said.join(" ")
     }
 }

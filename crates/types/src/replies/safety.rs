@@ -102,6 +102,9 @@ replies! {
         /// Projects, past versions, links, entities and the rest that were new.
         pub others_created: u64,
         pub credentials_masked: u64,
+        /// A sentence for each new project whose name used to lead to another.
+        #[serde(default)]
+        pub warnings: Vec<String>,
     }
 }
 
@@ -114,5 +117,6 @@ impl std::ops::AddAssign for Imported {
         self.memories_repeated += more.memories_repeated;
         self.others_created += more.others_created;
         self.credentials_masked += more.credentials_masked;
+        self.warnings.extend(more.warnings);
     }
 }
