@@ -10,7 +10,7 @@ use crate::codec::LookupKey;
 use crate::sql::{Value, in_live_projects, in_projects, is_among, params};
 use crate::{Label, ProjectKey, Reader, Result, Writer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityKey(pub i64);
 
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +21,13 @@ pub struct StoredEntity {
     /// False if it exists only because some memory is about it, or the LLM read it in one.
     pub tracked: bool,
     pub fields: EntityFields,
+}
+
+impl StoredEntity {
+    pub fn absorb(&mut self, other: Self) {
+        self.tracked |= other.tracked;
+        self.fields.absorb(other.fields);
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -217,13 +224,30 @@ impl Writer<'_> {
         self.add_names(*key, *project, fields)
     }
 
-    /// `into` takes over the names, properties and edges of `from`, which is then gone.
-    pub fn merge_entity(&self, from: StoredEntity, into: &mut StoredEntity) -> Result<()> {
-        self.move_edges(&from, into.key)?;
+    /// `into` takes over the edges of `from`, and then its names and properties. False if there was
+    /// room for only some of the edges.
+    pub fn merge_entity(&self, from: EntityKey, into: EntityKey) -> Result<bool> {
+        let both = self.entities([from])?.pop().zip(self.entities([into])?.pop());
+        // Another call may have removed one since the merge began.
+        let Some((from, mut into)) = both else { return Ok(true) };
+        if !self.move_some_edges(&from, into.key)? {
+            return Ok(false);
+        }
         self.delete_entity(from.key)?;
-        into.tracked |= from.tracked;
-        into.fields.absorb(from.fields);
-        self.update_entity(into)
+        into.absorb(from);
+        self.update_entity(&into).map(|()| true)
+    }
+
+    /// Deletes its edges, and then it. False if there was room for only some of the edges.
+    pub fn delete_entity_in_steps(&self, entity: EntityKey) -> Result<bool> {
+        let some =
+            format!("SELECT id FROM edges WHERE from_id = {0} OR to_id = {0} LIMIT 100", entity.0);
+        let has_no_edges =
+            self.repeat_while_room(&format!("DELETE FROM edges WHERE id IN ({some}) RETURNING 1"))?;
+        if has_no_edges {
+            self.delete_entity(entity)?;
+        }
+        Ok(has_no_edges)
     }
 
     /// With its edges.
@@ -251,14 +275,13 @@ impl Writer<'_> {
             namesakes.extend(found.filter(|found| !namesakes.contains(found)));
         }
         let mut namesakes = namesakes.into_iter();
-        let Some(mut kept) = namesakes.next() else {
+        let Some(kept) = namesakes.next() else {
             return self.update_entity(&StoredEntity { project: into, ..entity }).map(|()| true);
         };
         for other in namesakes.chain([entity]) {
-            if !self.move_some_edges(&other, kept.key)? {
+            if !self.merge_entity(other.key, kept.key)? {
                 return Ok(false);
             }
-            self.merge_entity(other, &mut kept)?;
         }
         Ok(true)
     }

@@ -100,7 +100,7 @@ impl Writer<'_> {
                 self.purge(&record)
             })? && delete_rows("edges")?
                 && self.each_id(&format!("SELECT id FROM entities WHERE {own}"), |id| {
-                    self.delete_entity(EntityKey(id)).map(|()| true)
+                    self.delete_entity_in_steps(EntityKey(id))
                 })?
                 && self.each_id(
                     &format!("SELECT memory_id FROM past_versions WHERE {own}"),

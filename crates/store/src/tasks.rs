@@ -12,7 +12,7 @@ use lorekeep_types::{Change, Provenance};
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Row, params};
-use crate::{ProjectKey, Reader, Record, Result, Writer};
+use crate::{EntityKey, ProjectKey, Reader, Record, Result, Writer};
 
 const READ_AT_ONCE: usize = 64;
 
@@ -54,6 +54,11 @@ pub enum Work {
         from: ProjectKey,
         into: ProjectKey,
     },
+    MergeEntity {
+        from: EntityKey,
+        into: EntityKey,
+    },
+    DeleteEntity(EntityKey),
     /// Undoes the steps before the row `before`.
     UndoRun {
         run: i64,
@@ -62,12 +67,19 @@ pub enum Work {
 }
 
 impl Work {
+    /// Whether it erases memories.
     pub fn erases(&self) -> bool {
         matches!(self, Self::Purge | Self::PurgeProject(_))
     }
 
     pub fn is_on_a_whole_project(&self) -> bool {
-        !matches!(self, Self::Tag(_) | Self::Trash { .. } | Self::Purge | Self::UndoRun { .. })
+        matches!(
+            self,
+            Self::TrashProject(_)
+                | Self::PurgeProject(_)
+                | Self::RestoreProject { .. }
+                | Self::MergeProject { .. }
+        )
     }
 
     /// Whether the project will be gone when it is finished.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lorekeep_store::{ProjectKey, Reader, StoredEntity, Writer};
+use lorekeep_store::{ProjectKey, Reader, StoredEntity, Work, Writer};
 use lorekeep_types::requests::{Cursor, EditEntity, ListEntities, NamedEntity, Paging};
 use lorekeep_types::{
     Edge, Entities, Entity, Error, Object, Permission, Result, check_metadata, quoted,
@@ -10,6 +10,7 @@ use lorekeep_types::{
 
 use super::{no_such_entity, present, present_edge};
 use crate::projects::Target;
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
@@ -77,12 +78,14 @@ impl Engine {
     /// Erases it and its edges for good. Memories about it stay.
     pub fn delete_entity(&self, who: &Principal, which: &NamedEntity) -> Result<Entity> {
         who.require(Permission::Admin)?;
-        self.erase(who, "delete_entity", |writer| {
+        let (started, entity) = self.write(who, "delete_entity", |writer| {
             let entity = find(writer, who, which)?;
-            writer.touch_project(entity.project);
-            writer.delete_entity(entity.key)?;
-            Ok(present(entity))
-        })
+            let task = NewTask::new(Work::DeleteEntity(entity.key), vec![entity.project], 0);
+            Ok((self.start_task(writer, who, task)?, present(entity)))
+        })?;
+        self.finish_task(started)?;
+        self.scrub();
+        Ok(entity)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Tracks entities, adds and removes edges, and merges entities.
 
 use jiff::Timestamp;
-use lorekeep_store::{EntityFields, ProjectKey, StoredEdge, StoredEntity, Writer};
+use lorekeep_store::{EntityFields, ProjectKey, StoredEdge, StoredEntity, Work, Writer};
 use lorekeep_types::requests::{Link, Relate};
 use lorekeep_types::{EdgeChange, Error, Object, Permission, Related, Result, quoted};
 
 use super::entities::{lay_over, save};
 use super::{no_such_entity, present, present_edge};
 use crate::projects::{Target, key_of};
+use crate::tasks::NewTask;
 use crate::{Engine, Principal};
 
 impl Engine {
@@ -18,7 +19,7 @@ impl Engine {
             who.require(Permission::Delete)?;
         }
         let (request, masked) = self.masked(request.clone());
-        self.write(who, "relate", |writer| {
+        let (merge, related) = self.write(who, "relate", |writer| {
             let target = Target::to_write(writer, who, request.project.as_deref(), None)?;
             let (mut notes, now) = (Vec::from_iter(target.news(writer, who)?), self.clock.now());
             let project = key_of(target.register(writer, now)?.as_ref());
@@ -35,6 +36,7 @@ impl Engine {
                 &request.aliases,
                 &request.properties,
             )?;
+            let mut merge = None;
             let edge = match &request.link {
                 None => None,
                 Some(Link::Add { relation, to, to_type, properties }) => {
@@ -50,16 +52,31 @@ impl Engine {
                     Some((present_edge(&edge, &from, &to), EdgeChange::Removed))
                 }
                 Some(Link::MergeInto(into)) => {
-                    let name = quoted(&from.fields.name);
-                    from = graph.merge(from, graph.find(into)?)?;
-                    notes.push(format!("{name} is merged into it."));
+                    notes.push(format!("{} is merged into it.", quoted(&from.fields.name)));
+                    let mut into = graph.find(into)?;
+                    if from.key != into.key {
+                        graph.check_mergeable(&from, &into)?;
+                        let work = Work::MergeEntity { from: from.key, into: into.key };
+                        merge = Some(self.start_task(
+                            writer,
+                            who,
+                            NewTask::new(work, vec![project], 0),
+                        )?);
+                        into.absorb(from);
+                        from = into;
+                    }
                     None
                 }
             };
             notes.extend(masked.note());
             let (edge, edge_change) = edge.unzip();
-            Ok(Related { entity: present(from), edge, edge_change, created: graph.created, notes })
-        })
+            Ok((
+                merge,
+                Related { entity: present(from), edge, edge_change, created: graph.created, notes },
+            ))
+        })?;
+        merge.map(|started| self.finish_task(started)).transpose()?;
+        Ok(related)
     }
 }
 
@@ -180,10 +197,7 @@ impl Graph<'_> {
         })
     }
 
-    fn merge(&self, from: StoredEntity, mut into: StoredEntity) -> Result<StoredEntity> {
-        if from.key == into.key {
-            return Ok(into);
-        }
+    fn check_mergeable(&self, from: &StoredEntity, into: &StoredEntity) -> Result<()> {
         if from.project != into.project {
             return Err(Error::invalid(format!(
                 "Of {} and {}, one is global and one is a project's, so they cannot be merged. Relate \
@@ -195,8 +209,7 @@ impl Graph<'_> {
         if into.project != self.project {
             return Err(global("Those entities are"));
         }
-        self.writer.merge_entity(from, &mut into)?;
-        Ok(into)
+        Ok(())
     }
 }
 

@@ -20,7 +20,7 @@ impl TaskRunner {
         let (who, now) = (Principal::of_task(task), self.clock.now());
         let edit = || Edit::new(writer, &who, now, self.models);
         let Task { work, projects, .. } = task;
-        if work.erases() {
+        if work.erases() || matches!(work, Work::DeleteEntity(_)) {
             chores::schedule_scrub(writer, now)?;
         }
         let is_finished = match work {
@@ -47,6 +47,8 @@ impl TaskRunner {
             Work::TrashProject(project) => writer.trash_some_of(*project)?,
             Work::PurgeProject(project) => writer.purge_some_of(*project)?,
             Work::MergeProject { from, into } => writer.merge_some_of(*from, *into)?,
+            Work::MergeEntity { from, into } => writer.merge_entity(*from, *into)?,
+            Work::DeleteEntity(entity) => writer.delete_entity_in_steps(*entity)?,
             Work::RestoreProject { project, deleted_at } => {
                 let edit = edit()?;
                 writer.restore_some_of(*project, *deleted_at, |record| {

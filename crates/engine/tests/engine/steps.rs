@@ -85,6 +85,48 @@ fn a_large_selection_is_tagged_trashed_and_erased_whole() {
     assert_eq!(each(&entries, "memory_count"), ["700"; 3]);
 }
 
+#[test]
+fn an_entity_with_many_edges_is_merged_and_erased_whole() {
+    let fixture = Fixture::keyword_only();
+    let edges = MANY + 300;
+    for number in 0..edges {
+        fixture.call(
+            "relate",
+            json!({"from": "quercus", "relation": "bears", "to": format!("acorn{number}")}),
+        );
+    }
+    fixture.call("relate", json!({"from": "oak", "relation": "bears", "to": "acorn7"}));
+    let starts = || {
+        let (_, edges) = fixture.engine.whole_graph(&fixture.who, "global").unwrap();
+        Vec::from_iter(edges.into_iter().map(|edge| edge.from))
+    };
+    let merged = fixture.call("relate", json!({"from": "quercus", "to": "oak", "merge": true}));
+    assert_eq!(merged["entity"]["aliases"], json!(["quercus"]));
+    assert_eq!(starts(), vec!["oak"; edges as usize]);
+    assert_eq!(fixture.call("delete_entity", json!({"entity": "quercus"})), merged["entity"]);
+    assert_eq!(starts(), [""; 0]);
+}
+
+#[test]
+fn a_purge_and_a_save_finish_while_an_export_is_stuck() {
+    let fixture = Fixture::keyword_only();
+    let id = fixture.save(json!({"content": "An acorn under the oak", "project": "oak"})).id;
+    let (mut is_first, mut exported) = (true, Vec::new());
+    let mut stall = |record| {
+        if std::mem::take(&mut is_first) {
+            fixture.call("purge", json!({"id": id}));
+            fixture.save(json!({"content": "An acorn under the elm", "project": "elm"}));
+        }
+        if let Exported::Memory(record) = record {
+            exported.push(record.memory.id);
+        }
+        Ok(())
+    };
+    fixture.engine.export(&fixture.who, &mut stall).unwrap();
+    assert_eq!(exported, [id], "the export is of its own snapshot");
+    assert_eq!(fixture.listed(json!({"project": "*"})), ["An acorn under the elm"]);
+}
+
 type WorkOn = fn(ProjectKey) -> Work;
 
 /// Leaves the store as a server does that dies just after it has started a task on `oak`.
