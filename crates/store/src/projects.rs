@@ -135,6 +135,14 @@ impl Writer<'_> {
         )
     }
 
+    /// From now on it leads to this project, and no longer to one that had it before.
+    pub fn add_former_name(&self, project: ProjectKey, name: &str) -> Result<()> {
+        let identity = name.to_lowercase();
+        let sql = "DELETE FROM project_identities WHERE identity_key = ?1";
+        self.sql.execute(sql, params![&self.identity_key(&identity)])?;
+        self.add_identity(project, &identity)
+    }
+
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
         self.sql.execute(
             "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)

@@ -5,7 +5,7 @@ use lorekeep_types::requests::{DeleteProject, MergeProject};
 use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted};
 
 use super::manage::{find, info, trashed};
-use super::names::{led_to_by, name_taken_warning};
+use super::names::{check_usable, led_to_by, name_taken_warning};
 use super::sizes::{Size, Sizes};
 use crate::memories::check_state;
 use crate::tasks::NewTask;
@@ -30,7 +30,11 @@ impl Engine {
                 }
                 let Size { live, trashed, .. } = sizes.of(writer, &from)?;
                 writer.start_merge(from.key, into.key)?;
-                writer.add_identity(into.key, &from.name.to_lowercase())?;
+                match check_usable(&from.name) {
+                    Ok(()) => writer.add_former_name(into.key, &from.name)?,
+                    // A name that is a path must not take that folder from another project.
+                    Err(_) => writer.add_identity(into.key, &from.name.to_lowercase())?,
+                }
                 into.persistent |= from.persistent;
                 into.description = match (into.description, from.description) {
                     (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),

@@ -69,7 +69,7 @@ impl Engine {
                 if name.to_lowercase() != project.name.to_lowercase()
                     && check_usable(&project.name).is_ok()
                 {
-                    writer.add_identity(project.key, &project.name.to_lowercase())?;
+                    writer.add_former_name(project.key, &project.name)?;
                 }
                 project.name = name;
             }

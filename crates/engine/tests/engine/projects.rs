@@ -259,3 +259,19 @@ fn a_purged_project_takes_the_versions_that_were_in_it_and_strands_no_save() {
         fixture.refusal("remember", json!({"content": "not global"})).message.contains("deleted")
     );
 }
+
+#[test]
+fn a_former_name_leads_to_the_last_project_that_had_it() {
+    for (operation, argument, last) in
+        [("edit_project", "name", "yew"), ("merge_project", "into", "fir")]
+    {
+        let fixture = Fixture::keyword_only();
+        for name in ["elm", "fir", "oak"] {
+            fixture.call("create_project", json!({"name": name}));
+        }
+        fixture.call("edit_project", json!({"project": "oak", "name": "ash"}));
+        fixture.call("edit_project", json!({"project": "elm", "name": "oak", "take_over": true}));
+        fixture.call(operation, json!({"project": "oak", argument: last}));
+        assert_eq!(fixture.engine.project(&fixture.who, "oak").unwrap().name, last);
+    }
+}
