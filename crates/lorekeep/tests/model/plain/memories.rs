@@ -61,6 +61,13 @@ impl Model {
             None => now.clone(),
         };
         lay_over(&mut next, revision);
+        // A limited token cannot take away a link that it is not shown.
+        for old in &now.supersedes {
+            if who.homes.is_some() && self.find(who, old).is_err() && !next.supersedes.contains(old)
+            {
+                next.supersedes.push(old.clone());
+            }
+        }
         if let Some(name) = &revision.project {
             next.home = self.home_to_write(who, name)?;
         }
@@ -132,10 +139,12 @@ impl Model {
     fn restored(&self, who: &Principal, memory: &Memory, number: u32) -> Outcome<Version> {
         let is_it = |version: &&Version| version.number == number && who.covers(version.home);
         let mut past = memory.versions.iter().find(is_it).ok_or(Refusal::NotFound)?.clone();
-        refuse_if(!self.is_open(past.home), Refusal::Conflict)?;
-        if past.supersedes != memory.now().supersedes {
-            past.supersedes.retain(|old| self.memory(old).is_some());
+        if !self.is_open(past.home) {
+            past.home = memory.now().home;
         }
+        let is_kept =
+            |old: &Id| memory.now().supersedes.contains(old) || self.memory(old).is_some();
+        past.supersedes.retain(is_kept);
         Ok(past)
     }
 
