@@ -32,8 +32,10 @@ impl Writer<'_> {
         mut restore: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<bool, E> {
         let (time, is_kept) = (time.as_microsecond(), self.is_not_being_purged("m")?);
-        let trashed =
-            format!("project_id = {project} AND deleted_at = {time} AND {is_kept} ORDER BY at");
+        // Given an equality, PostgreSQL would walk the index of times, past all that is restored already.
+        let trashed = format!(
+            "project_id = {project} AND deleted_at BETWEEN {time} AND {time} AND {is_kept} ORDER BY deleted_at, at"
+        );
         self.each_memory_where(&trashed, |record| restore(record).map(|()| true))
     }
 
