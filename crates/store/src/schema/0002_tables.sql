@@ -52,3 +52,7 @@ CREATE TABLE changed_projects (
 ) STRICT;
 INSERT INTO changed_projects SELECT id, 0, 0 FROM projects;
 CREATE INDEX memories_by_project_expiry ON memories (project_id, expires_at) WHERE expires_at IS NOT NULL;
+
+-- Without the id, PostgreSQL sorts all the jobs that are due to claim the first few.
+DROP INDEX jobs_by_due;
+CREATE INDEX jobs_by_due ON jobs (kind, run_at, id);
