@@ -170,6 +170,12 @@ impl Engine {
         })
     }
 
+    /// Makes the calls that are doing long work return soon, so that the server can stop.
+    pub fn interrupt(&self) {
+        self.maintenance.is_stopping.store(true, Ordering::Relaxed);
+        self.tasks.interrupt();
+    }
+
     pub fn now(&self) -> jiff::Timestamp {
         self.clock.now()
     }
@@ -183,6 +189,6 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        self.maintenance.is_stopping.store(true, Ordering::Relaxed);
+        self.interrupt();
     }
 }

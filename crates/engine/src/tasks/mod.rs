@@ -7,13 +7,14 @@
 mod step;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{
     ProjectKey, Selected, Store, Task, TaskId, TaskOutcome, TaskState, Work, Writer,
 };
-use lorekeep_types::{Error, Result};
+use lorekeep_types::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::background::{Background, Foreground};
@@ -31,6 +32,7 @@ pub(crate) struct TaskRunner {
     indexer: Arc<Indexer>,
     models: Models,
     foreground: Foreground,
+    is_stopping: AtomicBool,
 }
 
 /// What came of a task's first transaction.
@@ -70,9 +72,15 @@ impl TaskRunner {
             indexer: Arc::clone(indexer),
             models,
             foreground: Foreground::default(),
+            is_stopping: AtomicBool::new(false),
         });
         let own = Arc::clone(&runner);
         Ok((runner, Background::start("tasks", POLL, move || own.round())?))
+    }
+
+    /// Calls stop waiting for their tasks, which go on at the next start.
+    pub(crate) fn interrupt(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
     }
 
     /// Gives each task that no call is working on some time. False if there was nothing to do.
@@ -113,6 +121,9 @@ impl TaskRunner {
             if state.task.is_none() {
                 self.indexer.index(&unindexed);
                 return Ok(state.outcome);
+            }
+            if deadline.is_none() && self.is_stopping.load(Ordering::Relaxed) {
+                return Err(Error::new(ErrorCode::Unavailable, "the server is stopping."));
             }
         }
     }

@@ -181,6 +181,20 @@ fn a_task_that_a_crash_cut_short_is_in_effect_at_once_and_finished_later() {
 }
 
 #[test]
+fn a_stop_does_not_wait_for_a_task_and_the_next_start_finishes_it() {
+    let fixture = filled();
+    fixture.engine.interrupt();
+    let refusal = fixture.refusal("tag_all", json!({"project": "oak", "add": "ripe"}));
+    assert_eq!(refusal.code, ErrorCode::Unavailable);
+    assert!(refusal.message.contains("The server finishes it"), "{refusal}");
+    let fixture = fixture.restart(None);
+    eventually("all are tagged", || {
+        let tagged = fixture.call("delete_all", json!({"tags": "ripe", "dry_run": true}));
+        (tagged["matched"] == MANY).then_some(())
+    });
+}
+
+#[test]
 fn a_project_that_is_still_being_deleted_is_restored_whole() {
     let fixture = after_a_crash_in(Work::TrashProject);
     assert_eq!(fixture.call("restore_project", json!({"project": "oak"}))["affected"], MANY);

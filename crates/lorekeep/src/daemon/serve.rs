@@ -102,7 +102,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
 
     let serving = async {
         let _however_it_ends = shutdown.drop_guard_ref();
-        lorekeep_server::serve(listener, engine, options, shutdown.clone()).await
+        lorekeep_server::serve(listener, Arc::clone(&engine), options, shutdown.clone()).await
     };
     let stopping = async {
         shutdown.run_until_cancelled(stop_requested).await;
@@ -112,6 +112,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
         shutdown.cancel();
     };
     tokio::join!(serving, stopping);
+    engine.interrupt();
     Ok(())
 }
 
