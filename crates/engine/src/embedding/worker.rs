@@ -138,35 +138,42 @@ impl Worker {
         outcomes: &[Outcome],
     ) -> Result<(), StoreError> {
         let now = self.clock.now();
-        // A long memory has too many vectors for one transaction, so each is an item, and then its job.
+        // A long memory has too many vectors for one transaction, so each is an item. The last one
+        // settles the job.
         let items = tasks.iter().zip(outcomes).flat_map(|(task, outcome)| {
             let vectors = if let Outcome::Done(vectors) = outcome { &vectors[..] } else { &[] };
-            let vectors = task.chunks.iter().zip(vectors).map(Some);
-            vectors.chain([None]).map(move |vectors| (task, outcome, vectors))
+            let last = vectors.len().saturating_sub(1);
+            (0..=last).map(move |index| {
+                (task, outcome, task.chunks.get(index).zip(vectors.get(index)), index == last)
+            })
         });
-        self.store.write_each(items, |writer, (&Task { job, ref id, .. }, outcome, vectors)| {
-            match (
-                if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted },
-                vectors,
-            ) {
-                // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
-                (Outcome::Done(_), Some((chunk, vectors))) => {
-                    writer.add_vectors(model.space.key, *chunk, vectors)
+        self.store.write_each(
+            items,
+            |writer, (&Task { job, ref id, .. }, outcome, vectors, is_last)| {
+                let add_vectors = || {
+                    vectors.map_or(Ok(()), |(chunk, vectors)| {
+                        writer.add_vectors(model.space.key, *chunk, vectors)
+                    })
+                };
+                match if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted } {
+                    // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
+                    Outcome::Done(_) if !is_last => add_vectors(),
+                    _ if !is_last => Ok(()),
+                    Outcome::Done(_) if writer.finish_job(job)? => add_vectors(),
+                    Outcome::Done(_) => Ok(()),
+                    Outcome::Failed(cause) => {
+                        let memory = id.as_ref().map(MemoryId::as_str);
+                        tracing::warn!(memory, cause, "could not embed a memory; will retry");
+                        writer.postpone_job(
+                            job,
+                            after(now, backoff(job.failures, LONGEST_RETRY)),
+                            job.failures + 1,
+                        )
+                    }
+                    Outcome::Interrupted => writer.postpone_job(job, now, job.failures),
                 }
-                (_, Some(_)) => Ok(()),
-                (Outcome::Done(_), None) => writer.finish_job(job).map(drop),
-                (Outcome::Failed(cause), None) => {
-                    let memory = id.as_ref().map(MemoryId::as_str);
-                    tracing::warn!(memory, cause, "could not embed a memory; will retry");
-                    writer.postpone_job(
-                        job,
-                        after(now, backoff(job.failures, LONGEST_RETRY)),
-                        job.failures + 1,
-                    )
-                }
-                (Outcome::Interrupted, None) => writer.postpone_job(job, now, job.failures),
-            }
-        })
+            },
+        )
     }
 }
 
