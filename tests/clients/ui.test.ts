@@ -356,7 +356,7 @@ test("policies, defaults, backups, import and export", async (context) => {
   await page.goto("/ui/settings/defaults");
   await page.getByLabel("User").fill("mira");
   await click(page, "Save");
-  await shows(page, "Saved");
+  await shows(page, "Saved.");
   assert.equal((await api("GET", "/defaults")).user, "mira");
 
   await page.goto("/ui/settings/data");

@@ -52,7 +52,12 @@ fn servers_that_start_together_migrate_once_and_refuse_a_newer_format() {
         let starts: Vec<_> = (0..6).map(|_| scope.spawn(|| open(&database).unwrap())).collect();
         starts.into_iter().map(|start| start.join().unwrap()).collect()
     });
-    assert_eq!(run_sql(&database.url(), "SELECT COUNT(*) FROM lorekeep_format").unwrap(), "1");
+    let alone = TestDatabase::postgres();
+    open(&alone).unwrap();
+    let migrations = |database: &TestDatabase| {
+        run_sql(&database.url(), "SELECT COUNT(*) FROM lorekeep_format").unwrap()
+    };
+    assert_eq!(migrations(&database), migrations(&alone));
     assert_eq!(stores[0].other_servers().unwrap(), 5);
     run_sql(&database.url(), "INSERT INTO lorekeep_format VALUES (999)");
     assert!(matches!(open(&database), Err(StoreError::Newer { found: 999, .. })));
