@@ -20,6 +20,9 @@ impl Engine {
     /// If any record is unsound, none is imported.
     pub fn import(&self, who: &Principal, mut request: Import) -> Result<Imported> {
         who.require(Permission::Admin)?;
+        if let Some(first_try) = self.replay(who)? {
+            return Ok(first_try);
+        }
         let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
         if request.as_saves {
             self.store.read(|reader| self.use_earlier_ids(reader, &mut request.records))?;
@@ -42,6 +45,12 @@ impl Engine {
                     edit.import(record, (request.as_saves, request.restore), &mut imported)?;
                 }
                 unindexed.extend(writer.take_unindexed());
+                // With the last step, since the disk may have no room for the reply afterwards.
+                if let Some(call) =
+                    who.call.as_ref().filter(|_| ready.is_empty() && records.len() == 0)
+                {
+                    call.next_transaction(writer, edit.now, || Ok(imported.clone()))?;
+                }
                 Ok(writer.append_audit(who.deed("import"), edit.now)?)
             });
             step.map_err(|error| {

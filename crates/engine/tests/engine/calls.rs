@@ -51,6 +51,7 @@ impl Fixture {
             "relate" => json!(engine.relate(who, &parsed(given)?)?),
             "explore" => json!(engine.explore(who, &parsed(given)?)?),
             "entities" => json!(engine.entities(who, &parsed(given)?)?.entities),
+            "import" => json!(engine.import(who, parsed(given)?)?),
             "edit_entity" => json!(engine.edit_entity(who, parsed(given)?)?),
             "delete_entity" => json!(engine.delete_entity(who, &parsed(given)?)?),
             "conflicts" => json!(engine.conflicts(who, &parsed(given)?)?.conflicts),

@@ -6,6 +6,7 @@ use lorekeep_types::{Error, ErrorCode, Result};
 use serde_json::{Value, json};
 
 use crate::fixture::Fixture;
+use crate::transfer::export;
 
 impl Fixture {
     fn keyed(&self, key: &str, operation: &str, arguments: Value) -> Result<Value> {
@@ -47,6 +48,8 @@ fn a_call_that_died_after_its_commit_is_not_done_again() {
     let fixture = Fixture::keyword_only();
     let [id, other] = ["The gate code is 1", "Lunch is at noon"]
         .map(|note| fixture.save(json!({"content": note, "project": "oak"})).id);
+    let elsewhere = Fixture::keyword_only();
+    elsewhere.save("The yew is the oldest tree here");
     let calls = [
         ("remember", yes()),
         ("revise", json!({"id": id, "version": 1, "content": "The gate code is 2"})),
@@ -58,6 +61,7 @@ fn a_call_that_died_after_its_commit_is_not_done_again() {
         ("start", json!({"project": "oak"})),
         ("delete_project", json!({"project": "oak"})),
         ("restore_project", json!({"project": "oak"})),
+        ("import", json!({"records": export(&elsewhere)})),
     ];
     for (operation, arguments) in calls {
         let died = fixture.keyed_then(operation, operation, arguments.clone(), |reply| {

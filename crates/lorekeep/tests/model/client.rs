@@ -39,6 +39,10 @@ impl Call {
         Self { key: other.key.clone(), ..self }
     }
 
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.arguments["dry_run"] == true
+    }
+
     /// The path with its query, and the body.
     fn encoded(&self) -> (String, String) {
         let Some(arguments) = self.arguments.as_object() else {

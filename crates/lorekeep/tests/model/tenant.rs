@@ -249,6 +249,10 @@ impl<'a> Tenant<'a> {
         let back = self.dice.usize(..self.done.len().clamp(1, 30));
         let is_altered = self.dice.u32(..4) == 0;
         let Some((who, call, first)) = self.done.iter().nth_back(back) else { return };
+        // A dry run commits nothing, so a full disk can leave its key unused.
+        if call.is_dry_run() {
+            return;
+        }
         if is_altered {
             let other = json!({"content": format!("{} must not be saved", self.name)});
             let reply = self.send(who, &Call::new("POST", "/memories", other).with_key_of(call));
