@@ -32,6 +32,7 @@ mod resources;
 mod rest;
 mod retries;
 mod setup;
+mod snapshots;
 mod support;
 mod surface;
 mod transfer;
