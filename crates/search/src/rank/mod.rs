@@ -8,6 +8,8 @@ mod context;
 mod late;
 mod question;
 mod signal;
+#[cfg(test)]
+mod tests;
 mod updates;
 
 use std::collections::HashSet;
