@@ -3,16 +3,12 @@
 use jiff::Timestamp;
 use lorekeep_types::{Choice, Kind, Memory};
 
+use super::bm25::Place;
 use super::question::Question;
 use super::signal::{Signal, Values};
-use crate::MemoryKey;
-use crate::analyser::word_term;
-use crate::bm25::Place;
-use crate::dates::{Reach, periods};
-use crate::stop_words::is_stop_word;
-use crate::terms::TermCounts;
-use crate::vector::{Quantized, TokenSigns};
-use crate::words::lower_words;
+use super::vectors::{Quantized, TokenSigns};
+use crate::keys::MemoryKey;
+use crate::text::{Reach, TermCounts, is_stop_word, lower_words, periods, word_term};
 
 /// People speak of things in the days after they happen, and plan them in the days before.
 const NEARBY_DAYS: f32 = 7.0;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::MemoryKey;
-use crate::bm25::{Place, Posting, WeightedTerm};
+use super::bm25::{Place, Posting, WeightedTerm};
+use crate::keys::MemoryKey;
 
 /// Messages on each side that make up the window.
 pub const WINDOW: u32 = 2;

@@ -3,15 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::calibration::Calibration;
-use super::late::TokenMatcher;
-use crate::analyser::{Role, analyse};
-use crate::bm25::{Corpus, WeightedTerm};
-use crate::dates::Period;
-use crate::query::Query;
-use crate::terms::Term;
-use crate::vector::Quantized;
-use crate::words::{lower_words, names, words};
+use super::bm25::{Corpus, WeightedTerm};
+use super::vectors::{Calibration, Quantized, TokenMatcher};
+use crate::text::{Period, Query, Role, Term, analyse, lower_words, proper_names, words};
 
 /// Beyond this many, the tokens that count least are dropped.
 const MOST_TOKENS: usize = 64;
@@ -67,7 +61,7 @@ impl<'a> Question<'a> {
             meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
         let sequence: Vec<_> = with_role(Role::Plain).map(|token| token.term).collect();
-        let names: Vec<_> = names(&query.text).collect();
+        let names: Vec<_> = proper_names(&query.text).collect();
         let is_unknown = |name: &String| {
             analyse(name)
                 .iter()

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use lorekeep_types::{Kind, Memory, MemoryId, Text};
 
-use super::compare::Field;
+use super::bm25::{Corpus, Place, Posting, WeightedTerm, weigh};
+use super::comparison::Field;
 use super::context::Surroundings;
 use super::signal::NAMES;
-use super::{Calibration, Candidate, Meaning, Question, rank};
-use crate::bm25::{Corpus, Place, Posting, WeightedTerm, weigh};
-use crate::words::words;
-use crate::{ChunkKey, MemoryKey, Quantized, Query, TokenSigns, chunks, periods};
+use super::{Calibration, Candidate, Meaning, Quantized, Question, TokenSigns, rank};
+use crate::keys::{ChunkKey, MemoryKey};
+use crate::text::{Query, chunks, periods, words};
 
 const NOW: &str = "2026-01-12";
 const WIDTH: usize = 256;

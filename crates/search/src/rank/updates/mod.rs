@@ -6,10 +6,10 @@ mod relation;
 mod subject;
 mod wording;
 
-use super::Ranked;
 use super::candidate::{Candidate, Measured};
 use super::question::Question;
-use crate::dates::{Period, Reach};
+use super::ranked::Ranked;
+use crate::text::{Period, Reach};
 use pair::{Pair, Side};
 pub use relation::relation;
 

@@ -1,10 +1,8 @@
 //! Signs that two hits, however alike, are about different things.
 
 use super::pair::{Closeness, Pair};
-use crate::analyser::{Role, analyse};
 use crate::rank::candidate::Candidate;
-use crate::terms::Term;
-use crate::words::lower_words;
+use crate::text::{Role, Term, analyse, lower_words};
 
 /// One statement but for a word that matters.
 const NEARLY_RESTATED: Closeness = Closeness { cosine: 0.8, overlap: 0.6 };

@@ -2,12 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::analyser::{Role, analyse};
 use crate::rank::candidate::Candidate;
-use crate::script::stem;
-use crate::sentences::is_among;
-use crate::terms::Term;
-use crate::words::{lower_words, names, words};
+use crate::text::{Role, Term, analyse, is_among, lower_words, proper_names, stem, words};
 
 /// Past forms, which report a change rather than describe how to make one.
 const CHANGES: &str = "moved relocated migrated switched replaced replaces superseded supersedes \
@@ -49,7 +45,7 @@ impl Wording {
         Self {
             terms: sequence.iter().copied().collect(),
             sequence,
-            labels: names(chunk.passage).chain(headings).collect(),
+            labels: proper_names(chunk.passage).chain(headings).collect(),
             values: values(chunk.passage),
             reports_change: words.iter().any(|word| is_among(word, CHANGES))
                 || words.windows(2).any(|pair| is_among(&pair.join("+"), CHANGE_PAIRS)),

@@ -1,0 +1,86 @@
+//! Reads claims from plain English statements.
+//!
+//! The rules are narrow on purpose: a claim that is missed costs little, as the memory is still
+//! recalled, while a wrong one is passed off as knowledge.
+
+mod clauses;
+mod people;
+mod things;
+
+use lorekeep_types::{Claim, Kind, Memory, details, limits};
+
+use super::pieces::pieces;
+use super::topics::identity;
+use crate::text::{Reach, is_among, periods, sentences};
+
+/// What comes later in a long text leans on what came before.
+const SENTENCES_READ: usize = 12;
+const MOST_CLAIMS: usize = 8;
+const LONGEST_SENTENCE: usize = 400;
+/// What these say of themselves is no part of anyone's persona.
+const MACHINES: &str = "assistant system tool function ai bot model";
+
+pub fn claims(memory: &Memory) -> Vec<Claim> {
+    let (content, kind) = (&memory.text.content, memory.kind);
+    if let Some(claim) = details::stated(&memory.text.details) {
+        return vec![Claim {
+            is_trait: kind == Kind::Preference,
+            quote: 0..content.len(),
+            ..claim
+        }];
+    }
+    let speaks_of_things =
+        matches!(kind, Kind::Fact | Kind::Decision | Kind::Observation | Kind::Pattern);
+    let speaker = memory.text.author.as_deref().unwrap_or(Claim::USER);
+    if !(speaks_of_things || matches!(kind, Kind::Preference | Kind::Message | Kind::Event))
+        || (kind == Kind::Message && is_among(&speaker.to_lowercase(), MACHINES))
+    {
+        return Vec::new();
+    }
+    let mut claims = Vec::<Claim>::new();
+    for (index, span) in sentences(content).take(SENTENCES_READ).enumerate() {
+        if span.len() > LONGEST_SENTENCE {
+            continue;
+        }
+        let sentence = pieces(&content[span.clone()]);
+        let mut found = Vec::new();
+        if clauses::is_plain(&sentence) {
+            found = people::claims(&sentence, speaker, kind);
+            if found.is_empty() && speaks_of_things {
+                found = things::claims(&sentence, index == 0);
+            }
+        }
+        if found.is_empty() && kind == Kind::Preference && index == 0 {
+            found.extend(people::instruction(&sentence, speaker));
+        }
+        for claim in found {
+            let claim = dated(Claim { quote: span.clone(), ..claim }, memory);
+            let fits = [&claim.subject, &claim.object]
+                .iter()
+                .all(|part| (1..=limits::NAME_BYTES).contains(&part.len()));
+            if fits && !claims.iter().any(|known| identity(known) == identity(&claim)) {
+                claims.push(claim);
+            }
+        }
+    }
+    claims.truncate(MOST_CLAIMS);
+    claims
+}
+
+/// Moves "since 2019" or "until 1 March 2027" from the end of the object to the claim's times.
+fn dated(mut claim: Claim, memory: &Memory) -> Claim {
+    while let Some((period, span)) = periods(&claim.object, memory.at).pop() {
+        let before = claim.object[..span.start].trim_end();
+        let (start, end) = period.instants();
+        match before.rsplit_once(' ').filter(|_| span.end == claim.object.len()) {
+            Some((rest, "since")) if period.reach == Reach::After => {
+                (claim.from, claim.object) = (Some(start), rest.to_owned());
+            }
+            Some((rest, "until")) if !period.is_yearly => {
+                (claim.until, claim.object) = (Some(end), rest.to_owned());
+            }
+            _ => break,
+        }
+    }
+    claim
+}

@@ -1,0 +1,337 @@
+//! What people are like: their tastes, where they live and work, and how they want things done.
+
+use lorekeep_types::{Claim, Kind};
+
+use super::clauses::{POINTERS, adverbs, object, starts_with};
+use crate::facts::pieces::{Piece, joined};
+
+const LONGEST_OBJECT: usize = 9;
+const LONGEST_INSTRUCTION: usize = 20;
+/// A clause may open with these before it comes to its subject.
+const OPENERS: &str = "yeah yes yep yup oh well and but so also actually honestly personally plus btw anyway \
+    lately nowadays now currently recently yesterday today finally sadly luckily";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Object {
+    /// Something in general, as against what is at hand: "hiking", but not "the colours".
+    Liked,
+    Name,
+    Role,
+    Any,
+}
+
+/// Which says only that "works at" has ended.
+const LEFT: &str = "left";
+/// What one can move to without moving house.
+const NOT_PLACES: &str = "engineering marketing sales finance support product design legal operations research security \
+    management vim neovim emacs helix zed cursor linux windows mac android firefox chrome python rust go java kotlin \
+    postgres docker kubernetes slack teams notion obsidian";
+/// How it is said, with `/` between forms; the predicate that it comes to; what must follow.
+const VERBS: &[(&str, &str, Object)] = &[
+    ("like/likes/love/loves/enjoy/enjoys/adore/adores", "likes", Object::Liked),
+    ("am/is a fan of", "likes", Object::Liked),
+    ("am/is a big/huge/massive fan of", "likes", Object::Liked),
+    ("am/is passionate about", "likes", Object::Liked),
+    ("dislike/dislikes/hate/hates/detest/detests", "dislikes", Object::Liked),
+    ("can't/cannot stand", "dislikes", Object::Liked),
+    ("prefer/prefers/favours/favors", "prefers", Object::Liked),
+    ("avoid/avoids", "avoids", Object::Liked),
+    ("am/is allergic to", "is allergic to", Object::Any),
+    ("live/lives in", "lives in", Object::Name),
+    ("have/has lived in", "lives in", Object::Name),
+    ("am/is living/based in", "lives in", Object::Name),
+    ("moved/relocated to", "moved to", Object::Name),
+    ("have/has moved/relocated to", "moved to", Object::Name),
+    ("am/is from", "is from", Object::Name),
+    ("was born in", "was born in", Object::Name),
+    ("work/works at", "works at", Object::Name),
+    ("work/works for", "works for", Object::Name),
+    ("left/quit", LEFT, Object::Name),
+    ("am/is working at", "works at", Object::Name),
+    ("work/works as", "works as", Object::Role),
+    ("am/is working as", "works as", Object::Role),
+    ("speak/speaks", "speaks", Object::Name),
+    ("am/is married to", "is married to", Object::Name),
+];
+/// In conversation these are about the moment, not about a taste.
+const IN_PASSING: &str = "to not being having seeing hearing getting all my our his her idea thought sound \
+    look feeling way option approach plan version alternative solution suggestion proposal choice number";
+const DIETS: &str = "vegan vegetarian pescatarian teetotal left-handed colourblind colorblind";
+/// Each of which a person has one of.
+const OWN: &str = "name birthday timezone pronouns email editor shell";
+const KIN: &str =
+    "wife husband partner sister brother mother mum mom father dad son daughter manager boss";
+const ORDERS: &str = "always never don't do keep write ask put make run add name format answer reply \
+    respond explain call commit sign include leave style indent wrap check squash";
+
+pub(super) fn claims(sentence: &[Piece<'_>], speaker: &str, kind: Kind) -> Vec<Claim> {
+    let sentence = &expanded(sentence);
+    let opens_a_clause = |start: &usize| {
+        let Some(before) = sentence[..*start].last() else { return true };
+        let follows_a_pause = !before.punctuation.is_empty() && before.punctuation != ":";
+        sentence[..*start].iter().all(|piece| piece.is(OPENERS))
+            || (sentence[*start].is("i my") && (follows_a_pause || before.is("and but")))
+    };
+    let starts = (0..sentence.len()).filter(opens_a_clause);
+    starts.flat_map(|start| of_clause(&sentence[start..], speaker, kind, start == 0)).collect()
+}
+
+/// "I'm" becomes "I am".
+fn expanded<'a>(sentence: &[Piece<'a>]) -> Vec<Piece<'a>> {
+    let expand = |piece: &Piece<'a>| match piece.lower.as_str() {
+        "i'm" => vec![Piece::new("I"), Piece::new("am")],
+        "i've" => vec![Piece::new("I"), Piece::new("have")],
+        _ => vec![piece.clone()],
+    };
+    sentence.iter().flat_map(expand).collect()
+}
+
+fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) -> Vec<Claim> {
+    let is_a_note = kind != Kind::Message;
+    let (subject, length) = match clause {
+        [i, ..] if i.is("i") => (speaker.to_owned(), 1),
+        [the, user, ..] if is_a_note && the.is("the") && user.is("user") => {
+            (Claim::USER.to_owned(), 2)
+        }
+        [user, ..] if is_a_note && user.is("user") => (Claim::USER.to_owned(), 1),
+        [my, rest @ ..] if my.is("my") => return of_what_is_owned(speaker, rest, kind),
+        [the, whose, rest @ ..] if is_a_note && the.is("the") && whose.is("user's") => {
+            return of_what_is_owned(Claim::USER, rest, kind);
+        }
+        [whose, rest @ ..]
+            if is_a_note
+                && whose.is_capitalised()
+                && !whose.is(POINTERS)
+                && whose.lower.ends_with("'s") =>
+        {
+            let name = whose.text.trim_end_matches('s').trim_end_matches(['\'', '’']);
+            return of_what_is_owned(
+                if whose.is("user's") { Claim::USER } else { name },
+                rest,
+                kind,
+            );
+        }
+        // "Prefers tabs", with the subject left out.
+        [verb, ..]
+            if is_a_note && is_first && verb.is("prefers likes loves enjoys dislikes hates") =>
+        {
+            (speaker.to_owned(), 0)
+        }
+        _ if is_a_note => match someone(clause, kind) {
+            Some((name, length)) => (name, length),
+            None => return Vec::new(),
+        },
+        _ => return Vec::new(),
+    };
+    if clause[..length].iter().any(|piece| !piece.punctuation.is_empty()) {
+        return Vec::new();
+    }
+    let is_the_speaker = subject == speaker || subject == Claim::USER;
+    let (mut claims, mut rest) = (Vec::new(), &clause[length..]);
+    while let Some((claim, length)) = said_of(rest, kind) {
+        claims.push(Claim {
+            subject: subject.clone(),
+            // "Docker prefers IPv6" says nothing of anyone's character.
+            is_trait: is_the_speaker
+                || (claim.is_trait
+                    && (kind == Kind::Preference
+                        || !matches!(claim.predicate.as_str(), "prefers" | "avoids"))),
+            ..claim
+        });
+        match &rest[length..] {
+            [and, more @ ..] if and.is("and but") => rest = more,
+            _ => break,
+        }
+    }
+    claims
+}
+
+/// A name; in a preference, also the likes of "the frontend team".
+fn someone(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
+    let start = usize::from(clause.first()?.is("the our"));
+    let length = (start + 1..clause.len().min(start + 4))
+        .find(|end| said_of(&clause[*end..], kind).is_some())?;
+    let name = &clause[start..length];
+    let is_a_name =
+        start == 0 && name.iter().all(|piece| piece.is_capitalised() && !piece.is_technical());
+    let is_grammar = |piece: &Piece<'_>| {
+        piece.is(POINTERS)
+            || piece.is(ORDERS)
+            || piece.is(OPENERS)
+            || piece.is("everyone nobody someone people some most many no not and or")
+    };
+    let is_a_group = kind == Kind::Preference && start == 1;
+    // "Tools like grep" has no verb.
+    let has_verb = !clause[length].is("like love work");
+    ((is_a_name || is_a_group) && has_verb && !name.iter().any(is_grammar))
+        .then(|| (joined(name), length))
+}
+
+/// "… favourite colour is blue", "… sister lives in Graz".
+fn of_what_is_owned(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim> {
+    let owned = |length| format!("{owner}'s {}", joined(&pieces[..length]));
+    let claim = match (pieces, pieces.iter().take(5).position(|piece| piece.is("is are"))) {
+        ([kin, rest @ ..], _) if kin.is(KIN) && kin.punctuation.is_empty() => {
+            said_of(rest, kind).map(|(claim, _)| Claim { subject: owned(1), ..claim })
+        }
+        ([first, ..], Some(length)) => {
+            let is_a_favourite = first.is("favourite favorite preferred") && length > 1;
+            let is_clear = pieces[..=length].iter().all(|piece| {
+                piece.punctuation.is_empty() && !piece.is(POINTERS) && !piece.is("part thing of")
+            });
+            let (skipped, is_denial) = adverbs(&pieces[length + 1..]);
+            let claim = object(&pieces[length + 1 + skipped..], LONGEST_OBJECT);
+            let claim =
+                claim.filter(|_| is_clear && (is_a_favourite || (length == 1 && first.is(OWN))));
+            let predicate = pieces[length].lower.clone();
+            claim.map(|(claim, _)| Claim {
+                subject: owned(length),
+                predicate,
+                is_denial,
+                is_trait: true,
+                ..claim
+            })
+        }
+        _ => None,
+    };
+    Vec::from_iter(claim)
+}
+
+/// A claim without its subject, and how many pieces it takes.
+fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
+    let (start, mut is_denial) = adverbs(pieces);
+    let mut rest = pieces[start..].to_vec();
+    let mut skipped = start;
+    if rest.first()?.is("am is have has") {
+        let (length, is_denied) = adverbs(&rest[1..]);
+        rest.drain(1..=length);
+        (skipped, is_denial) = (skipped + length, is_denial || is_denied);
+    }
+    if let [be, diet, more @ ..] =
+        &rest.iter().filter(|piece| !piece.is("a")).collect::<Vec<_>>()[..]
+        && be.is("am is")
+        && diet.is(DIETS)
+        && (!diet.punctuation.is_empty()
+            || more.first().is_none_or(|next| next.is("and now anymore")))
+    {
+        let (predicate, object) = ("is".to_owned(), diet.lower.clone());
+        return Some((
+            Claim { predicate, object, is_denial, is_trait: true, ..Claim::default() },
+            pieces.len() - more.len(),
+        ));
+    }
+    let mut origin = None;
+    if starts_with(&rest, "moved/relocated from").is_some()
+        && let Some(to) = rest.iter().take(6).position(|piece| piece.is("to"))
+    {
+        origin = Some(joined(&rest[2..to]));
+        skipped += rest.drain(1..to).len();
+    }
+    let wants = [("wants/expects", "wants", Object::Any)];
+    let mut verbs = VERBS.iter().chain(wants.iter().filter(|_| kind == Kind::Preference));
+    let (length, mut predicate, expected) = verbs.find_map(|(phrase, predicate, object)| {
+        Some((starts_with(&rest, phrase)?, *predicate, *object))
+    })?;
+    let (mut claim, more) = match expected {
+        Object::Name => name(&rest[length..])?,
+        _ => object(
+            &rest[length..],
+            if kind == Kind::Message { LONGEST_OBJECT } else { 2 * LONGEST_OBJECT },
+        )?,
+    };
+    let own = &rest[length..length + more];
+    let is_at_hand = own[0].is(IN_PASSING)
+        || (own[0].is("the a an") && !own.get(1).is_some_and(Piece::is_capitalised))
+        || own.iter().any(|piece| piece.is("my our"));
+    if (expected == Object::Liked && kind == Kind::Message && is_at_hand)
+        || (expected == Object::Role && !own[0].is("a an"))
+    {
+        return None;
+    }
+    // "Doesn't like" is a dislike, but "no longer likes" is only the end of a liking.
+    let has_ended =
+        pieces.iter().take(skipped + length + more).any(|piece| piece.is("longer anymore"));
+    if predicate == "likes" && is_denial && !has_ended {
+        (predicate, is_denial) = ("dislikes", false);
+    }
+    match predicate {
+        LEFT if is_denial => return None,
+        LEFT => (predicate, is_denial) = ("works at", true),
+        "moved to" if own[0].is(NOT_PLACES) || own[0].is_technical() => predicate = "switched to",
+        _ => {}
+    }
+    claim.instead_of = claim.instead_of.or(origin);
+    if predicate == "prefers" {
+        claim = chosen(claim);
+    }
+    let is_trait = expected == Object::Liked || matches!(predicate, "wants" | "is allergic to");
+    Some((
+        Claim { predicate: predicate.to_owned(), is_denial, is_trait, ..claim },
+        skipped + length + more,
+    ))
+}
+
+/// A run of capitalised words, with any time that follows it.
+fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
+    let mut length = 0;
+    while pieces.get(length).is_some_and(|piece| piece.is_capitalised() && !piece.is(POINTERS))
+        && (length == 0 || pieces[length - 1].punctuation.is_empty())
+    {
+        length += 1;
+    }
+    let goes_on = pieces
+        .get(length)
+        .filter(|_| pieces[..length].last().is_some_and(|last| last.punctuation.is_empty()));
+    match goes_on {
+        Some(next) if next.is("since until") => object(pieces, LONGEST_OBJECT),
+        Some(next)
+            if !next.is("and but now with in last this as for because recently anymore from") =>
+        {
+            None
+        }
+        _ => object(&pieces[..length], LONGEST_OBJECT),
+    }
+}
+
+/// "tea over coffee" is tea, instead of coffee.
+fn chosen(claim: Claim) -> Claim {
+    let Some((object, other)) = claim.object.split_once(" over ") else { return claim };
+    let (other, purpose) = other.split_at(
+        [" for ", " in "].iter().find_map(|word| other.find(word)).unwrap_or(other.len()),
+    );
+    Claim { object: format!("{object}{purpose}"), instead_of: Some(other.to_owned()), ..claim }
+}
+
+/// A preference that is worded as an order: "Use pnpm", "Never push to main".
+pub(super) fn instruction(sentence: &[Piece<'_>], speaker: &str) -> Option<Claim> {
+    let known = [
+        ("use/prefer", "prefers"),
+        ("always use/prefer", "prefers"),
+        ("avoid", "avoids"),
+        ("don't/never use", "avoids"),
+        ("do not use", "avoids"),
+    ];
+    let brief = known.iter().filter(|_| super::clauses::is_plain(sentence)).find_map(
+        |(phrase, predicate)| {
+            let (claim, _) = object(&sentence[starts_with(sentence, phrase)?..], LONGEST_OBJECT)?;
+            Some(chosen(Claim { predicate: (*predicate).to_owned(), ..claim }))
+        },
+    );
+    let verbatim = || {
+        let first =
+            sentence.first().filter(|first| first.is(ORDERS) || first.is("use prefer avoid no"))?;
+        let is_whole = (2..=LONGEST_INSTRUCTION).contains(&sentence.len())
+            && !sentence.last()?.punctuation.contains([':', '?'])
+            && !sentence.iter().take(4).any(|piece| piece.is("is are"))
+            && !sentence.windows(2).any(|pair| {
+                pair[0].lower.ends_with('s') && !pair[0].is("always") && pair[1].is("me")
+            });
+        let object = format!("{}{} {}", first.lower, first.punctuation, joined(&sentence[1..]));
+        is_whole.then(|| Claim { predicate: "asks:".to_owned(), object, ..Claim::default() })
+    };
+    brief.or_else(verbatim).map(|claim| Claim {
+        subject: speaker.to_owned(),
+        is_trait: true,
+        ..claim
+    })
+}

@@ -1,0 +1,151 @@
+//! What can be said of a memory from its wording: people, dates, a kind and a summary.
+
+use lorekeep_types::{Claim, Kind, Memory, Suggested};
+
+use super::claims::claims;
+use super::pieces::{Piece, joined, pieces};
+use crate::text::{Class, is_stop_word, lower_words, periods, sentences, words};
+
+const READ_BYTES: usize = 8000;
+const MOST_EACH: usize = 5;
+/// A shorter text is its own summary.
+const SUMMARISED_FROM: usize = 240;
+const LONGEST_SUMMARY: usize = 200;
+const TAG_CANDIDATES: usize = 60;
+
+const BEFORE_A_PERSON: &str = "met ask asked told tell thanks thank hey hi hello dear dr mr mrs ms prof \
+    friend colleague sister brother wife husband partner son daughter manager";
+/// Before "with" or "to".
+const MEETINGS: &str =
+    "met meet meeting spoke talked talk chatted lunch dinner paired call married";
+const AFTER_A_PERSON: &str = "said told asked thinks thought prefers likes loves dislikes hates agreed \
+    suggested mentioned approved reviewed met joined";
+/// The first that a text has decides.
+const KINDS: [(Kind, &[&str]); 4] = [
+    (Kind::Task, &["todo", "remember to", "we need to", "i need to", "still need to"]),
+    (
+        Kind::Decision,
+        &[
+            "decision",
+            "we decided",
+            "decided to",
+            "we chose",
+            "we agreed",
+            "we settled on",
+            "we went with",
+        ],
+    ),
+    (
+        Kind::Issue,
+        &["bug", "fails with", "failed with", "crashes with", "crashes when", "fails when"],
+    ),
+    (Kind::Procedure, &["runbook", "how to", "steps to"]),
+];
+
+/// All but tags, which depend on what else is stored.
+pub fn suggest(memory: &Memory) -> Suggested {
+    let content = &memory.text.content;
+    let text = &content[..content.floor_char_boundary(READ_BYTES)];
+    let dates = sentences(text)
+        .flat_map(|span| periods(&text[span], memory.at))
+        .filter(|(period, _)| !period.is_yearly);
+    let dates = dates.map(|(period, _)| match (period.first, period.last) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first}/{last}"),
+    });
+    Suggested {
+        people: first_few(sentences(text).flat_map(|span| people(&pieces(&text[span])))),
+        dates: first_few(dates),
+        // Any other kind was chosen by someone.
+        kind: (memory.kind == Kind::Fact).then(|| kind(memory, text)).flatten(),
+        summary: summary(text)
+            .filter(|_| content.len() >= SUMMARISED_FROM && memory.text.title.is_none()),
+        ..Suggested::default()
+    }
+}
+
+fn first_few(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    items.filter(|item| seen.insert(item.clone())).take(MOST_EACH).collect()
+}
+
+/// Only where the words around a name show that it is a person's.
+fn people(sentence: &[Piece<'_>]) -> Vec<String> {
+    let is_a_name = |piece: &Piece<'_>| {
+        piece.is_capitalised()
+            && piece.text.chars().all(|c| c.is_alphabetic() || c == '-')
+            && !piece.is_technical()
+            && !is_stop_word(&piece.lower)
+            && !piece.is(BEFORE_A_PERSON)
+            && !piece.is("user everyone nobody someone people yeah wow oh")
+    };
+    let (mut found, mut start) = (Vec::new(), 0);
+    for run in sentence.chunk_by(|a, b| is_a_name(a) && is_a_name(b) && a.punctuation.is_empty()) {
+        let (before, after) = (&sentence[..start], &sentence[start + run.len()..]);
+        start += run.len();
+        let is_introduced = match before {
+            [.., meeting, with] if with.is("with to") => meeting.is(MEETINGS),
+            [.., word] => word.is(BEFORE_A_PERSON),
+            [] => false,
+        };
+        let acts = after.first().is_some_and(|verb| verb.is(AFTER_A_PERSON))
+            && run.iter().all(|piece| piece.punctuation.is_empty())
+            && !before.last().is_some_and(|word| word.is("the a an"));
+        found.extend(
+            (is_a_name(&run[0]) && run.len() <= 3 && (is_introduced || acts)).then(|| joined(run)),
+        );
+    }
+    found
+}
+
+fn kind(memory: &Memory, text: &str) -> Option<Kind> {
+    let opening = format!(" {} ", lower_words(text).take(20).collect::<Vec<_>>().join(" "));
+    // A single word counts only as a label at the very start.
+    let has = |cue: &&str| {
+        opening
+            .find(&format!(" {cue} "))
+            .is_some_and(|at| at == 0 || (cue.contains(' ') && *cue != "how to"))
+    };
+    let has_steps =
+        ["\n1. ", "\n2. ", "\n3. "].iter().all(|step| format!("\n{text}").contains(step));
+    let is_a_taste = |claim: &Claim| {
+        claim.subject == Claim::USER
+            && ["likes", "dislikes", "prefers", "avoids"].contains(&claim.predicate.as_str())
+    };
+    let cued = KINDS.iter().find(|(_, cues)| cues.iter().any(has)).map(|(kind, _)| *kind);
+    cued.or(has_steps.then_some(Kind::Procedure))
+        .or_else(|| claims(memory).first().is_some_and(is_a_taste).then_some(Kind::Preference))
+}
+
+/// Its heading, or else its first sentence if that says enough.
+fn summary(text: &str) -> Option<String> {
+    let heading = text
+        .trim_start()
+        .lines()
+        .next()?
+        .strip_prefix('#')
+        .map(|line| line.trim_start_matches('#').trim());
+    let first = || {
+        let says_enough = |sentence: &&str| {
+            lower_words(sentence).filter(|word| !is_stop_word(word)).count() >= 4
+                && !sentence.ends_with(['?', ':'])
+        };
+        sentences(text).next().map(|span| &text[span]).filter(says_enough)
+    };
+    heading
+        .or_else(first)
+        .filter(|summary| (1..=LONGEST_SUMMARY).contains(&summary.len()))
+        .map(str::to_owned)
+}
+
+/// The words of a text that could be tags, in lower case; each once.
+pub fn tag_candidates(text: &str) -> Vec<String> {
+    let found = words(text)
+        .filter(|word| word.class == Class::Word && word.text.len() <= 40)
+        .map(|word| word.text.to_lowercase());
+    let mut seen = std::collections::HashSet::new();
+    found
+        .filter(|word| !is_stop_word(word) && seen.insert(word.clone()))
+        .take(TAG_CANDIDATES)
+        .collect()
+}

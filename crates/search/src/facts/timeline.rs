@@ -1,0 +1,216 @@
+//! Plays the claims on one topic in order of time: which hold, and which gave way to which.
+
+use jiff::Timestamp;
+use lorekeep_types::{Claim, Origin};
+
+use super::stems::Telling;
+use crate::keys::MemoryKey;
+use crate::text::{is_among, lower_words, stem};
+
+/// Predicates that take one name at a time, as [`slot`] spells them.
+const SINGLE: &[&str] = &[
+    "live in",
+    "work at",
+    "work as",
+    "is from",
+    "was born in",
+    "is marri to",
+    "default to",
+    "is pin to",
+    "is own by",
+    "is host on",
+    "is host in",
+    "is sign with",
+    "is set to",
+    "is written in",
+    "is key by",
+    "belong to",
+    "report to",
+    "is call",
+    "is name",
+];
+/// Predicates of which another number is another thing, not a new value.
+const MANIFOLD: &[&str] =
+    &["like", "dislik", "avoid", "prefer", "depend on", "support", "own", "includ", "contain"];
+/// To prefer, or to be, one of each is to be none of the others.
+const ALTERNATIVES: [&str; 11] = [
+    "dark light",
+    "tab space",
+    "short concis brief ters long detail verbos thorough",
+    "formal casual",
+    "tea coffe",
+    "metric imperi",
+    "morn afternoon even",
+    "npm yarn pnpm bun",
+    "rebas merg squash",
+    "window aisl",
+    "vegan vegetarian pescatarian",
+];
+
+/// One occasion on which a claim was made.
+#[derive(Debug, Clone, Copy)]
+pub struct Said<'a> {
+    pub claim: &'a Claim,
+    pub memory: MemoryKey,
+    pub at: Timestamp,
+}
+
+/// What is known of two memories as wholes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bond {
+    Contradict,
+    /// Someone has said that the earlier holds, or the two are about different things.
+    EarlierStands,
+}
+
+/// Something that was believed for a time. It refers to occasions by their position.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Held {
+    /// Oldest first.
+    pub evidence: Vec<usize>,
+    pub ended_by: Option<usize>,
+}
+
+/// `said` must be in order of time. `bond` is given an earlier memory and a later one.
+pub fn timeline(
+    said: &[Said<'_>],
+    bond: impl Fn(MemoryKey, MemoryKey) -> Option<Bond>,
+) -> Vec<Held> {
+    let parts: Vec<_> = said.iter().map(|said| Parts::of(said.claim)).collect();
+    let mut held = Vec::<Held>::new();
+    for (position, (new, now)) in parts.iter().zip(said).enumerate() {
+        let mut is_known = false;
+        for belief in held.iter_mut().filter(|belief| belief.ended_by.is_none()) {
+            let Some(&last) = belief.evidence.last() else { continue };
+            let (old, then) = (&parts[last], &said[last]);
+            let bond = bond(then.memory, now.memory);
+            if then.claim.until.is_some_and(|until| until < now.at) && then.memory != now.memory {
+                continue;
+            }
+            if !new.claim.is_denial && (&old.slot, &old.object) == (&new.slot, &new.object) {
+                belief.evidence.push(position);
+                is_known = true;
+            } else if then.memory != now.memory
+                && (then.claim.origin, now.claim.origin) != (Origin::Stated, Origin::Llm)
+                && bond != Some(Bond::EarlierStands)
+                && new.ends(old, bond)
+            {
+                belief.ended_by = Some(position);
+            }
+        }
+        if !is_known && !new.claim.is_denial {
+            held.push(Held { evidence: vec![position], ended_by: None });
+        }
+    }
+    held
+}
+
+struct Parts<'a> {
+    claim: &'a Claim,
+    slot: String,
+    /// Its words, with any signs that they would leave out.
+    object: (Vec<String>, String),
+    /// Of the object, what comes before "for", and what after: "8081" and "metrics".
+    value: Telling,
+    purpose: Telling,
+    instead_of: Option<Telling>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(claim: &'a Claim) -> Self {
+        let (value, purpose) = claim.object.split_once(" for ").unwrap_or((&claim.object, ""));
+        let words = lower_words(&claim.object).filter(|word| !is_among(word, "the"));
+        Self {
+            claim,
+            slot: slot(&claim.predicate),
+            object: (
+                words.map(|word| stem(&word).into_owned()).collect(),
+                claim.object.matches(['<', '>', '=', '+', '-', '$', '€', '£']).collect(),
+            ),
+            value: Telling::of(value),
+            purpose: Telling::of(purpose),
+            instead_of: claim.instead_of.as_deref().map(Telling::of),
+        }
+    }
+
+    fn ends(&self, old: &Self, bond: Option<Bond>) -> bool {
+        let is_averse = |parts: &Self| is_among(&parts.slot, "dislik avoid");
+        if self.object == old.object {
+            let is_turned = !self.claim.is_denial && is_averse(self) != is_averse(old);
+            let are_fond = [self, old].iter().all(|parts| is_among(&parts.slot, "like prefer"));
+            return is_turned || (self.claim.is_denial && (self.slot == old.slot || are_fond));
+        }
+        let replaces = |one: &Self, other: &Self| {
+            one.instead_of.as_ref().is_some_and(|replaced| {
+                *replaced == other.value || *replaced == Telling::of(&other.claim.object)
+            })
+        };
+        if self.claim.is_denial || self.slot != old.slot {
+            return false;
+        }
+        // That two memories seem to be at odds is only a hint, so it takes a second one.
+        let are_single_words =
+            self.slot == "is" && [self, old].iter().all(|parts| parts.value.0.len() == 1);
+        let reports_a_change = self.slot == "use" && self.claim.predicate.ends_with(" to");
+        let seems_to = bond == Some(Bond::Contradict) && (are_single_words || reports_a_change);
+        replaces(self, old)
+            || (self.purpose == old.purpose
+                && (seems_to || replaces(old, self) || self.takes_the_place_of(old)))
+    }
+
+    fn takes_the_place_of(&self, old: &Self) -> bool {
+        let differing = |one: &Self, other: &Self| -> Vec<String> {
+            one.value.0.iter().filter(|stem| !other.value.0.contains(stem)).cloned().collect()
+        };
+        let (ours, theirs) = (differing(self, old), differing(old, self));
+        let differ_in_a_sign =
+            self.object.0 == old.object.0 && self.claim.object.contains(char::is_numeric);
+        // One only says more than the other.
+        if (ours.is_empty() || theirs.is_empty()) && !differ_in_a_sign {
+            return false;
+        }
+        let differing = || ours.iter().chain(&theirs);
+        let are_alternatives =
+            ALTERNATIVES.iter().any(|set| differing().all(|stem| is_among(stem, set)));
+        let is_owned = self.claim.is_trait && self.claim.subject.contains("'s ");
+        // There is one way of linting, but many things are for Python.
+        let is_for_a_job = ["ing", "ion", "tests"]
+            .iter()
+            .any(|end| !self.purpose.0.is_empty() && self.claim.object.ends_with(end));
+        match self.slot.as_str() {
+            "prefer" => is_for_a_job || are_alternatives,
+            "is" if is_owned || (self.claim.is_trait && are_alternatives) => true,
+            slot => {
+                SINGLE.contains(&slot)
+                    || (!MANIFOLD.contains(&slot) && differing().all(|stem| is_an_amount(stem)))
+            }
+        }
+    }
+}
+
+/// A number or a version, with any unit; not a name like "S3", a date, or a time of day.
+fn is_an_amount(word: &str) -> bool {
+    let digits = word.strip_prefix('v').unwrap_or(word);
+    let unit = digits.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '_'));
+    unit.len() < digits.len()
+        && unit.len() <= 3
+        && unit.chars().all(char::is_alphabetic)
+        && !is_among(unit, "am pm")
+}
+
+/// The predicate in one spelling.
+fn slot(predicate: &str) -> String {
+    let words = predicate.split([' ', '_']).flat_map(lower_words);
+    let stems = words.map(|word| {
+        if is_among(&word, "am are") { "is".to_owned() } else { stem(&word).into_owned() }
+    });
+    let stems = stems.collect::<Vec<_>>().join(" ");
+    match stems.as_str() {
+        "move to" | "reloc to" | "is base in" | "is locat in" | "resid in" => "live in",
+        "switch to" | "migrat to" | "upgrad to" => "use",
+        "love" | "enjoy" => "like",
+        "hate" => "dislik",
+        other => other,
+    }
+    .to_owned()
+}

@@ -1,0 +1,40 @@
+//! Whether a memory says enough to be worth a place in a briefing.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use lorekeep_types::{Admission, Kind, Text};
+
+use crate::text::{Role, Term, analyse, proper_names, word_term};
+
+/// Words that fill a note without telling anything.
+const FILLER: &str = "ok okay yes yeah sure thanks thank please hello hi hey bye good great fine nice cool \
+    done got noted note test testing todo thing stuff something anything everything work works sounds looks \
+    let know now today will just really maybe";
+/// This many telling words, with names and numbers counted twice, are as specific as can be.
+const SPECIFIC: f64 = 4.0;
+/// A text that is not specific by then is not going to be.
+const READ_BYTES: usize = 2000;
+
+/// `novelty` is from 0, for a copy of an earlier memory, to 1.
+pub fn admission(text: &Text, kind: Kind, novelty: f64) -> Admission {
+    static FILLER_TERMS: LazyLock<HashSet<Term>> =
+        LazyLock::new(|| FILLER.split(' ').map(word_term).collect());
+    let filler = &*FILLER_TERMS;
+    let start = &text.content[..text.content.floor_char_boundary(READ_BYTES)];
+    let parts = || text.title.as_deref().into_iter().chain([start]);
+    let plain = parts().flat_map(analyse).filter(|token| token.role == Role::Plain);
+    let telling: HashSet<_> =
+        plain.map(|token| token.term).filter(|term| !filler.contains(term)).collect();
+    let named =
+        parts().flat_map(proper_names).filter(|name| !filler.contains(&word_term(name))).count();
+    let specificity = ((telling.len() + named) as f64 / SPECIFIC).min(1.0);
+    let kind = match kind {
+        Kind::Decision | Kind::Procedure | Kind::Preference | Kind::Issue | Kind::Task => 1.0,
+        Kind::Pattern | Kind::Snippet | Kind::Agent | Kind::Checkpoint | Kind::Reflection => 0.9,
+        Kind::Fact => 0.8,
+        Kind::Observation | Kind::Event | Kind::Message => 0.6,
+    };
+    // Novelty can only halve it: the earlier memory may be forgotten, and this one then be all there is.
+    Admission { score: specificity * kind * (1.0 + novelty) / 2.0, novelty, specificity, kind }
+}

@@ -1,0 +1,108 @@
+//! Keyword scoring from our own counts, so that every database ranks alike.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::keys::{ChunkKey, MemoryKey};
+use crate::text::{Term, TermCounts, analyse};
+
+const K1: f32 = 1.2;
+/// Lower than the usual 0.75: chunks are bounded, and a short one is rarely the better answer.
+const B: f32 = 0.4;
+
+/// Totals over the projects being searched.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Corpus {
+    pub chunks: u64,
+    /// The sum of the chunks' lengths.
+    pub length: u64,
+}
+
+impl Corpus {
+    pub(crate) fn idf(&self, chunks_with_term: u64) -> f32 {
+        let (all, with) = (self.chunks.max(chunks_with_term) as f32, chunks_with_term as f32);
+        (1.0 + (all - with + 0.5) / (with + 0.5)).ln()
+    }
+
+    fn saturate(&self, count: f32, length: u16) -> f32 {
+        let average = (self.length as f32 / self.chunks.max(1) as f32).max(1.0);
+        count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * f32::from(length) / average))
+    }
+
+    pub fn bm25(&self, query: &[WeightedTerm], chunk: &TermCounts) -> f32 {
+        let score = |term: &WeightedTerm| {
+            term.idf * self.saturate(chunk.count(term.term).into(), chunk.length())
+        };
+        query.iter().map(score).sum()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WeightedTerm {
+    pub term: Term,
+    /// How many chunks have it.
+    pub chunks: u64,
+    pub idf: f32,
+}
+
+/// Weighs a query's terms, rarest first.
+pub fn weigh(
+    terms: &[Term],
+    frequencies: &HashMap<Term, u64>,
+    corpus: &Corpus,
+) -> Vec<WeightedTerm> {
+    let weigh = |&term| {
+        let chunks = frequencies.get(&term).copied().unwrap_or(0);
+        WeightedTerm { term, chunks, idf: corpus.idf(chunks) }
+    };
+    let mut weighted: Vec<_> = terms.iter().map(weigh).collect();
+    weighted.sort_by_key(|term| term.chunks);
+    weighted
+}
+
+/// Where a message stands in its conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub thread: i64,
+    pub position: u32,
+}
+
+/// A chunk that has some term.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Posting {
+    pub chunk: ChunkKey,
+    pub memory: MemoryKey,
+    pub place: Option<Place>,
+    pub at: Timestamp,
+    pub length: u16,
+}
+
+/// The best chunk of each of the best `limit` memories, judged only by which terms it has.
+pub fn best_by_keyword(
+    postings: &[(WeightedTerm, Vec<Posting>)],
+    corpus: &Corpus,
+    limit: usize,
+    admit: impl Fn(&Posting) -> bool,
+) -> Vec<ChunkKey> {
+    let mut scores = HashMap::<(ChunkKey, MemoryKey), f32>::new();
+    for (term, postings) in postings {
+        for posting in postings.iter().filter(|posting| admit(posting)) {
+            *scores.entry((posting.chunk, posting.memory)).or_default() +=
+                term.idf * corpus.saturate(1.0, posting.length);
+        }
+    }
+    let mut scores: Vec<_> = scores.into_iter().collect();
+    scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    let mut seen = std::collections::HashSet::new();
+    let best = scores.into_iter().filter(|((_, memory), _)| seen.insert(*memory));
+    best.take(limit).map(|((chunk, _), _)| chunk).collect()
+}
+
+/// Where the rarest of the query's terms stands in `passage`; its start if none does.
+pub fn focus(passage: &str, rarest_first: &[WeightedTerm]) -> usize {
+    let tokens = analyse(passage);
+    let found =
+        rarest_first.iter().find_map(|term| tokens.iter().find(|token| token.term == term.term));
+    found.map_or(0, |token| token.span.start)
+}

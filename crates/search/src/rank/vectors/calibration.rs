@@ -1,0 +1,60 @@
+//! Puts any model's similarities on one scale.
+//!
+//! Unrelated texts have a cosine near 0 under one model and near 0.75 under another, so thresholds
+//! would not carry over. They are all set on the default model's scale, and others are mapped to it.
+
+use super::late_interaction::TokenMatcher;
+use super::quantized::{Quantized, TokenSigns};
+
+/// What the default model gives for [`Calibration::UNRELATED`].
+const DEFAULT_MODEL: Calibration = Calibration { cosine: 0.03, tokens: 0.13 };
+
+/// The usual similarities between unrelated texts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Calibration {
+    cosine: f32,
+    tokens: f32,
+}
+
+impl Calibration {
+    pub const UNRELATED: [&str; 6] = [
+        "Simmer the lentils until soft, then add cumin",
+        "Quarterly revenue fell short of analyst forecasts",
+        "A null pointer crashed the linker on startup",
+        "Her violin recital ended with two encores",
+        "Glaciers carved these valleys long before humans arrived",
+        "Our goalkeeper was sent off in extra time",
+    ];
+
+    /// Takes the vector and the token vectors of each of [`Self::UNRELATED`].
+    pub fn measure(texts: &[(&[f32], Vec<&[f32]>)]) -> Self {
+        let (mut cosines, mut matches) = (Vec::new(), Vec::new());
+        for (index, (vector, tokens)) in texts.iter().enumerate() {
+            let (vector, matcher) = (Quantized::new(vector), TokenMatcher::new(tokens));
+            for (other, other_tokens) in &texts[..index] {
+                cosines.extend(vector.cosine(&Quantized::new(other)));
+                matches.extend(
+                    matcher
+                        .best_matches(&TokenSigns::new(other_tokens.iter().copied()))
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+        let mean =
+            |values: &[f32]| (values.iter().sum::<f32>() / values.len().max(1) as f32).min(0.95);
+        Self { cosine: mean(&cosines), tokens: mean(&matches) }
+    }
+
+    pub fn cosine(&self, a: &Quantized, b: &Quantized) -> Option<f32> {
+        Some(rescale(a.cosine(b)?, self.cosine, DEFAULT_MODEL.cosine))
+    }
+
+    pub(crate) fn token_match(&self, similarity: f32) -> f32 {
+        rescale(similarity, self.tokens, DEFAULT_MODEL.tokens)
+    }
+}
+
+fn rescale(similarity: f32, floor: f32, wanted_floor: f32) -> f32 {
+    1.0 - (1.0 - similarity) * (1.0 - wanted_floor) / (1.0 - floor)
+}

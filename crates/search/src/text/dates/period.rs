@@ -1,0 +1,107 @@
+//! A stretch of days that a text names.
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+
+/// Whole days, in UTC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Period {
+    pub first: Date,
+    pub last: Date,
+    /// No year was named: this is the latest such time, but any year's may be meant.
+    pub is_yearly: bool,
+    pub reach: Reach,
+}
+
+/// Whether the time before or after the period is meant too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Within,
+    Before,
+    After,
+}
+
+pub(super) fn day_of(time: Timestamp) -> Date {
+    TimeZone::UTC.to_datetime(time).date()
+}
+
+impl Period {
+    pub(super) fn new(first: Date, last: Date) -> Self {
+        Self { first, last, is_yearly: false, reach: Reach::Within }
+    }
+
+    /// The first and last instant.
+    pub fn instants(&self) -> (Timestamp, Timestamp) {
+        let utc = |time| TimeZone::UTC.to_timestamp(time);
+        let (start, end) = (utc(self.first.into()), utc(self.last.at(23, 59, 59, 999_999_000)));
+        (start.unwrap_or(Timestamp::MIN), end.unwrap_or(Timestamp::MAX))
+    }
+
+    /// Zero within the period, and negative before it.
+    pub fn days_past(&self, time: Timestamp) -> i32 {
+        self.days_past_day(day_of(time))
+    }
+
+    fn days_past_day(&self, day: Date) -> i32 {
+        let past = |day: Date| (day - day.clamp(self.first, self.last.max(self.first))).get_days();
+        if !self.is_yearly {
+            return past(day);
+        }
+        let years = i32::from(self.first.year()) - i32::from(day.year());
+        let shifted = (years - 1..=years + 1)
+            .filter_map(|years| day.checked_add(jiff::Span::new().try_years(years).ok()?).ok());
+        shifted.map(past).min_by_key(|days| days.abs()).unwrap_or(i32::MAX)
+    }
+
+    /// The same days in the year in which they include `time`, if they do in any that may be meant.
+    pub(crate) fn around(&self, time: Timestamp) -> Option<Self> {
+        let day = day_of(time);
+        let years =
+            if self.is_yearly { i32::from(day.year()) - i32::from(self.first.year()) } else { 0 };
+        let mut shifted = (years - i32::from(self.is_yearly)..=years).filter_map(|years| {
+            let shift =
+                |date: Date| date.checked_add(jiff::Span::new().try_years(years).ok()?).ok();
+            Some(Self {
+                first: shift(self.first)?,
+                last: shift(self.last)?,
+                is_yearly: false,
+                ..*self
+            })
+        });
+        shifted.find(|period| (period.first..=period.last).contains(&day))
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.days_past_day(other.first) <= 0 && self.days_past_day(other.last) >= 0
+    }
+
+    fn days(&self) -> i32 {
+        (self.last - self.first).get_days() + 1
+    }
+
+    /// Narrows by the words before it, such as "early" or "the last week of".
+    pub(super) fn narrowed(self, before: &[String]) -> Self {
+        let (days, third) = (self.days(), self.days() / 3);
+        let mut earlier =
+            before.iter().rev().map(String::as_str).filter(|word| !matches!(*word, "of" | "in"));
+        let (from, to) = match (earlier.next(), earlier.next()) {
+            _ if days < 28 => return self,
+            (Some("early" | "beginning" | "start"), _) => (0, third + 1),
+            (Some("mid" | "middle"), _) => (third - 1, 2 * third + 1),
+            (Some("late" | "end"), _) => (2 * third - 1, days),
+            (Some("half"), Some("first")) => (0, days / 2),
+            (Some("half"), Some("second")) => (days / 2, days),
+            (Some("week" | "weekend"), Some("first")) => (0, 8),
+            (Some("week" | "weekend"), Some("second")) => (6, 15),
+            (Some("week" | "weekend"), Some("third")) => (13, 22),
+            (Some("week" | "weekend"), Some("last" | "final")) => (days - 8, days),
+            _ => return self,
+        };
+        Self {
+            first: self.first.saturating_add(from.days()),
+            last: self.first.saturating_add((to - 1).days()),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds what a text mentions: known names, and the paths and identifiers that need no introducing.
+
+use super::analyser::Term;
+use super::query::Phrase;
+use super::stop_words::is_stop_word;
+use super::words::{Class, camel_parts, lower_words, words};
+
+/// A name as texts mention it: whole words in order, in any case.
+pub struct Name(Phrase);
+
+impl Name {
+    /// `None` for a name like "it", which nearly every text would seem to mention.
+    pub fn new(name: &str) -> Option<Self> {
+        lower_words(name).any(|word| !is_stop_word(&word)).then(|| Self(Phrase::new(name)))
+    }
+
+    /// A term of every text that mentions it, by which to look the name up.
+    pub fn key(&self) -> Option<Term> {
+        self.0.terms().into_iter().max()
+    }
+
+    pub fn phrase(&self) -> &Phrase {
+        &self.0
+    }
+}
+
+/// Words like `src/db.rs` and `Cargo.toml`.
+pub fn file_names(text: &str) -> impl Iterator<Item = &str> {
+    words(text).filter(|word| word.class == Class::Word && is_a_file(word.text)).map(|word| {
+        // A hidden file's dot is not part of the word.
+        let is_hidden = text[..word.start].ends_with('.')
+            && !text[..word.start - 1].ends_with(|c: char| c.is_alphanumeric() || c == '.');
+        &text[word.start - usize::from(is_hidden)..word.span().end]
+    })
+}
+
+fn is_a_file(word: &str) -> bool {
+    let has_extension = word.rsplit_once('.').is_some_and(|(stem, extension)| {
+        stem.len() > 1 && extension.len() <= 6 && extension.starts_with(char::is_lowercase)
+    });
+    word.contains(char::is_alphabetic)
+        && !word.contains('@')
+        && (has_extension || word.contains(['/', '\\']))
+}
+
+/// File names, and words like `parseOrderId` and `MAX_RETRIES`; each once.
+pub fn identifiers(text: &str) -> Vec<&str> {
+    let is_identifier = |word: &&str| {
+        word.contains('_')
+            || word.contains("::")
+            || (word.starts_with(char::is_lowercase)
+                && camel_parts(word)[0].len() > 1
+                && camel_parts(word).len() > 1)
+    };
+    // "and/or" is no path.
+    let paths = file_names(text).filter(|name| name.contains('.') || name.matches('/').count() > 1);
+    let code = words(text).filter(|word| word.class == Class::Word).map(|word| word.text);
+    let mut seen = std::collections::HashSet::new();
+    paths.chain(code.filter(is_identifier)).filter(|word| seen.insert(*word)).collect()
+}

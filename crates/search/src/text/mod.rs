@@ -1,0 +1,36 @@
+//! Reads text in the same way for memories and for queries.
+//!
+//! - `words` and `script` cut text into words and fold them; `analyser` makes terms of those.
+//! - `chunker` cuts a memory into passages, each with its `term_counts`.
+//! - `query` parses a query, and `spelling` corrects its typos.
+//! - `dates`, `mentions` and `sentences` find times, names and prose.
+//! - `masking` hides credentials, and `excerpt` shortens a passage for display.
+
+mod analyser;
+mod chunker;
+mod dates;
+mod excerpt;
+mod masking;
+mod mentions;
+mod query;
+mod script;
+mod sentences;
+mod spelling;
+mod stop_words;
+mod term_counts;
+mod words;
+
+pub use analyser::Term;
+pub(crate) use analyser::{Role, analyse, word_term};
+pub use chunker::{Chunk, chunks, embedding_input};
+pub use dates::{MONTHS, Period, Reach, periods};
+pub use excerpt::window;
+pub use masking::mask_credentials;
+pub use mentions::{Name, file_names, identifiers};
+pub use query::{Phrase, Query};
+pub(crate) use script::stem;
+pub(crate) use sentences::sentences;
+pub use spelling::{Guess, Suspect, plausible, suspects};
+pub(crate) use stop_words::{is_among, is_stop_word};
+pub use term_counts::TermCounts;
+pub(crate) use words::{Class, lower_words, proper_names, words};

@@ -1,0 +1,104 @@
+//! Other spellings of a query's words. Each is only a guess, to be kept if some memory has it, so
+//! no vocabulary needs to be stored.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::analyser::{Term, word_term};
+use super::stop_words::is_stop_word;
+use super::words::{Class, proper_names, words};
+
+/// A shorter word is one slip away from too many others.
+const SHORTEST: usize = 4;
+const SHORTEST_NAME: usize = 8;
+const LONGEST: usize = 24;
+const MOST_SUSPECTS: usize = 8;
+
+/// A word that may be mistyped.
+#[derive(Debug, Clone)]
+pub struct Suspect {
+    pub span: Range<usize>,
+    word: String,
+}
+
+/// The words of `text` that no memory has.
+pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
+    let plain = words(text).filter(|word| {
+        word.class == Class::Word && (SHORTEST..=LONGEST).contains(&word.text.len())
+    });
+    // An acronym or an identifier is meant as written.
+    let plain = plain.filter(|word| {
+        word.text.bytes().skip(1).all(|b| b.is_ascii_lowercase())
+            && word.text.starts_with(|c: char| c.is_ascii_alphabetic())
+    });
+    // Marja is not a slip for Maria.
+    let short_names: Vec<_> =
+        proper_names(text).filter(|name| name.len() < SHORTEST_NAME).collect();
+    let plain = plain.filter(|word| !short_names.contains(&word.text.to_ascii_lowercase()));
+    let suspects =
+        plain.map(|word| Suspect { span: word.span(), word: word.text.to_ascii_lowercase() });
+    let unknown = suspects.filter(|suspect| {
+        !is_stop_word(&suspect.word) && !frequencies.contains_key(&word_term(&suspect.word))
+    });
+    unknown.take(MOST_SUSPECTS).collect()
+}
+
+/// What may have been meant.
+#[derive(Debug, Clone)]
+pub struct Guess {
+    pub text: String,
+    pub terms: Vec<Term>,
+    /// Lower for a likelier slip.
+    cost: u8,
+}
+
+impl Suspect {
+    /// Everything one slip away, and the word as two.
+    pub fn guesses(&self) -> Vec<Guess> {
+        let word = self.word.as_str();
+        let mut guesses = Vec::new();
+        let mut guess = |cost: u8, text: String| {
+            guesses.push(Guess { terms: text.split(' ').map(word_term).collect(), text, cost });
+        };
+        for at in 0..=word.len() {
+            let (head, tail) = word.split_at(at);
+            // People seldom get the first letter wrong.
+            let first = u8::from(at == 0) * 2;
+            if tail.len() >= 2 {
+                guess(0, format!("{head}{}{}{}", &tail[1..2], &tail[..1], &tail[2..]));
+            }
+            if !tail.is_empty() && word.len() > SHORTEST {
+                guess(1 + first, format!("{head}{}", &tail[1..]));
+            }
+            for letter in 'a'..='z' {
+                guess(1 + first, format!("{head}{letter}{tail}"));
+                if !tail.is_empty() && word.len() > SHORTEST {
+                    guess(2 + first, format!("{head}{letter}{}", &tail[1..]));
+                }
+            }
+            if head.len().min(tail.len()) >= 3 && !is_stop_word(head) && !is_stop_word(tail) {
+                guess(3, format!("{head} {tail}"));
+            }
+        }
+        guesses
+    }
+}
+
+/// The guesses whose terms memories have: likeliest first, then the commoner word.
+pub fn plausible(mut guesses: Vec<Guess>, frequencies: &HashMap<Term, u64>) -> Vec<Guess> {
+    let frequency = |guess: &Guess| {
+        guess.terms.iter().map(|term| frequencies.get(term).copied()).min().flatten()
+    };
+    guesses.retain(|guess| frequency(guess).is_some());
+    guesses.sort_by_key(|guess| (guess.cost, std::cmp::Reverse(frequency(guess))));
+    guesses
+}
+
+impl Guess {
+    /// Having the term is not enough: the stemmer also maps many non-words to it. The ending may
+    /// differ, as "migration" does from "migrations".
+    pub fn is_spelled_in(&self, passage: &str) -> bool {
+        let start = self.text.trim_end_matches('s');
+        passage.to_lowercase().contains(start.strip_suffix(['e', 'y']).unwrap_or(start))
+    }
+}
