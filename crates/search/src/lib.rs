@@ -2,13 +2,14 @@
 //!
 //! - [`rank`] orders the candidates of a recall, and [`facts`] reads what memories say;
 //! - [`text`] turns text into terms, chunks, dates and queries;
-//! - [`keys`] has the ids of a store's rows.
+//! - [`language`] has every list of words, and [`keys`] the ids of a store's rows.
 //!
 //! [`aging`] stands alone.
 
 pub mod aging;
 pub mod facts;
 pub mod keys;
+pub mod language;
 pub mod rank;
 pub mod text;
 

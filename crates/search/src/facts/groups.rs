@@ -6,7 +6,8 @@ use lorekeep_types::{Kind, Memory};
 
 use super::pieces::pieces;
 use super::stems::Telling;
-use crate::text::{identifiers, is_stop_word, periods, sentences};
+use crate::language::is_stop_word;
+use crate::text::{identifiers, periods, sentences};
 
 const READ_BYTES: usize = 2000;
 const FEWEST: usize = 3;

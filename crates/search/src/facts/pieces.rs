@@ -1,6 +1,6 @@
 //! The words of a sentence as they were written, with their case and punctuation.
 
-use crate::text::is_among;
+use crate::language::is_among;
 
 /// What stands between spaces, with a stretch of code in backticks as one.
 #[derive(Debug, Clone)]

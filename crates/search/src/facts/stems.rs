@@ -4,15 +4,9 @@ use std::ops::Range;
 
 use lorekeep_types::Claim;
 
-use crate::text::{is_among, is_stop_word, lower_words, sentences, stem};
-
-/// Stems that speak of the same matter as the first.
-const FAMILIES: [&str; 4] = [
-    "like love enjoy ador prefer dislik hate avoid",
-    "live move reloc base locat resid",
-    "use switch migrat upgrad",
-    "favourit favorit",
-];
+use crate::language::english::statements::FAMILIES;
+use crate::language::{is_among, is_stop_word};
+use crate::text::{lower_words, sentences, stem};
 
 /// The stems of the words that carry meaning, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -4,7 +4,9 @@ use lorekeep_types::{Claim, Kind, Memory, Suggested};
 
 use super::claims::claims;
 use super::pieces::{Piece, joined, pieces};
-use crate::text::{Class, is_stop_word, lower_words, periods, sentences, words};
+use crate::language::english::statements::*;
+use crate::language::is_stop_word;
+use crate::text::{Class, lower_words, periods, sentences, words};
 
 const READ_BYTES: usize = 8000;
 const MOST_EACH: usize = 5;
@@ -12,35 +14,6 @@ const MOST_EACH: usize = 5;
 const SUMMARISED_FROM: usize = 240;
 const LONGEST_SUMMARY: usize = 200;
 const TAG_CANDIDATES: usize = 60;
-
-const BEFORE_A_PERSON: &str = "met ask asked told tell thanks thank hey hi hello dear dr mr mrs ms prof \
-    friend colleague sister brother wife husband partner son daughter manager";
-/// Before "with" or "to".
-const MEETINGS: &str =
-    "met meet meeting spoke talked talk chatted lunch dinner paired call married";
-const AFTER_A_PERSON: &str = "said told asked thinks thought prefers likes loves dislikes hates agreed \
-    suggested mentioned approved reviewed met joined";
-/// The first that a text has decides.
-const KINDS: [(Kind, &[&str]); 4] = [
-    (Kind::Task, &["todo", "remember to", "we need to", "i need to", "still need to"]),
-    (
-        Kind::Decision,
-        &[
-            "decision",
-            "we decided",
-            "decided to",
-            "we chose",
-            "we agreed",
-            "we settled on",
-            "we went with",
-        ],
-    ),
-    (
-        Kind::Issue,
-        &["bug", "fails with", "failed with", "crashes with", "crashes when", "fails when"],
-    ),
-    (Kind::Procedure, &["runbook", "how to", "steps to"]),
-];
 
 /// All but tags, which depend on what else is stored.
 pub fn suggest(memory: &Memory) -> Suggested {
@@ -77,7 +50,7 @@ fn people(sentence: &[Piece<'_>]) -> Vec<String> {
             && !piece.is_technical()
             && !is_stop_word(&piece.lower)
             && !piece.is(BEFORE_A_PERSON)
-            && !piece.is("user everyone nobody someone people yeah wow oh")
+            && !piece.is(NOT_NAMES)
     };
     let (mut found, mut start) = (Vec::new(), 0);
     for run in sentence.chunk_by(|a, b| is_a_name(a) && is_a_name(b) && a.punctuation.is_empty()) {
@@ -101,10 +74,10 @@ fn people(sentence: &[Piece<'_>]) -> Vec<String> {
 fn kind(memory: &Memory, text: &str) -> Option<Kind> {
     let opening = format!(" {} ", lower_words(text).take(20).collect::<Vec<_>>().join(" "));
     // A single word counts only as a label at the very start.
-    let has = |cue: &&str| {
+    let has = |cue: &str| {
         opening
             .find(&format!(" {cue} "))
-            .is_some_and(|at| at == 0 || (cue.contains(' ') && *cue != "how to"))
+            .is_some_and(|at| at == 0 || (cue.contains(' ') && cue != "how to"))
     };
     let has_steps =
         ["\n1. ", "\n2. ", "\n3. "].iter().all(|step| format!("\n{text}").contains(step));
@@ -112,7 +85,7 @@ fn kind(memory: &Memory, text: &str) -> Option<Kind> {
         claim.subject == Claim::USER
             && ["likes", "dislikes", "prefers", "avoids"].contains(&claim.predicate.as_str())
     };
-    let cued = KINDS.iter().find(|(_, cues)| cues.iter().any(has)).map(|(kind, _)| *kind);
+    let cued = KIND_CUES.iter().find(|(_, cues)| cues.split(',').any(has)).map(|(kind, _)| *kind);
     cued.or(has_steps.then_some(Kind::Procedure))
         .or_else(|| claims(memory).first().is_some_and(is_a_taste).then_some(Kind::Preference))
 }

@@ -5,47 +5,11 @@ use lorekeep_types::{Claim, Origin};
 
 use super::stems::Telling;
 use crate::keys::MemoryKey;
-use crate::text::{is_among, lower_words, stem};
-
-/// Predicates that take one name at a time, as [`slot`] spells them.
-const SINGLE: &[&str] = &[
-    "live in",
-    "work at",
-    "work as",
-    "is from",
-    "was born in",
-    "is marri to",
-    "default to",
-    "is pin to",
-    "is own by",
-    "is host on",
-    "is host in",
-    "is sign with",
-    "is set to",
-    "is written in",
-    "is key by",
-    "belong to",
-    "report to",
-    "is call",
-    "is name",
-];
-/// Predicates of which another number is another thing, not a new value.
-const MANIFOLD: &[&str] =
-    &["like", "dislik", "avoid", "prefer", "depend on", "support", "own", "includ", "contain"];
-/// To prefer, or to be, one of each is to be none of the others.
-const ALTERNATIVES: [&str; 11] = [
-    "dark light",
-    "tab space",
-    "short concis brief ters long detail verbos thorough",
-    "formal casual",
-    "tea coffe",
-    "metric imperi",
-    "morn afternoon even",
-    "npm yarn pnpm bun",
-    "rebas merg squash",
-    "window aisl",
-    "vegan vegetarian pescatarian",
-];
+use crate::language::english::statements::{
+    ALTERNATIVES, MANY_VALUED, SAME_PREDICATES, SINGLE_VALUED,
+};
+use crate::language::is_among;
+use crate::text::{lower_words, stem};
 
 /// One occasion on which a claim was made.
 #[derive(Debug, Clone, Copy)]
@@ -181,8 +145,8 @@ impl<'a> Parts<'a> {
             "prefer" => is_for_a_job || are_alternatives,
             "is" if is_owned || (self.claim.is_trait && are_alternatives) => true,
             slot => {
-                SINGLE.contains(&slot)
-                    || (!MANIFOLD.contains(&slot) && differing().all(|stem| is_an_amount(stem)))
+                is_listed(slot, SINGLE_VALUED)
+                    || (!is_listed(slot, MANY_VALUED) && differing().all(|stem| is_an_amount(stem)))
             }
         }
     }
@@ -205,12 +169,10 @@ fn slot(predicate: &str) -> String {
         if is_among(&word, "am are") { "is".to_owned() } else { stem(&word).into_owned() }
     });
     let stems = stems.collect::<Vec<_>>().join(" ");
-    match stems.as_str() {
-        "move to" | "reloc to" | "is base in" | "is locat in" | "resid in" => "live in",
-        "switch to" | "migrat to" | "upgrad to" => "use",
-        "love" | "enjoy" => "like",
-        "hate" => "dislik",
-        other => other,
-    }
-    .to_owned()
+    let same = SAME_PREDICATES.iter().find(|(_, others)| is_listed(&stems, others));
+    same.map_or(stems, |(usual, _)| (*usual).to_owned())
+}
+
+fn is_listed(predicate: &str, list: &str) -> bool {
+    list.split(',').any(|listed| listed == predicate)
 }

@@ -4,7 +4,8 @@
 use lorekeep_types::Claim;
 
 use super::stems::Telling;
-use crate::text::{Term, is_stop_word, lower_words};
+use crate::language::is_stop_word;
+use crate::text::{Term, lower_words};
 
 /// A question with more telling words than this asks for more than a fact.
 const LONGEST_QUESTION: usize = 8;

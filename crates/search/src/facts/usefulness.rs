@@ -5,12 +5,9 @@ use std::sync::LazyLock;
 
 use lorekeep_types::{Admission, Kind, Text};
 
+use crate::language::cues;
 use crate::text::{Role, Term, analyse, proper_names, word_term};
 
-/// Words that fill a note without telling anything.
-const FILLER: &str = "ok okay yes yeah sure thanks thank please hello hi hey bye good great fine nice cool \
-    done got noted note test testing todo thing stuff something anything everything work works sounds looks \
-    let know now today will just really maybe";
 /// This many telling words, with names and numbers counted twice, are as specific as can be.
 const SPECIFIC: f64 = 4.0;
 /// A text that is not specific by then is not going to be.
@@ -19,7 +16,7 @@ const READ_BYTES: usize = 2000;
 /// `novelty` is from 0, for a copy of an earlier memory, to 1.
 pub fn admission(text: &Text, kind: Kind, novelty: f64) -> Admission {
     static FILLER_TERMS: LazyLock<HashSet<Term>> =
-        LazyLock::new(|| FILLER.split(' ').map(word_term).collect());
+        LazyLock::new(|| cues(|cues| cues.filler).map(word_term).collect());
     let filler = &*FILLER_TERMS;
     let start = &text.content[..text.content.floor_char_boundary(READ_BYTES)];
     let parts = || text.title.as_deref().into_iter().chain([start]);

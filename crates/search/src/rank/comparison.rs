@@ -1,14 +1,13 @@
-//! The signals that set a chunk against the other candidates.
+//! Sets each chunk against the other candidates. Every list here has an entry for each chunk.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::bm25::Place;
 use super::candidate::{Candidate, Measured};
-use super::context::{Surroundings, WINDOW};
+use super::context::{Context, THREAD, WINDOW};
 use super::question::Question;
-use super::signal::{Signal, Values};
 
-// How widely each measure usually spreads among candidates.
+// Each measure usually spreads this widely among candidates.
 const KEYWORD_SPREAD: f32 = 0.1;
 const CONTEXT_SPREAD: f32 = 0.15;
 const COSINE_SPREAD: f32 = 0.08;
@@ -29,148 +28,135 @@ fn standardise(values: impl Iterator<Item = Option<f32>>, usual_spread: f32) -> 
     values.iter().map(|value| value.map(|x| (x - mean) / spread)).collect()
 }
 
-pub(super) struct Field<'a> {
+pub(super) struct Comparison<'a> {
     question: &'a Question<'a>,
-    chunks: &'a [Candidate<'a>],
-    measured: &'a [Measured],
-    around: Surroundings,
-    at_place: BTreeMap<Place, Vec<usize>>,
+    context: &'a Context<'a>,
+    pub(super) measured: &'a [Measured],
+    /// With this off, the values are those that a search with no model would give.
+    use_model: bool,
+    keywords: Column,
+    meaning: Column,
+    /// The best evidence there is: a remote model has no tokens, and a new chunk no vector yet.
+    strength: Vec<f32>,
+    thread_keywords: Column,
 }
 
-impl<'a> Field<'a> {
+impl<'a> Comparison<'a> {
     pub(super) fn new(
         question: &'a Question<'a>,
-        chunks: &'a [Candidate<'a>],
+        context: &'a Context<'a>,
         measured: &'a [Measured],
-        around: Surroundings,
+        use_model: bool,
     ) -> Self {
-        let mut at_place = BTreeMap::<Place, Vec<usize>>::new();
-        for (index, chunk) in chunks.iter().enumerate() {
-            chunk
-                .place
-                .into_iter()
-                .for_each(|place| at_place.entry(place).or_default().push(index));
-        }
-        Self { question, chunks, measured, around, at_place }
-    }
-
-    /// With `use_model` off, these are the values that a search with no model would give.
-    pub(super) fn signals(&self, use_model: bool) -> Vec<Values> {
-        let (question, total) = (self.question, self.question.total_idf());
-        let measured = || self.measured.iter();
-        let keywords =
-            standardise(measured().map(|chunk| Some(chunk.bm25 / total)), KEYWORD_SPREAD);
+        let (total, each) = (question.total_idf(), || measured.iter());
+        let keywords = standardise(each().map(|chunk| Some(chunk.bm25 / total)), KEYWORD_SPREAD);
         let meaning =
-            standardise(measured().map(|chunk| chunk.cosine.filter(|_| use_model)), COSINE_SPREAD);
-        let tokens = measured().map(|chunk| {
-            Some(token_score(question, chunk.token_matches.as_deref().filter(|_| use_model)?))
-        });
-        let tokens = standardise(tokens, TOKEN_SPREAD);
-        // The best evidence there is: a remote model has no tokens, and a new chunk no vector yet.
-        let strength: Vec<_> = (0..self.chunks.len())
-            .map(|i| tokens[i].or(meaning[i]).or(keywords[i]).unwrap_or(0.0))
-            .collect();
-
-        let window_keywords = self
-            .chunks
-            .iter()
-            .map(|chunk| Some(self.around.window(chunk.key, chunk.place) / total));
-        let window_keywords = standardise(window_keywords, CONTEXT_SPREAD);
-        let thread_keywords = standardise(
-            self.by_thread(|place| Some(self.around.thread(place) / total)),
-            CONTEXT_SPREAD,
-        );
-        let thread_best: Column = self
-            .by_thread(|place| {
-                self.near(place, u32::MAX, u32::MAX).map(|i| strength[i]).reduce(f32::max)
-            })
-            .collect();
-        let pooled =
-            |place, back, ahead| self.pooled_tokens(place, back, ahead).filter(|_| use_model);
-        let beside = |back, ahead| {
-            standardise(
-                self.chunks.iter().map(|chunk| pooled(chunk.place?, back, ahead)),
-                TOKEN_SPREAD,
-            )
-        };
-        let (exchange_tokens, window_tokens) = (beside(1, 0), beside(WINDOW, WINDOW));
-        let thread_tokens =
-            standardise(self.by_thread(|place| pooled(place, u32::MAX, u32::MAX)), TOKEN_SPREAD);
-
-        let signals_of = |(i, chunk): (usize, &Candidate<'_>)| {
-            let mut values = self.measured[i].values.clone();
-            values[Signal::Keywords] = keywords[i].unwrap_or(0.0);
-            values[Signal::WindowKeywords] = window_keywords[i].unwrap_or(0.0);
-            if use_model {
-                (values[Signal::Tokens], values[Signal::Meaning]) =
-                    (strength[i], meaning[i].unwrap_or(strength[i]));
-            }
-            let Some(place) = chunk.place else {
-                // With no conversation to vouch for it, its own match counts for more.
-                (values[Signal::LoneTokens], values[Signal::LoneMeaning]) =
-                    (values[Signal::Tokens], values[Signal::Meaning]);
-                return values;
-            };
-            let best = |back, ahead| {
-                self.near(place, back, ahead)
-                    .map(|other| strength[other])
-                    .fold(strength[i], f32::max)
-            };
-            values[Signal::ExchangeTokens] = exchange_tokens[i].unwrap_or_else(|| best(1, 0));
-            values[Signal::WindowTokens] = window_tokens[i].unwrap_or_else(|| best(WINDOW, WINDOW));
-            values[Signal::ThreadTokens] = thread_tokens[i].or(thread_keywords[i]).unwrap_or(0.0);
-            values[Signal::ThreadKeywords] = thread_keywords[i].unwrap_or(0.0);
-            values[Signal::ThreadBest] = thread_best[i].unwrap_or(0.0);
-            for asking in self.question_before(i) {
-                values[Signal::FollowsQuestion] = 1.0;
-                values[Signal::AnswersQuestion] =
-                    values[Signal::AnswersQuestion].max(strength[asking]);
-            }
-            values
-        };
-        self.chunks.iter().enumerate().map(signals_of).collect()
+            standardise(each().map(|chunk| chunk.cosine.filter(|_| use_model)), COSINE_SPREAD);
+        let matches = each().map(|chunk| chunk.token_matches.as_deref().filter(|_| use_model));
+        let tokens =
+            standardise(matches.map(|own| Some(token_score(question, own?))), TOKEN_SPREAD);
+        let strength =
+            or_zero((0..measured.len()).map(|i| tokens[i].or(meaning[i]).or(keywords[i])));
+        let in_threads =
+            by_thread(context, |chunk, _| Some(context.keywords(chunk, THREAD) / total));
+        let thread_keywords = standardise(in_threads, CONTEXT_SPREAD);
+        Self {
+            question,
+            context,
+            measured,
+            use_model,
+            keywords,
+            meaning,
+            strength,
+            thread_keywords,
+        }
     }
 
-    /// The chunks of the message before this one that ask something.
-    pub(super) fn question_before(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
-        let before = self.chunks[index]
-            .place
-            .and_then(|place| Some(Place { position: place.position.checked_sub(1)?, ..place }));
-        before
-            .into_iter()
-            .flat_map(|place| self.near(place, 0, 0))
-            .filter(|other| self.chunks[*other].passage.contains(['?', '？']))
+    pub(super) fn tokens(&self) -> Vec<f32> {
+        or_zero(self.strength.iter().map(|strength| self.use_model.then_some(*strength)))
     }
 
-    /// The candidates from `back` messages before `place` to `ahead` after it.
-    fn near(&self, place: Place, back: u32, ahead: u32) -> impl Iterator<Item = usize> + '_ {
-        let at = |position| Place { position, ..place };
-        let range =
-            at(place.position.saturating_sub(back))..=at(place.position.saturating_add(ahead));
-        self.at_place.range(range).flat_map(|(_, chunks)| chunks).copied()
+    pub(super) fn meaning(&self) -> Vec<f32> {
+        self.meaning.iter().zip(self.tokens()).map(|(own, tokens)| own.unwrap_or(tokens)).collect()
+    }
+
+    pub(super) fn keywords(&self) -> Vec<f32> {
+        or_zero(self.keywords.iter().copied())
+    }
+
+    pub(super) fn outside_threads(&self, values: Vec<f32>) -> Vec<f32> {
+        let chunks = self.context.chunks.iter().zip(values);
+        or_zero(chunks.map(|(chunk, value)| chunk.place.is_none().then_some(value)))
+    }
+
+    pub(super) fn window_keywords(&self) -> Vec<f32> {
+        let total = self.question.total_idf();
+        let score = |chunk| Some(self.context.keywords(chunk, WINDOW) / total);
+        or_zero(standardise(self.context.chunks.iter().map(score), CONTEXT_SPREAD))
+    }
+
+    /// Without token vectors, the best match among those messages stands in.
+    pub(super) fn nearby_tokens(&self, back: u32, ahead: u32) -> Vec<f32> {
+        let places = || self.context.chunks.iter().map(|chunk| chunk.place);
+        let pooled = places().map(|place| self.pooled_tokens(place?, back, ahead));
+        let scores = standardise(pooled, TOKEN_SPREAD).into_iter().zip(places());
+        or_zero(scores.map(|(score, place)| score.or_else(|| self.best_near(place?, back, ahead))))
+    }
+
+    pub(super) fn thread_tokens(&self) -> Vec<f32> {
+        let pooled = by_thread(self.context, |_, place| self.pooled_tokens(place, THREAD, THREAD));
+        let scores = standardise(pooled, TOKEN_SPREAD).into_iter().zip(&self.thread_keywords);
+        or_zero(scores.map(|(tokens, keywords)| tokens.or(*keywords)))
+    }
+
+    pub(super) fn thread_keywords(&self) -> Vec<f32> {
+        or_zero(self.thread_keywords.iter().copied())
+    }
+
+    pub(super) fn thread_best(&self) -> Vec<f32> {
+        or_zero(by_thread(self.context, |_, place| self.best_near(place, THREAD, THREAD)))
+    }
+
+    /// `value` is given how well a question in the message before matches. The result is at least zero.
+    pub(super) fn question_before(&self, value: fn(f32) -> f32) -> Vec<f32> {
+        let best = |chunk| {
+            let questions = self.context.question_before(chunk);
+            questions.map(|asking| value(self.strength[asking])).fold(0.0, f32::max)
+        };
+        self.context.chunks.iter().map(best).collect()
+    }
+
+    fn best_near(&self, place: Place, back: u32, ahead: u32) -> Option<f32> {
+        self.context.near(place, back, ahead).map(|other| self.strength[other]).reduce(f32::max)
     }
 
     /// Late interaction with several messages as one text: a question may hold the subject, and its
     /// answer the rest.
     fn pooled_tokens(&self, place: Place, back: u32, ahead: u32) -> Option<f32> {
-        let mut matches = self
-            .near(place, back, ahead)
-            .filter_map(|other| self.measured[other].token_matches.as_ref());
+        let near = self.use_model.then(|| self.context.near(place, back, ahead))?;
+        let mut matches = near.filter_map(|other| self.measured[other].token_matches.as_ref());
         let mut best = matches.next()?.clone();
-        matches.for_each(|other| {
-            best.iter_mut().zip(other).for_each(|(best, other)| *best = best.max(*other))
-        });
+        for other in matches {
+            best.iter_mut().zip(other).for_each(|(best, other)| *best = best.max(*other));
+        }
         Some(token_score(self.question, &best))
     }
+}
 
-    /// A value for each chunk, computed once for each thread.
-    fn by_thread(&self, value: impl Fn(Place) -> Option<f32>) -> impl Iterator<Item = Option<f32>> {
-        let mut known = HashMap::new();
-        self.chunks.iter().map(move |chunk| {
-            let place = chunk.place?;
-            *known.entry(place.thread).or_insert_with(|| value(place))
-        })
-    }
+/// Works out a value once for each thread, and gives it to all of that thread's chunks.
+fn by_thread(
+    context: &Context<'_>,
+    value: impl Fn(&Candidate<'_>, Place) -> Option<f32>,
+) -> impl Iterator<Item = Option<f32>> {
+    let mut known = HashMap::new();
+    context.chunks.iter().map(move |chunk| {
+        let place = chunk.place?;
+        *known.entry(place.thread).or_insert_with(|| value(chunk, place))
+    })
+}
+
+fn or_zero(values: impl IntoIterator<Item = Option<f32>>) -> Vec<f32> {
+    values.into_iter().map(|value| value.unwrap_or(0.0)).collect()
 }
 
 /// The root favours a passage with something for every token over one with a few exact matches,

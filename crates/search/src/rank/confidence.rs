@@ -1,9 +1,10 @@
 //! Whether a chunk answers the query at all. Standard scores cannot tell: some candidate is always
 //! the best. This goes by absolute similarity.
 
+use std::cmp::Ordering;
+
 use super::candidate::{Candidate, Measured};
 use super::question::Question;
-use super::signal::Signal;
 
 /// Of the token match and the cosine together, for a query of [`USUAL_TERMS`].
 const GOOD_MATCH: f32 = 0.85;
@@ -18,8 +19,7 @@ const SMALL_STORE_ALLOWANCE: f32 = 0.06;
 const DATE_ALLOWANCE: f32 = 0.4;
 
 pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> bool {
-    let values = &measured.values;
-    if values[Signal::Coverage] > 0.99 {
+    if measured.has_every_term() {
         return false;
     }
     let terms = question.sequence.len().max(1);
@@ -29,10 +29,9 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     if question.names_a_stranger && (matched > 0 || question.words.len() == 1) {
         return true;
     }
+    let in_period = measured.nearness(Ordering::Equal);
     let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
-        return values[Signal::InPeriod] == 0.0
-            && 2 * matched < terms
-            && (matched < 2 || 4 * matched < terms);
+        return in_period == 0.0 && 2 * matched < terms && (matched < 2 || 4 * matched < terms);
     };
     let tokens = measured
         .token_matches
@@ -41,6 +40,6 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     let allowance = LENGTH_ALLOWANCE * (terms as f32 / USUAL_TERMS).ln().clamp(0.0, 1.0)
         + SMALL_STORE_ALLOWANCE
             * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)
-        + DATE_ALLOWANCE * values[Signal::InPeriod];
+        + DATE_ALLOWANCE * in_period;
     tokens + cosine + allowance < GOOD_MATCH
 }

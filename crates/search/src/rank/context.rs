@@ -1,27 +1,44 @@
 //! What surrounds a chunk: the rest of its memory, the messages beside it, and its whole thread.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::RangeInclusive;
 
 use super::bm25::{Place, Posting, WeightedTerm};
+use super::candidate::Candidate;
 use crate::keys::MemoryKey;
 
-/// Messages on each side that make up the window.
+/// A message's window is this many messages on each side of it.
 pub const WINDOW: u32 = 2;
+/// Looking this many messages back and ahead takes in the whole thread.
+pub(super) const THREAD: u32 = u32::MAX;
 
-/// Where in the searched memories each of the query's terms occurs.
-pub(super) struct Surroundings(Vec<Occurrences>);
+pub(super) struct Context<'a> {
+    pub(super) chunks: &'a [Candidate<'a>],
+    at_place: BTreeMap<Place, Vec<usize>>,
+    terms: Vec<Occurrences>,
+}
 
+/// Where one of the query's terms occurs in the searched memories.
+#[derive(Default)]
 struct Occurrences {
     idf: f32,
     by_memory: HashSet<MemoryKey>,
     by_place: BTreeSet<Place>,
 }
 
-impl Surroundings {
-    pub(super) fn new(postings: &[(WeightedTerm, Vec<Posting>)]) -> Self {
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        chunks: &'a [Candidate<'a>],
+        postings: &[(WeightedTerm, Vec<Posting>)],
+    ) -> Self {
+        let mut at_place = BTreeMap::<Place, Vec<usize>>::new();
+        for (index, chunk) in chunks.iter().enumerate() {
+            if let Some(place) = chunk.place {
+                at_place.entry(place).or_default().push(index);
+            }
+        }
         let gather = |(term, postings): &(WeightedTerm, Vec<Posting>)| {
-            let mut found =
-                Occurrences { idf: term.idf, by_memory: HashSet::new(), by_place: BTreeSet::new() };
+            let mut found = Occurrences { idf: term.idf, ..Occurrences::default() };
             for posting in postings {
                 match posting.place {
                     Some(place) => found.by_place.insert(place),
@@ -30,34 +47,35 @@ impl Surroundings {
             }
             found
         };
-        Self(postings.iter().map(gather).collect())
+        Self { chunks, at_place, terms: postings.iter().map(gather).collect() }
     }
 
-    /// Keyword score of the messages around `place`, or of a whole memory that has none.
-    pub(super) fn window(&self, memory: MemoryKey, place: Option<Place>) -> f32 {
-        let count = |found: &Occurrences| match place {
-            Some(place) => found.messages(
-                place,
-                place.position.saturating_sub(WINDOW),
-                place.position.saturating_add(WINDOW),
-            ),
-            None => found.by_memory.contains(&memory).into(),
+    /// The candidates from `back` messages before `place` to `ahead` after it.
+    pub(super) fn near(&self, place: Place, back: u32, ahead: u32) -> impl Iterator<Item = usize> {
+        self.at_place.range(around(place, back, ahead)).flat_map(|(_, chunks)| chunks).copied()
+    }
+
+    /// The candidates that are in the message before this chunk and ask something.
+    pub(super) fn question_before(&self, chunk: &Candidate<'_>) -> impl Iterator<Item = usize> {
+        let before =
+            chunk.place.and_then(|at| Some(Place { position: at.position.checked_sub(1)?, ..at }));
+        let chunks = before.into_iter().flat_map(|place| self.near(place, 0, 0));
+        chunks.filter(|other| self.chunks[*other].passage.contains(['?', '？']))
+    }
+
+    /// The keyword score of the messages up to `distance` away, or of a whole memory with no thread.
+    pub(super) fn keywords(&self, chunk: &Candidate<'_>, distance: u32) -> f32 {
+        let count = |found: &Occurrences| match chunk.place {
+            Some(place) => found.by_place.range(around(place, distance, distance)).count() as f32,
+            None => found.by_memory.contains(&chunk.key).into(),
         };
-        self.0.iter().map(|found| found.idf * saturate(count(found))).sum()
-    }
-
-    /// Keyword score of the whole thread.
-    pub(super) fn thread(&self, place: Place) -> f32 {
-        self.0.iter().map(|found| found.idf * saturate(found.messages(place, 0, u32::MAX))).sum()
+        self.terms.iter().map(|found| found.idf * saturate(count(found))).sum()
     }
 }
 
-impl Occurrences {
-    fn messages(&self, place: Place, first: u32, last: u32) -> f32 {
-        self.by_place
-            .range(Place { position: first, ..place }..=Place { position: last, ..place })
-            .count() as f32
-    }
+fn around(place: Place, back: u32, ahead: u32) -> RangeInclusive<Place> {
+    let at = |position| Place { position, ..place };
+    at(place.position.saturating_sub(back))..=at(place.position.saturating_add(ahead))
 }
 
 fn saturate(count: f32) -> f32 {

@@ -15,11 +15,12 @@ mod context;
 mod question;
 mod ranked;
 mod score;
-mod signal;
+mod signals;
 #[cfg(test)]
 mod tests;
 mod updates;
 mod vectors;
+mod weights;
 
 pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, focus, weigh};
 pub use candidate::{Candidate, Measured};
@@ -27,6 +28,7 @@ pub use context::WINDOW;
 pub use question::{Meaning, Question};
 pub use ranked::{Ranked, blend_in, bring_up};
 pub use score::{rank, rank_by_vector};
-pub use signal::{CROSS_ENCODER, NAMES as SIGNALS};
+pub use signals::NAMES as SIGNALS;
 pub use updates::{put_current_first, put_successors_first, relation};
 pub use vectors::{Calibration, Quantized, TokenSigns};
+pub use weights::CROSS_ENCODER;

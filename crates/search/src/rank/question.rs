@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::bm25::{Corpus, WeightedTerm};
 use super::vectors::{Calibration, Quantized, TokenMatcher};
+use crate::language::{LANGUAGES, cues};
 use crate::text::{Period, Query, Role, Term, analyse, lower_words, proper_names, words};
 
 /// Beyond this many, the tokens that count least are dropped.
@@ -25,10 +26,37 @@ pub struct Meaning<'a> {
     pub calibration: Calibration,
 }
 
+/// What the wording of a query says about the answer that it wants.
+pub(super) struct Intent {
+    pub(super) asks_when: bool,
+    pub(super) says_i: bool,
+    pub(super) says_you: bool,
+    pub(super) names_the_user: bool,
+    pub(super) names_the_assistant: bool,
+}
+
+impl Intent {
+    fn of(text: &str, words: &[String]) -> Self {
+        let has =
+            |words: &[String], kind| cues(kind).any(|cue| words.iter().any(|word| word == cue));
+        let mut phrases = LANGUAGES.iter().flat_map(|language| language.cues.time_phrases);
+        Self {
+            asks_when: has(&words[..words.len().min(1)], |cues| cues.time_openers)
+                || has(words, |cues| cues.time_words)
+                || phrases.any(|phrase| text.contains(phrase)),
+            says_i: has(words, |cues| cues.first_person),
+            says_you: has(words, |cues| cues.second_person),
+            names_the_user: has(words, |cues| cues.user),
+            names_the_assistant: has(words, |cues| cues.assistant),
+        }
+    }
+}
+
 pub struct Question<'a> {
     /// In lower case.
     pub(super) text: String,
     pub(super) words: Vec<String>,
+    pub(super) intent: Intent,
     pub(super) names: Vec<String>,
     /// Whether much of it is a name or a code that no memory has.
     pub(super) names_a_stranger: bool,
@@ -67,14 +95,16 @@ impl<'a> Question<'a> {
                 .iter()
                 .any(|token| terms.iter().any(|term| term.term == token.term && term.chunks == 0))
         };
+        let (text, words) = (query.text.to_lowercase(), Vec::from_iter(lower_words(&query.text)));
         Self {
+            intent: Intent::of(&text, &words),
             names_a_stranger: sequence.len() <= SHORT_QUERY_TERMS
                 && periods.is_empty()
                 && names.iter().any(is_unknown),
             names,
             sequence,
-            text: query.text.to_lowercase(),
-            words: lower_words(&query.text).collect(),
+            text,
+            words,
             corpus,
             terms,
             identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
@@ -94,10 +124,6 @@ impl<'a> Question<'a> {
     /// The model's reading, if it is to be believed when judging a single hit.
     pub(super) fn trusted_meaning(&self) -> Option<&Meaning<'a>> {
         self.meaning.as_ref().filter(|meaning| meaning.legibility >= 0.5)
-    }
-
-    pub(super) fn has_any(&self, words: &[&str]) -> bool {
-        self.words.iter().any(|word| words.contains(&word.as_str()))
     }
 
     pub(super) fn total_idf(&self) -> f32 {

@@ -2,7 +2,7 @@
 
 use lorekeep_types::SignalShare;
 
-use super::signal::{CROSS_ENCODER, WEIGHTS};
+use super::weights::{CROSS_ENCODER, WEIGHTS};
 
 /// How far above another a hit is put, when a rule rather than its score says that it comes first.
 const MARGIN: f32 = 0.01;
@@ -16,10 +16,14 @@ pub struct Ranked {
     /// The candidate that says something else on the same subject, later.
     pub outdated_by: Option<usize>,
     /// Each signal's name and value, and what it adds to the score.
-    pub(super) shares: Vec<(&'static str, f32, f32)>,
+    shares: Vec<(&'static str, f32, f32)>,
 }
 
 impl Ranked {
+    pub(super) fn unscored(index: usize, weak: bool) -> Self {
+        Self { index, score: 0.0, weak, outdated_by: None, shares: Vec::new() }
+    }
+
     pub(super) fn add(&mut self, name: &'static str, value: f32, points: f32) {
         // `keywords` always stays, so that there is something to explain.
         if value != 0.0 || name == "keywords" {

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use super::bm25::{Posting, WeightedTerm};
 use super::candidate::{Candidate, Measured};
-use super::comparison::Field;
+use super::comparison::Comparison;
 use super::confidence;
-use super::context::Surroundings;
+use super::context::Context;
 use super::question::Question;
 use super::ranked::Ranked;
-use super::signal::{NAMES, WEIGHTS};
+use super::signals::{self, NAMES};
+use super::weights::WEIGHTS;
 
 /// The most that a pin and importance can add: enough to settle a near tie, and no more.
-const STANDING: f32 = 0.05;
+const MAX_IMPORTANCE_POINTS: f32 = 0.05;
 /// The best chunk of each memory, best first. `measured` has an entry for each of `chunks`.
 pub fn rank(
     question: &Question<'_>,
@@ -20,32 +21,32 @@ pub fn rank(
     measured: &[Measured],
     postings: &[(WeightedTerm, Vec<Posting>)],
 ) -> Vec<Ranked> {
-    let field = Field::new(question, chunks, measured, Surroundings::new(postings));
-    let mut ranked: Vec<_> =
-        (0..chunks.len()).map(|index| unscored(question, chunks, measured, index)).collect();
-    // An answer is as good a match as the question that it follows.
-    let are_weak: Vec<_> = ranked.iter().map(|hit| hit.weak).collect();
-    ranked.iter_mut().for_each(|hit| {
-        hit.weak &= field.question_before(hit.index).all(|asking| are_weak[asking])
-    });
+    let context = Context::new(chunks, postings);
+    let is_weak = |index: usize| confidence::is_weak(question, &chunks[index], &measured[index]);
     // As far as the model cannot read the query, it is ranked as if there were no model.
     let legibility = question.legibility();
     let parts =
         [(true, legibility, &WEIGHTS.with_model), (false, 1.0 - legibility, &WEIGHTS.by_keyword)];
     let mut totals = vec![[(0.0, 0.0); NAMES.len()]; chunks.len()];
     for (use_model, share, weights) in parts.into_iter().filter(|(_, share, _)| *share > 0.0) {
-        for (totals, values) in totals.iter_mut().zip(field.signals(use_model)) {
-            for ((total, value), weight) in totals.iter_mut().zip(values.0).zip(weights.0) {
+        let comparison = Comparison::new(question, &context, measured, use_model);
+        for (totals, values) in totals.iter_mut().zip(signals::values(&comparison)) {
+            for ((total, value), weight) in totals.iter_mut().zip(values).zip(weights) {
                 *total = (total.0 + share * value, total.1 + share * value * weight);
             }
         }
     }
-    for ((hit, totals), chunk) in ranked.iter_mut().zip(totals).zip(chunks) {
+    let scored = chunks.iter().zip(totals).enumerate().map(|(index, (chunk, totals))| {
+        // An answer is as good a match as the question that it follows.
+        let weak = is_weak(index) && context.question_before(chunk).all(is_weak);
+        let mut hit = Ranked::unscored(index, weak);
         NAMES.iter().zip(totals).for_each(|(name, (value, points))| hit.add(name, value, points));
-        let standing = f32::from(chunk.memory.pinned) / 2.0 + chunk.memory.importance as f32 - 0.5;
-        hit.add("standing", standing, STANDING * standing);
-    }
-    best_of_each_memory(ranked, chunks)
+        let importance =
+            f32::from(chunk.memory.pinned) / 2.0 + chunk.memory.importance as f32 - 0.5;
+        hit.add("standing", importance, MAX_IMPORTANCE_POINTS * importance);
+        hit
+    });
+    best_of_each_memory(scored.collect(), chunks)
 }
 
 /// By the cosine of whole vectors and nothing else, as a plain vector store would.
@@ -55,26 +56,12 @@ pub fn rank_by_vector(
     measured: &[Measured],
 ) -> Vec<Ranked> {
     let scored = measured.iter().enumerate().filter_map(|(index, chunk)| {
-        let (mut hit, cosine) = (unscored(question, chunks, measured, index), chunk.cosine?);
+        let (cosine, weak) = (chunk.cosine?, confidence::is_weak(question, &chunks[index], chunk));
+        let mut hit = Ranked::unscored(index, weak);
         hit.add("cosine", cosine, cosine);
         Some(hit)
     });
     best_of_each_memory(scored.collect(), chunks)
-}
-
-fn unscored(
-    question: &Question<'_>,
-    chunks: &[Candidate<'_>],
-    measured: &[Measured],
-    index: usize,
-) -> Ranked {
-    Ranked {
-        index,
-        score: 0.0,
-        weak: confidence::is_weak(question, &chunks[index], &measured[index]),
-        outdated_by: None,
-        shares: Vec::new(),
-    }
 }
 
 fn best_of_each_memory(mut ranked: Vec<Ranked>, chunks: &[Candidate<'_>]) -> Vec<Ranked> {

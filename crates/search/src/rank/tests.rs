@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use lorekeep_types::{Kind, Memory, MemoryId, Text};
 
 use super::bm25::{Corpus, Place, Posting, WeightedTerm, weigh};
-use super::comparison::Field;
-use super::context::Surroundings;
-use super::signal::NAMES;
+use super::comparison::Comparison;
+use super::context::Context;
+use super::signals::{self, NAMES};
 use super::{Calibration, Candidate, Meaning, Quantized, Question, TokenSigns, rank};
 use crate::keys::{ChunkKey, MemoryKey};
 use crate::text::{Query, chunks, periods, words};
@@ -157,11 +157,12 @@ fn assert_favours_first(signal: &str, query: &str, memories: &[Memory]) {
     let signal = NAMES.iter().position(|name| *name == signal).unwrap();
     let values = with_candidates(query, memories, |question, chunks, postings| {
         let measured: Vec<_> = chunks.iter().map(|chunk| question.measure(chunk)).collect();
-        Field::new(question, chunks, &measured, Surroundings::new(postings)).signals(true)
+        let context = Context::new(chunks, postings);
+        signals::values(&Comparison::new(question, &context, &measured, true))
     });
     let is_in_first_thread = |memory: &Memory| memory.text.thread.as_deref() == Some("0");
     let first = &values[memories.iter().rposition(is_in_first_thread).unwrap_or(0)];
-    let (first, second) = (first.0[signal], values.last().unwrap().0[signal]);
+    let (first, second) = (first[signal], values.last().unwrap()[signal]);
     assert!(first > second + 0.1, "{first} is not clearly above {second}");
 }
 

@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::script::{fold, is_han, stem};
-use super::stop_words::is_stop_word;
 use super::words::{Class, Word, camel_parts, characters, is_connector, without_clitic, words};
+use crate::language::is_stop_word;
 
 /// The hash of an analysed word. No vocabulary is stored, only these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,8 +2,8 @@
 
 use super::analyser::Term;
 use super::query::Phrase;
-use super::stop_words::is_stop_word;
 use super::words::{Class, camel_parts, lower_words, words};
+use crate::language::is_stop_word;
 
 /// A name as texts mention it: whole words in order, in any case.
 pub struct Name(Phrase);

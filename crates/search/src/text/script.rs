@@ -6,6 +6,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::language;
+
 /// Scripts whose words cannot be found by looking for spaces. Korean has spaces, but glues its
 /// particles to the word before.
 pub(crate) fn is_unspaced(c: char) -> bool {
@@ -55,15 +57,15 @@ pub(crate) fn fold(word: &str) -> String {
     folded.nfc().collect()
 }
 
-/// The script chooses the stemmer, so a word gets the same stem in a query as in any text.
 pub(crate) fn stem(folded: &str) -> Cow<'_, str> {
-    const LONGEST_WORD: usize = 64;
-    let algorithm = match folded.chars().next() {
-        _ if folded.len() > LONGEST_WORD => return folded.into(),
-        Some('a'..='z') => Algorithm::English,
-        Some('\u{0400}'..='\u{04FF}') => Algorithm::Russian,
-        Some('\u{0600}'..='\u{06FF}') => Algorithm::Arabic,
-        _ => return folded.into(),
+    const MAX_WORD_BYTES: usize = 64;
+    let algorithm = match (language::of_word(folded), folded.chars().next()) {
+        _ if folded.len() > MAX_WORD_BYTES => None,
+        (Some(language), _) => language.stemmer,
+        // These scripts have a stemmer, though no language of ours is written in them.
+        (None, Some('\u{0400}'..='\u{04FF}')) => Some(Algorithm::Russian),
+        (None, Some('\u{0600}'..='\u{06FF}')) => Some(Algorithm::Arabic),
+        (None, _) => None,
     };
-    Stemmer::create(algorithm).stem(folded)
+    algorithm.map_or(folded.into(), |algorithm| Stemmer::create(algorithm).stem(folded))
 }

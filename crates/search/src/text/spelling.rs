@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::analyser::{Term, word_term};
-use super::stop_words::is_stop_word;
 use super::words::{Class, proper_names, words};
+use crate::language::is_stop_word;
 
 /// A shorter word is one slip away from too many others.
 const SHORTEST: usize = 4;

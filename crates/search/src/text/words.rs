@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::script::{fold, is_mark, is_unspaced};
-use super::stop_words::is_stop_word;
+use crate::language::{LANGUAGES, is_stop_word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -138,9 +138,9 @@ pub(crate) fn characters(run: &str) -> Vec<&str> {
 
 /// `Mira's` is about Mira, and `we've` about us.
 pub(crate) fn without_clitic(mut word: &str) -> &str {
-    const CLITICS: [&str; 6] = ["s", "m", "d", "re", "ve", "ll"];
+    let clitics = || LANGUAGES.iter().flat_map(|language| language.clitics.split_whitespace());
     while let Some((base, end)) = word.rsplit_once(['\'', '’'])
-        && CLITICS.iter().any(|clitic| clitic.eq_ignore_ascii_case(end))
+        && clitics().any(|clitic| clitic.eq_ignore_ascii_case(end))
     {
         word = base;
     }

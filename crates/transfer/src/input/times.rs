@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
-use lorekeep_search::MONTHS;
+use lorekeep_search::language::{DateWords, LANGUAGES};
 
 use crate::Result;
 
@@ -16,8 +16,6 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14";
 
 /// The error follows the text, in a sentence about it.
@@ -93,25 +91,26 @@ fn in_utc(time: DateTime) -> Option<Timestamp> {
 }
 
 fn by_a_person(text: &str, order: DateOrder) -> Option<Timestamp> {
+    LANGUAGES.iter().find_map(|language| in_language(text, order, &language.dates))
+}
+
+fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timestamp> {
     let text = text.to_lowercase().replace(['年', '月', '日'], " ");
     let (clock, rest): (Vec<_>, Vec<_>) = text
         .split([' ', ',', '\u{A0}', '\u{202F}'])
         .partition(|word| word.contains(':') || ["am", "pm"].contains(word));
-    let is_short_for = |word: &str, name: &&str| word.len() >= 3 && name.starts_with(word);
+    let is_short_for = |word: &str, name: &str| word.len() >= 3 && name.starts_with(word);
     let mut parts: Vec<_> = rest.iter().flat_map(|word| word.split(['/', '.', '-'])).collect();
     parts.retain(|part| {
-        !["", "at", "of", "utc", "gmt"].contains(part)
-            && !WEEKDAYS.iter().any(|day| is_short_for(part, day))
+        !["", "utc", "gmt"].contains(part)
+            && !words.timestamp_joints.split(' ').any(|joint| joint == *part)
+            && !words.weekdays.split(' ').any(|day| is_short_for(part, day))
     });
     let named = |part: &str| {
-        MONTHS.iter().position(|month| is_short_for(part, month)).map(|index| index as i8 + 1)
+        words.months.split(' ').position(|month| is_short_for(part, month)).map(|index| index as i8 + 1)
     };
     let number = |part: &str| {
-        ["st", "nd", "rd", "th"]
-            .iter()
-            .fold(part, |part, end| part.trim_end_matches(end))
-            .parse::<i8>()
-            .ok()
+        words.ordinal_endings.split(' ').fold(part, str::trim_end_matches).parse::<i8>().ok()
     };
     let (year, month, day) = match parts[..] {
         [year, month, day] if year.len() == 4 && year.parse::<i16>().is_ok() => (year, month, day),

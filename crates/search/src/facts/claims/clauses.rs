@@ -3,43 +3,7 @@
 use lorekeep_types::Claim;
 
 use crate::facts::pieces::{Piece, joined};
-
-/// With one of these, a sentence holds only sometimes, or is not the writer's own word.
-const HEDGES: &str = "if unless when whenever once while whether except otherwise would wouldn't i'd \
-    could might may maybe perhaps probably possibly apparently allegedly reportedly supposedly seems seem wish hope suppose \
-    imagine pretend think thought guess said says claims claimed told asked should false untrue \
-    wrong wrongly myth e.g example";
-/// What stands for something that is said elsewhere.
-pub(super) const POINTERS: &str = "it it's its this that that's these those they they're them their \
-    there there's here he she him his her you you're your yours i i'm i've me we we're us one ones same \
-    other others another such both either latter former what how why where who which so too something \
-    anything everything nothing things stuff now";
-pub(super) const DETERMINERS: &str = "the a an all every each our any some no";
-pub(super) const PREPOSITIONS: &str = "of in on at to for from by with as through under behind after \
-    before between within into over against via per";
-/// They change nothing in a statement.
-const ADVERBS: &str = "really also just absolutely definitely totally truly actually still now \
-    currently always usually generally strongly much do does";
-const DENIALS: &str = "not don't doesn't never";
-/// Each with `/` between its forms. Words that are nouns as often have only the form with an `s`.
-const VERBS: &[&str] = &[
-    "listens/listen on/at",
-    "runs/run on/at/in/every/from",
-    "lives/live in/at/on/under",
-    "moved/migrated/switched/upgraded/relocated to/from",
-    "expires/expire after/in/on",
-    "times out after",
-    "defaults to",
-    "depends/depend/relies/rely on",
-    "belongs/belong/points/reports/talks/connects/deploys/writes to",
-    "comes/come/reads from",
-    "starts/start/begins/ends at/on",
-    "uses/use/requires/require/owns/own/maintains/leads/manages/supports/contains/contain/holds/lasts/last\
-     /runs/serves/hosts/provides/costs/takes/stores/sends/exposes/handles/includes/include/has/have",
-];
-/// After "is", a word that is followed by its preposition as a participle is.
-pub(super) const PARTICIPLES: &str =
-    "built kept held sent run set written read done made paid valid available responsible";
+use crate::language::english::statements::*;
 
 pub(super) fn is_plain(sentence: &[Piece<'_>]) -> bool {
     let is_may = |piece: &Piece<'_>| piece.text == "May";
@@ -88,11 +52,11 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
         return None;
     }
     while let [start @ .., last] = own
-        && last.is("too now anymore nowadays lately also only")
+        && last.is(TRAILING_ADVERBS)
     {
         own = start;
     }
-    for ending in ["a lot", "so much", "very much", "as well", "these days", "any more"] {
+    for ending in TRAILING_PHRASES {
         if let [start @ .., a, b] = own
             && ending.split(' ').eq([a.lower.as_str(), b.lower.as_str()])
         {
@@ -111,7 +75,7 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
     // "A safe, inviting place" is not "a safe".
     let is_cut_short = matches!(own, [.., article, last] if article.is("a an") && last.punctuation == "," && !rest.is_empty());
     // In "User likes are stored in Redis", what looked like the verb was a noun.
-    let is_a_verb = own[0].is("is are was were has have can will must like");
+    let is_a_verb = own[0].is(AUXILIARIES);
     let stands_alone = !is_a_verb
         && own.len() <= longest
         && !own.iter().any(|piece| piece.is(POINTERS) && !piece.is_technical());
@@ -120,11 +84,9 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
 }
 
 fn is_a_break(before: &[Piece<'_>], after: &[Piece<'_>]) -> bool {
-    const CLAUSE_OPENERS: &str =
-        "i i'm i've it it's they they're we he she that that's there there's you";
     let (Some(last), [next, rest @ ..]) = (before.last(), after) else { return false };
     let opens_a_clause = |pieces: &[Piece<'_>]| {
-        pieces.first().is_some_and(|first| first.is(CLAUSE_OPENERS))
+        pieces.first().is_some_and(|first| first.is(CLAUSE_SUBJECTS))
             || (0..pieces.len().min(5))
                 .take_while(|start| {
                     pieces[..*start].iter().all(|piece| piece.punctuation.is_empty())
@@ -136,7 +98,7 @@ fn is_a_break(before: &[Piece<'_>], after: &[Piece<'_>]) -> bool {
     match last.punctuation {
         "" if next.is("and") => opens_a_clause(rest),
         "" => {
-            next.is("because but so cause cuz though although")
+            next.is(CONJUNCTIONS)
                 || (next.text.starts_with('(')
                     && after.last().is_some_and(|end| end.text.ends_with(')')))
                 || ["instead of", "rather than"]
@@ -149,7 +111,7 @@ fn is_a_break(before: &[Piece<'_>], after: &[Piece<'_>]) -> bool {
                 || (last.is_technical() && next.is_technical());
             !is_a_list
                 || is_a_name_called
-                || next.is("with which so not but because using especially including")
+                || next.is(LIST_ENDERS)
                 || (next.is("and")
                     && !before[..before.len() - 1].iter().any(|piece| piece.punctuation == ","))
                 || opens_a_clause(after)
@@ -168,7 +130,7 @@ pub(super) fn verb(pieces: &[Piece<'_>]) -> Option<Verb> {
     let (start, mut is_denial) = adverbs(pieces);
     let (first, rest) = pieces[start..].split_first()?;
     if !first.is("is are isn't aren't") {
-        let length = VERBS.iter().find_map(|verb| starts_with(&pieces[start..], verb))?;
+        let length = THING_VERBS.iter().find_map(|verb| starts_with(&pieces[start..], verb))?;
         let predicate = joined(&pieces[start..start + length]).to_lowercase();
         return Some(Verb { predicate, is_denial, length: start + length });
     }

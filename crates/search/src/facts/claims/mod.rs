@@ -11,14 +11,14 @@ use lorekeep_types::{Claim, Kind, Memory, details, limits};
 
 use super::pieces::pieces;
 use super::topics::identity;
-use crate::text::{Reach, is_among, periods, sentences};
+use crate::language::english::statements::MACHINES;
+use crate::language::is_among;
+use crate::text::{Reach, periods, sentences};
 
 /// What comes later in a long text leans on what came before.
 const SENTENCES_READ: usize = 12;
 const MOST_CLAIMS: usize = 8;
 const LONGEST_SENTENCE: usize = 400;
-/// What these say of themselves is no part of anyone's persona.
-const MACHINES: &str = "assistant system tool function ai bot model";
 
 pub fn claims(memory: &Memory) -> Vec<Claim> {
     let (content, kind) = (&memory.text.content, memory.kind);

@@ -2,67 +2,12 @@
 
 use lorekeep_types::{Claim, Kind};
 
-use super::clauses::{POINTERS, adverbs, object, starts_with};
+use super::clauses::{adverbs, object, starts_with};
 use crate::facts::pieces::{Piece, joined};
+use crate::language::english::statements::*;
 
 const LONGEST_OBJECT: usize = 9;
 const LONGEST_INSTRUCTION: usize = 20;
-/// A clause may open with these before it comes to its subject.
-const OPENERS: &str = "yeah yes yep yup oh well and but so also actually honestly personally plus btw anyway \
-    lately nowadays now currently recently yesterday today finally sadly luckily";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Object {
-    /// Something in general, as against what is at hand: "hiking", but not "the colours".
-    Liked,
-    Name,
-    Role,
-    Any,
-}
-
-/// Which says only that "works at" has ended.
-const LEFT: &str = "left";
-/// What one can move to without moving house.
-const NOT_PLACES: &str = "engineering marketing sales finance support product design legal operations research security \
-    management vim neovim emacs helix zed cursor linux windows mac android firefox chrome python rust go java kotlin \
-    postgres docker kubernetes slack teams notion obsidian";
-/// How it is said, with `/` between forms; the predicate that it comes to; what must follow.
-const VERBS: &[(&str, &str, Object)] = &[
-    ("like/likes/love/loves/enjoy/enjoys/adore/adores", "likes", Object::Liked),
-    ("am/is a fan of", "likes", Object::Liked),
-    ("am/is a big/huge/massive fan of", "likes", Object::Liked),
-    ("am/is passionate about", "likes", Object::Liked),
-    ("dislike/dislikes/hate/hates/detest/detests", "dislikes", Object::Liked),
-    ("can't/cannot stand", "dislikes", Object::Liked),
-    ("prefer/prefers/favours/favors", "prefers", Object::Liked),
-    ("avoid/avoids", "avoids", Object::Liked),
-    ("am/is allergic to", "is allergic to", Object::Any),
-    ("live/lives in", "lives in", Object::Name),
-    ("have/has lived in", "lives in", Object::Name),
-    ("am/is living/based in", "lives in", Object::Name),
-    ("moved/relocated to", "moved to", Object::Name),
-    ("have/has moved/relocated to", "moved to", Object::Name),
-    ("am/is from", "is from", Object::Name),
-    ("was born in", "was born in", Object::Name),
-    ("work/works at", "works at", Object::Name),
-    ("work/works for", "works for", Object::Name),
-    ("left/quit", LEFT, Object::Name),
-    ("am/is working at", "works at", Object::Name),
-    ("work/works as", "works as", Object::Role),
-    ("am/is working as", "works as", Object::Role),
-    ("speak/speaks", "speaks", Object::Name),
-    ("am/is married to", "is married to", Object::Name),
-];
-/// In conversation these are about the moment, not about a taste.
-const IN_PASSING: &str = "to not being having seeing hearing getting all my our his her idea thought sound \
-    look feeling way option approach plan version alternative solution suggestion proposal choice number";
-const DIETS: &str = "vegan vegetarian pescatarian teetotal left-handed colourblind colorblind";
-/// Each of which a person has one of.
-const OWN: &str = "name birthday timezone pronouns email editor shell";
-const KIN: &str =
-    "wife husband partner sister brother mother mum mom father dad son daughter manager boss";
-const ORDERS: &str = "always never don't do keep write ask put make run add name format answer reply \
-    respond explain call commit sign include leave style indent wrap check squash";
 
 pub(super) fn claims(sentence: &[Piece<'_>], speaker: &str, kind: Kind) -> Vec<Claim> {
     let sentence = &expanded(sentence);
@@ -112,11 +57,7 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
             );
         }
         // "Prefers tabs", with the subject left out.
-        [verb, ..]
-            if is_a_note && is_first && verb.is("prefers likes loves enjoys dislikes hates") =>
-        {
-            (speaker.to_owned(), 0)
-        }
+        [verb, ..] if is_a_note && is_first && verb.is(BARE_VERBS) => (speaker.to_owned(), 0),
         _ if is_a_note => match someone(clause, kind) {
             Some((name, length)) => (name, length),
             None => return Vec::new(),
@@ -155,10 +96,7 @@ fn someone(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
     let is_a_name =
         start == 0 && name.iter().all(|piece| piece.is_capitalised() && !piece.is_technical());
     let is_grammar = |piece: &Piece<'_>| {
-        piece.is(POINTERS)
-            || piece.is(ORDERS)
-            || piece.is(OPENERS)
-            || piece.is("everyone nobody someone people some most many no not and or")
+        piece.is(POINTERS) || piece.is(ORDERS) || piece.is(OPENERS) || piece.is(QUANTIFIERS)
     };
     let is_a_group = kind == Kind::Preference && start == 1;
     // "Tools like grep" has no verb.
@@ -181,8 +119,8 @@ fn of_what_is_owned(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim>
             });
             let (skipped, is_denial) = adverbs(&pieces[length + 1..]);
             let claim = object(&pieces[length + 1 + skipped..], LONGEST_OBJECT);
-            let claim =
-                claim.filter(|_| is_clear && (is_a_favourite || (length == 1 && first.is(OWN))));
+            let claim = claim
+                .filter(|_| is_clear && (is_a_favourite || (length == 1 && first.is(ATTRIBUTES))));
             let predicate = pieces[length].lower.clone();
             claim.map(|(claim, _)| Claim {
                 subject: owned(length),
@@ -210,7 +148,7 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     if let [be, diet, more @ ..] =
         &rest.iter().filter(|piece| !piece.is("a")).collect::<Vec<_>>()[..]
         && be.is("am is")
-        && diet.is(DIETS)
+        && diet.is(TRAITS)
         && (!diet.punctuation.is_empty()
             || more.first().is_none_or(|next| next.is("and now anymore")))
     {
@@ -228,7 +166,7 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
         skipped += rest.drain(1..to).len();
     }
     let wants = [("wants/expects", "wants", Object::Any)];
-    let mut verbs = VERBS.iter().chain(wants.iter().filter(|_| kind == Kind::Preference));
+    let mut verbs = PERSON_VERBS.iter().chain(wants.iter().filter(|_| kind == Kind::Preference));
     let (length, mut predicate, expected) = verbs.find_map(|(phrase, predicate, object)| {
         Some((starts_with(&rest, phrase)?, *predicate, *object))
     })?;
@@ -284,11 +222,7 @@ fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
         .filter(|_| pieces[..length].last().is_some_and(|last| last.punctuation.is_empty()));
     match goes_on {
         Some(next) if next.is("since until") => object(pieces, LONGEST_OBJECT),
-        Some(next)
-            if !next.is("and but now with in last this as for because recently anymore from") =>
-        {
-            None
-        }
+        Some(next) if !next.is(AFTER_A_NAME) => None,
         _ => object(&pieces[..length], LONGEST_OBJECT),
     }
 }
@@ -304,14 +238,7 @@ fn chosen(claim: Claim) -> Claim {
 
 /// A preference that is worded as an order: "Use pnpm", "Never push to main".
 pub(super) fn instruction(sentence: &[Piece<'_>], speaker: &str) -> Option<Claim> {
-    let known = [
-        ("use/prefer", "prefers"),
-        ("always use/prefer", "prefers"),
-        ("avoid", "avoids"),
-        ("don't/never use", "avoids"),
-        ("do not use", "avoids"),
-    ];
-    let brief = known.iter().filter(|_| super::clauses::is_plain(sentence)).find_map(
+    let brief = ORDER_VERBS.iter().filter(|_| super::clauses::is_plain(sentence)).find_map(
         |(phrase, predicate)| {
             let (claim, _) = object(&sentence[starts_with(sentence, phrase)?..], LONGEST_OBJECT)?;
             Some(chosen(Claim { predicate: (*predicate).to_owned(), ..claim }))

@@ -2,22 +2,12 @@
 
 use lorekeep_types::Claim;
 
-use super::clauses::{DETERMINERS, PARTICIPLES, POINTERS, PREPOSITIONS, Verb, object, verb};
+use super::clauses::{Verb, object, verb};
 use crate::facts::pieces::{Piece, joined};
+use crate::language::english::statements::*;
 
 const LONGEST_SUBJECT: usize = 5;
 const LONGEST_OBJECT: usize = 14;
-/// A sentence that opens with one tells someone what to do.
-const ORDERS: &str = "use keep make run check set put add call ask see note remember ensure assume \
-    treat wrap avoid prefer do don't never always let get give take write read try look please \
-    change update remove delete mark verify confirm test say tell stop start send move";
-/// In a subject, these mean that it is a clause, or picks out nothing.
-const NOT_IN_A_SUBJECT: &str = "and or but not only just then than because since is are was were be been \
-    can can't cannot must will won't did didn't had to my currently recently actually today tomorrow yesterday nobody someone anyone \
-    everyone none most many few several more less first last next new old rest remainder rule point \
-    reason problem idea plan goal result answer question fix cause catch trick exception reverse";
-const OPINIONS: &str = "different fine good bad great ok okay nice important hard easy true right \
-    wrong better worse enough done going being getting";
 
 /// The first sentence of a text has nothing to lean on. In later ones, the subject must be a name.
 pub(super) fn claims(sentence: &[Piece<'_>], is_first: bool) -> Vec<Claim> {
@@ -45,7 +35,7 @@ fn subject(pieces: &[Piece<'_>], is_first: bool) -> Option<String> {
     if first.is("we") && others.is_empty() {
         return is_first.then(|| "we".to_owned());
     }
-    let own = if first.is("the a an all every each our") { others } else { pieces };
+    let own = if first.is(SUBJECT_DETERMINERS) { others } else { pieces };
     let is_noun_like = |(index, piece): (usize, &Piece<'_>)| {
         let is_joint = piece.is("of in on for") && index > 0 && index + 1 < own.len();
         let is_article = piece.is("the") && index > 0 && own[index - 1].is(PREPOSITIONS);
@@ -57,11 +47,11 @@ fn subject(pieces: &[Piece<'_>], is_first: bool) -> Option<String> {
             && (is_joint || is_article || !is_grammar)
     };
     let is_an_act = !others.is_empty()
-        && (first.is(ORDERS) || (first.lower.ends_with("ed") && others[0].is(DETERMINERS)));
+        && (first.is(IMPERATIVES) || (first.lower.ends_with("ed") && others[0].is(DETERMINERS)));
     let is_named = own.iter().any(Piece::is_technical) || others.iter().any(Piece::is_capitalised);
     let is_fit =
         (1..=LONGEST_SUBJECT).contains(&own.len()) && own.iter().enumerate().all(is_noun_like);
-    (is_fit && !is_an_act && !first.is(ORDERS) && (is_first || is_named)).then(|| joined(own))
+    (is_fit && !is_an_act && !first.is(IMPERATIVES) && (is_first || is_named)).then(|| joined(own))
 }
 
 /// The claim that a verb and its object make, and how many pieces they take.
@@ -83,13 +73,9 @@ fn said_of(subject: &str, pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
     let first = &pieces[length];
     let is_bare = matches!(predicate.as_str(), "is" | "are");
     let is_perfect = matches!(predicate.as_str(), "has" | "have")
-        && (first.is("been to gone become got left taken given seen come grown")
-            || first.is(PARTICIPLES)
-            || first.lower.ends_with("ed"));
-    let follows_a_noun = !predicate.contains(' ')
-        && !is_bare
-        && predicate.ends_with('s')
-        && first.is("failed passed stopped started broke crashed");
+        && (first.is(PERFECT_PARTICIPLES) || first.is(PARTICIPLES) || first.lower.ends_with("ed"));
+    let follows_a_noun =
+        !predicate.contains(' ') && !is_bare && predicate.ends_with('s') && first.is(PAST_VERBS);
     let is_vague =
         is_bare && (first.is(OPINIONS) || first.lower.ends_with("ing") || subject == "we");
     let claim = Claim { subject: subject.to_owned(), predicate, is_denial, ..claim };

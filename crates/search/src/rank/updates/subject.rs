@@ -1,6 +1,8 @@
 //! Signs that two hits, however alike, are about different things.
 
 use super::pair::{Closeness, Pair};
+use crate::language::english::changes::YES_NO_OPENERS;
+use crate::language::is_among;
 use crate::rank::candidate::Candidate;
 use crate::text::{Role, Term, analyse, lower_words};
 
@@ -76,9 +78,7 @@ impl Pair<'_> {
     /// In "is staging on 8081", the last word is a guess at the answer, which may have changed.
     fn words_that_pick_the_subject(&self) -> &[String] {
         match &self.question.words[..] {
-            [first, between @ .., _] if matches!(first.as_str(), "is" | "are" | "does" | "do") => {
-                between
-            }
+            [first, between @ .., _] if is_among(first, YES_NO_OPENERS) => between,
             all => all,
         }
     }

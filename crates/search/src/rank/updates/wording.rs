@@ -2,26 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::language::english::changes::*;
+use crate::language::is_among;
 use crate::rank::candidate::Candidate;
-use crate::text::{Role, Term, analyse, is_among, lower_words, proper_names, stem, words};
-
-/// Past forms, which report a change rather than describe how to make one.
-const CHANGES: &str = "moved relocated migrated switched replaced replaces superseded supersedes \
-    changed updated upgraded downgraded bumped raised lowered increased reduced doubled halved \
-    extended shortened renamed reverted dropped removed retired deprecated discontinued stopped quit \
-    postponed rescheduled cancelled canceled anymore nowadays correction cutover";
-const CHANGE_PAIRS: &str =
-    "no+longer now+on took+over given+up gave+up as+of is+now are+now we+now";
-/// What can be true of several things at once, so that another does not replace the first.
-const MANIFOLD: &str = "also additionally allergic likes loves enjoys dislikes hates knows speaks plays visited depends";
-const NEGATIONS: &str =
-    "not no never cannot don't doesn't isn't aren't won't can't wasn't shouldn't mustn't";
-const OPPOSITES: &str = "enable+disable enabled+disabled on+off true+false allowed+forbidden allow+deny \
-    required+optional public+private open+closed before+after include+exclude included+excluded \
-    use+avoid prefer+avoid synchronous+asynchronous sync+async";
-const NUMBERS: &str =
-    "single two three four five six seven eight nine ten eleven twelve twenty thirty hundred";
-const LOOKING_BACK: &str = "originally original previously formerly initially earlier former";
+use crate::text::{Role, Term, analyse, lower_words, proper_names, stem, words};
 
 pub(super) struct Wording {
     pub(super) words: Vec<String>,
@@ -61,8 +45,8 @@ impl Wording {
 
     /// Whether it only names one more of something: another allergy, another hobby.
     pub(super) fn adds_to(&self, earlier: &Self) -> bool {
-        let is_own_taste = matches!(&self.words[..], [i, verb, ..] if i == "i" && is_among(&format!("{verb}s"), MANIFOLD));
-        (is_own_taste || self.words.iter().take(6).any(|word| is_among(word, MANIFOLD)))
+        let is_own_taste = matches!(&self.words[..], [i, verb, ..] if i == "i" && is_among(&format!("{verb}s"), ADDITIVE));
+        (is_own_taste || self.words.iter().take(6).any(|word| is_among(word, ADDITIVE)))
             && !self.words.iter().any(|word| is_among(word, CHANGES))
             && self.is_negative() == earlier.is_negative()
     }
@@ -75,8 +59,8 @@ impl Wording {
     pub(super) fn has_an_opposite_in(&self, other: &Self) -> bool {
         let opposes = |a: &str, b: &str| {
             is_among(&format!("{a}+{b}"), OPPOSITES)
-                || ["un", "dis", "non-"]
-                    .iter()
+                || NEGATING_PREFIXES
+                    .split(' ')
                     .any(|prefix| b.len() > 3 && a.strip_prefix(prefix) == Some(b))
         };
         let mut ours = self.words.iter().filter(|word| !other.words.contains(word));
@@ -178,16 +162,13 @@ pub(super) fn looks_back(words: &[String], passage: &Wording) -> bool {
         words.iter().position(|word| word == "before" && is_cue(word)).is_some_and(|before| {
             let mut after = words[before + 1..].iter().take(3).peekable();
             after.peek().is_none()
-                || after.any(|word| {
-                    is_among(word, CHANGES)
-                        || is_among(word, "move moving switch change migration upgrade that")
-                })
+                || after.any(|word| is_among(word, CHANGES) || is_among(word, CHANGE_NOUNS))
         });
     let is_past_habit = (words.windows(2).any(|pair| pair == ["use", "to"])
         && words.iter().any(|word| word == "did"))
-        || words.windows(3).any(|words| {
-            words[1..] == ["used", "to"] && is_among(&words[0], "i we he she they it you")
-        });
+        || words
+            .windows(3)
+            .any(|words| words[1..] == ["used", "to"] && is_among(&words[0], PRONOUNS));
     is_before_a_change
         || is_past_habit
         || words.iter().any(|word| is_among(word, LOOKING_BACK) && is_cue(word))

@@ -1,40 +1,56 @@
 //! Finds the times that a text names: "on 8 May 2023", "in March", "last week".
 
 mod calendar;
+mod cursor;
 mod period;
 mod relative;
 
 use std::ops::Range;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use super::words::{Class, words};
-pub use calendar::MONTHS;
+use crate::language::{DateWords, LANGUAGES, is_among};
+use cursor::{Cursor, phrase_ending};
 use period::day_of;
 pub use period::{Period, Reach};
 
+/// Each period comes with the bytes of the text that name it, in the language that reads the most.
 /// Relative times count from `now`. A date that could be read two ways, like 03/04, is ignored.
-/// Each period comes with the bytes of the text that name it.
 pub fn periods(text: &str, now: Timestamp) -> Vec<(Period, Range<usize>)> {
+    let readings = LANGUAGES.iter().rev().map(|language| read(text, &language.dates, day_of(now)));
+    let best =
+        readings.max_by_key(|found| found.iter().map(|(_, bytes)| bytes.len()).sum::<usize>());
+    best.unwrap_or_default()
+}
+
+fn read(text: &str, language: &'static DateWords, today: Date) -> Vec<(Period, Range<usize>)> {
     let found = words(text).filter(|word| word.class == Class::Word);
     let (words, spans): (Vec<_>, Vec<_>) = found
-        .flat_map(|word| pieces(word.text).into_iter().map(move |piece| (piece, word.span())))
+        .flat_map(|word| {
+            pieces(word.text, language).into_iter().map(move |piece| (piece, word.span()))
+        })
         .unzip();
-    let (today, mut periods) = (day_of(now), Vec::<(Period, Range<usize>)>::new());
+    let mut periods = Vec::<(Period, Range<usize>)>::new();
     let (mut index, mut previous_end) = (0, None);
     while index < words.len() {
         let (before, rest) = words.split_at(index);
+        let at = Cursor { language, before, rest };
         let Some((period, length)) =
-            calendar::read(before, rest, today).or_else(|| relative::read(before, rest, today))
+            calendar::read(at, today).or_else(|| relative::read(at, today))
         else {
             index += 1;
             continue;
         };
-        let period = Period { reach: reach(before), ..period.narrowed(before) };
+        let part = phrase_ending(at.earlier(language.part_joints), language.parts);
+        let period =
+            Period { reach: reach(at), ..part.map_or(period, |part| period.narrowed(part)) };
         let joint =
-            previous_end.filter(|end| end + 1 == index).map(|end: usize| words[end].as_str());
-        let is_range = matches!(joint, Some("to" | "through" | "until"))
-            || (joint == Some("and") && before.iter().any(|word| word == "between"));
+            previous_end.filter(|end| end + 1 == index).map_or("", |end: usize| &words[end]);
+        let is_range = is_among(joint, language.range_joints)
+            || (is_among(joint, language.and)
+                && before.iter().any(|word| is_among(word, language.between)));
         let end = spans[index + length - 1].end;
         match periods.last_mut().filter(|_| is_range) {
             Some((start, bytes)) => (*start, bytes.end) = (span(*start, period), end),
@@ -47,23 +63,20 @@ pub fn periods(text: &str, now: Timestamp) -> Vec<(Period, Range<usize>)> {
 }
 
 /// "mid-March" is two words, but "2026-03-14" is one.
-fn pieces(word: &str) -> Vec<String> {
+fn pieces(word: &str, language: &DateWords) -> Vec<String> {
     let word = word.to_lowercase();
     match word.split_once('-') {
-        Some((part @ ("early" | "mid" | "late"), rest)) => vec![part.to_owned(), rest.to_owned()],
+        Some((part, rest)) if is_among(part, language.part_prefixes) => {
+            vec![part.to_owned(), rest.to_owned()]
+        }
         _ => vec![word],
     }
 }
 
-fn reach(before: &[String]) -> Reach {
-    let mut earlier = before.iter().rev().map(String::as_str).filter(|word| *word != "the");
-    match (earlier.next(), earlier.next()) {
-        (Some("before" | "by" | "until"), _)
-        | (Some("of"), Some("as"))
-        | (Some("to"), Some("prior")) => Reach::Before,
-        (Some("after" | "since"), _) => Reach::After,
-        _ => Reach::Within,
-    }
+fn reach(at: Cursor<'_>) -> Reach {
+    let follows = |phrases| phrase_ending(at.earlier(at.language.articles), phrases);
+    let before = follows(at.language.before).map(|()| Reach::Before);
+    before.or(follows(at.language.after).map(|()| Reach::After)).unwrap_or(Reach::Within)
 }
 
 /// In "from March to May 2025", the year is that of both.

@@ -4,6 +4,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
+use crate::language::Part;
+
 /// Whole days, in UTC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Period {
@@ -76,27 +78,19 @@ impl Period {
         self.days_past_day(other.first) <= 0 && self.days_past_day(other.last) >= 0
     }
 
-    fn days(&self) -> i32 {
-        (self.last - self.first).get_days() + 1
-    }
-
-    /// Narrows by the words before it, such as "early" or "the last week of".
-    pub(super) fn narrowed(self, before: &[String]) -> Self {
-        let (days, third) = (self.days(), self.days() / 3);
-        let mut earlier =
-            before.iter().rev().map(String::as_str).filter(|word| !matches!(*word, "of" | "in"));
-        let (from, to) = match (earlier.next(), earlier.next()) {
+    /// A period shorter than a month has no parts, and stays whole.
+    pub(super) fn narrowed(self, part: Part) -> Self {
+        let days = (self.last - self.first).get_days() + 1;
+        let third = days / 3;
+        let (from, to) = match part {
             _ if days < 28 => return self,
-            (Some("early" | "beginning" | "start"), _) => (0, third + 1),
-            (Some("mid" | "middle"), _) => (third - 1, 2 * third + 1),
-            (Some("late" | "end"), _) => (2 * third - 1, days),
-            (Some("half"), Some("first")) => (0, days / 2),
-            (Some("half"), Some("second")) => (days / 2, days),
-            (Some("week" | "weekend"), Some("first")) => (0, 8),
-            (Some("week" | "weekend"), Some("second")) => (6, 15),
-            (Some("week" | "weekend"), Some("third")) => (13, 22),
-            (Some("week" | "weekend"), Some("last" | "final")) => (days - 8, days),
-            _ => return self,
+            Part::Start => (0, third + 1),
+            Part::Middle => (third - 1, 2 * third + 1),
+            Part::End => (2 * third - 1, days),
+            Part::FirstHalf => (0, days / 2),
+            Part::SecondHalf => (days / 2, days),
+            Part::Days(from, to) => (from, to),
+            Part::LastWeek => (days - 8, days),
         };
         Self {
             first: self.first.saturating_add(from.days()),
