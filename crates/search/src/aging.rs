@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use lorekeep_types::Tier;
 
 const FIRST_STABILITY: f64 = 7.0;
-const GREATEST_STABILITY: f64 = 3650.0;
-/// Makes the strength 0.9 after as many days as the stability.
+const MAX_STABILITY: f64 = 3650.0;
+/// This factor makes the strength 0.9 after as many days as the stability.
 const FACTOR: f64 = 19.0 / 81.0;
 /// With these, a use at that point about doubles a new memory's stability.
 const GROWTH: f64 = 15.0;
 const SATURATION: f64 = -0.15;
 /// Uses in quick succession count for little, and only so far.
 const CRAMMING: f64 = 1.1;
-const GREATEST_BY_CRAMMING: f64 = 4.0 * FIRST_STABILITY;
-/// The least strength of each tier.
+const MAX_CRAMMED_STABILITY: f64 = 4.0 * FIRST_STABILITY;
+/// A memory is in the first tier whose strength it reaches.
 const TIERS: [(f64, Tier); 3] = [(0.9, Tier::Hot), (0.7, Tier::Warm), (0.4, Tier::Cold)];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ impl Usage {
         (now.duration_since(self.used_at).as_secs_f64() / 86_400.0).max(0.0)
     }
 
-    /// From 1 down towards 0.
+    /// Strength falls from 1 towards 0.
     pub fn strength(&self, now: Timestamp) -> f64 {
         (1.0 + FACTOR * self.idle_days(now) / self.stability).powf(-0.5)
     }
@@ -54,11 +54,11 @@ impl Usage {
     pub fn used(self, now: Timestamp) -> Self {
         let gain = GROWTH * self.stability.powf(SATURATION) * (1.0 - self.strength(now)).exp_m1();
         let spaced = self.stability * (1.0 + gain);
-        let crammed = (self.stability * CRAMMING).min(GREATEST_BY_CRAMMING);
+        let crammed = (self.stability * CRAMMING).min(MAX_CRAMMED_STABILITY);
         Self {
             used_at: self.used_at.max(now),
             uses: self.uses.saturating_add(1),
-            stability: spaced.max(crammed).min(GREATEST_STABILITY),
+            stability: spaced.max(crammed).min(MAX_STABILITY),
         }
     }
 }

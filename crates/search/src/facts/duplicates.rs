@@ -1,14 +1,14 @@
-//! Which notes are copies of each other, and so can be settled with nobody looking.
+//! Tells which notes are copies of each other, and so can be merged with nobody looking.
 //!
 //! A small word or a comma can turn a sentence round ("few", "a few"; "no, deploy"), and no measure
 //! of similarity sees that. So nothing inside a sentence may differ.
 
 /// Whether the two differ at most in spacing, and in how they start and end.
 pub fn restates(one: &str, other: &str) -> bool {
-    essence(one) == essence(other)
+    normalised(one) == normalised(other)
 }
 
-fn essence(text: &str) -> String {
+fn normalised(text: &str) -> String {
     let text = text.trim();
     let text = text.strip_suffix(['.', '!']).unwrap_or(text);
     // Between lines, spacing can be syntax.

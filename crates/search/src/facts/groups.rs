@@ -9,26 +9,26 @@ use super::stems::Telling;
 use crate::language::is_stop_word;
 use crate::text::{identifiers, periods, sentences};
 
-const READ_BYTES: usize = 2000;
-const FEWEST: usize = 3;
-const MOST: usize = 6;
-/// In a project of some size, a name in more than this share of the memories tells nothing.
-const COMMONEST: f32 = 0.4;
-const SOME_SIZE: usize = 30;
+const MAX_READ_BYTES: usize = 2000;
+const MIN_MEMBERS: usize = 3;
+const MAX_MEMBERS: usize = 6;
+/// Beyond a small project, a name in more than this share of the memories tells nothing.
+const MAX_SHARE: f32 = 0.4;
+const SMALL_PROJECT: usize = 30;
 /// A memory with this share of its words in one that was picked adds nothing.
 const REDUNDANT: f32 = 0.8;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Digest {
     pub topic: String,
-    /// Into the memories, oldest first.
+    /// The positions of the memories, oldest first.
     pub members: Vec<usize>,
 }
 
 /// The names in a text: capitalised words inside a sentence, and identifiers.
 pub fn names(memory: &Memory) -> Vec<String> {
     let content = &memory.text.content;
-    let text = &content[..content.floor_char_boundary(READ_BYTES)];
+    let text = &content[..content.floor_char_boundary(MAX_READ_BYTES)];
     let mut names = Vec::new();
     for sentence in sentences(text).map(|span| &text[span]) {
         let pieces = pieces(sentence);
@@ -50,7 +50,7 @@ pub fn names(memory: &Memory) -> Vec<String> {
     names
 }
 
-/// The largest groups first. No two have most of their members in common.
+/// Returns the largest groups first. No two have most of their members in common.
 pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
     let mut groups = BTreeMap::<String, Digest>::new();
     let mut add = |name: &str, index: usize, is_known_only: bool| {
@@ -76,8 +76,8 @@ pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
         group.members.sort_unstable();
         group.members.dedup();
     }
-    let most = SOME_SIZE.max((memories.len() as f32 * COMMONEST) as usize);
-    groups.retain(|group| (FEWEST..=most).contains(&group.members.len()));
+    let most = SMALL_PROJECT.max((memories.len() as f32 * MAX_SHARE) as usize);
+    groups.retain(|group| (MIN_MEMBERS..=most).contains(&group.members.len()));
     groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
     let mut digests = Vec::<Digest>::new();
     for group in groups {
@@ -87,7 +87,7 @@ pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
             2 * other.members.iter().filter(|member| members.contains(member)).count()
                 > members.len()
         };
-        if members.len() >= FEWEST && !digests.iter().any(repeats) {
+        if members.len() >= MIN_MEMBERS && !digests.iter().any(repeats) {
             digests.push(digest);
         }
         if digests.len() == limit {
@@ -97,7 +97,7 @@ pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
     digests
 }
 
-/// Pins, decisions and the important first, and then the latest.
+/// Picks pinned and important memories and decisions first, and then the latest.
 fn pick(memories: &[&Memory], mut members: Vec<usize>) -> Vec<usize> {
     let weight = |index: &usize| {
         let Memory { pinned, kind, importance, at, .. } = memories[*index];
@@ -105,10 +105,11 @@ fn pick(memories: &[&Memory], mut members: Vec<usize>) -> Vec<usize> {
     };
     members.sort_by_key(weight);
     let mut picked = Vec::<(usize, Telling)>::new();
-    for index in members.into_iter().take(4 * MOST) {
+    for index in members.into_iter().take(4 * MAX_MEMBERS) {
         let content = &memories[index].text.content;
-        let words = Telling::of(&content[..content.floor_char_boundary(READ_BYTES)]);
-        if picked.len() < MOST && picked.iter().all(|(_, other)| words.share_in(other) < REDUNDANT)
+        let words = Telling::of(&content[..content.floor_char_boundary(MAX_READ_BYTES)]);
+        if picked.len() < MAX_MEMBERS
+            && picked.iter().all(|(_, other)| words.share_in(other) < REDUNDANT)
         {
             picked.push((index, words));
         }

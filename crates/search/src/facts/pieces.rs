@@ -2,10 +2,10 @@
 
 use crate::language::is_among;
 
-/// What stands between spaces, with a stretch of code in backticks as one.
+/// A piece is what stands between spaces. A stretch of code in backticks is one piece.
 #[derive(Debug, Clone)]
 pub(super) struct Piece<'a> {
-    /// Without the punctuation that follows it.
+    /// The text leaves out the punctuation that follows it.
     pub(super) text: &'a str,
     pub(super) lower: String,
     pub(super) punctuation: &'a str,
@@ -16,7 +16,6 @@ impl<'a> Piece<'a> {
         Self { text, lower: text.to_lowercase().replace('’', "'"), punctuation: "" }
     }
 
-    /// `list` has spaces between its words.
     pub(super) fn is(&self, list: &str) -> bool {
         is_among(&self.lower, list)
     }
@@ -25,7 +24,7 @@ impl<'a> Piece<'a> {
         self.text.starts_with(char::is_uppercase)
     }
 
-    /// Code, a number, or a word with a capital or a joint inside it.
+    /// Code, numbers, and words with a capital or a joint inside them are technical.
     pub(super) fn is_technical(&self) -> bool {
         self.text.contains(|c: char| c.is_numeric() || matches!(c, '`' | '_' | '/' | '.'))
             || self.text.chars().skip(1).any(char::is_uppercase)
@@ -50,7 +49,7 @@ pub(super) fn pieces(sentence: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// As they were written, but for the punctuation after the last.
+/// Joins the pieces as they were written, without the punctuation after the last.
 pub(super) fn joined(pieces: &[Piece<'_>]) -> String {
     let Some((last, others)) = pieces.split_last() else { return String::new() };
     others

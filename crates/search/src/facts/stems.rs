@@ -29,7 +29,7 @@ impl Telling {
         Self::from_words(lower_words(text).map(named))
     }
 
-    /// With each stem replaced by the first of its family.
+    /// Replaces each stem by the first of its family.
     pub fn broadly(mut self) -> Self {
         for stem in &mut self.0 {
             let family = FAMILIES.iter().find(|family| is_among(stem, family));
@@ -40,7 +40,7 @@ impl Telling {
         self
     }
 
-    /// The share of its stems that the other has too; 0 if it has none.
+    /// Returns the share of its stems that the other has too, or 0 if it has none.
     pub fn share_in(&self, other: &Self) -> f32 {
         self.0.iter().filter(|stem| other.0.contains(stem)).count() as f32
             / self.0.len().max(1) as f32
@@ -51,7 +51,7 @@ impl Telling {
     }
 }
 
-/// The first of the sentences that have the most of these words, if any has one.
+/// Finds the first sentence with the most of these words, if any has one.
 pub fn sentence_with(text: &str, words: &str) -> Option<Range<usize>> {
     let wanted = Telling::of(words);
     let shares =

@@ -8,17 +8,17 @@ use crate::language::english::statements::*;
 use crate::language::is_stop_word;
 use crate::text::{Class, lower_words, periods, sentences, words};
 
-const READ_BYTES: usize = 8000;
-const MOST_EACH: usize = 5;
+const MAX_READ_BYTES: usize = 8000;
+const MAX_PER_LIST: usize = 5;
 /// A shorter text is its own summary.
-const SUMMARISED_FROM: usize = 240;
-const LONGEST_SUMMARY: usize = 200;
-const TAG_CANDIDATES: usize = 60;
+const MIN_SUMMARISED_BYTES: usize = 240;
+const MAX_SUMMARY_BYTES: usize = 200;
+const MAX_TAG_CANDIDATES: usize = 60;
 
-/// All but tags, which depend on what else is stored.
+/// Suggests everything but tags, which depend on what else is stored.
 pub fn suggest(memory: &Memory) -> Suggested {
     let content = &memory.text.content;
-    let text = &content[..content.floor_char_boundary(READ_BYTES)];
+    let text = &content[..content.floor_char_boundary(MAX_READ_BYTES)];
     let dates = sentences(text)
         .flat_map(|span| periods(&text[span], memory.at))
         .filter(|(period, _)| !period.is_yearly);
@@ -32,17 +32,17 @@ pub fn suggest(memory: &Memory) -> Suggested {
         // Any other kind was chosen by someone.
         kind: (memory.kind == Kind::Fact).then(|| kind(memory, text)).flatten(),
         summary: summary(text)
-            .filter(|_| content.len() >= SUMMARISED_FROM && memory.text.title.is_none()),
+            .filter(|_| content.len() >= MIN_SUMMARISED_BYTES && memory.text.title.is_none()),
         ..Suggested::default()
     }
 }
 
 fn first_few(items: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).take(MOST_EACH).collect()
+    items.filter(|item| seen.insert(item.clone())).take(MAX_PER_LIST).collect()
 }
 
-/// Only where the words around a name show that it is a person's.
+/// A name counts only where the words around it show that it is a person's.
 fn people(sentence: &[Piece<'_>]) -> Vec<String> {
     let is_a_name = |piece: &Piece<'_>| {
         piece.is_capitalised()
@@ -90,7 +90,7 @@ fn kind(memory: &Memory, text: &str) -> Option<Kind> {
         .or_else(|| claims(memory).first().is_some_and(is_a_taste).then_some(Kind::Preference))
 }
 
-/// Its heading, or else its first sentence if that says enough.
+/// A text is summed up by its heading, or else by its first sentence if that says enough.
 fn summary(text: &str) -> Option<String> {
     let heading = text
         .trim_start()
@@ -107,11 +107,11 @@ fn summary(text: &str) -> Option<String> {
     };
     heading
         .or_else(first)
-        .filter(|summary| (1..=LONGEST_SUMMARY).contains(&summary.len()))
+        .filter(|summary| (1..=MAX_SUMMARY_BYTES).contains(&summary.len()))
         .map(str::to_owned)
 }
 
-/// The words of a text that could be tags, in lower case; each once.
+/// Lists the words of a text that could be tags, each once and in lower case.
 pub fn tag_candidates(text: &str) -> Vec<String> {
     let found = words(text)
         .filter(|word| word.class == Class::Word && word.text.len() <= 40)
@@ -119,6 +119,6 @@ pub fn tag_candidates(text: &str) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     found
         .filter(|word| !is_stop_word(word) && seen.insert(word.clone()))
-        .take(TAG_CANDIDATES)
+        .take(MAX_TAG_CANDIDATES)
         .collect()
 }

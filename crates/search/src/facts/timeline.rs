@@ -19,7 +19,7 @@ pub struct Said<'a> {
     pub at: Timestamp,
 }
 
-/// What is known of two memories as wholes.
+/// What is known of an earlier memory and a later one, apart from their claims.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bond {
     Contradict,
@@ -27,27 +27,27 @@ pub enum Bond {
     EarlierStands,
 }
 
-/// Something that was believed for a time. It refers to occasions by their position.
+/// A claim that held for a time. It refers to assertions by their position.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Held {
-    /// Oldest first.
+    /// The assertions that support it, oldest first.
     pub evidence: Vec<usize>,
     pub ended_by: Option<usize>,
 }
 
-/// `said` must be in order of time. `bond` is given an earlier memory and a later one.
+/// `assertions` must be in order of time. `verdict` is given an earlier memory and a later one.
 pub fn timeline(
-    said: &[Said<'_>],
-    bond: impl Fn(MemoryKey, MemoryKey) -> Option<Bond>,
+    assertions: &[Said<'_>],
+    verdict: impl Fn(MemoryKey, MemoryKey) -> Option<Bond>,
 ) -> Vec<Held> {
-    let parts: Vec<_> = said.iter().map(|said| Parts::of(said.claim)).collect();
-    let mut held = Vec::<Held>::new();
-    for (position, (new, now)) in parts.iter().zip(said).enumerate() {
+    let parts: Vec<_> = assertions.iter().map(|assertion| Parts::of(assertion.claim)).collect();
+    let mut spans = Vec::<Held>::new();
+    for (position, (new, now)) in parts.iter().zip(assertions).enumerate() {
         let mut is_known = false;
-        for belief in held.iter_mut().filter(|belief| belief.ended_by.is_none()) {
+        for belief in spans.iter_mut().filter(|belief| belief.ended_by.is_none()) {
             let Some(&last) = belief.evidence.last() else { continue };
-            let (old, then) = (&parts[last], &said[last]);
-            let bond = bond(then.memory, now.memory);
+            let (old, then) = (&parts[last], &assertions[last]);
+            let verdict = verdict(then.memory, now.memory);
             if then.claim.until.is_some_and(|until| until < now.at) && then.memory != now.memory {
                 continue;
             }
@@ -56,25 +56,25 @@ pub fn timeline(
                 is_known = true;
             } else if then.memory != now.memory
                 && (then.claim.origin, now.claim.origin) != (Origin::Stated, Origin::Llm)
-                && bond != Some(Bond::EarlierStands)
-                && new.ends(old, bond)
+                && verdict != Some(Bond::EarlierStands)
+                && new.ends(old, verdict)
             {
                 belief.ended_by = Some(position);
             }
         }
         if !is_known && !new.claim.is_denial {
-            held.push(Held { evidence: vec![position], ended_by: None });
+            spans.push(Held { evidence: vec![position], ended_by: None });
         }
     }
-    held
+    spans
 }
 
 struct Parts<'a> {
     claim: &'a Claim,
     slot: String,
-    /// Its words, with any signs that they would leave out.
+    /// The object's stems, and the signs that those leave out.
     object: (Vec<String>, String),
-    /// Of the object, what comes before "for", and what after: "8081" and "metrics".
+    /// The object is split at "for" into a value and a purpose, such as "8081" and "metrics".
     value: Telling,
     purpose: Telling,
     instead_of: Option<Telling>,
@@ -97,7 +97,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    fn ends(&self, old: &Self, bond: Option<Bond>) -> bool {
+    fn ends(&self, old: &Self, verdict: Option<Bond>) -> bool {
         let is_averse = |parts: &Self| is_among(&parts.slot, "dislik avoid");
         if self.object == old.object {
             let is_turned = !self.claim.is_denial && is_averse(self) != is_averse(old);
@@ -116,7 +116,7 @@ impl<'a> Parts<'a> {
         let are_single_words =
             self.slot == "is" && [self, old].iter().all(|parts| parts.value.0.len() == 1);
         let reports_a_change = self.slot == "use" && self.claim.predicate.ends_with(" to");
-        let seems_to = bond == Some(Bond::Contradict) && (are_single_words || reports_a_change);
+        let seems_to = verdict == Some(Bond::Contradict) && (are_single_words || reports_a_change);
         replaces(self, old)
             || (self.purpose == old.purpose
                 && (seems_to || replaces(old, self) || self.takes_the_place_of(old)))
@@ -152,7 +152,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// A number or a version, with any unit; not a name like "S3", a date, or a time of day.
+/// An amount is a number or a version, with any unit. "S3", dates and times of day are not.
 fn is_an_amount(word: &str) -> bool {
     let digits = word.strip_prefix('v').unwrap_or(word);
     let unit = digits.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '_'));
@@ -162,7 +162,7 @@ fn is_an_amount(word: &str) -> bool {
         && !is_among(unit, "am pm")
 }
 
-/// The predicate in one spelling.
+/// Reduces a predicate to one spelling for all that mean the same.
 fn slot(predicate: &str) -> String {
     let words = predicate.split([' ', '_']).flat_map(lower_words);
     let stems = words.map(|word| {

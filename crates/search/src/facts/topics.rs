@@ -7,14 +7,14 @@ use super::stems::Telling;
 use crate::language::is_stop_word;
 use crate::text::{Term, lower_words};
 
-/// A question with more telling words than this asks for more than a fact.
-const LONGEST_QUESTION: usize = 8;
+/// A question with more content words than this asks for more than a fact.
+const MAX_QUESTION_WORDS: usize = 8;
 
 fn topic_of(subject: &[String], matter: &[String]) -> Term {
     Term::of(&format!("{}\n{}", subject.join(" "), matter.join(" ")))
 }
 
-/// The same for all claims that could bear each other out or be at odds.
+/// All claims that could support or contradict each other have the same topic.
 pub fn topic(claim: &Claim) -> Term {
     let mut subject = Telling::of(&claim.subject).broadly().0;
     // "IT" and "Will" are stop words, and "Plan A" is not "Plan".
@@ -22,7 +22,7 @@ pub fn topic(claim: &Claim) -> Term {
     topic_of(&subject, &Telling::of(&claim.predicate).broadly().0)
 }
 
-/// The same for claims that say the same in the same words.
+/// Claims that say the same in the same words have the same identity.
 pub fn identity(claim: &Claim) -> String {
     format!("{}\n{}\n{}\n{}", claim.subject, claim.predicate, claim.object, claim.is_denial)
         .to_lowercase()
@@ -32,7 +32,7 @@ pub fn identity(claim: &Claim) -> String {
 /// staging listen on".
 pub fn topics_asked(question: &str) -> Vec<Term> {
     let stems = Telling::of_question(question).broadly().0;
-    if stems.len() > LONGEST_QUESTION {
+    if stems.len() > MAX_QUESTION_WORDS {
         return Vec::new();
     }
     let mut topics = vec![topic_of(&stems, &[])];

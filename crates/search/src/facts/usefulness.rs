@@ -8,24 +8,24 @@ use lorekeep_types::{Admission, Kind, Text};
 use crate::language::cues;
 use crate::text::{Role, Term, analyse, proper_names, word_term};
 
-/// This many telling words, with names and numbers counted twice, are as specific as can be.
+/// A text with this many content words, counting names and numbers twice, is fully specific.
 const SPECIFIC: f64 = 4.0;
 /// A text that is not specific by then is not going to be.
-const READ_BYTES: usize = 2000;
+const MAX_READ_BYTES: usize = 2000;
 
 /// `novelty` is from 0, for a copy of an earlier memory, to 1.
 pub fn admission(text: &Text, kind: Kind, novelty: f64) -> Admission {
     static FILLER_TERMS: LazyLock<HashSet<Term>> =
         LazyLock::new(|| cues(|cues| cues.filler).map(word_term).collect());
     let filler = &*FILLER_TERMS;
-    let start = &text.content[..text.content.floor_char_boundary(READ_BYTES)];
+    let start = &text.content[..text.content.floor_char_boundary(MAX_READ_BYTES)];
     let parts = || text.title.as_deref().into_iter().chain([start]);
     let plain = parts().flat_map(analyse).filter(|token| token.role == Role::Plain);
-    let telling: HashSet<_> =
+    let content: HashSet<_> =
         plain.map(|token| token.term).filter(|term| !filler.contains(term)).collect();
     let named =
         parts().flat_map(proper_names).filter(|name| !filler.contains(&word_term(name))).count();
-    let specificity = ((telling.len() + named) as f64 / SPECIFIC).min(1.0);
+    let specificity = ((content.len() + named) as f64 / SPECIFIC).min(1.0);
     let kind = match kind {
         Kind::Decision | Kind::Procedure | Kind::Preference | Kind::Issue | Kind::Task => 1.0,
         Kind::Pattern | Kind::Snippet | Kind::Agent | Kind::Checkpoint | Kind::Reflection => 0.9,

@@ -8,7 +8,8 @@ use crate::keys::{ChunkKey, MemoryKey};
 use crate::text::{Term, TermCounts, analyse};
 
 const K1: f32 = 1.2;
-/// Lower than the usual 0.75: chunks are bounded, and a short one is rarely the better answer.
+/// This is lower than the usual 0.75: chunks are bounded, and a short one is rarely the better
+/// answer.
 const B: f32 = 0.4;
 
 /// Totals over the projects being searched.
@@ -68,7 +69,7 @@ pub struct Place {
     pub position: u32,
 }
 
-/// A chunk that has some term.
+/// A posting is an entry in the list of chunks that have some term.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Posting {
     pub chunk: ChunkKey,
@@ -99,7 +100,7 @@ pub fn best_by_keyword(
     best.take(limit).map(|((chunk, _), _)| chunk).collect()
 }
 
-/// Where the rarest of the query's terms stands in `passage`; its start if none does.
+/// Finds where the rarest of the query's terms stands in `passage`, or its start if none does.
 pub fn focus(passage: &str, rarest_first: &[WeightedTerm]) -> usize {
     let tokens = analyse(passage);
     let found =

@@ -19,11 +19,11 @@ pub struct Candidate<'a> {
     pub key: MemoryKey,
     pub memory: &'a Memory,
     pub place: Option<Place>,
-    /// `at`, or that of its latest repeat.
+    /// This is the memory's `at`, or that of its latest repeat.
     pub asserted_at: Timestamp,
     pub passage: &'a str,
     pub terms: &'a TermCounts,
-    /// `None` until it is embedded.
+    /// A chunk has no vectors until it is embedded.
     pub vector: Option<&'a Quantized>,
     pub tokens: Option<&'a TokenSigns>,
 }

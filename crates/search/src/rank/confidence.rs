@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use super::candidate::{Candidate, Measured};
 use super::question::Question;
 
-/// Of the token match and the cosine together, for a query of [`USUAL_TERMS`].
+/// The token match and the cosine must add up to this, for a query of [`USUAL_TERMS`].
 const GOOD_MATCH: f32 = 0.85;
 const USUAL_TERMS: f32 = 4.0;
 /// The longer a query, the less of it even the right passage covers, and the less a match owes to
@@ -15,7 +15,7 @@ const LENGTH_ALLOWANCE: f32 = 0.18;
 /// Among fewer chunks than usual, the best chance match is poorer too.
 const USUAL_CHUNKS: f32 = 250.0;
 const SMALL_STORE_ALLOWANCE: f32 = 0.06;
-/// For having happened at the time that the query names.
+/// A memory from the time that the query names may match less well.
 const DATE_ALLOWANCE: f32 = 0.4;
 
 pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> bool {
@@ -26,7 +26,7 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     let matched = question.sequence.iter().filter(|term| chunk.terms.count(**term) > 0).count();
     // To a model, PAY-655 is much like PAY-603, and Marta like Mira. With no word in common, the
     // name may be one in another language.
-    if question.names_a_stranger && (matched > 0 || question.words.len() == 1) {
+    if question.has_unknown_name && (matched > 0 || question.words.len() == 1) {
         return true;
     }
     let in_period = measured.nearness(Ordering::Equal);

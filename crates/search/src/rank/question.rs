@@ -9,19 +9,19 @@ use crate::language::{LANGUAGES, cues};
 use crate::text::{Period, Query, Role, Term, analyse, lower_words, proper_names, words};
 
 /// Beyond this many, the tokens that count least are dropped.
-const MOST_TOKENS: usize = 64;
+const MAX_TOKENS: usize = 64;
 /// In a longer query, a name is more often a detail than the subject.
 const SHORT_QUERY_TERMS: usize = 4;
-/// What a stop word or punctuation counts for, in place of an IDF.
+/// A stop word or a punctuation mark has this weight, in place of an IDF.
 const FILLER_WEIGHT: f32 = 0.3;
 
 /// The query as a model read it.
 pub struct Meaning<'a> {
-    /// What it was given, which the tokens' spans refer to.
+    /// The tokens' spans refer to this text.
     pub text: &'a str,
     pub vector: &'a Quantized,
     pub tokens: Vec<(Range<usize>, &'a [f32])>,
-    /// From 0 to 1: how much of the query the model could read.
+    /// The share of the query that the model could read, from 0 to 1.
     pub legibility: f32,
     pub calibration: Calibration,
 }
@@ -53,24 +53,24 @@ impl Intent {
 }
 
 pub struct Question<'a> {
-    /// In lower case.
+    /// The text and its words are in lower case.
     pub(super) text: String,
     pub(super) words: Vec<String>,
     pub(super) intent: Intent,
     pub(super) names: Vec<String>,
-    /// Whether much of it is a name or a code that no memory has.
-    pub(super) names_a_stranger: bool,
+    /// Whether the query is short, and has a name or a code that no memory has.
+    pub(super) has_unknown_name: bool,
     pub(super) corpus: Corpus,
-    /// Rarest first.
+    /// The rarest term comes first.
     pub(super) terms: &'a [WeightedTerm],
-    /// The plain terms, as written.
+    /// The plain terms, in the order written.
     pub(super) sequence: Vec<Term>,
     /// The whole forms of identifiers.
     pub(super) identifiers: Vec<Term>,
     pub(super) periods: &'a [Period],
     pub(super) meaning: Option<Meaning<'a>>,
     pub(super) matcher: TokenMatcher,
-    /// One for each of the matcher's tokens. They sum to 1.
+    /// Each of the matcher's tokens has a weight, and they sum to 1.
     pub(super) token_weights: Vec<f32>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Question<'a> {
         let (text, words) = (query.text.to_lowercase(), Vec::from_iter(lower_words(&query.text)));
         Self {
             intent: Intent::of(&text, &words),
-            names_a_stranger: sequence.len() <= SHORT_QUERY_TERMS
+            has_unknown_name: sequence.len() <= SHORT_QUERY_TERMS
                 && periods.is_empty()
                 && names.iter().any(is_unknown),
             names,
@@ -151,6 +151,6 @@ fn weighted_tokens<'a>(meaning: &Meaning<'a>, idfs: &HashMap<Term, f32>) -> Vec<
         weighted.extend(pieces.iter().map(|(_, vector)| (weight / pieces.len() as f32, *vector)));
     }
     weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
-    weighted.truncate(MOST_TOKENS);
+    weighted.truncate(MAX_TOKENS);
     weighted
 }

@@ -4,12 +4,12 @@ use lorekeep_types::SignalShare;
 
 use super::weights::{CROSS_ENCODER, WEIGHTS};
 
-/// How far above another a hit is put, when a rule rather than its score says that it comes first.
+/// A hit is put this far above another when a rule, and not its score, says that it comes first.
 const MARGIN: f32 = 0.01;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranked {
-    /// Into the candidates.
+    /// The hit's position among the candidates.
     pub index: usize,
     pub score: f32,
     pub weak: bool,
@@ -40,7 +40,7 @@ impl Ranked {
         }
     }
 
-    /// Largest first. The points sum to the score.
+    /// Lists the signals, largest first. Their points sum to the score.
     pub fn explain(&self) -> Vec<SignalShare> {
         let share = |&(name, value, points): &(&str, f32, f32)| SignalShare {
             name: name.to_owned(),

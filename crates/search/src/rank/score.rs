@@ -1,4 +1,4 @@
-//! Orders candidate chunks by a small linear model over named signals.
+//! Scores each candidate as a weighted sum of its signals, and orders them.
 
 use std::collections::HashSet;
 
@@ -12,9 +12,9 @@ use super::ranked::Ranked;
 use super::signals::{self, NAMES};
 use super::weights::WEIGHTS;
 
-/// The most that a pin and importance can add: enough to settle a near tie, and no more.
+/// A pin and importance add enough to settle a near tie, and no more.
 const MAX_IMPORTANCE_POINTS: f32 = 0.05;
-/// The best chunk of each memory, best first. `measured` has an entry for each of `chunks`.
+/// Returns the best chunk of each memory, best first. `measured` has an entry for each of `chunks`.
 pub fn rank(
     question: &Question<'_>,
     chunks: &[Candidate<'_>],
@@ -49,7 +49,7 @@ pub fn rank(
     best_of_each_memory(scored.collect(), chunks)
 }
 
-/// By the cosine of whole vectors and nothing else, as a plain vector store would.
+/// Ranks by the cosine of whole vectors and nothing else, as a plain vector store would.
 pub fn rank_by_vector(
     question: &Question<'_>,
     chunks: &[Candidate<'_>],

@@ -10,7 +10,7 @@ use super::script::{fold, is_han, stem};
 use super::words::{Class, Word, camel_parts, characters, is_connector, without_clitic, words};
 use crate::language::is_stop_word;
 
-/// The hash of an analysed word. No vocabulary is stored, only these.
+/// A term is the hash of an analysed word. No vocabulary is stored, only these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(pub u64);
 
@@ -35,7 +35,7 @@ pub(crate) enum Role {
 pub(crate) struct Token {
     pub(crate) term: Term,
     pub(crate) role: Role,
-    /// The whole word that it came from.
+    /// The span covers the whole word that the term came from.
     pub(crate) span: Range<usize>,
 }
 
@@ -54,13 +54,13 @@ pub(crate) fn analyse(text: &str) -> Vec<Token> {
 }
 
 pub(crate) fn word_term(folded: &str) -> Term {
-    const REMEMBERED: usize = 4096;
+    const CACHE_SIZE: usize = 4096;
     thread_local! {
         // Stemming is most of the cost of analysis, and most words are common ones.
-        static STEMS: RefCell<Vec<Option<(Term, Term)>>> = RefCell::new(vec![None; REMEMBERED]);
+        static STEMS: RefCell<Vec<Option<(Term, Term)>>> = RefCell::new(vec![None; CACHE_SIZE]);
     }
     let word = Term::of(folded);
-    STEMS.with_borrow_mut(|stems| match &mut stems[word.0 as usize % REMEMBERED] {
+    STEMS.with_borrow_mut(|stems| match &mut stems[word.0 as usize % CACHE_SIZE] {
         Some((known, term)) if *known == word => *term,
         slot => slot.insert((word, Term::of(&stem(folded)))).1,
     })
@@ -107,7 +107,7 @@ fn split_outermost(word: &str) -> Option<Vec<&str>> {
     }
 }
 
-/// Folded and without connectors, but for those between digits: `1.2` is not `12`.
+/// Folds a word and drops its connectors, except between digits: `1.2` is not `12`.
 pub(crate) fn joined(word: &str) -> String {
     let mut whole = String::with_capacity(word.len());
     for piece in word.split(is_connector) {

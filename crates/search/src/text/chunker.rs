@@ -14,16 +14,16 @@ const TARGET_CHARS: usize = 500;
 const WHOLE_CHARS: usize = 600;
 /// Headings beyond this are indexed with the first chunk only, or they would outweigh the text.
 const REPEATED_HEADING_BYTES: usize = 1024;
-/// A line with fewer telling words has no subject of its own.
+/// A line with fewer content words has no subject of its own.
 const SUBJECT_TERMS: usize = 3;
 /// This many related lines in a row make a subject.
 const SUBJECT_LINES: usize = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Chunk {
-    /// Bytes of the content.
+    /// The span is in bytes of the memory's content.
     pub span: Range<usize>,
-    /// Of the passage, and of the memory's author, title, tags and keywords.
+    /// The terms come from the passage, and from the memory's author, title, tags and keywords.
     pub terms: TermCounts,
 }
 
@@ -116,8 +116,8 @@ struct Subject {
 }
 
 impl Subject {
-    /// True if `line` has nothing in common with a run of related lines before it. A list of
-    /// unrelated items has no such runs, and is packed as usual.
+    /// The subject ends if `line` has nothing in common with a run of related lines before it. A
+    /// list of unrelated items has no such runs, and is packed as usual.
     fn ends_before(&mut self, line: &str, offset: usize) -> bool {
         let tokens = analyse(line).into_iter().filter(|token| token.role == Role::Plain);
         let terms: Vec<_> = tokens.map(|token| token.term).collect();

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-/// To keep a longer one whole would leave too little.
-const LONGEST_WORD: usize = 60;
+/// A longer word is cut, since dropping it whole would leave too little.
+const MAX_WORD_BYTES: usize = 60;
 
-/// At most `bytes` of `text` around `focus`, cut between words where there are any.
+/// Picks at most `bytes` of `text` around `focus`, cut between words where there are any.
 pub fn window(text: &str, focus: usize, bytes: usize) -> Range<usize> {
     let focus = text.floor_char_boundary(focus);
     let mut start = text
@@ -16,7 +16,7 @@ pub fn window(text: &str, focus: usize, bytes: usize) -> Range<usize> {
     }
     if end < text.len() && focus < end {
         let space = text[focus..end].rfind(char::is_whitespace).map(|space| focus + space);
-        end = space.filter(|space| end - space <= LONGEST_WORD).unwrap_or(end);
+        end = space.filter(|space| end - space <= MAX_WORD_BYTES).unwrap_or(end);
     }
     start..end
 }

@@ -45,11 +45,11 @@ const FORMATS: [(&str, &str); 21] = [
         r#"[a-z][a-z0-9+]{1,20}://[^\s:/@\[\]"]*:(?P<secret>[^\s/@\[\]"]+(?:@[^\s/@\[\]"'?,;:=]*)*)@(?P<host>sha256:|[\w\[])"#,
     ),
 ];
-/// Between the lines of a key, also where it is quoted in JSON, in code or in a mail.
+/// This stands between the lines of a key, also where it is quoted in JSON, in code or in a mail.
 const GAP: &str = r#"(?:\s|\\[nr]|[">+])"#;
-/// Where a word starts, also after an escape.
+/// A word starts at a boundary, or after an escape.
 const START: &str = r"(?:\b|_|\\[nrt]|%[0-9A-Fa-f]{2})";
-/// Where a secret would go, in documentation.
+/// Documentation writes these where a secret would go.
 const PLACEHOLDERS: [&str; 7] =
     ["pass", "password", "passwd", "pwd", "secret", "token", "postgres"];
 
@@ -77,7 +77,7 @@ pub fn mask_credentials(text: &mut String) -> Vec<&'static str> {
             let whole = captures.get_match();
             let secret = captures.name("secret").unwrap_or(whole);
             let is_an_image = captures.name("host").is_some_and(|host| host.as_str() == "sha256:");
-            if is_an_image || is_innocent(name, secret.as_str()) {
+            if is_an_image || is_placeholder(name, secret.as_str()) {
                 return whole.as_str().to_owned();
             }
             found.push(*name);
@@ -101,7 +101,7 @@ fn compiled(pattern: &str) -> Regex {
     Regex::new(&pattern).expect("the formats are valid")
 }
 
-fn is_innocent(format: &str, secret: &str) -> bool {
+fn is_placeholder(format: &str, secret: &str) -> bool {
     let is_a_constant = |text: &str| !text.contains(|c: char| c.is_ascii_lowercase());
     let is_of_words =
         |text: &str| text.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c));

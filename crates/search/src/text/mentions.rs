@@ -9,12 +9,12 @@ use crate::language::is_stop_word;
 pub struct Name(Phrase);
 
 impl Name {
-    /// `None` for a name like "it", which nearly every text would seem to mention.
+    /// Returns `None` for a name like "it", which nearly every text would seem to mention.
     pub fn new(name: &str) -> Option<Self> {
         lower_words(name).any(|word| !is_stop_word(&word)).then(|| Self(Phrase::new(name)))
     }
 
-    /// A term of every text that mentions it, by which to look the name up.
+    /// Every text that mentions the name has this term, so the name can be looked up by it.
     pub fn key(&self) -> Option<Term> {
         self.0.terms().into_iter().max()
     }
@@ -24,7 +24,7 @@ impl Name {
     }
 }
 
-/// Words like `src/db.rs` and `Cargo.toml`.
+/// Finds words like `src/db.rs` and `Cargo.toml`.
 pub fn file_names(text: &str) -> impl Iterator<Item = &str> {
     words(text).filter(|word| word.class == Class::Word && is_a_file(word.text)).map(|word| {
         // A hidden file's dot is not part of the word.
@@ -43,7 +43,7 @@ fn is_a_file(word: &str) -> bool {
         && (has_extension || word.contains(['/', '\\']))
 }
 
-/// File names, and words like `parseOrderId` and `MAX_RETRIES`; each once.
+/// Finds file names, and words like `parseOrderId` and `MAX_RETRIES`, each once.
 pub fn identifiers(text: &str) -> Vec<&str> {
     let is_identifier = |word: &&str| {
         word.contains('_')

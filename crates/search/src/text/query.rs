@@ -12,7 +12,7 @@ use super::words::{Class, characters, is_connector, without_clitic, words};
 
 #[derive(Debug, Clone, Default)]
 pub struct Query {
-    /// The query without its exclusions: what the model reads.
+    /// The model reads this text, which is the query without its exclusions.
     pub text: String,
     pub required: Vec<Phrase>,
     pub excluded: Vec<Phrase>,
@@ -66,7 +66,7 @@ impl Query {
             phrases.retain(|phrase| seen.insert(phrase.text.to_lowercase()));
         }
         query.text.truncate(query.text.trim_end().len());
-        query.tokens = telling(analyse(&query.text));
+        query.tokens = most_meaningful(analyse(&query.text));
         query
     }
 
@@ -75,10 +75,11 @@ impl Query {
         for (span, correction) in corrections.iter().rev() {
             self.text.replace_range(span.clone(), correction);
         }
-        self.tokens = telling(analyse(&self.text));
+        self.tokens = most_meaningful(analyse(&self.text));
     }
 
-    /// The words of `text` that it looks for, in order and apart.
+    /// Finds the words of `text` that the query looks for. The ranges are in order and do not
+    /// overlap.
     pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
         let terms = self.terms();
         if terms.is_empty() {
@@ -90,7 +91,7 @@ impl Query {
         spans
     }
 
-    /// Without repeats, in the order written.
+    /// The terms come in the order written, each once.
     pub fn terms(&self) -> Vec<Term> {
         let mut seen = HashSet::new();
         self.tokens.iter().map(|token| token.term).filter(|term| seen.insert(*term)).collect()
@@ -98,7 +99,7 @@ impl Query {
 }
 
 /// Stop words and punctuation count only in a query that has nothing better.
-fn telling(mut tokens: Vec<Token>) -> Vec<Token> {
+fn most_meaningful(mut tokens: Vec<Token>) -> Vec<Token> {
     let rank = |token: &Token| match token.role {
         Role::Plain | Role::Alternate => 0,
         Role::Stop => 1,
@@ -147,7 +148,7 @@ impl Phrase {
         terms
     }
 
-    /// True if having the phrase's one term is enough, whatever the form of the word.
+    /// A phrase of one word matches by its term alone, whatever the form of the word.
     pub fn is_one_word(&self) -> bool {
         self.units.len() == 1
     }

@@ -8,8 +8,8 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::language;
 
-/// Scripts whose words cannot be found by looking for spaces. Korean has spaces, but glues its
-/// particles to the word before.
+/// These scripts have no spaces between their words. Korean has spaces, but glues its particles to
+/// the word before.
 pub(crate) fn is_unspaced(c: char) -> bool {
     is_han(c)
         || matches!(c,
@@ -30,7 +30,7 @@ pub(crate) fn is_mark(c: char) -> bool {
     !c.is_ascii() && !selects_emoji_style && is_combining_mark(c)
 }
 
-/// Lower case without accents. Marks that change the word itself, as in Thai, Devanagari and
+/// Lowers the case and drops accents. Marks that change the word itself, as in Thai, Devanagari and
 /// Japanese, stay.
 pub(crate) fn fold(word: &str) -> String {
     if word.is_ascii() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// A longer line is no prose, and finding its sentences could take very long.
-const LONGEST_LINE: usize = 4000;
+const MAX_LINE_BYTES: usize = 4000;
 
 /// Leaves out code blocks, headings, quotations and tables.
 pub(crate) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -15,7 +15,7 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
         let is_fence = start.starts_with("```") || start.starts_with("~~~");
         is_in_code ^= is_fence;
         let is_prose = !is_in_code && !is_fence && !start.starts_with(['#', '>', '|']);
-        (is_prose && line.len() <= LONGEST_LINE).then(|| without_marker(start))
+        (is_prose && line.len() <= MAX_LINE_BYTES).then(|| without_marker(start))
     });
     let sentences = lines.flat_map(str::split_sentence_bounds).map(str::trim);
     sentences.filter(|sentence| !sentence.is_empty()).map(|sentence| {
@@ -24,7 +24,7 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Of an item in a list.
+/// Strips the bullet or number from an item of a list.
 fn without_marker(line: &str) -> &str {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let markers: &[&str] =

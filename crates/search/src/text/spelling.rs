@@ -9,12 +9,11 @@ use super::words::{Class, proper_names, words};
 use crate::language::is_stop_word;
 
 /// A shorter word is one slip away from too many others.
-const SHORTEST: usize = 4;
-const SHORTEST_NAME: usize = 8;
-const LONGEST: usize = 24;
-const MOST_SUSPECTS: usize = 8;
+const MIN_LETTERS: usize = 4;
+const MIN_NAME_LETTERS: usize = 8;
+const MAX_LETTERS: usize = 24;
+const MAX_TYPOS: usize = 8;
 
-/// A word that may be mistyped.
 #[derive(Debug, Clone)]
 pub struct Suspect {
     pub span: Range<usize>,
@@ -24,7 +23,7 @@ pub struct Suspect {
 /// The words of `text` that no memory has.
 pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
     let plain = words(text).filter(|word| {
-        word.class == Class::Word && (SHORTEST..=LONGEST).contains(&word.text.len())
+        word.class == Class::Word && (MIN_LETTERS..=MAX_LETTERS).contains(&word.text.len())
     });
     // An acronym or an identifier is meant as written.
     let plain = plain.filter(|word| {
@@ -33,27 +32,26 @@ pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
     });
     // Marja is not a slip for Maria.
     let short_names: Vec<_> =
-        proper_names(text).filter(|name| name.len() < SHORTEST_NAME).collect();
+        proper_names(text).filter(|name| name.len() < MIN_NAME_LETTERS).collect();
     let plain = plain.filter(|word| !short_names.contains(&word.text.to_ascii_lowercase()));
     let suspects =
         plain.map(|word| Suspect { span: word.span(), word: word.text.to_ascii_lowercase() });
     let unknown = suspects.filter(|suspect| {
         !is_stop_word(&suspect.word) && !frequencies.contains_key(&word_term(&suspect.word))
     });
-    unknown.take(MOST_SUSPECTS).collect()
+    unknown.take(MAX_TYPOS).collect()
 }
 
-/// What may have been meant.
 #[derive(Debug, Clone)]
 pub struct Guess {
     pub text: String,
     pub terms: Vec<Term>,
-    /// Lower for a likelier slip.
+    /// A likelier slip costs less.
     cost: u8,
 }
 
 impl Suspect {
-    /// Everything one slip away, and the word as two.
+    /// Lists every spelling that is one slip away, and every way to split the word in two.
     pub fn guesses(&self) -> Vec<Guess> {
         let word = self.word.as_str();
         let mut guesses = Vec::new();
@@ -67,12 +65,12 @@ impl Suspect {
             if tail.len() >= 2 {
                 guess(0, format!("{head}{}{}{}", &tail[1..2], &tail[..1], &tail[2..]));
             }
-            if !tail.is_empty() && word.len() > SHORTEST {
+            if !tail.is_empty() && word.len() > MIN_LETTERS {
                 guess(1 + first, format!("{head}{}", &tail[1..]));
             }
             for letter in 'a'..='z' {
                 guess(1 + first, format!("{head}{letter}{tail}"));
-                if !tail.is_empty() && word.len() > SHORTEST {
+                if !tail.is_empty() && word.len() > MIN_LETTERS {
                     guess(2 + first, format!("{head}{letter}{}", &tail[1..]));
                 }
             }
@@ -84,7 +82,8 @@ impl Suspect {
     }
 }
 
-/// The guesses whose terms memories have: likeliest first, then the commoner word.
+/// Keeps the spellings that some memory has. The likeliest slip comes first, then the commoner
+/// word.
 pub fn plausible(mut guesses: Vec<Guess>, frequencies: &HashMap<Term, u64>) -> Vec<Guess> {
     let frequency = |guess: &Guess| {
         guess.terms.iter().map(|term| frequencies.get(term).copied()).min().flatten()

@@ -6,7 +6,7 @@ use super::analyser::{Role, Term, analyse};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TermCounts {
-    /// Sorted by term.
+    /// The counts are sorted by term.
     counts: Vec<(Term, u8)>,
     length: u16,
 }
@@ -22,7 +22,7 @@ impl TermCounts {
         Self { counts: counts.into_iter().collect(), length }
     }
 
-    /// In words that carry meaning.
+    /// Only the words that carry meaning count towards the length.
     pub fn length(&self) -> u16 {
         self.length
     }
@@ -41,7 +41,7 @@ impl TermCounts {
         2.0 * shared as f32 / (self.counts.len() + other.counts.len()).max(1) as f32
     }
 
-    /// The length, then each term and its count, little-endian.
+    /// Writes the length, then each term and its count, little-endian.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = self.length.to_le_bytes().to_vec();
         for (term, count) in &self.counts {

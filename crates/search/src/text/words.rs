@@ -57,7 +57,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     })
 }
 
-/// For looking up cue words, which must not be stemmed: "I'm" gives `i`.
+/// Gives the words unstemmed, as lists of cues have them: "I'm" gives `i`.
 pub(crate) fn lower_words(text: &str) -> impl Iterator<Item = String> + '_ {
     words(text)
         .filter(|word| word.class != Class::Symbol)
@@ -128,7 +128,7 @@ pub(crate) fn camel_parts(piece: &str) -> Vec<&str> {
     parts
 }
 
-/// Each character of an unspaced run, with its marks.
+/// Splits an unspaced run into characters, each with its marks.
 pub(crate) fn characters(run: &str) -> Vec<&str> {
     let starts: Vec<_> =
         run.char_indices().filter(|&(i, c)| i == 0 || !is_mark(c)).map(|(i, _)| i).collect();

@@ -29,7 +29,7 @@ pub(super) fn adverbs(pieces: &[Piece<'_>]) -> (usize, bool) {
     }
 }
 
-/// How many pieces it takes, if they start with this phrase. A `/` sets apart alternatives.
+/// Returns the length of the phrase, if the pieces start with it. A `/` separates a word's forms.
 pub(super) fn starts_with(pieces: &[Piece<'_>], phrase: &str) -> Option<usize> {
     let mut length = 0;
     for word in phrase.split(' ') {
@@ -40,9 +40,9 @@ pub(super) fn starts_with(pieces: &[Piece<'_>], phrase: &str) -> Option<usize> {
     Some(length)
 }
 
-/// A claim with only its object, and what that is said to replace: the pieces up to the end of
-/// their clause. `None` if they would make no sense alone. Also returns how many were read.
-pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usize)> {
+/// Reads an object, and what it is said to replace, up to the end of the clause. Returns a claim
+/// with only those and how many pieces they take, or `None` if they make no sense alone.
+pub(super) fn object(pieces: &[Piece<'_>], max_words: usize) -> Option<(Claim, usize)> {
     let end = (1..pieces.len())
         .find(|end| is_a_break(&pieces[..*end], &pieces[*end..]))
         .unwrap_or(pieces.len());
@@ -66,7 +66,7 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
     let other =
         ["instead of", "rather than", "not"].iter().find_map(|phrase| starts_with(rest, phrase));
     let instead_of =
-        other.and_then(|length| object(&rest[length..], longest)).map(|(other, _)| other.object);
+        other.and_then(|length| object(&rest[length..], max_words)).map(|(other, _)| other.object);
     let text = joined(own);
     let is_whole = text.matches('`').count().is_multiple_of(2)
         && text.matches('(').count() == text.matches(')').count();
@@ -77,7 +77,7 @@ pub(super) fn object(pieces: &[Piece<'_>], longest: usize) -> Option<(Claim, usi
     // In "User likes are stored in Redis", what looked like the verb was a noun.
     let is_a_verb = own[0].is(AUXILIARIES);
     let stands_alone = !is_a_verb
-        && own.len() <= longest
+        && own.len() <= max_words
         && !own.iter().any(|piece| piece.is(POINTERS) && !piece.is_technical());
     (is_whole && stands_alone && !dangles && !is_cut_short)
         .then(|| (Claim { object: text, instead_of, ..Claim::default() }, end))

@@ -15,10 +15,10 @@ use crate::language::english::statements::MACHINES;
 use crate::language::is_among;
 use crate::text::{Reach, periods, sentences};
 
-/// What comes later in a long text leans on what came before.
-const SENTENCES_READ: usize = 12;
-const MOST_CLAIMS: usize = 8;
-const LONGEST_SENTENCE: usize = 400;
+/// Later sentences of a long text depend on what came before, so they are not read.
+const MAX_SENTENCES: usize = 12;
+const MAX_CLAIMS: usize = 8;
+const MAX_SENTENCE_BYTES: usize = 400;
 
 pub fn claims(memory: &Memory) -> Vec<Claim> {
     let (content, kind) = (&memory.text.content, memory.kind);
@@ -38,8 +38,8 @@ pub fn claims(memory: &Memory) -> Vec<Claim> {
         return Vec::new();
     }
     let mut claims = Vec::<Claim>::new();
-    for (index, span) in sentences(content).take(SENTENCES_READ).enumerate() {
-        if span.len() > LONGEST_SENTENCE {
+    for (index, span) in sentences(content).take(MAX_SENTENCES).enumerate() {
+        if span.len() > MAX_SENTENCE_BYTES {
             continue;
         }
         let sentence = pieces(&content[span.clone()]);
@@ -63,7 +63,7 @@ pub fn claims(memory: &Memory) -> Vec<Claim> {
             }
         }
     }
-    claims.truncate(MOST_CLAIMS);
+    claims.truncate(MAX_CLAIMS);
     claims
 }
 

@@ -2,12 +2,12 @@
 
 use lorekeep_types::{Claim, Kind};
 
-use super::clauses::{adverbs, object, starts_with};
+use super::clauses::{adverbs, is_plain, object, starts_with};
 use crate::facts::pieces::{Piece, joined};
 use crate::language::english::statements::*;
 
-const LONGEST_OBJECT: usize = 9;
-const LONGEST_INSTRUCTION: usize = 20;
+const MAX_OBJECT_WORDS: usize = 9;
+const MAX_INSTRUCTION_WORDS: usize = 20;
 
 pub(super) fn claims(sentence: &[Piece<'_>], speaker: &str, kind: Kind) -> Vec<Claim> {
     let sentence = &expanded(sentence);
@@ -18,7 +18,7 @@ pub(super) fn claims(sentence: &[Piece<'_>], speaker: &str, kind: Kind) -> Vec<C
             || (sentence[*start].is("i my") && (follows_a_pause || before.is("and but")))
     };
     let starts = (0..sentence.len()).filter(opens_a_clause);
-    starts.flat_map(|start| of_clause(&sentence[start..], speaker, kind, start == 0)).collect()
+    starts.flat_map(|start| clause_claims(&sentence[start..], speaker, kind, start == 0)).collect()
 }
 
 /// "I'm" becomes "I am".
@@ -31,7 +31,7 @@ fn expanded<'a>(sentence: &[Piece<'a>]) -> Vec<Piece<'a>> {
     sentence.iter().flat_map(expand).collect()
 }
 
-fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) -> Vec<Claim> {
+fn clause_claims(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) -> Vec<Claim> {
     let is_a_note = kind != Kind::Message;
     let (subject, length) = match clause {
         [i, ..] if i.is("i") => (speaker.to_owned(), 1),
@@ -39,9 +39,9 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
             (Claim::USER.to_owned(), 2)
         }
         [user, ..] if is_a_note && user.is("user") => (Claim::USER.to_owned(), 1),
-        [my, rest @ ..] if my.is("my") => return of_what_is_owned(speaker, rest, kind),
+        [my, rest @ ..] if my.is("my") => return possessive_claims(speaker, rest, kind),
         [the, whose, rest @ ..] if is_a_note && the.is("the") && whose.is("user's") => {
-            return of_what_is_owned(Claim::USER, rest, kind);
+            return possessive_claims(Claim::USER, rest, kind);
         }
         [whose, rest @ ..]
             if is_a_note
@@ -50,18 +50,12 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
                 && whose.lower.ends_with("'s") =>
         {
             let name = whose.text.trim_end_matches('s').trim_end_matches(['\'', '’']);
-            return of_what_is_owned(
-                if whose.is("user's") { Claim::USER } else { name },
-                rest,
-                kind,
-            );
+            let owner = if whose.is("user's") { Claim::USER } else { name };
+            return possessive_claims(owner, rest, kind);
         }
-        // "Prefers tabs", with the subject left out.
+        // "Prefers tabs" leaves out its subject.
         [verb, ..] if is_a_note && is_first && verb.is(BARE_VERBS) => (speaker.to_owned(), 0),
-        _ if is_a_note => match someone(clause, kind) {
-            Some((name, length)) => (name, length),
-            None => return Vec::new(),
-        },
+        _ if is_a_note && let Some(subject) = named_subject(clause, kind) => subject,
         _ => return Vec::new(),
     };
     if clause[..length].iter().any(|piece| !piece.punctuation.is_empty()) {
@@ -69,7 +63,7 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
     }
     let is_the_speaker = subject == speaker || subject == Claim::USER;
     let (mut claims, mut rest) = (Vec::new(), &clause[length..]);
-    while let Some((claim, length)) = said_of(rest, kind) {
+    while let Some((claim, length)) = predicate_and_object(rest, kind) {
         claims.push(Claim {
             subject: subject.clone(),
             // "Docker prefers IPv6" says nothing of anyone's character.
@@ -87,16 +81,16 @@ fn of_clause(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool) ->
     claims
 }
 
-/// A name; in a preference, also the likes of "the frontend team".
-fn someone(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
+/// Reads a subject that is a name or, in a preference, a group like "the frontend team".
+fn named_subject(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
     let start = usize::from(clause.first()?.is("the our"));
     let length = (start + 1..clause.len().min(start + 4))
-        .find(|end| said_of(&clause[*end..], kind).is_some())?;
+        .find(|end| predicate_and_object(&clause[*end..], kind).is_some())?;
     let name = &clause[start..length];
     let is_a_name =
         start == 0 && name.iter().all(|piece| piece.is_capitalised() && !piece.is_technical());
     let is_grammar = |piece: &Piece<'_>| {
-        piece.is(POINTERS) || piece.is(ORDERS) || piece.is(OPENERS) || piece.is(QUANTIFIERS)
+        [POINTERS, ORDERS, OPENERS, QUANTIFIERS].iter().any(|list| piece.is(list))
     };
     let is_a_group = kind == Kind::Preference && start == 1;
     // "Tools like grep" has no verb.
@@ -105,12 +99,12 @@ fn someone(clause: &[Piece<'_>], kind: Kind) -> Option<(String, usize)> {
         .then(|| (joined(name), length))
 }
 
-/// "… favourite colour is blue", "… sister lives in Graz".
-fn of_what_is_owned(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim> {
+/// Reads what follows a possessive, such as "favourite colour is blue" or "sister lives in Graz".
+fn possessive_claims(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim> {
     let owned = |length| format!("{owner}'s {}", joined(&pieces[..length]));
     let claim = match (pieces, pieces.iter().take(5).position(|piece| piece.is("is are"))) {
         ([kin, rest @ ..], _) if kin.is(KIN) && kin.punctuation.is_empty() => {
-            said_of(rest, kind).map(|(claim, _)| Claim { subject: owned(1), ..claim })
+            predicate_and_object(rest, kind).map(|(claim, _)| Claim { subject: owned(1), ..claim })
         }
         ([first, ..], Some(length)) => {
             let is_a_favourite = first.is("favourite favorite preferred") && length > 1;
@@ -118,7 +112,7 @@ fn of_what_is_owned(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim>
                 piece.punctuation.is_empty() && !piece.is(POINTERS) && !piece.is("part thing of")
             });
             let (skipped, is_denial) = adverbs(&pieces[length + 1..]);
-            let claim = object(&pieces[length + 1 + skipped..], LONGEST_OBJECT);
+            let claim = object(&pieces[length + 1 + skipped..], MAX_OBJECT_WORDS);
             let claim = claim
                 .filter(|_| is_clear && (is_a_favourite || (length == 1 && first.is(ATTRIBUTES))));
             let predicate = pieces[length].lower.clone();
@@ -135,8 +129,8 @@ fn of_what_is_owned(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim>
     Vec::from_iter(claim)
 }
 
-/// A claim without its subject, and how many pieces it takes.
-fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
+/// Reads a claim without its subject, and returns how many pieces it takes.
+fn predicate_and_object(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     let (start, mut is_denial) = adverbs(pieces);
     let mut rest = pieces[start..].to_vec();
     let mut skipped = start;
@@ -170,12 +164,10 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     let (length, mut predicate, expected) = verbs.find_map(|(phrase, predicate, object)| {
         Some((starts_with(&rest, phrase)?, *predicate, *object))
     })?;
+    let max_words = if kind == Kind::Message { MAX_OBJECT_WORDS } else { 2 * MAX_OBJECT_WORDS };
     let (mut claim, more) = match expected {
         Object::Name => name(&rest[length..])?,
-        _ => object(
-            &rest[length..],
-            if kind == Kind::Message { LONGEST_OBJECT } else { 2 * LONGEST_OBJECT },
-        )?,
+        _ => object(&rest[length..], max_words)?,
     };
     let own = &rest[length..length + more];
     let is_at_hand = own[0].is(IN_PASSING)
@@ -200,7 +192,7 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     }
     claim.instead_of = claim.instead_of.or(origin);
     if predicate == "prefers" {
-        claim = chosen(claim);
+        claim = split_at_over(claim);
     }
     let is_trait = expected == Object::Liked || matches!(predicate, "wants" | "is allergic to");
     Some((
@@ -209,7 +201,7 @@ fn said_of(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usize)> {
     ))
 }
 
-/// A run of capitalised words, with any time that follows it.
+/// Reads a run of capitalised words, with any time that follows it.
 fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
     let mut length = 0;
     while pieces.get(length).is_some_and(|piece| piece.is_capitalised() && !piece.is(POINTERS))
@@ -221,14 +213,14 @@ fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
         .get(length)
         .filter(|_| pieces[..length].last().is_some_and(|last| last.punctuation.is_empty()));
     match goes_on {
-        Some(next) if next.is("since until") => object(pieces, LONGEST_OBJECT),
+        Some(next) if next.is("since until") => object(pieces, MAX_OBJECT_WORDS),
         Some(next) if !next.is(AFTER_A_NAME) => None,
-        _ => object(&pieces[..length], LONGEST_OBJECT),
+        _ => object(&pieces[..length], MAX_OBJECT_WORDS),
     }
 }
 
 /// "tea over coffee" is tea, instead of coffee.
-fn chosen(claim: Claim) -> Claim {
+fn split_at_over(claim: Claim) -> Claim {
     let Some((object, other)) = claim.object.split_once(" over ") else { return claim };
     let (other, purpose) = other.split_at(
         [" for ", " in "].iter().find_map(|word| other.find(word)).unwrap_or(other.len()),
@@ -236,18 +228,17 @@ fn chosen(claim: Claim) -> Claim {
     Claim { object: format!("{object}{purpose}"), instead_of: Some(other.to_owned()), ..claim }
 }
 
-/// A preference that is worded as an order: "Use pnpm", "Never push to main".
+/// Reads a preference that is worded as an order: "Use pnpm", "Never push to main".
 pub(super) fn instruction(sentence: &[Piece<'_>], speaker: &str) -> Option<Claim> {
-    let brief = ORDER_VERBS.iter().filter(|_| super::clauses::is_plain(sentence)).find_map(
-        |(phrase, predicate)| {
-            let (claim, _) = object(&sentence[starts_with(sentence, phrase)?..], LONGEST_OBJECT)?;
-            Some(chosen(Claim { predicate: (*predicate).to_owned(), ..claim }))
-        },
-    );
+    let brief =
+        ORDER_VERBS.iter().filter(|_| is_plain(sentence)).find_map(|(phrase, predicate)| {
+            let (claim, _) = object(&sentence[starts_with(sentence, phrase)?..], MAX_OBJECT_WORDS)?;
+            Some(split_at_over(Claim { predicate: (*predicate).to_owned(), ..claim }))
+        });
     let verbatim = || {
         let first =
             sentence.first().filter(|first| first.is(ORDERS) || first.is("use prefer avoid no"))?;
-        let is_whole = (2..=LONGEST_INSTRUCTION).contains(&sentence.len())
+        let is_whole = (2..=MAX_INSTRUCTION_WORDS).contains(&sentence.len())
             && !sentence.last()?.punctuation.contains([':', '?'])
             && !sentence.iter().take(4).any(|piece| piece.is("is are"))
             && !sentence.windows(2).any(|pair| {

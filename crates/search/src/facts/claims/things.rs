@@ -6,13 +6,13 @@ use super::clauses::{Verb, object, verb};
 use crate::facts::pieces::{Piece, joined};
 use crate::language::english::statements::*;
 
-const LONGEST_SUBJECT: usize = 5;
-const LONGEST_OBJECT: usize = 14;
+const MAX_SUBJECT_WORDS: usize = 5;
+const MAX_OBJECT_WORDS: usize = 14;
 
-/// The first sentence of a text has nothing to lean on. In later ones, the subject must be a name.
+/// After the first sentence, a subject may refer to something earlier, so it must be a name.
 pub(super) fn claims(sentence: &[Piece<'_>], is_first: bool) -> Vec<Claim> {
     let has_verb_at = |start: &usize| verb(&sentence[*start..]).is_some();
-    let Some(length) = (1..sentence.len().min(LONGEST_SUBJECT + 2)).find(has_verb_at) else {
+    let Some(length) = (1..sentence.len().min(MAX_SUBJECT_WORDS + 2)).find(has_verb_at) else {
         return Vec::new();
     };
     let Some(subject) = subject(&sentence[..length], is_first) else { return Vec::new() };
@@ -20,7 +20,7 @@ pub(super) fn claims(sentence: &[Piece<'_>], is_first: bool) -> Vec<Claim> {
         return Vec::new();
     }
     let (mut claims, mut rest) = (Vec::new(), &sentence[length..]);
-    while let Some((claim, length)) = said_of(&subject, rest) {
+    while let Some((claim, length)) = predicate_and_object(&subject, rest) {
         claims.push(claim);
         match &rest[length..] {
             [and, more @ ..] if and.is("and") => rest = more,
@@ -50,12 +50,12 @@ fn subject(pieces: &[Piece<'_>], is_first: bool) -> Option<String> {
         && (first.is(IMPERATIVES) || (first.lower.ends_with("ed") && others[0].is(DETERMINERS)));
     let is_named = own.iter().any(Piece::is_technical) || others.iter().any(Piece::is_capitalised);
     let is_fit =
-        (1..=LONGEST_SUBJECT).contains(&own.len()) && own.iter().enumerate().all(is_noun_like);
+        (1..=MAX_SUBJECT_WORDS).contains(&own.len()) && own.iter().enumerate().all(is_noun_like);
     (is_fit && !is_an_act && !first.is(IMPERATIVES) && (is_first || is_named)).then(|| joined(own))
 }
 
 /// The claim that a verb and its object make, and how many pieces they take.
-fn said_of(subject: &str, pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
+fn predicate_and_object(subject: &str, pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
     let Verb { mut predicate, is_denial, mut length } = verb(pieces)?;
     let mut origin = None;
     if let Some(change) =
@@ -68,7 +68,7 @@ fn said_of(subject: &str, pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
     if (subject, predicate.as_str()) == ("we", "moved to") {
         "switched to".clone_into(&mut predicate);
     }
-    let (mut claim, more) = object(&pieces[length..], LONGEST_OBJECT)?;
+    let (mut claim, more) = object(&pieces[length..], MAX_OBJECT_WORDS)?;
     claim.instead_of = claim.instead_of.or(origin);
     let first = &pieces[length];
     let is_bare = matches!(predicate.as_str(), "is" | "are");

@@ -55,12 +55,12 @@ impl Pair<'_> {
         })
     }
 
-    /// What the pair has to reach, given the signs of a change. `None` if there are too few.
+    /// Returns what the pair has to reach, or `None` if there are too few signs of a change.
     fn bar(&self, reports_change: bool) -> Option<(&'static Needed, &'static Closeness)> {
         // A query of one word says too little about what would answer it.
         let is_specific = self.question.words.len() > 1 && self.question.sequence.len() > 1;
         let is_complete = self.lacking() == 0.0;
-        Some(match (reports_change, self.are_standing_notes()) {
+        Some(match (reports_change, self.are_state_notes()) {
             // With tokens, "moved" can be seen to answer "live" but not "like".
             (true, _) if self.share_only_a_name() && self.token_matches().is_some() => {
                 (&RIVAL_ANSWER, &CLOSE)
@@ -91,7 +91,7 @@ impl Pair<'_> {
 
     /// Both are notes that say how things are, rather than what happened, and they did not arrive in
     /// one batch.
-    fn are_standing_notes(&self) -> bool {
+    fn are_state_notes(&self) -> bool {
         let is_note = |chunk: &Candidate<'_>| {
             describes_a_state(chunk.memory.kind) && chunk.memory.text.content.len() <= NOTE_BYTES
         };

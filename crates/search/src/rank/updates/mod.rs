@@ -15,6 +15,8 @@ pub use relation::relation;
 
 /// How many of the best hits are compared with each other.
 const COMPARED: usize = 10;
+const CURRENT: &str = "current";
+const AT_THAT_TIME: &str = "at_that_time";
 
 pub fn put_current_first(
     question: &Question<'_>,
@@ -28,38 +30,31 @@ pub fn put_current_first(
     leaders.sort_by_key(in_time);
     let wordings: Vec<_> =
         leaders.iter().map(|hit| wording::Wording::of(&chunks[hit.index])).collect();
-    // Each is a hit and the one that it must come above. In order of time, so that chains work out.
+    // Each entry is a hit and the one that it must come above. They are in order of time, so that
+    // chains work out.
     let (mut forwards, mut backwards) = (Vec::new(), Vec::new());
-    for (later, earlier) in
-        (0..leaders.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)))
-    {
+    let pairs = (0..leaders.len()).flat_map(|later| (0..later).map(move |early| (later, early)));
+    for (later, earlier) in pairs {
         let side = |position: usize| {
             let index = leaders[position].index;
             Side { chunk: &chunks[index], measured: &measured[index], wording: &wordings[position] }
         };
         let pair = Pair { question, earlier: side(earlier), later: side(later) };
         if pair.is_replacement(chunks) {
-            let wants_earlier = asks_for_earlier(&pair);
-            if wants_earlier {
-                backwards.push((earlier, later))
-            } else {
-                forwards.push((later, earlier))
+            match asks_for_earlier(&pair) {
+                true => backwards.push((earlier, later, AT_THAT_TIME)),
+                false => forwards.push((later, earlier, CURRENT)),
             }
             leaders[earlier].outdated_by = Some(leaders[later].index);
         }
     }
-    let forwards = forwards.into_iter().map(|pair| ("current", pair));
-    for (reason, (winner, loser)) in
-        forwards.chain(backwards.into_iter().rev().map(|pair| ("at_that_time", pair)))
-    {
-        leaders[winner].overtake(leaders[loser].score, reason);
-        // It answers whatever the other does.
-        leaders[winner].weak &= leaders[loser].weak;
+    for (winner, loser, reason) in forwards.into_iter().chain(backwards.into_iter().rev()) {
+        lift(leaders, winner, loser, reason);
     }
     leaders.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| in_time(b).cmp(&in_time(a))));
 }
 
-/// Does the same for pairs of candidates of which the second was said to supersede the first. In a
+/// Moves each successor above what it supersedes. A pair is the old candidate and the new one. In a
 /// chain, each pair must come before those that continue it.
 pub fn put_successors_first(
     question: &Question<'_>,
@@ -79,16 +74,19 @@ pub fn put_successors_first(
         };
         let pair =
             Pair { question, earlier: side(old, &wordings[0]), later: side(new, &wordings[1]) };
-        let (winner, loser, reason) = if asks_for_earlier(&pair) {
-            (earlier, later, "at_that_time")
-        } else {
-            (later, earlier, "current")
-        };
-        ranked[winner].overtake(ranked[loser].score, reason);
-        ranked[winner].weak &= ranked[loser].weak;
+        match asks_for_earlier(&pair) {
+            true => lift(ranked, earlier, later, AT_THAT_TIME),
+            false => lift(ranked, later, earlier, CURRENT),
+        }
         ranked[later].outdated_by.take_if(|other| *other == old);
     }
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+fn lift(hits: &mut [Ranked], winner: usize, loser: usize, reason: &'static str) {
+    hits[winner].overtake(hits[loser].score, reason);
+    // The winner answers whatever the other does.
+    hits[winner].weak &= hits[loser].weak;
 }
 
 /// Whether the query is about a time at which the earlier held and the later did not yet.

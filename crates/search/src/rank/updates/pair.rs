@@ -9,7 +9,7 @@ const CLOSER_OTHERS: usize = 1;
 /// A token that the earlier matches this much better is one that the later does not speak of.
 const TOKEN_GAP: f32 = 0.45;
 
-/// A cosine, and for use with no model an overlap of terms.
+/// The cosine applies where there is a model, and the overlap of terms where there is none.
 pub(super) struct Closeness {
     pub(super) cosine: f32,
     pub(super) overlap: f32,

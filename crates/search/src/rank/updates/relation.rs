@@ -7,15 +7,15 @@ use super::subject::have_rival_headings;
 use super::wording::Wording;
 use crate::rank::candidate::Candidate;
 
-/// Each as a cosine, or as the share of terms in common.
+/// These thresholds apply to a cosine, or to the share of terms in common.
 const ALIKE: f32 = 0.7;
 const RESTATED: f32 = 0.8;
-/// Enough when the later reports a change, or gives another amount of the same thing.
+/// This is enough when the later reports a change, or gives another amount of the same thing.
 const SAME_SUBJECT: f32 = 0.5;
 /// The overlap of terms from which two passages are one statement with a part swapped.
 const PARALLEL: f32 = 0.5;
 
-/// The relation and the similarity; `None` if the two have too little in common to mention.
+/// Returns the relation and the similarity, or `None` if the two have too little in common.
 pub fn relation(
     earlier: &Candidate<'_>,
     later: &Candidate<'_>,

@@ -1,12 +1,15 @@
 //! Signs that two hits, however alike, are about different things.
 
+use std::collections::HashSet;
+
 use super::pair::{Closeness, Pair};
+use super::wording::headings;
 use crate::language::english::changes::YES_NO_OPENERS;
 use crate::language::is_among;
 use crate::rank::candidate::Candidate;
-use crate::text::{Role, Term, analyse, lower_words};
+use crate::text::{Role, Term, analyse};
 
-/// One statement but for a word that matters.
+/// Passages this close are one statement, but for a word that matters.
 const NEARLY_RESTATED: Closeness = Closeness { cosine: 0.8, overlap: 0.6 };
 /// The overlap of terms from which two passages are built alike.
 const PARALLEL: f32 = 0.33;
@@ -59,7 +62,7 @@ impl Pair<'_> {
             .is_some_and(|first| self.later.wording.terms.contains(first))
     }
 
-    /// As "Mira likes tea" and "Mira moved to Graz" do.
+    /// "Mira likes tea" and "Mira moved to Graz" share only a name.
     pub(super) fn share_only_a_name(&self) -> bool {
         let capitalised = self
             .later
@@ -84,15 +87,8 @@ impl Pair<'_> {
     }
 }
 
-/// Each has a title or tags with a word that the other's lack.
+/// Headings are rivals if each has a word, in its title or tags, that the other lacks.
 pub(super) fn have_rival_headings(earlier: &Candidate<'_>, later: &Candidate<'_>) -> bool {
-    let [earlier, later] = [earlier, later].map(|chunk| {
-        let text = &chunk.memory.text;
-        text.title
-            .iter()
-            .chain(&text.tags)
-            .flat_map(|heading| lower_words(heading))
-            .collect::<std::collections::HashSet<_>>()
-    });
+    let [earlier, later] = [earlier, later].map(|chunk| HashSet::<_>::from_iter(headings(chunk)));
     !earlier.is_subset(&later) && !later.is_subset(&earlier)
 }

@@ -9,7 +9,7 @@ use crate::text::{Role, Term, analyse, lower_words, proper_names, stem, words};
 
 pub(super) struct Wording {
     pub(super) words: Vec<String>,
-    /// Its telling terms, in order.
+    /// The terms of its content words, in order.
     pub(super) sequence: Vec<Term>,
     pub(super) terms: HashSet<Term>,
     /// The words that say which thing it is about: names, numbers, and those of its title and tags.
@@ -24,12 +24,10 @@ impl Wording {
         let words: Vec<_> = lower_words(chunk.passage).map(|word| word.replace('’', "'")).collect();
         let plain = analyse(chunk.passage).into_iter().filter(|token| token.role == Role::Plain);
         let sequence: Vec<_> = plain.map(|token| token.term).collect();
-        let text = &chunk.memory.text;
-        let headings = text.title.iter().chain(&text.tags).flat_map(|heading| lower_words(heading));
         Self {
             terms: sequence.iter().copied().collect(),
             sequence,
-            labels: proper_names(chunk.passage).chain(headings).collect(),
+            labels: proper_names(chunk.passage).chain(headings(chunk)).collect(),
             values: values(chunk.passage),
             reports_change: words.iter().any(|word| is_among(word, CHANGES))
                 || words.windows(2).any(|pair| is_among(&pair.join("+"), CHANGE_PAIRS)),
@@ -68,7 +66,7 @@ impl Wording {
         ours.any(|a| theirs.iter().any(|b| opposes(a, b) || opposes(b, a)))
     }
 
-    /// As "Always …" and "Never …" do, which differ in their first word but not in their subject.
+    /// "Always …" and "Never …" differ in their first word, but not in their subject.
     pub(super) fn opens_with_a_polar_word(&self, other: &Self) -> bool {
         let is_polar = |word: &String| {
             is_among(word, NEGATIONS) || OPPOSITES.split([' ', '+']).any(|pole| pole == word)
@@ -111,7 +109,7 @@ impl Wording {
         !self.values.is_empty() && !other.values.is_empty() && self.values != other.values
     }
 
-    /// Whether both go on alike after their first telling word: "X listens on …".
+    /// Whether both go on alike after their first content word: "X listens on …".
     pub(super) fn has_frame_of(&self, other: &Self) -> bool {
         self.sequence
             .get(1)
@@ -129,6 +127,12 @@ impl Wording {
             })
         })
     }
+}
+
+/// The words of the memory's title and tags.
+pub(super) fn headings(chunk: &Candidate<'_>) -> impl Iterator<Item = String> {
+    let text = &chunk.memory.text;
+    text.title.iter().chain(&text.tags).flat_map(|heading| lower_words(heading))
 }
 
 /// The unit is what follows the number: `ms` in `500ms`, `day` in `14-day` and `45 days`, `%`.
@@ -154,8 +158,8 @@ fn values(passage: &str) -> Vec<(String, String)> {
     words.iter().enumerate().filter_map(value).collect()
 }
 
-/// For a query: "where did she live before the move", "what did we originally use". A word that
-/// the passage has too, as in "the original images", is part of the subject.
+/// Whether a query asks about the past, as "what did we originally use" does. A word that the
+/// passage has too, as in "the original images", is part of the subject.
 pub(super) fn looks_back(words: &[String], passage: &Wording) -> bool {
     let is_cue = |word: &String| !passage.words.contains(word);
     let is_before_a_change =

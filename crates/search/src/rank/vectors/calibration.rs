@@ -6,7 +6,7 @@
 use super::late_interaction::TokenMatcher;
 use super::quantized::{Quantized, TokenSigns};
 
-/// What the default model gives for [`Calibration::UNRELATED`].
+/// The default model gives these similarities for [`Calibration::UNRELATED`].
 const DEFAULT_MODEL: Calibration = Calibration { cosine: 0.03, tokens: 0.13 };
 
 /// The usual similarities between unrelated texts.
@@ -33,12 +33,8 @@ impl Calibration {
             let (vector, matcher) = (Quantized::new(vector), TokenMatcher::new(tokens));
             for (other, other_tokens) in &texts[..index] {
                 cosines.extend(vector.cosine(&Quantized::new(other)));
-                matches.extend(
-                    matcher
-                        .best_matches(&TokenSigns::new(other_tokens.iter().copied()))
-                        .into_iter()
-                        .flatten(),
-                );
+                let signs = TokenSigns::new(other_tokens.iter().copied());
+                matches.extend(matcher.best_matches(&signs).unwrap_or_default());
             }
         }
         let mean =

@@ -16,7 +16,7 @@ pub(crate) struct TokenMatcher {
 
 /// A unit vector's dot product with signs is at most the root of its width.
 const SCALE: f32 = 32_000.0;
-/// What is left of a cosine when one side keeps only its signs: the root of 2/π.
+/// A cosine shrinks by the root of 2/π when one side keeps only its signs.
 const SIGN_LOSS: f32 = 0.798;
 
 impl TokenMatcher {
@@ -51,7 +51,8 @@ impl TokenMatcher {
         Self { tokens: vectors.len(), tables: tables.collect() }
     }
 
-    /// An estimated cosine for each of the query's tokens. `None` if either side has none.
+    /// Estimates a cosine for each of the query's tokens. Returns `None` if either side has no
+    /// tokens.
     pub(crate) fn best_matches(&self, signs: &TokenSigns) -> Option<Vec<f32>> {
         if self.tokens == 0 || signs.0.is_empty() {
             return None;

@@ -13,7 +13,7 @@ impl Quantized {
         Self { scale, values: vector.iter().map(|x| (x / scale).round() as i8).collect() }
     }
 
-    /// `None` if the widths differ.
+    /// Returns `None` if the widths differ.
     pub fn cosine(&self, other: &Self) -> Option<f32> {
         let products =
             self.values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a) * i32::from(b));
@@ -21,15 +21,15 @@ impl Quantized {
             .then(|| products.sum::<i32>() as f32 * self.scale * other.scale)
     }
 
-    /// One bit a dimension, for a scan by Hamming distance.
+    /// Packs the vector at one bit a dimension, for a scan by Hamming distance.
     pub fn signs(&self) -> impl Iterator<Item = u64> + '_ {
         let word =
             |values: &[i8]| values.iter().rev().fold(0, |bits, &x| bits << 1 | u64::from(x > 0));
         self.values.chunks(64).map(word)
     }
 
-    /// For each byte of another's [`Self::signs`], and each value that it may have: the sum of the
-    /// values here whose bits it sets. Their total rises with the dot product.
+    /// Builds a table for each byte of another vector's [`Self::signs`]. An entry sums the values
+    /// here whose bits that byte sets, so the total of the entries rises with the dot product.
     pub fn products_with_signs(&self) -> Vec<[i16; 256]> {
         let table = |values: &[i8]| {
             let mut table = [0; 256];
@@ -42,7 +42,7 @@ impl Quantized {
         self.values.chunks(8).map(table).collect()
     }
 
-    /// The scale, little-endian, then the values.
+    /// Writes the scale, little-endian, and then the values.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.scale
             .to_le_bytes()

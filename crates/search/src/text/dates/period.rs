@@ -6,7 +6,7 @@ use jiff::{Timestamp, ToSpan};
 
 use crate::language::Part;
 
-/// Whole days, in UTC.
+/// A period is made of whole days, in UTC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Period {
     pub first: Date,
@@ -40,7 +40,7 @@ impl Period {
         (start.unwrap_or(Timestamp::MIN), end.unwrap_or(Timestamp::MAX))
     }
 
-    /// Zero within the period, and negative before it.
+    /// The result is zero within the period, and negative before it.
     pub fn days_past(&self, time: Timestamp) -> i32 {
         self.days_past_day(day_of(time))
     }
@@ -56,7 +56,8 @@ impl Period {
         shifted.map(past).min_by_key(|days| days.abs()).unwrap_or(i32::MAX)
     }
 
-    /// The same days in the year in which they include `time`, if they do in any that may be meant.
+    /// Shifts a yearly period to the year in which it includes `time`. Returns `None` if no year
+    /// does.
     pub(crate) fn around(&self, time: Timestamp) -> Option<Self> {
         let day = day_of(time);
         let years =
