@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::catalog::{MINILM, MULTILINGUAL, Published};
 use crate::download::{Hub, Progress};
-use crate::embedder::{Embedder, Purpose};
+use crate::embedder::{Embedder, Prefixes};
 use crate::error::Result;
-use crate::local::{Layout, LocalEmbedder};
+use crate::local::LocalEmbedder;
 use crate::remote::{Provider, RemoteEmbedder};
+use crate::spec::catalog::{MINILM, MULTILINGUAL};
+use crate::spec::{Source, folder};
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum EmbedderChoice {
@@ -21,49 +22,26 @@ pub enum EmbedderChoice {
     Remote(Provider),
 }
 
-/// What some models, such as E5 and Nomic's, expect before each text.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Prefixes {
-    pub query: String,
-    pub passage: String,
-}
-
-impl Prefixes {
-    pub(crate) fn of(&self, purpose: Purpose) -> &str {
-        match purpose {
-            Purpose::Query => &self.query,
-            Purpose::Passage => &self.passage,
-        }
-    }
-}
-
 impl EmbedderChoice {
     pub fn name(&self) -> String {
         match self {
-            Self::Default => MINILM.name.to_owned(),
-            Self::Multilingual => MULTILINGUAL.name.to_owned(),
-            Self::Folder { path, .. } => {
-                format!("folder:{}", path.file_name().unwrap_or_default().display())
-            }
+            Self::Default => MINILM.source.name(),
+            Self::Multilingual => MULTILINGUAL.source.name(),
+            Self::Folder { path, .. } => Source::Folder(path.clone()).name(),
             Self::Remote(provider) => provider.name(),
         }
     }
 
     /// Downloads what is missing, so it can take minutes.
     pub fn load(&self, hub: &Hub, report: &dyn Fn(Progress)) -> Result<Box<dyn Embedder>> {
-        let published = |model: &Published, network: &str, window| {
-            let folder = hub.fetch(model, report)?;
-            let identity = format!("{}@{}", model.repository, model.revision);
-            LocalEmbedder::load(identity, Layout::mean_pooled(&folder, network, window))
-        };
-        Ok(match self {
-            Self::Default => Box::new(published(&MINILM, "onnx/model_quantized.onnx", 256)?),
-            Self::Multilingual => Box::new(published(&MULTILINGUAL, "model.safetensors", 128)?),
-            Self::Folder { path, prefixes } => {
-                let layout = Layout::discover(path, prefixes)?;
-                Box::new(LocalEmbedder::load(layout.identity()?, layout)?)
+        let spec = match self {
+            Self::Default => &MINILM,
+            Self::Multilingual => &MULTILINGUAL,
+            Self::Folder { path, prefixes } => &folder::read(path, prefixes)?,
+            Self::Remote(provider) => {
+                return Ok(Box::new(RemoteEmbedder::connect(provider.clone())?));
             }
-            Self::Remote(provider) => Box::new(RemoteEmbedder::connect(provider.clone())?),
-        })
+        };
+        Ok(Box::new(LocalEmbedder::load(spec, &hub.fetch(&spec.source, report)?)?))
     }
 }

@@ -5,14 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
-use crate::catalog::{Published, PublishedFile};
 use crate::error::{Result, unavailable};
+use crate::files::sha256;
 use crate::http::agent_config;
+use crate::spec::{Release, ReleaseFile, Source};
 
 /// A stalled transfer is dropped after this long, and resumed where it stood.
-const TRANSFER_TIME: Duration = Duration::from_secs(120);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Where models come from and where they are kept.
 #[derive(Debug, Clone)]
@@ -37,9 +36,13 @@ impl Hub {
 
     /// Returns the model's folder once every file in it matches its checksum. With the files
     /// already there, it neither writes nor uses the network.
-    pub(crate) fn fetch(&self, model: &Published, report: &dyn Fn(Progress)) -> Result<PathBuf> {
+    pub(crate) fn fetch(&self, source: &Source, report: &dyn Fn(Progress)) -> Result<PathBuf> {
+        let model = match source {
+            Source::Hub(release) => release,
+            Source::Folder(folder) => return Ok(folder.clone()),
+        };
         let folder = self.model_dir.join(model.name);
-        let is_missing = |file: &&PublishedFile| !matches_checksum(&folder.join(file.path), file);
+        let is_missing = |file: &&ReleaseFile| !matches_checksum(&folder.join(file.path), file);
         let missing: Vec<_> = model.files.iter().filter(is_missing).collect();
         if missing.is_empty() {
             return Ok(folder);
@@ -51,13 +54,9 @@ impl Hub {
         let mut earlier_bytes = 0;
         // Another process may have fetched them while we waited for the lock.
         for file in missing.into_iter().filter(is_missing) {
-            let url = format!(
-                "{}/{}/resolve/{}/{}",
-                self.endpoint.trim_end_matches('/'),
-                model.repository,
-                model.revision,
-                file.path
-            );
+            let (endpoint, Release { repository, revision, .. }) =
+                (self.endpoint.trim_end_matches('/'), model);
+            let url = format!("{endpoint}/{repository}/resolve/{revision}/{}", file.path);
             tracing::info!(model = model.name, file = file.path, bytes = file.bytes, "downloading");
             download(&url, &folder.join(file.path), file, &|bytes| {
                 report(Progress::Downloading { done_bytes: earlier_bytes + bytes, total_bytes });
@@ -76,7 +75,7 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-fn download(url: &str, target: &Path, file: &PublishedFile, report: &dyn Fn(u64)) -> Result<()> {
+fn download(url: &str, target: &Path, file: &ReleaseFile, report: &dyn Fn(u64)) -> Result<()> {
     let failed = |error| unavailable(format!("cannot download {}", file.path), error);
     let partial = target.with_added_extension("part");
     let size = || fs::metadata(&partial).map_or(0, |metadata| metadata.len());
@@ -105,8 +104,8 @@ fn transfer(
     report: &dyn Fn(u64),
 ) -> io::Result<()> {
     let config = agent_config(url)
-        .timeout_recv_response(Some(TRANSFER_TIME))
-        .timeout_recv_body(Some(TRANSFER_TIME));
+        .timeout_recv_response(Some(TRANSFER_TIMEOUT))
+        .timeout_recv_body(Some(TRANSFER_TIMEOUT));
     let mut request = config.build().new_agent().get(url);
     if offset > 0 {
         request = request.header("range", format!("bytes={offset}-"));
@@ -136,16 +135,6 @@ fn transfer(
     }
 }
 
-fn matches_checksum(path: &Path, file: &PublishedFile) -> bool {
+fn matches_checksum(path: &Path, file: &ReleaseFile) -> bool {
     sha256(path).is_ok_and(|sum| sum == file.sha256)
-}
-
-pub(crate) fn sha256(path: &Path) -> io::Result<String> {
-    let (mut file, mut hash, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hex::encode(hash.finalize())),
-            read => hash.update(&buffer[..read]),
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! What an embedder is.
+//! The interface of an embedder. Every vector that it gives has unit length.
 
 use std::ops::Range;
 
@@ -10,11 +10,26 @@ pub enum Purpose {
     Passage,
 }
 
+/// Some models, such as E5 and Nomic's, expect these before each text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Prefixes {
+    pub query: String,
+    pub passage: String,
+}
+
+impl Prefixes {
+    pub(crate) fn of(&self, purpose: Purpose) -> &str {
+        match purpose {
+            Purpose::Query => &self.query,
+            Purpose::Passage => &self.passage,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Embedding {
-    /// Of unit length.
     pub vector: Vec<f32>,
-    /// Empty from a remote provider.
+    /// A remote provider gives no token vectors.
     pub tokens: Vec<TokenVector>,
     /// The share of the text's letters that are in a script which the model was trained on.
     pub legibility: f32,
@@ -22,22 +37,21 @@ pub struct Embedding {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TokenVector {
-    /// Bytes of the text.
+    /// The span is in bytes of the text.
     pub span: Range<usize>,
-    /// Of unit length.
     pub vector: Vec<f32>,
 }
 
 pub trait Embedder: Send + Sync {
-    /// Differs between embedders whose vectors cannot be compared.
+    /// The identity differs between embedders whose vectors cannot be compared.
     fn identity(&self) -> &str;
 
-    /// The vector of a fixed text, from a provider that could swap the model behind its name.
+    /// A provider could swap the model behind its name, so it gives the vector of a fixed text.
     fn fingerprint(&self) -> Option<&[f32]> {
         None
     }
 
-    /// One embedding for each text, in order. No text is cut short.
+    /// Returns one embedding for each text, in order. No text is cut short.
     fn embed(&self, texts: &[&str], purpose: Purpose) -> Result<Vec<Embedding>>;
 }
 

@@ -1,49 +1,42 @@
 //! An embedder that runs in this process.
 
-mod layout;
+use std::path::Path;
 
-use tokenizers::{Encoding, Tokenizer, TruncationDirection};
+use tokenizers::{Encoding, TruncationDirection};
 
-use crate::bert::Head;
+use super::bert::Head;
+use super::encoder::{Encoder, Output, tokenizer_failed};
 use crate::embedder::{Embedder, Embedding, Purpose, TokenVector, unit};
-use crate::encoder::{Encoder, Output, load_tokenizer, tokenizer_failed};
 use crate::error::{Result, cannot_load};
-use crate::scripts::KnownScripts;
-pub(crate) use layout::Layout;
-use layout::Pooling;
+use crate::spec::{ModelSpec, Pooling};
 
 /// The tokens that open and close every input.
 const MARKERS: usize = 2;
 
 pub(crate) struct LocalEmbedder {
     identity: String,
-    layout: Layout,
-    tokenizer: Tokenizer,
-    scripts: KnownScripts,
+    spec: ModelSpec,
     encoder: Encoder,
 }
 
 impl LocalEmbedder {
-    pub(crate) fn load(identity: String, layout: Layout) -> Result<Self> {
-        let (tokenizer, encoder) =
-            (load_tokenizer(&layout.tokenizer)?, Encoder::load(&layout.network, Head::None)?);
-        let embedder =
-            Self { identity, scripts: KnownScripts::of(&tokenizer), layout, tokenizer, encoder };
+    pub(crate) fn load(spec: &ModelSpec, folder: &Path) -> Result<Self> {
+        let (identity, encoder) = (spec.identity()?, Encoder::load(spec, folder, Head::None)?);
+        let embedder = Self { identity, spec: spec.clone(), encoder };
         // A model that loads but cannot run should say so once, not fail every job.
-        embedder
-            .embed_one("ready", Purpose::Passage)
-            .map_err(|error| cannot_load(&embedder.layout.network, error))?;
+        let trial = embedder.embed_one("ready", Purpose::Passage);
+        trial.map_err(|error| cannot_load(&folder.join(spec.network), error))?;
         Ok(embedder)
     }
 
     /// Pools over the whole text, however many windows it takes.
     fn embed_one(&self, text: &str, purpose: Purpose) -> Result<Embedding> {
-        let prefix = self.layout.prefixes.of(purpose);
+        let prefix = self.spec.prefixes.of(purpose);
         let (mut sum, mut tokens) = (Vec::new(), Vec::new());
         for window in self.windows(&format!("{prefix}{text}"))? {
             let Output { values, width } = self.encoder.run(&window)?;
             sum.resize(width, 0.0);
-            let pooled_rows = if self.layout.pooling == Pooling::First { 1 } else { window.len() };
+            let pooled_rows = if self.spec.pooling == Pooling::First { 1 } else { window.len() };
             for row in values.chunks_exact(width).take(pooled_rows) {
                 sum.iter_mut().zip(row).for_each(|(total, x)| *total += x);
             }
@@ -58,19 +51,17 @@ impl LocalEmbedder {
                 }
             }
         }
-        Ok(Embedding { vector: unit(sum), tokens, legibility: self.scripts.share_of(text) })
+        Ok(Embedding { vector: unit(sum), tokens, legibility: self.encoder.scripts.share_of(text) })
     }
 
     fn windows(&self, text: &str) -> Result<Vec<Encoding>> {
-        let mut first = self.tokenizer.encode(text, false).map_err(tokenizer_failed)?;
-        first.truncate(
-            self.layout.window.saturating_sub(MARKERS).max(1),
-            0,
-            TruncationDirection::Right,
-        );
+        let tokenizer = &self.encoder.tokenizer;
+        let mut first = tokenizer.encode(text, false).map_err(tokenizer_failed)?;
+        let room = self.spec.window.saturating_sub(MARKERS).max(1);
+        first.truncate(room, 0, TruncationDirection::Right);
         let rest = first.take_overflowing();
         let add_markers =
-            |window| self.tokenizer.post_process(window, None, true).map_err(tokenizer_failed);
+            |window| tokenizer.post_process(window, None, true).map_err(tokenizer_failed);
         std::iter::once(first).chain(rest).map(add_markers).collect()
     }
 }

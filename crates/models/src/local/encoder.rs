@@ -1,4 +1,4 @@
-//! Runs a BERT-style network on one sequence of tokens.
+//! A tokenizer and a BERT-style network, which runs on one sequence of tokens.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -7,20 +7,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
-use serde::de::DeserializeOwned;
 use tokenizers::{Encoding, Tokenizer};
 
-use crate::bert::{self, Head, InputTables};
+use super::bert::{self, Head, InputTables};
 use crate::error::{ModelError, Result, cannot_load};
+use crate::files::read_without_bom;
+use crate::spec::{ModelSpec, Scripts, TOKENIZER};
 
-/// Pools of one thread, since texts are short and callers in parallel beat a parallel kernel. The one
-/// used last is used next, which keeps the others from holding memory.
+/// Each pool has one thread, since texts are short and parallel callers beat a parallel kernel. The
+/// pool used last is used next, which keeps the others from holding memory.
 static IDLE_THREADS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 
 pub(crate) struct Encoder {
+    pub(super) tokenizer: Tokenizer,
+    pub(super) scripts: Scripts,
     model: Model,
     output: NodeId,
-    /// Present when the network takes vectors rather than token ids.
+    /// A network that takes vectors rather than token ids needs these tables.
     tables: Option<InputTables>,
 }
 
@@ -31,8 +34,11 @@ pub(crate) struct Output {
 }
 
 impl Encoder {
-    /// `network` is an ONNX file, which has its own head, or a safetensors file.
-    pub(crate) fn load(network: &Path, head: Head) -> Result<Self> {
+    /// An ONNX network has its own head, so `head` applies only to a safetensors file.
+    pub(crate) fn load(spec: &ModelSpec, folder: &Path, head: Head) -> Result<Self> {
+        let tokenizer = load_tokenizer(&folder.join(TOKENIZER))?;
+        let scripts = spec.scripts.clone().unwrap_or_else(|| Scripts::of_vocabulary(&tokenizer));
+        let network = &folder.join(spec.network);
         let mut options = ModelOptions::with_all_ops();
         options.prepack_weights(true);
         let (model, tables) = if network.extension().is_some_and(|extension| extension == "onnx") {
@@ -44,20 +50,17 @@ impl Encoder {
         let model = model.map_err(|error| cannot_load(network, error))?;
         let output =
             *model.output_ids().first().ok_or_else(|| cannot_load(network, "it has no output"))?;
-        Ok(Self { model, output, tables })
+        Ok(Self { tokenizer, scripts, model, output, tables })
     }
 
-    /// One text at a time: a quantised model's output would otherwise depend on the rest of the
+    /// Runs one text at a time, since a quantised model's output would depend on the rest of a
     /// batch.
     pub(crate) fn run(&self, encoding: &Encoding) -> Result<Output> {
         let failed =
             |error: &dyn Display| ModelError::Rejected(format!("the model failed: {error}"));
         let ids = |values: &[u32]| -> ValueOrView<'_> {
-            NdTensor::from_data(
-                [1, values.len()],
-                values.iter().map(|id| id.cast_signed()).collect::<Vec<_>>(),
-            )
-            .into()
+            let ids: Vec<_> = values.iter().map(|id| id.cast_signed()).collect();
+            NdTensor::from_data([1, values.len()], ids).into()
         };
         let inputs = match &self.tables {
             Some(tables) => vec![(
@@ -87,8 +90,8 @@ impl Encoder {
     }
 }
 
-/// Without the padding and silent truncation that `tokenizer.json` usually asks for.
-pub(crate) fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
+/// Turns off the padding and silent truncation that `tokenizer.json` usually asks for.
+fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
     let bytes = read_without_bom(path).map_err(|error| cannot_load(path, error))?;
     let mut tokenizer = Tokenizer::from_bytes(bytes).map_err(|error| cannot_load(path, error))?;
     tokenizer.with_padding(None).with_truncation(None).map_err(|error| cannot_load(path, error))?;
@@ -99,20 +102,4 @@ pub(crate) fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
 
 pub(crate) fn tokenizer_failed(error: tokenizers::Error) -> ModelError {
     ModelError::Rejected(format!("the tokenizer failed: {error}"))
-}
-
-/// `None` if there is no such file.
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    match read_without_bom(path) {
-        Ok(bytes) => {
-            serde_json::from_slice(&bytes).map(Some).map_err(|error| cannot_load(path, error))
-        }
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(cannot_load(path, error)),
-    }
-}
-
-fn read_without_bom(path: &Path) -> std::io::Result<Vec<u8>> {
-    let bytes = std::fs::read(path)?;
-    Ok(bytes.strip_prefix("\u{FEFF}".as_bytes()).map(<[u8]>::to_vec).unwrap_or(bytes))
 }

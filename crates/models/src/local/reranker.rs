@@ -1,53 +1,50 @@
 //! A cross-encoder, which reads a query and a passage together.
 
-use tokenizers::{Tokenizer, TruncationDirection};
+use tokenizers::TruncationDirection;
 
-use crate::bert::Head;
-use crate::catalog::CROSS_ENCODER;
+use super::bert::Head;
+use super::encoder::{Encoder, tokenizer_failed};
 use crate::download::{Hub, Progress};
-use crate::encoder::{Encoder, load_tokenizer, tokenizer_failed};
 use crate::error::Result;
-use crate::scripts::KnownScripts;
+use crate::spec::Source;
+use crate::spec::catalog::CROSS_ENCODER;
 
-/// Together, with three markers, within the model's 512 positions.
+/// With three markers, a query and a passage fit the model's window together.
 const QUERY_TOKENS: usize = 96;
 const PASSAGE_TOKENS: usize = 400;
 
-pub struct Reranker {
-    tokenizer: Tokenizer,
-    scripts: KnownScripts,
-    encoder: Encoder,
-}
+pub struct Reranker(Encoder);
 
 impl Reranker {
-    pub const NAME: &str = CROSS_ENCODER.name;
+    pub const NAME: &str = match &CROSS_ENCODER.source {
+        Source::Hub(release) => release.name,
+        Source::Folder(_) => panic!("the reranker comes from the hub"),
+    };
 
     /// Downloads what is missing, so it can take minutes.
     pub fn load(hub: &Hub, report: &dyn Fn(Progress)) -> Result<Self> {
-        let folder = hub.fetch(&CROSS_ENCODER, report)?;
-        let encoder = Encoder::load(&folder.join("model.safetensors"), Head::Classifier)?;
-        let tokenizer = load_tokenizer(&folder.join("tokenizer.json"))?;
-        Ok(Self { scripts: KnownScripts::of(&tokenizer), tokenizer, encoder })
+        let folder = hub.fetch(&CROSS_ENCODER.source, report)?;
+        Encoder::load(&CROSS_ENCODER, &folder, Head::Classifier).map(Self)
     }
 
-    /// False if most of it is in a script that the model was not trained on.
+    /// A query is unreadable if most of it is in a script that the model was not trained on.
     pub fn can_read(&self, query: &str) -> bool {
-        self.scripts.share_of(query) >= 0.5
+        self.0.scripts.share_of(query) >= 0.5
     }
 
-    /// The logit that `passage` answers `query`: roughly from -11 to 11.
+    /// Returns the logit that `passage` answers `query`, roughly from -11 to 11.
     pub fn score(&self, query: &str, passage: &str) -> Result<f32> {
         let encode = |text: &str, tokens| {
-            let mut encoding = self.tokenizer.encode(text, false)?;
+            let mut encoding = self.0.tokenizer.encode(text, false)?;
             encoding.truncate(tokens, 0, TruncationDirection::Right);
             encoding.take_overflowing();
             Ok(encoding)
         };
         let pair = encode(query, QUERY_TOKENS)
             .and_then(|query| {
-                self.tokenizer.post_process(query, Some(encode(passage, PASSAGE_TOKENS)?), true)
+                self.0.tokenizer.post_process(query, Some(encode(passage, PASSAGE_TOKENS)?), true)
             })
             .map_err(tokenizer_failed)?;
-        Ok(self.encoder.run(&pair)?.values.first().copied().unwrap_or_default())
+        Ok(self.0.run(&pair)?.values.first().copied().unwrap_or_default())
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use ureq::Agent;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn is_refused(error: &ureq::Error) -> bool {
     matches!(error, ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused)
@@ -15,9 +15,9 @@ pub(super) fn is_refused(error: &ureq::Error) -> bool {
 }
 
 /// Returns once something answers at `base`.
-pub(super) fn ollama(base: &str, agent: &Agent, patience: Duration) -> io::Result<()> {
+pub(super) fn ollama(base: &str, agent: &Agent, timeout: Duration) -> io::Result<()> {
     static STARTING: Mutex<()> = Mutex::new(());
-    let deadline = Instant::now() + patience.min(LONGEST_WAIT);
+    let deadline = Instant::now() + timeout.min(START_TIMEOUT);
     let _only_starter = STARTING
         .try_lock_until(deadline)
         .ok_or_else(|| io::Error::other("Ollama is still starting"))?;

@@ -6,18 +6,22 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::Agent;
 
-use super::{Api, Provider, autostart};
+use super::autostart;
+use super::provider::{Api, Provider};
 use crate::error::{ModelError, unavailable};
 use crate::http::{agent_config, is_loopback};
 
-const LARGEST_REPLY: u64 = 64 << 20;
+const MAX_REPLY_BYTES: u64 = 64 << 20;
+/// Providers use these words to refuse a text for its length.
+const TOO_LONG: &[&str] =
+    &["context length", "context size", "tokens", "too long", "too large", "batch size"];
 
-pub(super) enum Refusal {
+pub(super) enum RequestError {
     TooLong,
-    /// A parameter that can be done without.
-    Lacks(&'static str),
+    /// The provider does not take this optional parameter.
+    Unsupported(&'static str),
     /// No connection could be made.
-    Unreached(ModelError),
+    Unreachable(ModelError),
     Other(ModelError),
 }
 
@@ -27,19 +31,21 @@ pub(super) enum Role {
     Llm,
 }
 
-impl From<Refusal> for ModelError {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::TooLong => Self::Rejected("the provider finds the text too long".to_owned()),
-            Refusal::Lacks(parameter) => {
+impl From<RequestError> for ModelError {
+    fn from(error: RequestError) -> Self {
+        match error {
+            RequestError::TooLong => {
+                Self::Rejected("the provider finds the text too long".to_owned())
+            }
+            RequestError::Unsupported(parameter) => {
                 Self::Rejected(format!("the provider does not take {parameter}"))
             }
-            Refusal::Unreached(error) | Refusal::Other(error) => error,
+            RequestError::Unreachable(error) | RequestError::Other(error) => error,
         }
     }
 }
 
-pub(super) struct Wire {
+pub(super) struct Client {
     pub(super) provider: Provider,
     role: Role,
     base: String,
@@ -64,7 +70,7 @@ struct OpenAiItem {
     embedding: Vec<f32>,
 }
 
-impl Wire {
+impl Client {
     pub(super) fn new(provider: Provider, role: Role) -> Self {
         let url = provider.url.as_deref().map(|url| url.trim_end_matches('/'));
         // People paste the base address, or that of the route.
@@ -85,20 +91,16 @@ impl Wire {
             },
         };
         // A redirect could take the text somewhere that the user did not choose.
-        Self {
-            agent: agent_config(&base).max_redirects(0).build().new_agent(),
-            provider,
-            role,
-            base,
-        }
+        let agent = agent_config(&base).max_redirects(0).build().new_agent();
+        Self { provider, role, base, agent }
     }
 
-    /// One vector for each text, in order.
+    /// Returns one vector for each text, in order.
     pub(super) fn embed(
         &self,
         texts: &[impl AsRef<str>],
-        patience: Duration,
-    ) -> Result<Vec<Vec<f32>>, Refusal> {
+        timeout: Duration,
+    ) -> Result<Vec<Vec<f32>>, RequestError> {
         // OpenAI refuses an empty text, and Ollama gives it no vector.
         let input: Vec<_> = texts
             .iter()
@@ -112,75 +114,57 @@ impl Wire {
             }
             Api::OpenAi => ("embeddings", json!({"model": model, "input": input})),
         };
-        let bytes = self.post(route, &body, patience)?;
+        let bytes = self.post(route, &body, timeout)?;
         let is_usable = |vector: &Vec<f32>| {
             vector.iter().all(|x| x.is_finite()) && vector.iter().any(|x| *x != 0.0)
         };
         let vectors = self
             .vectors(&bytes)
             .filter(|vectors| vectors.len() == texts.len() && vectors.iter().all(is_usable));
-        vectors.ok_or_else(|| {
-            Refusal::Other(unavailable(
-                &self.base,
-                "its reply does not hold one vector for each text",
-            ))
-        })
+        let cause = "its reply does not hold one vector for each text";
+        vectors.ok_or_else(|| RequestError::Other(unavailable(&self.base, cause)))
     }
 
-    /// The body of a reply that says 200.
+    /// Returns the body of a reply with status 200.
     pub(super) fn post(
         &self,
         route: &str,
         body: &Value,
-        patience: Duration,
-    ) -> Result<Vec<u8>, Refusal> {
+        timeout: Duration,
+    ) -> Result<Vec<u8>, RequestError> {
         let Provider { api, key, autostart, .. } = &self.provider;
         let send = || {
-            let request = self
-                .agent
-                .post(format!("{}/{route}", self.base))
-                .config()
-                .timeout_global(Some(patience))
-                .build();
-            key.iter()
-                .fold(request, |request, key| {
-                    request.header("authorization", format!("Bearer {key}"))
-                })
-                .send_json(body)
+            let mut request = self.agent.post(format!("{}/{route}", self.base));
+            if let Some(key) = key {
+                request = request.header("authorization", format!("Bearer {key}"));
+            }
+            request.config().timeout_global(Some(timeout)).build().send_json(body)
         };
-        let failed = |cause: &dyn std::fmt::Display| Refusal::Other(unavailable(&self.base, cause));
+        let failed =
+            |cause: &dyn std::fmt::Display| RequestError::Other(unavailable(&self.base, cause));
         let mut outcome = send();
         if *autostart
             && *api == Api::Ollama
             && is_loopback(&self.base)
             && outcome.as_ref().is_err_and(autostart::is_refused)
         {
-            autostart::ollama(&self.base, &self.agent, patience).map_err(|error| failed(&error))?;
+            autostart::ollama(&self.base, &self.agent, timeout).map_err(|error| failed(&error))?;
             outcome = send();
         }
         let mut response = outcome.map_err(|error| {
             if autostart::is_refused(&error) || matches!(error, ureq::Error::HostNotFound) {
-                Refusal::Unreached(unavailable(&self.base, error))
+                RequestError::Unreachable(unavailable(&self.base, error))
             } else {
                 failed(&error)
             }
         })?;
-        let bytes = response
-            .body_mut()
-            .with_config()
-            .limit(LARGEST_REPLY)
-            .read_to_vec()
-            .map_err(|error| failed(&error))?;
+        let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
+        let bytes = bytes.map_err(|error| failed(&error))?;
         if response.status() != 200 {
-            let wait = response
-                .headers()
-                .get("retry-after")
-                .and_then(|value| value.to_str().ok()?.parse().ok());
-            return Err(self.refusal(
-                response.status().as_u16(),
-                &bytes,
-                wait.map(Duration::from_secs),
-            ));
+            let wait = response.headers().get("retry-after");
+            let wait =
+                wait.and_then(|value| value.to_str().ok()?.parse().ok()).map(Duration::from_secs);
+            return Err(self.error_of(response.status().as_u16(), &bytes, wait));
         }
         Ok(bytes)
     }
@@ -194,39 +178,29 @@ impl Wire {
         Some(items.into_iter().map(|item| item.embedding).collect())
     }
 
-    /// In our own words: a provider's can quote the text or the key, and these reach the log.
-    fn refusal(&self, status: u16, body: &[u8], retry_after: Option<Duration>) -> Refusal {
+    /// The error is in our own words, since a provider's can quote the text or the key, and it is
+    /// logged.
+    fn error_of(&self, status: u16, body: &[u8], retry_after: Option<Duration>) -> RequestError {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let said = [&body["error"], &body["error"]["message"], &body["message"]]
+        let message = [&body["error"], &body["error"]["message"], &body["message"]]
             .into_iter()
             .find_map(Value::as_str);
-        let said = said.unwrap_or_default().to_lowercase();
-        let mentions = |words: &[&str]| words.iter().any(|word| said.contains(word));
+        let message = message.unwrap_or_default().to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| message.contains(word));
         let model = &self.provider.model;
         let (setting, sort) = match self.role {
             Role::Embedder => ("embedder", "an embedding"),
             Role::Llm => ("llm", "a chat"),
         };
         let optional = ["temperature", "response_format", "max_completion_tokens"];
-        if let Some(parameter) = optional.into_iter().find(|name| said.contains(name))
+        if let Some(parameter) = optional.into_iter().find(|name| message.contains(name))
             && matches!((self.role, status), (Role::Llm, 400 | 422))
         {
-            return Refusal::Lacks(parameter);
+            return RequestError::Unsupported(parameter);
         }
         let meaning = match status {
-            413 => return Refusal::TooLong,
-            400 | 422 | 500
-                if mentions(&[
-                    "context length",
-                    "context size",
-                    "tokens",
-                    "too long",
-                    "too large",
-                    "batch size",
-                ]) =>
-            {
-                return Refusal::TooLong;
-            }
+            413 => return RequestError::TooLong,
+            400 | 422 | 500 if mentions(TOO_LONG) => return RequestError::TooLong,
             401 | 403 => format!("check {setting}_key"),
             404 if self.provider.api == Api::Ollama => {
                 format!("run `ollama pull {model}`, or check {setting}_url")
@@ -243,7 +217,7 @@ impl Wire {
         // A rate limit is never the fault of one text.
         let retry_after = retry_after.or((status == 429).then_some(Duration::ZERO));
         let cause = format!("{} answered {status}: {meaning}", self.base);
-        Refusal::Other(if matches!(status, 400 | 422) {
+        RequestError::Other(if matches!(status, 400 | 422) {
             ModelError::Rejected(cause)
         } else {
             ModelError::Unavailable { cause, retry_after }

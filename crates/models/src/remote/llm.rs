@@ -5,61 +5,61 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::wire::{Refusal, Role, Wire};
-use super::{Api, Provider};
+use super::client::{Client, RequestError, Role};
+use super::provider::{Api, Provider};
 use crate::error::ModelError;
 
 /// A local model may run on a slow processor.
-const PATIENCE: Duration = Duration::from_secs(300);
-/// With room for a model that reasons first.
-const LONGEST_ANSWER: u32 = 4000;
+const TIMEOUT: Duration = Duration::from_secs(300);
+/// This leaves room for a model that reasons first.
+const MAX_ANSWER_TOKENS: u32 = 4000;
 /// Ollama's default is smaller, and it cuts a longer prompt without saying so.
-const CONTEXT: u32 = 8192;
+const CONTEXT_TOKENS: u32 = 8192;
 
 pub struct Llm {
-    wire: Wire,
+    client: Client,
     /// The parameters that the provider has refused, and that are no longer sent.
-    lacks: Mutex<Vec<&'static str>>,
+    unsupported: Mutex<Vec<&'static str>>,
 }
 
 pub struct Prompt {
     pub instructions: &'static str,
     pub input: String,
-    /// Of the answer. A model may ignore it.
+    /// The answer should follow this schema, though a model may ignore it.
     pub schema: Value,
 }
 
 /// What came of one request.
 pub struct Exchange {
     pub answer: Result<Value, ModelError>,
-    /// As the provider counts them, in and out.
+    /// The tokens in and out, as the provider counts them.
     pub tokens: u32,
-    /// False if no connection could be made.
+    /// A request was sent unless no connection could be made.
     pub was_sent: bool,
 }
 
 impl Llm {
     /// It connects only when asked something.
     pub fn new(provider: Provider) -> Self {
-        Self { wire: Wire::new(provider, Role::Llm), lacks: Mutex::default() }
+        Self { client: Client::new(provider, Role::Llm), unsupported: Mutex::default() }
     }
 
     pub fn name(&self) -> String {
-        self.wire.provider.name()
+        self.client.provider.name()
     }
 
     /// Makes exactly one request.
     pub fn ask(&self, prompt: &Prompt) -> Exchange {
-        let is_ollama = self.wire.provider.api == Api::Ollama;
+        let is_ollama = self.client.provider.api == Api::Ollama;
         let route = if is_ollama { "api/chat" } else { "chat/completions" };
-        let reply: Value = match self.wire.post(route, &self.request(prompt), PATIENCE) {
+        let reply: Value = match self.client.post(route, &self.request(prompt), TIMEOUT) {
             Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
-            Err(refusal) => {
-                if let Refusal::Lacks(parameter) = refusal {
-                    self.lacks.lock().push(parameter);
+            Err(error) => {
+                if let RequestError::Unsupported(parameter) = error {
+                    self.unsupported.lock().push(parameter);
                 }
-                let was_sent = !matches!(refusal, Refusal::Unreached(_));
-                return Exchange { answer: Err(refusal.into()), tokens: 0, was_sent };
+                let was_sent = !matches!(error, RequestError::Unreachable(_));
+                return Exchange { answer: Err(error.into()), tokens: 0, was_sent };
             }
         };
         let (content, counts) = if is_ollama {
@@ -83,20 +83,20 @@ impl Llm {
     }
 
     fn request(&self, Prompt { instructions, input, schema }: &Prompt) -> Value {
-        let Provider { api, model, .. } = &self.wire.provider;
+        let Provider { api, model, .. } = &self.client.provider;
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": input}]);
         let mut request = match api {
             Api::Ollama => json!({
                 "model": model, "messages": messages, "stream": false, "think": false, "format": schema,
-                "options": {"temperature": 0, "num_ctx": CONTEXT, "num_predict": LONGEST_ANSWER},
+                "options": {"temperature": 0, "num_ctx": CONTEXT_TOKENS, "num_predict": MAX_ANSWER_TOKENS},
             }),
             Api::OpenAi => json!({
-                "model": model, "messages": messages, "temperature": 0, "max_completion_tokens": LONGEST_ANSWER,
+                "model": model, "messages": messages, "temperature": 0, "max_completion_tokens": MAX_ANSWER_TOKENS,
                 "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}},
             }),
         };
         if let Some(request) = request.as_object_mut() {
-            request.retain(|name, _| !self.lacks.lock().contains(&name.as_str()));
+            request.retain(|name, _| !self.unsupported.lock().contains(&name.as_str()));
         }
         request
     }

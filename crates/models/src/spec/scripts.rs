@@ -1,6 +1,7 @@
-//! Which writing systems a model can read, judged by its vocabulary. An English model has a token
-//! for each Cyrillic or Thai letter, and gives confident nonsense for text made of them.
+//! Which writing systems a model can read. An English model has a token for each Cyrillic or Thai
+//! letter, and gives confident nonsense for text made of them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use tokenizers::Tokenizer;
@@ -9,28 +10,25 @@ use unicode_script::{Script, UnicodeScript};
 /// English BERT has under 500 tokens in any other script; multilingual models have thousands.
 const TOKENS_OF_A_KNOWN_SCRIPT: usize = 1000;
 
-pub(crate) struct KnownScripts(Vec<Script>);
+#[derive(Clone)]
+pub(crate) struct Scripts(Cow<'static, [Script]>);
 
-impl KnownScripts {
-    pub(crate) fn of(tokenizer: &Tokenizer) -> Self {
+impl Scripts {
+    pub(super) const LATIN: Self = Self(Cow::Borrowed(&[Script::Latin]));
+
+    pub(crate) fn of_vocabulary(tokenizer: &Tokenizer) -> Self {
         let mut counts = HashMap::<Script, usize>::new();
-        for token in
-            (0..tokenizer.get_vocab_size(false) as u32).filter_map(|id| tokenizer.id_to_token(id))
-        {
+        let ids = 0..tokenizer.get_vocab_size(false) as u32;
+        for token in ids.filter_map(|id| tokenizer.id_to_token(id)) {
             if let Some(letter) = token.chars().find(|c| c.is_alphabetic()) {
                 *counts.entry(script(letter)).or_default() += 1;
             }
         }
-        Self(
-            counts
-                .into_iter()
-                .filter(|(_, count)| *count >= TOKENS_OF_A_KNOWN_SCRIPT)
-                .map(|(script, _)| script)
-                .collect(),
-        )
+        counts.retain(|_, count| *count >= TOKENS_OF_A_KNOWN_SCRIPT);
+        Self(counts.into_keys().collect())
     }
 
-    /// By bytes, so that a Han character weighs about as much as a short word.
+    /// The share is counted in bytes, so that a Han character weighs about as much as a short word.
     pub(crate) fn share_of(&self, text: &str) -> f32 {
         let letters = || text.chars().filter(|c| c.is_alphabetic());
         let all: usize = letters().map(char::len_utf8).sum();

@@ -11,12 +11,12 @@ use rten_tensor::prelude::*;
 use serde::Deserialize;
 use tokenizers::Encoding;
 
-use crate::encoder::read_json;
 use crate::error::{Result, cannot_load};
+use crate::files::read_json;
 use onnx::{Attribute, Graph};
 use weights::Weights;
 
-/// One row for each token, from [`InputTables::look_up`].
+/// The network's input has one row for each token, from [`InputTables::look_up`].
 pub(crate) const INPUT: &str = "embeddings";
 
 #[derive(Clone, Copy, PartialEq, Eq)]

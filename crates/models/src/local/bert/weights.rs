@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
-const LONGEST_HEADER: u64 = 100 << 20;
+const MAX_HEADER_BYTES: u64 = 100 << 20;
 
 pub(super) struct Weights {
     file: Mutex<File>,
@@ -23,7 +23,7 @@ impl Weights {
         let (mut file, mut length) = (File::open(path)?, [0; 8]);
         file.read_exact(&mut length)?;
         let length = u64::from_le_bytes(length);
-        if length > LONGEST_HEADER {
+        if length > MAX_HEADER_BYTES {
             return Err(io::Error::other(
                 "it is not a safetensors file; a Git LFS pointer needs `git lfs pull`",
             ));

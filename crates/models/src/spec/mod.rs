@@ -1,0 +1,11 @@
+//! Everything that is known of a model that runs in this process, as one [`ModelSpec`].
+//!
+//! The models that we publish are listed in `catalog`, and `folder` reads the spec of a user's own.
+
+pub(crate) mod catalog;
+pub(crate) mod folder;
+mod model;
+mod scripts;
+
+pub(crate) use model::{ModelSpec, Pooling, Release, ReleaseFile, Source, TOKENIZER};
+pub(crate) use scripts::Scripts;
