@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use lorekeep_search::{Query, chunks, mask_credentials, periods};
-use lorekeep_transfer::{ExportReader, Haul, Options, read_bytes, said_by_itself, wrapped};
+use lorekeep_search::text::{Query, chunks, mask_credentials, periods};
+use lorekeep_transfer::{ExportReader, ImportBatch, Options, read_bytes, said_by_itself, wrapped};
 use lorekeep_types::requests::{Recall, Relate, Remember, Request};
 use lorekeep_types::{MemoryId, Text, path};
 
@@ -53,9 +53,9 @@ const TARGETS: [(&str, Target); 12] = [
 
 /// Whatever a reader lets through, the server must take.
 fn imports(name: &str, text: &str) {
-    let mut haul = Haul::new(Options::new(Timestamp::UNIX_EPOCH));
-    if read_bytes(text.as_bytes(), Path::new(name), &mut haul).is_ok() {
-        haul.records().iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
+    let mut batch = ImportBatch::new(Options::new(Timestamp::UNIX_EPOCH));
+    if read_bytes(text.as_bytes(), Path::new(name), &mut batch).is_ok() {
+        batch.records().iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
     }
 }
 

@@ -1,83 +1,49 @@
-//! What the readers have got out of some files, as the records of an export.
+//! What the importers have read from some files, as the records of an export.
 
 use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
-use lorekeep_search::Usage;
+use lorekeep_search::aging::Usage;
 use lorekeep_types::derived_id::Recipe;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
 use lorekeep_types::requests::{Remember, Request, as_word};
 use lorekeep_types::{
-    Kind, Memory, MemoryId, Object, ProjectInfo, Scope, Text, details, former, limits, quoted,
+    Kind, Memory, MemoryId, Object, Scope, Text, details, former, limits, quoted,
 };
 use serde_json::json;
 
-use crate::documents::claude_code::Layout;
+use crate::error::Result;
+use crate::input::claude_code::ClaudeCodeFolders;
 use crate::input::rows::Row;
-use crate::places::Places;
+use crate::options::Options;
 use crate::private::remove_private;
-use crate::{DateOrder, Result};
+use crate::projects::Projects;
 
-/// A git worktree on this machine.
-pub struct Repository {
-    pub root: String,
-    /// By which its project is recognised.
-    pub identity: String,
-}
-
-pub struct Options {
-    /// The time of what has none.
-    pub now: Timestamp,
-    /// For what names none of its own.
-    pub project: Option<String>,
-    /// Those that the store has.
-    pub projects: Vec<ProjectInfo>,
-    pub repository_of: fn(&str) -> Option<Repository>,
-    /// Braimory's, as 64 hex digits.
-    pub key: Option<String>,
-    pub dates: Option<DateOrder>,
-}
-
-impl Options {
-    /// With nothing chosen, for an empty store.
-    pub fn new(now: Timestamp) -> Self {
-        Self {
-            // The store keeps microseconds.
-            now: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now),
-            project: None,
-            projects: Vec::new(),
-            repository_of: |_| None,
-            key: None,
-            dates: None,
-        }
-    }
-}
-
-pub struct Haul {
+pub struct ImportBatch {
     /// What the files were found to be.
     pub formats: BTreeSet<&'static str>,
-    /// Each says what was left out, and why.
+    /// Each entry says what was left out, and why.
     pub unreadable: Vec<String>,
     /// What was changed on the way.
     pub notes: Vec<String>,
     pub(crate) options: Options,
-    pub(crate) places: Places,
-    /// The one being read, if there are several.
+    pub(crate) projects: Projects,
+    /// The file that is being read, if there are several.
     pub(crate) file: Option<String>,
-    /// If not, as with an upload, a file's name must lead to nothing on this machine.
+    /// An upload is not from the disk, so its name must lead to nothing on this machine.
     pub(crate) is_from_disk: bool,
-    pub(crate) layout: Layout,
+    pub(crate) claude_code: ClaudeCodeFolders,
     records: Vec<Exported>,
     links: Vec<Exported>,
-    /// By their names in lower case.
+    /// Each entity's name as written, by its name in lower case.
     entities: HashMap<EntityRef, String>,
-    /// Each with the id that is derived from what it says.
+    /// Each memory's id, with the id that is derived from what it says.
     ids: HashMap<MemoryId, MemoryId>,
     /// How often this file has had each message or event.
-    times_said: HashMap<MemoryId, u32>,
+    occurrences: HashMap<MemoryId, u32>,
 }
 
-/// A memory as a reader makes it up.
+/// A memory that an importer is still filling in.
 pub(crate) struct Draft {
     pub(crate) memory: Memory,
     pub(crate) home: Home,
@@ -89,13 +55,13 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// So that its old id leads to it, and the old product's tools can show that.
-    pub(crate) fn formerly(&mut self, id: &str) {
+    /// Makes the old id lead to this memory, and keeps it for the old product's tools to show.
+    pub(crate) fn set_former_id(&mut self, id: &str) {
         self.memory.id = former::memory_id(id);
         self.memory.text.metadata.insert(former::ID.to_owned(), id.into());
     }
 
-    pub(crate) fn dated(&mut self, created: Option<Timestamp>, updated: Option<Timestamp>) {
+    pub(crate) fn set_times(&mut self, created: Option<Timestamp>, updated: Option<Timestamp>) {
         self.is_dated |= created.or(updated).is_some();
         let created = created.or(updated).unwrap_or(self.memory.at);
         (self.memory.at, self.memory.created_at) = (created, created);
@@ -103,13 +69,13 @@ impl Draft {
     }
 }
 
-impl Haul {
+impl ImportBatch {
     pub fn new(options: Options) -> Self {
         Self {
             formats: BTreeSet::new(),
             unreadable: Vec::new(),
             notes: Vec::new(),
-            places: Places::new(&options),
+            projects: Projects::new(&options),
             options,
             file: None,
             is_from_disk: false,
@@ -117,32 +83,28 @@ impl Haul {
             links: Vec::new(),
             entities: HashMap::new(),
             ids: HashMap::new(),
-            times_said: HashMap::new(),
-            layout: Layout::default(),
+            occurrences: HashMap::new(),
+            claude_code: ClaudeCodeFolders::default(),
         }
     }
 
-    /// Takes them out, each after those that it refers to.
+    /// Takes the records out, each after those that it refers to.
     pub fn records(&mut self) -> Vec<Exported> {
         let rest: Vec<_> = self.records.drain(..).chain(self.links.drain(..)).collect();
-        let mut records = self.places.records(rest.iter().flat_map(Exported::projects).collect());
+        let mut records = self.projects.records(rest.iter().flat_map(Exported::projects).collect());
         records.extend(rest);
         records
     }
 
     /// What a second file says again is a copy, and was not said twice.
-    pub(crate) fn start_a_file(&mut self) {
-        self.times_said.clear();
+    pub(crate) fn start_file(&mut self) {
+        self.occurrences.clear();
     }
 
     pub(crate) fn draft(&mut self, content: String) -> Draft {
-        let memory = Memory::new(
-            MemoryId::from_random(0),
-            Text { content, ..Text::default() },
-            self.options.now,
-        );
+        let text = Text { content, ..Text::default() };
         Draft {
-            memory,
+            memory: Memory::new(MemoryId::from_random(0), text, self.options.now),
             home: self.default_home(),
             is_dated: false,
             used_at: None,
@@ -152,11 +114,11 @@ impl Haul {
     }
 
     pub(crate) fn default_home(&mut self) -> Home {
-        self.options.project.as_ref().and_then(|name| self.places.named(name))
+        self.options.project.as_ref().and_then(|name| self.projects.named(name))
     }
 
     /// A row that cannot be read is reported, and the rest go on.
-    pub(crate) fn each<'a>(
+    pub(crate) fn read_rows<'a>(
         &mut self,
         what: &str,
         rows: impl IntoIterator<Item = &'a Row>,
@@ -166,24 +128,24 @@ impl Haul {
             if let Err(why) = read(self, row) {
                 let name =
                     row.text("id").map_or_else(|| format!("number {number}"), |id| quoted(&id));
-                self.pass_over(&format!("{what} {name}"), &why);
+                self.skip(&format!("{what} {name}"), &why);
             }
         }
     }
 
-    pub(crate) fn pass_over(&mut self, what: &str, why: &str) {
+    pub(crate) fn skip(&mut self, what: &str, why: &str) {
         let file = self.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
         self.unreadable.push(format!("{file}{what}: {}", why.trim_end_matches('.')));
     }
 
-    /// One with no former id gets an id from all that it says, so that it is known when it is imported
-    /// again. So does one whose former id is that of another record.
+    /// A memory with no former id gets one from all that it says, so that a second import finds it.
+    /// So does a memory whose former id belongs to another record.
     fn identify(&mut self, memory: &mut Memory, is_dated: bool) {
         let brought = Some(memory.id.clone()).filter(|id| *id != MemoryId::from_random(0));
         let recipe = Recipe { project: memory.project.as_deref(), is_dated, earlier: 0 };
         let mut derived = recipe.id(memory);
         if brought.is_none() && matches!(memory.kind, Kind::Message | Kind::Event) {
-            let times = self.times_said.entry(derived.clone()).or_default();
+            let times = self.occurrences.entry(derived.clone()).or_default();
             if *times > 0 {
                 derived = Recipe { earlier: *times, ..recipe }.id(memory);
             }
@@ -196,7 +158,7 @@ impl Haul {
 
     pub(crate) fn add(&mut self, draft: Draft) -> Result<MemoryId> {
         let Draft { memory, home, is_dated, used_at, uses, claims } = draft;
-        let mut memory = self.checked(memory, &home)?;
+        let mut memory = self.validated(memory, &home)?;
         self.identify(&mut memory, is_dated);
         let (id, usage) = (memory.id.clone(), Usage::new(used_at.unwrap_or(memory.updated_at)));
         let links = memory.supersedes.iter().map(|old| Exported::Supersession {
@@ -221,7 +183,7 @@ impl Haul {
         Ok(id)
     }
 
-    /// In as many memories as the limit on one makes it take.
+    /// Splits a text that is too long for one memory into several.
     pub(crate) fn add_in_parts(&mut self, mut draft: Draft) -> Result<()> {
         let whole = std::mem::take(&mut draft.memory.text.content);
         let mut rest = whole.as_str();
@@ -251,11 +213,8 @@ impl Haul {
         for (Draft { memory, home, .. }, next) in versions.iter().zip(&versions[1..]) {
             let (asserted_at, ended_at) =
                 (memory.updated_at, next.memory.updated_at.max(memory.updated_at));
-            let memory = self.checked(
-                Memory { deleted_at: None, delete_reason: None, ..memory.clone() },
-                home,
-            )?;
-            past.push((home.clone(), memory, asserted_at, ended_at));
+            let memory = Memory { deleted_at: None, delete_reason: None, ..memory.clone() };
+            past.push((home.clone(), self.validated(memory, home)?, asserted_at, ended_at));
         }
         let id = self.add(versions.pop().ok_or("it has no version")?)?;
         self.records.extend(past.into_iter().map(|(home, memory, asserted_at, ended_at)| {
@@ -268,8 +227,8 @@ impl Haul {
         Ok(id)
     }
 
-    /// As a save would leave it.
-    fn checked(&self, mut memory: Memory, home: &Home) -> Result<Memory> {
+    /// Checks and normalises a memory as a save would.
+    fn validated(&self, mut memory: Memory, home: &Home) -> Result<Memory> {
         remove_private(&mut memory.text);
         let mut fields = json!(memory.text);
         (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
@@ -290,7 +249,7 @@ impl Haul {
         self.ids.contains_key(id)
     }
 
-    /// For a record that may refer to any memory or entity.
+    /// Adds a record that may refer to any memory or entity, and so must come after them.
     pub(crate) fn link(&mut self, record: Exported) -> Result<()> {
         record.check().map_err(|error| error.message)?;
         self.links.push(record);
@@ -302,7 +261,7 @@ impl Haul {
         &mut self,
         home: Home,
         name: &str,
-        sort: &str,
+        type_name: &str,
         mut properties: Object,
         at: Option<Timestamp>,
     ) -> Result<EntityRef> {
@@ -310,7 +269,7 @@ impl Haul {
         let mut own = name.trim().to_owned();
         remove_private(&mut properties);
         if self.entities.get(&key(&own)).is_some_and(|known| *known != own) {
-            own = format!("{own} ({sort})");
+            own = format!("{own} ({type_name})");
             self.notes.push(format!(
                 "The entity {} is now {}, since another differs from it only by case.",
                 quoted(name),
@@ -318,9 +277,9 @@ impl Haul {
             ));
         }
         let (entity, entity_type) =
-            (EntityRef { home: home.clone(), name: own.clone() }, as_word(sort));
-        if entity_type != sort {
-            properties.insert(former::SPELLING.to_owned(), sort.into());
+            (EntityRef { home: home.clone(), name: own.clone() }, as_word(type_name));
+        if entity_type != type_name {
+            properties.insert(former::SPELLING.to_owned(), type_name.into());
         }
         let created_at = at.unwrap_or(self.options.now);
         let record = Exported::Entity {
@@ -338,7 +297,7 @@ impl Haul {
         Ok(entity)
     }
 
-    /// It is created if it is new.
+    /// Finds the entity, or creates it if it is new.
     pub(crate) fn entity(&mut self, home: Home, name: &str) -> Result<EntityRef> {
         match self.entities.get(&EntityRef { home: home.clone(), name: name.trim().to_lowercase() })
         {
@@ -350,15 +309,15 @@ impl Haul {
     pub(crate) fn add_edge(
         &mut self,
         from: EntityRef,
-        said: &str,
+        spelling: &str,
         to: EntityRef,
         mut properties: Object,
         at: Option<Timestamp>,
     ) -> Result<()> {
-        let (home, relation) = (from.home.clone().or(to.home.clone()), as_word(said));
+        let (home, relation) = (from.home.clone().or(to.home.clone()), as_word(spelling));
         remove_private(&mut properties);
-        if relation != said {
-            properties.insert(former::SPELLING.to_owned(), said.into());
+        if relation != spelling {
+            properties.insert(former::SPELLING.to_owned(), spelling.into());
         }
         let created_at = at.unwrap_or(self.options.now);
         self.link(Exported::Edge {

@@ -4,16 +4,16 @@ use lorekeep_types::Stats;
 use lorekeep_types::export::Exported;
 use serde::Serialize;
 
-use crate::{Haul, Result};
+use crate::batch::ImportBatch;
+use crate::error::Result;
 
-/// Of each list.
-const LINES_SHOWN: usize = 20;
+const MAX_LINES_SHOWN: usize = 20;
 
 #[derive(Default, Serialize)]
 pub struct Contents {
     formats: Vec<&'static str>,
     pub records: u64,
-    /// With those in the trash.
+    /// This count includes the memories in the trash.
     memories: u64,
     trashed: u64,
     versions: u64,
@@ -27,20 +27,20 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Its records are to be counted as they are read.
+    /// The caller counts an export's records as it reads them.
     pub fn of_export() -> Self {
         Self { formats: vec!["a Lorekeep export"], ..Self::default() }
     }
 
-    pub fn of_haul(mut haul: Haul) -> Result<(Self, Vec<Exported>)> {
-        let records = haul.records();
-        if let Some(first) = haul.unreadable.first().filter(|_| records.is_empty()) {
+    pub fn of_haul(mut batch: ImportBatch) -> Result<(Self, Vec<Exported>)> {
+        let records = batch.records();
+        if let Some(first) = batch.unreadable.first().filter(|_| records.is_empty()) {
             return Err(format!("nothing in it can be read ({first})"));
         }
         let mut contents = Self {
-            formats: Vec::from_iter(haul.formats),
-            unreadable: haul.unreadable,
-            notes: haul.notes,
+            formats: Vec::from_iter(batch.formats),
+            unreadable: batch.unreadable,
+            notes: batch.notes,
             ..Self::default()
         };
         records.iter().for_each(|record| contents.count(record));
@@ -95,9 +95,11 @@ impl Contents {
         for (heading, list) in [("Could not be read:", &self.unreadable), ("Notes:", &self.notes)] {
             lines.extend((!list.is_empty()).then(|| heading.to_owned()));
             lines.extend(
-                list.iter().take(LINES_SHOWN).map(|line| format!("  {}", line.replace('\n', " "))),
+                list.iter()
+                    .take(MAX_LINES_SHOWN)
+                    .map(|line| format!("  {}", line.replace('\n', " "))),
             );
-            lines.extend(list.len().checked_sub(LINES_SHOWN + 1).map(|more| {
+            lines.extend(list.len().checked_sub(MAX_LINES_SHOWN + 1).map(|more| {
                 format!("  and {} more; `lorekeep import --json` lists all", more + 1)
             }));
         }

@@ -10,7 +10,7 @@ use lorekeep_types::quoted;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Fault;
+use crate::error::Fault;
 use crate::input::lines::Lines;
 
 const FORMAT: &str = "lorekeep-export";
@@ -97,7 +97,7 @@ impl<'a> ExportReader<'a> {
         Ok(reader)
     }
 
-    /// The line's object, without its checksum.
+    /// Verifies the line's checksum, and returns its object without it.
     fn checked(&mut self, line: &str) -> Result<String, Fault> {
         let parts = line.strip_suffix(AFTER_SUM).and_then(|line| line.rsplit_once(BEFORE_SUM));
         let (body, sum) = parts.ok_or_else(|| {

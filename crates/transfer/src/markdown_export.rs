@@ -39,7 +39,7 @@ impl MarkdownFolder {
     }
 }
 
-/// Its first words, which are safe on any system and lead to no other folder.
+/// Keeps the text's first words, in a form that is safe on any system and leads to no other folder.
 fn file_name(text: &str) -> String {
     let words = text
         .split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'))

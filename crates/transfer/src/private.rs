@@ -38,7 +38,7 @@ pub(crate) fn has_private(text: &str) -> bool {
     text.match_indices('<').any(|(at, _)| matches!(tag_at(&text[at..]), Some((Tag::Opening, _))))
 }
 
-/// From each text in it, at any depth.
+/// Removes private spans from every text in a value, at any depth.
 pub(crate) fn remove_private(texts: &mut impl Texts) {
     texts.each_text(&mut |text| {
         if let Cow::Owned(kept) = without_private(text) {
@@ -47,7 +47,7 @@ pub(crate) fn remove_private(texts: &mut impl Texts) {
     });
 }
 
-/// With its length. A placeholder such as `<private key>` is no tag, but `<private why="health">` is.
+/// Returns the tag and its length. `<private key>` is no tag, but `<private why="health">` is.
 fn tag_at(text: &str) -> Option<(Tag, usize)> {
     let inside = text.strip_prefix('<')?.trim_start();
     let (tag, inside) = match inside.strip_prefix('/') {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use lorekeep_types::export::{Exported, Home, ProjectRef};
 use lorekeep_types::{EVERY_PROJECT, GLOBAL, former, limits, path};
 
-use crate::{Options, Repository};
+use crate::options::{Options, Repository};
 
 #[derive(Default)]
 pub(crate) struct Project {
@@ -17,7 +17,7 @@ pub(crate) struct Project {
     pub(crate) created_at: Option<Timestamp>,
 }
 
-pub(crate) struct Places {
+pub(crate) struct Projects {
     projects: Vec<Project>,
     repository_of: fn(&str) -> Option<Repository>,
     now: Timestamp,
@@ -36,7 +36,7 @@ impl Project {
     }
 }
 
-/// One that a call and a URL can hold.
+/// Changes a name, if need be, into one that a call and a URL can hold.
 fn usable(name: String) -> String {
     if name == "." || name == ".." || path::is_absolute(&path::normal(&name)) {
         return format!("({name})");
@@ -49,7 +49,7 @@ fn usable(name: String) -> String {
     format!("{start} {}", former::memory_id(&name.to_lowercase()))
 }
 
-impl Places {
+impl Projects {
     pub(crate) fn new(options: &Options) -> Self {
         let known = options.projects.iter().map(|known| Project {
             name: known.name.clone(),
@@ -63,7 +63,7 @@ impl Places {
         self.project(name).map(|project| project.home())
     }
 
-    /// `None` for the global scope.
+    /// Finds or creates the project. Returns `None` for the global scope.
     pub(crate) fn project(&mut self, name: &str) -> Option<&mut Project> {
         let name = name.trim().replace(char::is_control, " ");
         if name.is_empty() || name.eq_ignore_ascii_case(GLOBAL) || name == EVERY_PROJECT {
@@ -95,7 +95,7 @@ impl Places {
         self.projects.iter().position(is_named)
     }
 
-    /// Its project, and its path within that. Ask for outer folders before those in them.
+    /// Returns a folder's project, and its path within that. Ask for outer folders first.
     pub(crate) fn of_folder(&mut self, folder: &str) -> (Home, Option<String>) {
         let folder = path::normal(folder);
         if !path::is_absolute(&folder) {
@@ -147,7 +147,7 @@ impl Places {
         (claimed, below)
     }
 
-    /// Those that are used, or that were read as projects in their own right.
+    /// Lists the projects that are used, or that were read as projects in their own right.
     pub(crate) fn records(&self, used: HashSet<&ProjectRef>) -> Vec<Exported> {
         let wanted = self
             .projects

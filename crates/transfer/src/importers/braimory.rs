@@ -6,15 +6,23 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use lorekeep_types::{Kind, Object};
 
-use crate::input::rows::{Row, Tables};
+use super::importer::Importer;
+use crate::batch::ImportBatch;
+use crate::error::Result;
+use crate::input::rows::Row;
 use crate::private::has_private;
-use crate::{Haul, Result};
 
-pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
-    haul.formats.insert("Braimory");
-    let mut thoughts = tables.take(&["thoughts"]);
+pub(super) const DATABASE: Importer =
+    Importer::Tables(&["thoughts"], |mut tables, batch| read(tables.take(&["thoughts"]), batch));
+pub(super) const THOUGHTS: Importer = Importer::Rows(
+    |row| ["embedding", "metadata", "id", "source"].iter().all(|name| row.has(name)),
+    read,
+);
+
+fn read(mut thoughts: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
+    batch.formats.insert("Braimory");
     thoughts.sort_by_key(|row| row.time("created_at").ok());
-    let cipher = haul.options.key.as_deref().map(cipher).transpose()?;
+    let cipher = batch.options.key.as_deref().map(cipher).transpose()?;
     let open = |row: &Row, name: &str| match row.text(&format!("{name}_iv")) {
         Some(nonce) => decrypted(cipher.as_ref(), &row.require(name)?, &nonce)
             .ok_or_else(|| "the key does not open it".to_owned()),
@@ -27,8 +35,8 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
             "{cause}. Pass Braimory's ENCRYPTION_KEY with --key, or in a file with --key-file"
         ));
     }
-    haul.each("thought", &thoughts, |haul, row| {
-        let (mut draft, mut metadata) = (haul.draft(open(row, "content")?), row.inner("metadata"));
+    batch.read_rows("thought", &thoughts, |batch, row| {
+        let (mut draft, mut metadata) = (batch.draft(open(row, "content")?), row.inner("metadata"));
         if metadata.has("summary_iv") {
             metadata.0.insert("summary".to_owned(), open(&metadata, "summary").ok().into());
             metadata.0.shift_remove("summary_iv");
@@ -38,17 +46,11 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
             metadata.0.shift_remove("summary");
         }
         let (memory, entity) = (&mut draft.memory, metadata.inner("original_entity"));
-        if let Some((name, sort)) = entity.text("name").zip(entity.text("entityType")) {
-            memory.text.about.push(
-                haul.add_entity(
-                    draft.home.clone(),
-                    &name,
-                    &sort,
-                    Object::new(),
-                    row.time("created_at")?,
-                )?
-                .name,
-            );
+        if let Some((name, type_name)) = entity.text("name").zip(entity.text("entityType")) {
+            let at = row.time("created_at")?;
+            let entity =
+                batch.add_entity(draft.home.clone(), &name, &type_name, Object::new(), at)?;
+            memory.text.about.push(entity.name);
         }
         memory.kind = [Kind::Preference, Kind::Decision]
             .into_iter()
@@ -56,23 +58,18 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
             .unwrap_or_default();
         (memory.text.tags, memory.text.source, memory.text.metadata) =
             (row.list("tags"), row.text("source"), metadata.0);
-        draft.dated(row.time("created_at")?, row.time("updated_at")?);
-        draft.formerly(&row.require("id")?);
-        haul.add(draft).map(drop)
+        draft.set_times(row.time("created_at")?, row.time("updated_at")?);
+        draft.set_former_id(&row.require("id")?);
+        batch.add(draft).map(drop)
     });
-    haul.each("a relation of thought", &thoughts, |haul, row| {
-        let (metadata, home) = (row.inner("metadata"), haul.default_home());
+    batch.read_rows("a relation of thought", &thoughts, |batch, row| {
+        let (metadata, home) = (row.inner("metadata"), batch.default_home());
         metadata.rows("original_relations").iter().try_for_each(|relation| {
             let from =
-                haul.entity(home.clone(), &metadata.inner("original_entity").require("name")?)?;
-            let to = haul.entity(home.clone(), &relation.require("to")?)?;
-            haul.add_edge(
-                from,
-                &relation.require("type")?,
-                to,
-                Object::new(),
-                row.time("created_at")?,
-            )
+                batch.entity(home.clone(), &metadata.inner("original_entity").require("name")?)?;
+            let to = batch.entity(home.clone(), &relation.require("to")?)?;
+            let (name, at) = (relation.require("type")?, row.time("created_at")?);
+            batch.add_edge(from, &name, to, Object::new(), at)
         })
     });
     Ok(())
@@ -86,8 +83,6 @@ fn cipher(digits: &str) -> Result<Aes256Gcm> {
 
 fn decrypted(cipher: Option<&Aes256Gcm>, sealed: &str, nonce: &str) -> Option<String> {
     let nonce: [u8; 12] = BASE64_STANDARD.decode(nonce).ok()?.try_into().ok()?;
-    String::from_utf8(
-        cipher?.decrypt(&nonce.into(), &BASE64_STANDARD.decode(sealed).ok()?[..]).ok()?,
-    )
-    .ok()
+    let sealed = BASE64_STANDARD.decode(sealed).ok()?;
+    String::from_utf8(cipher?.decrypt(&nonce.into(), &sealed[..]).ok()?).ok()
 }

@@ -2,20 +2,25 @@
 
 use serde_json::Value;
 
-use super::Conversation;
+use super::conversation::Conversation;
+use super::importer::Importer;
+use crate::batch::ImportBatch;
+use crate::error::Result;
 use crate::input::rows::Row;
-use crate::{Haul, Result};
 
-pub(crate) fn read(conversations: &[Row], haul: &mut Haul) -> Result<()> {
-    haul.each("conversation", conversations, |haul, row| {
-        if row.has("mapping") { chatgpt(haul, row) } else { claude(haul, row) }
+pub(super) const CONVERSATIONS: Importer =
+    Importer::Rows(|row| row.has("mapping") || row.has("chat_messages"), read);
+
+fn read(conversations: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
+    batch.read_rows("conversation", &conversations, |batch, row| {
+        if row.has("mapping") { chatgpt(batch, row) } else { claude(batch, row) }
     });
     Ok(())
 }
 
 /// Messages form a tree. The branch that was last on screen is the conversation.
-fn chatgpt(haul: &mut Haul, row: &Row) -> Result<()> {
-    haul.formats.insert("ChatGPT");
+fn chatgpt(batch: &mut ImportBatch, row: &Row) -> Result<()> {
+    batch.formats.insert("ChatGPT");
     let nodes = row.inner("mapping");
     let last = row.text("current_node").or_else(|| nodes.0.keys().next_back().cloned());
     let branch = std::iter::successors(last.map(|id| nodes.inner(&id)), |node| {
@@ -26,7 +31,7 @@ fn chatgpt(haul: &mut Haul, row: &Row) -> Result<()> {
     let conversation = Conversation {
         thread,
         source: "chatgpt",
-        home: haul.default_home(),
+        home: batch.default_home(),
         title: row.text("title"),
     };
     let mut at = row.time("create_time")?;
@@ -42,18 +47,18 @@ fn chatgpt(haul: &mut Haul, row: &Row) -> Result<()> {
             let parts = message.inner("content").json("parts");
             let texts: Vec<_> =
                 parts.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-            conversation.add(haul, role.as_deref(), &texts.join("\n"), at)?;
+            conversation.add(batch, role.as_deref(), &texts.join("\n"), at)?;
         }
     }
     Ok(())
 }
 
-fn claude(haul: &mut Haul, row: &Row) -> Result<()> {
-    haul.formats.insert("Claude");
+fn claude(batch: &mut ImportBatch, row: &Row) -> Result<()> {
+    batch.formats.insert("Claude");
     let conversation = Conversation {
         thread: row.text("uuid"),
         source: "claude",
-        home: haul.default_home(),
+        home: batch.default_home(),
         title: row.text("name"),
     };
     row.rows("chat_messages").iter().try_for_each(|message| {
@@ -61,6 +66,11 @@ fn claude(haul: &mut Haul, row: &Row) -> Result<()> {
         let text = Some(super::transcripts::blocks_of(message))
             .filter(|text| !text.is_empty())
             .or(message.verbatim("text").map(str::to_owned));
-        conversation.add(haul, Some(author), &text.unwrap_or_default(), message.time("created_at")?)
+        conversation.add(
+            batch,
+            Some(author),
+            &text.unwrap_or_default(),
+            message.time("created_at")?,
+        )
     })
 }

@@ -5,11 +5,14 @@ use std::collections::{HashMap, HashSet};
 use lorekeep_types::export::{EntityRef, Exported, Home};
 use lorekeep_types::{Choice, Kind, Provenance, former};
 
-use crate::haul::Draft;
+use super::importer::Importer;
+use crate::batch::{Draft, ImportBatch};
+use crate::error::Result;
 use crate::input::rows::{Row, Tables, grouped};
-use crate::{Haul, Result};
 
-/// By their old ids.
+pub(super) const DATABASE: Importer = Importer::Tables(&["memories", "projects", "sessions"], read);
+
+/// The projects and entities that have been read, by their old ids.
 #[derive(Default)]
 struct Known {
     projects: HashMap<String, Home>,
@@ -17,64 +20,54 @@ struct Known {
 }
 
 impl Known {
-    fn home(&self, haul: &mut Haul, row: &Row) -> Result<Home> {
-        match row.text("project_id").filter(|id| id != "__global__") {
-            Some(id) => self
-                .projects
-                .get(&id)
-                .cloned()
-                .ok_or_else(|| "its project is not in the file".into()),
-            None => Ok(haul.default_home()),
-        }
+    fn home(&self, batch: &mut ImportBatch, row: &Row) -> Result<Home> {
+        let Some(id) = row.text("project_id").filter(|id| id != "__global__") else {
+            return Ok(batch.default_home());
+        };
+        self.projects.get(&id).cloned().ok_or_else(|| "its project is not in the file".into())
     }
 
     fn entity(&self, row: &Row, column: &str) -> Result<EntityRef> {
-        self.entities
-            .get(&row.require(column)?)
-            .cloned()
-            .ok_or_else(|| "its entity is not in the file".into())
+        let known = self.entities.get(&row.require(column)?).cloned();
+        known.ok_or_else(|| "its entity is not in the file".into())
     }
 }
 
-pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
-    haul.formats.insert("Epimneme");
+fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
+    batch.formats.insert("Epimneme");
     let mut known = Known::default();
-    haul.each("project", &tables.take(&["projects"]), |haul, row| {
-        let (name, now) = (row.require("name")?, haul.options.now);
-        if let Some(project) = haul.places.project(&name) {
+    batch.read_rows("project", &tables.take(&["projects"]), |batch, row| {
+        let (name, now) = (row.require("name")?, batch.options.now);
+        if let Some(project) = batch.projects.project(&name) {
             (project.description, project.persistent) =
                 (row.text("description"), row.flag("persistent_memories"));
             project.created_at = row.time("created_at")?.or(Some(now));
             row.text("path").inspect(|folder| project.claim(folder));
         }
-        known.projects.insert(row.require("id")?, haul.places.named(&name));
+        known.projects.insert(row.require("id")?, batch.projects.named(&name));
         Ok(())
     });
-    haul.each("entity", &tables.take(&["entities"]), |haul, row| {
-        let home = known.home(haul, row)?;
-        let entity = haul.add_entity(
-            home,
-            &row.require("name")?,
-            &row.require("kind")?,
-            row.inner("properties").0,
-            row.time("created_at")?,
-        )?;
+    batch.read_rows("entity", &tables.take(&["entities"]), |batch, row| {
+        let home = known.home(batch, row)?;
+        let (name, type_name, at) =
+            (row.require("name")?, row.require("kind")?, row.time("created_at")?);
+        let entity = batch.add_entity(home, &name, &type_name, row.inner("properties").0, at)?;
         known.entities.insert(row.require("id")?, entity);
         Ok(())
     });
-    memories(&mut tables, &known, haul);
-    haul.each("relationship", &tables.take(&["relationships"]), |haul, row| {
+    memories(&mut tables, &known, batch);
+    batch.read_rows("relationship", &tables.take(&["relationships"]), |batch, row| {
         let (from, to) = (known.entity(row, "from_entity")?, known.entity(row, "to_entity")?);
-        haul.add_edge(from, &row.require("relation")?, to, row.inner("properties").0, None)
+        batch.add_edge(from, &row.require("relation")?, to, row.inner("properties").0, None)
     });
     let mut sessions = tables.take(&["sessions"]);
     sessions.sort_by_key(|row| row.time("started_at").ok());
-    haul.each("session", &sessions, |haul, row| session(haul, row, &known));
+    batch.read_rows("session", &sessions, |batch, row| session(batch, row, &known));
     Ok(())
 }
 
 /// An update made a new row, which names the first of its chain.
-fn memories(tables: &mut Tables, known: &Known, haul: &mut Haul) {
+fn memories(tables: &mut Tables, known: &Known, batch: &mut ImportBatch) {
     let mut rows = tables.take(&["memories"]);
     rows.sort_by_key(|row| {
         (row.number("version").map(|version| version as u64), row.time("created_at").ok())
@@ -88,10 +81,10 @@ fn memories(tables: &mut Tables, known: &Known, haul: &mut Haul) {
         (grouped(tables.take(&["memory_entities"]), "memory_id"), HashMap::<_, Vec<_>>::new());
     rows.iter().for_each(|row| chains.entry(first_of(row)).or_default().push(row));
     let heads = rows.iter().filter(|row| std::ptr::eq(chains[&first_of(row)][0], *row));
-    haul.each("memory", heads, |haul, head| {
+    batch.read_rows("memory", heads, |batch, head| {
         let (chain, mut versions) = (&chains[&first_of(head)], Vec::new());
         for row in chain {
-            let mut draft = version(haul, row, known)?;
+            let mut draft = version(batch, row, known)?;
             let memory = &mut draft.memory;
             let linked = chain.iter().filter_map(|row| links.get(&row.text("id")?)).flatten();
             memory.text.about = linked
@@ -110,47 +103,44 @@ fn memories(tables: &mut Tables, known: &Known, haul: &mut Haul) {
             }
             versions.push(draft);
         }
-        haul.add_with_history(versions).map(drop)
+        batch.add_with_history(versions).map(drop)
     });
 }
 
-fn version(haul: &mut Haul, row: &Row, known: &Known) -> Result<Draft> {
-    let mut draft = haul.draft(row.require("content")?);
+fn version(batch: &mut ImportBatch, row: &Row, known: &Known) -> Result<Draft> {
+    let mut draft = batch.draft(row.require("content")?);
     let memory = &mut draft.memory;
     memory.kind = row.text("kind").and_then(|kind| Kind::from_name(&kind)).unwrap_or_default();
     (memory.text.title, memory.text.tags, memory.pinned) =
         (row.text("subject"), row.list("tags"), row.flag("pinned"));
     let confidence = row.number("confidence").filter(|confidence| *confidence != 1.0);
-    memory
-        .text
-        .metadata
-        .extend(confidence.map(|confidence| ("confidence".to_owned(), confidence.into())));
+    memory.text.metadata.extend(confidence.map(|value| ("confidence".to_owned(), value.into())));
     memory.created_by.session = row.text("session_id").map(|id| former::session_id(&id));
     (draft.used_at, draft.uses) =
         (row.time("last_accessed")?, row.number("access_count").unwrap_or_default() as u32);
-    draft.home = known.home(haul, row)?;
+    draft.home = known.home(batch, row)?;
     // Its `updated_at` is also set by reads.
-    draft.dated(row.time("created_at")?, None);
-    draft.formerly(&row.require("id")?);
+    draft.set_times(row.time("created_at")?, None);
+    draft.set_former_id(&row.require("id")?);
     Ok(draft)
 }
 
-fn session(haul: &mut Haul, row: &Row, known: &Known) -> Result<()> {
+fn session(batch: &mut ImportBatch, row: &Row, known: &Known) -> Result<()> {
     let (id, home, ended_at) =
-        (former::session_id(&row.require("id")?), known.home(haul, row)?, row.time("ended_at")?);
-    let started_at = row.time("started_at")?.unwrap_or(haul.options.now);
+        (former::session_id(&row.require("id")?), known.home(batch, row)?, row.time("ended_at")?);
+    let started_at = row.time("started_at")?.unwrap_or(batch.options.now);
     let mut checkpoint = |stage: &str| {
         let Some(text) = row.text(stage) else { return Ok(None) };
-        let mut draft = Draft { home: home.clone(), ..haul.draft(text) };
+        let mut draft = Draft { home: home.clone(), ..batch.draft(text) };
         (draft.memory.kind, draft.memory.created_by.session) = (Kind::Checkpoint, Some(id.clone()));
         draft.memory.id = former::memory_id(&format!("{id} {stage}"));
         draft.memory.text.details.insert("stage".to_owned(), stage.into());
-        draft.dated(ended_at.or(Some(started_at)), None);
-        haul.add(draft).map(Some)
+        draft.set_times(ended_at.or(Some(started_at)), None);
+        batch.add(draft).map(Some)
     };
     let (summary, handoff, by) =
         (checkpoint("summary")?, checkpoint("handoff")?, Provenance::default());
-    haul.link(Exported::Session {
+    batch.link(Exported::Session {
         id,
         home,
         task: row.text("task"),

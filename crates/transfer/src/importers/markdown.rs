@@ -8,45 +8,47 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{claude_code, plain, shortened};
-use crate::haul::Draft;
+use super::conversation::shortened;
+use super::{claude_notes, plain};
+use crate::batch::{Draft, ImportBatch};
+use crate::error::Result;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
-use crate::{Haul, Result, without_private};
+use crate::private::without_private;
 
 const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
 const FRONT_MATTER_BYTES: usize = 64 << 10;
 
-pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
+pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem =
         Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
     let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
-    // Before it is cut into sections, since a span may hold headings.
+    // Private spans go before the text is cut into sections, since a span may hold headings.
     let (stem, body) = (without_private(&stem), &*without_private(body));
     let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
-    let modified = (haul.is_from_disk.then_some(file))
+    let modified = (batch.is_from_disk.then_some(file))
         .and_then(|file| file.metadata().ok()?.modified().ok())
         .and_then(|time| Timestamp::try_from(time).ok());
     // A daily note is named after its day.
-    let day = crate::input::times::parse(&stem, haul.options.dates).ok();
+    let day = crate::input::times::parse(&stem, batch.options.dates).ok();
     let modified = modified.and_then(|time| Timestamp::from_second(time.as_second()).ok());
     let folder = file.parent().unwrap_or(file).to_string_lossy();
     let is_in_a_project = gives_instructions
-        && haul.options.project.is_none()
-        && (haul.options.repository_of)(&folder).is_some();
-    let (home, path) = match haul.is_from_disk.then(|| claude_code::home_of_note(file, haul)) {
+        && batch.options.project.is_none()
+        && (batch.options.repository_of)(&folder).is_some();
+    let (home, path) = match batch.is_from_disk.then(|| claude_notes::home_of_note(file, batch)) {
         Some(Some(home)) => (home, None),
-        _ if is_in_a_project => haul.places.of_folder(&folder),
-        _ => (haul.default_home(), None),
+        _ if is_in_a_project => batch.projects.of_folder(&folder),
+        _ => (batch.default_home(), None),
     };
     let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
     for (heading, content) in parts {
         let mut draft = Draft {
             home: home.clone(),
-            ..haul.draft(content.trim_matches('\n').trim_end().to_owned())
+            ..batch.draft(content.trim_matches('\n').trim_end().to_owned())
         };
-        draft.dated(day.or(modified), None);
+        draft.set_times(day.or(modified), None);
         // A copy of the file has another time, and is the same note.
         draft.is_dated = day.is_some();
         let memory = &mut draft.memory;
@@ -63,14 +65,14 @@ pub(crate) fn read(text: &str, file: &Path, haul: &mut Haul) -> Result<()> {
         {
             memory.id = id;
         }
-        let draft = plain::described(haul, draft, fields, haul.options.dates)?;
-        haul.add_in_parts(draft)?;
+        let draft = plain::with_fields(batch, draft, fields, batch.options.dates)?;
+        batch.add_in_parts(draft)?;
     }
-    haul.formats.insert("notes");
+    batch.formats.insert("notes");
     Ok(())
 }
 
-/// `None` unless it starts with a block of YAML fields, which is otherwise text like the rest.
+/// Splits off an opening block of YAML fields. Any other block is text like the rest.
 fn front_matter(text: &str) -> Option<(Row, &str)> {
     let (block, rest) = text
         .trim_start()
@@ -106,7 +108,7 @@ fn json(yaml: &Yaml) -> Value {
     }
 }
 
-/// Each with its heading, after those above it.
+/// Each section's title is its heading, after the headings above it.
 fn sections(text: &str) -> Vec<(Option<String>, &str)> {
     let (mut sections, mut above, mut start, mut is_in_heading) =
         (Vec::new(), Vec::<(_, String)>::new(), 0, false);

@@ -6,74 +6,70 @@ use std::path::{Path, PathBuf};
 use lorekeep_types::{Kind, Scope, path, quoted};
 use serde_json::{Value, json};
 
-use crate::haul::Draft;
+use super::importer::{FileReader, Importer};
+use crate::batch::{Draft, ImportBatch};
+use crate::error::Result;
+use crate::input::decode;
 use crate::input::rows::{Row, Tables};
-use crate::{Haul, Result, input};
+
+pub(super) const DATABASE: Importer = Importer::Tables(&TABLES, read);
+pub(super) const FOLDER: Importer = Importer::Folder(data_folder, read_folder);
 
 const TABLES: [&str; 3] = ["memories", "snippets", "agents"];
 
-/// `folder` may be that or the checkout that has it.
-pub(crate) fn data_folder(folder: &Path) -> Option<PathBuf> {
+/// `folder` may be the data folder, or the checkout that has it.
+fn data_folder(folder: &Path) -> Option<PathBuf> {
     let is_one = |data: &PathBuf| TABLES.iter().all(|table| data.join(table).is_dir());
     [folder.to_owned(), folder.join("data")].into_iter().find(is_one)
 }
 
-pub(crate) fn read_folder(data: &Path, haul: &mut Haul) -> Result<()> {
+fn read_folder(data: &Path, batch: &mut ImportBatch, read_file: FileReader) -> Result<()> {
     // After a move to SQLite the JSON files stay behind, and go stale.
     if data.join("db.sqlite").is_file() {
-        haul.notes.push(
+        batch.notes.push(
             "db.sqlite was read, and not the JSON files beside it. Move it away to read those."
                 .to_owned(),
         );
-        return crate::read(&data.join("db.sqlite"), haul);
+        return read_file(&data.join("db.sqlite"), batch);
     }
     let mut tables = Tables::default();
     for table in TABLES {
         let entries = fs::read_dir(data.join(table)).map_err(|error| error.to_string())?;
-        let mut files: Vec<_> = entries
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|file| file.extension() == Some("json".as_ref()))
-            .collect();
+        let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        files.retain(|file| file.extension() == Some("json".as_ref()));
         files.sort();
         for file in files {
-            let text = fs::read(&file)
-                .map_err(|error| error.to_string())
-                .and_then(|bytes| input::text(&bytes));
-            match text.and_then(|text| {
-                serde_json::from_str::<Value>(&text)
-                    .map_err(|error| format!("it is not JSON: {error}"))
-            }) {
+            let name = file.strip_prefix(data).unwrap_or(&file).display().to_string();
+            match read_json(&file) {
                 Ok(record) => tables.add(table, record.into()),
-                Err(why) => haul.pass_over(
-                    &file.strip_prefix(data).unwrap_or(&file).display().to_string(),
-                    &why,
-                ),
+                Err(why) => batch.skip(&name, &why),
             }
         }
     }
-    read(tables, haul)
+    read(tables, batch)
 }
 
-pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
-    haul.formats.insert("Persistent Memory Server");
+fn read_json(file: &Path) -> Result<Value> {
+    let text = decode::text(&fs::read(file).map_err(|error| error.to_string())?)?;
+    serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {error}"))
+}
+
+fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
+    batch.formats.insert("Persistent Memory Server");
     let memories = tables.take(&["memories"]);
-    let mut folders: Vec<_> = memories
-        .iter()
-        .filter(|row| !row.is("scope", "global"))
-        .filter_map(|row| row.text("projectPath"))
-        .collect();
+    let in_projects = memories.iter().filter(|row| !row.is("scope", "global"));
+    let mut folders: Vec<_> = in_projects.filter_map(|row| row.text("projectPath")).collect();
     folders.sort_by_key(String::len);
-    folders.iter().for_each(|folder| drop(haul.places.of_folder(folder)));
-    haul.each("memory", &memories, memory);
-    haul.each("snippet", &tables.take(&["snippets"]), |haul, row| {
-        let mut draft = record(haul, row, ("title", "content"), Kind::Snippet)?;
+    folders.iter().for_each(|folder| drop(batch.projects.of_folder(folder)));
+    batch.read_rows("memory", &memories, memory);
+    batch.read_rows("snippet", &tables.take(&["snippets"]), |batch, row| {
+        let mut draft = record(batch, row, ("title", "content"), Kind::Snippet)?;
         draft.memory.text.details =
             Row::from(json!({"type": row.text("type"), "language": row.text("language")})).0;
-        haul.add(draft).map(drop)
+        batch.add(draft).map(drop)
     });
-    haul.each("agent", &tables.take(&["agents"]), |haul, row| {
-        let mut draft = record(haul, row, ("name", "description"), Kind::Agent)?;
+    batch.read_rows("agent", &tables.take(&["agents"]), |batch, row| {
+        let mut draft = record(batch, row, ("name", "description"), Kind::Agent)?;
         // A grant whose end cannot be read does not last for ever.
         let until = row.time("permissionExpiresAt");
         let details = json!({
@@ -81,58 +77,58 @@ pub(super) fn read(mut tables: Tables, haul: &mut Haul) -> Result<()> {
             "permission": row.text("permission").filter(|_| until.is_ok()), "permission_expires": until.unwrap_or_default(),
         });
         draft.memory.text.details = Row::from(details).0;
-        haul.add(draft).map(drop)
+        batch.add(draft).map(drop)
     });
     Ok(())
 }
 
-fn record(haul: &mut Haul, row: &Row, (title, content): (&str, &str), kind: Kind) -> Result<Draft> {
-    let mut draft = haul.draft(row.require(content).or_else(|why| row.text(title).ok_or(why))?);
+fn record(
+    batch: &mut ImportBatch,
+    row: &Row,
+    (title, content): (&str, &str),
+    kind: Kind,
+) -> Result<Draft> {
+    let mut draft = batch.draft(row.require(content).or_else(|why| row.text(title).ok_or(why))?);
     let memory = &mut draft.memory;
     (memory.kind, memory.text.title, memory.text.tags) = (kind, row.text(title), row.list("tags"));
     (memory.created_by.user, memory.created_by.device) = (row.text("user"), row.text("device"));
-    draft.dated(row.time("createdAt")?, row.time("updatedAt")?);
-    row.text("id").inspect(|id| draft.formerly(id));
+    draft.set_times(row.time("createdAt")?, row.time("updatedAt")?);
+    row.text("id").inspect(|id| draft.set_former_id(id));
     Ok(draft)
 }
 
-fn memory(haul: &mut Haul, row: &Row) -> Result<()> {
+fn memory(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     let is_a_checkpoint = row.list("tags").first().is_some_and(|tag| tag == "checkpoint");
-    let mut draft = record(
-        haul,
-        row,
-        ("title", "content"),
-        if is_a_checkpoint { Kind::Checkpoint } else { Kind::Fact },
-    )?;
+    let kind = if is_a_checkpoint { Kind::Checkpoint } else { Kind::Fact };
+    let mut draft = record(batch, row, ("title", "content"), kind)?;
     let name = quoted(&row.text("title").unwrap_or_default());
     let mut as_written = vec!["projectPath", "filePath"];
     match row.time("expiresAt") {
         Ok(time) => draft.memory.expires = time,
         Err(why) => {
             as_written.push("expiresAt");
-            haul.notes.push(format!("{name} never expires, as before: its {why}."));
+            batch.notes.push(format!("{name} never expires, as before: its {why}."));
         }
     }
     match row.text("projectPath").filter(|_| !row.is("scope", "global")) {
         Some(folder) => {
-            let (home, below) = haul.places.of_folder(&folder);
+            let (home, below) = batch.projects.of_folder(&folder);
             let file = row.text("filePath").filter(|_| row.is("scope", "file"));
             draft.memory.scope = if file.is_some() { Scope::File } else { Scope::Project };
-            draft.memory.text.path = file
-                .map(|file| {
-                    path::joined(below.as_deref().unwrap_or_default(), &path::normal(&file))
-                })
-                .or(below);
+            let within = |file: String| {
+                path::joined(below.as_deref().unwrap_or_default(), &path::normal(&file))
+            };
+            draft.memory.text.path = file.map(within).or(below);
             draft.home = home;
         }
         None if row.is("scope", "project") || row.is("scope", "file") => {
             as_written.push("scope");
-            haul.notes.push(format!("{name} names no project's path, and so is global now."));
+            batch.notes.push(format!("{name} names no project's path, and so is global now."));
         }
         None => {}
     }
     let kept =
         as_written.into_iter().filter_map(|name| Some((name.to_owned(), row.text(name)?.into())));
     draft.memory.text.metadata.extend(kept);
-    haul.add(draft).map(drop)
+    batch.add(draft).map(drop)
 }

@@ -2,11 +2,12 @@
 
 use lorekeep_types::{Choice, Kind, quoted};
 
-use crate::haul::Draft;
+use crate::batch::{Draft, ImportBatch};
+use crate::error::Result;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
 use crate::input::times;
-use crate::{DateOrder, Haul, Result};
+use crate::input::times::DateOrder;
 
 /// The names of each column, the likeliest first.
 pub(crate) const CONTENT: [&str; 7] =
@@ -20,7 +21,7 @@ pub(crate) fn no_content() -> String {
 }
 
 /// A row that cannot be read refuses the file, since its owner can put that right.
-pub(crate) fn read(rows: Vec<(usize, Row)>, haul: &mut Haul) -> Result<()> {
+pub(crate) fn read(rows: Vec<(usize, Row)>, batch: &mut ImportBatch) -> Result<()> {
     let renamed = |row: Row| {
         Row(row.0.into_iter().map(|(name, value)| (column_name(&name), value)).collect())
     };
@@ -31,21 +32,20 @@ pub(crate) fn read(rows: Vec<(usize, Row)>, haul: &mut Haul) -> Result<()> {
     let dates = rows
         .iter()
         .flat_map(|(_, row)| AT.iter().chain(&EXPIRES).filter_map(|name| row.text(name)));
-    let (order, mut drafts) = (haul.options.dates.or_else(|| times::order_of(dates)), Vec::new());
+    let (order, mut drafts) = (batch.options.dates.or_else(|| times::order_of(dates)), Vec::new());
     for (line, mut row) in rows {
         let Some(content) = take(&mut row, &CONTENT) else {
-            haul.pass_over(&format!("row {line}"), "it has no text");
+            batch.skip(&format!("row {line}"), "it has no text");
             continue;
         };
-        let draft = haul.draft(content);
-        drafts.push((
-            line,
-            described(haul, draft, row, order).map_err(|why| format!("row {line}: {why}"))?,
-        ));
+        let draft = batch.draft(content);
+        let draft =
+            with_fields(batch, draft, row, order).map_err(|why| format!("row {line}: {why}"))?;
+        drafts.push((line, draft));
     }
-    haul.formats.insert("a table");
+    batch.formats.insert("a table");
     drafts.into_iter().try_for_each(|(line, draft)| {
-        haul.add_in_parts(draft).map_err(|why| format!("row {line}: {why}"))
+        batch.add_in_parts(draft).map_err(|why| format!("row {line}: {why}"))
     })
 }
 
@@ -56,28 +56,21 @@ fn take(row: &mut Row, names: &[&str]) -> Option<String> {
 }
 
 /// What is not one of a memory's fields is kept in its metadata.
-pub(super) fn described(
-    haul: &mut Haul,
+pub(super) fn with_fields(
+    batch: &mut ImportBatch,
     mut draft: Draft,
     mut row: Row,
     order: Option<DateOrder>,
 ) -> Result<Draft> {
-    let mut time = |names| {
-        take(&mut row, names)
-            .map(|text| {
-                times::parse(&text, order).map_err(|why| format!("{} {why}", quoted(&text)))
-            })
-            .transpose()
-    };
-    draft.dated(time(&AT)?, None);
+    let parse =
+        |text: String| times::parse(&text, order).map_err(|why| format!("{} {why}", quoted(&text)));
+    let mut time = |names| take(&mut row, names).map(parse).transpose();
+    draft.set_times(time(&AT)?, None);
     let memory = &mut draft.memory;
     memory.expires = time(&EXPIRES)?;
     memory.pinned = row.flag("pinned");
-    memory.text.tags = [row.list("tags"), row.list("tag")]
-        .concat()
-        .iter()
-        .map(|tag| tag.trim_start_matches('#').to_owned())
-        .collect();
+    let tags = [row.list("tags"), row.list("tag")].concat();
+    memory.text.tags = tags.iter().map(|tag| tag.trim_start_matches('#').to_owned()).collect();
     (memory.text.keywords, memory.text.about) =
         ([row.list("keywords"), row.list("aliases")].concat(), row.list("about"));
     row.0.retain(|name, _| {
@@ -112,14 +105,9 @@ pub(super) fn described(
         }
     }
     if let Some(project) = take(&mut row, &["project"]) {
-        draft.home = haul.places.named(&project);
+        draft.home = batch.projects.named(&project);
     }
-    let is_filled: Vec<_> = row.0.keys().map(|name| row.text(name).is_some()).collect();
-    text.metadata.extend(
-        row.0
-            .into_iter()
-            .zip(is_filled)
-            .filter_map(|(field, is_filled)| is_filled.then_some(field)),
-    );
+    let filled = row.0.iter().filter(|(name, _)| row.text(name).is_some());
+    text.metadata.extend(filled.map(|(name, value)| (name.clone(), value.clone())));
     Ok(draft)
 }

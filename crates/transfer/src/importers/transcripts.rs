@@ -4,19 +4,23 @@ use std::collections::HashSet;
 
 use lorekeep_types::export::Home;
 
-use super::Conversation;
+use super::conversation::Conversation;
+use super::importer::Importer;
+use crate::batch::ImportBatch;
+use crate::error::Result;
 use crate::input::rows::{Row, json_lines};
-use crate::{Haul, Result};
 
-fn is_of_codex(row: &Row) -> bool {
+pub(super) const TRANSCRIPT: Importer = Importer::JsonLines(|_, text| is_transcript(text), read);
+
+fn opens_codex_session(row: &Row) -> bool {
     row.is("type", "session_meta")
 }
 
-pub(crate) fn is_one(text: &str) -> bool {
+fn is_transcript(text: &str) -> bool {
     json_lines(text)
         .take(50)
         .flat_map(|(_, row)| row)
-        .any(|row| is_of_codex(&row) || row.has("type") && row.has("sessionId"))
+        .any(|row| opens_codex_session(&row) || row.has("type") && row.has("sessionId"))
 }
 
 /// Tells a message that was logged twice from one that was said twice.
@@ -29,21 +33,23 @@ struct Seen {
 }
 
 impl Seen {
-    fn is_a_twin(&mut self, sort: String, text: &str) -> bool {
-        let is_a_twin = self.unpaired.take().is_some_and(|(earlier_sort, earlier)| {
-            let author = |sort: &str| sort.replace('_', "").to_lowercase();
-            earlier == text && earlier_sort != sort && author(&earlier_sort) == author(&sort)
+    fn is_duplicate(&mut self, type_name: String, text: &str) -> bool {
+        let is_duplicate = self.unpaired.take().is_some_and(|(earlier_type, earlier)| {
+            let author = |type_name: &str| type_name.replace('_', "").to_lowercase();
+            earlier == text
+                && earlier_type != type_name
+                && author(&earlier_type) == author(&type_name)
         });
-        self.unpaired = (!is_a_twin).then(|| (sort, text.to_owned()));
-        is_a_twin
+        self.unpaired = (!is_duplicate).then(|| (type_name, text.to_owned()));
+        is_duplicate
     }
 }
 
-pub(crate) fn read(text: &str, haul: &mut Haul) -> Result<()> {
+fn read(text: &str, batch: &mut ImportBatch) -> Result<()> {
     let (mut conversation, mut seen) = (None, Seen::default());
     for (line, row) in json_lines(text) {
-        if let Err(why) = row.and_then(|row| turn(haul, &row, &mut conversation, &mut seen)) {
-            haul.pass_over(&format!("line {line}"), &why);
+        if let Err(why) = row.and_then(|row| turn(batch, &row, &mut conversation, &mut seen)) {
+            batch.skip(&format!("line {line}"), &why);
         }
     }
     Ok(())
@@ -51,20 +57,20 @@ pub(crate) fn read(text: &str, haul: &mut Haul) -> Result<()> {
 
 /// A conversation belongs to the folder in which it began.
 fn begin(
-    haul: &mut Haul,
+    batch: &mut ImportBatch,
     source: &'static str,
     thread: Option<String>,
     folder: Option<String>,
 ) -> Conversation {
-    Conversation { thread, source, home: home_of(haul, folder.as_deref()), title: None }
+    Conversation { thread, source, home: home_of(batch, folder.as_deref()), title: None }
 }
 
-/// For what an agent did in a folder.
-pub(super) fn home_of(haul: &mut Haul, folder: Option<&str>) -> Home {
-    match folder.filter(|_| haul.options.project.is_none()) {
+/// Finds the project for what an agent did in a folder.
+pub(super) fn home_of(batch: &mut ImportBatch, folder: Option<&str>) -> Home {
+    match folder.filter(|_| batch.options.project.is_none()) {
         // A home folder as a project would take in every folder below it.
-        Some(folder) if !is_a_home(folder) => haul.places.of_folder(folder).0,
-        _ => haul.default_home(),
+        Some(folder) if !is_a_home(folder) => batch.projects.of_folder(folder).0,
+        _ => batch.default_home(),
     }
 }
 
@@ -74,17 +80,17 @@ fn is_a_home(folder: &str) -> bool {
 }
 
 fn turn(
-    haul: &mut Haul,
+    batch: &mut ImportBatch,
     row: &Row,
     conversation: &mut Option<Conversation>,
     seen: &mut Seen,
 ) -> Result<()> {
-    let (payload, sort) = (row.inner("payload"), row.text("type").unwrap_or_default());
-    let (author, text) = match sort.as_str() {
+    let (payload, type_name) = (row.inner("payload"), row.text("type").unwrap_or_default());
+    let (author, text) = match type_name.as_str() {
         "session_meta" => {
-            haul.formats.insert("Codex");
+            batch.formats.insert("Codex");
             conversation.get_or_insert_with(|| {
-                begin(haul, "codex", payload.text("id"), payload.text("cwd"))
+                begin(batch, "codex", payload.text("id"), payload.text("cwd"))
             });
             return Ok(());
         }
@@ -92,13 +98,13 @@ fn turn(
             let item =
                 if payload.is("type", "item_completed") { payload.inner("item") } else { payload };
             let text = item.verbatim("message").map_or_else(|| blocks_of(&item), str::to_owned);
-            let sort = item.text("type").unwrap_or_default();
-            let author = match sort.as_str() {
+            let type_name = item.text("type").unwrap_or_default();
+            let author = match type_name.as_str() {
                 "UserMessage" | "user_message" => "user",
                 "AgentMessage" | "agent_message" => "assistant",
                 _ => return Ok(()),
             };
-            if seen.is_a_twin(sort, &text) {
+            if seen.is_duplicate(type_name, &text) {
                 return Ok(());
             }
             (Some(author), text)
@@ -108,24 +114,20 @@ fn turn(
                 .iter()
                 .any(|flag| row.flag(flag)) =>
         {
-            haul.formats.insert("Claude Code");
+            batch.formats.insert("Claude Code");
             conversation.get_or_insert_with(|| {
-                begin(haul, "claude-code", row.text("sessionId"), row.text("cwd"))
+                begin(batch, "claude-code", row.text("sessionId"), row.text("cwd"))
             });
             let text = blocks_of(&row.inner("message"));
             if row.text("uuid").is_some_and(|id| !seen.ids.insert(format!("{id} {text}"))) {
                 return Ok(());
             }
-            (Some(sort.as_str()).filter(|_| !row.flag("isCompactSummary")), text)
+            (Some(type_name.as_str()).filter(|_| !row.flag("isCompactSummary")), text)
         }
         _ => return Ok(()),
     };
-    conversation.as_ref().ok_or("it comes before the session's own line")?.add(
-        haul,
-        author,
-        &text,
-        row.time("timestamp")?,
-    )
+    let conversation = conversation.as_ref().ok_or("it comes before the session's own line")?;
+    conversation.add(batch, author, &text, row.time("timestamp")?)
 }
 
 /// The text of a message whose `content` is a string or a list of blocks.
@@ -134,9 +136,9 @@ pub(super) fn blocks_of(message: &Row) -> String {
         return text.to_owned();
     }
     let blocks = message.rows("content");
-    let texts = blocks
-        .iter()
-        .filter(|block| block.text("type").is_some_and(|sort| sort.eq_ignore_ascii_case("text")));
+    let texts = blocks.iter().filter(|block| {
+        block.text("type").is_some_and(|type_name| type_name.eq_ignore_ascii_case("text"))
+    });
     let texts = texts.filter_map(|block| block.verbatim("text"));
     texts.filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n")
 }

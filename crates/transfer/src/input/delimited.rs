@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord};
 use lorekeep_types::quoted;
 
 use super::rows::Row;
-use crate::Result;
+use crate::error::Result;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// The header is among this many rows.
@@ -27,8 +27,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
         .filter(|record| record.iter().any(|cell| !cell.trim().is_empty()))
 }
 
-/// Each row with the number of its line. The header is the row that has one of `wanted`; `None` if none
-/// has.
+/// Returns each row with the number of its line, or `None` if no header has one of `wanted`.
 pub(crate) fn rows(text: &str, wanted: &[&str]) -> Option<Result<Vec<(usize, Row)>>> {
     let headers = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
         let top = records(text, delimiter).take(TOP_ROWS).enumerate();

@@ -2,24 +2,25 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::Fault;
+use super::decode::{decoded, unpacked};
+use crate::error::Fault;
 
-const LONGEST_BYTES: usize = 8 << 20;
+const MAX_LINE_BYTES: usize = 8 << 20;
 
 pub(crate) struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
-    /// Of the line that was read last.
+    /// The number of the line that was read last.
     number: u64,
     follows_a_return: bool,
 }
 
 impl<'a> Lines<'a> {
     pub(crate) fn new(input: impl Read + 'a) -> Self {
-        let decoded = super::decoded(super::unpacked(input));
+        let decoded = decoded(unpacked(input));
         Self { input: Box::new(BufReader::new(decoded)), number: 0, follows_a_return: false }
     }
 
-    /// The next that is not blank, trimmed.
+    /// Returns the next line that is not blank, trimmed.
     pub(crate) fn next(&mut self) -> Result<Option<String>, Fault> {
         loop {
             self.number += 1;
@@ -36,7 +37,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// In the line that was read last.
+    /// Blames the line that was read last.
     pub(crate) fn fault(&self, problem: impl Into<String>) -> Fault {
         Fault { line: self.number, problem: problem.into() }
     }
@@ -46,7 +47,7 @@ impl<'a> Lines<'a> {
             self.input.consume(1);
         }
         let mut line = Vec::new();
-        while line.len() <= LONGEST_BYTES {
+        while line.len() <= MAX_LINE_BYTES {
             let ready = self.input.fill_buf()?;
             let end = ready.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let taken = end.map_or(ready.len(), |end| end + 1);
@@ -57,6 +58,6 @@ impl<'a> Lines<'a> {
                 return Ok(Some(line).filter(|line| !line.is_empty()));
             }
         }
-        Err(io::Error::other(format!("it is longer than {} MiB", LONGEST_BYTES >> 20)))
+        Err(io::Error::other(format!("it is longer than {} MiB", MAX_LINE_BYTES >> 20)))
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::rows::{Row, Tables};
-use crate::Result;
+use crate::error::Result;
 
-/// Its table and its columns.
+/// Reads the table and the columns from a `COPY` line.
 fn header(line: &str) -> Option<(&str, Vec<&str>)> {
     let (table, columns) =
         line.trim_end().strip_prefix("COPY ")?.strip_suffix(") FROM stdin;")?.split_once(" (")?;
@@ -32,11 +32,8 @@ pub(crate) fn tables(text: &str) -> Result<Tables> {
             }
             let fields: Vec<_> = line.split('\t').map(field).collect();
             if fields.len() == columns.len() {
-                rows.push(Row(columns
-                    .iter()
-                    .map(|column| (*column).to_owned())
-                    .zip(fields)
-                    .collect()));
+                let names = columns.iter().map(|column| (*column).to_owned());
+                rows.push(Row(names.zip(fields).collect()));
             } else if !line.trim().is_empty() {
                 return Err(format!(
                     "line {number} has {} fields for {} columns, so it was cut short or altered",
@@ -69,23 +66,4 @@ fn field(raw: &str) -> Value {
         })
     });
     unescaped.collect::<String>().into()
-}
-
-/// Reads `{a,"b c"}`, and leaves out nulls.
-pub(crate) fn array(text: &str) -> Option<Vec<String>> {
-    let mut chars = text.trim().strip_prefix('{')?.strip_suffix('}')?.chars().chain([',']);
-    let (mut items, mut item, mut is_quoted, mut was_quoted) =
-        (Vec::new(), String::new(), false, false);
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => item.push(chars.next()?),
-            '"' => (is_quoted, was_quoted) = (!is_quoted, true),
-            ',' if !is_quoted => {
-                let is_null = !std::mem::take(&mut was_quoted) && item == "NULL";
-                items.extend(Some(std::mem::take(&mut item)).filter(|_| !is_null));
-            }
-            _ => item.push(c),
-        }
-    }
-    (!is_quoted).then_some(items)
 }

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use lorekeep_types::{Object, quoted};
 use serde_json::Value;
 
-use super::{pg_dump, times};
-use crate::private::has_private;
-use crate::{Result, without_private};
+use super::times;
+use crate::error::Result;
+use crate::private::{has_private, without_private};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Row(pub(crate) Object);
@@ -27,12 +27,12 @@ impl Row {
         self.0.contains_key(name)
     }
 
-    /// Without what was marked private. `None` if that leaves it blank.
+    /// Leaves out what was marked private, and returns `None` if the rest is blank.
     pub(crate) fn text(&self, name: &str) -> Option<String> {
         as_text(self.0.get(name)?)
     }
 
-    /// For a part of a message, in which a private span may go on into the next part.
+    /// Keeps private spans, since one may go on into the next part of a message.
     pub(crate) fn verbatim(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.as_str()
     }
@@ -66,7 +66,7 @@ impl Row {
         self.text(name).map(read).transpose()
     }
 
-    /// Also JSON inside a string.
+    /// A string that holds JSON is parsed too.
     pub(crate) fn json(&self, name: &str) -> Value {
         match self.0.get(name) {
             Some(Value::String(text)) => {
@@ -87,14 +87,14 @@ impl Row {
         }
     }
 
-    /// A list in JSON, as PostgreSQL writes one, or with commas or semicolons between.
+    /// A list may be JSON, a PostgreSQL array, or text with commas or semicolons.
     pub(crate) fn list(&self, name: &str) -> Vec<String> {
         if let Value::Array(items) = self.json(name) {
             return items.iter().filter_map(as_text).collect();
         }
         let text = self.text(name).unwrap_or_default();
         let separated = || text.split([',', ';']).map(|item| item.trim().to_owned()).collect();
-        let mut items: Vec<_> = pg_dump::array(&text).unwrap_or_else(separated);
+        let mut items: Vec<_> = postgres_array(&text).unwrap_or_else(separated);
         items.retain(|item| !item.trim().is_empty());
         items
     }
@@ -136,7 +136,7 @@ impl Tables {
         self.0.entry(name.to_owned()).or_default().push(row);
     }
 
-    /// Under any of its names.
+    /// Takes out a table that may have any of these names.
     pub(crate) fn take(&mut self, names: &[&str]) -> Vec<Row> {
         names.iter().filter_map(|name| self.0.remove(*name)).flatten().collect()
     }
@@ -150,7 +150,7 @@ pub(crate) fn grouped(rows: Vec<Row>, column: &str) -> BTreeMap<String, Vec<Row>
     groups
 }
 
-/// Each with the number of its line.
+/// Each row comes with the number of its line.
 pub(crate) fn json_lines(text: &str) -> impl Iterator<Item = (usize, Result<Row>)> {
     let read = |line: &str| match serde_json::from_str(line) {
         Ok(Value::Object(fields)) => Ok(Row(fields)),
@@ -160,4 +160,23 @@ pub(crate) fn json_lines(text: &str) -> impl Iterator<Item = (usize, Result<Row>
         .zip(text.split('\n'))
         .filter(|(_, line)| !line.trim().is_empty())
         .map(move |(number, line)| (number, read(line)))
+}
+
+/// Reads `{a,"b c"}`, and leaves out nulls.
+fn postgres_array(text: &str) -> Option<Vec<String>> {
+    let mut chars = text.trim().strip_prefix('{')?.strip_suffix('}')?.chars().chain([',']);
+    let (mut items, mut item, mut is_quoted, mut was_quoted) =
+        (Vec::new(), String::new(), false, false);
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => item.push(chars.next()?),
+            '"' => (is_quoted, was_quoted) = (!is_quoted, true),
+            ',' if !is_quoted => {
+                let is_null = !std::mem::take(&mut was_quoted) && item == "NULL";
+                items.extend(Some(std::mem::take(&mut item)).filter(|_| !is_null));
+            }
+            _ => item.push(c),
+        }
+    }
+    (!is_quoted).then_some(items)
 }

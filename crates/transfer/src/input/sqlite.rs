@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 use serde_json::Value;
 
 use super::rows::{Row, Tables};
-use crate::Result;
+use crate::error::Result;
 
 pub(crate) const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -30,7 +30,7 @@ pub(crate) fn tables(bytes: &[u8], file: Option<&Path>) -> Result<Tables> {
 
 fn all(database: &Connection) -> rusqlite::Result<Tables> {
     database.execute_batch("PRAGMA trusted_schema = OFF")?;
-    // Not virtual tables, which need their extensions, nor what those keep.
+    // Virtual tables need their extensions, so they and their backing tables are left out.
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB '*_fts*' AND name NOT GLOB '*vec*'";
     let mut tables = Tables::default();
     for name in database.prepare(sql)?.query_map([], |row| row.get::<_, String>(0))? {

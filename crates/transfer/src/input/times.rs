@@ -5,9 +5,9 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use lorekeep_search::language::{DateWords, LANGUAGES};
 
-use crate::Result;
+use crate::error::Result;
 
-/// Of a date like 01/02/2026.
+/// Says how to read a date like 01/02/2026.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 pub enum DateOrder {
     #[serde(rename = "dmy")]
@@ -21,13 +21,13 @@ const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14"
 /// The error follows the text, in a sentence about it.
 pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     let text = text.trim();
-    let time = match by_a_program(text) {
+    let time = match machine_written(text) {
         Some(time) => time,
         None => {
             let readings = [DateOrder::DayFirst, DateOrder::MonthFirst]
                 .into_iter()
                 .filter(|own| order.is_none_or(|order| order == *own));
-            match readings.filter_map(|order| by_a_person(text, order)).collect::<Vec<_>>()[..] {
+            match readings.filter_map(|order| hand_written(text, order)).collect::<Vec<_>>()[..] {
                 [one, other] if one != other => {
                     return Err(
                         "could have the day or the month first. Pass --dates dmy or --dates mdy"
@@ -51,7 +51,7 @@ pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<Da
     let needs = |own, other| {
         texts
             .clone()
-            .any(|text| by_a_person(&text, own).is_some() && by_a_person(&text, other).is_none())
+            .any(|text| hand_written(&text, own).is_some() && hand_written(&text, other).is_none())
     };
     match (
         needs(DateOrder::DayFirst, DateOrder::MonthFirst),
@@ -63,14 +63,15 @@ pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<Da
     }
 }
 
-fn by_a_program(text: &str) -> Option<Timestamp> {
-    // As a Zettelkasten names its notes. In milliseconds, it would be in the 1970s.
+fn machine_written(text: &str) -> Option<Timestamp> {
+    // A Zettelkasten names its notes like this. As milliseconds, it would be in the 1970s.
     if text.len() == 12 && text.starts_with("20") && text.bytes().all(|byte| byte.is_ascii_digit())
     {
         return TimeZone::UTC.to_timestamp(DateTime::strptime("%Y%m%d%H%M", text).ok()?).ok();
     }
     if let Ok(number) = text.parse::<f64>() {
-        // Seconds or milliseconds since 1970. A smaller number may be a year, or a spreadsheet's day.
+        // A number is seconds or milliseconds since 1970. A smaller one may be a year, or a
+        // spreadsheet's day.
         return match number {
             1e8..1e10 => Timestamp::from_microsecond((number * 1e6).round() as i64).ok(),
             1e11..1e13 => Timestamp::from_millisecond(number as i64).ok(),
@@ -90,7 +91,7 @@ fn in_utc(time: DateTime) -> Option<Timestamp> {
     TimeZone::UTC.to_timestamp(time).ok()
 }
 
-fn by_a_person(text: &str, order: DateOrder) -> Option<Timestamp> {
+fn hand_written(text: &str, order: DateOrder) -> Option<Timestamp> {
     LANGUAGES.iter().find_map(|language| in_language(text, order, &language.dates))
 }
 
@@ -107,7 +108,11 @@ fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timest
             && !words.weekdays.split(' ').any(|day| is_short_for(part, day))
     });
     let named = |part: &str| {
-        words.months.split(' ').position(|month| is_short_for(part, month)).map(|index| index as i8 + 1)
+        words
+            .months
+            .split(' ')
+            .position(|month| is_short_for(part, month))
+            .map(|index| index as i8 + 1)
     };
     let number = |part: &str| {
         words.ordinal_endings.split(' ').fold(part, str::trim_end_matches).parse::<i8>().ok()

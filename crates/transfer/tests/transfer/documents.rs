@@ -5,7 +5,7 @@ use std::fs;
 use lorekeep_transfer::{said_by_itself, without_private, wrapped};
 use serde_json::json;
 
-use crate::{hauled, lines, options, read};
+use crate::{imported, lines, options, read};
 
 #[test]
 fn instructions_are_cut_at_their_headings() {
@@ -33,7 +33,7 @@ fn a_vault_gives_a_memory_for_each_note_and_says_what_it_left() {
         fs::create_dir_all(vault.path().join(name).parent().unwrap()).unwrap();
         fs::write(vault.path().join(name), bytes).unwrap();
     }
-    let read = hauled(options(), |haul| lorekeep_transfer::read(vault.path(), haul)).unwrap();
+    let read = imported(options(), |batch| lorekeep_transfer::read(vault.path(), batch)).unwrap();
     assert_eq!(
         read.memories("title content at tags keywords metadata"),
         json!([
@@ -42,8 +42,8 @@ fn a_vault_gives_a_memory_for_each_note_and_says_what_it_left() {
         ])
     );
     assert!(
-        read.haul.unreadable[0].starts_with("latin.txt: ")
-            && read.haul.notes[0].contains("passed over: 1")
+        read.batch.unreadable[0].starts_with("latin.txt: ")
+            && read.batch.notes[0].contains("passed over: 1")
     );
 }
 
@@ -78,7 +78,7 @@ fn a_transcript_gives_only_what_was_said() {
             ["So far", null, "checkpoint", "dock"]
         ])
     );
-    assert_eq!(read_of_claude.haul.unreadable, ["line 8: it is not a JSON object"]);
+    assert_eq!(read_of_claude.batch.unreadable, ["line 8: it is not a JSON object"]);
 
     let item = |sort, text| json!({"type": "event_msg", "payload": {"type": "item_completed", "item": {"type": sort, "content": [{"type": "Text", "text": text}]}}});
     let codex = lines(json!([
@@ -171,8 +171,8 @@ fn no_reader_lets_a_private_span_into_any_field() {
         let read = read(name, text);
         let stored = json!(read.records).to_string();
         assert!(stored.contains("open") && !stored.contains("hush"), "{name}: {stored}");
-        assert_eq!(read.haul.unreadable, [""; 0], "{name}");
-        assert!(read.haul.notes[0].contains("<private>"), "{name}");
+        assert_eq!(read.batch.unreadable, [""; 0], "{name}");
+        assert!(read.batch.notes[0].contains("<private>"), "{name}");
     }
 }
 
@@ -199,8 +199,9 @@ fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
         fs::create_dir_all(root.join(&name).parent().unwrap()).unwrap();
         fs::write(root.join(name), text).unwrap();
     }
-    let read =
-        |below: &str| hauled(options(), |haul| lorekeep_transfer::read(&root.join(below), haul));
+    let read = |below: &str| {
+        imported(options(), |batch| lorekeep_transfer::read(&root.join(below), batch))
+    };
     let all = read("").unwrap();
     assert_eq!(
         all.memories("content project"),
@@ -214,7 +215,7 @@ fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
         ])
     );
     assert!(
-        all.haul.notes[0].contains("gone-pier") && all.haul.notes[1].ends_with("passed over: 4.")
+        all.batch.notes[0].contains("gone-pier") && all.batch.notes[1].ends_with("passed over: 4.")
     );
     assert_eq!(read("-code-dock/memory").unwrap().memories("project"), json!([["dock"]]));
     assert!(read(session).is_err());

@@ -8,12 +8,12 @@ mod tables;
 
 use std::path::Path;
 
-use lorekeep_transfer::{Haul, Options};
+use lorekeep_transfer::{ImportBatch, Options};
 use serde_json::{Value, json};
 
 struct Read {
     records: Vec<Value>,
-    haul: Haul,
+    batch: ImportBatch,
 }
 
 impl Read {
@@ -34,19 +34,19 @@ fn options() -> Options {
     Options::new("2030-01-01T00:00:00Z".parse().unwrap())
 }
 
-fn hauled(
+fn imported(
     options: Options,
-    read: impl FnOnce(&mut Haul) -> Result<(), String>,
+    read: impl FnOnce(&mut ImportBatch) -> Result<(), String>,
 ) -> Result<Read, String> {
-    let mut haul = Haul::new(options);
-    read(&mut haul)?;
-    let records = haul.records();
+    let mut batch = ImportBatch::new(options);
+    read(&mut batch)?;
+    let records = batch.records();
     records.iter().for_each(|record| record.check().unwrap());
-    Ok(Read { records: records.iter().map(|record| json!(record)).collect(), haul })
+    Ok(Read { records: records.iter().map(|record| json!(record)).collect(), batch })
 }
 
 fn try_read(name: &str, bytes: impl AsRef<[u8]>, options: Options) -> Result<Read, String> {
-    hauled(options, |haul| lorekeep_transfer::read_bytes(bytes.as_ref(), Path::new(name), haul))
+    imported(options, |batch| lorekeep_transfer::read_bytes(bytes.as_ref(), Path::new(name), batch))
 }
 
 #[track_caller]

@@ -9,7 +9,7 @@ use lorekeep_types::former;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{hauled, lines, options, read, refusal, try_read};
+use crate::{imported, lines, options, read, refusal, try_read};
 
 #[test]
 fn pamies_backup_keeps_tiers_pins_and_the_trash_and_is_checked() {
@@ -47,7 +47,7 @@ fn a_database_is_read_with_its_log_and_left_as_it_was() {
     )
     .unwrap();
     let before = std::fs::read(&file).unwrap();
-    let read = hauled(options(), |haul| lorekeep_transfer::read(&file, haul)).unwrap();
+    let read = imported(options(), |batch| lorekeep_transfer::read(&file, batch)).unwrap();
     assert_eq!(
         read.memories("user project scope path expires details"),
         json!([
@@ -57,7 +57,7 @@ fn a_database_is_read_with_its_log_and_left_as_it_was() {
         ])
     );
     assert!(
-        read.haul.notes[0].contains("never expires") && std::fs::read(&file).unwrap() == before
+        read.batch.notes[0].contains("never expires") && std::fs::read(&file).unwrap() == before
     );
 }
 
@@ -106,7 +106,7 @@ fn epimnemes_rows_become_versions_with_every_id_kept() {
         [&json!({"type": "alias", "alias": former::memory_id("b"), "of": former::memory_id("a")})]
     );
     assert_eq!(
-        [read.of_type("edge").len(), read.of_type("session").len(), read.haul.unreadable.len()],
+        [read.of_type("edge").len(), read.of_type("session").len(), read.batch.unreadable.len()],
         [1, 1, 1]
     );
 }

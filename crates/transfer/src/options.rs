@@ -1,0 +1,41 @@
+//! What the user has chosen for an import, and what it needs to know of the store.
+
+use jiff::Timestamp;
+use lorekeep_types::ProjectInfo;
+
+use crate::input::times::DateOrder;
+
+/// A git worktree on this machine.
+pub struct Repository {
+    pub root: String,
+    /// The repository's project is recognised by this.
+    pub identity: String,
+}
+
+pub struct Options {
+    /// A record with no time of its own gets this one.
+    pub now: Timestamp,
+    /// A record that names no project goes into this one.
+    pub project: Option<String>,
+    /// The projects that the store already has.
+    pub projects: Vec<ProjectInfo>,
+    pub repository_of: fn(&str) -> Option<Repository>,
+    /// Braimory's encryption key, as 64 hex digits.
+    pub key: Option<String>,
+    pub dates: Option<DateOrder>,
+}
+
+impl Options {
+    /// Chooses nothing, and assumes an empty store.
+    pub fn new(now: Timestamp) -> Self {
+        Self {
+            // The store keeps microseconds.
+            now: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now),
+            project: None,
+            projects: Vec::new(),
+            repository_of: |_| None,
+            key: None,
+            dates: None,
+        }
+    }
+}
