@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use lorekeep_search::{Query, Term, TermCounts};
+use lorekeep_search::text::{Query, Term, TermCounts};
 
+use crate::labels::Question;
 use crate::metrics::Found;
-use crate::sets::{Question, Set};
+use crate::sets::Set;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
@@ -14,18 +15,14 @@ pub(crate) fn bm25(set: &Set, questions: &[&Question]) -> Vec<Vec<Found>> {
     let mut projects = HashMap::<&str, Vec<(usize, TermCounts)>>::new();
     for (index, item) in set.items.iter().enumerate() {
         let field = |name: &str| item.memory[name].as_str().unwrap_or_default();
-        projects
-            .entry(field("project"))
-            .or_default()
-            .push((index, TermCounts::of([field("author"), field("content")])));
+        let terms = TermCounts::of([field("author"), field("content")]);
+        projects.entry(field("project")).or_default().push((index, terms));
     }
     let search = |question: &&Question| {
         let memories = projects.get(question.project.as_str()).map_or(&[][..], Vec::as_slice);
-        // Without quotes and minus signs, which would be syntax.
-        let mut scores = score(
-            memories,
-            &Query::parse(&question.text.replace('"', " ").replace(" -", " ")).terms(),
-        );
+        // Quotes and minus signs are dropped, since they would be syntax.
+        let query = Query::parse(&question.text.replace('"', " ").replace(" -", " "));
+        let mut scores = score(memories, &query.terms());
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
         let matching = scores.into_iter().take(set.hits).filter(|(_, score)| *score > 0.0);
         matching.map(|(item, _)| Found { item, ..Found::default() }).collect()

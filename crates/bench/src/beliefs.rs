@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::Options;
+use crate::options::Options;
 use crate::sets::Name;
 use crate::trial::Trial;
 
@@ -21,7 +21,7 @@ pub(crate) fn run(options: &Options, from_test_split: bool, size: usize) -> Resu
                     found.push([&belief["statement"], &evidence["quote"]].map(Value::to_string));
                 }
             }
-            // By a hash of the text, so that every run draws the same sample.
+            // The order is a hash of the text, so that every run draws the same sample.
             found.sort_by_cached_key(|row| {
                 let mut hasher = DefaultHasher::new();
                 row.hash(&mut hasher);
@@ -42,7 +42,7 @@ fn all(trial: &Trial, sort: &str) -> Result<Vec<Value>> {
         let mut cursor = Some(String::new());
         while let Some(start) = cursor {
             let path = format!("/beliefs?sort={sort}&state={state}&limit=200&cursor={start}");
-            let page = trial.server.call(&path, None)?;
+            let page = trial.server.get(&path)?;
             beliefs.extend(page["beliefs"].as_array().into_iter().flatten().cloned());
             cursor = page["next_cursor"].as_str().map(str::to_owned);
         }

@@ -8,13 +8,14 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lorekeep_search::{CROSS_ENCODER, SIGNALS};
+use lorekeep_search::rank::{CROSS_ENCODER, SIGNALS};
 use serde_json::json;
 
-use crate::Options;
-use crate::metrics::Found;
-use crate::sets::{Name, Question};
-use crate::trial::{Signal, Trial};
+use crate::labels::Question;
+use crate::metrics::{Found, Signal};
+use crate::options::Options;
+use crate::sets::Name;
+use crate::trial::Trial;
 
 const HITS: usize = 120;
 const STEPS: i32 = 400;
@@ -26,21 +27,21 @@ const SHRINKAGE: f32 = 0.002;
 const DEEP_QUESTIONS: usize = 200;
 
 struct Example<const N: usize> {
-    /// How much it counts.
+    /// The example's weight in the loss.
     share: f32,
     /// Each hit's signals, and whether it is relevant.
     hits: Vec<([f32; N], bool)>,
 }
 
-/// What is known without data. A few thousand questions from three sets have quirks that a free
-/// fit would learn, such as that shared words count against a note.
+/// The bounds hold what is known without data. A few thousand questions from three sets have quirks
+/// that a free fit would learn, such as that shared words count against a note.
 fn bounds(signal: &str) -> RangeInclusive<f32> {
     match signal {
-        // At most as if every memory, however long, were equally likely to be wanted.
+        // At -1, every memory is as likely to be wanted as any other, however long it is.
         "long_memory" => -1.0..=0.0,
         "is_question" => f32::MIN..=0.0,
         "keywords" => 0.1..=f32::MAX,
-        // Rare in these sets, but users expect what they name exactly to come first.
+        // These are rare in the sets, but users expect what they name exactly to come first.
         "verbatim" | "identifier" | "in_reach" => 1.0..=f32::MAX,
         _ => 0.0..=f32::MAX,
     }
@@ -54,11 +55,8 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
             trial.set.questions.iter().filter(|question| question.is_for_fitting).collect();
         standard.extend(examples(&trial, &questions, "standard", all_signals)?);
         quick.extend(examples(&trial, &questions, "quick", all_signals)?);
-        let some: Vec<_> = questions
-            .iter()
-            .copied()
-            .step_by(questions.len().div_ceil(DEEP_QUESTIONS).max(1))
-            .collect();
+        let step = questions.len().div_ceil(DEEP_QUESTIONS).max(1);
+        let some: Vec<_> = questions.iter().copied().step_by(step).collect();
         trial.server.wait_for_reranker()?;
         deep.extend(examples(&trial, &some, "deep", score_and_logit)?);
     }
@@ -85,7 +83,7 @@ fn all_signals(hit: &Found) -> Option<[f32; SIGNALS.len()]> {
     Some(std::array::from_fn(|i| signal(hit, SIGNALS[i]).map_or(0.0, |signal| signal.value)))
 }
 
-/// For a hit that the cross-encoder read: its score without that, and the logit.
+/// Returns the score without the cross-encoder, and its logit, if it read the hit.
 fn score_and_logit(hit: &Found) -> Option<[f32; 2]> {
     let score =
         SIGNALS.iter().filter_map(|name| signal(hit, name)).map(|signal| signal.points).sum();
@@ -109,29 +107,23 @@ fn examples<const N: usize>(
                 && question.sessions.contains(&set.items[hit.item].session);
             is_relevant(hit) || !(in_right_session || question.outdated.contains(&hit.item))
         };
-        let hits: Vec<_> = hits
-            .iter()
-            .take(HITS)
-            .filter(is_fair)
-            .filter_map(|hit| Some((signals(hit)?, is_relevant(hit))))
-            .collect();
+        let fair = hits.iter().take(HITS).filter(is_fair);
+        let hits: Vec<_> = fair.filter_map(|hit| Some((signals(hit)?, is_relevant(hit)))).collect();
         hits.iter().any(|(_, is_relevant)| *is_relevant).then_some(Example { share, hits })
     };
     let answers = trial.ask(questions, &json!({"depth": depth, "explain": true}))?;
     Ok(questions.iter().zip(answers).filter_map(example).collect())
 }
 
-/// Adam, with each step kept within the bounds.
+/// Runs Adam, with each step kept within the bounds.
 fn fit<const N: usize>(
     examples: &[Example<N>],
     bounds: impl Fn(usize) -> RangeInclusive<f32>,
 ) -> [f32; N] {
     let (mut weights, mut mean, mut square) = ([0.0; N], [0.0; N], [0.0f32; N]);
     for step in 1..=STEPS {
-        let (gradient, size) = (
-            gradient(examples, &weights),
-            STEP_SIZE * (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0),
-        );
+        let gradient = gradient(examples, &weights);
+        let size = STEP_SIZE * (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0);
         for (i, weight) in weights.iter_mut().enumerate() {
             let (slope, bounds) = (gradient[i] + SHRINKAGE * *weight, bounds(i));
             mean[i] = 0.9 * mean[i] + 0.1 * slope;
@@ -145,7 +137,7 @@ fn fit<const N: usize>(
     weights
 }
 
-/// Of the mean cross-entropy.
+/// Returns the gradient of the mean cross-entropy.
 fn gradient<const N: usize>(examples: &[Example<N>], weights: &[f32; N]) -> [f32; N] {
     let (mut gradient, total) =
         ([0.0; N], examples.iter().map(|example| example.share).sum::<f32>());
@@ -173,7 +165,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_telling_signal_gains_weight_and_a_misleading_one_stops_at_its_bound() {
+    fn a_useful_signal_gains_weight_and_a_misleading_one_stops_at_its_bound() {
         let example = Example { share: 1.0, hits: vec![([1.0, 0.0], true), ([0.0, 1.0], false)] };
         let weights = fit(&[example], |_| 0.0..=f32::MAX);
         assert!(weights[0] > 2.0 && weights[1] == 0.0, "{weights:?}");

@@ -3,7 +3,10 @@
 mod baseline;
 mod beliefs;
 mod fit;
+mod labels;
 mod metrics;
+mod options;
+mod parallel;
 mod quality;
 mod server;
 mod sets;
@@ -13,7 +16,9 @@ mod trial;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
+
+use options::Options;
 
 #[derive(Parser)]
 #[command(about)]
@@ -64,27 +69,6 @@ enum Command {
         #[arg(long, default_value = "crates/search/src/rank/weights.txt")]
         out: PathBuf,
     },
-}
-
-#[derive(Args)]
-struct Options {
-    /// The folder with the data sets; docs/benchmarks.md says what goes in it
-    #[arg(long)]
-    data: PathBuf,
-    /// The binary to measure [default: the lorekeep beside this program]
-    #[arg(long)]
-    binary: Option<PathBuf>,
-    /// Keep the filled stores in this folder, and reuse those already there
-    #[arg(long)]
-    store: Option<PathBuf>,
-}
-
-impl Options {
-    fn binary(&self) -> Result<PathBuf> {
-        let beside = std::env::current_exe()?
-            .with_file_name(format!("lorekeep{}", std::env::consts::EXE_SUFFIX));
-        Ok(self.binary.clone().unwrap_or(beside))
-    }
 }
 
 fn main() -> Result<()> {

@@ -1,7 +1,8 @@
 //! Scores one question's ranking against its labels.
 
-use crate::sets::{Item, Question};
-use crate::trial::Signal;
+use serde::Deserialize;
+
+use crate::labels::{Item, Question};
 
 /// One hit, as the index of the item that it is.
 #[derive(Debug, Clone, Default)]
@@ -9,6 +10,13 @@ pub(crate) struct Found {
     pub(crate) item: usize,
     pub(crate) weak: bool,
     pub(crate) signals: Vec<Signal>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Signal {
+    pub(crate) name: String,
+    pub(crate) value: f32,
+    pub(crate) points: f32,
 }
 
 pub(crate) struct Answer<'a> {
@@ -26,10 +34,8 @@ pub(crate) struct Measure {
 impl Answer<'_> {
     /// The share of the relevant items in the top `k`.
     pub(crate) fn recall(&self, k: usize) -> Option<f64> {
-        share(
-            &self.question.relevant,
-            &self.hits.iter().take(k).map(|hit| hit.item).collect::<Vec<_>>(),
-        )
+        let top: Vec<_> = self.hits.iter().take(k).map(|hit| hit.item).collect();
+        share(&self.question.relevant, &top)
     }
 
     pub(crate) fn hit(&self, k: usize) -> Option<f64> {
@@ -52,20 +58,18 @@ impl Answer<'_> {
         share(&self.question.sessions, &top)
     }
 
-    /// For a question that nothing answers.
-    pub(crate) fn admits_no_match(&self) -> Option<f64> {
+    /// This applies only to a question that nothing answers.
+    pub(crate) fn marks_unanswerable_weak(&self) -> Option<f64> {
         self.question.relevant.is_empty().then(|| self.hits.iter().all(|hit| hit.weak).into())
     }
 
-    /// For a question whose first hit is right.
-    pub(crate) fn doubts_a_right_hit(&self) -> Option<f64> {
-        self.hits
-            .first()
-            .filter(|hit| self.question.relevant.contains(&hit.item))
-            .map(|hit| hit.weak.into())
+    /// This applies only to a question whose first hit is right.
+    pub(crate) fn marks_right_hit_weak(&self) -> Option<f64> {
+        let first = self.hits.first()?;
+        self.question.relevant.contains(&first.item).then(|| first.weak.into())
     }
 
-    /// For a question whose answer has changed.
+    /// This applies only to a question whose answer has changed.
     pub(crate) fn current_above_outdated(&self) -> Option<f64> {
         let rank = |items| self.rank_among(items).unwrap_or(usize::MAX);
         let Question { relevant, outdated, .. } = self.question;
@@ -101,6 +105,6 @@ mod tests {
         assert_eq!((answer.hit(2), answer.hit(3)), (Some(0.0), Some(1.0)));
         assert_eq!(answer.reciprocal_rank(), Some(1.0 / 3.0));
         assert_eq!((answer.session_recall(1), answer.session_recall(2)), (Some(0.0), Some(0.5)));
-        assert_eq!(answer.admits_no_match(), None);
+        assert_eq!(answer.marks_unanswerable_weak(), None);
     }
 }

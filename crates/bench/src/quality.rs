@@ -5,10 +5,12 @@ use clap::ValueEnum;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
+use crate::baseline;
+use crate::labels::Question;
 use crate::metrics::{Answer, Found, Measure};
-use crate::sets::{Name, Question, Set};
+use crate::options::Options;
+use crate::sets::{Name, Set};
 use crate::trial::Trial;
-use crate::{Options, baseline};
 
 /// A measure over fewer questions than this is shown as a count.
 const FEW: usize = 20;
@@ -55,18 +57,12 @@ pub(crate) fn run(
 ) -> Result<()> {
     for name in all_if_none(sets) {
         let trial = Trial::prepare(options, *name)?;
-        let set = &trial.set;
-        println!(
-            "\n### {}\n\n{} memories, {} questions.\n",
-            set.title,
-            set.items.len(),
-            set.questions.len()
-        );
+        let Set { title, items, questions, .. } = &trial.set;
+        println!("\n### {title}\n\n{} memories, {} questions.\n", items.len(), questions.len());
         print_table(&trial, rankers)?;
         if maintain {
             let in_a_year = Timestamp::now() + SignedDuration::from_hours(365 * 24);
-            let run =
-                trial.server.call("/maintenance", Some(&json!({"now": in_a_year.to_string()})))?;
+            let run = trial.server.post("/maintenance", &json!({"now": in_a_year.to_string()}))?;
             let counts = ["demoted", "consolidated", "resolved", "reflected"]
                 .map(|what| format!("{} {what}", run[what]));
             println!("\nAfter maintenance ({}):\n", counts.join(", "));
@@ -81,20 +77,12 @@ fn print_table(trial: &Trial, rankers: &[Ranker]) -> Result<()> {
     let names: Vec<_> = set.measures.iter().map(|measure| measure.name).collect();
     println!("| Ranker | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
     for questions in set.questions.chunk_by(|a, b| a.part == b.part) {
-        let part = questions
-            .first()
-            .and_then(|question| question.part)
-            .map(|part| format!("{part}: "))
-            .unwrap_or_default();
+        let part = questions[0].part.map(|part| format!("{part}: ")).unwrap_or_default();
         let questions: Vec<_> = questions.iter().collect();
         for ranker in all_if_none(rankers) {
             let answers = ranker.ask(trial, &questions)?;
-            let cells: Vec<_> = set
-                .measures
-                .iter()
-                .map(|measure| cell(set, measure, &questions, &answers))
-                .collect();
-            println!("| {part}{} | {} |", ranker.label(), cells.join(" | "));
+            let cells = set.measures.iter().map(|measure| cell(set, measure, &questions, &answers));
+            println!("| {part}{} | {} |", ranker.label(), Vec::from_iter(cells).join(" | "));
         }
     }
     Ok(())
@@ -104,7 +92,8 @@ fn all_if_none<T: ValueEnum>(chosen: &[T]) -> &[T] {
     if chosen.is_empty() { T::value_variants() } else { chosen }
 }
 
-/// Over all questions, then over the test split in brackets if the set has a fit split.
+/// A cell has the mean over all questions, and in brackets that over the test split, if there is
+/// one.
 fn cell(set: &Set, measure: &Measure, questions: &[&Question], answers: &[Vec<Found>]) -> String {
     let mean = |test_only: bool| {
         let asked = questions

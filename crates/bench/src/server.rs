@@ -30,23 +30,11 @@ impl Server {
             .max_idle_connections_per_host(CONNECTIONS)
             .build()
             .new_agent();
-        let mut server = Self {
-            binary: binary.to_owned(),
-            data_dir: data_dir.to_owned(),
-            url: String::new(),
-            pid: 0,
-            agent,
-        };
-        let started: Value = serde_json::from_slice(&server.run(&[
-            "start",
-            "--json",
-            "--addr",
-            "127.0.0.1:0",
-            "--token",
-            TOKEN,
-            "--rate-limit",
-            "0",
-        ])?)?;
+        let (binary, data_dir) = (binary.to_owned(), data_dir.to_owned());
+        let mut server = Self { binary, data_dir, url: String::new(), pid: 0, agent };
+        let start =
+            ["start", "--json", "--addr", "127.0.0.1:0", "--token", TOKEN, "--rate-limit", "0"];
+        let started: Value = serde_json::from_slice(&server.run(&start)?)?;
         server.url = started["url"].as_str().context("`lorekeep start` gave no url")?.to_owned();
         server.pid = started["pid"].as_u64().context("`lorekeep start` gave no pid")?;
         Ok(server)
@@ -60,7 +48,7 @@ impl Server {
         Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
-    /// Of all its threads, as Linux counts it in hundredths.
+    /// Sums the time of all the server's threads, which Linux counts in hundredths of a second.
     pub(crate) fn processor_seconds(&self) -> Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/stat", self.pid))
             .context("the server's processor time can be read only on Linux")?;
@@ -83,9 +71,12 @@ impl Server {
         Ok(output.stdout)
     }
 
-    /// A POST if it has a body, and else a GET.
-    pub(crate) fn call(&self, path: &str, body: Option<&Value>) -> Result<Value> {
-        self.send(if body.is_some() { "POST" } else { "GET" }, path, body)
+    pub(crate) fn get(&self, path: &str) -> Result<Value> {
+        self.send("GET", path, None)
+    }
+
+    pub(crate) fn post(&self, path: &str, body: &Value) -> Result<Value> {
+        self.send("POST", path, Some(body))
     }
 
     pub(crate) fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value> {
@@ -103,11 +94,8 @@ impl Server {
     }
 
     pub(crate) fn download(&self, path: &str) -> Result<ureq::Body> {
-        let page = self
-            .agent
-            .get(format!("{}{path}", self.url))
-            .header("authorization", format!("Bearer {TOKEN}"))
-            .call()?;
+        let request = self.agent.get(format!("{}{path}", self.url));
+        let page = request.header("authorization", format!("Bearer {TOKEN}")).call()?;
         ensure!(page.status().is_success(), "{path}: {}", page.status());
         Ok(page.into_body())
     }
@@ -116,24 +104,20 @@ impl Server {
     pub(crate) fn save(&self, memories: &[&Value]) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for batch in memories.chunks(BATCH) {
-            let reply = self.call("/memories/batch", Some(&json!({"memories": batch})))?;
+            let reply = self.post("/memories/batch", &json!({"memories": batch}))?;
             let results = reply["results"].as_array().into_iter().flatten();
             ids.extend(results.filter_map(|result| result["id"].as_str().map(str::to_owned)));
         }
-        ensure!(
-            ids.len() == memories.len(),
-            "saved {} memories but got {} ids",
-            memories.len(),
-            ids.len()
-        );
+        let (sent, got) = (memories.len(), ids.len());
+        ensure!(got == sent, "saved {sent} memories but got {got} ids");
         Ok(ids)
     }
 
-    /// The first deep recall starts its download.
+    /// The first deep recall starts the reranker's download.
     pub(crate) fn wait_for_reranker(&self) -> Result<()> {
-        self.call("/search", Some(&json!({"query": "the first", "depth": "deep"})))?;
+        self.post("/search", &json!({"query": "the first", "depth": "deep"}))?;
         loop {
-            let reranker = &self.call("/stats", None)?["reranker"];
+            let reranker = &self.get("/stats")?["reranker"];
             match reranker["state"].as_str() {
                 Some("ready") => return Ok(()),
                 Some("downloading" | "loading") => std::thread::sleep(Duration::from_millis(500)),
@@ -145,7 +129,7 @@ impl Server {
     pub(crate) fn wait_until_embedded(&self) -> Result<()> {
         let progress = ProgressBar::no_length();
         loop {
-            let stats = self.call("/stats", None)?;
+            let stats = self.get("/stats")?;
             let (memories, pending) =
                 (stats["memories"].as_u64().unwrap_or(0), stats["pending"].as_u64().unwrap_or(0));
             match stats["embedder"]["state"].as_str() {

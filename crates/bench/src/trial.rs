@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::Options;
-use crate::metrics::Found;
+use crate::labels::{Item, Question};
+use crate::metrics::{Found, Signal};
+use crate::options::Options;
+use crate::parallel;
 use crate::server::Server;
-use crate::sets::{Item, Name, Question, Set};
+use crate::sets::{Name, Set};
 
 pub(crate) struct Trial {
     pub(crate) set: Set,
@@ -35,13 +37,6 @@ struct Hit {
     signals: Vec<Signal>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
-pub(crate) struct Signal {
-    pub(crate) name: String,
-    pub(crate) value: f32,
-    pub(crate) points: f32,
-}
-
 impl Trial {
     pub(crate) fn prepare(options: &Options, name: Name) -> Result<Self> {
         let (set, scratch) = (name.load(&options.data)?, tempfile::tempdir()?);
@@ -63,23 +58,9 @@ impl Trial {
         questions: &[&Question],
         arguments: &Value,
     ) -> Result<Vec<Vec<Found>>> {
-        let progress = &ProgressBar::new(questions.len() as u64);
-        let share = questions.len().div_ceil(std::thread::available_parallelism()?.get()).max(1);
-        std::thread::scope(|scope| {
-            let ask_all = |questions: &[&Question]| -> Result<Vec<_>> {
-                progress
-                    .wrap_iter(questions.iter())
-                    .map(|question| self.ask_one(question, arguments.clone()))
-                    .collect()
-            };
-            let askers: Vec<_> = questions
-                .chunks(share)
-                .map(|questions| scope.spawn(move || ask_all(questions)))
-                .collect();
-            let answers = askers
-                .into_iter()
-                .map(|asker| asker.join().map_err(|_| anyhow!("a thread panicked"))?);
-            Ok(answers.collect::<Result<Vec<_>>>()?.concat())
+        let progress = ProgressBar::new(questions.len() as u64);
+        parallel::map(questions, |question| {
+            self.ask_one(question, arguments.clone()).inspect(|_| progress.inc(1))
         })
     }
 
@@ -88,18 +69,14 @@ impl Trial {
         request["project"] = json!(question.project);
         request["now"] = json!(question.now);
         request["limit"] = json!(self.set.hits);
-        let reply = Reply::deserialize(self.server.call("/search", Some(&request))?)?;
+        let reply = Reply::deserialize(self.server.post("/search", &request)?)?;
         // A figure from a fallback would pass for that of the ranker asked for.
         let fallback = reply.notes.iter().find(|note| note.contains(" model is "));
         ensure!(fallback.is_none(), "{}", fallback.map_or("", String::as_str));
         let found = |Hit { id, weak, signals }| {
             Some(Found { item: *self.item_of.get(&id)?, weak, signals })
         };
-        reply
-            .hits
-            .into_iter()
-            .map(found)
-            .collect::<Option<_>>()
-            .context("the store holds a memory that is not in the set")
+        let hits = reply.hits.into_iter().map(found).collect::<Option<_>>();
+        hits.context("the store holds a memory that is not in the set")
     }
 }

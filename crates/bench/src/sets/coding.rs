@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Item, Question, Set, read};
+use super::set::{Set, read};
+use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
 const PROJECT: &str = "notes";
@@ -16,8 +17,8 @@ const MEASURES: &[Measure] = &[
     Measure { name: "hit@5", score: |answer| answer.hit(5) },
     Measure { name: "MRR", score: |answer| answer.reciprocal_rank() },
     Measure { name: "current above outdated", score: |answer| answer.current_above_outdated() },
-    Measure { name: "unanswerable, marked weak", score: |answer| answer.admits_no_match() },
-    Measure { name: "right first hit, marked weak", score: |answer| answer.doubts_a_right_hit() },
+    Measure { name: "unanswerable, marked weak", score: |answer| answer.marks_unanswerable_weak() },
+    Measure { name: "right first hit, marked weak", score: |answer| answer.marks_right_hit_weak() },
 ];
 
 #[derive(Deserialize)]
@@ -57,12 +58,12 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         project: PROJECT.to_owned(),
         relevant: find(&query.relevant),
         outdated: find(&query.stale),
-        // The first, third, fifth, …
+        // Every other question is for fitting, starting with the first.
         is_for_fitting: index % 2 == 0,
         ..Question::default()
     });
     Ok(Set {
-        title: "Coding notes".to_owned(),
+        title: "Coding notes",
         items: items.collect(),
         questions: questions.collect(),
         measures: MEASURES,

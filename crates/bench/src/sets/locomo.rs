@@ -8,7 +8,8 @@ use jiff::civil::DateTime;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Item, Question, Set, distinct, read};
+use super::set::{Set, distinct, read};
+use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
 const FIT_CONVERSATIONS: usize = 5;
@@ -82,7 +83,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         }
     }
     Ok(Set {
-        title: "LoCoMo".to_owned(),
+        title: "LoCoMo",
         items,
         questions,
         measures: MEASURES,

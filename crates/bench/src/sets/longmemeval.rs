@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Item, Question, Set, distinct, read};
+use super::set::{Set, distinct, read};
+use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
 const MEASURES: &[Measure] = &[
@@ -75,7 +76,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         sessions_before += ids.len();
     }
     Ok(Set {
-        title: "LongMemEval".to_owned(),
+        title: "LongMemEval",
         items,
         questions,
         measures: MEASURES,

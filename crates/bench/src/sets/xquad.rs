@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Item, Question, Set, read};
+use super::set::{Set, read};
+use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
 const LANGUAGES: [&str; 5] = ["en", "de", "ru", "zh", "th"];
@@ -59,7 +60,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         }
     }
     Ok(Set {
-        title: "XQuAD".to_owned(),
+        title: "XQuAD",
         items,
         questions,
         measures: MEASURES,

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use super::bench::{Bench, report};
+use super::plan::Plan;
 use super::times::Times;
-use super::{Bench, Plan, report};
 use crate::server::Server;
 
 /// The server is taken to rest once it uses under a twentieth of a core for this long.
@@ -16,33 +17,33 @@ const QUIET: Duration = Duration::from_secs(2);
 
 impl Bench {
     pub(super) fn growth(&self, plan: &Plan) -> Result<()> {
-        let most = plan.size / 20;
+        let count = plan.size / 20;
         for (database, url) in plan.databases() {
             let folder = tempfile::tempdir_in(&self.folder)?;
             url.map_or(Ok(()), |url| self.move_to_postgres(folder.path(), url))?;
             let server = self.start(folder.path())?;
-            for numbers in [0..most / 10, most / 10..most] {
+            for numbers in [0..count / 10, count / 10..count] {
                 self.add_projects(&server, database, numbers)?;
             }
-            let unrelated = self.texts.spare()[..most].to_vec();
+            let unrelated = self.texts.spare()[..count].to_vec();
             load(&server, database, "unrelated", unrelated)?;
-            load(&server, database, "templated", (0..most).map(templated).collect())?;
+            load(&server, database, "templated", (0..count).map(templated).collect())?;
         }
         Ok(())
     }
 
-    /// Each is made by saving one memory into it.
+    /// Each project is made by saving one memory into it.
     fn add_projects(&self, server: &Server, database: &str, numbers: Range<usize>) -> Result<()> {
         let (total, added, started) = (numbers.end, numbers.len() as u32, Instant::now());
         for number in numbers {
             let (content, project) = (&self.texts.sentences[number], format!("project-{number}"));
-            server.call("/memories", Some(&json!({"content": content, "project": project})))?;
+            server.post("/memories", &json!({"content": content, "project": project}))?;
         }
         let each = started.elapsed() / added;
         let measure = format!("{database}: a save into a new project, up to {total} projects");
         report(&measure, format!("{each:.1?}"), "level");
         server.wait_until_embedded()?;
-        let maintain = || Times::of(1, || server.call("/maintenance", Some(&json!({}))));
+        let maintain = || Times::of(1, || server.post("/maintenance", &json!({})));
         let (first, second) = (maintain()?.median(), maintain()?.median());
         let measure = format!("{database}: maintenance of {total} projects, and again");
         report(&measure, format!("{first:.0} ms, {second:.0} ms"), "the second is quick");
@@ -71,13 +72,14 @@ fn load(server: &Server, database: &str, project: &str, notes: Vec<String>) -> R
         }
         busy = saved.elapsed();
     }
-    ensure!(server.call("/stats", None)?["pending"] == 0, "it rested with work left");
+    ensure!(server.get("/stats")?["pending"] == 0, "it rested with work left");
+    let result = format!(
+        "{saving:.1?}; then {busy:.0?} of background work, {:.1} s of a core",
+        used - before
+    );
     report(
         &format!("{database}: loading {} {project} notes", notes.len()),
-        format!(
-            "{saving:.1?}; then {busy:.0?} of background work, {:.1} s of a core",
-            used - before
-        ),
+        result,
         "alike for both",
     );
     Ok(())

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Bench, PROJECT, probes, report};
+use super::bench::{Bench, PROJECT, report};
+use super::probes;
 use crate::server::Server;
 
 const CLIENTS: u32 = 64;
-/// Between one client's steps.
+/// A client pauses this long between its steps.
 const PAUSE: Duration = Duration::from_secs(1);
 const SAMPLES: u32 = 10;
 
@@ -39,32 +40,27 @@ impl Bench {
             (0..SAMPLES).map(sample).collect::<Result<Vec<_>>>()
         })?;
         let load = format!("{minutes} minutes of {CLIENTS} clients at 100k");
-        report(
-            &format!("Errors in {load}"),
-            format!("{} in {} steps", errors.into_inner(), steps.into_inner()),
-            "none",
-        );
+        let result = format!("{} in {} steps", errors.into_inner(), steps.into_inner());
+        report(&format!("Errors in {load}"), result, "none");
         report("Resident memory at each tenth of that", samples.join(", ") + " MB", "level");
         Ok(())
     }
 
-    /// Mostly recalls. A memory that is saved is then read, changed and deleted.
+    /// Most steps are recalls. A memory that is saved is then read, changed and deleted.
     fn step(&self, server: &Server, number: usize) -> Result<()> {
         let (questions, spare) = (&self.texts.questions, self.texts.spare());
         let query = &questions[number / 2 % questions.len()];
         match number % 20 {
-            0 => server
-                .call("/sessions", Some(&json!({"project": PROJECT, "task": query})))
-                .map(drop),
-            1 => server.call(&format!("/memories?project={PROJECT}"), None).map(drop),
+            0 => server.post("/sessions", &json!({"project": PROJECT, "task": query})).map(drop),
+            1 => server.get(&format!("/memories?project={PROJECT}")).map(drop),
             2..=4 => {
-                let saved = server.call(
+                let saved = server.post(
                     "/memories",
-                    Some(&json!({"content": spare[number % spare.len()], "project": PROJECT})),
+                    &json!({"content": spare[number % spare.len()], "project": PROJECT}),
                 )?;
                 let path =
                     format!("/memories/{}", saved["id"].as_str().context("a save gave no id")?);
-                server.call(&format!("{path}/inspect"), None)?;
+                server.get(&format!("{path}/inspect"))?;
                 server.send("PATCH", &path, Some(&json!({"tags": ["seen"]})))?;
                 server.send("DELETE", &path, None).map(drop)
             }

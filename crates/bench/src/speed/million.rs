@@ -4,15 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
-use lorekeep_search::Quantized;
+use lorekeep_search::rank::Quantized;
 use lorekeep_store::ChunkVectors;
 use lorekeep_types::{Memory, MemoryId, Text};
 
+use super::bench::{Bench, open_store, report_memory};
 use super::nearest::stored_vectors;
-use super::{Bench, open_store, report};
 
 const MILLION: usize = 1_000_000;
-/// Odd, so that multiples of it are distinct and spread out.
+/// The stride is odd, so that its multiples are distinct and spread out.
 const STRIDE: u64 = 0x9E37_79B9_7F4A_7C15;
 
 impl Bench {
@@ -25,11 +25,7 @@ impl Bench {
         }
         let server = self.start(&folder)?;
         self.recalls(&server, "1M", 12)?;
-        report(
-            "Resident memory at 1M",
-            format!("{:.0} MB", server.resident_megabytes()?),
-            "500 MB",
-        );
+        report_memory(&server, "1M", "500 MB")?;
         Ok(())
     }
 
@@ -42,16 +38,12 @@ impl Bench {
             .context("the store is empty")?;
         store.write_each((real.len()..total).progress(), |writer, index| {
             let bits = (index as u64).wrapping_mul(STRIDE);
-            let text = Text {
-                content: self.texts.sentences[index % self.texts.sentences.len()].clone(),
-                ..Text::default()
-            };
+            let content = self.texts.sentences[index % self.texts.sentences.len()].clone();
+            let text = Text { content, ..Text::default() };
             let (own, other) =
                 (&real[index % real.len()].1, &real[(bits >> 32) as usize % real.len()].1);
-            let vectors = ChunkVectors {
-                vector: crossed(&own.vector, &other.vector)?,
-                tokens: own.tokens.clone(),
-            };
+            let vector = crossed(&own.vector, &other.vector)?;
+            let vectors = ChunkVectors { vector, tokens: own.tokens.clone() };
             let memory = Memory { id: MemoryId::from_random(bits), text, ..pattern.memory.clone() };
             let (_, chunks) = writer.insert(memory, pattern.project, None)?;
             for chunk in chunks.context("a sentence was too long to be indexed at once")? {
@@ -62,7 +54,7 @@ impl Bench {
     }
 }
 
-/// One vector, with each fourth dimension from another.
+/// Takes every fourth dimension from the other vector.
 fn crossed(own: &Quantized, other: &Quantized) -> Result<Quantized> {
     let (mut bytes, other) = (own.to_bytes(), other.to_bytes());
     // The first four bytes are the scale.

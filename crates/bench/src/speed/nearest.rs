@@ -3,23 +3,24 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lorekeep_search::{MemoryKey, Quantized};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::Quantized;
 use lorekeep_store::{ChunkVectors, Store};
 use lorekeep_types::MemoryId;
 use serde_json::json;
 
-use super::{Bench, PROJECT, open_store, report};
+use super::bench::{Bench, PROJECT, open_store, report};
 
 const TOP: usize = 10;
-const READ_AT_ONCE: usize = 500;
+const BATCH_SIZE: usize = 500;
 
-/// Of each memory's first chunk, which is all of a short one.
+/// Reads the vectors of each memory's first chunk, which is the whole of a short memory.
 pub(super) fn stored_vectors(store: &Store) -> Result<Vec<(MemoryId, ChunkVectors)>> {
     store.read(|reader| {
         let model = reader.adopted_model()?.context("the store has no vectors")?;
         let (mut all, mut after) = (Vec::new(), MemoryKey(0));
         loop {
-            let memories = reader.standings_after(after, READ_AT_ONCE)?;
+            let memories = reader.standings_after(after, BATCH_SIZE)?;
             let Some(last) = memories.last() else { return Ok(all) };
             after = last.key;
             let chunks = reader.chunks_of(memories.iter().map(|memory| memory.key))?;
@@ -28,13 +29,8 @@ pub(super) fn stored_vectors(store: &Store) -> Result<Vec<(MemoryId, ChunkVector
                 (reader.vectors(model, &keys)?, reader.token_signs(model, &keys)?);
             all.extend(memories.into_iter().filter_map(|memory| {
                 let chunk = chunks.iter().find(|chunk| chunk.memory == memory.key)?.key;
-                Some((
-                    memory.id,
-                    ChunkVectors {
-                        vector: vectors.remove(&chunk)?,
-                        tokens: tokens.remove(&chunk)?,
-                    },
-                ))
+                let (vector, tokens) = (vectors.remove(&chunk)?, tokens.remove(&chunk)?);
+                Some((memory.id, ChunkVectors { vector, tokens }))
             }));
         }
     })
@@ -51,22 +47,15 @@ impl Bench {
                 .map(|(id, own)| (own.vector.cosine(&vector).unwrap_or(-1.0), id))
                 .collect();
             exact.select_nth_unstable_by(TOP, |a, b| b.0.total_cmp(&a.0));
-            let reply = server.call(
-                "/search",
-                Some(&json!({"query": query, "project": PROJECT, "mode": "vector"})),
-            )?;
+            let reply = server
+                .post("/search", &json!({"query": query, "project": PROJECT, "mode": "vector"}))?;
             let hits = reply["hits"].as_array().context("the reply has no hits")?;
-            found += exact[..TOP]
-                .iter()
-                .filter(|(_, id)| hits.iter().any(|hit| hit["id"] == id.as_str()))
-                .count();
+            let is_found = |id: &MemoryId| hits.iter().any(|hit| hit["id"] == id.as_str());
+            found += exact[..TOP].iter().filter(|(_, id)| is_found(id)).count();
         }
         let share = 100.0 * found as f64 / (TOP * self.texts.questions.len()) as f64;
-        report(
-            "Candidates against exact search at 100k",
-            format!("{share:.1}% of the top 10"),
-            "98%",
-        );
+        let result = format!("{share:.1}% of the top 10");
+        report("Candidates against exact search at 100k", result, "98%");
         Ok(())
     }
 }

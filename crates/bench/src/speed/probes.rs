@@ -5,8 +5,8 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::bench::{Bench, PROJECT, report};
 use super::times::Times;
-use super::{Bench, PROJECT, report};
 use crate::server::Server;
 
 const WARM_UP: usize = 20;
@@ -19,7 +19,7 @@ const PAGES: [&str; 4] = [
 ];
 
 pub(super) fn recall(server: &Server, query: &str) -> Result<()> {
-    let reply = server.call("/search", Some(&json!({"query": query, "project": PROJECT})))?;
+    let reply = server.post("/search", &json!({"query": query, "project": PROJECT}))?;
     ensure!(reply["keyword_only"] == false, "a recall went without the model: {}", reply["notes"]);
     Ok(())
 }
@@ -50,20 +50,14 @@ impl Bench {
         Ok(times)
     }
 
-    pub(super) fn recalls(&self, server: &Server, size: &str, most_times: u32) -> Result<()> {
+    pub(super) fn recalls(&self, server: &Server, size: &str, max_ratio: u32) -> Result<()> {
         let [model, recalls] =
             self.in_turn(|query| self.model.embed(query), |query| recall(server, query))?;
         let (model, median, slow) = (model.median(), recalls.median(), recalls.percentile(99));
-        report(
-            &format!("Recall p50 at {size}"),
-            format!("{median:.1} ms, {:.1} × E of {model:.1} ms", median / model),
-            &format!("{most_times} × E"),
-        );
-        report(
-            &format!("Recall p99 at {size}"),
-            format!("{slow:.1} ms, {:.1} × p50", slow / median),
-            "4 × p50",
-        );
+        let result = format!("{median:.1} ms, {:.1} × E of {model:.1} ms", median / model);
+        report(&format!("Recall p50 at {size}"), result, &format!("{max_ratio} × E"));
+        let result = format!("{slow:.1} ms, {:.1} × p50", slow / median);
+        report(&format!("Recall p99 at {size}"), result, "4 × p50");
         Ok(())
     }
 
@@ -76,17 +70,13 @@ impl Bench {
         for text in self.texts.spare().iter().skip(skipped).take(SAVES) {
             embeddings.time(|| self.model.embed(text))?;
             syncs.time(|| Ok(file.write_all(&[1; 4096]).and_then(|()| file.sync_data())?))?;
-            saves.time(|| {
-                server.call("/memories", Some(&json!({"content": text, "project": PROJECT})))
-            })?;
+            saves
+                .time(|| server.post("/memories", &json!({"content": text, "project": PROJECT})))?;
             // A message is not searched for near matches.
             let message = json!({"content": text, "kind": "message", "project": PROJECT});
-            messages.time(|| server.call("/memories", Some(&message)))?;
+            messages.time(|| server.post("/memories", &message))?;
         }
-        ensure!(
-            server.call("/stats", None)?["pending"] == 0,
-            "a save was not embedded before its reply"
-        );
+        ensure!(server.get("/stats")?["pending"] == 0, "a save was not embedded before its reply");
         let [embedding, sync, save, message] =
             [embeddings, syncs, saves, messages].map(|times| times.median());
         let (rest, search) = (message - embedding - sync, save - message);

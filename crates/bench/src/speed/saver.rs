@@ -30,8 +30,8 @@ pub(super) struct Saves {
 
 impl<'a> Saver<'a> {
     pub(super) fn new(server: &'a Server, texts: &'a [String]) -> Result<Self> {
-        // Persistent, so that its saves give maintenance nothing to do.
-        server.call("/projects", Some(&json!({"name": PROJECT, "persistent": true})))?;
+        // The project is persistent, so that its saves give maintenance nothing to do.
+        server.post("/projects", &json!({"name": PROJECT, "persistent": true}))?;
         Ok(Self { server, texts, sent: AtomicUsize::new(0) })
     }
 
@@ -67,7 +67,7 @@ impl<'a> Saver<'a> {
 
     fn save(&self) -> Result<()> {
         let text = &self.texts[self.sent.fetch_add(1, Ordering::Relaxed) % self.texts.len()];
-        self.server.call("/memories", Some(&json!({"content": text, "project": PROJECT}))).map(drop)
+        self.server.post("/memories", &json!({"content": text, "project": PROJECT})).map(drop)
     }
 }
 

@@ -9,8 +9,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::bench::{Bench, PROJECT, report};
+use super::plan::Plan;
 use super::saver::Saver;
-use super::{Bench, FILLED, PROJECT, Plan, report};
+use super::texts::FILLED;
 use crate::server::Server;
 
 /// One memory in this many is embedded. The vectors of the others are derived from theirs.
@@ -20,7 +22,7 @@ const MERGED: &str = "merged";
 /// The slow client reads a kilobyte after each pause.
 const DOWNLOAD_PAUSE: Duration = Duration::from_millis(100);
 const DOWNLOAD_PAUSES: usize = 100;
-/// At the full size.
+/// A run at the full size saves this many large notes.
 const LARGE_NOTES: usize = 60;
 const NOTE_BYTES: usize = 256 << 10;
 
@@ -74,7 +76,8 @@ impl Run<'_> {
         report(&format!("{} at {}: {what}", self.database, self.size), result, "p99 250 ms");
     }
 
-    /// A call that must say that it reached all the memories, so that doing less cannot look fast.
+    /// The reply must say that the call reached all the memories, so that doing less cannot look
+    /// fast.
     fn change(&self, what: &str, method: &str, path: &str, body: Value) -> Result<()> {
         let reply = self.measure(what, || self.server.send(method, path, Some(&body)))?;
         let count = reply["changed"].as_u64().or(reply["affected"].as_u64()).unwrap_or(0);
@@ -98,7 +101,7 @@ impl Run<'_> {
 
     fn maintenance(&self) -> Result<()> {
         let in_a_year = json!({"now": Timestamp::now() + SignedDuration::from_hours(365 * 24)});
-        let run = |what| self.measure(what, || self.server.call("/maintenance", Some(&in_a_year)));
+        let run = |what| self.measure(what, || self.server.post("/maintenance", &in_a_year));
         let demoted = run("maintenance that demotes all")?["demoted"].take();
         ensure!(demoted == self.size, "maintenance demoted {demoted} memories");
         let demoted = run("maintenance again")?["demoted"].take();
@@ -113,12 +116,12 @@ impl Run<'_> {
         let (project, none) = (format!("/projects/{PROJECT}"), json!({}));
         self.change("deleting the project", "DELETE", &project, none.clone())?;
         self.change("restoring it", "POST", &format!("{project}/restore"), none)?;
-        self.server.call("/projects", Some(&json!({"name": MERGED})))?;
+        self.server.post("/projects", &json!({"name": MERGED}))?;
         self.change("merging it", "POST", &format!("{project}/merge"), json!({"into": MERGED}))
     }
 
     fn purge_beside_a_download(&self) -> Result<()> {
-        let listed = self.server.call(&format!("/memories?project={MERGED}&limit=1"), None)?;
+        let listed = self.server.get(&format!("/memories?project={MERGED}&limit=1"))?;
         let id = listed["memories"][0]["id"].as_str().context("the project is empty")?;
         let mut export = self.server.download("/api/v1/export")?.into_reader();
         let purge = || {
@@ -154,7 +157,7 @@ impl Run<'_> {
         let note = |number| json!({"content": large_note(number), "project": "large"});
         let batch = json!({"memories": Vec::from_iter((0..count).map(note))});
         let what = format!("a batch of {count} notes of 256 KiB");
-        let saved = self.measure(&what, || self.server.call("/memories/batch", Some(&batch)))?;
+        let saved = self.measure(&what, || self.server.post("/memories/batch", &batch))?;
         let resident = format!("{:.0} MB", self.server.resident_megabytes()?);
         report(&format!("{}: resident memory after that", self.database), resident, "");
         let id = saved["results"][0]["id"].as_str().context("the batch gave no id")?;
@@ -164,7 +167,7 @@ impl Run<'_> {
     }
 }
 
-/// Random Chinese characters for an even number, and base64 for an odd one. Hardly a term repeats.
+/// An even number gives random Chinese characters, and an odd one base64. Hardly a term repeats.
 fn large_note(number: usize) -> String {
     const BASE64: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let mut bytes = (0..).flat_map(|block: u64| Sha256::digest(format!("{number} {block}")));

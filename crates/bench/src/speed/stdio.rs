@@ -7,8 +7,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::bench::{Bench, PROJECT, report};
 use super::times::Times;
-use super::{Bench, PROJECT, report};
 use crate::server::Server;
 
 const AGAINST_RIVAL: usize = 10_000;
@@ -23,30 +23,22 @@ impl Client {
     fn start(mut command: Command) -> Result<Self> {
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let mut client = Self {
-            replies: BufReader::new(child.stdout.take().context("it has no stdout")?),
-            child,
-        };
+        let replies = BufReader::new(child.stdout.take().context("it has no stdout")?);
+        let mut client = Self { child, replies };
         client.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}))?;
-        client.tell(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(client)
     }
 
-    fn tell(&mut self, message: &Value) -> Result<()> {
-        Ok(self
-            .child
-            .stdin
-            .as_ref()
-            .context("it has no stdin")?
-            .write_all(format!("{message}\n").as_bytes())?)
+    fn send(&mut self, message: &Value) -> Result<()> {
+        let mut input = self.child.stdin.as_ref().context("it has no stdin")?;
+        Ok(input.write_all(format!("{message}\n").as_bytes())?)
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.tell(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))?;
-        let mut messages = (&mut self.replies)
-            .lines()
-            .map_while(Result::ok)
-            .filter_map(|line| serde_json::from_str::<Value>(&line).ok());
+        self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))?;
+        let lines = (&mut self.replies).lines().map_while(Result::ok);
+        let mut messages = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
         let mut reply =
             messages.find(|message| message["id"] == 1).context("the server has ended")?;
         ensure!(
@@ -72,25 +64,14 @@ impl Drop for Client {
 impl Bench {
     pub(super) fn starts(&self, server: &Server) -> Result<()> {
         let bridge = || Client::start(server.command(&["mcp", "--addr", "127.0.0.1:0"]));
-        report(
-            "`initialize` with the daemon up",
-            format!("{:.1} ms", Times::of(21, bridge)?.median()),
-            "20 ms",
-        );
+        let result = format!("{:.1} ms", Times::of(21, bridge)?.median());
+        report("`initialize` with the daemon up", result, "20 ms");
         // A hook takes its project from its folder.
         let folder = tempfile::tempdir()?;
-        let saved = server
-            .command(&["remember", "Hooks run here", "--json"])
-            .current_dir(&folder)
-            .output()?
-            .stdout;
-        let own = serde_json::from_slice::<Value>(&saved)?["project"].take();
-        server.run(&[
-            "project",
-            "merge",
-            own.as_str().context("the folder has no project")?,
-            PROJECT,
-        ])?;
+        let mut save = server.command(&["remember", "Hooks run here", "--json"]);
+        let saved: Value = serde_json::from_slice(&save.current_dir(&folder).output()?.stdout)?;
+        let own = saved["project"].as_str().context("the folder has no project")?;
+        server.run(&["project", "merge", own, PROJECT])?;
         let [start, prompt] = [("SessionStart", None), ("UserPromptSubmit", Some("--recall"))].map(|(event, flag)| {
             let mut questions = self.texts.questions.iter();
             Times::of(21, || {
@@ -100,11 +81,8 @@ impl Bench {
                 Ok(hook.wait()?)
             })
         });
-        report(
-            "Hooks at 100k: a briefing, a prompt's matches",
-            format!("{:.0}, {:.0} ms", start?.median(), prompt?.median()),
-            "50 ms",
-        );
+        let result = format!("{:.0}, {:.0} ms", start?.median(), prompt?.median());
+        report("Hooks at 100k: a briefing, a prompt's matches", result, "50 ms");
         let mut cold = Times::default();
         for _ in 0..7 {
             server.run(&["stop"])?;
@@ -115,16 +93,15 @@ impl Bench {
     }
 
     pub(super) fn against_rival(&self, program: &Path) -> Result<()> {
-        let (texts, folders) = (
-            &self.texts.sentences[..AGAINST_RIVAL],
-            [tempfile::tempdir_in(&self.folder)?, tempfile::tempdir_in(&self.folder)?],
-        );
+        let texts = &self.texts.sentences[..AGAINST_RIVAL];
+        let folders = [tempfile::tempdir_in(&self.folder)?, tempfile::tempdir_in(&self.folder)?];
         let mut command = Command::new(program);
         command
             .arg("server")
             .env("MCP_MEMORY_BASE_DIR", folders[0].path())
             .env("MCP_MEMORY_USE_ONNX", "1");
-        // So that it keeps all that it is given, stays off the network, and does no more than search.
+        // These make it keep all that it is given, stay off the network, and do no more than
+        // search.
         command.envs(
             ["MCP_SEMANTIC_DEDUP_ENABLED", "MCP_MDNS_ENABLED", "MCP_QUALITY_SYSTEM_ENABLED"]
                 .map(|name| (name, "false")),

@@ -5,19 +5,20 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::FILLED;
 use crate::sets::Name;
 
-/// Of a short memory.
+/// The first stage leaves this many memories for the others.
+pub(super) const FILLED: usize = 100_000;
+/// A short memory has this many bytes.
 const BYTES: std::ops::RangeInclusive<usize> = 60..=240;
 const QUESTIONS: usize = 400;
-/// Beyond those that fill the store, for saves that are timed.
+/// This many sentences are kept out of the filled store, for saves that are timed.
 const SPARE: usize = 50_000;
 
 pub(super) struct Texts {
     /// The distinct sentences of LongMemEval's conversations, in order.
     pub(super) sentences: Vec<String>,
-    /// All of LongMemEval's, and as many of LoCoMo's as it takes.
+    /// The questions are all of LongMemEval's, and as many of LoCoMo's as it takes.
     pub(super) questions: Vec<String>,
 }
 
@@ -50,7 +51,7 @@ impl Texts {
         Ok(Self { sentences, questions })
     }
 
-    /// Those that the filled store does not have.
+    /// The filled store does not have these sentences.
     pub(super) fn spare(&self) -> &[String] {
         &self.sentences[FILLED..]
     }

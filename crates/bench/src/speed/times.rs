@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-/// In milliseconds.
+/// Durations are kept in milliseconds.
 #[derive(Default)]
 pub(super) struct Times(Vec<f64>);
 
@@ -34,14 +34,12 @@ impl Times {
         self.percentile(50)
     }
 
-    /// By nearest rank.
+    /// Percentiles go by nearest rank.
     pub(super) fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.0.clone();
         sorted.sort_by(f64::total_cmp);
-        sorted
-            .get((sorted.len() * percent).div_ceil(100).saturating_sub(1))
-            .copied()
-            .unwrap_or(f64::NAN)
+        let rank = (sorted.len() * percent).div_ceil(100);
+        sorted.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
     }
 }
 
