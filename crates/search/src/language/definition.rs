@@ -69,8 +69,8 @@ pub struct DateWords {
     pub(crate) this: Words,
     /// A year that follows a month is given by its distance from this year.
     pub(crate) years: Phrases<i16>,
-    /// A phrase here may have `COUNT`, `UNIT`, `WEEKDAY`, and `*` for any word. What stands before
-    /// a `|` must precede the time, but is no part of it.
+    /// A phrase here may have `COUNT`, `UNIT` and `WEEKDAY`, and after its first word `*` for any
+    /// word. What stands before a `|` must precede the time, but is no part of it.
     pub(crate) relative: Phrases<Relative>,
     /// Numbers run from one. Other counts are given by the least and the most that they can mean.
     pub(crate) numbers: Words,
@@ -89,6 +89,20 @@ pub struct DateWords {
     pub(crate) range_joints: Words,
     pub(crate) between: Words,
     pub(crate) and: Words,
+}
+
+impl DateWords {
+    /// Lists every word with which a date can start, other than a number in digits.
+    pub(crate) fn openers(&self) -> impl Iterator<Item = &'static str> {
+        fn first_words<T>(phrases: Phrases<T>) -> impl Iterator<Item = &'static str> {
+            phrases.iter().filter_map(|(phrase, _)| phrase.rsplit('|').next()?.split(' ').next())
+        }
+        let lists =
+            [self.months, self.month_abbreviations, self.weekdays, self.numbers].into_iter();
+        let lists = lists.chain(first_words(self.seasons)).chain(first_words(self.relative));
+        let lists = lists.chain(first_words(self.counts)).chain(first_words(self.units));
+        lists.flat_map(|list| list.split([' ', '/']))
+    }
 }
 
 /// A time that counts from today. A number is how many calendar days, weeks, months or years ahead.

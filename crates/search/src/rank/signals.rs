@@ -1,6 +1,7 @@
 //! Every ranking signal, with its name and how it is worked out. docs/recall.md describes them.
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
 use lorekeep_types::{Choice, Kind};
 
@@ -9,7 +10,7 @@ use super::comparison::Comparison;
 use super::context::WINDOW;
 use super::question::Question;
 use crate::language::{cues, is_stop_word};
-use crate::text::{Reach, lower_words, word_term};
+use crate::text::{Reach, Term, lower_words, word_term};
 use Signal::{Compared, Own};
 
 enum Signal {
@@ -118,8 +119,9 @@ fn is_question(_: &Question<'_>, chunk: &Candidate<'_>, _: &Measured) -> f32 {
 }
 
 fn first_person(_: &Question<'_>, chunk: &Candidate<'_>, _: &Measured) -> f32 {
-    let has = |word| chunk.terms.count(word_term(word)) > 0;
-    (chunk.place.is_some() && cues(|cues| cues.first_person).any(has)).into()
+    static TERMS: LazyLock<Vec<Term>> =
+        LazyLock::new(|| cues(|cues| cues.first_person).map(word_term).collect());
+    (chunk.place.is_some() && TERMS.iter().any(|term| chunk.terms.count(*term) > 0)).into()
 }
 
 /// Chat APIs give these names to the two sides of a conversation.

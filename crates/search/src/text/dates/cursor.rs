@@ -47,10 +47,10 @@ pub(super) fn phrase_ending<'a, T: Copy>(
 }
 
 pub(super) fn is_a_form(word: &str, forms: &str) -> bool {
-    forms.split('/').any(|form| form == word)
+    forms.as_bytes().split(|byte| *byte == b'/').any(|form| form == word.as_bytes())
 }
 
 /// The word's position in the list, from zero.
 pub(super) fn position(word: &str, list: Words) -> Option<usize> {
-    list.split_whitespace().position(|listed| listed == word)
+    list.split_ascii_whitespace().position(|listed| listed == word)
 }

@@ -5,7 +5,9 @@ mod cursor;
 mod period;
 mod relative;
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -37,9 +39,8 @@ fn read(text: &str, language: &'static DateWords, today: Date) -> Vec<(Period, R
     while index < words.len() {
         let (before, rest) = words.split_at(index);
         let at = Cursor { language, before, rest };
-        let Some((period, length)) =
-            calendar::read(at, today).or_else(|| relative::read(at, today))
-        else {
+        let read = || calendar::read(at, today).or_else(|| relative::read(at, today));
+        let Some((period, length)) = may_open_a_date(at.word(0)).then(read).flatten() else {
             index += 1;
             continue;
         };
@@ -60,6 +61,13 @@ fn read(text: &str, language: &'static DateWords, today: Date) -> Vec<(Period, R
         previous_end = Some(index);
     }
     periods
+}
+
+/// Trying every phrase at every word of a passage would take most of the time of a dated recall.
+fn may_open_a_date(word: &str) -> bool {
+    static OPENERS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| LANGUAGES.iter().flat_map(|language| language.dates.openers()).collect());
+    word.starts_with(|c: char| c.is_ascii_digit()) || OPENERS.contains(word)
 }
 
 /// "mid-March" is two words, but "2026-03-14" is one.
