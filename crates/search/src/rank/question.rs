@@ -90,11 +90,8 @@ impl<'a> Question<'a> {
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
         let sequence: Vec<_> = with_role(Role::Plain).map(|token| token.term).collect();
         let names: Vec<_> = proper_names(&query.text).collect();
-        let is_unknown = |name: &String| {
-            analyse(name)
-                .iter()
-                .any(|token| terms.iter().any(|term| term.term == token.term && term.chunks == 0))
-        };
+        let is_unseen = |term| terms.iter().any(|known| known.term == term && known.chunks == 0);
+        let is_unknown = |name: &String| analyse(name).iter().any(|token| is_unseen(token.term));
         let (text, words) = (query.text.to_lowercase(), Vec::from_iter(lower_words(&query.text)));
         Self {
             intent: Intent::of(&text, &words),
@@ -110,9 +107,7 @@ impl<'a> Question<'a> {
             identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
             periods,
             meaning,
-            matcher: TokenMatcher::new(
-                &tokens.iter().map(|(_, vector)| *vector).collect::<Vec<_>>(),
-            ),
+            matcher: TokenMatcher::new(&Vec::from_iter(tokens.iter().map(|(_, vector)| *vector))),
             token_weights: tokens.iter().map(|(weight, _)| weight / total).collect(),
         }
     }

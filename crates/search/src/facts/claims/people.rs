@@ -5,6 +5,7 @@ use lorekeep_types::{Claim, Kind};
 use super::clauses::{adverbs, is_plain, object, starts_with};
 use crate::facts::pieces::{Piece, joined};
 use crate::language::english::statements::*;
+use crate::language::is_among;
 
 const MAX_OBJECT_WORDS: usize = 9;
 const MAX_INSTRUCTION_WORDS: usize = 20;
@@ -64,15 +65,11 @@ fn clause_claims(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool
     let is_the_speaker = subject == speaker || subject == Claim::USER;
     let (mut claims, mut rest) = (Vec::new(), &clause[length..]);
     while let Some((claim, length)) = predicate_and_object(rest, kind) {
-        claims.push(Claim {
-            subject: subject.clone(),
-            // "Docker prefers IPv6" says nothing of anyone's character.
-            is_trait: is_the_speaker
-                || (claim.is_trait
-                    && (kind == Kind::Preference
-                        || !matches!(claim.predicate.as_str(), "prefers" | "avoids"))),
-            ..claim
-        });
+        // "Docker prefers IPv6" says nothing of anyone's character.
+        let may_be_software =
+            kind != Kind::Preference && is_among(&claim.predicate, "prefers avoids");
+        let is_trait = is_the_speaker || (claim.is_trait && !may_be_software);
+        claims.push(Claim { subject: subject.clone(), is_trait, ..claim });
         match &rest[length..] {
             [and, more @ ..] if and.is("and but") => rest = more,
             _ => break,
@@ -115,14 +112,8 @@ fn possessive_claims(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim
             let claim = object(&pieces[length + 1 + skipped..], MAX_OBJECT_WORDS);
             let claim = claim
                 .filter(|_| is_clear && (is_a_favourite || (length == 1 && first.is(ATTRIBUTES))));
-            let predicate = pieces[length].lower.clone();
-            claim.map(|(claim, _)| Claim {
-                subject: owned(length),
-                predicate,
-                is_denial,
-                is_trait: true,
-                ..claim
-            })
+            let (subject, predicate) = (owned(length), pieces[length].lower.clone());
+            claim.map(|(claim, _)| Claim { subject, predicate, is_denial, is_trait: true, ..claim })
         }
         _ => None,
     };
@@ -139,18 +130,16 @@ fn predicate_and_object(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usiz
         rest.drain(1..=length);
         (skipped, is_denial) = (skipped + length, is_denial || is_denied);
     }
-    if let [be, diet, more @ ..] =
+    if let [be, quality, more @ ..] =
         &rest.iter().filter(|piece| !piece.is("a")).collect::<Vec<_>>()[..]
         && be.is("am is")
-        && diet.is(TRAITS)
-        && (!diet.punctuation.is_empty()
+        && quality.is(TRAITS)
+        && (!quality.punctuation.is_empty()
             || more.first().is_none_or(|next| next.is("and now anymore")))
     {
-        let (predicate, object) = ("is".to_owned(), diet.lower.clone());
-        return Some((
-            Claim { predicate, object, is_denial, is_trait: true, ..Claim::default() },
-            pieces.len() - more.len(),
-        ));
+        let (predicate, object) = ("is".to_owned(), quality.lower.clone());
+        let claim = Claim { predicate, object, is_denial, is_trait: true, ..Claim::default() };
+        return Some((claim, pieces.len() - more.len()));
     }
     let mut origin = None;
     if starts_with(&rest, "moved/relocated from").is_some()
@@ -159,22 +148,22 @@ fn predicate_and_object(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usiz
         origin = Some(joined(&rest[2..to]));
         skipped += rest.drain(1..to).len();
     }
-    let wants = [("wants/expects", "wants", Object::Any)];
+    let wants = [("wants/expects", "wants", Complement::Any)];
     let mut verbs = PERSON_VERBS.iter().chain(wants.iter().filter(|_| kind == Kind::Preference));
     let (length, mut predicate, expected) = verbs.find_map(|(phrase, predicate, object)| {
         Some((starts_with(&rest, phrase)?, *predicate, *object))
     })?;
     let max_words = if kind == Kind::Message { MAX_OBJECT_WORDS } else { 2 * MAX_OBJECT_WORDS };
     let (mut claim, more) = match expected {
-        Object::Name => name(&rest[length..])?,
+        Complement::Name => name(&rest[length..])?,
         _ => object(&rest[length..], max_words)?,
     };
     let own = &rest[length..length + more];
     let is_at_hand = own[0].is(IN_PASSING)
         || (own[0].is("the a an") && !own.get(1).is_some_and(Piece::is_capitalised))
         || own.iter().any(|piece| piece.is("my our"));
-    if (expected == Object::Liked && kind == Kind::Message && is_at_hand)
-        || (expected == Object::Role && !own[0].is("a an"))
+    if (expected == Complement::Liked && kind == Kind::Message && is_at_hand)
+        || (expected == Complement::Role && !own[0].is("a an"))
     {
         return None;
     }
@@ -194,11 +183,9 @@ fn predicate_and_object(pieces: &[Piece<'_>], kind: Kind) -> Option<(Claim, usiz
     if predicate == "prefers" {
         claim = split_at_over(claim);
     }
-    let is_trait = expected == Object::Liked || matches!(predicate, "wants" | "is allergic to");
-    Some((
-        Claim { predicate: predicate.to_owned(), is_denial, is_trait, ..claim },
-        skipped + length + more,
-    ))
+    let is_trait = expected == Complement::Liked || matches!(predicate, "wants" | "is allergic to");
+    let claim = Claim { predicate: predicate.to_owned(), is_denial, is_trait, ..claim };
+    Some((claim, skipped + length + more))
 }
 
 /// Reads a run of capitalised words, with any time that follows it.
@@ -222,9 +209,8 @@ fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
 /// "tea over coffee" is tea, instead of coffee.
 fn split_at_over(claim: Claim) -> Claim {
     let Some((object, other)) = claim.object.split_once(" over ") else { return claim };
-    let (other, purpose) = other.split_at(
-        [" for ", " in "].iter().find_map(|word| other.find(word)).unwrap_or(other.len()),
-    );
+    let purpose_start = [" for ", " in "].iter().find_map(|word| other.find(word));
+    let (other, purpose) = other.split_at(purpose_start.unwrap_or(other.len()));
     Claim { object: format!("{object}{purpose}"), instead_of: Some(other.to_owned()), ..claim }
 }
 
@@ -247,9 +233,5 @@ pub(super) fn instruction(sentence: &[Piece<'_>], speaker: &str) -> Option<Claim
         let object = format!("{}{} {}", first.lower, first.punctuation, joined(&sentence[1..]));
         is_whole.then(|| Claim { predicate: "asks:".to_owned(), object, ..Claim::default() })
     };
-    brief.or_else(verbatim).map(|claim| Claim {
-        subject: speaker.to_owned(),
-        is_trait: true,
-        ..claim
-    })
+    Some(Claim { subject: speaker.to_owned(), is_trait: true, ..brief.or_else(verbatim)? })
 }

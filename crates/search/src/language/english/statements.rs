@@ -81,7 +81,7 @@ pub(crate) const OPINIONS: Words = "different fine good bad great ok okay nice i
 
 /// What must follow a verb.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Object {
+pub(crate) enum Complement {
     /// The object is something in general, like "hiking", and not what is at hand, like "the colours".
     Liked,
     Name,
@@ -92,31 +92,31 @@ pub(crate) enum Object {
 /// This predicate says only that "works at" has ended.
 pub(crate) const LEFT: &str = "left";
 /// Each verb comes with the predicate that it stands for.
-pub(crate) const PERSON_VERBS: &[(&str, &str, Object)] = &[
-    ("like/likes/love/loves/enjoy/enjoys/adore/adores", "likes", Object::Liked),
-    ("am/is a fan of", "likes", Object::Liked),
-    ("am/is a big/huge/massive fan of", "likes", Object::Liked),
-    ("am/is passionate about", "likes", Object::Liked),
-    ("dislike/dislikes/hate/hates/detest/detests", "dislikes", Object::Liked),
-    ("can't/cannot stand", "dislikes", Object::Liked),
-    ("prefer/prefers/favours/favors", "prefers", Object::Liked),
-    ("avoid/avoids", "avoids", Object::Liked),
-    ("am/is allergic to", "is allergic to", Object::Any),
-    ("live/lives in", "lives in", Object::Name),
-    ("have/has lived in", "lives in", Object::Name),
-    ("am/is living/based in", "lives in", Object::Name),
-    ("moved/relocated to", "moved to", Object::Name),
-    ("have/has moved/relocated to", "moved to", Object::Name),
-    ("am/is from", "is from", Object::Name),
-    ("was born in", "was born in", Object::Name),
-    ("work/works at", "works at", Object::Name),
-    ("work/works for", "works for", Object::Name),
-    ("left/quit", LEFT, Object::Name),
-    ("am/is working at", "works at", Object::Name),
-    ("work/works as", "works as", Object::Role),
-    ("am/is working as", "works as", Object::Role),
-    ("speak/speaks", "speaks", Object::Name),
-    ("am/is married to", "is married to", Object::Name),
+pub(crate) const PERSON_VERBS: &[(&str, &str, Complement)] = &[
+    ("like/likes/love/loves/enjoy/enjoys/adore/adores", "likes", Complement::Liked),
+    ("am/is a fan of", "likes", Complement::Liked),
+    ("am/is a big/huge/massive fan of", "likes", Complement::Liked),
+    ("am/is passionate about", "likes", Complement::Liked),
+    ("dislike/dislikes/hate/hates/detest/detests", "dislikes", Complement::Liked),
+    ("can't/cannot stand", "dislikes", Complement::Liked),
+    ("prefer/prefers/favours/favors", "prefers", Complement::Liked),
+    ("avoid/avoids", "avoids", Complement::Liked),
+    ("am/is allergic to", "is allergic to", Complement::Any),
+    ("live/lives in", "lives in", Complement::Name),
+    ("have/has lived in", "lives in", Complement::Name),
+    ("am/is living/based in", "lives in", Complement::Name),
+    ("moved/relocated to", "moved to", Complement::Name),
+    ("have/has moved/relocated to", "moved to", Complement::Name),
+    ("am/is from", "is from", Complement::Name),
+    ("was born in", "was born in", Complement::Name),
+    ("work/works at", "works at", Complement::Name),
+    ("work/works for", "works for", Complement::Name),
+    ("left/quit", LEFT, Complement::Name),
+    ("am/is working at", "works at", Complement::Name),
+    ("work/works as", "works as", Complement::Role),
+    ("am/is working as", "works as", Complement::Role),
+    ("speak/speaks", "speaks", Complement::Name),
+    ("am/is married to", "is married to", Complement::Name),
 ];
 /// These may open a note that leaves out its subject.
 pub(crate) const BARE_VERBS: Words = "prefers likes loves enjoys dislikes hates";

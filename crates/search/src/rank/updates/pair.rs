@@ -3,6 +3,7 @@
 use super::wording::Wording;
 use crate::rank::candidate::{Candidate, Measured};
 use crate::rank::question::Question;
+use crate::text::Term;
 
 /// How many other candidates may be closer to either than they are to each other.
 const CLOSER_OTHERS: usize = 1;
@@ -40,11 +41,10 @@ impl Pair<'_> {
     pub(super) fn are_counterparts(&self, others: &[Candidate<'_>]) -> bool {
         let Some(between) = self.cosine(self.earlier.chunk, self.later.chunk) else { return true };
         [self.earlier.chunk, self.later.chunk].into_iter().all(|side| {
-            let rivals = others.iter().filter(|other| other.key != side.key);
-            rivals
-                .filter(|other| self.cosine(side, other) > Some(between + 0.01))
-                .nth(CLOSER_OTHERS)
-                .is_none()
+            let is_closer = |other: &&Candidate<'_>| {
+                other.key != side.key && self.cosine(side, other) > Some(between + 0.01)
+            };
+            others.iter().filter(is_closer).nth(CLOSER_OTHERS).is_none()
         })
     }
 
@@ -60,33 +60,22 @@ impl Pair<'_> {
     pub(super) fn lacking(&self) -> f32 {
         let question = self.question;
         let (lacked, matched) = if let Some((earlier, later)) = self.token_matches() {
-            let gaps = earlier
-                .iter()
-                .zip(later)
-                .map(|(earlier, later)| f32::from(earlier - later > TOKEN_GAP));
-            (
-                question.over_tokens(gaps),
-                question.over_tokens(earlier.iter().map(|earlier| f32::from(*earlier > TOKEN_GAP))),
-            )
+            let gaps = earlier.iter().zip(later).map(|(old, new)| f32::from(old - new > TOKEN_GAP));
+            let matches = earlier.iter().map(|old| f32::from(*old > TOKEN_GAP));
+            (question.over_tokens(gaps), question.over_tokens(matches))
         } else {
-            let matched = || {
-                question.sequence.iter().filter(|term| self.earlier.chunk.terms.count(**term) > 0)
-            };
-            (
-                matched().filter(|term| self.later.chunk.terms.count(**term) == 0).count() as f32,
-                matched().count() as f32,
-            )
+            let has = |side: Side<'_>, term: &Term| side.chunk.terms.count(*term) > 0;
+            let matched = || question.sequence.iter().filter(|term| has(self.earlier, term));
+            let lacked = matched().filter(|term| !has(self.later, term));
+            (lacked.count() as f32, matched().count() as f32)
         };
         if matched > 0.0 { lacked / matched } else { 0.0 }
     }
 
     pub(super) fn token_matches(&self) -> Option<(&[f32], &[f32])> {
         self.question.trusted_meaning()?;
-        self.earlier
-            .measured
-            .token_matches
-            .as_deref()
-            .zip(self.later.measured.token_matches.as_deref())
+        let (earlier, later) = (self.earlier.measured, self.later.measured);
+        earlier.token_matches.as_deref().zip(later.token_matches.as_deref())
     }
 
     fn cosine(&self, a: &Candidate<'_>, b: &Candidate<'_>) -> Option<f32> {

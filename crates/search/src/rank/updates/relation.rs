@@ -52,10 +52,7 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
     if new.adds_to(&old) || (are_rivals && !reports_change) {
         return None;
     }
-    let opens_in = |one: &Wording, other: &Wording| {
-        one.sequence.first().is_some_and(|first| other.terms.contains(first))
-    };
-    let keeps_the_subject = opens_in(&old, &new) || opens_in(&new, &old);
+    let keeps_the_subject = old.opens_with_a_term_of(&new) || new.opens_with_a_term_of(&old);
     let is_parallel = old.overlap(&new) >= PARALLEL;
     let is_negated =
         is_parallel && (old.is_negative() != new.is_negative()) != old.has_an_opposite_in(&new);

@@ -55,27 +55,16 @@ impl Pair<'_> {
     }
 
     pub(super) fn keeps_the_first_word(&self) -> bool {
-        self.earlier
-            .wording
-            .sequence
-            .first()
-            .is_some_and(|first| self.later.wording.terms.contains(first))
+        self.earlier.wording.opens_with_a_term_of(self.later.wording)
     }
 
     /// "Mira likes tea" and "Mira moved to Graz" share only a name.
     pub(super) fn share_only_a_name(&self) -> bool {
-        let capitalised = self
-            .later
-            .chunk
-            .passage
-            .split_whitespace()
-            .filter(|word| word.starts_with(char::is_uppercase));
+        let words = self.later.chunk.passage.split_whitespace();
+        let capitalised = words.filter(|word| word.starts_with(char::is_uppercase));
         let names: Vec<_> = capitalised.flat_map(analyse).map(|token| token.term).collect();
-        self.earlier
-            .wording
-            .terms
-            .intersection(&self.later.wording.terms)
-            .all(|term| names.contains(term))
+        let mut shared = self.earlier.wording.terms.intersection(&self.later.wording.terms);
+        shared.all(|term| names.contains(term))
     }
 
     /// In "is staging on 8081", the last word is a guess at the answer, which may have changed.

@@ -49,6 +49,10 @@ impl Wording {
             && self.is_negative() == earlier.is_negative()
     }
 
+    pub(super) fn opens_with_a_term_of(&self, other: &Self) -> bool {
+        self.sequence.first().is_some_and(|first| other.terms.contains(first))
+    }
+
     pub(super) fn is_negative(&self) -> bool {
         self.words.iter().any(|word| is_among(word, NEGATIONS))
     }

@@ -25,12 +25,8 @@ impl TokenMatcher {
         let scale = SCALE / (width as f32).sqrt();
         let table = |block: &[&[f32]], byte: usize| {
             let column = |bit: usize| -> Lanes {
-                std::array::from_fn(|lane| {
-                    block
-                        .get(lane)
-                        .and_then(|vector| vector.get(8 * byte + bit))
-                        .map_or(0, |x| (x * scale) as i16)
-                })
+                let value = |lane: usize| block.get(lane)?.get(8 * byte + bit);
+                std::array::from_fn(|lane| value(lane).map_or(0, |x| (x * scale) as i16))
             };
             let columns: [Lanes; 8] = std::array::from_fn(column);
             let mut table = [[0; LANES]; 256];

@@ -44,11 +44,8 @@ impl Quantized {
 
     /// Writes the scale, little-endian, and then the values.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.scale
-            .to_le_bytes()
-            .into_iter()
-            .chain(self.values.iter().map(|x| x.cast_unsigned()))
-            .collect()
+        let values = self.values.iter().map(|x| x.cast_unsigned());
+        self.scale.to_le_bytes().into_iter().chain(values).collect()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {

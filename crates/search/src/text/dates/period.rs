@@ -65,12 +65,8 @@ impl Period {
         let mut shifted = (years - i32::from(self.is_yearly)..=years).filter_map(|years| {
             let shift =
                 |date: Date| date.checked_add(jiff::Span::new().try_years(years).ok()?).ok();
-            Some(Self {
-                first: shift(self.first)?,
-                last: shift(self.last)?,
-                is_yearly: false,
-                ..*self
-            })
+            let (first, last) = (shift(self.first)?, shift(self.last)?);
+            Some(Self { first, last, is_yearly: false, ..*self })
         });
         shifted.find(|period| (period.first..=period.last).contains(&day))
     }
