@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use lorekeep_search::text::{Query, chunks, mask_credentials, periods};
-use lorekeep_transfer::{ExportReader, ImportBatch, Options, read_bytes, said_by_itself, wrapped};
+use lorekeep_transfer::{
+    ExportReader, ImportBatch, Options, original_text, read_bytes, wrap_recalled,
+};
 use lorekeep_types::requests::{Recall, Relate, Remember, Request};
 use lorekeep_types::{MemoryId, Text, path};
 
@@ -24,8 +26,8 @@ const TARGETS: [(&str, Target); 12] = [
         imports("a.json", &serde_json::json!({"text": "x", "date": text}).to_string())
     }),
     ("recalled", |text| {
-        said_by_itself(text);
-        assert_eq!(said_by_itself(&wrapped("", text)), None);
+        original_text(text);
+        assert_eq!(original_text(&wrap_recalled("", text)), None);
     }),
     ("query", |text| {
         Query::parse(text).terms();

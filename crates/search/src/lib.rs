@@ -12,9 +12,3 @@ pub mod keys;
 pub mod language;
 pub mod rank;
 pub mod text;
-
-pub use aging::*;
-pub use facts::*;
-pub use keys::*;
-pub use rank::*;
-pub use text::*;

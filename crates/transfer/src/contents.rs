@@ -32,7 +32,7 @@ impl Contents {
         Self { formats: vec!["a Lorekeep export"], ..Self::default() }
     }
 
-    pub fn of_haul(mut batch: ImportBatch) -> Result<(Self, Vec<Exported>)> {
+    pub fn of_batch(mut batch: ImportBatch) -> Result<(Self, Vec<Exported>)> {
         let records = batch.records();
         if let Some(first) = batch.unreadable.first().filter(|_| records.is_empty()) {
             return Err(format!("nothing in it can be read ({first})"));
@@ -75,7 +75,7 @@ impl Contents {
         }
     }
 
-    pub fn told(&self, outcome: &str) -> String {
+    pub fn report(&self, outcome: &str) -> String {
         let counts = [
             ("in the trash", self.trashed),
             ("past versions", self.versions),

@@ -2,7 +2,7 @@
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {problem}")]
-pub struct Fault {
+pub struct LineError {
     /// Lines count from 1, as in an editor.
     pub line: u64,
     pub problem: String,

@@ -10,7 +10,7 @@ use lorekeep_types::quoted;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::error::Fault;
+use crate::error::LineError;
 use crate::input::lines::Lines;
 
 const FORMAT: &str = "lorekeep-export";
@@ -63,7 +63,7 @@ impl<W: Write> ExportWriter<W> {
     }
 }
 
-/// Yields the records. The file is sound only if it ends without a fault.
+/// Yields the records. The file is sound only if it ends without an error.
 pub struct ExportReader<'a> {
     lines: Lines<'a>,
     sum: String,
@@ -73,18 +73,19 @@ pub struct ExportReader<'a> {
 }
 
 impl<'a> ExportReader<'a> {
-    pub fn new(input: impl Read + 'a) -> Result<Self, Fault> {
+    pub fn new(input: impl Read + 'a) -> Result<Self, LineError> {
         let mut lines = Lines::new(input);
         let foreign = "this is not how a Lorekeep export starts";
-        let first = lines.next()?.ok_or(Fault { line: 1, problem: "the file is empty".into() })?;
+        let first =
+            lines.next()?.ok_or(LineError { line: 1, problem: "the file is empty".into() })?;
         match serde_json::from_str(&first) {
             Ok(Frame::Header { format, version, .. }) if format == FORMAT && version > VERSION => {
-                return Err(lines.fault(format!(
+                return Err(lines.error(format!(
                     "the export has version {version}, and this Lorekeep reads up to {VERSION}. Upgrade it"
                 )));
             }
             Ok(Frame::Header { format, .. }) if format == FORMAT => {}
-            _ => return Err(lines.fault(foreign)),
+            _ => return Err(lines.error(foreign)),
         }
         let mut reader = Self {
             lines,
@@ -98,41 +99,41 @@ impl<'a> ExportReader<'a> {
     }
 
     /// Verifies the line's checksum, and returns its object without it.
-    fn checked(&mut self, line: &str) -> Result<String, Fault> {
+    fn checked(&mut self, line: &str) -> Result<String, LineError> {
         let parts = line.strip_suffix(AFTER_SUM).and_then(|line| line.rsplit_once(BEFORE_SUM));
         let (body, sum) = parts.ok_or_else(|| {
-            self.lines.fault("it does not end in a checksum, so it was cut short or rewritten")
+            self.lines.error("it does not end in a checksum, so it was cut short or rewritten")
         })?;
         self.sum = checksum(&self.sum, body);
         if sum != self.sum {
             let problem = "its checksum is wrong: it was altered, or the line before it is missing";
-            return Err(self.lines.fault(problem));
+            return Err(self.lines.error(problem));
         }
         Ok(format!("{body}}}"))
     }
 
-    fn record(&mut self) -> Result<Option<Exported>, Fault> {
+    fn record(&mut self) -> Result<Option<Exported>, LineError> {
         let line = self.lines.next()?;
-        let line = line.ok_or_else(|| self.lines.fault("the file is cut short here"))?;
+        let line = line.ok_or_else(|| self.lines.error("the file is cut short here"))?;
         let object = self.checked(&line)?;
         let record: Exported = match serde_json::from_str(&object) {
             Ok(record) => record,
             Err(error) => return self.end(&object, &error).map(|()| None),
         };
-        record.check().map_err(|error| self.lines.fault(error.message.trim_end_matches('.')))?;
+        record.check().map_err(|error| self.lines.error(error.message.trim_end_matches('.')))?;
         if let Exported::Project { project, .. } = &record {
             self.projects.insert(project.clone());
         }
         if let Some(project) = record.projects().find(|project| !self.projects.contains(project)) {
             let name = quoted(&project.name);
-            return Err(self.lines.fault(format!("no earlier line has its project {name}")));
+            return Err(self.lines.error(format!("no earlier line has its project {name}")));
         }
         self.records += 1;
         Ok(Some(record))
     }
 
     /// `error` is why the object is no record.
-    fn end(&mut self, object: &str, error: &serde_json::Error) -> Result<(), Fault> {
+    fn end(&mut self, object: &str, error: &serde_json::Error) -> Result<(), LineError> {
         let problem = match serde_json::from_str(object) {
             Ok(Frame::End { records }) if records != self.records => {
                 format!("it counts {records} records, but the file has {}", self.records)
@@ -143,12 +144,12 @@ impl<'a> ExportReader<'a> {
             },
             _ => format!("it is no record ({error})"),
         };
-        Err(self.lines.fault(problem))
+        Err(self.lines.error(problem))
     }
 }
 
 impl Iterator for ExportReader<'_> {
-    type Item = Result<Exported, Fault>;
+    type Item = Result<Exported, LineError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let item = (!self.is_done).then(|| self.record().transpose())?;

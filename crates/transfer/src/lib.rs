@@ -17,13 +17,13 @@ mod private;
 mod projects;
 mod recalled;
 
-pub use batch::{ImportBatch, ImportBatch as Haul};
+pub use batch::ImportBatch;
 pub use contents::Contents;
 pub use detect::{is_export, read, read_bytes, starts_an_export};
-pub use error::Fault;
+pub use error::LineError;
 pub use export::{ExportReader, ExportWriter};
 pub use input::times::DateOrder;
 pub use markdown_export::MarkdownFolder;
 pub use options::{Options, Repository};
 pub use private::without_private;
-pub use recalled::{said_by_itself, wrapped};
+pub use recalled::{original_text, wrap_recalled};

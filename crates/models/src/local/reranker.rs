@@ -6,7 +6,6 @@ use super::bert::Head;
 use super::encoder::{Encoder, tokenizer_failed};
 use crate::download::{Hub, Progress};
 use crate::error::Result;
-use crate::spec::Source;
 use crate::spec::catalog::CROSS_ENCODER;
 
 /// With three markers, a query and a passage fit the model's window together.
@@ -16,10 +15,9 @@ const PASSAGE_TOKENS: usize = 400;
 pub struct Reranker(Encoder);
 
 impl Reranker {
-    pub const NAME: &str = match &CROSS_ENCODER.source {
-        Source::Hub(release) => release.name,
-        Source::Folder(_) => panic!("the reranker comes from the hub"),
-    };
+    pub fn name() -> String {
+        CROSS_ENCODER.source.name()
+    }
 
     /// Downloads what is missing, so it can take minutes.
     pub fn load(hub: &Hub, report: &dyn Fn(Progress)) -> Result<Self> {

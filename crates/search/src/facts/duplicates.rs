@@ -4,7 +4,7 @@
 //! of similarity sees that. So nothing inside a sentence may differ.
 
 /// Whether the two differ at most in spacing, and in how they start and end.
-pub fn restates(one: &str, other: &str) -> bool {
+pub fn is_duplicate(one: &str, other: &str) -> bool {
     normalised(one) == normalised(other)
 }
 
@@ -30,7 +30,7 @@ fn normalised(text: &str) -> String {
 
 #[test]
 fn only_the_edges_and_the_spacing_of_a_sentence_may_differ() {
-    assert!(restates(
+    assert!(is_duplicate(
         "Invoices are archived each Friday",
         "The invoices  are archived each Friday."
     ));
@@ -44,6 +44,6 @@ fn only_the_edges_and_the_spacing_of_a_sentence_may_differ() {
         ("if a:\n  b\nc", "if a:\n  b\n  c"),
     ];
     for (one, other) in differing {
-        assert!(!restates(one, other), "{one}");
+        assert!(!is_duplicate(one, other), "{one}");
     }
 }

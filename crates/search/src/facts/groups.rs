@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use lorekeep_types::{Kind, Memory};
 
 use super::pieces::pieces;
-use super::stems::Telling;
+use super::stems::ContentStems;
 use crate::language::is_stop_word;
 use crate::text::{identifiers, periods, sentences};
 
@@ -19,14 +19,14 @@ const SMALL_PROJECT: usize = 30;
 const REDUNDANT: f32 = 0.8;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Digest {
+pub struct TopicGroup {
     pub topic: String,
     /// The positions of the memories, oldest first.
     pub members: Vec<usize>,
 }
 
 /// The names in a text: capitalised words inside a sentence, and identifiers.
-pub fn names(memory: &Memory) -> Vec<String> {
+pub fn mentioned_names(memory: &Memory) -> Vec<String> {
     let content = &memory.text.content;
     let text = &content[..content.floor_char_boundary(MAX_READ_BYTES)];
     let mut names = Vec::new();
@@ -51,20 +51,20 @@ pub fn names(memory: &Memory) -> Vec<String> {
 }
 
 /// Returns the largest groups first. No two have most of their members in common.
-pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
-    let mut groups = BTreeMap::<String, Digest>::new();
+pub fn topic_groups(memories: &[&Memory], limit: usize) -> Vec<TopicGroup> {
+    let mut groups = BTreeMap::<String, TopicGroup>::new();
     let mut add = |name: &str, index: usize, is_known_only: bool| {
         let key = name.to_lowercase();
         if !is_known_only || groups.contains_key(&key) {
             let group = groups
                 .entry(key)
-                .or_insert_with(|| Digest { topic: name.to_owned(), members: Vec::new() });
+                .or_insert_with(|| TopicGroup { topic: name.to_owned(), members: Vec::new() });
             group.members.push(index);
         }
     };
     for (index, memory) in memories.iter().enumerate() {
         let given = memory.text.about.iter().chain(&memory.text.tags).cloned();
-        given.chain(names(memory)).for_each(|name| add(&name, index, false));
+        given.chain(mentioned_names(memory)).for_each(|name| add(&name, index, false));
     }
     // A capital says nothing of the first word, unless it is a name elsewhere.
     for (index, memory) in memories.iter().enumerate() {
@@ -79,22 +79,22 @@ pub fn digests(memories: &[&Memory], limit: usize) -> Vec<Digest> {
     let most = SMALL_PROJECT.max((memories.len() as f32 * MAX_SHARE) as usize);
     groups.retain(|group| (MIN_MEMBERS..=most).contains(&group.members.len()));
     groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
-    let mut digests = Vec::<Digest>::new();
+    let mut chosen = Vec::<TopicGroup>::new();
     for group in groups {
-        let digest = Digest { members: pick(memories, group.members), ..group };
-        let members: HashSet<_> = digest.members.iter().collect();
-        let repeats = |other: &Digest| {
+        let group = TopicGroup { members: pick(memories, group.members), ..group };
+        let members: HashSet<_> = group.members.iter().collect();
+        let repeats = |other: &TopicGroup| {
             2 * other.members.iter().filter(|member| members.contains(member)).count()
                 > members.len()
         };
-        if members.len() >= MIN_MEMBERS && !digests.iter().any(repeats) {
-            digests.push(digest);
+        if members.len() >= MIN_MEMBERS && !chosen.iter().any(repeats) {
+            chosen.push(group);
         }
-        if digests.len() == limit {
+        if chosen.len() == limit {
             break;
         }
     }
-    digests
+    chosen
 }
 
 /// Picks pinned and important memories and decisions first, and then the latest.
@@ -104,10 +104,10 @@ fn pick(memories: &[&Memory], mut members: Vec<usize>) -> Vec<usize> {
         std::cmp::Reverse((*pinned, (importance * 10.0) as u8, *kind == Kind::Decision, *at))
     };
     members.sort_by_key(weight);
-    let mut picked = Vec::<(usize, Telling)>::new();
+    let mut picked = Vec::<(usize, ContentStems)>::new();
     for index in members.into_iter().take(4 * MAX_MEMBERS) {
         let content = &memories[index].text.content;
-        let words = Telling::of(&content[..content.floor_char_boundary(MAX_READ_BYTES)]);
+        let words = ContentStems::of(&content[..content.floor_char_boundary(MAX_READ_BYTES)]);
         if picked.len() < MAX_MEMBERS
             && picked.iter().all(|(_, other)| words.share_in(other) < REDUNDANT)
         {

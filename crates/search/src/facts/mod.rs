@@ -17,10 +17,10 @@ mod topics;
 mod usefulness;
 
 pub use claims::claims;
-pub use duplicates::restates;
-pub use groups::{Digest, digests, names};
-pub use stems::{Telling, sentence_with};
+pub use duplicates::is_duplicate;
+pub use groups::{TopicGroup, mentioned_names, topic_groups};
+pub use stems::{ContentStems, sentence_with};
 pub use suggestions::{suggest, tag_candidates};
-pub use timeline::{Bond, Held, Said, timeline};
+pub use timeline::{Assertion, HeldClaim, Verdict, timeline};
 pub use topics::{identity, topic, topics_asked};
-pub use usefulness::admission;
+pub use usefulness::rate_usefulness;

@@ -10,9 +10,9 @@ use crate::text::{lower_words, sentences, stem};
 
 /// The stems of the words that carry meaning, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Telling(pub(super) Vec<String>);
+pub struct ContentStems(pub(super) Vec<String>);
 
-impl Telling {
+impl ContentStems {
     pub fn of(text: &str) -> Self {
         Self::from_words(lower_words(text))
     }
@@ -30,7 +30,7 @@ impl Telling {
     }
 
     /// Replaces each stem by the first of its family.
-    pub fn broadly(mut self) -> Self {
+    pub fn merge_synonyms(mut self) -> Self {
         for stem in &mut self.0 {
             let family = FAMILIES.iter().find(|family| is_among(stem, family));
             if let Some((first, _)) = family.and_then(|family| family.split_once(' ')) {
@@ -53,9 +53,9 @@ impl Telling {
 
 /// Finds the first sentence with the most of these words, if any has one.
 pub fn sentence_with(text: &str, words: &str) -> Option<Range<usize>> {
-    let wanted = Telling::of(words);
+    let wanted = ContentStems::of(words);
     let shares =
-        sentences(text).map(|span| (wanted.share_in(&Telling::of(&text[span.clone()])), span));
+        sentences(text).map(|span| (wanted.share_in(&ContentStems::of(&text[span.clone()])), span));
     let best = shares.reduce(|best, next| if next.0 > best.0 { next } else { best });
     best.filter(|(share, _)| *share > 0.0).map(|(_, span)| span)
 }

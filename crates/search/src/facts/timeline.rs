@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use lorekeep_types::{Claim, Origin};
 
-use super::stems::Telling;
+use super::stems::ContentStems;
 use crate::keys::MemoryKey;
 use crate::language::english::statements::{
     ALTERNATIVES, MANY_VALUED, SAME_PREDICATES, SINGLE_VALUED,
@@ -13,7 +13,7 @@ use crate::text::{lower_words, stem};
 
 /// One occasion on which a claim was made.
 #[derive(Debug, Clone, Copy)]
-pub struct Said<'a> {
+pub struct Assertion<'a> {
     pub claim: &'a Claim,
     pub memory: MemoryKey,
     pub at: Timestamp,
@@ -21,15 +21,15 @@ pub struct Said<'a> {
 
 /// What is known of an earlier memory and a later one, apart from their claims.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Bond {
+pub enum Verdict {
     Contradict,
     /// Someone has said that the earlier holds, or the two are about different things.
-    EarlierStands,
+    EarlierHolds,
 }
 
 /// A claim that held for a time. It refers to assertions by their position.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Held {
+pub struct HeldClaim {
     /// The assertions that support it, oldest first.
     pub evidence: Vec<usize>,
     pub ended_by: Option<usize>,
@@ -37,11 +37,11 @@ pub struct Held {
 
 /// `assertions` must be in order of time. `verdict` is given an earlier memory and a later one.
 pub fn timeline(
-    assertions: &[Said<'_>],
-    verdict: impl Fn(MemoryKey, MemoryKey) -> Option<Bond>,
-) -> Vec<Held> {
+    assertions: &[Assertion<'_>],
+    verdict: impl Fn(MemoryKey, MemoryKey) -> Option<Verdict>,
+) -> Vec<HeldClaim> {
     let parts: Vec<_> = assertions.iter().map(|assertion| Parts::of(assertion.claim)).collect();
-    let mut spans = Vec::<Held>::new();
+    let mut spans = Vec::<HeldClaim>::new();
     for (position, (new, now)) in parts.iter().zip(assertions).enumerate() {
         let mut is_known = false;
         for belief in spans.iter_mut().filter(|belief| belief.ended_by.is_none()) {
@@ -56,14 +56,14 @@ pub fn timeline(
                 is_known = true;
             } else if then.memory != now.memory
                 && (then.claim.origin, now.claim.origin) != (Origin::Stated, Origin::Llm)
-                && verdict != Some(Bond::EarlierStands)
+                && verdict != Some(Verdict::EarlierHolds)
                 && new.ends(old, verdict)
             {
                 belief.ended_by = Some(position);
             }
         }
         if !is_known && !new.claim.is_denial {
-            spans.push(Held { evidence: vec![position], ended_by: None });
+            spans.push(HeldClaim { evidence: vec![position], ended_by: None });
         }
     }
     spans
@@ -75,9 +75,9 @@ struct Parts<'a> {
     /// The object's stems, and the signs that those leave out.
     object: (Vec<String>, String),
     /// The object is split at "for" into a value and a purpose, such as "8081" and "metrics".
-    value: Telling,
-    purpose: Telling,
-    instead_of: Option<Telling>,
+    value: ContentStems,
+    purpose: ContentStems,
+    instead_of: Option<ContentStems>,
 }
 
 impl<'a> Parts<'a> {
@@ -91,13 +91,13 @@ impl<'a> Parts<'a> {
                 words.map(|word| stem(&word).into_owned()).collect(),
                 claim.object.matches(['<', '>', '=', '+', '-', '$', '€', '£']).collect(),
             ),
-            value: Telling::of(value),
-            purpose: Telling::of(purpose),
-            instead_of: claim.instead_of.as_deref().map(Telling::of),
+            value: ContentStems::of(value),
+            purpose: ContentStems::of(purpose),
+            instead_of: claim.instead_of.as_deref().map(ContentStems::of),
         }
     }
 
-    fn ends(&self, old: &Self, verdict: Option<Bond>) -> bool {
+    fn ends(&self, old: &Self, verdict: Option<Verdict>) -> bool {
         let is_averse = |parts: &Self| is_among(&parts.slot, "dislik avoid");
         if self.object == old.object {
             let is_turned = !self.claim.is_denial && is_averse(self) != is_averse(old);
@@ -106,7 +106,7 @@ impl<'a> Parts<'a> {
         }
         let replaces = |one: &Self, other: &Self| {
             one.instead_of.as_ref().is_some_and(|replaced| {
-                *replaced == other.value || *replaced == Telling::of(&other.claim.object)
+                *replaced == other.value || *replaced == ContentStems::of(&other.claim.object)
             })
         };
         if self.claim.is_denial || self.slot != old.slot {
@@ -116,7 +116,8 @@ impl<'a> Parts<'a> {
         let are_single_words =
             self.slot == "is" && [self, old].iter().all(|parts| parts.value.0.len() == 1);
         let reports_a_change = self.slot == "use" && self.claim.predicate.ends_with(" to");
-        let seems_to = verdict == Some(Bond::Contradict) && (are_single_words || reports_a_change);
+        let seems_to =
+            verdict == Some(Verdict::Contradict) && (are_single_words || reports_a_change);
         replaces(self, old)
             || (self.purpose == old.purpose
                 && (seems_to || replaces(old, self) || self.takes_the_place_of(old)))

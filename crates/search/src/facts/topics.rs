@@ -3,7 +3,7 @@
 
 use lorekeep_types::Claim;
 
-use super::stems::Telling;
+use super::stems::ContentStems;
 use crate::language::is_stop_word;
 use crate::text::{Term, lower_words};
 
@@ -16,10 +16,10 @@ fn topic_of(subject: &[String], matter: &[String]) -> Term {
 
 /// All claims that could support or contradict each other have the same topic.
 pub fn topic(claim: &Claim) -> Term {
-    let mut subject = Telling::of(&claim.subject).broadly().0;
+    let mut subject = ContentStems::of(&claim.subject).merge_synonyms().0;
     // "IT" and "Will" are stop words, and "Plan A" is not "Plan".
     subject.extend(lower_words(&claim.subject).last().filter(|word| is_stop_word(word)));
-    topic_of(&subject, &Telling::of(&claim.predicate).broadly().0)
+    topic_of(&subject, &ContentStems::of(&claim.predicate).merge_synonyms().0)
 }
 
 /// Claims that say the same in the same words have the same identity.
@@ -31,7 +31,7 @@ pub fn identity(claim: &Claim) -> String {
 /// The topics that a question names in full, with at most one word to spare: "what *port* does
 /// staging listen on".
 pub fn topics_asked(question: &str) -> Vec<Term> {
-    let stems = Telling::of_question(question).broadly().0;
+    let stems = ContentStems::of_question(question).merge_synonyms().0;
     if stems.len() > MAX_QUESTION_WORDS {
         return Vec::new();
     }

@@ -14,7 +14,7 @@ const SPECIFIC: f64 = 4.0;
 const MAX_READ_BYTES: usize = 2000;
 
 /// `novelty` is from 0, for a copy of an earlier memory, to 1.
-pub fn admission(text: &Text, kind: Kind, novelty: f64) -> Admission {
+pub fn rate_usefulness(text: &Text, kind: Kind, novelty: f64) -> Admission {
     static FILLER_TERMS: LazyLock<HashSet<Term>> =
         LazyLock::new(|| cues(|cues| cues.filler).map(word_term).collect());
     let filler = &*FILLER_TERMS;

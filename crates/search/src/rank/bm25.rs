@@ -48,7 +48,7 @@ pub struct WeightedTerm {
 }
 
 /// Weighs a query's terms, rarest first.
-pub fn weigh(
+pub fn weigh_terms(
     terms: &[Term],
     frequencies: &HashMap<Term, u64>,
     corpus: &Corpus,

@@ -22,11 +22,11 @@ mod updates;
 mod vectors;
 mod weights;
 
-pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, focus, weigh};
+pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, focus, weigh_terms};
 pub use candidate::{Candidate, Measured};
 pub use context::WINDOW;
 pub use question::{Meaning, Question};
-pub use ranked::{Ranked, blend_in, bring_up};
+pub use ranked::{Ranked, add_reranker_scores, promote};
 pub use score::{rank, rank_by_vector};
 pub use signals::NAMES as SIGNALS;
 pub use updates::{put_current_first, put_successors_first, relation};

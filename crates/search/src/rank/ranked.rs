@@ -54,7 +54,7 @@ impl Ranked {
 }
 
 /// Blends in a cross-encoder's logits for the first hits, which stay ahead of the rest.
-pub fn blend_in(ranked: &mut [Ranked], logits: &[f32]) {
+pub fn add_reranker_scores(ranked: &mut [Ranked], logits: &[f32]) {
     let lowest = logits.iter().copied().fold(f32::INFINITY, f32::min);
     for (hit, logit) in ranked.iter_mut().zip(logits) {
         hit.add(CROSS_ENCODER, *logit, WEIGHTS.cross_encoder * (logit - lowest));
@@ -63,7 +63,7 @@ pub fn blend_in(ranked: &mut [Ranked], logits: &[f32]) {
 }
 
 /// Moves the hits on these candidates up, so that none is behind the other hit at `position`.
-pub fn bring_up(ranked: &mut [Ranked], chosen: &[usize], position: usize, reason: &'static str) {
+pub fn promote(ranked: &mut [Ranked], chosen: &[usize], position: usize, reason: &'static str) {
     let others = ranked.iter().filter(|hit| !chosen.contains(&hit.index));
     let Some(mut score) = others.map(|hit| hit.score).nth(position) else { return };
     // From the worst, so that they keep their order.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use lorekeep_types::{Kind, Memory, MemoryId, Text};
 
-use super::bm25::{Corpus, Place, Posting, WeightedTerm, weigh};
+use super::bm25::{Corpus, Place, Posting, WeightedTerm, weigh_terms};
 use super::comparison::Comparison;
 use super::context::Context;
 use super::signals::{self, NAMES};
@@ -134,7 +134,7 @@ fn with_candidates<T>(
         (Corpus { chunks: candidates.len() as u64, length }, Query::parse(query));
     let frequencies: HashMap<_, _> =
         parsed.terms().into_iter().map(|term| (term, postings_of(term).len() as u64)).collect();
-    let terms = weigh(&parsed.terms(), &frequencies, &corpus);
+    let terms = weigh_terms(&parsed.terms(), &frequencies, &corpus);
     let postings = terms.iter().map(|term| (*term, postings_of(term.term))).collect();
 
     let (embedded, unrelated) = (Embedded::new(query), Calibration::UNRELATED.map(Embedded::new));

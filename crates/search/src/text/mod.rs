@@ -29,6 +29,6 @@ pub use mentions::{Name, file_names, identifiers};
 pub use query::{Phrase, Query};
 pub(crate) use script::stem;
 pub(crate) use sentences::sentences;
-pub use spelling::{Guess, Suspect, plausible, suspects};
+pub use spelling::{Correction, Typo, likely_corrections, possible_typos};
 pub use term_counts::TermCounts;
 pub(crate) use words::{Class, lower_words, proper_names, words};

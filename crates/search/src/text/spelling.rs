@@ -15,13 +15,13 @@ const MAX_LETTERS: usize = 24;
 const MAX_TYPOS: usize = 8;
 
 #[derive(Debug, Clone)]
-pub struct Suspect {
+pub struct Typo {
     pub span: Range<usize>,
     word: String,
 }
 
 /// The words of `text` that no memory has.
-pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
+pub fn possible_typos(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Typo> {
     let plain = words(text).filter(|word| {
         word.class == Class::Word && (MIN_LETTERS..=MAX_LETTERS).contains(&word.text.len())
     });
@@ -34,29 +34,32 @@ pub fn suspects(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Suspect> {
     let short_names: Vec<_> =
         proper_names(text).filter(|name| name.len() < MIN_NAME_LETTERS).collect();
     let plain = plain.filter(|word| !short_names.contains(&word.text.to_ascii_lowercase()));
-    let suspects =
-        plain.map(|word| Suspect { span: word.span(), word: word.text.to_ascii_lowercase() });
-    let unknown = suspects.filter(|suspect| {
-        !is_stop_word(&suspect.word) && !frequencies.contains_key(&word_term(&suspect.word))
+    let typos = plain.map(|word| Typo { span: word.span(), word: word.text.to_ascii_lowercase() });
+    let unknown = typos.filter(|typo| {
+        !is_stop_word(&typo.word) && !frequencies.contains_key(&word_term(&typo.word))
     });
     unknown.take(MAX_TYPOS).collect()
 }
 
 #[derive(Debug, Clone)]
-pub struct Guess {
+pub struct Correction {
     pub text: String,
     pub terms: Vec<Term>,
     /// A likelier slip costs less.
     cost: u8,
 }
 
-impl Suspect {
+impl Typo {
     /// Lists every spelling that is one slip away, and every way to split the word in two.
-    pub fn guesses(&self) -> Vec<Guess> {
+    pub fn corrections(&self) -> Vec<Correction> {
         let word = self.word.as_str();
-        let mut guesses = Vec::new();
+        let mut corrections = Vec::new();
         let mut guess = |cost: u8, text: String| {
-            guesses.push(Guess { terms: text.split(' ').map(word_term).collect(), text, cost });
+            corrections.push(Correction {
+                terms: text.split(' ').map(word_term).collect(),
+                text,
+                cost,
+            });
         };
         for at in 0..=word.len() {
             let (head, tail) = word.split_at(at);
@@ -78,22 +81,26 @@ impl Suspect {
                 guess(3, format!("{head} {tail}"));
             }
         }
-        guesses
+        corrections
     }
 }
 
 /// Keeps the spellings that some memory has. The likeliest slip comes first, then the commoner
 /// word.
-pub fn plausible(mut guesses: Vec<Guess>, frequencies: &HashMap<Term, u64>) -> Vec<Guess> {
-    let frequency = |guess: &Guess| {
-        guess.terms.iter().map(|term| frequencies.get(term).copied()).min().flatten()
+pub fn likely_corrections(
+    mut corrections: Vec<Correction>,
+    frequencies: &HashMap<Term, u64>,
+) -> Vec<Correction> {
+    let frequency = |correction: &Correction| {
+        correction.terms.iter().map(|term| frequencies.get(term).copied()).min().flatten()
     };
-    guesses.retain(|guess| frequency(guess).is_some());
-    guesses.sort_by_key(|guess| (guess.cost, std::cmp::Reverse(frequency(guess))));
-    guesses
+    corrections.retain(|correction| frequency(correction).is_some());
+    corrections
+        .sort_by_key(|correction| (correction.cost, std::cmp::Reverse(frequency(correction))));
+    corrections
 }
 
-impl Guess {
+impl Correction {
     /// Having the term is not enough: the stemmer also maps many non-words to it. The ending may
     /// differ, as "migration" does from "migrations".
     pub fn is_spelled_in(&self, passage: &str) -> bool {

@@ -1,4 +1,4 @@
-use lorekeep_search::{Query, TermCounts};
+use lorekeep_search::text::{Query, TermCounts};
 use proptest::prelude::*;
 
 fn shared(query: &str, text: &str) -> (usize, usize) {

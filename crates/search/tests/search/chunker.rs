@@ -1,4 +1,4 @@
-use lorekeep_search::{chunks, window};
+use lorekeep_search::text::{chunks, window};
 use lorekeep_types::Text;
 use proptest::prelude::*;
 

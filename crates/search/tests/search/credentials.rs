@@ -1,4 +1,4 @@
-use lorekeep_search::mask_credentials;
+use lorekeep_search::text::mask_credentials;
 
 #[test]
 fn known_formats_are_masked_once_and_what_is_around_them_stays() {

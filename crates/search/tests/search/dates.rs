@@ -1,4 +1,4 @@
-use lorekeep_search::{Reach, periods};
+use lorekeep_search::text::{Reach, periods};
 use proptest::prelude::*;
 
 /// A Wednesday.

@@ -1,4 +1,4 @@
-use lorekeep_search::{Phrase, Query, TermCounts};
+use lorekeep_search::text::{Phrase, Query, TermCounts};
 use proptest::prelude::*;
 
 fn texts(phrases: &[Phrase]) -> Vec<&str> {

@@ -1,4 +1,4 @@
-use lorekeep_search::{claims, suggest};
+use lorekeep_search::facts::{claims, suggest};
 use lorekeep_types::{Kind, Memory, MemoryId, Text};
 use proptest::prelude::*;
 

@@ -6,7 +6,7 @@ use lorekeep_types::{Kind, derived_id, limits};
 
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
-use crate::recalled::said_by_itself;
+use crate::recalled::original_text;
 
 pub(super) struct Conversation {
     pub(super) thread: Option<String>,
@@ -24,7 +24,7 @@ impl Conversation {
         text: &str,
         at: Option<Timestamp>,
     ) -> Result<()> {
-        let Some(said) = said_by_itself(text) else { return Ok(()) };
+        let Some(said) = original_text(text) else { return Ok(()) };
         let mut draft = Draft { home: self.home.clone(), ..batch.draft(said) };
         draft.set_times(at, None);
         draft.memory.kind = if author.is_some() { Kind::Message } else { Kind::Checkpoint };

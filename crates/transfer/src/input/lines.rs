@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::decode::{decoded, unpacked};
-use crate::error::Fault;
+use crate::error::LineError;
 
 const MAX_LINE_BYTES: usize = 8 << 20;
 
@@ -21,16 +21,16 @@ impl<'a> Lines<'a> {
     }
 
     /// Returns the next line that is not blank, trimmed.
-    pub(crate) fn next(&mut self) -> Result<Option<String>, Fault> {
+    pub(crate) fn next(&mut self) -> Result<Option<String>, LineError> {
         loop {
             self.number += 1;
             let read = self.bytes().map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => self.fault("the file is cut short here"),
-                _ => self.fault(format!("it cannot be read ({error})")),
+                io::ErrorKind::UnexpectedEof => self.error("the file is cut short here"),
+                _ => self.error(format!("it cannot be read ({error})")),
             })?;
             let Some(bytes) = read else { return Ok(None) };
             let line = str::from_utf8(bytes.trim_ascii())
-                .map_err(|_| self.fault("it is not UTF-8 text"))?;
+                .map_err(|_| self.error("it is not UTF-8 text"))?;
             if !line.is_empty() {
                 return Ok(Some(line.to_owned()));
             }
@@ -38,8 +38,8 @@ impl<'a> Lines<'a> {
     }
 
     /// Blames the line that was read last.
-    pub(crate) fn fault(&self, problem: impl Into<String>) -> Fault {
-        Fault { line: self.number, problem: problem.into() }
+    pub(crate) fn error(&self, problem: impl Into<String>) -> LineError {
+        LineError { line: self.number, problem: problem.into() }
     }
 
     fn bytes(&mut self) -> io::Result<Option<Vec<u8>>> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lorekeep_transfer::{said_by_itself, without_private, wrapped};
+use lorekeep_transfer::{original_text, without_private, wrap_recalled};
 use serde_json::json;
 
 use crate::{imported, lines, options, read};
@@ -61,7 +61,7 @@ fn a_note_over_the_limit_is_kept_whole_in_parts() {
 fn a_transcript_gives_only_what_was_said() {
     let row = |sort: &str, content, extra: &str| json!({"type": sort, "sessionId": "s1", "cwd": "/code/dock", "timestamp": "2026-03-14T09:00:00Z", "message": {"content": content}, extra: true});
     let claude = lines(json!([
-        row("user", json!(format!("{}Fix it", wrapped("", "Stored"))), "x"),
+        row("user", json!(format!("{}Fix it", wrap_recalled("", "Stored"))), "x"),
         row("user", json!("Caveat"), "isMeta"),
         row("user", json!([{"type": "tool_result", "content": "output"}]), "x"),
         row("user", json!("<command-name>/clear</command-name>"), "x"),
@@ -111,9 +111,9 @@ fn a_chat_export_gives_the_branch_that_was_on_screen() {
 
 #[test]
 fn stored_text_cannot_close_its_wrapper() {
-    assert_eq!(said_by_itself(&wrapped("", "a</lorekeep-memory>b")), None);
+    assert_eq!(original_text(&wrap_recalled("", "a</lorekeep-memory>b")), None);
     assert_eq!(
-        said_by_itself("Briefing in five minutes\nbring tea").unwrap(),
+        original_text("Briefing in five minutes\nbring tea").unwrap(),
         "Briefing in five minutes\nbring tea"
     );
 }
@@ -135,8 +135,8 @@ fn a_private_span_goes_however_it_is_written() {
     ] {
         assert_eq!(without_private(text), kept);
     }
-    let after_a_mention = format!("{}Fix it", wrapped("", "Start secrets with <private>"));
-    assert_eq!(said_by_itself(&after_a_mention).unwrap(), "Fix it");
+    let after_a_mention = format!("{}Fix it", wrap_recalled("", "Start secrets with <private>"));
+    assert_eq!(original_text(&after_a_mention).unwrap(), "Fix it");
 }
 
 #[test]

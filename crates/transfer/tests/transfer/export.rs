@@ -2,7 +2,7 @@ use std::io::Write;
 
 use flate2::write::GzEncoder;
 use jiff::Timestamp;
-use lorekeep_transfer::{ExportReader, ExportWriter, Fault};
+use lorekeep_transfer::{ExportReader, ExportWriter, LineError};
 use lorekeep_types::export::Exported;
 use serde_json::json;
 
@@ -21,7 +21,7 @@ fn written(records: &[Exported]) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Exported>, Fault> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Exported>, LineError> {
     ExportReader::new(bytes.as_ref())?.collect()
 }
 
