@@ -143,3 +143,22 @@ fn what_is_hidden_comes_back_only_under_its_own_key() {
     sealed[NONCE_BYTES] ^= 1;
     assert!(one.open(&sealed).is_err());
 }
+
+/// Stores hold these values, so they must never change.
+#[test]
+fn known_answers() {
+    let key = Key([1; 32]);
+    let cipher = Cipher::new(&key);
+    assert!(key.fingerprint().starts_with("d0b2f868470e3a3107a6a95d7ed6f48d"));
+    assert_eq!(hex::encode(cipher.hide_key([7; 16])), "3d5e43fa27ef69f1bc4f072daebaaa3b");
+    let sealed = hex::decode("586e28967c5eadae34b4b6c7d2c424b9023a83ce659aaef0f39d208d48d36f");
+    assert_eq!(cipher.open(&sealed.unwrap()).unwrap(), b"oak");
+    for (term, stored) in [
+        (0, 0x2cce_a327_1cec_399f),
+        (1, 0x69d8_9b84_6a9f_a3a9),
+        (u64::MAX, 0x869f_7131_8dee_f2f3),
+        (0x0123_4567_89ab_cdef, 0x079e_8810_9983_0560),
+    ] {
+        assert_eq!((cipher.hide_term(term), cipher.show_term(stored)), (stored, term));
+    }
+}
