@@ -30,7 +30,7 @@ pub enum StoreError {
     Backup,
     #[error("the database holds a copy that was cut short. Run `lorekeep migrate` to it again")]
     Unfinished,
-    /// The fault is the caller's.
+    /// The caller asked for something that cannot be done.
     #[error("{0}")]
     Lacks(&'static str),
     #[error("the database stayed locked by another write")]
@@ -44,7 +44,7 @@ pub enum StoreError {
     /// The connection was lost during a commit, which may or may not have taken effect.
     #[error("the database did not confirm the change ({0})")]
     Unconfirmed(String),
-    /// By the database or by us, for a reason that someone has to put right.
+    /// The database refused, or we did, for a reason that someone has to put right.
     #[error("{0}")]
     Refused(String),
     #[error("the database is damaged: {0} cannot be read")]
@@ -54,7 +54,11 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// Whether it may well pass by itself.
+    pub(crate) fn backend(cause: impl ToString) -> Self {
+        Self::Backend(cause.to_string())
+    }
+
+    /// Whether trying again later may succeed with nobody's help.
     pub fn is_passing(&self) -> bool {
         matches!(
             self,
@@ -69,7 +73,7 @@ impl From<std::io::Error> for StoreError {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
                 Self::Full
             }
-            _ => Self::Backend(error.to_string()),
+            _ => Self::backend(error),
         }
     }
 }
@@ -80,9 +84,13 @@ impl From<StoreError> for Error {
             return Self::invalid(format!("Nothing was changed: {what}."));
         }
         tracing::error!(%error, "the store failed");
-        // The first comes before the token is checked, so a stranger may read it.
+        // These can happen before the token is checked, so the first message gives a stranger no details.
         let message = match error {
-            StoreError::Unreachable(_) | StoreError::Refused(_) | StoreError::KeyMissing | StoreError::KeyWrong | StoreError::NotEncrypted => {
+            StoreError::Unreachable(_)
+            | StoreError::Refused(_)
+            | StoreError::KeyMissing
+            | StoreError::KeyWrong
+            | StoreError::NotEncrypted => {
                 "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
             }
             StoreError::Unconfirmed(_) => {

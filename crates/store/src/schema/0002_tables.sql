@@ -1,4 +1,4 @@
--- What calls with an idempotency key returned; see replies.rs.
+-- What calls with an idempotency key returned; see access/replies.rs.
 CREATE TABLE replies (
     call_key BLOB NOT NULL,
     part INTEGER NOT NULL,
@@ -8,7 +8,7 @@ CREATE TABLE replies (
 ) STRICT;
 CREATE INDEX replies_by_age ON replies (created_at);
 
--- When it came into this store, if that was by an import.
+-- When the memory came into this store, if that was by an import.
 ALTER TABLE standing ADD COLUMN imported_at INTEGER;
 
 DROP INDEX memories_by_repeat;
@@ -16,14 +16,14 @@ CREATE INDEX memories_by_repeat ON memories (repeat_key, project_id);
 CREATE INDEX supersessions_by_maintenance ON supersessions (old_id, new_id) WHERE by_maintenance = 1;
 
 -- The keyword entries of chunks that are no longer live, and are still to be taken out of the index
--- and the counts; see indexing.rs.
+-- and the counts; see index/entries.rs.
 CREATE TABLE stale_entries (
     chunk_id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL,
     terms BLOB NOT NULL
 ) STRICT;
 
--- Large changes that are made in steps; see tasks.rs. `task` is NULL unless it is running.
+-- Large changes that are made in steps; see jobs/tasks.rs. `task` is NULL unless it is running.
 CREATE TABLE tasks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     updated_at INTEGER NOT NULL,
@@ -44,7 +44,7 @@ CREATE INDEX past_versions_by_project ON past_versions (project_id);
 CREATE INDEX edges_by_project ON edges (project_id);
 CREATE INDEX projects_in_trash ON projects (id) WHERE deleted_at IS NOT NULL;
 
--- The projects whose reflections are to be looked at again from `due_at`; see changed_projects.rs.
+-- The projects whose reflections are to be looked at again from `due_at`; see projects/changed.rs.
 CREATE TABLE changed_projects (
     project_id INTEGER PRIMARY KEY,
     due_at INTEGER NOT NULL,

@@ -1,4 +1,4 @@
--- Follows each migration. The planner's statistics would hold samples of text, and keep them after
+-- This follows each migration. The planner's statistics would hold samples of text, and keep them after
 -- a purge has emptied the table.
 DO $$
 DECLARE sealed RECORD;

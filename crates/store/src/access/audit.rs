@@ -1,0 +1,127 @@
+//! The audit log. Each entry's hash covers the entry before, so none can be changed, removed or put in
+//! between unnoticed, short of writing all that follow anew.
+
+use jiff::Timestamp;
+use lorekeep_types::Deed;
+use lorekeep_types::requests::Paging;
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+use crate::model::{ProjectKey, Projects};
+use crate::sql::{limited_to, params};
+use crate::transaction::{Reader, Touched, Writer};
+
+/// This setting has the number and the hash of the last entry, without which the log could be cut short.
+const HEAD: &str = "audit_head";
+
+const VERIFY_BATCH: usize = 1000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredEntry {
+    pub number: i64,
+    pub at: Timestamp,
+    pub project: Option<ProjectKey>,
+    pub deed: Deed,
+}
+
+type Hash = [u8; 32];
+
+fn chained_hash(
+    previous: &Hash,
+    number: i64,
+    at: Timestamp,
+    project: Option<ProjectKey>,
+    event: &[u8],
+) -> Hash {
+    let head = format!(
+        "{number} {} {}\n",
+        at.as_microsecond(),
+        project.map_or(String::new(), |key| key.0.to_string())
+    );
+    Sha256::new().chain_update(previous).chain_update(head).chain_update(event).finalize().into()
+}
+
+impl Reader<'_> {
+    /// Lists the newest first. With `projects`, only entries that concern one of them are listed, and
+    /// with `Some(None)` those that concern any project.
+    pub fn audit_entries(
+        &self,
+        projects: Option<Projects<'_>>,
+        after: i64,
+        paging: Paging,
+    ) -> Result<Vec<StoredEntry>> {
+        let within = projects.map(|projects| {
+            format!("AND project_id IS NOT NULL AND {}", limited_to("project_id", projects))
+        });
+        let sql = format!(
+            "SELECT number, at, project_id, deed FROM audit WHERE number > ?1 AND number < ?2 {} ORDER BY number DESC LIMIT ?3",
+            within.unwrap_or_default()
+        );
+        self.sql.all(&sql, params![after, paging.after.row, paging.fetched()], |row| {
+            Ok(StoredEntry {
+                number: row.get("number")?,
+                at: row.get("at")?,
+                project: row.get("project_id")?,
+                deed: self.codec.open_json(row.get("deed")?)?,
+            })
+        })
+    }
+
+    /// Returns the number of entries and the hash of the last, or else the number of the first bad one.
+    pub fn verify_audit(&self) -> Result<Result<(i64, String), i64>> {
+        let (mut count, mut hash, mut is_sound) = (0, Hash::default(), true);
+        loop {
+            let sql = "SELECT number, at, project_id, deed, hash FROM audit WHERE number > ?1 ORDER BY number LIMIT ?2";
+            let page = self.sql.all(sql, params![count, VERIFY_BATCH], |row| {
+                let (number, at, project) =
+                    (row.get("number")?, row.get("at")?, row.get("project_id")?);
+                let event = self.codec.open(row.get("deed")?).unwrap_or_default();
+                hash = chained_hash(&hash, number, at, project, &event);
+                is_sound &= number == count + 1 && row.get::<&[u8]>("hash")? == hash;
+                count += i64::from(is_sound);
+                Ok(())
+            })?;
+            if page.len() < VERIFY_BATCH || !is_sound {
+                let is_whole = is_sound && self.audit_head()? == (count, hash);
+                return Ok(if is_whole { Ok((count, hex::encode(hash))) } else { Err(count + 1) });
+            }
+        }
+    }
+
+    fn audit_head(&self) -> Result<(i64, Hash)> {
+        let read = |head: String| {
+            let ((number, digits), mut hash) = (head.split_once(' ')?, Hash::default());
+            hex::decode_to_slice(digits, &mut hash).ok()?;
+            Some((number.parse().ok()?, hash))
+        };
+        Ok(self.setting(HEAD)?.and_then(read).unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    /// Sets how many memories the audit entry reports, for a change that this transaction only begins.
+    pub fn expect_to_touch(&self, memories: u64) {
+        self.touched.borrow_mut().count = memories;
+    }
+
+    /// The subject of this transaction's audit entry must not be a memory's text.
+    pub fn name_subject(&self, subject: impl ToString) {
+        self.touched.borrow_mut().subject = Some(subject.to_string());
+    }
+
+    /// Completes the event with what this transaction has touched.
+    pub fn append_audit(&self, event: Deed, at: Timestamp) -> Result<()> {
+        let Touched { project, subject, memories, count } = self.touched.take();
+        let sealed =
+            self.codec.seal_fields(&Deed { subject, memories, memory_count: count, ..event })?;
+        // A head that was tampered with must not stop all writes; `verify_audit` reports it.
+        let last: i64 = self.sql.value("SELECT COALESCE(MAX(number), 0) FROM audit", &[])?;
+        let (number, previous) = self.audit_head()?;
+        let number = number.max(last) + 1;
+        let hash = chained_hash(&previous, number, at, project, &self.codec.open(&sealed)?);
+        let sql =
+            "INSERT INTO audit (number, at, project_id, deed, hash) VALUES (?1, ?2, ?3, ?4, ?5)";
+        self.sql.execute(sql, params![number, at, project, &sealed, &hash])?;
+        self.set_setting(HEAD, &format!("{number} {}", hex::encode(hash)))
+    }
+}

@@ -1,0 +1,143 @@
+//! Candidates from GIN over our own terms, and from HNSW over the sign bits of vectors.
+
+use lorekeep_search::{ChunkKey, Posting, Quantized};
+
+use super::pgvector::Pgvector;
+use crate::error::Result;
+use crate::model::ModelKey;
+use crate::sql::{ChunkAttributes, ChunkFilter, IndexChange, Transaction, limited_to, params};
+
+/// Up to this many chunks are all measured, which is exact and no slower.
+const MAX_EXACT_SCAN: u64 = 4000;
+
+/// The width is counted in bits.
+pub(super) fn width(vector: &Quantized) -> usize {
+    64 * vector.signs().count()
+}
+
+fn bits(vector: &Quantized) -> String {
+    format!("X'{}'", vector.signs().map(|word| format!("{word:016x}")).collect::<String>())
+}
+
+pub(super) fn apply(sql: &dyn Transaction, change: IndexChange) -> Result<()> {
+    match change {
+        IndexChange::AddChunk { chunk, attributes, term_keys } => {
+            add_chunk(sql, chunk, attributes, &term_keys)
+        }
+        IndexChange::UpdateChunk { chunk, attributes, term_keys, .. } => {
+            remove_chunk(sql, chunk)?;
+            add_chunk(sql, chunk, attributes, &term_keys)
+        }
+        IndexChange::RemoveChunk { chunk, .. } => remove_chunk(sql, chunk),
+        IndexChange::AddVector { model, chunk, vector } => sql.execute(
+            &format!("INSERT INTO signs VALUES (?1, ?2, {})", bits(&vector)),
+            params![chunk, model],
+        ),
+        IndexChange::RestoreVector(_) | IndexChange::UseModel(_) => Ok(()),
+    }
+}
+
+fn add_chunk(
+    sql: &dyn Transaction,
+    chunk: ChunkKey,
+    attributes: ChunkAttributes,
+    term_keys: &[i64],
+) -> Result<()> {
+    let terms: Vec<_> = term_keys.iter().map(i64::to_string).collect();
+    sql.execute(
+        "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
+        params![
+            chunk,
+            attributes.memory,
+            attributes.project,
+            attributes.kind,
+            attributes.at,
+            attributes.expires_at,
+            attributes.place.map(|place| place.thread),
+            attributes.place.map(|place| place.position),
+            attributes.length,
+            format!("{{{}}}", terms.join(",")).as_str(),
+        ],
+    )
+}
+
+fn remove_chunk(sql: &dyn Transaction, chunk: ChunkKey) -> Result<()> {
+    sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk])
+}
+
+pub(super) fn postings(
+    sql: &dyn Transaction,
+    term_key: i64,
+    filter: &ChunkFilter,
+    before: ChunkKey,
+    limit: usize,
+) -> Result<Vec<Posting>> {
+    // With `+ 0`, the planner cannot walk the primary key in search of a rare term.
+    let query = format!(
+        "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
+         WHERE m.terms @> ARRAY[?1] AND m.chunk_id + 0 < ?3 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
+        filter.to_sql()
+    );
+    sql.all(&query, params![term_key, limit, before], |row| {
+        Ok(Posting {
+            chunk: row.get("chunk_id")?,
+            memory: row.get("id")?,
+            place: row.place()?,
+            at: row.get("at")?,
+            length: row.get("length")?,
+        })
+    })
+}
+
+pub(super) fn nearest(
+    sql: &dyn Transaction,
+    pgvector: &Pgvector,
+    model: ModelKey,
+    query: &Quantized,
+    filter: &ChunkFilter,
+    limit: usize,
+) -> Result<Vec<ChunkKey>> {
+    let (width, bits) = (width(query), bits(query));
+    let select = |join: &str, order: &str| {
+        let query = format!(
+            "SELECT s.chunk_id FROM live_chunks m {join}
+             WHERE s.model_id = ?1 AND length(s.bits) = {width} AND {} ORDER BY {order} LIMIT ?2",
+            filter.to_sql()
+        );
+        sql.values(&query, params![model, limit])
+    };
+    if pgvector.can_index(width) && !is_small(sql, filter)? {
+        // Left to itself, the planner would often sort a large set, not knowing its size.
+        for setting in
+            pgvector.scan_settings(limit).iter().map(String::as_str).chain(["enable_sort = off"])
+        {
+            sql.execute(&format!("SET LOCAL {setting}"), &[])?;
+        }
+        let found = select(
+            "JOIN signs s ON s.chunk_id = m.chunk_id",
+            &pgvector.distance("s.bits", &bits, width),
+        )?;
+        sql.execute("SET LOCAL enable_sort TO DEFAULT", &[])?;
+        // The scan gives up after some thousands of rows, so a selective filter can starve it.
+        if found.len() == limit {
+            return Ok(found);
+        }
+    }
+    // The planner takes few signs to have this width, and with a plain join would read every project's.
+    let one_by_one = "CROSS JOIN LATERAL (SELECT * FROM signs WHERE chunk_id = m.chunk_id AND model_id = ?1 LIMIT 1) s";
+    select(
+        one_by_one,
+        &format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC"),
+    )
+}
+
+/// Judges a filter by its projects and its set of memories, without counting rows.
+fn is_small(sql: &dyn Transaction, filter: &ChunkFilter) -> Result<bool> {
+    if filter.only.as_ref().is_some_and(|only| only.len() as u64 <= MAX_EXACT_SCAN) {
+        return Ok(true);
+    }
+    let within = limited_to("id", filter.projects.as_deref());
+    let chunks =
+        format!("SELECT CAST(COALESCE(SUM(chunks), 0) AS BIGINT) FROM projects WHERE {within}");
+    Ok(sql.value::<u64>(&chunks, &[])? <= MAX_EXACT_SCAN)
+}

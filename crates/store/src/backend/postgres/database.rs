@@ -1,0 +1,123 @@
+//! One store in PostgreSQL, as one server sees it.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use super::pgvector::Pgvector;
+use super::pool::Pool;
+use super::transaction::{MAINTENANCE_TIMEOUT, PostgresTransaction, SET_IDLE_TIMEOUT};
+use super::url::PostgresUrl;
+use super::{migrate, tls};
+use crate::error::{Result, StoreError};
+use crate::schema::{Migration, TABLES};
+use crate::sql::{Backend, LOCK_TIMEOUT, Transaction, params};
+
+/// How long to wait for a database server that says that it is starting.
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) struct Postgres {
+    pool: Pool,
+    /// The name is quoted for SQL.
+    schema: String,
+    pgvector: Pgvector,
+    /// In `pg_stat_activity`, the connections of all this store's servers start with this name.
+    store_name: String,
+    /// This follows `store_name`, and tells this server from the others.
+    server_name: String,
+    /// With this, only one connection of each server waits for the lock in the database.
+    write_lock: Mutex<()>,
+}
+
+impl Postgres {
+    pub(crate) fn open(url: &PostgresUrl, migrations: &[Migration]) -> Result<Self> {
+        let mut config = (*url.config).clone();
+        let options = config.get_options().unwrap_or_default().to_owned();
+        let store_name = format!("lorekeep-{}-", hex::encode(&Sha256::digest(&options)[..3]));
+        let server_name = format!("{:x}", RandomState::new().hash_one(0));
+        let given =
+            config.get_application_name().map(|name| format!(" {name}")).unwrap_or_default();
+        config.application_name(format!("{store_name}{server_name}{given}"));
+        let pool = Pool::new(config, tls::connector(&url.tls)?, url.pool_size);
+        let deadline = Instant::now() + START_TIMEOUT;
+        let (schema, pgvector) = loop {
+            match migrate::run(&pool, options.contains("search_path"), migrations) {
+                Err(StoreError::Starting) if Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(200))
+                }
+                outcome => break outcome?,
+            }
+        };
+        Ok(Self { pool, schema, pgvector, store_name, server_name, write_lock: Mutex::default() })
+    }
+
+    /// Settings are local to the transaction, so that a pooler may share the connection.
+    fn begin_sql(&self, mode: &str) -> String {
+        format!(
+            "BEGIN ISOLATION LEVEL {mode}; SET LOCAL search_path = {}, {}; SET LOCAL jit = off;",
+            self.schema, self.pgvector.schema
+        )
+    }
+}
+
+impl Backend for Postgres {
+    fn begin_read(&self) -> Result<Box<dyn Transaction + '_>> {
+        let connection = self.pool.take(&self.begin_sql("REPEATABLE READ READ ONLY"))?;
+        Ok(Box::new(PostgresTransaction::new(connection, &self.pgvector, None)))
+    }
+
+    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
+        let deadline = Instant::now() + LOCK_TIMEOUT;
+        let guard = self.write_lock.try_lock_until(deadline).ok_or(StoreError::Busy)?;
+        // An acknowledged write is on disk, whatever the database's default.
+        let begin_sql = format!(
+            "{} SET LOCAL lock_timeout = {}; {SET_IDLE_TIMEOUT};
+             SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
+            self.begin_sql("READ COMMITTED"),
+            deadline.saturating_duration_since(Instant::now()).as_millis().max(1)
+        );
+        let sql: Box<dyn Transaction> = Box::new(PostgresTransaction::new(
+            self.pool.take(&begin_sql)?,
+            &self.pgvector,
+            Some(guard),
+        ));
+        migrate::lock_writes(sql.as_ref(), &self.schema)?;
+        // Another server may have been upgraded since this one started.
+        migrate::supported_format(sql.as_ref())?;
+        Ok(sql)
+    }
+
+    /// PostgreSQL makes checkpoints in processes of its own.
+    fn checkpoint_if_due(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// A deleted row stays in its page until the table is vacuumed.
+    fn scrub(&self) -> Result<()> {
+        let tables = TABLES.iter().map(|(name, _)| *name).chain(["live_chunks", "signs"]);
+        let tables: Vec<_> = tables.map(|name| format!("{}.{name}", self.schema)).collect();
+        self.pool.take("")?.script(
+            &format!("VACUUM (ANALYZE, INDEX_CLEANUP ON) {}", tables.join(", ")),
+            MAINTENANCE_TIMEOUT,
+        )
+    }
+
+    /// PostgreSQL checks each page as it reads it.
+    fn check_pages(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    fn other_servers(&self) -> Result<u64> {
+        self.begin_read()?.value(
+            "SELECT COUNT(DISTINCT application_name) FROM pg_stat_activity
+             WHERE datname = current_database() AND starts_with(application_name, ?1) AND NOT starts_with(application_name, ?1 || ?2)",
+            params![self.store_name.as_str(), self.server_name.as_str()],
+        )
+    }
+}

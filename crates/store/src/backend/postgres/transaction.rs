@@ -1,0 +1,184 @@
+//! One PostgreSQL transaction. A statement whose result is not needed is queued, and goes out with the
+//! next one whose result is. A write thus holds the lock for few round trips.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use lorekeep_search::{ChunkKey, Posting, Quantized};
+use parking_lot::MutexGuard;
+
+use super::candidates;
+use super::connection::Statement;
+use super::pgvector::Pgvector;
+use super::pool::Pooled;
+use super::url::REPLY_TIMEOUT;
+use crate::error::{Result, StoreError};
+use crate::model::ModelKey;
+use crate::schema::TABLES;
+use crate::sql::{ChunkFilter, IndexChange, Row, Transaction, Value, params};
+
+const MAX_QUEUED: usize = 256;
+/// After this, the server is taken to be gone.
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(100);
+/// This applies to work that may take as long as the store is large.
+pub(super) const MAINTENANCE_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// With this, a server that hangs while it holds a lock loses it.
+pub(super) const SET_IDLE_TIMEOUT: &str = "SET LOCAL idle_in_transaction_session_timeout = '15s'";
+
+pub(super) struct PostgresTransaction<'a> {
+    /// This is `None` once the transaction has ended.
+    connection: Option<Pooled<'a>>,
+    pgvector: &'a Pgvector,
+    queued: RefCell<Vec<Statement>>,
+    /// PostgreSQL would take a commit after a failure for a rollback, and not say so.
+    has_failed: Cell<bool>,
+    /// The widths of the vectors that this transaction has added.
+    widths: RefCell<BTreeSet<usize>>,
+    pub(super) timeout: Duration,
+    _write_lock: Option<MutexGuard<'a, ()>>,
+}
+
+impl<'a> PostgresTransaction<'a> {
+    /// `BEGIN` must have run on the connection.
+    pub(super) fn new(
+        connection: Pooled<'a>,
+        pgvector: &'a Pgvector,
+        write_lock: Option<MutexGuard<'a, ()>>,
+    ) -> Self {
+        Self {
+            connection: Some(connection),
+            pgvector,
+            queued: RefCell::default(),
+            has_failed: Cell::new(false),
+            widths: RefCell::default(),
+            timeout: STATEMENT_TIMEOUT,
+            _write_lock: write_lock,
+        }
+    }
+
+    pub(super) fn script(&self, sql: &str) -> Result<()> {
+        self.flush()?;
+        self.on_connection(|connection| connection.script(sql, self.timeout))
+    }
+
+    /// Returns the rows of the last statement.
+    fn flush(&self) -> Result<Vec<tokio_postgres::Row>> {
+        self.on_connection(|connection| connection.run(&self.queued.take(), self.timeout))
+    }
+
+    fn on_connection<T>(&self, work: impl FnOnce(&Pooled<'_>) -> Result<T>) -> Result<T> {
+        let connection = self.connection.as_ref().filter(|_| !self.has_failed.get());
+        let connection = connection
+            .ok_or_else(|| StoreError::Unreachable("an earlier statement failed".to_owned()))?;
+        work(connection).inspect_err(|_| self.has_failed.set(true))
+    }
+}
+
+impl Drop for PostgresTransaction<'_> {
+    fn drop(&mut self) {
+        if let Some(connection) = self.connection.take()
+            && connection.script("ROLLBACK", REPLY_TIMEOUT).is_err()
+        {
+            connection.discard();
+        }
+    }
+}
+
+impl Transaction for PostgresTransaction<'_> {
+    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        if self.queued.borrow().len() >= MAX_QUEUED {
+            self.flush()?;
+        }
+        self.queued.borrow_mut().push(Statement::new(sql, params));
+        Ok(())
+    }
+
+    fn for_each(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        visit: &mut dyn FnMut(&Row<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.queued.borrow_mut().push(Statement::new(sql, params));
+        let rows = self.flush()?;
+        let columns = rows.first().map(tokio_postgres::Row::columns).unwrap_or_default();
+        let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
+        rows.iter().try_for_each(|row| visit(&Row::new(&names, row)))
+    }
+
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        let mut widths = self.widths.take();
+        widths.retain(|width| {
+            self.pgvector.can_index(*width) && !self.pgvector.indexed_widths.lock().contains(width)
+        });
+        for width in &widths {
+            self.execute(&self.pgvector.create_index(*width), &[])?;
+        }
+        self.flush()?;
+        self.script("COMMIT").map_err(|error| match error {
+            StoreError::Unreachable(cause) => StoreError::Unconfirmed(cause),
+            other => other,
+        })?;
+        self.connection = None;
+        self.pgvector.indexed_widths.lock().extend(widths);
+        Ok(())
+    }
+
+    fn index(&self, change: IndexChange) -> Result<()> {
+        if let IndexChange::AddVector { vector, .. } = &change {
+            self.widths.borrow_mut().insert(candidates::width(vector));
+        }
+        candidates::apply(self, change)
+    }
+
+    fn postings(
+        &self,
+        term_key: i64,
+        filter: &ChunkFilter,
+        before: ChunkKey,
+        limit: usize,
+    ) -> Result<Vec<Posting>> {
+        candidates::postings(self, term_key, filter, before, limit)
+    }
+
+    fn nearest(
+        &self,
+        model: ModelKey,
+        query: &Quantized,
+        filter: &ChunkFilter,
+        limit: usize,
+    ) -> Result<Vec<ChunkKey>> {
+        candidates::nearest(self, self.pgvector, model, query, filter, limit)
+    }
+
+    fn blob_literal(&self, bytes: &[u8]) -> String {
+        format!("decode('{}', 'hex')", hex::encode(bytes))
+    }
+
+    fn last_id(&self, table: &str) -> Result<i64> {
+        let sql = "SELECT COALESCE(pg_sequence_last_value(CAST(pg_get_serial_sequence(?1, 'id') AS regclass)), 0)";
+        (self as &dyn Transaction).value(sql, params![table])
+    }
+
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()> {
+        let sql = "SELECT setval(pg_get_serial_sequence(?1, 'id'), GREATEST(?2, 1), ?2 > 0)";
+        self.execute(sql, params![table, id])
+    }
+
+    fn column_names(&self, table: &str) -> Result<Vec<String>> {
+        let sql = "SELECT CAST(attname AS TEXT) FROM pg_attribute
+                   WHERE attrelid = to_regclass(?1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
+        (self as &dyn Transaction).values(sql, params![table])
+    }
+
+    fn clear_indexes(&self) -> Result<()> {
+        (self as &dyn Transaction)
+            .execute_all(&["DELETE FROM live_chunks", "DELETE FROM signs"], &[])
+    }
+
+    fn clear(&self) -> Result<()> {
+        let tables: Vec<_> = TABLES.iter().map(|(table, _)| *table).collect();
+        self.execute(&format!("TRUNCATE {}, live_chunks, signs", tables.join(", ")), &[])
+    }
+}

@@ -1,0 +1,182 @@
+//! What filters need to know about each live chunk, and its sign bits, held in memory.
+//!
+//! The rows are packed, so the table's size follows the live chunks and not their keys.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
+
+use super::signs::{Signs, read_vector};
+use crate::error::Result;
+use crate::model::ModelKey;
+use crate::sql::{ChunkAttributes, ChunkFilter, IndexChange, Transaction, params};
+
+#[derive(Default)]
+pub(super) struct ChunkTable {
+    rows: Vec<(ChunkKey, ChunkAttributes)>,
+    positions: HashMap<ChunkKey, u32>,
+    /// The signs are in the order of `rows`.
+    signs: Option<Signs>,
+}
+
+impl ChunkTable {
+    pub(super) fn load(sql: &dyn Transaction) -> Result<Self> {
+        let mut table = Self::default();
+        let select = "SELECT c.id, c.memory_id, m.project_id, m.kind, m.at, m.expires_at, m.thread_id, m.position, c.length
+            FROM chunks c JOIN memories m ON m.id = c.memory_id WHERE c.live = 1";
+        sql.for_each(select, &[], &mut |row| {
+            let chunk = row.get("id")?;
+            let attributes = ChunkAttributes {
+                memory: row.get("memory_id")?,
+                project: row.get("project_id")?,
+                kind: row.get("kind")?,
+                at: row.get("at")?,
+                expires_at: row.get::<Option<_>>("expires_at")?.unwrap_or(i64::MAX),
+                place: row.place()?,
+                length: row.get("length")?,
+            };
+            table.set(chunk, attributes);
+            Ok(())
+        })?;
+        Ok(table)
+    }
+
+    /// The table must not change before the signs are passed to [`Self::apply`].
+    pub(super) fn load_signs(&self, sql: &dyn Transaction, model: ModelKey) -> Result<Signs> {
+        let mut signs = Signs::new(model);
+        // With `+ 0`, the table is read in its own order rather than through an index.
+        let select = "SELECT chunk_id, vector FROM vectors WHERE model_id + 0 = ?1";
+        sql.for_each(select, params![model], &mut |row| {
+            if let Some(position) = self.position(row.get("chunk_id")?) {
+                signs.set(position, &read_vector(row)?);
+            }
+            Ok(())
+        })?;
+        Ok(signs)
+    }
+
+    pub(super) fn model(&self) -> Option<ModelKey> {
+        self.signs.as_ref().map(|signs| signs.model)
+    }
+
+    pub(super) fn apply(&mut self, new_signs: Option<Signs>, changes: Vec<IndexChange>) {
+        self.signs = new_signs.or(self.signs.take());
+        for change in changes {
+            match change {
+                IndexChange::AddChunk { chunk, attributes, .. }
+                | IndexChange::UpdateChunk { chunk, attributes, .. } => {
+                    self.set(chunk, attributes);
+                }
+                IndexChange::RemoveChunk { chunk, .. } => self.remove(chunk),
+                IndexChange::AddVector { model, chunk, vector } => {
+                    let position = self.position(chunk);
+                    let signs = self.signs.as_mut().filter(|signs| signs.model == model);
+                    if let Some((signs, position)) = signs.zip(position) {
+                        signs.set(position, &vector);
+                    }
+                }
+                IndexChange::RestoreVector(_) | IndexChange::UseModel(_) => {}
+            }
+        }
+        if self.rows.len() < self.rows.capacity() / 4 {
+            self.rows.shrink_to_fit();
+            self.positions.shrink_to_fit();
+            self.signs.iter_mut().for_each(Signs::shrink_to_fit);
+        }
+    }
+
+    fn position(&self, chunk: ChunkKey) -> Option<usize> {
+        self.positions.get(&chunk).map(|position| *position as usize)
+    }
+
+    fn set(&mut self, chunk: ChunkKey, attributes: ChunkAttributes) {
+        match self.position(chunk) {
+            Some(position) => self.rows[position].1 = attributes,
+            None => {
+                self.positions.insert(chunk, self.rows.len() as u32);
+                self.rows.push((chunk, attributes));
+            }
+        }
+    }
+
+    fn remove(&mut self, chunk: ChunkKey) {
+        let Some(position) = self.positions.remove(&chunk) else { return };
+        self.rows.swap_remove(position as usize);
+        if let Some((moved, _)) = self.rows.get(position as usize) {
+            self.positions.insert(*moved, position);
+        }
+        if let Some(signs) = &mut self.signs {
+            signs.swap_remove(position as usize, self.rows.len());
+        }
+    }
+
+    /// Returns `None` unless the chunk is live and passes. The filter's SQL conditions are not tested.
+    pub(super) fn posting(&self, chunk: ChunkKey, filter: &ChunkFilter) -> Option<Posting> {
+        let attributes = Some(&self.rows[self.position(chunk)?].1)
+            .filter(|attributes| filter.passes(attributes))?;
+        Some(Posting {
+            chunk,
+            memory: attributes.memory,
+            place: attributes.place,
+            at: Timestamp::from_microsecond(attributes.at).ok()?,
+            length: attributes.length,
+        })
+    }
+
+    /// Lists the nearest first, each with its memory. The filter's SQL conditions are not tested.
+    pub(super) fn nearest(
+        &self,
+        model: ModelKey,
+        query: &Quantized,
+        filter: &ChunkFilter,
+        limit: usize,
+    ) -> Vec<(ChunkKey, MemoryKey)> {
+        let Some(signs) = self.signs.as_ref().filter(|signs| signs.model == model) else {
+            return Vec::new();
+        };
+        let mut found =
+            signs.shortlist(query, &|position| filter.passes(&self.rows[position].1), limit);
+        // Among equals, the later chunk is taken.
+        found.sort_unstable_by_key(|(distance, position)| {
+            (*distance, std::cmp::Reverse(self.rows[*position].0))
+        });
+        let rows = found.into_iter().take(limit).map(|(_, position)| &self.rows[position]);
+        rows.map(|(chunk, attributes)| (*chunk, attributes.memory)).collect()
+    }
+}
+
+#[test]
+fn the_table_follows_the_live_chunks_however_many_have_come_and_gone() {
+    let (model, project) = (ModelKey(1), crate::model::ProjectKey::GLOBAL);
+    let vector = |key: i64| {
+        Quantized::new(&Vec::from_iter((0..64).map(|bit| (key >> bit & 1) as f32 - 0.5)))
+    };
+    let mut table = ChunkTable { signs: Some(Signs::new(model)), ..ChunkTable::default() };
+    let (kind, place) = (Default::default(), None);
+    let add = |key| {
+        let (chunk, memory) = (ChunkKey(key), MemoryKey(key));
+        let attributes = ChunkAttributes {
+            memory,
+            project,
+            kind,
+            at: 0,
+            expires_at: i64::MAX,
+            place,
+            length: 1,
+        };
+        let entry = IndexChange::AddChunk { chunk, attributes, term_keys: Vec::new() };
+        [entry, IndexChange::AddVector { model, chunk, vector: vector(key) }]
+    };
+    let retire =
+        |key| IndexChange::RemoveChunk { chunk: ChunkKey(key), project, term_keys: Vec::new() };
+    table.apply(None, (1..=5000).flat_map(add).collect());
+    table.apply(None, (1..=5000).filter(|key| key % 1000 != 0).map(retire).collect());
+    assert_eq!(table.rows.capacity(), 5);
+    for key in [1000, 3000, 5000] {
+        assert_eq!(
+            table.nearest(model, &vector(key), &ChunkFilter::default(), 1),
+            [(ChunkKey(key), MemoryKey(key))]
+        );
+    }
+}

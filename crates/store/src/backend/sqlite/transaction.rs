@@ -1,0 +1,255 @@
+//! One SQLite transaction, and the changes to the in-memory index that follow its commit.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
+use parking_lot::{MutexGuard, RwLock};
+use rusqlite::{Connection, Statement, params_from_iter};
+
+use super::chunk_table::ChunkTable;
+use super::connection::Readers;
+use super::postings;
+use super::signs::{Signs, read_vector};
+use crate::error::{Result, StoreError};
+use crate::model::ModelKey;
+use crate::schema::TABLES;
+use crate::sql::{ChunkFilter, IndexChange, Row, Transaction, Value, params};
+
+/// A longer statement has a list of keys in it, is never run again, and takes much memory.
+const MAX_CACHED_SQL_BYTES: usize = 640;
+const CHECK_BATCH: usize = 1000;
+const WIDENING_FACTOR: usize = 8;
+
+enum Held<'a> {
+    Reader(Connection, &'a Readers),
+    Writer(MutexGuard<'a, Connection>),
+    Released,
+}
+
+pub(super) struct SqliteTransaction<'a> {
+    chunks: &'a RwLock<ChunkTable>,
+    held: Held<'a>,
+    changes: RefCell<Vec<IndexChange>>,
+    new_signs: RefCell<Option<Signs>>,
+}
+
+impl<'a> SqliteTransaction<'a> {
+    pub(super) fn read(readers: &'a Readers, chunks: &'a RwLock<ChunkTable>) -> Result<Self> {
+        Self::begin(Held::Reader(readers.take()?, readers), chunks, "BEGIN")
+    }
+
+    pub(super) fn write(
+        writer: MutexGuard<'a, Connection>,
+        chunks: &'a RwLock<ChunkTable>,
+    ) -> Result<Self> {
+        Self::begin(Held::Writer(writer), chunks, "BEGIN IMMEDIATE")
+    }
+
+    fn begin(held: Held<'a>, chunks: &'a RwLock<ChunkTable>, sql: &str) -> Result<Self> {
+        let transaction =
+            Self { chunks, held, changes: RefCell::default(), new_signs: RefCell::default() };
+        transaction.execute(sql, &[])?;
+        Ok(transaction)
+    }
+
+    fn prepared(
+        &self,
+        sql: &str,
+        run: impl FnOnce(&mut Statement<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let connection = self.connection()?;
+        if sql.len() > MAX_CACHED_SQL_BYTES {
+            run(&mut connection.prepare(sql)?)
+        } else {
+            run(&mut *connection.prepare_cached(sql)?)
+        }
+    }
+
+    /// The change that adds the vector which this chunk has from the model in use.
+    fn stored_vector(&self, chunk: ChunkKey) -> Result<Option<IndexChange>> {
+        let Some(model) = self.chunks.read().model() else { return Ok(None) };
+        let sql = "SELECT vector FROM vectors WHERE chunk_id = ?1 AND model_id = ?2";
+        (self as &dyn Transaction).optional(sql, params![chunk, model], |row| {
+            Ok(IndexChange::AddVector { model, chunk, vector: read_vector(row)? })
+        })
+    }
+
+    fn matching_conditions<T: Copy>(
+        &self,
+        filter: &ChunkFilter,
+        items: &[T],
+        memory: fn(&T) -> MemoryKey,
+    ) -> Result<Vec<T>> {
+        if filter.conditions.is_empty() || items.is_empty() {
+            return Ok(items.to_vec());
+        }
+        let keys: Vec<_> = items.iter().map(|item| memory(item).0.to_string()).collect();
+        let sql = format!(
+            "SELECT m.id FROM (SELECT value AS id FROM json_each(?1)) m WHERE {}",
+            filter.conditions.join(" AND ")
+        );
+        let keys = format!("[{}]", keys.join(","));
+        let matching = (self as &dyn Transaction).values(&sql, params![keys.as_str()])?;
+        let matching = HashSet::<MemoryKey>::from_iter(matching);
+        Ok(items.iter().filter(|item| matching.contains(&memory(item))).copied().collect())
+    }
+
+    fn connection(&self) -> Result<&Connection> {
+        match &self.held {
+            Held::Reader(connection, _) => Ok(connection),
+            Held::Writer(connection) => Ok(connection),
+            Held::Released => Err(StoreError::backend("the transaction has ended")),
+        }
+    }
+}
+
+impl Drop for SqliteTransaction<'_> {
+    fn drop(&mut self) {
+        if self.connection().is_ok_and(|connection| !connection.is_autocommit())
+            && let Err(error) = self.execute("ROLLBACK", &[])
+        {
+            tracing::error!(%error, "could not roll back");
+        } else if let Held::Reader(reader, readers) =
+            std::mem::replace(&mut self.held, Held::Released)
+        {
+            readers.put_back(reader);
+        }
+    }
+}
+
+impl Transaction for SqliteTransaction<'_> {
+    fn execute(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        self.prepared(sql, |statement| Ok(statement.execute(params_from_iter(params)).map(drop)?))
+    }
+
+    fn for_each(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        visit: &mut dyn FnMut(&Row<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.prepared(sql, |statement| {
+            let (mut rows, mut names) = (statement.query(params_from_iter(params))?, Vec::new());
+            while let Some(row) = rows.next()? {
+                if names.is_empty() {
+                    names.extend(row.as_ref().column_names().map(String::from));
+                }
+                visit(&Row::new(&names, row))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        // Postings go last, because FTS5 writes out a segment whenever another statement intervenes.
+        postings::apply(self.connection()?, &self.changes.borrow())?;
+        let committed = self.execute("COMMIT", &[]);
+        if matches!(committed, Err(StoreError::Full)) {
+            // The log may be all that is full. Once it is folded into the database, it is used again.
+            _ = self.for_each("PRAGMA wal_checkpoint(PASSIVE)", &[], &mut |_| Ok(()));
+        }
+        committed?;
+        self.chunks.write().apply(self.new_signs.take(), self.changes.take());
+        Ok(())
+    }
+
+    fn index(&self, change: IndexChange) -> Result<()> {
+        let change = match change {
+            IndexChange::UseModel(model) => {
+                self.new_signs.replace(Some(self.chunks.read().load_signs(self, model)?));
+                None
+            }
+            IndexChange::RestoreVector(chunk) => self.stored_vector(chunk)?,
+            change => Some(change),
+        };
+        self.changes.borrow_mut().extend(change);
+        Ok(())
+    }
+
+    fn postings(
+        &self,
+        term_key: i64,
+        filter: &ChunkFilter,
+        before: ChunkKey,
+        limit: usize,
+    ) -> Result<Vec<Posting>> {
+        let mut found = Vec::new();
+        postings::scan(
+            self.connection()?,
+            term_key,
+            filter.projects.as_deref(),
+            before,
+            |batch| {
+                let chunks = self.chunks.read();
+                let batch: Vec<_> =
+                    batch.into_iter().filter_map(|chunk| chunks.posting(chunk, filter)).collect();
+                // The table is never locked while the disk is read.
+                drop(chunks);
+                found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
+                Ok(found.len() < limit)
+            },
+        )?;
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    fn nearest(
+        &self,
+        model: ModelKey,
+        query: &Quantized,
+        filter: &ChunkFilter,
+        limit: usize,
+    ) -> Result<Vec<ChunkKey>> {
+        let (mut found, mut wanted) = (Vec::new(), limit);
+        // The scan cannot test the conditions, so it is widened until enough meet them.
+        loop {
+            let nearest = self.chunks.read().nearest(model, query, filter, wanted);
+            for batch in nearest.chunks(CHECK_BATCH) {
+                found.extend(self.matching_conditions(filter, batch, |(_, memory)| *memory)?);
+                if found.len() >= limit {
+                    break;
+                }
+            }
+            if found.len() >= limit || nearest.len() < wanted {
+                return Ok(found.into_iter().take(limit).map(|(chunk, _)| chunk).collect());
+            }
+            found.clear();
+            wanted *= WIDENING_FACTOR;
+        }
+    }
+
+    fn blob_literal(&self, bytes: &[u8]) -> String {
+        format!("X'{}'", hex::encode(bytes))
+    }
+
+    fn last_id(&self, table: &str) -> Result<i64> {
+        let sql = "SELECT COALESCE(MAX(seq), 0) FROM sqlite_sequence WHERE name = ?1";
+        (self as &dyn Transaction).value(sql, params![table])
+    }
+
+    fn set_last_id(&self, table: &str, id: i64) -> Result<()> {
+        self.execute("DELETE FROM sqlite_sequence WHERE name = ?1", params![table])?;
+        self.execute("INSERT INTO sqlite_sequence VALUES (?1, ?2)", params![table, id])
+    }
+
+    fn column_names(&self, table: &str) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM pragma_table_info(?1) ORDER BY cid";
+        (self as &dyn Transaction).values(sql, params![table])
+    }
+
+    fn clear_indexes(&self) -> Result<()> {
+        self.execute("INSERT INTO postings (postings) VALUES ('delete-all')", &[])
+    }
+
+    fn clear(&self) -> Result<()> {
+        self.clear_indexes()?;
+        for (table, _) in TABLES.iter().rev() {
+            // The backup of an older store has that store's tables.
+            if !self.column_names(table)?.is_empty() {
+                self.execute(&format!("DELETE FROM {table}"), &[])?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+//! Adds memories, replaces them with new versions, and moves them.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use lorekeep_search::{Chunk, MemoryKey, Place};
+use lorekeep_types::Memory;
+
+use crate::error::Result;
+use crate::index::{NewChunks, PreparedChunks};
+use crate::insights::PreparedClaim;
+use crate::jobs::JobKind;
+use crate::model::{MemoryFields, ProjectKey, Record};
+use crate::sql::params;
+use crate::transaction::Writer;
+
+/// Until a text is analysed, it is taken to have one term for this many bytes.
+const BYTES_PER_TERM: usize = 3;
+
+impl Writer<'_> {
+    /// `chunks` are those of its text, if the caller has them.
+    pub fn insert(
+        &self,
+        memory: Memory,
+        project: ProjectKey,
+        chunks: Option<&[Chunk]>,
+    ) -> Result<(Record, NewChunks)> {
+        let place = self.next_place(project, &memory)?;
+        let record = self.insert_unindexed(memory, project, place, None)?;
+        self.update_supersessions(&[], &record)?;
+        let chunks = self.index_new(&record, self.chunks_for(&record.memory, chunks).as_deref())?;
+        Ok((record, chunks))
+    }
+
+    pub(crate) fn chunks_for(
+        &self,
+        memory: &Memory,
+        given: Option<&[Chunk]>,
+    ) -> Option<Cow<'static, PreparedChunks>> {
+        if let Some(chunks) = given {
+            return Some(Cow::Owned(PreparedChunks::of(self.codec, chunks.to_vec())));
+        }
+        let bytes: usize = memory.text.searched_fields().map(str::len).sum();
+        let is_quick = self.budget.can_afford(bytes / BYTES_PER_TERM);
+        is_quick.then(|| Cow::Owned(PreparedChunks::new(self.codec, &memory.text)))
+    }
+
+    /// Writes all of a new memory except its chunks and what it supersedes.
+    pub(crate) fn insert_unindexed(
+        &self,
+        memory: Memory,
+        project: ProjectKey,
+        place: Option<Place>,
+        imported_at: Option<Timestamp>,
+    ) -> Result<Record> {
+        let sql = "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
+                asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id";
+        let key = self.sql.value(
+            sql,
+            params![
+                &memory.id,
+                project,
+                memory.kind,
+                memory.scope,
+                memory.tier,
+                memory.pinned,
+                memory.importance,
+                memory.version,
+                memory.at,
+                memory.expires,
+                memory.created_at,
+                memory.updated_at,
+                place.map(|place| place.thread),
+                place.map(|place| place.position),
+                &self.repeat_key(&memory),
+                &self.codec.seal_fields(&MemoryFields::of(&memory))?,
+                &self.codec.seal(memory.text.content.as_str()),
+            ],
+        )?;
+        let record = Record { key, project, place, asserted_at: memory.at, memory };
+        self.replace_claims(key, Vec::new(), &PreparedClaim::all_of(self.codec, &record.memory))?;
+        self.update_labels(None, &record)?;
+        self.add_lifecycle(
+            &record,
+            lorekeep_search::admission(&record.memory.text, record.memory.kind, 1.0),
+            imported_at,
+        )?;
+        self.touch(&record);
+        Ok(record)
+    }
+
+    /// Makes `next` the current version, out of the trash, and keeps `current` as a past one.
+    pub fn replace(&self, current: &Record, mut next: Record) -> Result<(Record, NewChunks)> {
+        self.add_past_version(current, next.memory.updated_at)?;
+        let old = &current.memory;
+        next.memory.version = old.version + 1;
+        (next.memory.deleted_at, next.memory.delete_reason) = (None, None);
+        let is_moved =
+            (current.project, &old.text.thread) != (next.project, &next.memory.text.thread);
+        next.place =
+            if is_moved { self.next_place(next.project, &next.memory)? } else { current.place };
+        let new = &next.memory;
+        let sql = "UPDATE memories SET project_id = ?2, kind = ?3, scope = ?4, pinned = ?5, importance = ?6,
+                version = ?7, at = ?8, asserted_at = ?9, expires_at = ?10, updated_at = ?11, thread_id = ?12,
+                position = ?13, repeat_key = ?14, fields = ?15, content = ?16, deleted_at = NULL,
+                delete_reason = NULL
+            WHERE id = ?1";
+        self.sql.execute(
+            sql,
+            params![
+                current.key,
+                next.project,
+                new.kind,
+                new.scope,
+                new.pinned,
+                new.importance,
+                new.version,
+                new.at,
+                next.asserted_at,
+                new.expires,
+                new.updated_at,
+                next.place.map(|place| place.thread),
+                next.place.map(|place| place.position),
+                &self.repeat_key(new),
+                &self.codec.seal_fields(&MemoryFields::of(new))?,
+                &self.codec.seal(new.text.content.as_str()),
+            ],
+        )?;
+        if is_moved {
+            self.drop_thread_if_empty(current.place)?;
+        }
+        self.update_labels(Some(old), &next)?;
+        self.update_supersessions(&old.supersedes, &next)?;
+        self.touch(current);
+        self.touch(&next);
+        self.update_insights(current, &next)?;
+        let chunks = match self.retire_outdated(current, &next)? {
+            true => self.index_again(&next, self.chunks_for(new, None).as_deref())?,
+            false => Some(Vec::new()),
+        };
+        Ok((next, chunks))
+    }
+
+    fn update_insights(&self, old: &Record, new: &Record) -> Result<()> {
+        let (reads_alike, is_moved) =
+            (old.memory.reads_like(&new.memory), old.project != new.project);
+        if !reads_alike || is_moved {
+            self.remove_derived_edges(old)?;
+            self.drop_reflections_citing(old.key)?;
+        }
+        if !reads_alike {
+            self.drop_suggestions(old.key)?;
+            self.replace_claims(
+                new.key,
+                self.claims_of(new.key)?,
+                &PreparedClaim::all_of(self.codec, &new.memory),
+            )
+        } else if is_moved || old.memory.deleted_at.is_some() {
+            self.add_derived_edges(new)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Records that the memory was said again, without making a version.
+    pub fn reassert(&self, memory: MemoryKey, at: Timestamp) -> Result<()> {
+        let sql = "UPDATE memories SET asserted_at = ?2 WHERE id = ?1 AND asserted_at < ?2";
+        self.sql.execute(sql, params![memory, at])
+    }
+
+    /// Puts the memory in another project as if it had always been there.
+    pub(super) fn relocate(&self, record: Record, project: ProjectKey) -> Result<()> {
+        self.retire_chunks(&record)?;
+        let place = self.next_place(project, &record.memory)?;
+        let (thread, position) = place.map(|place| (place.thread, place.position)).unzip();
+        let sql =
+            "UPDATE memories SET project_id = ?2, thread_id = ?3, position = ?4 WHERE id = ?1";
+        self.sql.execute(sql, params![record.key, project, thread, position])?;
+        self.touch_project(project);
+        self.drop_thread_if_empty(record.place)?;
+        if record.memory.deleted_at.is_some() {
+            // A task may have yet to trash it, and its job would index it under the old project.
+            return self.cancel_job(JobKind::Index, record.key);
+        }
+        let chunks = self.chunks_for(&record.memory, None);
+        self.index_again(&Record { project, place, ..record }, chunks.as_deref()).map(drop)
+    }
+}

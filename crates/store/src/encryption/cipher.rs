@@ -1,0 +1,114 @@
+//! Encrypts single values, for a database that cannot encrypt its own pages.
+//!
+//! A look-up key or a term is a hash, which is then put through a keyed permutation. That makes it a
+//! keyed hash, and yet one that can be moved to another key without the text that it was made of.
+
+use aes_gcm::Aes256Gcm;
+use aes_gcm::aead::{Aead, KeyInit};
+use aes_gcm::aes::Aes256;
+use aes_gcm::aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt};
+
+use super::key::Key;
+use crate::error::{Result, StoreError};
+
+/// A hash of some text, by which rows are found.
+pub(crate) type LookupKey = [u8; 16];
+
+const NONCE_BYTES: usize = 12;
+/// The Feistel network that permutes 64 bits has as many rounds as NIST's FF1.
+const ROUNDS: u8 = 10;
+
+pub(super) struct Cipher {
+    values: Aes256Gcm,
+    keys: Aes256,
+    terms: Aes256,
+}
+
+impl Cipher {
+    pub(super) fn new(key: &Key) -> Self {
+        Self {
+            values: Aes256Gcm::new(&key.derive("values").into()),
+            keys: Aes256::new(&key.derive("keys").into()),
+            terms: Aes256::new(&key.derive("terms").into()),
+        }
+    }
+
+    /// Returns a random nonce, then the ciphertext and its tag.
+    pub(super) fn seal(&self, plain: &[u8]) -> Vec<u8> {
+        let mut nonce = [0; NONCE_BYTES];
+        getrandom::fill(&mut nonce).expect("the system gives random numbers");
+        let sealed = self
+            .values
+            .encrypt(&nonce.into(), plain)
+            .expect("no value is near GCM's limit of 64 GiB");
+        [&nonce[..], &sealed].concat()
+    }
+
+    pub(super) fn open(&self, sealed: &[u8]) -> Result<Vec<u8>> {
+        let opened = sealed
+            .split_first_chunk::<NONCE_BYTES>()
+            .and_then(|(nonce, rest)| self.values.decrypt(nonce.into(), rest).ok());
+        opened.ok_or(StoreError::Damaged("an encrypted value"))
+    }
+
+    pub(super) fn encrypt_key(&self, mut key: LookupKey) -> LookupKey {
+        self.keys.encrypt_block((&mut key).into());
+        key
+    }
+
+    pub(super) fn decrypt_key(&self, mut key: LookupKey) -> LookupKey {
+        self.keys.decrypt_block((&mut key).into());
+        key
+    }
+
+    pub(super) fn encrypt_term(&self, term: u64) -> u64 {
+        self.permute(term, 0..ROUNDS)
+    }
+
+    pub(super) fn decrypt_term(&self, term: u64) -> u64 {
+        self.permute(term, (0..ROUNDS).rev())
+    }
+
+    fn permute(&self, term: u64, rounds: impl Iterator<Item = u8>) -> u64 {
+        let mixed = rounds.fold(term, |state, round| {
+            let mut block = (u128::from(round) << 32 | u128::from(state as u32)).to_le_bytes();
+            self.terms.encrypt_block((&mut block).into());
+            state.rotate_left(32) ^ u64::from(u128::from_le_bytes(block) as u32)
+        });
+        mixed.rotate_left(32)
+    }
+}
+
+#[test]
+fn what_is_encrypted_comes_back_only_under_its_own_key() {
+    let [one, other] = [1, 2].map(|byte| Cipher::new(&Key([byte; 32])));
+    for term in [0, 1, u64::MAX, 0x0123_4567_89ab_cdef] {
+        assert_eq!(one.decrypt_term(one.encrypt_term(term)), term);
+        assert!(![term, other.encrypt_term(term)].contains(&one.encrypt_term(term)));
+    }
+    assert_eq!(one.decrypt_key(one.encrypt_key([7; 16])), [7; 16]);
+    let mut sealed = one.seal(b"oak");
+    assert!(one.open(&sealed).is_ok_and(|plain| plain == b"oak") && sealed != one.seal(b"oak"));
+    assert!(other.open(&sealed).is_err());
+    sealed[NONCE_BYTES] ^= 1;
+    assert!(one.open(&sealed).is_err());
+}
+
+/// Stores hold these values, so they must never change.
+#[test]
+fn known_answers() {
+    let key = Key([1; 32]);
+    let cipher = Cipher::new(&key);
+    assert!(key.fingerprint().starts_with("d0b2f868470e3a3107a6a95d7ed6f48d"));
+    assert_eq!(hex::encode(cipher.encrypt_key([7; 16])), "3d5e43fa27ef69f1bc4f072daebaaa3b");
+    let sealed = hex::decode("586e28967c5eadae34b4b6c7d2c424b9023a83ce659aaef0f39d208d48d36f");
+    assert_eq!(cipher.open(&sealed.unwrap()).unwrap(), b"oak");
+    for (term, stored) in [
+        (0, 0x2cce_a327_1cec_399f),
+        (1, 0x69d8_9b84_6a9f_a3a9),
+        (u64::MAX, 0x869f_7131_8dee_f2f3),
+        (0x0123_4567_89ab_cdef, 0x079e_8810_9983_0560),
+    ] {
+        assert_eq!((cipher.encrypt_term(term), cipher.decrypt_term(stored)), (stored, term));
+    }
+}

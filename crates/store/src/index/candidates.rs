@@ -1,0 +1,311 @@
+//! Finds chunks worth ranking. The filter applies before any limit.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+
+use jiff::Timestamp;
+use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
+use lorekeep_types::Kind;
+use lorekeep_types::requests::{Cursor, Order, State};
+
+use super::chunks::StoredChunk;
+use super::filter::Filter;
+use crate::error::Result;
+use crate::memories::Label;
+use crate::model::{ModelKey, Record, Selected};
+use crate::sql::{ChunkFilter, params};
+use crate::transaction::Reader;
+
+/// The memories with a label are listed if they are this few. If not, the database tests each.
+const MAX_LISTED: usize = 4000;
+const POSTINGS_PER_PAGE: usize = 20_000;
+
+/// The live memories that pass a filter.
+#[derive(Clone)]
+pub struct Candidates<'a> {
+    reader: &'a Reader<'a>,
+    filter: ChunkFilter,
+}
+
+impl<'a> Reader<'a> {
+    pub fn candidates(&'a self, filter: &Filter) -> Result<Candidates<'a>> {
+        let micros =
+            |time: Option<Timestamp>, otherwise| time.map_or(otherwise, Timestamp::as_microsecond);
+        let resolved = ChunkFilter {
+            projects: self.with_merging(filter.projects.as_deref())?,
+            kinds: filter.kinds.clone(),
+            at: micros(filter.since, i64::MIN)..=micros(filter.until, i64::MAX),
+            now: micros(filter.now, i64::MIN),
+            ..ChunkFilter::default()
+        };
+        let mut candidates = Candidates { reader: self, filter: resolved };
+        if let Some(tier) = filter.tier {
+            match self.in_tier(tier, candidates.filter.projects.as_deref(), MAX_LISTED)? {
+                Some(memories) => candidates.keep_only(memories),
+                None => candidates.require(&format!("n.tier = '{tier}'")),
+            }
+        }
+        for any in &filter.labels {
+            candidates = candidates.having(any)?;
+        }
+        candidates = candidates.without(&filter.without)?;
+        if let Some(any) = &filter.paths {
+            candidates.keep_applying_to(any)?;
+        }
+        Ok(candidates)
+    }
+}
+
+impl Candidates<'_> {
+    /// `condition` is SQL on the memory as `n`.
+    fn require(&mut self, condition: &str) {
+        self.filter
+            .conditions
+            .push(format!("(SELECT 1 FROM memories n WHERE n.id = m.id AND {condition}) = 1"));
+    }
+
+    /// Leaves out the memories that have a path but none of these labels.
+    fn keep_applying_to(&mut self, paths: &[Label]) -> Result<()> {
+        let (reader, any_path) = (self.reader, [Label::within("")]);
+        match reader.labelled(&any_path, MAX_LISTED)?.zip(reader.labelled(paths, MAX_LISTED)?) {
+            Some((with_path, wanted)) => self.leave_out(&with_path - &wanted),
+            None => {
+                let (has_a_path, is_wanted) =
+                    (reader.has_label_sql(&any_path), reader.has_label_sql(paths));
+                self.filter.conditions.push(format!("(NOT {has_a_path} OR {is_wanted})"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves out the memories whose admission score is low.
+    pub fn keep_admitted(&mut self) {
+        let score = "(SELECT s.admission FROM standing s WHERE s.memory_id = m.id)";
+        self.filter.conditions.push(format!("{score} >= {}", lorekeep_types::Admission::LOW));
+    }
+
+    pub fn keep_only(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
+        let before = self.filter.only.take();
+        let both = memories
+            .into_iter()
+            .filter(|memory| before.as_ref().is_none_or(|kept| kept.contains(memory)));
+        self.filter.only = Some(both.collect());
+    }
+
+    pub fn leave_out(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
+        self.filter.except.extend(memories);
+    }
+
+    /// An empty list means any kind.
+    pub fn of_kinds(&self, kinds: &[Kind]) -> Self {
+        Self {
+            reader: self.reader,
+            filter: ChunkFilter { kinds: kinds.to_vec(), ..self.filter.clone() },
+        }
+    }
+
+    /// Narrows to the memories that have any of the labels.
+    pub fn having(&self, labels: &[Label]) -> Result<Self> {
+        let mut narrowed = self.clone();
+        match self.reader.labelled(labels, MAX_LISTED)? {
+            Some(memories) => narrowed.keep_only(memories),
+            None => narrowed.filter.conditions.push(self.reader.has_label_sql(labels)),
+        }
+        Ok(narrowed)
+    }
+
+    /// Narrows to the memories that have none of the labels.
+    pub fn without(&self, labels: &[Label]) -> Result<Self> {
+        let mut narrowed = self.clone();
+        match self.reader.labelled(labels, MAX_LISTED)? {
+            Some(memories) => narrowed.leave_out(memories),
+            None => narrowed
+                .filter
+                .conditions
+                .push(format!("NOT {}", self.reader.has_label_sql(labels))),
+        }
+        Ok(narrowed)
+    }
+
+    pub fn keep_between(&mut self, since: Timestamp, until: Timestamp) {
+        let at = &self.filter.at;
+        self.filter.at =
+            since.as_microsecond().max(*at.start())..=until.as_microsecond().min(*at.end());
+    }
+
+    /// Reads the chunks that pass in this snapshot, in the order of their keys.
+    ///
+    /// An index may be ahead of the snapshot or behind it, so what [`Self::postings`] and
+    /// [`Self::nearest`] return is only a suggestion. This and [`Self::records`] are the ways to read it.
+    pub fn chunks(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<StoredChunk>> {
+        let mut chunks = self.reader.live_chunks(keys)?;
+        let passing: HashSet<_> =
+            self.among(chunks.iter().map(|chunk| chunk.memory))?.into_iter().collect();
+        chunks.retain(|chunk| passing.contains(&chunk.memory));
+        Ok(chunks)
+    }
+
+    /// Reads the memories that pass in this snapshot, latest first.
+    pub fn records(&self, memories: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<Record>> {
+        self.reader.memories(self.among(memories)?)
+    }
+
+    /// The newest `limit` chunks that have the term.
+    pub fn postings(&self, term: Term, limit: usize) -> Result<Vec<Posting>> {
+        let term_key = self.reader.codec.term_key(term);
+        self.reader.sql.postings(term_key, &*self.index_filter()?, ChunkKey(i64::MAX), limit)
+    }
+
+    /// The memories that have the term. Its postings are read a page at a time.
+    pub fn with_term(&self, term: Term) -> Result<BTreeSet<MemoryKey>> {
+        let (term_key, filter) = (self.reader.codec.term_key(term), self.index_filter()?);
+        let (mut memories, mut before) = (BTreeSet::new(), ChunkKey(i64::MAX));
+        loop {
+            let page = self.reader.sql.postings(term_key, &filter, before, POSTINGS_PER_PAGE)?;
+            memories.extend(page.iter().map(|posting| posting.memory));
+            match page.get(POSTINGS_PER_PAGE - 1) {
+                Some(last) => before = last.chunk,
+                None => return Ok(memories),
+            }
+        }
+    }
+
+    /// An index still has what a task is about to trash, which must not crowd out the rest.
+    fn index_filter(&self) -> Result<Cow<'_, ChunkFilter>> {
+        if !self.reader.is_trashing_in(self.filter.projects.as_deref())? {
+            return Ok(Cow::Borrowed(&self.filter));
+        }
+        let mut narrowed = self.clone();
+        narrowed.require(&self.reader.is_live_sql("n")?);
+        Ok(Cow::Owned(narrowed.filter))
+    }
+
+    /// The nearest chunks and their cosines, nearest first.
+    pub fn nearest(
+        &self,
+        model: ModelKey,
+        query: &Quantized,
+        limit: usize,
+    ) -> Result<Vec<(ChunkKey, f32)>> {
+        // The index is approximate, so ask for more and measure those.
+        let rough =
+            self.reader.sql.nearest(model, query, &*self.index_filter()?, 2 * limit + 50)?;
+        let vectors = self.reader.vectors(model, &rough)?;
+        let mut nearest: Vec<_> = vectors
+            .into_iter()
+            .filter_map(|(chunk, vector)| Some((chunk, vector.cosine(query)?)))
+            .collect();
+        nearest.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        nearest.truncate(limit);
+        Ok(nearest)
+    }
+
+    /// Lists the latest first.
+    pub fn latest(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        self.select(&format!("ORDER BY m.at DESC, m.id DESC LIMIT {limit}"))
+    }
+
+    /// Lists first the memory that was last said or reworded.
+    pub fn last_said(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        self.select(&format!("ORDER BY m.asserted_at DESC, m.id DESC LIMIT {limit}"))
+    }
+
+    /// Lists the most important first, and among equals the one that was last said.
+    pub fn foremost(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+        let order =
+            format!("ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}");
+        if self.filter.kinds.len() < 2 || self.filter.only.is_some() {
+            return self.select(&order);
+        }
+        // Asked for several kinds at once, SQLite reads the whole project instead of their index.
+        let of_each = self.filter.kinds.iter().map(|kind| self.of_kinds(&[*kind]).select(&order));
+        let mut narrowed = self.clone();
+        narrowed.keep_only(of_each.collect::<Result<Vec<_>>>()?.concat());
+        narrowed.select(&order)
+    }
+
+    /// Keeps the memories that pass, latest first.
+    pub fn among(&self, memories: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<MemoryKey>> {
+        let mut narrowed = self.clone();
+        narrowed.keep_only(memories);
+        if narrowed.filter.only.as_ref().is_some_and(HashSet::is_empty) {
+            return Ok(Vec::new());
+        }
+        narrowed.select("ORDER BY m.at DESC, m.id DESC")
+    }
+
+    pub fn count(&self) -> Result<u64> {
+        let sql =
+            format!("SELECT COUNT(*) FROM memories m WHERE {}", self.in_state_sql(State::Live)?);
+        self.reader.sql.value(&sql, &[])
+    }
+
+    /// Lists the latest first. Unlike the other methods, this can reach what is hidden: the filter's `now` only
+    /// tells which memories have expired.
+    pub fn page(
+        &self,
+        state: State,
+        order: Order,
+        after: Cursor,
+        limit: usize,
+    ) -> Result<Vec<MemoryKey>> {
+        let sql = format!(
+            "SELECT m.id FROM memories m WHERE {} AND (m.{order}, m.id) < (?1, ?2)
+             ORDER BY m.{order} DESC, m.id DESC LIMIT ?3",
+            self.in_state_sql(state)?
+        );
+        self.reader.sql.values(&sql, params![after.order, after.row, limit])
+    }
+
+    /// Selects all that [`Self::page`] would list, in the order of saving.
+    pub fn selected(&self, state: State) -> Result<Vec<Selected>> {
+        let sql = format!(
+            "SELECT m.id, m.version, m.project_id, CASE WHEN {} THEN 0 ELSE 1 END AS is_in_trash FROM memories m WHERE {}",
+            self.reader.is_live_sql("m")?,
+            self.in_state_sql(state)?
+        );
+        let mut all: Vec<Selected> = self.reader.sql.all(&sql, &[], |row| {
+            Ok(Selected {
+                key: row.get("id")?,
+                version: row.get("version")?,
+                project: row.get("project_id")?,
+                is_in_trash: row.get("is_in_trash")?,
+            })
+        })?;
+        all.sort_unstable_by_key(|memory| memory.key);
+        Ok(all)
+    }
+
+    /// Tests whether `memories m` passes and is in this state.
+    fn in_state_sql(&self, state: State) -> Result<String> {
+        let (is_live, is_kept) =
+            (self.reader.is_live_sql("m")?, self.reader.is_not_being_purged_sql("m")?);
+        let state = match state {
+            State::Live => return Ok(format!("{is_live} AND {}", self.filter.to_sql())),
+            State::Expired => format!("{is_live} AND m.expires_at <= {}", self.filter.now),
+            State::Trash => format!("{} AND {is_kept}", self.reader.is_in_trash_sql("m")?),
+            State::All => is_kept,
+        };
+        Ok(format!("{state} AND {}", ChunkFilter { now: i64::MIN, ..self.filter.clone() }.to_sql()))
+    }
+
+    /// The messages up to `reach` places from any of these, in no particular order.
+    pub fn around(&self, places: &[Place], reach: u32) -> Result<Vec<MemoryKey>> {
+        let mut found = Vec::new();
+        for &Place { thread, position } in places {
+            let sql = "SELECT id FROM memories WHERE thread_id = ?1 AND position BETWEEN ?2 AND ?3";
+            let range =
+                params![thread, position.saturating_sub(reach), position.saturating_add(reach)];
+            found.extend(self.reader.sql.values::<MemoryKey>(sql, range)?);
+        }
+        self.among(found)
+    }
+
+    fn select(&self, order: &str) -> Result<Vec<MemoryKey>> {
+        let sql = format!(
+            "SELECT m.id FROM memories m WHERE {} {order}",
+            self.in_state_sql(State::Live)?
+        );
+        self.reader.sql.values(&sql, &[])
+    }
+}

@@ -1,0 +1,92 @@
+//! Chunks are the passages of memories, each with its terms.
+
+use std::ops::Range;
+
+use lorekeep_search::{Chunk, ChunkKey, MemoryKey, TermCounts};
+use lorekeep_types::Text;
+
+use crate::encryption::Codec;
+use crate::error::{Result, StoreError};
+use crate::model::Record;
+use crate::sql::{Row, is_among};
+use crate::transaction::Reader;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredChunk {
+    pub key: ChunkKey,
+    pub memory: MemoryKey,
+    pub span: Range<usize>,
+    pub terms: TermCounts,
+}
+
+/// A text that has been cut into chunks, with its terms stemmed, hashed and encrypted.
+#[derive(Clone, Default)]
+pub(crate) struct PreparedChunks {
+    pub(crate) chunks: Vec<Chunk>,
+    /// There is one list for each chunk.
+    pub(super) term_keys: Vec<Vec<i64>>,
+}
+
+impl PreparedChunks {
+    pub(crate) fn new(codec: &Codec, text: &Text) -> Self {
+        Self::of(codec, lorekeep_search::chunks(text))
+    }
+
+    pub(crate) fn of(codec: &Codec, chunks: Vec<Chunk>) -> Self {
+        let term_keys = chunks.iter().map(|chunk| term_keys(codec, &chunk.terms)).collect();
+        Self { chunks, term_keys }
+    }
+
+    pub(super) fn postings(&self) -> usize {
+        self.term_keys.iter().map(Vec::len).sum()
+    }
+}
+
+pub(super) fn term_keys(codec: &Codec, terms: &TermCounts) -> Vec<i64> {
+    terms.terms().map(|term| codec.term_key(term)).collect()
+}
+
+/// Each of these lists chunks in the order of their keys.
+impl Reader<'_> {
+    pub(crate) fn live_chunks(
+        &self,
+        keys: impl IntoIterator<Item = ChunkKey>,
+    ) -> Result<Vec<StoredChunk>> {
+        self.chunks_where(&format!("live = 1 AND {}", is_among("id", keys)))
+    }
+
+    /// The live chunks of these memories.
+    pub fn chunks_of(
+        &self,
+        memories: impl IntoIterator<Item = MemoryKey>,
+    ) -> Result<Vec<StoredChunk>> {
+        self.chunks_where(&format!("live = 1 AND {}", is_among("memory_id", memories)))
+    }
+
+    /// The chunks of this very version, live or not.
+    pub fn chunks_of_version(&self, record: &Record) -> Result<Vec<StoredChunk>> {
+        let (memory, version) = (record.key.0, record.memory.version);
+        self.chunks_where(&format!(
+            "memory_id = {memory} AND {version} BETWEEN first_version AND COALESCE(last_version, {version})"
+        ))
+    }
+
+    fn chunks_where(&self, condition: &str) -> Result<Vec<StoredChunk>> {
+        let sql = format!(
+            "SELECT id, memory_id, start_byte, end_byte, terms FROM chunks WHERE {condition} ORDER BY id"
+        );
+        self.sql.all(&sql, &[], |row| {
+            Ok(StoredChunk {
+                key: row.get("id")?,
+                memory: row.get("memory_id")?,
+                span: row.get("start_byte")?..row.get("end_byte")?,
+                terms: self.read_terms(row)?,
+            })
+        })
+    }
+
+    pub(super) fn read_terms(&self, row: &Row<'_>) -> Result<TermCounts> {
+        TermCounts::from_bytes(&self.codec.open(row.get("terms")?)?)
+            .ok_or(StoreError::Damaged("a keyword entry"))
+    }
+}

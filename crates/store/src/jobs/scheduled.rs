@@ -1,0 +1,79 @@
+//! Work on the store as a whole that is due at some time, and that only one server is to do.
+
+use jiff::Timestamp;
+
+use crate::error::Result;
+use crate::sql::params;
+use crate::transaction::{Reader, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Chore {
+    /// Runs `Store::scrub`.
+    Scrub,
+    Maintain,
+    BackUp,
+}
+
+impl Chore {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Scrub => "scrub",
+            Self::Maintain => "maintain",
+            Self::BackUp => "back up",
+        }
+    }
+}
+
+/// A claim lapses if the job is claimed again or scheduled afresh.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ChoreClaim(Chore, i64);
+
+impl Reader<'_> {
+    pub fn is_due(&self, job: Chore, now: Timestamp) -> Result<bool> {
+        let sql = "SELECT 1 FROM chores WHERE name = ?1 AND due_at <= ?2";
+        self.sql.exists(sql, params![job.name(), now])
+    }
+}
+
+impl Writer<'_> {
+    /// If the job is already scheduled for an earlier time, that stands.
+    pub fn schedule(&self, job: Chore, due_at: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO chores (name, due_at, claim) VALUES (?1, ?2, 0) ON CONFLICT (name) DO UPDATE
+            SET due_at = CASE WHEN chores.due_at < ?2 THEN chores.due_at ELSE ?2 END, claim = chores.claim + 1";
+        self.sql.execute(sql, params![job.name(), due_at])
+    }
+
+    /// Starts a recurring job. It does nothing if the job has ever been scheduled.
+    pub fn schedule_first(&self, job: Chore, due_at: Timestamp) -> Result<()> {
+        let sql =
+            "INSERT INTO chores (name, due_at, claim) VALUES (?1, ?2, 0) ON CONFLICT DO NOTHING";
+        self.sql.execute(sql, params![job.name(), due_at])
+    }
+
+    /// Claims the job if it is due. Unless finished or renewed by `lease_end`, it comes due again.
+    pub fn claim_chore(
+        &self,
+        job: Chore,
+        now: Timestamp,
+        lease_end: Timestamp,
+    ) -> Result<Option<ChoreClaim>> {
+        let sql = "UPDATE chores SET due_at = ?3, claim = claim + 1 WHERE name = ?1 AND due_at <= ?2 RETURNING claim";
+        self.sql.optional(sql, params![job.name(), now, lease_end], |row| {
+            Ok(ChoreClaim(job, row.get("claim")?))
+        })
+    }
+
+    pub fn renew_chore(
+        &self,
+        ChoreClaim(job, claim): ChoreClaim,
+        lease_end: Timestamp,
+    ) -> Result<()> {
+        let sql = "UPDATE chores SET due_at = ?3 WHERE name = ?1 AND claim = ?2";
+        self.sql.execute(sql, params![job.name(), claim, lease_end])
+    }
+
+    /// The row stays, so that no later claim can equal one that has lapsed.
+    pub fn finish_chore(&self, claim: ChoreClaim, due_again_at: Option<Timestamp>) -> Result<()> {
+        self.renew_chore(claim, due_again_at.unwrap_or(Timestamp::MAX))
+    }
+}

@@ -1,0 +1,169 @@
+//! Pairs of memories that repeat or contradict each other.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::Relation;
+use lorekeep_types::requests::{ConflictState, Keep, Paging};
+
+use crate::error::Result;
+use crate::model::Projects;
+use crate::sql::{Row, is_among, limited_to, params};
+use crate::transaction::{Reader, Writer};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StoredConflict {
+    pub id: i64,
+    pub earlier: MemoryKey,
+    pub later: MemoryKey,
+    pub relation: Relation,
+    pub similarity: f32,
+    pub created_at: Timestamp,
+    pub kept: Option<Keep>,
+    /// The conflict is too doubtful for maintenance, or someone has undone how maintenance settled it.
+    pub is_left_to_people: bool,
+}
+
+const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept, c.left_to_people";
+
+/// An unresolved conflict is open only while neither side is trashed, expired
+/// at the time `?1`, or superseded. So undoing any of those opens it again.
+fn from_where(
+    reader: &Reader<'_>,
+    state: Option<ConflictState>,
+    projects: Projects<'_>,
+) -> Result<String> {
+    let is_current = format!(
+        "AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1)
+         AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
+              AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {}) = 1 LIMIT 1) IS NULL",
+        reader.is_live_sql("m")?,
+        reader.is_live_sql("n")?
+    );
+    let (state, if_open) = match state {
+        Some(ConflictState::Open) => ("c.kept IS NULL", is_current.as_str()),
+        Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),
+        None => ("c.created_at <= ?1", ""),
+    };
+    // These are not joins, since with outdated statistics PostgreSQL would pair every memory with every other.
+    let [earlier, later] = ["earlier_id", "later_id"].map(|side| {
+        let within = limited_to("m.project_id + 0", projects);
+        format!("(SELECT 1 FROM memories m WHERE m.id = c.{side} AND {within} {if_open}) = 1")
+    });
+    Ok(format!("FROM conflicts c WHERE {state} AND {earlier} AND {later}"))
+}
+
+/// Where a query takes `projects`, both sides of a conflict must be in them.
+impl Reader<'_> {
+    pub fn conflicts(
+        &self,
+        state: ConflictState,
+        projects: Projects<'_>,
+        now: Timestamp,
+        paging: Paging,
+    ) -> Result<Vec<StoredConflict>> {
+        let from = from_where(self, Some(state), projects)?;
+        let sql = format!("SELECT {COLUMNS} {from} AND c.id < ?2 ORDER BY c.id DESC LIMIT ?3");
+        self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
+    }
+
+    /// Lists the open conflicts that maintenance may settle, newest first, from before the id `before`.
+    pub fn clear_conflicts(
+        &self,
+        relation: Relation,
+        before: i64,
+        limit: usize,
+        now: Timestamp,
+    ) -> Result<Vec<StoredConflict>> {
+        let sql = format!(
+            "SELECT {COLUMNS} {} AND c.left_to_people = 0 AND c.relation = ?2 AND c.id < ?3 ORDER BY c.id DESC LIMIT ?4",
+            from_where(self, Some(ConflictState::Open), None)?
+        );
+        self.sql.all(&sql, params![now, relation, before, limit], read_conflict)
+    }
+
+    pub fn conflict(&self, id: i64, projects: Projects<'_>) -> Result<Option<StoredConflict>> {
+        let sql = format!("SELECT {COLUMNS} {} AND c.id = ?2", from_where(self, None, projects)?);
+        self.sql.optional(&sql, params![Timestamp::MAX, id], read_conflict)
+    }
+
+    /// Lists the oldest first.
+    pub fn open_conflicts_of(
+        &self,
+        memories: &[MemoryKey],
+        projects: Projects<'_>,
+        now: Timestamp,
+    ) -> Result<Vec<StoredConflict>> {
+        let among = |side| is_among(side, memories);
+        let sql = format!(
+            "SELECT {COLUMNS} {} AND ({} OR {}) ORDER BY c.id",
+            from_where(self, Some(ConflictState::Open), projects)?,
+            among("c.earlier_id"),
+            among("c.later_id")
+        );
+        self.sql.all(&sql, params![now], read_conflict)
+    }
+
+    /// Lists the conflicts between these memories, open or not.
+    pub fn conflicts_among(&self, memories: &[MemoryKey]) -> Result<Vec<StoredConflict>> {
+        let among = |side| is_among(side, memories);
+        let sql = format!(
+            "SELECT {COLUMNS} FROM conflicts c WHERE {} AND {}",
+            among("c.earlier_id"),
+            among("c.later_id + 0")
+        );
+        self.sql.all(&sql, &[], read_conflict)
+    }
+
+    pub fn count_open_conflicts(&self, projects: Projects<'_>, now: Timestamp) -> Result<u64> {
+        let from = from_where(self, Some(ConflictState::Open), projects)?;
+        self.sql.value(&format!("SELECT COUNT(*) {from}"), params![now])
+    }
+}
+
+fn read_conflict(row: &Row<'_>) -> Result<StoredConflict> {
+    Ok(StoredConflict {
+        id: row.get("id")?,
+        earlier: row.get("earlier_id")?,
+        later: row.get("later_id")?,
+        relation: row.get("relation")?,
+        similarity: row.get("similarity")?,
+        created_at: row.get("created_at")?,
+        kept: row.get("kept")?,
+        is_left_to_people: row.get("left_to_people")?,
+    })
+}
+
+impl Writer<'_> {
+    /// Does nothing if the two already have a conflict, or one of them is gone.
+    pub fn add_conflict(
+        &self,
+        (earlier, later): (MemoryKey, MemoryKey),
+        relation: Relation,
+        similarity: f32,
+        is_clear: bool,
+        now: Timestamp,
+    ) -> Result<()> {
+        let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, left_to_people)
+            SELECT e.id, l.id, ?3, ?4, ?5, ?6 FROM memories e CROSS JOIN memories l
+            WHERE e.id = ?1 AND l.id = ?2
+                AND NOT EXISTS (SELECT 1 FROM conflicts WHERE earlier_id = ?2 AND later_id = ?1)
+            ON CONFLICT DO NOTHING";
+        self.sql.execute(sql, params![earlier, later, relation, similarity, now, !is_clear])
+    }
+
+    pub fn resolve_conflict(&self, id: i64, kept: Keep) -> Result<()> {
+        let sql = "UPDATE conflicts SET kept = ?2 WHERE id = ?1";
+        self.sql.execute(sql, params![id, kept])
+    }
+
+    pub fn leave_conflicts_to_people(&self, memory: MemoryKey) -> Result<()> {
+        let sql = "UPDATE conflicts SET left_to_people = 1 WHERE earlier_id = ?1 OR later_id = ?1";
+        self.sql.execute(sql, params![memory])
+    }
+
+    /// Call this when a memory says something else, which makes void what was found or decided.
+    pub fn drop_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
+        let sql = "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1";
+        self.sql.execute(sql, params![memory])
+    }
+}

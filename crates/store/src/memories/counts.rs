@@ -1,0 +1,115 @@
+//! How many memories there are, in all and by facet.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::requests::Facet;
+use lorekeep_types::{Breakdown, Choice, Count};
+
+use super::labels::{Label, facets};
+use crate::encryption::LookupKey;
+use crate::error::{Result, StoreError};
+use crate::model::{ProjectKey, Projects};
+use crate::sql::{limited_to, params};
+use crate::transaction::Reader;
+
+const DAY_MICROS: i64 = 86_400_000_000;
+/// This moves every time past zero, where integer division rounds down. It is a whole number of days.
+const SHIFT: i64 = 5_000_000 * DAY_MICROS;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ProjectTally {
+    pub project: ProjectKey,
+
+    pub live: u64,
+    pub trashed: u64,
+}
+
+impl Reader<'_> {
+    pub fn tally(&self, projects: Projects<'_>) -> Result<Vec<ProjectTally>> {
+        let sql = format!(
+            "SELECT project_id, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
+             FROM memories m WHERE {} GROUP BY project_id",
+            self.is_live_sql("m")?,
+            self.is_in_trash_sql("m")?,
+            self.is_not_being_purged_sql("m")?,
+            limited_to("project_id", projects)
+        );
+        self.sql.all(&sql, &[], |row| {
+            Ok(ProjectTally {
+                project: row.get("project_id")?,
+                live: row.get("live")?,
+                trashed: row.get("trashed")?,
+            })
+        })
+    }
+
+    pub fn count_expired(&self, projects: Projects<'_>, now: Timestamp) -> Result<u64> {
+        let sql = format!(
+            "SELECT COUNT(*) FROM memories m WHERE expires_at <= ?1 AND {} AND {}",
+            self.is_live_sql("m")?,
+            limited_to("project_id + 0", projects)
+        );
+        self.sql.value(&sql, params![now])
+    }
+
+    /// Counts the live memories by a facet.
+    pub fn breakdown(&self, by: Facet, projects: Projects<'_>, limit: usize) -> Result<Breakdown> {
+        let live = self.is_live_in_sql(projects)?;
+        let (mut counts, total) = match by {
+            Facet::Kind | Facet::Tier => self.by_column(by, &live).map(with_length)?,
+            Facet::Date => self.by_time("%Y-%m-%d", &live).map(with_length)?,
+            Facet::Month => self.by_time("%Y-%m", &live).map(with_length)?,
+            _ => self.by_label(by, &live, limit)?,
+        };
+        counts.truncate(limit);
+        Ok(Breakdown { by, omitted: total - counts.len(), counts })
+    }
+
+    fn by_column(&self, column: Facet, live: &str) -> Result<Vec<Count>> {
+        let sql = format!(
+            "SELECT m.{column} AS name, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY 1 ORDER BY 2 DESC, 1"
+        );
+        self.sql.all(&sql, &[], |row| {
+            Ok(Count { name: row.get("name")?, memories: row.get("memories")? })
+        })
+    }
+
+    fn by_time(&self, format: &str, live: &str) -> Result<Vec<Count>> {
+        let sql = format!(
+            "SELECT MIN(m.at) AS first_at, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY (m.at + {SHIFT}) / {DAY_MICROS}"
+        );
+        let mut counts = BTreeMap::<String, u64>::new();
+        self.sql.for_each(&sql, &[], &mut |row| {
+            let name = row.get::<Timestamp>("first_at")?.strftime(format).to_string();
+            *counts.entry(name).or_default() += row.get::<u64>("memories")?;
+            Ok(())
+        })?;
+        Ok(counts.into_iter().rev().map(|(name, memories)| Count { name, memories }).collect())
+    }
+
+    /// A label is only a key, so its spelling is read from the first memory that has it.
+    fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<(Vec<Count>, usize)> {
+        let sql = format!("SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories FROM labels l JOIN memories m ON m.id = l.memory_id
+             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2");
+        let groups = self.sql.all(&sql, params![facet.name()], |row| {
+            Ok((row.get("label_key")?, row.get("sample")?, row.get("memories")?))
+        })?;
+        let samples = self.memories(groups.iter().take(limit).map(|(_, sample, _)| *sample))?;
+        let spell = |(key, sample, memories): &(LookupKey, MemoryKey, u64)| {
+            let sample = samples.iter().filter(|record| record.key == *sample);
+            let (_, name) = sample
+                .flat_map(|record| facets(&record.memory))
+                .find(|(facet, value)| self.label_key(&Label::facet(*facet, value)) == *key)
+                .ok_or(StoreError::Damaged("a label"))?;
+            Ok(Count { name: name.to_owned(), memories: *memories })
+        };
+        Ok((groups.iter().take(limit).map(spell).collect::<Result<_>>()?, groups.len()))
+    }
+}
+
+fn with_length(counts: Vec<Count>) -> (Vec<Count>, usize) {
+    let length = counts.len();
+    (counts, length)
+}

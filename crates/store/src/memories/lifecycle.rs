@@ -1,0 +1,184 @@
+//! What changes about a memory without making a version: its use, its tier and its admission score.
+//! The table is named `standing`.
+
+use jiff::Timestamp;
+use lorekeep_search::{MemoryKey, Usage, admission};
+use lorekeep_types::{Admission, Kind, MemoryId, Tier};
+
+use crate::error::{Result, StoreError};
+use crate::model::{ProjectKey, Projects, Record};
+use crate::sql::{Value, limited_to, params};
+use crate::transaction::{Reader, Writer};
+
+/// All that maintenance needs of a memory to tell whether it is due for anything.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Standing {
+    pub key: MemoryKey,
+    pub id: MemoryId,
+    pub project: ProjectKey,
+    pub kind: Kind,
+    pub tier: Tier,
+    pub pinned: bool,
+    pub importance: f64,
+    /// Whether the memory's project is persistent.
+    pub is_persistent: bool,
+    pub deleted_at: Option<Timestamp>,
+    pub usage: Usage,
+    pub novelty: f64,
+    pub imported_at: Option<Timestamp>,
+    pub version: u32,
+}
+
+impl Standing {
+    /// The later of `time` and the import, since a memory cannot have been idle here before it arrived.
+    pub fn since_arrival(&self, time: Timestamp) -> Timestamp {
+        self.imported_at.map_or(time, |imported_at| imported_at.max(time))
+    }
+}
+
+impl Reader<'_> {
+    pub fn standing(&self, memory: MemoryKey) -> Result<Standing> {
+        self.lifecycles_where("m.id = ?1", params![memory])?
+            .pop()
+            .ok_or(StoreError::Damaged("a memory's standing"))
+    }
+
+    pub fn standing_of(&self, id: &MemoryId) -> Result<Option<Standing>> {
+        Ok(self.lifecycles_where("m.public_id = ?1", params![id])?.pop())
+    }
+
+    /// Lists them in the order of saving.
+    pub fn standings_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Standing>> {
+        self.lifecycles_where(
+            "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2",
+            params![after.0, limit],
+        )
+    }
+
+    /// How many live memories have a low admission score.
+    pub fn count_barely_admitted(&self, projects: Projects<'_>) -> Result<u64> {
+        let sql = format!(
+            "SELECT COUNT(*) FROM standing s CROSS JOIN memories m
+             WHERE m.id = s.memory_id AND s.admission < ?1 AND {}",
+            self.is_live_in_sql(projects)?
+        );
+        self.sql.value(&sql, params![Admission::LOW])
+    }
+
+    /// Averages over the live memories, if there are any.
+    pub fn mean_admission(&self, projects: Projects<'_>) -> Result<Option<Admission>> {
+        let sql = format!(
+            "SELECT AVG(s.admission) AS score, AVG(s.novelty) AS novelty, AVG(s.specificity) AS specificity,
+                AVG(s.kind_weight) AS kind
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
+            self.is_live_in_sql(projects)?
+        );
+        self.sql.one(&sql, &[], |row| {
+            let Some(score) = row.get("score")? else { return Ok(None) };
+            let (novelty, specificity) = (row.get("novelty")?, row.get("specificity")?);
+            Ok(Some(Admission { score, novelty, specificity, kind: row.get("kind")? }))
+        })
+    }
+
+    /// Counts over the live memories.
+    pub fn count_pins_and_uses(&self, projects: Projects<'_>) -> Result<(u64, u64)> {
+        let sql = format!(
+            "SELECT COUNT(NULLIF(m.pinned, 0)) AS pins, CAST(COALESCE(SUM(s.uses), 0) AS BIGINT) AS uses
+             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
+            self.is_live_in_sql(projects)?
+        );
+        self.sql.one(&sql, &[], |row| Ok((row.get("pins")?, row.get("uses")?)))
+    }
+
+    /// Lists the memories in the tier, unless there are more than `limit`.
+    pub(crate) fn in_tier(
+        &self,
+        tier: Tier,
+        projects: Projects<'_>,
+        limit: usize,
+    ) -> Result<Option<Vec<MemoryKey>>> {
+        let sql = format!(
+            "SELECT id FROM memories WHERE tier = ?1 AND {} LIMIT ?2",
+            limited_to("project_id", projects)
+        );
+        let memories = self.sql.values(&sql, params![tier, limit + 1])?;
+        Ok((memories.len() <= limit).then_some(memories))
+    }
+
+    fn lifecycles_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
+        let sql = format!("SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
+                p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty, s.imported_at, m.version
+             FROM memories m CROSS JOIN standing s CROSS JOIN projects p
+             WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}");
+        self.sql.all(&sql, params, |row| {
+            Ok(Standing {
+                key: row.get("id")?,
+                id: row.get("public_id")?,
+                project: row.get("project_id")?,
+                kind: row.get("kind")?,
+                tier: row.get("tier")?,
+                pinned: row.get("pinned")?,
+                importance: row.get("importance")?,
+                is_persistent: row.get("persistent")?,
+                deleted_at: row.get("deleted_at")?,
+                usage: Usage {
+                    used_at: row.get("used_at")?,
+                    uses: row.get("uses")?,
+                    stability: row.get("stability")?,
+                },
+                novelty: row.get("novelty")?,
+                imported_at: row.get("imported_at")?,
+                version: row.get("version")?,
+            })
+        })
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn add_lifecycle(
+        &self,
+        record: &Record,
+        admission: Admission,
+        imported_at: Option<Timestamp>,
+    ) -> Result<()> {
+        let Usage { used_at, uses, stability } = Usage::new(record.memory.created_at);
+        let Admission { score, novelty, specificity, kind } = admission;
+        let sql = "INSERT INTO standing (memory_id, used_at, uses, stability, novelty, specificity, kind_weight, admission, imported_at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
+        self.sql.execute(
+            sql,
+            params![
+                record.key,
+                used_at,
+                uses,
+                stability,
+                novelty,
+                specificity,
+                kind,
+                score,
+                imported_at
+            ],
+        )
+    }
+
+    /// This also brings the memory back to the working tier.
+    pub fn set_usage(&self, memory: MemoryKey, usage: Usage) -> Result<()> {
+        let sql =
+            "UPDATE standing SET used_at = ?2, uses = ?3, stability = ?4 WHERE memory_id = ?1";
+        self.sql.execute(sql, params![memory, usage.used_at, usage.uses, usage.stability])?;
+        self.set_tier(memory, Tier::Working)
+    }
+
+    pub fn set_tier(&self, memory: MemoryKey, tier: Tier) -> Result<()> {
+        let sql = "UPDATE memories SET tier = ?2 WHERE id = ?1 AND tier <> ?2";
+        self.sql.execute(sql, params![memory, tier])
+    }
+
+    /// Scores this version's text afresh.
+    pub fn set_novelty(&self, record: &Record, novelty: f64) -> Result<()> {
+        let Admission { score, specificity, kind, .. } =
+            admission(&record.memory.text, record.memory.kind, novelty);
+        let sql = "UPDATE standing SET novelty = ?2, specificity = ?3, kind_weight = ?4, admission = ?5 WHERE memory_id = ?1";
+        self.sql.execute(sql, params![record.key, novelty, specificity, kind, score])
+    }
+}

@@ -1,0 +1,103 @@
+//! Which memories were said to replace which.
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_types::MemoryId;
+use lorekeep_types::requests::Cursor;
+
+use super::current::key_of_id_sql;
+use crate::error::Result;
+use crate::model::{Projects, Record};
+use crate::sql::{limited_to, params};
+use crate::transaction::{Reader, Writer};
+
+impl Reader<'_> {
+    /// Lists pairs of a memory and one in `projects` that replaced it at the time `now`, the latest last.
+    /// `old` limits the first of each pair. What is trashed or expired replaces nothing.
+    pub fn supersessions(
+        &self,
+        old: Option<&[MemoryKey]>,
+        projects: Projects<'_>,
+        now: Timestamp,
+    ) -> Result<Vec<(MemoryKey, MemoryKey)>> {
+        let sql = format!(
+            "SELECT s.old_id, s.new_id FROM supersessions s CROSS JOIN memories m
+             WHERE m.id = s.new_id AND {} AND {} AND s.recorded_at <= ?1
+                AND ({} OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
+             ORDER BY s.recorded_at, s.new_id",
+            limited_to("s.old_id", old),
+            limited_to("m.project_id", projects),
+            self.is_live_sql("m")?
+        );
+        self.sql.all(&sql, params![now], |row| Ok((row.get("old_id")?, row.get("new_id")?)))
+    }
+
+    /// The memories that this one was said to replace, the latest first.
+    pub fn predecessors(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT old_id FROM supersessions WHERE new_id = ?1 ORDER BY old_id DESC";
+        self.sql.values(sql, params![memory])
+    }
+
+    /// The memories that supersede this one because maintenance judged so.
+    pub fn successors_by_maintenance(&self, memory: MemoryKey) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT new_id FROM supersessions WHERE old_id = ?1 AND by_maintenance = 1";
+        self.sql.values(sql, params![memory])
+    }
+
+    /// Lists the pairs of a live memory and its live successor that maintenance made, newest first, from
+    /// before the pair `before`. `old` limits the first of each pair.
+    pub fn supersessions_by_maintenance(
+        &self,
+        old: Option<&[MemoryKey]>,
+        before: Cursor,
+        limit: usize,
+    ) -> Result<Vec<(MemoryKey, MemoryKey, Timestamp)>> {
+        let sql = format!(
+            "SELECT s.old_id, s.new_id, s.recorded_at FROM supersessions s
+             WHERE s.by_maintenance = 1 AND (s.old_id, s.new_id) < (?1, ?2) AND {}
+                AND (SELECT COUNT(*) FROM memories m WHERE m.id IN (s.old_id, s.new_id) AND {}) = 2
+             ORDER BY s.old_id DESC, s.new_id DESC LIMIT ?3",
+            limited_to("s.old_id", old),
+            self.is_live_sql("m")?
+        );
+        self.sql.all(&sql, params![before.order, before.row, limit], |row| {
+            Ok((row.get("old_id")?, row.get("new_id")?, row.get("recorded_at")?))
+        })
+    }
+
+    /// Whether `memory` replaces itself by way of any others, even ones in the trash.
+    pub fn supersedes_itself(&self, memory: MemoryKey) -> Result<bool> {
+        let sql = "WITH RECURSIVE replaced (id) AS (
+                SELECT old_id FROM supersessions WHERE new_id = ?1
+                UNION SELECT s.old_id FROM supersessions s JOIN replaced r ON s.new_id = r.id
+            ) SELECT COUNT(*) FROM replaced WHERE id = ?1";
+        self.sql.value(sql, params![memory])
+    }
+}
+
+impl Writer<'_> {
+    pub fn mark_superseded_by_maintenance(&self, old: &MemoryId, new: MemoryKey) -> Result<()> {
+        let sql = "UPDATE supersessions SET by_maintenance = 1
+            WHERE new_id = ?1 AND old_id IN (SELECT id FROM memories WHERE public_id = ?2)";
+        self.sql.execute(sql, params![new, old])
+    }
+
+    /// `before` is what the table has for the memory now.
+    pub(crate) fn update_supersessions(&self, before: &[MemoryId], record: &Record) -> Result<()> {
+        let (after, old) = (&record.memory.supersedes, key_of_id_sql("?2"));
+        for id in before.iter().filter(|id| !after.contains(id)) {
+            self.sql.execute(
+                &format!("DELETE FROM supersessions WHERE new_id = ?1 AND old_id = {old}"),
+                params![record.key, id.as_str()],
+            )?;
+        }
+        for id in after.iter().filter(|id| !before.contains(id)) {
+            self.sql.execute(
+                &format!("INSERT INTO supersessions (old_id, new_id, recorded_at)
+                 SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"),
+                params![record.key, id.as_str(), record.memory.updated_at],
+            )?;
+        }
+        Ok(())
+    }
+}

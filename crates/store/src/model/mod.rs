@@ -1,0 +1,11 @@
+//! The plain values that several subjects share. Nothing here touches a database.
+
+mod keys;
+mod record;
+mod task;
+
+pub(crate) use keys::Projects;
+pub use keys::{EntityKey, ModelKey, ProjectKey, TaskId};
+pub(crate) use record::MemoryFields;
+pub use record::{Record, Selected};
+pub use task::{Task, TaskOutcome, TaskState, Work};

@@ -1,0 +1,58 @@
+//! A memory as the store holds it.
+
+use jiff::Timestamp;
+use lorekeep_search::{MemoryKey, Place};
+use lorekeep_types::{Memory, MemoryId, Provenance, Text};
+use serde::{Deserialize, Serialize};
+
+use super::keys::ProjectKey;
+
+/// One version of a memory, with the keys by which the store knows it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Record {
+    pub key: MemoryKey,
+    pub project: ProjectKey,
+    pub place: Option<Place>,
+    /// When it was last repeated or reworded. Until then, this is the memory's `at`.
+    pub asserted_at: Timestamp,
+    pub memory: Memory,
+}
+
+/// A memory as it was when a bulk change selected it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Selected {
+    pub key: MemoryKey,
+    pub version: u32,
+    pub project: ProjectKey,
+    pub is_in_trash: bool,
+}
+
+impl From<&Record> for Selected {
+    fn from(Record { key, project, memory, .. }: &Record) -> Self {
+        let is_in_trash = memory.deleted_at.is_some();
+        Self { key: *key, version: memory.version, project: *project, is_in_trash }
+    }
+}
+
+/// The JSON in `memories.fields`, which is all free text except the content.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct MemoryFields {
+    #[serde(flatten)]
+    pub(crate) text: Text,
+    #[serde(flatten)]
+    pub(crate) created_by: Provenance,
+    pub(crate) updated_by: Option<Provenance>,
+    pub(crate) supersedes: Vec<MemoryId>,
+}
+
+impl MemoryFields {
+    pub(crate) fn of(memory: &Memory) -> Self {
+        Self {
+            text: Text { content: String::new(), ..memory.text.clone() },
+            created_by: memory.created_by.clone(),
+            updated_by: memory.updated_by.clone(),
+            supersedes: memory.supersedes.clone(),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Projects, by name and by the identity of a folder.
+
+use jiff::Timestamp;
+
+use crate::encryption::LookupKey;
+use crate::error::Result;
+use crate::model::{ProjectKey, Projects};
+use crate::sql::{Value, limited_to, params};
+use crate::transaction::{Reader, Writer};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Project {
+    pub key: ProjectKey,
+    pub name: String,
+    pub description: Option<String>,
+    pub persistent: bool,
+    pub created_at: Timestamp,
+    pub deleted_at: Option<Timestamp>,
+}
+
+impl Reader<'_> {
+    /// Lists the oldest first, with those in the trash and without the global scope.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.projects_where("id <> 0 ORDER BY id", &[])
+    }
+
+    /// Lists the newest `limit` projects outside the trash, oldest first.
+    pub fn live_projects(&self, among: Projects<'_>, limit: usize) -> Result<Vec<Project>> {
+        let condition = format!(
+            "id <> 0 AND deleted_at IS NULL AND {} ORDER BY id DESC LIMIT ?1",
+            limited_to("id", among)
+        );
+        Ok(self.projects_where(&condition, params![limit])?.into_iter().rev().collect())
+    }
+
+    pub fn trashed_projects(&self) -> Result<Vec<Project>> {
+        self.projects_where("deleted_at IS NOT NULL ORDER BY id", &[])
+    }
+
+    /// The global scope is not a project, and gives `None`.
+    pub fn project(&self, key: ProjectKey) -> Result<Option<Project>> {
+        Ok(self.projects_where("id <> 0 AND id = ?1", params![key])?.pop())
+    }
+
+    /// Ignores case, and finds no project that is in the trash.
+    pub fn project_named(&self, name: &str) -> Result<Option<Project>> {
+        Ok(self.projects_where("name_key = ?1", params![&self.project_name_key(name)])?.pop())
+    }
+
+    /// Finds no project that is in the trash.
+    pub fn project_identified_by(&self, identity: &str) -> Result<Option<Project>> {
+        let condition = "deleted_at IS NULL
+            AND id IN (SELECT project_id FROM project_identities WHERE identity_key = ?1) ORDER BY id";
+        Ok(self.projects_where(condition, params![&self.identity_key(identity)])?.pop())
+    }
+
+    pub fn identities(&self, project: ProjectKey) -> Result<Vec<String>> {
+        let sql = "SELECT identity FROM project_identities WHERE project_id = ?1";
+        let mut identities = self
+            .sql
+            .all(sql, params![project], |row| self.codec.open_text(row.get("identity")?))?;
+        identities.sort();
+        Ok(identities)
+    }
+
+    fn projects_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Project>> {
+        let sql = format!(
+            "SELECT id, name, description, persistent, created_at, deleted_at FROM projects WHERE {condition}"
+        );
+
+        self.sql.all(&sql, params, |row| {
+            Ok(Project {
+                key: row.get("id")?,
+                name: self.codec.open_text(row.get("name")?)?,
+                description: self.codec.open_optional_text(row.get("description")?)?,
+                persistent: row.get("persistent")?,
+                created_at: row.get("created_at")?,
+                deleted_at: row.get("deleted_at")?,
+            })
+        })
+    }
+
+    fn project_name_key(&self, name: &str) -> LookupKey {
+        self.codec.key(&["project", &name.to_lowercase()])
+    }
+
+    fn identity_key(&self, identity: &str) -> LookupKey {
+        self.codec.key(&["identity", identity])
+    }
+}
+
+impl Writer<'_> {
+    pub fn create_project(&self, name: &str, now: Timestamp) -> Result<Project> {
+        let sql =
+            "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3) RETURNING id";
+        let key = self
+            .sql
+            .value(sql, params![&self.project_name_key(name), &self.codec.seal(name), now])?;
+        let name = name.to_owned();
+        Ok(Project {
+            key,
+            name,
+            description: None,
+            persistent: false,
+            created_at: now,
+            deleted_at: None,
+        })
+    }
+
+    /// Unless it is in the trash, no other project may have its name.
+    pub fn update_project(&self, project: &Project) -> Result<()> {
+        self.touch_project(project.key);
+        let name_key = project.deleted_at.is_none().then(|| self.project_name_key(&project.name));
+        let description = project.description.as_deref().map(|text| self.codec.seal(text));
+        let sql = "UPDATE projects SET name_key = ?2, name = ?3, description = ?4, persistent = ?5, deleted_at = ?6
+            WHERE id = ?1";
+        self.sql.execute(
+            sql,
+            params![
+                project.key,
+                name_key.as_ref(),
+                &self.codec.seal(project.name.as_str()),
+                description.as_ref(),
+                project.persistent,
+                project.deleted_at
+            ],
+        )
+    }
+
+    /// From now on the name leads to this project, and no longer to one that had it before.
+    pub fn add_former_name(&self, project: ProjectKey, name: &str) -> Result<()> {
+        let identity = name.to_lowercase();
+        let sql = "DELETE FROM project_identities WHERE identity_key = ?1";
+        self.sql.execute(sql, params![&self.identity_key(&identity)])?;
+        self.add_identity(project, &identity)
+    }
+
+    pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
+        let sql = "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)
+            ON CONFLICT DO NOTHING";
+        self.sql.execute(
+            sql,
+            params![&self.identity_key(identity), project, &self.codec.seal(identity)],
+        )
+    }
+}

@@ -1,0 +1,115 @@
+//! What is passed to a backend's indexes of chunks: changes, and filters.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use lorekeep_search::{ChunkKey, MemoryKey, Place, Quantized};
+use lorekeep_types::{Choice, Kind};
+
+use super::conditions::{is_among, limited_to};
+use crate::model::{ModelKey, ProjectKey};
+
+pub(crate) enum IndexChange {
+    AddChunk {
+        chunk: ChunkKey,
+        attributes: ChunkAttributes,
+        term_keys: Vec<i64>,
+    },
+    /// The chunk must stay in its project.
+    UpdateChunk {
+        chunk: ChunkKey,
+        attributes: ChunkAttributes,
+        term_keys: Vec<i64>,
+        added: Vec<i64>,
+        removed: Vec<i64>,
+    },
+    RemoveChunk {
+        chunk: ChunkKey,
+        project: ProjectKey,
+        term_keys: Vec<i64>,
+    },
+    AddVector {
+        model: ModelKey,
+        chunk: ChunkKey,
+        vector: Quantized,
+    },
+    /// The chunk is live again, and may have a vector from before.
+    RestoreVector(ChunkKey),
+    /// Nearest chunks will be asked for by this model from now on.
+    UseModel(ModelKey),
+}
+
+/// What filters need to know about a chunk.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ChunkAttributes {
+    pub(crate) memory: MemoryKey,
+    pub(crate) project: ProjectKey,
+    pub(crate) kind: Kind,
+    pub(crate) at: i64,
+    /// This is `i64::MAX` if the memory never expires.
+    pub(crate) expires_at: i64,
+    pub(crate) place: Option<Place>,
+    pub(crate) length: u16,
+}
+
+/// A filter whose rare labels have been resolved to memories. The default passes everything.
+#[derive(Clone)]
+pub(crate) struct ChunkFilter {
+    pub(crate) projects: Option<Vec<ProjectKey>>,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) at: RangeInclusive<i64>,
+    /// What has expired by this time is left out.
+    pub(crate) now: i64,
+    pub(crate) only: Option<HashSet<MemoryKey>>,
+    pub(crate) except: HashSet<MemoryKey>,
+    /// SQL on `m.id`, used where a list of memories would be too long.
+    pub(crate) conditions: Vec<String>,
+}
+
+impl Default for ChunkFilter {
+    fn default() -> Self {
+        Self {
+            projects: None,
+            kinds: Vec::new(),
+            at: i64::MIN..=i64::MAX,
+            now: i64::MIN,
+            only: None,
+            except: HashSet::new(),
+            conditions: Vec::new(),
+        }
+    }
+}
+
+impl ChunkFilter {
+    /// Tests everything except `conditions`, which only the database can test.
+    pub(crate) fn passes(&self, chunk: &ChunkAttributes) -> bool {
+        self.projects.as_ref().is_none_or(|projects| projects.contains(&chunk.project))
+            && (self.kinds.is_empty() || self.kinds.contains(&chunk.kind))
+            && self.at.contains(&chunk.at)
+            && chunk.expires_at > self.now
+            && self.only.as_ref().is_none_or(|only| only.contains(&chunk.memory))
+            && !self.except.contains(&chunk.memory)
+    }
+
+    /// The whole filter as a condition on `memories m`. It does not look at the trash.
+    pub(crate) fn to_sql(&self) -> String {
+        // A few known ids are found faster than through their project.
+        let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
+        let mut conditions = vec![limited_to(project, self.projects.as_deref())];
+        match &self.only {
+            Some(only) => conditions.push(is_among("m.id", only.difference(&self.except))),
+            None if self.except.is_empty() => {}
+            None => conditions.push(format!("NOT ({})", is_among("m.id", &self.except))),
+        }
+        conditions.extend(self.conditions.iter().cloned());
+        if !self.kinds.is_empty() {
+            let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
+            conditions.push(format!("m.kind IN ('{}')", kinds.join("', '")));
+        }
+        if self.at != (i64::MIN..=i64::MAX) {
+            conditions.push(format!("m.at BETWEEN {} AND {}", self.at.start(), self.at.end()));
+        }
+        conditions.push(format!("(m.expires_at IS NULL OR m.expires_at > {})", self.now));
+        conditions.join(" AND ")
+    }
+}

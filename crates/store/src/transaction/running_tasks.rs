@@ -1,0 +1,128 @@
+//! Makes a task take effect at once for readers. What it has yet to trash or erase reads as being in
+//! the trash, and a project holds what is yet to be merged into it.
+//!
+//! Queries must therefore use these conditions, never `deleted_at` alone. With no task running, they
+//! are the plain test of `deleted_at`. Each takes the alias of a `memories` row.
+
+use std::rc::Rc;
+
+use lorekeep_search::MemoryKey;
+
+use super::reader::{Reader, RunningTasks};
+use crate::error::Result;
+use crate::model::{ProjectKey, Projects, Record, Task, TaskId, Work};
+use crate::sql::{is_among, limited_to, params};
+
+impl Reader<'_> {
+    /// Lists the oldest first.
+    pub fn running_tasks(&self) -> Result<RunningTasks> {
+        if let Some(tasks) = self.task_cache.borrow().clone() {
+            return Ok(tasks);
+        }
+        let sql = "SELECT id, task FROM tasks WHERE task IS NOT NULL ORDER BY id";
+        let tasks = self
+            .sql
+            .all(sql, &[], |row| Ok((row.get("id")?, self.codec.open_json(row.get("task")?)?)))?;
+        Ok(Rc::clone(self.task_cache.borrow_mut().insert(tasks.into())))
+    }
+
+    /// A memory is live if it is outside the trash.
+    pub(crate) fn is_live_sql(&self, alias: &str) -> Result<String> {
+        Ok(match self.is_pending_sql(alias, Work::removes)? {
+            Some(is_pending) => format!("{alias}.deleted_at IS NULL AND NOT {is_pending}"),
+            None => format!("{alias}.deleted_at IS NULL"),
+        })
+    }
+
+    /// Tests whether `memories m` is live and in one of the projects.
+    pub(crate) fn is_live_in_sql(&self, projects: Projects<'_>) -> Result<String> {
+        Ok(format!("{} AND {}", self.is_live_sql("m")?, limited_to("m.project_id", projects)))
+    }
+
+    pub(crate) fn is_in_trash_sql(&self, alias: &str) -> Result<String> {
+        Ok(match self.is_pending_sql(alias, Work::removes)? {
+            Some(is_pending) => format!("({alias}.deleted_at IS NOT NULL OR {is_pending})"),
+            None => format!("{alias}.deleted_at IS NOT NULL"),
+        })
+    }
+
+    pub(crate) fn is_not_being_purged_sql(&self, alias: &str) -> Result<String> {
+        let is_pending = self.is_pending_sql(alias, Work::erases)?;
+        Ok(is_pending.map_or_else(|| "1 = 1".to_owned(), |is_pending| format!("NOT {is_pending}")))
+    }
+
+    pub fn is_being_purged(&self, memory: MemoryKey) -> Result<bool> {
+        self.is_pending(memory, Work::erases)
+    }
+
+    /// Whether a task has yet to trash or erase the memory.
+    pub fn is_awaiting_trash(&self, memory: MemoryKey) -> Result<bool> {
+        self.is_pending(memory, Work::removes)
+    }
+
+    pub(crate) fn is_trashing_in(&self, projects: Projects<'_>) -> Result<bool> {
+        let is_among = |key| projects.is_none_or(|projects| projects.contains(key));
+        let tasks = self.running_tasks()?;
+        Ok(tasks.iter().any(|(_, task)| task.work.removes() && task.projects.iter().any(is_among)))
+    }
+
+    /// Gives the records that a task has yet to trash the time and the reason that they will get.
+    pub(crate) fn mark_awaiting_trash(&self, records: &mut [Record]) -> Result<()> {
+        for (id, task) in self.running_tasks()?.iter().filter(|(_, task)| task.work.removes()) {
+            let among = is_among("m.id", records.iter().map(|record| record.key));
+            let is_target = is_target_sql("m", *id, task);
+            let sql = format!("SELECT m.id FROM memories m WHERE {among} AND {is_target}");
+            let pending: Vec<MemoryKey> = self.sql.values(&sql, &[])?;
+            for Record { key, memory, .. } in &mut *records {
+                if memory.deleted_at.is_none() && pending.contains(key) {
+                    memory.deleted_at = Some(task.started_at);
+                    memory.delete_reason = task.work.delete_reason();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the projects that are being merged into these.
+    pub(crate) fn with_merging(&self, projects: Projects<'_>) -> Result<Option<Vec<ProjectKey>>> {
+        let Some(own) = projects else { return Ok(None) };
+        let tasks = self.running_tasks()?;
+        let merging = tasks.iter().filter_map(|(_, task)| match task.work {
+            Work::MergeProject { from, into } => own.contains(&into).then_some(from),
+            _ => None,
+        });
+        Ok(Some(own.iter().copied().chain(merging).collect()))
+    }
+
+    /// Adds the project that this one is being merged with, in either direction.
+    pub(crate) fn with_merge_partner(&self, project: ProjectKey) -> Result<Vec<ProjectKey>> {
+        let tasks = self.running_tasks()?;
+        let merge = tasks.iter().find(|(_, task)| {
+            matches!(task.work, Work::MergeProject { .. }) && task.projects.contains(&project)
+        });
+        Ok(merge.map_or_else(|| vec![project], |(_, task)| task.projects.clone()))
+    }
+
+    fn is_pending(&self, memory: MemoryKey, matches: fn(&Work) -> bool) -> Result<bool> {
+        let Some(is_pending) = self.is_pending_sql("m", matches)? else { return Ok(false) };
+        let sql = format!("SELECT 1 FROM memories m WHERE m.id = ?1 AND {is_pending}");
+        self.sql.exists(&sql, params![memory])
+    }
+
+    /// Tests whether a matching task has yet to reach the memory. Returns `None` if none is running.
+    fn is_pending_sql(&self, alias: &str, matches: fn(&Work) -> bool) -> Result<Option<String>> {
+        let tasks = self.running_tasks()?;
+        let tasks = tasks.iter().filter(|(_, task)| matches(&task.work));
+        let tests: Vec<_> = tasks.map(|(id, task)| is_target_sql(alias, *id, task)).collect();
+        Ok((!tests.is_empty()).then(|| format!("({})", tests.join(" OR "))))
+    }
+}
+
+/// A memory that has a new version since it was selected is no longer a target of the task.
+fn is_target_sql(alias: &str, TaskId(id): TaskId, task: &Task) -> String {
+    if let Work::TrashProject(project) | Work::PurgeProject(project) = task.work {
+        return format!("{alias}.project_id = {}", project.0);
+    }
+    format!("(SELECT 1 FROM task_memories t
+          WHERE t.task_id = {id} AND t.memory_id = {alias}.id AND t.version = {alias}.version) IS NOT NULL")
+}

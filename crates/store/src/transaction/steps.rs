@@ -1,0 +1,128 @@
+//! Runs long work as a series of short transactions, so that other writes get their turn at the lock.
+//! Each step's budget follows from how long the one before it took.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::budget::DEFAULT_LIMIT;
+use super::reader::Reader;
+use super::store::Store;
+use super::writer::Writer;
+use crate::error::{Result, StoreError};
+use crate::sql::params;
+
+/// How long a step should hold the lock, its commit included.
+const TARGET: Duration = Duration::from_millis(60);
+/// A commit cannot end early for a write that arrives. So steps aim at this instead, for `BUSY_PERIOD`
+/// after any write has had to wait.
+const TARGET_IF_BUSY: Duration = Duration::from_millis(30);
+const BUSY_PERIOD: Duration = Duration::from_secs(1);
+/// Without a floor, a disk that is slow to commit would get one memory at a time.
+const MIN_LIMIT: usize = 500;
+const RANGE_LENGTH: i64 = 200;
+
+/// The transactions of one long piece of work.
+pub struct Steps<'a> {
+    store: &'a Store,
+    limit: usize,
+    target_if_busy: Duration,
+}
+
+impl Steps<'_> {
+    /// Works like [`Store::write`]. `work` must stop when [`Writer::take_room`] returns false.
+    pub fn write<T, E: From<StoreError>>(
+        &mut self,
+        work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (outcome, started, spent) = self.store.commit(|writer| {
+            writer.budget.limit.set(self.limit);
+            work(writer).map(|outcome| (outcome, writer.budget.started, writer.budget.spent.get()))
+        })?;
+        let is_busy = self.store.last_long_wait.lock().is_some_and(|at| at.elapsed() < BUSY_PERIOD);
+        let target = if is_busy { self.target_if_busy } else { TARGET };
+        self.limit = next_limit(self.limit, spent, started.elapsed(), target);
+        self.store.checkpoint_if_due();
+        Ok(outcome)
+    }
+}
+
+fn next_limit(limit: usize, spent: usize, took: Duration, target: Duration) -> usize {
+    let fitting = (spent as f64 * target.div_duration_f64(took)) as usize;
+    if took > target { fitting.clamp(MIN_LIMIT, limit) } else { fitting.clamp(limit, 2 * limit) }
+}
+
+impl Store {
+    pub fn steps(&self) -> Steps<'_> {
+        Steps { store: self, limit: DEFAULT_LIMIT, target_if_busy: TARGET_IF_BUSY }
+    }
+
+    /// These steps do not shorten when the store is busy. An import's commits are brief, and its own
+    /// jobs would always make the store look busy.
+    pub fn full_steps(&self) -> Steps<'_> {
+        Steps { target_if_busy: TARGET, ..self.steps() }
+    }
+
+    /// Runs `step` in one transaction after another, until it returns true for having finished.
+    pub fn write_in_steps<E: From<StoreError>>(
+        &self,
+        mut step: impl FnMut(&Writer<'_>) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let mut steps = self.steps();
+        while !steps.write(&mut step)? {}
+        Ok(())
+    }
+
+    /// Does `work` for each item, with as many items in a transaction as its budget allows.
+    pub fn write_each<T, E: From<StoreError>>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        mut work: impl FnMut(&Writer<'_>, T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut steps, mut items) = (self.steps(), items.into_iter().peekable());
+        while items.peek().is_some() {
+            steps.write(|writer| {
+                while let Some(item) = items.next_if(|_| writer.take_room()) {
+                    work(writer, item)?;
+                }
+                Ok::<_, E>(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Does `work` for all memories, newest first, a short range of their keys at a time.
+    pub fn write_each_range(
+        &self,
+        mut work: impl FnMut(&Writer<'_>, Range<i64>) -> Result<()>,
+    ) -> Result<()> {
+        self.write_each(self.read(|reader| reader.id_ranges("memories"))?, |writer, memories| {
+            writer.budget.spend(RANGE_LENGTH as usize);
+            work(writer, memories)
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// Covers the ids of a table with ranges, the last first.
+    pub(crate) fn id_ranges(&self, table: &str) -> Result<Vec<Range<i64>>> {
+        let (mut ranges, mut end) = (Vec::new(), i64::MAX);
+        let sql = format!("SELECT MAX(id) FROM {table} WHERE id < ?1");
+        while let Some(last) = self.sql.value::<Option<i64>>(&sql, params![end])? {
+            ranges.push(last + 1 - RANGE_LENGTH..end);
+            end = last + 1 - RANGE_LENGTH;
+        }
+        Ok(ranges)
+    }
+}
+
+#[test]
+fn the_limit_follows_the_time_that_a_step_took() {
+    assert_eq!(next_limit(4000, 4000, 2 * TARGET, TARGET), 2000);
+    assert_eq!(next_limit(4000, 4000, 100 * TARGET, TARGET), MIN_LIMIT);
+    assert_eq!(next_limit(4000, 4000, TARGET / 10, TARGET), 8000);
+    assert_eq!(
+        next_limit(4000, 30, TARGET / 2, TARGET),
+        4000,
+        "a step with little to do tells nothing"
+    );
+}

@@ -1,0 +1,381 @@
+//! Writes the records of an export. What the store has already is left as it is, so any record can be
+//! sent again.
+
+use jiff::Timestamp;
+use lorekeep_search::{Chunk, Usage};
+use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
+use lorekeep_types::{Memory, MemoryId, Origin, Provenance};
+
+use crate::error::{Result, StoreError};
+use crate::graph::{EntityFields, StoredEdge};
+use crate::index::PreparedChunks;
+use crate::insights::{ClaimKey, PreparedClaim, StoredReflection, Written};
+use crate::model::{EntityKey, ProjectKey, Record};
+use crate::projects::{Project, Rule, SessionFields};
+use crate::sql::{Value, params};
+use crate::transaction::{Reader, Writer};
+
+/// What came of importing one record.
+#[derive(Debug)]
+pub enum Outcome {
+    NewMemory(Box<Record>),
+    /// The store has the memory already, and this is its own version.
+    KnownMemory(Box<Record>),
+    New,
+    /// The store has the record already, or has since lost or changed what it refers to.
+    Skipped,
+}
+
+impl Reader<'_> {
+    /// Finds the project that a record names, and fails if the store has none such.
+    pub fn home(&self, home: &Home) -> Result<ProjectKey> {
+        let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
+        self.project_by_ref(project)?
+            .or(self.project_once_named(project)?.map(|project| project.key))
+            .ok_or(StoreError::Lacks("a record names a project that the store does not have"))
+    }
+
+    fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
+        let found = match wanted.deleted_at {
+            None => self.project_named(&wanted.name)?,
+            Some(_) => self.trashed_projects()?.into_iter().find(|project| {
+                (&project.name, project.deleted_at) == (&wanted.name, wanted.deleted_at)
+            }),
+        };
+        Ok(found.map(|project| project.key))
+    }
+
+    fn project_once_named(&self, wanted: &ProjectRef) -> Result<Option<Project>> {
+        let found = self.project_identified_by(&wanted.name.to_lowercase())?;
+        Ok(found.filter(|_| wanted.deleted_at.is_none()))
+    }
+}
+
+impl Writer<'_> {
+    /// `chunks` are those of its text, if it has one and the caller has them.
+    pub fn import(
+        &self,
+        record: Exported,
+        chunks: Option<&[Chunk]>,
+        now: Timestamp,
+    ) -> Result<Outcome> {
+        let is_new = match record {
+            Exported::Memory(exported) => return self.import_memory(*exported, chunks, now),
+            Exported::Version { home, memory, asserted_at, ended_at } => {
+                self.import_version(&home, *memory, (asserted_at, ended_at), chunks)?
+            }
+            Exported::Project { project, description, persistent, created_at, identities } => {
+                self.import_project(project, (description, persistent), created_at, &identities)?
+            }
+            Exported::Policy { home, every_project, kind, source, tier, days, action } => {
+                let project = (!every_project).then(|| self.home(&home)).transpose()?;
+                let (rule, known) = (Rule { kind, source, tier, days, action }, self.policies()?);
+                let is_new = !known.iter().any(|own| (own.project, &own.rule) == (project, &rule));
+                is_new && self.add_policy(project, rule).map(|_| true)?
+            }
+            Exported::Alias { alias, of } => {
+                let (None, Some(record)) = (self.memory(&alias)?, self.memory(&of)?) else {
+                    return Ok(Outcome::Skipped);
+                };
+                let sql = "INSERT INTO aliases (public_id, memory_id) VALUES (?1, ?2)";
+                self.insert_if_absent(sql, params![&alias, record.key])?
+            }
+            Exported::Supersession { old, new, recorded_at, by_maintenance } => {
+                self.import_supersession(&old, &new, recorded_at, by_maintenance)?
+            }
+            Exported::Conflict {
+                earlier,
+                later,
+                relation,
+                similarity,
+                created_at,
+                kept,
+                left_to_people,
+            } => {
+                let Some((earlier, later)) = self.memory(&earlier)?.zip(self.memory(&later)?)
+                else {
+                    return Ok(Outcome::Skipped);
+                };
+                let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, kept, left_to_people)
+                    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+                self.insert_if_absent(
+                    sql,
+                    params![
+                        earlier.key,
+                        later.key,
+                        relation,
+                        similarity,
+                        created_at,
+                        kept,
+                        left_to_people
+                    ],
+                )?
+            }
+            Exported::Entity { entity, entity_type, aliases, properties, tracked, created_at } => {
+                let fields = EntityFields { name: entity.name, entity_type, aliases, properties };
+                self.import_entity(self.home(&entity.home)?, fields, tracked, created_at)?
+            }
+            Exported::Edge {
+                home,
+                from,
+                relation,
+                to,
+                properties,
+                created_at,
+                removed_at,
+                derived,
+            } => {
+                let Some((from, to)) = self.entity_by_ref(&from)?.zip(self.entity_by_ref(&to)?)
+                else {
+                    return Ok(Outcome::Skipped);
+                };
+                let claim = derived.and_then(|digits| hex::decode(digits).ok()?.try_into().ok());
+                let (project, claim) =
+                    (self.home(&home)?, claim.map(|key| ClaimKey(self.codec.stored_key(key))));
+                let edge = StoredEdge {
+                    project,
+                    from,
+                    to,
+                    relation,
+                    properties,
+                    created_at,
+                    removed_at,
+                    claim,
+                };
+                !self.has_edge(&edge)? && self.put_edge(&edge).map(|()| true)?
+            }
+            Exported::Session {
+                id,
+                home,
+                task,
+                path,
+                by,
+                started_at,
+                ended_at,
+                summary,
+                handoff,
+            } => {
+                let key = |id: Option<MemoryId>| -> Result<_> {
+                    Ok(id.map(|id| self.memory(&id)).transpose()?.flatten().map(|found| found.key))
+                };
+                // No connection to this store is the one that the session was started on.
+                let nobody = self.caller(&Provenance::default(), Some(&id)).on_this_connection;
+                let (project, fields) =
+                    (self.home(&home)?, self.codec.seal_fields(&SessionFields { task, path, by })?);
+                let sql = "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, ended_at,
+                        summary_id, handoff_id, fields) VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)";
+                self.insert_if_absent(
+                    sql,
+                    params![
+                        id.as_str(),
+                        project,
+                        &nobody,
+                        started_at,
+                        ended_at,
+                        key(summary)?,
+                        key(handoff)?,
+                        &fields
+                    ],
+                )?
+            }
+            Exported::Reflection { home, topic, cited, text, evidence, created_at, dismissed } => {
+                let written = text.map(|text| Written { text, evidence });
+                self.import_reflection(
+                    self.home(&home)?,
+                    (topic, written),
+                    &cited,
+                    created_at,
+                    dismissed,
+                )?
+            }
+        };
+        Ok(if is_new { Outcome::New } else { Outcome::Skipped })
+    }
+
+    fn import_memory(
+        &self,
+        exported: ExportedMemory,
+        chunks: Option<&[Chunk]>,
+        now: Timestamp,
+    ) -> Result<Outcome> {
+        if let Some(known) = self.memory(&exported.memory.id)? {
+            return Ok(Outcome::KnownMemory(known.into()));
+        }
+        let ExportedMemory { home, memory, asserted_at, used_at, uses, stability, claims, .. } =
+            exported;
+        let project = self.home(&home)?;
+        let place = self.place_at(project, &memory, exported.position)?;
+        let mut record = self.insert_unindexed(memory, project, place, Some(now))?;
+        // Most records are of memories that nothing has happened to, so these writes are skipped.
+        if asserted_at != record.asserted_at {
+            record.asserted_at = asserted_at;
+            let sql = "UPDATE memories SET asserted_at = ?2 WHERE id = ?1";
+            self.sql.execute(sql, params![record.key, asserted_at])?;
+        }
+        let usage = Usage { used_at, uses, stability };
+        if usage != Usage::new(record.memory.created_at) {
+            self.set_usage(record.key, usage)?;
+            self.set_tier(record.key, record.memory.tier)?;
+        }
+        if exported.novelty != 1.0 {
+            self.set_novelty(&record, exported.novelty)?;
+        }
+        let by_llm = claims.iter().filter(|(claim, _)| claim.origin == Origin::Llm);
+        let by_llm = by_llm.map(|(claim, _)| PreparedClaim::new(self.codec, claim.clone()));
+        self.replace_claims(record.key, Vec::new(), &Vec::from_iter(by_llm))?;
+        for (claim, _) in claims.iter().filter(|(_, is_dismissed)| *is_dismissed) {
+            let sql = "UPDATE claims SET dismissed = 1 WHERE memory_id = ?1 AND claim_key = ?2 AND origin = ?3";
+            self.sql.execute(
+                sql,
+                params![record.key, &ClaimKey::of(self.codec, claim).0, claim.origin],
+            )?;
+        }
+        if let Some(suggested) = &exported.suggested {
+            self.put_suggestions(record.key, suggested)?;
+        }
+        if let Some(deleted_at) = record.memory.deleted_at {
+            self.trash(&record, deleted_at, record.memory.delete_reason.as_deref())?;
+            self.add_unindexed_chunks(&record, None, &self.all_chunks(&record.memory, chunks))?;
+        } else {
+            self.index_new(&record, self.chunks_for(&record.memory, chunks).as_deref())?;
+        }
+        Ok(Outcome::NewMemory(record.into()))
+    }
+
+    fn all_chunks(&self, memory: &Memory, given: Option<&[Chunk]>) -> PreparedChunks {
+        let chunks = given.map_or_else(|| lorekeep_search::chunks(&memory.text), <[_]>::to_vec);
+        PreparedChunks::of(self.codec, chunks)
+    }
+
+    fn import_version(
+        &self,
+        home: &Home,
+        memory: Memory,
+        (asserted_at, ended_at): (Timestamp, Timestamp),
+        chunks: Option<&[Chunk]>,
+    ) -> Result<bool> {
+        let Some(current) = self.memory(&memory.id)? else { return Ok(false) };
+        let is_its_past = current.memory.created_at == memory.created_at
+            && memory.version < current.memory.version;
+        if !is_its_past || self.past_version(current.key, memory.version)?.is_some() {
+            return Ok(false);
+        }
+        let past = Record { project: self.home(home)?, asserted_at, memory, ..current };
+        self.add_past_version(&past, ended_at)?;
+        self.add_unindexed_chunks(
+            &past,
+            Some(past.memory.version),
+            &self.all_chunks(&past.memory, chunks),
+        )
+        .map(|()| true)
+    }
+
+    fn import_project(
+        &self,
+        named: ProjectRef,
+        (description, persistent): (Option<String>, bool),
+        created_at: Timestamp,
+        identities: &[String],
+    ) -> Result<bool> {
+        let renamed = self.project_once_named(&named)?.filter(|own| own.created_at == created_at);
+        let known = self.project_by_ref(&named)?.or(renamed.map(|own| own.key));
+        let key = match known {
+            Some(key) => key,
+            None => {
+                let sql = "INSERT INTO projects (created_at) VALUES (?1) RETURNING id";
+                let (key, ProjectRef { name, deleted_at }) =
+                    (self.sql.value(sql, params![created_at])?, named);
+                self.update_project(&Project {
+                    key,
+                    name,
+                    description,
+                    persistent,
+                    created_at,
+                    deleted_at,
+                })?;
+                key
+            }
+        };
+        // A folder stays with the project that it leads to here.
+        for identity in identities {
+            if self.project_identified_by(identity)?.is_none()
+                || self.project(key)?.is_some_and(|own| own.deleted_at.is_some())
+            {
+                self.add_identity(key, identity)?;
+            }
+        }
+        Ok(known.is_none())
+    }
+
+    fn import_supersession(
+        &self,
+        old: &MemoryId,
+        new: &MemoryId,
+        recorded_at: Timestamp,
+        by_maintenance: bool,
+    ) -> Result<bool> {
+        let Some((old, new)) = self.memory(old)?.zip(self.memory(new)?) else { return Ok(false) };
+        // `supersedes` may name the old memory by an alias.
+        let named =
+            new.memory.supersedes.iter().map(|id| self.memory(id)).collect::<Result<Vec<_>>>()?;
+        let sql = "INSERT INTO supersessions (old_id, new_id, recorded_at, by_maintenance) VALUES (?1, ?2, ?3, ?4)";
+        Ok(old.key != new.key
+            && named.iter().flatten().any(|named| named.key == old.key)
+            && self
+                .insert_if_absent(sql, params![old.key, new.key, recorded_at, by_maintenance])?)
+    }
+
+    /// An alias that another entity has is dropped.
+    fn import_entity(
+        &self,
+        project: ProjectKey,
+        mut fields: EntityFields,
+        tracked: bool,
+        created_at: Timestamp,
+    ) -> Result<bool> {
+        if self.entity_in(project, &fields.name)?.is_some() {
+            return Ok(false);
+        }
+        for alias in std::mem::take(&mut fields.aliases) {
+            if self.entity_in(project, &alias)?.is_none() {
+                fields.add_alias(&alias);
+            }
+        }
+        self.add_entity(project, &fields, tracked, created_at).map(|_| true)
+    }
+
+    fn import_reflection(
+        &self,
+        project: ProjectKey,
+        (topic, written): (String, Option<Written>),
+        ids: &[MemoryId],
+        created_at: Timestamp,
+        is_dismissed: bool,
+    ) -> Result<bool> {
+        let mut cited = Vec::new();
+        for id in ids {
+            let Some(record) = self.memory(id)?.filter(|record| record.project == project) else {
+                return Ok(false);
+            };
+            cited.push(record.key);
+        }
+        if self.has_reflection(project, &topic, created_at)? {
+            return Ok(false);
+        }
+        cited.sort();
+        cited.dedup();
+        let id = self.add_reflection(project, &topic, &cited, created_at)?;
+        let reflection =
+            StoredReflection { id, project, topic, written, created_at, is_dismissed, cited };
+        self.update_reflection(&reflection).map(|()| true)
+    }
+
+    fn entity_by_ref(&self, EntityRef { home, name }: &EntityRef) -> Result<Option<EntityKey>> {
+        self.entity_in(self.home(home)?, name)
+    }
+
+    /// Returns whether the row was added.
+    fn insert_if_absent(&self, insert: &str, params: &[Value<'_>]) -> Result<bool> {
+        Ok(self.sql.row_count(&format!("{insert} ON CONFLICT DO NOTHING RETURNING 1"), params)? > 0)
+    }
+}
