@@ -28,7 +28,9 @@ impl Location {
             Self::Sqlite(path) => {
                 (Box::new(Sqlite::open(path, key, migrations)?), Codec::new(None))
             }
-            Self::Postgres(url) => (Box::new(Postgres::open(url, migrations)?), Codec::new(key)),
+            Self::Postgres(url) => {
+                (Box::new(Postgres::open(url, key, migrations)?), Codec::new(key))
+            }
         })
     }
 }

@@ -9,19 +9,18 @@ use aes_gcm::aes::Aes256;
 use aes_gcm::aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt};
 
 use super::key::Key;
+use super::terms::TermCipher;
 use crate::error::{Result, StoreError};
 
 /// A hash of some text, by which rows are found.
 pub(crate) type LookupKey = [u8; 16];
 
 const NONCE_BYTES: usize = 12;
-/// The Feistel network that permutes 64 bits has as many rounds as NIST's FF1.
-const ROUNDS: u8 = 10;
 
 pub(super) struct Cipher {
     values: Aes256Gcm,
     keys: Aes256,
-    terms: Aes256,
+    pub(super) terms: TermCipher,
 }
 
 impl Cipher {
@@ -29,7 +28,7 @@ impl Cipher {
         Self {
             values: Aes256Gcm::new(&key.derive("values").into()),
             keys: Aes256::new(&key.derive("keys").into()),
-            terms: Aes256::new(&key.derive("terms").into()),
+            terms: TermCipher::new(key),
         }
     }
 
@@ -60,32 +59,11 @@ impl Cipher {
         self.keys.decrypt_block((&mut key).into());
         key
     }
-
-    pub(super) fn encrypt_term(&self, term: u64) -> u64 {
-        self.permute(term, 0..ROUNDS)
-    }
-
-    pub(super) fn decrypt_term(&self, term: u64) -> u64 {
-        self.permute(term, (0..ROUNDS).rev())
-    }
-
-    fn permute(&self, term: u64, rounds: impl Iterator<Item = u8>) -> u64 {
-        let mixed = rounds.fold(term, |state, round| {
-            let mut block = (u128::from(round) << 32 | u128::from(state as u32)).to_le_bytes();
-            self.terms.encrypt_block((&mut block).into());
-            state.rotate_left(32) ^ u64::from(u128::from_le_bytes(block) as u32)
-        });
-        mixed.rotate_left(32)
-    }
 }
 
 #[test]
 fn what_is_encrypted_comes_back_only_under_its_own_key() {
     let [one, other] = [1, 2].map(|byte| Cipher::new(&Key([byte; 32])));
-    for term in [0, 1, u64::MAX, 0x0123_4567_89ab_cdef] {
-        assert_eq!(one.decrypt_term(one.encrypt_term(term)), term);
-        assert!(![term, other.encrypt_term(term)].contains(&one.encrypt_term(term)));
-    }
     assert_eq!(one.decrypt_key(one.encrypt_key([7; 16])), [7; 16]);
     let mut sealed = one.seal(b"oak");
     assert!(one.open(&sealed).is_ok_and(|plain| plain == b"oak") && sealed != one.seal(b"oak"));
@@ -103,12 +81,4 @@ fn known_answers() {
     assert_eq!(hex::encode(cipher.encrypt_key([7; 16])), "3d5e43fa27ef69f1bc4f072daebaaa3b");
     let sealed = hex::decode("586e28967c5eadae34b4b6c7d2c424b9023a83ce659aaef0f39d208d48d36f");
     assert_eq!(cipher.open(&sealed.unwrap()).unwrap(), b"oak");
-    for (term, stored) in [
-        (0, 0x2cce_a327_1cec_399f),
-        (1, 0x69d8_9b84_6a9f_a3a9),
-        (u64::MAX, 0x869f_7131_8dee_f2f3),
-        (0x0123_4567_89ab_cdef, 0x079e_8810_9983_0560),
-    ] {
-        assert_eq!((cipher.encrypt_term(term), cipher.decrypt_term(stored)), (stored, term));
-    }
 }

@@ -85,11 +85,12 @@ impl Codec {
     }
 
     pub(crate) fn term_key(&self, term: Term) -> i64 {
-        self.0.as_ref().map_or(term.0, |cipher| cipher.encrypt_term(term.0)).cast_signed()
+        self.0.as_ref().map_or(term.0, |cipher| cipher.terms.encrypt(term.0)).cast_signed()
     }
 
-    pub(crate) fn plain_term(&self, term_key: i64) -> Term {
+    /// `format` is that of the store which holds the key.
+    pub(crate) fn plain_term(&self, term_key: i64, format: i64) -> Term {
         let stored = term_key.cast_unsigned();
-        Term(self.0.as_ref().map_or(stored, |cipher| cipher.decrypt_term(stored)))
+        Term(self.0.as_ref().map_or(stored, |cipher| cipher.terms.decrypt(stored, format)))
     }
 }

@@ -1,3 +1,6 @@
+-- In an encrypted PostgreSQL store, this migration also changes the cipher of term keys; see
+-- backend/postgres/term_keys.rs.
+
 -- What calls with an idempotency key returned; see access/replies.rs.
 CREATE TABLE replies (
     call_key BLOB NOT NULL,

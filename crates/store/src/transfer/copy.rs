@@ -72,12 +72,19 @@ impl Store {
         key: Option<&Key>,
         progress: Progress<'_>,
     ) -> Result<(Copied, String)> {
-        let target = Self::connect(target, key, MIGRATIONS)?;
+        let in_use = || StoreError::Refused(TARGET_IN_USE.to_owned());
+        let target = match (target, Self::connect(target, key, MIGRATIONS)) {
+            // PostgreSQL asks for the key this early only to migrate a store that is there.
+            (Location::Postgres(_), Err(StoreError::KeyMissing | StoreError::KeyWrong)) => {
+                Err(in_use())
+            }
+            (_, connected) => connected,
+        }?;
         target
             .refuse_if_in_use("a Lorekeep server is running on the target, or it is the source")?;
         let replaced_tokens = target.commit_with_codec(&target.codec, |writer| {
             if schema::has_user_data(writer.sql)? && writer.setting(UNFINISHED)?.is_none() {
-                return Err(StoreError::Refused(TARGET_IN_USE.to_owned()));
+                return Err(in_use());
             }
             let tokens = writer.sql.value("SELECT COUNT(*) FROM tokens", &[])?;
             writer.reset(key.filter(|_| target.is_shared()))?;

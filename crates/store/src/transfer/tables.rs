@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::encryption::{Codec, LookupKey};
 use crate::error::{Result, StoreError};
-use crate::schema::UNCOPIED_SETTINGS;
+use crate::schema::{self, UNCOPIED_SETTINGS};
 use crate::sql::{OwnedValue, Value};
 use crate::transaction::{Reader, Writer};
 
@@ -30,6 +30,8 @@ impl Reader<'_> {
         mut visit: impl FnMut(Rows) -> Result<()>,
     ) -> Result<Checksum> {
         let (columns, mut checksum) = (self.sql.column_names(table)?, Checksum::default());
+        // Another server may migrate the store at any time, so its format is read in this snapshot.
+        let decrypt = Direction::Decrypt { format: schema::format(self.sql)? };
         let mut last_key = Vec::<OwnedValue>::new();
         while !columns.is_empty() {
             let start = match last_key.len() {
@@ -43,8 +45,7 @@ impl Reader<'_> {
             self.sql.for_each(&select, &params, &mut |row| {
                 last_key = key.split(", ").map(|column| row.get(column)).collect::<Result<_>>()?;
                 if table != "settings" || !UNCOPIED_SETTINGS.contains(&row.get("name")?) {
-                    let plain =
-                        |column| convert(self.codec, Direction::Decrypt, column, row.get(column)?);
+                    let plain = |column| convert(self.codec, decrypt, column, row.get(column)?);
                     page.push(
                         columns.iter().map(String::as_str).map(plain).collect::<Result<_>>()?,
                     );
@@ -85,7 +86,7 @@ fn placeholders(before: usize, count: usize) -> String {
 #[derive(Clone, Copy)]
 enum Direction {
     Encrypt,
-    Decrypt,
+    Decrypt { format: i64 },
 }
 
 /// A column's name tells how it is encrypted, so that a copy needs no list of columns. One that ends in
@@ -97,11 +98,13 @@ fn convert(codec: &Codec, way: Direction, column: &str, value: OwnedValue) -> Re
     Ok(match (way, column.rsplit('_').next(), value) {
         (_, suffix, value) if codec.is_plain() || suffix == Some("hash") => value,
         (Encrypt, Some("key"), Int(term)) => Int(codec.term_key(Term(term.cast_unsigned()))),
-        (Decrypt, Some("key"), Int(term_key)) => Int(codec.plain_term(term_key).0.cast_signed()),
+        (Decrypt { format }, Some("key"), Int(key)) => {
+            Int(codec.plain_term(key, format).0.cast_signed())
+        }
         (Encrypt, Some("key"), Blob(key)) => Blob(codec.stored_key(lookup_key(key)?).into()),
-        (Decrypt, Some("key"), Blob(key)) => Blob(codec.plain_key(lookup_key(key)?).into()),
+        (Decrypt { .. }, Some("key"), Blob(key)) => Blob(codec.plain_key(lookup_key(key)?).into()),
         (Encrypt, _, Blob(plain)) => Blob(codec.seal(plain)),
-        (Decrypt, _, Blob(sealed)) => Blob(codec.open(&sealed)?),
+        (Decrypt { .. }, _, Blob(sealed)) => Blob(codec.open(&sealed)?),
         (_, _, value) => value,
     })
 }

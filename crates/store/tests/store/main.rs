@@ -5,6 +5,7 @@ mod index;
 mod jobs;
 mod opening;
 mod postgres;
+mod term_keys;
 
 use jiff::Timestamp;
 use lorekeep_search::ChunkKey;

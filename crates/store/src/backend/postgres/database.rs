@@ -11,6 +11,7 @@ use super::pool::Pool;
 use super::transaction::{MAINTENANCE_TIMEOUT, PostgresTransaction, SET_IDLE_TIMEOUT};
 use super::url::PostgresUrl;
 use super::{migrate, tls};
+use crate::encryption::Key;
 use crate::error::{Result, StoreError};
 use crate::schema::{Migration, TABLES};
 use crate::sql::{Backend, LOCK_TIMEOUT, Transaction, params};
@@ -32,7 +33,11 @@ pub(crate) struct Postgres {
 }
 
 impl Postgres {
-    pub(crate) fn open(url: &PostgresUrl, migrations: &[Migration]) -> Result<Self> {
+    pub(crate) fn open(
+        url: &PostgresUrl,
+        key: Option<&Key>,
+        migrations: &[Migration],
+    ) -> Result<Self> {
         let mut config = (*url.config).clone();
         let options = config.get_options().unwrap_or_default().to_owned();
         let store_name = format!("lorekeep-{}-", hex::encode(&Sha256::digest(&options)[..3]));
@@ -43,7 +48,7 @@ impl Postgres {
         let pool = Pool::new(config, tls::connector(&url.tls)?, url.pool_size);
         let deadline = Instant::now() + START_TIMEOUT;
         let (schema, pgvector) = loop {
-            match migrate::run(&pool, options.contains("search_path"), migrations) {
+            match migrate::run(&pool, options.contains("search_path"), key, migrations) {
                 Err(StoreError::Starting) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(200))
                 }

@@ -2,7 +2,9 @@
 
 use super::pgvector::Pgvector;
 use super::pool::Pool;
+use super::term_keys;
 use super::transaction::{MAINTENANCE_TIMEOUT, PostgresTransaction, SET_IDLE_TIMEOUT};
+use crate::encryption::{FIRST_FF1_FORMAT, Key};
 use crate::error::{Result, StoreError};
 use crate::schema::{self, FORMAT, Migration};
 use crate::sql::{Transaction, params};
@@ -16,6 +18,7 @@ const LOCK_NAMESPACE: i32 = i32::from_be_bytes(*b"lore");
 pub(super) fn run(
     pool: &Pool,
     has_search_path: bool,
+    key: Option<&Key>,
     migrations: &[Migration],
 ) -> Result<(String, Pgvector)> {
     let connection =
@@ -63,6 +66,9 @@ pub(super) fn run(
     for (version, migration) in (1..).zip(migrations).filter(|(version, _)| *version > applied) {
         lock_writes(sql, &schema)?;
         create(migration.for_postgres())?;
+        if version == FIRST_FF1_FORMAT {
+            term_keys::upgrade(sql, key)?;
+        }
         sql.execute("INSERT INTO lorekeep_format VALUES (?1)", params![version])?;
         tracing::info!(version, "migrated the database");
     }
