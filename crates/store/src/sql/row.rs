@@ -57,13 +57,15 @@ impl<'a> Row<'a> {
     }
 }
 
+#[cfg(test)]
+impl Cells for [Value<'_>; 3] {
+    fn cell(&self, index: usize) -> Result<Value<'_>> {
+        Ok(self[index])
+    }
+}
+
 #[test]
 fn columns_are_read_by_name_in_any_order() {
-    impl Cells for [Value<'_>; 3] {
-        fn cell(&self, index: usize) -> Result<Value<'_>> {
-            Ok(self[index])
-        }
-    }
     let names = ["id", "name", "deleted_at"].map(String::from);
     let row = Row::new(&names, &[Value::Int(-7), Value::Text("oak"), Value::Null]);
     assert_eq!(row.get::<Option<i64>>("deleted_at").unwrap(), None);
