@@ -143,7 +143,8 @@ impl Writer<'_> {
         self.sql.execute(sql, params![hash, grant, kind.name(), expires_at])
     }
 
-    /// A spent token stays until it expires, so that a second use is noticed. The time of its first use is kept.
+    /// A spent token stays until it expires, so that a second use is noticed. The time of its first use
+    /// is kept.
     pub fn spend_credential(&self, grant: i64, hash: &TokenHash, now: Timestamp) -> Result<()> {
         let sql = "UPDATE credentials SET spent = ?2 WHERE hash = ?1 AND spent = 0";
         self.sql.execute(sql, params![hash, now])?;

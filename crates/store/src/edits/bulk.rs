@@ -112,7 +112,8 @@ impl Writer<'_> {
         self.remove_project_if(is_empty, from)
     }
 
-    /// Erases the project and all that it holds. A memory that was moved out loses the versions that it had here.
+    /// Erases the project and all that it holds. A memory that was moved out loses the versions that
+    /// it had here.
     pub fn purge_some_of(&self, project: ProjectKey) -> Result<bool> {
         let own = format!("project_id = {}", project.0);
         let erase_a_version = |memory| -> Result<_> {

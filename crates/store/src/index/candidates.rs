@@ -240,8 +240,8 @@ impl Candidates<'_> {
         self.reader.sql.value(&sql, &[])
     }
 
-    /// Lists the latest first. Unlike the other methods, this can reach what is hidden: the filter's `now` only
-    /// tells which memories have expired.
+    /// Lists the latest first. Unlike the other methods, this can reach what is hidden. The filter's
+    /// `now` only tells which memories have expired.
     pub fn page(
         &self,
         state: State,

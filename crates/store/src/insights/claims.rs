@@ -80,9 +80,11 @@ impl<'a> Reader<'a> {
 
     /// This also finds the claims of memories that are trashed or expired.
     fn claims_where(&self, condition: &str) -> Result<Vec<StoredClaim>> {
-        let sql = format!("SELECT c.fields, m.fields AS memory_fields, c.id, c.dismissed, c.memory_id, m.public_id, m.project_id,
+        let sql = format!(
+            "SELECT c.fields, m.fields AS memory_fields, c.id, c.dismissed, c.memory_id, m.public_id, m.project_id,
                 m.at, m.asserted_at, m.kind
-             FROM claims c CROSS JOIN memories m WHERE m.id = c.memory_id AND {condition}");
+             FROM claims c CROSS JOIN memories m WHERE m.id = c.memory_id AND {condition}"
+        );
         self.sql.all(&sql, &[], |row| {
             let claim = self.codec.open_json(row.get("fields")?)?;
             let MemoryFields { text, created_by, .. } =

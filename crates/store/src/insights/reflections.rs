@@ -47,13 +47,15 @@ struct ReflectionFields {
 /// of one value hold every planner to look-ups by key.
 fn is_intact_sql(reader: &Reader<'_>, alias: &str) -> Result<String> {
     let (cited_is_live, successor_is_live) = (reader.is_live_sql("m")?, reader.is_live_sql("n")?);
-    Ok(format!("(SELECT 1 FROM citations c WHERE c.reflection_id = {alias}.id AND (
-            SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (NOT ({cited_is_live}) OR m.expires_at <= ?1 OR (
-                SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (
-                    SELECT 1 FROM memories n WHERE n.id = s.new_id AND {successor_is_live} AND n.project_id + 0 IN (0, m.project_id)
-                ) = 1 LIMIT 1
-            ) = 1)
-        ) = 1 LIMIT 1) IS NULL"))
+    Ok(format!(
+        "(SELECT 1 FROM citations c WHERE c.reflection_id = {alias}.id AND (
+             SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (NOT ({cited_is_live}) OR m.expires_at <= ?1 OR (
+                 SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (
+                     SELECT 1 FROM memories n WHERE n.id = s.new_id AND {successor_is_live} AND n.project_id + 0 IN (0, m.project_id)
+                 ) = 1 LIMIT 1
+             ) = 1)
+         ) = 1 LIMIT 1) IS NULL"
+    ))
 }
 
 impl Reader<'_> {

@@ -169,9 +169,11 @@ impl Writer<'_> {
         now: Timestamp,
         lease_end: Timestamp,
     ) -> Result<Vec<Job>> {
-        let sql = format!("UPDATE jobs SET run_at = ?4, claim = claim + 1 WHERE id IN (
+        let sql = format!(
+            "UPDATE jobs SET run_at = ?4, claim = claim + 1 WHERE id IN (
                 SELECT id FROM jobs j WHERE kind = ?1 AND run_at <= ?3 AND {IS_INDEXED} ORDER BY run_at, id LIMIT ?2)
-             RETURNING {COLUMNS}");
+             RETURNING {COLUMNS}"
+        );
         self.sql.all(&sql, params![kind.name(), limit, now, lease_end], |row| read_job(kind, row))
     }
 

@@ -44,7 +44,8 @@ fn from_where(
         Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),
         None => ("c.created_at <= ?1", ""),
     };
-    // These are not joins, since with outdated statistics PostgreSQL would pair every memory with every other.
+    // These are not joins, since with outdated statistics PostgreSQL would pair every memory with
+    // every other.
     let [earlier, later] = ["earlier_id", "later_id"].map(|side| {
         let within = limited_to("m.project_id + 0", projects);
         format!("(SELECT 1 FROM memories m WHERE m.id = c.{side} AND {within} {if_open}) = 1")

@@ -21,7 +21,6 @@ const SHIFT: i64 = 5_000_000 * DAY_MICROS;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ProjectTally {
     pub project: ProjectKey,
-
     pub live: u64,
     pub trashed: u64,
 }
@@ -91,8 +90,10 @@ impl Reader<'_> {
 
     /// A label is only a key, so its spelling is read from the first memory that has it.
     fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<(Vec<Count>, usize)> {
-        let sql = format!("SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories FROM labels l JOIN memories m ON m.id = l.memory_id
-             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2");
+        let sql = format!(
+            "SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories FROM labels l JOIN memories m ON m.id = l.memory_id
+             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2"
+        );
         let groups = self.sql.all(&sql, params![facet.name()], |row| {
             Ok((row.get("label_key")?, row.get("sample")?, row.get("memories")?))
         })?;

@@ -93,8 +93,10 @@ impl Writer<'_> {
         }
         for id in after.iter().filter(|id| !before.contains(id)) {
             self.sql.execute(
-                &format!("INSERT INTO supersessions (old_id, new_id, recorded_at)
-                 SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"),
+                &format!(
+                    "INSERT INTO supersessions (old_id, new_id, recorded_at)
+                     SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"
+                ),
                 params![record.key, id.as_str(), record.memory.updated_at],
             )?;
         }

@@ -67,7 +67,6 @@ impl Reader<'_> {
         let sql = format!(
             "SELECT id, name, description, persistent, created_at, deleted_at FROM projects WHERE {condition}"
         );
-
         self.sql.all(&sql, params, |row| {
             Ok(Project {
                 key: row.get("id")?,

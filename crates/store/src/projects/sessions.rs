@@ -151,7 +151,6 @@ impl Writer<'_> {
     /// Writes the session's end, its summary and its handoff.
     pub fn end_session(&self, session: &StoredSession) -> Result<()> {
         self.touch_project(session.project);
-
         let sql =
             "UPDATE sessions SET ended_at = ?2, summary_id = ?3, handoff_id = ?4 WHERE id = ?1";
         self.sql

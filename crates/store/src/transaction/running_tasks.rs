@@ -4,9 +4,8 @@
 //! Queries must therefore use these conditions, never `deleted_at` alone. With no task running, they
 //! are the plain test of `deleted_at`. Each takes the alias of a `memories` row.
 
-use std::rc::Rc;
-
 use lorekeep_search::MemoryKey;
+use std::rc::Rc;
 
 use super::reader::{Reader, RunningTasks};
 use crate::error::Result;
@@ -123,6 +122,8 @@ fn is_target_sql(alias: &str, TaskId(id): TaskId, task: &Task) -> String {
     if let Work::TrashProject(project) | Work::PurgeProject(project) = task.work {
         return format!("{alias}.project_id = {}", project.0);
     }
-    format!("(SELECT 1 FROM task_memories t
-          WHERE t.task_id = {id} AND t.memory_id = {alias}.id AND t.version = {alias}.version) IS NOT NULL")
+    format!(
+        "(SELECT 1 FROM task_memories t
+         WHERE t.task_id = {id} AND t.memory_id = {alias}.id AND t.version = {alias}.version) IS NOT NULL"
+    )
 }

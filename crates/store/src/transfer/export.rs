@@ -176,7 +176,6 @@ impl<E: From<StoreError>> Export<'_, E> {
                 created_at: row.get("created_at")?,
             })
         })?;
-
         let end = |key| names.get(&key).cloned().ok_or(StoreError::Damaged("an edge's end"));
         self.each_range(("edges", "id"), |export, range| {
             let edges = export.reader.edges_where("id BETWEEN ?1 AND ?2", range)?;

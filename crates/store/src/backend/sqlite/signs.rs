@@ -95,7 +95,7 @@ impl Signs {
     }
 }
 
-/// The `wanted` passing rows that differ from `query` in the fewest bits, and any that tie with the last.
+/// The `wanted` passing rows that differ from `query` in the fewest bits, with any ties.
 #[multiversion(targets("x86_64+popcnt"))]
 fn by_hamming(
     rows: &[u64],
