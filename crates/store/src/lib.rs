@@ -2,8 +2,9 @@
 //!
 //! A [`Store`] is one open database. [`Store::read`] lends a [`Reader`], which sees one snapshot.
 //! [`Store::write`] takes the write lock, lends a [`Writer`], and commits; **every write commits in
-//! `transaction/commit.rs`**. A `Writer` is also a `Reader`. Writes take turns, so long work is split
-//! into [`Steps`].
+//! `transaction/commit.rs`**. A `Writer` is also a `Reader`. Writes take turns, so nothing slow may
+//! happen under the lock. Text is analysed first, by [`Store::prepare`] and its like, and the `Writer`
+//! only applies the result. Long work is split into [`Steps`].
 //!
 //! Each subject adds its queries to `Reader` and `Writer`, in SQL that SQLite and PostgreSQL share.
 //! SQL compares only ids, times, enums and look-up keys, since free text may be encrypted.
@@ -53,10 +54,11 @@ pub use access::{
     TokenRecord, Voucher,
 };
 pub use backend::{Location, PostgresUrl};
+pub use edits::{MAX_INLINE_BYTES, PreparedText};
 pub use encryption::Key;
 pub use error::{Result, StoreError};
 pub use graph::{EntityFields, StoredEdge, StoredEntity};
-pub use index::{Candidates, ChunkVectors, Filter, NewChunks, StoredChunk};
+pub use index::{Candidates, ChunkVectors, Filter, NewChunks, PreparedChunks, StoredChunk};
 pub use insights::{ClaimKey, Claims, LlmUsage, StoredClaim, StoredReflection, Written};
 pub use jobs::{Backlog, Chore, ChoreClaim, Job, JobKind, Step};
 pub use memories::{Label, ProjectTally, Standing, StoredConflict};
@@ -67,4 +69,6 @@ pub use projects::{
     Caller, ChangedProject, Project, Rule, SessionFields, StoredPolicy, StoredSession,
 };
 pub use transaction::{Reader, Steps, Store, Writer};
-pub use transfer::{BackupFile, Backups, Copied, Occasion, Outcome, Progress, Stage, files};
+pub use transfer::{
+    BackupFile, Backups, Copied, Occasion, Outcome, PreparedRecord, Progress, Stage, files,
+};

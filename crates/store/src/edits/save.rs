@@ -1,57 +1,40 @@
 //! Adds memories, replaces them with new versions, and moves them.
 
-use std::borrow::Cow;
-
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, MemoryKey, Place};
+use lorekeep_search::{MemoryKey, Place};
 use lorekeep_types::Memory;
 
+use super::prepare::{PreparedText, scores_alike};
 use crate::error::Result;
-use crate::index::{NewChunks, PreparedChunks};
-use crate::insights::PreparedClaim;
+use crate::index::NewChunks;
 use crate::jobs::JobKind;
 use crate::model::{MemoryFields, ProjectKey, Record};
 use crate::sql::params;
 use crate::transaction::Writer;
 
-/// Until a text is analysed, it is taken to have one term for this many bytes.
-const BYTES_PER_TERM: usize = 3;
-
 impl Writer<'_> {
-    /// `chunks` are those of its text, if the caller has them.
     pub fn insert(
         &self,
         memory: Memory,
         project: ProjectKey,
-        chunks: Option<&[Chunk]>,
+        prepared: &PreparedText,
     ) -> Result<(Record, NewChunks)> {
         let place = self.next_place(project, &memory)?;
-        let record = self.insert_unindexed(memory, project, place, None)?;
+        let record = self.insert_row(memory, project, place)?;
+        let memory = &record.memory;
+        self.replace_claims(record.key, Vec::new(), &prepared.claims_for(self, memory))?;
+        self.add_lifecycle(&record, prepared.admission_for(memory), None)?;
         self.update_supersessions(&[], &record)?;
-        let chunks = self.index_new(&record, self.chunks_for(&record.memory, chunks).as_deref())?;
+        let chunks = self.index_new(&record, prepared.chunks_for(self, &memory.text).as_deref())?;
         Ok((record, chunks))
     }
 
-    pub(crate) fn chunks_for(
-        &self,
-        memory: &Memory,
-        given: Option<&[Chunk]>,
-    ) -> Option<Cow<'static, PreparedChunks>> {
-        if let Some(chunks) = given {
-            return Some(Cow::Owned(PreparedChunks::of(self.codec, chunks.to_vec())));
-        }
-        let bytes: usize = memory.text.searched_fields().map(str::len).sum();
-        let is_quick = self.budget.can_afford(bytes / BYTES_PER_TERM);
-        is_quick.then(|| Cow::Owned(PreparedChunks::new(self.codec, &memory.text)))
-    }
-
-    /// Writes all of a new memory except its chunks and what it supersedes.
-    pub(crate) fn insert_unindexed(
+    /// Writes a new memory and its labels, but nothing that needs its text analysed.
+    pub(crate) fn insert_row(
         &self,
         memory: Memory,
         project: ProjectKey,
         place: Option<Place>,
-        imported_at: Option<Timestamp>,
     ) -> Result<Record> {
         let sql = "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
                 asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
@@ -79,19 +62,18 @@ impl Writer<'_> {
             ],
         )?;
         let record = Record { key, project, place, asserted_at: memory.at, memory };
-        self.replace_claims(key, Vec::new(), &PreparedClaim::all_of(self.codec, &record.memory))?;
         self.update_labels(None, &record)?;
-        self.add_lifecycle(
-            &record,
-            lorekeep_search::admission(&record.memory.text, record.memory.kind, 1.0),
-            imported_at,
-        )?;
         self.touch(&record);
         Ok(record)
     }
 
     /// Makes `next` the current version, out of the trash, and keeps `current` as a past one.
-    pub fn replace(&self, current: &Record, mut next: Record) -> Result<(Record, NewChunks)> {
+    pub fn replace(
+        &self,
+        current: &Record,
+        mut next: Record,
+        prepared: &PreparedText,
+    ) -> Result<(Record, NewChunks)> {
         self.add_past_version(current, next.memory.updated_at)?;
         let old = &current.memory;
         next.memory.version = old.version + 1;
@@ -134,15 +116,18 @@ impl Writer<'_> {
         self.update_supersessions(&old.supersedes, &next)?;
         self.touch(current);
         self.touch(&next);
-        self.update_insights(current, &next)?;
+        self.update_insights(current, &next, prepared)?;
+        if !scores_alike(old, new) {
+            self.rescore(next.key, prepared.admission_for(new))?;
+        }
         let chunks = match self.retire_outdated(current, &next)? {
-            true => self.index_again(&next, self.chunks_for(new, None).as_deref())?,
+            true => self.index_again(&next, prepared.chunks_for(self, &new.text).as_deref())?,
             false => Some(Vec::new()),
         };
         Ok((next, chunks))
     }
 
-    fn update_insights(&self, old: &Record, new: &Record) -> Result<()> {
+    fn update_insights(&self, old: &Record, new: &Record, prepared: &PreparedText) -> Result<()> {
         let (reads_alike, is_moved) =
             (old.memory.reads_like(&new.memory), old.project != new.project);
         if !reads_alike || is_moved {
@@ -151,11 +136,8 @@ impl Writer<'_> {
         }
         if !reads_alike {
             self.drop_suggestions(old.key)?;
-            self.replace_claims(
-                new.key,
-                self.claims_of(new.key)?,
-                &PreparedClaim::all_of(self.codec, &new.memory),
-            )
+            let claims = prepared.claims_for(self, &new.memory);
+            self.replace_claims(new.key, self.claims_of(new.key)?, &claims)
         } else if is_moved || old.memory.deleted_at.is_some() {
             self.add_derived_edges(new)
         } else {
@@ -183,7 +165,7 @@ impl Writer<'_> {
             // A task may have yet to trash it, and its job would index it under the old project.
             return self.cancel_job(JobKind::Index, record.key);
         }
-        let chunks = self.chunks_for(&record.memory, None);
+        let chunks = PreparedText::UNDER_LOCK.chunks_for(self, &record.memory.text);
         self.index_again(&Record { project, place, ..record }, chunks.as_deref()).map(drop)
     }
 }

@@ -19,22 +19,24 @@ pub struct StoredChunk {
     pub terms: TermCounts,
 }
 
-/// A text that has been cut into chunks, with its terms stemmed, hashed and encrypted.
+/// A text that has been cut into chunks, with its terms stemmed, hashed and encrypted. It is good only
+/// for the store that made it.
 #[derive(Clone, Default)]
-pub(crate) struct PreparedChunks {
-    pub(crate) chunks: Vec<Chunk>,
+pub struct PreparedChunks {
+    pub(super) chunks: Vec<Chunk>,
     /// There is one list for each chunk.
     pub(super) term_keys: Vec<Vec<i64>>,
 }
 
 impl PreparedChunks {
     pub(crate) fn new(codec: &Codec, text: &Text) -> Self {
-        Self::of(codec, lorekeep_search::chunks(text))
-    }
-
-    pub(crate) fn of(codec: &Codec, chunks: Vec<Chunk>) -> Self {
+        let chunks = lorekeep_search::chunks(text);
         let term_keys = chunks.iter().map(|chunk| term_keys(codec, &chunk.terms)).collect();
         Self { chunks, term_keys }
+    }
+
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.chunks
     }
 
     pub(super) fn postings(&self) -> usize {

@@ -63,8 +63,12 @@ impl Writer<'_> {
     }
 
     /// Does one step of an `Index` job, from the chunk `first`. Returns where the next step is to start.
-    pub fn index_some(&self, record: &Record, chunks: &[Chunk], first: usize) -> Result<usize> {
-        let prepared = &PreparedChunks::of(self.codec, chunks.to_vec());
+    pub fn index_some(
+        &self,
+        record: &Record,
+        prepared: &PreparedChunks,
+        first: usize,
+    ) -> Result<usize> {
         let existing = self.existing_chunks(record, prepared)?;
         let mut next = first.min(existing.len());
         while next < prepared.chunks.len() && self.take_room() {

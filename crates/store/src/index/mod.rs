@@ -12,8 +12,7 @@ mod term_counts;
 mod vectors;
 
 pub use candidates::Candidates;
-pub(crate) use chunks::PreparedChunks;
-pub use chunks::StoredChunk;
+pub use chunks::{PreparedChunks, StoredChunk};
 pub use entries::NewChunks;
 pub use filter::Filter;
 pub use vectors::ChunkVectors;

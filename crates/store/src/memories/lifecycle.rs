@@ -2,7 +2,7 @@
 //! The table is named `standing`.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Usage, admission};
+use lorekeep_search::{MemoryKey, Usage};
 use lorekeep_types::{Admission, Kind, MemoryId, Tier};
 
 use crate::error::{Result, StoreError};
@@ -51,7 +51,7 @@ impl Reader<'_> {
     pub fn standings_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Standing>> {
         self.lifecycles_where(
             "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2",
-            params![after.0, limit],
+            params![after, limit],
         )
     }
 
@@ -106,10 +106,12 @@ impl Reader<'_> {
     }
 
     fn lifecycles_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
-        let sql = format!("SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
+        let sql = format!(
+            "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
                 p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty, s.imported_at, m.version
              FROM memories m CROSS JOIN standing s CROSS JOIN projects p
-             WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}");
+             WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
+        );
         self.sql.all(&sql, params, |row| {
             Ok(Standing {
                 key: row.get("id")?,
@@ -174,11 +176,18 @@ impl Writer<'_> {
         self.sql.execute(sql, params![memory, tier])
     }
 
-    /// Scores this version's text afresh.
-    pub fn set_novelty(&self, record: &Record, novelty: f64) -> Result<()> {
-        let Admission { score, specificity, kind, .. } =
-            admission(&record.memory.text, record.memory.kind, novelty);
-        let sql = "UPDATE standing SET novelty = ?2, specificity = ?3, kind_weight = ?4, admission = ?5 WHERE memory_id = ?1";
-        self.sql.execute(sql, params![record.key, novelty, specificity, kind, score])
+    /// The score follows from its stored parts, so no text is read.
+    pub fn set_novelty(&self, memory: MemoryKey, novelty: f64) -> Result<()> {
+        let sql =
+            "UPDATE standing SET novelty = ?2, admission = specificity * kind_weight * (1 + ?2) / 2
+            WHERE memory_id = ?1";
+        self.sql.execute(sql, params![memory, novelty])
+    }
+
+    /// Takes the parts of the score that come from a new version's text, and keeps the novelty.
+    pub(crate) fn rescore(&self, memory: MemoryKey, admission: Admission) -> Result<()> {
+        let sql = "UPDATE standing SET specificity = ?2, kind_weight = ?3, admission = ?2 * ?3 * (1 + novelty) / 2
+            WHERE memory_id = ?1";
+        self.sql.execute(sql, params![memory, admission.specificity, admission.kind])
     }
 }

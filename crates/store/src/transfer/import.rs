@@ -2,9 +2,9 @@
 //! sent again.
 
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, Usage};
+use lorekeep_search::{MemoryKey, Usage, admission};
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
-use lorekeep_types::{Memory, MemoryId, Origin, Provenance};
+use lorekeep_types::{Admission, Memory, MemoryId, Origin, Provenance};
 
 use crate::error::{Result, StoreError};
 use crate::graph::{EntityFields, StoredEdge};
@@ -13,7 +13,7 @@ use crate::insights::{ClaimKey, PreparedClaim, StoredReflection, Written};
 use crate::model::{EntityKey, ProjectKey, Record};
 use crate::projects::{Project, Rule, SessionFields};
 use crate::sql::{Value, params};
-use crate::transaction::{Reader, Writer};
+use crate::transaction::{Reader, Store, Writer};
 
 /// What came of importing one record.
 #[derive(Debug)]
@@ -24,6 +24,44 @@ pub enum Outcome {
     New,
     /// The store has the record already, or has since lost or changed what it refers to.
     Skipped,
+}
+
+/// A record whose text has been analysed. It is good only for the store that made it.
+pub struct PreparedRecord {
+    record: Exported,
+    analysis: Analysis,
+}
+
+/// A past version has only chunks, and a record without text has nothing.
+#[derive(Default)]
+struct Analysis {
+    chunks: PreparedChunks,
+    claims: Vec<PreparedClaim>,
+    admission: Option<Admission>,
+}
+
+impl PreparedRecord {
+    pub fn record(&self) -> &Exported {
+        &self.record
+    }
+}
+
+impl Store {
+    pub fn prepare_import(&self, record: Exported) -> PreparedRecord {
+        let mut analysis = Analysis::default();
+        if let Exported::Memory(exported) = &record {
+            let ExportedMemory { memory, novelty, claims, .. } = &**exported;
+            analysis.chunks = self.prepare_chunks(&memory.text);
+            analysis.admission = Some(admission(&memory.text, memory.kind, *novelty));
+            analysis.claims = PreparedClaim::all_of(&self.codec, memory);
+            for (claim, _) in claims.iter().filter(|(claim, _)| claim.origin == Origin::Llm) {
+                analysis.claims.push(PreparedClaim::new(&self.codec, claim.clone()));
+            }
+        } else if let Exported::Version { memory, .. } = &record {
+            analysis.chunks = self.prepare_chunks(&memory.text);
+        }
+        PreparedRecord { record, analysis }
+    }
 }
 
 impl Reader<'_> {
@@ -52,17 +90,12 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// `chunks` are those of its text, if it has one and the caller has them.
-    pub fn import(
-        &self,
-        record: Exported,
-        chunks: Option<&[Chunk]>,
-        now: Timestamp,
-    ) -> Result<Outcome> {
+    pub fn import(&self, prepared: PreparedRecord, now: Timestamp) -> Result<Outcome> {
+        let PreparedRecord { record, analysis } = prepared;
         let is_new = match record {
-            Exported::Memory(exported) => return self.import_memory(*exported, chunks, now),
+            Exported::Memory(exported) => return self.import_memory(*exported, &analysis, now),
             Exported::Version { home, memory, asserted_at, ended_at } => {
-                self.import_version(&home, *memory, (asserted_at, ended_at), chunks)?
+                self.import_version(&home, *memory, (asserted_at, ended_at), &analysis.chunks)?
             }
             Exported::Project { project, description, persistent, created_at, identities } => {
                 self.import_project(project, (description, persistent), created_at, &identities)?
@@ -73,13 +106,10 @@ impl Writer<'_> {
                 let is_new = !known.iter().any(|own| (own.project, &own.rule) == (project, &rule));
                 is_new && self.add_policy(project, rule).map(|_| true)?
             }
-            Exported::Alias { alias, of } => {
-                let (None, Some(record)) = (self.memory(&alias)?, self.memory(&of)?) else {
-                    return Ok(Outcome::Skipped);
-                };
-                let sql = "INSERT INTO aliases (public_id, memory_id) VALUES (?1, ?2)";
-                self.insert_if_absent(sql, params![&alias, record.key])?
-            }
+            Exported::Alias { alias, of } => match self.memory(&of)? {
+                Some(record) => self.add_alias(&alias, record.key)?,
+                None => false,
+            },
             Exported::Supersession { old, new, recorded_at, by_maintenance } => {
                 self.import_supersession(&old, &new, recorded_at, by_maintenance)?
             }
@@ -192,10 +222,16 @@ impl Writer<'_> {
         Ok(if is_new { Outcome::New } else { Outcome::Skipped })
     }
 
+    /// Makes `alias` a further id of the memory, unless it is in use. Returns whether it was added.
+    pub fn add_alias(&self, alias: &MemoryId, memory: MemoryKey) -> Result<bool> {
+        let sql = "INSERT INTO aliases (public_id, memory_id) VALUES (?1, ?2)";
+        Ok(self.memory(alias)?.is_none() && self.insert_if_absent(sql, params![alias, memory])?)
+    }
+
     fn import_memory(
         &self,
         exported: ExportedMemory,
-        chunks: Option<&[Chunk]>,
+        analysis: &Analysis,
         now: Timestamp,
     ) -> Result<Outcome> {
         if let Some(known) = self.memory(&exported.memory.id)? {
@@ -205,7 +241,9 @@ impl Writer<'_> {
             exported;
         let project = self.home(&home)?;
         let place = self.place_at(project, &memory, exported.position)?;
-        let mut record = self.insert_unindexed(memory, project, place, Some(now))?;
+        let mut record = self.insert_row(memory, project, place)?;
+        let admission = analysis.admission.expect("`prepare_import` scores every memory");
+        self.add_lifecycle(&record, admission, Some(now))?;
         // Most records are of memories that nothing has happened to, so these writes are skipped.
         if asserted_at != record.asserted_at {
             record.asserted_at = asserted_at;
@@ -217,12 +255,7 @@ impl Writer<'_> {
             self.set_usage(record.key, usage)?;
             self.set_tier(record.key, record.memory.tier)?;
         }
-        if exported.novelty != 1.0 {
-            self.set_novelty(&record, exported.novelty)?;
-        }
-        let by_llm = claims.iter().filter(|(claim, _)| claim.origin == Origin::Llm);
-        let by_llm = by_llm.map(|(claim, _)| PreparedClaim::new(self.codec, claim.clone()));
-        self.replace_claims(record.key, Vec::new(), &Vec::from_iter(by_llm))?;
+        self.replace_claims(record.key, Vec::new(), &analysis.claims)?;
         for (claim, _) in claims.iter().filter(|(_, is_dismissed)| *is_dismissed) {
             let sql = "UPDATE claims SET dismissed = 1 WHERE memory_id = ?1 AND claim_key = ?2 AND origin = ?3";
             self.sql.execute(
@@ -235,16 +268,11 @@ impl Writer<'_> {
         }
         if let Some(deleted_at) = record.memory.deleted_at {
             self.trash(&record, deleted_at, record.memory.delete_reason.as_deref())?;
-            self.add_unindexed_chunks(&record, None, &self.all_chunks(&record.memory, chunks))?;
+            self.add_unindexed_chunks(&record, None, &analysis.chunks)?;
         } else {
-            self.index_new(&record, self.chunks_for(&record.memory, chunks).as_deref())?;
+            self.index_new(&record, Some(&analysis.chunks))?;
         }
         Ok(Outcome::NewMemory(record.into()))
-    }
-
-    fn all_chunks(&self, memory: &Memory, given: Option<&[Chunk]>) -> PreparedChunks {
-        let chunks = given.map_or_else(|| lorekeep_search::chunks(&memory.text), <[_]>::to_vec);
-        PreparedChunks::of(self.codec, chunks)
     }
 
     fn import_version(
@@ -252,7 +280,7 @@ impl Writer<'_> {
         home: &Home,
         memory: Memory,
         (asserted_at, ended_at): (Timestamp, Timestamp),
-        chunks: Option<&[Chunk]>,
+        chunks: &PreparedChunks,
     ) -> Result<bool> {
         let Some(current) = self.memory(&memory.id)? else { return Ok(false) };
         let is_its_past = current.memory.created_at == memory.created_at
@@ -262,12 +290,7 @@ impl Writer<'_> {
         }
         let past = Record { project: self.home(home)?, asserted_at, memory, ..current };
         self.add_past_version(&past, ended_at)?;
-        self.add_unindexed_chunks(
-            &past,
-            Some(past.memory.version),
-            &self.all_chunks(&past.memory, chunks),
-        )
-        .map(|()| true)
+        self.add_unindexed_chunks(&past, Some(past.memory.version), chunks).map(|()| true)
     }
 
     fn import_project(

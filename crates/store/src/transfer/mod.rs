@@ -14,4 +14,4 @@ mod tables;
 
 pub use backups::{BackupFile, Backups, Occasion};
 pub use copy::{Copied, Progress, Stage};
-pub use import::Outcome;
+pub use import::{Outcome, PreparedRecord};

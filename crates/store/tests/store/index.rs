@@ -1,6 +1,7 @@
 use lorekeep_search::{Quantized, Query, TokenSigns};
 use lorekeep_store::{
-    ChunkVectors, Filter, Label, ProjectKey, Record, Result, Store, StoreError, Writer,
+    ChunkVectors, Filter, Label, PreparedText, ProjectKey, Record, Result, Store, StoreError,
+    Writer,
 };
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::requests::Facet;
@@ -91,10 +92,8 @@ fn a_hit_is_checked_in_the_snapshot_that_it_is_read_from() {
     let vectors =
         ChunkVectors { vector: Quantized::new(&[0.6, -0.8]), tokens: TokenSigns::default() };
     let move_to = |record: &Record, project| {
-        store
-            .write(|writer| writer.replace(record, Record { project, ..record.clone() }))
-            .unwrap()
-            .0
+        let next = Record { project, ..record.clone() };
+        store.write(|writer| writer.replace(record, next, &PreparedText::UNDER_LOCK)).unwrap().0
     };
     let (record, chunks) = store.write(|writer| insert(writer, 1, "oak")).unwrap();
     store.write(|writer| writer.add_vectors(model, chunks[0], &vectors)).unwrap();
@@ -127,7 +126,8 @@ fn a_change_of_tags_leaves_the_postings_of_the_text() {
     {
         let mut next = record.clone();
         next.memory.text.tags = tags.iter().map(|tag| (*tag).to_owned()).collect();
-        record = store.write(|writer| writer.replace(&record, next)).unwrap().0;
+        let prepared = store.prepare(next.memory.clone());
+        record = store.write(|writer| writer.replace(&record, next, &prepared)).unwrap().0;
         assert_eq!(
             (having(&store, "oak"), having(&store, "walnut")),
             ((1, 1, 1), (walnut, walnut as u64, 1))
@@ -164,7 +164,8 @@ fn a_label_that_too_many_have_to_be_listed_still_applies_before_any_limit() {
         let tags = Vec::from_iter(is_common.then(|| "common".to_owned()));
         let text = Text { content: "oak".into(), tags, ..Text::default() };
         let memory = Memory::new(MemoryId::from_random(number), text, second(1));
-        let chunks = writer.insert(memory, ProjectKey::GLOBAL, None)?.1.unwrap();
+        let chunks =
+            writer.insert(memory, ProjectKey::GLOBAL, &PreparedText::UNDER_LOCK)?.1.unwrap();
         writer.add_vectors(model, chunks[0], &vectors(if is_common { 0.6 } else { -0.6 }))
     };
     store.write_each(0..4100, save).unwrap();

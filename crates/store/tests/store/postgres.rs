@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
 use lorekeep_store::{
-    ChunkVectors, Filter, Location, PostgresUrl, ProjectKey, Result, Store, StoreError, Writer,
+    ChunkVectors, Filter, Location, PostgresUrl, PreparedText, ProjectKey, Result, Store,
+    StoreError, Writer,
 };
 use lorekeep_testkit::{Cluster, TestDatabase, run_sql};
-use lorekeep_types::{Kind, Memory, MemoryId, Text};
+use lorekeep_types::{Kind, Memory};
 
-use crate::{insert, open, second};
+use crate::{insert, memory, open, second};
 
 fn open_url(url: &str) -> Result<Store> {
     Store::open(&Location::Postgres(url.parse().unwrap()), None)
@@ -122,11 +123,10 @@ fn check_indexes(url: &str) {
     let is_rare = |number: u64| number.is_multiple_of(199);
     let mut keys = Vec::new();
     let save = |writer: &Writer<'_>, number: u64| {
-        let text = Text { content: format!("note n{number}"), ..Text::default() };
-        let memory = Memory::new(MemoryId::from_random(number), text, second(1));
         let kind = if is_rare(number) { Kind::Task } else { Kind::Fact };
+        let memory = Memory { kind, ..memory(number, &format!("note n{number}")) };
         let chunk =
-            writer.insert(Memory { kind, ..memory }, ProjectKey::GLOBAL, None)?.1.unwrap()[0];
+            writer.insert(memory, ProjectKey::GLOBAL, &PreparedText::UNDER_LOCK)?.1.unwrap()[0];
         keys.push(chunk);
         writer.add_vectors(
             model,
