@@ -32,7 +32,7 @@ pub enum StoreError {
     Unfinished,
     /// The caller asked for something that cannot be done.
     #[error("{0}")]
-    Lacks(&'static str),
+    InvalidInput(&'static str),
     #[error("the database stayed locked by another write")]
     Busy,
     #[error("the disk is full, or takes no writes")]
@@ -59,7 +59,7 @@ impl StoreError {
     }
 
     /// Whether trying again later may succeed with nobody's help.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(
             self,
             Self::Busy | Self::Full | Self::Unreachable(_) | Self::Starting | Self::Unconfirmed(_)
@@ -80,7 +80,7 @@ impl From<std::io::Error> for StoreError {
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        if let StoreError::Lacks(what) = error {
+        if let StoreError::InvalidInput(what) = error {
             return Self::invalid(format!("Nothing was changed: {what}."));
         }
         tracing::error!(%error, "the store failed");
@@ -97,7 +97,7 @@ impl From<StoreError> for Error {
                 "The database went away before it confirmed the change. Try again later; with the same Idempotency-Key, it is made only once.".to_owned()
             }
             StoreError::Newer { .. } => format!("Nothing was changed: {error}."),
-            _ if error.is_passing() => format!("Nothing was changed: {error}. Try again later."),
+            _ if error.is_transient() => format!("Nothing was changed: {error}. Try again later."),
             _ => return Self::internal(format!("Nothing was changed: {error}.")),
         };
         Self::new(ErrorCode::Unavailable, message)

@@ -50,8 +50,8 @@ mod transaction;
 mod transfer;
 
 pub use access::{
-    CallKey, Credential, GrantTerms, OAuthClient, Pass, StoredEntry, StoredGrant, TokenHash,
-    TokenRecord, Voucher,
+    BrowserTokenKind, Credential, GrantTerms, IdempotencyKey, OAuthClient, OAuthTokenKind,
+    StoredAuditEntry, StoredGrant, TokenHash, TokenRecord,
 };
 pub use backend::{Location, PostgresUrl};
 pub use edits::{MAX_INLINE_BYTES, PreparedText};
@@ -59,16 +59,18 @@ pub use encryption::Key;
 pub use error::{Result, StoreError};
 pub use graph::{EntityFields, StoredEdge, StoredEntity};
 pub use index::{Candidates, ChunkVectors, Filter, NewChunks, PreparedChunks, StoredChunk};
-pub use insights::{ClaimKey, Claims, LlmUsage, StoredClaim, StoredReflection, Written};
-pub use jobs::{Backlog, Chore, ChoreClaim, Job, JobKind, Step};
-pub use memories::{Label, ProjectTally, Standing, StoredConflict};
+pub use insights::{ClaimKey, Claims, LlmUsage, ReflectionText, StoredClaim, StoredReflection};
+pub use jobs::{Backlog, Job, JobKind, RunStep, ScheduledJob, ScheduledJobClaim};
+pub use memories::{Label, Lifecycle, ProjectCounts, StoredConflict};
 pub use model::{
-    EntityKey, ModelKey, ProjectKey, Record, Selected, Task, TaskId, TaskOutcome, TaskState, Work,
+    EntityKey, ModelKey, ProjectKey, Record, SelectedMemory, Task, TaskId, TaskOutcome, TaskState,
+    Work,
 };
 pub use projects::{
-    Caller, ChangedProject, Project, Rule, SessionFields, StoredPolicy, StoredSession,
+    CallerKeys, ChangedProject, Project, RetentionRule, SessionFields, StoredPolicy, StoredSession,
 };
 pub use transaction::{Reader, Steps, Store, Writer};
 pub use transfer::{
-    BackupFile, Backups, Copied, Occasion, Outcome, PreparedRecord, Progress, Stage, files,
+    BackupFile, BackupReason, Backups, CopyReport, CopyStage, ImportOutcome, PreparedRecord,
+    Progress, files,
 };

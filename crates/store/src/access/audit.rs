@@ -17,11 +17,11 @@ const HEAD: &str = "audit_head";
 const VERIFY_BATCH: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct StoredEntry {
+pub struct StoredAuditEntry {
     pub number: i64,
     pub at: Timestamp,
     pub project: Option<ProjectKey>,
-    pub deed: Deed,
+    pub event: Deed,
 }
 
 type Hash = [u8; 32];
@@ -49,7 +49,7 @@ impl Reader<'_> {
         projects: Option<Projects<'_>>,
         after: i64,
         paging: Paging,
-    ) -> Result<Vec<StoredEntry>> {
+    ) -> Result<Vec<StoredAuditEntry>> {
         let within = projects.map(|projects| {
             format!("AND project_id IS NOT NULL AND {}", limited_to("project_id", projects))
         });
@@ -58,11 +58,11 @@ impl Reader<'_> {
             within.unwrap_or_default()
         );
         self.sql.all(&sql, params![after, paging.after.row, paging.fetched()], |row| {
-            Ok(StoredEntry {
+            Ok(StoredAuditEntry {
                 number: row.get("number")?,
                 at: row.get("at")?,
                 project: row.get("project_id")?,
-                deed: self.codec.open_json(row.get("deed")?)?,
+                event: self.codec.open_json(row.get("deed")?)?,
             })
         })
     }
@@ -100,12 +100,12 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Sets how many memories the audit entry reports, for a change that this transaction only begins.
-    pub fn expect_to_touch(&self, memories: u64) {
+    pub fn set_audit_count(&self, memories: u64) {
         self.touched.borrow_mut().count = memories;
     }
 
     /// The subject of this transaction's audit entry must not be a memory's text.
-    pub fn name_subject(&self, subject: impl ToString) {
+    pub fn set_audit_subject(&self, subject: impl ToString) {
         self.touched.borrow_mut().subject = Some(subject.to_string());
     }
 

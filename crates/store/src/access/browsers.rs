@@ -9,7 +9,7 @@ use crate::sql::params;
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pass {
+pub enum BrowserTokenKind {
     Cookie,
     Link,
 }
@@ -17,7 +17,7 @@ pub enum Pass {
 /// A cookie or link is valid only as long as the credential that it was issued for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Voucher {
+pub enum Credential {
     /// The `lorekeep` command on the server's machine.
     Command,
     Token(TokenHash),
@@ -28,24 +28,24 @@ pub enum Voucher {
 
 impl Reader<'_> {
     /// Finds nothing once the cookie or link has expired.
-    pub fn voucher_of(
+    pub fn browser_credential(
         &self,
-        kind: Pass,
+        kind: BrowserTokenKind,
         hash: &TokenHash,
         now: Timestamp,
-    ) -> Result<Option<Voucher>> {
+    ) -> Result<Option<Credential>> {
         let sql =
             "SELECT voucher FROM browsers WHERE hash = ?1 AND is_link = ?2 AND expires_at > ?3";
-        self.optional_json(sql, params![hash, kind == Pass::Link, now])
+        self.optional_json(sql, params![hash, kind == BrowserTokenKind::Link, now])
     }
 }
 
 impl Writer<'_> {
-    pub fn add_pass(
+    pub fn add_browser_token(
         &self,
-        kind: Pass,
+        kind: BrowserTokenKind,
         hash: &TokenHash,
-        credential: &Voucher,
+        credential: &Credential,
         valid: std::ops::Range<Timestamp>,
     ) -> Result<()> {
         self.sql.execute("DELETE FROM browsers WHERE expires_at <= ?1", params![valid.start])?;
@@ -53,11 +53,16 @@ impl Writer<'_> {
             "INSERT INTO browsers (hash, is_link, expires_at, voucher) VALUES (?1, ?2, ?3, ?4)";
         self.sql.execute(
             sql,
-            params![hash, kind == Pass::Link, valid.end, &self.codec.seal_json(credential)?],
+            params![
+                hash,
+                kind == BrowserTokenKind::Link,
+                valid.end,
+                &self.codec.seal_json(credential)?
+            ],
         )
     }
 
-    pub fn remove_pass(&self, hash: &TokenHash) -> Result<()> {
+    pub fn remove_browser_token(&self, hash: &TokenHash) -> Result<()> {
         self.sql.execute("DELETE FROM browsers WHERE hash = ?1", params![hash])
     }
 }

@@ -9,8 +9,8 @@ mod oauth;
 mod replies;
 mod tokens;
 
-pub use audit::StoredEntry;
-pub use browsers::{Pass, Voucher};
-pub use oauth::{Credential, GrantTerms, OAuthClient, StoredGrant};
-pub use replies::CallKey;
+pub use audit::StoredAuditEntry;
+pub use browsers::{BrowserTokenKind, Credential};
+pub use oauth::{GrantTerms, OAuthClient, OAuthTokenKind, StoredGrant};
+pub use replies::IdempotencyKey;
 pub use tokens::{TokenHash, TokenRecord};

@@ -42,13 +42,13 @@ pub struct StoredGrant {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Credential {
+pub enum OAuthTokenKind {
     Code,
     Access,
     Refresh,
 }
 
-impl Credential {
+impl OAuthTokenKind {
     fn name(self) -> &'static str {
         match self {
             Self::Code => "code",
@@ -74,7 +74,7 @@ impl Reader<'_> {
     /// Finds the grant of a code or token that has not expired, and when that was first spent.
     pub fn grant_of(
         &self,
-        kind: Credential,
+        kind: OAuthTokenKind,
         hash: &TokenHash,
         now: Timestamp,
     ) -> Result<Option<(StoredGrant, Option<Timestamp>)>> {
@@ -131,10 +131,10 @@ impl Writer<'_> {
         )
     }
 
-    pub fn add_credential(
+    pub fn add_oauth_token(
         &self,
         grant: i64,
-        kind: Credential,
+        kind: OAuthTokenKind,
         hash: &TokenHash,
         expires_at: Timestamp,
     ) -> Result<()> {
@@ -145,7 +145,7 @@ impl Writer<'_> {
 
     /// A spent token stays until it expires, so that a second use is noticed. The time of its first use
     /// is kept.
-    pub fn spend_credential(&self, grant: i64, hash: &TokenHash, now: Timestamp) -> Result<()> {
+    pub fn spend_oauth_token(&self, grant: i64, hash: &TokenHash, now: Timestamp) -> Result<()> {
         let sql = "UPDATE credentials SET spent = ?2 WHERE hash = ?1 AND spent = 0";
         self.sql.execute(sql, params![hash, now])?;
         let sql = "DELETE FROM credentials WHERE grant_id = ?1 AND expires_at <= ?2";
@@ -153,7 +153,7 @@ impl Writer<'_> {
         self.sql.execute("UPDATE grants SET refreshed_at = ?2 WHERE id = ?1", params![grant, now])
     }
 
-    pub fn remove_credential(&self, hash: &TokenHash) -> Result<()> {
+    pub fn remove_oauth_token(&self, hash: &TokenHash) -> Result<()> {
         self.sql.execute("DELETE FROM credentials WHERE hash = ?1", params![hash])
     }
 

@@ -16,9 +16,9 @@ const DELETE_BATCH: usize = 100;
 
 /// One caller's idempotency key.
 #[derive(Debug, Clone, PartialEq)]
-pub struct CallKey(Key);
+pub struct IdempotencyKey(Key);
 
-impl CallKey {
+impl IdempotencyKey {
     pub fn new(caller: &str, idempotency_key: &str) -> Self {
         Self(Key::from_secret(&format!("{}:{caller}{idempotency_key}", caller.len())))
     }
@@ -29,7 +29,11 @@ impl CallKey {
 }
 
 impl Reader<'_> {
-    pub fn reply<T: DeserializeOwned>(&self, call: &CallKey, part: u32) -> Result<Option<T>> {
+    pub fn reply<T: DeserializeOwned>(
+        &self,
+        call: &IdempotencyKey,
+        part: u32,
+    ) -> Result<Option<T>> {
         let sql = "SELECT reply FROM replies WHERE call_key = ?1 AND part = ?2";
         self.sql.optional(sql, params![&self.call_key(call), part], |row| {
             call.codec().open_json(&self.codec.open(row.get("reply")?)?)
@@ -40,7 +44,7 @@ impl Reader<'_> {
         self.sql.exists("SELECT 1 FROM replies WHERE created_at < ?1", params![time])
     }
 
-    fn call_key(&self, call: &CallKey) -> LookupKey {
+    fn call_key(&self, call: &IdempotencyKey) -> LookupKey {
         self.codec.key(&["call", &call.0.fingerprint()])
     }
 }
@@ -49,7 +53,7 @@ impl Writer<'_> {
     /// If the part has a reply already, that one stands.
     pub fn add_reply(
         &self,
-        call: &CallKey,
+        call: &IdempotencyKey,
         part: u32,
         reply: &impl Serialize,
         now: Timestamp,

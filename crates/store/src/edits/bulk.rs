@@ -22,7 +22,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Visits the memories that a task has listed. `visit` is told whether each is still at the version
     /// that was selected, and returns false if it has not finished with it.
-    pub fn work_through<E: From<StoreError>>(
+    pub fn each_task_memory<E: From<StoreError>>(
         &self,
         id: TaskId,
         mut visit: impl FnMut(Record, bool) -> Result<bool, E>,
@@ -33,7 +33,7 @@ impl Writer<'_> {
                 Ok((row.get("memory_id")?, row.get::<u32>("version")?))
             })?;
             for &(key, version) in &listed {
-                if !self.take_room() {
+                if !self.try_reserve() {
                     return Ok(false);
                 }
                 if let Some(record) = self.memories([key])?.pop() {
@@ -171,7 +171,7 @@ impl Writer<'_> {
                 return Ok(true);
             }
             for id in ids {
-                if !self.take_room() || !visit(id)? {
+                if !self.try_reserve() || !visit(id)? {
                     return Ok(false);
                 }
             }

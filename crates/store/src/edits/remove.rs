@@ -81,7 +81,7 @@ impl Writer<'_> {
         self.each_past_version(record.key, 1..record.memory.version, |past| -> Result<_> {
             self.erase_version(past.key, past.memory.version)?;
             past.memory.text.about.iter().try_for_each(|name| self.drop_if_orphan(name))?;
-            is_done = past.memory.version + 1 == record.memory.version || self.take_room();
+            is_done = past.memory.version + 1 == record.memory.version || self.try_reserve();
             Ok(if is_done { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         Ok(is_done)

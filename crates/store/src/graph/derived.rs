@@ -29,7 +29,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Replaces what the LLM made of the memory before. A claim that only repeats a rule's is left out.
-    pub fn set_reading(
+    pub fn set_llm_output(
         &self,
         record: &Record,
         suggested: &Suggested,

@@ -121,7 +121,7 @@ impl Reader<'_> {
 
     /// Lists first the entities with the most edges and the most memories about them. An untracked one
     /// is left out when it has neither.
-    pub fn key_entities(&self, projects: Projects<'_>, limit: usize) -> Result<Vec<StoredEntity>> {
+    pub fn top_entities(&self, projects: Projects<'_>, limit: usize) -> Result<Vec<StoredEntity>> {
         let edges = |end| {
             format!(
                 "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {})",

@@ -17,7 +17,7 @@ impl Writer<'_> {
         let sql = "SELECT id FROM edges WHERE from_id = ?1 OR to_id = ?1 LIMIT 1";
         while let Some(id) = self.sql.optional_value(sql, params![from.key])? {
             self.consume_edge(id, |edge| self.copy_edge(edge, &from, into.key))?;
-            if !self.take_room() {
+            if !self.try_reserve() {
                 return Ok(false);
             }
         }

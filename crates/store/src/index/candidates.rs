@@ -12,7 +12,7 @@ use super::chunks::StoredChunk;
 use super::filter::Filter;
 use crate::error::Result;
 use crate::memories::Label;
-use crate::model::{ModelKey, Record, Selected};
+use crate::model::{ModelKey, Record, SelectedMemory};
 use crate::sql::{ChunkFilter, params};
 use crate::transaction::Reader;
 
@@ -206,12 +206,12 @@ impl Candidates<'_> {
     }
 
     /// Lists first the memory that was last said or reworded.
-    pub fn last_said(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+    pub fn last_asserted(&self, limit: usize) -> Result<Vec<MemoryKey>> {
         self.select(&format!("ORDER BY m.asserted_at DESC, m.id DESC LIMIT {limit}"))
     }
 
     /// Lists the most important first, and among equals the one that was last said.
-    pub fn foremost(&self, limit: usize) -> Result<Vec<MemoryKey>> {
+    pub fn most_important(&self, limit: usize) -> Result<Vec<MemoryKey>> {
         let order =
             format!("ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}");
         if self.filter.kinds.len() < 2 || self.filter.only.is_some() {
@@ -258,14 +258,14 @@ impl Candidates<'_> {
     }
 
     /// Selects all that [`Self::page`] would list, in the order of saving.
-    pub fn selected(&self, state: State) -> Result<Vec<Selected>> {
+    pub fn selected(&self, state: State) -> Result<Vec<SelectedMemory>> {
         let sql = format!(
             "SELECT m.id, m.version, m.project_id, CASE WHEN {} THEN 0 ELSE 1 END AS is_in_trash FROM memories m WHERE {}",
             self.reader.is_live_sql("m")?,
             self.in_state_sql(state)?
         );
-        let mut all: Vec<Selected> = self.reader.sql.all(&sql, &[], |row| {
-            Ok(Selected {
+        let mut all: Vec<SelectedMemory> = self.reader.sql.all(&sql, &[], |row| {
+            Ok(SelectedMemory {
                 key: row.get("id")?,
                 version: row.get("version")?,
                 project: row.get("project_id")?,

@@ -71,7 +71,7 @@ impl Writer<'_> {
     ) -> Result<usize> {
         let existing = self.existing_chunks(record, prepared)?;
         let mut next = first.min(existing.len());
-        while next < prepared.chunks.len() && self.take_room() {
+        while next < prepared.chunks.len() && self.try_reserve() {
             self.index_chunk(record, prepared, &existing, next)?;
             next += 1;
         }
@@ -277,7 +277,7 @@ impl Writer<'_> {
 
     /// `is_indexed` is false in a copy of a store, where stale entries are only in the counts.
     pub(crate) fn remove_some_stale_entries(&self, is_indexed: bool) -> Result<bool> {
-        while self.take_room() {
+        while self.try_reserve() {
             if !self.remove_stale_entry(None, is_indexed)? {
                 return Ok(true);
             }

@@ -52,7 +52,7 @@ pub struct StoredClaim {
     pub project: ProjectKey,
     pub at: Timestamp,
     pub asserted_at: Timestamp,
-    pub is_a_message: bool,
+    pub is_message: bool,
     pub path: Option<String>,
     /// "User" stands for the writer, unless the memory corrects a belief about someone else.
     pub user: Option<String>,
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
                 project: row.get("project_id")?,
                 at: row.get("at")?,
                 asserted_at: row.get("asserted_at")?,
-                is_a_message: row.get::<Kind>("kind")? == Kind::Message,
+                is_message: row.get::<Kind>("kind")? == Kind::Message,
                 path: text.path,
                 user: match text.metadata.get(Claim::CORRECTS_USER) {
                     Some(user) => user.as_str().map(str::to_owned),

@@ -23,7 +23,7 @@ fn day(time: Timestamp) -> i64 {
 }
 
 impl Reader<'_> {
-    pub fn reading(&self, memory: MemoryKey) -> Result<Option<Suggested>> {
+    pub fn suggestions(&self, memory: MemoryKey) -> Result<Option<Suggested>> {
         let sql = "SELECT suggested FROM readings WHERE memory_id = ?1";
         self.optional_json(sql, params![memory])
     }

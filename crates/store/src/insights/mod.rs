@@ -7,4 +7,4 @@ mod reflections;
 pub(crate) use claims::PreparedClaim;
 pub use claims::{ClaimKey, Claims, StoredClaim};
 pub use llm::LlmUsage;
-pub use reflections::{StoredReflection, Written};
+pub use reflections::{ReflectionText, StoredReflection};

@@ -21,7 +21,7 @@ pub struct StoredReflection {
     pub project: ProjectKey,
     pub topic: String,
     /// Until the LLM has written it, the reflection is a digest of what it cites.
-    pub written: Option<Written>,
+    pub written: Option<ReflectionText>,
     pub created_at: Timestamp,
     pub is_dismissed: bool,
     /// The memories are in the order of saving.
@@ -30,7 +30,7 @@ pub struct StoredReflection {
 
 /// What the LLM wrote for a reflection.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Written {
+pub struct ReflectionText {
     /// This is empty if the LLM had nothing to say.
     pub text: String,
     /// The cited memories that the text rests on.
@@ -40,7 +40,7 @@ pub struct Written {
 #[derive(Serialize, Deserialize)]
 struct ReflectionFields {
     topic: String,
-    written: Option<Written>,
+    written: Option<ReflectionText>,
 }
 
 /// Tests whether all that the reflection with this alias cites still holds at the time `?1`. Subqueries

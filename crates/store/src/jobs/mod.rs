@@ -10,5 +10,5 @@ mod tasks;
 
 pub(crate) use queue::RUN_LAST;
 pub use queue::{Backlog, Job, JobKind};
-pub use runs::Step;
-pub use scheduled::{Chore, ChoreClaim};
+pub use runs::RunStep;
+pub use scheduled::{ScheduledJob, ScheduledJobClaim};

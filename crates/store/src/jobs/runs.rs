@@ -9,7 +9,7 @@ use crate::sql::params;
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Step {
+pub struct RunStep {
     pub row: i64,
     pub memory: MemoryId,
     /// The version that the run last left the memory at.
@@ -32,11 +32,11 @@ impl Reader<'_> {
     }
 
     /// Lists the last step first, from before the row `before`.
-    pub fn run_steps(&self, run: i64, before: i64, limit: usize) -> Result<Vec<Step>> {
+    pub fn run_steps(&self, run: i64, before: i64, limit: usize) -> Result<Vec<RunStep>> {
         let sql = "SELECT id, public_id, version, taken_at, action, reflection_id FROM steps
                    WHERE run_id = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3";
         self.sql.all(sql, params![run, before, limit], |row| {
-            Ok(Step {
+            Ok(RunStep {
                 row: row.get("id")?,
                 memory: row.get("public_id")?,
                 version: row.get("version")?,
@@ -81,7 +81,7 @@ impl Writer<'_> {
         self.sql.execute(sql, params![run, &self.codec.seal_json(&tally)?])
     }
 
-    pub fn add_step(&self, run: i64, step: &Step) -> Result<()> {
+    pub fn add_step(&self, run: i64, step: &RunStep) -> Result<()> {
         let sql = "INSERT INTO steps (run_id, public_id, version, taken_at, action, reflection_id)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
         self.sql.execute(

@@ -7,14 +7,14 @@ use crate::sql::params;
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Chore {
+pub enum ScheduledJob {
     /// Runs `Store::scrub`.
     Scrub,
     Maintain,
     BackUp,
 }
 
-impl Chore {
+impl ScheduledJob {
     fn name(self) -> &'static str {
         match self {
             Self::Scrub => "scrub",
@@ -26,10 +26,10 @@ impl Chore {
 
 /// A claim lapses if the job is claimed again or scheduled afresh.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ChoreClaim(Chore, i64);
+pub struct ScheduledJobClaim(ScheduledJob, i64);
 
 impl Reader<'_> {
-    pub fn is_due(&self, job: Chore, now: Timestamp) -> Result<bool> {
+    pub fn is_due(&self, job: ScheduledJob, now: Timestamp) -> Result<bool> {
         let sql = "SELECT 1 FROM chores WHERE name = ?1 AND due_at <= ?2";
         self.sql.exists(sql, params![job.name(), now])
     }
@@ -37,35 +37,35 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// If the job is already scheduled for an earlier time, that stands.
-    pub fn schedule(&self, job: Chore, due_at: Timestamp) -> Result<()> {
+    pub fn schedule(&self, job: ScheduledJob, due_at: Timestamp) -> Result<()> {
         let sql = "INSERT INTO chores (name, due_at, claim) VALUES (?1, ?2, 0) ON CONFLICT (name) DO UPDATE
             SET due_at = CASE WHEN chores.due_at < ?2 THEN chores.due_at ELSE ?2 END, claim = chores.claim + 1";
         self.sql.execute(sql, params![job.name(), due_at])
     }
 
     /// Starts a recurring job. It does nothing if the job has ever been scheduled.
-    pub fn schedule_first(&self, job: Chore, due_at: Timestamp) -> Result<()> {
+    pub fn schedule_first(&self, job: ScheduledJob, due_at: Timestamp) -> Result<()> {
         let sql =
             "INSERT INTO chores (name, due_at, claim) VALUES (?1, ?2, 0) ON CONFLICT DO NOTHING";
         self.sql.execute(sql, params![job.name(), due_at])
     }
 
     /// Claims the job if it is due. Unless finished or renewed by `lease_end`, it comes due again.
-    pub fn claim_chore(
+    pub fn claim_scheduled_job(
         &self,
-        job: Chore,
+        job: ScheduledJob,
         now: Timestamp,
         lease_end: Timestamp,
-    ) -> Result<Option<ChoreClaim>> {
+    ) -> Result<Option<ScheduledJobClaim>> {
         let sql = "UPDATE chores SET due_at = ?3, claim = claim + 1 WHERE name = ?1 AND due_at <= ?2 RETURNING claim";
         self.sql.optional(sql, params![job.name(), now, lease_end], |row| {
-            Ok(ChoreClaim(job, row.get("claim")?))
+            Ok(ScheduledJobClaim(job, row.get("claim")?))
         })
     }
 
-    pub fn renew_chore(
+    pub fn renew_scheduled_job(
         &self,
-        ChoreClaim(job, claim): ChoreClaim,
+        ScheduledJobClaim(job, claim): ScheduledJobClaim,
         lease_end: Timestamp,
     ) -> Result<()> {
         let sql = "UPDATE chores SET due_at = ?3 WHERE name = ?1 AND claim = ?2";
@@ -73,7 +73,11 @@ impl Writer<'_> {
     }
 
     /// The row stays, so that no later claim can equal one that has lapsed.
-    pub fn finish_chore(&self, claim: ChoreClaim, due_again_at: Option<Timestamp>) -> Result<()> {
-        self.renew_chore(claim, due_again_at.unwrap_or(Timestamp::MAX))
+    pub fn finish_scheduled_job(
+        &self,
+        claim: ScheduledJobClaim,
+        due_again_at: Option<Timestamp>,
+    ) -> Result<()> {
+        self.renew_scheduled_job(claim, due_again_at.unwrap_or(Timestamp::MAX))
     }
 }

@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::model::{Selected, Task, TaskId, TaskState};
+use crate::model::{SelectedMemory, Task, TaskId, TaskState};
 use crate::sql::params;
 use crate::transaction::{Reader, Writer};
 
@@ -40,9 +40,9 @@ impl Writer<'_> {
     pub fn list_for_task<'m>(
         &self,
         id: TaskId,
-        memories: &'m [Selected],
-    ) -> Result<&'m [Selected]> {
-        let (first, rest) = memories.split_at(memories.len().min(Task::LISTED_AT_ONCE));
+        memories: &'m [SelectedMemory],
+    ) -> Result<&'m [SelectedMemory]> {
+        let (first, rest) = memories.split_at(memories.len().min(Task::LIST_BATCH));
         let rows: Vec<_> = first
             .iter()
             .map(|memory| format!("({},{},{})", id.0, memory.key.0, memory.version))

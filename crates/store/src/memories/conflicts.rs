@@ -20,7 +20,7 @@ pub struct StoredConflict {
     pub created_at: Timestamp,
     pub kept: Option<Keep>,
     /// The conflict is too doubtful for maintenance, or someone has undone how maintenance settled it.
-    pub is_left_to_people: bool,
+    pub needs_review: bool,
 }
 
 const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept, c.left_to_people";
@@ -68,7 +68,7 @@ impl Reader<'_> {
     }
 
     /// Lists the open conflicts that maintenance may settle, newest first, from before the id `before`.
-    pub fn clear_conflicts(
+    pub fn conflicts_for_maintenance(
         &self,
         relation: Relation,
         before: i64,
@@ -130,7 +130,7 @@ fn read_conflict(row: &Row<'_>) -> Result<StoredConflict> {
         similarity: row.get("similarity")?,
         created_at: row.get("created_at")?,
         kept: row.get("kept")?,
-        is_left_to_people: row.get("left_to_people")?,
+        needs_review: row.get("left_to_people")?,
     })
 }
 
@@ -157,7 +157,7 @@ impl Writer<'_> {
         self.sql.execute(sql, params![id, kept])
     }
 
-    pub fn leave_conflicts_to_people(&self, memory: MemoryKey) -> Result<()> {
+    pub fn mark_conflicts_for_review(&self, memory: MemoryKey) -> Result<()> {
         let sql = "UPDATE conflicts SET left_to_people = 1 WHERE earlier_id = ?1 OR later_id = ?1";
         self.sql.execute(sql, params![memory])
     }

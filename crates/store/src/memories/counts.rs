@@ -19,14 +19,14 @@ const DAY_MICROS: i64 = 86_400_000_000;
 const SHIFT: i64 = 5_000_000 * DAY_MICROS;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ProjectTally {
+pub struct ProjectCounts {
     pub project: ProjectKey,
     pub live: u64,
     pub trashed: u64,
 }
 
 impl Reader<'_> {
-    pub fn tally(&self, projects: Projects<'_>) -> Result<Vec<ProjectTally>> {
+    pub fn project_counts(&self, projects: Projects<'_>) -> Result<Vec<ProjectCounts>> {
         let sql = format!(
             "SELECT project_id, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
              FROM memories m WHERE {} GROUP BY project_id",
@@ -36,7 +36,7 @@ impl Reader<'_> {
             limited_to("project_id", projects)
         );
         self.sql.all(&sql, &[], |row| {
-            Ok(ProjectTally {
+            Ok(ProjectCounts {
                 project: row.get("project_id")?,
                 live: row.get("live")?,
                 trashed: row.get("trashed")?,

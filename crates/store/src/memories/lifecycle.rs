@@ -12,7 +12,7 @@ use crate::transaction::{Reader, Writer};
 
 /// All that maintenance needs of a memory to tell whether it is due for anything.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Standing {
+pub struct Lifecycle {
     pub key: MemoryKey,
     pub id: MemoryId,
     pub project: ProjectKey,
@@ -29,7 +29,7 @@ pub struct Standing {
     pub version: u32,
 }
 
-impl Standing {
+impl Lifecycle {
     /// The later of `time` and the import, since a memory cannot have been idle here before it arrived.
     pub fn since_arrival(&self, time: Timestamp) -> Timestamp {
         self.imported_at.map_or(time, |imported_at| imported_at.max(time))
@@ -37,18 +37,18 @@ impl Standing {
 }
 
 impl Reader<'_> {
-    pub fn standing(&self, memory: MemoryKey) -> Result<Standing> {
+    pub fn lifecycle(&self, memory: MemoryKey) -> Result<Lifecycle> {
         self.lifecycles_where("m.id = ?1", params![memory])?
             .pop()
             .ok_or(StoreError::Damaged("a memory's standing"))
     }
 
-    pub fn standing_of(&self, id: &MemoryId) -> Result<Option<Standing>> {
+    pub fn lifecycle_by_id(&self, id: &MemoryId) -> Result<Option<Lifecycle>> {
         Ok(self.lifecycles_where("m.public_id = ?1", params![id])?.pop())
     }
 
     /// Lists them in the order of saving.
-    pub fn standings_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Standing>> {
+    pub fn lifecycles_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Lifecycle>> {
         self.lifecycles_where(
             "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2",
             params![after, limit],
@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     /// How many live memories have a low admission score.
-    pub fn count_barely_admitted(&self, projects: Projects<'_>) -> Result<u64> {
+    pub fn count_low_admission(&self, projects: Projects<'_>) -> Result<u64> {
         let sql = format!(
             "SELECT COUNT(*) FROM standing s CROSS JOIN memories m
              WHERE m.id = s.memory_id AND s.admission < ?1 AND {}",
@@ -105,7 +105,7 @@ impl Reader<'_> {
         Ok((memories.len() <= limit).then_some(memories))
     }
 
-    fn lifecycles_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Standing>> {
+    fn lifecycles_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Lifecycle>> {
         let sql = format!(
             "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
                 p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty, s.imported_at, m.version
@@ -113,7 +113,7 @@ impl Reader<'_> {
              WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
         );
         self.sql.all(&sql, params, |row| {
-            Ok(Standing {
+            Ok(Lifecycle {
                 key: row.get("id")?,
                 id: row.get("public_id")?,
                 project: row.get("project_id")?,

@@ -13,6 +13,6 @@ mod supersessions;
 mod threads;
 
 pub use conflicts::StoredConflict;
-pub use counts::ProjectTally;
+pub use counts::ProjectCounts;
 pub use labels::Label;
-pub use lifecycle::Standing;
+pub use lifecycle::Lifecycle;

@@ -7,5 +7,5 @@ mod task;
 pub(crate) use keys::Projects;
 pub use keys::{EntityKey, ModelKey, ProjectKey, TaskId};
 pub(crate) use record::MemoryFields;
-pub use record::{Record, Selected};
+pub use record::{Record, SelectedMemory};
 pub use task::{Task, TaskOutcome, TaskState, Work};

@@ -20,14 +20,14 @@ pub struct Record {
 
 /// A memory as it was when a bulk change selected it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Selected {
+pub struct SelectedMemory {
     pub key: MemoryKey,
     pub version: u32,
     pub project: ProjectKey,
     pub is_in_trash: bool,
 }
 
-impl From<&Record> for Selected {
+impl From<&Record> for SelectedMemory {
     fn from(Record { key, project, memory, .. }: &Record) -> Self {
         let is_in_trash = memory.deleted_at.is_some();
         Self { key: *key, version: memory.version, project: *project, is_in_trash }

@@ -20,7 +20,7 @@ pub struct Task {
 
 impl Task {
     /// How many memories one call of `Writer::list_for_task` lists.
-    pub const LISTED_AT_ONCE: usize = 500;
+    pub const LIST_BATCH: usize = 500;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

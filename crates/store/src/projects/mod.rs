@@ -11,5 +11,5 @@ mod sessions;
 
 pub use catalog::Project;
 pub use changed::ChangedProject;
-pub use policies::{Rule, StoredPolicy};
-pub use sessions::{Caller, SessionFields, StoredSession};
+pub use policies::{RetentionRule, StoredPolicy};
+pub use sessions::{CallerKeys, SessionFields, StoredSession};

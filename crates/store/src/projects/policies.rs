@@ -14,11 +14,11 @@ pub struct StoredPolicy {
     pub id: i64,
     /// `None` means every project.
     pub project: Option<ProjectKey>,
-    pub rule: Rule,
+    pub rule: RetentionRule,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Rule {
+pub struct RetentionRule {
     pub kind: Option<Kind>,
     pub source: Option<String>,
     pub tier: Option<Tier>,
@@ -40,7 +40,11 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn add_policy(&self, project: Option<ProjectKey>, rule: Rule) -> Result<StoredPolicy> {
+    pub fn add_policy(
+        &self,
+        project: Option<ProjectKey>,
+        rule: RetentionRule,
+    ) -> Result<StoredPolicy> {
         let sql = "INSERT INTO policies (project_id, rule) VALUES (?1, ?2) RETURNING id";
         let id = self.sql.value(sql, params![project, &self.codec.seal_json(&rule)?])?;
         Ok(StoredPolicy { id, project, rule })

@@ -36,17 +36,17 @@ pub struct SessionFields {
 
 /// The look-up keys of whoever starts a session.
 #[derive(Debug, Clone, Copy)]
-pub struct Caller {
+pub struct CallerKeys {
     anywhere: LookupKey,
     pub(crate) on_this_connection: LookupKey,
 }
 
 impl Reader<'_> {
-    pub fn caller(&self, by: &Provenance, connection: Option<&str>) -> Caller {
+    pub fn caller_keys(&self, by: &Provenance, connection: Option<&str>) -> CallerKeys {
         let [token, user, device, client] =
             [&by.token, &by.user, &by.device, &by.client].map(|part| part.as_deref().unwrap_or(""));
         let key = |connection| self.codec.key(&["caller", token, user, device, client, connection]);
-        Caller { anywhere: key(""), on_this_connection: key(connection.unwrap_or("")) }
+        CallerKeys { anywhere: key(""), on_this_connection: key(connection.unwrap_or("")) }
     }
 
     pub fn session(&self, id: &str, projects: Projects<'_>) -> Result<Option<StoredSession>> {
@@ -56,7 +56,7 @@ impl Reader<'_> {
     /// Finds the last session that the caller started on this connection.
     pub fn session_of_connection(
         &self,
-        caller: Caller,
+        caller: CallerKeys,
         projects: Projects<'_>,
     ) -> Result<Option<StoredSession>> {
         let condition = "s.connection_key = ?1 ORDER BY s.id DESC LIMIT 1";
@@ -66,7 +66,7 @@ impl Reader<'_> {
     /// Finds the last session that the caller started on any connection.
     pub fn session_of_caller(
         &self,
-        caller: Caller,
+        caller: CallerKeys,
         projects: Projects<'_>,
     ) -> Result<Option<StoredSession>> {
         let condition = "s.caller_key = ?1 ORDER BY s.id DESC LIMIT 1";
@@ -128,7 +128,7 @@ impl Writer<'_> {
         &self,
         id: &str,
         project: ProjectKey,
-        caller: Caller,
+        caller: CallerKeys,
         fields: &SessionFields,
         now: Timestamp,
     ) -> Result<()> {

@@ -29,7 +29,7 @@ pub struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    /// Works like [`Store::write`]. `work` must stop when [`Writer::take_room`] returns false.
+    /// Works like [`Store::write`]. `work` must stop when [`Writer::try_reserve`] returns false.
     pub fn write<T, E: From<StoreError>>(
         &mut self,
         work: impl FnOnce(&Writer<'_>) -> Result<T, E>,
@@ -58,7 +58,7 @@ impl Store {
 
     /// These steps do not shorten when the store is busy. An import's commits are brief, and its own
     /// jobs would always make the store look busy.
-    pub fn full_steps(&self) -> Steps<'_> {
+    pub fn import_steps(&self) -> Steps<'_> {
         Steps { target_if_busy: TARGET, ..self.steps() }
     }
 
@@ -81,7 +81,7 @@ impl Store {
         let (mut steps, mut items) = (self.steps(), items.into_iter().peekable());
         while items.peek().is_some() {
             steps.write(|writer| {
-                while let Some(item) = items.next_if(|_| writer.take_room()) {
+                while let Some(item) = items.next_if(|_| writer.try_reserve()) {
                     work(writer, item)?;
                 }
                 Ok::<_, E>(())

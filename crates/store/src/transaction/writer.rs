@@ -68,7 +68,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Charges one more item of work to this transaction, or returns false if it is time to commit.
-    pub fn take_room(&self) -> bool {
+    pub fn try_reserve(&self) -> bool {
         self.budget.try_reserve()
     }
 
@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
         loop {
             let changed = self.sql.row_count(statement, &[])?;
             self.budget.spend(changed * REMOVAL_COST);
-            if changed == 0 || !self.take_room() {
+            if changed == 0 || !self.try_reserve() {
                 return Ok(changed == 0);
             }
         }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::copy::{Copied, Progress};
-use super::files::{TEMP_SUFFIX, write_whole};
+use super::copy::{CopyReport, Progress};
+use super::files::{TEMP_SUFFIX, write_atomically};
 use crate::backend::Location;
 use crate::encryption::Key;
 use crate::error::{Result, StoreError};
@@ -17,7 +17,7 @@ const PREFIX: &str = "lorekeep-";
 const TIME_FORMAT: &str = "%Y%m%dT%H%M%S%.3fZ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum BackupReason {
     /// Only daily backups are ever removed.
     Daily,
     Manual,
@@ -25,7 +25,7 @@ pub enum Occasion {
     BeforeRestore,
 }
 
-impl Occasion {
+impl BackupReason {
     fn name(self) -> &'static str {
         match self {
             Self::Daily => "daily",
@@ -52,17 +52,18 @@ impl Backups {
     pub fn make(
         &self,
         store: &Store,
-        reason: Occasion,
+        reason: BackupReason,
         now: Timestamp,
         progress: Progress<'_>,
-    ) -> Result<(BackupFile, Copied)> {
+    ) -> Result<(BackupFile, CopyReport)> {
         let path = self.path_for(reason, now)?;
-        let copied = write_whole(&path, |temp| store.back_up(temp, store.key.as_ref(), progress))?;
+        let copied =
+            write_atomically(&path, |temp| store.back_up(temp, store.key.as_ref(), progress))?;
         Ok((backup_at(&path).ok_or(StoreError::Damaged("the new backup"))?, copied))
     }
 
     /// Creates the folder, for its owner alone.
-    fn path_for(&self, reason: Occasion, now: Timestamp) -> Result<PathBuf> {
+    fn path_for(&self, reason: BackupReason, now: Timestamp) -> Result<PathBuf> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -78,13 +79,13 @@ impl Backups {
     }
 
     pub fn keep_latest_daily(&self, count: usize) -> Result<()> {
-        let suffix = format!("-{}.db", Occasion::Daily.name());
+        let suffix = format!("-{}.db", BackupReason::Daily.name());
         let daily = self.list()?.into_iter().filter(|file| file.name.ends_with(&suffix));
         Ok(daily.skip(count).try_for_each(|file| fs::remove_file(file.path))?)
     }
 
     /// Call this only while no server can be making a backup.
-    pub fn remove_drafts(&self) -> Result<()> {
+    pub fn remove_temp_files(&self) -> Result<()> {
         let is_temp = |path: &&PathBuf| {
             name_of(path).is_some_and(|name| name.starts_with(PREFIX) && name.contains(TEMP_SUFFIX))
         };
@@ -101,7 +102,7 @@ impl Backups {
                 continue;
             }
             let converted = opens(old).and_then(|backup| {
-                write_whole(&path, move |temp| {
+                write_atomically(&path, move |temp| {
                     backup
                         .check_backup(&mut |_, _, _| {})
                         .and_then(|_| backup.back_up(temp, new, &mut |_, _, _| {}))

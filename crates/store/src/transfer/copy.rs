@@ -18,17 +18,17 @@ const TARGET_IN_USE: &str =
     "the target already holds a store, and was left as it is. Name an empty database";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
+pub enum CopyStage {
     Copying,
     Indexing,
     Verifying,
 }
 
 /// The callback is given the stage, how much of it is done, and how much there is.
-pub type Progress<'a> = &'a mut dyn FnMut(Stage, u64, u64);
+pub type Progress<'a> = &'a mut dyn FnMut(CopyStage, u64, u64);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Copied {
+pub struct CopyReport {
     /// The count includes memories in the trash.
     pub memories: u64,
     pub rows: u64,
@@ -43,9 +43,9 @@ type Target<'a> = &'a dyn Fn(&mut dyn FnMut(&Writer<'_>) -> Result<()>) -> Resul
 struct Checksums(Vec<Checksum>);
 
 impl Checksums {
-    fn report(&self, replaced_tokens: u64) -> Copied {
+    fn report(&self, replaced_tokens: u64) -> CopyReport {
         let memories = TABLES.iter().zip(&self.0).find(|((table, _), _)| *table == "memories");
-        Copied {
+        CopyReport {
             memories: memories.map_or(0, |(_, sum)| sum.rows),
             rows: self.0.iter().map(|sum| sum.rows).sum(),
             replaced_tokens,
@@ -71,7 +71,7 @@ impl Store {
         target: &Location,
         key: Option<&Key>,
         progress: Progress<'_>,
-    ) -> Result<(Copied, String)> {
+    ) -> Result<(CopyReport, String)> {
         let in_use = || StoreError::Refused(TARGET_IN_USE.to_owned());
         let target = match (target, Self::connect(target, key, MIGRATIONS)) {
             // PostgreSQL asks for the key this early only to migrate a store that is there.
@@ -107,7 +107,7 @@ impl Store {
         source: &Self,
         key: Option<&Key>,
         progress: Progress<'_>,
-    ) -> Result<Copied> {
+    ) -> Result<CopyReport> {
         self.refuse_other_servers()?;
         let sums = self.commit_with_codec(&Codec::new(key), |writer| {
             let id = writer.setting(STORE_ID)?;
@@ -130,7 +130,7 @@ impl Store {
         file: &Path,
         key: Option<&Key>,
         progress: Progress<'_>,
-    ) -> Result<Copied> {
+    ) -> Result<CopyReport> {
         let migrations = &MIGRATIONS[..self.format()? as usize];
         let backup = Self::connect(&Location::Sqlite(file.to_owned()), key, migrations)?;
         backup.write(|writer| {
@@ -152,13 +152,13 @@ impl Store {
         file: &Path,
         key: Option<&Key>,
         progress: Progress<'_>,
-    ) -> Result<(Self, Copied)> {
+    ) -> Result<(Self, CopyReport)> {
         let location = Location::Sqlite(file.to_owned());
         let found = Self::connect(&location, key, &[])?.check_backup(progress)?;
         Ok((Self::connect(&location, key, MIGRATIONS)?, found))
     }
 
-    pub(super) fn check_backup(&self, progress: Progress<'_>) -> Result<Copied> {
+    pub(super) fn check_backup(&self, progress: Progress<'_>) -> Result<CopyReport> {
         if self.format()? == 0 {
             return Err(StoreError::Foreign);
         }
@@ -193,7 +193,7 @@ fn build_indexes(target: Target<'_>, progress: Progress<'_>) -> Result<()> {
     for first in (1..=last).step_by(CHUNK_BATCH as usize) {
         let end = last.min(first + CHUNK_BATCH - 1);
         target(&mut |writer| writer.index_copied_chunks(first..=end))?;
-        progress(Stage::Indexing, end.cast_unsigned(), last.cast_unsigned());
+        progress(CopyStage::Indexing, end.cast_unsigned(), last.cast_unsigned());
     }
     Ok(())
 }
@@ -213,7 +213,7 @@ impl Reader<'_> {
             sums.push(self.each_page(table, key, |mut page| {
                 done += page.len() as u64;
                 target(&mut |writer| writer.insert_rows(table, std::mem::take(&mut page)))?;
-                progress(Stage::Copying, done, rows);
+                progress(CopyStage::Copying, done, rows);
                 Ok(())
             })?);
             // The id of what was deleted is never used again: a token may still name a project's. Nor
@@ -233,7 +233,7 @@ impl Reader<'_> {
         let sum = |&(table, key): &(&str, &str)| {
             self.each_page(table, key, |page| {
                 done += page.len() as u64;
-                progress(Stage::Verifying, done, rows.max(done));
+                progress(CopyStage::Verifying, done, rows.max(done));
                 Ok(())
             })
         };

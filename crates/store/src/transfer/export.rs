@@ -10,7 +10,7 @@ use crate::error::{Result, StoreError};
 use crate::graph::EntityFields;
 use crate::insights::StoredReflection;
 use crate::model::{EntityKey, ProjectKey, Record};
-use crate::projects::{Rule, SessionFields};
+use crate::projects::{RetentionRule, SessionFields};
 use crate::sql::{Row, Value, is_among, params};
 use crate::transaction::Reader;
 
@@ -83,7 +83,7 @@ impl<E: From<StoreError>> Export<'_, E> {
             })?;
         }
         for policy in self.reader.policies()? {
-            let (Rule { kind, source, tier, days, action }, home) =
+            let (RetentionRule { kind, source, tier, days, action }, home) =
                 (policy.rule, policy.project.and_then(|key| self.home(key)));
             (self.emit)(Exported::Policy {
                 home,
@@ -100,7 +100,7 @@ impl<E: From<StoreError>> Export<'_, E> {
 
     fn memory(&mut self, record: Record) -> Result<(), E> {
         let (reader, key, version) = (self.reader, record.key, record.memory.version);
-        let (lifecycle, mut claims) = (reader.standing(key)?, reader.claims_of(key)?);
+        let (lifecycle, mut claims) = (reader.lifecycle(key)?, reader.claims_of(key)?);
         claims.retain(|stored| stored.is_dismissed || stored.claim.origin == Origin::Llm);
         claims.sort_by_key(|stored| (stored.claim.origin == Origin::Llm, stored.claim.statement()));
         let exported = ExportedMemory {
@@ -113,7 +113,7 @@ impl<E: From<StoreError>> Export<'_, E> {
             stability: lifecycle.usage.stability,
             novelty: lifecycle.novelty,
             claims: claims.into_iter().map(|stored| (stored.claim, stored.is_dismissed)).collect(),
-            suggested: reader.reading(key)?,
+            suggested: reader.suggestions(key)?,
         };
         (self.emit)(Exported::Memory(exported.into()))?;
         reader.each_past_version_with_end(key, 1..version, |past, ended_at| {

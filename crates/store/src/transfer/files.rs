@@ -10,7 +10,7 @@ const LOGS: [&str; 2] = ["-wal", "-shm"];
 
 /// Has `write` make a database under another name, for its owner alone, and renames it once it is whole.
 /// Whatever was there stays until then.
-pub fn write_whole<T, E: From<std::io::Error>>(
+pub fn write_atomically<T, E: From<std::io::Error>>(
     path: &Path,
     write: impl FnOnce(&Path) -> Result<T, E>,
 ) -> Result<T, E> {

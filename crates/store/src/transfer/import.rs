@@ -9,15 +9,15 @@ use lorekeep_types::{Admission, Memory, MemoryId, Origin, Provenance};
 use crate::error::{Result, StoreError};
 use crate::graph::{EntityFields, StoredEdge};
 use crate::index::PreparedChunks;
-use crate::insights::{ClaimKey, PreparedClaim, StoredReflection, Written};
+use crate::insights::{ClaimKey, PreparedClaim, ReflectionText, StoredReflection};
 use crate::model::{EntityKey, ProjectKey, Record};
-use crate::projects::{Project, Rule, SessionFields};
+use crate::projects::{Project, RetentionRule, SessionFields};
 use crate::sql::{Value, params};
 use crate::transaction::{Reader, Store, Writer};
 
 /// What came of importing one record.
 #[derive(Debug)]
-pub enum Outcome {
+pub enum ImportOutcome {
     NewMemory(Box<Record>),
     /// The store has the memory already, and this is its own version.
     KnownMemory(Box<Record>),
@@ -66,11 +66,13 @@ impl Store {
 
 impl Reader<'_> {
     /// Finds the project that a record names, and fails if the store has none such.
-    pub fn home(&self, home: &Home) -> Result<ProjectKey> {
+    pub fn resolve_project(&self, home: &Home) -> Result<ProjectKey> {
         let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
         self.project_by_ref(project)?
             .or(self.project_once_named(project)?.map(|project| project.key))
-            .ok_or(StoreError::Lacks("a record names a project that the store does not have"))
+            .ok_or(StoreError::InvalidInput(
+                "a record names a project that the store does not have",
+            ))
     }
 
     fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
@@ -90,7 +92,7 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn import(&self, prepared: PreparedRecord, now: Timestamp) -> Result<Outcome> {
+    pub fn import(&self, prepared: PreparedRecord, now: Timestamp) -> Result<ImportOutcome> {
         let PreparedRecord { record, analysis } = prepared;
         let is_new = match record {
             Exported::Memory(exported) => return self.import_memory(*exported, &analysis, now),
@@ -101,8 +103,9 @@ impl Writer<'_> {
                 self.import_project(project, (description, persistent), created_at, &identities)?
             }
             Exported::Policy { home, every_project, kind, source, tier, days, action } => {
-                let project = (!every_project).then(|| self.home(&home)).transpose()?;
-                let (rule, known) = (Rule { kind, source, tier, days, action }, self.policies()?);
+                let project = (!every_project).then(|| self.resolve_project(&home)).transpose()?;
+                let (rule, known) =
+                    (RetentionRule { kind, source, tier, days, action }, self.policies()?);
                 let is_new = !known.iter().any(|own| (own.project, &own.rule) == (project, &rule));
                 is_new && self.add_policy(project, rule).map(|_| true)?
             }
@@ -124,7 +127,7 @@ impl Writer<'_> {
             } => {
                 let Some((earlier, later)) = self.memory(&earlier)?.zip(self.memory(&later)?)
                 else {
-                    return Ok(Outcome::Skipped);
+                    return Ok(ImportOutcome::Skipped);
                 };
                 let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, kept, left_to_people)
                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
@@ -143,7 +146,12 @@ impl Writer<'_> {
             }
             Exported::Entity { entity, entity_type, aliases, properties, tracked, created_at } => {
                 let fields = EntityFields { name: entity.name, entity_type, aliases, properties };
-                self.import_entity(self.home(&entity.home)?, fields, tracked, created_at)?
+                self.import_entity(
+                    self.resolve_project(&entity.home)?,
+                    fields,
+                    tracked,
+                    created_at,
+                )?
             }
             Exported::Edge {
                 home,
@@ -157,11 +165,13 @@ impl Writer<'_> {
             } => {
                 let Some((from, to)) = self.entity_by_ref(&from)?.zip(self.entity_by_ref(&to)?)
                 else {
-                    return Ok(Outcome::Skipped);
+                    return Ok(ImportOutcome::Skipped);
                 };
                 let claim = derived.and_then(|digits| hex::decode(digits).ok()?.try_into().ok());
-                let (project, claim) =
-                    (self.home(&home)?, claim.map(|key| ClaimKey(self.codec.stored_key(key))));
+                let (project, claim) = (
+                    self.resolve_project(&home)?,
+                    claim.map(|key| ClaimKey(self.codec.stored_key(key))),
+                );
                 let edge = StoredEdge {
                     project,
                     from,
@@ -189,9 +199,11 @@ impl Writer<'_> {
                     Ok(id.map(|id| self.memory(&id)).transpose()?.flatten().map(|found| found.key))
                 };
                 // No connection to this store is the one that the session was started on.
-                let nobody = self.caller(&Provenance::default(), Some(&id)).on_this_connection;
-                let (project, fields) =
-                    (self.home(&home)?, self.codec.seal_fields(&SessionFields { task, path, by })?);
+                let nobody = self.caller_keys(&Provenance::default(), Some(&id)).on_this_connection;
+                let (project, fields) = (
+                    self.resolve_project(&home)?,
+                    self.codec.seal_fields(&SessionFields { task, path, by })?,
+                );
                 let sql = "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, ended_at,
                         summary_id, handoff_id, fields) VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)";
                 self.insert_if_absent(
@@ -209,9 +221,9 @@ impl Writer<'_> {
                 )?
             }
             Exported::Reflection { home, topic, cited, text, evidence, created_at, dismissed } => {
-                let written = text.map(|text| Written { text, evidence });
+                let written = text.map(|text| ReflectionText { text, evidence });
                 self.import_reflection(
-                    self.home(&home)?,
+                    self.resolve_project(&home)?,
                     (topic, written),
                     &cited,
                     created_at,
@@ -219,7 +231,7 @@ impl Writer<'_> {
                 )?
             }
         };
-        Ok(if is_new { Outcome::New } else { Outcome::Skipped })
+        Ok(if is_new { ImportOutcome::New } else { ImportOutcome::Skipped })
     }
 
     /// Makes `alias` a further id of the memory, unless it is in use. Returns whether it was added.
@@ -233,13 +245,13 @@ impl Writer<'_> {
         exported: ExportedMemory,
         analysis: &Analysis,
         now: Timestamp,
-    ) -> Result<Outcome> {
+    ) -> Result<ImportOutcome> {
         if let Some(known) = self.memory(&exported.memory.id)? {
-            return Ok(Outcome::KnownMemory(known.into()));
+            return Ok(ImportOutcome::KnownMemory(known.into()));
         }
         let ExportedMemory { home, memory, asserted_at, used_at, uses, stability, claims, .. } =
             exported;
-        let project = self.home(&home)?;
+        let project = self.resolve_project(&home)?;
         let place = self.place_at(project, &memory, exported.position)?;
         let mut record = self.insert_row(memory, project, place)?;
         let admission = analysis.admission.expect("`prepare_import` scores every memory");
@@ -272,7 +284,7 @@ impl Writer<'_> {
         } else {
             self.index_new(&record, Some(&analysis.chunks))?;
         }
-        Ok(Outcome::NewMemory(record.into()))
+        Ok(ImportOutcome::NewMemory(record.into()))
     }
 
     fn import_version(
@@ -288,7 +300,7 @@ impl Writer<'_> {
         if !is_its_past || self.past_version(current.key, memory.version)?.is_some() {
             return Ok(false);
         }
-        let past = Record { project: self.home(home)?, asserted_at, memory, ..current };
+        let past = Record { project: self.resolve_project(home)?, asserted_at, memory, ..current };
         self.add_past_version(&past, ended_at)?;
         self.add_unindexed_chunks(&past, Some(past.memory.version), chunks).map(|()| true)
     }
@@ -370,7 +382,7 @@ impl Writer<'_> {
     fn import_reflection(
         &self,
         project: ProjectKey,
-        (topic, written): (String, Option<Written>),
+        (topic, written): (String, Option<ReflectionText>),
         ids: &[MemoryId],
         created_at: Timestamp,
         is_dismissed: bool,
@@ -394,7 +406,7 @@ impl Writer<'_> {
     }
 
     fn entity_by_ref(&self, EntityRef { home, name }: &EntityRef) -> Result<Option<EntityKey>> {
-        self.entity_in(self.home(home)?, name)
+        self.entity_in(self.resolve_project(home)?, name)
     }
 
     /// Returns whether the row was added.

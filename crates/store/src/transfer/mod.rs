@@ -12,6 +12,6 @@ mod import;
 mod reindex;
 mod tables;
 
-pub use backups::{BackupFile, Backups, Occasion};
-pub use copy::{Copied, Progress, Stage};
-pub use import::{Outcome, PreparedRecord};
+pub use backups::{BackupFile, BackupReason, Backups};
+pub use copy::{CopyReport, CopyStage, Progress};
+pub use import::{ImportOutcome, PreparedRecord};

@@ -1,4 +1,4 @@
-use lorekeep_store::{Stage, StoreError};
+use lorekeep_store::{CopyStage, StoreError};
 use lorekeep_testkit::TestDatabase;
 
 use crate::{insert, open, second};
@@ -12,8 +12,9 @@ fn a_copy_that_is_cut_short_cannot_be_opened_but_can_be_made_again() {
         .write_each(0..900, |writer, n| insert(writer, n, "oak").map(|new| saved.push(new)))
         .unwrap();
     let cut_short = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        store
-            .copy_to(&target.location(), None, &mut |stage, _, _| assert_eq!(stage, Stage::Copying))
+        store.copy_to(&target.location(), None, &mut |stage, _, _| {
+            assert_eq!(stage, CopyStage::Copying)
+        })
     }));
     assert!(cut_short.is_err() && matches!(open(&target), Err(StoreError::Unfinished)));
 
@@ -45,7 +46,7 @@ fn a_copy_that_differs_from_its_source_fails() {
     let store = open(&source).unwrap();
     store.write(|writer| insert(writer, 1, "oak")).unwrap();
     let outcome = store.copy_to(&target.location(), None, &mut |stage, _, _| {
-        if stage == Stage::Indexing {
+        if stage == CopyStage::Indexing {
             lorekeep_testkit::run_sql(&target.url(), "UPDATE memories SET content = 'oat'");
         }
     });

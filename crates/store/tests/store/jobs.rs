@@ -1,4 +1,4 @@
-use lorekeep_store::{Chore, Job, JobKind, Store};
+use lorekeep_store::{Job, JobKind, ScheduledJob, Store};
 use lorekeep_testkit::TestDatabase;
 
 use crate::{insert, open, second};
@@ -57,17 +57,19 @@ fn a_renewed_claim_is_not_taken_over() {
 }
 
 #[test]
-fn a_chore_is_claimed_once_and_comes_due_again_if_abandoned_or_scheduled_meanwhile() {
+fn a_scheduled_job_is_claimed_once_and_comes_due_again_if_abandoned_or_scheduled_meanwhile() {
     let database = TestDatabase::default();
     let store = open(&database).unwrap();
     let schedule =
-        |time| store.write(|writer| writer.schedule(Chore::Scrub, second(time))).unwrap();
+        |time| store.write(|writer| writer.schedule(ScheduledJob::Scrub, second(time))).unwrap();
     let claim = |now| {
         store
-            .write(|writer| writer.claim_chore(Chore::Scrub, second(now), second(now + 10)))
+            .write(|writer| {
+                writer.claim_scheduled_job(ScheduledJob::Scrub, second(now), second(now + 10))
+            })
             .unwrap()
     };
-    let finish = |claim| store.write(|writer| writer.finish_chore(claim, None)).unwrap();
+    let finish = |claim| store.write(|writer| writer.finish_scheduled_job(claim, None)).unwrap();
     schedule(100);
     schedule(200);
     assert_eq!([99, 100, 109].map(|now| claim(now).is_some()), [false, true, false]);
