@@ -21,6 +21,7 @@ mod paths;
 mod projects;
 mod providers;
 mod ranking;
+mod ranking_gate;
 mod recall;
 mod reflections;
 mod remember;
