@@ -1,4 +1,4 @@
-use lorekeep_types::requests::{Forget, NewToken, Request, Status};
+use lorekeep_types::requests::{ById, Forget, NamedToken, NewToken, Request, Status};
 use lorekeep_types::{ErrorCode, Labels};
 use serde_json::json;
 
@@ -7,17 +7,17 @@ use crate::fixture::Fixture;
 #[test]
 fn rotating_or_revoking_a_token_ends_the_old_secret() {
     let Fixture { engine, who, .. } = &Fixture::keyword_only();
-    let works = |token: &str| engine.authenticate(token, Labels::default()).is_ok();
-    let create = || engine.create_token(who, NewToken::parse(json!({"name": "ci"})).unwrap());
+    let works = |token: &str| engine.access().authenticate(token, Labels::default()).is_ok();
+    let create = || engine.tokens().create(who, NewToken::parse(json!({"name": "ci"})).unwrap());
     let first = create().unwrap().token;
     assert!(works(&first) && !works("") && !works(&first[..first.len() - 1]));
     assert_eq!(create().err().unwrap().code, ErrorCode::Conflict);
-    let second = engine.rotate_token(who, "CI").unwrap().token;
+    let second = engine.tokens().rotate(who, NamedToken("CI".into())).unwrap().token;
     assert!(!works(&first) && works(&second));
-    engine.revoke_token(who, "ci").unwrap();
-    assert!(!works(&second) && engine.tokens(who).unwrap().is_empty());
+    engine.tokens().revoke(who, NamedToken("ci".into())).unwrap();
+    assert!(!works(&second) && engine.tokens().list(who).unwrap().is_empty());
     assert!(
-        engine.create_first_token(who).unwrap().is_none(),
+        engine.tokens().create_first(who).unwrap().is_none(),
         "revoking the last does not bring a first one back"
     );
 }
@@ -28,15 +28,17 @@ fn each_call_needs_its_scope() {
     let id = fixture.save("note").id;
     fixture.switch_to_token(json!({"name": "reader", "scopes": ["memory:read"]}));
     let Fixture { engine, who, .. } = &fixture;
-    assert!(engine.memory(who, &id).is_ok() && fixture.excerpts("note").len() == 1);
+    assert!(
+        engine.memories().get(who, ById(id.clone())).is_ok() && fixture.excerpts("note").len() == 1
+    );
     let refusals = [
         fixture.try_save("more").err(),
         fixture.save_all(["more"]).err(),
-        engine.forget(who, &Forget { id, reason: None }).err(),
-        engine.stats(who, &Status::default()).err(),
-        engine.tokens(who).err(),
-        engine.rotate_token(who, "reader").err(),
-        engine.revoke_token(who, "reader").err(),
+        engine.memories().forget(who, Forget { id, reason: None }).err(),
+        engine.status().stats(who, Status::default()).err(),
+        engine.tokens().list(who).err(),
+        engine.tokens().rotate(who, NamedToken("reader".into())).err(),
+        engine.tokens().revoke(who, NamedToken("reader".into())).err(),
     ];
     assert!(
         refusals
@@ -64,7 +66,10 @@ fn a_token_limited_to_a_project_sees_no_other() {
     assert_eq!((saved.project.as_deref(), saved.similar), (Some("oak"), vec![]));
     assert_eq!(fixture.excerpts("tree"), ["The tree is so tall"]);
     assert_eq!((fixture.stats().memories, fixture.stats().projects.len()), (1, 1));
-    assert_eq!(fixture.engine.memory(&fixture.who, &elm).unwrap_err().code, ErrorCode::NotFound);
+    assert_eq!(
+        fixture.engine.memories().get(&fixture.who, ById(elm.clone())).unwrap_err().code,
+        ErrorCode::NotFound
+    );
     let refusal = |name: &str| {
         fixture.try_recall(json!({"project": name})).unwrap_err().message.replace(name, "")
     };
@@ -88,7 +93,10 @@ fn a_token_neither_sees_nor_undoes_what_a_memory_supersedes_beyond_its_projects(
         assert!(!fixture.call(operation, arguments.clone()).to_string().contains(global.as_str()));
     }
     fixture.call("revise", json!({"id": id, "clear": ["supersedes"]}));
-    assert_eq!(fixture.engine.memory(&owner, &id).unwrap().supersedes, [global]);
+    assert_eq!(
+        fixture.engine.memories().get(&owner, ById(id.clone())).unwrap().supersedes,
+        [global]
+    );
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn verifying_names_the_first_entry_that_was_changed_or_removed() {
     for (sql, at_fault) in tamperings {
         let fixture = Fixture::keyword_only();
         (0..4).for_each(|n| drop(fixture.save(format!("note {n}"))));
-        assert_eq!(fixture.engine.verify_audit(&fixture.who).unwrap().entries, 4);
+        assert_eq!(fixture.engine.audit().verify(&fixture.who).unwrap().entries, 4);
         match fixture.database.location() {
             Location::Sqlite(file) => {
                 rusqlite::Connection::open(file).unwrap().execute_batch(sql).unwrap()
@@ -55,7 +55,7 @@ fn verifying_names_the_first_entry_that_was_changed_or_removed() {
             Location::Postgres(_) => drop(lorekeep_testkit::run_sql(&fixture.database.url(), sql)),
         }
         fixture.save("a later write covers nothing up");
-        let refusal = fixture.engine.verify_audit(&fixture.who).unwrap_err();
+        let refusal = fixture.engine.audit().verify(&fixture.who).unwrap_err();
         assert!(refusal.message.contains(&format!("entry {at_fault} ")), "{sql}: {refusal}");
     }
 }

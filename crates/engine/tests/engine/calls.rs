@@ -1,9 +1,7 @@
 //! Calls the engine by JSON, so that tests read like the requests that they stand for.
 
 use lorekeep_engine::Principal;
-use lorekeep_types::requests::{
-    ById, Inspect, ListRuns, NamedBelief, NamedPolicy, NamedProject, NamedSession, Request, UndoRun,
-};
+use lorekeep_types::requests::Request;
 use lorekeep_types::{Error, Result};
 use serde_json::{Value, json};
 
@@ -25,64 +23,61 @@ impl Fixture {
         arguments: Value,
     ) -> Result<Value> {
         let (engine, given) = (&self.engine, &arguments);
-        let id = || parsed::<ById>(given).map(|ById(id)| id);
-        let project = || parsed::<NamedProject>(given).map(|NamedProject(name)| name);
         Ok(match operation {
-            "remember" => json!(engine.remember(who, parsed(given)?)?),
-            "recall" => json!(engine.recall(who, &parsed(given)?)?),
-            "get" => json!(engine.memory(who, &id()?)?),
-            "inspect" => {
-                let Inspect { id, version, .. } = parsed(given)?;
-                json!(engine.inspect(who, &id, version)?)
-            }
-            "versions" => json!(engine.versions(who, &parsed(given)?)?.versions),
-            "revise" => json!(engine.revise(who, &parsed(given)?)?),
-            "forget" => json!(engine.forget(who, &parsed(given)?)?),
-            "undelete" => json!(engine.undelete(who, id()?)?),
-            "purge" => json!(engine.purge(who, &parsed(given)?)?),
-            "list" => json!(engine.list(who, &parsed(given)?)?),
-            "tag_all" => json!(engine.tag_all(who, &parsed(given)?)?),
-            "delete_all" => json!(engine.delete_all(who, &parsed(given)?)?),
-            "start" => json!(engine.start_session(who, &parsed(given)?)?),
-            "end" => json!(engine.end_session(who, &parsed(given)?)?),
-            "briefing" => json!(engine.briefing(who, &parsed(given)?)?),
-            "sessions" => json!(engine.sessions(who, &parsed(given)?)?.sessions),
-            "session" => json!(engine.session(who, &parsed::<NamedSession>(given)?.0)?),
-            "relate" => json!(engine.relate(who, &parsed(given)?)?),
-            "explore" => json!(engine.explore(who, &parsed(given)?)?),
-            "entities" => json!(engine.entities(who, &parsed(given)?)?.entities),
-            "import" => json!(engine.import(who, parsed(given)?)?),
-            "edit_entity" => json!(engine.edit_entity(who, parsed(given)?)?),
-            "delete_entity" => json!(engine.delete_entity(who, &parsed(given)?)?),
-            "conflicts" => json!(engine.conflicts(who, &parsed(given)?)?.conflicts),
-            "resolve" => json!(engine.resolve_conflict(who, &parsed(given)?)?),
-            "projects" => json!(engine.projects(who)?),
-            "create_project" => json!(engine.create_project(who, parsed(given)?)?),
-            "edit_project" => json!(engine.edit_project(who, parsed(given)?)?),
-            "merge_project" => json!(engine.merge_project(who, &parsed(given)?)?),
-            "delete_project" => json!(engine.delete_project(who, &parsed(given)?)?),
-            "restore_project" => json!(engine.restore_project(who, &project()?)?),
-            "maintain" => json!(engine.maintain(who, &parsed(given)?)?),
-            "runs" => json!(engine.runs(who, parsed::<ListRuns>(given)?.0)?.runs),
-            "run" => json!(engine.run(who, &parsed(given)?)?),
-            "undo" => json!(engine.undo_run(who, parsed::<UndoRun>(given)?.0)?),
+            "remember" => json!(engine.memories().remember(who, parsed(given)?)?),
+            "recall" => json!(engine.recall().search(who, parsed(given)?)?),
+            "get" => json!(engine.memories().get(who, parsed(given)?)?),
+            "inspect" => json!(engine.memories().inspect(who, parsed(given)?)?),
+            "versions" => json!(engine.memories().versions(who, parsed(given)?)?.versions),
+            "revise" => json!(engine.memories().revise(who, parsed(given)?)?),
+            "forget" => json!(engine.memories().forget(who, parsed(given)?)?),
+            "undelete" => json!(engine.memories().undelete(who, parsed(given)?)?),
+            "purge" => json!(engine.memories().purge(who, parsed(given)?)?),
+            "list" => json!(engine.memories().list(who, parsed(given)?)?),
+            "tag_all" => json!(engine.memories().tag_all(who, parsed(given)?)?),
+            "delete_all" => json!(engine.memories().delete_all(who, parsed(given)?)?),
+            "start" => json!(engine.sessions().start(who, parsed(given)?)?),
+            "end" => json!(engine.sessions().end(who, parsed(given)?)?),
+            "briefing" => json!(engine.sessions().briefing(who, parsed(given)?)?),
+            "sessions" => json!(engine.sessions().list(who, parsed(given)?)?.sessions),
+            "session" => json!(engine.sessions().get(who, parsed(given)?)?),
+            "relate" => json!(engine.graph().relate(who, parsed(given)?)?),
+            "explore" => json!(engine.graph().explore(who, parsed(given)?)?),
+            "entities" => json!(engine.graph().entities(who, parsed(given)?)?.entities),
+            "import" => json!(engine.transfer().import(who, parsed(given)?)?),
+            "edit_entity" => json!(engine.graph().edit_entity(who, parsed(given)?)?),
+            "delete_entity" => json!(engine.graph().delete_entity(who, parsed(given)?)?),
+            "conflicts" => json!(engine.conflicts().list(who, parsed(given)?)?.conflicts),
+            "resolve" => json!(engine.conflicts().resolve(who, parsed(given)?)?),
+            "projects" => json!(engine.projects().list(who)?),
+            "create_project" => json!(engine.projects().create(who, parsed(given)?)?),
+            "edit_project" => json!(engine.projects().edit(who, parsed(given)?)?),
+            "merge_project" => json!(engine.projects().merge(who, parsed(given)?)?),
+            "delete_project" => json!(engine.projects().delete(who, parsed(given)?)?),
+            "restore_project" => json!(engine.projects().restore(who, parsed(given)?)?),
+            "maintain" => json!(engine.maintenance().run(who, parsed(given)?)?),
+            "runs" => json!(engine.maintenance().runs(who, parsed(given)?)?.runs),
+            "run" => json!(engine.maintenance().read_run(who, parsed(given)?)?),
+            "undo" => json!(engine.maintenance().undo_run(who, parsed(given)?)?),
             "supersessions" => {
-                json!(engine.supersessions(who, parsed::<ListRuns>(given)?.0)?.supersessions)
+                json!(engine.maintenance().supersessions(who, parsed(given)?)?.supersessions)
             }
-            "undo_supersessions" => json!(engine.undo_supersessions(who, &parsed(given)?)?),
-            "policies" => json!(engine.policies(who)?.policies),
-            "create_policy" => json!(engine.create_policy(who, parsed(given)?)?),
-            "delete_policy" => json!(engine.delete_policy(who, parsed::<NamedPolicy>(given)?.0)?),
-            "insights" => json!(engine.insights(who, &parsed(given)?)?),
-            "beliefs" => json!(engine.beliefs(who, &parsed(given)?)?),
-            "belief" => json!(engine.belief(who, parsed::<NamedBelief>(given)?.0)?),
-            "judge_belief" => json!(engine.judge_belief(who, &parsed(given)?)?),
-            "reflections" => json!(engine.reflections(who, &parsed(given)?)?.reflections),
-            "judge_reflection" => json!(engine.judge_reflection(who, &parsed(given)?)?),
-            "backfill_llm" => json!(engine.backfill_llm(who)?),
-            "audit" => json!(engine.audit(who, &parsed(given)?)?),
-            "activity" => json!(engine.activity(who, &parsed(given)?)?),
-            "stats" => json!(engine.stats(who, &parsed(given)?)?),
+            "undo_supersessions" => {
+                json!(engine.maintenance().undo_supersessions(who, parsed(given)?)?)
+            }
+            "policies" => json!(engine.maintenance().policies(who)?.policies),
+            "create_policy" => json!(engine.maintenance().create_policy(who, parsed(given)?)?),
+            "delete_policy" => json!(engine.maintenance().delete_policy(who, parsed(given)?)?),
+            "insights" => json!(engine.insights().ask(who, parsed(given)?)?),
+            "beliefs" => json!(engine.insights().beliefs(who, parsed(given)?)?),
+            "belief" => json!(engine.insights().belief(who, parsed(given)?)?),
+            "judge_belief" => json!(engine.insights().judge_belief(who, parsed(given)?)?),
+            "reflections" => json!(engine.insights().reflections(who, parsed(given)?)?.reflections),
+            "judge_reflection" => json!(engine.insights().judge_reflection(who, parsed(given)?)?),
+            "backfill_llm" => json!(engine.status().backfill_llm(who)?),
+            "audit" => json!(engine.audit().list(who, parsed(given)?)?),
+            "activity" => json!(engine.audit().activity(who, parsed(given)?)?),
+            "stats" => json!(engine.status().stats(who, parsed(given)?)?),
             other => panic!("no operation is named {other}"),
         })
     }

@@ -99,7 +99,7 @@ impl Fixture {
         let options = Options { keys, clock: clock.clone(), ..options };
         let engine = Engine::start(store, options).unwrap();
         Self {
-            who: engine.authenticate(TOKEN, Labels::default()).unwrap(),
+            who: engine.access().authenticate(TOKEN, Labels::default()).unwrap(),
             engine,
             clock,
             database,
@@ -113,7 +113,7 @@ impl Fixture {
 
     /// Later calls are the owner's, with these labels.
     pub(crate) fn connect(&mut self, labels: Labels) {
-        self.who = self.engine.authenticate(TOKEN, labels).unwrap();
+        self.who = self.engine.access().authenticate(TOKEN, labels).unwrap();
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -123,13 +123,13 @@ impl Fixture {
     /// Later calls use a new token.
     pub(crate) fn switch_to_token(&mut self, request: Value) {
         let issued =
-            self.engine.create_token(&self.who, NewToken::parse(request).unwrap()).unwrap();
-        self.who = self.engine.authenticate(&issued.token, Labels::default()).unwrap();
+            self.engine.tokens().create(&self.who, NewToken::parse(request).unwrap()).unwrap();
+        self.who = self.engine.access().authenticate(&issued.token, Labels::default()).unwrap();
     }
 
     /// A string stands for `{"content": string}`.
     pub(crate) fn try_save(&self, memory: impl Into<Value>) -> Result<Saved> {
-        self.engine.remember(&self.who, Remember::parse(wrap("content", memory.into()))?)
+        self.engine.memories().remember(&self.who, Remember::parse(wrap("content", memory.into()))?)
     }
 
     #[track_caller]
@@ -143,12 +143,12 @@ impl Fixture {
     ) -> Result<Vec<Saved>> {
         let memories: Vec<_> =
             memories.into_iter().map(|memory| wrap("content", memory.into())).collect();
-        self.engine.remember_all(&self.who, Batch::parse(json!({"memories": memories}))?)
+        self.engine.memories().remember_all(&self.who, Batch::parse(json!({"memories": memories}))?)
     }
 
     /// A string stands for `{"query": string}`.
     pub(crate) fn try_recall(&self, request: impl Into<Value>) -> Result<Recalled> {
-        self.engine.recall(&self.who, &Recall::parse(wrap("query", request.into()))?)
+        self.engine.recall().search(&self.who, Recall::parse(wrap("query", request.into()))?)
     }
 
     #[track_caller]
@@ -162,7 +162,7 @@ impl Fixture {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        self.engine.stats(&self.who, &Status::default()).unwrap()
+        self.engine.status().stats(&self.who, Status::default()).unwrap()
     }
 
     pub(crate) fn settle(&self) {

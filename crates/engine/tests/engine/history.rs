@@ -253,7 +253,8 @@ fn a_long_history_comes_in_pages_and_a_short_one_whole() {
         json!(
             fixture
                 .engine
-                .versions(&fixture.who, &ListVersions::parse(arguments).unwrap())
+                .memories()
+                .versions(&fixture.who, ListVersions::parse(arguments).unwrap())
                 .unwrap()
         )
     };

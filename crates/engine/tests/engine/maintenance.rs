@@ -116,6 +116,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     let mut records = Vec::new();
     fixture
         .engine
+        .transfer()
         .export(&fixture.who, &mut |record| {
             records.push(record);
             Ok(())
@@ -129,6 +130,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     let damaged = Fixture::keyword_only();
     damaged
         .engine
+        .transfer()
         .import(&damaged.who, Import { records, as_saves: false, restore: false })
         .unwrap();
     TWINS[..2].iter().for_each(|twin| drop(damaged.save(*twin)));

@@ -1,4 +1,5 @@
 use lorekeep_types::Labels;
+use lorekeep_types::requests::NamedProject;
 use serde_json::json;
 
 use crate::calls::{each, sorted};
@@ -146,7 +147,7 @@ fn a_renamed_or_merged_project_answers_to_its_old_name_and_folder() {
     let token =
         lorekeep_types::requests::Request::parse(json!({"name": "ci", "projects": ["oak"]}))
             .unwrap();
-    fixture.engine.create_token(&fixture.who, token).unwrap();
+    fixture.engine.tokens().create(&fixture.who, token).unwrap();
 
     let merged = fixture.call("merge_project", json!({"project": "quercus", "into": "elm"}));
     assert_eq!(
@@ -154,7 +155,7 @@ fn a_renamed_or_merged_project_answers_to_its_old_name_and_folder() {
         (&json!(5), &json!(true))
     );
     assert!(merged["notes"][0].as_str().unwrap().contains("\"ci\" does not cover"));
-    assert_eq!(fixture.engine.tokens(&fixture.who).unwrap()[0].projects, Some(Vec::new()));
+    assert_eq!(fixture.engine.tokens().list(&fixture.who).unwrap()[0].projects, Some(Vec::new()));
     assert_eq!(each(&fixture.call("projects", json!({}))["projects"], "name"), ["elm"]);
     fixture.enter("example.com/acme/oak");
     let hit = fixture.recall("\"oak sheds\"").hits.remove(0);
@@ -272,6 +273,9 @@ fn a_former_name_leads_to_the_last_project_that_had_it() {
         fixture.call("edit_project", json!({"project": "oak", "name": "ash"}));
         fixture.call("edit_project", json!({"project": "elm", "name": "oak", "take_over": true}));
         fixture.call(operation, json!({"project": "oak", argument: last}));
-        assert_eq!(fixture.engine.project(&fixture.who, "oak").unwrap().name, last);
+        assert_eq!(
+            fixture.engine.projects().get(&fixture.who, NamedProject("oak".into())).unwrap().name,
+            last
+        );
     }
 }

@@ -95,7 +95,7 @@ fn one_refused_text_fails_alone_and_backfill_retries_it() {
     // So that it cannot come due by itself.
     fixture.clock.skip_days(-1);
     *behaviour.lock() = any_model_response;
-    fixture.engine.backfill_embeddings(&fixture.who).unwrap();
+    fixture.engine.status().backfill_embeddings(&fixture.who).unwrap();
     fixture.settle();
     assert_eq!(fixture.excerpts("car fuel")[0], NOTE);
 }

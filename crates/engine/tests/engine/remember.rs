@@ -1,4 +1,4 @@
-use lorekeep_types::requests::Forget;
+use lorekeep_types::requests::{ById, Forget};
 use lorekeep_types::{ErrorCode, SaveStatus};
 use serde_json::json;
 
@@ -11,7 +11,10 @@ fn a_long_text_reads_back_byte_for_byte_and_is_searchable_to_its_end() {
     assert!(content.len() > 70_000);
     let id = fixture.save(content.clone()).id;
     let fixture = fixture.restart(None);
-    assert!(fixture.engine.memory(&fixture.who, &id).unwrap().text.content == content);
+    assert!(
+        fixture.engine.memories().get(&fixture.who, ById(id.clone())).unwrap().text.content
+            == content
+    );
     assert!(fixture.excerpts("zebrafinch")[0].ends_with("zebrafinch"));
 }
 
@@ -25,7 +28,10 @@ fn a_repeat_is_one_record_under_one_id() {
     );
     assert!(saves.iter().all(|saved| saved.id == saves[0].id));
     assert_eq!(fixture.stats().memories, 1);
-    assert_eq!(fixture.engine.memory(&fixture.who, &saves[0].id).unwrap().version, 1);
+    assert_eq!(
+        fixture.engine.memories().get(&fixture.who, ById(saves[0].id.clone())).unwrap().version,
+        1
+    );
 }
 
 #[test]
@@ -49,7 +55,7 @@ fn a_repeat_adds_its_tags_pin_and_metadata() {
     let first = fixture.save(json!({"content": "Use pnpm", "tags": ["js"], "metadata": {"a": 1}}));
     fixture.clock.skip_days(3);
     fixture.save(json!({"content": "Use pnpm", "tags": ["JS", "tooling"], "pinned": true, "metadata": {"b": 2}}));
-    let memory = fixture.engine.memory(&fixture.who, &first.id).unwrap();
+    let memory = fixture.engine.memories().get(&fixture.who, ById(first.id.clone())).unwrap();
     assert_eq!(
         (memory.text.tags, memory.pinned, memory.version),
         (vec!["js".into(), "tooling".into()], true, 2)
@@ -98,20 +104,24 @@ fn a_forgotten_memory_leaves_recall_but_can_still_be_read() {
         id: fixture.save("The door code is on the fridge").id,
         reason: Some("moved".into()),
     };
-    assert!(!fixture.engine.forget(&fixture.who, &forget).unwrap().already_deleted);
-    assert!(fixture.engine.forget(&fixture.who, &forget).unwrap().already_deleted);
+    assert!(
+        !fixture.engine.memories().forget(&fixture.who, forget.clone()).unwrap().already_deleted
+    );
+    assert!(
+        fixture.engine.memories().forget(&fixture.who, forget.clone()).unwrap().already_deleted
+    );
     assert!(
         fixture.recall("door code").hits.is_empty() && fixture.recall(json!({})).hits.is_empty()
     );
     assert_eq!(
-        fixture.engine.memory(&fixture.who, &forget.id).unwrap().delete_reason,
+        fixture.engine.memories().get(&fixture.who, ById(forget.id.clone())).unwrap().delete_reason,
         forget.reason
     );
     assert_eq!((fixture.stats().memories, fixture.stats().trashed), (0, 1));
     assert_eq!(fixture.save("The door code is on the fridge").status, SaveStatus::Created);
     let unknown = Forget { id: "m0000000000".parse().unwrap(), reason: None };
     assert_eq!(
-        fixture.engine.forget(&fixture.who, &unknown).unwrap_err().code,
+        fixture.engine.memories().forget(&fixture.who, unknown).unwrap_err().code,
         ErrorCode::NotFound
     );
 }

@@ -93,7 +93,7 @@ fn row(number: u64, at: &str, metadata: Value) -> Exported {
 
 fn import(fixture: &Fixture, records: &[Exported], restore: bool) -> Imported {
     let request = Import { records: records.to_vec(), as_saves: true, restore };
-    fixture.engine.import(&fixture.who, request).unwrap()
+    fixture.engine.transfer().import(&fixture.who, request).unwrap()
 }
 
 const MARCH: &str = "2020-03-01T00:00:00Z";

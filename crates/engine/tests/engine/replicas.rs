@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lorekeep_models::EmbedderChoice;
 use lorekeep_testkit::{TestDatabase, eventually, run_sql};
 use lorekeep_types::Labels;
+use lorekeep_types::requests::NamedToken;
 use serde_json::json;
 
 use crate::fixture::{Fixture, real_model};
@@ -40,10 +41,10 @@ fn what_replicas_race_to_create_is_created_once() {
 fn a_token_that_one_revokes_stops_working_on_the_other() {
     let [one, other] = replicas([None, None]);
     let request = lorekeep_types::requests::Request::parse(json!({"name": "ci"})).unwrap();
-    let token = one.engine.create_token(&one.who, request).unwrap().token;
-    assert!(other.engine.authenticate(&token, Labels::default()).is_ok());
-    one.engine.revoke_token(&one.who, "ci").unwrap();
-    assert!(other.engine.authenticate(&token, Labels::default()).is_err());
+    let token = one.engine.tokens().create(&one.who, request).unwrap().token;
+    assert!(other.engine.access().authenticate(&token, Labels::default()).is_ok());
+    one.engine.tokens().revoke(&one.who, NamedToken("ci".into())).unwrap();
+    assert!(other.engine.access().authenticate(&token, Labels::default()).is_err());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use lorekeep_store::{Filter, ProjectKey, Store, Task, TaskState, Work};
 use lorekeep_testkit::{TestDatabase, eventually};
 use lorekeep_types::export::Exported;
-use lorekeep_types::requests::State;
+use lorekeep_types::requests::{NamedProject, State};
 use lorekeep_types::{ErrorCode, Provenance, Result};
 use serde_json::{Value, json};
 
@@ -56,7 +56,7 @@ fn a_large_project_is_deleted_restored_merged_and_erased_whole() {
         );
         Ok(())
     };
-    fixture.engine.export(&fixture.who, &mut note).unwrap();
+    fixture.engine.transfer().export(&fixture.who, &mut note).unwrap();
     assert_eq!(
         positions,
         Vec::from_iter((0..MANY).map(|at| (at, json!(format!("Acorn number n{at}")))))
@@ -97,7 +97,11 @@ fn an_entity_with_many_edges_is_merged_and_erased_whole() {
     }
     fixture.call("relate", json!({"from": "oak", "relation": "bears", "to": "acorn7"}));
     let starts = || {
-        let (_, edges) = fixture.engine.whole_graph(&fixture.who, "global").unwrap();
+        let (_, edges) = fixture
+            .engine
+            .graph()
+            .entities_and_edges(&fixture.who, NamedProject("global".into()))
+            .unwrap();
         Vec::from_iter(edges.into_iter().map(|edge| edge.from))
     };
     let merged = fixture.call("relate", json!({"from": "quercus", "to": "oak", "merge": true}));
@@ -122,7 +126,7 @@ fn a_purge_and_a_save_finish_while_an_export_is_stuck() {
         }
         Ok(())
     };
-    fixture.engine.export(&fixture.who, &mut stall).unwrap();
+    fixture.engine.transfer().export(&fixture.who, &mut stall).unwrap();
     assert_eq!(exported, [id], "the export is of its own snapshot");
     assert_eq!(fixture.listed(json!({"project": "*"})), ["An acorn under the elm"]);
 }
@@ -216,7 +220,7 @@ fn what_is_still_being_purged_is_in_no_export_and_no_search_of_the_past() {
         memories += u64::from(matches!(record, Exported::Memory(_)));
         Ok(())
     };
-    fixture.engine.export(&fixture.who, &mut count).unwrap();
+    fixture.engine.transfer().export(&fixture.who, &mut count).unwrap();
     assert_eq!(memories, 1);
 }
 

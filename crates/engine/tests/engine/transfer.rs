@@ -90,7 +90,7 @@ pub(crate) fn export(fixture: &Fixture) -> Vec<Exported> {
         records.push(record);
         Ok(())
     };
-    fixture.engine.export(&fixture.who, &mut keep).unwrap();
+    fixture.engine.transfer().export(&fixture.who, &mut keep).unwrap();
     records
 }
 
@@ -98,6 +98,7 @@ pub(crate) fn import(fixture: &Fixture, records: &[Exported]) -> Imported {
     let text = json!({"records": records}).to_string();
     fixture
         .engine
+        .transfer()
         .import(&fixture.who, Import::parse(serde_json::from_str(&text).unwrap()).unwrap())
         .unwrap()
 }
@@ -222,7 +223,7 @@ fn a_batch_with_one_bad_record_adds_nothing() {
     source.save(json!({"content": "in oak", "project": "oak"}));
     let without_its_project =
         Import { records: export(&source)[1..].to_vec(), as_saves: false, restore: false };
-    let refusal = target.engine.import(&target.who, without_its_project).unwrap_err();
+    let refusal = target.engine.transfer().import(&target.who, without_its_project).unwrap_err();
     assert_eq!((refusal.code, target.stats().memories), (ErrorCode::InvalidArgument, 0));
     let mut records = json!(export(&source));
     records[2]["memory"]["content"] = "x".repeat(300_000).into();

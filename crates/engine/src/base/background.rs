@@ -1,0 +1,100 @@
+//! The engine's background threads, and how they and the calls take turns and stop.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use lorekeep_types::{Error, Result};
+
+use super::signal::Signal;
+
+/// A thread that waits on a provider or the database for longer is left behind; its work stays queued.
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
+const AFTER_A_FAILURE: Duration = Duration::from_secs(5);
+
+/// Owns every background thread. Dropping it stops them.
+#[derive(Default)]
+pub(crate) struct Background(Vec<(Arc<Signal>, JoinHandle<()>)>);
+
+impl Background {
+    /// `work` must return soon after `signal` is stopped.
+    pub(crate) fn spawn(
+        &mut self,
+        name: &str,
+        signal: Arc<Signal>,
+        work: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        self.0.push((signal, spawn_thread(name, work)?));
+        Ok(())
+    }
+
+    /// Calls `round` again and again, and sleeps for `poll` whenever it reports that it found no work.
+    pub(crate) fn poll(
+        &mut self,
+        name: &'static str,
+        poll: Duration,
+        round: impl Fn() -> Result<bool> + Send + 'static,
+    ) -> Result<()> {
+        let signal = Arc::<Signal>::default();
+        self.spawn(name, Arc::clone(&signal), move || {
+            while !signal.is_stopping() {
+                match round() {
+                    Ok(true) => {}
+                    Ok(false) => signal.sleep(poll),
+                    Err(error) => {
+                        tracing::warn!(%error, work = name, "background work failed; will retry");
+                        signal.sleep(AFTER_A_FAILURE);
+                    }
+                }
+            }
+        })
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(signal, _)| signal.stop());
+        let deadline = Instant::now() + STOP_PATIENCE;
+        while !self.0.iter().all(|(_, thread)| thread.is_finished()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+pub(crate) fn spawn_thread(
+    name: &str,
+    work: impl FnOnce() + Send + 'static,
+) -> Result<JoinHandle<()>> {
+    let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    thread.map_err(|error| Error::internal(format!("Could not start the {name} thread: {error}.")))
+}
+
+/// Tells the calls that are doing long work that the server is stopping. Clones share the flag.
+#[derive(Clone, Default)]
+pub(crate) struct StopFlag(Arc<AtomicBool>);
+
+impl StopFlag {
+    pub(crate) fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// Tells a background thread whether calls are doing its sort of work, so that it does not do it too.
+#[derive(Default)]
+pub(crate) struct Foreground(Arc<()>);
+
+impl Foreground {
+    /// Lasts until the result is dropped.
+    pub(crate) fn enter(&self) -> impl Sized + use<> {
+        Arc::clone(&self.0)
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}

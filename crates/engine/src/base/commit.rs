@@ -1,0 +1,135 @@
+//! Where a write commits: one transaction holds the change, its audit entry, and the result that a
+//! retry will get.
+//!
+//! A caller's change goes through [`Database::commit`]. Work that takes many transactions (tasks,
+//! imports, maintenance) and the engine's own bookkeeping use `store` directly.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lorekeep_store::{CallKey, Chore, Reader, Store, StoreError, Writer};
+use lorekeep_types::{Permission, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::clock::{Clock, after};
+use super::idempotency::KeyedCall;
+use super::indexer::Indexer;
+use super::principal::Principal;
+
+/// Scrubs wait this long, so that one serves a series of purges.
+pub(crate) const SCRUB_DELAY: Duration = Duration::from_secs(60);
+
+/// The store, with the clock and the indexer that every write needs. Clones share all three.
+#[derive(Clone)]
+pub(crate) struct Database {
+    pub(crate) store: Arc<Store>,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) indexer: Arc<Indexer>,
+}
+
+impl Database {
+    pub(crate) fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    /// Runs `work` on one snapshot.
+    pub(crate) fn read<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce(&Reader<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.store.read(work)
+    }
+
+    /// Runs `work` in one transaction, and audits it as `action`. A retry gets the first result instead.
+    pub(crate) fn commit<T: Serialize + DeserializeOwned>(
+        &self,
+        who: &Principal,
+        action: &str,
+        work: impl FnOnce(&Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (now, mut unindexed) = (self.now(), Vec::new());
+        let outcome = self.store.write(|writer| {
+            let work = || {
+                let outcome = work(writer)?;
+                unindexed = writer.take_unindexed();
+                writer.append_audit(who.deed(action), now)?;
+                Ok(outcome)
+            };
+            match &who.call {
+                Some(call) => call.next_transaction(writer, now, work),
+                None => work(),
+            }
+        })?;
+        self.indexer.index(&unindexed);
+        Ok(outcome)
+    }
+
+    /// Audits an action that changes nothing in the store.
+    pub(crate) fn audit(&self, who: &Principal, action: &str, subject: Option<&str>) -> Result<()> {
+        self.commit(who, action, |writer| {
+            subject.into_iter().for_each(|subject| writer.name_subject(subject));
+            Ok(())
+        })
+    }
+
+    /// Returns what the call's next commit returned before, if this is a retry. A call asks for it
+    /// first if its preparations could fail because its first try succeeded.
+    pub(crate) fn replay<T: DeserializeOwned>(&self, who: &Principal) -> Result<Option<T>> {
+        who.call.as_ref().map_or(Ok(None), |call| call.replay(&self.store))
+    }
+
+    /// Runs `work`, unless the caller's idempotency key already has a reply to this request.
+    pub(crate) fn run_once<T: Serialize + DeserializeOwned>(
+        &self,
+        mut who: Principal,
+        operation: &str,
+        arguments: Value,
+        work: impl FnOnce(Principal, Value) -> Result<T>,
+    ) -> Result<T> {
+        let may_write = who.may(Permission::Write) || who.may(Permission::Delete);
+        let Some(key) = who.labels.idempotency_key.as_ref().filter(|_| may_write) else {
+            return work(who, arguments);
+        };
+        // The pairing token is new after each restart, which is when the bridge retries.
+        let caller = if who.is_paired { String::new() } else { hex::encode(who.identity.0) };
+        let request = json!([operation, who.labels.project, who.labels.user, arguments]);
+        let call = Arc::new(KeyedCall::new(CallKey::new(&caller, key), request));
+        if let Some(reply) = self.read(|reader| call.stored_reply(reader))? {
+            return Ok(reply);
+        }
+        who.call = Some(Arc::clone(&call));
+        let (reply, now) = (work(who, arguments)?, self.now());
+        if let Err(error) = self.store.write(|writer| call.store_reply(writer, &reply, now)) {
+            tracing::warn!(%error, "could not store a reply; a retry will put it together again");
+        }
+        Ok(reply)
+    }
+
+    /// Drops the copies of erased text that an embedded database still holds, which is quick. The
+    /// scheduled scrub covers a failure here, and a shared database.
+    pub(crate) fn scrub(&self) {
+        if !self.store.is_shared()
+            && let Err(error) =
+                self.indexer.catch_up_on_removals().and_then(|()| self.store.scrub())
+        {
+            tracing::warn!(%error, "purged text stays in the database's log for now");
+        }
+    }
+}
+
+/// Every transaction that erases text must call this.
+pub(crate) fn schedule_scrub(writer: &Writer<'_>, now: Timestamp) -> Result<()> {
+    Ok(writer.schedule(Chore::Scrub, after(now, SCRUB_DELAY))?)
+}
+
+/// Audits what the `lorekeep` command does to a store while no server has it open.
+pub fn audit_local_command(store: &Store, action: &str, subject: Option<&str>) -> Result<()> {
+    let now = Timestamp::now();
+    Ok(store.write(|writer| {
+        subject.into_iter().for_each(|subject| writer.name_subject(subject));
+        writer.append_audit(Principal::of_command().deed(action), now)
+    })?)
+}

@@ -1,0 +1,116 @@
+//! Makes a retry of a write return the first result, and change nothing.
+//!
+//! Each transaction of a call stores its own result as it commits, so a retry after a crash repeats
+//! none of them. The whole reply is stored afterwards, since some of it is read after the last.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::{CallKey, Reader, Store, Writer};
+use lorekeep_types::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+const RETENTION: SignedDuration = SignedDuration::from_hours(24);
+/// The part that is the whole reply. Those after it are of the call's transactions, in order.
+const WHOLE: u32 = 0;
+
+/// A call that has an idempotency key.
+#[derive(Debug)]
+pub(crate) struct KeyedCall {
+    key: CallKey,
+    request_hash: String,
+    transactions: AtomicU32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    request_hash: String,
+    result: T,
+}
+
+impl KeyedCall {
+    pub(super) fn new(key: CallKey, mut request: Value) -> Self {
+        request.sort_all_objects();
+        let request_hash = hex::encode(Sha256::digest(request.to_string()));
+        Self { key, request_hash, transactions: AtomicU32::new(0) }
+    }
+
+    /// Fails if the key has been used for another request, even by a call that was cut short.
+    pub(super) fn stored_reply<T: DeserializeOwned>(
+        &self,
+        reader: &Reader<'_>,
+    ) -> Result<Option<T>> {
+        self.stored::<Value>(reader, WHOLE + 1)?;
+        self.stored(reader, WHOLE)
+    }
+
+    pub(super) fn store_reply(
+        &self,
+        writer: &Writer<'_>,
+        reply: &impl Serialize,
+        now: Timestamp,
+    ) -> Result<()> {
+        self.store(writer, WHOLE, reply, now)
+    }
+
+    /// Does the call's next transaction, or returns what that returned before.
+    pub(crate) fn next_transaction<T: Serialize + DeserializeOwned>(
+        &self,
+        writer: &Writer<'_>,
+        now: Timestamp,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let part = self.transactions.fetch_add(1, Ordering::Relaxed) + 1;
+        if let Some(result) = self.stored(writer, part)? {
+            return Ok(result);
+        }
+        let result = work()?;
+        self.store(writer, part, &result, now).map(|()| result)
+    }
+
+    /// What the next transaction returned, if this is a retry that got so far.
+    pub(crate) fn replay<T: DeserializeOwned>(&self, store: &Store) -> Result<Option<T>> {
+        let part = self.transactions.load(Ordering::Relaxed) + 1;
+        let result = store.read(|reader| self.stored(reader, part))?;
+        self.transactions.fetch_add(result.is_some().into(), Ordering::Relaxed);
+        Ok(result)
+    }
+
+    fn stored<T: DeserializeOwned>(&self, reader: &Reader<'_>, part: u32) -> Result<Option<T>> {
+        let Some(stored) = reader.reply::<Stored<Value>>(&self.key, part)? else { return Ok(None) };
+        if stored.request_hash != self.request_hash {
+            return Err(Error::conflict(
+                "This Idempotency-Key was used for another request, so nothing was changed. Send a new key with each call, and the same one only with its retries.",
+            ));
+        }
+        serde_json::from_value(stored.result).map(Some).map_err(|_| {
+            Error::conflict(
+                "The call with this Idempotency-Key was carried out, but its reply is lost.",
+            )
+        })
+    }
+
+    fn store(
+        &self,
+        writer: &Writer<'_>,
+        part: u32,
+        result: &impl Serialize,
+        now: Timestamp,
+    ) -> Result<()> {
+        let stored = Stored { request_hash: self.request_hash.clone(), result };
+        Ok(writer.add_reply(&self.key, part, &stored, now)?)
+    }
+}
+
+/// False if there were none.
+pub(crate) fn delete_some_old_replies(store: &Store, now: Timestamp) -> Result<bool> {
+    let oldest = now.checked_sub(RETENTION).unwrap_or(Timestamp::MIN);
+    let has_any = store.read(|reader| reader.has_replies_before(oldest))?;
+    if has_any {
+        store.write(|writer| writer.delete_some_replies_before(oldest))?;
+    }
+    Ok(has_any)
+}

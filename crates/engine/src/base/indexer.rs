@@ -1,0 +1,129 @@
+//! Indexes, in steps, the memories that were too large or too many to index as they were written.
+//!
+//! The call that wrote them does it, so that they can be found when it returns. What a crash or a
+//! timeout leaves is done in the background.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lorekeep_search::{Chunk, MemoryKey, chunks};
+use lorekeep_store::{Job, Record, Steps, Store, StoreError};
+use lorekeep_types::Result;
+
+use super::background::{Background, Foreground};
+
+/// After this, a call leaves the rest to the background.
+const TIMEOUT: Duration = Duration::from_secs(20);
+const POLL: Duration = Duration::from_millis(500);
+const JOBS_AT_ONCE: usize = 200;
+/// How much text is analysed ahead. Its terms take ten times the room.
+pub(crate) const ANALYSED_BYTES: usize = 256 * 1024;
+
+pub(crate) struct Indexer {
+    store: Arc<Store>,
+    foreground: Foreground,
+}
+
+struct Analysed {
+    job: Job,
+    record: Record,
+    chunks: Vec<Chunk>,
+}
+
+impl Indexer {
+    pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
+        let indexer =
+            Arc::new(Self { store: Arc::clone(store), foreground: Foreground::default() });
+        let own = Arc::clone(&indexer);
+        background.poll("indexer", POLL, move || {
+            let indexed =
+                own.foreground.is_idle() && own.index_some(None, &mut own.store.steps())?;
+            Ok(own.remove_stale_entries(POLL)? || indexed)
+        })?;
+        Ok(indexer)
+    }
+
+    /// They are saved already, so a failure here is not the caller's.
+    pub(crate) fn index(&self, memories: &[MemoryKey]) {
+        let (deadline, mut steps) = (Instant::now() + TIMEOUT, self.store.steps());
+        let _working = (!memories.is_empty()).then(|| self.foreground.enter());
+        for some in memories.chunks(JOBS_AT_ONCE) {
+            while Instant::now() < deadline {
+                match self.index_some(Some(some), &mut steps) {
+                    Ok(true) => {}
+                    Ok(false) => break,
+                    Err(error) => {
+                        return tracing::warn!(%error, "could not index a memory; will retry");
+                    }
+                }
+            }
+        }
+    }
+
+    /// Before the database is scrubbed of what was erased.
+    pub(crate) fn catch_up_on_removals(&self) -> Result<(), StoreError> {
+        self.remove_stale_entries(TIMEOUT).map(drop)
+    }
+
+    /// False if there were none.
+    fn remove_stale_entries(&self, timeout: Duration) -> Result<bool, StoreError> {
+        let deadline = Instant::now() + timeout;
+        let has_any = self.store.read(|reader| reader.has_stale_entries())?;
+        if has_any {
+            self.store.write_in_steps(|writer| {
+                writer.remove_stale_entries().map(|is_done| is_done || Instant::now() > deadline)
+            })?;
+        }
+        Ok(has_any)
+    }
+
+    /// False if there was nothing to do.
+    fn index_some(
+        &self,
+        among: Option<&[MemoryKey]>,
+        steps: &mut Steps<'_>,
+    ) -> Result<bool, StoreError> {
+        let analysed = self.analyse_some(among)?;
+        let (mut rest, mut next_chunk) = (&analysed[..], 0);
+        while !rest.is_empty() {
+            steps.write(|writer| -> Result<_, StoreError> {
+                while let Some(Analysed { job, record, chunks }) =
+                    rest.first().filter(|_| writer.take_room())
+                {
+                    // If not, it has been changed or removed since it was read.
+                    if writer.holds_job(*job)? {
+                        next_chunk = writer.index_some(record, chunks, next_chunk)?;
+                        if next_chunk < chunks.len() {
+                            break;
+                        }
+                        writer.finish_job(*job)?;
+                    }
+                    (rest, next_chunk) = (&rest[1..], 0);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(!analysed.is_empty())
+    }
+
+    fn analyse_some(&self, among: Option<&[MemoryKey]>) -> Result<Vec<Analysed>, StoreError> {
+        let (mut read, mut bytes) = (Vec::new(), 0);
+        self.store.read(|reader| -> Result<_, StoreError> {
+            for job in reader.index_jobs(among, JOBS_AT_ONCE)? {
+                if bytes < ANALYSED_BYTES
+                    && let Some(record) = reader.memories([job.memory])?.pop()
+                {
+                    bytes += record.memory.text.content.len();
+                    read.push((job, record));
+                }
+            }
+            Ok(())
+        })?;
+        let analyse = |(job, record): (Job, Record)| Analysed {
+            job,
+            chunks: chunks(&record.memory.text),
+            record,
+        };
+        Ok(read.into_iter().map(analyse).collect())
+    }
+}

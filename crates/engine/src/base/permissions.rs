@@ -1,0 +1,89 @@
+//! Every permission check: which scopes a caller has, and which projects and memories it can see.
+//!
+//! Each operation of a service starts with `who.require(..)`, and reaches stored data only through
+//! `sees`, `find`, or a `Target`, which applies `sees` to the project that a call names.
+
+use lorekeep_store::{ProjectKey, Reader, Record};
+use lorekeep_types::{Error, ErrorCode, MemoryId, Permission, Result, quoted};
+
+use super::principal::Principal;
+
+impl Principal {
+    /// `admin` can mint any token, so it includes the other scopes.
+    pub fn may(&self, permission: Permission) -> bool {
+        self.scopes.contains(&permission) || self.scopes.contains(&Permission::Admin)
+    }
+
+    /// For a change whose reply shows what was there before.
+    pub(crate) fn require_read_and(&self, permission: Permission) -> Result<()> {
+        self.require(permission).and_then(|()| self.require(Permission::Read))
+    }
+
+    /// For what would tell a limited token which other projects exist.
+    pub(crate) fn require_every_project(&self) -> Result<()> {
+        let message = "This needs a token that is not limited to some projects.";
+        self.projects.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorCode::Forbidden, message)))
+    }
+
+    pub fn require(&self, permission: Permission) -> Result<()> {
+        if self.may(permission) {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorCode::Forbidden,
+            format!(
+                "This needs the scope {permission}, which the token lacks. Use a token that has it."
+            ),
+        ))
+    }
+
+    pub(crate) fn sees(&self, project: ProjectKey) -> bool {
+        self.projects.as_ref().is_none_or(|projects| projects.contains(&project))
+    }
+
+    /// What can be read from within a project: it and the global scope.
+    pub(crate) fn reach_from(&self, project: ProjectKey) -> Vec<ProjectKey> {
+        let mut projects = vec![project, ProjectKey::GLOBAL];
+        projects.dedup();
+        projects.retain(|project| self.sees(*project));
+        projects
+    }
+
+    /// Reads the same whether or not the project exists.
+    pub(crate) fn refusal_of(&self, project: &str) -> Error {
+        Error::new(
+            ErrorCode::Forbidden,
+            format!(
+                "The token does not cover the project {}. Name one that it does; status lists them.",
+                quoted(project)
+            ),
+        )
+    }
+
+    /// Those in projects that the token does not cover.
+    pub(crate) fn hidden_among(
+        &self,
+        reader: &Reader<'_>,
+        ids: &[MemoryId],
+    ) -> Result<Vec<MemoryId>> {
+        let mut hidden = Vec::new();
+        for id in ids.iter().filter(|_| self.projects.is_some()) {
+            if reader.memory(id)?.is_none_or(|record| !self.sees(record.project)) {
+                hidden.push(id.clone());
+            }
+        }
+        Ok(hidden)
+    }
+
+    /// A memory in a project that the token does not cover is as good as absent.
+    pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
+        match reader.memory(id)? {
+            Some(record) if self.sees(record.project) && !reader.is_being_purged(record.key)? => {
+                Ok(record)
+            }
+            _ => Err(Error::not_found(format!(
+                "No memory has the id {id}. Use recall to find the right one."
+            ))),
+        }
+    }
+}

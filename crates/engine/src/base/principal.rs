@@ -1,0 +1,137 @@
+//! Who is calling. What a caller may do is decided in `permissions`.
+
+use std::sync::Arc;
+
+use lorekeep_store::{Caller, ProjectKey, Reader, StoredGrant, Task};
+use lorekeep_types::{Choice, Deed, Labels, Permission, Provenance};
+
+use super::idempotency::KeyedCall;
+use super::secret::SecretHash;
+
+/// The names under which those who have no stored token sign what they write. No token's name may
+/// start as these do.
+pub const PAIRING_TOKEN: &str = "(local)";
+pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
+const MAINTENANCE: &str = "(maintenance)";
+pub(crate) const PASSWORD: &str = "(password)";
+pub(crate) const PROXY: &str = "(proxy)";
+
+/// A caller who has been let in. Only the engine makes one.
+#[derive(Debug, Clone)]
+pub struct Principal {
+    pub(crate) identity: SecretHash,
+    pub(crate) token_name: String,
+    pub(crate) scopes: Vec<Permission>,
+    /// `None` means every project.
+    pub(crate) projects: Option<Vec<ProjectKey>>,
+    pub(crate) labels: Labels,
+    pub(crate) is_paired: bool,
+    pub(crate) audience: Option<String>,
+    pub(crate) call: Option<Arc<KeyedCall>>,
+}
+
+impl Principal {
+    pub(crate) fn new(
+        identity: SecretHash,
+        token_name: &str,
+        scopes: &[Permission],
+        labels: Labels,
+    ) -> Self {
+        Self {
+            identity,
+            token_name: token_name.to_owned(),
+            scopes: scopes.to_vec(),
+            projects: None,
+            labels,
+            is_paired: false,
+            audience: None,
+            call: None,
+        }
+    }
+
+    pub(crate) fn of_command() -> Self {
+        Self::new(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Permission::ALL, Labels::default())
+    }
+
+    pub(crate) fn of_password(labels: Labels) -> Self {
+        Self::new(SecretHash::of(PASSWORD), PASSWORD, Permission::ALL, labels)
+    }
+
+    pub(crate) fn of_maintenance() -> Self {
+        Self::new(SecretHash::of(MAINTENANCE), MAINTENANCE, Permission::ALL, Labels::default())
+    }
+
+    /// Signs as the caller who asked for the task, and whose rights were checked then.
+    pub(crate) fn of_task(Task { by, connection, .. }: &Task) -> Self {
+        let Provenance { user, device, client, token, .. } = by.clone();
+        let labels =
+            Labels { user, device, client, session: connection.clone(), ..Labels::default() };
+        let name = token.unwrap_or_default();
+        Self::new(SecretHash::of(&name), &name, Permission::ALL, labels)
+    }
+
+    /// It is the same caller whichever of the grant's tokens it has.
+    pub(crate) fn of_grant(StoredGrant { id, terms, .. }: &StoredGrant, labels: Labels) -> Self {
+        let name = format!("(grant {id})");
+        let labels = Labels {
+            user: terms.user.clone().or(labels.user),
+            client: Some(terms.client_name.clone()),
+            ..labels
+        };
+        Self {
+            projects: terms.projects.clone(),
+            audience: Some(terms.resource.clone()),
+            ..Self::new(SecretHash::of(&name), &name, &terms.scopes, labels)
+        }
+    }
+
+    /// True for the bridge and the CLI on the server's own machine.
+    pub fn is_paired(&self) -> bool {
+        self.is_paired
+    }
+
+    /// The same for all calls with one token, of one grant, or by one user of a proxy.
+    pub fn identity(&self) -> SecretHash {
+        self.identity
+    }
+
+    /// The resource that an OAuth token was issued for.
+    pub fn audience(&self) -> Option<&str> {
+        self.audience.as_deref()
+    }
+
+    /// If a proxy has said who it is.
+    pub fn proxy_user(&self) -> Option<String> {
+        self.labels.user.clone().filter(|_| self.token_name == PROXY)
+    }
+
+    pub(crate) fn deed(&self, action: &str) -> Deed {
+        Deed {
+            action: action.to_owned(),
+            by: self.provenance(),
+            address: self.labels.address.map(|address| address.to_string()),
+            ..Deed::default()
+        }
+    }
+
+    /// For what a transport learns only after the token was checked. Labels grant nothing.
+    pub fn labels_mut(&mut self) -> &mut Labels {
+        &mut self.labels
+    }
+
+    /// Without a session.
+    pub(crate) fn provenance(&self) -> Provenance {
+        Provenance {
+            user: self.labels.user.clone(),
+            device: self.labels.device.clone(),
+            client: self.labels.client.clone(),
+            token: Some(self.token_name.clone()),
+            session: None,
+        }
+    }
+
+    /// The key under which the store files this caller's sessions.
+    pub(crate) fn caller(&self, reader: &Reader<'_>) -> Caller {
+        reader.caller(&self.provenance(), self.labels.session.as_deref())
+    }
+}

@@ -1,0 +1,247 @@
+//! Works out what is believed from what memories claim.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use jiff::Timestamp;
+use lorekeep_search::{Bond, Held, MemoryKey, Said, Term, timeline, topic};
+use lorekeep_store::{Claims, ProjectKey, Reader, StoredClaim, StoredConflict};
+use lorekeep_types::requests::{BeliefState, Keep};
+use lorekeep_types::{Claim, Origin, Relation, Result};
+
+/// Older claims on one topic count only when they are asked for.
+const CLAIMS_A_TOPIC: usize = 500;
+
+/// A belief, before anything is looked up to present it.
+#[derive(Debug, Clone)]
+pub(crate) struct Tenet {
+    /// Oldest first, and never empty.
+    pub(crate) evidence: Vec<StoredClaim>,
+    pub(crate) from: Timestamp,
+    pub(crate) until: Option<Timestamp>,
+    /// The memory that ended it, and the claim with which it did unless it superseded the evidence.
+    pub(crate) ended_by: Option<(MemoryKey, Option<StoredClaim>)>,
+    /// Whom "user" stands for, if there are several.
+    pub(crate) user: Option<String>,
+}
+
+impl Tenet {
+    pub(crate) fn latest(&self) -> &StoredClaim {
+        &self.evidence[self.evidence.len() - 1]
+    }
+
+    pub(crate) fn rests_on(&self, claim: &StoredClaim) -> bool {
+        self.evidence.iter().any(|own| own.id == claim.id)
+    }
+
+    pub(crate) fn state(&self, now: Timestamp) -> BeliefState {
+        match self {
+            _ if self.latest().is_dismissed => BeliefState::Dismissed,
+            Self { until: Some(until), .. } if *until <= now => BeliefState::Past,
+            Self { from, .. } if *from > now => BeliefState::Future,
+            _ => BeliefState::Current,
+        }
+    }
+
+    /// Whether it took the place of the other.
+    pub(crate) fn follows(&self, other: &Self) -> bool {
+        let is_ours = |own: &StoredClaim| match &other.ended_by {
+            Some((_, Some(claim))) => claim.id == own.id,
+            Some((memory, None)) => {
+                *memory == own.memory && topic(&own.claim) == topic(&other.latest().claim)
+            }
+            None => false,
+        };
+        other.from <= self.from.max(self.latest().asserted_at)
+            && other.until <= self.until.or(other.until)
+            && self.evidence.iter().any(is_ours)
+    }
+
+    /// Each memory is taken for a witness that is right with some chance, whatever the others say.
+    pub(crate) fn confidence(&self) -> f64 {
+        let mut chances = HashMap::<MemoryKey, f64>::new();
+        for stored in &self.evidence {
+            let chance = match stored.claim.origin {
+                Origin::Stated => 1.0,
+                Origin::Rules if !stored.is_a_message => 0.7,
+                Origin::Rules => 0.6,
+                Origin::Llm => 0.5,
+            };
+            let best = chances.entry(stored.memory).or_default();
+            *best = best.max(chance);
+        }
+        confidence(chances.into_values())
+    }
+}
+
+/// In hundredths, and 1 only if some witness is certain.
+pub(crate) fn confidence(chances: impl Iterator<Item = f64>) -> f64 {
+    let doubt: f64 = chances.map(|chance| 1.0 - chance).product();
+    if doubt == 0.0 { 1.0 } else { (100.0 * (1.0 - doubt)).round().min(99.0) / 100.0 }
+}
+
+/// What one caller may see of the store at one time.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub(crate) reader: &'a Reader<'a>,
+    pub(crate) projects: Option<&'a [ProjectKey]>,
+    pub(crate) now: Timestamp,
+}
+
+impl<'a> Sight<'a> {
+    pub(crate) fn claims(&self) -> Claims<'a> {
+        self.reader.claims(self.projects, self.now)
+    }
+
+    /// All that is or was believed on these topics, and on those of these claims.
+    pub(crate) fn tenets(&self, topics: &[Term], claims: &[StoredClaim]) -> Result<Vec<Tenet>> {
+        let mut by_topic = BTreeMap::<Term, Vec<StoredClaim>>::new();
+        let asked = if topics.is_empty() {
+            Vec::new()
+        } else {
+            self.claims().on(topics, CLAIMS_A_TOPIC)?
+        };
+        for stored in claims.iter().cloned().chain(asked) {
+            by_topic.entry(topic(&stored.claim)).or_default().push(stored);
+        }
+        let mut tenets = Vec::new();
+        for (topic, mut claims) in by_topic {
+            claims.extend(self.claims().on(&[topic], CLAIMS_A_TOPIC)?);
+            claims.sort_by_key(|stored| stored.id);
+            claims.dedup_by_key(|stored| stored.id);
+            tenets.extend(self.on_one_topic(&claims)?);
+        }
+        Ok(tenets)
+    }
+
+    /// What is said in one project, of one file, or of one user has no bearing on another.
+    fn on_one_topic(&self, claims: &[StoredClaim]) -> Result<Vec<Tenet>> {
+        let memories: Vec<_> = claims.iter().map(|stored| stored.memory).collect();
+        let conflicts =
+            if claims.len() > 1 { self.reader.conflicts_among(&memories)? } else { Vec::new() };
+        let successions = self.reader.supersessions(Some(&memories), self.projects, self.now)?;
+        let is_in_one_project = self
+            .projects
+            .is_some_and(|keys| keys.iter().filter(|key| **key != ProjectKey::GLOBAL).count() <= 1);
+        let user =
+            |stored: &StoredClaim| stored.user.clone().filter(|_| stored.claim.is_of_the_user());
+        let has_several_users = claims.iter().filter_map(user).collect::<HashSet<_>>().len() > 1;
+        let mut groups = BTreeMap::<_, Vec<&StoredClaim>>::new();
+        for stored in claims {
+            let project = (!is_in_one_project).then_some(stored.project);
+            let key = (
+                user(stored).filter(|_| has_several_users),
+                project,
+                &stored.path,
+                stored.is_dismissed,
+            );
+            groups.entry(key).or_default().push(stored);
+        }
+        let mut tenets = Vec::new();
+        for ((user, ..), group) in groups {
+            for mut tenet in play(&group, &conflicts, &successions) {
+                self.end_if_superseded(&mut tenet, &successions)?;
+                tenets.push(Tenet { user: user.clone(), ..tenet });
+            }
+        }
+        Ok(tenets)
+    }
+
+    fn end_if_superseded(
+        &self,
+        tenet: &mut Tenet,
+        successions: &[(MemoryKey, MemoryKey)],
+    ) -> Result<()> {
+        let successor = |stored: &StoredClaim| {
+            Some(successions.iter().rfind(|(old, _)| *old == stored.memory)?.1)
+        };
+        let all: Option<Vec<_>> = tenet.evidence.iter().map(successor).collect();
+        let (Some([.., successor]), None) = (all.as_deref(), &tenet.ended_by) else {
+            return Ok(());
+        };
+        // A near-duplicate that supersedes it says the same, if in words that no rule reads.
+        let bonds = self.reader.conflicts_among(&[tenet.latest().memory, *successor])?;
+        if !bonds.iter().any(|bond| bond.relation == Relation::Duplicate)
+            && let Some(record) = self.reader.memories([*successor])?.pop()
+        {
+            let end = record.asserted_at.clamp(tenet.from, self.now.max(tenet.from));
+            (tenet.until, tenet.ended_by) =
+                (Some(tenet.until.map_or(end, |until| until.min(end))), Some((*successor, None)));
+        }
+        Ok(())
+    }
+}
+
+fn play(
+    claims: &[&StoredClaim],
+    conflicts: &[StoredConflict],
+    successions: &[(MemoryKey, MemoryKey)],
+) -> Vec<Tenet> {
+    // What was said again was said on two occasions.
+    let mut occasions = Vec::new();
+    for &stored in claims {
+        match stored.claim.from.filter(|_| stored.claim.origin == Origin::Stated) {
+            Some(from) => occasions.push((from, stored)),
+            None if stored.asserted_at > stored.at => {
+                occasions.extend([(stored.at, stored), (stored.asserted_at, stored)])
+            }
+            None => occasions.push((stored.at, stored)),
+        }
+    }
+    occasions.sort_by_key(|(at, stored)| (*at, stored.memory));
+    let said: Vec<_> = occasions
+        .iter()
+        .map(|&(at, stored)| Said { claim: &stored.claim, memory: stored.memory, at })
+        .collect();
+    let mut bonds = HashMap::new();
+    for conflict in conflicts {
+        let bond = match (conflict.kept, conflict.relation) {
+            (Some(Keep::Both), _) => Bond::EarlierStands,
+            (_, Relation::Contradiction) => Bond::Contradict,
+            _ => continue,
+        };
+        bonds.extend([
+            ((conflict.earlier, conflict.later), bond),
+            ((conflict.later, conflict.earlier), bond),
+        ]);
+    }
+    bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Bond::EarlierStands)));
+    let start = |position: usize| said[position].claim.from.unwrap_or(said[position].at);
+    let tenet = |Held { evidence, ended_by }| {
+        let from = evidence.iter().map(|position| start(*position)).min()?;
+        let stated_end = said[*evidence.last()?].claim.until;
+        let end = ended_by.map(|position| start(position).max(from));
+        let mut seen = HashSet::new();
+        let evidence = evidence
+            .iter()
+            .rev()
+            .map(|position| occasions[*position].1)
+            .filter(|stored| seen.insert(stored.id));
+        let mut evidence: Vec<_> = evidence.cloned().collect();
+        evidence.reverse();
+        Some(Tenet {
+            evidence,
+            from,
+            until: stated_end.into_iter().chain(end).min(),
+            ended_by: ended_by
+                .map(|position| (said[position].memory, Some(occasions[position].1.clone()))),
+            user: None,
+        })
+    };
+    // "The port" under one heading is not the port under another.
+    let is_vague = |stored: &&&StoredClaim| {
+        let subject = &stored.claim.subject;
+        !stored.headings.is_empty()
+            && !subject.contains(char::is_uppercase)
+            && !subject.starts_with(Claim::USER)
+            && subject != "we"
+    };
+    let headings: HashMap<_, _> =
+        claims.iter().filter(is_vague).map(|stored| (stored.memory, &stored.headings)).collect();
+    let bond = |earlier, later| match headings.get(&earlier).zip(headings.get(&later)) {
+        Some((old, new)) if !old.iter().any(|heading| new.contains(heading)) => {
+            Some(Bond::EarlierStands)
+        }
+        _ => bonds.get(&(earlier, later)).copied(),
+    };
+    timeline(&said, bond).into_iter().filter_map(tenet).collect()
+}

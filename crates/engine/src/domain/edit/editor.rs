@@ -1,0 +1,329 @@
+//! What every write of a memory shares: who and when, its checks, and the work that follows it.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_search::{Chunk, ChunkKey, Usage};
+use lorekeep_store::{
+    ChunkVectors, Job, JobKind, ModelKey, ProjectKey, Reader, Record, StoredSession, Writer,
+};
+use lorekeep_types::{Error, Kind, Memory, MemoryId, Provenance, Result, Tier};
+
+use crate::base::{Clock, Principal, lease};
+use crate::domain::graph::add_subjects;
+use crate::domain::similar::can_conflict;
+use crate::models::embedding::Space;
+use crate::models::llm::KINDS_READ;
+
+/// A caller that names no connection is not taken to be in a session that is older than this.
+const LONGEST_SESSION: SignedDuration = SignedDuration::from_hours(24);
+
+/// One for each of a text's chunks.
+pub(crate) type Vectors = (Space, Vec<ChunkVectors>);
+
+/// Begins an [`Edit`]. It knows which models this server has for the work that follows a write.
+#[derive(Clone)]
+pub(crate) struct Editor {
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) has_embedder: bool,
+    pub(crate) has_llm: bool,
+}
+
+/// One caller's writes within one transaction.
+pub(crate) struct Edit<'a> {
+    pub(crate) writer: &'a Writer<'a>,
+    pub(crate) who: &'a Principal,
+    pub(crate) session: Option<StoredSession>,
+    pub(crate) now: Timestamp,
+    editor: &'a Editor,
+    /// The store's, which on a shared one may not be this server's.
+    model: Option<ModelKey>,
+    /// True if the caller looks for conflicts itself once the transaction is committed.
+    pub(crate) compares_now: bool,
+    /// The job that does so if the caller fails to.
+    pub(crate) comparison: Cell<Option<Job>>,
+    /// For the reply.
+    notes: RefCell<Vec<String>>,
+    /// Whether a change keeps the memory from aging, as any does but those of maintenance.
+    is_a_use: bool,
+}
+
+impl Editor {
+    pub(crate) fn begin<'a>(
+        &'a self,
+        writer: &'a Writer<'a>,
+        who: &'a Principal,
+    ) -> Result<Edit<'a>> {
+        let now = self.clock.now();
+        Ok(Edit {
+            editor: self,
+            writer,
+            who,
+            session: current_session(writer, who, now)?,
+            now,
+            model: writer.adopted_model()?,
+            compares_now: false,
+            comparison: Cell::default(),
+            notes: RefCell::default(),
+            is_a_use: true,
+        })
+    }
+
+    /// Begins an edit that does not keep the memories it changes from aging.
+    pub(crate) fn begin_maintenance<'a>(
+        &'a self,
+        writer: &'a Writer<'a>,
+        who: &'a Principal,
+    ) -> Result<Edit<'a>> {
+        Ok(Edit { is_a_use: false, ..self.begin(writer, who)? })
+    }
+}
+
+impl Edit<'_> {
+    pub(super) fn note(&self, sentence: String) {
+        self.notes.borrow_mut().push(sentence);
+    }
+
+    pub(crate) fn take_notes(&self) -> Vec<String> {
+        self.notes.take()
+    }
+
+    /// Who is writing to this project. A session has no part in what goes to another.
+    pub(super) fn by(&self, project: ProjectKey) -> Provenance {
+        let session = self
+            .session
+            .as_ref()
+            .filter(|session| [session.project, ProjectKey::GLOBAL].contains(&project));
+        Provenance { session: session.map(|session| session.id.clone()), ..self.who.provenance() }
+    }
+
+    pub(super) fn insert(
+        &self,
+        mut memory: Memory,
+        project: ProjectKey,
+        chunks: Option<&[Chunk]>,
+        vectors: Option<&Vectors>,
+    ) -> Result<Record> {
+        self.supersede(&[], &mut memory, project)?;
+        let (record, chunks) = self.writer.insert(memory, project, chunks)?;
+        self.add_subjects(&record)?;
+        let is_embedded = self.embed(&record, chunks.as_deref(), vectors)?;
+        self.compare_later(&record, is_embedded)?;
+        self.read_later(&record)?;
+        Ok(record)
+    }
+
+    /// Records `next` as a new version, unless it is no different and not in the trash.
+    pub(crate) fn add_version(
+        &self,
+        current: &Record,
+        mut next: Record,
+        vectors: Option<&Vectors>,
+    ) -> Result<Record> {
+        let old = &current.memory;
+        let was_trashed = old.deleted_at.is_some();
+        if !was_trashed && next.memory.differences(old).is_empty() {
+            return Ok(current.clone());
+        }
+        if let Some(deleted_at) = old.deleted_at {
+            let released = self.released_since(current, deleted_at)?;
+            next.memory.supersedes.retain(|id| !released.contains(id));
+        }
+        self.supersede(&old.supersedes, &mut next.memory, next.project)?;
+        // Versions must follow each other in time even if the clock does not.
+        next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
+        next.memory.updated_by = Some(self.by(next.project));
+        let is_reworded = next.memory.text.content != old.text.content;
+        if next.memory.at != old.at {
+            next.asserted_at = next.memory.at;
+        } else if is_reworded {
+            next.asserted_at = self.now.max(current.asserted_at);
+        }
+        let (mut next, chunks) = self.writer.replace(current, next)?;
+        let standing = self.writer.standing(next.key)?;
+        self.writer.set_novelty(&next, if is_reworded { 1.0 } else { standing.novelty })?;
+        // What comes back from the trash is wanted, or a policy would send it there again.
+        if self.is_a_use || was_trashed {
+            self.writer.set_usage(next.key, Usage { used_at: self.now, ..standing.usage })?;
+            next.memory.tier = Tier::Working;
+        }
+        if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(next.key)? {
+            return Err(Error::invalid(format!(
+                "supersedes would make a cycle: {} is itself superseded by that memory, directly or \
+                 through others. Clear supersedes there first.",
+                old.id
+            )));
+        }
+        self.add_subjects(&next)?;
+        let mut is_embedded = self.embed(&next, chunks.as_deref(), vectors)?;
+        // The model may have changed while it was in the trash.
+        if was_trashed && !self.has_vectors(&next)? {
+            is_embedded = self.embed_later(&next)?;
+        }
+        let says_something_new = !says_the_same(current, &next);
+        if says_something_new {
+            self.writer.drop_conflicts_of(next.key)?;
+            self.release_from_maintenance(&next)?;
+        }
+        if says_something_new || was_trashed {
+            self.compare_later(&next, is_embedded)?;
+        }
+        if !next.memory.reads_like(old) || (was_trashed && self.writer.reading(next.key)?.is_none())
+        {
+            self.read_later(&next)?;
+        }
+        Ok(next)
+    }
+
+    fn add_subjects(&self, record: &Record) -> Result<()> {
+        add_subjects(self.writer, record, Some(&self.who.reach_from(record.project)), self.now)
+    }
+
+    /// Maintenance had it superseded for what it said, which it no longer says.
+    fn release_from_maintenance(&self, record: &Record) -> Result<()> {
+        let successors =
+            self.writer.memories(self.writer.successors_by_maintenance(record.key)?)?;
+        for successor in successors.iter().filter(|successor| successor.memory.deleted_at.is_none())
+        {
+            let mut next = successor.clone();
+            next.memory.supersedes.retain(|id| *id != record.memory.id);
+            self.add_version(successor, next, None)?;
+        }
+        Ok(())
+    }
+
+    /// Those that would have been released from `successor`, had it not been in the trash since `time`.
+    fn released_since(&self, successor: &Record, time: Timestamp) -> Result<Vec<MemoryId>> {
+        let mut released = Vec::new();
+        for id in &successor.memory.supersedes {
+            let Some(mut version) = self.writer.memory(id)? else { continue };
+            if !self.writer.successors_by_maintenance(version.key)?.contains(&successor.key) {
+                continue;
+            }
+            while version.memory.updated_at >= time
+                && let Some(before) =
+                    self.writer.past_version(version.key, version.memory.version - 1)?
+            {
+                if !says_the_same(&before, &version) {
+                    released.push(id.clone());
+                    break;
+                }
+                version = before;
+            }
+        }
+        Ok(released)
+    }
+
+    /// Checks what `memory` now supersedes, and gives it any pin of theirs. They keep it too, so that
+    /// the rule is pinned again if its successor goes.
+    fn supersede(
+        &self,
+        before: &[MemoryId],
+        memory: &mut Memory,
+        project: ProjectKey,
+    ) -> Result<()> {
+        for id in memory.supersedes.iter().filter(|id| !before.contains(id)) {
+            if *id == memory.id {
+                return Err(Error::invalid(format!(
+                    "supersedes would make a cycle: {id} is this very memory. Name the one that it replaces."
+                )));
+            }
+            let old = self.who.find(self.writer, id)?;
+            if old.project != project && ![old.project, project].contains(&ProjectKey::GLOBAL) {
+                return Err(Error::invalid(format!(
+                    "supersedes names {id}, which is in another project, where this memory is never read. Save it there."
+                )));
+            }
+            if old.memory.pinned && old.memory.deleted_at.is_none() && !memory.pinned {
+                memory.pinned = true;
+                self.note(format!(
+                    "{} is now pinned, since it supersedes the pinned {id}.",
+                    memory.id
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// False if that is left to a job.
+    fn embed(
+        &self,
+        record: &Record,
+        chunks: Option<&[ChunkKey]>,
+        vectors: Option<&Vectors>,
+    ) -> Result<bool> {
+        let Some(chunks) = chunks else { return self.embed_later(record) };
+        match vectors.filter(|(space, _)| Some(space.key) == self.model) {
+            Some((space, vectors)) => {
+                for (chunk, vectors) in chunks.iter().zip(vectors) {
+                    self.writer.add_vectors(space.key, *chunk, vectors)?;
+                }
+                Ok(true)
+            }
+            None if chunks.is_empty() => Ok(true),
+            None => self.embed_later(record),
+        }
+    }
+
+    fn has_vectors(&self, record: &Record) -> Result<bool> {
+        Ok(self.model.map_or(Ok(false), |model| self.writer.is_embedded(record.key, model))?)
+    }
+
+    /// True if this server has no vectors to wait for. The job is then for another, or a later one.
+    pub(crate) fn embed_later(&self, record: &Record) -> Result<bool> {
+        if self.editor.has_embedder || self.model.is_some() {
+            self.writer.enqueue(JobKind::Embed, record.key)?;
+        }
+        Ok(!self.editor.has_embedder)
+    }
+
+    /// Messages come by the thousand, and must not use up the LLM's day before the notes are read.
+    fn read_later(&self, record: &Record) -> Result<()> {
+        match record.memory.kind {
+            kind if !self.editor.has_llm || !KINDS_READ.contains(&kind) => {}
+            Kind::Message => self.writer.enqueue_last(JobKind::Read, record.key)?,
+            _ => self.writer.enqueue(JobKind::Read, record.key)?,
+        }
+        Ok(())
+    }
+
+    fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {
+        match is_embedded {
+            _ if !can_conflict(record.memory.kind) => {}
+            true if self.compares_now => {
+                let job = self.writer.enqueue_claimed(
+                    JobKind::Compare,
+                    record.key,
+                    lease::end(self.now),
+                )?;
+                self.comparison.set(Some(job));
+            }
+            true => self.writer.enqueue(JobKind::Compare, record.key)?,
+            false => self.writer.enqueue_after_embedding(JobKind::Compare, record.key)?,
+        }
+        Ok(())
+    }
+}
+
+/// Whether what was found by comparing one version with other memories holds for the other.
+fn says_the_same(one: &Record, other: &Record) -> bool {
+    let (a, b) = (&one.memory, &other.memory);
+    (one.project, a.kind, &a.text.path, &a.text.content)
+        == (other.project, b.kind, &b.text.path, &b.text.content)
+}
+
+/// The session that the caller is in.
+fn current_session(
+    reader: &Reader<'_>,
+    who: &Principal,
+    now: Timestamp,
+) -> Result<Option<StoredSession>> {
+    let is_under_way = |session: &StoredSession| {
+        session.ended_at.is_none()
+            && (who.labels.session.is_some()
+                || now.duration_since(session.started_at) < LONGEST_SESSION)
+    };
+    let latest = reader.session_of_connection(who.caller(reader), who.projects.as_deref())?;
+    Ok(latest.filter(is_under_way))
+}

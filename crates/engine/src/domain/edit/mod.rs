@@ -1,0 +1,10 @@
+//! Every write of a memory goes through an `Edit`, which the `editor` begins.
+
+mod editor;
+mod repeat;
+mod save;
+mod undo;
+
+pub(crate) use editor::{Edit, Editor};
+pub(crate) use save::{Destination, MAX_INLINE_BYTES, Prepared, fitting_scope};
+pub(crate) use undo::{CHANGES_SHOWN, superseded_in};

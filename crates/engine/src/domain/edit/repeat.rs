@@ -1,0 +1,100 @@
+//! A save that says again what a memory says joins that memory, if that overwrites nothing.
+
+use lorekeep_store::{ProjectKey, Record};
+use lorekeep_types::requests::Remember;
+use lorekeep_types::{Kind, Memory, Result, details};
+
+use super::editor::Edit;
+
+impl Edit<'_> {
+    /// Adds what the save brings to the memory that it repeats, as a new version. `saved` is what it
+    /// would be as a memory of its own.
+    pub(super) fn join_repeat(
+        &self,
+        request: &Remember,
+        saved: &Memory,
+        project: ProjectKey,
+    ) -> Result<Option<Record>> {
+        // The same words can be said, and the same thing happen, any number of times.
+        if matches!(request.kind, Kind::Message | Kind::Event) && request.at.is_none() {
+            return Ok(None);
+        }
+        let merge = |known: &Memory| self.merged(known, request, saved);
+        let known = self.writer.repeat_of(saved, project, |known| merge(known).is_some())?;
+        let Some((memory, known)) = known.and_then(|known| Some((merge(&known.memory)?, known)))
+        else {
+            return Ok(None);
+        };
+        self.writer.reassert(known.key, saved.at)?;
+        self.writer.set_usage(known.key, self.writer.standing(known.key)?.usage.used(self.now))?;
+        self.reinstate(&known, request)?;
+        if let Some(status) = details::progress(&memory.text.details)
+            && status.broadly() == details::Progress::Closed
+            && request.text.details.is_empty()
+        {
+            self.note(format!("Its status is {status}; revise can open it again."));
+        }
+        if let Some(time) = memory.expires.filter(|_| request.expires.is_none()) {
+            self.note(format!("It expires at {time:.0}; revise can clear that."));
+        }
+        let changed = memory.differences(&known.memory);
+        if !changed.is_empty() {
+            self.note(format!("Changed: {}.", changed.join(", ")));
+        }
+        let next = Record { asserted_at: known.asserted_at.max(saved.at), memory, ..known.clone() };
+        self.add_version(&known, next, None).map(Some)
+    }
+
+    /// `None` if the save gives anything another value than `known` has.
+    fn merged(&self, known: &Memory, request: &Remember, saved: &Memory) -> Option<Memory> {
+        let mut text = known.text.merged_with(&request.text)?;
+        details::lapse(&mut text.details, self.now);
+        let details = details::merged(known.kind, &text.details, &request.text.details).ok()?;
+        // The default importance is none that anyone chose, and what is said again holds again.
+        let importance = Some(known.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE);
+        let has_expired = known.has_expired(self.now);
+        let user = &saved.created_by.user;
+        let overwrites = text.details.iter().any(|(name, own)| details.get(name) != Some(own))
+            || importance.zip(request.importance).is_some_and(|(own, given)| own != given)
+            || (request.expires.is_some() && request.expires != known.expires && !has_expired)
+            || (user.is_some() && *user != known.created_by.user);
+        if overwrites {
+            return None;
+        }
+        text.details = details;
+        let mut memory = Memory {
+            text,
+            pinned: known.pinned || request.pinned,
+            importance: request.importance.unwrap_or(known.importance),
+            expires: if has_expired { request.expires } else { known.expires },
+            ..known.clone()
+        };
+        // A resent save names what it named before; it cannot be meant to replace itself.
+        for id in request.supersedes.iter().filter(|id| **id != known.id) {
+            if !memory.supersedes.contains(id) {
+                memory.supersedes.push(id.clone());
+            }
+        }
+        Some(memory)
+    }
+
+    /// Going back to an earlier value is no cycle: if the repeat supersedes what superseded it, the
+    /// link is turned round.
+    fn reinstate(&self, known: &Record, request: &Remember) -> Result<()> {
+        let projects = self.who.reach_from(known.project);
+        let pairs = self.writer.supersessions(Some(&[known.key]), Some(&projects), self.now)?;
+        for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
+            let id = &successor.memory.id;
+            if request.supersedes.contains(id) {
+                let mut next = successor.clone();
+                next.memory.supersedes.retain(|old| *old != known.memory.id);
+                self.add_version(&successor, next, None)?;
+            } else {
+                self.note(format!(
+                    "{id} supersedes it. If it holds again, pass that as supersedes."
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Takes back what maintenance has done.
+
+use lorekeep_store::{Record, Step, TaskOutcome};
+use lorekeep_types::{Action, Change, MemoryId, Result};
+
+use super::editor::Edit;
+
+/// In a reply; a real run's are all on record.
+pub(crate) const CHANGES_SHOWN: usize = 200;
+
+impl Edit<'_> {
+    /// Undoes the steps of a run before the row `before`, last first, while there is room. True if none
+    /// is left.
+    pub(crate) fn undo_some(
+        &self,
+        run: i64,
+        before: &mut i64,
+        outcome: &mut TaskOutcome,
+    ) -> Result<bool> {
+        // One at a time, since undoing one can move on the version that an earlier expects.
+        while let Some(step) = self.writer.run_steps(run, *before, 1)?.pop() {
+            if !self.writer.take_room() {
+                return Ok(false);
+            }
+            *before = step.row;
+            let Some(why) = self.undo(&step)? else {
+                outcome.changed += 1;
+                continue;
+            };
+            outcome.skipped += 1;
+            if outcome.skipped_changes.len() < CHANGES_SHOWN {
+                outcome.skipped_changes.push(Change {
+                    id: step.memory,
+                    action: step.action,
+                    reason: why.to_owned(),
+                });
+            }
+        }
+        Ok(true)
+    }
+
+    /// Returns the new version.
+    pub(crate) fn add_maintenance_version(&self, current: &Record, next: Record) -> Result<u32> {
+        let version = self.add_version(current, next, None)?.memory.version;
+        self.writer.follow_version(&current.memory.id, (current.memory.version, version))?;
+        Ok(version)
+    }
+
+    /// Makes `successor` supersede these no more.
+    pub(crate) fn release(&self, successor: &Record, superseded: &[MemoryId]) -> Result<()> {
+        let mut next = successor.clone();
+        next.memory.supersedes.retain(|id| !superseded.contains(id));
+        self.add_maintenance_version(successor, next)?;
+        // Or the next run would do the same again.
+        for id in superseded {
+            if let Some(record) = self.writer.memory(id)? {
+                self.writer.leave_conflicts_to_people(record.key)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// If it cannot be taken back, returns why.
+    fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
+        let writer = self.writer;
+        if let Some(reflection) = step.reflection {
+            return Ok(
+                (!writer.remove_reflection(reflection)?).then_some("It has been dismissed since.")
+            );
+        }
+        let record = match writer.memory(&step.memory)? {
+            Some(record) if !writer.is_being_purged(record.key)? => record,
+            _ => return Ok(Some("It has been purged.")),
+        };
+        let (memory, usage) = (&record.memory, writer.standing(record.key)?.usage);
+        let trashed_at = matches!(step.action, Action::Trashed { .. }).then_some(step.taken_at);
+        if memory.version != step.version || memory.deleted_at != trashed_at {
+            return Ok(Some("It has been edited or forgotten since."));
+        }
+        if writer.project(record.project)?.is_some_and(|project| project.deleted_at.is_some()) {
+            return Ok(Some("Its project is in the trash."));
+        }
+        match &step.action {
+            Action::Demoted { from, to, .. }
+                if memory.tier == *to && usage.used_at <= step.taken_at =>
+            {
+                writer.set_tier(record.key, *from)?;
+            }
+            Action::Demoted { .. } => {
+                return Ok(Some("It has been used, or demoted further, since."));
+            }
+            Action::Consolidated { .. } | Action::Resolved { .. } => {
+                self.release(&record, superseded_in(&step.action))?;
+            }
+            Action::Reflected { .. } => {}
+            Action::Trashed { .. } | Action::Purged { .. } => {
+                self.add_maintenance_version(&record, record.clone())?;
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub(crate) fn superseded_in(action: &Action) -> &[MemoryId] {
+    match action {
+        Action::Consolidated { sources } => sources,
+        Action::Resolved { outdated } => std::slice::from_ref(outdated),
+        _ => &[],
+    }
+}

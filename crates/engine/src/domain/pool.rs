@@ -1,0 +1,103 @@
+//! The chunks being ranked, with their memories and vectors.
+
+use std::collections::{HashMap, HashSet};
+
+use lorekeep_search::{
+    Candidate, ChunkKey, MemoryKey, Posting, Quantized, TokenSigns, WeightedTerm,
+};
+use lorekeep_store::{Candidates, ModelKey, Reader, Record, StoredChunk};
+use lorekeep_types::Result;
+
+#[derive(Default)]
+pub(crate) struct Pool {
+    model: Option<ModelKey>,
+    /// Each has its record.
+    chunks: Vec<StoredChunk>,
+    records: HashMap<MemoryKey, Record>,
+    vectors: HashMap<ChunkKey, Quantized>,
+    tokens: HashMap<ChunkKey, TokenSigns>,
+}
+
+impl Pool {
+    pub(crate) fn new(model: Option<ModelKey>) -> Self {
+        Self { model, ..Self::default() }
+    }
+
+    /// Chunks of these memories will be read as of these versions.
+    pub(crate) fn with_versions(mut self, versions: Vec<Record>, chunks: &[StoredChunk]) -> Self {
+        let wanted: HashSet<_> = chunks.iter().map(|chunk| chunk.memory).collect();
+        let versions = versions.into_iter().filter(|version| wanted.contains(&version.key));
+        self.records.extend(versions.map(|version| (version.key, version)));
+        self
+    }
+
+    pub(crate) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
+        self.records.keys().copied()
+    }
+
+    pub(crate) fn has(&self, memory: MemoryKey) -> bool {
+        self.records.contains_key(&memory)
+    }
+
+    /// New chunks go at the end, so earlier indexes stay valid.
+    pub(crate) fn add(&mut self, reader: &Reader<'_>, mut chunks: Vec<StoredChunk>) -> Result<()> {
+        let mut seen: HashSet<_> = self.chunks.iter().map(|chunk| chunk.key).collect();
+        chunks.retain(|chunk| seen.insert(chunk.key));
+        let unknown = chunks
+            .iter()
+            .map(|chunk| chunk.memory)
+            .filter(|memory| !self.records.contains_key(memory));
+        let records = reader.memories(unknown)?;
+        self.records.extend(records.into_iter().map(|record| (record.key, record)));
+        chunks.retain(|chunk| self.records.contains_key(&chunk.memory));
+        if let Some(model) = self.model {
+            let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
+            self.vectors.extend(reader.vectors(model, &keys)?);
+            self.tokens.extend(reader.token_signs(model, &keys)?);
+        }
+        self.chunks.extend(chunks);
+        Ok(())
+    }
+
+    pub(crate) fn candidates(&self) -> Vec<Candidate<'_>> {
+        (0..self.chunks.len()).map(|index| self.candidate(index)).collect()
+    }
+
+    pub(crate) fn candidate(&self, index: usize) -> Candidate<'_> {
+        let chunk = &self.chunks[index];
+        let record = &self.records[&chunk.memory];
+        Candidate {
+            key: record.key,
+            memory: &record.memory,
+            place: record.place,
+            asserted_at: record.asserted_at,
+            passage: record.memory.text.content.get(chunk.span.clone()).unwrap_or_default(),
+            terms: &chunk.terms,
+            vector: self.vectors.get(&chunk.key),
+            tokens: self.tokens.get(&chunk.key),
+        }
+    }
+
+    pub(crate) fn record(&self, index: usize) -> &Record {
+        &self.records[&self.chunks[index].memory]
+    }
+
+    pub(crate) fn span(&self, index: usize) -> std::ops::Range<usize> {
+        self.chunks[index].span.clone()
+    }
+}
+
+/// The commonest terms are skipped once the rarer ones have used up the budget.
+pub(crate) fn postings_of(
+    candidates: &Candidates<'_>,
+    rarest_first: &[WeightedTerm],
+    mut budget: usize,
+) -> Result<Vec<(WeightedTerm, Vec<Posting>)>> {
+    let mut postings = Vec::new();
+    for term in rarest_first.iter().filter(|term| term.chunks > 0) {
+        let found = candidates.postings(term.term, budget)?;
+        budget -= found.len();
+        postings.push((*term, found));
+    }
+    Ok(postings)
+}

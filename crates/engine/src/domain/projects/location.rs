@@ -1,0 +1,125 @@
+//! Reads the paths that a caller names, given where in the project it is.
+//!
+//! Paths are stored from the project's top, so that they mean the same in every clone.
+
+use lorekeep_store::{Label, ProjectKey, Reader};
+use lorekeep_types::{Result, path};
+
+use super::target::Target;
+use crate::base::Principal;
+
+pub(crate) struct Location {
+    /// The folders that are known to be the project's top.
+    roots: Vec<String>,
+    /// The caller's folder: from the project's top, or with no project absolute.
+    folder: String,
+    /// Those whose paths count; `None` means every project.
+    projects: Option<Vec<ProjectKey>>,
+}
+
+/// The labels of the memories that concern a path.
+pub(crate) struct NamedPath {
+    /// As a save would store it.
+    pub(crate) shown: String,
+    /// Those about the very path.
+    pub(crate) exact: Vec<Label>,
+    /// Those about a folder above it.
+    pub(crate) above: Vec<Label>,
+    /// Those about it or anything in it.
+    pub(crate) within: Vec<Label>,
+}
+
+impl NamedPath {
+    pub(crate) fn all(&self) -> Vec<Label> {
+        [&self.exact[..], &self.above, &self.within].concat()
+    }
+}
+
+impl Location {
+    pub(crate) fn of(reader: &Reader<'_>, who: &Principal, target: &Target) -> Result<Self> {
+        let working = who.labels.path.as_ref().or(who.labels.project.as_ref());
+        let working = working.map(|folder| path::normal(folder));
+        let working =
+            working.filter(|folder| who.labels.path.is_some() || path::is_absolute(folder));
+        let identities = match target {
+            Target::Unspecified | Target::Global => {
+                let folder = working.filter(|folder| path::is_absolute(folder)).unwrap_or_default();
+                return Ok(Self { roots: Vec::new(), folder, projects: target.readable(who) });
+            }
+            Target::Known { project, unclaimed } => {
+                reader.identities(project.key)?.into_iter().chain(unclaimed.clone()).collect()
+            }
+            Target::New { identity, .. } => Vec::from_iter(identity.clone()),
+        };
+        let worktree = who.labels.root.as_deref().map(path::normal);
+        let roots = worktree.into_iter().chain(identities).filter(|root| path::is_absolute(root));
+        let mut location =
+            Self { roots: roots.collect(), folder: String::new(), projects: target.readable(who) };
+        let is_in_it = who.labels.project.is_none()
+            || Target::resolve(reader, who, None).is_ok_and(|own| own.name() == target.name());
+        let folder = working.filter(|_| is_in_it).map(|folder| location.shortened(folder));
+        location.folder = folder.filter(|folder| !path::is_absolute(folder)).unwrap_or_default();
+        Ok(location)
+    }
+
+    /// The form in which a path is stored; `None` for the project's top.
+    pub(crate) fn stored(&self, given: &str) -> Option<String> {
+        let normal = path::normal(given);
+        let top = |path: &str| path.split('/').next().map(str::to_lowercase);
+        // In `packages/api`, both `src/db.rs` and `packages/api/src/db.rs` are usual.
+        let is_from_top = !is_dotted(given) && top(&normal) == top(&self.folder);
+        let whole = if is_from_top { normal } else { path::joined(&self.folder, &normal) };
+        let whole = match self.roots.first() {
+            Some(root) if whole.starts_with("..") => path::joined(root, &whole),
+            _ => whole,
+        };
+        Some(self.shortened(whole)).filter(|path| !path.is_empty())
+    }
+
+    /// With no path given, the caller's folder. `None` for the project's top.
+    pub(crate) fn named(
+        &self,
+        reader: &Reader<'_>,
+        given: Option<&str>,
+    ) -> Result<Option<NamedPath>> {
+        let given = given.unwrap_or(".");
+        let Some(shown) = self.stored(given) else { return Ok(None) };
+        // Every spelling under which another caller may have saved it.
+        let mut spellings = vec![shown.clone()];
+        spellings.extend(self.roots.iter().map(|root| path::joined(root, &shown)));
+        let normal = path::normal(given);
+        let is_known = |labels: &[Label]| reader.is_any_labelled(labels, self.projects.as_deref());
+        // Only if nothing is known under the path as it was first read.
+        if !is_dotted(given) && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)
+        {
+            spellings.push(normal.clone());
+        }
+        if self.roots.is_empty() && path::is_absolute(&normal) {
+            spellings.extend(path::endings(&normal).map(str::to_owned));
+        }
+        spellings.sort();
+        spellings.dedup();
+        let above = spellings.iter().flat_map(|path| path::ancestors(path).skip(1));
+        let mut named = NamedPath {
+            exact: spellings.iter().map(|path| Label::path(path)).collect(),
+            above: above.map(Label::path).collect(),
+            within: spellings.iter().map(|path| Label::within(path)).collect(),
+            shown,
+        };
+        // From the top, `db.rs` can only be short for a longer path if nothing is known under it.
+        if self.folder.is_empty() && !is_dotted(given) && !is_known(&named.within)? {
+            named.exact.push(Label::path_ending(&normal));
+        }
+        Ok(Some(named))
+    }
+
+    fn shortened(&self, whole: String) -> String {
+        let below = self.roots.iter().find_map(|root| path::within(&whole, root));
+        below.map(str::to_owned).unwrap_or(whole)
+    }
+}
+
+/// Whether it starts with `.` or `..`, and so can only be from the caller's folder.
+fn is_dotted(path: &str) -> bool {
+    matches!(path.split(['/', '\\']).next(), Some("." | ".."))
+}

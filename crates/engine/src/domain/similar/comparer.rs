@@ -1,0 +1,134 @@
+//! Compares each new memory with those like it: at once for a single save, and through a job for a
+//! batch or a memory that is not embedded yet.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use lorekeep_store::{Job, JobKind, Writer};
+use lorekeep_types::{Error, MemoryId, Permission, Result, Similar};
+use parking_lot::Mutex;
+
+use super::matching::{Match, matches, record_conflicts};
+use crate::base::{Background, Database, Principal, backoff, lease};
+use crate::models::embedding::Embeddings;
+
+const JOBS_AT_ONCE: usize = 32;
+const ROUNDS_ON_REQUEST: usize = 32;
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
+const POLL: Duration = Duration::from_millis(500);
+
+pub(crate) struct Comparer {
+    db: Database,
+    embeddings: Arc<Embeddings>,
+    /// Saves did these jobs themselves. They are finished together, to spare each save a write.
+    done: Mutex<Vec<Job>>,
+}
+
+impl Comparer {
+    pub(crate) fn start(
+        db: Database,
+        embeddings: Arc<Embeddings>,
+        background: &mut Background,
+    ) -> Result<Arc<Self>> {
+        if !embeddings.is_on() {
+            db.store.write(|writer| writer.release_waiting_jobs())?;
+        }
+        let comparer = Arc::new(Self { db, embeddings, done: Mutex::default() });
+        let own = Arc::clone(&comparer);
+        background
+            .poll("comparer", POLL, move || own.finish_done_jobs().and_then(|()| own.round()))?;
+        Ok(comparer)
+    }
+
+    /// Compares a memory that was just written. A failure is not the caller's: `job` then does it.
+    pub(crate) fn report_similar(
+        &self,
+        who: &Principal,
+        id: &MemoryId,
+        job: Option<Job>,
+    ) -> Vec<Similar> {
+        match self.compare(id) {
+            Ok(found) => {
+                self.done.lock().extend(job);
+                let visible = |found: &Match| who.may(Permission::Read) && who.sees(found.project);
+                found.into_iter().filter(visible).map(|found| found.other).collect()
+            }
+            Err(error) => {
+                tracing::warn!(%error, memory = id.as_str(), "could not look for near matches; a job will");
+                Vec::new()
+            }
+        }
+    }
+
+    fn compare(&self, id: &MemoryId) -> Result<Vec<Match>> {
+        let (space, now) = (self.embeddings.space(), self.db.now());
+        let found = self.db.read(|reader| match reader.memory(id)? {
+            Some(record) => matches(reader, &record, space, now),
+            None => Ok(Vec::new()),
+        })?;
+        if !found.is_empty() {
+            self.db.store.write(|writer| record_conflicts(writer, &found, now))?;
+        }
+        Ok(found)
+    }
+
+    /// Does the comparisons that are due now, rather than leave them to the background.
+    pub(crate) fn catch_up(&self) -> Result<()> {
+        self.finish_done_jobs()?;
+        for _ in 0..ROUNDS_ON_REQUEST {
+            if !self.round()? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// If this fails, the jobs are simply done again.
+    fn finish_done_jobs(&self) -> Result<()> {
+        let jobs = std::mem::take(&mut *self.done.lock());
+        Ok(self.db.store.write_each(jobs, |writer, job| writer.finish_job(job).map(drop))?)
+    }
+
+    /// False if there was nothing to do.
+    fn round(&self) -> Result<bool> {
+        let (store, now, space) = (&self.db.store, self.db.now(), self.embeddings.space());
+        if space.is_none() && self.embeddings.is_on() {
+            return Ok(false);
+        }
+        // Embedding comes first: it makes memories searchable, and comparisons better.
+        let is_our_turn = store.read(|reader| {
+            Ok::<_, Error>(
+                reader.has_due_job(JobKind::Compare, now)?
+                    && (space.is_none() || !reader.has_due_job(JobKind::Embed, now)?),
+            )
+        })?;
+        if !is_our_turn {
+            return Ok(false);
+        }
+        let jobs = store.write(|writer| {
+            writer.claim_jobs(JobKind::Compare, JOBS_AT_ONCE, now, lease::end(now))
+        })?;
+        let compare = |job: &Job| {
+            store.read(|reader| match reader.memories([job.memory])?.pop() {
+                Some(record) => matches(reader, &record, space, now),
+                None => Ok(Vec::new()),
+            })
+        };
+        let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
+        let results: Vec<_> =
+            lease::holding(&self.db, renew, || jobs.iter().map(compare).collect());
+        store.write_each(jobs.iter().zip(&results), |writer, (job, result)| -> Result<_> {
+            match result {
+                Ok(found) if writer.finish_job(*job)? => record_conflicts(writer, found, now)?,
+                Ok(_) => {}
+                Err(error) => {
+                    tracing::warn!(%error, "could not look for near matches; will retry");
+                    let retry_at = now.checked_add(backoff(job.failures, MAX_RETRY_DELAY));
+                    writer.postpone_job(*job, retry_at.unwrap_or(now), job.failures + 1)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds the memories that one is much like, by wording or by meaning.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use lorekeep_search::{Candidate, MemoryKey, best_by_keyword, relation, restates, weigh};
+use lorekeep_store::{Filter, ProjectKey, Reader, Record, Writer};
+use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
+
+use crate::domain::hits;
+use crate::domain::pool::{Pool, postings_of};
+use crate::models::embedding::Space;
+
+const COMPARED: usize = 8;
+/// A text that shares most of its terms with another shares some of the rarest.
+const RAREST_TERMS: usize = 8;
+/// Notes cut from one template share all their terms, and each would be compared with all the others.
+const MAX_POSTINGS: usize = 1000;
+/// The similarity to an earlier memory up to which a memory is wholly new.
+const ALL_NEW: f32 = 0.7;
+const KEPT: usize = 3;
+const EXCERPT_BYTES: usize = 200;
+
+pub(super) struct Match {
+    /// The earlier and the later.
+    pair: (MemoryKey, MemoryKey),
+    /// Of each side, when they were compared.
+    versions: [u32; 2],
+    pub(super) project: ProjectKey,
+    pub(super) other: Similar,
+}
+
+/// What happened or was said stays true, however much it is like something else.
+pub(crate) fn can_conflict(kind: Kind) -> bool {
+    !matches!(kind, Kind::Message | Kind::Event | Kind::Checkpoint | Kind::Reflection)
+}
+
+/// Whether they say the same of the same thing, and for the same person.
+pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
+    let (a, b) = (&one.memory, &other.memory);
+    let context = |text: &Text| Text { content: String::new(), tags: Vec::new(), ..text.clone() };
+    // Notes that were given different times may be of different occasions.
+    let stated_at = |memory: &Memory| (memory.at != memory.created_at).then_some(memory.at);
+    (one.project, a.kind, a.expires, &a.created_by.user, stated_at(a))
+        == (other.project, b.kind, b.expires, &b.created_by.user, stated_at(b))
+        && context(&a.text) == context(&b.text)
+        && restates(&a.text.content, &b.text.content)
+}
+
+pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timestamp) -> Result<()> {
+    for Match { pair, versions, other, .. } in found {
+        // Either may have been revised since, and is then compared again.
+        let current = writer.memories([pair.0, pair.1])?;
+        if !current.iter().map(|record| record.memory.version).eq(*versions) {
+            continue;
+        }
+        if other.relation != Relation::Related {
+            let is_clear = are_copies(&current[0], &current[1]);
+            writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
+        }
+        // To say otherwise is news, however alike the wording.
+        if other.relation != Relation::Contradiction {
+            let novelty = f64::from((1.0 - other.similarity) / (1.0 - ALL_NEW));
+            writer.set_novelty(&current[1], novelty.min(writer.standing(pair.1)?.novelty))?;
+        }
+    }
+    Ok(())
+}
+
+/// In its project and the global scope, conflicts first. Long texts are compared by their start.
+pub(super) fn matches(
+    reader: &Reader<'_>,
+    record: &Record,
+    space: Option<Space>,
+    now: Timestamp,
+) -> Result<Vec<Match>> {
+    if matches!(record.memory.kind, Kind::Message | Kind::Checkpoint) {
+        return Ok(Vec::new());
+    }
+    let projects = [record.project, ProjectKey::GLOBAL];
+    let pool = nearest(reader, record, &projects, space, now)?;
+    let chunks = pool.candidates();
+    let Some((own, others)) = chunks.split_first() else { return Ok(Vec::new()) };
+    let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
+    let mut skipped: HashSet<_> = reader
+        .supersessions(Some(&keys), Some(&projects), now)?
+        .into_iter()
+        .map(|(old, _)| old)
+        .collect();
+    let compare = |(index, other): (usize, &Candidate<'_>)| {
+        let is_later = (own.asserted_at, own.key) > (other.asserted_at, other.key);
+        let (earlier, later) = if is_later { (other, own) } else { (own, other) };
+        let cosine = space.and_then(|space| space.calibration.cosine(own.vector?, other.vector?));
+        let (relation, similarity) = relation(earlier, later, cosine)?;
+        let found = Match {
+            pair: (earlier.key, later.key),
+            versions: [earlier.memory.version, later.memory.version],
+            project: pool.record(index + 1).project,
+            other: present_similar(other.memory, other.passage, relation, similarity),
+        };
+        Some((other.key, found))
+    };
+    let mut found: Vec<_> = others.iter().enumerate().filter_map(compare).collect();
+    let is_harmless = |found: &Match| found.other.relation == Relation::Related;
+    found.sort_by(|(_, a), (_, b)| {
+        is_harmless(a).cmp(&is_harmless(b)).then(b.other.similarity.total_cmp(&a.other.similarity))
+    });
+    found.retain(|(key, _)| skipped.insert(*key));
+    Ok(found.into_iter().take(KEPT).map(|(_, found)| found).collect())
+}
+
+/// Its own first chunk, and then those of others that are most like it.
+fn nearest(
+    reader: &Reader<'_>,
+    record: &Record,
+    projects: &[ProjectKey],
+    space: Option<Space>,
+    now: Timestamp,
+) -> Result<Pool> {
+    let mut pool = Pool::new(space.map(|space| space.key));
+    pool.add(reader, reader.chunks_of([record.key])?.into_iter().take(1).collect())?;
+    let Some(&own) = pool.candidates().first() else { return Ok(pool) };
+    let (corpus, terms) = (reader.corpus(Some(projects))?, own.terms.terms().collect::<Vec<_>>());
+    let mut terms = weigh(&terms, &reader.frequencies(&terms, Some(projects))?, &corpus);
+    terms.retain(|term| term.chunks > 1);
+    terms.truncate(RAREST_TERMS);
+
+    let filter = Filter { projects: Some(projects.to_vec()), now: Some(now), ..Filter::default() };
+    let mut candidates = reader.candidates(&filter)?;
+    candidates.leave_out([record.key]);
+    let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;
+    let mut keys = best_by_keyword(&postings, &corpus, COMPARED, |_| true);
+    if let Some((space, vector)) = space.zip(own.vector) {
+        keys.extend(
+            candidates.nearest(space.key, vector, COMPARED)?.into_iter().map(|(chunk, _)| chunk),
+        );
+    }
+    pool.add(reader, candidates.chunks(keys)?)?;
+    Ok(pool)
+}
+
+pub(crate) fn present_similar(
+    memory: &Memory,
+    passage: &str,
+    relation: Relation,
+    similarity: f32,
+) -> Similar {
+    let excerpt = passage[hits::opening(passage, EXCERPT_BYTES)].to_owned();
+    Similar { id: memory.id.clone(), at: memory.at, excerpt, similarity, relation }
+}

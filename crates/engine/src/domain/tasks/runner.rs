@@ -1,0 +1,190 @@
+//! Makes large changes in steps, so that they hold up no other write.
+//!
+//! The call that asks for a change records it as a task, does the first step in that transaction, and
+//! then the rest. Each step reads the task's state afresh, so after a crash anyone can take over: the
+//! background, another server, or a retry.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::{ProjectKey, Selected, Task, TaskId, TaskOutcome, TaskState, Work, Writer};
+use lorekeep_types::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
+
+use super::step::step;
+use crate::base::{Background, Database, Foreground, Principal, StopFlag};
+use crate::domain::edit::Editor;
+use crate::models::embedding::Embeddings;
+
+const POLL: Duration = Duration::from_millis(500);
+/// Longer than an idempotency key is kept, so that a retry can read the outcome.
+const RETENTION: SignedDuration = SignedDuration::from_hours(48);
+
+pub(crate) struct TaskRunner {
+    db: Database,
+    editor: Editor,
+    embeddings: Arc<Embeddings>,
+    foreground: Foreground,
+    stop: StopFlag,
+}
+
+/// What came of a task's first transaction.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Started {
+    Finished(TaskOutcome),
+    Running(TaskId),
+}
+
+/// A task that is about to start.
+pub(crate) struct NewTask<'a> {
+    pub(crate) work: Work,
+    pub(crate) projects: Vec<ProjectKey>,
+    /// How many memories it is to change.
+    pub(crate) size: u64,
+    /// Its id if it has listed some of its memories already, and those that it has not.
+    pub(crate) listed: (Option<TaskId>, &'a [Selected]),
+}
+
+impl NewTask<'_> {
+    /// One that finds its memories as it goes.
+    pub(crate) fn new(work: Work, projects: Vec<ProjectKey>, size: u64) -> Self {
+        Self { work, projects, size, listed: (None, &[]) }
+    }
+}
+
+impl TaskRunner {
+    pub(crate) fn start(
+        db: Database,
+        editor: Editor,
+        embeddings: Arc<Embeddings>,
+        stop: StopFlag,
+        background: &mut Background,
+    ) -> Result<Arc<Self>> {
+        let runner =
+            Arc::new(Self { db, editor, embeddings, stop, foreground: Foreground::default() });
+        let own = Arc::clone(&runner);
+        background.poll("tasks", POLL, move || own.round())?;
+        Ok(runner)
+    }
+
+    /// Gives each task that no call is working on some time. False if there was nothing to do.
+    fn round(&self) -> Result<bool> {
+        let oldest = self.db.now().checked_sub(RETENTION).unwrap_or(Timestamp::MIN);
+        let (running, idle) = self.db.read(|reader| {
+            Ok::<_, Error>((reader.running_tasks()?, reader.idle_task_before(oldest)?))
+        })?;
+        if let Some(id) = idle {
+            self.db.store.write(|writer| writer.delete_task(id))?;
+        }
+        let has_work = !running.is_empty() && self.foreground.is_idle();
+        if has_work {
+            // One that fails must not keep the others from their turn.
+            let outcomes: Vec<_> =
+                running.iter().map(|(id, _)| self.run(*id, Some(Instant::now() + POLL))).collect();
+            outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+        }
+        Ok(has_work || idle.is_some())
+    }
+
+    /// Until it is finished, or the deadline has passed.
+    fn run(&self, id: TaskId, deadline: Option<Instant>) -> Result<TaskOutcome> {
+        let (mut steps, mut unindexed) = (self.db.store.steps(), Vec::new());
+        loop {
+            let state = steps.write(|writer| -> Result<_> {
+                let mut state = writer.task(id)?;
+                if state.task.is_some() {
+                    step(&self.editor, writer, id, &mut state)?;
+                    writer.update_task(id, &state, self.db.now())?;
+                }
+                unindexed.extend(writer.take_unindexed());
+                Ok(state)
+            })?;
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Ok(state.outcome);
+            }
+            if state.task.is_none() {
+                self.db.indexer.index(&unindexed);
+                return Ok(state.outcome);
+            }
+            if deadline.is_none() && self.stop.is_set() {
+                return Err(Error::new(ErrorCode::Unavailable, "the server is stopping."));
+            }
+        }
+    }
+
+    /// Lists all but the last few of a task's memories, which its first transaction has room for.
+    pub(crate) fn list_memories<'m>(
+        &self,
+        memories: &'m [Selected],
+    ) -> Result<(Option<TaskId>, &'m [Selected])> {
+        let (mut early, last) =
+            memories.split_at(memories.len().saturating_sub(Task::LISTED_AT_ONCE));
+        if early.is_empty() {
+            return Ok((None, last));
+        }
+        let id = self.db.store.write(|writer| writer.add_task(self.db.now()))?;
+        self.db.store.write_in_steps(|writer| -> Result<_> {
+            while !early.is_empty() && writer.take_room() {
+                early = writer.list_for_task(id, early)?;
+            }
+            Ok(early.is_empty())
+        })?;
+        Ok((Some(id), last))
+    }
+
+    /// From when this commits, the task is in effect. Pass the result to [`Self::finish`].
+    pub(crate) fn begin(
+        &self,
+        writer: &Writer<'_>,
+        who: &Principal,
+        new: NewTask<'_>,
+    ) -> Result<Started> {
+        let (NewTask { work, projects, size, listed: (id, unlisted) }, now) = (new, self.db.now());
+        let id = id.map_or_else(|| writer.add_task(now), Ok)?;
+        writer.list_for_task(id, unlisted)?;
+        projects.iter().for_each(|project| writer.touch_project(*project));
+        let started_at = match work {
+            // A restore finds the memories that went with a project by this time.
+            Work::TrashProject(project) => {
+                writer.project(project)?.and_then(|project| project.deleted_at).unwrap_or(now)
+            }
+            _ => now,
+        };
+        let task = Task {
+            work,
+            projects,
+            started_at,
+            by: who.provenance(),
+            connection: who.labels.session.clone(),
+        };
+        let mut state = TaskState { task: Some(task), ..TaskState::default() };
+        writer.update_task(id, &state, now)?;
+        step(&self.editor, writer, id, &mut state)?;
+        if state.task.is_none() && writer.delete_task(id)? {
+            return Ok(Started::Finished(state.outcome));
+        }
+        writer.expect_to_touch(size);
+        writer.update_task(id, &state, now)?;
+        Ok(Started::Running(id))
+    }
+
+    /// For a call that must come after some running tasks.
+    pub(crate) fn finish_matching(&self, is_meant: impl Fn(&Task) -> bool) -> Result<()> {
+        let running = self.db.read(|reader| reader.running_tasks())?;
+        let mut meant = running.iter().filter(|(_, task)| is_meant(task));
+        meant.try_for_each(|(id, _)| self.finish(Started::Running(*id)).map(drop))
+    }
+
+    pub(crate) fn finish(&self, started: Started) -> Result<TaskOutcome> {
+        let _working = self.foreground.enter();
+        let outcome = match started {
+            Started::Finished(outcome) => Ok(outcome),
+            Started::Running(id) => self
+                .run(id, None)
+                .map_err(|error| error.partway("The server finishes it as soon as it can.")),
+        };
+        self.embeddings.wake();
+        outcome
+    }
+}

@@ -1,0 +1,87 @@
+//! What one step of each sort of task does.
+
+use lorekeep_store::{Record, Task, TaskId, TaskOutcome, TaskState, Work, Writer};
+use lorekeep_types::Result;
+use lorekeep_types::requests::TagChange;
+
+use crate::base::{Principal, schedule_scrub};
+use crate::domain::edit::{Edit, Editor};
+
+/// Does what the transaction has room for, and brings `state` up to date.
+pub(super) fn step(
+    editor: &Editor,
+    writer: &Writer<'_>,
+    id: TaskId,
+    state: &mut TaskState,
+) -> Result<()> {
+    let TaskState { task: Some(task), outcome } = state else { return Ok(()) };
+    let (who, now) = (Principal::of_task(task), editor.clock.now());
+    let edit = || editor.begin(writer, &who);
+    let Task { work, projects, .. } = task;
+    if work.erases() || matches!(work, Work::DeleteEntity(_)) {
+        schedule_scrub(writer, now)?;
+    }
+    let is_finished = match work {
+        Work::Tag(change) => {
+            let edit = edit()?;
+            writer.work_through(id, |record, is_as_selected| -> Result<_> {
+                // One that someone has moved since may be where the caller cannot reach.
+                let is_changed = (is_as_selected || projects.contains(&record.project))
+                    && tag(&edit, &record, change)?;
+                outcome.changed += u64::from(is_changed);
+                Ok(true)
+            })?
+        }
+        Work::Trash { .. } => writer.work_through(id, |record, is_as_selected| -> Result<_> {
+            outcome.changed += u64::from(is_as_selected && writer.complete_trashing(&record)?);
+            Ok(true)
+        })?,
+        Work::Purge => writer.work_through(id, |record, is_as_selected| {
+            purge(writer, &record, is_as_selected, outcome)
+        })?,
+        Work::TrashProject(project) => writer.trash_some_of(*project)?,
+        Work::PurgeProject(project) => writer.purge_some_of(*project)?,
+        Work::MergeProject { from, into } => writer.merge_some_of(*from, *into)?,
+        Work::MergeEntity { from, into } => writer.merge_entity(*from, *into)?,
+        Work::DeleteEntity(entity) => writer.delete_entity_in_steps(*entity)?,
+        Work::RestoreProject { project, deleted_at } => {
+            let edit = edit()?;
+            writer.restore_some_of(*project, *deleted_at, |record| {
+                edit.add_version(&record, record.clone(), None).map(drop)
+            })?
+        }
+        Work::UndoRun { run, before } => {
+            editor.begin_maintenance(writer, &who)?.undo_some(*run, before, outcome)?
+        }
+    };
+    state.task.take_if(|_| is_finished);
+    Ok(())
+}
+
+/// False if it stays as it is: it needs no change, is in the trash, or now has too many tags.
+fn tag(edit: &Edit<'_>, record: &Record, change: &TagChange) -> Result<bool> {
+    let own = &record.memory.text.tags;
+    let tags = change
+        .applied_to(own)
+        .ok()
+        .filter(|tags| tags != own && record.memory.deleted_at.is_none());
+    let Some(tags) = tags else { return Ok(false) };
+    let mut next = record.clone();
+    next.memory.text.tags = tags;
+    edit.add_version(record, next, None).map(|_| true)
+}
+
+/// False if some of it is left.
+fn purge(
+    writer: &Writer<'_>,
+    record: &Record,
+    is_as_selected: bool,
+    outcome: &mut TaskOutcome,
+) -> Result<bool> {
+    if !is_as_selected {
+        return Ok(true);
+    }
+    let is_gone = writer.purge(record)?;
+    outcome.changed += u64::from(is_gone);
+    Ok(is_gone)
+}

@@ -1,0 +1,68 @@
+//! Notes which memories were of use, and writes that down in batches, so that no read waits on a
+//! write. What a crash loses of it is a second's worth.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lorekeep_store::Store;
+use lorekeep_types::{Error, MemoryId, Result};
+use parking_lot::Mutex;
+
+use crate::base::Background;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+/// While the store is away, further uses go unnoted.
+const MOST_WAITING: usize = 50_000;
+
+pub(crate) struct UsageLog {
+    store: Arc<Store>,
+    waiting: Mutex<Vec<(MemoryId, Timestamp)>>,
+    /// Held while a batch is written, so that whoever flushes next sees it stored.
+    flushing: Mutex<()>,
+}
+
+impl UsageLog {
+    pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
+        let uses = Arc::new(Self {
+            store: Arc::clone(store),
+            waiting: Mutex::default(),
+            flushing: Mutex::default(),
+        });
+        let own = Arc::clone(&uses);
+        background.poll("uses", INTERVAL, move || own.flush().map(|()| false))?;
+        Ok(uses)
+    }
+
+    pub(crate) fn record<'a>(
+        &self,
+        memories: impl IntoIterator<Item = &'a MemoryId>,
+        now: Timestamp,
+    ) {
+        let mut waiting = self.waiting.lock();
+        if waiting.len() < MOST_WAITING {
+            waiting.extend(memories.into_iter().map(|id| (id.clone(), now)));
+        }
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        let _only_one = self.flushing.lock();
+        let batch = std::mem::take(&mut *self.waiting.lock());
+        self.store.write_each(batch, |writer, (id, time)| {
+            if let Some(standing) =
+                writer.standing_of(&id)?.filter(|standing| standing.deleted_at.is_none())
+            {
+                writer.set_usage(standing.key, standing.usage.used(time))?;
+            }
+            Ok::<_, Error>(())
+        })
+    }
+}
+
+impl Drop for UsageLog {
+    fn drop(&mut self) {
+        if let Err(error) = self.flush() {
+            tracing::warn!(%error, "the last uses were not written down");
+        }
+    }
+}

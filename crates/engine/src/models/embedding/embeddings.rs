@@ -1,0 +1,187 @@
+//! Gives memories and queries their vectors: at once when that is quick, else through jobs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
+use lorekeep_search::Chunk;
+use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
+use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
+use parking_lot::Mutex;
+
+use super::adoption;
+use super::model::{Model, Place, Space};
+use super::traffic::Traffic;
+use super::worker::Worker;
+use crate::base::{Background, Database, Signal};
+use crate::models::loader::Loader;
+
+/// A longer memory is embedded by a job, so that its save stays quick.
+const INLINE_CHUNKS: usize = 16;
+const MOST_WORKERS: usize = 8;
+const LONG_QUEUE: usize = 2000;
+const COUNT_KEPT: Duration = Duration::from_secs(3);
+
+/// By the projects that were counted.
+type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
+
+pub(crate) struct Embeddings {
+    name: String,
+    place: Place,
+    loader: Option<Arc<Loader<Model>>>,
+    signal: Arc<Signal>,
+    traffic: Arc<Traffic>,
+    long_queues: Mutex<Counts>,
+}
+
+impl Embeddings {
+    pub(crate) fn start(
+        choice: Option<EmbedderChoice>,
+        hub: Hub,
+        db: &Database,
+        background: &mut Background,
+    ) -> Result<Self> {
+        let mut embeddings = Self {
+            name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
+            place: choice.as_ref().map_or(Place::Local, Place::of),
+            loader: None,
+            signal: Arc::default(),
+            traffic: Arc::default(),
+            long_queues: Mutex::default(),
+        };
+        let Some(choice) = choice else { return Ok(embeddings) };
+        // Weak, so that a stuck download does not keep the database open.
+        let (weak_store, load_clock) = (Arc::downgrade(&db.store), Arc::clone(&db.clock));
+        let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
+            let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
+            let store = weak_store.upgrade().ok_or("the server is stopping")?;
+            let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
+            Model::new(key.map_err(|error| error.message)?, embedder, Place::of(&choice))
+                .map_err(|error| error.to_string())
+        })?;
+        let cores =
+            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS));
+        for _ in 0..if embeddings.place == Place::Local { cores } else { 1 } {
+            let worker = Worker {
+                db: db.clone(),
+                loader: Arc::clone(&loader),
+                signal: Arc::clone(&embeddings.signal),
+                traffic: Arc::clone(&embeddings.traffic),
+            };
+            background.spawn("embedder", Arc::clone(&embeddings.signal), move || worker.run())?;
+        }
+        embeddings.loader = Some(loader);
+        Ok(embeddings)
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.loader.is_some()
+    }
+
+    /// Returns the model's space once the model has loaded.
+    pub(crate) fn space(&self) -> Option<Space> {
+        Some(self.loader.as_ref()?.now().ok()?.space)
+    }
+
+    pub(crate) fn status(&self) -> ModelStatus {
+        let health = self.loader.as_ref().map_or(Health::Off, |loader| {
+            loader.now().map_or_else(|health| health, |model| model.health())
+        });
+        ModelStatus { name: self.name.clone(), health }
+    }
+
+    pub(crate) fn backlog(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Backlog> {
+        if !self.is_on() {
+            return Ok(Backlog::default());
+        }
+        // A new model's jobs are queued only once it has loaded.
+        if !adoption::is_adopted(reader, &self.name)? {
+            return Ok(Backlog {
+                pending: reader.tally(projects)?.iter().map(|tally| tally.live).sum(),
+                failed: 0,
+            });
+        }
+        Ok(reader.backlog(JobKind::Embed, projects)?)
+    }
+
+    /// For a remark on each recall. A long queue takes longer to count than a recall does.
+    pub(crate) fn roughly_pending(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<u64> {
+        let key = projects.map(<[_]>::to_vec);
+        let mut counts = self.long_queues.lock();
+        counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_KEPT);
+        if let Some((_, pending)) = counts.get(&key)
+            && reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)?
+        {
+            return Ok(*pending);
+        }
+        drop(counts);
+        let pending = self.backlog(reader, projects)?.pending;
+        if reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
+            self.long_queues.lock().insert(key, (Instant::now(), pending));
+        }
+        Ok(pending)
+    }
+
+    pub(crate) fn backfill(&self, store: &Store) -> Result<()> {
+        let loader = self.loader.as_ref().ok_or_else(|| {
+            Error::invalid("Embeddings are off. Choose an embedder, and restart.")
+        })?;
+        let model = loader.now().ok();
+        store.write_each_range(|writer, memories| {
+            writer.retry_failed_jobs(JobKind::Embed, memories.clone())?;
+            model
+                .as_ref()
+                .map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key, memories))
+        })?;
+        model.inspect(|model| model.outage.end());
+        loader.expect_retry();
+        self.signal.ring();
+        Ok(())
+    }
+
+    /// Call after committing a job.
+    pub(crate) fn wake(&self) {
+        // Before that, a ring would only hurry the loader's next try.
+        if self.loader.as_ref().is_some_and(|loader| loader.now().is_ok()) {
+            self.signal.ring();
+        }
+    }
+
+    /// Jobs give way until the result is dropped.
+    pub(crate) fn ahead_of_jobs(&self) -> impl Drop {
+        self.traffic.enter()
+    }
+
+    /// On failure, says why there is no embedding.
+    pub(crate) fn of_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
+        let model = self.loader.as_ref().ok_or(Health::Off)?.soon()?;
+        let embedding = model
+            .embed(&[query], Purpose::Query)
+            .map_err(|error| Health::Failing { error: error.to_string() })?;
+        embedding.into_iter().next().map(|embedding| (model.space, embedding)).ok_or(Health::Off)
+    }
+
+    /// The vectors of a memory being saved, if they can be had without keeping the caller waiting.
+    pub(crate) fn of_new_memory(
+        &self,
+        text: &Text,
+        chunks: &[Chunk],
+    ) -> Option<(Space, Vec<ChunkVectors>)> {
+        if self.place != Place::Local || chunks.len() > INLINE_CHUNKS {
+            return None;
+        }
+        let model = self.loader.as_ref()?.soon().ok()?;
+        let _ahead_of_jobs = self.traffic.enter_if_calm()?;
+        let inputs = model.inputs(text, chunks.iter().map(|chunk| chunk.span.clone()));
+        Some((model.space, model.embed_passages(&inputs).ok()?))
+    }
+}

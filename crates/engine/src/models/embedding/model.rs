@@ -1,0 +1,128 @@
+//! A loaded embedder, and what it is given to read.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
+use lorekeep_search::{Calibration, Quantized, TokenSigns, embedding_input};
+use lorekeep_store::{ChunkVectors, ModelKey};
+use lorekeep_types::{Health, Result, Text, limits};
+
+use crate::models::outage::Outage;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Local,
+    Remote { titles_only: bool },
+}
+
+impl Place {
+    pub(super) fn of(choice: &EmbedderChoice) -> Self {
+        match choice {
+            EmbedderChoice::Remote(provider) => Self::Remote { titles_only: provider.titles_only },
+            _ => Self::Local,
+        }
+    }
+}
+
+/// Which vectors in the store are a model's, and how to read their similarities.
+#[derive(Clone, Copy)]
+pub(crate) struct Space {
+    pub(crate) key: ModelKey,
+    pub(crate) calibration: Calibration,
+}
+
+pub(super) struct Model {
+    pub(super) space: Space,
+    pub(super) place: Place,
+    pub(super) outage: Outage,
+    embedder: Box<dyn Embedder>,
+}
+
+impl Model {
+    pub(super) fn new(
+        key: ModelKey,
+        embedder: Box<dyn Embedder>,
+        place: Place,
+    ) -> Result<Self, ModelError> {
+        let unrelated = embedder.embed(&Calibration::UNRELATED, Purpose::Passage)?;
+        let vectors = unrelated.iter().map(|text| {
+            (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
+        });
+        let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
+        Ok(Self {
+            space: Space { key, calibration },
+            place,
+            outage: Outage::new("embedder", std::time::Duration::from_secs(60)),
+            embedder,
+        })
+    }
+
+    pub(super) fn health(&self) -> Health {
+        self.outage.cause().map_or(Health::Ready, |error| Health::Failing { error })
+    }
+
+    pub(super) fn embed(
+        &self,
+        texts: &[&str],
+        purpose: Purpose,
+    ) -> Result<Vec<Embedding>, ModelError> {
+        if let Some(cause) = self.outage.cause().filter(|_| self.outage.is_paused()) {
+            return Err(ModelError::Unavailable { cause, retry_after: None });
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.embedder.embed(texts, purpose)))
+            .unwrap_or_else(|_| Err(ModelError::Rejected("the model crashed".to_owned())));
+        // If the provider can embed something else, the fault lies with these texts.
+        let others_work =
+            || self.embedder.embed(&Calibration::UNRELATED[..1], Purpose::Query).is_ok();
+        let outcome = match outcome {
+            Err(ModelError::Unavailable { cause, retry_after: None })
+                if purpose == Purpose::Passage && others_work() =>
+            {
+                Err(ModelError::Rejected(cause))
+            }
+            outcome => outcome,
+        };
+        match &outcome {
+            Err(ModelError::Unavailable { cause, retry_after }) => {
+                self.outage.record(cause, *retry_after)
+            }
+            _ => self.outage.end(),
+        }
+        outcome
+    }
+
+    /// The texts to embed for these chunks of a memory, in order. When only titles may be sent,
+    /// there is one, for the first chunk, or none.
+    pub(super) fn inputs(
+        &self,
+        text: &Text,
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<String> {
+        if self.place != (Place::Remote { titles_only: true }) {
+            return spans.map(|span| embedding_input(text, span)).collect();
+        }
+        let mut heading = text
+            .title
+            .iter()
+            .chain(&text.keywords)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(", ");
+        heading.truncate(heading.floor_char_boundary(4 * limits::TITLE_BYTES));
+        spans.take(usize::from(!heading.is_empty())).map(|_| heading.clone()).collect()
+    }
+
+    pub(super) fn embed_passages(
+        &self,
+        inputs: &[String],
+    ) -> Result<Vec<ChunkVectors>, ModelError> {
+        let compact = |embedding: Embedding| ChunkVectors {
+            vector: Quantized::new(&embedding.vector),
+            tokens: TokenSigns::new(embedding.tokens.iter().map(|token| token.vector.as_slice())),
+        };
+        let embeddings =
+            self.embed(&inputs.iter().map(String::as_str).collect::<Vec<_>>(), Purpose::Passage)?;
+        Ok(embeddings.into_iter().map(compact).collect())
+    }
+}

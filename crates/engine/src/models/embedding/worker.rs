@@ -1,0 +1,206 @@
+//! Works through the embedding jobs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use lorekeep_models::ModelError;
+use lorekeep_search::ChunkKey;
+use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
+use lorekeep_types::{MemoryId, Result};
+
+use super::model::{Model, Place};
+use super::traffic::Traffic;
+use crate::base::{Database, Signal, after, backoff, lease};
+use crate::models::loader::Loader;
+
+const JOBS_AT_ONCE: usize = 32;
+/// How soon a job that was put off is noticed to be due.
+const POLL: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_secs(3600);
+
+pub(super) struct Worker {
+    pub(super) db: Database,
+    pub(super) loader: Arc<Loader<Model>>,
+    pub(super) signal: Arc<Signal>,
+    pub(super) traffic: Arc<Traffic>,
+}
+
+struct Task {
+    job: Job,
+    id: Option<MemoryId>,
+    /// Those that lack vectors, and the text to embed for each.
+    chunks: Vec<ChunkKey>,
+    inputs: Vec<String>,
+}
+
+enum Outcome {
+    Done(Vec<ChunkVectors>),
+    Failed(String),
+    /// Through no fault of its own.
+    Interrupted,
+}
+
+impl Worker {
+    pub(super) fn run(self) {
+        while !self.signal.is_stopping() {
+            let rings = self.signal.rings();
+            match self.loader.now().map_or(Ok(false), |model| self.round(&model)) {
+                Ok(true) => {}
+                Ok(false) => self.signal.wait(rings, POLL),
+                Err(error) => {
+                    tracing::error!(%error, "could not work on embedding jobs");
+                    self.signal.sleep(5 * POLL);
+                }
+            }
+        }
+    }
+
+    /// False if nothing was due.
+    fn round(&self, model: &Model) -> Result<bool, StoreError> {
+        let now = self.db.now();
+        let has_work = |reader: &Reader<'_>| {
+            Ok(reader.has_due_job(JobKind::Embed, now)? && is_adopted(reader, model)?)
+        };
+        if model.outage.is_paused() || !self.db.read::<_, StoreError>(has_work)? {
+            return Ok(false);
+        }
+        let jobs = self.db.store.write(|writer| {
+            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, lease::end(now))
+        })?;
+        let tasks = self.tasks(model, jobs.clone())?;
+        // A worker that is left waiting on a provider at a stop hands its jobs back.
+        let renew = |writer: &Writer<'_>, end| {
+            writer.renew_jobs(&jobs, if self.signal.is_stopping() { now } else { end })
+        };
+        let outcomes = lease::holding(&self.db, renew, || match model.place {
+            Place::Local => tasks.iter().map(|task| self.embed_giving_way(model, task)).collect(),
+            Place::Remote { .. } => embed_together(model, &tasks),
+        });
+        // Retried, or the jobs would sit out their lease after a passing fault.
+        while let Err(error) = self.settle(model, &tasks, &outcomes) {
+            if self.signal.is_stopping() || !error.is_passing() {
+                return Err(error);
+            }
+            self.signal.sleep(POLL);
+        }
+        Ok(true)
+    }
+
+    fn tasks(&self, model: &Model, jobs: Vec<Job>) -> Result<Vec<Task>, StoreError> {
+        self.db.read(|reader| {
+            let task = |job: Job| {
+                let chunks = reader.chunks_of([job.memory])?;
+                let embedded = reader.vectors(
+                    model.space.key,
+                    &chunks.iter().map(|chunk| chunk.key).collect::<Vec<_>>(),
+                )?;
+                let (id, text) = reader
+                    .memories([job.memory])?
+                    .pop()
+                    .map(|record| (record.memory.id, record.memory.text))
+                    .unzip();
+                let text = text.unwrap_or_default();
+                let inputs = model.inputs(&text, chunks.iter().map(|chunk| chunk.span.clone()));
+                let wanted = chunks.iter().map(|chunk| chunk.key).zip(inputs);
+                let (chunks, inputs) =
+                    wanted.filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
+                Ok(Task { job, id, chunks, inputs })
+            };
+            jobs.into_iter().map(task).collect()
+        })
+    }
+
+    fn embed_giving_way(&self, model: &Model, task: &Task) -> Outcome {
+        let mut done = Vec::new();
+        for input in task.inputs.chunks(1) {
+            if self.signal.is_stopping() {
+                return Outcome::Interrupted;
+            }
+            self.traffic.give_way();
+            match model.embed_passages(input) {
+                Ok(vectors) => done.extend(vectors),
+                Err(error) => return Outcome::from(error),
+            }
+        }
+        Outcome::Done(done)
+    }
+
+    fn settle(
+        &self,
+        model: &Model,
+        tasks: &[Task],
+        outcomes: &[Outcome],
+    ) -> Result<(), StoreError> {
+        let now = self.db.now();
+        // A long memory has too many vectors for one transaction, so each is an item. The last one
+        // settles the job.
+        let items = tasks.iter().zip(outcomes).flat_map(|(task, outcome)| {
+            let vectors = if let Outcome::Done(vectors) = outcome { &vectors[..] } else { &[] };
+            let last = vectors.len().saturating_sub(1);
+            (0..=last).map(move |index| {
+                (task, outcome, task.chunks.get(index).zip(vectors.get(index)), index == last)
+            })
+        });
+        self.db.store.write_each(
+            items,
+            |writer, (&Task { job, ref id, .. }, outcome, vectors, is_last)| {
+                let add_vectors = || {
+                    vectors.map_or(Ok(()), |(chunk, vectors)| {
+                        writer.add_vectors(model.space.key, *chunk, vectors)
+                    })
+                };
+                match if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted } {
+                    // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
+                    Outcome::Done(_) if !is_last => add_vectors(),
+                    _ if !is_last => Ok(()),
+                    Outcome::Done(_) if writer.finish_job(job)? => add_vectors(),
+                    Outcome::Done(_) => Ok(()),
+                    Outcome::Failed(cause) => {
+                        let memory = id.as_ref().map(MemoryId::as_str);
+                        tracing::warn!(memory, cause, "could not embed a memory; will retry");
+                        writer.postpone_job(
+                            job,
+                            after(now, backoff(job.failures, LONGEST_RETRY)),
+                            job.failures + 1,
+                        )
+                    }
+                    Outcome::Interrupted => writer.postpone_job(job, now, job.failures),
+                }
+            },
+        )
+    }
+}
+
+/// Not if another server has since started with another model, whose jobs these then are.
+fn is_adopted(reader: &Reader<'_>, model: &Model) -> Result<bool, StoreError> {
+    Ok(reader.adopted_model()? == Some(model.space.key))
+}
+
+/// In as few requests as can be. If the provider refuses them, each is tried alone, so that one
+/// memory cannot hold up the others.
+fn embed_together(model: &Model, tasks: &[Task]) -> Vec<Outcome> {
+    let inputs: Vec<_> = tasks.iter().flat_map(|task| task.inputs.iter().cloned()).collect();
+    let outcome = if inputs.is_empty() { Ok(Vec::new()) } else { model.embed_passages(&inputs) };
+    match outcome {
+        Ok(vectors) => {
+            let mut vectors = vectors.into_iter();
+            tasks
+                .iter()
+                .map(|task| Outcome::Done(vectors.by_ref().take(task.inputs.len()).collect()))
+                .collect()
+        }
+        Err(ModelError::Rejected(_)) if tasks.len() > 1 => {
+            tasks.chunks(1).flat_map(|task| embed_together(model, task)).collect()
+        }
+        Err(error) => tasks.iter().map(|_| Outcome::from(error.clone())).collect(),
+    }
+}
+
+impl From<ModelError> for Outcome {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::Unavailable { .. } => Self::Interrupted,
+            ModelError::Rejected(cause) => Self::Failed(cause),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Takes one job, asks the LLM, and applies the answer if it is sound and still wanted.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lorekeep_models::{Exchange, Llm, ModelError, Prompt, Provider};
+use lorekeep_store::{Job, JobKind, ProjectKey, Reader, Record, StoredReflection, Writer};
+use lorekeep_types::{Error, Health, LlmStatus, ModelStatus, Result};
+use serde_json::Value;
+
+use super::extraction::KINDS_READ;
+use super::{extraction, reflection};
+use crate::base::{Background, Database, backoff, lease};
+use crate::models::outage::Outage;
+
+/// After this many unusable answers, a job stays failed until someone asks for it again.
+const TRIES: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(6 * 3600);
+
+const POLL: Duration = Duration::from_millis(500);
+/// Each try is a request, and so counts towards the cap.
+const LONGEST_PAUSE: Duration = Duration::from_secs(900);
+const JOBS: [JobKind; 2] = [JobKind::Reflect, JobKind::Read];
+
+#[derive(Clone)]
+pub struct LlmOptions {
+    pub provider: Provider,
+    /// The most requests in a day, by all the servers on a store together.
+    pub daily_cap: u32,
+}
+
+pub(crate) struct LlmWorker {
+    llm: Llm,
+    daily_cap: u32,
+    outage: Outage,
+    db: Database,
+}
+
+enum Task {
+    Read(Box<Record>),
+    Reflect(StoredReflection, Vec<Record>),
+}
+
+impl Task {
+    fn of(reader: &Reader<'_>, kind: JobKind, job: Job, now: Timestamp) -> Result<Option<Self>> {
+        if kind == JobKind::Read {
+            return Ok(reader
+                .memories([job.memory])?
+                .pop()
+                .map(|record| Self::Read(record.into())));
+        }
+        let mut citing = reader.reflections_citing(&[job.memory], now)?.into_iter();
+        let Some(reflection) = citing.find(|reflection| reflection.written.is_none()) else {
+            return Ok(None);
+        };
+        let cited = reader.memories(reflection.cited.iter().copied())?;
+        Ok(Some(Self::Reflect(reflection, cited)))
+    }
+
+    fn prompt(&self) -> Prompt {
+        match self {
+            Self::Read(record) => extraction::prompt(&record.memory),
+            Self::Reflect(reflection, cited) => reflection::prompt(&reflection.topic, cited),
+        }
+    }
+
+    /// Returns what is wrong with the answer, if anything, and then changes nothing.
+    fn apply(
+        &self,
+        writer: &Writer<'_>,
+        job: Job,
+        answer: Value,
+        now: Timestamp,
+    ) -> Result<Option<&'static str>> {
+        match self {
+            Self::Read(record) => {
+                let (suggested, claims) = match extraction::checked(&record.memory, answer) {
+                    Ok(reading) => reading,
+                    Err(fault) => return Ok(Some(fault)),
+                };
+                // Rewording it would have cancelled the job, but moving it would not.
+                if writer.finish_job(job)? {
+                    writer.each_memory(&[record.key], |record| {
+                        writer.set_reading(&record, &suggested, claims.clone())
+                    })?;
+                }
+            }
+            Self::Reflect(reflection, cited) => {
+                let written = match reflection::checked(cited, answer) {
+                    Ok(written) => Some(written),
+                    Err(fault) => return Ok(Some(fault)),
+                };
+                if writer.finish_job(job)? {
+                    if let Some(current) = writer.reflection(reflection.id, now)? {
+                        writer.update_reflection(&StoredReflection { written, ..current })?;
+                    }
+                    if Self::of(writer, JobKind::Reflect, job, now)?.is_some() {
+                        writer.enqueue(JobKind::Reflect, job.memory)?;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl LlmWorker {
+    pub(crate) fn start(
+        options: LlmOptions,
+        db: &Database,
+        background: &mut Background,
+    ) -> Result<Arc<Self>> {
+        let worker = Arc::new(Self {
+            llm: Llm::new(options.provider),
+            daily_cap: options.daily_cap,
+            outage: Outage::new("LLM", LONGEST_PAUSE),
+            db: db.clone(),
+        });
+        let own = Arc::clone(&worker);
+        background.poll("llm", POLL, move || own.round())?;
+        Ok(worker)
+    }
+
+    pub(crate) fn status(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<LlmStatus> {
+        let usage = reader.llm_usage(self.db.now())?;
+        let [reflections, readings] =
+            [reader.backlog(JOBS[0], projects)?, reader.backlog(JOBS[1], projects)?];
+        Ok(LlmStatus {
+            model: ModelStatus {
+                name: self.llm.name(),
+                health: self
+                    .outage
+                    .cause()
+                    .map_or(Health::Ready, |error| Health::Failing { error }),
+            },
+            daily_cap: self.daily_cap,
+            requests_today: usage.requests,
+            tokens_today: usage.tokens,
+            pending: reflections.pending + readings.pending,
+            failed: reflections.failed + readings.failed,
+        })
+    }
+
+    /// Queues what was saved before there was an LLM, and retries whatever has failed.
+    pub(crate) fn backfill(&self) -> Result<()> {
+        self.db.store.write_each_range(|writer, memories| {
+            JOBS.into_iter()
+                .try_for_each(|kind| writer.retry_failed_jobs(kind, memories.clone()))?;
+            writer.enqueue_unread(&KINDS_READ, memories)
+        })?;
+        let all = (i64::MAX, u32::MAX as usize);
+        let reflections =
+            self.db.read(|reader| reader.reflections(None, false, all, self.db.now()))?;
+        let unwritten = reflections.iter().filter(|reflection| reflection.written.is_none());
+        self.db.store.write_each(unwritten, |writer, reflection| {
+            // Its memories may have been erased since it was read.
+            writer.each_memory(&reflection.cited[..1], |first| {
+                writer.enqueue(JobKind::Reflect, first.key)
+            })
+        })?;
+        self.outage.end();
+        Ok(())
+    }
+
+    /// False if there was nothing to do.
+    fn round(&self) -> Result<bool> {
+        let (store, now) = (&self.db.store, self.db.now());
+        if self.outage.is_paused() || store.read(|reader| self.due(reader, now))?.is_none() {
+            return Ok(false);
+        }
+        let Some((job, task)) = store.write(|writer| self.take(writer, now))? else {
+            return Ok(true);
+        };
+        let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&[job], end);
+        let Exchange { answer, tokens, was_sent } =
+            lease::holding(&self.db, renew, || self.llm.ask(&task.prompt()));
+        store.write(|writer| {
+            writer.count_llm_usage(now, -i64::from(!was_sent), tokens)?;
+            let failure = match answer {
+                Ok(answer) => task
+                    .apply(writer, job, answer, self.db.now())?
+                    .map(|fault| ModelError::Rejected(fault.to_owned())),
+                Err(error) => Some(error),
+            };
+            match failure {
+                Some(failure) => self.postpone(writer, job, &failure, was_sent)?,
+                None => self.outage.end(),
+            }
+            Ok::<_, Error>(true)
+        })
+    }
+
+    fn due(&self, reader: &Reader<'_>, now: Timestamp) -> Result<Option<JobKind>> {
+        for kind in JOBS {
+            if reader.has_due_job(kind, now)? {
+                return Ok((reader.llm_usage(now)?.requests < self.daily_cap).then_some(kind));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Counts the request before it is made, so that neither a crash nor a replica gets past the cap.
+    fn take(&self, writer: &Writer<'_>, now: Timestamp) -> Result<Option<(Job, Task)>> {
+        let Some(kind) = self.due(writer, now)? else { return Ok(None) };
+        let Some(job) = writer.claim_jobs(kind, 1, now, lease::end(now))?.pop() else {
+            return Ok(None);
+        };
+        let task = Task::of(writer, kind, job, now)?;
+        match task {
+            Some(_) => writer.count_llm_usage(now, 1, 0)?,
+            None => drop(writer.finish_job(job)?),
+        }
+        Ok(task.map(|task| (job, task)))
+    }
+
+    fn postpone(
+        &self,
+        writer: &Writer<'_>,
+        job: Job,
+        failure: &ModelError,
+        was_sent: bool,
+    ) -> Result<()> {
+        let failures = if was_sent { job.failures + 1 } else { job.failures.max(1) };
+        let (pause, asked_pause) = match failure {
+            ModelError::Rejected(_) => {
+                ((failures < TRIES).then(|| backoff(job.failures, LONGEST_WAIT)), None)
+            }
+            // It may be this one text that the provider fails on, and each try counts towards the cap.
+            ModelError::Unavailable { retry_after, .. } => {
+                (Some(backoff(3 * (failures - 1), LONGEST_WAIT)), *retry_after)
+            }
+        };
+        self.outage.record(&failure.to_string(), asked_pause);
+        let retry_at = pause.and_then(|pause| self.db.now().checked_add(pause).ok());
+        Ok(writer.postpone_job(job, retry_at.unwrap_or(Timestamp::MAX), failures)?)
+    }
+}

@@ -1,0 +1,52 @@
+//! Leaves a failing provider alone for a while, so that nothing waits on it each time.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::base::backoff;
+
+const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Outage {
+    provider: &'static str,
+    longest_pause: Duration,
+    failure: Mutex<Option<Failure>>,
+}
+
+struct Failure {
+    cause: String,
+    count: u32,
+    paused_until: Instant,
+}
+
+impl Outage {
+    pub(crate) fn new(provider: &'static str, longest_pause: Duration) -> Self {
+        Self { provider, longest_pause, failure: Mutex::default() }
+    }
+
+    pub(crate) fn record(&self, cause: &str, asked_pause: Option<Duration>) {
+        let mut failure = self.failure.lock();
+        let count = failure.as_ref().map_or(0, |failure| failure.count + 1);
+        if count == 0 {
+            tracing::warn!(cause, "the {} is unavailable; will keep trying", self.provider);
+        }
+        let pause = backoff(count, self.longest_pause)
+            .max(asked_pause.unwrap_or_default().min(LONGEST_ASKED_PAUSE));
+        *failure =
+            Some(Failure { cause: cause.to_owned(), count, paused_until: Instant::now() + pause });
+    }
+
+    pub(crate) fn end(&self) {
+        self.failure.lock().take();
+    }
+
+    /// Of the last call, if it failed.
+    pub(crate) fn cause(&self) -> Option<String> {
+        self.failure.lock().as_ref().map(|failure| failure.cause.clone())
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.failure.lock().as_ref().is_some_and(|failure| Instant::now() < failure.paused_until)
+    }
+}

@@ -1,0 +1,58 @@
+//! The cross-encoder of deep recall, which is fetched only when one is first asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use lorekeep_models::{Hub, Reranker};
+use lorekeep_types::{Health, ModelStatus, Result};
+
+use super::loader::Loader;
+use crate::base::Signal;
+
+pub(crate) struct Reranking {
+    hub: Hub,
+    signal: Arc<Signal>,
+    loader: OnceLock<Result<Arc<Loader<Reranker>>>>,
+}
+
+impl Reranking {
+    pub(crate) fn new(hub: Hub) -> Self {
+        Self { hub, signal: Arc::default(), loader: OnceLock::new() }
+    }
+
+    pub(crate) fn status(&self) -> ModelStatus {
+        let health = match self.loader.get() {
+            None => Health::Off,
+            Some(Ok(loader)) => loader.health(),
+            Some(Err(error)) => failing(error),
+        };
+        ModelStatus { name: Reranker::NAME.to_owned(), health }
+    }
+
+    /// One logit for each passage, or none for a query that the model cannot read.
+    pub(crate) fn score(&self, query: &str, passages: &[String]) -> Result<Vec<f32>, Health> {
+        let loader = self.loader.get_or_init(|| {
+            let hub = self.hub.clone();
+            Loader::spawn(Reranker::NAME.to_owned(), Arc::clone(&self.signal), move |report| {
+                Reranker::load(&hub, report).map_err(|error| error.to_string())
+            })
+        });
+        let reranker = loader.as_ref().map_err(failing)?.soon()?;
+        if !reranker.can_read(query) {
+            return Ok(Vec::new());
+        }
+        passages
+            .iter()
+            .map(|passage| reranker.score(query, passage).map_err(|error| failing(&error)))
+            .collect()
+    }
+}
+
+impl Drop for Reranking {
+    fn drop(&mut self) {
+        self.signal.stop();
+    }
+}
+
+fn failing(error: &impl ToString) -> Health {
+    Health::Failing { error: error.to_string() }
+}

@@ -1,0 +1,110 @@
+//! Keeps a browser signed in for as long as what it signed in with still holds.
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::{Pass, Reader, Voucher, Writer};
+use lorekeep_types::{Error, ErrorCode, Labels, Result};
+
+use super::sign_in::{AccessService, unauthorized};
+use crate::base::{
+    CONFIGURED_TOKEN, PAIRING_TOKEN, PASSWORD, PROXY, Principal, Secret, SecretHash,
+};
+
+pub const COOKIE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+const LINK_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
+
+impl AccessService {
+    /// Returns the secret of its cookie.
+    pub fn create_cookie(&self, who: &Principal) -> Result<String> {
+        Ok(self.db.store.write(|writer| self.issue_pass(writer, Pass::Cookie, who))?.0)
+    }
+
+    /// Returns its code, and when that expires.
+    pub fn create_link(&self, who: &Principal) -> Result<(String, Timestamp)> {
+        self.db.commit(who, "create_link", |writer| self.issue_pass(writer, Pass::Link, who))
+    }
+
+    /// Uses the link up, and returns the secret of a cookie.
+    pub fn redeem_link(&self, code: &str, labels: Labels) -> Result<String> {
+        let holder = |reader: &Reader<'_>| {
+            let who = self.holder(reader, Pass::Link, code, labels.clone())?;
+            who.ok_or_else(|| {
+                unauthorized(
+                    "This link has been used, or has expired. Run `lorekeep ui` for another.",
+                )
+            })
+        };
+        // A stranger's guess must not take a turn at writing.
+        let who = self.defaults.apply(self.db.read(holder)?);
+        self.db.commit(&who, "sign_in", |writer| {
+            holder(writer)?;
+            writer.remove_pass(&SecretHash::of(code).0)?;
+            Ok(self.issue_pass(writer, Pass::Cookie, &who)?.0)
+        })
+    }
+
+    pub fn authenticate_cookie(&self, secret: &str, labels: Labels) -> Result<Option<Principal>> {
+        let who = self.db.read(|reader| self.holder(reader, Pass::Cookie, secret, labels))?;
+        Ok(who.map(|who| self.defaults.apply(who)))
+    }
+
+    pub fn sign_out(&self, who: &Principal, secret: &str) -> Result<()> {
+        self.db.commit(who, "sign_out", |writer| Ok(writer.remove_pass(&SecretHash::of(secret).0)?))
+    }
+
+    fn issue_pass(
+        &self,
+        writer: &Writer<'_>,
+        pass: Pass,
+        who: &Principal,
+    ) -> Result<(String, Timestamp)> {
+        let (secret, now) = (Secret::generate()?.reveal(), self.db.now());
+        let setting = |hash| Voucher::Setting(proof(&secret, hash));
+        let voucher = match (who.token_name.as_str(), &self.keys.login) {
+            (PAIRING_TOKEN, _) => Voucher::Command,
+            (PASSWORD, Some((_, password))) => setting(password),
+            (CONFIGURED_TOKEN, _) => setting(&who.identity),
+            (name, _) if name == PROXY || who.audience.is_some() => {
+                return Err(Error::new(
+                    ErrorCode::Forbidden,
+                    "A browser is signed in by a token or the password, and not by OAuth or a proxy.",
+                ));
+            }
+            _ => Voucher::Token(who.identity.0),
+        };
+        let expires = now + if pass == Pass::Link { LINK_LIFETIME } else { COOKIE_LIFETIME };
+        writer.add_pass(pass, &SecretHash::of(&secret).0, &voucher, now..expires)?;
+        Ok((secret, expires))
+    }
+
+    fn holder(
+        &self,
+        reader: &Reader<'_>,
+        pass: Pass,
+        secret: &str,
+        labels: Labels,
+    ) -> Result<Option<Principal>> {
+        Ok(match reader.voucher_of(pass, &SecretHash::of(secret).0, self.db.now())? {
+            None => None,
+            Some(Voucher::Command) => Some(Principal { labels, ..Principal::of_command() }),
+            Some(Voucher::Token(hash)) => match self.stored(reader, SecretHash(hash), labels) {
+                Err(error) if error.code == ErrorCode::Unauthorized => None,
+                outcome => Some(outcome?),
+            },
+            Some(Voucher::Setting(given)) => {
+                match (&self.keys.login, &self.keys.configured_token) {
+                    (Some((_, hash)), _) if proof(secret, hash) == given => {
+                        Some(Principal::of_password(labels))
+                    }
+                    (_, Some((hash, scopes))) if proof(secret, hash) == given => {
+                        Some(Principal::new(*hash, CONFIGURED_TOKEN, scopes, labels))
+                    }
+                    _ => None,
+                }
+            }
+        })
+    }
+}
+
+fn proof(secret: &str, setting: &SecretHash) -> [u8; 32] {
+    SecretHash::of(&format!("{secret} {setting}")).0
+}

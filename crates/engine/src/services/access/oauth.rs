@@ -1,0 +1,233 @@
+//! What OAuth keeps: clients, grants, and their codes and tokens. Its HTTP is the server's.
+
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::{Credential, GrantTerms, OAuthClient, Reader, StoredGrant, Writer};
+use lorekeep_types::requests::NamedGrant;
+use lorekeep_types::{Error, Grant, Grants, Labels, Permission, Result, quoted};
+
+use super::tokens::project_names;
+use crate::base::{Database, Principal, Secret, SecretHash, random_bits};
+use crate::domain::projects::{Target, key_of, rejoined};
+
+const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
+const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
+const REFRESH_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// Two processes of one client may refresh together, and one that lost the reply tries again.
+const REFRESH_GRACE: SignedDuration = SignedDuration::from_secs(30);
+const IDLE_CLIENT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+const IDLE_CLIENTS: usize = 2000;
+
+/// What someone who has signed in allows a client.
+pub struct Consent {
+    pub client: OAuthClient,
+    pub redirect_uri: String,
+    /// Of PKCE, by S256.
+    pub challenge: String,
+    pub resource: String,
+    pub scopes: Vec<Permission>,
+    /// `None` means every project.
+    pub projects: Option<Vec<String>>,
+}
+
+/// What a client presents for new tokens.
+pub struct Redemption {
+    pub client_id: String,
+    /// A code, if there is a verifier; else a refresh token.
+    pub secret: String,
+    pub verifier: Option<String>,
+    /// It must be as it was granted, if it is given.
+    pub redirect_uri: Option<String>,
+}
+
+pub struct OAuthTokens {
+    pub access: String,
+    pub refresh: String,
+    pub seconds: i64,
+    pub scopes: Vec<Permission>,
+}
+
+/// Registers OAuth clients, and issues and revokes their tokens.
+pub struct OAuthService {
+    pub(crate) db: Database,
+}
+
+impl OAuthService {
+    /// Needs no caller, and grants nothing.
+    pub fn register_client(&self, name: String, redirect_uris: Vec<String>) -> Result<OAuthClient> {
+        let client = OAuthClient {
+            id: format!("{:016x}{:016x}", random_bits()?, random_bits()?),
+            name,
+            redirect_uris,
+        };
+        let now = self.db.now();
+        let oldest = now.checked_sub(IDLE_CLIENT_LIFE).unwrap_or(Timestamp::MIN);
+        self.db
+            .store
+            .write(|writer| writer.add_oauth_client(&client, now, (IDLE_CLIENTS, oldest)))?;
+        Ok(client)
+    }
+
+    pub fn registered_client(&self, id: &str) -> Result<Option<OAuthClient>> {
+        Ok(self.db.read(|reader| reader.oauth_client(id))?)
+    }
+
+    /// Returns the code. Nobody can grant more than they have, or `admin`.
+    pub fn grant(&self, who: &Principal, consent: Consent) -> Result<String> {
+        who.require_every_project()?;
+        consent.scopes.iter().try_for_each(|scope| who.require(*scope))?;
+        if consent.scopes.is_empty() || consent.scopes.contains(&Permission::Admin) {
+            return Err(Error::invalid("Choose at least one thing that it may do."));
+        }
+        let now = self.db.now();
+        self.db.commit(who, "grant", |writer| {
+            let key = |name: &String| match Target::existing(writer, who, Some(name))? {
+                Target::Known { project, .. } => Ok(key_of(Some(&project))),
+                Target::Global => Ok(key_of(None)),
+                _ => Err(Error::not_found(format!("No project is named {}.", quoted(name)))),
+            };
+            let terms = GrantTerms {
+                projects: consent
+                    .projects
+                    .map(|names| rejoined(writer, names)?.iter().map(key).collect())
+                    .transpose()?,
+                client_id: consent.client.id,
+                client_name: consent.client.name,
+                redirect_uri: consent.redirect_uri,
+                challenge: consent.challenge,
+                resource: consent.resource,
+                user: who.proxy_user(),
+                scopes: consent.scopes,
+            };
+            let id = writer.add_grant(&terms, now)?;
+            writer.name_subject(id);
+            issue(writer, id, Credential::Code, now, CODE_LIFE)
+        })
+    }
+
+    /// `None` if it is no good. One that was spent before has been stolen from someone, so that ends its
+    /// whole grant, but for a refresh token that was spent only a moment ago.
+    pub fn redeem(&self, request: &Redemption, labels: &Labels) -> Result<Option<OAuthTokens>> {
+        let (hash, now) = (SecretHash::of(&request.secret).0, self.db.now());
+        let sort = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
+        let fits = |terms: &GrantTerms| {
+            terms.client_id == request.client_id
+                && request.verifier.as_ref().is_none_or(|verifier| {
+                    BASE64_URL_SAFE_NO_PAD.encode(SecretHash::of(verifier).0) == terms.challenge
+                })
+                && request.redirect_uri.as_ref().is_none_or(|uri| *uri == terms.redirect_uri)
+        };
+        let find = |reader: &Reader<'_>| {
+            Ok::<_, Error>(
+                reader.grant_of(sort, &hash, now)?.filter(|(grant, _)| fits(&grant.terms)),
+            )
+        };
+        // A stranger's guess takes no lock.
+        if self.db.read(find)?.is_none() {
+            return Ok(None);
+        }
+        self.db.store.write(|writer| {
+            let Some((grant, spent_at)) = find(writer)? else { return Ok(None) };
+            let record = |action| {
+                writer.name_subject(grant.id);
+                writer.append_audit(Principal::of_grant(&grant, labels.clone()).deed(action), now)
+            };
+            let is_in_grace =
+                |at| sort == Credential::Refresh && now.duration_since(at) <= REFRESH_GRACE;
+            if spent_at.is_some_and(|at| !is_in_grace(at)) {
+                writer.remove_grant(grant.id)?;
+                record("revoke_reused_grant")?;
+                return Ok(None);
+            }
+            writer.spend_credential(grant.id, &hash, now)?;
+            if sort == Credential::Code {
+                record("sign_in")?;
+            }
+            Ok(Some(OAuthTokens {
+                access: issue(writer, grant.id, Credential::Access, now, ACCESS_LIFE)?,
+                refresh: issue(writer, grant.id, Credential::Refresh, now, REFRESH_LIFE)?,
+                seconds: ACCESS_LIFE.as_secs(),
+                scopes: grant.terms.scopes,
+            }))
+        })
+    }
+
+    /// By whoever holds it. A refresh token takes its whole grant with it.
+    pub fn revoke_token(&self, token: &str, labels: &Labels) -> Result<()> {
+        let (hash, now) = (SecretHash::of(token).0, self.db.now());
+        for sort in [Credential::Refresh, Credential::Access] {
+            if let Some((grant, _)) = self.db.read(|reader| reader.grant_of(sort, &hash, now))? {
+                self.db.commit(
+                    &Principal::of_grant(&grant, labels.clone()),
+                    "give_up_token",
+                    |writer| {
+                        writer.name_subject(grant.id);
+                        Ok(if sort == Credential::Refresh {
+                            writer.remove_grant(grant.id)
+                        } else {
+                            writer.remove_credential(&hash)
+                        }?)
+                    },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn grants(&self, who: &Principal) -> Result<Grants> {
+        who.require(Permission::Admin)?;
+        self.db.read(|reader| {
+            let grants =
+                reader.grants(self.db.now())?.into_iter().map(|grant| present(reader, grant));
+            Ok(Grants { grants: grants.collect::<Result<_>>()? })
+        })
+    }
+
+    /// Its tokens stop working at once.
+    pub fn revoke_grant(&self, who: &Principal, NamedGrant(id): NamedGrant) -> Result<Grant> {
+        who.require(Permission::Admin)?;
+        self.db.commit(who, "revoke_grant", |writer| {
+            let grant = writer.grants(self.db.now())?.into_iter().find(|grant| grant.id == id);
+            let grant = grant.ok_or_else(|| {
+                Error::not_found(format!("No grant has the id {id}. List them to find it."))
+            })?;
+            writer.name_subject(id);
+            writer.remove_grant(id)?;
+            present(writer, grant)
+        })
+    }
+}
+
+fn issue(
+    writer: &Writer<'_>,
+    grant: i64,
+    sort: Credential,
+    now: Timestamp,
+    life: SignedDuration,
+) -> Result<String> {
+    let secret = Secret::generate()?;
+    writer.add_credential(
+        grant,
+        sort,
+        &secret.hash().0,
+        now.checked_add(life).unwrap_or(Timestamp::MAX),
+    )?;
+    Ok(secret.reveal())
+}
+
+fn present(
+    reader: &Reader<'_>,
+    StoredGrant { id, terms, created_at, refreshed_at }: StoredGrant,
+) -> Result<Grant> {
+    Ok(Grant {
+        id,
+        client: terms.client_name,
+        redirect_uri: terms.redirect_uri,
+        user: terms.user,
+        scopes: terms.scopes,
+        projects: project_names(reader, terms.projects)?,
+        created_at,
+        refreshed_at,
+    })
+}

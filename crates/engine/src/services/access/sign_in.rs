@@ -1,0 +1,136 @@
+//! The ways in which a caller comes to be a [`Principal`].
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::{Credential, Reader};
+use lorekeep_types::{Choice, Error, ErrorCode, Labels, Permission, Result};
+use parking_lot::Mutex;
+
+use super::defaults::DefaultsService;
+use crate::base::{CONFIGURED_TOKEN, Database, PAIRING_TOKEN, PROXY, Principal, SecretHash};
+
+const UNKNOWN: &str =
+    "The token is unknown, expired, rotated or revoked. Get one with `lorekeep token create NAME`.";
+/// A proxy signs its user in with each request. That goes on record this often.
+const PROXY_SIGN_IN: SignedDuration = SignedDuration::from_hours(12);
+
+/// All that lets someone in without being in the store.
+#[derive(Default)]
+pub struct Keys {
+    /// The token of the bridge and the CLI.
+    pub pairing_token: Option<SecretHash>,
+    /// The token from the settings, and its scopes.
+    pub configured_token: Option<(SecretHash, Vec<Permission>)>,
+    /// The owner's user name and password. It turns on OAuth.
+    pub login: Option<(String, SecretHash)>,
+}
+
+pub(super) fn unauthorized(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::Unauthorized, message)
+}
+
+/// Turns a token, a password, a cookie or the word of a proxy into a [`Principal`].
+pub struct AccessService {
+    pub(crate) db: Database,
+    pub(crate) keys: Keys,
+    pub(crate) defaults: Arc<DefaultsService>,
+    /// This holds the time at which the sign-in of each user of a proxy was last audited.
+    pub(crate) proxy_sign_ins: Mutex<HashMap<String, Timestamp>>,
+}
+
+impl AccessService {
+    pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
+        // Comparing hashes, the time taken says nothing about the token.
+        let hash = SecretHash::of(token);
+        let who = if self.keys.pairing_token == Some(hash) {
+            Principal {
+                is_paired: true,
+                ..Principal::new(hash, PAIRING_TOKEN, Permission::ALL, labels)
+            }
+        } else if let Some((_, scopes)) =
+            self.keys.configured_token.as_ref().filter(|(own, _)| *own == hash)
+        {
+            Principal::new(hash, CONFIGURED_TOKEN, scopes, labels)
+        } else {
+            self.db.read(|reader| self.stored(reader, hash, labels))?
+        };
+        Ok(self.defaults.apply(who))
+    }
+
+    pub(super) fn stored(
+        &self,
+        reader: &Reader<'_>,
+        hash: SecretHash,
+        labels: Labels,
+    ) -> Result<Principal> {
+        let now = self.db.now();
+        if let Some(record) = reader.token_with_hash(&hash.0)? {
+            if let Some(time) = record.expires_at.filter(|time| *time <= now) {
+                return Err(unauthorized(format!(
+                    "The token expired at {time:.0}. Get another with `lorekeep token create NAME`."
+                )));
+            }
+            return Ok(Principal {
+                projects: record.projects,
+                ..Principal::new(hash, &record.name, &record.scopes, labels)
+            });
+        }
+        match reader.grant_of(Credential::Access, &hash.0, now)?.filter(|_| self.has_login()) {
+            Some((grant, _)) => Ok(Principal::of_grant(&grant, labels)),
+            None => Err(unauthorized(UNKNOWN)),
+        }
+    }
+
+    pub fn has_login(&self) -> bool {
+        self.keys.login.is_some()
+    }
+
+    /// The caller must limit how often this is tried.
+    pub fn sign_in(&self, user: &str, password: &str, labels: Labels) -> Result<Principal> {
+        let who = Principal::of_password(labels);
+        let is_right = self.keys.login.as_ref().is_some_and(|(own, hash)| {
+            (*hash == SecretHash::of(password)) & own.eq_ignore_ascii_case(user.trim())
+        });
+        // Without the name that was tried, which is now and then a password in the wrong field.
+        self.db.audit(&who, if is_right { "sign_in" } else { "fail_sign_in" }, None)?;
+        is_right.then(|| self.defaults.apply(who)).ok_or_else(|| {
+            unauthorized(if self.has_login() {
+                "The user name or the password is wrong."
+            } else {
+                UNKNOWN
+            })
+        })
+    }
+
+    /// Unlike [`Self::authenticate`], it goes on record.
+    pub fn sign_in_by_token(&self, token: &str, labels: Labels) -> Result<Principal> {
+        let who = self.authenticate(token, labels)?;
+        self.db.audit(&who, "sign_in", None).map(|()| who)
+    }
+
+    /// The caller must have checked that the proxy is one whose word counts.
+    pub fn sign_in_by_proxy(
+        &self,
+        user: &str,
+        scopes: &[Permission],
+        labels: Labels,
+    ) -> Result<Principal> {
+        let labels = Labels { user: Some(user.to_owned()), ..labels };
+        let who = self.defaults.apply(Principal::new(
+            SecretHash::of(&format!("{PROXY} {user}")),
+            PROXY,
+            scopes,
+            labels,
+        ));
+        let (now, mut seen) = (self.db.now(), self.proxy_sign_ins.lock());
+        seen.retain(|_, time| now.duration_since(*time) < PROXY_SIGN_IN);
+        if !seen.contains_key(user) {
+            seen.insert(user.to_owned(), now);
+            drop(seen);
+            self.db.audit(&who, "sign_in", None)?;
+        }
+        Ok(who)
+    }
+}

@@ -1,0 +1,76 @@
+//! Reads and verifies the audit log, which `Database::commit` writes.
+
+use lorekeep_store::{ProjectKey, Reader};
+use lorekeep_types::requests::{Cursor, ListEntries};
+use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Error, GLOBAL, Permission, Result};
+
+use crate::base::{Database, Principal};
+use crate::domain::projects::Target;
+
+/// Reads the audit log.
+pub struct AuditService {
+    pub(crate) db: Database,
+}
+
+impl AuditService {
+    pub fn list(&self, who: &Principal, request: ListEntries) -> Result<AuditEntries> {
+        who.require(Permission::Admin)?;
+        self.entries(who, &request, request.project.is_some())
+    }
+
+    /// What was done in the projects that the token covers.
+    pub fn activity(&self, who: &Principal, request: ListEntries) -> Result<AuditEntries> {
+        who.require(Permission::Read)?;
+        let mut page = self.entries(who, &request, true)?;
+        page.entries.iter_mut().for_each(|entry| entry.deed.address = None);
+        Ok(page)
+    }
+
+    fn entries(
+        &self,
+        who: &Principal,
+        request: &ListEntries,
+        of_projects: bool,
+    ) -> Result<AuditEntries> {
+        self.db.read(|reader| {
+            let projects = match request.project.as_deref() {
+                None => who.projects.clone(),
+                named => Target::existing(reader, who, named)?.exactly(who),
+            };
+            let mut stored = reader.audit_entries(
+                of_projects.then_some(projects.as_deref()),
+                request.after,
+                request.paging,
+            )?;
+            let next_cursor =
+                request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.number });
+            let entries = stored.into_iter().map(|entry| {
+                Ok(AuditEntry {
+                    number: entry.number,
+                    at: entry.at,
+                    deed: entry.deed,
+                    project: name_of(reader, entry.project)?,
+                })
+            });
+            Ok(AuditEntries { entries: entries.collect::<Result<_>>()?, next_cursor })
+        })
+    }
+
+    pub fn verify(&self, who: &Principal) -> Result<AuditVerified> {
+        who.require(Permission::Admin)?;
+        match self.db.read(|reader| reader.verify_audit())? {
+            Ok((entries, head)) => Ok(AuditVerified { entries: entries as u64, head }),
+            Err(number) => Err(Error::conflict(format!(
+                "The audit log has been tampered with: entry {number} was changed or removed. Those before it are sound."
+            ))),
+        }
+    }
+}
+
+fn name_of(reader: &Reader<'_>, project: Option<ProjectKey>) -> Result<Option<String>> {
+    Ok(match project {
+        Some(ProjectKey::GLOBAL) => Some(GLOBAL.to_owned()),
+        Some(key) => reader.project(key)?.map(|project| project.name),
+        None => None,
+    })
+}

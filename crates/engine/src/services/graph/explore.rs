@@ -1,0 +1,109 @@
+//! Walks from an entity, and shows what is known of each one reached.
+
+use jiff::Timestamp;
+use lorekeep_store::{
+    Candidates, EntityFields, EntityKey, Filter, ProjectKey, Reader, StoredEntity,
+};
+use lorekeep_types::requests::Explore;
+use lorekeep_types::{Edge, Explored, Node, Permission, Result};
+
+use super::present::{no_such_entity, present_edge, present_entity};
+use super::service::GraphService;
+use crate::base::Principal;
+use crate::domain::graph::{Walk, memories_about};
+use crate::domain::hits;
+use crate::domain::projects::Target;
+
+/// Memories shown for the entity that was asked for, and for each other.
+const OF_THE_START: usize = 10;
+const OF_THE_REST: usize = 3;
+const MOST_EDGES: usize = 5000;
+
+impl GraphService {
+    pub fn explore(&self, who: &Principal, request: Explore) -> Result<Explored> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
+            let now = self.db.now();
+            let filter = Filter { projects, now: Some(now), ..Filter::default() };
+            let projects = filter.projects.as_deref();
+            let nodes = Nodes { reader, candidates: reader.candidates(&filter)?, projects, now };
+            let (start, depth) = match &request.entity {
+                Some(name) => (reader.entities_named(name, projects)?, request.depth),
+                None => (reader.key_entities(projects, Explore::REACH)?, request.depth.min(1)),
+            };
+            if let Some(name) = request.entity.as_ref().filter(|_| start.is_empty()) {
+                return nodes.untracked(name);
+            }
+            let (direction, relation) = (request.direction, request.relation.as_deref());
+            let walked = Walk { projects, depth, direction, relation, reach: Explore::REACH, now }
+                .from(reader, start)?;
+            let total = walked.entities.len();
+            let page = request.offset.min(total)..(request.offset + request.limit).min(total);
+            let mut edges: Vec<_> =
+                walked.edges.iter().filter(|(from, _, to)| page.contains(from.max(to))).collect();
+            edges.sort_by_key(|(from, _, to)| *from.max(to));
+            let entity = |position: &usize| &walked.entities[*position].0;
+            let node = |(entity, distance): &(StoredEntity, usize)| {
+                let is_asked_for = *distance == 0 && request.entity.is_some();
+                nodes.of(
+                    entity.clone(),
+                    *distance,
+                    if is_asked_for { OF_THE_START } else { OF_THE_REST },
+                )
+            };
+            let cut = format!(
+                "The walk stopped at {} entities. Lower depth, or pass relation.",
+                Explore::REACH
+            );
+            Ok(Explored {
+                entities: walked.entities[page.clone()].iter().map(node).collect::<Result<_>>()?,
+                omitted_edges: edges.len().saturating_sub(MOST_EDGES),
+                edges: (edges.into_iter().take(MOST_EDGES))
+                    .map(|(from, edge, to)| {
+                        Ok(Edge {
+                            derived_from: reader.sources_of(edge)?,
+                            ..present_edge(edge, entity(from), entity(to))
+                        })
+                    })
+                    .collect::<Result<_>>()?,
+                offset: page.start,
+                omitted_entities: total - page.end,
+                notes: Vec::from_iter(walked.is_cut.then_some(cut)),
+            })
+        })
+    }
+}
+
+struct Nodes<'a> {
+    reader: &'a Reader<'a>,
+    candidates: Candidates<'a>,
+    projects: Option<&'a [ProjectKey]>,
+    now: Timestamp,
+}
+
+impl Nodes<'_> {
+    fn of(&self, entity: StoredEntity, distance: usize, memories: usize) -> Result<Node> {
+        let (records, omitted_memories) =
+            memories_about(self.reader, &self.candidates, &entity.fields, self.projects, memories)?;
+        let memories = hits::openings(self.reader, &records, self.projects, self.now)?;
+        Ok(Node { entity: present_entity(entity), distance, memories, omitted_memories })
+    }
+
+    /// A path or an identifier needs no tracking to have memories that mention it.
+    fn untracked(&self, name: &str) -> Result<Explored> {
+        let entity = StoredEntity {
+            key: EntityKey(0),
+            project: ProjectKey::GLOBAL,
+            project_name: None,
+            tracked: false,
+            fields: EntityFields { entity_type: "mention".to_owned(), ..EntityFields::named(name) },
+        };
+        let node = self.of(entity, 0, OF_THE_START)?;
+        if node.memories.is_empty() {
+            return Err(no_such_entity(self.reader, name, self.projects)?);
+        }
+        let note = "No entity has this name, but memories mention it. relate can track it.";
+        Ok(Explored { entities: vec![node], notes: vec![note.to_owned()], ..Explored::default() })
+    }
+}

@@ -1,0 +1,154 @@
+//! Listing, editing and deleting entities.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use lorekeep_store::{ProjectKey, Reader, StoredEntity, Work, Writer};
+use lorekeep_types::requests::{
+    Cursor, EditEntity, ListEntities, NamedEntity, NamedProject, Paging,
+};
+use lorekeep_types::{
+    Edge, Entities, Entity, Error, Object, Permission, Result, check_metadata, quoted,
+};
+
+use super::present::{no_such_entity, present_edge, present_entity};
+use crate::base::{Database, Masker, Principal};
+use crate::domain::projects::Target;
+use crate::domain::tasks::{NewTask, TaskRunner};
+
+/// Reads and changes the knowledge graph: entities, and the edges between them.
+pub struct GraphService {
+    pub(crate) db: Database,
+    pub(crate) masker: Masker,
+    pub(crate) tasks: Arc<TaskRunner>,
+}
+
+impl GraphService {
+    pub fn entities(&self, who: &Principal, request: ListEntities) -> Result<Entities> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
+            let mut page = reader.entity_page(
+                projects.as_deref(),
+                request.entity_type.as_deref(),
+                request.paging,
+            )?;
+            let next_cursor =
+                request.paging.cut(&mut page, |last| Cursor { order: 0, row: last.key.0 });
+            Ok(Entities { entities: page.into_iter().map(present_entity).collect(), next_cursor })
+        })
+    }
+
+    /// Every entity and edge, oldest first.
+    pub fn entities_and_edges(
+        &self,
+        who: &Principal,
+        NamedProject(project): NamedProject,
+    ) -> Result<(Vec<Entity>, Vec<Edge>)> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let projects = Target::existing(reader, who, Some(&project))?.readable(who);
+            let all = Paging::first(i32::MAX as usize);
+            let entities = reader.entity_page(projects.as_deref(), None, all)?;
+            let by_key: HashMap<_, _> =
+                entities.iter().map(|entity| (entity.key, entity)).collect();
+            let keys: Vec<_> = by_key.keys().copied().collect();
+            let edges = reader.edges_of(&keys, projects.as_deref(), self.db.now())?;
+            let edges = edges
+                .iter()
+                .filter_map(|edge| {
+                    Some(present_edge(edge, by_key.get(&edge.from)?, by_key.get(&edge.to)?))
+                })
+                .collect();
+            Ok((entities.into_iter().rev().map(present_entity).collect(), edges))
+        })
+    }
+
+    pub fn entity(&self, who: &Principal, which: NamedEntity) -> Result<Entity> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| find(reader, who, &which)).map(present_entity)
+    }
+
+    pub fn edit_entity(&self, who: &Principal, request: EditEntity) -> Result<Entity> {
+        who.require_read_and(Permission::Write)?;
+        let (request, _) = self.masker.mask(request);
+        self.db.commit(who, "edit_entity", |writer| {
+            let mut entity = find(writer, who, &request.which)?;
+            let fields = &mut entity.fields;
+            let mut aliases = request.aliases.unwrap_or_else(|| fields.aliases.clone());
+            // Memories that are about the old name stay linked by it.
+            aliases.extend(request.name.map(|name| std::mem::replace(&mut fields.name, name)));
+            fields.aliases.clear();
+            aliases.iter().for_each(|alias| fields.add_alias(alias));
+            if let Some(entity_type) = request.entity_type {
+                fields.entity_type = entity_type;
+            }
+            lay_over(&mut fields.properties, &request.properties)?;
+            save(writer, &mut entity)?;
+            Ok(present_entity(entity))
+        })
+    }
+
+    /// Erases it and its edges for good. Memories about it stay.
+    pub fn delete_entity(&self, who: &Principal, which: NamedEntity) -> Result<Entity> {
+        who.require(Permission::Admin)?;
+        let (started, entity) = self.db.commit(who, "delete_entity", |writer| {
+            let entity = find(writer, who, &which)?;
+            let task = NewTask::new(Work::DeleteEntity(entity.key), vec![entity.project], 0);
+            Ok((self.tasks.begin(writer, who, task)?, present_entity(entity)))
+        })?;
+        self.tasks.finish(started)?;
+        self.db.scrub();
+        Ok(entity)
+    }
+}
+
+fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<StoredEntity> {
+    let target = Target::existing(reader, who, which.project.as_deref())?;
+    let projects = target.readable(who);
+    let mut found = reader.entities_named(&which.entity, projects.as_deref())?;
+    if target == Target::Unspecified && found.len() > 1 {
+        found.retain(|entity| entity.project == ProjectKey::GLOBAL);
+        if found.is_empty() {
+            let name = quoted(&which.entity);
+            return Err(Error::conflict(format!(
+                "Several projects have an entity named {name}. Pass project."
+            )));
+        }
+    }
+    found
+        .into_iter()
+        .next()
+        .map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
+}
+
+/// Writes an entity that someone has spoken of by name, which makes it a tracked one.
+pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()> {
+    entity.tracked = true;
+    for name in entity.fields.names() {
+        let namesakes = writer.entities_named(name, Some(&[entity.project]))?;
+        match namesakes.into_iter().find(|other| other.key != entity.key) {
+            // Memories are linked to it by its name, so only derived edges need moving.
+            Some(other) if !other.tracked => {
+                writer.move_edges(&other, entity.key)?;
+                writer.delete_entity(other.key)?;
+            }
+            Some(other) => {
+                return Err(Error::conflict(format!(
+                    "{} already names the entity {}. If the two are one, relate them with merge.",
+                    quoted(name),
+                    quoted(&other.fields.name)
+                )));
+            }
+            None => {}
+        }
+    }
+    Ok(writer.update_entity(entity)?)
+}
+
+/// `null` removes a property.
+pub(super) fn lay_over(properties: &mut Object, changes: &Object) -> Result<()> {
+    properties.extend(changes.clone());
+    properties.retain(|_, value| !value.is_null());
+    if changes.is_empty() { Ok(()) } else { check_metadata("properties", properties) }
+}

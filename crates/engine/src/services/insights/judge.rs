@@ -1,0 +1,146 @@
+//! Correcting and dismissing what was derived. A correction is a memory like any other, so it has
+//! an author and versions, and forgetting it takes it back.
+
+use lorekeep_store::{Reader, StoredReflection, Writer};
+use lorekeep_types::requests::{
+    BeliefState, JudgeBelief, JudgeReflection, NamedBelief, Remember, Request, Sort, Verdict,
+};
+use lorekeep_types::{Belief, Claim, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
+use serde_json::json;
+
+use super::service::InsightService;
+use crate::base::Principal;
+use crate::domain::beliefs::Sight;
+
+impl InsightService {
+    /// Returns the belief as it then stands, or the one that corrects it.
+    pub fn judge_belief(
+        &self,
+        who: &Principal,
+        JudgeBelief(id, verdict): JudgeBelief,
+    ) -> Result<Belief> {
+        who.require_read_and(Permission::Write)?;
+        match verdict {
+            Verdict::Correct(object) => self.correct_belief(who, id, &object),
+            _ => {
+                self.db.commit(who, "judge_belief", |writer| {
+                    self.set_dismissed(writer, who, id, verdict == Verdict::Dismiss)
+                })?;
+                self.belief(who, NamedBelief(id))
+            }
+        }
+    }
+
+    fn set_dismissed(
+        &self,
+        writer: &Writer<'_>,
+        who: &Principal,
+        id: i64,
+        is_dismissed: bool,
+    ) -> Result<()> {
+        self.with_belief(writer, who, id, |_, tenet, _| {
+            Ok(tenet
+                .evidence
+                .iter()
+                .try_for_each(|claim| writer.set_dismissed(claim, is_dismissed))?)
+        })
+    }
+
+    fn correct_belief(&self, who: &Principal, id: i64, object: &str) -> Result<Belief> {
+        let (old, evidence) = self.db.read(|reader| {
+            self.with_belief(reader, who, id, |sight, tenet, all| {
+                Ok((sight.belief(tenet, all)?, tenet.evidence.clone()))
+            })
+        })?;
+        let [subject, predicate] =
+            [&old.subject, &old.predicate].map(|part| part.as_deref().unwrap_or_default());
+        let instead_of = old.object.as_deref().filter(|old| *old != object);
+        // Whoever corrects it, it stays the belief of the user who spoke.
+        let is_of_the_user = evidence.iter().any(|stored| stored.claim.is_of_the_user());
+        let user = evidence.iter().rev().find_map(|stored| stored.user.as_ref());
+        let named =
+            match user.filter(|user| is_of_the_user && Some(*user) != who.labels.user.as_ref()) {
+                Some(another) => subject.replacen(Claim::USER, another, 1),
+                None => subject.to_owned(),
+            };
+        let correction = Remember::parse(json!({
+            "content": format!("{named} {predicate} {object}"),
+            "metadata": is_of_the_user.then(|| json!({Claim::CORRECTS_USER: user})),
+            "kind": if old.sort == Sort::Trait { Kind::Preference } else { Kind::Fact },
+            "project": old.project.as_deref().unwrap_or(GLOBAL),
+            "path": evidence.last().and_then(|stored| stored.path.as_ref()),
+            "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
+        }))?;
+        let saved = self.memories.remember(who, correction)?;
+        let new = self.db.commit(who, "judge_belief", |writer| {
+            // Evidence that is dated in the future does not give way by itself.
+            if instead_of.is_some()
+                && self.with_belief(writer, who, id, |sight, tenet, _| {
+                    Ok(tenet.state(sight.now) != BeliefState::Past)
+                })?
+            {
+                self.set_dismissed(writer, who, id, true)?;
+            }
+            let claim =
+                writer.claims(None, self.db.now()).of(&[who.find(writer, &saved.id)?.key])?.pop();
+            let claim = claim.ok_or_else(|| {
+                Error::conflict(format!(
+                    "The correction was saved as {}, and is gone again.",
+                    quoted(saved.id.as_str())
+                ))
+            })?;
+            writer.set_dismissed(&claim, false)?;
+            Ok::<_, Error>(claim.id)
+        })?;
+        self.belief(who, NamedBelief(new))
+    }
+
+    /// Returns the reflection as it then stands, or the one that corrects it.
+    pub fn judge_reflection(
+        &self,
+        who: &Principal,
+        JudgeReflection(id, verdict): JudgeReflection,
+    ) -> Result<Reflection> {
+        who.require_read_and(Permission::Write)?;
+        let now = self.db.now();
+        let find = |reader: &Reader<'_>| {
+            let missing = || {
+                Error::not_found(format!(
+                    "No reflection has the id {id}. Its evidence may have changed; list them again."
+                ))
+            };
+            reader
+                .reflection(id, now)?
+                .filter(|stored| who.sees(stored.project))
+                .ok_or_else(missing)
+        };
+        let set_dismissed = |is_dismissed| {
+            self.db.commit(who, "judge_reflection", |writer| {
+                let stored = StoredReflection { is_dismissed, ..find(writer)? };
+                writer.update_reflection(&stored)?;
+                Sight { reader: writer, projects: None, now }.reflection(stored)
+            })
+        };
+        let Verdict::Correct(text) = verdict else {
+            return set_dismissed(verdict == Verdict::Dismiss);
+        };
+        let (project, old) = self.db.read(|reader| {
+            let stored = find(reader)?;
+            Ok::<_, Error>((
+                stored.project,
+                Sight { reader, projects: None, now }.reflection(stored)?,
+            ))
+        })?;
+        let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
+        let correction = Remember::parse(json!({
+            "content": text, "title": old.topic, "kind": Kind::Reflection,
+            "project": old.project.as_deref().unwrap_or(GLOBAL), "details": {"evidence": evidence},
+        }))?;
+        let saved = self.memories.remember(who, correction)?;
+        set_dismissed(true)?;
+        self.db.read(|reader| {
+            Sight { reader, projects: Some(&[project]), now }
+                .saved_reflection(who.find(reader, &saved.id)?)
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! Listing beliefs and reflections, and reading one.
+
+use std::sync::Arc;
+
+use lorekeep_search::Telling;
+use lorekeep_store::{Reader, StoredClaim};
+use lorekeep_types::requests::{Cursor, ListBeliefs, ListReflections, NamedBelief, Sort};
+use lorekeep_types::{Belief, Beliefs, Error, Permission, Reflections, Result};
+
+use crate::base::{Database, Principal};
+use crate::domain::beliefs::{Sight, Tenet};
+use crate::domain::projects::Target;
+use crate::services::conflicts::ConflictService;
+use crate::services::memories::MemoryService;
+use crate::services::recall::RecallService;
+
+const CLAIMS_AT_ONCE: usize = 200;
+/// A filter that few claims pass gets a short page and a cursor, not a long wait.
+const ROUNDS: usize = 25;
+
+/// Says what is believed on the evidence of memories, and takes corrections.
+pub struct InsightService {
+    pub(crate) db: Database,
+    pub(crate) memories: Arc<MemoryService>,
+    pub(crate) recall: Arc<RecallService>,
+    pub(crate) conflicts: Arc<ConflictService>,
+}
+
+impl InsightService {
+    pub fn beliefs(&self, who: &Principal, request: ListBeliefs) -> Result<Beliefs> {
+        let (paging, subject) = (request.paging, request.subject.as_deref().map(Telling::of));
+        let is_wanted = |stored: &StoredClaim| {
+            request.sort.is_none_or(|sort| {
+                sort == if stored.claim.is_trait { Sort::Trait } else { Sort::Fact }
+            }) && subject
+                .as_ref()
+                .is_none_or(|subject| subject.share_in(&Telling::of(&stored.claim.subject)) == 1.0)
+        };
+        self.looking(who, request.project.as_deref(), |sight| {
+            let (mut beliefs, mut before) = (Vec::new(), paging.after.row);
+            for _ in 0..ROUNDS {
+                let mut claims = sight.claims().page(
+                    request.sort == Some(Sort::Trait),
+                    before,
+                    CLAIMS_AT_ONCE,
+                )?;
+                let Some(last) = claims.last().map(|last| last.id) else {
+                    return Ok(Beliefs { beliefs, next_cursor: None });
+                };
+                claims.retain(is_wanted);
+                let all = sight.tenets(&[], &claims)?;
+                for stored in &claims {
+                    // Each is listed once, at the newest of its claims.
+                    let is_here = |tenet: &&Tenet| {
+                        tenet.evidence.iter().map(|own| own.id).max() == Some(stored.id)
+                            && tenet.state(sight.now) == request.state
+                    };
+                    let here: Vec<_> = all.iter().filter(is_here).collect();
+                    if !here.is_empty() && beliefs.len() >= paging.limit {
+                        return Ok(page(beliefs, stored.id + 1));
+                    }
+                    for tenet in here {
+                        beliefs.push(sight.belief(tenet, &all)?);
+                    }
+                }
+                before = last;
+            }
+            Ok(page(beliefs, before))
+        })
+    }
+
+    pub fn belief(&self, who: &Principal, NamedBelief(id): NamedBelief) -> Result<Belief> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            self.with_belief(reader, who, id, |sight, tenet, all| sight.belief(tenet, all))
+        })
+    }
+
+    pub(super) fn looking<T>(
+        &self,
+        who: &Principal,
+        project: Option<&str>,
+        look: impl FnOnce(Sight<'_>) -> Result<T>,
+    ) -> Result<T> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let projects = Target::existing(reader, who, project)?.readable(who);
+            look(Sight { reader, projects: projects.as_deref(), now: self.db.now() })
+        })
+    }
+
+    /// The id of any of its claims finds a belief.
+    pub(super) fn with_belief<T>(
+        &self,
+        reader: &Reader<'_>,
+        who: &Principal,
+        id: i64,
+        visit: impl FnOnce(Sight<'_>, &Tenet, &[Tenet]) -> Result<T>,
+    ) -> Result<T> {
+        let now = self.db.now();
+        let absent = || {
+            Error::not_found(format!(
+                "No belief has the id {id}. Its evidence may have changed; list them again."
+            ))
+        };
+        let claim = reader.claims(who.projects.as_deref(), now).with_id(id)?.ok_or_else(absent)?;
+        let projects = who.reach_from(claim.project);
+        let sight = Sight { reader, projects: Some(&projects), now };
+        let all = sight.tenets(&[], std::slice::from_ref(&claim))?;
+        visit(sight, all.iter().rfind(|tenet| tenet.rests_on(&claim)).ok_or_else(absent)?, &all)
+    }
+
+    pub fn reflections(&self, who: &Principal, request: ListReflections) -> Result<Reflections> {
+        self.looking(who, request.project.as_deref(), |sight| {
+            let paging = request.paging;
+            let mut stored = sight.reader.reflections(
+                sight.projects,
+                request.dismissed,
+                (paging.after.row, paging.fetched()),
+                sight.now,
+            )?;
+            let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
+            let reflections = stored.into_iter().map(|stored| sight.reflection(stored));
+            Ok(Reflections { reflections: reflections.collect::<Result<_>>()?, next_cursor })
+        })
+    }
+}
+
+fn page(beliefs: Vec<Belief>, before: i64) -> Beliefs {
+    Beliefs { beliefs, next_cursor: Some(Cursor { order: 0, row: before }.to_string()) }
+}

@@ -1,0 +1,232 @@
+//! Answers "why do we believe this?".
+
+use std::ops::ControlFlow;
+
+use lorekeep_search::{MemoryKey, Telling, topics_asked};
+use lorekeep_store::Record;
+use lorekeep_types::requests::{AskInsights, BeliefState, Recall, Sort};
+use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
+
+use super::service::InsightService;
+use crate::base::Principal;
+use crate::domain::beliefs::{SHOWN, Sight, Tenet, confidence, lineage_of};
+use crate::domain::hits;
+use crate::services::recall::View;
+
+const HITS: usize = 10;
+/// The share of a query's words that a statement must have to be what was asked about.
+const CLOSE: f32 = 0.6;
+/// That a memory is right, when nothing else is known.
+const CHANCE: f64 = 0.7;
+const STATEMENT_BYTES: usize = 300;
+const VERSIONS_READ: u32 = 200;
+const PREAMBLES: [&str; 6] = [
+    "why do we believe",
+    "why do you believe",
+    "why do we think",
+    "why do you think",
+    "how do we know",
+    "how do you know",
+];
+
+impl InsightService {
+    pub(super) fn why(
+        &self,
+        who: &Principal,
+        query: &str,
+        request: &AskInsights,
+    ) -> Result<Insights> {
+        let query = without_preamble(query);
+        let recall = Recall {
+            query: Some(query.to_owned()),
+            project: request.project.clone(),
+            limit: HITS,
+            ..Recall::default()
+        };
+        let mut notes = Vec::new();
+        let view =
+            self.db.read(|reader| View::of(reader, who, &recall, self.db.now(), &mut notes))?;
+        let recalled = self.recall.recall_in(&view, &recall, notes)?;
+        let mut hits = recalled.hits;
+        hits.retain(|hit| !hit.weak);
+        self.db.read(|reader| {
+            let sight = Sight { reader, projects: view.projects(), now: view.now };
+            // The hits are of an earlier snapshot, and may have been moved or trashed since.
+            let mut records = Vec::new();
+            for hit in &hits {
+                records.extend(reader.memory(&hit.id)?);
+            }
+            let passing =
+                reader.candidates(&view.filter)?.among(records.iter().map(|record| record.key))?;
+            records.retain(|record| passing.contains(&record.key));
+            let keys: Vec<_> = records.iter().map(|record| record.key).collect();
+            let mut beliefs = closest(sight, query, &keys)?;
+            let is_cited = |beliefs: &[Belief], hit: &Hit| {
+                beliefs
+                    .iter()
+                    .flat_map(|belief| belief.supporting.iter().chain(&belief.contrary))
+                    .any(|evidence| evidence.id == hit.id)
+            };
+            if let Some(best) = records.first().filter(|_| beliefs.is_empty()) {
+                beliefs.push(whole(sight, best, &records, &hits)?);
+            }
+            for evidence in beliefs
+                .iter_mut()
+                .flat_map(|belief| belief.supporting.iter_mut().chain(&mut belief.contrary))
+            {
+                evidence.score = hits.iter().find(|hit| hit.id == evidence.id).map(|hit| hit.score);
+            }
+            hits.retain(|hit| !is_cited(&beliefs, hit));
+            let words = Telling::of(query);
+            let reflections = reader.reflections_citing(&keys, view.now)?.into_iter();
+            let reflections =
+                reflections.filter(|stored| Telling::of(&stored.topic).share_in(&words) == 1.0);
+            Ok(Insights {
+                beliefs,
+                reflections: reflections
+                    .map(|stored| sight.reflection(stored))
+                    .collect::<Result<_>>()?,
+                related: hits,
+                notes: recalled.notes,
+                ..Insights::default()
+            })
+        })
+    }
+}
+
+fn without_preamble(query: &str) -> &str {
+    let query = query.trim();
+    let rest = |preamble: &&str| {
+        let (start, rest) = query.split_at_checked(preamble.len())?;
+        (start.eq_ignore_ascii_case(preamble) && rest.starts_with(' ')).then_some(rest.trim_start())
+    };
+    PREAMBLES.iter().find_map(rest).unwrap_or(query)
+}
+
+/// Of beliefs that replaced each other, the last stands for all.
+fn closest(sight: Sight<'_>, query: &str, hits: &[MemoryKey]) -> Result<Vec<Belief>> {
+    let (words, asked) = (Telling::of_question(query).broadly(), topics_asked(query));
+    let all = sight.tenets(&asked, &sight.claims().of(hits)?)?;
+    let closeness = |tenet: &Tenet| {
+        let claim = &tenet.latest().claim;
+        let own = Telling::of(&claim.statement()).broadly();
+        let is_named = Telling::of(&claim.subject).broadly().share_in(&words) == 1.0;
+        let is_the_best_hit =
+            tenet.evidence.iter().any(|stored| hits.first() == Some(&stored.memory));
+        words.share_in(&own) + if is_named && is_the_best_hit { CLOSE / 2.0 } else { 0.0 }
+    };
+    let standing = all.iter().filter(|tenet| tenet.state(sight.now) != BeliefState::Dismissed);
+    let mut close: Vec<_> = standing
+        .map(|tenet| (closeness(tenet), tenet))
+        .filter(|(closeness, _)| *closeness >= CLOSE)
+        .collect();
+    close.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.from.cmp(&a.1.from)));
+    // "Mira likes tea" is no question about all else that she likes.
+    let best = close.first().map_or(0.0, |(closeness, _)| closeness.min(1.0));
+    let mut chosen = Vec::<&Tenet>::new();
+    for (_, tenet) in close.into_iter().filter(|(closeness, _)| *closeness >= best) {
+        let lineage = lineage_of(tenet, &all);
+        let current = lineage.iter().rfind(|other| other.state(sight.now) == BeliefState::Current);
+        let shown = if tenet.state(sight.now) == BeliefState::Current {
+            tenet
+        } else {
+            current.or(lineage.last()).unwrap_or(&tenet)
+        };
+        if chosen.len() < HITS && !chosen.iter().any(|known| std::ptr::eq(*known, shown)) {
+            chosen.push(shown);
+        }
+    }
+    chosen.into_iter().map(|tenet| sight.belief(tenet, &all)).collect()
+}
+
+/// The best hit as a belief. Its near-duplicates support it, and what it replaces or conflicts
+/// with is contrary.
+fn whole(sight: Sight<'_>, best: &Record, records: &[Record], hits: &[Hit]) -> Result<Belief> {
+    let (reader, memory) = (sight.reader, &best.memory);
+    let outdated = hits.iter().filter(|hit| hit.outdated_by.as_ref() == Some(&memory.id));
+    let outdated =
+        outdated.filter_map(|hit| records.iter().find(|record| record.memory.id == hit.id));
+    let mut keys: Vec<_> =
+        outdated.map(|record| record.key).chain(reader.predecessors(best.key)?).collect();
+    let successors = reader.supersessions(Some(&[best.key]), sight.projects, sight.now)?;
+    keys.extend(successors.iter().map(|(_, new)| *new));
+    let open = reader.open_conflicts_of(&[best.key], sight.projects, sight.now)?;
+    keys.extend(open.iter().map(|conflict| {
+        if conflict.earlier == best.key { conflict.later } else { conflict.earlier }
+    }));
+    let mut others = reader.memories(keys.into_iter().take(4 * SHOWN))?;
+    others.retain(|other| {
+        other.memory.deleted_at.is_none()
+            && sight.projects.is_none_or(|projects| projects.contains(&other.project))
+    });
+    let mut restating = vec![best.key];
+    for other in &others {
+        let bonds = reader.conflicts_among(&[best.key, other.key])?;
+        restating.extend(
+            bonds.iter().any(|bond| bond.relation == Relation::Duplicate).then_some(other.key),
+        );
+    }
+    others.retain(|other| !restating.contains(&other.key));
+    let replaced_at = others
+        .iter()
+        .filter(|other| successors.contains(&(best.key, other.key)))
+        .map(|other| other.asserted_at)
+        .min();
+    let is_disputed = others.iter().any(|other| other.asserted_at > best.asserted_at);
+    let chance = if is_disputed { CHANCE / 2.0 } else { CHANCE };
+    let statement = hits
+        .iter()
+        .find(|hit| hit.id == memory.id)
+        .map_or(&memory.text.content, |hit| &hit.excerpt);
+    Ok(Belief {
+        id: None,
+        sort: Sort::Memory,
+        statement: opening(statement),
+        subject: None,
+        predicate: None,
+        object: None,
+        project: memory.project.clone(),
+        user: None,
+        state: if replaced_at.is_some() { BeliefState::Past } else { BeliefState::Current },
+        confidence: confidence(restating.iter().map(|_| chance)),
+        valid_from: memory.at,
+        valid_until: replaced_at.or(memory.expires),
+        evidence_count: restating.len(),
+        supporting: sight.testimony(restating.iter().map(|key| (*key, None)))?,
+        contrary: sight.testimony(others.iter().map(|other| (other.key, None)))?,
+        history: wordings(sight, best, &others)?,
+    })
+}
+
+/// What it and these others have said, and since when; nothing if that is only one thing.
+fn wordings(sight: Sight<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revision>> {
+    let revision = |Record { memory, asserted_at, .. }: &Record| Revision {
+        statement: opening(&memory.text.content),
+        valid_from: *asserted_at,
+        valid_until: None,
+        memory: memory.id.clone(),
+    };
+    let mut history: Vec<_> = others.iter().map(revision).collect();
+    let recent = best.memory.version.saturating_sub(VERSIONS_READ)..best.memory.version;
+    sight.reader.each_past_version(best.key, recent, |past| -> Result<_> {
+        history.extend(
+            sight
+                .projects
+                .is_none_or(|projects| projects.contains(&past.project))
+                .then(|| revision(&past)),
+        );
+        Ok(ControlFlow::Continue(()))
+    })?;
+    history.push(revision(best));
+    history.sort_by_key(|revision| revision.valid_from);
+    history.dedup_by(|later, earlier| later.statement == earlier.statement);
+    for index in 1..history.len() {
+        history[index - 1].valid_until = Some(history[index].valid_from);
+    }
+    let kept = if history.len() > 1 { history.len().min(2 * SHOWN) } else { 0 };
+    Ok(history.split_off(history.len() - kept))
+}
+
+fn opening(text: &str) -> String {
+    text[hits::opening(text, STATEMENT_BYTES)].to_owned()
+}

@@ -1,0 +1,86 @@
+//! Plans what comes of time passing: lower tiers, and whatever the retention policies say.
+
+use lorekeep_search::{MemoryKey, Usage};
+use lorekeep_store::{Reader, Standing, StoredPolicy};
+use lorekeep_types::requests::Disposal;
+use lorekeep_types::{Action, Choice, Result, Tier};
+
+use super::plan::{Batch, Plan, Planned, exemption};
+
+const MEMORIES_AT_ONCE: usize = 500;
+
+impl Plan {
+    /// Only use raises a tier.
+    pub(super) fn tiers(&self, reader: &Reader<'_>, after: i64) -> Result<Batch> {
+        let depth = |tier| Tier::ALL.iter().position(|other| *other == tier);
+        self.each_standing(reader, after, |standing| {
+            let usage =
+                Usage { used_at: standing.since_arrival(standing.usage.used_at), ..standing.usage };
+            let (from, to) = (standing.tier, usage.tier(self.judged_at));
+            let idle_days = usage.idle_days(self.judged_at) as u32;
+            let is_due = standing.deleted_at.is_none() && depth(to) > depth(from);
+            Ok(is_due.then_some(Action::Demoted { from, to, idle_days }))
+        })
+    }
+
+    pub(super) fn retention(&self, reader: &Reader<'_>, after: i64) -> Result<Batch> {
+        let policies = reader.policies()?;
+        if policies.is_empty() {
+            return Ok((Vec::new(), None));
+        }
+        self.each_standing(reader, after, |standing| {
+            for policy in &policies {
+                if let Some(action) = self.disposal(reader, policy, standing)? {
+                    return Ok(Some(action));
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    fn disposal(
+        &self,
+        reader: &Reader<'_>,
+        policy: &StoredPolicy,
+        standing: &Standing,
+    ) -> Result<Option<Action>> {
+        let rule = &policy.rule;
+        let since = match (rule.action, standing.deleted_at) {
+            (Disposal::Trash, None) => standing.usage.used_at,
+            (Disposal::Purge, Some(deleted_at)) => deleted_at,
+            _ => return Ok(None),
+        };
+        let elapsed = self.real_time.duration_since(standing.since_arrival(since));
+        let days = u32::try_from(elapsed.as_hours() / 24).unwrap_or(0);
+        let has_source = |source: &String| -> Result<bool> {
+            let own =
+                reader.memories([standing.key])?.pop().and_then(|record| record.memory.text.source);
+            Ok(own.is_some_and(|own| own.to_lowercase() == source.to_lowercase()))
+        };
+        let is_due = days >= rule.days
+            && policy.project.is_none_or(|project| project == standing.project)
+            && rule.kind.is_none_or(|kind| kind == standing.kind)
+            && rule.tier.is_none_or(|tier| tier == standing.tier)
+            && rule.source.as_ref().map_or(Ok(true), has_source)?;
+        Ok(is_due.then_some(match rule.action {
+            Disposal::Trash => Action::Trashed { policy: policy.id, days },
+            Disposal::Purge => Action::Purged { policy: policy.id, days },
+        }))
+    }
+
+    fn each_standing(
+        &self,
+        reader: &Reader<'_>,
+        after: i64,
+        decide: impl Fn(&Standing) -> Result<Option<Action>>,
+    ) -> Result<Batch> {
+        let (standings, mut changes) =
+            (reader.standings_after(MemoryKey(after), MEMORIES_AT_ONCE)?, Vec::new());
+        for standing in &standings {
+            if exemption(standing).is_none() && self.gone.get(&standing.id) != Some(&true) {
+                changes.extend(decide(standing)?.map(|action| Planned::of(standing, action)));
+            }
+        }
+        Ok((changes, standings.last().map(|last| last.key.0)))
+    }
+}

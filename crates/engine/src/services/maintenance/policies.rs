@@ -1,0 +1,70 @@
+//! Managing retention policies.
+
+use lorekeep_store::{ProjectKey, Reader, Rule, StoredPolicy};
+use lorekeep_types::requests::{NamedPolicy, NewPolicy};
+use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Permission, Policies, Policy, Result};
+
+use super::service::MaintenanceService;
+use crate::base::Principal;
+use crate::domain::projects::{Target, key_of};
+
+impl MaintenanceService {
+    pub fn policies(&self, who: &Principal) -> Result<Policies> {
+        who.require(Permission::Admin)?;
+        self.db.read(|reader| {
+            let policies = reader.policies()?.into_iter().map(|policy| present(reader, policy));
+            Ok(Policies { policies: policies.collect::<Result<_>>()? })
+        })
+    }
+
+    pub fn create_policy(&self, who: &Principal, request: NewPolicy) -> Result<Policy> {
+        who.require(Permission::Admin)?;
+        let NewPolicy { project, kind, source, tier, days, action } = request;
+        self.db.commit(who, "create_policy", |writer| {
+            let project = match Target::existing(writer, who, Some(&project))? {
+                Target::Unspecified => None,
+                target => Some(key_of(target.register(writer, self.db.now())?.as_ref())),
+            };
+            let rule = Rule { kind, source, tier, days, action };
+            let same = writer
+                .policies()?
+                .into_iter()
+                .find(|policy| (policy.project, &policy.rule) == (project, &rule));
+            let policy = same.map_or_else(|| writer.add_policy(project, rule), Ok)?;
+            writer.name_subject(policy.id);
+            present(writer, policy)
+        })
+    }
+
+    pub fn delete_policy(&self, who: &Principal, NamedPolicy(id): NamedPolicy) -> Result<Policy> {
+        who.require(Permission::Admin)?;
+        self.db.commit(who, "delete_policy", |writer| {
+            let policy = writer.policies()?.into_iter().find(|policy| policy.id == id);
+            let policy = policy.ok_or_else(|| {
+                Error::not_found(format!("No policy has the id {id}. List them to find it."))
+            })?;
+            writer.name_subject(id);
+            writer.remove_policy(id)?;
+            present(writer, policy)
+        })
+    }
+}
+
+fn present(
+    reader: &Reader<'_>,
+    StoredPolicy { id, project, rule }: StoredPolicy,
+) -> Result<Policy> {
+    let name = |key: ProjectKey| -> Result<_> {
+        Ok(reader.project(key)?.map_or(GLOBAL.to_owned(), |project| project.name))
+    };
+    let Rule { kind, source, tier, days, action } = rule;
+    Ok(Policy {
+        id,
+        project: project.map_or(Ok(EVERY_PROJECT.to_owned()), name)?,
+        kind,
+        source,
+        tier,
+        days,
+        action,
+    })
+}

@@ -1,0 +1,98 @@
+//! Plans reflections: for each name that several of a project's memories share, a digest of them.
+
+use std::collections::HashSet;
+
+use lorekeep_search::digests;
+use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_types::{Action, Kind, Relation, Result};
+
+use super::plan::{Batch, Plan, Planned};
+
+/// The latest in a project. What was made of older ones stays.
+const MEMORIES_READ: usize = 500;
+const TOPICS: usize = 12;
+/// A digest is made anew once it has missed this many memories.
+const NEWS: usize = 2;
+const KINDS: [Kind; 8] = [
+    Kind::Fact,
+    Kind::Decision,
+    Kind::Procedure,
+    Kind::Pattern,
+    Kind::Preference,
+    Kind::Observation,
+    Kind::Issue,
+    Kind::Event,
+];
+
+impl Plan {
+    /// The first project from this position that has changed since the last run.
+    pub(super) fn reflections(&mut self, reader: &Reader<'_>, position: i64) -> Result<Batch> {
+        let Some(changed) = reader.next_changed_project(position, self.real_time)? else {
+            return Ok((Vec::new(), None));
+        };
+        self.reflected.push(changed);
+        Ok((self.reflections_of(reader, changed.key)?, Some(changed.position() + 1)))
+    }
+
+    fn reflections_of(&self, reader: &Reader<'_>, project: ProjectKey) -> Result<Vec<Planned>> {
+        let (own, now) = (Some(&[project][..]), self.real_time);
+        let filter = Filter {
+            projects: Some(vec![project]),
+            kinds: KINDS.into(),
+            now: Some(now),
+            ..Filter::default()
+        };
+        let mut candidates = reader.candidates(&filter)?;
+        let latest = candidates.latest(MEMORIES_READ)?;
+        if latest.len() < NEWS {
+            return Ok(Vec::new());
+        }
+        candidates.keep_admitted();
+        let keys = candidates.among(latest)?;
+        let superseded =
+            reader.supersessions(Some(&keys), Some(&[project, ProjectKey::GLOBAL]), now)?;
+        let unfit: HashSet<_> = superseded.into_iter().map(|(old, _)| old).collect();
+        let conflicts = reader.open_conflicts_of(&keys, own, now)?.into_iter();
+        let mut records =
+            reader.memories(keys.iter().copied().filter(|key| !unfit.contains(key)))?;
+        records.retain(|record| !self.gone.contains_key(&record.memory.id));
+        let stands = |key| records.iter().any(|record| record.key == key);
+        let disputed = conflicts.filter(|conflict| {
+            conflict.relation == Relation::Contradiction && stands(conflict.later)
+        });
+        let disputed: HashSet<_> = disputed.map(|conflict| conflict.earlier).collect();
+        records.retain(|record| !disputed.contains(&record.key));
+
+        let mut known = reader.reflections(own, true, (i64::MAX, MEMORIES_READ), now)?;
+        known.extend(reader.reflections(own, false, (i64::MAX, MEMORIES_READ), now)?);
+        // In a dry run, these would be hidden by now.
+        let cited = if self.gone.is_empty() {
+            Vec::new()
+        } else {
+            reader.memories(known.iter().flat_map(|known| known.cited.clone()))?
+        };
+        let gone: Vec<_> =
+            cited.iter().filter(|record| self.gone.contains_key(&record.memory.id)).collect();
+        known.retain(|known| !gone.iter().any(|record| known.cited.contains(&record.key)));
+        let mut planned = Vec::new();
+        for digest in
+            digests(&records.iter().map(|record| &record.memory).collect::<Vec<_>>(), TOPICS)
+        {
+            let members: Vec<_> = digest.members.iter().map(|index| &records[*index]).collect();
+            let is_covered = known
+                .iter()
+                .filter(|known| known.topic.to_lowercase() == digest.topic.to_lowercase())
+                .any(|known| {
+                    let news =
+                        members.iter().filter(|member| !known.cited.contains(&member.key)).count();
+                    news < if known.is_dismissed { members.len() } else { NEWS }
+                });
+            if let Some((first, others)) = members.split_first().filter(|_| !is_covered) {
+                let with = others.iter().map(|other| other.memory.id.clone()).collect();
+                let change = Planned::new(reader, Action::Reflected { with }, first, others)?;
+                planned.push(Planned { topic: Some(digest.topic), ..change });
+            }
+        }
+        Ok(planned)
+    }
+}

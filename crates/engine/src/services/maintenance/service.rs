@@ -1,0 +1,125 @@
+//! Runs maintenance, on request or on schedule: each job is planned and applied in batches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use lorekeep_store::Reader;
+use lorekeep_types::requests::{Maintain, Upkeep};
+use lorekeep_types::{Choice, Permission, Result, Run, Tally};
+
+use super::apply::apply;
+use super::plan::{Batch, Plan};
+use crate::base::{Database, Principal, StopFlag};
+use crate::domain::edit::Editor;
+use crate::domain::similar::Comparer;
+use crate::domain::tasks::TaskRunner;
+use crate::domain::usage::UsageLog;
+
+const RUNS_KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
+
+/// Keeps the store in order, and shows and undoes what it has done.
+pub struct MaintenanceService {
+    pub(crate) db: Database,
+    pub(crate) editor: Editor,
+    pub(crate) comparer: Arc<Comparer>,
+    pub(crate) tasks: Arc<TaskRunner>,
+    pub(crate) usage: Arc<UsageLog>,
+    pub(crate) stop: StopFlag,
+    /// These jobs are switched on.
+    pub(crate) jobs: Vec<Upkeep>,
+}
+
+impl MaintenanceService {
+    pub fn run(&self, who: &Principal, request: Maintain) -> Result<Run> {
+        who.require(Permission::Admin)?;
+        self.comparer.catch_up()?;
+        self.run_jobs(who, &request, false)
+    }
+
+    pub(crate) fn run_jobs(
+        &self,
+        who: &Principal,
+        request: &Maintain,
+        scheduled: bool,
+    ) -> Result<Run> {
+        self.usage.flush()?;
+        let started_at = self.db.now();
+        let mut run = Run {
+            id: None,
+            dry_run: request.dry_run,
+            scheduled,
+            started_at,
+            now: request.now.unwrap_or(started_at),
+            undone_at: None,
+            tally: Tally::default(),
+            changes: Vec::new(),
+            next_cursor: None,
+        };
+        // With the schedule switched off, a run that is asked for still does something.
+        let switched_on = if self.jobs.is_empty() { Upkeep::ALL } else { &self.jobs };
+        let jobs = request.jobs.as_deref().unwrap_or(switched_on);
+        let mut plan = Plan {
+            real_time: started_at,
+            judged_at: run.now,
+            gone: HashMap::new(),
+            reflected: Vec::new(),
+        };
+        for &job in Upkeep::ALL.iter().filter(|job| jobs.contains(job)) {
+            let mut next = Some(job_start(job));
+            while let Some(start) = next.filter(|_| !self.stop.is_set()) {
+                next = self.run_batch(who, &mut run, &mut plan, job, start)?;
+            }
+        }
+        if !run.dry_run {
+            let oldest = started_at.checked_sub(RUNS_KEPT).unwrap_or(Timestamp::MIN);
+            self.db.store.write_each(plan.reflected, |writer, project| {
+                writer.mark_reflected(project, started_at)
+            })?;
+            self.db.store.write_in_steps(|writer| writer.drop_runs_before(oldest))?;
+            let replaced = self.db.read(|reader| reader.reflections_replaced_before(oldest))?;
+            self.db.store.write_each(replaced, |writer, id| writer.drop_reflection(id))?;
+        }
+        Ok(run)
+    }
+
+    /// It is planned without the lock, which is then taken only for what there is to change.
+    fn run_batch(
+        &self,
+        who: &Principal,
+        run: &mut Run,
+        plan: &mut Plan,
+        job: Upkeep,
+        start: i64,
+    ) -> Result<Option<i64>> {
+        let (changes, next) = self.db.read(|reader| plan_batch(plan, reader, job, start))?;
+        if run.dry_run {
+            for change in changes {
+                plan.suppose(&change.memory, &change.action);
+                change.report_in(run);
+            }
+        } else {
+            apply(&self.db, &self.editor, who, run, changes)?;
+        }
+        Ok(next)
+    }
+}
+
+/// Memories and projects are gone through from the first, and conflicts from the last.
+fn job_start(job: Upkeep) -> i64 {
+    match job {
+        Upkeep::Retention | Upkeep::Reflections | Upkeep::Tiers => 0,
+        Upkeep::Consolidation | Upkeep::Conflicts => i64::MAX,
+    }
+}
+
+fn plan_batch(plan: &mut Plan, reader: &Reader<'_>, job: Upkeep, start: i64) -> Result<Batch> {
+    match job {
+        Upkeep::Retention => plan.retention(reader, start),
+        Upkeep::Reflections => plan.reflections(reader, start),
+        Upkeep::Tiers => plan.tiers(reader, start),
+        Upkeep::Consolidation => plan.consolidation(reader, start),
+        // Settings may still name it, but which side of a conflict holds is for people to say.
+        Upkeep::Conflicts => Ok((Vec::new(), None)),
+    }
+}

@@ -1,0 +1,154 @@
+//! Listing, tagging and deleting all the memories that pass some filters.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use lorekeep_store::{Candidates, Label, Reader, Record, Selected, Work};
+use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
+use lorekeep_types::{Bulk, Error, Memories, Permission, Result};
+
+use super::remove::check_state;
+use super::service::MemoryService;
+use crate::base::Principal;
+use crate::domain::filter::filter_of;
+use crate::domain::projects::{Location, Target};
+use crate::domain::tasks::NewTask;
+
+impl MemoryService {
+    pub fn list(
+        &self,
+        who: &Principal,
+        List { selection, order, paging }: List,
+    ) -> Result<Memories> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let candidates = selected(reader, who, &selection, self.db.now())?;
+            let keys =
+                candidates.page(state_of(&selection), order, paging.after, paging.fetched())?;
+            let mut records = reader.memories(keys)?;
+            let next_cursor = paging.cut(&mut records, |last| Cursor {
+                order: if order == Order::At { last.memory.at } else { last.memory.updated_at }
+                    .as_microsecond(),
+                row: last.key.0,
+            });
+            let memories = records
+                .into_iter()
+                .map(|record| self.shown(reader, who, record.memory))
+                .collect::<Result<_>>()?;
+            Ok(Memories { memories, next_cursor })
+        })
+    }
+
+    /// Each memory that changes gets a new version. Those in the trash stay as they are.
+    pub fn tag_all(&self, who: &Principal, request: BulkTag) -> Result<Bulk> {
+        who.require_read_and(Permission::Write)?;
+        let (BulkTag { selection, change, dry_run }, _) = self.masker.mask(request);
+        let work = (!dry_run).then(|| ("tag_all", Work::Tag(change.clone())));
+        self.change_all(who, &selection, work, |reader, all| {
+            let live = all.iter().filter(|memory| !memory.is_in_trash);
+            let mut changing = Vec::new();
+            reader.each_memory(
+                &Vec::from_iter(live.map(|memory| memory.key)),
+                |record| -> Result<_> {
+                    let tags = &record.memory.text.tags;
+                    changing.extend(
+                        (change.applied_to(tags)? != *tags).then(|| Selected::from(&record)),
+                    );
+                    Ok(())
+                },
+            )?;
+            Ok(changing)
+        })
+    }
+
+    pub fn delete_all(&self, who: &Principal, request: BulkDelete) -> Result<Bulk> {
+        let (BulkDelete { selection, reason, purge, in_trash, dry_run }, _) =
+            self.masker.mask(request);
+        who.require_read_and(if purge { Permission::Admin } else { Permission::Delete })?;
+        let work =
+            if purge { ("purge_all", Work::Purge) } else { ("delete_all", Work::Trash { reason }) };
+        let bulk =
+            self.change_all(who, &selection, (!dry_run).then_some(work), |reader, mut all| {
+                let unexpected = all.iter().find(|memory| in_trash == Some(!memory.is_in_trash));
+                if let Some(Record { memory, .. }) =
+                    reader.memories(unexpected.map(|memory| memory.key))?.pop()
+                {
+                    check_state(&memory.id, memory.deleted_at.is_some(), in_trash)?;
+                }
+                all.retain(|memory| purge || !memory.is_in_trash);
+                Ok(all)
+            })?;
+        if purge && !dry_run {
+            self.db.scrub();
+        }
+        Ok(bulk)
+    }
+
+    /// `choose` is given the selection, and returns those of it that are to change. With no action and
+    /// work, it is a dry run, which only reads.
+    fn change_all(
+        &self,
+        who: &Principal,
+        selection: &Selection,
+        work: Option<(&str, Work)>,
+        choose: impl FnOnce(&Reader<'_>, Vec<Selected>) -> Result<Vec<Selected>>,
+    ) -> Result<Bulk> {
+        let finish = |(matched, started)| {
+            Ok(Bulk { matched, changed: self.tasks.finish(started)?.changed, dry_run: false })
+        };
+        if let Some(first_try) = self.db.replay(who)? {
+            return finish(first_try);
+        }
+        let (matched, chosen) = self.db.read(|reader| -> Result<_> {
+            let all =
+                selected(reader, who, selection, self.db.now())?.selected(state_of(selection))?;
+            Ok((all.len() as u64, choose(reader, all)?))
+        })?;
+        let size = chosen.len() as u64;
+        let Some((action, work)) = work else {
+            return Ok(Bulk { matched, changed: size, dry_run: true });
+        };
+        let projects = BTreeSet::from_iter(chosen.iter().map(|memory| memory.project));
+        let task = NewTask {
+            work,
+            projects: Vec::from_iter(projects),
+            size,
+            listed: self.tasks.list_memories(&chosen)?,
+        };
+        finish(
+            self.db.commit(who, action, |writer| {
+                Ok((matched, self.tasks.begin(writer, who, task)?))
+            })?,
+        )
+    }
+}
+
+/// Memories that are named by id are meant whatever state they are in.
+fn state_of(selection: &Selection) -> State {
+    selection.state.unwrap_or(if selection.ids.is_some() { State::All } else { State::Live })
+}
+
+fn selected<'a>(
+    reader: &'a Reader<'a>,
+    who: &Principal,
+    selection: &Selection,
+    now: Timestamp,
+) -> Result<Candidates<'a>> {
+    let target = match (&selection.ids, selection.project.as_deref()) {
+        (Some(_), None) => Target::Unspecified,
+        (_, project) => Target::existing(reader, who, project)?,
+    };
+    let mut filter = filter_of(reader, &selection.filters, target.readable(who), now)?;
+    filter.projects = target.exactly(who);
+    if let Some(given) = &selection.path {
+        let folder = Location::of(reader, who, &target)?.stored(given);
+        let top = || Error::invalid("path is the project's top folder. Pass project instead.");
+        filter.labels.push(vec![Label::within(&folder.ok_or_else(top)?)]);
+    }
+    let mut candidates = reader.candidates(&filter)?;
+    if let Some(ids) = &selection.ids {
+        let keys = ids.iter().map(|id| Ok(who.find(reader, id)?.key));
+        candidates.keep_only(keys.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(candidates)
+}

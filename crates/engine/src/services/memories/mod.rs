@@ -1,0 +1,14 @@
+//! Saving, changing, reading and removing memories.
+
+mod bulk;
+mod inspect;
+mod remember;
+mod remove;
+mod revise;
+mod service;
+mod suggest;
+mod versions;
+
+pub(crate) use remove::check_state;
+pub use revise::SetTier;
+pub use service::MemoryService;

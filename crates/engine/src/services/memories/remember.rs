@@ -1,0 +1,50 @@
+//! Saving. A reply is sent only once the text is on disk.
+
+use lorekeep_types::requests::{Batch, Remember};
+use lorekeep_types::{Permission, Result, SaveStatus, Saved};
+
+use super::service::MemoryService;
+use crate::base::Principal;
+use crate::domain::edit::Prepared;
+
+impl MemoryService {
+    pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
+        who.require(Permission::Write)?;
+        let (request, masked) = self.masker.mask(request);
+        let prepared = Prepared::new(request, &self.embeddings);
+        let mut comparison = None;
+        let mut saved = self.db.commit(who, "remember", |writer| {
+            let mut edit = self.editor.begin(writer, who)?;
+            edit.compares_now = true;
+            let saved = edit.save(&prepared)?;
+            comparison = edit.comparison.take();
+            Ok(saved)
+        })?;
+        self.embeddings.wake();
+        saved.notes.extend(masked.note());
+        if saved.status == SaveStatus::Created {
+            saved.similar = self.comparer.report_similar(who, &saved.id, comparison);
+        }
+        Ok(saved)
+    }
+
+    /// Saves all of them, in order, or none.
+    pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
+        who.require(Permission::Write)?;
+        let mut bytes = 0;
+
+        let masked = batch.0.into_iter().map(|request| self.masker.mask(request));
+        let (batch, notes): (Vec<_>, Vec<_>) = masked
+            .map(|(request, masked)| (Prepared::in_batch(request, &mut bytes), masked.note()))
+            .unzip();
+        let mut saved: Vec<Saved> = self.db.commit(who, "remember_all", |writer| {
+            let edit = self.editor.begin(writer, who)?;
+            let save =
+                |(index, prepared)| edit.save(prepared).map_err(|error| error.in_batch_at(index));
+            batch.iter().enumerate().map(save).collect::<Result<_>>()
+        })?;
+        self.embeddings.wake();
+        saved.iter_mut().zip(notes).for_each(|(saved, note)| saved.notes.extend(note));
+        Ok(saved)
+    }
+}

@@ -1,0 +1,238 @@
+//! Changing a memory, going back to one of its versions, and bringing it out of the trash.
+
+use jiff::Timestamp;
+use lorekeep_search::chunks;
+use lorekeep_store::{Job, Reader, Record};
+use lorekeep_types::requests::{ById, Clearable, Fields, Revise};
+use lorekeep_types::{
+    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
+};
+
+use super::service::MemoryService;
+use super::versions::version_of;
+use crate::base::Principal;
+use crate::domain::edit::{Edit, MAX_INLINE_BYTES, fitting_scope};
+use crate::domain::projects::key_of;
+
+/// Moves a memory to a tier.
+#[derive(Debug, Clone)]
+pub struct SetTier {
+    pub id: MemoryId,
+    pub tier: Tier,
+}
+
+impl MemoryService {
+    pub fn revise(&self, who: &Principal, request: Revise) -> Result<Revised> {
+        who.require_read_and(Permission::Write)?;
+        let (request, masked) = self.masker.mask(request);
+        let mut comparison = None;
+        let mut revised = match self.db.replay(who)? {
+            Some(revised) => revised,
+            None => self.write_revision(who, &request, &mut comparison)?,
+        };
+        self.embeddings.wake();
+        let says_something_new =
+            |field: &String| ["content", "project", "path", "kind"].contains(&field.as_str());
+        if revised.undeleted || revised.changed.iter().any(says_something_new) {
+            revised.similar = self.comparer.report_similar(who, &revised.memory.id, comparison);
+        }
+        revised.notes.extend(masked.note());
+        Ok(revised)
+    }
+
+    fn write_revision(
+        &self,
+        who: &Principal,
+        request: &Revise,
+        comparison: &mut Option<Job>,
+    ) -> Result<Revised> {
+        // A first draft is embedded before the lock is taken, and used if it is still right then.
+        let (current, draft) =
+            self.db.read(|reader| drafted(reader, who, request, self.db.now()))?;
+        let draft = draft.memory.text;
+        let vectors = (!draft.embeds_like(&current.memory.text)
+            && draft.content.len() <= MAX_INLINE_BYTES)
+            .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
+            .flatten();
+        self.db.commit(who, "revise", |writer| {
+            let mut edit = self.editor.begin(writer, who)?;
+            edit.compares_now = true;
+            let (current, mut next) = drafted(writer, who, request, edit.now)?;
+            relocate(&edit, &mut next, &request.changes)?;
+            let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
+            let memory = edit.add_version(&current, next, vectors)?.memory;
+            *comparison = edit.comparison.take();
+            Ok(Revised {
+                changed: memory.differences(&current.memory),
+                undeleted: current.memory.deleted_at.is_some(),
+                memory: self.shown(writer, who, memory)?,
+                similar: Vec::new(),
+                notes: edit.take_notes(),
+            })
+        })
+    }
+
+    /// Until it is next used, or maintenance finds it due for a colder one.
+    pub fn set_tier(&self, who: &Principal, SetTier { id, tier }: SetTier) -> Result<()> {
+        who.require(Permission::Write)?;
+        self.usage.flush()?;
+        self.db.commit(who, "set_tier", |writer| {
+            let record = who.find(writer, &id)?;
+            writer.touch(&record);
+            Ok(writer.set_tier(record.key, tier)?)
+        })
+    }
+
+    /// Changes nothing if it is not in the trash.
+    pub fn undelete(&self, who: &Principal, ById(id): ById) -> Result<Revised> {
+        who.require_read_and(Permission::Write)?;
+        if let Some(revised) = self.db.replay(who)? {
+            return Ok(revised);
+        }
+        let version = Some(self.db.read(|reader| who.find(reader, &id))?.memory.version);
+        self.revise(who, Revise { version, restore: version, ..Revise::of(id, Fields::default()) })
+    }
+}
+
+/// The current version and the next, which lacks only a change of project or path.
+fn drafted(
+    reader: &Reader<'_>,
+    who: &Principal,
+    request: &Revise,
+    now: Timestamp,
+) -> Result<(Record, Record)> {
+    let current = who.find(reader, &request.id)?;
+    let Memory { id, version, deleted_at, .. } = &current.memory;
+    if let Some(expected) = request.version.filter(|expected| expected != version) {
+        return Err(Error::conflict(format!(
+            "{id} is at version {version}, not {expected}, so nothing was changed. Inspect it, and try again."
+        )));
+    }
+    if let Some(project) =
+        reader.project(current.project)?.filter(|project| project.deleted_at.is_some())
+    {
+        return Err(Error::conflict(format!(
+            "{id} is in the trash with its project. Restore the project {} first.",
+            quoted(&project.name)
+        )));
+    }
+    let mut next = match request.restore {
+        Some(number) => restored(reader, &current, version_of(reader, who, &current, number)?)?,
+        None if deleted_at.is_some() => {
+            return Err(Error::conflict(format!(
+                "{id} is in the trash. To bring it back, revise it with restore {version}."
+            )));
+        }
+        None => current.clone(),
+    };
+    request.clear.iter().for_each(|field| clear(&mut next.memory, *field));
+    if let (Some(content), None) = (&request.changes.content, &request.changes.details) {
+        let text = &mut next.memory.text;
+        details::drop_statement_unless_kept(&mut text.details, &text.content, content);
+    }
+    apply(&mut next.memory, request.changes.clone(), now)?;
+    let memory = &mut next.memory;
+    for id in who.hidden_among(reader, &current.memory.supersedes)? {
+        if !memory.supersedes.contains(&id) {
+            memory.supersedes.push(id);
+        }
+    }
+    memory.scope =
+        fitting_scope(Some(memory.scope), memory.project.is_some(), memory.text.path.is_some());
+    Ok((current, next))
+}
+
+/// What is gone since, a project or a superseded memory, does not come back.
+fn restored(reader: &Reader<'_>, current: &Record, mut past: Record) -> Result<Record> {
+    if reader.project(past.project)?.is_some_and(|project| project.deleted_at.is_some()) {
+        (past.project, past.memory.project) = (current.project, current.memory.project.clone());
+    }
+    for id in std::mem::take(&mut past.memory.supersedes) {
+        if current.memory.supersedes.contains(&id) || reader.memory(&id)?.is_some() {
+            past.memory.supersedes.push(id);
+        }
+    }
+    past.memory.tier = current.memory.tier;
+    Ok(Record { asserted_at: current.asserted_at, ..past })
+}
+
+fn clear(memory: &mut Memory, field: Clearable) {
+    let text = &mut memory.text;
+    match field {
+        Clearable::Title => text.title = None,
+        Clearable::Tags => text.tags.clear(),
+        Clearable::Keywords => text.keywords.clear(),
+        Clearable::Path => text.path = None,
+        Clearable::Expires => memory.expires = None,
+        Clearable::Pinned => memory.pinned = false,
+        Clearable::Importance => memory.importance = Memory::DEFAULT_IMPORTANCE,
+        Clearable::Supersedes => memory.supersedes.clear(),
+        Clearable::About => text.about.clear(),
+        Clearable::Metadata => text.metadata.clear(),
+        Clearable::Details => text.details.clear(),
+        Clearable::Author => text.author = None,
+        Clearable::Thread => text.thread = None,
+        Clearable::Source => text.source = None,
+    }
+}
+
+fn apply(memory: &mut Memory, changes: Fields, now: Timestamp) -> Result<()> {
+    fn set<T>(field: &mut T, value: Option<impl Into<T>>) {
+        if let Some(value) = value {
+            *field = value.into();
+        }
+    }
+    let text = &mut memory.text;
+    set(&mut text.content, changes.content);
+    set(&mut text.title, changes.title);
+    set(&mut text.tags, changes.tags);
+    set(&mut text.keywords, changes.keywords);
+    set(&mut text.about, changes.about);
+    set(&mut text.metadata, changes.metadata);
+    set(&mut text.author, changes.author);
+    set(&mut text.thread, changes.thread);
+    set(&mut text.source, changes.source);
+    set(&mut memory.kind, changes.kind);
+    set(&mut memory.at, changes.at);
+    set(&mut memory.expires, changes.expires);
+    set(&mut memory.pinned, changes.pinned);
+    set(&mut memory.importance, changes.importance);
+    set(&mut memory.supersedes, changes.supersedes);
+    // Or a new grant would inherit the expiry of one that is over.
+    if changes.details.is_some() {
+        details::lapse(&mut text.details, now);
+    }
+    text.details =
+        details::merged(memory.kind, &text.details, &changes.details.unwrap_or_default())?;
+    Ok(())
+}
+
+fn relocate(edit: &Edit<'_>, record: &mut Record, changes: &Fields) -> Result<()> {
+    let Fields { project, scope, path, .. } = changes;
+    if project.is_none() && scope.is_none() && path.is_none() {
+        return Ok(());
+    }
+    let memory = &mut record.memory;
+    let is_widened = *scope == Some(Scope::Global)
+        || (*scope == Some(Scope::Project) && memory.scope == Scope::File);
+    let kept_path = memory.text.path.take().filter(|_| !is_widened && path.is_none());
+    if *scope == Some(Scope::File) && path.is_none() && kept_path.is_none() {
+        return Err(Fields::no_path_for_file_scope());
+    }
+    // A global memory that is given a project's scope or a path goes to the caller's project.
+    let stays_global = kept_path.is_some() && *scope != Some(Scope::Project);
+    let project =
+        project.as_deref().or(memory.project.as_deref()).or(stays_global.then_some(GLOBAL));
+    let asked = scope.filter(|scope| *scope != Scope::File || path.is_some());
+    let destination = edit.destination(project, asked, path.as_deref())?;
+    let was_for_a_folder = memory.scope == Scope::Project && kept_path.is_some();
+    memory.text.path = destination.path.or(kept_path);
+    memory.scope = fitting_scope(
+        scope.or(was_for_a_folder.then_some(Scope::Project)),
+        destination.project.is_some(),
+        memory.text.path.is_some(),
+    );
+    record.project = key_of(destination.project.as_ref());
+    memory.project = destination.project.map(|project| project.name);
+    Ok(())
+}

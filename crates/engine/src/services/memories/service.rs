@@ -1,0 +1,39 @@
+//! The service, and what its operations share.
+
+use std::sync::Arc;
+
+use lorekeep_store::Reader;
+use lorekeep_types::{Memory, Result, details};
+
+use crate::base::{Database, Masker, Principal};
+use crate::domain::edit::Editor;
+use crate::domain::similar::Comparer;
+use crate::domain::tasks::TaskRunner;
+use crate::domain::usage::UsageLog;
+use crate::models::embedding::Embeddings;
+
+/// Saves, changes, reads and removes memories.
+pub struct MemoryService {
+    pub(crate) db: Database,
+    pub(crate) masker: Masker,
+    pub(crate) editor: Editor,
+    pub(crate) embeddings: Arc<Embeddings>,
+    pub(crate) comparer: Arc<Comparer>,
+    pub(crate) tasks: Arc<TaskRunner>,
+    pub(crate) usage: Arc<UsageLog>,
+}
+
+impl MemoryService {
+    /// An agent's permission is never shown for longer than it was granted.
+    pub(super) fn shown(
+        &self,
+        reader: &Reader<'_>,
+        who: &Principal,
+        mut memory: Memory,
+    ) -> Result<Memory> {
+        details::lapse(&mut memory.text.details, self.db.now());
+        let hidden = who.hidden_among(reader, &memory.supersedes)?;
+        memory.supersedes.retain(|id| !hidden.contains(id));
+        Ok(memory)
+    }
+}

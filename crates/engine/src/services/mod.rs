@@ -1,0 +1,17 @@
+//! The operations, one service for each subject. In a folder, `service.rs` defines the service and
+//! the other files add to it. The `scheduler` calls services on a timetable.
+
+pub(crate) mod access;
+pub(crate) mod audit;
+pub(crate) mod backups;
+pub(crate) mod conflicts;
+pub(crate) mod graph;
+pub(crate) mod insights;
+pub(crate) mod maintenance;
+pub(crate) mod memories;
+pub(crate) mod projects;
+pub(crate) mod recall;
+pub(crate) mod scheduler;
+pub(crate) mod sessions;
+pub(crate) mod status;
+pub(crate) mod transfer;

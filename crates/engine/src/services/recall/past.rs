@@ -1,0 +1,74 @@
+//! For `as_of`: the versions that held then and no longer do. No index covers them, so all are read.
+
+use std::collections::{HashMap, HashSet};
+
+use lorekeep_search::{Corpus, Term, WeightedTerm};
+use lorekeep_store::{Candidates, Reader, Record, StoredChunk};
+use lorekeep_types::{Memory, Result};
+
+use super::reading::Embedded;
+use super::scope::View;
+
+/// By keyword, and as many again by vector.
+const RANKED: usize = 200;
+
+/// Also takes out of `candidates` what was not yet as it is now.
+pub(super) fn versions(
+    reader: &Reader<'_>,
+    view: &View,
+    candidates: &mut Candidates<'_>,
+) -> Result<Vec<Record>> {
+    let Some(time) = view.as_of else { return Ok(Vec::new()) };
+    candidates.leave_out(reader.recorded_after(time, view.projects())?);
+    let admits = |memory: &Memory| view.filter.admits(memory);
+    Ok(reader.versions_gone_since(time, view.projects(), view.covered.as_deref(), admits)?)
+}
+
+/// Their chunks, which are also added to the counts.
+pub(super) fn chunks(
+    reader: &Reader<'_>,
+    versions: &[Record],
+    terms: &[Term],
+    corpus: &mut Corpus,
+    frequencies: &mut HashMap<Term, u64>,
+) -> Result<Vec<StoredChunk>> {
+    let mut chunks = Vec::new();
+    for version in versions {
+        chunks.extend(reader.chunks_of_version(version)?);
+    }
+    for chunk in &chunks {
+        corpus.chunks += 1;
+        corpus.length += u64::from(chunk.terms.length());
+        for term in terms.iter().filter(|term| chunk.terms.count(**term) > 0) {
+            *frequencies.entry(*term).or_default() += 1;
+        }
+    }
+    Ok(chunks)
+}
+
+/// Those worth ranking.
+pub(super) fn best(
+    reader: &Reader<'_>,
+    mut chunks: Vec<StoredChunk>,
+    (terms, corpus): (&[WeightedTerm], &Corpus),
+    meaning: Option<&Embedded>,
+) -> Result<Vec<StoredChunk>> {
+    let by_keyword = chunks.iter().map(|chunk| (chunk.key, corpus.bm25(terms, &chunk.terms)));
+    let mut lists = [by_keyword.filter(|(_, score)| *score > 0.0).collect(), Vec::new()];
+    if let Some(meaning) = meaning {
+        for batch in chunks.chunks(1000) {
+            let keys: Vec<_> = batch.iter().map(|chunk| chunk.key).collect();
+            let vectors = reader.vectors(meaning.space.key, &keys)?.into_iter();
+            lists[1].extend(
+                vectors.filter_map(|(key, vector)| Some((key, vector.cosine(&meaning.vector)?))),
+            );
+        }
+    }
+    let mut kept = HashSet::new();
+    for mut scored in lists {
+        scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        kept.extend(scored.into_iter().take(RANKED).map(|(key, _)| key));
+    }
+    chunks.retain(|chunk| kept.contains(&chunk.key));
+    Ok(chunks)
+}

@@ -1,0 +1,62 @@
+//! What one recall may see: the projects, the filters, the path and the time.
+
+use jiff::Timestamp;
+use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_types::requests::Recall;
+use lorekeep_types::{Result, quoted};
+
+use crate::base::Principal;
+use crate::domain::filter::filter_of;
+use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
+
+pub(crate) struct View {
+    pub(crate) filter: Filter,
+    pub(crate) path: Option<NamedPath>,
+    pub(crate) as_of: Option<Timestamp>,
+    /// `as_of`, or else the present.
+    pub(crate) now: Timestamp,
+    /// The projects that the token covers, if it is limited to some.
+    pub(crate) covered: Option<Vec<ProjectKey>>,
+}
+
+impl View {
+    pub(crate) fn of(
+        reader: &Reader<'_>,
+        who: &Principal,
+        request: &Recall,
+        now: Timestamp,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let target = Target::resolve_with_path(
+            reader,
+            who,
+            request.project.as_deref(),
+            request.path.as_deref(),
+        )?;
+        if let Target::New { name, identity: None } = &target {
+            let hint = near_name_hint(reader, who, name)?;
+            notes.push(format!(
+                "No project is named {}, so only global memories were searched.{hint}",
+                quoted(name)
+            ));
+        }
+        let path = match &request.path {
+            Some(given) => Location::of(reader, who, &target)?.named(reader, Some(given))?,
+            None => None,
+        };
+        let asked_at = request.as_of.or(request.now).unwrap_or(now);
+        let mut filter = filter_of(reader, &request.filters, target.readable(who), asked_at)?;
+        filter.paths = path.as_ref().map(NamedPath::all);
+        Ok(Self {
+            filter,
+            path,
+            as_of: request.as_of,
+            now: request.as_of.unwrap_or(now),
+            covered: who.projects.clone(),
+        })
+    }
+
+    pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {
+        self.filter.projects.as_deref()
+    }
+}

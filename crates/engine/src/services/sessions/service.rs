@@ -1,0 +1,237 @@
+//! Sessions: one starts with a briefing, and ends with a summary and a handoff.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use lorekeep_search::MemoryKey;
+use lorekeep_store::{ProjectKey, Reader, SessionFields, StoredSession};
+use lorekeep_types::details::Stage;
+use lorekeep_types::requests::{
+    Cursor, EndSession, ListSessions, NamedSession, Remember, StartSession,
+};
+use lorekeep_types::{
+    Briefing, Choice, Error, Kind, Object, Permission, Result, Scope, Session, Sessions, Text,
+    quoted, spelled_id,
+};
+
+use super::briefing;
+use crate::base::{Database, Masker, Principal, random_bits, schedule_scrub};
+use crate::domain::edit::{Destination, Edit, Editor, Prepared};
+use crate::domain::hits;
+use crate::domain::projects::{Location, Target, key_of};
+use crate::models::embedding::Embeddings;
+use crate::services::recall::RecallService;
+
+/// Starts a session with a briefing, and ends it with a summary and a handoff.
+pub struct SessionService {
+    pub(crate) db: Database,
+    pub(crate) masker: Masker,
+    pub(crate) editor: Editor,
+    pub(crate) embeddings: Arc<Embeddings>,
+    pub(crate) recall: Arc<RecallService>,
+}
+
+impl SessionService {
+    /// A token that may not write gets the briefing alone.
+    pub fn start(&self, who: &Principal, request: StartSession) -> Result<Briefing> {
+        let (request, masked) = self.masker.mask(request);
+        let mut briefing = briefing::gather(&self.db, &self.recall, who, &request)?;
+        if !who.may(Permission::Write) {
+            return Ok(briefing);
+        }
+        self.db.commit(who, "start_session", |writer| {
+            let target =
+                Target::to_write(writer, who, request.project.as_deref(), request.path.as_deref())?;
+            if let Some(news) = target.news(writer, who)? {
+                briefing.notes = vec![news];
+            }
+            briefing.notes.extend(masked.note());
+            let fields = SessionFields {
+                task: request.task.clone(),
+                path: briefing.path.clone(),
+                by: who.provenance(),
+            };
+            briefing.session =
+                Some(open_session(&self.editor.begin(writer, who)?, target, &fields)?.id);
+            Ok(briefing)
+        })
+    }
+
+    /// Returns the briefing without starting a session.
+    pub fn briefing(&self, who: &Principal, request: StartSession) -> Result<Briefing> {
+        briefing::gather(&self.db, &self.recall, who, &request)
+    }
+
+    /// With no session to end, one is made, so that what was said is kept.
+    pub fn end(&self, who: &Principal, request: EndSession) -> Result<Session> {
+        who.require(Permission::Write)?;
+        let (request, masked) = self.masker.mask(request);
+        let prepare = |text: &Option<String>, stage| {
+            Some(Prepared::new(checkpoint(text.clone()?, stage), &self.embeddings))
+        };
+        let (summary, handoff) =
+            (prepare(&request.summary, Stage::Summary), prepare(&request.handoff, Stage::Handoff));
+        let session = self.db.commit(who, "end_session", |writer| {
+            let (mut edit, mut notes) =
+                (self.editor.begin(writer, who)?, Vec::from_iter(masked.note()));
+            let mut session = session_to_end(&edit, &request, &mut notes)?;
+            edit.session = Some(session.clone());
+            session.summary =
+                save_checkpoint(&edit, &session, summary.as_ref())?.or(session.summary);
+            session.handoff =
+                save_checkpoint(&edit, &session, handoff.as_ref())?.or(session.handoff);
+            session.ended_at.get_or_insert(edit.now);
+            writer.end_session(&session)?;
+            if !who.may(Permission::Read) {
+                session.summary.take_if(|_| summary.is_none());
+                session.handoff.take_if(|_| handoff.is_none());
+                session.fields = SessionFields::default();
+            }
+            Ok::<_, Error>(Session { notes, ..present_session(writer, who, session, edit.now)? })
+        })?;
+        self.embeddings.wake();
+        Ok(session)
+    }
+
+    pub fn list(&self, who: &Principal, request: ListSessions) -> Result<Sessions> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let projects = Target::existing(reader, who, request.project.as_deref())?.exactly(who);
+            let mut stored = reader.sessions(projects.as_deref(), request.state, request.paging)?;
+            let next_cursor =
+                request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.row });
+            let sessions = stored
+                .into_iter()
+                .map(|session| present_session(reader, who, session, self.db.now()));
+            Ok(Sessions { sessions: sessions.collect::<Result<_>>()?, next_cursor })
+        })
+    }
+
+    pub fn get(&self, who: &Principal, NamedSession(id): NamedSession) -> Result<Session> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| present_session(reader, who, find(reader, who, &id)?, self.db.now()))
+    }
+
+    /// Erases its record for good. Its summary and handoff are memories, and stay.
+    pub fn delete(&self, who: &Principal, NamedSession(id): NamedSession) -> Result<Session> {
+        who.require(Permission::Admin)?;
+        let session = self.db.commit(who, "delete_session", |writer| {
+            schedule_scrub(writer, self.db.now())?;
+            let session = find(writer, who, &id)?;
+            writer.delete_session(&session)?;
+            present_session(writer, who, session, self.db.now())
+        })?;
+        self.db.scrub();
+        Ok(session)
+    }
+}
+
+fn open_session(edit: &Edit<'_>, target: Target, fields: &SessionFields) -> Result<StoredSession> {
+    let (writer, id) = (edit.writer, spelled_id('s', random_bits()?));
+    let project = key_of(target.register(writer, edit.now)?.as_ref());
+    writer.start_session(&id, project, edit.who.caller(writer), fields, edit.now)?;
+    find(writer, edit.who, &id)
+}
+
+fn session_to_end(
+    edit: &Edit<'_>,
+    request: &EndSession,
+    notes: &mut Vec<String>,
+) -> Result<StoredSession> {
+    let (writer, who) = (edit.writer, edit.who);
+    if let Some(id) = &request.session {
+        return find(writer, who, id);
+    }
+    let target = Target::resolve(writer, who, request.project.as_deref())?;
+    let (caller, here) = (who.caller(writer), target.exactly(who));
+    // A session that was started for another project than the folder's is still the caller's.
+    let is_its_own = request.project.is_none() && who.labels.session.is_some();
+    let anywhere = if is_its_own { &who.projects } else { &here };
+    let latest = match writer.session_of_connection(caller, anywhere.as_deref())? {
+        None => writer.session_of_caller(caller, here.as_deref())?,
+        own => own,
+    };
+    let ended_in = match latest {
+        Some(session) if session.ended_at.is_none() || was_ended_by(edit, &session, request)? => {
+            return Ok(session);
+        }
+        latest => latest
+            .and_then(|session| session.project_name)
+            .filter(|_| target == Target::Unspecified),
+    };
+    let target =
+        Target::to_write(writer, who, request.project.as_deref().or(ended_in.as_deref()), None)?;
+    notes.extend(target.news(writer, who)?);
+    let path = target.name().and(Location::of(writer, who, &target)?.stored("."));
+    open_session(edit, target, &SessionFields { task: None, path, by: who.provenance() })
+}
+
+/// True for a call that is only sent again.
+fn was_ended_by(edit: &Edit<'_>, session: &StoredSession, request: &EndSession) -> Result<bool> {
+    let text = |key: Option<MemoryKey>| -> Result<_> {
+        Ok(edit.writer.memories(key)?.pop().map(|record| record.memory.text.content))
+    };
+    Ok(text(session.summary)? == request.summary && text(session.handoff)? == request.handoff)
+}
+
+fn save_checkpoint(
+    edit: &Edit<'_>,
+    session: &StoredSession,
+    checkpoint: Option<&Prepared>,
+) -> Result<Option<MemoryKey>> {
+    let Some(checkpoint) = checkpoint else { return Ok(None) };
+    let project = edit.writer.project(session.project)?;
+    let destination = match session.project {
+        ProjectKey::GLOBAL => Destination { project, scope: Scope::Global, path: None },
+        _ => Destination { project, scope: Scope::Project, path: session.fields.path.clone() },
+    };
+    Ok(Some(edit.save_at(destination, checkpoint)?.1.key))
+}
+
+fn checkpoint(content: String, stage: Stage) -> Remember {
+    let details = Object::from_iter([("stage".to_owned(), stage.name().into())]);
+    Remember {
+        text: Text { content, details, ..Text::default() },
+        kind: Kind::Checkpoint,
+        ..Remember::default()
+    }
+}
+
+fn find(reader: &Reader<'_>, who: &Principal, id: &str) -> Result<StoredSession> {
+    reader.session(id.trim_matches(['[', ']']), who.projects.as_deref())?.ok_or_else(|| {
+        Error::not_found(format!(
+            "No session has the id {}. session_start shows it on its first line.",
+            quoted(id)
+        ))
+    })
+}
+
+pub(crate) fn present_session(
+    reader: &Reader<'_>,
+    who: &Principal,
+    session: StoredSession,
+    now: Timestamp,
+) -> Result<Session> {
+    let opening = |key: Option<MemoryKey>| -> Result<_> {
+        let record = reader.memories(key)?.pop();
+        let record =
+            record.filter(|record| record.memory.deleted_at.is_none() && who.sees(record.project));
+        Ok(record.map(|record| hits::opening_of(&record, hits::OPENING_BYTES, now)))
+    };
+    let SessionFields { task, path, by } = session.fields;
+    Ok(Session {
+        summary: opening(session.summary)?,
+        handoff: opening(session.handoff)?,
+        id: session.id,
+        project: session.project_name,
+        task,
+        path,
+        user: by.user,
+        device: by.device,
+        client: by.client,
+        token: by.token,
+        started_at: session.started_at,
+        ended_at: session.ended_at,
+        notes: Vec::new(),
+    })
+}

@@ -1,0 +1,171 @@
+//! Counts, pending work and the health of the models.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use lorekeep_store::{Filter, Label, Project, ProjectKey, Reader};
+use lorekeep_types::details::Progress;
+use lorekeep_types::requests::{Facet, Paging, Status};
+use lorekeep_types::{
+    Choice, Count, Error, GLOBAL, Kind, Overview, Permission, Result, Stats, StoreChecked,
+};
+
+use crate::base::{Database, Principal};
+use crate::domain::hits;
+use crate::domain::projects::{Target, visible_projects};
+use crate::models::embedding::Embeddings;
+use crate::models::llm::LlmWorker;
+use crate::models::reranking::Reranking;
+use crate::services::projects::describe_project;
+use crate::services::sessions::present_session;
+
+/// Values in one breakdown.
+const MOST_COUNTS: usize = 1000;
+const OVERVIEW_TAGS: usize = 10;
+const OVERVIEW_DECISIONS: usize = 5;
+
+/// Reports on the store and the models, and queues the work that the models have missed.
+pub struct StatusService {
+    pub(crate) db: Database,
+    pub(crate) embeddings: Arc<Embeddings>,
+    pub(crate) reranking: Arc<Reranking>,
+    pub(crate) llm: Option<Arc<LlmWorker>>,
+}
+
+impl StatusService {
+    /// Queues every memory that lacks vectors, and retries now whatever has failed.
+    pub fn backfill_embeddings(&self, who: &Principal) -> Result<Stats> {
+        who.require(Permission::Admin)?;
+        self.embeddings.backfill(&self.db.store)?;
+        self.db.audit(who, "backfill", None)?;
+        self.stats(who, Status::default())
+    }
+
+    /// Queues what was saved before there was an LLM, and retries whatever has failed.
+    pub fn backfill_llm(&self, who: &Principal) -> Result<Stats> {
+        who.require(Permission::Admin)?;
+        let llm = self.llm.as_ref().ok_or_else(|| {
+            Error::conflict(
+                "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.",
+            )
+        })?;
+        llm.backfill()?;
+        self.db.audit(who, "backfill_llm", None)?;
+        self.stats(who, Status::default())
+    }
+
+    /// Fails while the store cannot be read.
+    pub fn check_ready(&self) -> Result<()> {
+        self.db.read(|reader| reader.corpus(Some(&[])))?;
+        Ok(())
+    }
+
+    /// Reads all that an export would hold, and has the database check its own pages.
+    pub fn check_store(&self, who: &Principal) -> Result<StoreChecked> {
+        who.require(Permission::Admin)?;
+        self.db.store.check_pages()?;
+        let mut records = 0;
+        self.db.read(|reader| {
+            reader.export(&mut |_| {
+                records += 1;
+                Ok::<_, Error>(())
+            })
+        })?;
+        Ok(StoreChecked { records })
+    }
+
+    pub fn stats(&self, who: &Principal, request: Status) -> Result<Stats> {
+        who.require(Permission::Stats)?;
+        // Tags and names are users' text.
+        if request
+            .by
+            .iter()
+            .any(|by| !matches!(by, Facet::Kind | Facet::Tier | Facet::Date | Facet::Month))
+        {
+            who.require(Permission::Read)?;
+        }
+        let (embedder, now) = (self.embeddings.status(), self.db.now());
+        self.db.read(|reader| {
+            let target = match request.project.as_deref() {
+                None => Target::Unspecified,
+                named => Target::existing(reader, who, named)?,
+            };
+            let counted = target.exactly(who);
+            let counted = counted.as_deref();
+            let mut names: HashMap<_, _> = visible_projects(reader, who)?
+                .into_iter()
+                .map(|project| (project.key, project.name))
+                .collect();
+            names.insert(ProjectKey::GLOBAL, GLOBAL.to_owned());
+            let tally = reader.tally(counted)?;
+            let mut projects: Vec<_> = (tally.iter())
+                .filter_map(|tally| {
+                    Some(Count { name: names.remove(&tally.project)?, memories: tally.live })
+                })
+                .collect();
+            projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
+            let backlog = self.embeddings.backlog(reader, counted)?;
+            let (pinned, uses) = reader.count_pins_and_uses(counted)?;
+            let current = Target::resolve(reader, who, None).ok();
+            let breakdowns =
+                request.by.iter().map(|by| reader.breakdown(*by, counted, MOST_COUNTS));
+            Ok(Stats {
+                memories: tally.iter().map(|tally| tally.live).sum(),
+                pending: backlog.pending,
+                failed: backlog.failed,
+                expired: reader.count_expired(counted, now)?,
+                low_admission: reader.count_barely_admitted(counted)?,
+                admission: reader.mean_admission(counted)?,
+                pinned,
+                uses,
+                trashed: tally.iter().map(|tally| tally.trashed).sum(),
+                entities: reader.count_entities(counted)?,
+                open_conflicts: reader
+                    .count_open_conflicts(target.readable(who).as_deref(), now)?,
+                open_sessions: reader.count_open_sessions(counted)?,
+                projects,
+                breakdowns: breakdowns.collect::<Result<_, _>>()?,
+                overview: match target {
+                    Target::Known { project, .. } if who.may(Permission::Read) => {
+                        Some(overview(reader, who, project, now)?)
+                    }
+                    _ => None,
+                },
+                current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
+                embedder,
+                reranker: self.reranking.status(),
+                llm: self.llm.as_ref().map(|llm| llm.status(reader, counted)).transpose()?,
+                database: if self.db.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
+                encrypted: self.db.store.is_encrypted(),
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+            })
+        })
+    }
+}
+
+fn overview(
+    reader: &Reader<'_>,
+    who: &Principal,
+    project: Project,
+    now: Timestamp,
+) -> Result<Overview> {
+    let filter = Filter { projects: Some(vec![project.key]), now: Some(now), ..Filter::default() };
+    let (projects, mut standing) = (filter.projects.as_deref(), reader.candidates(&filter)?);
+    standing.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
+    let decisions =
+        reader.memories(standing.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
+    let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();
+    Ok(Overview {
+        project: describe_project(reader, project)?,
+        kinds: reader.breakdown(Facet::Kind, projects, MOST_COUNTS)?.counts,
+        tags: reader.breakdown(Facet::Tag, projects, OVERVIEW_TAGS)?.counts,
+        open_issues_and_tasks: standing
+            .having(&[Label::detail("status", Progress::Open.name())])?
+            .count()?,
+        last_session: last_session
+            .map(|session| present_session(reader, who, session, now))
+            .transpose()?,
+        decisions: hits::openings(reader, &decisions, projects, now)?,
+    })
+}

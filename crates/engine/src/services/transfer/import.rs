@@ -1,0 +1,227 @@
+//! Imports records in steps. Each can be sent again, so an import that was cut short is simply repeated.
+
+use std::collections::{HashSet, VecDeque};
+
+use lorekeep_search::{Chunk, chunks};
+use lorekeep_store::{Outcome, ProjectKey, Reader, Record};
+use lorekeep_types::export::{Exported, ExportedMemory};
+use lorekeep_types::requests::Import;
+use lorekeep_types::{Imported, Kind, Memory, Permission, Result, Text, former};
+
+use super::reimport::use_earlier_ids;
+use super::service::TransferService;
+use crate::base::{ANALYSED_BYTES, Principal};
+use crate::domain::edit::Edit;
+use crate::domain::graph::add_subjects;
+use crate::domain::projects::{led_to_by, name_taken_warning};
+
+/// A record, and the chunks of its text.
+type Analysed = (Exported, Option<Vec<Chunk>>);
+
+impl TransferService {
+    /// If any record is unsound, none is imported.
+    pub fn import(&self, who: &Principal, mut request: Import) -> Result<Imported> {
+        who.require(Permission::Admin)?;
+        if let Some(first_try) = self.db.replay(who)? {
+            return Ok(first_try);
+        }
+        let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
+        if request.as_saves {
+            self.db.read(|reader| use_earlier_ids(self.masker, reader, &mut request.records))?;
+        }
+        let (records, masked) = self.masker.mask(request.records);
+        // Or they would be taken for known, and then erased.
+        if self.db.read(|reader| has_any_being_purged(reader, &records))? {
+            self.tasks.finish_matching(|task| task.work.erases())?;
+        }
+        self.db.read(|reader| check_projects(reader, &records))?;
+        let mut imported =
+            Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
+        let (mut steps, mut records, mut ready) =
+            (self.db.store.full_steps(), records.into_iter(), VecDeque::new());
+        let (mut unindexed, mut is_begun) = (Vec::new(), false);
+        while analyse_some(&mut records, &mut ready) {
+            let step = steps.write(|writer| -> Result<_> {
+                let edit = self.editor.begin(writer, who)?;
+                while let Some(record) = ready.pop_front_if(|_| writer.take_room()) {
+                    import_record(
+                        &edit,
+                        record,
+                        (request.as_saves, request.restore),
+                        &mut imported,
+                    )?;
+                }
+                unindexed.extend(writer.take_unindexed());
+                // With the last step, since the disk may have no room for the reply afterwards.
+                if let Some(call) =
+                    who.call.as_ref().filter(|_| ready.is_empty() && records.len() == 0)
+                {
+                    call.next_transaction(writer, edit.now, || Ok(imported.clone()))?;
+                }
+                Ok(writer.append_audit(who.deed("import"), edit.now)?)
+            });
+            step.map_err(|error| {
+                if is_begun { error.partway("Importing again adds the rest.") } else { error }
+            })?;
+            is_begun = true;
+        }
+        self.db.indexer.index(&unindexed);
+        self.embeddings.wake();
+        Ok(imported)
+    }
+}
+
+fn has_any_being_purged(reader: &Reader<'_>, records: &[Exported]) -> Result<bool> {
+    if reader.running_tasks()?.iter().any(|(_, task)| task.work.erases()) {
+        for record in records {
+            if let Exported::Memory(exported) = record
+                && let Some(known) = reader.memory(&exported.memory.id)?
+                && reader.is_being_purged(known.key)?
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Each project that a record names must be in the store, or in a record before it.
+fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
+    let mut known = HashSet::new();
+    for record in records {
+        if let Exported::Project { project, .. } = record {
+            known.insert((project.name.to_lowercase(), project.deleted_at));
+        }
+        for project in record.projects() {
+            if known.insert((project.name.to_lowercase(), project.deleted_at)) {
+                reader.home(&Some(project.clone()))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fills `ready` up, so that no text is analysed under the write lock. False if nothing is left.
+fn analyse_some(
+    records: &mut impl Iterator<Item = Exported>,
+    ready: &mut VecDeque<Analysed>,
+) -> bool {
+    let size = |record: &Exported| text_of(record).map_or(0, |text| text.content.len());
+    let mut bytes: usize = ready.iter().map(|(record, _)| size(record)).sum();
+    while bytes < ANALYSED_BYTES
+        && let Some(record) = records.next()
+    {
+        bytes += size(&record);
+        let chunks = text_of(&record).map(chunks);
+        ready.push_back((record, chunks));
+    }
+    !ready.is_empty()
+}
+
+fn text_of(record: &Exported) -> Option<&Text> {
+    match record {
+        Exported::Memory(exported) => Some(&exported.memory.text),
+        Exported::Version { memory, .. } => Some(&memory.text),
+        _ => None,
+    }
+}
+
+fn import_record(
+    edit: &Edit<'_>,
+    (record, chunks): Analysed,
+    (as_saves, restore): (bool, bool),
+    imported: &mut Imported,
+) -> Result<()> {
+    let mut is_live = false;
+    if let Exported::Memory(exported) = &record {
+        if as_saves && join_imported_repeat(edit, exported)? {
+            imported.memories_repeated += 1;
+            return Ok(());
+        }
+        is_live = exported.memory.deleted_at.is_none();
+    }
+    let warning = match &record {
+        Exported::Project { project, .. } if project.deleted_at.is_none() => {
+            led_to_by(edit.writer, &project.name)?
+                .map(|rival| name_taken_warning(&project.name, &rival, "imported"))
+        }
+        _ => None,
+    };
+    match edit.writer.import(record, chunks.as_deref(), edit.now)? {
+        Outcome::NewMemory(record) => {
+            imported.memories_created += 1;
+            if as_saves {
+                // Other programs link a global memory to a project's entity, which must not be doubled.
+                let projects = (record.project != ProjectKey::GLOBAL)
+                    .then(|| edit.who.reach_from(record.project));
+                add_subjects(edit.writer, &record, projects.as_deref(), edit.now)?;
+            }
+            if is_live {
+                edit.embed_later(&record)?;
+            }
+        }
+        Outcome::KnownMemory(known) => {
+            imported.memories_existing += 1;
+            if is_live && known.memory.deleted_at.is_some() {
+                let project = edit.writer.project(known.project)?;
+                if restore && project.is_none_or(|project| project.deleted_at.is_none()) {
+                    edit.add_version(&known, (*known).clone(), None)?;
+                    imported.memories_restored += 1;
+                } else {
+                    imported.memories_in_trash += 1;
+                }
+            }
+        }
+        Outcome::New => {
+            imported.others_created += 1;
+            imported.warnings.extend(warning);
+        }
+        Outcome::Skipped => {}
+    }
+    Ok(())
+}
+
+/// False if it repeats none. What is trashed, has a history, or was said or happened stands by itself.
+fn join_imported_repeat(
+    edit: &Edit<'_>,
+    ExportedMemory { home, memory, .. }: &ExportedMemory,
+) -> Result<bool> {
+    if memory.deleted_at.is_some()
+        || memory.version > 1
+        || !memory.supersedes.is_empty()
+        || matches!(memory.kind, Kind::Message | Kind::Event)
+        || edit.writer.memory(&memory.id)?.is_some()
+    {
+        return Ok(false);
+    }
+    let merge = |known: &Memory| merged(known, memory);
+    let project = edit.writer.home(home)?;
+    let known = edit.writer.repeat_of(memory, project, |known| merge(known).is_some())?;
+    let Some((next, known)) = known.and_then(|known| Some((merge(&known.memory)?, known))) else {
+        return Ok(false);
+    };
+    edit.add_version(&known, Record { memory: next, ..known.clone() }, None)?;
+    let alias = Exported::Alias { alias: memory.id.clone(), of: known.memory.id };
+    edit.writer.import(alias, None, edit.now)?;
+    Ok(true)
+}
+
+/// Stricter than for a save: rows of a table that differ only in their date, or in which of their
+/// columns are filled, are different rows.
+fn merged(known: &Memory, repeat: &Memory) -> Option<Memory> {
+    // Its id in the other program lives on as an alias.
+    let columns = |memory: &Memory| {
+        let mut metadata = memory.text.metadata.clone();
+        metadata.remove(former::ID);
+        metadata
+    };
+    let user = &repeat.created_by.user;
+    let is_alike = (known.at, known.expires, known.importance, &known.text.details)
+        == (repeat.at, repeat.expires, repeat.importance, &repeat.text.details)
+        && columns(known) == columns(repeat)
+        && (user.is_none() || *user == known.created_by.user);
+    let repeat_text =
+        is_alike.then(|| Text { metadata: columns(repeat), ..repeat.text.clone() })?;
+    let text = known.text.merged_with(&repeat_text)?;
+    Some(Memory { text, pinned: known.pinned || repeat.pinned, ..known.clone() })
+}

@@ -1,0 +1,42 @@
+//! The service, and its export.
+
+use std::sync::Arc;
+
+use lorekeep_types::export::Exported;
+use lorekeep_types::{Permission, Result};
+
+use crate::base::{Database, Masker, Principal};
+use crate::domain::edit::Editor;
+use crate::domain::tasks::TaskRunner;
+use crate::domain::usage::UsageLog;
+use crate::models::embedding::Embeddings;
+
+/// Exports all that users have stored, and imports it.
+pub struct TransferService {
+    pub(crate) db: Database,
+    pub(crate) masker: Masker,
+    pub(crate) editor: Editor,
+    pub(crate) embeddings: Arc<Embeddings>,
+    pub(crate) tasks: Arc<TaskRunner>,
+    pub(crate) usage: Arc<UsageLog>,
+}
+
+impl TransferService {
+    /// All that users have stored, as of one instant: no token, grant, audit entry or vector.
+    pub fn export(
+        &self,
+        who: &Principal,
+        emit: &mut dyn FnMut(Exported) -> Result<()>,
+    ) -> Result<()> {
+        who.require(Permission::Admin)?;
+        // A full disk must not stand in the way of getting the memories out.
+        if let Err(error) = self.usage.flush().and_then(|()| self.db.audit(who, "export", None)) {
+            tracing::warn!(%error, "an export is not in the audit log");
+        }
+        // An export holds no tasks, so no import could finish one.
+        if let Err(error) = self.tasks.finish_matching(|_| true) {
+            tracing::warn!(%error, "an export has a large change that is only partly made");
+        }
+        self.db.read(|reader| reader.export(emit))
+    }
+}
