@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use lorekeep_search::{MemoryKey, window};
 use lorekeep_store::{ProjectKey, Reader, Record};
-use lorekeep_types::{Hit, Kind, Result, details};
+use lorekeep_types::{Hit, Kind, MemoryId, Result, details};
 
 pub(crate) const OPENING_BYTES: usize = 600;
 
@@ -53,36 +53,40 @@ pub(crate) fn opening(content: &str, bytes: usize) -> Range<usize> {
     start..start + window(&content[start..], 0, bytes).end
 }
 
-/// The openings of these memories, marked where one in `projects` supersedes them.
+/// Shows the start of each memory, and marks it if a memory in `projects` supersedes it.
 pub(crate) fn openings(
     reader: &Reader<'_>,
     records: &[Record],
     projects: Option<&[ProjectKey]>,
     now: Timestamp,
 ) -> Result<Vec<Hit>> {
-    let mut hits: Vec<_> =
-        records.iter().map(|record| opening_of(record, OPENING_BYTES, now)).collect();
     let keys: Vec<_> = records.iter().map(|record| record.key).collect();
-    mark_superseded(reader, &mut hits, &keys, &reader.supersessions(Some(&keys), projects, now)?)?;
-    Ok(hits)
+    let pairs = reader.supersessions(Some(&keys), projects, now)?;
+    let successors = successor_ids(reader, &pairs, |_| None)?;
+    let hit = |record: &Record| {
+        let outdated_by = successors.get(&record.key).cloned();
+        Hit {
+            superseded: outdated_by.is_some(),
+            outdated_by,
+            ..opening_of(record, OPENING_BYTES, now)
+        }
+    };
+    Ok(records.iter().map(hit).collect())
 }
 
-/// `keys` has the memory of each hit, and `pairs` is of a memory and its successor.
-pub(crate) fn mark_superseded(
+/// Maps each superseded memory in `pairs` to the id of its last successor. Only the successors that
+/// are not `loaded` already are read.
+pub(crate) fn successor_ids<'a>(
     reader: &Reader<'_>,
-    hits: &mut [Hit],
-    keys: &[MemoryKey],
     pairs: &[(MemoryKey, MemoryKey)],
-) -> Result<()> {
-    let successors: HashMap<_, _> =
-        pairs.iter().copied().filter(|(old, _)| keys.contains(old)).collect();
-    let records = reader.memories(successors.values().copied())?;
-    for (hit, key) in hits.iter_mut().zip(keys) {
-        if let Some(successor) =
-            records.iter().find(|record| successors.get(key) == Some(&record.key))
-        {
-            (hit.outdated_by, hit.superseded) = (Some(successor.memory.id.clone()), true);
-        }
-    }
-    Ok(())
+    loaded: impl Fn(MemoryKey) -> Option<&'a Record>,
+) -> Result<HashMap<MemoryKey, MemoryId>> {
+    let last: HashMap<_, _> = pairs.iter().copied().collect();
+    let read = reader.memories(last.values().copied().filter(|new| loaded(*new).is_none()))?;
+    let id = |new| {
+        Some(
+            loaded(new).or_else(|| read.iter().find(|record| record.key == new))?.memory.id.clone(),
+        )
+    };
+    Ok(last.into_iter().filter_map(|(old, new)| Some((old, id(new)?))).collect())
 }

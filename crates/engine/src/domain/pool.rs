@@ -35,8 +35,8 @@ impl Pool {
         self.records.keys().copied()
     }
 
-    pub(crate) fn has(&self, memory: MemoryKey) -> bool {
-        self.records.contains_key(&memory)
+    pub(crate) fn get(&self, memory: MemoryKey) -> Option<&Record> {
+        self.records.get(&memory)
     }
 
     /// New chunks go at the end, so earlier indexes stay valid.
@@ -100,4 +100,15 @@ pub(crate) fn postings_of(
         postings.push((*term, found));
     }
     Ok(postings)
+}
+
+#[cfg(test)]
+impl Pool {
+    pub(crate) fn of(records: Vec<Record>, chunks: Vec<StoredChunk>) -> Self {
+        Self {
+            records: records.into_iter().map(|record| (record.key, record)).collect(),
+            chunks,
+            ..Self::default()
+        }
+    }
 }

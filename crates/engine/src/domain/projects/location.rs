@@ -18,6 +18,7 @@ pub(crate) struct Location {
 }
 
 /// The labels of the memories that concern a path.
+#[derive(Clone)]
 pub(crate) struct NamedPath {
     /// As a save would store it.
     pub(crate) shown: String,

@@ -11,7 +11,7 @@ use super::service::InsightService;
 use crate::base::Principal;
 use crate::domain::beliefs::{SHOWN, Sight, Tenet, confidence, lineage_of};
 use crate::domain::hits;
-use crate::services::recall::View;
+use crate::services::recall::SearchScope;
 
 const HITS: usize = 10;
 /// The share of a query's words that a statement must have to be what was asked about.
@@ -43,21 +43,20 @@ impl InsightService {
             limit: HITS,
             ..Recall::default()
         };
-        let mut notes = Vec::new();
-        let view =
-            self.db.read(|reader| View::of(reader, who, &recall, self.db.now(), &mut notes))?;
-        let recalled = self.recall.recall_in(&view, &recall, notes)?;
+
+        let scope = self.db.read(|reader| SearchScope::of(reader, who, &recall, self.db.now()))?;
+        let recalled = self.recall.search_in(&recall, |_| Ok(scope.clone()))?;
         let mut hits = recalled.hits;
         hits.retain(|hit| !hit.weak);
         self.db.read(|reader| {
-            let sight = Sight { reader, projects: view.projects(), now: view.now };
+            let sight = Sight { reader, projects: scope.projects(), now: scope.now };
             // The hits are of an earlier snapshot, and may have been moved or trashed since.
             let mut records = Vec::new();
             for hit in &hits {
                 records.extend(reader.memory(&hit.id)?);
             }
             let passing =
-                reader.candidates(&view.filter)?.among(records.iter().map(|record| record.key))?;
+                reader.candidates(&scope.filter)?.among(records.iter().map(|record| record.key))?;
             records.retain(|record| passing.contains(&record.key));
             let keys: Vec<_> = records.iter().map(|record| record.key).collect();
             let mut beliefs = closest(sight, query, &keys)?;
@@ -78,7 +77,7 @@ impl InsightService {
             }
             hits.retain(|hit| !is_cited(&beliefs, hit));
             let words = Telling::of(query);
-            let reflections = reader.reflections_citing(&keys, view.now)?.into_iter();
+            let reflections = reader.reflections_citing(&keys, scope.now)?.into_iter();
             let reflections =
                 reflections.filter(|stored| Telling::of(&stored.topic).share_in(&words) == 1.0);
             Ok(Insights {

@@ -2,42 +2,40 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use lorekeep_search::{Corpus, MemoryKey, Place, Posting, WINDOW, WeightedTerm, best_by_keyword};
+use lorekeep_search::{Corpus, MemoryKey, Posting, WeightedTerm, best_by_keyword};
 use lorekeep_store::{Candidates, Reader, StoredChunk};
 use lorekeep_types::Result;
 
-use super::reading::Reading;
+use super::plan::Plan;
 
 const FROM_EACH_INDEX: usize = 100;
 /// From each index again, within a time that the query names.
 const FROM_A_PERIOD: usize = 30;
 /// What happened in a period is often told a few days after it.
 const DAYS_AFTER: i32 = 7;
-pub(super) const POSTINGS_BUDGET: usize = 20_000;
 /// Of a memory that is taken for its place or time rather than for its text.
 const OPENING_CHUNKS: usize = 4;
 
 pub(super) fn matching(
     reader: &Reader<'_>,
     candidates: &Candidates<'_>,
-    reading: &Reading,
+    plan: &Plan<'_>,
     postings: &[(WeightedTerm, Vec<Posting>)],
     corpus: &Corpus,
-    limit: usize,
 ) -> Result<Vec<StoredChunk>> {
     let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
-        let Ok(meaning) = &reading.meaning else { return Ok(Vec::new()) };
+        let Ok(embedded) = &plan.embedded else { return Ok(Vec::new()) };
         Ok(candidates
-            .nearest(meaning.space.key, &meaning.vector, limit)?
+            .nearest(embedded.space.key, &embedded.vector, limit)?
             .into_iter()
             .map(|(chunk, _)| chunk)
             .collect())
     };
-    let wanted = FROM_EACH_INDEX.max(limit);
+    let wanted = FROM_EACH_INDEX.max(plan.request.limit);
     let mut keys = BTreeSet::from_iter(best_by_keyword(postings, corpus, wanted, |_| true));
     keys.extend(nearest(candidates, wanted)?);
     let mut chunks = Vec::new();
-    for period in &reading.periods {
+    for period in &plan.periods {
         let is_near = |posting: &Posting| (0..=DAYS_AFTER).contains(&period.days_past(posting.at));
         keys.extend(best_by_keyword(postings, corpus, FROM_A_PERIOD, is_near));
         let (mut within, (since, until)) = (candidates.clone(), period.instants());
@@ -48,14 +46,6 @@ pub(super) fn matching(
     }
     chunks.extend(candidates.chunks(keys)?);
     Ok(chunks)
-}
-
-pub(super) fn neighbours(
-    reader: &Reader<'_>,
-    candidates: &Candidates<'_>,
-    places: &[Place],
-) -> Result<Vec<StoredChunk>> {
-    openings(reader, candidates.around(places, WINDOW)?)
 }
 
 pub(super) fn openings(reader: &Reader<'_>, memories: Vec<MemoryKey>) -> Result<Vec<StoredChunk>> {

@@ -1,12 +1,12 @@
-//! Applies `"phrases"` and `-words` to whole memories, before any limit.
+//! Applies filters, `as_of`, `"phrases"` and `-words` to whole memories, before any limit.
 
 use std::collections::BTreeSet;
 
 use lorekeep_search::{MemoryKey, Phrase, Query};
-use lorekeep_store::{Candidates, Filter, Reader};
-use lorekeep_types::{Error, Result, limits, quoted};
+use lorekeep_store::{Candidates, Filter, Reader, Record};
+use lorekeep_types::{Error, Memory, Result, limits, quoted};
 
-use super::service::Searched;
+use super::scope::SearchScope;
 
 /// A long query could otherwise fill the reply with remarks.
 const MOST_NOTES: usize = 3;
@@ -40,11 +40,44 @@ pub(super) fn parse(reader: &Reader<'_>, filter: &Filter, input: &str) -> Result
     Ok(if flags.is_empty() { query } else { Query::parse_keeping(input, &flags) })
 }
 
+/// The memories that pass a scope's filters and a query's phrases.
+pub(super) struct Eligible<'a> {
+    pub(super) current: Candidates<'a>,
+    /// These versions held at the time of `as_of`, and no longer do.
+    pub(super) past: Vec<Record>,
+    /// No memory has the required phrases, so they were ignored.
+    pub(super) lacks_phrases: bool,
+}
+
+impl<'a> Eligible<'a> {
+    pub(super) fn read(
+        reader: &'a Reader<'a>,
+        scope: &SearchScope,
+        query: &Query,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (mut current, mut past) = (reader.candidates(&scope.filter)?, Vec::new());
+        if let Some(time) = scope.as_of {
+            current.leave_out(reader.recorded_after(time, scope.projects())?);
+            let admits = |memory: &Memory| scope.filter.admits(memory);
+            past = reader.versions_gone_since(
+                time,
+                scope.projects(),
+                scope.covered.as_deref(),
+                admits,
+            )?;
+        }
+        let lacks_phrases = !by_phrases(reader, &mut current, &mut past, query, notes)?;
+        Ok(Self { current, past, lacks_phrases })
+    }
+}
+
 /// False if no memory has the phrases. Quotes are often just punctuation, so the rest of the query
 /// is then searched for without them.
-pub(super) fn by_phrases(
+fn by_phrases(
     reader: &Reader<'_>,
-    Searched { current: candidates, past }: &mut Searched<'_>,
+    candidates: &mut Candidates<'_>,
+    past: &mut Vec<Record>,
     query: &Query,
     notes: &mut Vec<String>,
 ) -> Result<bool> {

@@ -3,26 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use lorekeep_search::{Corpus, Term, WeightedTerm};
-use lorekeep_store::{Candidates, Reader, Record, StoredChunk};
-use lorekeep_types::{Memory, Result};
+use lorekeep_store::{Reader, Record, StoredChunk};
+use lorekeep_types::Result;
 
-use super::reading::Embedded;
-use super::scope::View;
+use super::plan::Embedded;
 
 /// By keyword, and as many again by vector.
 const RANKED: usize = 200;
-
-/// Also takes out of `candidates` what was not yet as it is now.
-pub(super) fn versions(
-    reader: &Reader<'_>,
-    view: &View,
-    candidates: &mut Candidates<'_>,
-) -> Result<Vec<Record>> {
-    let Some(time) = view.as_of else { return Ok(Vec::new()) };
-    candidates.leave_out(reader.recorded_after(time, view.projects())?);
-    let admits = |memory: &Memory| view.filter.admits(memory);
-    Ok(reader.versions_gone_since(time, view.projects(), view.covered.as_deref(), admits)?)
-}
 
 /// Their chunks, which are also added to the counts.
 pub(super) fn chunks(
@@ -50,17 +37,18 @@ pub(super) fn chunks(
 pub(super) fn best(
     reader: &Reader<'_>,
     mut chunks: Vec<StoredChunk>,
-    (terms, corpus): (&[WeightedTerm], &Corpus),
-    meaning: Option<&Embedded>,
+    terms: &[WeightedTerm],
+    corpus: &Corpus,
+    embedded: Option<&Embedded>,
 ) -> Result<Vec<StoredChunk>> {
     let by_keyword = chunks.iter().map(|chunk| (chunk.key, corpus.bm25(terms, &chunk.terms)));
     let mut lists = [by_keyword.filter(|(_, score)| *score > 0.0).collect(), Vec::new()];
-    if let Some(meaning) = meaning {
+    if let Some(embedded) = embedded {
         for batch in chunks.chunks(1000) {
             let keys: Vec<_> = batch.iter().map(|chunk| chunk.key).collect();
-            let vectors = reader.vectors(meaning.space.key, &keys)?.into_iter();
+            let vectors = reader.vectors(embedded.space.key, &keys)?.into_iter();
             lists[1].extend(
-                vectors.filter_map(|(key, vector)| Some((key, vector.cosine(&meaning.vector)?))),
+                vectors.filter_map(|(key, vector)| Some((key, vector.cosine(&embedded.vector)?))),
             );
         }
     }

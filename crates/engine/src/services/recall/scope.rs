@@ -9,7 +9,8 @@ use crate::base::Principal;
 use crate::domain::filter::filter_of;
 use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
 
-pub(crate) struct View {
+#[derive(Clone, Default)]
+pub(crate) struct SearchScope {
     pub(crate) filter: Filter,
     pub(crate) path: Option<NamedPath>,
     pub(crate) as_of: Option<Timestamp>,
@@ -17,15 +18,16 @@ pub(crate) struct View {
     pub(crate) now: Timestamp,
     /// The projects that the token covers, if it is limited to some.
     pub(crate) covered: Option<Vec<ProjectKey>>,
+    /// The reply begins with these.
+    pub(crate) notes: Vec<String>,
 }
 
-impl View {
+impl SearchScope {
     pub(crate) fn of(
         reader: &Reader<'_>,
         who: &Principal,
         request: &Recall,
         now: Timestamp,
-        notes: &mut Vec<String>,
     ) -> Result<Self> {
         let target = Target::resolve_with_path(
             reader,
@@ -33,6 +35,7 @@ impl View {
             request.project.as_deref(),
             request.path.as_deref(),
         )?;
+        let mut notes = Vec::new();
         if let Target::New { name, identity: None } = &target {
             let hint = near_name_hint(reader, who, name)?;
             notes.push(format!(
@@ -53,6 +56,7 @@ impl View {
             as_of: request.as_of,
             now: request.as_of.unwrap_or(now),
             covered: who.projects.clone(),
+            notes,
         })
     }
 

@@ -1,10 +1,13 @@
 //! Corrects the words of a query that no memory has, to ones that some memory does.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use lorekeep_search::{Guess, Query, plausible, suspects};
-use lorekeep_store::{Candidates, Filter, Reader};
-use lorekeep_types::Result;
+use lorekeep_search::{Guess, Query, Term, plausible, suspects};
+use lorekeep_store::{Candidates, Filter, ProjectKey};
+use lorekeep_types::{Result, quoted};
+
+use crate::base::Database;
 
 /// With no vocabulary to ask, a shorter word is more likely rare than mistyped.
 const SHORTEST_UNCHECKED: usize = 6;
@@ -13,35 +16,48 @@ const MEMORIES_CHECKED: usize = 12;
 
 /// `tokens_in` says how many tokens the model needs for a word, or 0 if that is unknown.
 pub(super) fn corrections(
-    reader: &Reader<'_>,
-    filter: &Filter,
+    db: &Database,
+    projects: Option<&[ProjectKey]>,
     query: &Query,
+    frequencies: &HashMap<Term, u64>,
     tokens_in: impl Fn(&str) -> usize,
 ) -> Result<Vec<(Range<usize>, String)>> {
-    let projects = filter.projects.as_deref();
-    let mut suspects = suspects(&query.text, &reader.frequencies(&query.terms(), projects)?);
+    let mut suspects = suspects(&query.text, frequencies);
     // A word that the model has one token for is a real word.
     suspects.retain(|suspect| match tokens_in(&query.text[suspect.span.clone()]) {
         0 => suspect.span.len() >= SHORTEST_UNCHECKED,
         tokens => tokens > 1,
     });
-    let candidates =
-        reader.candidates(&Filter { projects: filter.projects.clone(), ..Filter::default() })?;
-    let mut corrections = Vec::new();
-    for suspect in suspects {
-        let guesses = suspect.guesses();
-        let terms: Vec<_> = guesses.iter().flat_map(|guess| guess.terms.iter().copied()).collect();
-        for guess in plausible(guesses, &reader.frequencies(&terms, projects)?)
-            .into_iter()
-            .take(GUESSES_CHECKED)
-        {
-            if is_in_use(&candidates, &guess)? {
-                corrections.push((suspect.span, guess.text));
-                break;
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
+    db.read(|reader| {
+        let candidates = reader
+            .candidates(&Filter { projects: projects.map(<[_]>::to_vec), ..Filter::default() })?;
+        let mut corrections = Vec::new();
+        for suspect in suspects {
+            let guesses = suspect.guesses();
+            let terms: Vec<_> =
+                guesses.iter().flat_map(|guess| guess.terms.iter().copied()).collect();
+            for guess in plausible(guesses, &reader.frequencies(&terms, projects)?)
+                .into_iter()
+                .take(GUESSES_CHECKED)
+            {
+                if is_in_use(&candidates, &guess)? {
+                    corrections.push((suspect.span, guess.text));
+                    break;
+                }
             }
         }
-    }
-    Ok(corrections)
+        Ok(corrections)
+    })
+}
+
+pub(super) fn note(query: &Query, corrections: &[(Range<usize>, String)]) -> String {
+    let read = corrections
+        .iter()
+        .map(|(span, word)| format!("{} as {}", quoted(&query.text[span.clone()]), quoted(word)));
+    format!("Read {}; quote a word to keep it.", read.collect::<Vec<_>>().join(", "))
 }
 
 fn is_in_use(candidates: &Candidates<'_>, guess: &Guess) -> Result<bool> {

@@ -15,7 +15,7 @@ use crate::base::{Database, Principal};
 use crate::domain::hits;
 use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
 use crate::services::graph::present_entity;
-use crate::services::recall::{RecallService, View};
+use crate::services::recall::{RecallService, SearchScope};
 
 /// No memory takes fewer tokens than this to show.
 const TOKENS_EACH: usize = 20;
@@ -123,14 +123,15 @@ fn task_hits(
         budget: request.budget,
         ..Recall::default()
     };
-    let view = View {
+    let scope = SearchScope {
         filter: filter.clone(),
         path: None,
         as_of: None,
         now,
         covered: filter.projects.clone(),
+        notes: Vec::new(),
     };
-    let mut hits = recall.recall_in(&view, &request, Vec::new())?.hits;
+    let mut hits = recall.search_in(&request, |_| Ok(scope))?.hits;
     hits.retain(|hit| !hit.weak);
     Ok(hits)
 }

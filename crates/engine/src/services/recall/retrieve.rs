@@ -1,0 +1,87 @@
+//! Stage 2 of a recall: reads, from one snapshot, all that ranking and presenting will need.
+
+use std::collections::HashMap;
+
+use lorekeep_search::{Corpus, MemoryKey, Posting, WINDOW, WeightedTerm, weigh};
+use lorekeep_store::{JobKind, Reader};
+use lorekeep_types::{MemoryId, Result};
+
+use super::connected::Connected;
+use super::narrow::Eligible;
+use super::plan::Plan;
+use super::score::Scores;
+use super::{gather, past};
+use crate::domain::hits;
+use crate::domain::pool::{Pool, postings_of};
+use crate::models::embedding::Embeddings;
+
+const MAX_POSTINGS: usize = 20_000;
+/// This many of the best hits bring in the messages beside them.
+const WITH_NEIGHBOURS: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Retrieved {
+    pub(super) pool: Pool,
+    /// These cover only the chunks that matched the query, and not those added for being related.
+    pub(super) scores: Scores,
+    pub(super) connected: Connected,
+    /// This maps each superseded memory to its successor.
+    pub(super) successors: HashMap<MemoryKey, MemoryId>,
+    pub(super) terms: Vec<WeightedTerm>,
+    pub(super) corpus: Corpus,
+    pub(super) postings: Vec<(WeightedTerm, Vec<Posting>)>,
+    pub(super) lacks_phrases: bool,
+    pub(super) unembedded: u64,
+    pub(super) unindexed: u64,
+    pub(super) notes: Vec<String>,
+}
+
+pub(super) fn retrieve(
+    reader: &Reader<'_>,
+    embeddings: &Embeddings,
+    plan: &Plan<'_>,
+) -> Result<Retrieved> {
+    let (projects, embedded) = (plan.scope.projects(), plan.embedded.as_ref().ok());
+    let mut notes = plan.notes.clone();
+    let Eligible { current, past, lacks_phrases } =
+        Eligible::read(reader, &plan.scope, &plan.query, &mut notes)?;
+
+    let (terms, mut corpus) = (plan.query.terms(), reader.corpus(projects)?);
+    let mut frequencies = reader.frequencies(&terms, projects)?;
+    let past_chunks = past::chunks(reader, &past, &terms, &mut corpus, &mut frequencies)?;
+    let terms = weigh(&terms, &frequencies, &corpus);
+    let postings = postings_of(&current, &terms, MAX_POSTINGS)?;
+
+    let mut chunks = past::best(reader, past_chunks, &terms, &corpus, embedded)?;
+    let mut pool =
+        Pool::new(embedded.map(|embedded| embedded.space.key)).with_versions(past, &chunks);
+    chunks.extend(gather::matching(reader, &current, plan, &postings, &corpus)?);
+    pool.add(reader, chunks)?;
+
+    let mut scores = Scores::default();
+    scores.update(plan.request.mode, &plan.question(&terms, corpus), &pool.candidates(), &postings);
+    let connected = Connected::read(reader, &current, plan, &pool, &scores.hits)?;
+    let best = scores.hits.iter().take(WITH_NEIGHBOURS);
+    let places: Vec<_> = best.filter_map(|hit| pool.candidate(hit.index).place).collect();
+    let mut related = gather::openings(reader, current.around(&places, WINDOW)?)?;
+    let missing =
+        current.among(connected.memories().filter(|memory| pool.get(*memory).is_none()))?;
+    related.extend(gather::openings(reader, missing)?);
+    if !related.is_empty() {
+        pool.add(reader, related)?;
+    }
+
+    Ok(Retrieved {
+        successors: hits::successor_ids(reader, &connected.supersessions, |key| pool.get(key))?,
+        unembedded: embedded.map_or(Ok(0), |_| embeddings.roughly_pending(reader, projects))?,
+        unindexed: reader.backlog(JobKind::Index, projects)?.pending,
+        pool,
+        scores,
+        connected,
+        terms,
+        corpus,
+        postings,
+        lacks_phrases,
+        notes,
+    })
+}

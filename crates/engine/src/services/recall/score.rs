@@ -1,0 +1,36 @@
+//! Scores the chunks of a pool by their own signals. It is shared by retrieval, which needs the best
+//! hits so far to know what else to fetch, and by ranking.
+
+use lorekeep_search::{
+    Candidate, Measured, Posting, Question, Ranked, WeightedTerm, rank, rank_by_vector,
+};
+use lorekeep_types::requests::Mode;
+
+#[derive(Default)]
+pub(super) struct Scores {
+    /// There is one for each chunk that has been scored, so that none is measured twice.
+    pub(super) measured: Vec<Measured>,
+    /// This holds the best chunk of each memory, best first.
+    pub(super) hits: Vec<Ranked>,
+}
+
+impl Scores {
+    /// Scores are relative to the whole pool, so all are worked out again if it has grown.
+    pub(super) fn update(
+        &mut self,
+        mode: Mode,
+        question: &Question<'_>,
+        chunks: &[Candidate<'_>],
+        postings: &[(WeightedTerm, Vec<Posting>)],
+    ) {
+        let new = &chunks[self.measured.len()..];
+        if new.is_empty() {
+            return;
+        }
+        self.measured.extend(new.iter().map(|chunk| question.measure(chunk)));
+        self.hits = match mode {
+            Mode::Hybrid => rank(question, chunks, &self.measured, postings),
+            Mode::Vector => rank_by_vector(question, chunks, &self.measured),
+        };
+    }
+}
