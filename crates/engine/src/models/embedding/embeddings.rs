@@ -109,25 +109,25 @@ impl Embeddings {
         Ok(reader.backlog(JobKind::Embed, projects)?)
     }
 
-    /// For a remark on each recall. A long queue takes longer to count than a recall does.
-    pub(crate) fn roughly_pending(
+    /// Counts the memories that await vectors. Counting a long queue takes longer than a recall, so
+    /// that count is reused for a few seconds.
+    pub(crate) fn estimate_pending(
         &self,
         reader: &Reader<'_>,
         projects: Option<&[ProjectKey]>,
     ) -> Result<u64> {
+        if !reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
+            return Ok(self.backlog(reader, projects)?.pending);
+        }
         let key = projects.map(<[_]>::to_vec);
         let mut counts = self.long_queues.lock();
         counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_KEPT);
-        if let Some((_, pending)) = counts.get(&key)
-            && reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)?
-        {
+        if let Some((_, pending)) = counts.get(&key) {
             return Ok(*pending);
         }
         drop(counts);
         let pending = self.backlog(reader, projects)?.pending;
-        if reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
-            self.long_queues.lock().insert(key, (Instant::now(), pending));
-        }
+        self.long_queues.lock().insert(key, (Instant::now(), pending));
         Ok(pending)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use lorekeep_models::ModelError;
 use lorekeep_search::ChunkKey;
 use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
@@ -77,7 +78,7 @@ impl Worker {
             Place::Remote { .. } => embed_together(model, &tasks),
         });
         // Retried, or the jobs would sit out their lease after a passing fault.
-        while let Err(error) = self.settle(model, &tasks, &outcomes) {
+        while let Err(error) = self.store_outcomes(model, &tasks, &outcomes) {
             if self.signal.is_stopping() || !error.is_passing() {
                 return Err(error);
             }
@@ -125,49 +126,62 @@ impl Worker {
         Outcome::Done(done)
     }
 
-    fn settle(
+    /// A long memory has too many vectors for one transaction, so they are stored one at a time, and
+    /// the last together with the end of its job.
+    fn store_outcomes(
         &self,
         model: &Model,
         tasks: &[Task],
         outcomes: &[Outcome],
     ) -> Result<(), StoreError> {
-        let now = self.db.now();
-        // A long memory has too many vectors for one transaction, so each is an item. The last one
-        // settles the job.
-        let items = tasks.iter().zip(outcomes).flat_map(|(task, outcome)| {
-            let vectors = if let Outcome::Done(vectors) = outcome { &vectors[..] } else { &[] };
-            let last = vectors.len().saturating_sub(1);
-            (0..=last).map(move |index| {
-                (task, outcome, task.chunks.get(index).zip(vectors.get(index)), index == last)
-            })
+        let finished = || tasks.iter().zip(outcomes);
+        let early = finished().flat_map(|(task, outcome)| match outcome {
+            Outcome::Done(vectors) => {
+                task.chunks.iter().zip(&vectors[..vectors.len().saturating_sub(1)])
+            }
+            _ => task.chunks.iter().zip(&[][..]),
         });
-        self.db.store.write_each(
-            items,
-            |writer, (&Task { job, ref id, .. }, outcome, vectors, is_last)| {
-                let add_vectors = || {
-                    vectors.map_or(Ok(()), |(chunk, vectors)| {
-                        writer.add_vectors(model.space.key, *chunk, vectors)
-                    })
-                };
-                match if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted } {
-                    // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
-                    Outcome::Done(_) if !is_last => add_vectors(),
-                    _ if !is_last => Ok(()),
-                    Outcome::Done(_) if writer.finish_job(job)? => add_vectors(),
-                    Outcome::Done(_) => Ok(()),
-                    Outcome::Failed(cause) => {
-                        let memory = id.as_ref().map(MemoryId::as_str);
-                        tracing::warn!(memory, cause, "could not embed a memory; will retry");
-                        writer.postpone_job(
-                            job,
-                            after(now, backoff(job.failures, LONGEST_RETRY)),
-                            job.failures + 1,
-                        )
-                    }
-                    Outcome::Interrupted => writer.postpone_job(job, now, job.failures),
-                }
-            },
-        )
+        // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
+        self.db.store.write_each(early, |writer, (chunk, vectors)| {
+            if is_adopted(writer, model)? {
+                writer.add_vectors(model.space.key, *chunk, vectors)
+            } else {
+                Ok(())
+            }
+        })?;
+        let now = self.db.now();
+        self.db.store.write_each(finished(), |writer, (task, outcome)| {
+            end_job(writer, model, task, outcome, now)
+        })
+    }
+}
+
+/// Finishes the job with its last vectors, or puts it back in the queue.
+fn end_job(
+    writer: &Writer<'_>,
+    model: &Model,
+    task: &Task,
+    outcome: &Outcome,
+    now: Timestamp,
+) -> Result<(), StoreError> {
+    let job = task.job;
+    match if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted } {
+        Outcome::Done(vectors) => {
+            match (writer.finish_job(job)?, task.chunks.iter().zip(vectors).next_back()) {
+                (true, Some((chunk, last))) => writer.add_vectors(model.space.key, *chunk, last),
+                _ => Ok(()),
+            }
+        }
+        Outcome::Failed(cause) => {
+            let memory = task.id.as_ref().map(MemoryId::as_str);
+            tracing::warn!(memory, cause, "could not embed a memory; will retry");
+            writer.postpone_job(
+                job,
+                after(now, backoff(job.failures, LONGEST_RETRY)),
+                job.failures + 1,
+            )
+        }
+        Outcome::Interrupted => writer.postpone_job(job, now, job.failures),
     }
 }
 

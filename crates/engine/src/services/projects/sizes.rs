@@ -1,13 +1,10 @@
-//! Counts a project's memories for a write. A large project is counted before the lock is taken, so its
-//! count may miss a save of that very moment.
+//! Counts a project's memories before the write lock is taken, since a large one takes long. The count
+//! may miss a save of that very moment.
 
 use std::collections::HashMap;
 
 use lorekeep_store::{Project, ProjectKey, Reader};
 use lorekeep_types::Result;
-
-/// A project with fewer memories is quick to count under the lock.
-const LARGE: u64 = 2000;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Size {
@@ -17,7 +14,6 @@ pub(super) struct Size {
     pub(super) restorable: u64,
 }
 
-/// Those of some large projects.
 pub(super) struct Sizes(HashMap<ProjectKey, Size>);
 
 impl Sizes {
@@ -29,10 +25,11 @@ impl Sizes {
         for project in projects {
             sizes.insert(project.key, count(reader, &project)?);
         }
-        sizes.retain(|_, size| size.live + size.trashed >= LARGE);
+
         Ok(Self(sizes))
     }
 
+    /// Counts now only a project that did not exist when the others were counted.
     pub(super) fn of(&self, reader: &Reader<'_>, project: &Project) -> Result<Size> {
         self.0.get(&project.key).map_or_else(|| count(reader, project), |size| Ok(*size))
     }

@@ -73,7 +73,7 @@ pub(super) fn retrieve(
 
     Ok(Retrieved {
         successors: hits::successor_ids(reader, &connected.supersessions, |key| pool.get(key))?,
-        unembedded: embedded.map_or(Ok(0), |_| embeddings.roughly_pending(reader, projects))?,
+        unembedded: embedded.map_or(Ok(0), |_| embeddings.estimate_pending(reader, projects))?,
         unindexed: reader.backlog(JobKind::Index, projects)?.pending,
         pool,
         scores,
