@@ -36,16 +36,16 @@ use crate::services::status::StatusService;
 use crate::services::transfer::TransferService;
 
 pub struct Options {
-    /// Without one, recall is by keyword.
+    /// Without an embedder, recall is by keyword.
     pub embedder: Option<EmbedderChoice>,
-    /// Without one, facts, traits and reflections come from rules alone.
+    /// Without an LLM, facts, traits and reflections come from rules alone.
     pub llm: Option<LlmOptions>,
     pub hub: Hub,
     pub keys: Keys,
-    /// Who is taken to be calling when a connection does not say.
+    /// The default user and device apply when a connection names none.
     pub default_user: Option<String>,
     pub default_device: Option<String>,
-    /// The jobs that run each day. With none, nothing does.
+    /// These jobs run each day.
     pub maintenance: Vec<Upkeep>,
     pub backups: Option<BackupOptions>,
     pub masks_credentials: bool,
@@ -53,7 +53,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// With no model, no token, no maintenance and no backups.
+    /// Starts with no model, no token, no maintenance and no backups.
     pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,

@@ -1,4 +1,4 @@
-//! The engine's background threads, and how they and the calls take turns and stop.
+//! Runs the engine's background threads, and coordinates them with calls.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,9 +9,9 @@ use lorekeep_types::{Error, Result};
 
 use super::signal::Signal;
 
-/// A thread that waits on a provider or the database for longer is left behind; its work stays queued.
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
-const AFTER_A_FAILURE: Duration = Duration::from_secs(5);
+/// A thread that takes longer to stop is left behind, and its work stays queued.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+const RETRY_DELAY: Duration = Duration::from_secs(5);
 
 /// Owns every background thread. Dropping it stops them.
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Background {
                     Ok(false) => signal.sleep(poll),
                     Err(error) => {
                         tracing::warn!(%error, work = name, "background work failed; will retry");
-                        signal.sleep(AFTER_A_FAILURE);
+                        signal.sleep(RETRY_DELAY);
                     }
                 }
             }
@@ -55,7 +55,7 @@ impl Background {
 impl Drop for Background {
     fn drop(&mut self) {
         self.0.iter().for_each(|(signal, _)| signal.stop());
-        let deadline = Instant::now() + STOP_PATIENCE;
+        let deadline = Instant::now() + STOP_TIMEOUT;
         while !self.0.iter().all(|(_, thread)| thread.is_finished()) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(2));
         }

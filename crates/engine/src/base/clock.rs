@@ -1,4 +1,4 @@
-//! The time, from a source that tests can set.
+//! Tells the time, from a source that tests can set.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ pub trait Clock: Send + Sync {
 pub struct SystemClock;
 
 impl Clock for SystemClock {
-    /// In whole microseconds, which is what the store keeps.
+    /// Rounds to whole microseconds, which is what the store keeps.
     fn now(&self) -> Timestamp {
         let now = Timestamp::now();
         Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now)

@@ -35,7 +35,6 @@ impl Database {
         self.clock.now()
     }
 
-    /// Runs `work` on one snapshot.
     pub(crate) fn read<T, E: From<StoreError>>(
         &self,
         work: impl FnOnce(&Reader<'_>) -> Result<T, E>,
@@ -55,7 +54,7 @@ impl Database {
             let work = || {
                 let outcome = work(writer)?;
                 unindexed = writer.take_unindexed();
-                writer.append_audit(who.deed(action), now)?;
+                writer.append_audit(who.audit_event(action), now)?;
                 Ok(outcome)
             };
             match &who.call {
@@ -130,6 +129,6 @@ pub fn audit_local_command(store: &Store, action: &str, subject: Option<&str>) -
     let now = Timestamp::now();
     Ok(store.write(|writer| {
         subject.into_iter().for_each(|subject| writer.name_subject(subject));
-        writer.append_audit(Principal::of_command().deed(action), now)
+        writer.append_audit(Principal::for_command().audit_event(action), now)
     })?)
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 const RETENTION: SignedDuration = SignedDuration::from_hours(24);
-/// The part that is the whole reply. Those after it are of the call's transactions, in order.
+/// Part 0 is the whole reply. Parts 1 and up are the results of the call's transactions.
 const WHOLE: u32 = 0;
 
 /// A call that has an idempotency key.
@@ -56,7 +56,7 @@ impl KeyedCall {
         self.store(writer, WHOLE, reply, now)
     }
 
-    /// Does the call's next transaction, or returns what that returned before.
+    /// Runs the call's next transaction, or returns its stored result if this is a retry.
     pub(crate) fn next_transaction<T: Serialize + DeserializeOwned>(
         &self,
         writer: &Writer<'_>,
@@ -71,7 +71,7 @@ impl KeyedCall {
         self.store(writer, part, &result, now).map(|()| result)
     }
 
-    /// What the next transaction returned, if this is a retry that got so far.
+    /// Returns the stored result of the next transaction, if an earlier try got that far.
     pub(crate) fn replay<T: DeserializeOwned>(&self, store: &Store) -> Result<Option<T>> {
         let part = self.transactions.load(Ordering::Relaxed) + 1;
         let result = store.read(|reader| self.stored(reader, part))?;
@@ -105,7 +105,7 @@ impl KeyedCall {
     }
 }
 
-/// False if there were none.
+/// Returns whether there were any.
 pub(crate) fn delete_some_old_replies(store: &Store, now: Timestamp) -> Result<bool> {
     let oldest = now.checked_sub(RETENTION).unwrap_or(Timestamp::MIN);
     let has_any = store.read(|reader| reader.has_replies_before(oldest))?;

@@ -12,11 +12,11 @@ use lorekeep_types::Result;
 
 use super::background::{Background, Foreground};
 
-/// After this, a call leaves the rest to the background.
+/// After this long, a call leaves the rest to the background.
 const TIMEOUT: Duration = Duration::from_secs(20);
-const POLL: Duration = Duration::from_millis(500);
-const JOBS_AT_ONCE: usize = 200;
-/// How much text is analysed ahead. Its terms take ten times the room.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const BATCH_SIZE: usize = 200;
+/// At most this much text is analysed ahead, since its terms take ten times the room.
 pub(crate) const ANALYSED_BYTES: usize = 256 * 1024;
 
 pub(crate) struct Indexer {
@@ -35,19 +35,19 @@ impl Indexer {
         let indexer =
             Arc::new(Self { store: Arc::clone(store), foreground: Foreground::default() });
         let own = Arc::clone(&indexer);
-        background.poll("indexer", POLL, move || {
+        background.poll("indexer", POLL_INTERVAL, move || {
             let indexed =
                 own.foreground.is_idle() && own.index_some(None, &mut own.store.steps())?;
-            Ok(own.remove_stale_entries(POLL)? || indexed)
+            Ok(own.remove_stale_entries(POLL_INTERVAL)? || indexed)
         })?;
         Ok(indexer)
     }
 
-    /// They are saved already, so a failure here is not the caller's.
+    /// The memories are saved already, so a failure is logged rather than returned.
     pub(crate) fn index(&self, memories: &[MemoryKey]) {
         let (deadline, mut steps) = (Instant::now() + TIMEOUT, self.store.steps());
         let _working = (!memories.is_empty()).then(|| self.foreground.enter());
-        for some in memories.chunks(JOBS_AT_ONCE) {
+        for some in memories.chunks(BATCH_SIZE) {
             while Instant::now() < deadline {
                 match self.index_some(Some(some), &mut steps) {
                     Ok(true) => {}
@@ -60,12 +60,12 @@ impl Indexer {
         }
     }
 
-    /// Before the database is scrubbed of what was erased.
+    /// A scrub must call this first, or erased words would stay in the index.
     pub(crate) fn catch_up_on_removals(&self) -> Result<(), StoreError> {
         self.remove_stale_entries(TIMEOUT).map(drop)
     }
 
-    /// False if there were none.
+    /// Returns whether there were any.
     fn remove_stale_entries(&self, timeout: Duration) -> Result<bool, StoreError> {
         let deadline = Instant::now() + timeout;
         let has_any = self.store.read(|reader| reader.has_stale_entries())?;
@@ -77,7 +77,7 @@ impl Indexer {
         Ok(has_any)
     }
 
-    /// False if there was nothing to do.
+    /// Returns whether there was anything to index.
     fn index_some(
         &self,
         among: Option<&[MemoryKey]>,
@@ -90,7 +90,7 @@ impl Indexer {
                 while let Some(Analysed { job, record, chunks }) =
                     rest.first().filter(|_| writer.take_room())
                 {
-                    // If not, it has been changed or removed since it was read.
+                    // The job is gone if the memory has been changed or removed since it was read.
                     if writer.holds_job(*job)? {
                         next_chunk = writer.index_some(record, chunks, next_chunk)?;
                         if next_chunk < chunks.len() {
@@ -109,7 +109,7 @@ impl Indexer {
     fn analyse_some(&self, among: Option<&[MemoryKey]>) -> Result<Vec<Analysed>, StoreError> {
         let (mut read, mut bytes) = (Vec::new(), 0);
         self.store.read(|reader| -> Result<_, StoreError> {
-            for job in reader.index_jobs(among, JOBS_AT_ONCE)? {
+            for job in reader.index_jobs(among, BATCH_SIZE)? {
                 if bytes < ANALYSED_BYTES
                     && let Some(record) = reader.memories([job.memory])?.pop()
                 {

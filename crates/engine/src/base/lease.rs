@@ -18,8 +18,8 @@ pub(crate) fn end(now: Timestamp) -> Timestamp {
     after(now, LEASE)
 }
 
-/// Runs `work`, and meanwhile calls `renew` with ever later ends.
-pub(crate) fn holding<T>(
+/// Runs `work`, and meanwhile calls `renew` with each new end of the lease.
+pub(crate) fn with_renewal<T>(
     db: &Database,
     renew: impl Fn(&Writer<'_>, Timestamp) -> Result<(), StoreError> + Send,
     work: impl FnOnce() -> T,

@@ -3,7 +3,7 @@
 use lorekeep_search::mask_credentials;
 use lorekeep_types::Texts;
 
-/// What each credential was.
+/// Lists the kind of each credential that was masked.
 pub(crate) struct Masked(pub(crate) Vec<&'static str>);
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,6 @@ impl Masker {
 }
 
 impl Masked {
-    /// For the reply.
     pub(crate) fn note(mut self) -> Option<String> {
         let count = self.0.len();
         self.0.sort_unstable();

@@ -1,6 +1,6 @@
-//! Every permission check: which scopes a caller has, and which projects and memories it can see.
+//! Checks every permission: which scopes a caller has, and which projects and memories it can see.
 //!
-//! Each operation of a service starts with `who.require(..)`, and reaches stored data only through
+//! An operation calls `who.require(..)` before it touches the store. It then reaches data through
 //! `sees`, `find`, or a `Target`, which applies `sees` to the project that a call names.
 
 use lorekeep_store::{ProjectKey, Reader, Record};
@@ -14,12 +14,12 @@ impl Principal {
         self.scopes.contains(&permission) || self.scopes.contains(&Permission::Admin)
     }
 
-    /// For a change whose reply shows what was there before.
+    /// A change whose reply shows what was there before also needs `read`.
     pub(crate) fn require_read_and(&self, permission: Permission) -> Result<()> {
         self.require(permission).and_then(|()| self.require(Permission::Read))
     }
 
-    /// For what would tell a limited token which other projects exist.
+    /// Guards operations that would tell a limited token which other projects exist.
     pub(crate) fn require_every_project(&self) -> Result<()> {
         let message = "This needs a token that is not limited to some projects.";
         self.projects.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorCode::Forbidden, message)))
@@ -41,16 +41,16 @@ impl Principal {
         self.projects.as_ref().is_none_or(|projects| projects.contains(&project))
     }
 
-    /// What can be read from within a project: it and the global scope.
-    pub(crate) fn reach_from(&self, project: ProjectKey) -> Vec<ProjectKey> {
+    /// Returns the project and the global scope, as far as the caller sees them.
+    pub(crate) fn readable_from(&self, project: ProjectKey) -> Vec<ProjectKey> {
         let mut projects = vec![project, ProjectKey::GLOBAL];
         projects.dedup();
         projects.retain(|project| self.sees(*project));
         projects
     }
 
-    /// Reads the same whether or not the project exists.
-    pub(crate) fn refusal_of(&self, project: &str) -> Error {
+    /// The message is the same whether or not the project exists.
+    pub(crate) fn forbidden_project(&self, project: &str) -> Error {
         Error::new(
             ErrorCode::Forbidden,
             format!(
@@ -60,7 +60,7 @@ impl Principal {
         )
     }
 
-    /// Those in projects that the token does not cover.
+    /// Returns the ids that are in projects which the token does not cover.
     pub(crate) fn hidden_among(
         &self,
         reader: &Reader<'_>,
@@ -75,7 +75,7 @@ impl Principal {
         Ok(hidden)
     }
 
-    /// A memory in a project that the token does not cover is as good as absent.
+    /// A memory in a project that the token does not cover is reported as absent.
     pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
         match reader.memory(id)? {
             Some(record) if self.sees(record.project) && !reader.is_being_purged(record.key)? => {

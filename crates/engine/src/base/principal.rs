@@ -1,4 +1,4 @@
-//! Who is calling. What a caller may do is decided in `permissions`.
+//! Describes who is calling. What a caller may do is decided in `permissions`.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use lorekeep_types::{Choice, Deed, Labels, Permission, Provenance};
 use super::idempotency::KeyedCall;
 use super::secret::SecretHash;
 
-/// The names under which those who have no stored token sign what they write. No token's name may
-/// start as these do.
+/// Callers without a stored token sign their writes with these names. No token's name may start
+/// with a bracket.
 pub const PAIRING_TOKEN: &str = "(local)";
 pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
 const MAINTENANCE: &str = "(maintenance)";
@@ -49,20 +49,20 @@ impl Principal {
         }
     }
 
-    pub(crate) fn of_command() -> Self {
+    pub(crate) fn for_command() -> Self {
         Self::new(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Permission::ALL, Labels::default())
     }
 
-    pub(crate) fn of_password(labels: Labels) -> Self {
+    pub(crate) fn for_password(labels: Labels) -> Self {
         Self::new(SecretHash::of(PASSWORD), PASSWORD, Permission::ALL, labels)
     }
 
-    pub(crate) fn of_maintenance() -> Self {
+    pub(crate) fn for_maintenance() -> Self {
         Self::new(SecretHash::of(MAINTENANCE), MAINTENANCE, Permission::ALL, Labels::default())
     }
 
-    /// Signs as the caller who asked for the task, and whose rights were checked then.
-    pub(crate) fn of_task(Task { by, connection, .. }: &Task) -> Self {
+    /// Acts as the caller who asked for the task, whose rights were checked then.
+    pub(crate) fn for_task(Task { by, connection, .. }: &Task) -> Self {
         let Provenance { user, device, client, token, .. } = by.clone();
         let labels =
             Labels { user, device, client, session: connection.clone(), ..Labels::default() };
@@ -70,8 +70,8 @@ impl Principal {
         Self::new(SecretHash::of(&name), &name, Permission::ALL, labels)
     }
 
-    /// It is the same caller whichever of the grant's tokens it has.
-    pub(crate) fn of_grant(StoredGrant { id, terms, .. }: &StoredGrant, labels: Labels) -> Self {
+    /// All the tokens of one grant are the same caller.
+    pub(crate) fn for_grant(StoredGrant { id, terms, .. }: &StoredGrant, labels: Labels) -> Self {
         let name = format!("(grant {id})");
         let labels = Labels {
             user: terms.user.clone().or(labels.user),
@@ -85,27 +85,26 @@ impl Principal {
         }
     }
 
-    /// True for the bridge and the CLI on the server's own machine.
+    /// The bridge and the CLI on the server's own machine are paired.
     pub fn is_paired(&self) -> bool {
         self.is_paired
     }
 
-    /// The same for all calls with one token, of one grant, or by one user of a proxy.
+    /// All calls with one token, of one grant, or by one user of a proxy have the same identity.
     pub fn identity(&self) -> SecretHash {
         self.identity
     }
 
-    /// The resource that an OAuth token was issued for.
+    /// Returns the resource that an OAuth token was issued for.
     pub fn audience(&self) -> Option<&str> {
         self.audience.as_deref()
     }
 
-    /// If a proxy has said who it is.
     pub fn proxy_user(&self) -> Option<String> {
         self.labels.user.clone().filter(|_| self.token_name == PROXY)
     }
 
-    pub(crate) fn deed(&self, action: &str) -> Deed {
+    pub(crate) fn audit_event(&self, action: &str) -> Deed {
         Deed {
             action: action.to_owned(),
             by: self.provenance(),
@@ -114,12 +113,11 @@ impl Principal {
         }
     }
 
-    /// For what a transport learns only after the token was checked. Labels grant nothing.
+    /// A transport may add what it learns after the token was checked. Labels grant nothing.
     pub fn labels_mut(&mut self) -> &mut Labels {
         &mut self.labels
     }
 
-    /// Without a session.
     pub(crate) fn provenance(&self) -> Provenance {
         Provenance {
             user: self.labels.user.clone(),
@@ -130,7 +128,7 @@ impl Principal {
         }
     }
 
-    /// The key under which the store files this caller's sessions.
+    /// Returns the key under which the store files this caller's sessions.
     pub(crate) fn caller(&self, reader: &Reader<'_>) -> Caller {
         reader.caller(&self.provenance(), self.labels.session.as_deref())
     }

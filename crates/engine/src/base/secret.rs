@@ -1,4 +1,4 @@
-//! Tokens and their hashes. A token is 256 random bits, so a fast hash is enough.
+//! Makes and hashes tokens. A token is 256 random bits, so a fast hash is enough.
 
 use std::fmt;
 

@@ -12,13 +12,13 @@ pub(crate) struct Signal {
 
 #[derive(Default)]
 struct State {
-    rings: u64,
+    notifications: u64,
     stopping: bool,
 }
 
 impl Signal {
-    pub(crate) fn ring(&self) {
-        self.state.lock().rings += 1;
+    pub(crate) fn notify(&self) {
+        self.state.lock().notifications += 1;
         self.changed.notify_all();
     }
 
@@ -31,14 +31,14 @@ impl Signal {
         self.state.lock().stopping
     }
 
-    /// Read this before looking for work, so that a ring in between is not missed.
-    pub(crate) fn rings(&self) -> u64 {
-        self.state.lock().rings
+    /// Read this before looking for work, so that a notification in between is not missed.
+    pub(crate) fn notifications(&self) -> u64 {
+        self.state.lock().notifications
     }
 
-    /// Returns after `timeout`, on stopping, or once there are more rings than `seen`.
+    /// Returns after `timeout`, on stopping, or once there are more notifications than `seen`.
     pub(crate) fn wait(&self, seen: u64, timeout: Duration) {
-        let is_quiet = |state: &mut State| state.rings <= seen && !state.stopping;
+        let is_quiet = |state: &mut State| state.notifications <= seen && !state.stopping;
         self.changed.wait_while_until(&mut self.state.lock(), is_quiet, Instant::now() + timeout);
     }
 
@@ -48,7 +48,7 @@ impl Signal {
     }
 }
 
-/// One second, doubling with each failure up to `longest`.
-pub(crate) fn backoff(failures: u32, longest: Duration) -> Duration {
-    Duration::from_secs(1 << failures.min(20)).min(longest)
+/// Starts at one second, and doubles with each failure up to `max`.
+pub(crate) fn backoff(failures: u32, max: Duration) -> Duration {
+    Duration::from_secs(1 << failures.min(20)).min(max)
 }

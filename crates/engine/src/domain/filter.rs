@@ -5,7 +5,7 @@ use lorekeep_store::{Filter, Label, ProjectKey, Reader};
 use lorekeep_types::requests::Filters;
 use lorekeep_types::{Result, Scope};
 
-/// It leaves out what has expired by `now`.
+/// The filter leaves out what has expired by `now`.
 pub(crate) fn filter_of(
     reader: &Reader<'_>,
     filters: &Filters,

@@ -10,7 +10,7 @@ use lorekeep_types::{Hit, Kind, MemoryId, Result, details};
 
 pub(crate) const OPENING_BYTES: usize = 600;
 
-pub(crate) fn showing(record: &Record, span: Range<usize>, now: Timestamp) -> Hit {
+pub(crate) fn with_excerpt(record: &Record, span: Range<usize>, now: Timestamp) -> Hit {
     let Record { memory, asserted_at, .. } = record;
     let content = &memory.text.content;
     let excerpt = content.get(span).unwrap_or_default().trim();
@@ -45,7 +45,7 @@ pub(crate) fn showing(record: &Record, span: Range<usize>, now: Timestamp) -> Hi
 }
 
 pub(crate) fn opening_of(record: &Record, bytes: usize, now: Timestamp) -> Hit {
-    showing(record, opening(&record.memory.text.content, bytes), now)
+    with_excerpt(record, opening(&record.memory.text.content, bytes), now)
 }
 
 pub(crate) fn opening(content: &str, bytes: usize) -> Range<usize> {

@@ -1,4 +1,4 @@
-//! The chunks being ranked, with their memories and vectors.
+//! Holds the chunks that are being ranked or compared, with their memories and vectors.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use lorekeep_types::Result;
 #[derive(Default)]
 pub(crate) struct Pool {
     model: Option<ModelKey>,
-    /// Each has its record.
+    /// Every chunk's memory is in `records`.
     chunks: Vec<StoredChunk>,
     records: HashMap<MemoryKey, Record>,
     vectors: HashMap<ChunkKey, Quantized>,
@@ -23,7 +23,7 @@ impl Pool {
         Self { model, ..Self::default() }
     }
 
-    /// Chunks of these memories will be read as of these versions.
+    /// The chunks of these memories will be read as of these past versions.
     pub(crate) fn with_versions(mut self, versions: Vec<Record>, chunks: &[StoredChunk]) -> Self {
         let wanted: HashSet<_> = chunks.iter().map(|chunk| chunk.memory).collect();
         let versions = versions.into_iter().filter(|version| wanted.contains(&version.key));

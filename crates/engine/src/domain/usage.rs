@@ -1,5 +1,5 @@
-//! Notes which memories were of use, and writes that down in batches, so that no read waits on a
-//! write. What a crash loses of it is a second's worth.
+//! Records which memories were used. It writes in batches, so that no read waits on a write, and a
+//! crash loses at most a second of them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,13 +12,13 @@ use parking_lot::Mutex;
 use crate::base::Background;
 
 const INTERVAL: Duration = Duration::from_secs(1);
-/// While the store is away, further uses go unnoted.
-const MOST_WAITING: usize = 50_000;
+/// While the store is unavailable, uses beyond this many are dropped.
+const MAX_WAITING: usize = 50_000;
 
 pub(crate) struct UsageLog {
     store: Arc<Store>,
     waiting: Mutex<Vec<(MemoryId, Timestamp)>>,
-    /// Held while a batch is written, so that whoever flushes next sees it stored.
+    /// This is held while a batch is written, so that whoever flushes next sees it stored.
     flushing: Mutex<()>,
 }
 
@@ -40,7 +40,7 @@ impl UsageLog {
         now: Timestamp,
     ) {
         let mut waiting = self.waiting.lock();
-        if waiting.len() < MOST_WAITING {
+        if waiting.len() < MAX_WAITING {
             waiting.extend(memories.into_iter().map(|id| (id.clone(), now)));
         }
     }
@@ -49,10 +49,10 @@ impl UsageLog {
         let _only_one = self.flushing.lock();
         let batch = std::mem::take(&mut *self.waiting.lock());
         self.store.write_each(batch, |writer, (id, time)| {
-            if let Some(standing) =
-                writer.standing_of(&id)?.filter(|standing| standing.deleted_at.is_none())
+            if let Some(lifecycle) =
+                writer.standing_of(&id)?.filter(|lifecycle| lifecycle.deleted_at.is_none())
             {
-                writer.set_usage(standing.key, standing.usage.used(time))?;
+                writer.set_usage(lifecycle.key, lifecycle.usage.used(time))?;
             }
             Ok::<_, Error>(())
         })

@@ -11,20 +11,20 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::base::{Signal, backoff, spawn_thread};
 
-/// Long enough to read a model from disk, so that the first call after a start has it.
-const LOAD_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_RETRY: Duration = Duration::from_secs(60);
+/// This is long enough to read a model from disk, so that the first call after a start has it.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 
 pub(crate) struct Loader<T> {
     state: Mutex<Result<Arc<T>, Health>>,
     changed: Condvar,
-    /// When callers stop waiting for the present attempt.
-    patient_until: Mutex<Instant>,
+    /// Callers stop waiting for the present attempt at this time.
+    wait_deadline: Mutex<Instant>,
 }
 
 impl<T: Send + Sync + 'static> Loader<T> {
     /// The thread is not joined, since a download may be stuck. Stopping `signal` ends its retries,
-    /// ringing it brings the next one forward, and it is rung once the model is ready.
+    /// and notifying it brings the next one forward. It is notified once the model is ready.
     pub(crate) fn spawn(
         name: String,
         signal: Arc<Signal>,
@@ -33,16 +33,16 @@ impl<T: Send + Sync + 'static> Loader<T> {
         let loader = Arc::new(Self {
             state: Mutex::new(Err(Health::Loading)),
             changed: Condvar::new(),
-            patient_until: Mutex::new(Instant::now() + LOAD_PATIENCE),
+            wait_deadline: Mutex::new(Instant::now() + LOAD_TIMEOUT),
         });
         let shared = Arc::clone(&loader);
         spawn_thread("model-loader", move || {
             for failures in (0..).take_while(|_| !signal.is_stopping()) {
-                match survive(|| load(&|progress| shared.report(progress))) {
+                match catch_panic(|| load(&|progress| shared.report(progress))) {
                     Ok(model) => {
                         tracing::info!(model = name, "the model is ready");
                         shared.set(Ok(Arc::new(model)));
-                        return signal.ring();
+                        return signal.notify();
                     }
                     Err(error) => {
                         if shared.health() != (Health::Failing { error: error.clone() }) {
@@ -52,9 +52,9 @@ impl<T: Send + Sync + 'static> Loader<T> {
                                 "the model is unavailable; will keep trying"
                             );
                         }
-                        let rings = signal.rings();
+                        let notifications = signal.notifications();
                         shared.set(Err(Health::Failing { error }));
-                        signal.wait(rings, backoff(failures, LONGEST_RETRY));
+                        signal.wait(notifications, backoff(failures, MAX_RETRY_DELAY));
                     }
                 }
             }
@@ -64,14 +64,14 @@ impl<T: Send + Sync + 'static> Loader<T> {
 
     fn report(&self, progress: Progress) {
         match progress {
-            // A retry shows as the failure before it until it gets somewhere.
+            // A retry keeps showing the last failure until it makes progress.
             Progress::Downloading { done_bytes: 0, .. }
                 if matches!(self.health(), Health::Failing { .. }) => {}
             Progress::Downloading { done_bytes, total_bytes } => {
                 self.set(Err(Health::Downloading { done_bytes, total_bytes }));
             }
             Progress::Loading => {
-                *self.patient_until.lock() = Instant::now() + LOAD_PATIENCE;
+                *self.wait_deadline.lock() = Instant::now() + LOAD_TIMEOUT;
                 self.set(Err(Health::Loading));
             }
         }
@@ -90,16 +90,16 @@ impl<T: Send + Sync + 'static> Loader<T> {
     }
 
     pub(crate) fn health(&self) -> Health {
-        self.now().err().unwrap_or(Health::Ready)
+        self.get().err().unwrap_or(Health::Ready)
     }
 
-    pub(crate) fn now(&self) -> Result<Arc<T>, Health> {
+    pub(crate) fn get(&self) -> Result<Arc<T>, Health> {
         self.state.lock().clone()
     }
 
     /// Waits for a model that is being read from disk, but not for a download.
-    pub(crate) fn soon(&self) -> Result<Arc<T>, Health> {
-        let (deadline, mut state) = (*self.patient_until.lock(), self.state.lock());
+    pub(crate) fn wait(&self) -> Result<Arc<T>, Health> {
+        let (deadline, mut state) = (*self.wait_deadline.lock(), self.state.lock());
         self.changed.wait_while_until(
             &mut state,
             |state| matches!(state, Err(Health::Loading)),
@@ -110,7 +110,7 @@ impl<T: Send + Sync + 'static> Loader<T> {
 }
 
 /// A model file is foreign input to a large library, whose panic must not end a thread of ours.
-fn survive<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+fn catch_panic<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("it crashed while loading".to_owned()))
 }

@@ -6,11 +6,11 @@ use parking_lot::Mutex;
 
 use crate::base::backoff;
 
-const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(3600);
+const MAX_ASKED_PAUSE: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Outage {
     provider: &'static str,
-    longest_pause: Duration,
+    max_pause: Duration,
     failure: Mutex<Option<Failure>>,
 }
 
@@ -21,8 +21,8 @@ struct Failure {
 }
 
 impl Outage {
-    pub(crate) fn new(provider: &'static str, longest_pause: Duration) -> Self {
-        Self { provider, longest_pause, failure: Mutex::default() }
+    pub(crate) fn new(provider: &'static str, max_pause: Duration) -> Self {
+        Self { provider, max_pause, failure: Mutex::default() }
     }
 
     pub(crate) fn record(&self, cause: &str, asked_pause: Option<Duration>) {
@@ -31,8 +31,8 @@ impl Outage {
         if count == 0 {
             tracing::warn!(cause, "the {} is unavailable; will keep trying", self.provider);
         }
-        let pause = backoff(count, self.longest_pause)
-            .max(asked_pause.unwrap_or_default().min(LONGEST_ASKED_PAUSE));
+        let pause = backoff(count, self.max_pause)
+            .max(asked_pause.unwrap_or_default().min(MAX_ASKED_PAUSE));
         *failure =
             Some(Failure { cause: cause.to_owned(), count, paused_until: Instant::now() + pause });
     }
@@ -41,7 +41,7 @@ impl Outage {
         self.failure.lock().take();
     }
 
-    /// Of the last call, if it failed.
+    /// Returns why the last call failed, if it did.
     pub(crate) fn cause(&self) -> Option<String> {
         self.failure.lock().as_ref().map(|failure| failure.cause.clone())
     }

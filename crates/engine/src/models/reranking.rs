@@ -1,4 +1,4 @@
-//! The cross-encoder of deep recall, which is fetched only when one is first asked for.
+//! Runs the cross-encoder of deep recall, which is fetched only when it is first needed.
 
 use std::sync::{Arc, OnceLock};
 
@@ -28,7 +28,7 @@ impl Reranking {
         ModelStatus { name: Reranker::NAME.to_owned(), health }
     }
 
-    /// One logit for each passage, or none for a query that the model cannot read.
+    /// Returns one logit for each passage, or none for a query that the model cannot read.
     pub(crate) fn score(&self, query: &str, passages: &[String]) -> Result<Vec<f32>, Health> {
         let loader = self.loader.get_or_init(|| {
             let hub = self.hub.clone();
@@ -36,7 +36,7 @@ impl Reranking {
                 Reranker::load(&hub, report).map_err(|error| error.to_string())
             })
         });
-        let reranker = loader.as_ref().map_err(failing)?.soon()?;
+        let reranker = loader.as_ref().map_err(failing)?.wait()?;
         if !reranker.can_read(query) {
             return Ok(Vec::new());
         }

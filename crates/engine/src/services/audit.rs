@@ -7,7 +7,6 @@ use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Error, GLOBAL, Per
 use crate::base::{Database, Principal};
 use crate::domain::projects::Target;
 
-/// Reads the audit log.
 pub struct AuditService {
     pub(crate) db: Database,
 }
@@ -18,7 +17,7 @@ impl AuditService {
         self.entries(who, &request, request.project.is_some())
     }
 
-    /// What was done in the projects that the token covers.
+    /// Lists what was done in the projects that the token covers.
     pub fn activity(&self, who: &Principal, request: ListEntries) -> Result<AuditEntries> {
         who.require(Permission::Read)?;
         let mut page = self.entries(who, &request, true)?;

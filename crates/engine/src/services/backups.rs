@@ -1,4 +1,4 @@
-//! Backups while serving: on request, and each day.
+//! Makes backups while serving, on request and each day, and manages their folder.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -14,11 +14,10 @@ use crate::base::{Database, Principal};
 #[derive(Debug, Clone)]
 pub struct BackupOptions {
     pub folder: PathBuf,
-    /// How many daily ones are kept. With none, none is made.
+    /// This many daily backups are kept. With 0, none is made.
     pub daily: usize,
 }
 
-/// Makes, lists, opens and deletes the backups in the server's backup folder.
 pub struct BackupService {
     db: Database,
     folder: Option<Backups>,
@@ -38,7 +37,7 @@ impl BackupService {
         self.daily > 0
     }
 
-    /// Old ones go only once the new one is whole.
+    /// Old backups are deleted only once the new one is complete.
     pub(crate) fn make(&self, occasion: Occasion, now: Timestamp) -> Result<Backup> {
         let busy =
             || Error::new(ErrorCode::Unavailable, "Another backup is being made. Try again later.");
@@ -71,7 +70,7 @@ impl BackupService {
         Ok(file)
     }
 
-    /// The file goes first: a full disk is a common reason, and has no room for the audit entry.
+    /// The file is deleted first, since a full disk has no room for the audit entry.
     pub fn delete(&self, who: &Principal, NamedBackup(name): NamedBackup) -> Result<Backup> {
         who.require(Permission::Admin)?;
         let backup = self.find(&name)?;

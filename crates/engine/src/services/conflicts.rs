@@ -1,4 +1,4 @@
-//! Conflicts: memories that repeat or contradict each other, kept until someone settles them.
+//! Lists and resolves conflicts, which are memories that repeat or contradict each other.
 
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
@@ -12,7 +12,6 @@ use crate::domain::hits;
 use crate::domain::projects::Target;
 use crate::domain::similar::present_similar;
 
-/// Lists the memories that repeat or contradict each other, and resolves such conflicts.
 pub struct ConflictService {
     pub(crate) db: Database,
     pub(crate) editor: Editor,
@@ -33,7 +32,7 @@ impl ConflictService {
         })
     }
 
-    /// The side that is kept supersedes the other; nothing is deleted. It can be settled again.
+    /// The side that is kept supersedes the other. Nothing is deleted, and it can be resolved again.
     pub fn resolve(&self, who: &Principal, request: ResolveConflict) -> Result<Conflict> {
         who.require_read_and(Permission::Write)?;
         self.db.commit(who, "resolve_conflict", |writer| {
@@ -55,7 +54,7 @@ impl ConflictService {
                 )));
             }
             let mut changes = [(&earlier, &later, Keep::Earlier), (&later, &earlier, Keep::Later)];
-            // The winner last, or the two would supersede each other for a moment.
+            // The winner changes last, or the two would supersede each other for a moment.
             changes.sort_by_key(|(.., side)| *side == request.keep);
             for (own, other, side) in changes {
                 let (mut next, other) = (own.clone(), &other.memory.id);
@@ -73,7 +72,7 @@ impl ConflictService {
     }
 }
 
-/// The other sides of its latest open conflicts.
+/// Returns the other sides of the memory's latest open conflicts.
 pub(crate) fn open_conflicts_of(
     reader: &Reader<'_>,
     who: &Principal,

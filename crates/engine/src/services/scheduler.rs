@@ -1,4 +1,4 @@
-//! Scheduled work on the store as a whole. Of all the servers on a store, one does each.
+//! Runs the scheduled jobs on the store as a whole. Of all the servers on a store, one does each.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,10 +12,10 @@ use super::backups::BackupService;
 use crate::base::{Background, Database, Principal, SCRUB_DELAY, after, idempotency, lease};
 use crate::services::maintenance::MaintenanceService;
 
-const POLL: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 const DAY: Duration = Duration::from_hours(24);
 /// A full disk is not going to be any emptier in a few seconds.
-const AFTER_A_FAILED_BACKUP: Duration = Duration::from_hours(1);
+const BACKUP_RETRY_DELAY: Duration = Duration::from_hours(1);
 
 pub(crate) fn start(
     db: Database,
@@ -27,9 +27,9 @@ pub(crate) fn start(
     db.store.write(|writer| {
         [Chore::BackUp, Chore::Maintain]
             .into_iter()
-            .try_for_each(|chore| writer.schedule_first(chore, first))
+            .try_for_each(|job| writer.schedule_first(job, first))
     })?;
-    background.poll("chores", POLL, move || {
+    background.poll("chores", POLL_INTERVAL, move || {
         let store = &db.store;
         let mut did_any = idempotency::delete_some_old_replies(store, db.now())?;
         did_any |= do_if_due(&db, Chore::Scrub, |now| {
@@ -37,24 +37,24 @@ pub(crate) fn start(
             // The keyword entries of what was erased may still be on their way out.
             Ok(store.read(|reader| reader.has_stale_entries())?.then(|| after(now, SCRUB_DELAY)))
         })?;
-        // Before maintenance, so that the backup has what that is about to change.
+        // The backup comes first, so that it has what maintenance is about to change.
         if backups.has_daily() {
             did_any |= do_if_due(&db, Chore::BackUp, |now| {
                 let made = backups
                     .make(Occasion::Daily, now)
                     .inspect_err(|error| tracing::error!(%error, "the daily backup failed"));
-                Ok(Some(after(now, if made.is_ok() { DAY } else { AFTER_A_FAILED_BACKUP })))
+                Ok(Some(after(now, if made.is_ok() { DAY } else { BACKUP_RETRY_DELAY })))
             })?;
         }
         if !maintenance.jobs.is_empty() {
             did_any |= do_if_due(&db, Chore::Maintain, |now| {
                 let run = maintenance.run_jobs(
-                    &Principal::of_maintenance(),
+                    &Principal::for_maintenance(),
                     &Maintain::default(),
                     true,
                 )?;
                 tracing::info!(run = run.id, tally = ?run.tally, "maintained the store");
-                // One that a stop has cut short goes on at the next start.
+                // A run that a stop has cut short goes on at the next start.
 
                 Ok(Some(if maintenance.stop.is_set() { now } else { after(now, DAY) }))
             })?;
@@ -63,21 +63,21 @@ pub(crate) fn start(
     })
 }
 
-/// `work` is given the time, and returns when it is due again. False if it was not due.
+/// `work` is given the time, and returns when the job is due again. Returns whether it was due.
 fn do_if_due(
     db: &Database,
-    chore: Chore,
+    job: Chore,
     work: impl FnOnce(Timestamp) -> Result<Option<Timestamp>>,
 ) -> Result<bool> {
     let (store, now) = (&db.store, db.now());
-    if !store.read(|reader| reader.is_due(chore, now))? {
+    if !store.read(|reader| reader.is_due(job, now))? {
         return Ok(false);
     }
-    let Some(claim) = store.write(|writer| writer.claim_chore(chore, now, lease::end(now)))? else {
+    let Some(claim) = store.write(|writer| writer.claim_chore(job, now, lease::end(now)))? else {
         return Ok(false);
     };
     let due_again_at =
-        lease::holding(db, |writer, end| writer.renew_chore(claim, end), || work(now))?;
+        lease::with_renewal(db, |writer, end| writer.renew_chore(claim, end), || work(now))?;
     store.write(|writer| writer.finish_chore(claim, due_again_at))?;
     Ok(true)
 }

@@ -1,5 +1,3 @@
-//! Counts, pending work and the health of the models.
-
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -20,8 +18,8 @@ use crate::models::reranking::Reranking;
 use crate::services::projects::describe_project;
 use crate::services::sessions::present_session;
 
-/// Values in one breakdown.
-const MOST_COUNTS: usize = 1000;
+/// A breakdown has at most this many values.
+const MAX_COUNTS: usize = 1000;
 const OVERVIEW_TAGS: usize = 10;
 const OVERVIEW_DECISIONS: usize = 5;
 
@@ -108,8 +106,7 @@ impl StatusService {
             let backlog = self.embeddings.backlog(reader, counted)?;
             let (pinned, uses) = reader.count_pins_and_uses(counted)?;
             let current = Target::resolve(reader, who, None).ok();
-            let breakdowns =
-                request.by.iter().map(|by| reader.breakdown(*by, counted, MOST_COUNTS));
+            let breakdowns = request.by.iter().map(|by| reader.breakdown(*by, counted, MAX_COUNTS));
             Ok(Stats {
                 memories: tally.iter().map(|tally| tally.live).sum(),
                 pending: backlog.pending,
@@ -151,16 +148,16 @@ fn overview(
     now: Timestamp,
 ) -> Result<Overview> {
     let filter = Filter { projects: Some(vec![project.key]), now: Some(now), ..Filter::default() };
-    let (projects, mut standing) = (filter.projects.as_deref(), reader.candidates(&filter)?);
-    standing.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
+    let (projects, mut current) = (filter.projects.as_deref(), reader.candidates(&filter)?);
+    current.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
     let decisions =
-        reader.memories(standing.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
+        reader.memories(current.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
     let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();
     Ok(Overview {
         project: describe_project(reader, project)?,
-        kinds: reader.breakdown(Facet::Kind, projects, MOST_COUNTS)?.counts,
+        kinds: reader.breakdown(Facet::Kind, projects, MAX_COUNTS)?.counts,
         tags: reader.breakdown(Facet::Tag, projects, OVERVIEW_TAGS)?.counts,
-        open_issues_and_tasks: standing
+        open_issues_and_tasks: current
             .having(&[Label::detail("status", Progress::Open.name())])?
             .count()?,
         last_session: last_session

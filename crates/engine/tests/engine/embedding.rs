@@ -34,7 +34,7 @@ fn a_save_without_the_model_is_found_by_keyword_and_embedded_when_it_arrives() {
     assert_eq!(fixture.stats().pending, 1);
 
     is_up.store(true, Ordering::SeqCst);
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel"), ["The automobile needs petrol"]);
 }
 
@@ -44,7 +44,7 @@ fn memories_saved_with_embeddings_off_are_embedded_once_they_are_on() {
     fixture.save("The automobile needs petrol");
     assert_eq!((fixture.stats().pending, fixture.excerpts("car fuel").len()), (0, 0));
     let fixture = fixture.restart(real_model());
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel").len(), 1);
 }
 
@@ -60,6 +60,6 @@ fn jobs_left_at_a_stop_are_finished_after_the_next_start() {
     let fixture = Fixture::new();
     fixture.save_all((0..200).map(|number| format!("Automobile {number} needs petrol"))).unwrap();
     let fixture = fixture.restart(real_model());
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts(serde_json::json!({"query": "car fuel", "limit": 200})).len(), 200);
 }

@@ -54,7 +54,7 @@ pub(crate) fn real_model() -> Option<EmbedderChoice> {
 impl Fixture {
     pub(crate) fn new() -> Self {
         let fixture = Self::with(real_model());
-        fixture.settle();
+        fixture.wait_until_embedded();
         fixture
     }
 
@@ -165,7 +165,7 @@ impl Fixture {
         self.engine.status().stats(&self.who, Status::default()).unwrap()
     }
 
-    pub(crate) fn settle(&self) {
+    pub(crate) fn wait_until_embedded(&self) {
         eventually("all is embedded", || {
             Some(self.stats()).filter(|stats| {
                 stats.pending == 0 && matches!(stats.embedder.health, Health::Ready | Health::Off)

@@ -148,7 +148,7 @@ fn a_deep_recall_follows_the_graph() {
     fixture.save_all((0..30).map(|n| format!("Checkout was slow in load test {n}"))).unwrap();
     let far = fixture.save("Tallybook locks its tables at midnight").id;
     relate(&fixture, &["checkout depends_on tallybook"]);
-    fixture.settle();
+    fixture.wait_until_embedded();
     let find = |depth| {
         let hits = fixture.recall(json!({"query": "why is checkout slow", "depth": depth})).hits;
         hits.into_iter().enumerate().find(|(_, hit)| hit.id == far)

@@ -40,7 +40,7 @@ fn a_save_survives_any_failure_of_the_provider_and_the_backlog_drains_by_itself(
     let (mock, behaviour) = switchable();
     let fixture = Fixture::with(ollama("384-0", &mock));
     for (round, failure) in failures.into_iter().enumerate() {
-        fixture.settle();
+        fixture.wait_until_embedded();
         *behaviour.lock() = failure;
         fixture.save(format!("{NOTE} {round}"));
         eventually("the failure shows", || {
@@ -55,7 +55,7 @@ fn a_save_survives_any_failure_of_the_provider_and_the_backlog_drains_by_itself(
         );
         *behaviour.lock() = any_model_response;
     }
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel").len(), 3);
 }
 
@@ -63,7 +63,7 @@ fn a_save_survives_any_failure_of_the_provider_and_the_backlog_drains_by_itself(
 fn a_provider_that_hangs_holds_up_neither_save_nor_recall_nor_stop() {
     let (mock, behaviour) = switchable();
     let fixture = Fixture::with(ollama("384-0", &mock));
-    fixture.settle();
+    fixture.wait_until_embedded();
     *behaviour.lock() = |_| loop {
         std::thread::park()
     };
@@ -71,7 +71,7 @@ fn a_provider_that_hangs_holds_up_neither_save_nor_recall_nor_stop() {
     assert_eq!(fixture.excerpts("petrol"), [NOTE]);
     *behaviour.lock() = any_model_response;
     let fixture = fixture.restart(ollama("384-0", &mock));
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel"), [NOTE]);
 }
 
@@ -96,7 +96,7 @@ fn one_refused_text_fails_alone_and_backfill_retries_it() {
     fixture.clock.skip_days(-1);
     *behaviour.lock() = any_model_response;
     fixture.engine.status().backfill_embeddings(&fixture.who).unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel")[0], NOTE);
 }
 
@@ -105,7 +105,7 @@ fn changing_the_model_needs_no_step_and_never_mixes_vectors() {
     let (mock, behaviour) = switchable();
     let mut fixture = Fixture::new();
     fixture.save_all(OTHERS.into_iter().chain([NOTE])).unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     // Another width, that width again, and then another model behind the same name.
     let steps: [(&str, Behaviour); 3] = [
         ("256-0", any_model_response),
@@ -117,7 +117,7 @@ fn changing_the_model_needs_no_step_and_never_mixes_vectors() {
         let sent_before = mock.requests().len();
         fixture = fixture.restart(ollama(model, &mock));
         assert_eq!(fixture.excerpts("petrol")[0], NOTE);
-        fixture.settle();
+        fixture.wait_until_embedded();
         let best = &fixture.recall("the car is out of fuel").hits[0];
         assert!(best.excerpt == NOTE && !best.weak, "{model}: {best:?}");
         assert!(
@@ -127,7 +127,7 @@ fn changing_the_model_needs_no_step_and_never_mixes_vectors() {
         );
     }
     let fixture = fixture.restart(real_model());
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts("car fuel")[0], NOTE);
 }
 
@@ -156,7 +156,7 @@ fn with_titles_only_no_content_is_sent() {
     let fixture = Fixture::with(Some(choice));
     fixture.save(json!({"content": "hunter2 ".repeat(200), "title": NOTE, "keywords": ["garage"], "tags": ["hunter2"], "author": "hunter2"}));
     fixture.save("hunter2 again");
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.recall("car fuel").hits[0].title.as_deref(), Some(NOTE));
     let sent: Vec<_> = mock.requests().iter().flat_map(inputs).collect();
     assert!(
@@ -170,7 +170,7 @@ fn with_titles_only_no_content_is_sent() {
 fn the_multilingual_model_recalls_across_languages() {
     let fixture = Fixture::with(Some(EmbedderChoice::Multilingual));
     fixture.save_all(OTHERS.into_iter().chain(["Счета архивируются каждую пятницу"])).unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(
         fixture.excerpts("when are invoices archived")[0],
         "Счета архивируются каждую пятницу"

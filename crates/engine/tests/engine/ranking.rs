@@ -8,7 +8,7 @@ use crate::recall::OTHERS;
 fn filled<T: Into<Value>>(fixture: Fixture, memories: impl IntoIterator<Item = T>) -> Fixture {
     fixture.save_all(OTHERS).unwrap();
     fixture.save_all(memories).unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     fixture
 }
 

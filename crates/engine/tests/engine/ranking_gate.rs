@@ -43,7 +43,7 @@ fn the_first_hit_is_right_no_less_often() {
         .into_iter()
         .map(|memory| (memory.name, fixture.save(memory.arguments).id))
         .collect();
-    fixture.settle();
+    fixture.wait_until_embedded();
     for (depth, expected) in RIGHT_FIRST_HITS {
         let is_missed = |Question { query, answer, .. }: &&Question| {
             let hits =

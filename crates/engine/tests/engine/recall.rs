@@ -15,9 +15,9 @@ fn a_note_is_found_in_other_words_after_a_restart() {
     let fixture = Fixture::new();
     fixture.save_all(OTHERS).unwrap();
     fixture.save("Invoices are archived each Friday");
-    fixture.settle();
+    fixture.wait_until_embedded();
     let fixture = fixture.restart(real_model());
-    fixture.settle();
+    fixture.wait_until_embedded();
     for query in ["when friday invoices get filed away", "where do old bills go"] {
         assert_eq!(fixture.excerpts(query)[0], "Invoices are archived each Friday");
     }
@@ -35,7 +35,7 @@ fn one_line_at_the_end_of_a_long_text_is_its_excerpt() {
         };
         let id = fixture.save(format!("{}\n{LINE}", (0..273).map(sentence).collect::<String>())).id;
         fixture.save_all(OTHERS).unwrap();
-        fixture.settle();
+        fixture.wait_until_embedded();
         let hit = &fixture.recall("puncture").hits[0];
         assert!(hit.id == id && hit.partial && hit.excerpt.contains(LINE), "{hit:?}");
     }
@@ -59,7 +59,7 @@ fn punctuation_and_operators_are_text() {
         fixture
             .save_all(notes.map(|(_, note)| note).into_iter().chain(OTHERS).chain(lookalikes))
             .unwrap();
-        fixture.settle();
+        fixture.wait_until_embedded();
         for (query, note) in notes {
             assert_eq!(fixture.excerpts(query)[0], note);
         }
@@ -86,7 +86,7 @@ fn other_scripts_and_accents_are_found_with_or_without_a_model() {
         fixture
             .save_all(OTHERS.into_iter().chain(["明日は京都でredisの会議", "café", "東京の天気"]))
             .unwrap();
-        fixture.settle();
+        fixture.wait_until_embedded();
         for (query, note) in [
             ("京都", "明日は京都でredisの会議"),
             ("redis", "明日は京都でredisの会議"),
@@ -105,7 +105,7 @@ fn phrases_are_required_and_minus_words_excluded() {
         "More words follow here. ".repeat(60)
     );
     fixture.save_all(["A blue green deploy", "A green blue deploy", &long]).unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     assert_eq!(fixture.excerpts(r#"deploy "blue green""#), ["A blue green deploy"]);
     assert_eq!(fixture.excerpts(r#"green -staging -"blue green""#), ["A green blue deploy"]);
     assert_eq!(fixture.excerpts("-deploys").len(), 1);
@@ -130,7 +130,7 @@ fn filters_apply_before_the_limit() {
             (0..400).map(|number| json!({"content": format!("release {number}"), "tags": ["x"]})),
         )
         .unwrap();
-    fixture.settle();
+    fixture.wait_until_embedded();
     let filters = [
         json!({"kind": "decision"}),
         json!({"tags": ["rare", "x"]}),

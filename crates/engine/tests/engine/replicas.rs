@@ -14,7 +14,7 @@ fn replicas<const N: usize>(embedders: [Option<EmbedderChoice>; N]) -> [Fixture;
     let database = Arc::new(TestDatabase::postgres());
     embedders.map(|embedder| {
         let fixture = Fixture::on(Arc::clone(&database), embedder);
-        fixture.settle();
+        fixture.wait_until_embedded();
         fixture
     })
 }
@@ -53,7 +53,7 @@ fn what_a_replica_with_another_model_or_none_saves_is_embedded_by_the_stores() {
     let [old, new, without] = replicas([Some(EmbedderChoice::Multilingual), real_model(), None]);
     let (tyre, kettle) =
         (old.save("The bicycle has a flat tyre").id, without.save("The kettle is boiling").id);
-    new.settle();
+    new.wait_until_embedded();
     let first =
         |query: &str| new.recall(json!({"query": query, "mode": "vector"})).hits.remove(0).id;
     assert_eq!([first("puncture"), first("hot water for tea")], [tyre.clone(), kettle]);

@@ -90,7 +90,7 @@ fn a_briefing_holds_what_stands_and_nothing_twice() {
     fixture.call("relate", json!({"from": "api", "relation": "calls", "to": "ledger"}));
     fixture.call("edit_project", json!({"project": "shop", "description": "The web shop"}));
     fixture.save(json!({"content": "Half way through the cart", "kind": "checkpoint"}));
-    fixture.settle();
+    fixture.wait_until_embedded();
 
     let briefing =
         fixture.call("start", json!({"task": "fix the \"rounding\" of invoices", "path": "api"}));

@@ -189,7 +189,7 @@ fn a_reindexed_store_and_a_restored_backup_are_the_same_store() {
     let (source, mut ids) = (Fixture::new(), Vec::new());
     (0..3 * SORTS_OF_STEP)
         .for_each(|n| take(&source, &mut ids, &(n % 17, n * 7, n * 5 + 1, format!("tyre {n}"))));
-    source.settle();
+    source.wait_until_embedded();
     let expected = (hits(&source), export(&source).len(), source.excerpts("puncture").len());
     let Fixture { engine, database, .. } = source;
     drop(engine);
@@ -208,7 +208,7 @@ fn a_reindexed_store_and_a_restored_backup_are_the_same_store() {
     for database in [database, restored] {
         let fixture = Fixture::on(database, crate::fixture::real_model());
         assert_eq!(fixture.stats().pending, 0, "the vectors are kept");
-        fixture.settle();
+        fixture.wait_until_embedded();
         assert_eq!(
             (hits(&fixture), export(&fixture).len(), fixture.excerpts("puncture").len()),
             expected

@@ -6,7 +6,7 @@ use crate::recall::OTHERS;
 fn both() -> [Fixture; 2] {
     [Fixture::new(), Fixture::keyword_only()].map(|fixture| {
         fixture.save_all(OTHERS).unwrap();
-        fixture.settle();
+        fixture.wait_until_embedded();
         fixture
     })
 }
@@ -115,7 +115,7 @@ fn most_changes_are_told_from_mere_additions() {
             )
             .unwrap();
     }
-    fixture.settle();
+    fixture.wait_until_embedded();
     let misses = |group: &str, first: &str| -> Vec<_> {
         pairs(group)
             .iter()

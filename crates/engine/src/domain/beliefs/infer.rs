@@ -9,22 +9,22 @@ use lorekeep_types::requests::{BeliefState, Keep};
 use lorekeep_types::{Claim, Origin, Relation, Result};
 
 /// Older claims on one topic count only when they are asked for.
-const CLAIMS_A_TOPIC: usize = 500;
+const MAX_CLAIMS_PER_TOPIC: usize = 500;
 
-/// A belief, before anything is looked up to present it.
+/// A belief as it is worked out, before anything is looked up to present it as a `Belief`.
 #[derive(Debug, Clone)]
-pub(crate) struct Tenet {
-    /// Oldest first, and never empty.
+pub(crate) struct InferredBelief {
+    /// The evidence is never empty, and the oldest comes first.
     pub(crate) evidence: Vec<StoredClaim>,
     pub(crate) from: Timestamp,
     pub(crate) until: Option<Timestamp>,
-    /// The memory that ended it, and the claim with which it did unless it superseded the evidence.
+    /// This is the memory that ended it, with its claim unless it ended it by superseding.
     pub(crate) ended_by: Option<(MemoryKey, Option<StoredClaim>)>,
-    /// Whom "user" stands for, if there are several.
+    /// If there are several users, this is the one whom "user" stands for.
     pub(crate) user: Option<String>,
 }
 
-impl Tenet {
+impl InferredBelief {
     pub(crate) fn latest(&self) -> &StoredClaim {
         &self.evidence[self.evidence.len() - 1]
     }
@@ -42,7 +42,7 @@ impl Tenet {
         }
     }
 
-    /// Whether it took the place of the other.
+    /// Returns whether this belief took the place of the other.
     pub(crate) fn follows(&self, other: &Self) -> bool {
         let is_ours = |own: &StoredClaim| match &other.ended_by {
             Some((_, Some(claim))) => claim.id == own.id,
@@ -56,7 +56,7 @@ impl Tenet {
             && self.evidence.iter().any(is_ours)
     }
 
-    /// Each memory is taken for a witness that is right with some chance, whatever the others say.
+    /// Each memory counts as an independent source that is right with some probability.
     pub(crate) fn confidence(&self) -> f64 {
         let mut chances = HashMap::<MemoryKey, f64>::new();
         for stored in &self.evidence {
@@ -73,48 +73,51 @@ impl Tenet {
     }
 }
 
-/// In hundredths, and 1 only if some witness is certain.
+/// Rounds to hundredths, and reaches 1 only if some source is certain.
 pub(crate) fn confidence(chances: impl Iterator<Item = f64>) -> f64 {
     let doubt: f64 = chances.map(|chance| 1.0 - chance).product();
     if doubt == 0.0 { 1.0 } else { (100.0 * (1.0 - doubt)).round().min(99.0) / 100.0 }
 }
 
-/// What one caller may see of the store at one time.
 #[derive(Clone, Copy)]
-pub(crate) struct Sight<'a> {
+pub(crate) struct View<'a> {
     pub(crate) reader: &'a Reader<'a>,
     pub(crate) projects: Option<&'a [ProjectKey]>,
     pub(crate) now: Timestamp,
 }
 
-impl<'a> Sight<'a> {
+impl<'a> View<'a> {
     pub(crate) fn claims(&self) -> Claims<'a> {
         self.reader.claims(self.projects, self.now)
     }
 
-    /// All that is or was believed on these topics, and on those of these claims.
-    pub(crate) fn tenets(&self, topics: &[Term], claims: &[StoredClaim]) -> Result<Vec<Tenet>> {
+    /// Returns all that is or was believed on these topics, and on the topics of these claims.
+    pub(crate) fn infer_beliefs(
+        &self,
+        topics: &[Term],
+        claims: &[StoredClaim],
+    ) -> Result<Vec<InferredBelief>> {
         let mut by_topic = BTreeMap::<Term, Vec<StoredClaim>>::new();
         let asked = if topics.is_empty() {
             Vec::new()
         } else {
-            self.claims().on(topics, CLAIMS_A_TOPIC)?
+            self.claims().on(topics, MAX_CLAIMS_PER_TOPIC)?
         };
         for stored in claims.iter().cloned().chain(asked) {
             by_topic.entry(topic(&stored.claim)).or_default().push(stored);
         }
-        let mut tenets = Vec::new();
+        let mut beliefs = Vec::new();
         for (topic, mut claims) in by_topic {
-            claims.extend(self.claims().on(&[topic], CLAIMS_A_TOPIC)?);
+            claims.extend(self.claims().on(&[topic], MAX_CLAIMS_PER_TOPIC)?);
             claims.sort_by_key(|stored| stored.id);
             claims.dedup_by_key(|stored| stored.id);
-            tenets.extend(self.on_one_topic(&claims)?);
+            beliefs.extend(self.on_one_topic(&claims)?);
         }
-        Ok(tenets)
+        Ok(beliefs)
     }
 
     /// What is said in one project, of one file, or of one user has no bearing on another.
-    fn on_one_topic(&self, claims: &[StoredClaim]) -> Result<Vec<Tenet>> {
+    fn on_one_topic(&self, claims: &[StoredClaim]) -> Result<Vec<InferredBelief>> {
         let memories: Vec<_> = claims.iter().map(|stored| stored.memory).collect();
         let conflicts =
             if claims.len() > 1 { self.reader.conflicts_among(&memories)? } else { Vec::new() };
@@ -136,47 +139,47 @@ impl<'a> Sight<'a> {
             );
             groups.entry(key).or_default().push(stored);
         }
-        let mut tenets = Vec::new();
+        let mut beliefs = Vec::new();
         for ((user, ..), group) in groups {
-            for mut tenet in play(&group, &conflicts, &successions) {
-                self.end_if_superseded(&mut tenet, &successions)?;
-                tenets.push(Tenet { user: user.clone(), ..tenet });
+            for mut belief in replay_claims(&group, &conflicts, &successions) {
+                self.end_if_superseded(&mut belief, &successions)?;
+                beliefs.push(InferredBelief { user: user.clone(), ..belief });
             }
         }
-        Ok(tenets)
+        Ok(beliefs)
     }
 
     fn end_if_superseded(
         &self,
-        tenet: &mut Tenet,
+        belief: &mut InferredBelief,
         successions: &[(MemoryKey, MemoryKey)],
     ) -> Result<()> {
         let successor = |stored: &StoredClaim| {
             Some(successions.iter().rfind(|(old, _)| *old == stored.memory)?.1)
         };
-        let all: Option<Vec<_>> = tenet.evidence.iter().map(successor).collect();
-        let (Some([.., successor]), None) = (all.as_deref(), &tenet.ended_by) else {
+        let all: Option<Vec<_>> = belief.evidence.iter().map(successor).collect();
+        let (Some([.., successor]), None) = (all.as_deref(), &belief.ended_by) else {
             return Ok(());
         };
-        // A near-duplicate that supersedes it says the same, if in words that no rule reads.
-        let bonds = self.reader.conflicts_among(&[tenet.latest().memory, *successor])?;
+        // A near-duplicate that supersedes it says the same, even if no rule can read its words.
+        let bonds = self.reader.conflicts_among(&[belief.latest().memory, *successor])?;
         if !bonds.iter().any(|bond| bond.relation == Relation::Duplicate)
             && let Some(record) = self.reader.memories([*successor])?.pop()
         {
-            let end = record.asserted_at.clamp(tenet.from, self.now.max(tenet.from));
-            (tenet.until, tenet.ended_by) =
-                (Some(tenet.until.map_or(end, |until| until.min(end))), Some((*successor, None)));
+            let end = record.asserted_at.clamp(belief.from, self.now.max(belief.from));
+            (belief.until, belief.ended_by) =
+                (Some(belief.until.map_or(end, |until| until.min(end))), Some((*successor, None)));
         }
         Ok(())
     }
 }
 
-fn play(
+fn replay_claims(
     claims: &[&StoredClaim],
     conflicts: &[StoredConflict],
     successions: &[(MemoryKey, MemoryKey)],
-) -> Vec<Tenet> {
-    // What was said again was said on two occasions.
+) -> Vec<InferredBelief> {
+    // A claim that was repeated counts at both times.
     let mut occasions = Vec::new();
     for &stored in claims {
         match stored.claim.from.filter(|_| stored.claim.origin == Origin::Stated) {
@@ -206,7 +209,7 @@ fn play(
     }
     bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Bond::EarlierStands)));
     let start = |position: usize| said[position].claim.from.unwrap_or(said[position].at);
-    let tenet = |Held { evidence, ended_by }| {
+    let belief = |Held { evidence, ended_by }| {
         let from = evidence.iter().map(|position| start(*position)).min()?;
         let stated_end = said[*evidence.last()?].claim.until;
         let end = ended_by.map(|position| start(position).max(from));
@@ -218,7 +221,7 @@ fn play(
             .filter(|stored| seen.insert(stored.id));
         let mut evidence: Vec<_> = evidence.cloned().collect();
         evidence.reverse();
-        Some(Tenet {
+        Some(InferredBelief {
             evidence,
             from,
             until: stated_end.into_iter().chain(end).min(),
@@ -243,5 +246,5 @@ fn play(
         }
         _ => bonds.get(&(earlier, later)).copied(),
     };
-    timeline(&said, bond).into_iter().filter_map(tenet).collect()
+    timeline(&said, bond).into_iter().filter_map(belief).collect()
 }

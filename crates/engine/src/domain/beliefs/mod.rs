@@ -3,5 +3,5 @@
 mod infer;
 mod present;
 
-pub(crate) use infer::{Sight, Tenet, confidence};
-pub(crate) use present::{SHOWN, lineage_of};
+pub(crate) use infer::{InferredBelief, View, confidence};
+pub(crate) use present::{MAX_SHOWN, lineage_of};

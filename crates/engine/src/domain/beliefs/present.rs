@@ -8,54 +8,58 @@ use lorekeep_store::{Record, StoredClaim, StoredReflection};
 use lorekeep_types::requests::Sort;
 use lorekeep_types::{Belief, Evidence, Origin, Reflection, Result, Revision, details};
 
-use super::infer::{Sight, Tenet};
+use super::infer::{InferredBelief, View};
 use crate::domain::hits;
 
-/// Of each list in a belief.
-pub(crate) const SHOWN: usize = 5;
+/// Each list in a belief has at most this many entries.
+pub(crate) const MAX_SHOWN: usize = 5;
 const QUOTE_BYTES: usize = 300;
 const SAVED_BYTES: usize = 1200;
 
-/// A memory, and the part of it that matters if that is known.
-type Witness = (MemoryKey, Option<(Range<usize>, Origin)>);
+/// A memory, with the quoted span and its origin if they are known.
+type Citation = (MemoryKey, Option<(Range<usize>, Origin)>);
 
-fn witness(stored: &StoredClaim) -> Witness {
+fn citation(stored: &StoredClaim) -> Citation {
     (stored.memory, Some((stored.claim.quote.clone(), stored.claim.origin)))
 }
 
-impl Sight<'_> {
-    /// Those that it is evidence of, and that nobody has dismissed.
+impl View<'_> {
+    /// Returns the undismissed beliefs that this memory is evidence of.
     pub(crate) fn beliefs_from(&self, memory: MemoryKey) -> Result<Vec<Belief>> {
         let claims = self.claims().of(&[memory])?;
-        let all = self.tenets(&[], &claims)?;
+        let all = self.infer_beliefs(&[], &claims)?;
         let mut own: Vec<_> = (claims.iter().rev().filter(|stored| !stored.is_dismissed))
-            .filter_map(|stored| all.iter().rfind(|tenet| tenet.rests_on(stored)))
+            .filter_map(|stored| all.iter().rfind(|belief| belief.rests_on(stored)))
             .collect();
         let mut seen = HashSet::new();
-        own.retain(|tenet| seen.insert(tenet.evidence[0].id));
-        own.into_iter().map(|tenet| self.belief(tenet, &all)).collect()
+        own.retain(|belief| seen.insert(belief.evidence[0].id));
+        own.into_iter().map(|belief| self.present_belief(belief, &all)).collect()
     }
 
-    /// `all` has the others on its topic.
-    pub(crate) fn belief(&self, tenet: &Tenet, all: &[Tenet]) -> Result<Belief> {
-        let (StoredClaim { claim, project, .. }, first) = (tenet.latest(), &tenet.evidence[0]);
-        let lineage = lineage_of(tenet, all);
-        let ending = tenet
+    /// `all` must hold the other beliefs on its topic.
+    pub(crate) fn present_belief(
+        &self,
+        belief: &InferredBelief,
+        all: &[InferredBelief],
+    ) -> Result<Belief> {
+        let (StoredClaim { claim, project, .. }, first) = (belief.latest(), &belief.evidence[0]);
+        let lineage = lineage_of(belief, all);
+        let ending = belief
             .ended_by
             .iter()
-            .map(|(memory, claim)| claim.as_ref().map_or((*memory, None), witness));
+            .map(|(memory, claim)| claim.as_ref().map_or((*memory, None), citation));
         let rivals = lineage.iter().rev().flat_map(|other| other.evidence.iter().rev());
         let rivals =
-            rivals.filter(|other| other.key != first.key && !tenet.rests_on(other)).map(witness);
-        let revision = |tenet: &&Tenet| Revision {
-            statement: tenet.latest().claim.statement(),
-            valid_from: tenet.from,
-            valid_until: tenet.until,
-            memory: tenet.evidence[0].memory_id.clone(),
+            rivals.filter(|other| other.key != first.key && !belief.rests_on(other)).map(citation);
+        let revision = |belief: &&InferredBelief| Revision {
+            statement: belief.latest().claim.statement(),
+            valid_from: belief.from,
+            valid_until: belief.until,
+            memory: belief.evidence[0].memory_id.clone(),
         };
         Ok(Belief {
             id: Some(first.id),
-            sort: if tenet.evidence.iter().any(|stored| stored.claim.is_trait) {
+            sort: if belief.evidence.iter().any(|stored| stored.claim.is_trait) {
                 Sort::Trait
             } else {
                 Sort::Fact
@@ -65,19 +69,19 @@ impl Sight<'_> {
             predicate: Some(claim.predicate.clone()),
             object: Some(claim.object.clone()),
             project: self.reader.project(*project)?.map(|project| project.name),
-            user: tenet.user.clone(),
-            state: tenet.state(self.now),
-            confidence: tenet.confidence(),
-            valid_from: tenet.from,
-            valid_until: tenet.until,
-            evidence_count: tenet
+            user: belief.user.clone(),
+            state: belief.state(self.now),
+            confidence: belief.confidence(),
+            valid_from: belief.from,
+            valid_until: belief.until,
+            evidence_count: belief
                 .evidence
                 .iter()
                 .map(|stored| stored.memory)
                 .collect::<HashSet<_>>()
                 .len(),
-            supporting: self.testimony(tenet.evidence.iter().rev().map(witness))?,
-            contrary: self.testimony(ending.chain(rivals))?,
+            supporting: self.cite(belief.evidence.iter().rev().map(citation))?,
+            contrary: self.cite(ending.chain(rivals))?,
             history: if lineage.len() > 1 {
                 lineage.iter().map(revision).collect()
             } else {
@@ -86,13 +90,10 @@ impl Sight<'_> {
         })
     }
 
-    /// Of the first few memories.
-    pub(crate) fn testimony(
-        &self,
-        witnesses: impl Iterator<Item = Witness>,
-    ) -> Result<Vec<Evidence>> {
+    /// Quotes the first few distinct memories.
+    pub(crate) fn cite(&self, citations: impl Iterator<Item = Citation>) -> Result<Vec<Evidence>> {
         let (mut seen, mut evidence) = (HashSet::new(), Vec::new());
-        for (memory, part) in witnesses.filter(|(memory, _)| seen.insert(*memory)).take(SHOWN) {
+        for (memory, part) in citations.filter(|(memory, _)| seen.insert(*memory)).take(MAX_SHOWN) {
             let (quote, origin) =
                 part.map_or((None, Origin::Stated), |(quote, origin)| (Some(quote), origin));
             for record in self.reader.memories([memory])? {
@@ -108,7 +109,7 @@ impl Sight<'_> {
         quote: Option<Range<usize>>,
         origin: Origin,
     ) -> Result<Evidence> {
-        let (memory, standing) = (&record.memory, self.reader.standing(record.key)?);
+        let (memory, lifecycle) = (&record.memory, self.reader.standing(record.key)?);
         let content = &memory.text.content;
         let quote = quote.and_then(|quote| content.get(quote)).unwrap_or(content);
         Ok(Evidence {
@@ -117,8 +118,8 @@ impl Sight<'_> {
             kind: memory.kind,
             quote: quote[hits::opening(quote, QUOTE_BYTES)].to_owned(),
             origin,
-            strength: standing.usage.strength(self.now),
-            admission: admission(&memory.text, memory.kind, standing.novelty).score,
+            strength: lifecycle.usage.strength(self.now),
+            admission: admission(&memory.text, memory.kind, lifecycle.novelty).score,
             score: None,
         })
     }
@@ -152,7 +153,7 @@ impl Sight<'_> {
         })
     }
 
-    /// A memory of the kind `reflection`. It is someone's own word, so it outlasts its evidence.
+    /// Presents a memory of the kind `reflection`. Someone wrote it, so it outlasts its evidence.
     pub(crate) fn saved_reflection(&self, Record { memory, .. }: Record) -> Result<Reflection> {
         let mut cited = Vec::new();
         for id in details::evidence(&memory.text.details) {
@@ -173,22 +174,25 @@ impl Sight<'_> {
             project: memory.project,
             created_at: memory.at,
             dismissed: false,
-            evidence: self.testimony(cited.into_iter())?,
+            evidence: self.cite(cited.into_iter())?,
         })
     }
 }
 
-/// It, and the nearest that it followed and that followed it; oldest first.
-pub(crate) fn lineage_of<'a>(tenet: &'a Tenet, all: &'a [Tenet]) -> Vec<&'a Tenet> {
-    let (mut found, mut next) = (vec![tenet], 0);
+/// Returns the belief with its nearest predecessors and successors, oldest first.
+pub(crate) fn lineage_of<'a>(
+    belief: &'a InferredBelief,
+    all: &'a [InferredBelief],
+) -> Vec<&'a InferredBelief> {
+    let (mut found, mut next) = (vec![belief], 0);
     while let Some(&known) = found.get(next) {
         for other in all.iter().filter(|other| known.follows(other) || other.follows(known)) {
-            if found.len() < 2 * SHOWN && !found.iter().any(|own| std::ptr::eq(*own, other)) {
+            if found.len() < 2 * MAX_SHOWN && !found.iter().any(|own| std::ptr::eq(*own, other)) {
                 found.push(other);
             }
         }
         next += 1;
     }
-    found.sort_by_key(|tenet| (tenet.from, tenet.until.is_none(), tenet.until));
+    found.sort_by_key(|belief| (belief.from, belief.until.is_none(), belief.until));
     found
 }

@@ -1,4 +1,4 @@
-//! What every write of a memory shares: who and when, its checks, and the work that follows it.
+//! Does what every write of a memory shares: its checks, its provenance, and the jobs that follow it.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -17,9 +17,9 @@ use crate::models::embedding::Space;
 use crate::models::llm::KINDS_READ;
 
 /// A caller that names no connection is not taken to be in a session that is older than this.
-const LONGEST_SESSION: SignedDuration = SignedDuration::from_hours(24);
+const MAX_SESSION_AGE: SignedDuration = SignedDuration::from_hours(24);
 
-/// One for each of a text's chunks.
+/// The list has an entry for each chunk of a text.
 pub(crate) type Vectors = (Space, Vec<ChunkVectors>);
 
 /// Begins an [`Edit`]. It knows which models this server has for the work that follows a write.
@@ -37,16 +37,15 @@ pub(crate) struct Edit<'a> {
     pub(crate) session: Option<StoredSession>,
     pub(crate) now: Timestamp,
     editor: &'a Editor,
-    /// The store's, which on a shared one may not be this server's.
+    /// This is the store's model, which on a shared store may not be this server's.
     model: Option<ModelKey>,
-    /// True if the caller looks for conflicts itself once the transaction is committed.
+    /// Set this if the caller will look for conflicts itself once the transaction is committed.
     pub(crate) compares_now: bool,
-    /// The job that does so if the caller fails to.
+    /// This job looks for conflicts if the caller fails to.
     pub(crate) comparison: Cell<Option<Job>>,
-    /// For the reply.
     notes: RefCell<Vec<String>>,
-    /// Whether a change keeps the memory from aging, as any does but those of maintenance.
-    is_a_use: bool,
+    /// Every change keeps a memory from aging, except those of maintenance.
+    counts_as_use: bool,
 }
 
 impl Editor {
@@ -66,7 +65,7 @@ impl Editor {
             compares_now: false,
             comparison: Cell::default(),
             notes: RefCell::default(),
-            is_a_use: true,
+            counts_as_use: true,
         })
     }
 
@@ -76,7 +75,7 @@ impl Editor {
         writer: &'a Writer<'a>,
         who: &'a Principal,
     ) -> Result<Edit<'a>> {
-        Ok(Edit { is_a_use: false, ..self.begin(writer, who)? })
+        Ok(Edit { counts_as_use: false, ..self.begin(writer, who)? })
     }
 }
 
@@ -89,7 +88,7 @@ impl Edit<'_> {
         self.notes.take()
     }
 
-    /// Who is writing to this project. A session has no part in what goes to another.
+    /// The session is recorded only on writes to its own project or the global scope.
     pub(super) fn by(&self, project: ProjectKey) -> Provenance {
         let session = self
             .session
@@ -141,11 +140,11 @@ impl Edit<'_> {
             next.asserted_at = self.now.max(current.asserted_at);
         }
         let (mut next, chunks) = self.writer.replace(current, next)?;
-        let standing = self.writer.standing(next.key)?;
-        self.writer.set_novelty(&next, if is_reworded { 1.0 } else { standing.novelty })?;
-        // What comes back from the trash is wanted, or a policy would send it there again.
-        if self.is_a_use || was_trashed {
-            self.writer.set_usage(next.key, Usage { used_at: self.now, ..standing.usage })?;
+        let lifecycle = self.writer.standing(next.key)?;
+        self.writer.set_novelty(&next, if is_reworded { 1.0 } else { lifecycle.novelty })?;
+        // A restore from the trash counts as a use, or a policy would trash the memory again.
+        if self.counts_as_use || was_trashed {
+            self.writer.set_usage(next.key, Usage { used_at: self.now, ..lifecycle.usage })?;
             next.memory.tier = Tier::Working;
         }
         if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(next.key)? {
@@ -177,10 +176,10 @@ impl Edit<'_> {
     }
 
     fn add_subjects(&self, record: &Record) -> Result<()> {
-        add_subjects(self.writer, record, Some(&self.who.reach_from(record.project)), self.now)
+        add_subjects(self.writer, record, Some(&self.who.readable_from(record.project)), self.now)
     }
 
-    /// Maintenance had it superseded for what it said, which it no longer says.
+    /// Ends the supersessions that maintenance made, since the memory now says something else.
     fn release_from_maintenance(&self, record: &Record) -> Result<()> {
         let successors =
             self.writer.memories(self.writer.successors_by_maintenance(record.key)?)?;
@@ -193,7 +192,8 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// Those that would have been released from `successor`, had it not been in the trash since `time`.
+    /// Returns the memories that `successor` would have released, had it not been in the trash
+    /// since `time`.
     fn released_since(&self, successor: &Record, time: Timestamp) -> Result<Vec<MemoryId>> {
         let mut released = Vec::new();
         for id in &successor.memory.supersedes {
@@ -215,8 +215,8 @@ impl Edit<'_> {
         Ok(released)
     }
 
-    /// Checks what `memory` now supersedes, and gives it any pin of theirs. They keep it too, so that
-    /// the rule is pinned again if its successor goes.
+    /// Checks what `memory` newly supersedes, and pins it if one of those is pinned. The old memory
+    /// keeps its pin, which applies again if its successor goes.
     fn supersede(
         &self,
         before: &[MemoryId],
@@ -246,7 +246,7 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// False if that is left to a job.
+    /// Returns whether the memory is ready to be compared, or must wait for an embedding job.
     fn embed(
         &self,
         record: &Record,
@@ -270,7 +270,7 @@ impl Edit<'_> {
         Ok(self.model.map_or(Ok(false), |model| self.writer.is_embedded(record.key, model))?)
     }
 
-    /// True if this server has no vectors to wait for. The job is then for another, or a later one.
+    /// Returns true if this server has no embedder, and so no vectors to wait for.
     pub(crate) fn embed_later(&self, record: &Record) -> Result<bool> {
         if self.editor.has_embedder || self.model.is_some() {
             self.writer.enqueue(JobKind::Embed, record.key)?;
@@ -278,7 +278,7 @@ impl Edit<'_> {
         Ok(!self.editor.has_embedder)
     }
 
-    /// Messages come by the thousand, and must not use up the LLM's day before the notes are read.
+    /// Messages come by the thousand, and must not use up the LLM's daily cap before notes are read.
     fn read_later(&self, record: &Record) -> Result<()> {
         match record.memory.kind {
             kind if !self.editor.has_llm || !KINDS_READ.contains(&kind) => {}
@@ -306,14 +306,13 @@ impl Edit<'_> {
     }
 }
 
-/// Whether what was found by comparing one version with other memories holds for the other.
+/// If two versions say the same, the conflicts that were found for one hold for the other.
 fn says_the_same(one: &Record, other: &Record) -> bool {
     let (a, b) = (&one.memory, &other.memory);
     (one.project, a.kind, &a.text.path, &a.text.content)
         == (other.project, b.kind, &b.text.path, &b.text.content)
 }
 
-/// The session that the caller is in.
 fn current_session(
     reader: &Reader<'_>,
     who: &Principal,
@@ -322,7 +321,7 @@ fn current_session(
     let is_under_way = |session: &StoredSession| {
         session.ended_at.is_none()
             && (who.labels.session.is_some()
-                || now.duration_since(session.started_at) < LONGEST_SESSION)
+                || now.duration_since(session.started_at) < MAX_SESSION_AGE)
     };
     let latest = reader.session_of_connection(who.caller(reader), who.projects.as_deref())?;
     Ok(latest.filter(is_under_way))

@@ -7,4 +7,4 @@ mod undo;
 
 pub(crate) use editor::{Edit, Editor};
 pub(crate) use save::{Destination, MAX_INLINE_BYTES, Prepared, fitting_scope};
-pub(crate) use undo::{CHANGES_SHOWN, superseded_in};
+pub(crate) use undo::{MAX_CHANGES_SHOWN, superseded_in};

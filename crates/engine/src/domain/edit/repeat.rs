@@ -1,4 +1,4 @@
-//! A save that says again what a memory says joins that memory, if that overwrites nothing.
+//! Merges a repeated save into the memory that it repeats, if that overwrites nothing.
 
 use lorekeep_store::{ProjectKey, Record};
 use lorekeep_types::requests::Remember;
@@ -45,12 +45,12 @@ impl Edit<'_> {
         self.add_version(&known, next, None).map(Some)
     }
 
-    /// `None` if the save gives anything another value than `known` has.
+    /// Returns `None` if the save would overwrite any value of `known`.
     fn merged(&self, known: &Memory, request: &Remember, saved: &Memory) -> Option<Memory> {
         let mut text = known.text.merged_with(&request.text)?;
         details::lapse(&mut text.details, self.now);
         let details = details::merged(known.kind, &text.details, &request.text.details).ok()?;
-        // The default importance is none that anyone chose, and what is said again holds again.
+        // Nobody chose a default importance, and a repeat revives an expired memory.
         let importance = Some(known.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE);
         let has_expired = known.has_expired(self.now);
         let user = &saved.created_by.user;
@@ -78,10 +78,9 @@ impl Edit<'_> {
         Some(memory)
     }
 
-    /// Going back to an earlier value is no cycle: if the repeat supersedes what superseded it, the
-    /// link is turned round.
+    /// If the repeat supersedes its own successor, the link is reversed rather than refused as a cycle.
     fn reinstate(&self, known: &Record, request: &Remember) -> Result<()> {
-        let projects = self.who.reach_from(known.project);
+        let projects = self.who.readable_from(known.project);
         let pairs = self.writer.supersessions(Some(&[known.key]), Some(&projects), self.now)?;
         for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
             let id = &successor.memory.id;

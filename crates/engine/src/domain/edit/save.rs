@@ -18,7 +18,8 @@ pub(crate) const MAX_INLINE_BYTES: usize = 48 * 1024;
 /// A save whose slow parts were done before taking the write lock.
 pub(crate) struct Prepared {
     request: Remember,
-    /// `None` if it is too long, or too late in its batch, to be indexed as it is written.
+    /// There are none if the text is too long, or too late in its batch, to be indexed as it is
+    /// written.
     chunks: Option<Vec<Chunk>>,
     vectors: Option<Vectors>,
 }
@@ -27,7 +28,7 @@ impl Prepared {
     pub(crate) fn new(request: Remember, embeddings: &Embeddings) -> Self {
         let text = &request.text;
         let chunks = (text.content.len() <= MAX_INLINE_BYTES).then(|| chunks(text));
-        let vectors = chunks.as_ref().and_then(|chunks| embeddings.of_new_memory(text, chunks));
+        let vectors = chunks.as_ref().and_then(|chunks| embeddings.embed_new_memory(text, chunks));
         Self { request, chunks, vectors }
     }
 
@@ -39,9 +40,8 @@ impl Prepared {
     }
 }
 
-/// Where a memory applies.
 pub(crate) struct Destination {
-    /// `None` is the global scope.
+    /// `None` means the global scope.
     pub(crate) project: Option<Project>,
     pub(crate) scope: Scope,
     pub(crate) path: Option<String>,
@@ -86,8 +86,8 @@ impl Edit<'_> {
                 "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
             ));
         }
-        if let Some(news) = target.news(writer, who)? {
-            self.note(news);
+        if let Some(note) = target.creation_note(writer, who)? {
+            self.note(note);
         }
         let project = target.register(writer, self.now)?;
         Ok(Destination {
@@ -129,7 +129,7 @@ impl Edit<'_> {
     }
 }
 
-/// The scope that was asked for if it suits the project and the path, else the one that does.
+/// Returns the scope that was asked for if it suits the project and the path, or else one that does.
 pub(crate) fn fitting_scope(asked: Option<Scope>, has_project: bool, has_path: bool) -> Scope {
     match (has_project, has_path) {
         (true, true) if asked == Some(Scope::Project) => Scope::Project,

@@ -5,19 +5,19 @@ use lorekeep_types::{Action, Change, MemoryId, Result};
 
 use super::editor::Edit;
 
-/// In a reply; a real run's are all on record.
-pub(crate) const CHANGES_SHOWN: usize = 200;
+/// A reply lists at most this many changes. A real run records them all.
+pub(crate) const MAX_CHANGES_SHOWN: usize = 200;
 
 impl Edit<'_> {
-    /// Undoes the steps of a run before the row `before`, last first, while there is room. True if none
-    /// is left.
+    /// Undoes a run's steps before the row `before`, last first, while the transaction has room.
+    /// Returns whether it has finished.
     pub(crate) fn undo_some(
         &self,
         run: i64,
         before: &mut i64,
         outcome: &mut TaskOutcome,
     ) -> Result<bool> {
-        // One at a time, since undoing one can move on the version that an earlier expects.
+        // Undoing a step can change the version that an earlier one expects, so each is read afresh.
         while let Some(step) = self.writer.run_steps(run, *before, 1)?.pop() {
             if !self.writer.take_room() {
                 return Ok(false);
@@ -28,7 +28,7 @@ impl Edit<'_> {
                 continue;
             };
             outcome.skipped += 1;
-            if outcome.skipped_changes.len() < CHANGES_SHOWN {
+            if outcome.skipped_changes.len() < MAX_CHANGES_SHOWN {
                 outcome.skipped_changes.push(Change {
                     id: step.memory,
                     action: step.action,
@@ -46,12 +46,12 @@ impl Edit<'_> {
         Ok(version)
     }
 
-    /// Makes `successor` supersede these no more.
+    /// Stops `successor` from superseding these memories.
     pub(crate) fn release(&self, successor: &Record, superseded: &[MemoryId]) -> Result<()> {
         let mut next = successor.clone();
         next.memory.supersedes.retain(|id| !superseded.contains(id));
         self.add_maintenance_version(successor, next)?;
-        // Or the next run would do the same again.
+        // Otherwise the next run would supersede them again.
         for id in superseded {
             if let Some(record) = self.writer.memory(id)? {
                 self.writer.leave_conflicts_to_people(record.key)?;
@@ -60,7 +60,7 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// If it cannot be taken back, returns why.
+    /// Returns the reason if the step cannot be undone.
     fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
         let writer = self.writer;
         if let Some(reflection) = step.reflection {

@@ -1,4 +1,4 @@
-//! Links between memories and entities.
+//! Links memories and entities.
 //!
 //! Only `about` is stored. Mentions are read from the keyword index when they are asked for, so
 //! they are never stale, and an entity that is tracked today is linked to last year's memories.
@@ -10,10 +10,9 @@ use lorekeep_store::{
 };
 use lorekeep_types::{Result, Text};
 
-/// For each name, how many of the latest chunks are checked for a mention.
-const CHECKED: usize = 200;
-/// How many entities that a text may mention are checked.
-const MOST_MENTIONS: usize = 200;
+/// For each name, this many of the latest chunks are checked for a mention.
+const MAX_CHUNKS_CHECKED: usize = 200;
+const MAX_MENTIONS: usize = 200;
 
 /// Creates the entities that a memory is about, unless `known_in` has them already.
 pub(crate) fn add_subjects(
@@ -30,7 +29,7 @@ pub(crate) fn add_subjects(
     Ok(())
 }
 
-/// The entities that a text is about, and then those that it mentions.
+/// Returns the entities that a text is about, and then those that it mentions.
 pub(crate) fn linked_to(
     reader: &Reader<'_>,
     text: &Text,
@@ -48,14 +47,14 @@ pub(crate) fn linked_to(
     let possible = reader.entities_with_terms(terms.terms(), projects)?.into_iter();
     let mentioned = possible
         .filter(|entity| entity.fields.names().filter_map(Name::new).any(|name| mentions(&name)));
-    linked.extend(mentioned.take(MOST_MENTIONS));
+    linked.extend(mentioned.take(MAX_MENTIONS));
     let mut seen = std::collections::HashSet::new();
     linked.retain(|entity| seen.insert(entity.key));
     Ok(linked)
 }
 
-/// The first `limit` of the memories that are about an entity or mention it, and how many more were
-/// found. Those that are about it come first, and then the latest.
+/// Returns up to `limit` memories, first those about the entity and then the latest that mention
+/// it, and how many more were found.
 pub(crate) fn memories_about(
     reader: &Reader<'_>,
     candidates: &Candidates<'_>,
@@ -74,7 +73,7 @@ pub(crate) fn memories_about(
         let Some(rarest) = terms.into_iter().min_by_key(|term| frequencies.get(term)) else {
             continue;
         };
-        let postings = others.postings(rarest, CHECKED)?;
+        let postings = others.postings(rarest, MAX_CHUNKS_CHECKED)?;
         let records = others.records(postings.iter().map(|posting| posting.memory))?.into_iter();
         let found = records.filter(|record| name.phrase().is_in(&record.memory.text));
         mentioning.extend(found.map(|record| (record.memory.at, record.key)));

@@ -1,4 +1,4 @@
-//! A bounded, breadth-first walk along edges.
+//! Walks along edges, breadth first and within bounds.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,25 +12,23 @@ pub(crate) struct Walk<'a> {
     pub(crate) depth: usize,
     pub(crate) direction: Direction,
     pub(crate) relation: Option<&'a str>,
-    /// The most entities to reach.
-    pub(crate) reach: usize,
+    pub(crate) max_entities: usize,
     pub(crate) now: Timestamp,
 }
 
 #[derive(Default)]
 pub(crate) struct Walked {
-    /// Each with its distance, nearest first.
+    /// Each entity comes with its distance, nearest first.
     pub(crate) entities: Vec<(StoredEntity, usize)>,
-    /// Each with the positions of its ends among the entities, in the order of walking.
+    /// Each edge comes with the positions of its ends in `entities`, in the order of walking.
     pub(crate) edges: Vec<(usize, StoredEdge, usize)>,
-    /// True if there was more to reach.
-    pub(crate) is_cut: bool,
+    pub(crate) is_truncated: bool,
 }
 
 impl Walk<'_> {
     pub(crate) fn from(&self, reader: &Reader<'_>, start: Vec<StoredEntity>) -> Result<Walked> {
         let mut walked = Walked::default();
-        walked.entities.extend(start.into_iter().take(self.reach).map(|entity| (entity, 0)));
+        walked.entities.extend(start.into_iter().take(self.max_entities).map(|entity| (entity, 0)));
         let mut positions: HashMap<EntityKey, usize> = walked
             .entities
             .iter()
@@ -58,8 +56,8 @@ impl Walk<'_> {
             let mut ends = HashSet::new();
             let mut new: Vec<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
             new.retain(|end| !positions.contains_key(end) && ends.insert(*end));
-            let room = self.reach - walked.entities.len();
-            walked.is_cut |= new.len() > room;
+            let room = self.max_entities - walked.entities.len();
+            walked.is_truncated |= new.len() > room;
             new.truncate(room);
             let found = reader.entities(new.iter().copied())?.into_iter();
             let mut found: HashMap<_, _> = found.map(|entity| (entity.key, entity)).collect();

@@ -9,24 +9,24 @@ use super::target::Target;
 use crate::base::Principal;
 
 pub(crate) struct Location {
-    /// The folders that are known to be the project's top.
+    /// These folders are known to be the project's top.
     roots: Vec<String>,
-    /// The caller's folder: from the project's top, or with no project absolute.
+    /// The caller's folder is relative to the project's top, or absolute if there is no project.
     folder: String,
-    /// Those whose paths count; `None` means every project.
+    /// Only paths in these projects count. `None` means every project.
     projects: Option<Vec<ProjectKey>>,
 }
 
 /// The labels of the memories that concern a path.
 #[derive(Clone)]
 pub(crate) struct NamedPath {
-    /// As a save would store it.
+    /// This is the path as a save would store it.
     pub(crate) shown: String,
-    /// Those about the very path.
+    /// These match memories about the path itself.
     pub(crate) exact: Vec<Label>,
-    /// Those about a folder above it.
+    /// These match memories about a folder above it.
     pub(crate) above: Vec<Label>,
-    /// Those about it or anything in it.
+    /// These match memories about the path or anything in it.
     pub(crate) within: Vec<Label>,
 }
 
@@ -63,7 +63,7 @@ impl Location {
         Ok(location)
     }
 
-    /// The form in which a path is stored; `None` for the project's top.
+    /// Returns the form in which a path is stored, or `None` for the project's top.
     pub(crate) fn stored(&self, given: &str) -> Option<String> {
         let normal = path::normal(given);
         let top = |path: &str| path.split('/').next().map(str::to_lowercase);
@@ -77,7 +77,7 @@ impl Location {
         Some(self.shortened(whole)).filter(|path| !path.is_empty())
     }
 
-    /// With no path given, the caller's folder. `None` for the project's top.
+    /// The path defaults to the caller's folder. Returns `None` for the project's top.
     pub(crate) fn named(
         &self,
         reader: &Reader<'_>,
@@ -85,12 +85,12 @@ impl Location {
     ) -> Result<Option<NamedPath>> {
         let given = given.unwrap_or(".");
         let Some(shown) = self.stored(given) else { return Ok(None) };
-        // Every spelling under which another caller may have saved it.
+        // Another caller may have saved it under any of these spellings.
         let mut spellings = vec![shown.clone()];
         spellings.extend(self.roots.iter().map(|root| path::joined(root, &shown)));
         let normal = path::normal(given);
         let is_known = |labels: &[Label]| reader.is_any_labelled(labels, self.projects.as_deref());
-        // Only if nothing is known under the path as it was first read.
+        // A relative path is also read from the top if nothing is known under the caller's folder.
         if !is_dotted(given) && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)
         {
             spellings.push(normal.clone());
@@ -120,7 +120,7 @@ impl Location {
     }
 }
 
-/// Whether it starts with `.` or `..`, and so can only be from the caller's folder.
+/// A path that starts with `.` or `..` can only be relative to the caller's folder.
 fn is_dotted(path: &str) -> bool {
     matches!(path.split(['/', '\\']).next(), Some("." | ".."))
 }

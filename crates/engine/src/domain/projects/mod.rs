@@ -5,7 +5,9 @@ mod names;
 mod target;
 
 pub(crate) use location::{Location, NamedPath};
-pub(crate) use names::{check_free, check_usable, led_to_by, name_taken_warning, rejoined};
+pub(crate) use names::{
+    check_free, check_usable, name_taken_warning, project_reached_by, rejoin_names,
+};
 pub(crate) use target::{
     Target, key_of, near_name_hint, no_such_project, trashed_project, visible_projects,
 };

@@ -1,4 +1,4 @@
-//! Which names a project may be given, and reading them from a list.
+//! Checks, looks up and parses the names of projects.
 
 use lorekeep_store::{Project, Reader};
 use lorekeep_types::{Error, Result, path, quoted};
@@ -18,7 +18,7 @@ pub(crate) fn check_usable(name: &str) -> Result<()> {
     )))
 }
 
-/// For a name that `own`, or else a new project, is to have.
+/// Refuses a name that leads to a project other than `own`.
 pub(crate) fn check_free(
     reader: &Reader<'_>,
     name: &str,
@@ -27,7 +27,7 @@ pub(crate) fn check_free(
 ) -> Result<()> {
     check_usable(name)?;
     let is_another = |other: &Project| own.is_none_or(|own| own.key != other.key);
-    match led_to_by(reader, name)?.filter(is_another) {
+    match project_reached_by(reader, name)?.filter(is_another) {
         Some(other) if other.name.to_lowercase() == name.to_lowercase() => {
             Err(Error::conflict(format!(
                 "A project is already named {}. Choose another name, or merge into it.",
@@ -44,7 +44,7 @@ pub(crate) fn check_free(
     }
 }
 
-/// For a project that keeps a name by which calls reached `rival` until now.
+/// Warns that calls which reached `rival` by this name now reach another project.
 pub(crate) fn name_taken_warning(name: &str, rival: &Project, origin: &str) -> String {
     let (name, rival) = (quoted(name), quoted(&rival.name));
     format!(
@@ -52,8 +52,8 @@ pub(crate) fn name_taken_warning(name: &str, rival: &Project, origin: &str) -> S
     )
 }
 
-/// By its name, else by a former name or a remote.
-pub(crate) fn led_to_by(reader: &Reader<'_>, name: &str) -> Result<Option<Project>> {
+/// Looks a project up by its name, and then by a former name or a remote.
+pub(crate) fn project_reached_by(reader: &Reader<'_>, name: &str) -> Result<Option<Project>> {
     let mut project = reader.project_named(name)?;
     for identity in [name.to_owned(), name.to_lowercase()] {
         if project.is_none() {
@@ -65,7 +65,7 @@ pub(crate) fn led_to_by(reader: &Reader<'_>, name: &str) -> Result<Option<Projec
 
 /// A form or a flag splits a list at every comma. This puts the pieces of a project's name together
 /// again, unless each piece is a project too.
-pub(crate) fn rejoined(reader: &Reader<'_>, mut names: Vec<String>) -> Result<Vec<String>> {
+pub(crate) fn rejoin_names(reader: &Reader<'_>, mut names: Vec<String>) -> Result<Vec<String>> {
     for project in reader.projects()?.into_iter().filter(|project| project.deleted_at.is_none()) {
         let lower = project.name.to_lowercase();
         let pieces =
@@ -76,8 +76,10 @@ pub(crate) fn rejoined(reader: &Reader<'_>, mut names: Vec<String>) -> Result<Ve
         let spells_it =
             |run: &[String]| run.iter().map(|name| name.to_lowercase()).eq(pieces.iter().copied());
         let Some(start) = names.windows(pieces.len()).position(spells_it) else { continue };
-        let known =
-            pieces.iter().map(|piece| led_to_by(reader, piece)).collect::<Result<Vec<_>>>()?;
+        let known = pieces
+            .iter()
+            .map(|piece| project_reached_by(reader, piece))
+            .collect::<Result<Vec<_>>>()?;
         if known.contains(&None) {
             names.splice(start..start + pieces.len(), [project.name]);
         }

@@ -6,15 +6,14 @@ use lorekeep_store::{Project, ProjectKey, Reader, Writer};
 use lorekeep_types::path::identity;
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Result, closest, limits, path, quoted};
 
-use super::names::{check_usable, led_to_by};
+use super::names::{check_usable, project_reached_by};
 use crate::base::Principal;
 
-/// Among how many of the newest projects a mistyped name is looked for. Each new one is checked.
-const SUGGESTED_FROM: usize = 200;
+/// A mistyped name is looked for among this many of the newest projects.
+const MAX_SUGGESTION_CANDIDATES: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Target {
-    /// Nothing says which.
     Unspecified,
     Global,
     /// `unclaimed` is a folder's identity that the project should be recognised by from now on.
@@ -63,11 +62,13 @@ impl Target {
             Self::Known { project, .. } if who.sees(project.key) => {
                 Ok(Self::Known { project: project.clone(), unclaimed: None })
             }
-            _ => Err(who.refusal_of(argument.or(who.labels.project.as_deref()).unwrap_or(GLOBAL))),
+            _ => Err(
+                who.forbidden_project(argument.or(who.labels.project.as_deref()).unwrap_or(GLOBAL))
+            ),
         }
     }
 
-    /// If nothing else says which, an absolute path does when it is in a known project's folder.
+    /// If nothing else names a project, an absolute path within a known project's folder does.
     pub(crate) fn resolve_with_path(
         reader: &Reader<'_>,
         who: &Principal,
@@ -83,7 +84,7 @@ impl Target {
         Ok(around.map_or(target, |project| Self::Known { project, unclaimed: None }))
     }
 
-    /// As [`Self::resolve_with_path`], for a call that adds something to one project or none.
+    /// Resolves the target of a write, which must be one project or the global scope.
     pub(crate) fn to_write(
         reader: &Reader<'_>,
         who: &Principal,
@@ -107,7 +108,7 @@ impl Target {
         }
     }
 
-    /// As [`Self::resolve`], for a call that makes no sense with a name that no project has.
+    /// Resolves the target, and refuses a name that no project has.
     pub(crate) fn existing(
         reader: &Reader<'_>,
         who: &Principal,
@@ -125,7 +126,7 @@ impl Target {
         if name.eq_ignore_ascii_case(GLOBAL) {
             return Ok(Self::Global);
         }
-        Ok(match led_to_by(reader, name)? {
+        Ok(match project_reached_by(reader, name)? {
             Some(project) => Self::Known { project, unclaimed: None },
             None => Self::New { name: name.to_owned(), identity: None },
         })
@@ -164,7 +165,7 @@ impl Target {
         for name in short_names(label) {
             match Self::from_name(reader, &name)? {
                 Self::New { .. } => return Ok(Self::New { name, identity: Some(own) }),
-                // Made by name, before any folder was seen for it.
+                // The project was made by name, before any folder was seen for it.
                 Self::Known { project, .. } if !has_any(&project, is_a_place)? => {
                     return Ok(Self::Known { project, unclaimed: Some(own) });
                 }
@@ -193,16 +194,16 @@ impl Target {
         }
     }
 
-    /// The projects to read: this one and the global scope. `None` means every project.
+    /// Returns this project and the global scope. `None` means every project.
     pub(crate) fn readable(&self, who: &Principal) -> Option<Vec<ProjectKey>> {
         Some(match self {
             Self::Unspecified => return who.projects.clone(),
-            Self::Known { project, .. } => who.reach_from(project.key),
-            Self::Global | Self::New { .. } => who.reach_from(ProjectKey::GLOBAL),
+            Self::Known { project, .. } => who.readable_from(project.key),
+            Self::Global | Self::New { .. } => who.readable_from(ProjectKey::GLOBAL),
         })
     }
 
-    /// As [`Self::readable`], without the global scope unless that is the target.
+    /// Returns this project without the global scope. `None` means every project.
     pub(crate) fn exactly(&self, who: &Principal) -> Option<Vec<ProjectKey>> {
         match self {
             Self::Unspecified => who.projects.clone(),
@@ -212,8 +213,12 @@ impl Target {
         }
     }
 
-    /// What to tell a caller that is about to register it.
-    pub(crate) fn news(&self, reader: &Reader<'_>, who: &Principal) -> Result<Option<String>> {
+    /// Returns a note for the reply if the project is about to be created.
+    pub(crate) fn creation_note(
+        &self,
+        reader: &Reader<'_>,
+        who: &Principal,
+    ) -> Result<Option<String>> {
         let Self::New { name, identity } = self else { return Ok(None) };
         let hint =
             if identity.is_none() { near_name_hint(reader, who, name)? } else { String::new() };
@@ -222,7 +227,7 @@ impl Target {
         Ok(Some(format!("The project {} is new.{hint}{namesake}", quoted(name))))
     }
 
-    /// Creates the project if it is new. `None` is the global scope.
+    /// Creates the project if it is new. `None` means the global scope.
     pub(crate) fn register(self, writer: &Writer<'_>, now: Timestamp) -> Result<Option<Project>> {
         let (project, identity) = match self {
             Self::Unspecified | Self::Global => return Ok(None),
@@ -243,12 +248,12 @@ pub(crate) fn key_of(project: Option<&Project>) -> ProjectKey {
     project.map_or(ProjectKey::GLOBAL, |project| project.key)
 }
 
-/// Not those in the trash.
+/// Projects in the trash are left out.
 pub(crate) fn visible_projects(reader: &Reader<'_>, who: &Principal) -> Result<Vec<Project>> {
     Ok(reader.live_projects(who.projects.as_deref(), usize::MAX)?)
 }
 
-/// The last of this name to go to the trash.
+/// Returns the project of this name that went to the trash last.
 pub(crate) fn trashed_project(
     reader: &Reader<'_>,
     who: &Principal,
@@ -269,9 +274,9 @@ pub(crate) fn no_such_project(reader: &Reader<'_>, who: &Principal, name: &str) 
     Ok(Error::not_found(format!("No project is named {}.{hint} status lists them.", quoted(name))))
 }
 
-/// A sentence that names the project which `name` may be a typo of, or nothing.
+/// Returns a sentence that names the project which `name` may be a typo of, or an empty string.
 pub(crate) fn near_name_hint(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<String> {
-    let projects = reader.live_projects(who.projects.as_deref(), SUGGESTED_FROM)?;
+    let projects = reader.live_projects(who.projects.as_deref(), MAX_SUGGESTION_CANDIDATES)?;
     let near = closest(name, projects.iter().map(|project| project.name.as_str()));
     Ok(near.map(|near| format!(" Did you mean {}?", quoted(near))).unwrap_or_default())
 }
@@ -280,7 +285,7 @@ fn is_a_place(label: &str) -> bool {
     label.contains(['/', '\\'])
 }
 
-/// The project with this identity; for a folder, else that of the nearest folder above it.
+/// Returns the project with this identity or, for a folder, that of the nearest folder above it.
 fn project_around(reader: &Reader<'_>, identity: &str) -> Result<Option<Project>> {
     let above = path::ancestors(identity).skip(1).filter(|_| path::is_absolute(identity));
     for identity in [identity].into_iter().chain(above) {
@@ -291,7 +296,7 @@ fn project_around(reader: &Reader<'_>, identity: &str) -> Result<Option<Project>
     Ok(None)
 }
 
-/// For `example.com/acme/api`: `api`, `acme-api`, `api-2`, `api-3`, …
+/// For `example.com/acme/api`, this yields `api`, `acme-api`, `api-2`, `api-3` and so on.
 fn short_names(identity: &str) -> impl Iterator<Item = String> {
     let parts = identity.rsplit(['/', '\\']).map(|part| part.trim().trim_end_matches(".git"));
     let mut parts = parts

@@ -12,10 +12,10 @@ use super::matching::{Match, matches, record_conflicts};
 use crate::base::{Background, Database, Principal, backoff, lease};
 use crate::models::embedding::Embeddings;
 
-const JOBS_AT_ONCE: usize = 32;
+const BATCH_SIZE: usize = 32;
 const ROUNDS_ON_REQUEST: usize = 32;
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Comparer {
     db: Database,
@@ -35,8 +35,9 @@ impl Comparer {
         }
         let comparer = Arc::new(Self { db, embeddings, done: Mutex::default() });
         let own = Arc::clone(&comparer);
-        background
-            .poll("comparer", POLL, move || own.finish_done_jobs().and_then(|()| own.round()))?;
+        background.poll("comparer", POLL_INTERVAL, move || {
+            own.finish_done_jobs().and_then(|()| own.round())
+        })?;
         Ok(comparer)
     }
 
@@ -89,7 +90,7 @@ impl Comparer {
         Ok(self.db.store.write_each(jobs, |writer, job| writer.finish_job(job).map(drop))?)
     }
 
-    /// False if there was nothing to do.
+    /// Returns whether there was any work.
     fn round(&self) -> Result<bool> {
         let (store, now, space) = (&self.db.store, self.db.now(), self.embeddings.space());
         if space.is_none() && self.embeddings.is_on() {
@@ -106,7 +107,7 @@ impl Comparer {
             return Ok(false);
         }
         let jobs = store.write(|writer| {
-            writer.claim_jobs(JobKind::Compare, JOBS_AT_ONCE, now, lease::end(now))
+            writer.claim_jobs(JobKind::Compare, BATCH_SIZE, now, lease::end(now))
         })?;
         let compare = |job: &Job| {
             store.read(|reader| match reader.memories([job.memory])?.pop() {
@@ -116,7 +117,7 @@ impl Comparer {
         };
         let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
         let results: Vec<_> =
-            lease::holding(&self.db, renew, || jobs.iter().map(compare).collect());
+            lease::with_renewal(&self.db, renew, || jobs.iter().map(compare).collect());
         store.write_each(jobs.iter().zip(&results), |writer, (job, result)| -> Result<_> {
             match result {
                 Ok(found) if writer.finish_job(*job)? => record_conflicts(writer, found, now)?,

@@ -1,4 +1,4 @@
-//! Finds the memories that one is much like, by wording or by meaning.
+//! Finds the memories that closely match one, by wording or by meaning.
 
 use std::collections::HashSet;
 
@@ -11,20 +11,20 @@ use crate::domain::hits;
 use crate::domain::pool::{Pool, postings_of};
 use crate::models::embedding::Space;
 
-const COMPARED: usize = 8;
+const CANDIDATES_PER_INDEX: usize = 8;
 /// A text that shares most of its terms with another shares some of the rarest.
 const RAREST_TERMS: usize = 8;
 /// Notes cut from one template share all their terms, and each would be compared with all the others.
 const MAX_POSTINGS: usize = 1000;
-/// The similarity to an earlier memory up to which a memory is wholly new.
-const ALL_NEW: f32 = 0.7;
-const KEPT: usize = 3;
+/// Up to this similarity to an earlier memory, a memory counts as wholly new.
+const NOVELTY_THRESHOLD: f32 = 0.7;
+const MAX_MATCHES: usize = 3;
 const EXCERPT_BYTES: usize = 200;
 
 pub(super) struct Match {
-    /// The earlier and the later.
+    /// The earlier memory comes first.
     pair: (MemoryKey, MemoryKey),
-    /// Of each side, when they were compared.
+    /// These are the versions that were compared.
     versions: [u32; 2],
     pub(super) project: ProjectKey,
     pub(super) other: Similar,
@@ -35,7 +35,7 @@ pub(crate) fn can_conflict(kind: Kind) -> bool {
     !matches!(kind, Kind::Message | Kind::Event | Kind::Checkpoint | Kind::Reflection)
 }
 
-/// Whether they say the same of the same thing, and for the same person.
+/// Copies say the same of the same thing, and for the same person.
 pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
     let (a, b) = (&one.memory, &other.memory);
     let context = |text: &Text| Text { content: String::new(), tags: Vec::new(), ..text.clone() };
@@ -58,16 +58,17 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
             let is_clear = are_copies(&current[0], &current[1]);
             writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
         }
-        // To say otherwise is news, however alike the wording.
+        // A contradiction is new information, however alike the wording.
         if other.relation != Relation::Contradiction {
-            let novelty = f64::from((1.0 - other.similarity) / (1.0 - ALL_NEW));
+            let novelty = f64::from((1.0 - other.similarity) / (1.0 - NOVELTY_THRESHOLD));
             writer.set_novelty(&current[1], novelty.min(writer.standing(pair.1)?.novelty))?;
         }
     }
     Ok(())
 }
 
-/// In its project and the global scope, conflicts first. Long texts are compared by their start.
+/// Searches the memory's project and the global scope, and lists conflicts first. Long texts are
+/// compared by their start.
 pub(super) fn matches(
     reader: &Reader<'_>,
     record: &Record,
@@ -106,10 +107,10 @@ pub(super) fn matches(
         is_harmless(a).cmp(&is_harmless(b)).then(b.other.similarity.total_cmp(&a.other.similarity))
     });
     found.retain(|(key, _)| skipped.insert(*key));
-    Ok(found.into_iter().take(KEPT).map(|(_, found)| found).collect())
+    Ok(found.into_iter().take(MAX_MATCHES).map(|(_, found)| found).collect())
 }
 
-/// Its own first chunk, and then those of others that are most like it.
+/// The pool holds the memory's first chunk, and then the chunks of others that are most like it.
 fn nearest(
     reader: &Reader<'_>,
     record: &Record,
@@ -129,10 +130,13 @@ fn nearest(
     let mut candidates = reader.candidates(&filter)?;
     candidates.leave_out([record.key]);
     let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;
-    let mut keys = best_by_keyword(&postings, &corpus, COMPARED, |_| true);
+    let mut keys = best_by_keyword(&postings, &corpus, CANDIDATES_PER_INDEX, |_| true);
     if let Some((space, vector)) = space.zip(own.vector) {
         keys.extend(
-            candidates.nearest(space.key, vector, COMPARED)?.into_iter().map(|(chunk, _)| chunk),
+            candidates
+                .nearest(space.key, vector, CANDIDATES_PER_INDEX)?
+                .into_iter()
+                .map(|(chunk, _)| chunk),
         );
     }
     pool.add(reader, candidates.chunks(keys)?)?;

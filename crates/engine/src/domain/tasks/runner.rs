@@ -17,8 +17,8 @@ use crate::base::{Background, Database, Foreground, Principal, StopFlag};
 use crate::domain::edit::Editor;
 use crate::models::embedding::Embeddings;
 
-const POLL: Duration = Duration::from_millis(500);
-/// Longer than an idempotency key is kept, so that a retry can read the outcome.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// A task is kept longer than an idempotency key, so that a retry can read the outcome.
 const RETENTION: SignedDuration = SignedDuration::from_hours(48);
 
 pub(crate) struct TaskRunner {
@@ -29,25 +29,24 @@ pub(crate) struct TaskRunner {
     stop: StopFlag,
 }
 
-/// What came of a task's first transaction.
+/// The result of a task's first transaction.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Started {
     Finished(TaskOutcome),
     Running(TaskId),
 }
 
-/// A task that is about to start.
 pub(crate) struct NewTask<'a> {
     pub(crate) work: Work,
     pub(crate) projects: Vec<ProjectKey>,
-    /// How many memories it is to change.
+    /// The task is to change this many memories.
     pub(crate) size: u64,
-    /// Its id if it has listed some of its memories already, and those that it has not.
+    /// This holds its id if some of its memories are listed already, and the memories that are not.
     pub(crate) listed: (Option<TaskId>, &'a [Selected]),
 }
 
 impl NewTask<'_> {
-    /// One that finds its memories as it goes.
+    /// Describes a task that finds its memories as it goes.
     pub(crate) fn new(work: Work, projects: Vec<ProjectKey>, size: u64) -> Self {
         Self { work, projects, size, listed: (None, &[]) }
     }
@@ -64,11 +63,11 @@ impl TaskRunner {
         let runner =
             Arc::new(Self { db, editor, embeddings, stop, foreground: Foreground::default() });
         let own = Arc::clone(&runner);
-        background.poll("tasks", POLL, move || own.round())?;
+        background.poll("tasks", POLL_INTERVAL, move || own.round())?;
         Ok(runner)
     }
 
-    /// Gives each task that no call is working on some time. False if there was nothing to do.
+    /// Gives some time to each task that no call is working on. Returns whether there was any work.
     fn round(&self) -> Result<bool> {
         let oldest = self.db.now().checked_sub(RETENTION).unwrap_or(Timestamp::MIN);
         let (running, idle) = self.db.read(|reader| {
@@ -79,15 +78,17 @@ impl TaskRunner {
         }
         let has_work = !running.is_empty() && self.foreground.is_idle();
         if has_work {
-            // One that fails must not keep the others from their turn.
-            let outcomes: Vec<_> =
-                running.iter().map(|(id, _)| self.run(*id, Some(Instant::now() + POLL))).collect();
+            // A task that fails must not keep the others from their turn.
+            let outcomes: Vec<_> = running
+                .iter()
+                .map(|(id, _)| self.run(*id, Some(Instant::now() + POLL_INTERVAL)))
+                .collect();
             outcomes.into_iter().collect::<Result<Vec<_>>>()?;
         }
         Ok(has_work || idle.is_some())
     }
 
-    /// Until it is finished, or the deadline has passed.
+    /// Runs the task until it is finished or the deadline has passed.
     fn run(&self, id: TaskId, deadline: Option<Instant>) -> Result<TaskOutcome> {
         let (mut steps, mut unindexed) = (self.db.store.steps(), Vec::new());
         loop {
@@ -133,7 +134,7 @@ impl TaskRunner {
         Ok((Some(id), last))
     }
 
-    /// From when this commits, the task is in effect. Pass the result to [`Self::finish`].
+    /// The task takes effect when this transaction commits. Pass the result to [`Self::finish`].
     pub(crate) fn begin(
         &self,
         writer: &Writer<'_>,
@@ -169,10 +170,10 @@ impl TaskRunner {
         Ok(Started::Running(id))
     }
 
-    /// For a call that must come after some running tasks.
-    pub(crate) fn finish_matching(&self, is_meant: impl Fn(&Task) -> bool) -> Result<()> {
+    /// Finishes the running tasks that a call must come after.
+    pub(crate) fn finish_matching(&self, matches_task: impl Fn(&Task) -> bool) -> Result<()> {
         let running = self.db.read(|reader| reader.running_tasks())?;
-        let mut meant = running.iter().filter(|(_, task)| is_meant(task));
+        let mut meant = running.iter().filter(|(_, task)| matches_task(task));
         meant.try_for_each(|(id, _)| self.finish(Started::Running(*id)).map(drop))
     }
 

@@ -1,4 +1,4 @@
-//! What one step of each sort of task does.
+//! Does one step of each kind of task.
 
 use lorekeep_store::{Record, Task, TaskId, TaskOutcome, TaskState, Work, Writer};
 use lorekeep_types::Result;
@@ -15,7 +15,7 @@ pub(super) fn step(
     state: &mut TaskState,
 ) -> Result<()> {
     let TaskState { task: Some(task), outcome } = state else { return Ok(()) };
-    let (who, now) = (Principal::of_task(task), editor.clock.now());
+    let (who, now) = (Principal::for_task(task), editor.clock.now());
     let edit = || editor.begin(writer, &who);
     let Task { work, projects, .. } = task;
     if work.erases() || matches!(work, Work::DeleteEntity(_)) {
@@ -25,7 +25,7 @@ pub(super) fn step(
         Work::Tag(change) => {
             let edit = edit()?;
             writer.work_through(id, |record, is_as_selected| -> Result<_> {
-                // One that someone has moved since may be where the caller cannot reach.
+                // A memory that has been moved since may be out of the caller's reach.
                 let is_changed = (is_as_selected || projects.contains(&record.project))
                     && tag(&edit, &record, change)?;
                 outcome.changed += u64::from(is_changed);
@@ -58,7 +58,7 @@ pub(super) fn step(
     Ok(())
 }
 
-/// False if it stays as it is: it needs no change, is in the trash, or now has too many tags.
+/// Returns false if the memory needs no change, is in the trash, or would have too many tags.
 fn tag(edit: &Edit<'_>, record: &Record, change: &TagChange) -> Result<bool> {
     let own = &record.memory.text.tags;
     let tags = change
@@ -71,7 +71,7 @@ fn tag(edit: &Edit<'_>, record: &Record, change: &TagChange) -> Result<bool> {
     edit.add_version(record, next, None).map(|_| true)
 }
 
-/// False if some of it is left.
+/// Returns false if more of the memory is left to erase.
 fn purge(
     writer: &Writer<'_>,
     record: &Record,

@@ -6,8 +6,7 @@ use lorekeep_search::Quantized;
 use lorekeep_store::{ModelKey, Reader, Store};
 use lorekeep_types::Result;
 
-/// The identity, and the name in the settings, of the model for which every live memory has either
-/// vectors or a job.
+/// These settings name the model for which every live memory has either vectors or a job.
 const IDENTITY: &str = "embedder_identity";
 const NAME: &str = "embedder_name";
 /// A provider's vectors vary a little between runs, and far more between models.

@@ -11,7 +11,7 @@ use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
 use parking_lot::Mutex;
 
 use super::adoption;
-use super::model::{Model, Place, Space};
+use super::model::{Hosting, Model, Space};
 use super::traffic::Traffic;
 use super::worker::Worker;
 use crate::base::{Background, Database, Signal};
@@ -19,16 +19,16 @@ use crate::models::loader::Loader;
 
 /// A longer memory is embedded by a job, so that its save stays quick.
 const INLINE_CHUNKS: usize = 16;
-const MOST_WORKERS: usize = 8;
+const MAX_WORKERS: usize = 8;
 const LONG_QUEUE: usize = 2000;
-const COUNT_KEPT: Duration = Duration::from_secs(3);
+const COUNT_LIFETIME: Duration = Duration::from_secs(3);
 
-/// By the projects that were counted.
+/// Maps a set of projects to when its queue was counted, and its length.
 type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
 
 pub(crate) struct Embeddings {
     name: String,
-    place: Place,
+    hosting: Hosting,
     loader: Option<Arc<Loader<Model>>>,
     signal: Arc<Signal>,
     traffic: Arc<Traffic>,
@@ -44,25 +44,25 @@ impl Embeddings {
     ) -> Result<Self> {
         let mut embeddings = Self {
             name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
-            place: choice.as_ref().map_or(Place::Local, Place::of),
+            hosting: choice.as_ref().map_or(Hosting::Local, Hosting::of),
             loader: None,
             signal: Arc::default(),
             traffic: Arc::default(),
             long_queues: Mutex::default(),
         };
         let Some(choice) = choice else { return Ok(embeddings) };
-        // Weak, so that a stuck download does not keep the database open.
+        // The reference is weak, so that a stuck download does not keep the database open.
         let (weak_store, load_clock) = (Arc::downgrade(&db.store), Arc::clone(&db.clock));
         let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
             let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
             let store = weak_store.upgrade().ok_or("the server is stopping")?;
             let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
-            Model::new(key.map_err(|error| error.message)?, embedder, Place::of(&choice))
+            Model::new(key.map_err(|error| error.message)?, embedder, Hosting::of(&choice))
                 .map_err(|error| error.to_string())
         })?;
         let cores =
-            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS));
-        for _ in 0..if embeddings.place == Place::Local { cores } else { 1 } {
+            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_WORKERS));
+        for _ in 0..if embeddings.hosting == Hosting::Local { cores } else { 1 } {
             let worker = Worker {
                 db: db.clone(),
                 loader: Arc::clone(&loader),
@@ -79,14 +79,13 @@ impl Embeddings {
         self.loader.is_some()
     }
 
-    /// Returns the model's space once the model has loaded.
     pub(crate) fn space(&self) -> Option<Space> {
-        Some(self.loader.as_ref()?.now().ok()?.space)
+        Some(self.loader.as_ref()?.get().ok()?.space)
     }
 
     pub(crate) fn status(&self) -> ModelStatus {
         let health = self.loader.as_ref().map_or(Health::Off, |loader| {
-            loader.now().map_or_else(|health| health, |model| model.health())
+            loader.get().map_or_else(|health| health, |model| model.health())
         });
         ModelStatus { name: self.name.clone(), health }
     }
@@ -121,7 +120,7 @@ impl Embeddings {
         }
         let key = projects.map(<[_]>::to_vec);
         let mut counts = self.long_queues.lock();
-        counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_KEPT);
+        counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_LIFETIME);
         if let Some((_, pending)) = counts.get(&key) {
             return Ok(*pending);
         }
@@ -135,7 +134,7 @@ impl Embeddings {
         let loader = self.loader.as_ref().ok_or_else(|| {
             Error::invalid("Embeddings are off. Choose an embedder, and restart.")
         })?;
-        let model = loader.now().ok();
+        let model = loader.get().ok();
         store.write_each_range(|writer, memories| {
             writer.retry_failed_jobs(JobKind::Embed, memories.clone())?;
             model
@@ -144,43 +143,43 @@ impl Embeddings {
         })?;
         model.inspect(|model| model.outage.end());
         loader.expect_retry();
-        self.signal.ring();
+        self.signal.notify();
         Ok(())
     }
 
-    /// Call after committing a job.
+    /// Call this after committing a job.
     pub(crate) fn wake(&self) {
-        // Before that, a ring would only hurry the loader's next try.
-        if self.loader.as_ref().is_some_and(|loader| loader.now().is_ok()) {
-            self.signal.ring();
+        // Until the model has loaded, a notification would only hurry the loader's next try.
+        if self.loader.as_ref().is_some_and(|loader| loader.get().is_ok()) {
+            self.signal.notify();
         }
     }
 
-    /// Jobs give way until the result is dropped.
-    pub(crate) fn ahead_of_jobs(&self) -> impl Drop {
+    /// Embedding jobs pause until the guard is dropped.
+    pub(crate) fn pause_jobs(&self) -> impl Drop {
         self.traffic.enter()
     }
 
-    /// On failure, says why there is no embedding.
-    pub(crate) fn of_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
-        let model = self.loader.as_ref().ok_or(Health::Off)?.soon()?;
+    /// The error says why there is no embedding.
+    pub(crate) fn embed_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
+        let model = self.loader.as_ref().ok_or(Health::Off)?.wait()?;
         let embedding = model
             .embed(&[query], Purpose::Query)
             .map_err(|error| Health::Failing { error: error.to_string() })?;
         embedding.into_iter().next().map(|embedding| (model.space, embedding)).ok_or(Health::Off)
     }
 
-    /// The vectors of a memory being saved, if they can be had without keeping the caller waiting.
-    pub(crate) fn of_new_memory(
+    /// Embeds a memory that is being saved, unless that would keep the caller waiting.
+    pub(crate) fn embed_new_memory(
         &self,
         text: &Text,
         chunks: &[Chunk],
     ) -> Option<(Space, Vec<ChunkVectors>)> {
-        if self.place != Place::Local || chunks.len() > INLINE_CHUNKS {
+        if self.hosting != Hosting::Local || chunks.len() > INLINE_CHUNKS {
             return None;
         }
-        let model = self.loader.as_ref()?.soon().ok()?;
-        let _ahead_of_jobs = self.traffic.enter_if_calm()?;
+        let model = self.loader.as_ref()?.wait().ok()?;
+        let _pause = self.traffic.enter_if_calm()?;
         let inputs = model.inputs(text, chunks.iter().map(|chunk| chunk.span.clone()));
         Some((model.space, model.embed_passages(&inputs).ok()?))
     }

@@ -1,4 +1,4 @@
-//! A loaded embedder, and what it is given to read.
+//! Wraps a loaded embedder, and decides what text it is given.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,12 +11,12 @@ use lorekeep_types::{Health, Result, Text, limits};
 use crate::models::outage::Outage;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum Hosting {
     Local,
     Remote { titles_only: bool },
 }
 
-impl Place {
+impl Hosting {
     pub(super) fn of(choice: &EmbedderChoice) -> Self {
         match choice {
             EmbedderChoice::Remote(provider) => Self::Remote { titles_only: provider.titles_only },
@@ -25,7 +25,7 @@ impl Place {
     }
 }
 
-/// Which vectors in the store are a model's, and how to read their similarities.
+/// Identifies a model's vectors in the store, and says how to read their similarities.
 #[derive(Clone, Copy)]
 pub(crate) struct Space {
     pub(crate) key: ModelKey,
@@ -34,7 +34,7 @@ pub(crate) struct Space {
 
 pub(super) struct Model {
     pub(super) space: Space,
-    pub(super) place: Place,
+    pub(super) hosting: Hosting,
     pub(super) outage: Outage,
     embedder: Box<dyn Embedder>,
 }
@@ -43,7 +43,7 @@ impl Model {
     pub(super) fn new(
         key: ModelKey,
         embedder: Box<dyn Embedder>,
-        place: Place,
+        hosting: Hosting,
     ) -> Result<Self, ModelError> {
         let unrelated = embedder.embed(&Calibration::UNRELATED, Purpose::Passage)?;
         let vectors = unrelated.iter().map(|text| {
@@ -52,7 +52,7 @@ impl Model {
         let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
         Ok(Self {
             space: Space { key, calibration },
-            place,
+            hosting,
             outage: Outage::new("embedder", std::time::Duration::from_secs(60)),
             embedder,
         })
@@ -92,14 +92,13 @@ impl Model {
         outcome
     }
 
-    /// The texts to embed for these chunks of a memory, in order. When only titles may be sent,
-    /// there is one, for the first chunk, or none.
+    /// Returns the text to embed for each chunk. If only titles may be sent, there is at most one.
     pub(super) fn inputs(
         &self,
         text: &Text,
         spans: impl Iterator<Item = Range<usize>>,
     ) -> Vec<String> {
-        if self.place != (Place::Remote { titles_only: true }) {
+        if self.hosting != (Hosting::Remote { titles_only: true }) {
             return spans.map(|span| embedding_input(text, span)).collect();
         }
         let mut heading = text

@@ -5,7 +5,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 /// Jobs give way for this long at most, so that steady queries cannot starve them.
-const LONGEST_YIELD: Duration = Duration::from_millis(200);
+const MAX_YIELD: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct Traffic {
@@ -31,11 +31,7 @@ impl Traffic {
     }
 
     pub(super) fn give_way(&self) {
-        self.cleared.wait_while_for(
-            &mut self.callers.lock(),
-            |callers| *callers > 0,
-            LONGEST_YIELD,
-        );
+        self.cleared.wait_while_for(&mut self.callers.lock(), |callers| *callers > 0, MAX_YIELD);
     }
 }
 

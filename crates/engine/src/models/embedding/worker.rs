@@ -9,15 +9,15 @@ use lorekeep_search::ChunkKey;
 use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
-use super::model::{Model, Place};
+use super::model::{Hosting, Model};
 use super::traffic::Traffic;
 use crate::base::{Database, Signal, after, backoff, lease};
 use crate::models::loader::Loader;
 
-const JOBS_AT_ONCE: usize = 32;
-/// How soon a job that was put off is noticed to be due.
-const POLL: Duration = Duration::from_secs(1);
-const LONGEST_RETRY: Duration = Duration::from_secs(3600);
+const BATCH_SIZE: usize = 32;
+/// A postponed job is noticed this soon after it is due.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Worker {
     pub(super) db: Database,
@@ -29,7 +29,7 @@ pub(super) struct Worker {
 struct Task {
     job: Job,
     id: Option<MemoryId>,
-    /// Those that lack vectors, and the text to embed for each.
+    /// These chunks lack vectors, and `inputs` has the text for each.
     chunks: Vec<ChunkKey>,
     inputs: Vec<String>,
 }
@@ -37,26 +37,26 @@ struct Task {
 enum Outcome {
     Done(Vec<ChunkVectors>),
     Failed(String),
-    /// Through no fault of its own.
+    /// The job was cut short, which does not count as a failure.
     Interrupted,
 }
 
 impl Worker {
     pub(super) fn run(self) {
         while !self.signal.is_stopping() {
-            let rings = self.signal.rings();
-            match self.loader.now().map_or(Ok(false), |model| self.round(&model)) {
+            let notifications = self.signal.notifications();
+            match self.loader.get().map_or(Ok(false), |model| self.round(&model)) {
                 Ok(true) => {}
-                Ok(false) => self.signal.wait(rings, POLL),
+                Ok(false) => self.signal.wait(notifications, POLL_INTERVAL),
                 Err(error) => {
                     tracing::error!(%error, "could not work on embedding jobs");
-                    self.signal.sleep(5 * POLL);
+                    self.signal.sleep(5 * POLL_INTERVAL);
                 }
             }
         }
     }
 
-    /// False if nothing was due.
+    /// Returns whether any job was due.
     fn round(&self, model: &Model) -> Result<bool, StoreError> {
         let now = self.db.now();
         let has_work = |reader: &Reader<'_>| {
@@ -65,24 +65,27 @@ impl Worker {
         if model.outage.is_paused() || !self.db.read::<_, StoreError>(has_work)? {
             return Ok(false);
         }
-        let jobs = self.db.store.write(|writer| {
-            writer.claim_jobs(JobKind::Embed, JOBS_AT_ONCE, now, lease::end(now))
-        })?;
+        let jobs = self
+            .db
+            .store
+            .write(|writer| writer.claim_jobs(JobKind::Embed, BATCH_SIZE, now, lease::end(now)))?;
         let tasks = self.tasks(model, jobs.clone())?;
-        // A worker that is left waiting on a provider at a stop hands its jobs back.
+        // A worker that is still waiting on a provider when the server stops hands its jobs back.
         let renew = |writer: &Writer<'_>, end| {
             writer.renew_jobs(&jobs, if self.signal.is_stopping() { now } else { end })
         };
-        let outcomes = lease::holding(&self.db, renew, || match model.place {
-            Place::Local => tasks.iter().map(|task| self.embed_giving_way(model, task)).collect(),
-            Place::Remote { .. } => embed_together(model, &tasks),
+        let outcomes = lease::with_renewal(&self.db, renew, || match model.hosting {
+            Hosting::Local => {
+                tasks.iter().map(|task| self.embed_between_calls(model, task)).collect()
+            }
+            Hosting::Remote { .. } => embed_together(model, &tasks),
         });
-        // Retried, or the jobs would sit out their lease after a passing fault.
+        // Without a retry, a passing fault would leave the jobs waiting until their lease ends.
         while let Err(error) = self.store_outcomes(model, &tasks, &outcomes) {
             if self.signal.is_stopping() || !error.is_passing() {
                 return Err(error);
             }
-            self.signal.sleep(POLL);
+            self.signal.sleep(POLL_INTERVAL);
         }
         Ok(true)
     }
@@ -111,7 +114,7 @@ impl Worker {
         })
     }
 
-    fn embed_giving_way(&self, model: &Model, task: &Task) -> Outcome {
+    fn embed_between_calls(&self, model: &Model, task: &Task) -> Outcome {
         let mut done = Vec::new();
         for input in task.inputs.chunks(1) {
             if self.signal.is_stopping() {
@@ -177,7 +180,7 @@ fn end_job(
             tracing::warn!(memory, cause, "could not embed a memory; will retry");
             writer.postpone_job(
                 job,
-                after(now, backoff(job.failures, LONGEST_RETRY)),
+                after(now, backoff(job.failures, MAX_RETRY_DELAY)),
                 job.failures + 1,
             )
         }
@@ -185,13 +188,13 @@ fn end_job(
     }
 }
 
-/// Not if another server has since started with another model, whose jobs these then are.
+/// Another server may have adopted another model since, and the jobs are then that model's.
 fn is_adopted(reader: &Reader<'_>, model: &Model) -> Result<bool, StoreError> {
     Ok(reader.adopted_model()? == Some(model.space.key))
 }
 
-/// In as few requests as can be. If the provider refuses them, each is tried alone, so that one
-/// memory cannot hold up the others.
+/// Sends as few requests as it can. If the provider refuses them, each memory is tried alone, so
+/// that one cannot hold up the others.
 fn embed_together(model: &Model, tasks: &[Task]) -> Vec<Outcome> {
     let inputs: Vec<_> = tasks.iter().flat_map(|task| task.inputs.iter().cloned()).collect();
     let outcome = if inputs.is_empty() { Ok(Vec::new()) } else { model.embed_passages(&inputs) };

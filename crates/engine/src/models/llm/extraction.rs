@@ -19,7 +19,7 @@ subject is the writer. The predicate is a short verb phrase such as \"lives in\"
 trait is true only for a lasting taste or habit of a person. ended is true if it does not hold, or no longer.
 Leave a list empty rather than guess.";
 
-/// The rest are code, configuration, or about other memories.
+/// The other kinds are code, configuration, or about other memories.
 pub(crate) const KINDS_READ: [Kind; 10] = [
     Kind::Fact,
     Kind::Decision,
@@ -34,13 +34,13 @@ pub(crate) const KINDS_READ: [Kind; 10] = [
 ];
 
 const SENT_BYTES: usize = 6000;
-const MOST_EACH: usize = 8;
+const MAX_ITEMS: usize = 8;
 const NAME_BYTES: usize = 120;
 const TAG_BYTES: usize = 40;
 const SUMMARY_BYTES: usize = 300;
 const PREDICATE_WORDS: usize = 4;
-/// The share of its words that a summary must have from the text.
-const FAITHFUL: f32 = 0.5;
+/// A summary must take this share of its words from the text.
+const MIN_SHARED_WORDS: f32 = 0.5;
 const KINDS: [Kind; 7] = [
     Kind::Fact,
     Kind::Decision,
@@ -82,7 +82,7 @@ struct Fact {
     ended: bool,
 }
 
-/// In the strict form that OpenAI asks for.
+/// Writes the strict form of a schema that OpenAI asks for.
 pub(super) fn object_schema(properties: Value) -> Value {
     let names: Vec<_> =
         properties.as_object().into_iter().flat_map(|object| object.keys().cloned()).collect();
@@ -95,7 +95,7 @@ fn writer(memory: &Memory) -> &str {
 
 pub(super) fn prompt(memory: &Memory) -> Prompt {
     let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
-    let list = |items: Value| json!({"type": "array", "items": items, "maxItems": MOST_EACH});
+    let list = |items: Value| json!({"type": "array", "items": items, "maxItems": MAX_ITEMS});
     let content = &memory.text.content;
     let note = &content[..content.floor_char_boundary(SENT_BYTES)];
     Prompt {
@@ -112,7 +112,7 @@ pub(super) fn prompt(memory: &Memory) -> Prompt {
     }
 }
 
-/// Trimmed, if it is one short line.
+/// Returns the trimmed text if it is one short line.
 pub(super) fn line(text: &str, bytes: usize) -> Option<String> {
     let text = text.trim();
     ((1..=bytes).contains(&text.len()) && !text.contains(char::is_control)).then(|| text.to_owned())
@@ -163,23 +163,23 @@ pub(super) fn checked(
     let claims = facts
         .filter_map(claim)
         .filter(|claim| seen.insert(identity(claim)))
-        .take(MOST_EACH)
+        .take(MAX_ITEMS)
         .collect();
 
     let is_faithful = |summary: &String| {
         let own = Telling::of(summary);
-        own.share_in(&words) >= FAITHFUL && !own.has_numbers_beyond(&words)
+        own.share_in(&words) >= MIN_SHARED_WORDS && !own.has_numbers_beyond(&words)
     };
     let by_rules = suggest(memory);
     let mut people: Vec<_> =
-        answer.people.iter().filter_map(|name| found(name)).take(MOST_EACH).collect();
+        answer.people.iter().filter_map(|name| found(name)).take(MAX_ITEMS).collect();
     people.dedup();
     let suggested = Suggested {
         tags: answer
             .tags
             .iter()
             .filter_map(|tag| line(&tag.to_lowercase(), TAG_BYTES))
-            .take(MOST_EACH)
+            .take(MAX_ITEMS)
             .collect(),
         people,
         kind: answer

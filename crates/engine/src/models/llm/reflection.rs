@@ -16,9 +16,9 @@ working on this topic should know. Use only what they say. Leave it empty if the
 evidence: the ids of the notes, two or more, that the insight rests on.";
 
 const SENT_BYTES: usize = 1500;
-const LONGEST_BYTES: usize = 900;
-/// The share of its words that an insight must have from its evidence.
-const FAITHFUL: f32 = 0.3;
+const MAX_BYTES: usize = 900;
+/// An insight must take this share of its words from its evidence.
+const MIN_SHARED_WORDS: f32 = 0.3;
 
 #[derive(Deserialize)]
 struct Answer {
@@ -45,7 +45,7 @@ pub(super) fn prompt(topic: &str, cited: &[Record]) -> Prompt {
     }
 }
 
-/// With no text if the model had nothing to say.
+/// The text is empty if the model had nothing to say.
 pub(super) fn checked(cited: &[Record], answer: Value) -> Result<Written, &'static str> {
     let Answer { insight, evidence } = Answer::deserialize(answer)
         .map_err(|_| "its answer lacks the fields that were asked for")?;
@@ -62,13 +62,13 @@ pub(super) fn checked(cited: &[Record], answer: Value) -> Result<Written, &'stat
     if relied_on.len() < 2 {
         return Err("its reflection cites fewer than two memories");
     }
-    let text = line(&insight.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_BYTES)
+    let text = line(&insight.split_whitespace().collect::<Vec<_>>().join(" "), MAX_BYTES)
         .ok_or("its reflection is too long")?;
     let sources = relied_on
         .iter()
         .map(|record| format!("{} {}\n", record.memory.at.strftime("%F %Y %-d"), sent(record)));
     let (own, sources) = (Telling::of(&text), Telling::of(&sources.collect::<String>()));
-    if own.share_in(&sources) < FAITHFUL || own.has_numbers_beyond(&sources) {
+    if own.share_in(&sources) < MIN_SHARED_WORDS || own.has_numbers_beyond(&sources) {
         return Err("its reflection says what its evidence does not");
     }
     Ok(Written {

@@ -1,4 +1,5 @@
-//! Takes one job, asks the LLM, and applies the answer if it is sound and still wanted.
+//! Runs the LLM's jobs in the background, one counted request at a time. Its answers are checked,
+//! and kept beside the memories, never in them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,18 +16,18 @@ use crate::base::{Background, Database, backoff, lease};
 use crate::models::outage::Outage;
 
 /// After this many unusable answers, a job stays failed until someone asks for it again.
-const TRIES: u32 = 4;
-const LONGEST_WAIT: Duration = Duration::from_secs(6 * 3600);
+const MAX_TRIES: u32 = 4;
+const MAX_WAIT: Duration = Duration::from_secs(6 * 3600);
 
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Each try is a request, and so counts towards the cap.
-const LONGEST_PAUSE: Duration = Duration::from_secs(900);
+const MAX_PAUSE: Duration = Duration::from_secs(900);
 const JOBS: [JobKind; 2] = [JobKind::Reflect, JobKind::Read];
 
 #[derive(Clone)]
 pub struct LlmOptions {
     pub provider: Provider,
-    /// The most requests in a day, by all the servers on a store together.
+    /// All the servers on a store together make at most this many requests in a day.
     pub daily_cap: u32,
 }
 
@@ -65,7 +66,7 @@ impl Task {
         }
     }
 
-    /// Returns what is wrong with the answer, if anything, and then changes nothing.
+    /// If the answer is unusable, this changes nothing and returns the reason.
     fn apply(
         &self,
         writer: &Writer<'_>,
@@ -114,11 +115,11 @@ impl LlmWorker {
         let worker = Arc::new(Self {
             llm: Llm::new(options.provider),
             daily_cap: options.daily_cap,
-            outage: Outage::new("LLM", LONGEST_PAUSE),
+            outage: Outage::new("LLM", MAX_PAUSE),
             db: db.clone(),
         });
         let own = Arc::clone(&worker);
-        background.poll("llm", POLL, move || own.round())?;
+        background.poll("llm", POLL_INTERVAL, move || own.round())?;
         Ok(worker)
     }
 
@@ -167,7 +168,7 @@ impl LlmWorker {
         Ok(())
     }
 
-    /// False if there was nothing to do.
+    /// Returns whether there was any work.
     fn round(&self) -> Result<bool> {
         let (store, now) = (&self.db.store, self.db.now());
         if self.outage.is_paused() || store.read(|reader| self.due(reader, now))?.is_none() {
@@ -178,7 +179,7 @@ impl LlmWorker {
         };
         let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&[job], end);
         let Exchange { answer, tokens, was_sent } =
-            lease::holding(&self.db, renew, || self.llm.ask(&task.prompt()));
+            lease::with_renewal(&self.db, renew, || self.llm.ask(&task.prompt()));
         store.write(|writer| {
             writer.count_llm_usage(now, -i64::from(!was_sent), tokens)?;
             let failure = match answer {
@@ -228,11 +229,11 @@ impl LlmWorker {
         let failures = if was_sent { job.failures + 1 } else { job.failures.max(1) };
         let (pause, asked_pause) = match failure {
             ModelError::Rejected(_) => {
-                ((failures < TRIES).then(|| backoff(job.failures, LONGEST_WAIT)), None)
+                ((failures < MAX_TRIES).then(|| backoff(job.failures, MAX_WAIT)), None)
             }
             // It may be this one text that the provider fails on, and each try counts towards the cap.
             ModelError::Unavailable { retry_after, .. } => {
-                (Some(backoff(3 * (failures - 1), LONGEST_WAIT)), *retry_after)
+                (Some(backoff(3 * (failures - 1), MAX_WAIT)), *retry_after)
             }
         };
         self.outage.record(&failure.to_string(), asked_pause);

@@ -1,4 +1,4 @@
-//! Keeps a browser signed in for as long as what it signed in with still holds.
+//! Keeps a browser signed in for as long as the token or password that it used is valid.
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{Pass, Reader, Voucher, Writer};
@@ -13,37 +13,37 @@ pub const COOKIE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 const LINK_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 
 impl AccessService {
-    /// Returns the secret of its cookie.
+    /// Returns the cookie's secret.
     pub fn create_cookie(&self, who: &Principal) -> Result<String> {
         Ok(self.db.store.write(|writer| self.issue_pass(writer, Pass::Cookie, who))?.0)
     }
 
-    /// Returns its code, and when that expires.
+    /// Returns the code of a sign-in link, and when it expires.
     pub fn create_link(&self, who: &Principal) -> Result<(String, Timestamp)> {
         self.db.commit(who, "create_link", |writer| self.issue_pass(writer, Pass::Link, who))
     }
 
     /// Uses the link up, and returns the secret of a cookie.
     pub fn redeem_link(&self, code: &str, labels: Labels) -> Result<String> {
-        let holder = |reader: &Reader<'_>| {
-            let who = self.holder(reader, Pass::Link, code, labels.clone())?;
+        let pass_holder = |reader: &Reader<'_>| {
+            let who = self.pass_holder(reader, Pass::Link, code, labels.clone())?;
             who.ok_or_else(|| {
                 unauthorized(
                     "This link has been used, or has expired. Run `lorekeep ui` for another.",
                 )
             })
         };
-        // A stranger's guess must not take a turn at writing.
-        let who = self.defaults.apply(self.db.read(holder)?);
+        // A wrong code must not take the write lock.
+        let who = self.defaults.apply(self.db.read(pass_holder)?);
         self.db.commit(&who, "sign_in", |writer| {
-            holder(writer)?;
+            pass_holder(writer)?;
             writer.remove_pass(&SecretHash::of(code).0)?;
             Ok(self.issue_pass(writer, Pass::Cookie, &who)?.0)
         })
     }
 
     pub fn authenticate_cookie(&self, secret: &str, labels: Labels) -> Result<Option<Principal>> {
-        let who = self.db.read(|reader| self.holder(reader, Pass::Cookie, secret, labels))?;
+        let who = self.db.read(|reader| self.pass_holder(reader, Pass::Cookie, secret, labels))?;
         Ok(who.map(|who| self.defaults.apply(who)))
     }
 
@@ -59,7 +59,7 @@ impl AccessService {
     ) -> Result<(String, Timestamp)> {
         let (secret, now) = (Secret::generate()?.reveal(), self.db.now());
         let setting = |hash| Voucher::Setting(proof(&secret, hash));
-        let voucher = match (who.token_name.as_str(), &self.keys.login) {
+        let credential = match (who.token_name.as_str(), &self.keys.login) {
             (PAIRING_TOKEN, _) => Voucher::Command,
             (PASSWORD, Some((_, password))) => setting(password),
             (CONFIGURED_TOKEN, _) => setting(&who.identity),
@@ -72,11 +72,11 @@ impl AccessService {
             _ => Voucher::Token(who.identity.0),
         };
         let expires = now + if pass == Pass::Link { LINK_LIFETIME } else { COOKIE_LIFETIME };
-        writer.add_pass(pass, &SecretHash::of(&secret).0, &voucher, now..expires)?;
+        writer.add_pass(pass, &SecretHash::of(&secret).0, &credential, now..expires)?;
         Ok((secret, expires))
     }
 
-    fn holder(
+    fn pass_holder(
         &self,
         reader: &Reader<'_>,
         pass: Pass,
@@ -85,15 +85,17 @@ impl AccessService {
     ) -> Result<Option<Principal>> {
         Ok(match reader.voucher_of(pass, &SecretHash::of(secret).0, self.db.now())? {
             None => None,
-            Some(Voucher::Command) => Some(Principal { labels, ..Principal::of_command() }),
-            Some(Voucher::Token(hash)) => match self.stored(reader, SecretHash(hash), labels) {
-                Err(error) if error.code == ErrorCode::Unauthorized => None,
-                outcome => Some(outcome?),
-            },
+            Some(Voucher::Command) => Some(Principal { labels, ..Principal::for_command() }),
+            Some(Voucher::Token(hash)) => {
+                match self.authenticate_stored(reader, SecretHash(hash), labels) {
+                    Err(error) if error.code == ErrorCode::Unauthorized => None,
+                    outcome => Some(outcome?),
+                }
+            }
             Some(Voucher::Setting(given)) => {
                 match (&self.keys.login, &self.keys.configured_token) {
                     (Some((_, hash)), _) if proof(secret, hash) == given => {
-                        Some(Principal::of_password(labels))
+                        Some(Principal::for_password(labels))
                     }
                     (_, Some((hash, scopes))) if proof(secret, hash) == given => {
                         Some(Principal::new(*hash, CONFIGURED_TOKEN, scopes, labels))

@@ -1,4 +1,4 @@
-//! Who is taken to be calling when a connection does not say.
+//! Fills in the user and the device when a connection names none.
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_types::requests::SetDefaults;
@@ -7,10 +7,9 @@ use parking_lot::Mutex;
 
 use crate::base::{Database, Principal};
 
-/// Every call needs them, and another replica may have changed them.
-const KEPT: SignedDuration = SignedDuration::from_secs(5);
+/// Every call needs the defaults, so they are cached, but another replica may change them.
+const CACHE_LIFETIME: SignedDuration = SignedDuration::from_secs(5);
 
-/// Holds the user and the device of a connection that names none.
 pub struct DefaultsService {
     db: Database,
     configured: Defaults,
@@ -22,7 +21,7 @@ impl DefaultsService {
         Self { db, configured, stored: Mutex::new((Timestamp::MIN, Defaults::default())) }
     }
 
-    fn under(&self, stored: Defaults) -> Defaults {
+    fn or_configured(&self, stored: Defaults) -> Defaults {
         Defaults {
             user: stored.user.or_else(|| self.configured.user.clone()),
             device: stored.device.or_else(|| self.configured.device.clone()),
@@ -31,7 +30,7 @@ impl DefaultsService {
 
     pub fn get(&self, who: &Principal) -> Result<Defaults> {
         who.require(Permission::Admin)?;
-        Ok(self.under(self.db.read(|reader| reader.defaults())?))
+        Ok(self.or_configured(self.db.read(|reader| reader.defaults())?))
     }
 
     pub fn set(&self, who: &Principal, request: SetDefaults) -> Result<Defaults> {
@@ -46,19 +45,19 @@ impl DefaultsService {
             Ok(new)
         })?;
         *self.stored.lock() = (self.db.now(), stored.clone());
-        Ok(self.under(stored))
+        Ok(self.or_configured(stored))
     }
 
     pub(super) fn apply(&self, mut who: Principal) -> Principal {
         let (now, (read_at, mut stored)) = (self.db.now(), self.stored.lock().clone());
         let is_stale = read_at == Timestamp::MIN
-            || (self.db.store.is_shared() && now.duration_since(read_at) > KEPT);
+            || (self.db.store.is_shared() && now.duration_since(read_at) > CACHE_LIFETIME);
         // If the store cannot be read, the call itself will say so.
         if is_stale && let Ok(fresh) = self.db.read(|reader| reader.defaults()) {
             stored = fresh;
             *self.stored.lock() = (now, stored.clone());
         }
-        let defaults = self.under(stored);
+        let defaults = self.or_configured(stored);
         who.labels.user = who.labels.user.or(defaults.user);
         who.labels.device = who.labels.device.or(defaults.device);
         who

@@ -1,4 +1,4 @@
-//! What OAuth keeps: clients, grants, and their codes and tokens. Its HTTP is the server's.
+//! Keeps OAuth's clients, grants, codes and tokens. The server speaks its HTTP.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -9,21 +9,21 @@ use lorekeep_types::{Error, Grant, Grants, Labels, Permission, Result, quoted};
 
 use super::tokens::project_names;
 use crate::base::{Database, Principal, Secret, SecretHash, random_bits};
-use crate::domain::projects::{Target, key_of, rejoined};
+use crate::domain::projects::{Target, key_of, rejoin_names};
 
-const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
-const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
-const REFRESH_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
+const CODE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
+const ACCESS_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
+const REFRESH_LIFETIME: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// Two processes of one client may refresh together, and one that lost the reply tries again.
 const REFRESH_GRACE: SignedDuration = SignedDuration::from_secs(30);
-const IDLE_CLIENT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
-const IDLE_CLIENTS: usize = 2000;
+const IDLE_CLIENT_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MAX_IDLE_CLIENTS: usize = 2000;
 
 /// What someone who has signed in allows a client.
 pub struct Consent {
     pub client: OAuthClient,
     pub redirect_uri: String,
-    /// Of PKCE, by S256.
+    /// This is the PKCE challenge, by the S256 method.
     pub challenge: String,
     pub resource: String,
     pub scopes: Vec<Permission>,
@@ -34,10 +34,10 @@ pub struct Consent {
 /// What a client presents for new tokens.
 pub struct Redemption {
     pub client_id: String,
-    /// A code, if there is a verifier; else a refresh token.
+    /// This is a code if there is a verifier, and otherwise a refresh token.
     pub secret: String,
     pub verifier: Option<String>,
-    /// It must be as it was granted, if it is given.
+    /// If this is given, it must match the one that was granted.
     pub redirect_uri: Option<String>,
 }
 
@@ -48,13 +48,12 @@ pub struct OAuthTokens {
     pub scopes: Vec<Permission>,
 }
 
-/// Registers OAuth clients, and issues and revokes their tokens.
 pub struct OAuthService {
     pub(crate) db: Database,
 }
 
 impl OAuthService {
-    /// Needs no caller, and grants nothing.
+    /// Anyone may register, since it grants nothing.
     pub fn register_client(&self, name: String, redirect_uris: Vec<String>) -> Result<OAuthClient> {
         let client = OAuthClient {
             id: format!("{:016x}{:016x}", random_bits()?, random_bits()?),
@@ -62,10 +61,10 @@ impl OAuthService {
             redirect_uris,
         };
         let now = self.db.now();
-        let oldest = now.checked_sub(IDLE_CLIENT_LIFE).unwrap_or(Timestamp::MIN);
+        let oldest = now.checked_sub(IDLE_CLIENT_LIFETIME).unwrap_or(Timestamp::MIN);
         self.db
             .store
-            .write(|writer| writer.add_oauth_client(&client, now, (IDLE_CLIENTS, oldest)))?;
+            .write(|writer| writer.add_oauth_client(&client, now, (MAX_IDLE_CLIENTS, oldest)))?;
         Ok(client)
     }
 
@@ -90,7 +89,7 @@ impl OAuthService {
             let terms = GrantTerms {
                 projects: consent
                     .projects
-                    .map(|names| rejoined(writer, names)?.iter().map(key).collect())
+                    .map(|names| rejoin_names(writer, names)?.iter().map(key).collect())
                     .transpose()?,
                 client_id: consent.client.id,
                 client_name: consent.client.name,
@@ -102,15 +101,15 @@ impl OAuthService {
             };
             let id = writer.add_grant(&terms, now)?;
             writer.name_subject(id);
-            issue(writer, id, Credential::Code, now, CODE_LIFE)
+            issue(writer, id, Credential::Code, now, CODE_LIFETIME)
         })
     }
 
-    /// `None` if it is no good. One that was spent before has been stolen from someone, so that ends its
-    /// whole grant, but for a refresh token that was spent only a moment ago.
+    /// Returns `None` if the secret is not valid. A secret that is used twice has been stolen, so
+    /// that revokes its grant, unless it is a refresh token within its grace period.
     pub fn redeem(&self, request: &Redemption, labels: &Labels) -> Result<Option<OAuthTokens>> {
         let (hash, now) = (SecretHash::of(&request.secret).0, self.db.now());
-        let sort = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
+        let kind = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
         let fits = |terms: &GrantTerms| {
             terms.client_id == request.client_id
                 && request.verifier.as_ref().is_none_or(|verifier| {
@@ -120,10 +119,10 @@ impl OAuthService {
         };
         let find = |reader: &Reader<'_>| {
             Ok::<_, Error>(
-                reader.grant_of(sort, &hash, now)?.filter(|(grant, _)| fits(&grant.terms)),
+                reader.grant_of(kind, &hash, now)?.filter(|(grant, _)| fits(&grant.terms)),
             )
         };
-        // A stranger's guess takes no lock.
+        // A wrong secret must not take the write lock.
         if self.db.read(find)?.is_none() {
             return Ok(None);
         }
@@ -131,39 +130,42 @@ impl OAuthService {
             let Some((grant, spent_at)) = find(writer)? else { return Ok(None) };
             let record = |action| {
                 writer.name_subject(grant.id);
-                writer.append_audit(Principal::of_grant(&grant, labels.clone()).deed(action), now)
+                writer.append_audit(
+                    Principal::for_grant(&grant, labels.clone()).audit_event(action),
+                    now,
+                )
             };
             let is_in_grace =
-                |at| sort == Credential::Refresh && now.duration_since(at) <= REFRESH_GRACE;
+                |at| kind == Credential::Refresh && now.duration_since(at) <= REFRESH_GRACE;
             if spent_at.is_some_and(|at| !is_in_grace(at)) {
                 writer.remove_grant(grant.id)?;
                 record("revoke_reused_grant")?;
                 return Ok(None);
             }
             writer.spend_credential(grant.id, &hash, now)?;
-            if sort == Credential::Code {
+            if kind == Credential::Code {
                 record("sign_in")?;
             }
             Ok(Some(OAuthTokens {
-                access: issue(writer, grant.id, Credential::Access, now, ACCESS_LIFE)?,
-                refresh: issue(writer, grant.id, Credential::Refresh, now, REFRESH_LIFE)?,
-                seconds: ACCESS_LIFE.as_secs(),
+                access: issue(writer, grant.id, Credential::Access, now, ACCESS_LIFETIME)?,
+                refresh: issue(writer, grant.id, Credential::Refresh, now, REFRESH_LIFETIME)?,
+                seconds: ACCESS_LIFETIME.as_secs(),
                 scopes: grant.terms.scopes,
             }))
         })
     }
 
-    /// By whoever holds it. A refresh token takes its whole grant with it.
+    /// Whoever holds a token may revoke it. A refresh token takes its whole grant with it.
     pub fn revoke_token(&self, token: &str, labels: &Labels) -> Result<()> {
         let (hash, now) = (SecretHash::of(token).0, self.db.now());
-        for sort in [Credential::Refresh, Credential::Access] {
-            if let Some((grant, _)) = self.db.read(|reader| reader.grant_of(sort, &hash, now))? {
+        for kind in [Credential::Refresh, Credential::Access] {
+            if let Some((grant, _)) = self.db.read(|reader| reader.grant_of(kind, &hash, now))? {
                 self.db.commit(
-                    &Principal::of_grant(&grant, labels.clone()),
+                    &Principal::for_grant(&grant, labels.clone()),
                     "give_up_token",
                     |writer| {
                         writer.name_subject(grant.id);
-                        Ok(if sort == Credential::Refresh {
+                        Ok(if kind == Credential::Refresh {
                             writer.remove_grant(grant.id)
                         } else {
                             writer.remove_credential(&hash)
@@ -184,7 +186,7 @@ impl OAuthService {
         })
     }
 
-    /// Its tokens stop working at once.
+    /// The grant's tokens stop working at once.
     pub fn revoke_grant(&self, who: &Principal, NamedGrant(id): NamedGrant) -> Result<Grant> {
         who.require(Permission::Admin)?;
         self.db.commit(who, "revoke_grant", |writer| {
@@ -202,16 +204,16 @@ impl OAuthService {
 fn issue(
     writer: &Writer<'_>,
     grant: i64,
-    sort: Credential,
+    kind: Credential,
     now: Timestamp,
-    life: SignedDuration,
+    lifetime: SignedDuration,
 ) -> Result<String> {
     let secret = Secret::generate()?;
     writer.add_credential(
         grant,
-        sort,
+        kind,
         &secret.hash().0,
-        now.checked_add(life).unwrap_or(Timestamp::MAX),
+        now.checked_add(lifetime).unwrap_or(Timestamp::MAX),
     )?;
     Ok(secret.reveal())
 }

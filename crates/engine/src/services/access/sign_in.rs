@@ -1,4 +1,4 @@
-//! The ways in which a caller comes to be a [`Principal`].
+//! Authenticates a caller by a token, the password or a proxy.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,19 +11,19 @@ use parking_lot::Mutex;
 use super::defaults::DefaultsService;
 use crate::base::{CONFIGURED_TOKEN, Database, PAIRING_TOKEN, PROXY, Principal, SecretHash};
 
-const UNKNOWN: &str =
+const UNKNOWN_TOKEN: &str =
     "The token is unknown, expired, rotated or revoked. Get one with `lorekeep token create NAME`.";
-/// A proxy signs its user in with each request. That goes on record this often.
-const PROXY_SIGN_IN: SignedDuration = SignedDuration::from_hours(12);
+/// A proxy signs its user in with each request, which is audited only this often.
+const PROXY_AUDIT_INTERVAL: SignedDuration = SignedDuration::from_hours(12);
 
-/// All that lets someone in without being in the store.
+/// The credentials that are not kept in the store.
 #[derive(Default)]
 pub struct Keys {
-    /// The token of the bridge and the CLI.
+    /// The bridge and the CLI use this token.
     pub pairing_token: Option<SecretHash>,
-    /// The token from the settings, and its scopes.
+    /// This token comes from the settings, with its scopes.
     pub configured_token: Option<(SecretHash, Vec<Permission>)>,
-    /// The owner's user name and password. It turns on OAuth.
+    /// Setting the owner's user name and password turns on OAuth.
     pub login: Option<(String, SecretHash)>,
 }
 
@@ -42,7 +42,7 @@ pub struct AccessService {
 
 impl AccessService {
     pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
-        // Comparing hashes, the time taken says nothing about the token.
+        // Hashes are compared, so the time taken says nothing about the token.
         let hash = SecretHash::of(token);
         let who = if self.keys.pairing_token == Some(hash) {
             Principal {
@@ -54,12 +54,12 @@ impl AccessService {
         {
             Principal::new(hash, CONFIGURED_TOKEN, scopes, labels)
         } else {
-            self.db.read(|reader| self.stored(reader, hash, labels))?
+            self.db.read(|reader| self.authenticate_stored(reader, hash, labels))?
         };
         Ok(self.defaults.apply(who))
     }
 
-    pub(super) fn stored(
+    pub(super) fn authenticate_stored(
         &self,
         reader: &Reader<'_>,
         hash: SecretHash,
@@ -78,8 +78,8 @@ impl AccessService {
             });
         }
         match reader.grant_of(Credential::Access, &hash.0, now)?.filter(|_| self.has_login()) {
-            Some((grant, _)) => Ok(Principal::of_grant(&grant, labels)),
-            None => Err(unauthorized(UNKNOWN)),
+            Some((grant, _)) => Ok(Principal::for_grant(&grant, labels)),
+            None => Err(unauthorized(UNKNOWN_TOKEN)),
         }
     }
 
@@ -89,28 +89,28 @@ impl AccessService {
 
     /// The caller must limit how often this is tried.
     pub fn sign_in(&self, user: &str, password: &str, labels: Labels) -> Result<Principal> {
-        let who = Principal::of_password(labels);
+        let who = Principal::for_password(labels);
         let is_right = self.keys.login.as_ref().is_some_and(|(own, hash)| {
             (*hash == SecretHash::of(password)) & own.eq_ignore_ascii_case(user.trim())
         });
-        // Without the name that was tried, which is now and then a password in the wrong field.
+        // The name that was tried is not recorded, since it may be a password in the wrong field.
         self.db.audit(&who, if is_right { "sign_in" } else { "fail_sign_in" }, None)?;
         is_right.then(|| self.defaults.apply(who)).ok_or_else(|| {
             unauthorized(if self.has_login() {
                 "The user name or the password is wrong."
             } else {
-                UNKNOWN
+                UNKNOWN_TOKEN
             })
         })
     }
 
-    /// Unlike [`Self::authenticate`], it goes on record.
+    /// Unlike [`Self::authenticate`], this is audited.
     pub fn sign_in_by_token(&self, token: &str, labels: Labels) -> Result<Principal> {
         let who = self.authenticate(token, labels)?;
         self.db.audit(&who, "sign_in", None).map(|()| who)
     }
 
-    /// The caller must have checked that the proxy is one whose word counts.
+    /// The caller must have checked that the proxy is trusted.
     pub fn sign_in_by_proxy(
         &self,
         user: &str,
@@ -125,7 +125,7 @@ impl AccessService {
             labels,
         ));
         let (now, mut seen) = (self.db.now(), self.proxy_sign_ins.lock());
-        seen.retain(|_, time| now.duration_since(*time) < PROXY_SIGN_IN);
+        seen.retain(|_, time| now.duration_since(*time) < PROXY_AUDIT_INTERVAL);
         if !seen.contains_key(user) {
             seen.insert(user.to_owned(), now);
             drop(seen);

@@ -1,4 +1,4 @@
-//! Issuing, listing, rotating and revoking tokens.
+//! Issues, lists, rotates and revokes the tokens that are kept in the store.
 
 use lorekeep_store::{ProjectKey, Reader, TokenRecord, Writer};
 use lorekeep_types::requests::{NamedToken, NewToken};
@@ -7,11 +7,10 @@ use lorekeep_types::{
 };
 
 use crate::base::{Database, Principal, Secret};
-use crate::domain::projects::{Target, rejoined};
+use crate::domain::projects::{Target, rejoin_names};
 
 const EVER_ISSUED: &str = "token_ever_issued";
 
-/// Manages the tokens that are kept in the store.
 pub struct TokenService {
     pub(crate) db: Database,
 }
@@ -91,7 +90,7 @@ impl TokenService {
             projects: request
                 .projects
                 .map(|names| {
-                    rejoined(writer, names)?.iter().map(project_key).collect::<Result<_>>()
+                    rejoin_names(writer, names)?.iter().map(project_key).collect::<Result<_>>()
                 })
                 .transpose()?,
             name: request.name,

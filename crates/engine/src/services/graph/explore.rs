@@ -14,10 +14,10 @@ use crate::domain::graph::{Walk, memories_about};
 use crate::domain::hits;
 use crate::domain::projects::Target;
 
-/// Memories shown for the entity that was asked for, and for each other.
-const OF_THE_START: usize = 10;
-const OF_THE_REST: usize = 3;
-const MOST_EDGES: usize = 5000;
+/// The entity that was asked for shows more of its memories than the others.
+const MEMORIES_OF_START: usize = 10;
+const MEMORIES_OF_OTHERS: usize = 3;
+const MAX_EDGES: usize = 5000;
 
 impl GraphService {
     pub fn explore(&self, who: &Principal, request: Explore) -> Result<Explored> {
@@ -36,8 +36,9 @@ impl GraphService {
                 return nodes.untracked(name);
             }
             let (direction, relation) = (request.direction, request.relation.as_deref());
-            let walked = Walk { projects, depth, direction, relation, reach: Explore::REACH, now }
-                .from(reader, start)?;
+            let walked =
+                Walk { projects, depth, direction, relation, max_entities: Explore::REACH, now }
+                    .from(reader, start)?;
             let total = walked.entities.len();
             let page = request.offset.min(total)..(request.offset + request.limit).min(total);
             let mut edges: Vec<_> =
@@ -49,7 +50,7 @@ impl GraphService {
                 nodes.of(
                     entity.clone(),
                     *distance,
-                    if is_asked_for { OF_THE_START } else { OF_THE_REST },
+                    if is_asked_for { MEMORIES_OF_START } else { MEMORIES_OF_OTHERS },
                 )
             };
             let cut = format!(
@@ -58,8 +59,8 @@ impl GraphService {
             );
             Ok(Explored {
                 entities: walked.entities[page.clone()].iter().map(node).collect::<Result<_>>()?,
-                omitted_edges: edges.len().saturating_sub(MOST_EDGES),
-                edges: (edges.into_iter().take(MOST_EDGES))
+                omitted_edges: edges.len().saturating_sub(MAX_EDGES),
+                edges: (edges.into_iter().take(MAX_EDGES))
                     .map(|(from, edge, to)| {
                         Ok(Edge {
                             derived_from: reader.sources_of(edge)?,
@@ -69,7 +70,7 @@ impl GraphService {
                     .collect::<Result<_>>()?,
                 offset: page.start,
                 omitted_entities: total - page.end,
-                notes: Vec::from_iter(walked.is_cut.then_some(cut)),
+                notes: Vec::from_iter(walked.is_truncated.then_some(cut)),
             })
         })
     }
@@ -99,7 +100,7 @@ impl Nodes<'_> {
             tracked: false,
             fields: EntityFields { entity_type: "mention".to_owned(), ..EntityFields::named(name) },
         };
-        let node = self.of(entity, 0, OF_THE_START)?;
+        let node = self.of(entity, 0, MEMORIES_OF_START)?;
         if node.memories.is_empty() {
             return Err(no_such_entity(self.reader, name, self.projects)?);
         }

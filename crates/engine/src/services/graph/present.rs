@@ -4,8 +4,8 @@ use lorekeep_store::{ProjectKey, Reader, StoredEdge, StoredEntity};
 use lorekeep_types::requests::Paging;
 use lorekeep_types::{Edge, Entity, Error, Result, closest, quoted};
 
-/// Among how many entities a mistyped name is looked for.
-const SUGGESTED_FROM: usize = 2000;
+/// A mistyped name is looked for among this many entities.
+const MAX_SUGGESTION_CANDIDATES: usize = 2000;
 
 pub(crate) fn present_entity(
     StoredEntity { key, project_name, fields, .. }: StoredEntity,
@@ -37,7 +37,7 @@ pub(super) fn no_such_entity(
     name: &str,
     projects: Option<&[ProjectKey]>,
 ) -> Result<Error> {
-    let known = reader.entity_page(projects, None, Paging::first(SUGGESTED_FROM))?;
+    let known = reader.entity_page(projects, None, Paging::first(MAX_SUGGESTION_CANDIDATES))?;
     let near = closest(name, known.iter().flat_map(|entity| entity.fields.names()));
     let hint = near.map(|near| format!(" Did you mean {}?", quoted(near))).unwrap_or_default();
     Ok(Error::not_found(format!(

@@ -6,7 +6,7 @@ use lorekeep_types::requests::{Link, Relate};
 use lorekeep_types::{EdgeChange, Error, Object, Permission, Related, Result, quoted};
 
 use super::present::{no_such_entity, present_edge, present_entity};
-use super::service::{GraphService, lay_over, save};
+use super::service::{GraphService, merge_properties, save};
 use crate::base::Principal;
 use crate::domain::projects::{Target, key_of};
 use crate::domain::tasks::NewTask;
@@ -21,10 +21,16 @@ impl GraphService {
         let (request, masked) = self.masker.mask(request);
         let (merge, related) = self.db.commit(who, "relate", |writer| {
             let target = Target::to_write(writer, who, request.project.as_deref(), None)?;
-            let (mut notes, now) = (Vec::from_iter(target.news(writer, who)?), self.db.now());
+            let (mut notes, now) =
+                (Vec::from_iter(target.creation_note(writer, who)?), self.db.now());
             let project = key_of(target.register(writer, now)?.as_ref());
-            let mut graph =
-                Graph { writer, project, reach: who.reach_from(project), now, created: Vec::new() };
+            let mut graph = GraphEdit {
+                writer,
+                project,
+                readable: who.readable_from(project),
+                now,
+                created: Vec::new(),
+            };
             let from = if only_adds {
                 graph.find_or_add(&request.from)?
             } else {
@@ -86,23 +92,23 @@ impl GraphService {
     }
 }
 
-/// The graph as it is seen from one project.
-struct Graph<'a> {
+/// Edits the graph as it is seen from one project.
+struct GraphEdit<'a> {
     writer: &'a Writer<'a>,
     project: ProjectKey,
-    reach: Vec<ProjectKey>,
+    readable: Vec<ProjectKey>,
     now: Timestamp,
     created: Vec<String>,
 }
 
-impl Graph<'_> {
+impl GraphEdit<'_> {
     fn named(&self, name: &str) -> Result<Option<StoredEntity>> {
-        Ok(self.writer.entities_named(name, Some(&self.reach))?.into_iter().next())
+        Ok(self.writer.entities_named(name, Some(&self.readable))?.into_iter().next())
     }
 
     fn find(&self, name: &str) -> Result<StoredEntity> {
         self.named(name)?
-            .map_or_else(|| Err(no_such_entity(self.writer, name, Some(&self.reach))?), Ok)
+            .map_or_else(|| Err(no_such_entity(self.writer, name, Some(&self.readable))?), Ok)
     }
 
     fn find_or_add(&mut self, name: &str) -> Result<StoredEntity> {
@@ -124,7 +130,7 @@ impl Graph<'_> {
         let known = entity.fields.clone();
         aliases.iter().for_each(|alias| entity.fields.add_alias(alias));
         entity.fields.entity_type = entity_type.unwrap_or(&known.entity_type).to_owned();
-        lay_over(&mut entity.fields.properties, properties)?;
+        merge_properties(&mut entity.fields.properties, properties)?;
         if entity.project != self.project && entity.fields != known {
             let own = self.writer.add_entity(
                 self.project,
@@ -145,7 +151,7 @@ impl Graph<'_> {
         relation: &str,
         to: &StoredEntity,
     ) -> Result<Vec<StoredEdge>> {
-        Ok(self.writer.edges_between((from.key, relation, to.key), Some(&self.reach))?)
+        Ok(self.writer.edges_between((from.key, relation, to.key), Some(&self.readable))?)
     }
 
     fn add_edge(
@@ -173,7 +179,7 @@ impl Graph<'_> {
             claim: None,
         });
         (edge.removed_at, edge.claim) = (None, None);
-        lay_over(&mut edge.properties, properties)?;
+        merge_properties(&mut edge.properties, properties)?;
         self.writer.put_edge(&edge)?;
         Ok((edge, if exists { EdgeChange::Exists } else { EdgeChange::Created }))
     }
@@ -191,7 +197,7 @@ impl Graph<'_> {
         edges.retain(|edge| edge.project == self.project);
         for edge in &mut edges {
             edge.removed_at.get_or_insert(self.now);
-            // Or it would come back with the next memory that says so.
+            // Otherwise the edge would come back with the next memory that claims it.
             edge.claim = None;
             self.writer.put_edge(edge)?;
         }

@@ -1,4 +1,4 @@
-//! Listing, editing and deleting entities.
+//! Defines the service, and lists, edits and deletes entities.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,7 +16,6 @@ use crate::base::{Database, Masker, Principal};
 use crate::domain::projects::Target;
 use crate::domain::tasks::{NewTask, TaskRunner};
 
-/// Reads and changes the knowledge graph: entities, and the edges between them.
 pub struct GraphService {
     pub(crate) db: Database,
     pub(crate) masker: Masker,
@@ -39,7 +38,7 @@ impl GraphService {
         })
     }
 
-    /// Every entity and edge, oldest first.
+    /// Returns every entity and edge, oldest first.
     pub fn entities_and_edges(
         &self,
         who: &Principal,
@@ -83,13 +82,13 @@ impl GraphService {
             if let Some(entity_type) = request.entity_type {
                 fields.entity_type = entity_type;
             }
-            lay_over(&mut fields.properties, &request.properties)?;
+            merge_properties(&mut fields.properties, &request.properties)?;
             save(writer, &mut entity)?;
             Ok(present_entity(entity))
         })
     }
 
-    /// Erases it and its edges for good. Memories about it stay.
+    /// Erases the entity and its edges for good. Memories about it stay.
     pub fn delete_entity(&self, who: &Principal, which: NamedEntity) -> Result<Entity> {
         who.require(Permission::Admin)?;
         let (started, entity) = self.db.commit(who, "delete_entity", |writer| {
@@ -122,7 +121,7 @@ fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<Sto
         .map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
 }
 
-/// Writes an entity that someone has spoken of by name, which makes it a tracked one.
+/// Writes an entity that someone has named, which makes it a tracked one.
 pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()> {
     entity.tracked = true;
     for name in entity.fields.names() {
@@ -147,7 +146,7 @@ pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()>
 }
 
 /// `null` removes a property.
-pub(super) fn lay_over(properties: &mut Object, changes: &Object) -> Result<()> {
+pub(super) fn merge_properties(properties: &mut Object, changes: &Object) -> Result<()> {
     properties.extend(changes.clone());
     properties.retain(|_, value| !value.is_null());
     if changes.is_empty() { Ok(()) } else { check_metadata("properties", properties) }

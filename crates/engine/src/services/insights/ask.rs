@@ -6,9 +6,9 @@ use lorekeep_types::{Belief, Insights, Kind, Permission, Reflection, Result};
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::{Sight, Tenet};
+use crate::domain::beliefs::{InferredBelief, View};
 
-/// The topics of this many of the latest claims of traits make up the persona.
+/// The persona is drawn from this many of the latest claims of traits.
 const TRAITS_READ: usize = 500;
 
 impl InsightService {
@@ -35,12 +35,12 @@ impl InsightService {
             .conflicts
             .list(who, ListConflicts { project, state: ConflictState::Open, paging })?
             .conflicts;
-        self.looking(who, request.project.as_deref(), |sight| {
-            let (persona, more_traits) = persona(sight, request.limit)?;
-            let open = sight.reader.count_open_conflicts(sight.projects, sight.now)? as usize;
+        self.read_view(who, request.project.as_deref(), |view| {
+            let (persona, more_traits) = persona(view, request.limit)?;
+            let open = view.reader.count_open_conflicts(view.projects, view.now)? as usize;
             Ok(Insights {
                 persona,
-                reflections: latest_reflections(sight, paging.fetched())?,
+                reflections: latest_reflections(view, paging.fetched())?,
                 omitted: more_traits + open.saturating_sub(conflicts.len()),
                 conflicts,
                 ..Insights::default()
@@ -49,24 +49,24 @@ impl InsightService {
     }
 }
 
-/// Also returns how many more traits there are.
-fn persona(sight: Sight<'_>, limit: usize) -> Result<(Vec<Belief>, usize)> {
-    let all = sight.tenets(&[], &sight.claims().page(true, i64::MAX, TRAITS_READ)?)?;
-    let holds = |tenet: &&Tenet| {
-        tenet.state(sight.now) == BeliefState::Current
-            && tenet.evidence.iter().any(|stored| stored.claim.is_trait)
+/// Returns the strongest traits, and how many more there are.
+fn persona(view: View<'_>, limit: usize) -> Result<(Vec<Belief>, usize)> {
+    let all = view.infer_beliefs(&[], &view.claims().page(true, i64::MAX, TRAITS_READ)?)?;
+    let holds = |belief: &&InferredBelief| {
+        belief.state(view.now) == BeliefState::Current
+            && belief.evidence.iter().any(|stored| stored.claim.is_trait)
     };
     let mut traits: Vec<_> =
-        all.iter().filter(holds).map(|tenet| (tenet.confidence(), tenet)).collect();
-    let time = |tenet: &Tenet| (tenet.latest().asserted_at, tenet.latest().id);
+        all.iter().filter(holds).map(|belief| (belief.confidence(), belief)).collect();
+    let time = |belief: &InferredBelief| (belief.latest().asserted_at, belief.latest().id);
     traits.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| time(b.1).cmp(&time(a.1))));
-    let shown = traits.iter().take(limit).map(|(_, tenet)| sight.belief(tenet, &all));
+    let shown = traits.iter().take(limit).map(|(_, belief)| view.present_belief(belief, &all));
     Ok((shown.collect::<Result<_>>()?, traits.len().saturating_sub(limit)))
 }
 
-/// First those that someone saved.
-fn latest_reflections(sight: Sight<'_>, limit: usize) -> Result<Vec<Reflection>> {
-    let Sight { reader, projects, now } = sight;
+/// Reflections that someone saved come before those that maintenance made.
+fn latest_reflections(view: View<'_>, limit: usize) -> Result<Vec<Reflection>> {
+    let View { reader, projects, now } = view;
     let filter = Filter {
         projects: projects.map(<[_]>::to_vec),
         kinds: vec![Kind::Reflection],
@@ -77,6 +77,6 @@ fn latest_reflections(sight: Sight<'_>, limit: usize) -> Result<Vec<Reflection>>
     let superseded = reader.supersessions(Some(&saved), projects, now)?;
     saved.retain(|key| superseded.iter().all(|(old, _)| old != key));
     let derived = reader.reflections(projects, false, (i64::MAX, limit - saved.len()), now)?;
-    let saved = reader.memories(saved)?.into_iter().map(|record| sight.saved_reflection(record));
-    saved.chain(derived.into_iter().map(|stored| sight.reflection(stored))).collect()
+    let saved = reader.memories(saved)?.into_iter().map(|record| view.saved_reflection(record));
+    saved.chain(derived.into_iter().map(|stored| view.reflection(stored))).collect()
 }

@@ -1,5 +1,5 @@
-//! Correcting and dismissing what was derived. A correction is a memory like any other, so it has
-//! an author and versions, and forgetting it takes it back.
+//! Corrects and dismisses beliefs and reflections. A correction is a memory like any other, so it
+//! has an author and versions, and forgetting it takes it back.
 
 use lorekeep_store::{Reader, StoredReflection, Writer};
 use lorekeep_types::requests::{
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::Sight;
+use crate::domain::beliefs::View;
 
 impl InsightService {
     /// Returns the belief as it then stands, or the one that corrects it.
@@ -38,8 +38,8 @@ impl InsightService {
         id: i64,
         is_dismissed: bool,
     ) -> Result<()> {
-        self.with_belief(writer, who, id, |_, tenet, _| {
-            Ok(tenet
+        self.with_belief(writer, who, id, |_, belief, _| {
+            Ok(belief
                 .evidence
                 .iter()
                 .try_for_each(|claim| writer.set_dismissed(claim, is_dismissed))?)
@@ -48,8 +48,8 @@ impl InsightService {
 
     fn correct_belief(&self, who: &Principal, id: i64, object: &str) -> Result<Belief> {
         let (old, evidence) = self.db.read(|reader| {
-            self.with_belief(reader, who, id, |sight, tenet, all| {
-                Ok((sight.belief(tenet, all)?, tenet.evidence.clone()))
+            self.with_belief(reader, who, id, |view, belief, all| {
+                Ok((view.present_belief(belief, all)?, belief.evidence.clone()))
             })
         })?;
         let [subject, predicate] =
@@ -75,8 +75,8 @@ impl InsightService {
         let new = self.db.commit(who, "judge_belief", |writer| {
             // Evidence that is dated in the future does not give way by itself.
             if instead_of.is_some()
-                && self.with_belief(writer, who, id, |sight, tenet, _| {
-                    Ok(tenet.state(sight.now) != BeliefState::Past)
+                && self.with_belief(writer, who, id, |view, belief, _| {
+                    Ok(belief.state(view.now) != BeliefState::Past)
                 })?
             {
                 self.set_dismissed(writer, who, id, true)?;
@@ -118,7 +118,7 @@ impl InsightService {
             self.db.commit(who, "judge_reflection", |writer| {
                 let stored = StoredReflection { is_dismissed, ..find(writer)? };
                 writer.update_reflection(&stored)?;
-                Sight { reader: writer, projects: None, now }.reflection(stored)
+                View { reader: writer, projects: None, now }.reflection(stored)
             })
         };
         let Verdict::Correct(text) = verdict else {
@@ -128,7 +128,7 @@ impl InsightService {
             let stored = find(reader)?;
             Ok::<_, Error>((
                 stored.project,
-                Sight { reader, projects: None, now }.reflection(stored)?,
+                View { reader, projects: None, now }.reflection(stored)?,
             ))
         })?;
         let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
@@ -139,7 +139,7 @@ impl InsightService {
         let saved = self.memories.remember(who, correction)?;
         set_dismissed(true)?;
         self.db.read(|reader| {
-            Sight { reader, projects: Some(&[project]), now }
+            View { reader, projects: Some(&[project]), now }
                 .saved_reflection(who.find(reader, &saved.id)?)
         })
     }

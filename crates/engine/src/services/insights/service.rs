@@ -1,4 +1,4 @@
-//! Listing beliefs and reflections, and reading one.
+//! Defines the service, and lists beliefs and reflections.
 
 use std::sync::Arc;
 
@@ -8,17 +8,16 @@ use lorekeep_types::requests::{Cursor, ListBeliefs, ListReflections, NamedBelief
 use lorekeep_types::{Belief, Beliefs, Error, Permission, Reflections, Result};
 
 use crate::base::{Database, Principal};
-use crate::domain::beliefs::{Sight, Tenet};
+use crate::domain::beliefs::{InferredBelief, View};
 use crate::domain::projects::Target;
 use crate::services::conflicts::ConflictService;
 use crate::services::memories::MemoryService;
 use crate::services::recall::RecallService;
 
-const CLAIMS_AT_ONCE: usize = 200;
+const BATCH_SIZE: usize = 200;
 /// A filter that few claims pass gets a short page and a cursor, not a long wait.
-const ROUNDS: usize = 25;
+const MAX_BATCHES: usize = 25;
 
-/// Says what is believed on the evidence of memories, and takes corrections.
 pub struct InsightService {
     pub(crate) db: Database,
     pub(crate) memories: Arc<MemoryService>,
@@ -36,31 +35,28 @@ impl InsightService {
                 .as_ref()
                 .is_none_or(|subject| subject.share_in(&Telling::of(&stored.claim.subject)) == 1.0)
         };
-        self.looking(who, request.project.as_deref(), |sight| {
+        self.read_view(who, request.project.as_deref(), |view| {
             let (mut beliefs, mut before) = (Vec::new(), paging.after.row);
-            for _ in 0..ROUNDS {
-                let mut claims = sight.claims().page(
-                    request.sort == Some(Sort::Trait),
-                    before,
-                    CLAIMS_AT_ONCE,
-                )?;
+            for _ in 0..MAX_BATCHES {
+                let mut claims =
+                    view.claims().page(request.sort == Some(Sort::Trait), before, BATCH_SIZE)?;
                 let Some(last) = claims.last().map(|last| last.id) else {
                     return Ok(Beliefs { beliefs, next_cursor: None });
                 };
                 claims.retain(is_wanted);
-                let all = sight.tenets(&[], &claims)?;
+                let all = view.infer_beliefs(&[], &claims)?;
                 for stored in &claims {
-                    // Each is listed once, at the newest of its claims.
-                    let is_here = |tenet: &&Tenet| {
-                        tenet.evidence.iter().map(|own| own.id).max() == Some(stored.id)
-                            && tenet.state(sight.now) == request.state
+                    // Each belief is listed once, at the newest of its claims.
+                    let is_here = |belief: &&InferredBelief| {
+                        belief.evidence.iter().map(|own| own.id).max() == Some(stored.id)
+                            && belief.state(view.now) == request.state
                     };
                     let here: Vec<_> = all.iter().filter(is_here).collect();
                     if !here.is_empty() && beliefs.len() >= paging.limit {
                         return Ok(page(beliefs, stored.id + 1));
                     }
-                    for tenet in here {
-                        beliefs.push(sight.belief(tenet, &all)?);
+                    for belief in here {
+                        beliefs.push(view.present_belief(belief, &all)?);
                     }
                 }
                 before = last;
@@ -72,20 +68,20 @@ impl InsightService {
     pub fn belief(&self, who: &Principal, NamedBelief(id): NamedBelief) -> Result<Belief> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
-            self.with_belief(reader, who, id, |sight, tenet, all| sight.belief(tenet, all))
+            self.with_belief(reader, who, id, |view, belief, all| view.present_belief(belief, all))
         })
     }
 
-    pub(super) fn looking<T>(
+    pub(super) fn read_view<T>(
         &self,
         who: &Principal,
         project: Option<&str>,
-        look: impl FnOnce(Sight<'_>) -> Result<T>,
+        look: impl FnOnce(View<'_>) -> Result<T>,
     ) -> Result<T> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
             let projects = Target::existing(reader, who, project)?.readable(who);
-            look(Sight { reader, projects: projects.as_deref(), now: self.db.now() })
+            look(View { reader, projects: projects.as_deref(), now: self.db.now() })
         })
     }
 
@@ -95,7 +91,7 @@ impl InsightService {
         reader: &Reader<'_>,
         who: &Principal,
         id: i64,
-        visit: impl FnOnce(Sight<'_>, &Tenet, &[Tenet]) -> Result<T>,
+        visit: impl FnOnce(View<'_>, &InferredBelief, &[InferredBelief]) -> Result<T>,
     ) -> Result<T> {
         let now = self.db.now();
         let absent = || {
@@ -104,23 +100,23 @@ impl InsightService {
             ))
         };
         let claim = reader.claims(who.projects.as_deref(), now).with_id(id)?.ok_or_else(absent)?;
-        let projects = who.reach_from(claim.project);
-        let sight = Sight { reader, projects: Some(&projects), now };
-        let all = sight.tenets(&[], std::slice::from_ref(&claim))?;
-        visit(sight, all.iter().rfind(|tenet| tenet.rests_on(&claim)).ok_or_else(absent)?, &all)
+        let projects = who.readable_from(claim.project);
+        let view = View { reader, projects: Some(&projects), now };
+        let all = view.infer_beliefs(&[], std::slice::from_ref(&claim))?;
+        visit(view, all.iter().rfind(|belief| belief.rests_on(&claim)).ok_or_else(absent)?, &all)
     }
 
     pub fn reflections(&self, who: &Principal, request: ListReflections) -> Result<Reflections> {
-        self.looking(who, request.project.as_deref(), |sight| {
+        self.read_view(who, request.project.as_deref(), |view| {
             let paging = request.paging;
-            let mut stored = sight.reader.reflections(
-                sight.projects,
+            let mut stored = view.reader.reflections(
+                view.projects,
                 request.dismissed,
                 (paging.after.row, paging.fetched()),
-                sight.now,
+                view.now,
             )?;
             let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
-            let reflections = stored.into_iter().map(|stored| sight.reflection(stored));
+            let reflections = stored.into_iter().map(|stored| view.reflection(stored));
             Ok(Reflections { reflections: reflections.collect::<Result<_>>()?, next_cursor })
         })
     }

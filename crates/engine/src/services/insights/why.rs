@@ -9,15 +9,15 @@ use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::{SHOWN, Sight, Tenet, confidence, lineage_of};
+use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, View, confidence, lineage_of};
 use crate::domain::hits;
 use crate::services::recall::SearchScope;
 
-const HITS: usize = 10;
-/// The share of a query's words that a statement must have to be what was asked about.
-const CLOSE: f32 = 0.6;
-/// That a memory is right, when nothing else is known.
-const CHANCE: f64 = 0.7;
+const MAX_HITS: usize = 10;
+/// A statement must have this share of a query's words to be what was asked about.
+const MIN_CLOSENESS: f32 = 0.6;
+/// A memory is right with this probability when nothing else is known.
+const PRIOR_CONFIDENCE: f64 = 0.7;
 const STATEMENT_BYTES: usize = 300;
 const VERSIONS_READ: u32 = 200;
 const PREAMBLES: [&str; 6] = [
@@ -40,7 +40,7 @@ impl InsightService {
         let recall = Recall {
             query: Some(query.to_owned()),
             project: request.project.clone(),
-            limit: HITS,
+            limit: MAX_HITS,
             ..Recall::default()
         };
 
@@ -49,7 +49,7 @@ impl InsightService {
         let mut hits = recalled.hits;
         hits.retain(|hit| !hit.weak);
         self.db.read(|reader| {
-            let sight = Sight { reader, projects: scope.projects(), now: scope.now };
+            let view = View { reader, projects: scope.projects(), now: scope.now };
             // The hits are of an earlier snapshot, and may have been moved or trashed since.
             let mut records = Vec::new();
             for hit in &hits {
@@ -59,7 +59,7 @@ impl InsightService {
                 reader.candidates(&scope.filter)?.among(records.iter().map(|record| record.key))?;
             records.retain(|record| passing.contains(&record.key));
             let keys: Vec<_> = records.iter().map(|record| record.key).collect();
-            let mut beliefs = closest(sight, query, &keys)?;
+            let mut beliefs = closest_beliefs(view, query, &keys)?;
             let is_cited = |beliefs: &[Belief], hit: &Hit| {
                 beliefs
                     .iter()
@@ -67,7 +67,7 @@ impl InsightService {
                     .any(|evidence| evidence.id == hit.id)
             };
             if let Some(best) = records.first().filter(|_| beliefs.is_empty()) {
-                beliefs.push(whole(sight, best, &records, &hits)?);
+                beliefs.push(memory_as_belief(view, best, &records, &hits)?);
             }
             for evidence in beliefs
                 .iter_mut()
@@ -83,7 +83,7 @@ impl InsightService {
             Ok(Insights {
                 beliefs,
                 reflections: reflections
-                    .map(|stored| sight.reflection(stored))
+                    .map(|stored| view.reflection(stored))
                     .collect::<Result<_>>()?,
                 related: hits,
                 notes: recalled.notes,
@@ -102,61 +102,66 @@ fn without_preamble(query: &str) -> &str {
     PREAMBLES.iter().find_map(rest).unwrap_or(query)
 }
 
-/// Of beliefs that replaced each other, the last stands for all.
-fn closest(sight: Sight<'_>, query: &str, hits: &[MemoryKey]) -> Result<Vec<Belief>> {
+/// Returns the beliefs that the query is about. Where one replaced another, the last stands for both.
+fn closest_beliefs(view: View<'_>, query: &str, hits: &[MemoryKey]) -> Result<Vec<Belief>> {
     let (words, asked) = (Telling::of_question(query).broadly(), topics_asked(query));
-    let all = sight.tenets(&asked, &sight.claims().of(hits)?)?;
-    let closeness = |tenet: &Tenet| {
-        let claim = &tenet.latest().claim;
+    let all = view.infer_beliefs(&asked, &view.claims().of(hits)?)?;
+    let closeness = |belief: &InferredBelief| {
+        let claim = &belief.latest().claim;
         let own = Telling::of(&claim.statement()).broadly();
         let is_named = Telling::of(&claim.subject).broadly().share_in(&words) == 1.0;
         let is_the_best_hit =
-            tenet.evidence.iter().any(|stored| hits.first() == Some(&stored.memory));
-        words.share_in(&own) + if is_named && is_the_best_hit { CLOSE / 2.0 } else { 0.0 }
+            belief.evidence.iter().any(|stored| hits.first() == Some(&stored.memory));
+        words.share_in(&own) + if is_named && is_the_best_hit { MIN_CLOSENESS / 2.0 } else { 0.0 }
     };
-    let standing = all.iter().filter(|tenet| tenet.state(sight.now) != BeliefState::Dismissed);
-    let mut close: Vec<_> = standing
-        .map(|tenet| (closeness(tenet), tenet))
-        .filter(|(closeness, _)| *closeness >= CLOSE)
+    let undismissed = all.iter().filter(|belief| belief.state(view.now) != BeliefState::Dismissed);
+    let mut close: Vec<_> = undismissed
+        .map(|belief| (closeness(belief), belief))
+        .filter(|(closeness, _)| *closeness >= MIN_CLOSENESS)
         .collect();
     close.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.from.cmp(&a.1.from)));
-    // "Mira likes tea" is no question about all else that she likes.
+    // "Mira likes tea" does not ask about everything else that she likes.
     let best = close.first().map_or(0.0, |(closeness, _)| closeness.min(1.0));
-    let mut chosen = Vec::<&Tenet>::new();
-    for (_, tenet) in close.into_iter().filter(|(closeness, _)| *closeness >= best) {
-        let lineage = lineage_of(tenet, &all);
-        let current = lineage.iter().rfind(|other| other.state(sight.now) == BeliefState::Current);
-        let shown = if tenet.state(sight.now) == BeliefState::Current {
-            tenet
+    let mut chosen = Vec::<&InferredBelief>::new();
+    for (_, belief) in close.into_iter().filter(|(closeness, _)| *closeness >= best) {
+        let lineage = lineage_of(belief, &all);
+        let current = lineage.iter().rfind(|other| other.state(view.now) == BeliefState::Current);
+        let shown = if belief.state(view.now) == BeliefState::Current {
+            belief
         } else {
-            current.or(lineage.last()).unwrap_or(&tenet)
+            current.or(lineage.last()).unwrap_or(&belief)
         };
-        if chosen.len() < HITS && !chosen.iter().any(|known| std::ptr::eq(*known, shown)) {
+        if chosen.len() < MAX_HITS && !chosen.iter().any(|known| std::ptr::eq(*known, shown)) {
             chosen.push(shown);
         }
     }
-    chosen.into_iter().map(|tenet| sight.belief(tenet, &all)).collect()
+    chosen.into_iter().map(|belief| view.present_belief(belief, &all)).collect()
 }
 
-/// The best hit as a belief. Its near-duplicates support it, and what it replaces or conflicts
-/// with is contrary.
-fn whole(sight: Sight<'_>, best: &Record, records: &[Record], hits: &[Hit]) -> Result<Belief> {
-    let (reader, memory) = (sight.reader, &best.memory);
+/// Presents the best hit as a belief. Its near-duplicates support it, and what it replaces or
+/// conflicts with is contrary.
+fn memory_as_belief(
+    view: View<'_>,
+    best: &Record,
+    records: &[Record],
+    hits: &[Hit],
+) -> Result<Belief> {
+    let (reader, memory) = (view.reader, &best.memory);
     let outdated = hits.iter().filter(|hit| hit.outdated_by.as_ref() == Some(&memory.id));
     let outdated =
         outdated.filter_map(|hit| records.iter().find(|record| record.memory.id == hit.id));
     let mut keys: Vec<_> =
         outdated.map(|record| record.key).chain(reader.predecessors(best.key)?).collect();
-    let successors = reader.supersessions(Some(&[best.key]), sight.projects, sight.now)?;
+    let successors = reader.supersessions(Some(&[best.key]), view.projects, view.now)?;
     keys.extend(successors.iter().map(|(_, new)| *new));
-    let open = reader.open_conflicts_of(&[best.key], sight.projects, sight.now)?;
+    let open = reader.open_conflicts_of(&[best.key], view.projects, view.now)?;
     keys.extend(open.iter().map(|conflict| {
         if conflict.earlier == best.key { conflict.later } else { conflict.earlier }
     }));
-    let mut others = reader.memories(keys.into_iter().take(4 * SHOWN))?;
+    let mut others = reader.memories(keys.into_iter().take(4 * MAX_SHOWN))?;
     others.retain(|other| {
         other.memory.deleted_at.is_none()
-            && sight.projects.is_none_or(|projects| projects.contains(&other.project))
+            && view.projects.is_none_or(|projects| projects.contains(&other.project))
     });
     let mut restating = vec![best.key];
     for other in &others {
@@ -172,7 +177,7 @@ fn whole(sight: Sight<'_>, best: &Record, records: &[Record], hits: &[Hit]) -> R
         .map(|other| other.asserted_at)
         .min();
     let is_disputed = others.iter().any(|other| other.asserted_at > best.asserted_at);
-    let chance = if is_disputed { CHANCE / 2.0 } else { CHANCE };
+    let chance = if is_disputed { PRIOR_CONFIDENCE / 2.0 } else { PRIOR_CONFIDENCE };
     let statement = hits
         .iter()
         .find(|hit| hit.id == memory.id)
@@ -191,14 +196,14 @@ fn whole(sight: Sight<'_>, best: &Record, records: &[Record], hits: &[Hit]) -> R
         valid_from: memory.at,
         valid_until: replaced_at.or(memory.expires),
         evidence_count: restating.len(),
-        supporting: sight.testimony(restating.iter().map(|key| (*key, None)))?,
-        contrary: sight.testimony(others.iter().map(|other| (other.key, None)))?,
-        history: wordings(sight, best, &others)?,
+        supporting: view.cite(restating.iter().map(|key| (*key, None)))?,
+        contrary: view.cite(others.iter().map(|other| (other.key, None)))?,
+        history: wordings(view, best, &others)?,
     })
 }
 
-/// What it and these others have said, and since when; nothing if that is only one thing.
-fn wordings(sight: Sight<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revision>> {
+/// Lists what these memories have said and since when, unless that is only one thing.
+fn wordings(view: View<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revision>> {
     let revision = |Record { memory, asserted_at, .. }: &Record| Revision {
         statement: opening(&memory.text.content),
         valid_from: *asserted_at,
@@ -207,10 +212,9 @@ fn wordings(sight: Sight<'_>, best: &Record, others: &[Record]) -> Result<Vec<Re
     };
     let mut history: Vec<_> = others.iter().map(revision).collect();
     let recent = best.memory.version.saturating_sub(VERSIONS_READ)..best.memory.version;
-    sight.reader.each_past_version(best.key, recent, |past| -> Result<_> {
+    view.reader.each_past_version(best.key, recent, |past| -> Result<_> {
         history.extend(
-            sight
-                .projects
+            view.projects
                 .is_none_or(|projects| projects.contains(&past.project))
                 .then(|| revision(&past)),
         );
@@ -222,7 +226,7 @@ fn wordings(sight: Sight<'_>, best: &Record, others: &[Record]) -> Result<Vec<Re
     for index in 1..history.len() {
         history[index - 1].valid_until = Some(history[index].valid_from);
     }
-    let kept = if history.len() > 1 { history.len().min(2 * SHOWN) } else { 0 };
+    let kept = if history.len() > 1 { history.len().min(2 * MAX_SHOWN) } else { 0 };
     Ok(history.split_off(history.len() - kept))
 }
 

@@ -5,20 +5,22 @@ use lorekeep_store::{Reader, Standing, StoredPolicy};
 use lorekeep_types::requests::Disposal;
 use lorekeep_types::{Action, Choice, Result, Tier};
 
-use super::plan::{Batch, Plan, Planned, exemption};
+use super::plan::{Batch, Plan, PlannedChange, exemption};
 
-const MEMORIES_AT_ONCE: usize = 500;
+const BATCH_SIZE: usize = 500;
 
 impl Plan {
-    /// Only use raises a tier.
+    /// Maintenance only lowers tiers; a use raises them.
     pub(super) fn tiers(&self, reader: &Reader<'_>, after: i64) -> Result<Batch> {
         let depth = |tier| Tier::ALL.iter().position(|other| *other == tier);
-        self.each_standing(reader, after, |standing| {
-            let usage =
-                Usage { used_at: standing.since_arrival(standing.usage.used_at), ..standing.usage };
-            let (from, to) = (standing.tier, usage.tier(self.judged_at));
+        self.each_lifecycle(reader, after, |lifecycle| {
+            let usage = Usage {
+                used_at: lifecycle.since_arrival(lifecycle.usage.used_at),
+                ..lifecycle.usage
+            };
+            let (from, to) = (lifecycle.tier, usage.tier(self.judged_at));
             let idle_days = usage.idle_days(self.judged_at) as u32;
-            let is_due = standing.deleted_at.is_none() && depth(to) > depth(from);
+            let is_due = lifecycle.deleted_at.is_none() && depth(to) > depth(from);
             Ok(is_due.then_some(Action::Demoted { from, to, idle_days }))
         })
     }
@@ -28,9 +30,9 @@ impl Plan {
         if policies.is_empty() {
             return Ok((Vec::new(), None));
         }
-        self.each_standing(reader, after, |standing| {
+        self.each_lifecycle(reader, after, |lifecycle| {
             for policy in &policies {
-                if let Some(action) = self.disposal(reader, policy, standing)? {
+                if let Some(action) = self.disposal(reader, policy, lifecycle)? {
                     return Ok(Some(action));
                 }
             }
@@ -42,25 +44,27 @@ impl Plan {
         &self,
         reader: &Reader<'_>,
         policy: &StoredPolicy,
-        standing: &Standing,
+        lifecycle: &Standing,
     ) -> Result<Option<Action>> {
         let rule = &policy.rule;
-        let since = match (rule.action, standing.deleted_at) {
-            (Disposal::Trash, None) => standing.usage.used_at,
+        let since = match (rule.action, lifecycle.deleted_at) {
+            (Disposal::Trash, None) => lifecycle.usage.used_at,
             (Disposal::Purge, Some(deleted_at)) => deleted_at,
             _ => return Ok(None),
         };
-        let elapsed = self.real_time.duration_since(standing.since_arrival(since));
+        let elapsed = self.real_time.duration_since(lifecycle.since_arrival(since));
         let days = u32::try_from(elapsed.as_hours() / 24).unwrap_or(0);
         let has_source = |source: &String| -> Result<bool> {
-            let own =
-                reader.memories([standing.key])?.pop().and_then(|record| record.memory.text.source);
+            let own = reader
+                .memories([lifecycle.key])?
+                .pop()
+                .and_then(|record| record.memory.text.source);
             Ok(own.is_some_and(|own| own.to_lowercase() == source.to_lowercase()))
         };
         let is_due = days >= rule.days
-            && policy.project.is_none_or(|project| project == standing.project)
-            && rule.kind.is_none_or(|kind| kind == standing.kind)
-            && rule.tier.is_none_or(|tier| tier == standing.tier)
+            && policy.project.is_none_or(|project| project == lifecycle.project)
+            && rule.kind.is_none_or(|kind| kind == lifecycle.kind)
+            && rule.tier.is_none_or(|tier| tier == lifecycle.tier)
             && rule.source.as_ref().map_or(Ok(true), has_source)?;
         Ok(is_due.then_some(match rule.action {
             Disposal::Trash => Action::Trashed { policy: policy.id, days },
@@ -68,19 +72,20 @@ impl Plan {
         }))
     }
 
-    fn each_standing(
+    fn each_lifecycle(
         &self,
         reader: &Reader<'_>,
         after: i64,
         decide: impl Fn(&Standing) -> Result<Option<Action>>,
     ) -> Result<Batch> {
-        let (standings, mut changes) =
-            (reader.standings_after(MemoryKey(after), MEMORIES_AT_ONCE)?, Vec::new());
-        for standing in &standings {
-            if exemption(standing).is_none() && self.gone.get(&standing.id) != Some(&true) {
-                changes.extend(decide(standing)?.map(|action| Planned::of(standing, action)));
+        let (lifecycles, mut changes) =
+            (reader.standings_after(MemoryKey(after), BATCH_SIZE)?, Vec::new());
+        for lifecycle in &lifecycles {
+            if exemption(lifecycle).is_none() && self.gone.get(&lifecycle.id) != Some(&true) {
+                changes
+                    .extend(decide(lifecycle)?.map(|action| PlannedChange::of(lifecycle, action)));
             }
         }
-        Ok((changes, standings.last().map(|last| last.key.0)))
+        Ok((changes, lifecycles.last().map(|last| last.key.0)))
     }
 }

@@ -5,20 +5,20 @@ use std::collections::VecDeque;
 use lorekeep_store::{JobKind, Reader, Standing, Step};
 use lorekeep_types::{Action, Error, Result, Run};
 
-use super::plan::Planned;
+use super::plan::PlannedChange;
 use crate::base::{Database, Principal, schedule_scrub};
 use crate::domain::edit::{Edit, Editor, superseded_in};
 
-/// In steps. A change is left out if what it rests on has changed since it was planned.
+/// Works in steps, and skips a change whose memories have changed since it was planned.
 pub(super) fn apply(
     db: &Database,
     editor: &Editor,
     who: &Principal,
     run: &mut Run,
-    changes: Vec<Planned>,
+    changes: Vec<PlannedChange>,
 ) -> Result<()> {
     let (mut steps, mut changes) = (db.store.steps(), VecDeque::from(changes));
-    let maintenance = Principal::of_maintenance();
+    let maintenance = Principal::for_maintenance();
     while !changes.is_empty() {
         steps.write(|writer| -> Result<_> {
             let (edit, before) = (editor.begin_maintenance(writer, &maintenance)?, run.tally);
@@ -35,7 +35,7 @@ pub(super) fn apply(
             if let Some(id) = run.id.filter(|_| run.tally != before) {
                 writer.set_tally(id, run.tally)?;
                 writer.name_subject(id);
-                writer.append_audit(who.deed("maintain"), edit.now)?;
+                writer.append_audit(who.audit_event("maintain"), edit.now)?;
             }
             Ok(())
         })?;
@@ -46,7 +46,7 @@ pub(super) fn apply(
 fn make(
     editor: &Editor,
     edit: &Edit<'_>,
-    Planned { memory, action, topic, basis }: &Planned,
+    PlannedChange { memory, action, topic, basis }: &PlannedChange,
 ) -> Result<Step> {
     let (writer, Standing { key, project, mut version, .. }) = (edit.writer, basis[0].clone());
     let record =
@@ -64,7 +64,7 @@ fn make(
                 .try_for_each(|old| writer.mark_superseded_by_maintenance(old, key))?;
         }
         Action::Reflected { .. } => {
-            let cited: Vec<_> = basis.iter().map(|standing| standing.key).collect();
+            let cited: Vec<_> = basis.iter().map(|lifecycle| lifecycle.key).collect();
             let topic = topic.as_deref().unwrap_or_default();
             reflection = Some(writer.add_reflection(project, topic, &cited, edit.now)?);
             if editor.has_llm {
@@ -83,7 +83,7 @@ fn make(
     Ok(Step { row: 0, memory, version, taken_at: edit.now, action, reflection })
 }
 
-impl Planned {
+impl PlannedChange {
     fn still_holds(&self, reader: &Reader<'_>) -> Result<bool> {
         if let Action::Trashed { policy, .. } | Action::Purged { policy, .. } = self.action
             && !reader.policies()?.iter().any(|known| known.id == policy)

@@ -7,23 +7,19 @@ use lorekeep_search::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
 use lorekeep_types::{Action, Relation, Result, limits};
 
-use super::plan::{Batch, Plan, Planned, exemption};
+use super::plan::{Batch, Plan, PlannedChange, exemption};
 use crate::domain::similar::are_copies;
 
-const CONFLICTS_AT_ONCE: usize = 100;
+const BATCH_SIZE: usize = 100;
 
 impl Plan {
     pub(super) fn consolidation(&self, reader: &Reader<'_>, before: i64) -> Result<Batch> {
-        let (mut changes, mut settled) = (Vec::new(), HashSet::new());
-        let conflicts = reader.clear_conflicts(
-            Relation::Duplicate,
-            before,
-            CONFLICTS_AT_ONCE,
-            self.real_time,
-        )?;
+        let (mut changes, mut planned) = (Vec::new(), HashSet::new());
+        let conflicts =
+            reader.clear_conflicts(Relation::Duplicate, before, BATCH_SIZE, self.real_time)?;
         for conflict in &conflicts {
-            if !settled.contains(&conflict.earlier) && !settled.contains(&conflict.later) {
-                changes.extend(self.cluster(reader, conflict, &mut settled)?);
+            if !planned.contains(&conflict.earlier) && !planned.contains(&conflict.later) {
+                changes.extend(self.cluster(reader, conflict, &mut planned)?);
             }
         }
         Ok((changes, conflicts.last().map(|last| last.id)))
@@ -34,8 +30,8 @@ impl Plan {
         &self,
         reader: &Reader<'_>,
         conflict: &StoredConflict,
-        settled: &mut HashSet<MemoryKey>,
-    ) -> Result<Option<Planned>> {
+        planned: &mut HashSet<MemoryKey>,
+    ) -> Result<Option<PlannedChange>> {
         let mut links =
             reader.open_conflicts_of(&[conflict.earlier, conflict.later], None, self.real_time)?;
         links.retain(|link| link.relation == Relation::Duplicate && !link.is_left_to_people);
@@ -43,7 +39,7 @@ impl Plan {
             links.iter().flat_map(|link| [link.earlier, link.later]).take(limits::TAGS),
         )?;
         members.retain(|member| {
-            !settled.contains(&member.key) && !self.gone.contains_key(&member.memory.id)
+            !planned.contains(&member.key) && !self.gone.contains_key(&member.memory.id)
         });
         members.sort_by_key(|member| {
             std::cmp::Reverse((member.memory.text.content.len(), member.asserted_at, member.key))
@@ -53,24 +49,29 @@ impl Plan {
             for other in
                 members.iter().filter(|other| other.key != kept.key && are_copies(kept, other))
             {
-                if may_give_way(reader, other, kept)? {
+                if may_be_superseded(reader, other, kept)? {
                     sources.push(other);
                 }
             }
             if !sources.is_empty() {
-                settled.extend(sources.iter().map(|source| source.key));
+                planned.extend(sources.iter().map(|source| source.key));
                 // Its version is about to change, which would void a second plan for it.
-                settled.insert(kept.key);
+                planned.insert(kept.key);
                 let ids = sources.iter().map(|source| source.memory.id.clone()).collect();
-                return Planned::new(reader, Action::Consolidated { sources: ids }, kept, &sources)
-                    .map(Some);
+                return PlannedChange::new(
+                    reader,
+                    Action::Consolidated { sources: ids },
+                    kept,
+                    &sources,
+                )
+                .map(Some);
             }
         }
         Ok(None)
     }
 }
 
-fn may_give_way(reader: &Reader<'_>, loser: &Record, winner: &Record) -> Result<bool> {
+fn may_be_superseded(reader: &Reader<'_>, loser: &Record, winner: &Record) -> Result<bool> {
     Ok(exemption(&reader.standing(loser.key)?).is_none()
         && loser.memory.importance <= winner.memory.importance
         && loser.memory.text.tags.iter().all(|tag| winner.memory.text.tags.contains(tag)))

@@ -1,4 +1,4 @@
-//! What a run of maintenance is to change, worked out before the write lock is taken.
+//! Holds what a run of maintenance is to change, which is worked out without the write lock.
 
 use std::collections::HashMap;
 
@@ -6,35 +6,35 @@ use jiff::Timestamp;
 use lorekeep_store::{ChangedProject, Reader, Record, Standing};
 use lorekeep_types::{Action, Change, Kind, MemoryId, Result, Run};
 
-use crate::domain::edit::CHANGES_SHOWN;
+use crate::domain::edit::MAX_CHANGES_SHOWN;
 
 const HIGH_IMPORTANCE: f64 = 0.8;
 
-/// Why maintenance leaves a memory alone, if it does.
-pub(crate) fn exemption(standing: &Standing) -> Option<&'static str> {
+/// Returns why maintenance leaves a memory alone, if it does.
+pub(crate) fn exemption(lifecycle: &Standing) -> Option<&'static str> {
     let reasons = [
-        (standing.pinned, "it is pinned"),
-        (standing.importance >= HIGH_IMPORTANCE, "its importance is high"),
-        (standing.kind == Kind::Decision, "it is a decision"),
-        (standing.kind == Kind::Procedure, "it is a procedure"),
-        (standing.is_persistent, "its project is persistent"),
+        (lifecycle.pinned, "it is pinned"),
+        (lifecycle.importance >= HIGH_IMPORTANCE, "its importance is high"),
+        (lifecycle.kind == Kind::Decision, "it is a decision"),
+        (lifecycle.kind == Kind::Procedure, "it is a procedure"),
+        (lifecycle.is_persistent, "its project is persistent"),
     ];
     reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
 }
 
-/// One batch of a job: its changes, and where the next starts, if there is one.
-pub(super) type Batch = (Vec<Planned>, Option<i64>);
+/// The changes of one batch of a job, and where the next batch starts.
+pub(super) type Batch = (Vec<PlannedChange>, Option<i64>);
 
-pub(super) struct Planned {
+pub(super) struct PlannedChange {
     pub(super) memory: MemoryId,
     pub(super) action: Action,
-    /// Of a reflection. It is users' text, which the record of a run must not hold.
+    /// A reflection's topic is users' text, so it is kept out of the action, which is recorded.
     pub(super) topic: Option<String>,
-    /// The memories that it concerns, as they were when it was planned. The first is `memory`.
+    /// These are the memories concerned, as they were when it was planned. The first is `memory`.
     pub(super) basis: Vec<Standing>,
 }
 
-impl Planned {
+impl PlannedChange {
     pub(super) fn new(
         reader: &Reader<'_>,
         action: Action,
@@ -55,28 +55,27 @@ impl Planned {
 
     pub(super) fn report_in(self, run: &mut Run) {
         run.tally.add(&self.action);
-        if run.changes.len() < CHANGES_SHOWN {
+        if run.changes.len() < MAX_CHANGES_SHOWN {
             run.changes.push(Change::new(self.memory, self.action));
         }
     }
 
-    pub(super) fn of(standing: &Standing, action: Action) -> Self {
-        Self { memory: standing.id.clone(), action, topic: None, basis: vec![standing.clone()] }
+    pub(super) fn of(lifecycle: &Standing, action: Action) -> Self {
+        Self { memory: lifecycle.id.clone(), action, topic: None, basis: vec![lifecycle.clone()] }
     }
 }
 
-/// Works out what a run is to do, without doing it.
 pub(super) struct Plan {
     pub(super) real_time: Timestamp,
     pub(super) judged_at: Timestamp,
-    /// In a dry run, what earlier batches would have superseded (false) or removed (true).
+    /// In a dry run, earlier batches would have superseded (false) or removed (true) these.
     pub(super) gone: HashMap<MemoryId, bool>,
-    /// Those whose reflections have been planned.
+    /// The reflections of these projects have been planned.
     pub(super) reflected: Vec<ChangedProject>,
 }
 
 impl Plan {
-    pub(super) fn suppose(&mut self, id: &MemoryId, action: &Action) {
+    pub(super) fn simulate(&mut self, id: &MemoryId, action: &Action) {
         match action {
             Action::Demoted { .. } | Action::Reflected { .. } => {}
             Action::Consolidated { sources } => {

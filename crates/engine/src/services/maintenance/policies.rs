@@ -1,4 +1,4 @@
-//! Managing retention policies.
+//! Manages retention policies.
 
 use lorekeep_store::{ProjectKey, Reader, Rule, StoredPolicy};
 use lorekeep_types::requests::{NamedPolicy, NewPolicy};

@@ -6,13 +6,13 @@ use lorekeep_search::digests;
 use lorekeep_store::{Filter, ProjectKey, Reader};
 use lorekeep_types::{Action, Kind, Relation, Result};
 
-use super::plan::{Batch, Plan, Planned};
+use super::plan::{Batch, Plan, PlannedChange};
 
-/// The latest in a project. What was made of older ones stays.
+/// Only a project's latest memories are read. Reflections on older ones stay.
 const MEMORIES_READ: usize = 500;
-const TOPICS: usize = 12;
+const MAX_TOPICS: usize = 12;
 /// A digest is made anew once it has missed this many memories.
-const NEWS: usize = 2;
+const MIN_NEW_MEMORIES: usize = 2;
 const KINDS: [Kind; 8] = [
     Kind::Fact,
     Kind::Decision,
@@ -25,7 +25,7 @@ const KINDS: [Kind; 8] = [
 ];
 
 impl Plan {
-    /// The first project from this position that has changed since the last run.
+    /// Plans for the first project from this position that has changed since the last run.
     pub(super) fn reflections(&mut self, reader: &Reader<'_>, position: i64) -> Result<Batch> {
         let Some(changed) = reader.next_changed_project(position, self.real_time)? else {
             return Ok((Vec::new(), None));
@@ -34,7 +34,11 @@ impl Plan {
         Ok((self.reflections_of(reader, changed.key)?, Some(changed.position() + 1)))
     }
 
-    fn reflections_of(&self, reader: &Reader<'_>, project: ProjectKey) -> Result<Vec<Planned>> {
+    fn reflections_of(
+        &self,
+        reader: &Reader<'_>,
+        project: ProjectKey,
+    ) -> Result<Vec<PlannedChange>> {
         let (own, now) = (Some(&[project][..]), self.real_time);
         let filter = Filter {
             projects: Some(vec![project]),
@@ -44,7 +48,7 @@ impl Plan {
         };
         let mut candidates = reader.candidates(&filter)?;
         let latest = candidates.latest(MEMORIES_READ)?;
-        if latest.len() < NEWS {
+        if latest.len() < MIN_NEW_MEMORIES {
             return Ok(Vec::new());
         }
         candidates.keep_admitted();
@@ -76,21 +80,21 @@ impl Plan {
         known.retain(|known| !gone.iter().any(|record| known.cited.contains(&record.key)));
         let mut planned = Vec::new();
         for digest in
-            digests(&records.iter().map(|record| &record.memory).collect::<Vec<_>>(), TOPICS)
+            digests(&records.iter().map(|record| &record.memory).collect::<Vec<_>>(), MAX_TOPICS)
         {
             let members: Vec<_> = digest.members.iter().map(|index| &records[*index]).collect();
             let is_covered = known
                 .iter()
                 .filter(|known| known.topic.to_lowercase() == digest.topic.to_lowercase())
                 .any(|known| {
-                    let news =
+                    let uncited =
                         members.iter().filter(|member| !known.cited.contains(&member.key)).count();
-                    news < if known.is_dismissed { members.len() } else { NEWS }
+                    uncited < if known.is_dismissed { members.len() } else { MIN_NEW_MEMORIES }
                 });
             if let Some((first, others)) = members.split_first().filter(|_| !is_covered) {
                 let with = others.iter().map(|other| other.memory.id.clone()).collect();
-                let change = Planned::new(reader, Action::Reflected { with }, first, others)?;
-                planned.push(Planned { topic: Some(digest.topic), ..change });
+                let change = PlannedChange::new(reader, Action::Reflected { with }, first, others)?;
+                planned.push(PlannedChange { topic: Some(digest.topic), ..change });
             }
         }
         Ok(planned)

@@ -1,4 +1,4 @@
-//! Reading what maintenance has done, and undoing it.
+//! Lists what maintenance has done, and undoes it.
 
 use lorekeep_store::{Reader, TaskOutcome, Work};
 use lorekeep_types::requests::{Cursor, ListRuns, ReadRun, UndoRun};
@@ -17,7 +17,7 @@ impl MaintenanceService {
         Ok(Runs { runs, next_cursor })
     }
 
-    /// Its changes come last first.
+    /// Lists the run's changes, last first.
     pub fn read_run(&self, who: &Principal, ReadRun { run, paging }: ReadRun) -> Result<Run> {
         who.require(Permission::Admin)?;
         self.db.read(|reader| {

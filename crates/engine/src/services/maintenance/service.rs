@@ -16,9 +16,8 @@ use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 
-const RUNS_KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
+const RUN_RETENTION: SignedDuration = SignedDuration::from_hours(90 * 24);
 
-/// Keeps the store in order, and shows and undoes what it has done.
 pub struct MaintenanceService {
     pub(crate) db: Database,
     pub(crate) editor: Editor,
@@ -72,7 +71,7 @@ impl MaintenanceService {
             }
         }
         if !run.dry_run {
-            let oldest = started_at.checked_sub(RUNS_KEPT).unwrap_or(Timestamp::MIN);
+            let oldest = started_at.checked_sub(RUN_RETENTION).unwrap_or(Timestamp::MIN);
             self.db.store.write_each(plan.reflected, |writer, project| {
                 writer.mark_reflected(project, started_at)
             })?;
@@ -83,7 +82,7 @@ impl MaintenanceService {
         Ok(run)
     }
 
-    /// It is planned without the lock, which is then taken only for what there is to change.
+    /// A batch is planned without the write lock, which is taken only if there is something to change.
     fn run_batch(
         &self,
         who: &Principal,
@@ -95,7 +94,7 @@ impl MaintenanceService {
         let (changes, next) = self.db.read(|reader| plan_batch(plan, reader, job, start))?;
         if run.dry_run {
             for change in changes {
-                plan.suppose(&change.memory, &change.action);
+                plan.simulate(&change.memory, &change.action);
                 change.report_in(run);
             }
         } else {
@@ -119,7 +118,7 @@ fn plan_batch(plan: &mut Plan, reader: &Reader<'_>, job: Upkeep, start: i64) -> 
         Upkeep::Reflections => plan.reflections(reader, start),
         Upkeep::Tiers => plan.tiers(reader, start),
         Upkeep::Consolidation => plan.consolidation(reader, start),
-        // Settings may still name it, but which side of a conflict holds is for people to say.
+        // Settings may still name this job, but only people resolve conflicts.
         Upkeep::Conflicts => Ok((Vec::new(), None)),
     }
 }

@@ -1,4 +1,4 @@
-//! Reviewing and undoing what maintenance has superseded, however long ago.
+//! Lists and undoes what maintenance has superseded, however long ago.
 
 use lorekeep_search::MemoryKey;
 use lorekeep_store::{Reader, Record};
@@ -10,7 +10,7 @@ use crate::base::Principal;
 use crate::domain::hits;
 use crate::domain::similar::are_copies;
 
-const UNDONE_AT_ONCE: usize = 20;
+const BATCH_SIZE: usize = 20;
 
 impl MaintenanceService {
     pub fn supersessions(
@@ -35,7 +35,7 @@ impl MaintenanceService {
         })
     }
 
-    /// A few at a time. If it is cut short, asking again does the rest.
+    /// Works in batches. If it is cut short, asking again does the rest.
     pub fn undo_supersessions(&self, who: &Principal, request: UndoSupersessions) -> Result<Bulk> {
         who.require(Permission::Admin)?;
         let find_all = |reader: &Reader<'_>| {
@@ -51,11 +51,8 @@ impl MaintenanceService {
             (Bulk { matched: 0, changed: 0, dry_run: request.dry_run }, Cursor::START);
         loop {
             let wanted = self.db.read(|reader| {
-                let pairs = reader.supersessions_by_maintenance(
-                    named.as_deref(),
-                    before,
-                    UNDONE_AT_ONCE,
-                )?;
+                let pairs =
+                    reader.supersessions_by_maintenance(named.as_deref(), before, BATCH_SIZE)?;
                 let mut wanted = Vec::new();
                 for &(old, new, _) in &pairs {
                     before = cursor(old, new);
@@ -76,7 +73,7 @@ impl MaintenanceService {
     }
 
     fn undo_pairs(&self, who: &Principal, pairs: &[(MemoryKey, MemoryKey)]) -> Result<()> {
-        // Not `commit`, which would take a retry's batches for those that the first try has done.
+        // `commit` would mistake a retry's batches for those that the first try has done.
         self.db.store.write(|writer| {
             let edit = self.editor.begin_maintenance(writer, who)?;
             for &(old, new) in pairs {
@@ -87,7 +84,7 @@ impl MaintenanceService {
                     edit.release(new, std::slice::from_ref(&old.memory.id))?;
                 }
             }
-            Ok(writer.append_audit(who.deed("undo_supersessions"), edit.now)?)
+            Ok(writer.append_audit(who.audit_event("undo_supersessions"), edit.now)?)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Listing, tagging and deleting all the memories that pass some filters.
+//! Lists, tags and deletes all the memories that pass some filters.
 
 use std::collections::BTreeSet;
 
@@ -84,8 +84,8 @@ impl MemoryService {
         Ok(bulk)
     }
 
-    /// `choose` is given the selection, and returns those of it that are to change. With no action and
-    /// work, it is a dry run, which only reads.
+    /// `choose` picks, from the selection, the memories that are to change. Without `work`, this is
+    /// a dry run.
     fn change_all(
         &self,
         who: &Principal,

@@ -1,4 +1,4 @@
-//! Reading one memory by its id: its text, its standing and its links.
+//! Reads one memory by its id: its text, its lifecycle and its links.
 
 use lorekeep_search::{admission, identifiers};
 use lorekeep_store::{Reader, Record};
@@ -9,58 +9,58 @@ use super::service::MemoryService;
 use super::suggest::suggested;
 use super::versions::{history, version_of};
 use crate::base::Principal;
-use crate::domain::beliefs::Sight;
+use crate::domain::beliefs::View;
 use crate::domain::graph::linked_to;
 use crate::services::conflicts::open_conflicts_of;
 use crate::services::maintenance::exemption;
 
-/// Of each list.
-const SHOWN: usize = 20;
+/// Each list of links has at most this many entries.
+const MAX_SHOWN: usize = 20;
 
 impl MemoryService {
-    /// Also returns one that is in the trash.
+    /// A memory in the trash is returned too.
     pub fn get(&self, who: &Principal, ById(id): ById) -> Result<Memory> {
         who.require(Permission::Read)?;
         self.db.read(|reader| self.shown(reader, who, who.find(reader, &id)?.memory))
     }
 
-    /// The current version unless another is named.
+    /// Shows the current version unless another is named, and counts as a use of the memory.
     pub fn inspect(&self, who: &Principal, request: Inspect) -> Result<Inspected> {
         let inspected = self.peek(who, request)?;
         self.usage.record([&inspected.memory.id], self.db.now());
         Ok(inspected)
     }
 
-    /// An inspection that counts as no use of the memory, for a person who is browsing.
+    /// Inspects without counting a use, for a person who is browsing.
     pub fn peek(&self, who: &Principal, Inspect { id, version, .. }: Inspect) -> Result<Inspected> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
             let current = who.find(reader, &id)?;
             let current_version = current.memory.version;
-            let standing = self.standing(reader, &current)?;
+            let lifecycle = self.lifecycle(reader, &current)?;
             let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
-            let projects = who.reach_from(current.project);
-            let sight = Sight { reader, projects: Some(&projects), now: self.db.now() };
+            let projects = who.readable_from(current.project);
+            let view = View { reader, projects: Some(&projects), now: self.db.now() };
             let reflections =
-                reader.reflections_citing(&[current.key], sight.now)?.into_iter().take(SHOWN);
+                reader.reflections_citing(&[current.key], view.now)?.into_iter().take(MAX_SHOWN);
             Ok(Inspected {
                 links: Links {
-                    beliefs: sight.beliefs_from(current.key)?,
+                    beliefs: view.beliefs_from(current.key)?,
                     reflections: reflections
-                        .map(|stored| sight.reflection(stored))
+                        .map(|stored| view.reflection(stored))
                         .collect::<Result<_>>()?,
                     ..self.links(reader, who, &shown)?
                 },
-                suggested: suggested(sight, &current)?,
+                suggested: suggested(view, &current)?,
                 history: history(reader, who, current)?,
                 memory: self.shown(reader, who, shown.memory)?,
                 current_version,
-                standing,
+                standing: lifecycle,
             })
         })
     }
 
-    fn standing(&self, reader: &Reader<'_>, record: &Record) -> Result<Standing> {
+    fn lifecycle(&self, reader: &Reader<'_>, record: &Record) -> Result<Standing> {
         let stored = reader.standing(record.key)?;
         Ok(Standing {
             strength: stored.usage.strength(self.db.now()),
@@ -76,8 +76,8 @@ impl MemoryService {
         let (now, text) = (self.db.now(), &record.memory.text);
         let pairs = reader.supersessions(Some(&[record.key]), who.projects.as_deref(), now)?;
         let successors =
-            reader.memories(pairs.into_iter().rev().take(SHOWN).map(|(_, new)| new))?;
-        let entities = linked_to(reader, text, Some(&who.reach_from(record.project)))?;
+            reader.memories(pairs.into_iter().rev().take(MAX_SHOWN).map(|(_, new)| new))?;
+        let entities = linked_to(reader, text, Some(&who.readable_from(record.project)))?;
         let is_unknown = |word: &&str| {
             !entities
                 .iter()
@@ -88,11 +88,11 @@ impl MemoryService {
             identifiers: identifiers(&text.content)
                 .into_iter()
                 .filter(is_unknown)
-                .take(SHOWN)
+                .take(MAX_SHOWN)
                 .map(str::to_owned)
                 .collect(),
             entities: entities.into_iter().map(|entity| entity.fields.name).collect(),
-            conflicts: open_conflicts_of(reader, who, record.key, now, SHOWN)?,
+            conflicts: open_conflicts_of(reader, who, record.key, now, MAX_SHOWN)?,
             ..Links::default()
         })
     }

@@ -1,4 +1,4 @@
-//! Saving. A reply is sent only once the text is on disk.
+//! Saves memories. A reply is sent only once the text is on disk.
 
 use lorekeep_types::requests::{Batch, Remember};
 use lorekeep_types::{Permission, Result, SaveStatus, Saved};

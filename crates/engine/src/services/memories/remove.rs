@@ -1,4 +1,4 @@
-//! Moving a memory to the trash, and erasing it.
+//! Moves a memory to the trash, or erases it.
 
 use std::fmt::Display;
 

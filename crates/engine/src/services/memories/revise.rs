@@ -1,4 +1,4 @@
-//! Changing a memory, going back to one of its versions, and bringing it out of the trash.
+//! Changes a memory, restores one of its versions, or brings it out of the trash.
 
 use jiff::Timestamp;
 use lorekeep_search::chunks;
@@ -14,7 +14,6 @@ use crate::base::Principal;
 use crate::domain::edit::{Edit, MAX_INLINE_BYTES, fitting_scope};
 use crate::domain::projects::key_of;
 
-/// Moves a memory to a tier.
 #[derive(Debug, Clone)]
 pub struct SetTier {
     pub id: MemoryId,
@@ -52,7 +51,7 @@ impl MemoryService {
         let draft = draft.memory.text;
         let vectors = (!draft.embeds_like(&current.memory.text)
             && draft.content.len() <= MAX_INLINE_BYTES)
-            .then(|| self.embeddings.of_new_memory(&draft, &chunks(&draft)))
+            .then(|| self.embeddings.embed_new_memory(&draft, &chunks(&draft)))
             .flatten();
         self.db.commit(who, "revise", |writer| {
             let mut edit = self.editor.begin(writer, who)?;
@@ -72,7 +71,7 @@ impl MemoryService {
         })
     }
 
-    /// Until it is next used, or maintenance finds it due for a colder one.
+    /// The tier holds until the memory is next used, or maintenance lowers it.
     pub fn set_tier(&self, who: &Principal, SetTier { id, tier }: SetTier) -> Result<()> {
         who.require(Permission::Write)?;
         self.usage.flush()?;
@@ -83,7 +82,7 @@ impl MemoryService {
         })
     }
 
-    /// Changes nothing if it is not in the trash.
+    /// Changes nothing if the memory is not in the trash.
     pub fn undelete(&self, who: &Principal, ById(id): ById) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
         if let Some(revised) = self.db.replay(who)? {
@@ -94,7 +93,7 @@ impl MemoryService {
     }
 }
 
-/// The current version and the next, which lacks only a change of project or path.
+/// Returns the current version and the next, which lacks only a change of project or path.
 fn drafted(
     reader: &Reader<'_>,
     who: &Principal,
@@ -142,7 +141,7 @@ fn drafted(
     Ok((current, next))
 }
 
-/// What is gone since, a project or a superseded memory, does not come back.
+/// A project or a superseded memory that has gone since does not come back.
 fn restored(reader: &Reader<'_>, current: &Record, mut past: Record) -> Result<Record> {
     if reader.project(past.project)?.is_some_and(|project| project.deleted_at.is_some()) {
         (past.project, past.memory.project) = (current.project, current.memory.project.clone());
@@ -198,7 +197,7 @@ fn apply(memory: &mut Memory, changes: Fields, now: Timestamp) -> Result<()> {
     set(&mut memory.pinned, changes.pinned);
     set(&mut memory.importance, changes.importance);
     set(&mut memory.supersedes, changes.supersedes);
-    // Or a new grant would inherit the expiry of one that is over.
+    // Otherwise a new grant would inherit the expiry of one that is over.
     if changes.details.is_some() {
         details::lapse(&mut text.details, now);
     }

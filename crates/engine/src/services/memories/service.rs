@@ -1,4 +1,4 @@
-//! The service, and what its operations share.
+//! Defines the service, and what its operations share.
 
 use std::sync::Arc;
 
@@ -12,7 +12,6 @@ use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 
-/// Saves, changes, reads and removes memories.
 pub struct MemoryService {
     pub(crate) db: Database,
     pub(crate) masker: Masker,
@@ -24,7 +23,7 @@ pub struct MemoryService {
 }
 
 impl MemoryService {
-    /// An agent's permission is never shown for longer than it was granted.
+    /// Prepares a memory for a reply: an agent's permission lapses, and hidden ids are dropped.
     pub(super) fn shown(
         &self,
         reader: &Reader<'_>,

@@ -1,4 +1,4 @@
-//! What could be said of a memory that its writer did not say.
+//! Suggests tags and other fields that a memory's writer left out.
 
 use std::collections::HashSet;
 
@@ -6,18 +6,18 @@ use lorekeep_search::{names, suggest, tag_candidates};
 use lorekeep_store::Record;
 use lorekeep_types::{Result, Suggested};
 
-use crate::domain::beliefs::Sight;
+use crate::domain::beliefs::View;
 
-const MOST_TAGS: usize = 5;
+const MAX_TAGS: usize = 5;
 
-/// The LLM's, if it has read the memory. Else by rules, with tags that are in use before new ones.
-pub(super) fn suggested(sight: Sight<'_>, record: &Record) -> Result<Suggested> {
+/// Uses the LLM's reading if there is one, or else rules that prefer tags already in use.
+pub(super) fn suggested(view: View<'_>, record: &Record) -> Result<Suggested> {
     let memory = &record.memory;
-    let mut suggested = match sight.reader.reading(record.key)? {
+    let mut suggested = match view.reader.reading(record.key)? {
         Some(reading) => reading,
         None => {
             let mut tags =
-                sight.reader.tags_among(tag_candidates(&memory.text.content), sight.projects)?;
+                view.reader.tags_among(tag_candidates(&memory.text.content), view.projects)?;
             tags.extend(
                 names(memory)
                     .iter()
@@ -30,6 +30,6 @@ pub(super) fn suggested(sight: Sight<'_>, record: &Record) -> Result<Suggested> 
     let mut known: HashSet<_> =
         memory.text.tags.iter().chain(&suggested.people).map(|name| name.to_lowercase()).collect();
     suggested.tags.retain(|tag| known.insert(tag.clone()));
-    suggested.tags.truncate(MOST_TAGS);
+    suggested.tags.truncate(MAX_TAGS);
     Ok(suggested)
 }

@@ -1,4 +1,4 @@
-//! Reading a memory's versions. Those from its time in a project that the token lacks are left out.
+//! Reads a memory's versions, leaving out those from its time in a project that the token lacks.
 
 use std::ops::ControlFlow;
 
@@ -12,7 +12,7 @@ use crate::domain::hits;
 
 /// A page ends once it has this much, whatever its limit.
 const PAGE_BYTES: usize = 2 << 20;
-/// How many of the latest an inspection sums up.
+/// An inspection sums up this many of the latest versions.
 const HISTORY_LENGTH: u32 = 20;
 const EXCERPT_BYTES: usize = 120;
 
@@ -55,7 +55,7 @@ pub(super) fn version_of(
     )
 }
 
-/// What the latest versions changed, newest first.
+/// Returns what the latest versions changed, newest first.
 pub(super) fn history(
     reader: &Reader<'_>,
     who: &Principal,
@@ -84,7 +84,7 @@ pub(super) fn history(
     Ok(history.into_iter().rev().take(HISTORY_LENGTH as usize).collect())
 }
 
-/// Oldest first, from the number `first`.
+/// Visits the versions in order, from the number `first`.
 fn each_version(
     reader: &Reader<'_>,
     who: &Principal,

@@ -1,4 +1,4 @@
-//! Merging, deleting and restoring projects. Each is a task, and a project has one at a time.
+//! Merges, deletes and restores projects. Each is a task, and a project has one at a time.
 
 use lorekeep_store::{Project, ProjectKey, Reader, Task, Work, Writer};
 use lorekeep_types::requests::{DeleteProject, MergeProject, NamedProject};
@@ -7,7 +7,9 @@ use lorekeep_types::{Error, ErrorCode, Permission, ProjectChange, Result, quoted
 use super::service::{ProjectService, find, info};
 use super::sizes::{Size, Sizes};
 use crate::base::Principal;
-use crate::domain::projects::{check_usable, led_to_by, name_taken_warning, trashed_project};
+use crate::domain::projects::{
+    check_usable, name_taken_warning, project_reached_by, trashed_project,
+};
 use crate::domain::tasks::NewTask;
 use crate::services::memories::check_state;
 
@@ -51,13 +53,13 @@ impl ProjectService {
         )
     }
 
-    /// Moves a project to the trash with all that it holds, or erases it, from there too.
+    /// Moves a project to the trash with all that it holds, or erases it, even from the trash.
     pub fn delete(&self, who: &Principal, request: DeleteProject) -> Result<ProjectChange> {
         let DeleteProject { project: name, purge, in_trash } = &request;
         who.require_read_and(if *purge { Permission::Admin } else { Permission::Delete })?;
         let action = if *purge { "purge_project" } else { "delete_project" };
         let change = self.change_project(who, action, &[name], |writer, sizes| {
-            // Of two namesakes, the one in the trash is the one that can be spared.
+            // If two projects have this name, the one in the trash is the safer to erase.
             let mut project = match trashed_project(writer, who, name)? {
                 Some(project) if *purge && *in_trash != Some(false) => project,
                 _ => find_exactly(writer, who, name)?,
@@ -100,7 +102,7 @@ impl ProjectService {
                     quoted(name)
                 )));
             }
-            let rival = led_to_by(writer, name)?.filter(|rival| who.sees(rival.key));
+            let rival = project_reached_by(writer, name)?.filter(|rival| who.sees(rival.key));
             let notes = Vec::from_iter(rival.map(|rival| name_taken_warning(name, &rival, "restored")));
             let (key, Size { live, restorable, .. }) = (project.key, sizes.of(writer, &project)?);
             let deleted_at = project.deleted_at.take().ok_or_else(absent)?;
@@ -111,8 +113,8 @@ impl ProjectService {
         })
     }
 
-    /// First finishes any task on a project with one of these names. `begin` returns the new task, and
-    /// the reply that will be true once that is finished.
+    /// Any running task on a project with one of these names is finished first. `begin` returns the
+    /// new task, and the reply that will be true once that is finished.
     fn change_project(
         &self,
         who: &Principal,
@@ -152,7 +154,7 @@ fn whole_projects(task: &Task) -> &[ProjectKey] {
     if task.work.is_on_a_whole_project() { &task.projects } else { &[] }
 }
 
-/// Handing them the other project would show them memories that they were never granted.
+/// Warns of tokens that lose their project. Giving them the other would widen their access.
 fn stranded_tokens(reader: &Reader<'_>, from: ProjectKey, into: &Project) -> Result<Vec<String>> {
     let stranded = reader.tokens()?.into_iter().filter(|token| {
         token.projects.as_ref().is_some_and(|own| own.contains(&from) && !own.contains(&into.key))
@@ -163,7 +165,7 @@ fn stranded_tokens(reader: &Reader<'_>, from: ProjectKey, into: &Project) -> Res
     Ok(stranded.map(|token| warn(&token.name)).collect())
 }
 
-/// For what removes a project: a former name may now lead to one that the caller does not mean.
+/// Refuses a former name, which may now lead to a project that the caller does not mean to remove.
 fn find_exactly(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Project> {
     let project = find(reader, who, name)?;
     if project.name.to_lowercase() != name.to_lowercase() {

@@ -1,4 +1,4 @@
-//! Listing, creating, describing and renaming projects.
+//! Defines the service, and lists, creates and edits projects.
 
 use std::sync::Arc;
 
@@ -11,7 +11,6 @@ use crate::base::{Database, Masker, Principal};
 use crate::domain::projects::{Target, check_free, check_usable, no_such_project};
 use crate::domain::tasks::TaskRunner;
 
-/// Manages projects. Which project a call is about is decided by `Target`.
 pub struct ProjectService {
     pub(crate) db: Database,
     pub(crate) masker: Masker,

@@ -10,7 +10,7 @@ use lorekeep_types::Result;
 pub(super) struct Size {
     pub(super) live: u64,
     pub(super) trashed: u64,
-    /// Those that went to the trash with the project.
+    /// These went to the trash together with the project.
     pub(super) restorable: u64,
 }
 

@@ -1,5 +1,5 @@
-//! Memories that belong in a reply for what they are connected to, whatever their own words: a file
-//! that is named, an entity, a fact, or a hit that they supersede.
+//! Finds the memories that belong in a reply whatever their own words: those on a named file, an
+//! entity or a fact, and those that supersede a hit.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,28 +11,28 @@ use lorekeep_types::{Result, Text, path};
 use super::facts::Facts;
 use super::plan::Plan;
 use super::scope::SearchScope;
-use crate::domain::beliefs::Sight;
+use crate::domain::beliefs::View;
 use crate::domain::graph::{Walk, linked_to, memories_about};
 use crate::domain::pool::Pool;
 
-/// Of each sort, how many are ranked, and how many of those are brought up.
-const RANKED: usize = 30;
-const FILES_IN_A_QUERY: usize = 8;
-/// How many of the best hits lead into the graph.
+/// At most this many notes on the named files are ranked.
+const MAX_FILE_NOTES: usize = 30;
+const MAX_FILE_NAMES: usize = 8;
+/// This many of the best hits lead into the graph.
 const LEADING_HITS: usize = 3;
-/// How many of them are checked for a fact that has been overtaken.
+/// This many of the best hits are checked for a fact that has been outdated.
 const CHECKED_HITS: usize = 5;
-const ENTITIES: usize = 16;
-const MEMORIES_OF_EACH: usize = 5;
-const LONGEST_CHAIN: usize = 50;
+const MAX_ENTITIES: usize = 16;
+const MEMORIES_PER_ENTITY: usize = 5;
+const MAX_CHAIN: usize = 50;
 
 #[derive(Default)]
 pub(super) struct Connected {
     pub(super) of_files: Vec<MemoryKey>,
     pub(super) facts: Facts,
-    /// Each with the distance of its entity, and what led to that.
+    /// Each memory comes with the distance of its entity, and the edge or name that led there.
     pub(super) through_graph: HashMap<MemoryKey, (usize, String)>,
-    /// Pairs of a memory and its successor, each before those that continue its chain.
+    /// Each pair is a memory and its successor, and comes before those that continue its chain.
     pub(super) supersessions: Vec<(MemoryKey, MemoryKey)>,
 }
 
@@ -51,8 +51,8 @@ impl Connected {
         }
         if request.mode == Mode::Hybrid && scope.as_of.is_none() {
             let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
-            let sight = Sight { reader, projects: scope.projects(), now: scope.now };
-            connected.facts = Facts::of(sight, &query.text, &checked.collect::<Vec<_>>())?;
+            let view = View { reader, projects: scope.projects(), now: scope.now };
+            connected.facts = Facts::of(view, &query.text, &checked.collect::<Vec<_>>())?;
         }
         if request.depth == Depth::Deep {
             let good = leading.iter().take(LEADING_HITS).filter(|hit| !hit.weak);
@@ -69,7 +69,7 @@ impl Connected {
         scope: &SearchScope,
         query: &str,
     ) -> Result<()> {
-        let named = file_names(query).take(FILES_IN_A_QUERY).map(path::normal);
+        let named = file_names(query).take(MAX_FILE_NAMES).map(path::normal);
         let mut labels: Vec<_> = scope.path.iter().flat_map(|path| path.exact.clone()).collect();
         for name in named {
             labels.push(Label::path_ending(&name));
@@ -79,7 +79,7 @@ impl Connected {
             );
         }
         if !labels.is_empty() {
-            self.of_files = candidates.having(&labels)?.foremost(RANKED)?;
+            self.of_files = candidates.having(&labels)?.foremost(MAX_FILE_NOTES)?;
         }
         Ok(())
     }
@@ -102,13 +102,13 @@ impl Connected {
         }
         let mut seen = HashSet::new();
         start.retain(|entity| seen.insert(entity.key));
-        start.truncate(ENTITIES / 2);
+        start.truncate(MAX_ENTITIES / 2);
         let walk = Walk {
             projects,
             depth,
             direction: Direction::Both,
             relation: None,
-            reach: ENTITIES,
+            max_entities: MAX_ENTITIES,
             now: scope.now,
         };
         let walked = walk.from(reader, start)?;
@@ -123,7 +123,7 @@ impl Connected {
                 None => entity.fields.name.clone(),
             };
             for record in
-                memories_about(reader, candidates, &entity.fields, projects, MEMORIES_OF_EACH)?.0
+                memories_about(reader, candidates, &entity.fields, projects, MEMORIES_PER_ENTITY)?.0
             {
                 self.through_graph.entry(record.key).or_insert_with(|| (*distance, via.clone()));
             }
@@ -139,7 +139,7 @@ impl Connected {
         pool: &Pool,
     ) -> Result<()> {
         let mut old: Vec<_> = pool.memories().chain(self.memories()).collect();
-        for _ in 0..LONGEST_CHAIN {
+        for _ in 0..MAX_CHAIN {
             let pairs = reader.supersessions(Some(&old), scope.projects(), scope.now)?;
             if pairs.is_empty() {
                 break;
@@ -152,7 +152,7 @@ impl Connected {
     }
 
     pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
-        let successors = self.facts.overtaken.iter().chain(&self.supersessions).map(|(_, new)| new);
+        let successors = self.facts.outdated.iter().chain(&self.supersessions).map(|(_, new)| new);
         let named = self.of_files.iter().chain(&self.facts.answers);
         named.chain(self.through_graph.keys()).chain(successors).copied()
     }

@@ -9,11 +9,11 @@ use lorekeep_types::Result;
 use super::plan::Plan;
 
 const FROM_EACH_INDEX: usize = 100;
-/// From each index again, within a time that the query names.
+/// Each index gives this many more within a period that the query names.
 const FROM_A_PERIOD: usize = 30;
 /// What happened in a period is often told a few days after it.
 const DAYS_AFTER: i32 = 7;
-/// Of a memory that is taken for its place or time rather than for its text.
+/// A memory that is taken for its place or time, and not its text, gives only its first chunks.
 const OPENING_CHUNKS: usize = 4;
 
 pub(super) fn matching(

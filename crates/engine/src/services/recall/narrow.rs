@@ -9,10 +9,10 @@ use lorekeep_types::{Error, Memory, Result, limits, quoted};
 use super::scope::SearchScope;
 
 /// A long query could otherwise fill the reply with remarks.
-const MOST_NOTES: usize = 3;
+const MAX_NOTES: usize = 3;
 const CHECKED_FOR_FLAGS: usize = 50;
 
-/// Reads the query. What looks like an exclusion is text if a memory has it, minus and all, or
+/// Parses the query. An exclusion that some memory spells with its minus is kept as text, or
 /// searching for `rm -rf` would hide the very note about it.
 pub(super) fn parse(reader: &Reader<'_>, filter: &Filter, input: &str) -> Result<Query> {
     let query = Query::parse(input);
@@ -72,8 +72,8 @@ impl<'a> Eligible<'a> {
     }
 }
 
-/// False if no memory has the phrases. Quotes are often just punctuation, so the rest of the query
-/// is then searched for without them.
+/// Returns false if no memory has the phrases. Quotes are often just punctuation, so the rest of
+/// the query is then searched for without them.
 fn by_phrases(
     reader: &Reader<'_>,
     candidates: &mut Candidates<'_>,
@@ -86,7 +86,7 @@ fn by_phrases(
         if !phrase.is_one_word() {
             having = verified(reader, having, phrase)?;
         }
-        if !having.is_empty() && notes.len() < MOST_NOTES {
+        if !having.is_empty() && notes.len() < MAX_NOTES {
             let text = quoted(&phrase.text);
             notes.push(format!(
                 "Left out {} that mention {text}. To look for it instead, drop the minus.",

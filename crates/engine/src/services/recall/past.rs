@@ -1,4 +1,4 @@
-//! For `as_of`: the versions that held then and no longer do. No index covers them, so all are read.
+//! Searches the versions that held at `as_of` and no longer do. No index covers them, so all are read.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,10 +8,10 @@ use lorekeep_types::Result;
 
 use super::plan::Embedded;
 
-/// By keyword, and as many again by vector.
-const RANKED: usize = 200;
+/// This many chunks are kept by keyword, and as many again by vector.
+const MAX_CHUNKS: usize = 200;
 
-/// Their chunks, which are also added to the counts.
+/// Returns the chunks of these versions, and adds them to `corpus` and `frequencies`.
 pub(super) fn chunks(
     reader: &Reader<'_>,
     versions: &[Record],
@@ -33,7 +33,6 @@ pub(super) fn chunks(
     Ok(chunks)
 }
 
-/// Those worth ranking.
 pub(super) fn best(
     reader: &Reader<'_>,
     mut chunks: Vec<StoredChunk>,
@@ -55,7 +54,7 @@ pub(super) fn best(
     let mut kept = HashSet::new();
     for mut scored in lists {
         scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-        kept.extend(scored.into_iter().take(RANKED).map(|(key, _)| key));
+        kept.extend(scored.into_iter().take(MAX_CHUNKS).map(|(key, _)| key));
     }
     chunks.retain(|chunk| kept.contains(&chunk.key));
     Ok(chunks)

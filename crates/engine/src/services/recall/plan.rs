@@ -19,9 +19,9 @@ use super::{narrow, typos};
 use crate::base::Database;
 use crate::models::embedding::{Embeddings, Space};
 
-const MOST_PERIODS: usize = 3;
+const MAX_PERIODS: usize = 3;
 /// What was saved this long before a period may still have held in it.
-const LASTING: SignedDuration = SignedDuration::from_hours(365 * 24);
+const PERIOD_LOOKBACK: SignedDuration = SignedDuration::from_hours(365 * 24);
 
 pub(super) struct Plan<'a> {
     pub(super) request: &'a Recall,
@@ -50,12 +50,12 @@ pub(super) struct Embedded {
     pub(super) space: Space,
     pub(super) vector: Quantized,
     embedding: Embedding,
-    /// What the model was given.
+    /// The model was given this text.
     text: String,
 }
 
 impl Embedded {
-    /// How many tokens the model needs for this word of the query.
+    /// Returns how many tokens the model needs for this word of the query.
     fn tokens_in(&self, word: &str) -> usize {
         let Some(start) = self.text.find(word) else { return 0 };
         self.embedding
@@ -95,7 +95,7 @@ pub(super) fn plan<'a>(
             return Err(Health::Off);
         }
         let text = if is_dated { without_dates(&query.text, now) } else { query.text.clone() };
-        let (space, embedding) = embeddings.of_query(&text)?;
+        let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
     let (mut embedded, mut notes) = (embed(&query), scope.notes.clone());
@@ -136,7 +136,7 @@ impl Parsed {
         let is_literal = request.mode == Mode::Vector;
         let named = if is_literal { Vec::new() } else { periods(&query.text, now) };
         let periods: Vec<_> =
-            named.into_iter().take(MOST_PERIODS).map(|(period, _)| period).collect();
+            named.into_iter().take(MAX_PERIODS).map(|(period, _)| period).collect();
         let is_dated = has_memories_from(reader, &scope.filter, &periods)?;
         // With `as_of`, a word that only past versions have would look like a typo.
         let may_respell = !is_literal && query.required.is_empty() && request.as_of.is_none();
@@ -150,7 +150,7 @@ impl Parsed {
 fn has_memories_from(reader: &Reader<'_>, filter: &Filter, periods: &[Period]) -> Result<bool> {
     for period in periods {
         let (mut within, (since, until)) = (reader.candidates(filter)?, period.instants());
-        within.keep_between(since.checked_sub(LASTING).unwrap_or(since), until);
+        within.keep_between(since.checked_sub(PERIOD_LOOKBACK).unwrap_or(since), until);
         if !within.latest(1)?.is_empty() {
             return Ok(true);
         }

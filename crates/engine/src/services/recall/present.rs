@@ -35,7 +35,7 @@ pub(super) fn present(plan: &Plan<'_>, ranking: Ranking) -> Recalled {
 fn hit(plan: &Plan<'_>, retrieved: &Retrieved, ranked: &Ranked) -> Hit {
     let Retrieved { pool, connected, successors, terms, lacks_phrases, .. } = retrieved;
     let record = pool.record(ranked.index);
-    let hit = hits::showing(record, pool.span(ranked.index), plan.scope.now);
+    let hit = hits::with_excerpt(record, pool.span(ranked.index), plan.scope.now);
     let successor = successors.get(&record.key);
     let newer = ranked.outdated_by.map(|index| &pool.record(index).memory.id);
     Hit {

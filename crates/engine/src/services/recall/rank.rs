@@ -13,9 +13,9 @@ use super::score::Scores;
 use crate::domain::pool::Pool;
 
 /// The cross-encoder reads this many of the best hits.
-const RERANKED: usize = 20;
+const MAX_RERANKED: usize = 20;
 /// At most this many hits are moved up for each kind of connection.
-const BROUGHT_UP: usize = 3;
+const MAX_BROUGHT_UP: usize = 3;
 
 pub(super) struct Ranking {
     /// These are the hits of the reply, best first. They index into the retrieved pool.
@@ -41,7 +41,7 @@ pub(super) fn rank(
     if depth == Depth::Deep {
         let passage =
             |hit: &Ranked| embedding_input(&chunks[hit.index].memory.text, pool.span(hit.index));
-        let passages: Vec<_> = hits.iter().take(RERANKED).map(passage).collect();
+        let passages: Vec<_> = hits.iter().take(MAX_RERANKED).map(passage).collect();
         match rerank(&plan.query.text, &passages) {
             Ok(logits) => blend_in(&mut hits, &logits),
             Err(health) => reranker_fault = Some(health),
@@ -57,8 +57,8 @@ pub(super) fn rank(
     Ranking { hits, retrieved, reranker_fault }
 }
 
-/// The pairs of a memory and its successor of which both were ranked, as indexes into the pool.
-/// Marks the hits that a fact has overtaken.
+/// Marks the hits that a fact has outdated. Returns each pair of a memory and its successor of
+/// which both were ranked, as indexes into the pool.
 fn mark_successions(
     connected: &Connected,
     pool: &Pool,
@@ -69,16 +69,16 @@ fn mark_successions(
     let indexes = |pairs: &[(MemoryKey, MemoryKey)]| -> Vec<_> {
         pairs.iter().filter_map(|(old, new)| index(*old).zip(index(*new))).collect()
     };
-    let (overtaken, superseded) =
-        (indexes(&connected.facts.overtaken), indexes(&connected.supersessions));
+    let (outdated, superseded) =
+        (indexes(&connected.facts.outdated), indexes(&connected.supersessions));
     for hit in ranked {
-        hit.outdated_by = overtaken.iter().find(|(old, _)| *old == hit.index).map(|(_, new)| *new);
+        hit.outdated_by = outdated.iter().find(|(old, _)| *old == hit.index).map(|(_, new)| *new);
     }
-    [overtaken, superseded].concat()
+    [outdated, superseded].concat()
 }
 
-/// Puts what answers outright and the best of a file's notes behind the best good hit, and the best from the graph behind
-/// all the good hits that leave room for them.
+/// Moves direct answers and a file's best notes up behind the best good hit, and the best from the
+/// graph behind all the good hits that leave room for them.
 fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Ranked], limit: usize) {
     let key = |hit: &Ranked| pool.record(hit.index).key;
     let good = |ranked: &[Ranked], chosen: &[usize]| {
@@ -95,7 +95,7 @@ fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Rank
         }
     }
     reached.sort_unstable();
-    reached.truncate(BROUGHT_UP.min(limit.div_ceil(2)));
+    reached.truncate(MAX_BROUGHT_UP.min(limit.div_ceil(2)));
     let reached: Vec<_> = reached.into_iter().map(|(.., index)| index).collect();
     let position = good(ranked, &reached).min((limit - reached.len()).max(1));
     bring_up(ranked, &reached, position, "graph");
@@ -103,7 +103,7 @@ fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Rank
     let mut brought_up = reached;
     for (memories, reason) in [(&connected.of_files, "path"), (&connected.facts.answers, "fact")] {
         let chosen = ranked.iter().filter(|hit| memories.contains(&key(hit)));
-        let chosen: Vec<_> = chosen.take(BROUGHT_UP).map(|hit| hit.index).collect();
+        let chosen: Vec<_> = chosen.take(MAX_BROUGHT_UP).map(|hit| hit.index).collect();
         bring_up(ranked, &chosen, good(ranked, &chosen).min(1), reason);
         brought_up.extend(chosen);
     }

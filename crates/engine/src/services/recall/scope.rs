@@ -1,4 +1,4 @@
-//! What one recall may see: the projects, the filters, the path and the time.
+//! Resolves what one recall may see: the projects, the filters, the path and the time.
 
 use jiff::Timestamp;
 use lorekeep_store::{Filter, ProjectKey, Reader};
@@ -14,9 +14,9 @@ pub(crate) struct SearchScope {
     pub(crate) filter: Filter,
     pub(crate) path: Option<NamedPath>,
     pub(crate) as_of: Option<Timestamp>,
-    /// `as_of`, or else the present.
+    /// This is `as_of`, or else the present.
     pub(crate) now: Timestamp,
-    /// The projects that the token covers, if it is limited to some.
+    /// If the token is limited to some projects, these are they.
     pub(crate) covered: Option<Vec<ProjectKey>>,
     /// The reply begins with these.
     pub(crate) notes: Vec<String>,

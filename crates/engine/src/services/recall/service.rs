@@ -1,4 +1,4 @@
-//! The service, which runs the stages of a recall.
+//! Defines the service, which runs the stages of a recall.
 
 use std::sync::Arc;
 
@@ -17,10 +17,9 @@ use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 use crate::models::reranking::Reranking;
 
-/// How many of the best hits count as used.
+/// This many of the best hits count as used.
 const USED_HITS: usize = 3;
 
-/// Finds the memories that answer a query.
 pub struct RecallService {
     pub(crate) db: Database,
     pub(crate) embeddings: Arc<Embeddings>,
@@ -30,10 +29,10 @@ pub struct RecallService {
 
 impl RecallService {
     pub fn search(&self, who: &Principal, request: Recall) -> Result<Recalled> {
-        let is_a_use = request.query.is_some() && request.as_of.is_none();
+        let counts_as_use = request.query.is_some() && request.as_of.is_none();
         let recalled = self.peek(who, request)?;
-        // Being listed, or being merely the nearest to a query, is no use.
-        if is_a_use {
+        // A memory that is only listed, or only the nearest to a query, has not been used.
+        if counts_as_use {
             let is_of_use = |hit: &&Hit| !hit.weak && hit.outdated_by.is_none();
             let used = recalled.hits.iter().take(USED_HITS).filter(is_of_use);
             self.usage.record(used.map(|hit| &hit.id), self.db.now());
@@ -53,7 +52,7 @@ impl RecallService {
         request: &Recall,
         scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
     ) -> Result<Recalled> {
-        let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
+        let _pause = self.embeddings.pause_jobs();
         let plan = plan(&self.db, &self.embeddings, request, scope)?;
         if plan.query.text.is_empty() {
             return self.db.read(|reader| list_latest(reader, &plan));

@@ -10,7 +10,7 @@ use lorekeep_types::{Result, quoted};
 use crate::base::Database;
 
 /// With no vocabulary to ask, a shorter word is more likely rare than mistyped.
-const SHORTEST_UNCHECKED: usize = 6;
+const MIN_UNCHECKED_LENGTH: usize = 6;
 const GUESSES_CHECKED: usize = 6;
 const MEMORIES_CHECKED: usize = 12;
 
@@ -25,7 +25,7 @@ pub(super) fn corrections(
     let mut suspects = suspects(&query.text, frequencies);
     // A word that the model has one token for is a real word.
     suspects.retain(|suspect| match tokens_in(&query.text[suspect.span.clone()]) {
-        0 => suspect.span.len() >= SHORTEST_UNCHECKED,
+        0 => suspect.span.len() >= MIN_UNCHECKED_LENGTH,
         tokens => tokens > 1,
     });
     if suspects.is_empty() {

@@ -18,11 +18,11 @@ use crate::services::graph::present_entity;
 use crate::services::recall::{RecallService, SearchScope};
 
 /// No memory takes fewer tokens than this to show.
-const TOKENS_EACH: usize = 20;
-const MOST_EACH: usize = 200;
-const FOR_THE_TASK: usize = 8;
-const RECENT: usize = 8;
-const ENTITIES: usize = 12;
+const MIN_TOKENS_PER_MEMORY: usize = 20;
+const MAX_PER_SECTION: usize = 200;
+const MAX_TASK_HITS: usize = 8;
+const MAX_RECENT: usize = 8;
+const MAX_ENTITIES: usize = 12;
 const HANDOFF_BYTES: usize = 16_000;
 
 /// Messages stay out, and checkpoints have sections of their own.
@@ -69,11 +69,13 @@ pub(super) fn gather(
         let successors: HashSet<_> =
             here.among(superseded.iter().map(|(_, new)| *new))?.into_iter().collect();
         superseded.retain(|(_, new)| successors.contains(new));
-        let mut gathering = Gathering {
+        let mut builder = Sections {
             reader,
             taken: superseded.into_iter().map(|(old, _)| old).collect(),
             sections: Vec::new(),
-            most: request.budget.map_or(40, |tokens| (tokens / TOKENS_EACH).clamp(1, MOST_EACH)),
+            max_per_section: request
+                .budget
+                .map_or(40, |tokens| (tokens / MIN_TOKENS_PER_MEMORY).clamp(1, MAX_PER_SECTION)),
             projects,
             now,
         };
@@ -83,22 +85,22 @@ pub(super) fn gather(
             kinds: vec![Kind::Checkpoint],
             ..filter.clone()
         };
-        gathering.checkpoints(&own)?;
-        gathering.pins(&filter)?;
+        builder.checkpoints(&own)?;
+        builder.pins(&filter)?;
         let mut admitted = reader.candidates(&filter)?;
         admitted.keep_admitted();
-        let unshown = gathering.notes(&admitted, path.as_ref(), task_hits)?;
+        let unshown = builder.notes(&admitted, path.as_ref(), task_hits)?;
         if unshown > 0 {
             briefing.notes.push(format!(
                 "Notes on particular paths: {unshown}. recall with path brings them up."
             ));
         }
-        briefing.sections = gathering.sections;
+        briefing.sections = builder.sections;
         briefing
             .sections
             .sort_by_key(|section| Topic::ALL.iter().position(|topic| *topic == section.topic));
         briefing.entities =
-            reader.key_entities(projects, ENTITIES)?.into_iter().map(present_entity).collect();
+            reader.key_entities(projects, MAX_ENTITIES)?.into_iter().map(present_entity).collect();
         briefing.open_conflicts = reader.count_open_conflicts(projects, now)?;
         Ok(briefing)
     })
@@ -119,7 +121,7 @@ fn task_hits(
     }
     let request = Recall {
         query: Some(query),
-        limit: 2 * FOR_THE_TASK,
+        limit: 2 * MAX_TASK_HITS,
         budget: request.budget,
         ..Recall::default()
     };
@@ -168,20 +170,19 @@ fn locate(
     Ok((target, path))
 }
 
-struct Gathering<'a> {
+struct Sections<'a> {
     reader: &'a Reader<'a>,
-    /// In a section already, or not to be in any.
+    /// These are in a section already, or must not be in any.
     taken: Vec<MemoryKey>,
     sections: Vec<Section>,
-    /// For one section.
-    most: usize,
+    max_per_section: usize,
     projects: Option<&'a [ProjectKey]>,
     now: Timestamp,
 }
 
-impl<'a> Gathering<'a> {
-    /// The last handoff, and the last for this path if that is another; then the last summary, and
-    /// a checkpoint that came after it.
+impl<'a> Sections<'a> {
+    /// Adds the last handoff, and the last for this path if that is another. Then adds the last
+    /// summary, and any checkpoint that came after it.
     fn checkpoints(&mut self, here: &Filter) -> Result<()> {
         let anywhere = Filter { paths: None, ..here.clone() };
         let last = |filter: &Filter, label: Label| -> Result<Option<Record>> {
@@ -233,7 +234,7 @@ impl<'a> Gathering<'a> {
             Kind::Event,
             Kind::Reflection,
         ]));
-        let recent = self.reader.memories(rest.latest(RECENT)?)?;
+        let recent = self.reader.memories(rest.latest(MAX_RECENT)?)?;
         self.push(Topic::Recent, &recent, hits::OPENING_BYTES, 0)?;
         Ok(if path.is_some() { 0 } else { unshown })
     }
@@ -247,7 +248,7 @@ impl<'a> Gathering<'a> {
     fn add(&mut self, topic: Topic, groups: &[Candidates<'a>]) -> Result<()> {
         let (mut keys, mut omitted) = (Vec::new(), 0);
         for group in groups {
-            let (group, room) = (self.untaken(group.clone()), self.most - keys.len());
+            let (group, room) = (self.untaken(group.clone()), self.max_per_section - keys.len());
             let found = group.foremost(room)?;
             if found.len() == room {
                 omitted += group.count()? as usize - room;
@@ -258,13 +259,13 @@ impl<'a> Gathering<'a> {
         self.push(topic, &self.reader.memories(keys)?, hits::OPENING_BYTES, omitted)
     }
 
-    /// `found` is of an earlier snapshot, so only what is still among `all` is taken.
+    /// `found` comes from an earlier snapshot, so only what is still among `all` is taken.
     fn add_hits(&mut self, topic: Topic, all: &Candidates<'a>, found: Vec<Hit>) -> Result<()> {
         let mut hits = Vec::new();
         for hit in found {
             let key = all.among(self.reader.memory(&hit.id)?.map(|record| record.key))?.pop();
             if let Some(key) =
-                key.filter(|key| !self.taken.contains(key) && hits.len() < FOR_THE_TASK)
+                key.filter(|key| !self.taken.contains(key) && hits.len() < MAX_TASK_HITS)
             {
                 self.taken.push(key);
                 hits.push(hit);

@@ -1,5 +1,3 @@
-//! Sessions: one starts with a briefing, and ends with a summary and a handoff.
-
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -42,8 +40,8 @@ impl SessionService {
         self.db.commit(who, "start_session", |writer| {
             let target =
                 Target::to_write(writer, who, request.project.as_deref(), request.path.as_deref())?;
-            if let Some(news) = target.news(writer, who)? {
-                briefing.notes = vec![news];
+            if let Some(note) = target.creation_note(writer, who)? {
+                briefing.notes = vec![note];
             }
             briefing.notes.extend(masked.note());
             let fields = SessionFields {
@@ -112,7 +110,7 @@ impl SessionService {
         self.db.read(|reader| present_session(reader, who, find(reader, who, &id)?, self.db.now()))
     }
 
-    /// Erases its record for good. Its summary and handoff are memories, and stay.
+    /// Erases the session's record for good. Its summary and handoff are memories, and stay.
     pub fn delete(&self, who: &Principal, NamedSession(id): NamedSession) -> Result<Session> {
         who.require(Permission::Admin)?;
         let session = self.db.commit(who, "delete_session", |writer| {
@@ -161,12 +159,12 @@ fn session_to_end(
     };
     let target =
         Target::to_write(writer, who, request.project.as_deref().or(ended_in.as_deref()), None)?;
-    notes.extend(target.news(writer, who)?);
+    notes.extend(target.creation_note(writer, who)?);
     let path = target.name().and(Location::of(writer, who, &target)?.stored("."));
     open_session(edit, target, &SessionFields { task: None, path, by: who.provenance() })
 }
 
-/// True for a call that is only sent again.
+/// Recognises a resent call by its summary and handoff.
 fn was_ended_by(edit: &Edit<'_>, session: &StoredSession, request: &EndSession) -> Result<bool> {
     let text = |key: Option<MemoryKey>| -> Result<_> {
         Ok(edit.writer.memories(key)?.pop().map(|record| record.memory.text.content))

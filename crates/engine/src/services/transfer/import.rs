@@ -13,9 +13,8 @@ use super::service::TransferService;
 use crate::base::{ANALYSED_BYTES, Principal};
 use crate::domain::edit::Edit;
 use crate::domain::graph::add_subjects;
-use crate::domain::projects::{led_to_by, name_taken_warning};
+use crate::domain::projects::{name_taken_warning, project_reached_by};
 
-/// A record, and the chunks of its text.
 type Analysed = (Exported, Option<Vec<Chunk>>);
 
 impl TransferService {
@@ -25,12 +24,12 @@ impl TransferService {
         if let Some(first_try) = self.db.replay(who)? {
             return Ok(first_try);
         }
-        let _ahead_of_jobs = self.embeddings.ahead_of_jobs();
+        let _pause = self.embeddings.pause_jobs();
         if request.as_saves {
             self.db.read(|reader| use_earlier_ids(self.masker, reader, &mut request.records))?;
         }
         let (records, masked) = self.masker.mask(request.records);
-        // Or they would be taken for known, and then erased.
+        // A memory that is being purged would be taken for known, and then erased.
         if self.db.read(|reader| has_any_being_purged(reader, &records))? {
             self.tasks.finish_matching(|task| task.work.erases())?;
         }
@@ -52,13 +51,13 @@ impl TransferService {
                     )?;
                 }
                 unindexed.extend(writer.take_unindexed());
-                // With the last step, since the disk may have no room for the reply afterwards.
+                // The reply is stored with the last step, since the disk may have no room afterwards.
                 if let Some(call) =
                     who.call.as_ref().filter(|_| ready.is_empty() && records.len() == 0)
                 {
                     call.next_transaction(writer, edit.now, || Ok(imported.clone()))?;
                 }
-                Ok(writer.append_audit(who.deed("import"), edit.now)?)
+                Ok(writer.append_audit(who.audit_event("import"), edit.now)?)
             });
             step.map_err(|error| {
                 if is_begun { error.partway("Importing again adds the rest.") } else { error }
@@ -101,7 +100,7 @@ fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
     Ok(())
 }
 
-/// Fills `ready` up, so that no text is analysed under the write lock. False if nothing is left.
+/// Refills `ready`, so that no text is analysed under the write lock. Returns whether any is left.
 fn analyse_some(
     records: &mut impl Iterator<Item = Exported>,
     ready: &mut VecDeque<Analysed>,
@@ -142,7 +141,7 @@ fn import_record(
     }
     let warning = match &record {
         Exported::Project { project, .. } if project.deleted_at.is_none() => {
-            led_to_by(edit.writer, &project.name)?
+            project_reached_by(edit.writer, &project.name)?
                 .map(|rival| name_taken_warning(&project.name, &rival, "imported"))
         }
         _ => None,
@@ -153,7 +152,7 @@ fn import_record(
             if as_saves {
                 // Other programs link a global memory to a project's entity, which must not be doubled.
                 let projects = (record.project != ProjectKey::GLOBAL)
-                    .then(|| edit.who.reach_from(record.project));
+                    .then(|| edit.who.readable_from(record.project));
                 add_subjects(edit.writer, &record, projects.as_deref(), edit.now)?;
             }
             if is_live {
@@ -181,7 +180,8 @@ fn import_record(
     Ok(())
 }
 
-/// False if it repeats none. What is trashed, has a history, or was said or happened stands by itself.
+/// Returns whether the record was merged into a memory that it repeats. Messages, events, and
+/// records that are trashed or have a history are never merged.
 fn join_imported_repeat(
     edit: &Edit<'_>,
     ExportedMemory { home, memory, .. }: &ExportedMemory,
@@ -206,8 +206,8 @@ fn join_imported_repeat(
     Ok(true)
 }
 
-/// Stricter than for a save: rows of a table that differ only in their date, or in which of their
-/// columns are filled, are different rows.
+/// This is stricter than for a save: rows of a table that differ only in their date, or in which of
+/// their columns are filled, are different rows.
 fn merged(known: &Memory, repeat: &Memory) -> Option<Memory> {
     // Its id in the other program lives on as an alias.
     let columns = |memory: &Memory| {

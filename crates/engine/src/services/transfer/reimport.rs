@@ -10,8 +10,8 @@ use lorekeep_types::{Memory, MemoryId, Result, path};
 
 use crate::base::Masker;
 
-/// Gives each record that was imported under another id that id, so that it counts as there already,
-/// even if it has since been edited or trashed.
+/// Gives each record the id that it was imported under before, so that it counts as known even if
+/// it has since been edited or trashed.
 pub(super) fn use_earlier_ids(
     masker: Masker,
     reader: &Reader<'_>,
@@ -44,7 +44,7 @@ fn earlier_id(
             return Ok(Some(id));
         }
     }
-    // Of messages that are alike, the first release kept one.
+    // The first release kept only one of several equal messages.
     for recipe in [own].into_iter().chain(others).filter(|recipe| recipe.earlier == 0) {
         let id = recipe.id_in_the_first_release(memory);
         if has_held(masker, reader, &id, memory, own.is_dated)? {
@@ -54,7 +54,7 @@ fn earlier_id(
     Ok(None)
 }
 
-/// Whether any version of the memory with this id says all that the record does.
+/// Returns whether any version of the memory with this id says all that the record does.
 fn has_held(
     masker: Masker,
     reader: &Reader<'_>,
@@ -81,7 +81,7 @@ fn former_names(reader: &Reader<'_>, memory: &Memory) -> Result<Vec<String>> {
     Ok(identities)
 }
 
-/// In all that the earlier id left out. It may hold more, from repeats that joined it.
+/// Compares the fields that the earlier id left out. `known` may hold more, from repeats.
 fn holds_all_of(known: &Memory, record: &Memory, is_dated: bool) -> bool {
     let (own, text) = (&known.text, &record.text);
     let has_all = |own: &[String], names: &[String]| {

@@ -1,4 +1,4 @@
-//! The service, and its export.
+//! Defines the service, and exports.
 
 use std::sync::Arc;
 
@@ -11,7 +11,6 @@ use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 
-/// Exports all that users have stored, and imports it.
 pub struct TransferService {
     pub(crate) db: Database,
     pub(crate) masker: Masker,
@@ -22,7 +21,7 @@ pub struct TransferService {
 }
 
 impl TransferService {
-    /// All that users have stored, as of one instant: no token, grant, audit entry or vector.
+    /// Emits all that users have stored, as of one instant, but no token, grant, audit entry or vector.
     pub fn export(
         &self,
         who: &Principal,
