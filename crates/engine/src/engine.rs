@@ -1,4 +1,4 @@
-//! Starts the shared state and the background threads, and hands each service the parts it needs.
+//! Starts the shared state and the background threads, and hands out the services.
 
 use std::sync::Arc;
 
@@ -7,7 +7,6 @@ use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_store::Store;
 use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Defaults, Result};
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -30,7 +29,7 @@ use crate::services::maintenance::MaintenanceService;
 use crate::services::memories::MemoryService;
 use crate::services::projects::ProjectService;
 use crate::services::recall::RecallService;
-use crate::services::scheduler;
+use crate::services::scheduler::Scheduler;
 use crate::services::sessions::SessionService;
 use crate::services::status::StatusService;
 use crate::services::transfer::TransferService;
@@ -70,27 +69,24 @@ impl Options {
     }
 }
 
-/// Hands out the services. Dropping it stops the background work, which resumes at the next start.
+/// Holds the shared state, and lends each service the parts that it needs. Dropping it stops the
+/// background work, which resumes at the next start.
 pub struct Engine {
     _background: Background,
-    db: Database,
     stop: StopFlag,
-    memories: Arc<MemoryService>,
-    recall: Arc<RecallService>,
-    sessions: SessionService,
-    projects: ProjectService,
-    graph: GraphService,
-    conflicts: Arc<ConflictService>,
-    insights: InsightService,
+    db: Database,
+    masker: Masker,
+    editor: Editor,
+    embeddings: Arc<Embeddings>,
+    reranking: Reranking,
+    llm: Option<Arc<LlmWorker>>,
+    comparer: Arc<Comparer>,
+    tasks: Arc<TaskRunner>,
+    usage: Arc<UsageLog>,
+    // These services have state of their own, so they are kept rather than built for each call.
     maintenance: Arc<MaintenanceService>,
-    transfer: TransferService,
     backups: Arc<BackupService>,
     access: AccessService,
-    tokens: TokenService,
-    oauth: OAuthService,
-    defaults: Arc<DefaultsService>,
-    audit: AuditService,
-    status: StatusService,
 }
 
 impl Engine {
@@ -102,16 +98,10 @@ impl Engine {
         let usage = UsageLog::start(&store, &mut background)?;
         let db = Database { store, clock: clock.clone(), indexer };
 
-        let embeddings = Arc::new(Embeddings::start(
-            options.embedder,
-            options.hub.clone(),
-            &db,
-            &mut background,
-        )?);
-        let reranking = Arc::new(Reranking::new(options.hub));
+        let embeddings = Embeddings::start(options.embedder, &options.hub, &db, &mut background)?;
+
         let llm = options.llm.map(|llm| LlmWorker::start(llm, &db, &mut background)).transpose()?;
 
-        let masker = Masker { is_on: options.masks_credentials };
         let editor = Editor { clock, has_embedder: embeddings.is_on(), has_llm: llm.is_some() };
         let comparer = Comparer::start(db.clone(), embeddings.clone(), &mut background)?;
         let tasks = TaskRunner::start(
@@ -122,115 +112,92 @@ impl Engine {
             &mut background,
         )?;
 
-        let memories = Arc::new(MemoryService {
-            db: db.clone(),
-            masker,
-            editor: editor.clone(),
-            embeddings: embeddings.clone(),
-            comparer: comparer.clone(),
-            tasks: tasks.clone(),
-            usage: usage.clone(),
-        });
-        let recall = Arc::new(RecallService {
-            db: db.clone(),
-            embeddings: embeddings.clone(),
-            reranking: reranking.clone(),
-            usage: usage.clone(),
-        });
-        let conflicts = Arc::new(ConflictService { db: db.clone(), editor: editor.clone() });
         let maintenance = Arc::new(MaintenanceService {
             db: db.clone(),
             editor: editor.clone(),
+            comparer: comparer.clone(),
             tasks: tasks.clone(),
             usage: usage.clone(),
             stop: stop.clone(),
-            comparer,
             jobs: options.maintenance,
         });
         let backups = Arc::new(BackupService::new(db.clone(), options.backups));
-        let configured = Defaults { user: options.default_user, device: options.default_device };
-        let defaults = Arc::new(DefaultsService::new(db.clone(), configured));
-        scheduler::start(db.clone(), maintenance.clone(), backups.clone(), &mut background)?;
+        Scheduler { db: db.clone(), maintenance: maintenance.clone(), backups: backups.clone() }
+            .start(&mut background)?;
+        let defaults = Defaults { user: options.default_user, device: options.default_device };
         Ok(Self {
-            sessions: SessionService {
-                db: db.clone(),
-                masker,
-                editor: editor.clone(),
-                embeddings: embeddings.clone(),
-                recall: recall.clone(),
-            },
-            projects: ProjectService { db: db.clone(), masker, tasks: tasks.clone() },
-            graph: GraphService { db: db.clone(), masker, tasks: tasks.clone() },
-            insights: InsightService {
-                db: db.clone(),
-                memories: memories.clone(),
-                recall: recall.clone(),
-                conflicts: conflicts.clone(),
-            },
-            transfer: TransferService {
-                db: db.clone(),
-                masker,
-                embeddings: embeddings.clone(),
-                editor,
-                tasks,
-                usage,
-            },
-            access: AccessService {
-                db: db.clone(),
-                defaults: defaults.clone(),
-                keys: options.keys,
-                proxy_sign_ins: Mutex::default(),
-            },
-            tokens: TokenService { db: db.clone() },
-            oauth: OAuthService { db: db.clone() },
-            audit: AuditService { db: db.clone() },
-            status: StatusService { db: db.clone(), embeddings, reranking, llm },
-            memories,
-            recall,
-            conflicts,
+            _background: background,
+            stop,
+            masker: Masker { is_on: options.masks_credentials },
+            reranking: Reranking::new(options.hub),
+            access: AccessService::new(db.clone(), options.keys, defaults),
+            db,
+            editor,
+            embeddings,
+            llm,
+            comparer,
+            tasks,
+            usage,
             maintenance,
             backups,
-            defaults,
-            db,
-            stop,
-            _background: background,
         })
     }
 
-    pub fn memories(&self) -> &MemoryService {
-        &self.memories
+    pub fn memories(&self) -> MemoryService<'_> {
+        let Self { db, editor, embeddings, comparer, tasks, usage, .. } = self;
+        MemoryService { db, masker: self.masker, editor, embeddings, comparer, tasks, usage }
     }
 
-    pub fn recall(&self) -> &RecallService {
-        &self.recall
+    pub fn recall(&self) -> RecallService<'_> {
+        let Self { db, embeddings, reranking, usage, .. } = self;
+        RecallService { db, embeddings, reranking, usage }
     }
 
-    pub fn sessions(&self) -> &SessionService {
-        &self.sessions
+    pub fn sessions(&self) -> SessionService<'_> {
+        let Self { db, editor, embeddings, .. } = self;
+        SessionService { db, masker: self.masker, editor, embeddings, recall: self.recall() }
     }
 
-    pub fn projects(&self) -> &ProjectService {
-        &self.projects
+    pub fn projects(&self) -> ProjectService<'_> {
+        ProjectService { db: &self.db, masker: self.masker, tasks: &self.tasks }
     }
 
-    pub fn graph(&self) -> &GraphService {
-        &self.graph
+    pub fn graph(&self) -> GraphService<'_> {
+        GraphService { db: &self.db, masker: self.masker, tasks: &self.tasks }
     }
 
-    pub fn conflicts(&self) -> &ConflictService {
-        &self.conflicts
+    pub fn conflicts(&self) -> ConflictService<'_> {
+        ConflictService { db: &self.db, editor: &self.editor }
     }
 
-    pub fn insights(&self) -> &InsightService {
-        &self.insights
+    pub fn insights(&self) -> InsightService<'_> {
+        InsightService { db: &self.db, memories: self.memories(), recall: self.recall() }
+    }
+
+    pub fn transfer(&self) -> TransferService<'_> {
+        let Self { db, editor, embeddings, tasks, usage, .. } = self;
+        TransferService { db, masker: self.masker, editor, embeddings, tasks, usage }
+    }
+
+    pub fn tokens(&self) -> TokenService<'_> {
+        TokenService { db: &self.db }
+    }
+
+    pub fn oauth(&self) -> OAuthService<'_> {
+        OAuthService { db: &self.db }
+    }
+
+    pub fn audit(&self) -> AuditService<'_> {
+        AuditService { db: &self.db }
+    }
+
+    pub fn status(&self) -> StatusService<'_> {
+        let Self { db, embeddings, reranking, .. } = self;
+        StatusService { db, embeddings, reranking, llm: self.llm.as_deref() }
     }
 
     pub fn maintenance(&self) -> &MaintenanceService {
         &self.maintenance
-    }
-
-    pub fn transfer(&self) -> &TransferService {
-        &self.transfer
     }
 
     pub fn backups(&self) -> &BackupService {
@@ -241,24 +208,8 @@ impl Engine {
         &self.access
     }
 
-    pub fn tokens(&self) -> &TokenService {
-        &self.tokens
-    }
-
-    pub fn oauth(&self) -> &OAuthService {
-        &self.oauth
-    }
-
     pub fn defaults(&self) -> &DefaultsService {
-        &self.defaults
-    }
-
-    pub fn audit(&self) -> &AuditService {
-        &self.audit
-    }
-
-    pub fn status(&self) -> &StatusService {
-        &self.status
+        &self.access.defaults
     }
 
     /// Runs `work` as the caller, unless its idempotency key already has a reply to this request.

@@ -1,4 +1,4 @@
-//! Runs the engine's background threads, and coordinates them with calls.
+//! Runs and stops the engine's background threads.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,26 +29,30 @@ impl Background {
         Ok(())
     }
 
-    /// Calls `round` again and again, and sleeps for `poll` whenever it reports that it found no work.
-    pub(crate) fn poll(
+    /// Calls `round` again and again, and sleeps for `interval` whenever it returns false for having
+    /// found no work. Returns the worker, for calls to share.
+    pub(crate) fn poll<W: Send + Sync + 'static>(
         &mut self,
         name: &'static str,
-        poll: Duration,
-        round: impl Fn() -> Result<bool> + Send + 'static,
-    ) -> Result<()> {
-        let signal = Arc::<Signal>::default();
+        interval: Duration,
+        worker: W,
+        round: fn(&W) -> Result<bool>,
+    ) -> Result<Arc<W>> {
+        let (signal, worker) = (Arc::<Signal>::default(), Arc::new(worker));
+        let shared = Arc::clone(&worker);
         self.spawn(name, Arc::clone(&signal), move || {
             while !signal.is_stopping() {
-                match round() {
+                match round(&worker) {
                     Ok(true) => {}
-                    Ok(false) => signal.sleep(poll),
+                    Ok(false) => signal.sleep(interval),
                     Err(error) => {
                         tracing::warn!(%error, work = name, "background work failed; will retry");
                         signal.sleep(RETRY_DELAY);
                     }
                 }
             }
-        })
+        })?;
+        Ok(shared)
     }
 }
 
@@ -81,20 +85,5 @@ impl StopFlag {
 
     pub(crate) fn is_set(&self) -> bool {
         self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// Tells a background thread whether calls are doing its sort of work, so that it does not do it too.
-#[derive(Default)]
-pub(crate) struct Foreground(Arc<()>);
-
-impl Foreground {
-    /// Lasts until the result is dropped.
-    pub(crate) fn enter(&self) -> impl Sized + use<> {
-        Arc::clone(&self.0)
-    }
-
-    pub(crate) fn is_idle(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
     }
 }

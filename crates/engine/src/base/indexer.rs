@@ -10,7 +10,8 @@ use lorekeep_search::{Chunk, MemoryKey, chunks};
 use lorekeep_store::{Job, Record, Steps, Store, StoreError};
 use lorekeep_types::Result;
 
-use super::background::{Background, Foreground};
+use super::active_calls::ActiveCalls;
+use super::background::Background;
 
 /// After this long, a call leaves the rest to the background.
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -21,7 +22,7 @@ pub(crate) const ANALYSED_BYTES: usize = 256 * 1024;
 
 pub(crate) struct Indexer {
     store: Arc<Store>,
-    foreground: Foreground,
+    calls: ActiveCalls,
 }
 
 struct Analysed {
@@ -32,21 +33,18 @@ struct Analysed {
 
 impl Indexer {
     pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
-        let indexer =
-            Arc::new(Self { store: Arc::clone(store), foreground: Foreground::default() });
-        let own = Arc::clone(&indexer);
-        background.poll("indexer", POLL_INTERVAL, move || {
-            let indexed =
-                own.foreground.is_idle() && own.index_some(None, &mut own.store.steps())?;
-            Ok(own.remove_stale_entries(POLL_INTERVAL)? || indexed)
-        })?;
-        Ok(indexer)
+        let indexer = Self { store: Arc::clone(store), calls: ActiveCalls::default() };
+        background.poll("indexer", POLL_INTERVAL, indexer, |indexer| {
+            let indexed = indexer.calls.count() == 0
+                && indexer.index_some(None, &mut indexer.store.steps())?;
+            Ok(indexer.remove_stale_entries(POLL_INTERVAL)? || indexed)
+        })
     }
 
     /// The memories are saved already, so a failure is logged rather than returned.
     pub(crate) fn index(&self, memories: &[MemoryKey]) {
         let (deadline, mut steps) = (Instant::now() + TIMEOUT, self.store.steps());
-        let _working = (!memories.is_empty()).then(|| self.foreground.enter());
+        let _working = (!memories.is_empty()).then(|| self.calls.enter());
         for some in memories.chunks(BATCH_SIZE) {
             while Instant::now() < deadline {
                 match self.index_some(Some(some), &mut steps) {

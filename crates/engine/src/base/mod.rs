@@ -1,6 +1,7 @@
 //! What every operation stands on: the caller (`principal`, `permissions`), the write path (`commit`,
-//! `idempotency`, `indexer`, `masking`), and background work (`background`, `signal`, `lease`).
+//! `idempotency`, `indexer`, `masking`), and threads (`background`, `active_calls`, `signal`, `lease`).
 
+mod active_calls;
 mod background;
 mod clock;
 mod commit;
@@ -13,7 +14,8 @@ mod principal;
 mod secret;
 mod signal;
 
-pub(crate) use background::{Background, Foreground, StopFlag, spawn_thread};
+pub(crate) use active_calls::ActiveCalls;
+pub(crate) use background::{Background, StopFlag, spawn_thread};
 pub(crate) use clock::after;
 pub use clock::{Clock, SystemClock};
 pub use commit::audit_local_command;

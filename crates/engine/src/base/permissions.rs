@@ -1,6 +1,6 @@
 //! Checks every permission: which scopes a caller has, and which projects and memories it can see.
 //!
-//! An operation calls `who.require(..)` before it touches the store. It then reaches data through
+//! An operation calls `who.require(..)`, itself or through `View::read`. It then reaches data through
 //! `sees`, `find`, or a `Target`, which applies `sees` to the project that a call names.
 
 use lorekeep_store::{ProjectKey, Reader, Record};

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use lorekeep_search::{MemoryKey, window};
-use lorekeep_store::{ProjectKey, Reader, Record};
+use lorekeep_store::{Reader, Record};
 use lorekeep_types::{Hit, Kind, MemoryId, Result, details};
+
+use super::view::View;
 
 pub(crate) const OPENING_BYTES: usize = 600;
 
@@ -53,13 +55,9 @@ pub(crate) fn opening(content: &str, bytes: usize) -> Range<usize> {
     start..start + window(&content[start..], 0, bytes).end
 }
 
-/// Shows the start of each memory, and marks it if a memory in `projects` supersedes it.
-pub(crate) fn openings(
-    reader: &Reader<'_>,
-    records: &[Record],
-    projects: Option<&[ProjectKey]>,
-    now: Timestamp,
-) -> Result<Vec<Hit>> {
+/// Shows the start of each memory, and marks it if a memory in view supersedes it.
+pub(crate) fn openings(view: View<'_>, records: &[Record]) -> Result<Vec<Hit>> {
+    let View { reader, projects, now } = view;
     let keys: Vec<_> = records.iter().map(|record| record.key).collect();
     let pairs = reader.supersessions(Some(&keys), projects, now)?;
     let successors = successor_ids(reader, &pairs, |_| None)?;

@@ -10,3 +10,4 @@ pub(crate) mod projects;
 pub(crate) mod similar;
 pub(crate) mod tasks;
 pub(crate) mod usage;
+pub(crate) mod view;

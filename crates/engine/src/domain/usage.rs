@@ -24,14 +24,12 @@ pub(crate) struct UsageLog {
 
 impl UsageLog {
     pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
-        let uses = Arc::new(Self {
+        let log = Self {
             store: Arc::clone(store),
             waiting: Mutex::default(),
             flushing: Mutex::default(),
-        });
-        let own = Arc::clone(&uses);
-        background.poll("uses", INTERVAL, move || own.flush().map(|()| false))?;
-        Ok(uses)
+        };
+        background.poll("uses", INTERVAL, log, |log| log.flush().map(|()| false))
     }
 
     pub(crate) fn record<'a>(

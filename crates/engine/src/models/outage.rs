@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use lorekeep_types::Health;
 use parking_lot::Mutex;
 
 use crate::base::backoff;
@@ -44,6 +45,10 @@ impl Outage {
     /// Returns why the last call failed, if it did.
     pub(crate) fn cause(&self) -> Option<String> {
         self.failure.lock().as_ref().map(|failure| failure.cause.clone())
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        self.cause().map_or(Health::Ready, |error| Health::Failing { error })
     }
 
     pub(crate) fn is_paused(&self) -> bool {

@@ -7,11 +7,11 @@ use lorekeep_types::{AuditEntries, AuditEntry, AuditVerified, Error, GLOBAL, Per
 use crate::base::{Database, Principal};
 use crate::domain::projects::Target;
 
-pub struct AuditService {
-    pub(crate) db: Database,
+pub struct AuditService<'a> {
+    pub(crate) db: &'a Database,
 }
 
-impl AuditService {
+impl AuditService<'_> {
     pub fn list(&self, who: &Principal, request: ListEntries) -> Result<AuditEntries> {
         who.require(Permission::Admin)?;
         self.entries(who, &request, request.project.is_some())

@@ -3,33 +3,26 @@
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
-use lorekeep_types::requests::{Cursor, Keep, ListConflicts, ResolveConflict};
+use lorekeep_types::requests::{
+    ConflictState, Cursor, Keep, ListConflicts, Paging, ResolveConflict,
+};
 use lorekeep_types::{Conflict, Conflicts, Error, Permission, Result, Similar};
 
 use crate::base::{Database, Principal};
 use crate::domain::edit::Editor;
 use crate::domain::hits;
-use crate::domain::projects::Target;
 use crate::domain::similar::present_similar;
+use crate::domain::view::View;
 
-pub struct ConflictService {
-    pub(crate) db: Database,
-    pub(crate) editor: Editor,
+pub struct ConflictService<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) editor: &'a Editor,
 }
 
-impl ConflictService {
+impl ConflictService<'_> {
     pub fn list(&self, who: &Principal, request: ListConflicts) -> Result<Conflicts> {
-        who.require(Permission::Read)?;
-        self.db.read(|reader| {
-            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
-            let now = self.db.now();
-            let mut stored =
-                reader.conflicts(request.state, projects.as_deref(), now, request.paging)?;
-            let next_cursor =
-                request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
-            let conflicts = stored.iter().map(|conflict| present(reader, who, conflict, now));
-            Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
-        })
+        let ListConflicts { project, state, paging } = request;
+        View::read(self.db, who, project.as_deref(), |view| conflict_page(view, who, state, paging))
     }
 
     /// The side that is kept supersedes the other. Nothing is deleted, and it can be resolved again.
@@ -72,6 +65,18 @@ impl ConflictService {
     }
 }
 
+pub(crate) fn conflict_page(
+    view: View<'_>,
+    who: &Principal,
+    state: ConflictState,
+    paging: Paging,
+) -> Result<Conflicts> {
+    let mut stored = view.reader.conflicts(state, view.projects, view.now, paging)?;
+    let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
+    let conflicts = stored.iter().map(|conflict| present(view.reader, who, conflict, view.now));
+    Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
+}
+
 /// Returns the other sides of the memory's latest open conflicts.
 pub(crate) fn open_conflicts_of(
     reader: &Reader<'_>,
@@ -108,8 +113,8 @@ fn present(
     conflict: &StoredConflict,
     now: Timestamp,
 ) -> Result<Conflict> {
-    let [earlier, later] =
-        pair(hits::openings(reader, &sides(reader, conflict)?, who.projects.as_deref(), now)?)?;
+    let view = View { reader, projects: who.projects.as_deref(), now };
+    let [earlier, later] = pair(hits::openings(view, &sides(reader, conflict)?)?)?;
     let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
     Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept, notes: Vec::new() })
 }

@@ -1,5 +1,5 @@
-//! The operations, one service for each subject. In a folder, `service.rs` defines the service and
-//! the other files add to it. The `scheduler` calls services on a timetable.
+//! The operations, one service for each subject. A service that has a folder is defined in its
+//! `service.rs`, and the other files add to it. The `scheduler` calls services on a timetable.
 
 pub(crate) mod access;
 pub(crate) mod audit;

@@ -17,29 +17,34 @@ const DAY: Duration = Duration::from_hours(24);
 /// A full disk is not going to be any emptier in a few seconds.
 const BACKUP_RETRY_DELAY: Duration = Duration::from_hours(1);
 
-pub(crate) fn start(
-    db: Database,
-    maintenance: Arc<MaintenanceService>,
-    backups: Arc<BackupService>,
-    background: &mut Background,
-) -> Result<()> {
-    let first = after(db.now(), DAY);
-    db.store.write(|writer| {
-        [Chore::BackUp, Chore::Maintain]
-            .into_iter()
-            .try_for_each(|job| writer.schedule_first(job, first))
-    })?;
-    background.poll("chores", POLL_INTERVAL, move || {
+pub(crate) struct Scheduler {
+    pub(crate) db: Database,
+    pub(crate) maintenance: Arc<MaintenanceService>,
+    pub(crate) backups: Arc<BackupService>,
+}
+
+impl Scheduler {
+    pub(crate) fn start(self, background: &mut Background) -> Result<()> {
+        let first = after(self.db.now(), DAY);
+        self.db.store.write(|writer| {
+            writer.schedule_first(Chore::BackUp, first)?;
+            writer.schedule_first(Chore::Maintain, first)
+        })?;
+        background.poll("chores", POLL_INTERVAL, self, Self::round).map(drop)
+    }
+
+    fn round(&self) -> Result<bool> {
+        let Self { db, maintenance, backups } = self;
         let store = &db.store;
         let mut did_any = idempotency::delete_some_old_replies(store, db.now())?;
-        did_any |= do_if_due(&db, Chore::Scrub, |now| {
+        did_any |= self.do_if_due(Chore::Scrub, |now| {
             store.scrub()?;
             // The keyword entries of what was erased may still be on their way out.
             Ok(store.read(|reader| reader.has_stale_entries())?.then(|| after(now, SCRUB_DELAY)))
         })?;
         // The backup comes first, so that it has what maintenance is about to change.
         if backups.has_daily() {
-            did_any |= do_if_due(&db, Chore::BackUp, |now| {
+            did_any |= self.do_if_due(Chore::BackUp, |now| {
                 let made = backups
                     .make(Occasion::Daily, now)
                     .inspect_err(|error| tracing::error!(%error, "the daily backup failed"));
@@ -47,7 +52,7 @@ pub(crate) fn start(
             })?;
         }
         if !maintenance.jobs.is_empty() {
-            did_any |= do_if_due(&db, Chore::Maintain, |now| {
+            did_any |= self.do_if_due(Chore::Maintain, |now| {
                 let run = maintenance.run_jobs(
                     &Principal::for_maintenance(),
                     &Maintain::default(),
@@ -60,24 +65,28 @@ pub(crate) fn start(
             })?;
         }
         Ok(did_any)
-    })
-}
-
-/// `work` is given the time, and returns when the job is due again. Returns whether it was due.
-fn do_if_due(
-    db: &Database,
-    job: Chore,
-    work: impl FnOnce(Timestamp) -> Result<Option<Timestamp>>,
-) -> Result<bool> {
-    let (store, now) = (&db.store, db.now());
-    if !store.read(|reader| reader.is_due(job, now))? {
-        return Ok(false);
     }
-    let Some(claim) = store.write(|writer| writer.claim_chore(job, now, lease::end(now)))? else {
-        return Ok(false);
-    };
-    let due_again_at =
-        lease::with_renewal(db, |writer, end| writer.renew_chore(claim, end), || work(now))?;
-    store.write(|writer| writer.finish_chore(claim, due_again_at))?;
-    Ok(true)
+
+    /// `work` is given the time, and returns when the job is due again. Returns whether it was due.
+    fn do_if_due(
+        &self,
+        job: Chore,
+        work: impl FnOnce(Timestamp) -> Result<Option<Timestamp>>,
+    ) -> Result<bool> {
+        let (store, now) = (&self.db.store, self.db.now());
+        if !store.read(|reader| reader.is_due(job, now))? {
+            return Ok(false);
+        }
+        let Some(claim) = store.write(|writer| writer.claim_chore(job, now, lease::end(now)))?
+        else {
+            return Ok(false);
+        };
+        let due_again_at = lease::with_renewal(
+            &self.db,
+            |writer, end| writer.renew_chore(claim, end),
+            || work(now),
+        )?;
+        store.write(|writer| writer.finish_chore(claim, due_again_at))?;
+        Ok(true)
+    }
 }

@@ -1,8 +1,7 @@
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use jiff::Timestamp;
-use lorekeep_store::{Filter, Label, Project, ProjectKey, Reader};
+use lorekeep_store::{Label, Project, ProjectKey, Reader};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Facet, Paging, Status};
 use lorekeep_types::{
@@ -12,6 +11,7 @@ use lorekeep_types::{
 use crate::base::{Database, Principal};
 use crate::domain::hits;
 use crate::domain::projects::{Target, visible_projects};
+use crate::domain::view::View;
 use crate::models::embedding::Embeddings;
 use crate::models::llm::LlmWorker;
 use crate::models::reranking::Reranking;
@@ -24,14 +24,14 @@ const OVERVIEW_TAGS: usize = 10;
 const OVERVIEW_DECISIONS: usize = 5;
 
 /// Reports on the store and the models, and queues the work that the models have missed.
-pub struct StatusService {
-    pub(crate) db: Database,
-    pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) reranking: Arc<Reranking>,
-    pub(crate) llm: Option<Arc<LlmWorker>>,
+pub struct StatusService<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) embeddings: &'a Embeddings,
+    pub(crate) reranking: &'a Reranking,
+    pub(crate) llm: Option<&'a LlmWorker>,
 }
 
-impl StatusService {
+impl StatusService<'_> {
     /// Queues every memory that lacks vectors, and retries now whatever has failed.
     pub fn backfill_embeddings(&self, who: &Principal) -> Result<Stats> {
         who.require(Permission::Admin)?;
@@ -43,7 +43,7 @@ impl StatusService {
     /// Queues what was saved before there was an LLM, and retries whatever has failed.
     pub fn backfill_llm(&self, who: &Principal) -> Result<Stats> {
         who.require(Permission::Admin)?;
-        let llm = self.llm.as_ref().ok_or_else(|| {
+        let llm = self.llm.ok_or_else(|| {
             Error::conflict(
                 "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.",
             )
@@ -132,7 +132,7 @@ impl StatusService {
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
                 reranker: self.reranking.status(),
-                llm: self.llm.as_ref().map(|llm| llm.status(reader, counted)).transpose()?,
+                llm: self.llm.map(|llm| llm.status(reader, counted)).transpose()?,
                 database: if self.db.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
                 encrypted: self.db.store.is_encrypted(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -147,8 +147,8 @@ fn overview(
     project: Project,
     now: Timestamp,
 ) -> Result<Overview> {
-    let filter = Filter { projects: Some(vec![project.key]), now: Some(now), ..Filter::default() };
-    let (projects, mut current) = (filter.projects.as_deref(), reader.candidates(&filter)?);
+    let view = View { reader, projects: Some(&[project.key]), now };
+    let (projects, mut current) = (view.projects, reader.candidates(&view.filter())?);
     current.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
     let decisions =
         reader.memories(current.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
@@ -163,6 +163,6 @@ fn overview(
         last_session: last_session
             .map(|session| present_session(reader, who, session, now))
             .transpose()?,
-        decisions: hits::openings(reader, &decisions, projects, now)?,
+        decisions: hits::openings(view, &decisions)?,
     })
 }

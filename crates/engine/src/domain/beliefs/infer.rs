@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use lorekeep_search::{Bond, Held, MemoryKey, Said, Term, timeline, topic};
-use lorekeep_store::{Claims, ProjectKey, Reader, StoredClaim, StoredConflict};
+use lorekeep_store::{Claims, ProjectKey, StoredClaim, StoredConflict};
 use lorekeep_types::requests::{BeliefState, Keep};
 use lorekeep_types::{Claim, Origin, Relation, Result};
+
+use crate::domain::view::View;
 
 /// Older claims on one topic count only when they are asked for.
 const MAX_CLAIMS_PER_TOPIC: usize = 500;
@@ -77,13 +79,6 @@ impl InferredBelief {
 pub(crate) fn confidence(chances: impl Iterator<Item = f64>) -> f64 {
     let doubt: f64 = chances.map(|chance| 1.0 - chance).product();
     if doubt == 0.0 { 1.0 } else { (100.0 * (1.0 - doubt)).round().min(99.0) / 100.0 }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
-    pub(crate) reader: &'a Reader<'a>,
-    pub(crate) projects: Option<&'a [ProjectKey]>,
-    pub(crate) now: Timestamp,
 }
 
 impl<'a> View<'a> {

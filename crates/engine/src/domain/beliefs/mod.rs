@@ -3,5 +3,5 @@
 mod infer;
 mod present;
 
-pub(crate) use infer::{InferredBelief, View, confidence};
+pub(crate) use infer::{InferredBelief, confidence};
 pub(crate) use present::{MAX_SHOWN, lineage_of};

@@ -8,8 +8,9 @@ use lorekeep_store::{Record, StoredClaim, StoredReflection};
 use lorekeep_types::requests::Sort;
 use lorekeep_types::{Belief, Evidence, Origin, Reflection, Result, Revision, details};
 
-use super::infer::{InferredBelief, View};
+use super::infer::InferredBelief;
 use crate::domain::hits;
+use crate::domain::view::View;
 
 /// Each list in a belief has at most this many entries.
 pub(crate) const MAX_SHOWN: usize = 5;
@@ -160,7 +161,7 @@ impl View<'_> {
             let stands = |record: &Record| {
                 record.memory.deleted_at.is_none()
                     && !record.memory.has_expired(self.now)
-                    && self.projects.is_none_or(|projects| projects.contains(&record.project))
+                    && self.covers(record.project)
             };
             cited.extend(self.reader.memory(&id)?.filter(stands).map(|record| (record.key, None)));
         }

@@ -10,6 +10,8 @@ use lorekeep_store::{
 };
 use lorekeep_types::{Result, Text};
 
+use crate::domain::view::View;
+
 /// For each name, this many of the latest chunks are checked for a mention.
 const MAX_CHUNKS_CHECKED: usize = 200;
 const MAX_MENTIONS: usize = 200;
@@ -56,10 +58,9 @@ pub(crate) fn linked_to(
 /// Returns up to `limit` memories, first those about the entity and then the latest that mention
 /// it, and how many more were found.
 pub(crate) fn memories_about(
-    reader: &Reader<'_>,
+    View { reader, projects, .. }: View<'_>,
     candidates: &Candidates<'_>,
     entity: &EntityFields,
-    projects: Option<&[ProjectKey]>,
     limit: usize,
 ) -> Result<(Vec<Record>, usize)> {
     let labels: Vec<_> = entity.names().map(Label::about).collect();

@@ -2,18 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
-use lorekeep_store::{EntityKey, ProjectKey, Reader, StoredEdge, StoredEntity};
+use lorekeep_store::{EntityKey, StoredEdge, StoredEntity};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Direction;
 
+use crate::domain::view::View;
+
 pub(crate) struct Walk<'a> {
-    pub(crate) projects: Option<&'a [ProjectKey]>,
     pub(crate) depth: usize,
     pub(crate) direction: Direction,
     pub(crate) relation: Option<&'a str>,
     pub(crate) max_entities: usize,
-    pub(crate) now: Timestamp,
 }
 
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub(crate) struct Walked {
 }
 
 impl Walk<'_> {
-    pub(crate) fn from(&self, reader: &Reader<'_>, start: Vec<StoredEntity>) -> Result<Walked> {
+    pub(crate) fn from(&self, view: View<'_>, start: Vec<StoredEntity>) -> Result<Walked> {
         let mut walked = Walked::default();
         walked.entities.extend(start.into_iter().take(self.max_entities).map(|entity| (entity, 0)));
         let mut positions: HashMap<EntityKey, usize> = walked
@@ -42,7 +41,7 @@ impl Walk<'_> {
             let keys: Vec<_> =
                 walked.entities[frontier.clone()].iter().map(|(entity, _)| entity.key).collect();
             let is_on_frontier = |end| positions.get(&end).is_some_and(|at| frontier.contains(at));
-            let mut edges = reader.edges_of(&keys, self.projects, self.now)?;
+            let mut edges = view.reader.edges_of(&keys, view.projects, view.now)?;
             edges.retain(|edge| {
                 let is_followed = match self.direction {
                     Direction::Both => true,
@@ -59,10 +58,10 @@ impl Walk<'_> {
             let room = self.max_entities - walked.entities.len();
             walked.is_truncated |= new.len() > room;
             new.truncate(room);
-            let found = reader.entities(new.iter().copied())?.into_iter();
+            let found = view.reader.entities(new.iter().copied())?.into_iter();
             let mut found: HashMap<_, _> = found.map(|entity| (entity.key, entity)).collect();
             for entity in new.iter().filter_map(|key| found.remove(key)) {
-                if self.projects.is_none_or(|projects| projects.contains(&entity.project)) {
+                if view.covers(entity.project) {
                     positions.insert(entity.key, walked.entities.len());
                     walked.entities.push((entity, distance));
                 }

@@ -33,12 +33,8 @@ impl Comparer {
         if !embeddings.is_on() {
             db.store.write(|writer| writer.release_waiting_jobs())?;
         }
-        let comparer = Arc::new(Self { db, embeddings, done: Mutex::default() });
-        let own = Arc::clone(&comparer);
-        background.poll("comparer", POLL_INTERVAL, move || {
-            own.finish_done_jobs().and_then(|()| own.round())
-        })?;
-        Ok(comparer)
+        let comparer = Self { db, embeddings, done: Mutex::default() };
+        background.poll("comparer", POLL_INTERVAL, comparer, Self::round)
     }
 
     /// Compares a memory that was just written. A failure is not the caller's: `job` then does it.
@@ -75,7 +71,6 @@ impl Comparer {
 
     /// Does the comparisons that are due now, rather than leave them to the background.
     pub(crate) fn catch_up(&self) -> Result<()> {
-        self.finish_done_jobs()?;
         for _ in 0..ROUNDS_ON_REQUEST {
             if !self.round()? {
                 break;
@@ -84,15 +79,12 @@ impl Comparer {
         Ok(())
     }
 
-    /// If this fails, the jobs are simply done again.
-    fn finish_done_jobs(&self) -> Result<()> {
-        let jobs = std::mem::take(&mut *self.done.lock());
-        Ok(self.db.store.write_each(jobs, |writer, job| writer.finish_job(job).map(drop))?)
-    }
-
     /// Returns whether there was any work.
     fn round(&self) -> Result<bool> {
         let (store, now, space) = (&self.db.store, self.db.now(), self.embeddings.space());
+        // If this fails, the jobs are simply done again.
+        let done = std::mem::take(&mut *self.done.lock());
+        store.write_each(done, |writer, job| writer.finish_job(job).map(drop))?;
         if space.is_none() && self.embeddings.is_on() {
             return Ok(false);
         }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_search::{Candidate, MemoryKey, best_by_keyword, relation, restates, weigh};
-use lorekeep_store::{Filter, ProjectKey, Reader, Record, Writer};
+use lorekeep_store::{ProjectKey, Reader, Record, Writer};
 use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
 
 use crate::domain::hits;
 use crate::domain::pool::{Pool, postings_of};
+use crate::domain::view::View;
 use crate::models::embedding::Space;
 
 const CANDIDATES_PER_INDEX: usize = 8;
@@ -78,16 +79,13 @@ pub(super) fn matches(
     if matches!(record.memory.kind, Kind::Message | Kind::Checkpoint) {
         return Ok(Vec::new());
     }
-    let projects = [record.project, ProjectKey::GLOBAL];
-    let pool = nearest(reader, record, &projects, space, now)?;
+    let projects = Some(&[record.project, ProjectKey::GLOBAL][..]);
+    let pool = nearest(View { reader, projects, now }, record, space)?;
     let chunks = pool.candidates();
     let Some((own, others)) = chunks.split_first() else { return Ok(Vec::new()) };
     let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
-    let mut skipped: HashSet<_> = reader
-        .supersessions(Some(&keys), Some(&projects), now)?
-        .into_iter()
-        .map(|(old, _)| old)
-        .collect();
+    let mut skipped: HashSet<_> =
+        reader.supersessions(Some(&keys), projects, now)?.into_iter().map(|(old, _)| old).collect();
     let compare = |(index, other): (usize, &Candidate<'_>)| {
         let is_later = (own.asserted_at, own.key) > (other.asserted_at, other.key);
         let (earlier, later) = if is_later { (other, own) } else { (own, other) };
@@ -111,23 +109,17 @@ pub(super) fn matches(
 }
 
 /// The pool holds the memory's first chunk, and then the chunks of others that are most like it.
-fn nearest(
-    reader: &Reader<'_>,
-    record: &Record,
-    projects: &[ProjectKey],
-    space: Option<Space>,
-    now: Timestamp,
-) -> Result<Pool> {
+fn nearest(view: View<'_>, record: &Record, space: Option<Space>) -> Result<Pool> {
+    let View { reader, projects, .. } = view;
     let mut pool = Pool::new(space.map(|space| space.key));
     pool.add(reader, reader.chunks_of([record.key])?.into_iter().take(1).collect())?;
     let Some(&own) = pool.candidates().first() else { return Ok(pool) };
-    let (corpus, terms) = (reader.corpus(Some(projects))?, own.terms.terms().collect::<Vec<_>>());
-    let mut terms = weigh(&terms, &reader.frequencies(&terms, Some(projects))?, &corpus);
+    let (corpus, terms) = (reader.corpus(projects)?, own.terms.terms().collect::<Vec<_>>());
+    let mut terms = weigh(&terms, &reader.frequencies(&terms, projects)?, &corpus);
     terms.retain(|term| term.chunks > 1);
     terms.truncate(RAREST_TERMS);
 
-    let filter = Filter { projects: Some(projects.to_vec()), now: Some(now), ..Filter::default() };
-    let mut candidates = reader.candidates(&filter)?;
+    let mut candidates = reader.candidates(&view.filter())?;
     candidates.leave_out([record.key]);
     let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;
     let mut keys = best_by_keyword(&postings, &corpus, CANDIDATES_PER_INDEX, |_| true);

@@ -13,7 +13,7 @@ use lorekeep_types::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 use super::step::step;
-use crate::base::{Background, Database, Foreground, Principal, StopFlag};
+use crate::base::{ActiveCalls, Background, Database, Principal, StopFlag};
 use crate::domain::edit::Editor;
 use crate::models::embedding::Embeddings;
 
@@ -25,7 +25,7 @@ pub(crate) struct TaskRunner {
     db: Database,
     editor: Editor,
     embeddings: Arc<Embeddings>,
-    foreground: Foreground,
+    calls: ActiveCalls,
     stop: StopFlag,
 }
 
@@ -60,11 +60,8 @@ impl TaskRunner {
         stop: StopFlag,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
-        let runner =
-            Arc::new(Self { db, editor, embeddings, stop, foreground: Foreground::default() });
-        let own = Arc::clone(&runner);
-        background.poll("tasks", POLL_INTERVAL, move || own.round())?;
-        Ok(runner)
+        let runner = Self { db, editor, embeddings, stop, calls: ActiveCalls::default() };
+        background.poll("tasks", POLL_INTERVAL, runner, Self::round)
     }
 
     /// Gives some time to each task that no call is working on. Returns whether there was any work.
@@ -76,7 +73,7 @@ impl TaskRunner {
         if let Some(id) = idle {
             self.db.store.write(|writer| writer.delete_task(id))?;
         }
-        let has_work = !running.is_empty() && self.foreground.is_idle();
+        let has_work = !running.is_empty() && self.calls.count() == 0;
         if has_work {
             // A task that fails must not keep the others from their turn.
             let outcomes: Vec<_> = running
@@ -178,7 +175,7 @@ impl TaskRunner {
     }
 
     pub(crate) fn finish(&self, started: Started) -> Result<TaskOutcome> {
-        let _working = self.foreground.enter();
+        let _working = self.calls.enter();
         let outcome = match started {
             Started::Finished(outcome) => Ok(outcome),
             Started::Running(id) => self

@@ -12,9 +12,8 @@ use parking_lot::Mutex;
 
 use super::adoption;
 use super::model::{Hosting, Model, Space};
-use super::traffic::Traffic;
 use super::worker::Worker;
-use crate::base::{Background, Database, Signal};
+use crate::base::{ActiveCalls, Background, Database, Signal};
 use crate::models::loader::Loader;
 
 /// A longer memory is embedded by a job, so that its save stays quick.
@@ -29,28 +28,31 @@ type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
 pub(crate) struct Embeddings {
     name: String,
     hosting: Hosting,
+    cores: usize,
     loader: Option<Arc<Loader<Model>>>,
     signal: Arc<Signal>,
-    traffic: Arc<Traffic>,
+    calls: Arc<ActiveCalls>,
     long_queues: Mutex<Counts>,
 }
 
 impl Embeddings {
     pub(crate) fn start(
         choice: Option<EmbedderChoice>,
-        hub: Hub,
+        hub: &Hub,
         db: &Database,
         background: &mut Background,
-    ) -> Result<Self> {
+    ) -> Result<Arc<Self>> {
         let mut embeddings = Self {
             name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
             hosting: choice.as_ref().map_or(Hosting::Local, Hosting::of),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
             loader: None,
             signal: Arc::default(),
-            traffic: Arc::default(),
+            calls: Arc::default(),
             long_queues: Mutex::default(),
         };
-        let Some(choice) = choice else { return Ok(embeddings) };
+        let Some(choice) = choice else { return Ok(Arc::new(embeddings)) };
+        let hub = hub.clone();
         // The reference is weak, so that a stuck download does not keep the database open.
         let (weak_store, load_clock) = (Arc::downgrade(&db.store), Arc::clone(&db.clock));
         let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
@@ -60,19 +62,18 @@ impl Embeddings {
             Model::new(key.map_err(|error| error.message)?, embedder, Hosting::of(&choice))
                 .map_err(|error| error.to_string())
         })?;
-        let cores =
-            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_WORKERS));
-        for _ in 0..if embeddings.hosting == Hosting::Local { cores } else { 1 } {
+        let max_workers = if embeddings.hosting == Hosting::Local { MAX_WORKERS } else { 1 };
+        for _ in 0..embeddings.cores.min(max_workers) {
             let worker = Worker {
                 db: db.clone(),
                 loader: Arc::clone(&loader),
                 signal: Arc::clone(&embeddings.signal),
-                traffic: Arc::clone(&embeddings.traffic),
+                calls: Arc::clone(&embeddings.calls),
             };
             background.spawn("embedder", Arc::clone(&embeddings.signal), move || worker.run())?;
         }
         embeddings.loader = Some(loader);
-        Ok(embeddings)
+        Ok(Arc::new(embeddings))
     }
 
     pub(crate) fn is_on(&self) -> bool {
@@ -85,7 +86,7 @@ impl Embeddings {
 
     pub(crate) fn status(&self) -> ModelStatus {
         let health = self.loader.as_ref().map_or(Health::Off, |loader| {
-            loader.get().map_or_else(|health| health, |model| model.health())
+            loader.get().map_or_else(|health| health, |model| model.outage.health())
         });
         ModelStatus { name: self.name.clone(), health }
     }
@@ -157,7 +158,7 @@ impl Embeddings {
 
     /// Embedding jobs pause until the guard is dropped.
     pub(crate) fn pause_jobs(&self) -> impl Drop {
-        self.traffic.enter()
+        self.calls.enter()
     }
 
     /// The error says why there is no embedding.
@@ -179,7 +180,7 @@ impl Embeddings {
             return None;
         }
         let model = self.loader.as_ref()?.wait().ok()?;
-        let _pause = self.traffic.enter_if_calm()?;
+        let _pause = (self.calls.count() < self.cores).then(|| self.calls.enter())?;
         let inputs = model.inputs(text, chunks.iter().map(|chunk| chunk.span.clone()));
         Some((model.space, model.embed_passages(&inputs).ok()?))
     }

@@ -3,7 +3,6 @@
 mod adoption;
 mod embeddings;
 mod model;
-mod traffic;
 mod worker;
 
 pub(crate) use embeddings::Embeddings;

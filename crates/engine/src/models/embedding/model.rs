@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
 use lorekeep_search::{Calibration, Quantized, TokenSigns, embedding_input};
 use lorekeep_store::{ChunkVectors, ModelKey};
-use lorekeep_types::{Health, Result, Text, limits};
+use lorekeep_types::{Result, Text, limits};
 
 use crate::models::outage::Outage;
 
@@ -56,10 +56,6 @@ impl Model {
             outage: Outage::new("embedder", std::time::Duration::from_secs(60)),
             embedder,
         })
-    }
-
-    pub(super) fn health(&self) -> Health {
-        self.outage.cause().map_or(Health::Ready, |error| Health::Failing { error })
     }
 
     pub(super) fn embed(

@@ -10,20 +10,21 @@ use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
 use super::model::{Hosting, Model};
-use super::traffic::Traffic;
-use crate::base::{Database, Signal, after, backoff, lease};
+use crate::base::{ActiveCalls, Database, Signal, after, backoff, lease};
 use crate::models::loader::Loader;
 
 const BATCH_SIZE: usize = 32;
 /// A postponed job is noticed this soon after it is due.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Jobs yield to calls for this long at most, so that steady queries cannot starve them.
+const MAX_YIELD: Duration = Duration::from_millis(200);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Worker {
     pub(super) db: Database,
     pub(super) loader: Arc<Loader<Model>>,
     pub(super) signal: Arc<Signal>,
-    pub(super) traffic: Arc<Traffic>,
+    pub(super) calls: Arc<ActiveCalls>,
 }
 
 struct Task {
@@ -120,7 +121,7 @@ impl Worker {
             if self.signal.is_stopping() {
                 return Outcome::Interrupted;
             }
-            self.traffic.give_way();
+            self.calls.wait_until_idle(MAX_YIELD);
             match model.embed_passages(input) {
                 Ok(vectors) => done.extend(vectors),
                 Err(error) => return Outcome::from(error),

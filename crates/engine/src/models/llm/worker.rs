@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use lorekeep_models::{Exchange, Llm, ModelError, Prompt, Provider};
 use lorekeep_store::{Job, JobKind, ProjectKey, Reader, Record, StoredReflection, Writer};
-use lorekeep_types::{Error, Health, LlmStatus, ModelStatus, Result};
+use lorekeep_types::{Error, LlmStatus, ModelStatus, Result};
 use serde_json::Value;
 
 use super::extraction::KINDS_READ;
@@ -112,15 +112,9 @@ impl LlmWorker {
         db: &Database,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
-        let worker = Arc::new(Self {
-            llm: Llm::new(options.provider),
-            daily_cap: options.daily_cap,
-            outage: Outage::new("LLM", MAX_PAUSE),
-            db: db.clone(),
-        });
-        let own = Arc::clone(&worker);
-        background.poll("llm", POLL_INTERVAL, move || own.round())?;
-        Ok(worker)
+        let (llm, outage) = (Llm::new(options.provider), Outage::new("LLM", MAX_PAUSE));
+        let worker = Self { llm, daily_cap: options.daily_cap, outage, db: db.clone() };
+        background.poll("llm", POLL_INTERVAL, worker, Self::round)
     }
 
     pub(crate) fn status(
@@ -132,13 +126,7 @@ impl LlmWorker {
         let [reflections, readings] =
             [reader.backlog(JOBS[0], projects)?, reader.backlog(JOBS[1], projects)?];
         Ok(LlmStatus {
-            model: ModelStatus {
-                name: self.llm.name(),
-                health: self
-                    .outage
-                    .cause()
-                    .map_or(Health::Ready, |error| Health::Failing { error }),
-            },
+            model: ModelStatus { name: self.llm.name(), health: self.outage.health() },
             daily_cap: self.daily_cap,
             requests_today: usage.requests,
             tokens_today: usage.tokens,

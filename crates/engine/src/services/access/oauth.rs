@@ -48,11 +48,11 @@ pub struct OAuthTokens {
     pub scopes: Vec<Permission>,
 }
 
-pub struct OAuthService {
-    pub(crate) db: Database,
+pub struct OAuthService<'a> {
+    pub(crate) db: &'a Database,
 }
 
-impl OAuthService {
+impl OAuthService<'_> {
     /// Anyone may register, since it grants nothing.
     pub fn register_client(&self, name: String, redirect_uris: Vec<String>) -> Result<OAuthClient> {
         let client = OAuthClient {

@@ -1,11 +1,10 @@
 //! Authenticates a caller by a token, the password or a proxy.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{Credential, Reader};
-use lorekeep_types::{Choice, Error, ErrorCode, Labels, Permission, Result};
+use lorekeep_types::{Choice, Defaults, Error, ErrorCode, Labels, Permission, Result};
 use parking_lot::Mutex;
 
 use super::defaults::DefaultsService;
@@ -33,14 +32,19 @@ pub(super) fn unauthorized(message: impl Into<String>) -> Error {
 
 /// Turns a token, a password, a cookie or the word of a proxy into a [`Principal`].
 pub struct AccessService {
-    pub(crate) db: Database,
-    pub(crate) keys: Keys,
-    pub(crate) defaults: Arc<DefaultsService>,
+    pub(super) db: Database,
+    pub(super) keys: Keys,
+    pub(crate) defaults: DefaultsService,
     /// This holds the time at which the sign-in of each user of a proxy was last audited.
-    pub(crate) proxy_sign_ins: Mutex<HashMap<String, Timestamp>>,
+    proxy_sign_ins: Mutex<HashMap<String, Timestamp>>,
 }
 
 impl AccessService {
+    pub(crate) fn new(db: Database, keys: Keys, defaults: Defaults) -> Self {
+        let defaults = DefaultsService::new(db.clone(), defaults);
+        Self { db, keys, defaults, proxy_sign_ins: Mutex::default() }
+    }
+
     pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
         // Hashes are compared, so the time taken says nothing about the token.
         let hash = SecretHash::of(token);

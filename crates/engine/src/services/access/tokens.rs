@@ -11,11 +11,11 @@ use crate::domain::projects::{Target, rejoin_names};
 
 const EVER_ISSUED: &str = "token_ever_issued";
 
-pub struct TokenService {
-    pub(crate) db: Database,
+pub struct TokenService<'a> {
+    pub(crate) db: &'a Database,
 }
 
-impl TokenService {
+impl TokenService<'_> {
     pub fn create(&self, who: &Principal, request: NewToken) -> Result<IssuedToken> {
         who.require(Permission::Admin)?;
         self.db.commit(who, "create_token", |writer| self.issue(writer, who, request))

@@ -1,33 +1,26 @@
 //! Walks from an entity, and shows what is known of each one reached.
 
-use jiff::Timestamp;
-use lorekeep_store::{
-    Candidates, EntityFields, EntityKey, Filter, ProjectKey, Reader, StoredEntity,
-};
+use lorekeep_store::{Candidates, EntityFields, EntityKey, ProjectKey, StoredEntity};
 use lorekeep_types::requests::Explore;
-use lorekeep_types::{Edge, Explored, Node, Permission, Result};
+use lorekeep_types::{Edge, Explored, Node, Result};
 
 use super::present::{no_such_entity, present_edge, present_entity};
 use super::service::GraphService;
 use crate::base::Principal;
 use crate::domain::graph::{Walk, memories_about};
 use crate::domain::hits;
-use crate::domain::projects::Target;
+use crate::domain::view::View;
 
 /// The entity that was asked for shows more of its memories than the others.
 const MEMORIES_OF_START: usize = 10;
 const MEMORIES_OF_OTHERS: usize = 3;
 const MAX_EDGES: usize = 5000;
 
-impl GraphService {
+impl GraphService<'_> {
     pub fn explore(&self, who: &Principal, request: Explore) -> Result<Explored> {
-        who.require(Permission::Read)?;
-        self.db.read(|reader| {
-            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
-            let now = self.db.now();
-            let filter = Filter { projects, now: Some(now), ..Filter::default() };
-            let projects = filter.projects.as_deref();
-            let nodes = Nodes { reader, candidates: reader.candidates(&filter)?, projects, now };
+        View::read(self.db, who, request.project.as_deref(), |view| {
+            let View { reader, projects, .. } = view;
+            let nodes = Nodes { view, candidates: reader.candidates(&view.filter())? };
             let (start, depth) = match &request.entity {
                 Some(name) => (reader.entities_named(name, projects)?, request.depth),
                 None => (reader.key_entities(projects, Explore::REACH)?, request.depth.min(1)),
@@ -36,9 +29,8 @@ impl GraphService {
                 return nodes.untracked(name);
             }
             let (direction, relation) = (request.direction, request.relation.as_deref());
-            let walked =
-                Walk { projects, depth, direction, relation, max_entities: Explore::REACH, now }
-                    .from(reader, start)?;
+            let walked = Walk { depth, direction, relation, max_entities: Explore::REACH }
+                .from(view, start)?;
             let total = walked.entities.len();
             let page = request.offset.min(total)..(request.offset + request.limit).min(total);
             let mut edges: Vec<_> =
@@ -77,17 +69,15 @@ impl GraphService {
 }
 
 struct Nodes<'a> {
-    reader: &'a Reader<'a>,
+    view: View<'a>,
     candidates: Candidates<'a>,
-    projects: Option<&'a [ProjectKey]>,
-    now: Timestamp,
 }
 
 impl Nodes<'_> {
     fn of(&self, entity: StoredEntity, distance: usize, memories: usize) -> Result<Node> {
         let (records, omitted_memories) =
-            memories_about(self.reader, &self.candidates, &entity.fields, self.projects, memories)?;
-        let memories = hits::openings(self.reader, &records, self.projects, self.now)?;
+            memories_about(self.view, &self.candidates, &entity.fields, memories)?;
+        let memories = hits::openings(self.view, &records)?;
         Ok(Node { entity: present_entity(entity), distance, memories, omitted_memories })
     }
 
@@ -102,7 +92,7 @@ impl Nodes<'_> {
         };
         let node = self.of(entity, 0, MEMORIES_OF_START)?;
         if node.memories.is_empty() {
-            return Err(no_such_entity(self.reader, name, self.projects)?);
+            return Err(no_such_entity(self.view.reader, name, self.view.projects)?);
         }
         let note = "No entity has this name, but memories mention it. relate can track it.";
         Ok(Explored { entities: vec![node], notes: vec![note.to_owned()], ..Explored::default() })

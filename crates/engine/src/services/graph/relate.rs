@@ -11,7 +11,7 @@ use crate::base::Principal;
 use crate::domain::projects::{Target, key_of};
 use crate::domain::tasks::NewTask;
 
-impl GraphService {
+impl GraphService<'_> {
     pub fn relate(&self, who: &Principal, request: Relate) -> Result<Related> {
         who.require_read_and(Permission::Write)?;
         let only_adds = matches!(request.link, None | Some(Link::Add { .. }));

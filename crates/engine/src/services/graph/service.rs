@@ -1,7 +1,6 @@
 //! Defines the service, and lists, edits and deletes entities.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use lorekeep_store::{ProjectKey, Reader, StoredEntity, Work, Writer};
 use lorekeep_types::requests::{
@@ -15,23 +14,19 @@ use super::present::{no_such_entity, present_edge, present_entity};
 use crate::base::{Database, Masker, Principal};
 use crate::domain::projects::Target;
 use crate::domain::tasks::{NewTask, TaskRunner};
+use crate::domain::view::View;
 
-pub struct GraphService {
-    pub(crate) db: Database,
+pub struct GraphService<'a> {
+    pub(crate) db: &'a Database,
     pub(crate) masker: Masker,
-    pub(crate) tasks: Arc<TaskRunner>,
+    pub(crate) tasks: &'a TaskRunner,
 }
 
-impl GraphService {
+impl GraphService<'_> {
     pub fn entities(&self, who: &Principal, request: ListEntities) -> Result<Entities> {
-        who.require(Permission::Read)?;
-        self.db.read(|reader| {
-            let projects = Target::existing(reader, who, request.project.as_deref())?.readable(who);
-            let mut page = reader.entity_page(
-                projects.as_deref(),
-                request.entity_type.as_deref(),
-                request.paging,
-            )?;
+        View::read(self.db, who, request.project.as_deref(), |View { reader, projects, .. }| {
+            let mut page =
+                reader.entity_page(projects, request.entity_type.as_deref(), request.paging)?;
             let next_cursor =
                 request.paging.cut(&mut page, |last| Cursor { order: 0, row: last.key.0 });
             Ok(Entities { entities: page.into_iter().map(present_entity).collect(), next_cursor })
@@ -44,15 +39,13 @@ impl GraphService {
         who: &Principal,
         NamedProject(project): NamedProject,
     ) -> Result<(Vec<Entity>, Vec<Edge>)> {
-        who.require(Permission::Read)?;
-        self.db.read(|reader| {
-            let projects = Target::existing(reader, who, Some(&project))?.readable(who);
+        View::read(self.db, who, Some(&project), |View { reader, projects, now }| {
             let all = Paging::first(i32::MAX as usize);
-            let entities = reader.entity_page(projects.as_deref(), None, all)?;
+            let entities = reader.entity_page(projects, None, all)?;
             let by_key: HashMap<_, _> =
                 entities.iter().map(|entity| (entity.key, entity)).collect();
             let keys: Vec<_> = by_key.keys().copied().collect();
-            let edges = reader.edges_of(&keys, projects.as_deref(), self.db.now())?;
+            let edges = reader.edges_of(&keys, projects, now)?;
             let edges = edges
                 .iter()
                 .filter_map(|edge| {

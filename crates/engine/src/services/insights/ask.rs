@@ -1,17 +1,19 @@
 //! Answers a request for insights: with an overview, or with the reasons for one belief.
 
 use lorekeep_store::Filter;
-use lorekeep_types::requests::{AskInsights, BeliefState, ConflictState, ListConflicts, Paging};
+use lorekeep_types::requests::{AskInsights, BeliefState, ConflictState, Paging};
 use lorekeep_types::{Belief, Insights, Kind, Permission, Reflection, Result};
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::{InferredBelief, View};
+use crate::domain::beliefs::InferredBelief;
+use crate::domain::view::View;
+use crate::services::conflicts::conflict_page;
 
 /// The persona is drawn from this many of the latest claims of traits.
 const TRAITS_READ: usize = 500;
 
-impl InsightService {
+impl InsightService<'_> {
     pub fn ask(&self, who: &Principal, request: AskInsights) -> Result<Insights> {
         who.require(Permission::Read)?;
         let mut insights = match &request.query {
@@ -30,12 +32,9 @@ impl InsightService {
     }
 
     fn overview(&self, who: &Principal, request: &AskInsights) -> Result<Insights> {
-        let (project, paging) = (request.project.clone(), Paging::first(request.limit));
-        let conflicts = self
-            .conflicts
-            .list(who, ListConflicts { project, state: ConflictState::Open, paging })?
-            .conflicts;
-        self.read_view(who, request.project.as_deref(), |view| {
+        let paging = Paging::first(request.limit);
+        View::read(self.db, who, request.project.as_deref(), |view| {
+            let conflicts = conflict_page(view, who, ConflictState::Open, paging)?.conflicts;
             let (persona, more_traits) = persona(view, request.limit)?;
             let open = view.reader.count_open_conflicts(view.projects, view.now)? as usize;
             Ok(Insights {
@@ -67,12 +66,7 @@ fn persona(view: View<'_>, limit: usize) -> Result<(Vec<Belief>, usize)> {
 /// Reflections that someone saved come before those that maintenance made.
 fn latest_reflections(view: View<'_>, limit: usize) -> Result<Vec<Reflection>> {
     let View { reader, projects, now } = view;
-    let filter = Filter {
-        projects: projects.map(<[_]>::to_vec),
-        kinds: vec![Kind::Reflection],
-        now: Some(now),
-        ..Filter::default()
-    };
+    let filter = Filter { kinds: vec![Kind::Reflection], ..view.filter() };
     let mut saved = reader.candidates(&filter)?.latest(limit)?;
     let superseded = reader.supersessions(Some(&saved), projects, now)?;
     saved.retain(|key| superseded.iter().all(|(old, _)| old != key));

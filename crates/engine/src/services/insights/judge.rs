@@ -10,9 +10,9 @@ use serde_json::json;
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::View;
+use crate::domain::view::View;
 
-impl InsightService {
+impl InsightService<'_> {
     /// Returns the belief as it then stands, or the one that corrects it.
     pub fn judge_belief(
         &self,

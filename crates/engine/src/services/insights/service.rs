@@ -1,16 +1,13 @@
 //! Defines the service, and lists beliefs and reflections.
 
-use std::sync::Arc;
-
 use lorekeep_search::Telling;
 use lorekeep_store::{Reader, StoredClaim};
 use lorekeep_types::requests::{Cursor, ListBeliefs, ListReflections, NamedBelief, Sort};
 use lorekeep_types::{Belief, Beliefs, Error, Permission, Reflections, Result};
 
 use crate::base::{Database, Principal};
-use crate::domain::beliefs::{InferredBelief, View};
-use crate::domain::projects::Target;
-use crate::services::conflicts::ConflictService;
+use crate::domain::beliefs::InferredBelief;
+use crate::domain::view::View;
 use crate::services::memories::MemoryService;
 use crate::services::recall::RecallService;
 
@@ -18,14 +15,13 @@ const BATCH_SIZE: usize = 200;
 /// A filter that few claims pass gets a short page and a cursor, not a long wait.
 const MAX_BATCHES: usize = 25;
 
-pub struct InsightService {
-    pub(crate) db: Database,
-    pub(crate) memories: Arc<MemoryService>,
-    pub(crate) recall: Arc<RecallService>,
-    pub(crate) conflicts: Arc<ConflictService>,
+pub struct InsightService<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) memories: MemoryService<'a>,
+    pub(crate) recall: RecallService<'a>,
 }
 
-impl InsightService {
+impl InsightService<'_> {
     pub fn beliefs(&self, who: &Principal, request: ListBeliefs) -> Result<Beliefs> {
         let (paging, subject) = (request.paging, request.subject.as_deref().map(Telling::of));
         let is_wanted = |stored: &StoredClaim| {
@@ -35,7 +31,7 @@ impl InsightService {
                 .as_ref()
                 .is_none_or(|subject| subject.share_in(&Telling::of(&stored.claim.subject)) == 1.0)
         };
-        self.read_view(who, request.project.as_deref(), |view| {
+        View::read(self.db, who, request.project.as_deref(), |view| {
             let (mut beliefs, mut before) = (Vec::new(), paging.after.row);
             for _ in 0..MAX_BATCHES {
                 let mut claims =
@@ -72,19 +68,6 @@ impl InsightService {
         })
     }
 
-    pub(super) fn read_view<T>(
-        &self,
-        who: &Principal,
-        project: Option<&str>,
-        look: impl FnOnce(View<'_>) -> Result<T>,
-    ) -> Result<T> {
-        who.require(Permission::Read)?;
-        self.db.read(|reader| {
-            let projects = Target::existing(reader, who, project)?.readable(who);
-            look(View { reader, projects: projects.as_deref(), now: self.db.now() })
-        })
-    }
-
     /// The id of any of its claims finds a belief.
     pub(super) fn with_belief<T>(
         &self,
@@ -107,7 +90,7 @@ impl InsightService {
     }
 
     pub fn reflections(&self, who: &Principal, request: ListReflections) -> Result<Reflections> {
-        self.read_view(who, request.project.as_deref(), |view| {
+        View::read(self.db, who, request.project.as_deref(), |view| {
             let paging = request.paging;
             let mut stored = view.reader.reflections(
                 view.projects,

@@ -9,8 +9,9 @@ use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, View, confidence, lineage_of};
+use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, confidence, lineage_of};
 use crate::domain::hits;
+use crate::domain::view::View;
 use crate::services::recall::SearchScope;
 
 const MAX_HITS: usize = 10;
@@ -29,7 +30,7 @@ const PREAMBLES: [&str; 6] = [
     "how do you know",
 ];
 
-impl InsightService {
+impl InsightService<'_> {
     pub(super) fn why(
         &self,
         who: &Principal,
@@ -49,7 +50,7 @@ impl InsightService {
         let mut hits = recalled.hits;
         hits.retain(|hit| !hit.weak);
         self.db.read(|reader| {
-            let view = View { reader, projects: scope.projects(), now: scope.now };
+            let view = scope.view(reader);
             // The hits are of an earlier snapshot, and may have been moved or trashed since.
             let mut records = Vec::new();
             for hit in &hits {
@@ -159,10 +160,7 @@ fn memory_as_belief(
         if conflict.earlier == best.key { conflict.later } else { conflict.earlier }
     }));
     let mut others = reader.memories(keys.into_iter().take(4 * MAX_SHOWN))?;
-    others.retain(|other| {
-        other.memory.deleted_at.is_none()
-            && view.projects.is_none_or(|projects| projects.contains(&other.project))
-    });
+    others.retain(|other| other.memory.deleted_at.is_none() && view.covers(other.project));
     let mut restating = vec![best.key];
     for other in &others {
         let bonds = reader.conflicts_among(&[best.key, other.key])?;
@@ -213,11 +211,7 @@ fn wordings(view: View<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revi
     let mut history: Vec<_> = others.iter().map(revision).collect();
     let recent = best.memory.version.saturating_sub(VERSIONS_READ)..best.memory.version;
     view.reader.each_past_version(best.key, recent, |past| -> Result<_> {
-        history.extend(
-            view.projects
-                .is_none_or(|projects| projects.contains(&past.project))
-                .then(|| revision(&past)),
-        );
+        history.extend(view.covers(past.project).then(|| revision(&past)));
         Ok(ControlFlow::Continue(()))
     })?;
     history.push(revision(best));

@@ -7,6 +7,7 @@ use lorekeep_store::{Filter, ProjectKey, Reader};
 use lorekeep_types::{Action, Kind, Relation, Result};
 
 use super::plan::{Batch, Plan, PlannedChange};
+use crate::domain::view::View;
 
 /// Only a project's latest memories are read. Reflections on older ones stay.
 const MEMORIES_READ: usize = 500;
@@ -40,12 +41,7 @@ impl Plan {
         project: ProjectKey,
     ) -> Result<Vec<PlannedChange>> {
         let (own, now) = (Some(&[project][..]), self.real_time);
-        let filter = Filter {
-            projects: Some(vec![project]),
-            kinds: KINDS.into(),
-            now: Some(now),
-            ..Filter::default()
-        };
+        let filter = Filter { kinds: KINDS.into(), ..View { reader, projects: own, now }.filter() };
         let mut candidates = reader.candidates(&filter)?;
         let latest = candidates.latest(MEMORIES_READ)?;
         if latest.len() < MIN_NEW_MEMORIES {

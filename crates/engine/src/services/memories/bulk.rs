@@ -14,7 +14,7 @@ use crate::domain::filter::filter_of;
 use crate::domain::projects::{Location, Target};
 use crate::domain::tasks::NewTask;
 
-impl MemoryService {
+impl MemoryService<'_> {
     pub fn list(
         &self,
         who: &Principal,

@@ -9,15 +9,15 @@ use super::service::MemoryService;
 use super::suggest::suggested;
 use super::versions::{history, version_of};
 use crate::base::Principal;
-use crate::domain::beliefs::View;
 use crate::domain::graph::linked_to;
+use crate::domain::view::View;
 use crate::services::conflicts::open_conflicts_of;
 use crate::services::maintenance::exemption;
 
 /// Each list of links has at most this many entries.
 const MAX_SHOWN: usize = 20;
 
-impl MemoryService {
+impl MemoryService<'_> {
     /// A memory in the trash is returned too.
     pub fn get(&self, who: &Principal, ById(id): ById) -> Result<Memory> {
         who.require(Permission::Read)?;

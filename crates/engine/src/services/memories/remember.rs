@@ -7,11 +7,11 @@ use super::service::MemoryService;
 use crate::base::Principal;
 use crate::domain::edit::Prepared;
 
-impl MemoryService {
+impl MemoryService<'_> {
     pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
-        let prepared = Prepared::new(request, &self.embeddings);
+        let prepared = Prepared::new(request, self.embeddings);
         let mut comparison = None;
         let mut saved = self.db.commit(who, "remember", |writer| {
             let mut edit = self.editor.begin(writer, who)?;

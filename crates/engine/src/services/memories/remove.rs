@@ -10,7 +10,7 @@ use super::service::MemoryService;
 use crate::base::Principal;
 use crate::domain::tasks::NewTask;
 
-impl MemoryService {
+impl MemoryService<'_> {
     /// Moves a memory to the trash. Doing so again changes nothing.
     pub fn forget(&self, who: &Principal, request: Forget) -> Result<Forgotten> {
         who.require(Permission::Delete)?;

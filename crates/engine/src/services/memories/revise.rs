@@ -20,7 +20,7 @@ pub struct SetTier {
     pub tier: Tier,
 }
 
-impl MemoryService {
+impl MemoryService<'_> {
     pub fn revise(&self, who: &Principal, request: Revise) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);

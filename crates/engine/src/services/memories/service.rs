@@ -1,7 +1,5 @@
 //! Defines the service, and what its operations share.
 
-use std::sync::Arc;
-
 use lorekeep_store::Reader;
 use lorekeep_types::{Memory, Result, details};
 
@@ -12,17 +10,17 @@ use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 
-pub struct MemoryService {
-    pub(crate) db: Database,
+pub struct MemoryService<'a> {
+    pub(crate) db: &'a Database,
     pub(crate) masker: Masker,
-    pub(crate) editor: Editor,
-    pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) comparer: Arc<Comparer>,
-    pub(crate) tasks: Arc<TaskRunner>,
-    pub(crate) usage: Arc<UsageLog>,
+    pub(crate) editor: &'a Editor,
+    pub(crate) embeddings: &'a Embeddings,
+    pub(crate) comparer: &'a Comparer,
+    pub(crate) tasks: &'a TaskRunner,
+    pub(crate) usage: &'a UsageLog,
 }
 
-impl MemoryService {
+impl MemoryService<'_> {
     /// Prepares a memory for a reply: an agent's permission lapses, and hidden ids are dropped.
     pub(super) fn shown(
         &self,

@@ -6,7 +6,7 @@ use lorekeep_search::{names, suggest, tag_candidates};
 use lorekeep_store::Record;
 use lorekeep_types::{Result, Suggested};
 
-use crate::domain::beliefs::View;
+use crate::domain::view::View;
 
 const MAX_TAGS: usize = 5;
 

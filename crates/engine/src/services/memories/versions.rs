@@ -16,7 +16,7 @@ const PAGE_BYTES: usize = 2 << 20;
 const HISTORY_LENGTH: u32 = 20;
 const EXCERPT_BYTES: usize = 120;
 
-impl MemoryService {
+impl MemoryService<'_> {
     pub fn versions(&self, who: &Principal, request: ListVersions) -> Result<Versions> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {

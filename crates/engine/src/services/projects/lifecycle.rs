@@ -13,7 +13,7 @@ use crate::domain::projects::{
 use crate::domain::tasks::NewTask;
 use crate::services::memories::check_state;
 
-impl ProjectService {
+impl ProjectService<'_> {
     pub fn merge(&self, who: &Principal, request: MergeProject) -> Result<ProjectChange> {
         who.require(Permission::Admin)?;
         self.change_project(

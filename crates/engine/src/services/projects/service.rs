@@ -1,7 +1,5 @@
 //! Defines the service, and lists, creates and edits projects.
 
-use std::sync::Arc;
-
 use lorekeep_store::{Project, Reader};
 use lorekeep_types::requests::{EditProject, NamedProject, NewProject};
 use lorekeep_types::{Permission, ProjectInfo, Projects, Result};
@@ -11,13 +9,13 @@ use crate::base::{Database, Masker, Principal};
 use crate::domain::projects::{Target, check_free, check_usable, no_such_project};
 use crate::domain::tasks::TaskRunner;
 
-pub struct ProjectService {
-    pub(crate) db: Database,
+pub struct ProjectService<'a> {
+    pub(crate) db: &'a Database,
     pub(crate) masker: Masker,
-    pub(crate) tasks: Arc<TaskRunner>,
+    pub(crate) tasks: &'a TaskRunner,
 }
 
-impl ProjectService {
+impl ProjectService<'_> {
     pub fn list(&self, who: &Principal) -> Result<Projects> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {

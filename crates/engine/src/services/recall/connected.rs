@@ -11,9 +11,9 @@ use lorekeep_types::{Result, Text, path};
 use super::facts::Facts;
 use super::plan::Plan;
 use super::scope::SearchScope;
-use crate::domain::beliefs::View;
 use crate::domain::graph::{Walk, linked_to, memories_about};
 use crate::domain::pool::Pool;
+use crate::domain::view::View;
 
 /// At most this many notes on the named files are ranked.
 const MAX_FILE_NOTES: usize = 30;
@@ -46,20 +46,21 @@ impl Connected {
         leading: &[Ranked],
     ) -> Result<Self> {
         let (Plan { request, scope, query, .. }, mut connected) = (plan, Self::default());
+        let view = scope.view(reader);
         if request.mode == Mode::Hybrid {
             connected.add_files(candidates, scope, &query.text)?;
         }
         if request.mode == Mode::Hybrid && scope.as_of.is_none() {
             let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
-            let view = View { reader, projects: scope.projects(), now: scope.now };
+
             connected.facts = Facts::of(view, &query.text, &checked.collect::<Vec<_>>())?;
         }
         if request.depth == Depth::Deep {
             let good = leading.iter().take(LEADING_HITS).filter(|hit| !hit.weak);
             let texts = good.map(|hit| &pool.record(hit.index).memory.text);
-            connected.add_graph(reader, candidates, scope, &query.text, texts)?;
+            connected.add_graph(view, candidates, &query.text, texts)?;
         }
-        connected.add_successors(reader, scope, pool)?;
+        connected.add_successors(view, pool)?;
         Ok(connected)
     }
 
@@ -87,13 +88,12 @@ impl Connected {
     /// Walks from the entities that the query names, and those of its best hits.
     fn add_graph<'t>(
         &mut self,
-        reader: &Reader<'_>,
+        view: View<'_>,
         candidates: &Candidates<'_>,
-        scope: &SearchScope,
         query: &str,
         best_hits: impl Iterator<Item = &'t Text>,
     ) -> Result<()> {
-        let projects = scope.projects();
+        let View { reader, projects, .. } = view;
         let mut start =
             linked_to(reader, &Text { content: query.to_owned(), ..Text::default() }, projects)?;
         let depth = if start.is_empty() { 1 } else { 2 };
@@ -103,15 +103,9 @@ impl Connected {
         let mut seen = HashSet::new();
         start.retain(|entity| seen.insert(entity.key));
         start.truncate(MAX_ENTITIES / 2);
-        let walk = Walk {
-            projects,
-            depth,
-            direction: Direction::Both,
-            relation: None,
-            max_entities: MAX_ENTITIES,
-            now: scope.now,
-        };
-        let walked = walk.from(reader, start)?;
+        let walk =
+            Walk { depth, direction: Direction::Both, relation: None, max_entities: MAX_ENTITIES };
+        let walked = walk.from(view, start)?;
         let name = |position: &usize| &walked.entities[*position].0.fields.name;
         for (position, (entity, distance)) in walked.entities.iter().enumerate() {
             let edge = walked
@@ -122,9 +116,7 @@ impl Connected {
                 Some((from, edge, to)) => format!("{} {} {}", name(from), edge.relation, name(to)),
                 None => entity.fields.name.clone(),
             };
-            for record in
-                memories_about(reader, candidates, &entity.fields, projects, MEMORIES_PER_ENTITY)?.0
-            {
+            for record in memories_about(view, candidates, &entity.fields, MEMORIES_PER_ENTITY)?.0 {
                 self.through_graph.entry(record.key).or_insert_with(|| (*distance, via.clone()));
             }
         }
@@ -132,15 +124,10 @@ impl Connected {
     }
 
     /// Follows each chain from the memories in the pool, and from those found so far.
-    fn add_successors(
-        &mut self,
-        reader: &Reader<'_>,
-        scope: &SearchScope,
-        pool: &Pool,
-    ) -> Result<()> {
+    fn add_successors(&mut self, view: View<'_>, pool: &Pool) -> Result<()> {
         let mut old: Vec<_> = pool.memories().chain(self.memories()).collect();
         for _ in 0..MAX_CHAIN {
-            let pairs = reader.supersessions(Some(&old), scope.projects(), scope.now)?;
+            let pairs = view.reader.supersessions(Some(&old), view.projects, view.now)?;
             if pairs.is_empty() {
                 break;
             }

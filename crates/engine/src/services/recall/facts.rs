@@ -5,7 +5,8 @@ use lorekeep_search::{MemoryKey, Telling, topic, topics_asked};
 use lorekeep_types::requests::BeliefState;
 use lorekeep_types::{Origin, Result};
 
-use crate::domain::beliefs::{InferredBelief, View};
+use crate::domain::beliefs::InferredBelief;
+use crate::domain::view::View;
 
 /// With more answers than this, the ranker knows better which is meant.
 const MAX_ANSWERS: usize = 2;

@@ -27,6 +27,6 @@ pub(super) fn list_latest(reader: &Reader<'_>, plan: &Plan<'_>) -> Result<Recall
         (group.unwrap_or(groups.len()), Reverse((record.memory.at, record.key)))
     });
     records.truncate(limit);
-    let hits = hits::openings(reader, &records, scope.projects(), scope.now)?;
+    let hits = hits::openings(scope.view(reader), &records)?;
     Ok(Recalled { hits, notes, ..Recalled::default() })
 }

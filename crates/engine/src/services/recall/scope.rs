@@ -8,6 +8,7 @@ use lorekeep_types::{Result, quoted};
 use crate::base::Principal;
 use crate::domain::filter::filter_of;
 use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
+use crate::domain::view::View;
 
 #[derive(Clone, Default)]
 pub(crate) struct SearchScope {
@@ -58,6 +59,10 @@ impl SearchScope {
             covered: who.projects.clone(),
             notes,
         })
+    }
+
+    pub(crate) fn view<'a>(&'a self, reader: &'a Reader<'a>) -> View<'a> {
+        View { reader, projects: self.projects(), now: self.now }
     }
 
     pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {

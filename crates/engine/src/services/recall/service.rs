@@ -1,7 +1,5 @@
 //! Defines the service, which runs the stages of a recall.
 
-use std::sync::Arc;
-
 use lorekeep_store::Reader;
 use lorekeep_types::requests::Recall;
 use lorekeep_types::{Hit, Permission, Recalled, Result};
@@ -20,14 +18,14 @@ use crate::models::reranking::Reranking;
 /// This many of the best hits count as used.
 const USED_HITS: usize = 3;
 
-pub struct RecallService {
-    pub(crate) db: Database,
-    pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) reranking: Arc<Reranking>,
-    pub(crate) usage: Arc<UsageLog>,
+pub struct RecallService<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) embeddings: &'a Embeddings,
+    pub(crate) reranking: &'a Reranking,
+    pub(crate) usage: &'a UsageLog,
 }
 
-impl RecallService {
+impl RecallService<'_> {
     pub fn search(&self, who: &Principal, request: Recall) -> Result<Recalled> {
         let counts_as_use = request.query.is_some() && request.as_of.is_none();
         let recalled = self.peek(who, request)?;
@@ -53,11 +51,11 @@ impl RecallService {
         scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
     ) -> Result<Recalled> {
         let _pause = self.embeddings.pause_jobs();
-        let plan = plan(&self.db, &self.embeddings, request, scope)?;
+        let plan = plan(self.db, self.embeddings, request, scope)?;
         if plan.query.text.is_empty() {
             return self.db.read(|reader| list_latest(reader, &plan));
         }
-        let retrieved = self.db.read(|reader| retrieve(reader, &self.embeddings, &plan))?;
+        let retrieved = self.db.read(|reader| retrieve(reader, self.embeddings, &plan))?;
         let ranking =
             rank(&plan, retrieved, |query, passages| self.reranking.score(query, passages));
         Ok(present(&plan, ranking))

@@ -40,7 +40,7 @@ fn closed() -> Label {
 
 pub(super) fn gather(
     db: &Database,
-    recall: &RecallService,
+    recall: &RecallService<'_>,
     who: &Principal,
     request: &StartSession,
 ) -> Result<Briefing> {
@@ -107,7 +107,7 @@ pub(super) fn gather(
 }
 
 fn task_hits(
-    recall: &RecallService,
+    recall: &RecallService<'_>,
     request: &StartSession,
     filter: &Filter,
     now: Timestamp,

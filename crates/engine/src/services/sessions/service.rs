@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use lorekeep_search::MemoryKey;
 use lorekeep_store::{ProjectKey, Reader, SessionFields, StoredSession};
@@ -21,19 +19,19 @@ use crate::models::embedding::Embeddings;
 use crate::services::recall::RecallService;
 
 /// Starts a session with a briefing, and ends it with a summary and a handoff.
-pub struct SessionService {
-    pub(crate) db: Database,
+pub struct SessionService<'a> {
+    pub(crate) db: &'a Database,
     pub(crate) masker: Masker,
-    pub(crate) editor: Editor,
-    pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) recall: Arc<RecallService>,
+    pub(crate) editor: &'a Editor,
+    pub(crate) embeddings: &'a Embeddings,
+    pub(crate) recall: RecallService<'a>,
 }
 
-impl SessionService {
+impl SessionService<'_> {
     /// A token that may not write gets the briefing alone.
     pub fn start(&self, who: &Principal, request: StartSession) -> Result<Briefing> {
         let (request, masked) = self.masker.mask(request);
-        let mut briefing = briefing::gather(&self.db, &self.recall, who, &request)?;
+        let mut briefing = briefing::gather(self.db, &self.recall, who, &request)?;
         if !who.may(Permission::Write) {
             return Ok(briefing);
         }
@@ -57,7 +55,7 @@ impl SessionService {
 
     /// Returns the briefing without starting a session.
     pub fn briefing(&self, who: &Principal, request: StartSession) -> Result<Briefing> {
-        briefing::gather(&self.db, &self.recall, who, &request)
+        briefing::gather(self.db, &self.recall, who, &request)
     }
 
     /// With no session to end, one is made, so that what was said is kept.
@@ -65,7 +63,7 @@ impl SessionService {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
         let prepare = |text: &Option<String>, stage| {
-            Some(Prepared::new(checkpoint(text.clone()?, stage), &self.embeddings))
+            Some(Prepared::new(checkpoint(text.clone()?, stage), self.embeddings))
         };
         let (summary, handoff) =
             (prepare(&request.summary, Stage::Summary), prepare(&request.handoff, Stage::Handoff));

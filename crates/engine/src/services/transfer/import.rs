@@ -17,7 +17,7 @@ use crate::domain::projects::{name_taken_warning, project_reached_by};
 
 type Analysed = (Exported, Option<Vec<Chunk>>);
 
-impl TransferService {
+impl TransferService<'_> {
     /// If any record is unsound, none is imported.
     pub fn import(&self, who: &Principal, mut request: Import) -> Result<Imported> {
         who.require(Permission::Admin)?;

@@ -1,7 +1,5 @@
 //! Defines the service, and exports.
 
-use std::sync::Arc;
-
 use lorekeep_types::export::Exported;
 use lorekeep_types::{Permission, Result};
 
@@ -11,16 +9,16 @@ use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 
-pub struct TransferService {
-    pub(crate) db: Database,
+pub struct TransferService<'a> {
+    pub(crate) db: &'a Database,
     pub(crate) masker: Masker,
-    pub(crate) editor: Editor,
-    pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) tasks: Arc<TaskRunner>,
-    pub(crate) usage: Arc<UsageLog>,
+    pub(crate) editor: &'a Editor,
+    pub(crate) embeddings: &'a Embeddings,
+    pub(crate) tasks: &'a TaskRunner,
+    pub(crate) usage: &'a UsageLog,
 }
 
-impl TransferService {
+impl TransferService<'_> {
     /// Emits all that users have stored, as of one instant, but no token, grant, audit entry or vector.
     pub fn export(
         &self,
