@@ -99,9 +99,7 @@ impl Engine {
         let db = Database { store, clock: clock.clone(), indexer };
 
         let embeddings = Embeddings::start(options.embedder, &options.hub, &db, &mut background)?;
-
         let llm = options.llm.map(|llm| LlmWorker::start(llm, &db, &mut background)).transpose()?;
-
         let editor = Editor { clock, has_embedder: embeddings.is_on(), has_llm: llm.is_some() };
         let comparer = Comparer::start(db.clone(), embeddings.clone(), &mut background)?;
         let tasks = TaskRunner::start(

@@ -60,7 +60,6 @@ impl Scheduler {
                 )?;
                 tracing::info!(run = run.id, tally = ?run.tally, "maintained the store");
                 // A run that a stop has cut short goes on at the next start.
-
                 Ok(Some(if maintenance.stop.is_set() { now } else { after(now, DAY) }))
             })?;
         }

@@ -118,7 +118,6 @@ fn nearest(view: View<'_>, record: &Record, space: Option<Space>) -> Result<Pool
     let mut terms = weigh(&terms, &reader.frequencies(&terms, projects)?, &corpus);
     terms.retain(|term| term.chunks > 1);
     terms.truncate(RAREST_TERMS);
-
     let mut candidates = reader.candidates(&view.filter())?;
     candidates.leave_out([record.key]);
     let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;

@@ -139,14 +139,12 @@ impl Worker {
         outcomes: &[Outcome],
     ) -> Result<(), StoreError> {
         let finished = || tasks.iter().zip(outcomes);
-        let early = finished().flat_map(|(task, outcome)| match outcome {
-            Outcome::Done(vectors) => {
-                task.chunks.iter().zip(&vectors[..vectors.len().saturating_sub(1)])
-            }
-            _ => task.chunks.iter().zip(&[][..]),
+        let early = finished().filter_map(|(task, outcome)| match outcome {
+            Outcome::Done(vectors) => Some(task.chunks.iter().zip(vectors.split_last()?.1)),
+            _ => None,
         });
         // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
-        self.db.store.write_each(early, |writer, (chunk, vectors)| {
+        self.db.store.write_each(early.flatten(), |writer, (chunk, vectors)| {
             if is_adopted(writer, model)? {
                 writer.add_vectors(model.space.key, *chunk, vectors)
             } else {

@@ -44,7 +44,6 @@ impl InsightService<'_> {
             limit: MAX_HITS,
             ..Recall::default()
         };
-
         let scope = self.db.read(|reader| SearchScope::of(reader, who, &recall, self.db.now()))?;
         let recalled = self.recall.search_in(&recall, |_| Ok(scope.clone()))?;
         let mut hits = recalled.hits;

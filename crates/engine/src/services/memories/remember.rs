@@ -32,7 +32,6 @@ impl MemoryService<'_> {
     pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
         who.require(Permission::Write)?;
         let mut bytes = 0;
-
         let masked = batch.0.into_iter().map(|request| self.masker.mask(request));
         let (batch, notes): (Vec<_>, Vec<_>) = masked
             .map(|(request, masked)| (Prepared::in_batch(request, &mut bytes), masked.note()))

@@ -107,7 +107,8 @@ impl ProjectService<'_> {
             let (key, Size { live, restorable, .. }) = (project.key, sizes.of(writer, &project)?);
             let deleted_at = project.deleted_at.take().ok_or_else(absent)?;
             writer.update_project(&project)?;
-            let task = NewTask::new(Work::RestoreProject { project: key, deleted_at }, vec![key], restorable);
+            let work = Work::RestoreProject { project: key, deleted_at };
+            let task = NewTask::new(work, vec![key], restorable);
             let project = info(writer, project, live + restorable)?;
             Ok((task, ProjectChange { project, affected: restorable, notes }))
         })
@@ -140,7 +141,8 @@ impl ProjectService<'_> {
         let (started, change) = self.db.commit(who, action, |writer| {
             let running = writer.running_tasks()?;
             let (task, change) = begin(writer, &sizes)?;
-            if running.iter().flat_map(|(_, other)| whole_projects(other)).any(|key| task.projects.contains(key)) {
+            let mut busy = running.iter().flat_map(|(_, other)| whole_projects(other));
+            if busy.any(|key| task.projects.contains(key)) {
                 let message = "Nothing was changed: another large change of the project is under way. Try again later.";
                 return Err(Error::new(ErrorCode::Unavailable, message));
             }

@@ -25,7 +25,6 @@ impl Sizes {
         for project in projects {
             sizes.insert(project.key, count(reader, &project)?);
         }
-
         Ok(Self(sizes))
     }
 

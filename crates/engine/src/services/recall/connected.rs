@@ -52,7 +52,6 @@ impl Connected {
         }
         if request.mode == Mode::Hybrid && scope.as_of.is_none() {
             let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
-
             connected.facts = Facts::of(view, &query.text, &checked.collect::<Vec<_>>())?;
         }
         if request.depth == Depth::Deep {
