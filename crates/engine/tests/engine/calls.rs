@@ -92,20 +92,20 @@ impl Fixture {
         self.try_call(operation, arguments).expect_err("should be refused")
     }
 
-    /// The statements, in order of the alphabet.
+    /// Returns the statements in alphabetical order.
     #[track_caller]
     pub(crate) fn believed(&self, filter: Value) -> Vec<String> {
         sorted(each(&self.call("beliefs", filter)["beliefs"], "statement"))
     }
 
-    /// The contents, latest first.
+    /// Returns the contents, latest first.
     #[track_caller]
     pub(crate) fn listed(&self, filter: Value) -> Vec<String> {
         each(&self.call("list", filter)["memories"], "content")
     }
 }
 
-/// One field of each item, as text.
+/// Returns one field of each item, as text.
 #[track_caller]
 pub(crate) fn each(items: &Value, field: &str) -> Vec<String> {
     let text =

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::fixture::Fixture;
 
-/// The pair in RFC 7636.
+/// This verifier and challenge are the example in RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 

@@ -83,7 +83,7 @@ impl Fixture {
         Self::start(database, Options { embedder, ..Options::new(hub) })
     }
 
-    /// By keyword only, unless `change` says otherwise.
+    /// Recall is by keyword only, unless `change` says otherwise.
     pub(crate) fn set_up(database: Arc<TestDatabase>, change: impl FnOnce(&mut Options)) -> Self {
         let mut options = Options::new(Hub::new(model_dir().into()));
         change(&mut options);

@@ -17,7 +17,7 @@ const TWINS: [&str; 3] = [
     "Invoices are archived each Friday!",
 ];
 
-/// All that a run could change, but for the count of versions.
+/// Reads all that a run could change, except the count of versions.
 pub(crate) fn state(fixture: &Fixture) -> Value {
     let (mut memories, mut cursor) = (Vec::new(), Value::Null);
     loop {
@@ -147,7 +147,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     assert!(!briefing.contains(by_a_person.as_str()));
 }
 
-/// Each pair in a project of its own.
+/// Each pair goes in a project of its own.
 fn settles_none_of(pairs: &[[Value; 2]]) {
     let fixture = Fixture::new();
     for (index, pair) in pairs.iter().enumerate() {

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::fixture::Fixture;
 use crate::transfer::{export, import};
 
-/// Made up, and in two parts so that no scanner takes it for a real one.
+/// The key is made up, and in two parts so that no scanner takes it for a real one.
 fn token() -> String {
     format!("ghp_{}", "Zebrafinch0123456789".repeat(2))
 }

@@ -52,7 +52,7 @@ fn a_mistyped_project_is_pointed_out() {
     assert_eq!(saved.notes, ["The project \"storefornt\" is new. Did you mean \"storefront\"?"]);
 }
 
-/// Two projects, each with a memory that has a history, a graph and a session.
+/// Makes two projects, each with a memory that has a history, a graph and a session.
 fn oak_and_elm() -> Fixture {
     let mut fixture = Fixture::new();
     for tree in ["oak", "elm"] {

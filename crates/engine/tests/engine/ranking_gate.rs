@@ -10,7 +10,7 @@ use crate::fixture::Fixture;
 
 const ASKED_ON: &str = "2026-01-12";
 
-/// How many first hits are right at each depth. Raise a figure when a change improves it.
+/// This many first hits are right at each depth. Raise a figure when a change improves it.
 const RIGHT_FIRST_HITS: [(&str, usize); 2] = [("quick", 55), ("standard", 64)];
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ struct NamedMemory {
 #[derive(Deserialize)]
 struct Question {
     query: String,
-    /// The name of a memory.
+    /// This is the name of a memory.
     answer: String,
     sort: String,
 }

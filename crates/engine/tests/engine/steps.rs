@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::calls::each;
 use crate::fixture::{Fixture, key_for};
 
-/// More than a task lists, or changes, in one transaction.
+/// This is more than a task lists, or changes, in one transaction.
 const MANY: u64 = 700;
 
 fn filled() -> Fixture {

@@ -29,7 +29,7 @@ const SORTS_OF_STEP: usize = 26;
 /// A sort of step, two picks, and any text.
 type Step = (usize, usize, usize, String);
 
-/// Many are refused, which is as good.
+/// Many steps are refused, which does no harm here.
 fn take(fixture: &Fixture, ids: &mut Vec<Value>, (sort, a, b, text): &Step) {
     let id = |pick: usize| ids.get(pick % ids.len().max(1)).cloned();
     let (project, name, other) = (PROJECTS[a % 3], NAMES[a % 4], NAMES[b % 4]);
@@ -103,7 +103,7 @@ pub(crate) fn import(fixture: &Fixture, records: &[Exported]) -> Imported {
         .unwrap()
 }
 
-/// Read without the export's own code, and without the numbers that each store gives out for itself.
+/// Reads the store without the export's code, and drops the ids that each store assigns itself.
 fn seen(fixture: &Fixture, ids: &[Value]) -> Value {
     fn unnumbered(value: &mut Value) {
         match value {

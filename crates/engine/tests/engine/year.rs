@@ -28,7 +28,7 @@ fn note(number: usize) -> serde_json::Value {
         ),
     };
     let kind = if subject.is_multiple_of(40) { "decision" } else { "fact" };
-    // Of two memories in one batch, neither is later unless it says so.
+    // Memories in one batch have the same time unless they give their own.
     let at = (number % 50 == 29).then_some("2020-01-01");
     // Copies must agree in every field, so each has the keywords of both.
     let numbers =

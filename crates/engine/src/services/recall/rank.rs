@@ -123,7 +123,8 @@ mod tests {
     use crate::services::recall::scope::SearchScope;
 
     /// Each note matches the query less well than the one before it.
-    const NOTES: [&str; 3] = ["Ferry timetable uploads", "The ferry timetable", "Lunch is at noon"];
+    const NOTES: [&str; 3] =
+        ["Ferry timetable uploads", "The ferry has a cafe", "Lunch is at noon"];
 
     /// Ranks the notes at deep depth, and returns their positions in `NOTES`.
     fn ranked(
