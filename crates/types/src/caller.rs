@@ -28,16 +28,16 @@ pub struct Labels {
     pub client: Option<String>,
     pub user: Option<String>,
     pub device: Option<String>,
-    /// The same for all calls of one conversation.
+    /// All calls of one conversation have the same session.
     pub session: Option<String>,
-    /// The same for one write and its retries.
+    /// A write and its retries have the same key.
     pub idempotency_key: Option<String>,
     /// Where the call came from, as the server saw it. No header carries this.
     pub address: Option<std::net::IpAddr>,
 }
 
 impl Labels {
-    /// Each with the header that carries it, percent-encoded.
+    /// Pairs each label with the header that carries it, percent-encoded.
     pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 7] {
         [
             ("lorekeep-project", &mut self.project),

@@ -46,10 +46,11 @@ impl Claim {
     /// The subject of what is said in the first person, when no author is named.
     pub const USER: &str = "user";
 
-    /// In the metadata of a correction: the user whose belief it is, or null for one of no named user.
+    /// Under this key, a correction's metadata names the user whose belief it is. It is null for no
+    /// named user.
     pub const CORRECTS_USER: &str = "corrects_user";
 
-    /// As "user" and "user's editor" are.
+    /// Both "user" and "user's editor" are subjects of the user's.
     pub fn is_of_the_user(&self) -> bool {
         self.subject.split('\'').next() == Some(Self::USER)
     }

@@ -4,10 +4,10 @@
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::id::bits_of;
+use crate::ids::bits_of;
 use crate::{Kind, Memory, MemoryId, Object, former};
 
-/// In an imported message's metadata: the title of its conversation.
+/// An imported message's metadata has the title of its conversation under this key.
 pub const CONVERSATION: &str = "conversation";
 
 /// What goes into an id besides the memory's own fields.
@@ -21,7 +21,7 @@ pub struct Recipe<'a> {
 }
 
 impl<'a> Recipe<'a> {
-    /// The one that made its id. `None` if it brought an id of its own.
+    /// Finds the recipe that made a memory's id. There is none if the record brought its own id.
     pub fn of(memory: &'a Memory) -> Option<Self> {
         let own = bits_of(memory.id.as_str())?;
         [true, false].into_iter().find_map(|is_dated| {

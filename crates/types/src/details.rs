@@ -1,16 +1,17 @@
 //! The `details` that some kinds of memory have, and their validation.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::args::Args;
+use crate::arguments::rules::{end_of_period, max_items, memory_ids, verbatim};
+use crate::arguments::{Request, Time};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::time::Edge;
 use crate::{Choice, Claim, Error, Kind, MemoryId, Object, Origin, Param, Result, limits};
 
 choice! {
-    /// Of a task or an issue.
+    /// How far a task or an issue has come.
     #[derive(Default)]
     Progress {
         #[default]
@@ -24,7 +25,7 @@ choice! {
 }
 
 impl Progress {
-    /// `Open` or `Closed`.
+    /// Every state counts as either `Open` or `Closed`.
     pub fn broadly(self) -> Self {
         match self {
             Self::Open | Self::InProgress | Self::Blocked => Self::Open,
@@ -57,92 +58,150 @@ choice! {
 }
 
 const PERMISSION_EXPIRES: &str = "permission_expires";
-const STATEMENT: [&str; 6] =
-    ["subject", "predicate", "object", "instead_of", "valid_from", "valid_until"];
-/// The details that memories can be filtered on.
-const FILTERED: [&str; 5] = ["status", "type", "language", "model", "stage"];
 
-fn names(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::Task | Kind::Issue => &["status"],
-        Kind::Snippet => &["type", "language"],
-        Kind::Agent => &["system_prompt", "model", "tools", "permission", PERMISSION_EXPIRES],
-        Kind::Checkpoint => &["stage"],
-        Kind::Fact | Kind::Preference => &STATEMENT,
-        Kind::Reflection => &["evidence"],
-        _ => &[],
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Task {
+    #[serde(default)]
+    status: Progress,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Snippet {
+    #[serde(default)]
+    r#type: SnippetType,
+    language: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Agent {
+    #[schemars(transform = verbatim(limits::METADATA_BYTES, "Put it in content."))]
+    system_prompt: Option<String>,
+    model: Option<String>,
+    #[schemars(transform = max_items(limits::TOOLS))]
+    tools: Option<Vec<String>>,
+    #[serde(default)]
+    permission: Grant,
+    #[schemars(with = "Option<Time>")]
+    permission_expires: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Checkpoint {
+    #[serde(default)]
+    stage: Stage,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+struct Statement {
+    subject: Option<String>,
+    predicate: Option<String>,
+    object: Option<String>,
+    instead_of: Option<String>,
+    #[schemars(with = "Option<Time>")]
+    valid_from: Option<Timestamp>,
+    #[schemars(with = "Option<Time>", transform = end_of_period)]
+    valid_until: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Reflection {
+    #[schemars(transform = memory_ids(limits::TAGS))]
+    evidence: Option<Vec<MemoryId>>,
+}
+
+/// The details that memories can be filtered on.
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Filter {
+    status: Option<Progress>,
+    r#type: Option<String>,
+    language: Option<String>,
+    model: Option<String>,
+    stage: Option<String>,
+}
+
+impl Request for Task {}
+impl Request for Snippet {}
+impl Request for Checkpoint {}
+impl Request for Reflection {}
+impl Request for Filter {}
+
+impl Request for Agent {
+    fn validate(&mut self) -> Result<()> {
+        // Read-only does not lapse.
+        self.permission_expires.take_if(|_| self.permission != Grant::ReadWrite);
+        Ok(())
     }
 }
 
-/// Those of `kept` that `kind` has, with `changes` laid over them (`null` removes one), checked
-/// and completed with defaults.
-pub fn merged(kind: Kind, kept: &Object, changes: &Object) -> Result<Object> {
-    let mut details = kept.clone();
-    details.retain(|name, _| names(kind).contains(&name.as_str()));
-    details.extend(respelled(changes));
-    let is_foreign = |(name, value): (&String, &Value)| {
-        !value.is_null() && !names(kind).contains(&name.as_str())
-    };
-    let mostly_has_none = matches!(kind, Kind::Fact | Kind::Preference) || names(kind).is_empty();
-    if mostly_has_none && details.iter().any(is_foreign) {
-        let own = match names(kind) {
-            [] => String::new(),
-            names => format!(" but {}", names.join(", ")),
+impl Request for Statement {
+    fn validate(&mut self) -> Result<()> {
+        let parts = [&self.subject, &self.predicate, &self.object];
+        if *self != Self::default() && parts.contains(&&None) {
+            return Err(Error::invalid(
+                "subject, predicate and object go together. Pass all three.",
+            ));
+        }
+        if self.valid_from.zip(self.valid_until).is_some_and(|(from, until)| until < from) {
+            return Err(Error::invalid("valid_until is before valid_from. Swap them."));
+        }
+        Ok(())
+    }
+}
+
+/// The details that one kind of memory has.
+struct Form {
+    params: &'static [Param],
+    check: fn(Object) -> Result<Object>,
+}
+
+impl Form {
+    fn of<T: Request + Serialize>() -> Self {
+        let check = |details: Object| {
+            let in_details =
+                |error: Error| Error { message: format!("In details: {}", error.message), ..error };
+            let Value::Object(mut checked) = json!(T::parse(details.into()).map_err(in_details)?)
+            else {
+                return Ok(Object::new());
+            };
+            checked.retain(|_, value| !value.is_null());
+            Ok(checked)
         };
+        Self { params: T::params(), check }
+    }
+
+    fn for_kind(kind: Kind) -> Self {
+        match kind {
+            Kind::Task | Kind::Issue => Self::of::<Task>(),
+            Kind::Snippet => Self::of::<Snippet>(),
+            Kind::Agent => Self::of::<Agent>(),
+            Kind::Checkpoint => Self::of::<Checkpoint>(),
+            Kind::Fact | Kind::Preference => Self::of::<Statement>(),
+            Kind::Reflection => Self::of::<Reflection>(),
+            _ => Self::of::<()>(),
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.params.iter().any(|param| param.name == name)
+    }
+}
+
+/// Lays `changes` over those of `kept` that `kind` has, checks the result and fills in the defaults.
+/// A `null` among the changes removes a detail.
+pub fn merged(kind: Kind, kept: &Object, changes: &Object) -> Result<Object> {
+    let (form, mut details) = (Form::for_kind(kind), kept.clone());
+    details.retain(|name, _| form.has(name));
+    details.extend(respelled(changes));
+    let mostly_has_none = matches!(kind, Kind::Fact | Kind::Preference) || form.params.is_empty();
+    if mostly_has_none && details.iter().any(|(name, value)| !value.is_null() && !form.has(name)) {
+        let names = Vec::from_iter(form.params.iter().map(|param| param.name)).join(", ");
+        let own = if names.is_empty() { names } else { format!(" but {names}") };
         return Err(Error::invalid(format!(
             "A {kind} has no details{own}. Set kind to task, issue, snippet, agent or checkpoint, or \
              put them in metadata."
         )));
     }
-    checked(kind, arguments(details, names(kind))?).map_err(in_details)
-}
-
-fn checked(kind: Kind, mut args: Args) -> Result<Object> {
-    fn word<T: Choice + Default>(given: Option<T>) -> Option<Value> {
-        Some(given.unwrap_or_default().name().into())
-    }
-    let values = match kind {
-        Kind::Task | Kind::Issue => vec![word(args.choice::<Progress>("status")?)],
-        Kind::Snippet => {
-            vec![word(args.choice::<SnippetType>("type")?), args.name("language")?.map(Value::from)]
-        }
-        Kind::Agent => {
-            let grant = args.choice::<Grant>("permission")?;
-            let expires = args.time(PERMISSION_EXPIRES, Edge::Start)?;
-            vec![
-                args.text("system_prompt", limits::METADATA_BYTES, "Put it in content.")?
-                    .map(Value::from),
-                args.name("model")?.map(Value::from),
-                args.names_up_to("tools", limits::TOOLS)?.map(Value::from),
-                word(grant),
-                // Read-only does not lapse.
-                expires
-                    .filter(|_| grant == Some(Grant::ReadWrite))
-                    .map(|time| time.to_string().into()),
-            ]
-        }
-        Kind::Checkpoint => vec![word(args.choice::<Stage>("stage")?)],
-        Kind::Fact | Kind::Preference => statement(&mut args)?,
-        Kind::Reflection => vec![args.ids("evidence", limits::TAGS)?.map(|ids| json!(ids))],
-        _ => Vec::new(),
-    };
-    let named = names(kind).iter().zip(values);
-    Ok(named.filter_map(|(name, value)| Some(((*name).to_owned(), value?))).collect())
-}
-
-fn statement(args: &mut Args) -> Result<Vec<Option<Value>>> {
-    let names = STATEMENT[..4].iter().map(|name| Ok(args.name(name)?.map(Value::from)));
-    let mut values = names.collect::<Result<Vec<_>>>()?;
-    let (from, until) =
-        (args.time("valid_from", Edge::Start)?, args.time("valid_until", Edge::End)?);
-    values.extend([from, until].map(|time| time.map(|time| time.to_string().into())));
-    if values.iter().any(Option::is_some) && values[..3].contains(&None) {
-        return Err(Error::invalid("subject, predicate and object go together. Pass all three."));
-    }
-    if from.zip(until).is_some_and(|(from, until)| until < from) {
-        return Err(Error::invalid("valid_until is before valid_from. Swap them."));
-    }
-    Ok(values)
+    (form.check)(details)
 }
 
 /// The statement that these details spell out, if they do.
@@ -160,7 +219,7 @@ pub fn stated(details: &Object) -> Option<Claim> {
     })
 }
 
-/// For a text that is being reworded: a statement goes if a part that the old text had is not in the new.
+/// When a text is reworded, its statement goes if a part that the old text had is not in the new.
 pub fn drop_statement_unless_kept(details: &mut Object, old: &str, new: &str) {
     let Some(Claim { subject, predicate, object, .. }) = stated(details) else { return };
     let (old, new) = (old.to_lowercase(), new.to_lowercase());
@@ -169,7 +228,8 @@ pub fn drop_statement_unless_kept(details: &mut Object, old: &str, new: &str) {
         .iter()
         .any(|part| old.contains(part) && !new.contains(part))
     {
-        details.retain(|name, _| !STATEMENT.contains(&name.as_str()));
+        let statement = Form::of::<Statement>();
+        details.retain(|name, _| !statement.has(name));
     }
 }
 
@@ -179,20 +239,16 @@ pub fn evidence(details: &Object) -> Vec<MemoryId> {
     ids.filter_map(|id| id.as_str()?.parse().ok()).collect()
 }
 
-/// Reads a filter on details as pairs of a name and a value.
-pub(crate) fn filter(wanted: &Object) -> Result<Vec<(&'static str, String)>> {
-    let mut args = arguments(respelled(wanted).collect(), &FILTERED)?;
-    let status = args.choice::<Progress>("status").map_err(in_details)?;
-    let mut pairs = Vec::from_iter(status.map(|status| ("status", status.name().to_owned())));
-    for name in FILTERED {
-        pairs.extend(args.name(name).map_err(in_details)?.map(|value| (name, value)));
-    }
-    Ok(pairs)
+/// Checks a filter on details. Each of the values that it returns is a string.
+pub(crate) fn filter(wanted: &Object) -> Result<Object> {
+    (Form::of::<Filter>().check)(respelled(wanted).collect())
 }
 
-/// What a memory with these details is found by. `open` and `closed` take in the finer states.
+/// Returns the values that a filter can find these details by. `open` and `closed` take in the finer
+/// states.
 pub fn filtered_values(details: &Object) -> impl Iterator<Item = (&'static str, &str)> {
-    let exact = FILTERED.into_iter().filter_map(|name| Some((name, details.get(name)?.as_str()?)));
+    let names = Filter::params().iter().map(|param| param.name);
+    let exact = names.filter_map(|name| Some((name, details.get(name)?.as_str()?)));
     exact.chain(progress(details).map(|progress| ("status", progress.broadly().name())))
 }
 
@@ -207,15 +263,6 @@ pub fn lapse(details: &mut Object, now: Timestamp) {
         details.shift_remove(PERMISSION_EXPIRES);
         details.insert("permission".to_owned(), Grant::ReadOnly.name().into());
     }
-}
-
-fn arguments(details: Object, names: &[&'static str]) -> Result<Args> {
-    let params: Vec<_> = names.iter().map(|name| Param::new(name, Shape::Text, "")).collect();
-    Args::new(details.into(), &params).map_err(in_details)
-}
-
-fn in_details(error: Error) -> Error {
-    Error { message: format!("In details: {}", error.message), ..error }
 }
 
 /// Agents guess at these names and values, since a flat schema cannot list them.

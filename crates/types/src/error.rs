@@ -76,7 +76,8 @@ impl Error {
         Self::new(ErrorCode::Internal, message)
     }
 
-    /// For a failure after some steps of a call have taken effect. `next` says what to do about it.
+    /// Rewords a failure that came after some steps of a call took effect. `next` says what to do
+    /// about it.
     pub fn partway(self, next: &str) -> Self {
         let cause = self.message.trim_start_matches("Nothing was changed: ");
         Self { message: format!("It stopped partway: {cause} {next}"), ..self }

@@ -3,35 +3,33 @@
 //! Requests are parsed here, once, from the loose JSON that agents send, so every transport
 //! accepts the same spellings and gives the same errors.
 
-mod args;
+mod arguments;
 mod caller;
 mod choice;
 mod claim;
-mod conform;
 pub mod derived_id;
 pub mod details;
 mod error;
 pub mod export;
-pub mod former;
-mod id;
+mod ids;
+mod kind;
 pub mod limits;
 mod memory;
-mod param;
 pub mod path;
 mod replies;
 pub mod requests;
 mod suggest;
 mod texts;
-mod time;
 
+pub use arguments::{Param, Shape, conformed, full_schema, tool_schema};
 pub use caller::{Labels, Permission, Provenance};
 pub use choice::Choice;
 pub use claim::{Claim, Origin};
-pub use conform::conformed;
 pub use error::{Error, ErrorCode, Result, quoted};
-pub use id::{MemoryId, spelled_id};
-pub use memory::{Kind, Memory, Scope, Text, Tier, add_new, check_metadata};
-pub use param::{Param, Shape, full_schema, tool_schema};
+pub use ids::{MemoryId, former, spelled_id};
+pub use kind::{Kind, Scope, Tier};
+pub use limits::check_metadata;
+pub use memory::{Memory, Text, add_new};
 pub use replies::*;
 pub use suggest::{closest, did_you_mean};
 pub use texts::{Texts, Visit};

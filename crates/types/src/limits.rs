@@ -1,6 +1,8 @@
 //! Every size limit. Past one, a request is refused whole; nothing is cut to fit.
 
-use crate::{Error, Result};
+use serde_json::Value;
+
+use crate::{Error, Object, Result};
 
 const KIB: usize = 1024;
 const MIB: usize = KIB * KIB;
@@ -12,13 +14,13 @@ pub const METADATA_DEPTH: usize = 32;
 pub const QUERY_BYTES: usize = 8 * KIB;
 pub const TITLE_BYTES: usize = KIB;
 pub const PATH_BYTES: usize = 4 * KIB;
-/// A tag, keyword, author, thread, source, project, entity or token name.
+/// This limits a tag, a keyword, an author, a thread, a source, and a project's, entity's or token's name.
 pub const NAME_BYTES: usize = 512;
-/// Tags on one memory; likewise keywords, `about`, `supersedes`, and an entity's new aliases.
+/// This limits a memory's tags, keywords, `about` and `supersedes`, and an entity's new aliases.
 pub const TAGS: usize = 64;
-/// Of an agent configuration.
+/// This limits the tools of an agent configuration.
 pub const TOOLS: usize = 512;
-/// Quoted phrases and exclusions in one query.
+/// This limits the quoted phrases and exclusions of one query.
 pub const PHRASES: usize = 16;
 pub const BATCH: usize = 1000;
 pub const HITS: usize = 200;
@@ -29,6 +31,25 @@ pub fn check_size(what: &str, bytes: usize, limit: usize, fix: &str) -> Result<(
         return Ok(());
     }
     Err(Error::too_large(format!("{what} is {bytes} bytes; the limit is {}. {fix}", spell(limit))))
+}
+
+pub fn check_metadata(name: &str, metadata: &Object) -> Result<()> {
+    fn depth(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+            Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+    let depth = 1 + metadata.values().map(depth).max().unwrap_or(0);
+    if depth > METADATA_DEPTH {
+        return Err(Error::invalid(format!(
+            "{name} is nested {depth} deep; the limit is {}. Flatten it.",
+            METADATA_DEPTH
+        )));
+    }
+    let bytes = serde_json::to_vec(metadata).map_or(0, |json| json.len());
+    check_size(name, bytes, METADATA_BYTES, "Save long text as content.")
 }
 
 /// The refusal of a request over [`REQUEST_BYTES`], whose full size may be unknown.

@@ -1,44 +1,12 @@
-//! A memory and its parts.
+//! A memory as the API shows it. The store and the export each declare their own form of it.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::choice::choice;
-use crate::time::Time;
-use crate::{Error, MemoryId, Object, Provenance, Result, details, limits};
-
-choice! {
-    #[derive(Default)]
-    Kind {
-        #[default]
-        Fact = "fact",
-        Decision = "decision",
-        Procedure = "procedure",
-        Pattern = "pattern",
-        Preference = "preference",
-        Observation = "observation",
-        Issue = "issue",
-        Task = "task",
-        Event = "event",
-        Snippet = "snippet",
-        Agent = "agent",
-        Checkpoint = "checkpoint",
-        Reflection = "reflection",
-        Message = "message",
-    }
-}
-
-choice! {
-    /// Where a memory applies.
-    Scope { Global = "global", Project = "project", File = "file" }
-}
-
-choice! {
-    /// How recently a memory was of use.
-    Tier { Working = "working", Hot = "hot", Warm = "warm", Cold = "cold", Archive = "archive" }
-}
+use crate::arguments::Time;
+use crate::texts::texts;
+use crate::{Error, Kind, MemoryId, Object, Provenance, Result, Scope, Tier, details, limits};
 
 /// All the free text of a memory.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +25,10 @@ pub struct Text {
     pub author: Option<String>,
     pub thread: Option<String>,
     pub source: Option<String>,
+}
+
+texts! {
+    Text => content, title, tags, keywords, path, about, metadata, details, author, thread, source;
 }
 
 impl Text {
@@ -95,19 +67,19 @@ impl Text {
                 .any(|(name, given)| self.metadata.get(name).is_some_and(|own| own != given))
     }
 
-    /// With the tags, keywords, entities and metadata of `repeat` added. `None` if that would
-    /// overwrite anything, or pass a limit.
+    /// Adds the tags, keywords, entities and metadata of `repeat`, unless that would overwrite
+    /// anything or pass a limit.
     pub fn merged_with(&self, repeat: &Self) -> Option<Self> {
         let mut merged = (!self.disagrees_with(repeat)).then(|| self.clone())?;
         add_new("tags", &mut merged.tags, &repeat.tags).ok()?;
         add_new("keywords", &mut merged.keywords, &repeat.keywords).ok()?;
         add_new("entities", &mut merged.about, &repeat.about).ok()?;
         merged.metadata.extend(repeat.metadata.clone());
-        check_metadata("metadata", &merged.metadata).ok().map(|()| merged)
+        limits::check_metadata("metadata", &merged.metadata).ok().map(|()| merged)
     }
 }
 
-/// Adds those that `names` lacks in any case.
+/// Adds the names that are new, ignoring case. `what` names the list in a refusal.
 pub fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<()> {
     for name in more {
         if !names.iter().any(|known| known.to_lowercase() == name.to_lowercase()) {
@@ -122,25 +94,6 @@ pub fn add_new(what: &str, names: &mut Vec<String>, more: &[String]) -> Result<(
         )));
     }
     Ok(())
-}
-
-pub fn check_metadata(name: &str, metadata: &Object) -> Result<()> {
-    fn depth(value: &Value) -> usize {
-        match value {
-            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-            Value::Object(object) => 1 + object.values().map(depth).max().unwrap_or(0),
-            _ => 0,
-        }
-    }
-    let depth = 1 + metadata.values().map(depth).max().unwrap_or(0);
-    if depth > limits::METADATA_DEPTH {
-        return Err(Error::invalid(format!(
-            "{name} is nested {depth} deep; the limit is {}. Flatten it.",
-            limits::METADATA_DEPTH
-        )));
-    }
-    let bytes = serde_json::to_vec(metadata).map_or(0, |json| json.len());
-    limits::check_size(name, bytes, limits::METADATA_BYTES, "Save long text as content.")
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,8 +1,8 @@
 //! Paths of files and folders, as text: the server never opens one, and they may come from any
 //! system. They are compared by whole components, and without regard to case.
 
-/// With `/` between components, and without `.`, inner `..` or a trailing separator. The folder
-/// that a relative path starts from is the empty string.
+/// Puts `/` between components, and drops `.`, inner `..` and a trailing separator. The folder that
+/// a relative path starts from is the empty string.
 pub fn normal(path: &str) -> String {
     let path = path.trim().replace('\\', "/");
     let (root, rest) = split_root(without_prefix(&path));
@@ -28,7 +28,7 @@ pub fn identity(label: &str) -> String {
     }
 }
 
-/// Of a `file:` URL, or of Windows's long form.
+/// Strips the prefix of a `file:` URL, or of Windows's long form.
 fn without_prefix(path: &str) -> &str {
     let path = path.strip_prefix("file://").or(path.strip_prefix("//?/")).unwrap_or(path);
     path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(path)

@@ -2,11 +2,7 @@
 
 use serde_json::Value;
 
-use crate::requests::{
-    BulkDelete, BulkTag, EditEntity, EditProject, EndSession, Forget, Link, NewProject, Relate,
-    Remember, Revise, StartSession, TagChange,
-};
-use crate::{Object, Text};
+use crate::Object;
 
 pub type Visit<'a> = &'a mut dyn FnMut(&mut String);
 
@@ -57,40 +53,14 @@ impl Texts for Value {
     }
 }
 
+/// Implements [`Texts`] for each struct, by the fields that are listed after it.
 macro_rules! texts {
-    ($($type:ty => $($($field:tt).+),+;)+) => {
+    ($($type:ty => $($field:ident),+;)+) => {
         $(impl $crate::Texts for $type {
             fn each_text(&mut self, visit: $crate::texts::Visit<'_>) {
-                $(self.$($field).+.each_text(visit);)+
+                $($crate::Texts::each_text(&mut self.$field, visit);)+
             }
         })+
     };
 }
-
-texts! {
-    Text => content, title, tags, keywords, path, about, metadata, details, author, thread, source;
-    Remember => text;
-    Revise => changes.content, changes.title, changes.tags, changes.keywords, changes.path, changes.about, changes.metadata,
-        changes.details, changes.author, changes.thread, changes.source;
-    Forget => reason;
-    BulkDelete => reason;
-    BulkTag => change;
-    TagChange => set, add;
-    StartSession => task, path;
-    EndSession => summary, handoff;
-    Relate => from, entity_type, aliases, properties, link;
-    EditEntity => name, entity_type, aliases, properties;
-    NewProject => description;
-    EditProject => description;
-}
-
-impl Texts for Link {
-    fn each_text(&mut self, visit: Visit<'_>) {
-        if let Self::Add { relation, to, to_type, properties } = self {
-            relation.each_text(visit);
-            to.each_text(visit);
-            to_type.each_text(visit);
-            properties.each_text(visit);
-        }
-    }
-}
+pub(crate) use texts;

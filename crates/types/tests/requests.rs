@@ -1,6 +1,8 @@
 //! Requests as agents really send them.
 
-use lorekeep_types::requests::{Batch, Forget, Inspect, NewToken, Recall, Remember, Request};
+use lorekeep_types::requests::{
+    Batch, BulkDelete, BulkTag, Forget, Inspect, List, NewToken, Recall, Remember, Request,
+};
 use lorekeep_types::{ErrorCode, Kind, MemoryId};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -26,7 +28,7 @@ fn loose_spellings_mean_the_same_as_strict_ones() {
 #[test]
 fn content_is_kept_exactly_as_sent() {
     let content = "  \u{feff}two\r\nlines\0 \n";
-    assert_eq!(Remember::parse(json!({"content": content})).unwrap().text.content, content);
+    assert_eq!(Remember::parse(json!({"content": content})).unwrap().content, content);
 }
 
 #[test]
@@ -104,6 +106,17 @@ fn each_limit_admits_its_value_and_names_itself_past_it() {
     assert!(refusal::<Recall>(json!({"query": "x".repeat(8193)})).contains("8 KiB"));
     let error = Batch::parse(json!({"memories": vec![json!({"content": "a"}); 1001]})).unwrap_err();
     assert_eq!(error.code, ErrorCode::TooLarge);
+}
+
+#[test]
+fn a_blank_filter_on_a_bulk_change_is_refused_by_name() {
+    for name in List::params().iter().map(|param| param.name).take_while(|name| *name != "order") {
+        let mut arguments = json!({"tags": "old"});
+        arguments[name] = "".into();
+        assert!(refusal::<BulkDelete>(arguments.clone()).starts_with(&format!("{name} is empty")));
+        assert!(refusal::<BulkTag>(arguments).starts_with(&format!("{name} is empty")));
+    }
+    assert!(refusal::<BulkDelete>(json!({"details": {"status": null}})).contains("every memory"));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 use jiff::Timestamp;
 
+use crate::arguments::Time;
 use crate::choice::choice;
 use crate::requests::Keep;
-use crate::time::Time;
 use crate::{Hit, MemoryId};
 
 choice! {

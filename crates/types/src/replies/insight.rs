@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 
+use crate::arguments::Time;
 use crate::requests::{BeliefState, Sort};
-use crate::time::Time;
 use crate::{Conflict, Hit, Kind, MemoryId, Origin};
 
 replies! {

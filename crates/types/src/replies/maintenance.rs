@@ -1,12 +1,13 @@
 use jiff::Timestamp;
 
+use crate::arguments::Time;
 use crate::requests::Disposal;
-use crate::time::Time;
 use crate::{Hit, Kind, MemoryId, Tier};
 
 replies! {
     /// How a memory has fared.
-    pub struct Standing {
+    #[schemars(rename = "Standing")]
+    pub struct Lifecycle {
         /// From 1, when it was just used or written, down towards 0.
         pub strength: f64,
         /// The days that its strength takes to fall to 0.9.

@@ -1,8 +1,8 @@
 use jiff::Timestamp;
 
+use crate::arguments::Time;
 use crate::choice::choice;
-use crate::time::Time;
-use crate::{Belief, Memory, MemoryId, Provenance, Reflection, Similar, Standing, Suggested};
+use crate::{Belief, Lifecycle, Memory, MemoryId, Provenance, Reflection, Similar, Suggested};
 
 choice! {
     SaveStatus { Created = "created", Exists = "exists" }
@@ -63,7 +63,7 @@ replies! {
         /// The latest versions, newest first.
         pub history: Vec<Version>,
         pub links: Links,
-        pub standing: Standing,
+        pub standing: Lifecycle,
         /// Of the current version.
         pub suggested: Suggested,
     }

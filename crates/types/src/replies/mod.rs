@@ -25,7 +25,7 @@ pub use insight::{
     Belief, Beliefs, Evidence, Insights, Reflection, Reflections, Revision, Suggested,
 };
 pub use maintenance::{
-    Action, Admission, Change, Policies, Policy, Run, Runs, Standing, Supersession, Supersessions,
+    Action, Admission, Change, Lifecycle, Policies, Policy, Run, Runs, Supersession, Supersessions,
     Tally, Undone,
 };
 pub use memory::{
@@ -35,8 +35,8 @@ pub use memory::{
 pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
 pub use safety::{
-    AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Deed, Grant, Grants, Imported,
-    StoreChecked,
+    AuditEntries, AuditEntry, AuditEvent, AuditVerified, Backup, BackupList, Grant, Grants,
+    Imported, StoreChecked,
 };
 pub use session::{Briefing, Section, Session, Sessions, Topic};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};

@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use crate::time::Time;
+use crate::arguments::Time;
 
 replies! {
     pub struct ProjectInfo {

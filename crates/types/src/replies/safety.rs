@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use crate::time::Time;
+use crate::arguments::Time;
 use crate::{MemoryId, Permission, Provenance};
 
 replies! {
@@ -11,14 +11,15 @@ replies! {
         #[schemars(with = "Time")]
         pub at: Timestamp,
         #[serde(flatten)]
-        pub deed: Deed,
+        pub event: AuditEvent,
         /// Null if it concerned none, several, or one that has been erased.
         pub project: Option<String>,
     }
 
     #[derive(Default)]
     #[serde(default)]
-    pub struct Deed {
+    #[schemars(rename = "Deed")]
+    pub struct AuditEvent {
         /// The id of a REST operation, or the likes of `sign_in`.
         pub action: String,
         #[serde(flatten)]

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 
+use crate::arguments::Time;
 use crate::choice::choice;
-use crate::time::Time;
 use crate::{Entity, Hit};
 
 choice! {

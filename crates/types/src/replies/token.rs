@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Permission;
-use crate::time::Time;
+use crate::arguments::Time;
 
 replies! {
     pub struct TokenInfo {

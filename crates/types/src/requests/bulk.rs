@@ -1,82 +1,63 @@
-//! Operations on all the memories that pass some filters.
+//! Requests on all the memories that pass some filters.
 
-use serde_json::Value;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 
-use super::by_id::{IN_TRASH, REASON, reason};
-use super::{Filters, Paging, Request};
-use crate::args::Args;
+use super::filters::Filters;
+use super::paging::Paging;
+use crate::arguments::Request;
+use crate::arguments::rules::{fields_of, file_path, memory_ids, refuse_blank, verbatim};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::{Choice, EVERY_PROJECT, Error, MemoryId, Param, Result, add_new, limits};
+use crate::texts::texts;
+use crate::{EVERY_PROJECT, Error, MemoryId, Result, add_new, limits};
+
+texts! {
+    BulkDelete => reason;
+    BulkTag => change;
+    TagChange => set, add;
+}
 
 choice! {
     #[derive(Default)]
-    State {
-        /// Neither expired nor in the trash.
-        #[default]
-        Live = "live",
-        Expired = "expired",
-        Trash = "trash",
-        All = "all",
-    }
+    State { #[default] Live = "live", Expired = "expired", Trash = "trash", All = "all" }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+/// Unlike in a recall, a project here does not include the global memories.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct Selection {
+    /// Only these memories; up to 1,000.
+    #[schemars(transform = memory_ids(limits::BATCH))]
     pub ids: Option<Vec<MemoryId>>,
-    /// Unlike in a recall, without the global memories.
+    /// Only this project, or `global`; * is all. Default: the current one, if any.
     pub project: Option<String>,
-    /// Memories about this path or anything in it.
+    /// Only memories about this file, or anything in this folder.
+    #[schemars(transform = file_path)]
     pub path: Option<String>,
-    pub filters: Filters,
+    /// Default: live, which is neither expired nor in the trash.
     pub state: Option<State>,
+    #[serde(flatten)]
+    pub filters: Filters,
 }
 
-const DRY_RUN: Param = Param::new("dry_run", Shape::Flag, "Only count what would change.");
+fn without_blanks(generator: &mut SchemaGenerator) -> Schema {
+    fields_of::<Selection>(generator, refuse_blank)
+}
 
 impl Selection {
-    fn params(more: &[Param]) -> Vec<Param> {
-        let own = [
-            Param::new("ids", Shape::List, "Only these memories; up to 1,000."),
-            Param::text(
-                "project",
-                "Only this project, or `global`; * is all. Default: the current one, if any.",
-            ),
-            Param::text("path", "Only memories about this file, or anything in this folder."),
-            Param::new(
-                "state",
-                Shape::OneOf(State::NAMES),
-                "Default: live, which is neither expired nor in the trash.",
-            ),
-        ];
-        [&own[..], &Filters::params(), more].concat()
-    }
-
-    fn read(args: &mut Args) -> Result<Self> {
-        Ok(Self {
-            ids: args.ids("ids", limits::BATCH)?,
-            project: args.name("project")?,
-            path: args.path("path")?,
-            filters: Filters::read(args)?,
-            state: args.choice("state")?,
-        })
-    }
-
-    fn read_narrow(args: &mut Args) -> Result<Self> {
-        args.refuse_blanks(&Self::params(&[]))?;
-        let selection = Self::read(args)?;
-        let is_narrow = selection.ids.is_some()
-            || selection.project.as_ref().is_some_and(|project| project != EVERY_PROJECT)
-            || selection.path.is_some()
-            || selection.filters != Filters::default()
-            || matches!(selection.state, Some(State::Expired | State::Trash));
-        if !is_narrow {
-            return Err(Error::invalid(
+    /// A change must not reach every memory because its filter was forgotten.
+    fn validate_for_change(&mut self) -> Result<()> {
+        self.filters.validate()?;
+        let is_narrow = self.ids.is_some()
+            || self.project.as_ref().is_some_and(|project| project != EVERY_PROJECT)
+            || self.path.is_some()
+            || self.filters != Filters::default()
+            || matches!(self.state, Some(State::Expired | State::Trash));
+        is_narrow.then_some(()).ok_or_else(|| {
+            Error::invalid(
                 "The filter is empty, and would select every memory. Pass ids, or a filter such as \
                  project, tags or until.",
-            ));
-        }
-        Ok(selection)
+            )
+        })
     }
 }
 
@@ -86,47 +67,61 @@ choice! {
     Order { #[default] At = "at", Updated = "updated_at" }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct List {
+    #[serde(flatten)]
     pub selection: Selection,
+    /// The time to go by. Default: at.
+    #[serde(default)]
     pub order: Order,
+    #[serde(flatten)]
     pub paging: Paging,
 }
 
 impl Request for List {
-    fn params() -> Vec<Param> {
-        let order =
-            Param::new("order", Shape::OneOf(Order::NAMES), "The time to go by. Default: at.");
-        Selection::params(&[&[order], &Paging::PARAMS[..]].concat())
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            selection: Selection::read(&mut args)?,
-            order: args.choice("order")?.unwrap_or_default(),
-            paging: Paging::read(&mut args)?,
-        })
+    fn validate(&mut self) -> Result<()> {
+        self.selection.filters.validate()
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct BulkTag {
+    #[serde(flatten)]
+    #[schemars(schema_with = "without_blanks")]
     pub selection: Selection,
+    #[serde(flatten)]
     pub change: TagChange,
+    /// Only count what would change.
+    #[serde(default)]
     pub dry_run: bool,
 }
 
-/// Applied in this order.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+impl Request for BulkTag {
+    fn validate(&mut self) -> Result<()> {
+        self.selection.validate_for_change()?;
+        if self.change == TagChange::default() {
+            return Err(Error::invalid(
+                "Nothing to change. Pass add, remove or set; tags only selects memories.",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// `set` is applied first, then `remove`, then `add`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct TagChange {
-    pub set: Option<Vec<String>>,
-    pub remove: Vec<String>,
+    /// Tags to add.
     pub add: Vec<String>,
+    /// Tags to remove.
+    pub remove: Vec<String>,
+    /// Tags to replace all others with.
+    pub set: Option<Vec<String>>,
 }
 
 impl TagChange {
-    /// Fails if there would be too many.
+    /// It fails if the memory would have too many tags.
     pub fn applied_to(&self, tags: &[String]) -> Result<Vec<String>> {
         let mut tags = self.set.as_deref().unwrap_or(tags).to_vec();
         tags.retain(|tag| {
@@ -136,56 +131,26 @@ impl TagChange {
     }
 }
 
-impl Request for BulkTag {
-    fn params() -> Vec<Param> {
-        Selection::params(&[
-            Param::new("add", Shape::List, "Tags to add."),
-            Param::new("remove", Shape::List, "Tags to remove."),
-            Param::new("set", Shape::List, "Tags to replace all others with."),
-            DRY_RUN,
-        ])
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let selection = Selection::read_narrow(&mut args)?;
-        let change = TagChange {
-            set: args.names("set")?,
-            remove: args.names("remove")?.unwrap_or_default(),
-            add: args.names("add")?.unwrap_or_default(),
-        };
-        if change.set.is_none() && change.remove.is_empty() && change.add.is_empty() {
-            return Err(Error::invalid(
-                "Nothing to change. Pass add, remove or set; tags only selects memories.",
-            ));
-        }
-        Ok(Self { selection, change, dry_run: args.flag("dry_run")? })
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct BulkDelete {
+    #[serde(flatten)]
+    #[schemars(schema_with = "without_blanks")]
     pub selection: Selection,
+    /// Why, for whoever looks in the trash.
+    #[schemars(transform = verbatim(limits::TITLE_BYTES, "Shorten it."))]
     pub reason: Option<String>,
+    /// Erase them for good instead of moving them to the trash. Needs admin.
+    #[serde(default)]
     pub purge: bool,
+    /// Refuse unless it is in the trash; if false, unless it is not. Default: either.
     pub in_trash: Option<bool>,
+    /// Only count what would change.
+    #[serde(default)]
     pub dry_run: bool,
 }
 
 impl Request for BulkDelete {
-    fn params() -> Vec<Param> {
-        let purge = "Erase them for good instead of moving them to the trash. Needs admin.";
-        Selection::params(&[REASON, Param::new("purge", Shape::Flag, purge), IN_TRASH, DRY_RUN])
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            selection: Selection::read_narrow(&mut args)?,
-            reason: reason(&mut args)?,
-            purge: args.flag("purge")?,
-            in_trash: args.maybe_flag("in_trash")?,
-            dry_run: args.flag("dry_run")?,
-        })
+    fn validate(&mut self) -> Result<()> {
+        self.selection.validate_for_change()
     }
 }

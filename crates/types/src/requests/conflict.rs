@@ -1,37 +1,27 @@
-use serde_json::Value;
+//! Requests on near-duplicates and likely contradictions.
 
-use super::{PROJECT, Paging, Request};
-use crate::args::{Args, missing};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::paging::Paging;
+use crate::arguments::Request;
+use crate::arguments::rules::{if_missing, row_id};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::{Choice, Param, Result};
 
 choice! {
     #[derive(Default)]
     ConflictState { #[default] Open = "open", Resolved = "resolved" }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ListConflicts {
+    /// Default: the current project.
     pub project: Option<String>,
+    /// Default: open.
+    #[serde(default)]
     pub state: ConflictState,
+    #[serde(flatten)]
     pub paging: Paging,
-}
-
-impl Request for ListConflicts {
-    fn params() -> Vec<Param> {
-        let state = Param::new("state", Shape::OneOf(ConflictState::NAMES), "Default: open.");
-        [[PROJECT, state], Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            state: args.choice("state")?.unwrap_or_default(),
-            paging: Paging::read(&mut args)?,
-        })
-    }
 }
 
 choice! {
@@ -39,28 +29,15 @@ choice! {
     Keep { Later = "later", Earlier = "earlier", Both = "both" }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ResolveConflict {
+    /// The conflict's id.
+    #[schemars(transform = row_id)]
     pub conflict: i64,
+    /// The side that holds, which then supersedes the other; or both.
+    #[schemars(transform = if_missing("Pass later, earlier or both."))]
     pub keep: Keep,
 }
 
-impl Request for ResolveConflict {
-    fn params() -> Vec<Param> {
-        let keep = "The side that holds, which then supersedes the other; or both.";
-        vec![
-            Param::number("conflict", "The conflict's id."),
-            Param::new("keep", Shape::OneOf(Keep::NAMES), keep).required(),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            conflict: args.number("conflict")?,
-            keep: args
-                .choice("keep")?
-                .ok_or_else(|| missing("keep", "Pass later, earlier or both."))?,
-        })
-    }
-}
+impl Request for ListConflicts {}
+impl Request for ResolveConflict {}

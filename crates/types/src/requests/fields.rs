@@ -1,98 +1,79 @@
+//! The arguments that `remember` and `revise` share.
+
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::PROJECT;
-use crate::args::{Args, missing};
-use crate::memory::check_metadata;
-use crate::param::Shape;
-use crate::time::Edge;
-use crate::{Choice, Error, GLOBAL, Kind, MemoryId, Object, Param, Result, Scope, limits, quoted};
+use crate::arguments::rules::{
+    bare, file_path, memory_ids, shown_as_one, unlimited, unlisted, verbatim,
+};
+use crate::arguments::{Time, missing};
+use crate::choice::choice;
+use crate::texts::texts;
+use crate::{Error, GLOBAL, Kind, MemoryId, Object, Result, Scope, limits, quoted};
 
-/// What can be said of a memory, when saving it or changing it.
-#[derive(Debug, Clone, Default, PartialEq)]
+/// What can be said of a memory besides its content. The path and the details are as they were given,
+/// since their meaning depends on the caller's folder and on the kind.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fields {
-    pub content: Option<String>,
+    /// A short heading.
+    #[schemars(transform = verbatim(limits::TITLE_BYTES, "Move the rest to content."))]
+    #[schemars(transform = bare)]
     pub title: Option<String>,
+    /// Default: fact.
     pub kind: Option<Kind>,
+    /// Labels to filter by.
     pub tags: Option<Vec<String>>,
+    /// Other words someone might search for.
     pub keywords: Option<Vec<String>>,
+    /// Default: the current project.
     pub project: Option<String>,
+    /// global applies in every project.
     pub scope: Option<Scope>,
-    /// As it was given, since its meaning depends on the caller's folder.
+    /// The file or folder that it applies to.
+    #[schemars(transform = file_path)]
     pub path: Option<String>,
+    /// When it happened (2026-03-14 or RFC 3339). Default: now.
+    #[schemars(with = "Option<Time>")]
     pub at: Option<Timestamp>,
+    /// Hidden from this date on.
+    #[schemars(with = "Option<Time>")]
     pub expires: Option<Timestamp>,
+    /// Put it in every briefing.
     pub pinned: Option<bool>,
+    /// 0 to 1. Default: 0.5.
     pub importance: Option<f64>,
+    /// Id of the memory that it replaces.
+    #[schemars(transform = memory_ids(limits::TAGS), transform = shown_as_one)]
     pub supersedes: Option<Vec<MemoryId>>,
+    /// Entities that it concerns.
     pub about: Option<Vec<String>>,
+    /// Any JSON to keep with it.
+    #[schemars(transform = bare)]
     pub metadata: Option<Object>,
-    /// Unchecked, since what is valid depends on the kind.
+    /// task, issue: status (open, done, …). snippet: type, language. agent: system_prompt, model,
+    /// tools, permission (read-only, read-write), permission_expires. fact, preference: subject,
+    /// predicate, object, valid_from, valid_until. reflection: evidence (ids).
+    #[schemars(transform = unlimited)]
     pub details: Option<Object>,
+    /// Who said it.
+    #[schemars(transform = unlisted)]
     pub author: Option<String>,
+    /// The conversation that it is part of.
+    #[schemars(transform = unlisted)]
     pub thread: Option<String>,
+    /// Where it came from.
+    #[schemars(transform = unlisted)]
     pub source: Option<String>,
 }
 
+texts! {
+    Fields => title, tags, keywords, path, about, metadata, details, author, thread, source;
+}
+
 impl Fields {
-    pub(super) const CONTENT: Param =
-        Param::text("content", "What to keep, worded to make sense on its own later.");
-
-    /// All but the content.
-    pub(super) const PARAMS: [Param; 18] = [
-        Param::text("title", "A short heading.").bare(),
-        Param::new("kind", Shape::OneOf(Kind::NAMES), "Default: fact."),
-        Param::new("tags", Shape::List, "Labels to filter by."),
-        Param::new("keywords", Shape::List, "Other words someone might search for."),
-        PROJECT,
-        Param::new("scope", Shape::OneOf(Scope::NAMES), "global applies in every project."),
-        Param::text("path", "The file or folder that it applies to."),
-        Param::new("at", Shape::Time, "When it happened (2026-03-14 or RFC 3339). Default: now."),
-        Param::new("expires", Shape::Time, "Hidden from this date on."),
-        Param::new("pinned", Shape::Flag, "Put it in every briefing."),
-        Param::new("importance", Shape::Share, "0 to 1. Default: 0.5."),
-        Param::text("supersedes", "Id of the memory that it replaces."),
-        Param::new("about", Shape::List, "Entities that it concerns."),
-        Param::new("metadata", Shape::Object, "Any JSON to keep with it.").bare(),
-        Param::new(
-            "details",
-            Shape::Object,
-            "task, issue: status (open, done, …). snippet: type, language. agent: system_prompt, \
-             model, tools, permission (read-only, read-write), permission_expires. fact, preference: \
-             subject, predicate, object, valid_from, valid_until. reflection: evidence (ids).",
-        ),
-        Param::text("author", "Who said it.").unlisted(),
-        Param::text("thread", "The conversation that it is part of.").unlisted(),
-        Param::text("source", "Where it came from.").unlisted(),
-    ];
-
-    pub(super) fn read(args: &mut Args) -> Result<Self> {
-        let fields = Self {
-            content: args.text(
-                "content",
-                limits::CONTENT_BYTES,
-                "Split it into several memories.",
-            )?,
-            title: args.text("title", limits::TITLE_BYTES, "Move the rest to content.")?,
-            kind: args.choice("kind")?,
-            tags: args.names("tags")?,
-            keywords: args.names("keywords")?,
-            project: args.name("project")?,
-            scope: args.choice("scope")?,
-            path: args.path("path")?,
-            at: args.time("at", Edge::Start)?,
-            expires: args.time("expires", Edge::Start)?,
-            pinned: args.maybe_flag("pinned")?,
-            importance: args.share("importance")?,
-            supersedes: args.ids("supersedes", limits::TAGS)?,
-            about: args.names("about")?,
-            metadata: args.object("metadata")?,
-            details: args.object("details")?,
-            author: args.name("author")?,
-            thread: args.name("thread")?,
-            source: args.name("source")?,
-        };
-        fields.metadata.iter().try_for_each(|metadata| check_metadata("metadata", metadata))?;
-        match (fields.scope, &fields.project, &fields.path) {
+    pub(super) fn validate(&self) -> Result<()> {
+        match (self.scope, &self.project, &self.path) {
             (Some(Scope::Project), Some(name), _) if name.eq_ignore_ascii_case(GLOBAL) => {
                 Err(Error::invalid(format!(
                     "scope is \"project\", but project {} means no project. Name a project, or drop scope.",
@@ -102,11 +83,31 @@ impl Fields {
             (Some(Scope::Global), _, Some(_)) => Err(Error::invalid(
                 "scope is \"global\", which applies everywhere, but there is a path. Drop one of them.",
             )),
-            _ => Ok(fields),
+            _ => Ok(()),
         }
     }
 
     pub fn no_path_for_file_scope() -> Error {
         missing("path", "With scope \"file\", pass the file that the memory applies to.")
+    }
+}
+
+choice! {
+    /// A field that can go back to having no value, or its default.
+    Clearable {
+        Title = "title",
+        Tags = "tags",
+        Keywords = "keywords",
+        Path = "path",
+        Expires = "expires",
+        Pinned = "pinned",
+        Importance = "importance",
+        Supersedes = "supersedes",
+        About = "about",
+        Metadata = "metadata",
+        Details = "details",
+        Author = "author",
+        Thread = "thread",
+        Source = "source",
     }
 }

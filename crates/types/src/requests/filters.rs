@@ -1,11 +1,13 @@
-use jiff::Timestamp;
+//! The arguments that narrow a recall, a list or a bulk change.
 
-use crate::args::Args;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::arguments::Time;
+use crate::arguments::rules::{bare, each_field, end_of_period, shown_as_one, unlimited, unlisted};
 use crate::choice::choice;
-use crate::memory::check_metadata;
-use crate::param::Shape;
-use crate::time::Edge;
-use crate::{Choice, Error, Kind, Object, Param, Result, Scope, Tier, details};
+use crate::{Error, Kind, Object, Result, Scope, Tier, details};
 
 choice! {
     /// Something that memories can be counted by.
@@ -26,79 +28,96 @@ choice! {
     }
 }
 
-/// Conditions that a memory must all meet.
-#[derive(Debug, Clone, Default, PartialEq)]
+/// A memory must meet all of these conditions. An empty list is no condition.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Filters {
-    /// Empty means any.
+    /// Only this kind.
+    #[serde(rename = "kind")]
+    #[schemars(transform = shown_as_one, transform = bare)]
     pub kinds: Vec<Kind>,
-    /// Tags, and fields such as the source or the user.
-    pub values: Vec<(Facet, String)>,
+    /// Only memories with all of these.
+    pub tags: Vec<String>,
+    /// Only memories with these values.
     pub metadata: Object,
-    pub details: Vec<(&'static str, String)>,
-    pub about: Vec<String>,
-    pub scope: Option<Scope>,
-    pub tier: Option<Tier>,
-    pub pinned: Option<bool>,
+    /// Such as {"status":"open"}.
+    #[schemars(transform = unlimited)]
+    pub details: Object,
+    /// From this date (2026-03-14 or RFC 3339).
+    #[schemars(with = "Option<Time>")]
     pub since: Option<Timestamp>,
+    /// Up to and including this date.
+    #[schemars(with = "Option<Time>", transform = end_of_period)]
     pub until: Option<Timestamp>,
+    /// Only memories linked to all these entities.
+    #[schemars(transform = unlisted)]
+    pub about: Vec<String>,
+    /// Only this scope.
+    #[schemars(transform = unlisted)]
+    pub scope: Option<Scope>,
+    /// Only this tier.
+    #[schemars(transform = unlisted)]
+    pub tier: Option<Tier>,
+    /// Only pinned memories, or only others.
+    #[schemars(transform = unlisted)]
+    pub pinned: Option<bool>,
+    #[serde(flatten)]
+    pub origin: OriginFilters,
 }
 
-const FIELDS: [(Facet, &str); 8] = [
-    (Facet::Source, "Only from this source."),
-    (Facet::Author, "Only what this author said."),
-    (Facet::Thread, "Only from this conversation."),
-    (Facet::User, "Only what this user saved."),
-    (Facet::Device, "Only what was saved from this device."),
-    (Facet::Client, "Only what this client saved."),
-    (Facet::Token, "Only what was saved with the token of this name."),
-    (Facet::Session, "Only what was saved in this session."),
-];
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[schemars(transform = each_field(unlisted))]
+pub struct OriginFilters {
+    /// Only from this source.
+    source: Option<String>,
+    /// Only what this author said.
+    author: Option<String>,
+    /// Only from this conversation.
+    thread: Option<String>,
+    /// Only what this user saved.
+    user: Option<String>,
+    /// Only what was saved from this device.
+    device: Option<String>,
+    /// Only what this client saved.
+    client: Option<String>,
+    /// Only what was saved with the token of this name.
+    token: Option<String>,
+    /// Only what was saved in this session.
+    session: Option<String>,
+}
 
 impl Filters {
-    pub(super) fn params() -> Vec<Param> {
-        let mut params = vec![
-            Param::new("kind", Shape::OneOf(Kind::NAMES), "Only this kind.").bare(),
-            Param::new("tags", Shape::List, "Only memories with all of these."),
-            Param::new("metadata", Shape::Object, "Only memories with these values."),
-            Param::new("details", Shape::Object, r#"Such as {"status":"open"}."#),
-            Param::new("since", Shape::Time, "From this date (2026-03-14 or RFC 3339)."),
-            Param::new("until", Shape::Time, "Up to and including this date."),
-            Param::new("about", Shape::List, "Only memories linked to all these entities.")
-                .unlisted(),
-            Param::new("scope", Shape::OneOf(Scope::NAMES), "Only this scope.").unlisted(),
-            Param::new("tier", Shape::OneOf(Tier::NAMES), "Only this tier.").unlisted(),
-            Param::new("pinned", Shape::Flag, "Only pinned memories, or only others.").unlisted(),
+    /// Lists the tags and the other facets that a memory must have.
+    pub fn facets(&self) -> impl Iterator<Item = (Facet, &str)> {
+        let OriginFilters { source, author, thread, user, device, client, token, session } =
+            &self.origin;
+        let others = [
+            (Facet::Source, source),
+            (Facet::Author, author),
+            (Facet::Thread, thread),
+            (Facet::User, user),
+            (Facet::Device, device),
+            (Facet::Client, client),
+            (Facet::Token, token),
+            (Facet::Session, session),
         ];
-        params.extend(FIELDS.map(|(facet, help)| Param::text(facet.name(), help).unlisted()));
-        params
+        let others =
+            others.into_iter().filter_map(|(facet, value)| Some((facet, value.as_deref()?)));
+        self.tags.iter().map(|tag| (Facet::Tag, tag.as_str())).chain(others)
     }
 
-    pub(super) fn read(args: &mut Args) -> Result<Self> {
-        let tags = args.names("tags")?.unwrap_or_default();
-        let mut values: Vec<_> = tags.into_iter().map(|tag| (Facet::Tag, tag)).collect();
-        for (facet, _) in FIELDS {
-            values.extend(args.name(facet.name())?.map(|value| (facet, value)));
-        }
-        let filters = Self {
-            kinds: args.choices("kind")?.unwrap_or_default(),
-            values,
-            metadata: args.object("metadata")?.unwrap_or_default(),
-            details: details::filter(&args.object("details")?.unwrap_or_default())?,
-            about: args.names("about")?.unwrap_or_default(),
-            scope: args.choice("scope")?,
-            tier: args.choice("tier")?,
-            pinned: args.maybe_flag("pinned")?,
-            since: args.time("since", Edge::Start)?,
-            until: args.time("until", Edge::End)?,
-        };
-        check_metadata("metadata", &filters.metadata)?;
-        if let (Some(since), Some(until)) = (filters.since, filters.until)
-            && since > until
-        {
-            return Err(Error::invalid(format!(
+    /// Lists the names and values of the details that a memory must have.
+    pub fn details(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.details.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
+    }
+
+    pub(super) fn validate(&mut self) -> Result<()> {
+        self.details = details::filter(&self.details)?;
+        match self.since.zip(self.until) {
+            Some((since, until)) if since > until => Err(Error::invalid(format!(
                 "since ({since}) is after until ({until:.0}), so nothing could match. Swap them."
-            )));
+            ))),
+            _ => Ok(()),
         }
-        Ok(filters)
     }
 }

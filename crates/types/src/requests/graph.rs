@@ -1,95 +1,99 @@
+//! Requests on entities and edges.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{PROJECT, Paging, Request, budget};
-use crate::args::{Args, missing};
+use super::paging::Paging;
+use crate::arguments::rules::{bare, if_missing, token_budget, unlisted, word};
+use crate::arguments::{Request, deserialized, missing, number};
 use crate::choice::choice;
-use crate::memory::check_metadata;
-use crate::param::Shape;
-use crate::{Choice, Error, Object, Param, Result};
+use crate::texts::texts;
+use crate::{Error, Object, Result, Texts, Visit};
 
-const ENTITY: Param = Param::text("entity", "Its name, or an alias.").required();
-
-/// `Depends on` and `depends-on` are both `depends_on`.
-pub fn as_word(text: &str) -> String {
-    let parts = text.split(|c: char| c.is_whitespace() || c == '-');
-    let word = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
-    if word.is_empty() { text.to_owned() } else { word.to_lowercase() }
+texts! {
+    EditEntity => name, entity_type, aliases, properties;
 }
 
-fn word(args: &mut Args, name: &str) -> Result<Option<String>> {
-    Ok(args.name(name)?.as_deref().map(as_word))
-}
-
-fn properties(args: &mut Args, name: &str) -> Result<Object> {
-    let properties = args.object(name)?.unwrap_or_default();
-    check_metadata(name, &properties)?;
-    Ok(properties)
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct Relate {
+    /// An entity's name.
+    #[schemars(transform = if_missing("Pass the name of an entity."))]
+    pub from: String,
+    /// Such as depends_on or owns.
+    #[schemars(transform = word)]
+    relation: Option<String>,
+    /// The entity at the other end.
+    #[schemars(transform = bare)]
+    to: Option<String>,
+    /// Of from: person, service, file, …
+    #[serde(rename = "type")]
+    #[schemars(transform = word)]
+    pub entity_type: Option<String>,
+    /// The type of the entity at the other end.
+    #[schemars(transform = word, transform = bare)]
+    to_type: Option<String>,
+    /// Other names of from.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    /// Of from; null removes one.
+    #[serde(default)]
+    pub properties: Object,
+    /// Of the edge.
+    #[serde(default)]
+    #[schemars(transform = unlisted)]
+    edge_properties: Object,
+    /// Remove this edge.
+    #[serde(default)]
+    remove: bool,
+    /// from is the same thing as to: merge them.
+    #[serde(default)]
+    merge: bool,
+    /// Default: the current project.
+    #[schemars(transform = bare)]
+    pub project: Option<String>,
 }
 
 /// What a [`Relate`] does besides tracking `from`.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Link {
-    Add { relation: String, to: String, to_type: Option<String>, properties: Object },
-    Remove { relation: String, to: String },
-    MergeInto(String),
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Link<'a> {
+    Add { relation: &'a str, to: &'a str, to_type: Option<&'a str>, properties: &'a Object },
+    Remove { relation: &'a str, to: &'a str },
+    MergeInto(&'a str),
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Relate {
-    pub project: Option<String>,
-    pub from: String,
-    pub entity_type: Option<String>,
-    pub aliases: Vec<String>,
-    /// Laid over those that it has; `null` removes one.
-    pub properties: Object,
-    pub link: Option<Link>,
+impl Relate {
+    pub fn link(&self) -> Result<Option<Link<'_>>> {
+        let (to_type, properties) = (self.to_type.as_deref(), &self.edge_properties);
+        match (self.relation.as_deref(), self.to.as_deref(), self.remove, self.merge) {
+            (None, None, false, false) => Ok(None),
+            (_, None, ..) => Err(missing("to", "Pass the entity at the other end.")),
+            (None, Some(to), false, true) => Ok(Some(Link::MergeInto(to))),
+            (.., true) => Err(Error::invalid("merge takes only from and to. Drop the rest.")),
+            (None, ..) => Err(missing("relation", "Say how the two are related.")),
+            (Some(relation), Some(to), true, _) => Ok(Some(Link::Remove { relation, to })),
+            (Some(relation), Some(to), ..) => {
+                Ok(Some(Link::Add { relation, to, to_type, properties }))
+            }
+        }
+    }
 }
 
 impl Request for Relate {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::text("from", "An entity's name.").required(),
-            Param::text("relation", "Such as depends_on or owns."),
-            Param::text("to", "The entity at the other end.").bare(),
-            Param::text("type", "Of from: person, service, file, …"),
-            Param::text("to_type", "The type of the entity at the other end.").bare(),
-            Param::new("aliases", Shape::List, "Other names of from."),
-            Param::new("properties", Shape::Object, "Of from; null removes one."),
-            Param::new("edge_properties", Shape::Object, "Of the edge.").unlisted(),
-            Param::new("remove", Shape::Flag, "Remove this edge."),
-            Param::new("merge", Shape::Flag, "from is the same thing as to: merge them."),
-            PROJECT.bare(),
-        ]
+    fn validate(&mut self) -> Result<()> {
+        self.link().map(drop)
     }
+}
 
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let from = args.required_name("from", "Pass the name of an entity.")?;
-        let (relation, to) = (word(&mut args, "relation")?, args.name("to")?);
-        let link = match (relation, to, args.flag("remove")?, args.flag("merge")?) {
-            (None, None, false, false) => None,
-            (_, None, ..) => return Err(missing("to", "Pass the entity at the other end.")),
-            (None, Some(to), false, true) => Some(Link::MergeInto(to)),
-            (.., true) => {
-                return Err(Error::invalid("merge takes only from and to. Drop the rest."));
-            }
-            (None, ..) => return Err(missing("relation", "Say how the two are related.")),
-            (Some(relation), Some(to), true, _) => Some(Link::Remove { relation, to }),
-            (Some(relation), Some(to), false, _) => Some(Link::Add {
-                relation,
-                to,
-                to_type: word(&mut args, "to_type")?,
-                properties: properties(&mut args, "edge_properties")?,
-            }),
-        };
-        Ok(Self {
-            project: args.name("project")?,
-            from,
-            entity_type: word(&mut args, "type")?,
-            aliases: args.names("aliases")?.unwrap_or_default(),
-            properties: properties(&mut args, "properties")?,
-            link,
-        })
+impl Texts for Relate {
+    fn each_text(&mut self, visit: Visit<'_>) {
+        let mut stored: Vec<&mut dyn Texts> =
+            vec![&mut self.from, &mut self.entity_type, &mut self.aliases, &mut self.properties];
+        if self.to.is_some() && !self.remove && !self.merge {
+            let Self { relation, to, to_type, edge_properties, .. } = self;
+            stored.extend::<[&mut dyn Texts; _]>([relation, to, to_type, edge_properties]);
+        }
+        stored.into_iter().for_each(|texts| texts.each_text(visit));
     }
 }
 
@@ -98,133 +102,91 @@ choice! {
     Direction { #[default] Both = "both", Outgoing = "outgoing", Incoming = "incoming" }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Explore {
-    pub project: Option<String>,
-    /// Without one, the best connected entities.
+    /// A name, path or identifier. Omit for the main entities.
     pub entity: Option<String>,
+    /// Edges to follow, 0 to 5. Default: 2.
+    #[serde(default = "number::<2>")]
+    #[schemars(range(max = 5))]
     pub depth: usize,
+    /// Default: both.
+    #[serde(default)]
+    #[schemars(transform = bare)]
     pub direction: Direction,
+    /// Follow only this one.
+    #[schemars(transform = word)]
     pub relation: Option<String>,
+    /// Entities to skip.
+    #[serde(default)]
+    #[schemars(range(max = Explore::MAX_ENTITIES))]
     pub offset: usize,
+    /// Most entities. Default: 100.
+    #[serde(default = "number::<100>")]
+    #[schemars(range(min = 1, max = 1000), transform = unlisted)]
     pub limit: usize,
-    /// In tokens.
+    /// Most tokens in the reply. Default: 1500.
+    #[schemars(transform = token_budget, transform = bare)]
     pub budget: Option<usize>,
+    /// Default: the current project.
+    #[schemars(transform = bare)]
+    pub project: Option<String>,
 }
 
 impl Explore {
     /// A walk stops when it has reached this many entities.
-    pub const REACH: usize = 2000;
+    pub const MAX_ENTITIES: usize = 2000;
 }
 
 impl Request for Explore {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::text("entity", "A name, path or identifier. Omit for the main entities."),
-            Param::new("depth", Shape::Count(0, 5), "Edges to follow, 0 to 5. Default: 2."),
-            Param::new("direction", Shape::OneOf(Direction::NAMES), "Default: both.").bare(),
-            Param::text("relation", "Follow only this one."),
-            Param::new("offset", Shape::Count(0, Self::REACH), "Entities to skip."),
-            Param::new("limit", Shape::Count(1, 1000), "Most entities. Default: 100.").unlisted(),
-            budget("Most tokens in the reply. Default: 1500.").bare(),
-            PROJECT.bare(),
-        ]
-    }
-
     fn parse(mut arguments: Value) -> Result<Self> {
         if let Some(direction) = arguments.get_mut("direction")
             && let Some(short @ ("in" | "out")) = direction.as_str()
         {
             *direction = if short == "in" { "incoming" } else { "outgoing" }.into();
         }
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            entity: args.name("entity")?,
-            depth: args.count("depth")?.unwrap_or(2),
-            direction: args.choice("direction")?.unwrap_or_default(),
-            relation: word(&mut args, "relation")?,
-            offset: args.count("offset")?.unwrap_or(0),
-            limit: args.count("limit")?.unwrap_or(100),
-            budget: args.count("budget")?,
-        })
+        deserialized(arguments)
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ListEntities {
+    /// Default: the current project.
     pub project: Option<String>,
+    /// Only this type.
+    #[serde(rename = "type")]
+    #[schemars(transform = word)]
     pub entity_type: Option<String>,
+    #[serde(flatten)]
     pub paging: Paging,
 }
 
-impl Request for ListEntities {
-    fn params() -> Vec<Param> {
-        [[PROJECT, Param::text("type", "Only this type.")], Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            entity_type: word(&mut args, "type")?,
-            paging: Paging::read(&mut args)?,
-        })
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct NamedEntity {
-    pub project: Option<String>,
+    /// Its name, or an alias.
+    #[schemars(transform = if_missing("Pass the name of an entity."))]
     pub entity: String,
+    /// Default: the current project.
+    pub project: Option<String>,
 }
 
-impl NamedEntity {
-    fn read(args: &mut Args) -> Result<Self> {
-        let entity = args.required_name("entity", "Pass the name of an entity.")?;
-        Ok(Self { project: args.name("project")?, entity })
-    }
-}
-
-impl Request for NamedEntity {
-    fn params() -> Vec<Param> {
-        vec![ENTITY, PROJECT]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Self::read(&mut Args::of::<Self>(arguments)?)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct EditEntity {
+    #[serde(flatten)]
     pub which: NamedEntity,
+    /// A new name. The old one becomes an alias.
     pub name: Option<String>,
+    /// A new type.
+    #[serde(rename = "type")]
+    #[schemars(transform = word)]
     pub entity_type: Option<String>,
+    /// Replace those that it has.
     pub aliases: Option<Vec<String>>,
+    /// Laid over its own; null removes one.
+    #[serde(default)]
     pub properties: Object,
 }
 
-impl Request for EditEntity {
-    fn params() -> Vec<Param> {
-        vec![
-            ENTITY,
-            PROJECT,
-            Param::text("name", "A new name. The old one becomes an alias."),
-            Param::text("type", "A new type."),
-            Param::new("aliases", Shape::List, "Replace those that it has."),
-            Param::new("properties", Shape::Object, "Laid over its own; null removes one."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            which: NamedEntity::read(&mut args)?,
-            name: args.name("name")?,
-            entity_type: word(&mut args, "type")?,
-            aliases: args.names("aliases")?,
-            properties: properties(&mut args, "properties")?,
-        })
-    }
-}
+impl Request for ListEntities {}
+impl Request for NamedEntity {}
+impl Request for EditEntity {}

@@ -1,40 +1,28 @@
-use serde_json::Value;
+//! Requests on beliefs and reflections.
 
-use super::{PROJECT, Paging, Request, budget};
-use crate::args::{Args, missing};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::paging::Paging;
+use crate::arguments::rules::{row_id, token_budget, unlisted, verbatim};
+use crate::arguments::{Request, missing, number};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::{Choice, Error, Param, Result, limits};
+use crate::{Error, Result, limits};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct AskInsights {
+    /// A belief or a subject, to see the evidence for and against.
+    #[schemars(transform = verbatim(limits::QUERY_BYTES, "Ask in a sentence or two."))]
     pub query: Option<String>,
+    /// Default: the current project.
     pub project: Option<String>,
-    /// Of each list.
+    /// Items in each list. Default: 20.
+    #[serde(default = "number::<20>")]
+    #[schemars(range(min = 1, max = limits::HITS), transform = unlisted)]
     pub limit: usize,
+    /// Most tokens in the reply. Default: 1500.
+    #[schemars(transform = token_budget)]
     pub budget: Option<usize>,
-}
-
-impl Request for AskInsights {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::text("query", "A belief or a subject, to see the evidence for and against."),
-            PROJECT,
-            Param::new("limit", Shape::Count(1, limits::HITS), "Items in each list. Default: 20.")
-                .unlisted(),
-            budget("Most tokens in the reply. Default: 1500."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            query: args.text("query", limits::QUERY_BYTES, "Ask in a sentence or two.")?,
-            project: args.name("project")?,
-            limit: args.count("limit")?.unwrap_or(20),
-            budget: args.count("budget")?,
-        })
-    }
 }
 
 choice! {
@@ -59,72 +47,57 @@ choice! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ListBeliefs {
+    /// Default: the current project.
     pub project: Option<String>,
+    /// Default: both.
+    #[schemars(extend("enum" = ["fact", "trait"]))]
     pub sort: Option<Sort>,
+    /// Only those of this subject.
     pub subject: Option<String>,
+    /// Default: current.
+    #[serde(default)]
     pub state: BeliefState,
+    #[serde(flatten)]
     pub paging: Paging,
 }
 
-impl Request for ListBeliefs {
-    fn params() -> Vec<Param> {
-        let own = [
-            PROJECT,
-            Param::new("sort", Shape::OneOf(&["fact", "trait"]), "Default: both."),
-            Param::text("subject", "Only those of this subject."),
-            Param::new("state", Shape::OneOf(BeliefState::NAMES), "Default: current."),
-        ];
-        [&own[..], &Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let sort = args.choice("sort")?;
-        if sort == Some(Sort::Memory) {
-            return Err(Error::invalid("sort must be fact or trait."));
-        }
-        Ok(Self {
-            project: args.name("project")?,
-            sort,
-            subject: args.name("subject")?,
-            state: args.choice("state")?.unwrap_or_default(),
-            paging: Paging::read(&mut args)?,
-        })
-    }
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct NamedBelief {
+    /// The belief's id.
+    #[schemars(transform = row_id)]
+    pub belief: i64,
 }
 
-const BELIEF: Param = Param::number("belief", "The belief's id.");
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct NamedBelief(pub i64);
-
-impl Request for NamedBelief {
-    fn params() -> Vec<Param> {
-        vec![BELIEF]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Args::of::<Self>(arguments)?.number("belief").map(Self)
-    }
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct ListReflections {
+    /// Default: the current project.
+    pub project: Option<String>,
+    /// List those that were dismissed.
+    #[serde(default)]
+    pub dismissed: bool,
+    #[serde(flatten)]
+    pub paging: Paging,
 }
+
+impl Request for AskInsights {}
+impl Request for ListBeliefs {}
+impl Request for NamedBelief {}
+impl Request for ListReflections {}
 
 /// What a person can do about something derived.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Verdict {
-    /// With what is right instead.
-    Correct(String),
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Verdict<'a> {
+    /// This text is right instead.
+    Correct(&'a str),
     Dismiss,
     Reinstate,
 }
 
-impl Verdict {
-    const DISMISSED: Param =
-        Param::new("dismissed", Shape::Flag, "true sets it aside as wrong; false brings it back.");
-
-    fn of(name: &str, correction: Option<String>, args: &mut Args) -> Result<Self> {
-        match (correction, args.maybe_flag("dismissed")?) {
+impl<'a> Verdict<'a> {
+    fn of(name: &str, correction: Option<&'a str>, dismissed: Option<bool>) -> Result<Self> {
+        match (correction, dismissed) {
             (Some(correction), None) => Ok(Self::Correct(correction)),
             (None, Some(true)) => Ok(Self::Dismiss),
             (None, Some(false)) => Ok(Self::Reinstate),
@@ -134,59 +107,49 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct JudgeBelief(pub i64, pub Verdict);
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct JudgeBelief {
+    /// The belief's id.
+    #[schemars(transform = row_id)]
+    pub belief: i64,
+    /// The right value, which is saved as a memory.
+    object: Option<String>,
+    /// true sets it aside as wrong; false brings it back.
+    dismissed: Option<bool>,
+}
+
+impl JudgeBelief {
+    pub fn verdict(&self) -> Result<Verdict<'_>> {
+        Verdict::of("object", self.object.as_deref(), self.dismissed)
+    }
+}
 
 impl Request for JudgeBelief {
-    fn params() -> Vec<Param> {
-        let object = Param::text("object", "The right value, which is saved as a memory.");
-        vec![BELIEF, object, Verdict::DISMISSED]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self(args.number("belief")?, Verdict::of("object", args.name("object")?, &mut args)?))
+    fn validate(&mut self) -> Result<()> {
+        self.verdict().map(drop)
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct ListReflections {
-    pub project: Option<String>,
-    pub dismissed: bool,
-    pub paging: Paging,
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct JudgeReflection {
+    /// The reflection's id.
+    #[schemars(transform = row_id)]
+    pub reflection: i64,
+    /// Your own wording, which is saved as a memory in its place.
+    #[schemars(transform = verbatim(limits::CONTENT_BYTES, "Shorten it."))]
+    text: Option<String>,
+    /// true sets it aside as wrong; false brings it back.
+    dismissed: Option<bool>,
 }
 
-impl Request for ListReflections {
-    fn params() -> Vec<Param> {
-        let dismissed = Param::new("dismissed", Shape::Flag, "List those that were dismissed.");
-        [[PROJECT, dismissed], Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            dismissed: args.flag("dismissed")?,
-            paging: Paging::read(&mut args)?,
-        })
+impl JudgeReflection {
+    pub fn verdict(&self) -> Result<Verdict<'_>> {
+        Verdict::of("text", self.text.as_deref(), self.dismissed)
     }
 }
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct JudgeReflection(pub i64, pub Verdict);
 
 impl Request for JudgeReflection {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::number("reflection", "The reflection's id."),
-            Param::text("text", "Your own wording, which is saved as a memory in its place."),
-            Verdict::DISMISSED,
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let text = args.text("text", limits::CONTENT_BYTES, "Shorten it.")?;
-        Ok(Self(args.number("reflection")?, Verdict::of("text", text, &mut args)?))
+    fn validate(&mut self) -> Result<()> {
+        self.verdict().map(drop)
     }
 }

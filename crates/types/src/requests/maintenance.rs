@@ -1,12 +1,14 @@
-use jiff::Timestamp;
-use serde_json::Value;
+//! Requests on maintenance, its runs and its retention policies.
 
-use super::{Paging, Request};
-use crate::args::{Args, missing};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::paging::Paging;
+use crate::arguments::rules::{each_field, if_missing, memory_ids, refuse_blank, row_id};
+use crate::arguments::{Request, Time};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::time::Edge;
-use crate::{Choice, Error, Kind, MemoryId, Param, Result, Tier, limits};
+use crate::{Error, Kind, MemoryId, Result, Tier, limits};
 
 choice! {
     /// The parts of maintenance, in the order in which they run.
@@ -19,106 +21,53 @@ choice! {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct Maintain {
-    /// The time at which tiers are judged, if it is not the present.
-    pub now: Option<Timestamp>,
+    /// Only show what would change.
+    #[serde(default)]
     pub dry_run: bool,
+    /// Judge tiers as of this time. Retention goes by the real one.
+    #[schemars(with = "Option<Time>")]
+    pub now: Option<Timestamp>,
+    /// Of retention, consolidation, reflections and tiers. Default: those that are switched on.
     pub jobs: Option<Vec<Upkeep>>,
 }
 
-impl Request for Maintain {
-    fn params() -> Vec<Param> {
-        let jobs = "Of retention, consolidation, reflections and tiers. Default: those that are switched on.";
-        vec![
-            Param::new("dry_run", Shape::Flag, "Only show what would change."),
-            Param::new(
-                "now",
-                Shape::Time,
-                "Judge tiers as of this time. Retention goes by the real one.",
-            ),
-            Param::new("jobs", Shape::List, jobs),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            now: args.time("now", Edge::Start)?,
-            dry_run: args.flag("dry_run")?,
-            jobs: args.choices("jobs")?,
-        })
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ListRuns(pub Paging);
-
-impl Request for ListRuns {
-    fn params() -> Vec<Param> {
-        Paging::PARAMS.into()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Paging::read(&mut Args::of::<Self>(arguments)?).map(Self)
-    }
-}
-
-const RUN: Param = Param::number("run", "The run's id.");
-
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ReadRun {
+    /// The run's id.
+    #[schemars(transform = row_id)]
     pub run: i64,
+    #[serde(flatten)]
     pub paging: Paging,
 }
 
-impl Request for ReadRun {
-    fn params() -> Vec<Param> {
-        [&[RUN][..], &Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self { run: args.number("run")?, paging: Paging::read(&mut args)? })
-    }
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct UndoRun {
+    /// The run's id.
+    #[schemars(transform = row_id)]
+    pub run: i64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct UndoRun(pub i64);
-
-impl Request for UndoRun {
-    fn params() -> Vec<Param> {
-        vec![RUN]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Args::of::<Self>(arguments)?.number("run").map(Self)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct UndoSupersessions {
-    /// `None` means all that are not of copies.
+    /// The superseded memories; up to 1,000.
+    #[schemars(transform = memory_ids(limits::BATCH))]
     pub ids: Option<Vec<MemoryId>>,
+    /// All that differ from their successors.
+    #[serde(default)]
+    pub all: bool,
+    /// Only count what would change.
+    #[serde(default)]
     pub dry_run: bool,
 }
 
 impl Request for UndoSupersessions {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::new("ids", Shape::List, "The superseded memories; up to 1,000."),
-            Param::new("all", Shape::Flag, "All that differ from their successors."),
-            Param::new("dry_run", Shape::Flag, "Only count what would change."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let ids = args.ids("ids", limits::BATCH)?;
-        if ids.is_some() == args.flag("all")? {
+    fn validate(&mut self) -> Result<()> {
+        if self.ids.is_some() == self.all {
             return Err(Error::invalid("Pass either ids or all."));
         }
-        Ok(Self { ids, dry_run: args.flag("dry_run")? })
+        Ok(())
     }
 }
 
@@ -133,54 +82,36 @@ choice! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[schemars(transform = each_field(refuse_blank))]
 pub struct NewPolicy {
-    /// `*` for all.
+    /// A project, `global`, or * for all.
+    #[schemars(transform = if_missing("Name one, or pass * for all."))]
     pub project: String,
-    pub kind: Option<Kind>,
-    pub source: Option<String>,
-    pub tier: Option<Tier>,
+    /// After how many days.
+    #[schemars(range(min = 1, max = 36_500), transform = if_missing("Say after how many."))]
     pub days: u32,
+    /// trash (the default) takes what has been idle for that long; purge erases what has been in the
+    /// trash for that long.
+    #[serde(default)]
     pub action: Disposal,
+    /// Only this kind.
+    pub kind: Option<Kind>,
+    /// Only from this source.
+    pub source: Option<String>,
+    /// Only this tier.
+    pub tier: Option<Tier>,
 }
 
-impl Request for NewPolicy {
-    fn params() -> Vec<Param> {
-        let action = "trash (the default) takes what has been idle for that long; purge erases what has been in \
-                      the trash for that long.";
-        vec![
-            Param::text("project", "A project, `global`, or * for all.").required(),
-            Param::new("days", Shape::Count(1, 36_500), "After how many days.").required(),
-            Param::new("action", Shape::OneOf(Disposal::NAMES), action),
-            Param::new("kind", Shape::OneOf(Kind::NAMES), "Only this kind."),
-            Param::text("source", "Only from this source."),
-            Param::new("tier", Shape::OneOf(Tier::NAMES), "Only this tier."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        args.refuse_blanks(&Self::params())?;
-        Ok(Self {
-            project: args.required_name("project", "Name one, or pass * for all.")?,
-            kind: args.choice("kind")?,
-            source: args.name("source")?,
-            tier: args.choice("tier")?,
-            days: args.count("days")?.ok_or_else(|| missing("days", "Say after how many."))? as u32,
-            action: args.choice("action")?.unwrap_or_default(),
-        })
-    }
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct NamedPolicy {
+    /// The policy's id.
+    #[schemars(transform = row_id)]
+    pub policy: i64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct NamedPolicy(pub i64);
-
-impl Request for NamedPolicy {
-    fn params() -> Vec<Param> {
-        vec![Param::number("policy", "The policy's id.")]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Args::of::<Self>(arguments)?.number("policy").map(Self)
-    }
-}
+impl Request for Maintain {}
+impl Request for ReadRun {}
+impl Request for UndoRun {}
+impl Request for NewPolicy {}
+impl Request for NamedPolicy {}

@@ -1,35 +1,47 @@
+//! How a list is read page by page.
+
 use std::fmt;
 
-use crate::args::Args;
-use crate::param::Shape;
-use crate::{Error, Param, Result, limits, quoted};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::arguments::{Request, number};
+use crate::{Error, Result, limits, quoted};
 
 /// The place of an item in its list: what the list is ordered by, and the row that settles ties.
 /// It stays valid however the list changes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
 pub struct Cursor {
     pub order: i64,
     pub row: i64,
 }
 
 impl Cursor {
-    /// Before the first item of a list, all of which run from the greatest down.
+    /// Every list runs from the greatest down, so this comes before its first item.
     pub const START: Self = Self { order: i64::MAX, row: i64::MAX };
+}
 
-    pub(super) fn read(args: &mut Args) -> Result<Option<Self>> {
-        let Some(text) = args.name("cursor")? else { return Ok(None) };
-        Self::parse(&text).map(Some).ok_or_else(|| {
+impl Default for Cursor {
+    fn default() -> Self {
+        Self::START
+    }
+}
+
+impl TryFrom<String> for Cursor {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        let number = |digits| u64::from_str_radix(digits, 16).ok().map(u64::cast_signed);
+        let parts = text.strip_prefix('c').and_then(|rest| rest.split_once('_'));
+        let cursor =
+            parts.and_then(|(order, row)| Some(Self { order: number(order)?, row: number(row)? }));
+        cursor.ok_or_else(|| {
             Error::invalid(format!(
                 "cursor {} is not one of ours. Pass the next_cursor of the page before.",
                 quoted(&text)
             ))
         })
-    }
-
-    fn parse(text: &str) -> Option<Self> {
-        let number = |digits| u64::from_str_radix(digits, 16).ok().map(u64::cast_signed);
-        let (order, row) = text.strip_prefix('c')?.split_once('_')?;
-        Some(Self { order: number(order)?, row: number(row)? })
     }
 }
 
@@ -39,29 +51,25 @@ impl fmt::Display for Cursor {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct Paging {
-    pub after: Cursor,
+    /// Items a page. Default: 50.
+    #[serde(default = "number::<50>")]
+    #[schemars(range(min = 1, max = limits::HITS))]
     pub limit: usize,
+    /// The `next_cursor` of the page before.
+    #[serde(default, rename = "cursor")]
+    pub after: Cursor,
 }
 
-impl Paging {
-    pub(super) const CURSOR: Param = Param::text("cursor", "The `next_cursor` of the page before.");
-    pub(super) const PARAMS: [Param; 2] = [
-        Param::new("limit", Shape::Count(1, limits::HITS), "Items a page. Default: 50."),
-        Self::CURSOR,
-    ];
+impl Request for Paging {}
 
+impl Paging {
     pub fn first(limit: usize) -> Self {
         Self { after: Cursor::START, limit }
     }
 
-    pub(super) fn read(args: &mut Args) -> Result<Self> {
-        let after = Cursor::read(args)?.unwrap_or(Cursor::START);
-        Ok(Self { after, limit: args.count("limit")?.unwrap_or(50) })
-    }
-
-    /// How many to fetch, so that [`Self::cut`] can tell whether there are more.
+    /// One more than the page is fetched, so that [`Self::cut`] can tell whether there are more.
     pub fn fetched(self) -> usize {
         self.limit + 1
     }

@@ -1,155 +1,129 @@
-use serde_json::Value;
+//! Requests on whole projects.
 
-use super::Request;
-use super::by_id::IN_TRASH;
-use crate::args::Args;
-use crate::param::Shape;
-use crate::{EVERY_PROJECT, Error, GLOBAL, Param, Result, limits, quoted};
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
 
-const NAME: Param = Param::text("project", "The project's name.").required();
-const PERSISTENT: Param =
-    Param::new("persistent", Shape::Flag, "Whether maintenance is to leave its memories alone.");
+use crate::arguments::rules::{clearable, if_missing, verbatim};
+use crate::arguments::{Request, present};
+use crate::texts::texts;
+use crate::{EVERY_PROJECT, Error, GLOBAL, Result, limits, quoted};
 
-const TAKE_OVER: Param = Param::new(
-    "take_over",
-    Shape::Flag,
-    "Take the name even if it leads to another project, whose callers then reach this one.",
-);
-
-fn name(args: &mut Args, argument: &str) -> Result<String> {
-    usable(args.required_name(argument, "Pass a project's name.")?)
+texts! {
+    NewProject => description;
+    EditProject => description;
 }
 
-fn usable(name: String) -> Result<String> {
+fn project_name(schema: &mut Schema) {
+    if_missing("Pass a project's name.")(schema);
+}
+
+fn description(schema: &mut Schema) {
+    verbatim(limits::QUERY_BYTES, "Save the rest as memories.")(schema);
+}
+
+fn refuse_reserved(name: &str) -> Result<()> {
     if name.eq_ignore_ascii_case(GLOBAL) || name == EVERY_PROJECT {
         return Err(Error::invalid(format!(
             "{} stands for no project or for all, and cannot be the name of one.",
-            quoted(&name)
+            quoted(name)
         )));
     }
-    Ok(name)
+    Ok(())
 }
 
-fn description(args: &mut Args) -> Result<Option<String>> {
-    args.text("description", limits::QUERY_BYTES, "Save the rest as memories.")
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct NamedProject {
+    /// The project's name.
+    #[schemars(transform = project_name)]
+    pub project: String,
 }
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct NamedProject(pub String);
 
 impl Request for NamedProject {
-    fn params() -> Vec<Param> {
-        vec![NAME]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        name(&mut Args::of::<Self>(arguments)?, "project").map(Self)
+    fn validate(&mut self) -> Result<()> {
+        refuse_reserved(&self.project)
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct NewProject {
+    /// What arguments will call it.
+    #[schemars(transform = project_name)]
     pub name: String,
+    /// Opens its briefings.
+    #[schemars(transform = description)]
     pub description: Option<String>,
+    /// Whether maintenance is to leave its memories alone.
+    #[serde(default)]
     pub persistent: bool,
+    /// Take the name even if it leads to another project, whose callers then reach this one.
+    #[serde(default)]
     pub take_over: bool,
 }
 
 impl Request for NewProject {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::text("name", "What arguments will call it.").required(),
-            Param::text("description", "Opens its briefings."),
-            PERSISTENT,
-            TAKE_OVER,
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            name: name(&mut args, "name")?,
-            description: description(&mut args)?,
-            persistent: args.flag("persistent")?,
-            take_over: args.flag("take_over")?,
-        })
+    fn validate(&mut self) -> Result<()> {
+        refuse_reserved(&self.name)
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct EditProject {
+    /// The project's name.
+    #[schemars(transform = project_name)]
     pub project: String,
+    /// A new name. The old one keeps working.
     pub name: Option<String>,
-    /// `Some(None)` removes it.
+    /// Opens its briefings. An empty one removes it.
+    #[serde(default, deserialize_with = "present")]
+    #[schemars(transform = description, transform = clearable)]
     pub description: Option<Option<String>>,
+    /// Whether maintenance is to leave its memories alone.
     pub persistent: Option<bool>,
+    /// Take the name even if it leads to another project, whose callers then reach this one.
+    #[serde(default)]
     pub take_over: bool,
 }
 
 impl Request for EditProject {
-    fn params() -> Vec<Param> {
-        vec![
-            NAME,
-            Param::text("name", "A new name. The old one keeps working."),
-            Param::text("description", "Opens its briefings. An empty one removes it."),
-            PERSISTENT,
-            TAKE_OVER,
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let is_described = !arguments["description"].is_null();
-        let mut args = Args::of::<Self>(arguments)?;
-        let request = Self {
-            project: name(&mut args, "project")?,
-            name: args.name("name")?.map(usable).transpose()?,
-            description: is_described.then_some(description(&mut args)?),
-            persistent: args.maybe_flag("persistent")?,
-            take_over: args.flag("take_over")?,
-        };
-        if request.name.is_none() && !is_described && request.persistent.is_none() {
+    fn validate(&mut self) -> Result<()> {
+        [&self.project].into_iter().chain(&self.name).try_for_each(|name| refuse_reserved(name))?;
+        if self.name.is_none() && self.description.is_none() && self.persistent.is_none() {
             return Err(Error::invalid("Nothing to change. Pass name, description or persistent."));
         }
-        Ok(request)
+        Ok(())
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct MergeProject {
+    /// The project's name.
+    #[schemars(transform = project_name)]
     pub project: String,
+    /// The project that takes in all of it.
+    #[schemars(transform = project_name)]
     pub into: String,
 }
 
 impl Request for MergeProject {
-    fn params() -> Vec<Param> {
-        vec![NAME, Param::text("into", "The project that takes in all of it.").required()]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self { project: name(&mut args, "project")?, into: name(&mut args, "into")? })
+    fn validate(&mut self) -> Result<()> {
+        refuse_reserved(&self.project).and(refuse_reserved(&self.into))
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct DeleteProject {
+    /// The project's name.
+    #[schemars(transform = project_name)]
     pub project: String,
+    /// Erase it for good instead of moving it to the trash. Needs admin.
+    #[serde(default)]
     pub purge: bool,
+    /// Refuse unless it is in the trash; if false, unless it is not. Default: either.
     pub in_trash: Option<bool>,
 }
 
 impl Request for DeleteProject {
-    fn params() -> Vec<Param> {
-        let purge = "Erase it for good instead of moving it to the trash. Needs admin.";
-        vec![NAME, Param::new("purge", Shape::Flag, purge), IN_TRASH]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: name(&mut args, "project")?,
-            purge: args.flag("purge")?,
-            in_trash: args.maybe_flag("in_trash")?,
-        })
+    fn validate(&mut self) -> Result<()> {
+        refuse_reserved(&self.project)
     }
 }

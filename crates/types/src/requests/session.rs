@@ -1,73 +1,57 @@
-use serde_json::Value;
+//! Requests on sessions and briefings.
 
-use super::{PROJECT, Paging, Request, budget};
-use crate::args::{Args, missing};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::paging::Paging;
+use crate::arguments::rules::{bare, file_path, if_missing, token_budget, verbatim};
+use crate::arguments::{Request, missing};
 use crate::choice::choice;
-use crate::param::Shape;
-use crate::{Choice, Param, Result, limits};
+use crate::texts::texts;
+use crate::{Result, limits};
 
-/// Also what a briefing is asked for with, when no session is to start.
-#[derive(Debug, Clone, Default, PartialEq)]
+texts! {
+    StartSession => task, path;
+    EndSession => summary, handoff;
+}
+
+/// A briefing without a session is asked for with this too.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct StartSession {
+    /// Default: the current project.
     pub project: Option<String>,
+    /// What you are about to do.
+    #[schemars(transform = verbatim(limits::QUERY_BYTES, "Say it in a sentence or two."))]
     pub task: Option<String>,
+    /// The file or folder that you will work on.
+    #[schemars(transform = file_path)]
     pub path: Option<String>,
-    /// In tokens.
+    /// Most tokens in the reply. Default: 2000.
+    #[schemars(transform = token_budget)]
     pub budget: Option<usize>,
 }
 
-impl Request for StartSession {
-    fn params() -> Vec<Param> {
-        vec![
-            PROJECT,
-            Param::text("task", "What you are about to do."),
-            Param::text("path", "The file or folder that you will work on."),
-            budget("Most tokens in the reply. Default: 2000."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            task: args.text("task", limits::QUERY_BYTES, "Say it in a sentence or two.")?,
-            path: args.path("path")?,
-            budget: args.count("budget")?,
-        })
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct EndSession {
+    /// What was done.
+    #[schemars(transform = verbatim(limits::CONTENT_BYTES, "Shorten it."))]
     pub summary: Option<String>,
+    /// What the next session must know or do.
+    #[schemars(transform = verbatim(limits::CONTENT_BYTES, "Shorten it."))]
     pub handoff: Option<String>,
+    /// Default: the current project.
+    #[schemars(transform = bare)]
     pub project: Option<String>,
+    /// Default: your latest.
     pub session: Option<String>,
 }
 
 impl Request for EndSession {
-    fn params() -> Vec<Param> {
-        vec![
-            Param::text("summary", "What was done."),
-            Param::text("handoff", "What the next session must know or do."),
-            PROJECT.bare(),
-            Param::text("session", "Default: your latest."),
-        ]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        let mut text = |name| args.text(name, limits::CONTENT_BYTES, "Shorten it.");
-        let request = Self {
-            summary: text("summary")?,
-            handoff: text("handoff")?,
-            project: args.name("project")?,
-            session: args.name("session")?,
-        };
-        if request.summary.is_none() && request.handoff.is_none() && request.session.is_none() {
+    fn validate(&mut self) -> Result<()> {
+        if self.summary.is_none() && self.handoff.is_none() && self.session.is_none() {
             return Err(missing("summary", "Say what was done, and in handoff what is left."));
         }
-        Ok(request)
+        Ok(())
     }
 }
 
@@ -75,38 +59,23 @@ choice! {
     SessionState { Open = "open", Ended = "ended" }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct ListSessions {
+    /// Default: the current project.
     pub project: Option<String>,
+    /// Default: both.
     pub state: Option<SessionState>,
+    #[serde(flatten)]
     pub paging: Paging,
 }
 
-impl Request for ListSessions {
-    fn params() -> Vec<Param> {
-        let state = Param::new("state", Shape::OneOf(SessionState::NAMES), "Default: both.");
-        [[PROJECT, state], Paging::PARAMS].concat()
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        let mut args = Args::of::<Self>(arguments)?;
-        Ok(Self {
-            project: args.name("project")?,
-            state: args.choice("state")?,
-            paging: Paging::read(&mut args)?,
-        })
-    }
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct NamedSession {
+    /// The session's id.
+    #[schemars(transform = if_missing("Pass the session's id."))]
+    pub session: String,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct NamedSession(pub String);
-
-impl Request for NamedSession {
-    fn params() -> Vec<Param> {
-        vec![Param::text("session", "The session's id.").required()]
-    }
-
-    fn parse(arguments: Value) -> Result<Self> {
-        Args::of::<Self>(arguments)?.required_name("session", "Pass the session's id.").map(Self)
-    }
-}
+impl Request for StartSession {}
+impl Request for ListSessions {}
+impl Request for NamedSession {}

@@ -6,9 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, former, quoted};
-
-const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+use super::bits::{foreign_bits, foreign_digits, spelled_id};
+use crate::{Error, quoted};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
@@ -25,21 +24,6 @@ impl MemoryId {
     }
 }
 
-/// Spells 60 random bits without the letters that people misread. The leading letter keeps clients
-/// and spreadsheets from reading an id as a number.
-pub fn spelled_id(letter: char, bits: u64) -> String {
-    let symbols = (0..12).map(|i| char::from(ALPHABET[(bits >> (5 * i)) as usize % 32]));
-    std::iter::once(letter).chain(symbols).collect()
-}
-
-/// Undoes [`spelled_id`].
-pub(crate) fn bits_of(id: &str) -> Option<u64> {
-    let symbols = id.as_bytes().get(1..).filter(|symbols| symbols.len() == 12)?;
-    symbols.iter().rev().try_fold(0, |bits, symbol| {
-        Some(bits << 5 | ALPHABET.iter().position(|own| own == symbol)? as u64)
-    })
-}
-
 impl FromStr for MemoryId {
     type Err = Error;
 
@@ -51,8 +35,8 @@ impl FromStr for MemoryId {
         {
             return Ok(Self(id.to_owned()));
         }
-        if former::digits(id).is_some() {
-            return Ok(former::memory_id(id));
+        if foreign_digits(id).is_some() {
+            return Ok(Self::from_random(foreign_bits(id)));
         }
         Err(Error::invalid(format!(
             "{} is not a memory id. An id is 8 to 26 letters, digits or _; copy it from the \

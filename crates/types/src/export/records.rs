@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::memory::{MemoryFormat, boxed};
 use crate::requests::{Disposal, Keep, Remember, Request};
 use crate::texts::Visit;
 use crate::{
@@ -27,7 +28,7 @@ pub struct EntityRef {
     pub name: String,
 }
 
-/// Each comes after those that it refers to.
+/// In an export, each record comes after those that it refers to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Exported {
@@ -48,9 +49,10 @@ pub enum Exported {
         action: Disposal,
     },
     Memory(Box<ExportedMemory>),
-    /// One that held until `ended_at`.
+    /// A past version of a memory, which held until `ended_at`.
     Version {
         home: Home,
+        #[serde(serialize_with = "MemoryFormat::serialize", deserialize_with = "boxed")]
         memory: Box<Memory>,
         asserted_at: Timestamp,
         ended_at: Timestamp,
@@ -109,7 +111,7 @@ pub enum Exported {
         home: Home,
         topic: String,
         cited: Vec<MemoryId>,
-        /// By the LLM, with those of the cited that it rests on.
+        /// The LLM wrote this, from the memories in `evidence`.
         text: Option<String>,
         evidence: Vec<MemoryId>,
         created_at: Timestamp,
@@ -121,22 +123,23 @@ pub enum Exported {
 #[serde(deny_unknown_fields)]
 pub struct ExportedMemory {
     pub home: Home,
+    #[serde(with = "MemoryFormat")]
     pub memory: Memory,
     pub asserted_at: Timestamp,
-    /// In its thread.
+    /// Its place among the memories of its thread.
     pub position: Option<u32>,
     pub used_at: Timestamp,
     pub uses: u32,
     pub stability: f64,
     pub novelty: f64,
-    /// Those that rules would not bring back: the LLM's, and the dismissed, each with whether it is.
+    /// Rules would not bring these back: the LLM's claims, and those marked `true` as dismissed.
     pub claims: Vec<(Claim, bool)>,
-    /// By the LLM.
+    /// Only the LLM's suggestions are kept.
     pub suggested: Option<Suggested>,
 }
 
 impl Exported {
-    /// Those that it refers to.
+    /// Lists the projects that the record refers to.
     pub fn projects(&self) -> impl Iterator<Item = &ProjectRef> {
         let homes = match self {
             Self::Memory(exported) => vec![&exported.home],

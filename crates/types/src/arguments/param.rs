@@ -1,31 +1,24 @@
-//! Declares an operation's arguments once, for its parser, its schemas and its flags.
+//! Describes one argument, and writes a list of them as a JSON Schema.
 
 use serde_json::{Value, json};
 
+use super::rules::Rules;
 use crate::Object;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Shape {
     Text,
     Time,
-    /// With its least and greatest value.
+    /// A whole number between these two, inclusive.
     Count(usize, usize),
-    /// From 0 to 1.
+    /// A number from 0 to 1.
     Share,
     Flag,
     List,
     Object,
     OneOf(&'static [&'static str]),
     /// A list of objects that each take these arguments.
-    Items(fn() -> Vec<Param>),
-}
-
-/// How much of an argument a tool's schema shows. Every byte there costs each agent tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Listing {
-    Full,
-    Bare,
-    Unlisted,
+    Items(&'static [Param]),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -34,51 +27,24 @@ pub struct Param {
     pub shape: Shape,
     pub help: &'static str,
     pub required: bool,
-    listing: Listing,
+    /// The shape of each item, if the argument is a list.
+    pub(super) item: Option<Shape>,
+    pub(super) rules: Rules,
 }
 
 impl Param {
-    pub(crate) const fn new(name: &'static str, shape: Shape, help: &'static str) -> Self {
-        Self { name, shape, help, required: false, listing: Listing::Full }
-    }
-
-    /// For an argument that its tool's description explains.
+    /// Declares an argument of another product's tool, whose description explains it.
     pub const fn plain(name: &'static str, shape: Shape, required: bool) -> Self {
-        Self { name, shape, help: "", required, listing: Listing::Bare }
+        let rules = Rules { is_bare: true, ..Rules::NONE };
+        Self { name, shape, help: "", required, item: None, rules }
     }
 
-    pub(crate) const fn text(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Shape::Text, help)
-    }
-
-    /// The id of something that is numbered.
-    pub(crate) const fn number(name: &'static str, help: &'static str) -> Self {
-        Self::new(name, Shape::Count(1, 1 << 53), help).required()
-    }
-
-    pub(crate) const fn required(self) -> Self {
-        Self { required: true, ..self }
-    }
-
-    /// In a tool's schema without its help, since its name or another tool explains it.
-    pub(crate) const fn bare(self) -> Self {
-        match self.listing {
-            Listing::Unlisted => self,
-            _ => Self { listing: Listing::Bare, ..self },
-        }
-    }
-
-    /// Accepted everywhere, but left out of a tool's schema: it is for programs and people.
-    pub(crate) const fn unlisted(self) -> Self {
-        Self { listing: Listing::Unlisted, ..self }
-    }
-
-    /// With its help and bounds.
+    /// Its whole schema has its help and bounds too.
     pub fn schema(&self) -> Value {
         let mut schema = self.plain_schema();
         match self.shape {
-            Shape::Count(least, most) => {
-                (schema["minimum"], schema["maximum"]) = (least.into(), most.into());
+            Shape::Count(min, max) => {
+                (schema["minimum"], schema["maximum"]) = (min.into(), max.into());
             }
             Shape::Share => (schema["minimum"], schema["maximum"]) = (0.into(), 1.into()),
             Shape::Time => schema["format"] = "date-time".into(),
@@ -99,23 +65,23 @@ impl Param {
             Shape::List => json!({"type": "array", "items": {"type": "string"}}),
             Shape::Object => json!({"type": "object"}),
             Shape::OneOf(names) => json!({"type": "string", "enum": names}),
-            Shape::Items(params) => json!({"type": "array", "items": full_schema(&params())}),
+            Shape::Items(params) => json!({"type": "array", "items": full_schema(params)}),
         }
     }
 }
 
 /// A flat schema with one type for each property: the subset that every MCP client accepts.
 pub fn tool_schema(params: &[Param]) -> Object {
-    object_schema(params.iter().filter(|param| param.listing != Listing::Unlisted), |param| {
+    object_schema(params.iter().filter(|param| !param.rules.is_unlisted), |param| {
         let mut schema = param.plain_schema();
-        if param.listing == Listing::Full {
+        if !param.rules.is_bare {
             schema["description"] = param.help.into();
         }
         schema
     })
 }
 
-/// With every argument, its help and its bounds.
+/// This schema has every argument, with its help and its bounds.
 pub fn full_schema(params: &[Param]) -> Object {
     let mut schema = object_schema(params.iter(), Param::schema);
     schema.insert("additionalProperties".into(), false.into());

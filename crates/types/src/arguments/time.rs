@@ -5,7 +5,7 @@ use jiff::{Timestamp, ToSpan, tz::TimeZone};
 
 const YEAR_ZERO: i64 = -62_167_219_200;
 
-/// Stands in for a `Timestamp` in schemas.
+/// `schemars` does not know this version of `jiff`, so this stands in for a `Timestamp` in schemas.
 #[derive(schemars::JsonSchema)]
 #[schemars(inline, description = "", extend("format" = "date-time"))]
 #[expect(dead_code, reason = "only its schema is used")]
@@ -13,12 +13,12 @@ pub(crate) struct Time(String);
 
 /// Which instant a whole day or month stands for.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Edge {
+pub(super) enum Edge {
     Start,
     End,
 }
 
-pub(crate) fn parse(text: &str, edge: Edge) -> Option<Timestamp> {
+pub(super) fn parse(text: &str, edge: Edge) -> Option<Timestamp> {
     let text = text.trim();
     if text.as_bytes().get(4) != Some(&b'-') {
         return None;
