@@ -2,7 +2,7 @@
 //! between unnoticed, short of writing all that follow anew.
 
 use jiff::Timestamp;
-use lorekeep_types::Deed;
+use lorekeep_types::AuditEvent;
 use lorekeep_types::requests::Paging;
 use sha2::{Digest, Sha256};
 
@@ -21,7 +21,7 @@ pub struct StoredAuditEntry {
     pub number: i64,
     pub at: Timestamp,
     pub project: Option<ProjectKey>,
-    pub event: Deed,
+    pub event: AuditEvent,
 }
 
 type Hash = [u8; 32];
@@ -110,10 +110,14 @@ impl Writer<'_> {
     }
 
     /// Completes the event with what this transaction has touched.
-    pub fn append_audit(&self, event: Deed, at: Timestamp) -> Result<()> {
+    pub fn append_audit(&self, event: AuditEvent, at: Timestamp) -> Result<()> {
         let Touched { project, subject, memories, count } = self.touched.take();
-        let sealed =
-            self.codec.seal_fields(&Deed { subject, memories, memory_count: count, ..event })?;
+        let sealed = self.codec.seal_fields(&AuditEvent {
+            subject,
+            memories,
+            memory_count: count,
+            ..event
+        })?;
         // A head that was tampered with must not stop all writes; `verify_audit` reports it.
         let last: i64 = self.sql.value("SELECT COALESCE(MAX(number), 0) FROM audit", &[])?;
         let (number, previous) = self.audit_head()?;

@@ -2,7 +2,7 @@
 //! erased. Each step does what its budget allows, and returns true if nothing is left.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 
 use crate::error::{Result, StoreError};
 use crate::model::{EntityKey, ProjectKey, Record, TaskId};

@@ -6,7 +6,8 @@
 use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
-use lorekeep_search::{Chunk, admission};
+use lorekeep_search::facts::rate_usefulness;
+use lorekeep_search::text::Chunk;
 use lorekeep_types::{Admission, Memory, Text};
 
 use crate::index::PreparedChunks;
@@ -48,7 +49,7 @@ impl Store {
 
     fn analyse(&self, chunks: Option<PreparedChunks>, draft: Memory) -> PreparedText {
         let claims = PreparedClaim::all_of(&self.codec, &draft);
-        let admission = admission(&draft.text, draft.kind, 1.0);
+        let admission = rate_usefulness(&draft.text, draft.kind, 1.0);
         PreparedText(Some(Analysis { draft, chunks, claims, admission }))
     }
 }
@@ -98,7 +99,7 @@ impl PreparedText {
     pub(super) fn admission_for(&self, memory: &Memory) -> Admission {
         match &self.0 {
             Some(own) if scores_alike(&own.draft, memory) => own.admission,
-            _ => admission(&memory.text, memory.kind, 1.0),
+            _ => rate_usefulness(&memory.text, memory.kind, 1.0),
         }
     }
 }

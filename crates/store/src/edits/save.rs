@@ -1,7 +1,8 @@
 //! Adds memories, replaces them with new versions, and moves them.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Place};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::Place;
 use lorekeep_types::Memory;
 
 use super::prepare::{PreparedText, scores_alike};

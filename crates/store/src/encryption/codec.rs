@@ -3,7 +3,7 @@
 //! Text is either sealed, to be read back, or reduced to a look-up key, to be compared. SQLite
 //! encrypts whole pages, so there both are plain. On PostgreSQL with a key, both are encrypted.
 
-use lorekeep_search::Term;
+use lorekeep_search::text::Term;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! The entities of the graph, and the names by which they are found.
 
 use jiff::Timestamp;
-use lorekeep_search::{Name, Term};
+use lorekeep_search::text::{Name, Term};
 use lorekeep_types::Object;
 use lorekeep_types::requests::Paging;
 use serde::{Deserialize, Serialize};

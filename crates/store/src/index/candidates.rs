@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, MemoryKey, Place, Posting, Quantized, Term};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Place, Posting, Quantized};
+use lorekeep_search::text::Term;
 use lorekeep_types::Kind;
 use lorekeep_types::requests::{Cursor, Order, State};
 

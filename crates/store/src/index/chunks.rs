@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use lorekeep_search::{Chunk, ChunkKey, MemoryKey, TermCounts};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::text::{Chunk, TermCounts};
 use lorekeep_types::Text;
 
 use crate::encryption::Codec;
@@ -30,7 +31,7 @@ pub struct PreparedChunks {
 
 impl PreparedChunks {
     pub(crate) fn new(codec: &Codec, text: &Text) -> Self {
-        let chunks = lorekeep_search::chunks(text);
+        let chunks = lorekeep_search::text::chunks(text);
         let term_keys = chunks.iter().map(|chunk| term_keys(codec, &chunk.terms)).collect();
         Self { chunks, term_keys }
     }

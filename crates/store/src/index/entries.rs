@@ -5,7 +5,8 @@
 //! which can make a search miss, but never show what it should not.
 
 use jiff::Timestamp;
-use lorekeep_search::{Chunk, ChunkKey, MemoryKey, TermCounts};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::text::{Chunk, TermCounts};
 
 use super::chunks::{PreparedChunks, StoredChunk, term_keys};
 use crate::error::Result;

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use lorekeep_search::{Corpus, Term};
+use lorekeep_search::rank::Corpus;
+use lorekeep_search::text::Term;
 
 use crate::error::Result;
 use crate::model::Projects;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, MemoryKey, Quantized, TokenSigns};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Quantized, TokenSigns};
 
 use crate::error::{Result, StoreError};
 use crate::model::ModelKey;

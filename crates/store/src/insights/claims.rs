@@ -2,7 +2,9 @@
 //! so no belief can outlast its evidence.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Term, claims, identity, topic};
+use lorekeep_search::facts::{claims, identity, topic};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::text::Term;
 use lorekeep_types::{Claim, Kind, Memory, MemoryId};
 
 use crate::encryption::{Codec, LookupKey};

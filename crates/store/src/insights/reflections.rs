@@ -5,7 +5,7 @@
 //! an undo thus brings back.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::MemoryId;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 
 use crate::error::Result;
 use crate::model::{ModelKey, Projects};

@@ -1,7 +1,7 @@
 //! Pairs of memories that repeat or contradict each other.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Relation;
 use lorekeep_types::requests::{ConflictState, Keep, Paging};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::{Choice, Kind, Memory, MemoryId, Text};
 
 use super::labels::Label;

@@ -3,11 +3,11 @@
 use std::ops::{ControlFlow, Range};
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Memory;
 
 use crate::error::{Result, StoreError};
-use crate::model::{Projects, Record};
+use crate::model::{PastVersion, Projects, Record};
 use crate::sql::{Row, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
@@ -113,7 +113,7 @@ impl Reader<'_> {
             asserted_at: row.get("asserted_at")?,
             memory: Memory {
                 project: self.codec.open_optional_text(row.get("project_name")?)?,
-                ..self.codec.open_json(row.get("memory")?)?
+                ..self.codec.open_json::<PastVersion>(row.get("memory")?)?.0
             },
         })
     }
@@ -122,9 +122,10 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub(crate) fn add_past_version(&self, record: &Record, replaced_at: Timestamp) -> Result<()> {
         // The project's name is left out, since it can change and be erased.
-        let memory = Memory { project: None, ..record.memory.clone() };
+        let memory = &record.memory;
+        let past = PastVersion(Memory { project: None, ..memory.clone() });
         let (ended_at, sealed) =
-            (memory.deleted_at.unwrap_or(replaced_at), self.codec.seal_json(&memory)?);
+            (memory.deleted_at.unwrap_or(replaced_at), self.codec.seal_json(&past)?);
         let sql = "INSERT INTO past_versions (memory_id, version, project_id, asserted_at, recorded_at, ended_at, memory)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
         self.sql.execute(

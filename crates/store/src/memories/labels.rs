@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Memory, Scope, details, path};
 use serde_json::Value;

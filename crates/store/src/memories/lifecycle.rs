@@ -2,7 +2,8 @@
 //! The table is named `standing`.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Usage};
+use lorekeep_search::aging::Usage;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::{Admission, Kind, MemoryId, Tier};
 
 use crate::error::{Result, StoreError};

@@ -1,7 +1,7 @@
 //! Which memories were said to replace which.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::MemoryId;
 use lorekeep_types::requests::Cursor;
 

@@ -1,6 +1,6 @@
 //! The order of messages within their threads.
 
-use lorekeep_search::Place;
+use lorekeep_search::rank::Place;
 use lorekeep_types::Memory;
 
 use crate::error::Result;

@@ -1,9 +1,9 @@
 //! A memory as the store holds it.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Place};
-use lorekeep_types::{Memory, MemoryId, Provenance, Text};
-use serde::{Deserialize, Serialize};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::Place;
+use lorekeep_types::Memory;
 
 use super::keys::ProjectKey;
 
@@ -31,28 +31,5 @@ impl From<&Record> for SelectedMemory {
     fn from(Record { key, project, memory, .. }: &Record) -> Self {
         let is_in_trash = memory.deleted_at.is_some();
         Self { key: *key, version: memory.version, project: *project, is_in_trash }
-    }
-}
-
-/// The JSON in `memories.fields`, which is all free text except the content.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct MemoryFields {
-    #[serde(flatten)]
-    pub(crate) text: Text,
-    #[serde(flatten)]
-    pub(crate) created_by: Provenance,
-    pub(crate) updated_by: Option<Provenance>,
-    pub(crate) supersedes: Vec<MemoryId>,
-}
-
-impl MemoryFields {
-    pub(crate) fn of(memory: &Memory) -> Self {
-        Self {
-            text: Text { content: String::new(), ..memory.text.clone() },
-            created_by: memory.created_by.clone(),
-            updated_by: memory.updated_by.clone(),
-            supersedes: memory.supersedes.clone(),
-        }
     }
 }

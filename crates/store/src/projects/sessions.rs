@@ -1,7 +1,7 @@
 //! Sessions: stretches of one agent's work in one project.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Provenance;
 use lorekeep_types::requests::{Paging, SessionState};
 use serde::{Deserialize, Serialize};

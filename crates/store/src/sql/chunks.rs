@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use lorekeep_search::{ChunkKey, MemoryKey, Place, Quantized};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Place, Quantized};
 use lorekeep_types::{Choice, Kind};
 
 use super::conditions::{is_among, limited_to};

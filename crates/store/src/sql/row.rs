@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use lorekeep_search::Place;
+use lorekeep_search::rank::Place;
 
 use super::value::{FromValue, Value};
 use crate::error::{Result, StoreError};

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use lorekeep_search::{ChunkKey, Posting, Quantized};
+use lorekeep_search::keys::ChunkKey;
+use lorekeep_search::rank::{Posting, Quantized};
 
 use super::chunks::{ChunkFilter, IndexChange};
 use super::row::Row;

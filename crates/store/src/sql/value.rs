@@ -1,7 +1,7 @@
 //! The values that go into a statement and come out of it, and how our types map to them.
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, MemoryKey};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_types::requests::Keep;
 use lorekeep_types::{Choice, Kind, MemoryId, Origin, Relation, Scope, Tier};
 

@@ -4,7 +4,7 @@
 //! Queries must therefore use these conditions, never `deleted_at` alone. With no task running, they
 //! are the plain test of `deleted_at`. Each takes the alias of a `memories` row.
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use std::rc::Rc;
 
 use super::reader::{Reader, RunningTasks};

@@ -2,7 +2,9 @@
 //! sent again.
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, Usage, admission};
+use lorekeep_search::aging::Usage;
+use lorekeep_search::facts::rate_usefulness;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
 use lorekeep_types::{Admission, Memory, MemoryId, Origin, Provenance};
 
@@ -52,7 +54,7 @@ impl Store {
         if let Exported::Memory(exported) = &record {
             let ExportedMemory { memory, novelty, claims, .. } = &**exported;
             analysis.chunks = self.prepare_chunks(&memory.text);
-            analysis.admission = Some(admission(&memory.text, memory.kind, *novelty));
+            analysis.admission = Some(rate_usefulness(&memory.text, memory.kind, *novelty));
             analysis.claims = PreparedClaim::all_of(&self.codec, memory);
             for (claim, _) in claims.iter().filter(|(claim, _)| claim.origin == Origin::Llm) {
                 analysis.claims.push(PreparedClaim::new(&self.codec, claim.clone()));

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use lorekeep_search::ChunkKey;
+use lorekeep_search::keys::ChunkKey;
 use lorekeep_types::Origin;
 
 use crate::error::{Result, StoreError};

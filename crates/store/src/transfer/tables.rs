@@ -1,6 +1,6 @@
 //! Reads and writes whole tables as plain rows, whatever the database and its key.
 
-use lorekeep_search::Term;
+use lorekeep_search::text::Term;
 use sha2::{Digest, Sha256};
 
 use crate::encryption::{Codec, LookupKey};

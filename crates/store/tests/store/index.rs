@@ -1,4 +1,5 @@
-use lorekeep_search::{Quantized, Query, TokenSigns};
+use lorekeep_search::rank::{Quantized, TokenSigns};
+use lorekeep_search::text::Query;
 use lorekeep_store::{
     ChunkVectors, Filter, Label, PreparedText, ProjectKey, Record, Result, Store, StoreError,
     Writer,

@@ -9,7 +9,7 @@ mod prepare;
 mod term_keys;
 
 use jiff::Timestamp;
-use lorekeep_search::ChunkKey;
+use lorekeep_search::keys::ChunkKey;
 use lorekeep_store::{PreparedText, ProjectKey, Record, Result, Store, Writer};
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Memory, MemoryId, Text};

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::{ChunkKey, Quantized, TokenSigns};
+use lorekeep_search::keys::ChunkKey;
+use lorekeep_search::rank::{Quantized, TokenSigns};
 use lorekeep_store::{
     ChunkVectors, Filter, Location, PostgresUrl, PreparedText, ProjectKey, Result, Store,
     StoreError, Writer,
@@ -158,7 +159,7 @@ fn check_indexes(url: &str) {
     let rare: HashSet<_> =
         (0..COUNT).filter(|number| is_rare(*number)).map(|number| keys[number as usize]).collect();
     assert_eq!(nearest(&[Kind::Task], &vector(7), 100), rare);
-    let term = lorekeep_search::Query::parse("n4242").terms()[0];
+    let term = lorekeep_search::text::Query::parse("n4242").terms()[0];
     let postings =
         store.read(|reader| reader.candidates(&Filter::default())?.postings(term, 10)).unwrap();
     assert_eq!(postings.iter().map(|posting| posting.chunk).collect::<Vec<_>>(), [keys[4242]]);

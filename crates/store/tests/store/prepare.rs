@@ -1,6 +1,6 @@
 //! Whatever was prepared, what is stored is derived from the memory that is saved.
 
-use lorekeep_search::{admission, claims};
+use lorekeep_search::facts::{claims, rate_usefulness};
 use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, ProjectKey, Record, Result, Store};
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Kind, Memory};
@@ -14,8 +14,8 @@ fn assert_is_derived_from(store: &Store, Record { key, memory, .. }: &Record, no
         let terms = reader.chunks_of([*key])?.into_iter().map(|chunk| chunk.terms);
         Ok((Vec::from_iter(stored), Vec::from_iter(terms), reader.mean_admission(None)?))
     });
-    let terms = lorekeep_search::chunks(&memory.text).into_iter().map(|chunk| chunk.terms);
-    let admission = admission(&memory.text, memory.kind, novelty);
+    let terms = lorekeep_search::text::chunks(&memory.text).into_iter().map(|chunk| chunk.terms);
+    let admission = rate_usefulness(&memory.text, memory.kind, novelty);
     assert_eq!(stored.unwrap(), (claims(memory), terms.collect(), Some(admission)));
 }
 

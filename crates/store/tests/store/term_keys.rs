@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use flate2::read::GzDecoder;
-use lorekeep_search::{Name, topic};
+use lorekeep_search::facts::topic;
+use lorekeep_search::text::Name;
 use lorekeep_store::{EntityKey, Filter, Key, Location, Result, Store, StoreError};
 use lorekeep_testkit::{Cluster, TestDatabase, run_sql};
 

@@ -1,6 +1,7 @@
 //! Candidates from GIN over our own terms, and from HNSW over the sign bits of vectors.
 
-use lorekeep_search::{ChunkKey, Posting, Quantized};
+use lorekeep_search::keys::ChunkKey;
+use lorekeep_search::rank::{Posting, Quantized};
 
 use super::pgvector::Pgvector;
 use crate::error::Result;

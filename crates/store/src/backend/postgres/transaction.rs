@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use lorekeep_search::{ChunkKey, Posting, Quantized};
+use lorekeep_search::keys::ChunkKey;
+use lorekeep_search::rank::{Posting, Quantized};
 use parking_lot::MutexGuard;
 
 use super::candidates;

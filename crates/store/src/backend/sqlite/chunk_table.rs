@@ -5,7 +5,8 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Posting, Quantized};
 
 use super::signs::{Signs, read_vector};
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Posting lists in FTS5, which sees only hexadecimal keys and ranks nothing.
 
-use lorekeep_search::ChunkKey;
+use lorekeep_search::keys::ChunkKey;
 use rusqlite::Connection;
 
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! The sign bits of one model's vectors, held in memory and scanned whole.
 
-use lorekeep_search::Quantized;
+use lorekeep_search::rank::Quantized;
 use multiversion::multiversion;
 
 use crate::error::{Result, StoreError};

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use lorekeep_search::{ChunkKey, MemoryKey, Posting, Quantized};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Posting, Quantized};
 use parking_lot::{MutexGuard, RwLock};
 use rusqlite::{Connection, Statement, params_from_iter};
 
