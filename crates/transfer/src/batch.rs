@@ -232,7 +232,7 @@ impl ImportBatch {
         remove_private(&mut memory.text);
         let mut fields = json!(memory.text);
         (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
-        memory.text = Remember::parse(fields).map_err(|error| error.message)?.text;
+        memory.text = Remember::parse(fields).map_err(|error| error.message)?.text();
         memory.text.details = details::merged(memory.kind, &Object::new(), &memory.text.details)
             .map_err(|error| error.message)?;
         memory.project = home.as_ref().map(|home| home.name.clone());

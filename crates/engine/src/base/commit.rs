@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_store::{CallKey, Chore, Reader, Store, StoreError, Writer};
+use lorekeep_store::{IdempotencyKey, Reader, ScheduledJob, Store, StoreError, Writer};
 use lorekeep_types::{Permission, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -69,7 +69,7 @@ impl Database {
     /// Audits an action that changes nothing in the store.
     pub(crate) fn audit(&self, who: &Principal, action: &str, subject: Option<&str>) -> Result<()> {
         self.commit(who, action, |writer| {
-            subject.into_iter().for_each(|subject| writer.name_subject(subject));
+            subject.into_iter().for_each(|subject| writer.set_audit_subject(subject));
             Ok(())
         })
     }
@@ -95,7 +95,7 @@ impl Database {
         // The pairing token is new after each restart, which is when the bridge retries.
         let caller = if who.is_paired { String::new() } else { hex::encode(who.identity.0) };
         let request = json!([operation, who.labels.project, who.labels.user, arguments]);
-        let call = Arc::new(KeyedCall::new(CallKey::new(&caller, key), request));
+        let call = Arc::new(KeyedCall::new(IdempotencyKey::new(&caller, key), request));
         if let Some(reply) = self.read(|reader| call.stored_reply(reader))? {
             return Ok(reply);
         }
@@ -121,14 +121,14 @@ impl Database {
 
 /// Every transaction that erases text must call this.
 pub(crate) fn schedule_scrub(writer: &Writer<'_>, now: Timestamp) -> Result<()> {
-    Ok(writer.schedule(Chore::Scrub, after(now, SCRUB_DELAY))?)
+    Ok(writer.schedule(ScheduledJob::Scrub, after(now, SCRUB_DELAY))?)
 }
 
 /// Audits what the `lorekeep` command does to a store while no server has it open.
 pub fn audit_local_command(store: &Store, action: &str, subject: Option<&str>) -> Result<()> {
     let now = Timestamp::now();
     Ok(store.write(|writer| {
-        subject.into_iter().for_each(|subject| writer.name_subject(subject));
+        subject.into_iter().for_each(|subject| writer.set_audit_subject(subject));
         writer.append_audit(Principal::for_command().audit_event(action), now)
     })?)
 }

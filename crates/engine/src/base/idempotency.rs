@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{CallKey, Reader, Store, Writer};
+use lorekeep_store::{IdempotencyKey, Reader, Store, Writer};
 use lorekeep_types::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ const WHOLE: u32 = 0;
 /// A call that has an idempotency key.
 #[derive(Debug)]
 pub(crate) struct KeyedCall {
-    key: CallKey,
+    key: IdempotencyKey,
     request_hash: String,
     transactions: AtomicU32,
 }
@@ -32,7 +32,7 @@ struct Stored<T> {
 }
 
 impl KeyedCall {
-    pub(super) fn new(key: CallKey, mut request: Value) -> Self {
+    pub(super) fn new(key: IdempotencyKey, mut request: Value) -> Self {
         request.sort_all_objects();
         let request_hash = hex::encode(Sha256::digest(request.to_string()));
         Self { key, request_hash, transactions: AtomicU32::new(0) }

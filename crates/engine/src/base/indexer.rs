@@ -6,8 +6,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lorekeep_search::{Chunk, MemoryKey, chunks};
-use lorekeep_store::{Job, Record, Steps, Store, StoreError};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{Job, PreparedChunks, Record, Steps, Store, StoreError};
 use lorekeep_types::Result;
 
 use super::active_calls::ActiveCalls;
@@ -28,7 +28,7 @@ pub(crate) struct Indexer {
 struct Analysed {
     job: Job,
     record: Record,
-    chunks: Vec<Chunk>,
+    chunks: PreparedChunks,
 }
 
 impl Indexer {
@@ -86,12 +86,12 @@ impl Indexer {
         while !rest.is_empty() {
             steps.write(|writer| -> Result<_, StoreError> {
                 while let Some(Analysed { job, record, chunks }) =
-                    rest.first().filter(|_| writer.take_room())
+                    rest.first().filter(|_| writer.try_reserve())
                 {
                     // The job is gone if the memory has been changed or removed since it was read.
                     if writer.holds_job(*job)? {
                         next_chunk = writer.index_some(record, chunks, next_chunk)?;
-                        if next_chunk < chunks.len() {
+                        if next_chunk < chunks.chunks().len() {
                             break;
                         }
                         writer.finish_job(*job)?;
@@ -119,7 +119,7 @@ impl Indexer {
         })?;
         let analyse = |(job, record): (Job, Record)| Analysed {
             job,
-            chunks: chunks(&record.memory.text),
+            chunks: self.store.prepare_chunks(&record.memory.text),
             record,
         };
         Ok(read.into_iter().map(analyse).collect())

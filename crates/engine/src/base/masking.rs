@@ -1,6 +1,6 @@
 //! Masks credentials in a request before any of it is embedded, indexed or stored.
 
-use lorekeep_search::mask_credentials;
+use lorekeep_search::text::mask_credentials;
 use lorekeep_types::Texts;
 
 /// Lists the kind of each credential that was masked.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use lorekeep_store::{Caller, ProjectKey, Reader, StoredGrant, Task};
-use lorekeep_types::{Choice, Deed, Labels, Permission, Provenance};
+use lorekeep_store::{CallerKeys, ProjectKey, Reader, StoredGrant, Task};
+use lorekeep_types::{AuditEvent, Choice, Labels, Permission, Provenance};
 
 use super::idempotency::KeyedCall;
 use super::secret::SecretHash;
@@ -104,12 +104,12 @@ impl Principal {
         self.labels.user.clone().filter(|_| self.token_name == PROXY)
     }
 
-    pub(crate) fn audit_event(&self, action: &str) -> Deed {
-        Deed {
+    pub(crate) fn audit_event(&self, action: &str) -> AuditEvent {
+        AuditEvent {
             action: action.to_owned(),
             by: self.provenance(),
             address: self.labels.address.map(|address| address.to_string()),
-            ..Deed::default()
+            ..AuditEvent::default()
         }
     }
 
@@ -129,7 +129,7 @@ impl Principal {
     }
 
     /// Returns the key under which the store files this caller's sessions.
-    pub(crate) fn caller(&self, reader: &Reader<'_>) -> Caller {
-        reader.caller(&self.provenance(), self.labels.session.as_deref())
+    pub(crate) fn caller(&self, reader: &Reader<'_>) -> CallerKeys {
+        reader.caller_keys(&self.provenance(), self.labels.session.as_deref())
     }
 }

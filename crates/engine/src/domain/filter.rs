@@ -13,9 +13,9 @@ pub(crate) fn filter_of(
     now: Timestamp,
 ) -> Result<Filter> {
     let (mut with, mut without) = (Vec::new(), Vec::new());
-    with.extend(filters.values.iter().map(|(facet, value)| Label::facet(*facet, value)));
+    with.extend(filters.facets().map(|(facet, value)| Label::facet(facet, value)));
     with.extend(filters.metadata.iter().map(|(name, value)| Label::metadata(name, value)));
-    with.extend(filters.details.iter().map(|(name, value)| Label::detail(name, value)));
+    with.extend(filters.details().map(|(name, value)| Label::detail(name, value)));
     match filters.pinned {
         Some(true) => with.push(Label::pinned()),
         Some(false) => without.push(Label::pinned()),

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
-use lorekeep_search::{MemoryKey, window};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::text::window;
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::{Hit, Kind, MemoryId, Result, details};
 

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lorekeep_search::{
-    Candidate, ChunkKey, MemoryKey, Posting, Quantized, TokenSigns, WeightedTerm,
-};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
+use lorekeep_search::rank::{Candidate, Posting, Quantized, TokenSigns, WeightedTerm};
 use lorekeep_store::{Candidates, ModelKey, Reader, Record, StoredChunk};
 use lorekeep_types::Result;
 

@@ -48,7 +48,7 @@ impl UsageLog {
         let batch = std::mem::take(&mut *self.waiting.lock());
         self.store.write_each(batch, |writer, (id, time)| {
             if let Some(lifecycle) =
-                writer.standing_of(&id)?.filter(|lifecycle| lifecycle.deleted_at.is_none())
+                writer.lifecycle_by_id(&id)?.filter(|lifecycle| lifecycle.deleted_at.is_none())
             {
                 writer.set_usage(lifecycle.key, lifecycle.usage.used(time))?;
             }

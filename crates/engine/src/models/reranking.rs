@@ -25,14 +25,14 @@ impl Reranking {
             Some(Ok(loader)) => loader.health(),
             Some(Err(error)) => failing(error),
         };
-        ModelStatus { name: Reranker::NAME.to_owned(), health }
+        ModelStatus { name: Reranker::name(), health }
     }
 
     /// Returns one logit for each passage, or none for a query that the model cannot read.
     pub(crate) fn score(&self, query: &str, passages: &[String]) -> Result<Vec<f32>, Health> {
         let loader = self.loader.get_or_init(|| {
             let hub = self.hub.clone();
-            Loader::spawn(Reranker::NAME.to_owned(), Arc::clone(&self.signal), move |report| {
+            Loader::spawn(Reranker::name(), Arc::clone(&self.signal), move |report| {
                 Reranker::load(&hub, report).map_err(|error| error.to_string())
             })
         });

@@ -21,7 +21,7 @@ impl AuditService<'_> {
     pub fn activity(&self, who: &Principal, request: ListEntries) -> Result<AuditEntries> {
         who.require(Permission::Read)?;
         let mut page = self.entries(who, &request, true)?;
-        page.entries.iter_mut().for_each(|entry| entry.deed.address = None);
+        page.entries.iter_mut().for_each(|entry| entry.event.address = None);
         Ok(page)
     }
 
@@ -47,7 +47,7 @@ impl AuditService<'_> {
                 Ok(AuditEntry {
                     number: entry.number,
                     at: entry.at,
-                    deed: entry.deed,
+                    event: entry.event,
                     project: name_of(reader, entry.project)?,
                 })
             });

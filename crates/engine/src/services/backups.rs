@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use lorekeep_store::{BackupFile, Backups, Occasion, StoreError};
+use lorekeep_store::{BackupFile, BackupReason, Backups, StoreError};
 use lorekeep_types::requests::NamedBackup;
 use lorekeep_types::{Backup, BackupList, Error, ErrorCode, Permission, Result, quoted};
 use parking_lot::Mutex;
@@ -38,14 +38,14 @@ impl BackupService {
     }
 
     /// Old backups are deleted only once the new one is complete.
-    pub(crate) fn make(&self, occasion: Occasion, now: Timestamp) -> Result<Backup> {
+    pub(crate) fn make(&self, occasion: BackupReason, now: Timestamp) -> Result<Backup> {
         let busy =
             || Error::new(ErrorCode::Unavailable, "Another backup is being made. Try again later.");
         let _only_one = self.making.try_lock().ok_or_else(busy)?;
         let (file, copied) =
             self.folder()?.make(&self.db.store, occasion, now, &mut |_, _, _| {})?;
         tracing::info!(name = file.name, memories = copied.memories, "made a backup");
-        if occasion == Occasion::Daily {
+        if occasion == BackupReason::Daily {
             self.folder()?.keep_latest_daily(self.daily)?;
         }
         Ok(present(file))
@@ -53,7 +53,7 @@ impl BackupService {
 
     pub fn create(&self, who: &Principal) -> Result<Backup> {
         who.require(Permission::Admin)?;
-        let backup = self.make(Occasion::Manual, self.db.now())?;
+        let backup = self.make(BackupReason::Manual, self.db.now())?;
         self.db.audit(who, "back_up", Some(&backup.name))?;
         Ok(backup)
     }
@@ -63,7 +63,7 @@ impl BackupService {
         Ok(BackupList { backups: self.folder()?.list()?.into_iter().map(present).collect() })
     }
 
-    pub fn open(&self, who: &Principal, NamedBackup(name): NamedBackup) -> Result<File> {
+    pub fn open(&self, who: &Principal, NamedBackup { backup: name }: NamedBackup) -> Result<File> {
         who.require(Permission::Admin)?;
         let file = File::open(self.find(&name)?.path).map_err(StoreError::from)?;
         self.db.audit(who, "download_backup", Some(&name))?;
@@ -71,7 +71,11 @@ impl BackupService {
     }
 
     /// The file is deleted first, since a full disk has no room for the audit entry.
-    pub fn delete(&self, who: &Principal, NamedBackup(name): NamedBackup) -> Result<Backup> {
+    pub fn delete(
+        &self,
+        who: &Principal,
+        NamedBackup { backup: name }: NamedBackup,
+    ) -> Result<Backup> {
         who.require(Permission::Admin)?;
         let backup = self.find(&name)?;
         std::fs::remove_file(&backup.path).map_err(StoreError::from)?;

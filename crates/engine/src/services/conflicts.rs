@@ -1,7 +1,7 @@
 //! Lists and resolves conflicts, which are memories that repeat or contradict each other.
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
 use lorekeep_types::requests::{
     ConflictState, Cursor, Keep, ListConflicts, Paging, ResolveConflict,
@@ -56,7 +56,7 @@ impl ConflictService<'_> {
                 } else if !next.memory.supersedes.contains(other) {
                     next.memory.supersedes.push(other.clone());
                 }
-                edit.add_version(own, next, None)?;
+                edit.add_version(own, next)?;
             }
             writer.resolve_conflict(conflict.id, request.keep)?;
             let resolved = StoredConflict { kept: Some(request.keep), ..conflict };

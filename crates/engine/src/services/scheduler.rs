@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_store::{Chore, Occasion};
+use lorekeep_store::{BackupReason, ScheduledJob};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Maintain;
 
@@ -27,8 +27,8 @@ impl Scheduler {
     pub(crate) fn start(self, background: &mut Background) -> Result<()> {
         let first = after(self.db.now(), DAY);
         self.db.store.write(|writer| {
-            writer.schedule_first(Chore::BackUp, first)?;
-            writer.schedule_first(Chore::Maintain, first)
+            writer.schedule_first(ScheduledJob::BackUp, first)?;
+            writer.schedule_first(ScheduledJob::Maintain, first)
         })?;
         background.poll("chores", POLL_INTERVAL, self, Self::round).map(drop)
     }
@@ -37,22 +37,22 @@ impl Scheduler {
         let Self { db, maintenance, backups } = self;
         let store = &db.store;
         let mut did_any = idempotency::delete_some_old_replies(store, db.now())?;
-        did_any |= self.do_if_due(Chore::Scrub, |now| {
+        did_any |= self.do_if_due(ScheduledJob::Scrub, |now| {
             store.scrub()?;
             // The keyword entries of what was erased may still be on their way out.
             Ok(store.read(|reader| reader.has_stale_entries())?.then(|| after(now, SCRUB_DELAY)))
         })?;
         // The backup comes first, so that it has what maintenance is about to change.
         if backups.has_daily() {
-            did_any |= self.do_if_due(Chore::BackUp, |now| {
+            did_any |= self.do_if_due(ScheduledJob::BackUp, |now| {
                 let made = backups
-                    .make(Occasion::Daily, now)
+                    .make(BackupReason::Daily, now)
                     .inspect_err(|error| tracing::error!(%error, "the daily backup failed"));
                 Ok(Some(after(now, if made.is_ok() { DAY } else { BACKUP_RETRY_DELAY })))
             })?;
         }
         if !maintenance.jobs.is_empty() {
-            did_any |= self.do_if_due(Chore::Maintain, |now| {
+            did_any |= self.do_if_due(ScheduledJob::Maintain, |now| {
                 let run = maintenance.run_jobs(
                     &Principal::for_maintenance(),
                     &Maintain::default(),
@@ -69,23 +69,24 @@ impl Scheduler {
     /// `work` is given the time, and returns when the job is due again. Returns whether it was due.
     fn do_if_due(
         &self,
-        job: Chore,
+        job: ScheduledJob,
         work: impl FnOnce(Timestamp) -> Result<Option<Timestamp>>,
     ) -> Result<bool> {
         let (store, now) = (&self.db.store, self.db.now());
         if !store.read(|reader| reader.is_due(job, now))? {
             return Ok(false);
         }
-        let Some(claim) = store.write(|writer| writer.claim_chore(job, now, lease::end(now)))?
+        let Some(claim) =
+            store.write(|writer| writer.claim_scheduled_job(job, now, lease::end(now)))?
         else {
             return Ok(false);
         };
         let due_again_at = lease::with_renewal(
             &self.db,
-            |writer, end| writer.renew_chore(claim, end),
+            |writer, end| writer.renew_scheduled_job(claim, end),
             || work(now),
         )?;
-        store.write(|writer| writer.finish_chore(claim, due_again_at))?;
+        store.write(|writer| writer.finish_scheduled_job(claim, due_again_at))?;
         Ok(true)
     }
 }

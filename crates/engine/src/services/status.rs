@@ -96,7 +96,7 @@ impl StatusService<'_> {
                 .map(|project| (project.key, project.name))
                 .collect();
             names.insert(ProjectKey::GLOBAL, GLOBAL.to_owned());
-            let tally = reader.tally(counted)?;
+            let tally = reader.project_counts(counted)?;
             let mut projects: Vec<_> = (tally.iter())
                 .filter_map(|tally| {
                     Some(Count { name: names.remove(&tally.project)?, memories: tally.live })
@@ -112,7 +112,7 @@ impl StatusService<'_> {
                 pending: backlog.pending,
                 failed: backlog.failed,
                 expired: reader.count_expired(counted, now)?,
-                low_admission: reader.count_barely_admitted(counted)?,
+                low_admission: reader.count_low_admission(counted)?,
                 admission: reader.mean_admission(counted)?,
                 pinned,
                 uses,
@@ -151,7 +151,7 @@ fn overview(
     let (projects, mut current) = (view.projects, reader.candidates(&view.filter())?);
     current.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
     let decisions =
-        reader.memories(current.of_kinds(&[Kind::Decision]).last_said(OVERVIEW_DECISIONS)?)?;
+        reader.memories(current.of_kinds(&[Kind::Decision]).last_asserted(OVERVIEW_DECISIONS)?)?;
     let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();
     Ok(Overview {
         project: describe_project(reader, project)?,

@@ -12,9 +12,9 @@ fn rotating_or_revoking_a_token_ends_the_old_secret() {
     let first = create().unwrap().token;
     assert!(works(&first) && !works("") && !works(&first[..first.len() - 1]));
     assert_eq!(create().err().unwrap().code, ErrorCode::Conflict);
-    let second = engine.tokens().rotate(who, NamedToken("CI".into())).unwrap().token;
+    let second = engine.tokens().rotate(who, NamedToken { name: "CI".into() }).unwrap().token;
     assert!(!works(&first) && works(&second));
-    engine.tokens().revoke(who, NamedToken("ci".into())).unwrap();
+    engine.tokens().revoke(who, NamedToken { name: "ci".into() }).unwrap();
     assert!(!works(&second) && engine.tokens().list(who).unwrap().is_empty());
     assert!(
         engine.tokens().create_first(who).unwrap().is_none(),
@@ -29,7 +29,8 @@ fn each_call_needs_its_scope() {
     fixture.switch_to_token(json!({"name": "reader", "scopes": ["memory:read"]}));
     let Fixture { engine, who, .. } = &fixture;
     assert!(
-        engine.memories().get(who, ById(id.clone())).is_ok() && fixture.excerpts("note").len() == 1
+        engine.memories().get(who, ById { id: id.clone() }).is_ok()
+            && fixture.excerpts("note").len() == 1
     );
     let refusals = [
         fixture.try_save("more").err(),
@@ -37,8 +38,8 @@ fn each_call_needs_its_scope() {
         engine.memories().forget(who, Forget { id, reason: None }).err(),
         engine.status().stats(who, Status::default()).err(),
         engine.tokens().list(who).err(),
-        engine.tokens().rotate(who, NamedToken("reader".into())).err(),
-        engine.tokens().revoke(who, NamedToken("reader".into())).err(),
+        engine.tokens().rotate(who, NamedToken { name: "reader".into() }).err(),
+        engine.tokens().revoke(who, NamedToken { name: "reader".into() }).err(),
     ];
     assert!(
         refusals
@@ -67,7 +68,7 @@ fn a_token_limited_to_a_project_sees_no_other() {
     assert_eq!(fixture.excerpts("tree"), ["The tree is so tall"]);
     assert_eq!((fixture.stats().memories, fixture.stats().projects.len()), (1, 1));
     assert_eq!(
-        fixture.engine.memories().get(&fixture.who, ById(elm.clone())).unwrap_err().code,
+        fixture.engine.memories().get(&fixture.who, ById { id: elm.clone() }).unwrap_err().code,
         ErrorCode::NotFound
     );
     let refusal = |name: &str| {
@@ -94,7 +95,7 @@ fn a_token_neither_sees_nor_undoes_what_a_memory_supersedes_beyond_its_projects(
     }
     fixture.call("revise", json!({"id": id, "clear": ["supersedes"]}));
     assert_eq!(
-        fixture.engine.memories().get(&owner, ById(id.clone())).unwrap().supersedes,
+        fixture.engine.memories().get(&owner, ById { id: id.clone() }).unwrap().supersedes,
         [global]
     );
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use lorekeep_testkit::{TestDatabase, eventually};
 use lorekeep_types::export::Exported;
-use lorekeep_types::requests::{Import, Upkeep};
+use lorekeep_types::export::Import;
+use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Choice, ErrorCode};
 use serde_json::{Value, json};
 

@@ -274,7 +274,12 @@ fn a_former_name_leads_to_the_last_project_that_had_it() {
         fixture.call("edit_project", json!({"project": "elm", "name": "oak", "take_over": true}));
         fixture.call(operation, json!({"project": "oak", argument: last}));
         assert_eq!(
-            fixture.engine.projects().get(&fixture.who, NamedProject("oak".into())).unwrap().name,
+            fixture
+                .engine
+                .projects()
+                .get(&fixture.who, NamedProject { project: "oak".into() })
+                .unwrap()
+                .name,
             last
         );
     }

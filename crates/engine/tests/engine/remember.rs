@@ -12,7 +12,7 @@ fn a_long_text_reads_back_byte_for_byte_and_is_searchable_to_its_end() {
     let id = fixture.save(content.clone()).id;
     let fixture = fixture.restart(None);
     assert!(
-        fixture.engine.memories().get(&fixture.who, ById(id.clone())).unwrap().text.content
+        fixture.engine.memories().get(&fixture.who, ById { id: id.clone() }).unwrap().text.content
             == content
     );
     assert!(fixture.excerpts("zebrafinch")[0].ends_with("zebrafinch"));
@@ -29,7 +29,12 @@ fn a_repeat_is_one_record_under_one_id() {
     assert!(saves.iter().all(|saved| saved.id == saves[0].id));
     assert_eq!(fixture.stats().memories, 1);
     assert_eq!(
-        fixture.engine.memories().get(&fixture.who, ById(saves[0].id.clone())).unwrap().version,
+        fixture
+            .engine
+            .memories()
+            .get(&fixture.who, ById { id: saves[0].id.clone() })
+            .unwrap()
+            .version,
         1
     );
 }
@@ -55,7 +60,8 @@ fn a_repeat_adds_its_tags_pin_and_metadata() {
     let first = fixture.save(json!({"content": "Use pnpm", "tags": ["js"], "metadata": {"a": 1}}));
     fixture.clock.skip_days(3);
     fixture.save(json!({"content": "Use pnpm", "tags": ["JS", "tooling"], "pinned": true, "metadata": {"b": 2}}));
-    let memory = fixture.engine.memories().get(&fixture.who, ById(first.id.clone())).unwrap();
+    let memory =
+        fixture.engine.memories().get(&fixture.who, ById { id: first.id.clone() }).unwrap();
     assert_eq!(
         (memory.text.tags, memory.pinned, memory.version),
         (vec!["js".into(), "tooling".into()], true, 2)
@@ -114,7 +120,12 @@ fn a_forgotten_memory_leaves_recall_but_can_still_be_read() {
         fixture.recall("door code").hits.is_empty() && fixture.recall(json!({})).hits.is_empty()
     );
     assert_eq!(
-        fixture.engine.memories().get(&fixture.who, ById(forget.id.clone())).unwrap().delete_reason,
+        fixture
+            .engine
+            .memories()
+            .get(&fixture.who, ById { id: forget.id.clone() })
+            .unwrap()
+            .delete_reason,
         forget.reason
     );
     assert_eq!((fixture.stats().memories, fixture.stats().trashed), (0, 1));

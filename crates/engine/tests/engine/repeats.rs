@@ -1,7 +1,7 @@
 //! Two things that differ are never merged, whether they are saved or imported.
 
+use lorekeep_types::export::Import;
 use lorekeep_types::export::{Exported, ExportedMemory};
-use lorekeep_types::requests::Import;
 use lorekeep_types::{Imported, Labels, Memory, MemoryId, SaveStatus, Text};
 use serde_json::{Value, json};
 

@@ -43,7 +43,7 @@ fn a_token_that_one_revokes_stops_working_on_the_other() {
     let request = lorekeep_types::requests::Request::parse(json!({"name": "ci"})).unwrap();
     let token = one.engine.tokens().create(&one.who, request).unwrap().token;
     assert!(other.engine.access().authenticate(&token, Labels::default()).is_ok());
-    one.engine.tokens().revoke(&one.who, NamedToken("ci".into())).unwrap();
+    one.engine.tokens().revoke(&one.who, NamedToken { name: "ci".into() }).unwrap();
     assert!(other.engine.access().authenticate(&token, Labels::default()).is_err());
 }
 

@@ -100,7 +100,7 @@ fn an_entity_with_many_edges_is_merged_and_erased_whole() {
         let (_, edges) = fixture
             .engine
             .graph()
-            .entities_and_edges(&fixture.who, NamedProject("global".into()))
+            .entities_and_edges(&fixture.who, NamedProject { project: "global".into() })
             .unwrap();
         Vec::from_iter(edges.into_iter().map(|edge| edge.from))
     };

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
-use lorekeep_search::{Bond, Held, MemoryKey, Said, Term, timeline, topic};
+use lorekeep_search::facts::{Assertion, HeldClaim, Verdict, timeline, topic};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::text::Term;
 use lorekeep_store::{Claims, ProjectKey, StoredClaim, StoredConflict};
 use lorekeep_types::requests::{BeliefState, Keep};
 use lorekeep_types::{Claim, Origin, Relation, Result};
@@ -64,7 +66,7 @@ impl InferredBelief {
         for stored in &self.evidence {
             let chance = match stored.claim.origin {
                 Origin::Stated => 1.0,
-                Origin::Rules if !stored.is_a_message => 0.7,
+                Origin::Rules if !stored.is_message => 0.7,
                 Origin::Rules => 0.6,
                 Origin::Llm => 0.5,
             };
@@ -188,13 +190,13 @@ fn replay_claims(
     occasions.sort_by_key(|(at, stored)| (*at, stored.memory));
     let said: Vec<_> = occasions
         .iter()
-        .map(|&(at, stored)| Said { claim: &stored.claim, memory: stored.memory, at })
+        .map(|&(at, stored)| Assertion { claim: &stored.claim, memory: stored.memory, at })
         .collect();
     let mut bonds = HashMap::new();
     for conflict in conflicts {
         let bond = match (conflict.kept, conflict.relation) {
-            (Some(Keep::Both), _) => Bond::EarlierStands,
-            (_, Relation::Contradiction) => Bond::Contradict,
+            (Some(Keep::Both), _) => Verdict::EarlierHolds,
+            (_, Relation::Contradiction) => Verdict::Contradict,
             _ => continue,
         };
         bonds.extend([
@@ -202,9 +204,9 @@ fn replay_claims(
             ((conflict.later, conflict.earlier), bond),
         ]);
     }
-    bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Bond::EarlierStands)));
+    bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Verdict::EarlierHolds)));
     let start = |position: usize| said[position].claim.from.unwrap_or(said[position].at);
-    let belief = |Held { evidence, ended_by }| {
+    let belief = |HeldClaim { evidence, ended_by }| {
         let from = evidence.iter().map(|position| start(*position)).min()?;
         let stated_end = said[*evidence.last()?].claim.until;
         let end = ended_by.map(|position| start(position).max(from));
@@ -237,7 +239,7 @@ fn replay_claims(
         claims.iter().filter(is_vague).map(|stored| (stored.memory, &stored.headings)).collect();
     let bond = |earlier, later| match headings.get(&earlier).zip(headings.get(&later)) {
         Some((old, new)) if !old.iter().any(|heading| new.contains(heading)) => {
-            Some(Bond::EarlierStands)
+            Some(Verdict::EarlierHolds)
         }
         _ => bonds.get(&(earlier, later)).copied(),
     };

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use lorekeep_search::{MemoryKey, admission, sentence_with};
+use lorekeep_search::facts::{rate_usefulness, sentence_with};
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Record, StoredClaim, StoredReflection};
 use lorekeep_types::requests::Sort;
 use lorekeep_types::{Belief, Evidence, Origin, Reflection, Result, Revision, details};
@@ -110,7 +111,7 @@ impl View<'_> {
         quote: Option<Range<usize>>,
         origin: Origin,
     ) -> Result<Evidence> {
-        let (memory, lifecycle) = (&record.memory, self.reader.standing(record.key)?);
+        let (memory, lifecycle) = (&record.memory, self.reader.lifecycle(record.key)?);
         let content = &memory.text.content;
         let quote = quote.and_then(|quote| content.get(quote)).unwrap_or(content);
         Ok(Evidence {
@@ -120,7 +121,7 @@ impl View<'_> {
             quote: quote[hits::opening(quote, QUOTE_BYTES)].to_owned(),
             origin,
             strength: lifecycle.usage.strength(self.now),
-            admission: admission(&memory.text, memory.kind, lifecycle.novelty).score,
+            admission: rate_usefulness(&memory.text, memory.kind, lifecycle.novelty).score,
             score: None,
         })
     }

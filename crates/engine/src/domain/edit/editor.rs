@@ -4,9 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_search::{Chunk, ChunkKey, Usage};
+use lorekeep_search::aging::Usage;
+use lorekeep_search::keys::ChunkKey;
 use lorekeep_store::{
-    ChunkVectors, Job, JobKind, ModelKey, ProjectKey, Reader, Record, StoredSession, Writer,
+    ChunkVectors, Job, JobKind, ModelKey, PreparedText, ProjectKey, Reader, Record, StoredSession,
+    Writer,
 };
 use lorekeep_types::{Error, Kind, Memory, MemoryId, Provenance, Result, Tier};
 
@@ -101,11 +103,11 @@ impl Edit<'_> {
         &self,
         mut memory: Memory,
         project: ProjectKey,
-        chunks: Option<&[Chunk]>,
+        text: &PreparedText,
         vectors: Option<&Vectors>,
     ) -> Result<Record> {
         self.supersede(&[], &mut memory, project)?;
-        let (record, chunks) = self.writer.insert(memory, project, chunks)?;
+        let (record, chunks) = self.writer.insert(memory, project, text)?;
         self.add_subjects(&record)?;
         let is_embedded = self.embed(&record, chunks.as_deref(), vectors)?;
         self.compare_later(&record, is_embedded)?;
@@ -113,11 +115,17 @@ impl Edit<'_> {
         Ok(record)
     }
 
+    /// Records a version whose text is known only inside the transaction.
+    pub(crate) fn add_version(&self, current: &Record, next: Record) -> Result<Record> {
+        self.add_prepared_version(current, next, &PreparedText::UNDER_LOCK, None)
+    }
+
     /// Records `next` as a new version, unless it is no different and not in the trash.
-    pub(crate) fn add_version(
+    pub(crate) fn add_prepared_version(
         &self,
         current: &Record,
         mut next: Record,
+        text: &PreparedText,
         vectors: Option<&Vectors>,
     ) -> Result<Record> {
         let old = &current.memory;
@@ -139,9 +147,11 @@ impl Edit<'_> {
         } else if is_reworded {
             next.asserted_at = self.now.max(current.asserted_at);
         }
-        let (mut next, chunks) = self.writer.replace(current, next)?;
-        let lifecycle = self.writer.standing(next.key)?;
-        self.writer.set_novelty(&next, if is_reworded { 1.0 } else { lifecycle.novelty })?;
+        let (mut next, chunks) = self.writer.replace(current, next, text)?;
+        let lifecycle = self.writer.lifecycle(next.key)?;
+        if is_reworded {
+            self.writer.set_novelty(next.key, 1.0)?;
+        }
         // A restore from the trash counts as a use, or a policy would trash the memory again.
         if self.counts_as_use || was_trashed {
             self.writer.set_usage(next.key, Usage { used_at: self.now, ..lifecycle.usage })?;
@@ -168,7 +178,8 @@ impl Edit<'_> {
         if says_something_new || was_trashed {
             self.compare_later(&next, is_embedded)?;
         }
-        if !next.memory.reads_like(old) || (was_trashed && self.writer.reading(next.key)?.is_none())
+        if !next.memory.reads_like(old)
+            || (was_trashed && self.writer.suggestions(next.key)?.is_none())
         {
             self.read_later(&next)?;
         }
@@ -187,7 +198,7 @@ impl Edit<'_> {
         {
             let mut next = successor.clone();
             next.memory.supersedes.retain(|id| *id != record.memory.id);
-            self.add_version(successor, next, None)?;
+            self.add_version(successor, next)?;
         }
         Ok(())
     }

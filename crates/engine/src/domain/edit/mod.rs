@@ -6,5 +6,5 @@ mod save;
 mod undo;
 
 pub(crate) use editor::{Edit, Editor};
-pub(crate) use save::{Destination, MAX_INLINE_BYTES, Prepared, fitting_scope};
+pub(crate) use save::{Destination, Prepared, fitting_scope};
 pub(crate) use undo::{MAX_CHANGES_SHOWN, superseded_in};

@@ -2,7 +2,7 @@
 
 use lorekeep_store::{ProjectKey, Record};
 use lorekeep_types::requests::Remember;
-use lorekeep_types::{Kind, Memory, Result, details};
+use lorekeep_types::{Kind, Memory, Object, Result, details};
 
 use super::editor::Edit;
 
@@ -16,7 +16,7 @@ impl Edit<'_> {
         project: ProjectKey,
     ) -> Result<Option<Record>> {
         // The same words can be said, and the same thing happen, any number of times.
-        if matches!(request.kind, Kind::Message | Kind::Event) && request.at.is_none() {
+        if matches!(saved.kind, Kind::Message | Kind::Event) && request.fields.at.is_none() {
             return Ok(None);
         }
         let merge = |known: &Memory| self.merged(known, request, saved);
@@ -26,15 +26,15 @@ impl Edit<'_> {
             return Ok(None);
         };
         self.writer.reassert(known.key, saved.at)?;
-        self.writer.set_usage(known.key, self.writer.standing(known.key)?.usage.used(self.now))?;
-        self.reinstate(&known, request)?;
+        self.writer.set_usage(known.key, self.writer.lifecycle(known.key)?.usage.used(self.now))?;
+        self.reinstate(&known, saved)?;
         if let Some(status) = details::progress(&memory.text.details)
             && status.broadly() == details::Progress::Closed
-            && request.text.details.is_empty()
+            && request.fields.details.as_ref().is_none_or(Object::is_empty)
         {
             self.note(format!("Its status is {status}; revise can open it again."));
         }
-        if let Some(time) = memory.expires.filter(|_| request.expires.is_none()) {
+        if let Some(time) = memory.expires.filter(|_| request.fields.expires.is_none()) {
             self.note(format!("It expires at {time:.0}; revise can clear that."));
         }
         let changed = memory.differences(&known.memory);
@@ -42,21 +42,24 @@ impl Edit<'_> {
             self.note(format!("Changed: {}.", changed.join(", ")));
         }
         let next = Record { asserted_at: known.asserted_at.max(saved.at), memory, ..known.clone() };
-        self.add_version(&known, next, None).map(Some)
+        self.add_version(&known, next).map(Some)
     }
 
     /// Returns `None` if the save would overwrite any value of `known`.
     fn merged(&self, known: &Memory, request: &Remember, saved: &Memory) -> Option<Memory> {
-        let mut text = known.text.merged_with(&request.text)?;
+        let given = request.text();
+        let mut text = known.text.merged_with(&given)?;
         details::lapse(&mut text.details, self.now);
-        let details = details::merged(known.kind, &text.details, &request.text.details).ok()?;
+        let details = details::merged(known.kind, &text.details, &given.details).ok()?;
         // Nobody chose a default importance, and a repeat revives an expired memory.
         let importance = Some(known.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE);
         let has_expired = known.has_expired(self.now);
         let user = &saved.created_by.user;
         let overwrites = text.details.iter().any(|(name, own)| details.get(name) != Some(own))
-            || importance.zip(request.importance).is_some_and(|(own, given)| own != given)
-            || (request.expires.is_some() && request.expires != known.expires && !has_expired)
+            || importance.zip(request.fields.importance).is_some_and(|(own, given)| own != given)
+            || (request.fields.expires.is_some()
+                && request.fields.expires != known.expires
+                && !has_expired)
             || (user.is_some() && *user != known.created_by.user);
         if overwrites {
             return None;
@@ -64,13 +67,13 @@ impl Edit<'_> {
         text.details = details;
         let mut memory = Memory {
             text,
-            pinned: known.pinned || request.pinned,
-            importance: request.importance.unwrap_or(known.importance),
-            expires: if has_expired { request.expires } else { known.expires },
+            pinned: known.pinned || saved.pinned,
+            importance: request.fields.importance.unwrap_or(known.importance),
+            expires: if has_expired { request.fields.expires } else { known.expires },
             ..known.clone()
         };
         // A resent save names what it named before; it cannot be meant to replace itself.
-        for id in request.supersedes.iter().filter(|id| **id != known.id) {
+        for id in saved.supersedes.iter().filter(|id| **id != known.id) {
             if !memory.supersedes.contains(id) {
                 memory.supersedes.push(id.clone());
             }
@@ -79,15 +82,15 @@ impl Edit<'_> {
     }
 
     /// If the repeat supersedes its own successor, the link is reversed rather than refused as a cycle.
-    fn reinstate(&self, known: &Record, request: &Remember) -> Result<()> {
+    fn reinstate(&self, known: &Record, saved: &Memory) -> Result<()> {
         let projects = self.who.readable_from(known.project);
         let pairs = self.writer.supersessions(Some(&[known.key]), Some(&projects), self.now)?;
         for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
             let id = &successor.memory.id;
-            if request.supersedes.contains(id) {
+            if saved.supersedes.contains(id) {
                 let mut next = successor.clone();
                 next.memory.supersedes.retain(|old| *old != known.memory.id);
-                self.add_version(&successor, next, None)?;
+                self.add_version(&successor, next)?;
             } else {
                 self.note(format!(
                     "{id} supersedes it. If it holds again, pass that as supersedes."

@@ -1,43 +1,66 @@
 //! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
 
-use lorekeep_search::{Chunk, chunks};
-use lorekeep_store::{Project, Reader, Record};
-use lorekeep_types::requests::Remember;
+use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
+use lorekeep_types::requests::{Fields, Remember};
 use lorekeep_types::{
     Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details, path,
 };
 
 use super::editor::{Edit, Vectors};
-use crate::base::random_bits;
+use crate::base::{Database, Principal, random_bits};
 use crate::domain::projects::{Location, Target, key_of};
 use crate::models::embedding::Embeddings;
-
-/// No transaction has room to index more text than this.
-pub(crate) const MAX_INLINE_BYTES: usize = 48 * 1024;
 
 /// A save whose slow parts were done before taking the write lock.
 pub(crate) struct Prepared {
     request: Remember,
-    /// There are none if the text is too long, or too late in its batch, to be indexed as it is
-    /// written.
-    chunks: Option<Vec<Chunk>>,
+    text: PreparedText,
     vectors: Option<Vectors>,
 }
 
 impl Prepared {
-    pub(crate) fn new(request: Remember, embeddings: &Embeddings) -> Self {
-        let text = &request.text;
-        let chunks = (text.content.len() <= MAX_INLINE_BYTES).then(|| chunks(text));
-        let vectors = chunks.as_ref().and_then(|chunks| embeddings.embed_new_memory(text, chunks));
-        Self { request, chunks, vectors }
+    pub(crate) fn new(
+        db: &Database,
+        who: &Principal,
+        request: Remember,
+        embeddings: &Embeddings,
+    ) -> Self {
+        let text = db.store.prepare(draft(db, who, &request));
+        let embed = |chunks| embeddings.embed_new_memory(&request.text(), chunks);
+        Self { vectors: text.chunks().and_then(embed), request, text }
     }
 
     /// Leaves the embedding to a job. `bytes` counts the text of the batch so far.
-    pub(crate) fn in_batch(request: Remember, bytes: &mut usize) -> Self {
-        *bytes += request.text.content.len();
-        let chunks = (*bytes <= MAX_INLINE_BYTES).then(|| chunks(&request.text));
-        Self { request, chunks, vectors: None }
+    pub(crate) fn in_batch(
+        db: &Database,
+        who: &Principal,
+        request: Remember,
+        bytes: &mut usize,
+    ) -> Self {
+        *bytes += request.content.len();
+        let draft = draft(db, who, &request);
+        let text = if *bytes <= MAX_INLINE_BYTES {
+            db.store.prepare(draft)
+        } else {
+            db.store.prepare_without_chunks(draft)
+        };
+        Self { request, text, vectors: None }
     }
+}
+
+/// Returns the memory as it will most likely be saved. A fault in the request is left to the transaction.
+fn draft(db: &Database, who: &Principal, request: &Remember) -> Memory {
+    let mut draft = request.to_memory(MemoryId::from_random(0), db.now());
+    let Fields { project, scope, path, .. } = &request.fields;
+    if let Some(given) = path {
+        let project = if *scope == Some(Scope::Global) { Some(GLOBAL) } else { project.as_deref() };
+        let stored = db.read(|reader| {
+            let target = Target::to_write(reader, who, project, Some(given))?;
+            Ok::<_, Error>(Location::of(reader, who, &target)?.stored(given))
+        });
+        draft.text.path = stored.unwrap_or_default();
+    }
+    draft
 }
 
 pub(crate) struct Destination {
@@ -49,9 +72,8 @@ pub(crate) struct Destination {
 
 impl Edit<'_> {
     pub(crate) fn save(&self, prepared: &Prepared) -> Result<Saved> {
-        let request = &prepared.request;
-        let (project, path) = (request.project.as_deref(), request.text.path.as_deref());
-        let destination = self.destination(project, request.scope, path)?;
+        let Fields { project, scope, path, .. } = &prepared.request.fields;
+        let destination = self.destination(project.as_deref(), *scope, path.as_deref())?;
         let (status, record) = self.save_at(destination, prepared)?;
         let Memory { id, project, at, text, .. } = record.memory;
         let notes = self.take_notes();
@@ -104,28 +126,21 @@ impl Edit<'_> {
     ) -> Result<(SaveStatus, Record)> {
         let (request, key) = (&prepared.request, key_of(project.as_ref()));
         let mut memory = Memory {
-            kind: request.kind,
             scope,
             project: project.map(|project| project.name),
-            pinned: request.pinned,
-            importance: request.importance.unwrap_or(Memory::DEFAULT_IMPORTANCE),
-            at: request.at.unwrap_or(self.now),
-            expires: request.expires,
-            supersedes: request.supersedes.clone(),
             created_by: self.by(key),
-            ..Memory::new(unused_id(self.writer)?, request.text.clone(), self.now)
+            ..request.to_memory(unused_id(self.writer)?, self.now)
         };
         memory.text.path = path;
-        memory.text.details = details::merged(request.kind, &Object::new(), &request.text.details)?;
+        memory.text.details = details::merged(memory.kind, &Object::new(), &memory.text.details)?;
         if memory.has_expired(self.now) {
             self.note("It has expired already, so recall will not show it.".to_owned());
         }
         if let Some(joined) = self.join_repeat(request, &memory, key)? {
             return Ok((SaveStatus::Exists, joined));
         }
-        let has_same_words = memory.text.headings().eq(request.text.headings());
-        let chunks = prepared.chunks.as_deref().filter(|_| has_same_words);
-        Ok((SaveStatus::Created, self.insert(memory, key, chunks, prepared.vectors.as_ref())?))
+        let record = self.insert(memory, key, &prepared.text, prepared.vectors.as_ref())?;
+        Ok((SaveStatus::Created, record))
     }
 }
 

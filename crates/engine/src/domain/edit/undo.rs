@@ -1,6 +1,6 @@
 //! Takes back what maintenance has done.
 
-use lorekeep_store::{Record, Step, TaskOutcome};
+use lorekeep_store::{Record, RunStep, TaskOutcome};
 use lorekeep_types::{Action, Change, MemoryId, Result};
 
 use super::editor::Edit;
@@ -19,7 +19,7 @@ impl Edit<'_> {
     ) -> Result<bool> {
         // Undoing a step can change the version that an earlier one expects, so each is read afresh.
         while let Some(step) = self.writer.run_steps(run, *before, 1)?.pop() {
-            if !self.writer.take_room() {
+            if !self.writer.try_reserve() {
                 return Ok(false);
             }
             *before = step.row;
@@ -41,7 +41,7 @@ impl Edit<'_> {
 
     /// Returns the new version.
     pub(crate) fn add_maintenance_version(&self, current: &Record, next: Record) -> Result<u32> {
-        let version = self.add_version(current, next, None)?.memory.version;
+        let version = self.add_version(current, next)?.memory.version;
         self.writer.follow_version(&current.memory.id, (current.memory.version, version))?;
         Ok(version)
     }
@@ -54,14 +54,14 @@ impl Edit<'_> {
         // Otherwise the next run would supersede them again.
         for id in superseded {
             if let Some(record) = self.writer.memory(id)? {
-                self.writer.leave_conflicts_to_people(record.key)?;
+                self.writer.mark_conflicts_for_review(record.key)?;
             }
         }
         Ok(())
     }
 
     /// Returns the reason if the step cannot be undone.
-    fn undo(&self, step: &Step) -> Result<Option<&'static str>> {
+    fn undo(&self, step: &RunStep) -> Result<Option<&'static str>> {
         let writer = self.writer;
         if let Some(reflection) = step.reflection {
             return Ok(
@@ -72,7 +72,7 @@ impl Edit<'_> {
             Some(record) if !writer.is_being_purged(record.key)? => record,
             _ => return Ok(Some("It has been purged.")),
         };
-        let (memory, usage) = (&record.memory, writer.standing(record.key)?.usage);
+        let (memory, usage) = (&record.memory, writer.lifecycle(record.key)?.usage);
         let trashed_at = matches!(step.action, Action::Trashed { .. }).then_some(step.taken_at);
         if memory.version != step.version || memory.deleted_at != trashed_at {
             return Ok(Some("It has been edited or forgotten since."));

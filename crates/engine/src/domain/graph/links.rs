@@ -4,7 +4,7 @@
 //! they are never stale, and an entity that is tracked today is linked to last year's memories.
 
 use jiff::Timestamp;
-use lorekeep_search::{Name, TermCounts};
+use lorekeep_search::text::{Name, TermCounts};
 use lorekeep_store::{
     Candidates, EntityFields, Label, ProjectKey, Reader, Record, StoredEntity, Writer,
 };

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use lorekeep_search::{Candidate, MemoryKey, best_by_keyword, relation, restates, weigh};
+use lorekeep_search::facts::is_duplicate;
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::{Candidate, best_by_keyword, relation, weigh_terms};
 use lorekeep_store::{ProjectKey, Reader, Record, Writer};
 use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
 
@@ -45,7 +47,7 @@ pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
     (one.project, a.kind, a.expires, &a.created_by.user, stated_at(a))
         == (other.project, b.kind, b.expires, &b.created_by.user, stated_at(b))
         && context(&a.text) == context(&b.text)
-        && restates(&a.text.content, &b.text.content)
+        && is_duplicate(&a.text.content, &b.text.content)
 }
 
 pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timestamp) -> Result<()> {
@@ -62,7 +64,7 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
         // A contradiction is new information, however alike the wording.
         if other.relation != Relation::Contradiction {
             let novelty = f64::from((1.0 - other.similarity) / (1.0 - NOVELTY_THRESHOLD));
-            writer.set_novelty(&current[1], novelty.min(writer.standing(pair.1)?.novelty))?;
+            writer.set_novelty(pair.1, novelty.min(writer.lifecycle(pair.1)?.novelty))?;
         }
     }
     Ok(())
@@ -115,7 +117,7 @@ fn nearest(view: View<'_>, record: &Record, space: Option<Space>) -> Result<Pool
     pool.add(reader, reader.chunks_of([record.key])?.into_iter().take(1).collect())?;
     let Some(&own) = pool.candidates().first() else { return Ok(pool) };
     let (corpus, terms) = (reader.corpus(projects)?, own.terms.terms().collect::<Vec<_>>());
-    let mut terms = weigh(&terms, &reader.frequencies(&terms, projects)?, &corpus);
+    let mut terms = weigh_terms(&terms, &reader.frequencies(&terms, projects)?, &corpus);
     terms.retain(|term| term.chunks > 1);
     terms.truncate(RAREST_TERMS);
     let mut candidates = reader.candidates(&view.filter())?;

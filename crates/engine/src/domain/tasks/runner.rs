@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{ProjectKey, Selected, Task, TaskId, TaskOutcome, TaskState, Work, Writer};
+use lorekeep_store::{
+    ProjectKey, SelectedMemory, Task, TaskId, TaskOutcome, TaskState, Work, Writer,
+};
 use lorekeep_types::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +44,7 @@ pub(crate) struct NewTask<'a> {
     /// The task is to change this many memories.
     pub(crate) size: u64,
     /// This holds its id if some of its memories are listed already, and the memories that are not.
-    pub(crate) listed: (Option<TaskId>, &'a [Selected]),
+    pub(crate) listed: (Option<TaskId>, &'a [SelectedMemory]),
 }
 
 impl NewTask<'_> {
@@ -114,16 +116,15 @@ impl TaskRunner {
     /// Lists all but the last few of a task's memories, which its first transaction has room for.
     pub(crate) fn list_memories<'m>(
         &self,
-        memories: &'m [Selected],
-    ) -> Result<(Option<TaskId>, &'m [Selected])> {
-        let (mut early, last) =
-            memories.split_at(memories.len().saturating_sub(Task::LISTED_AT_ONCE));
+        memories: &'m [SelectedMemory],
+    ) -> Result<(Option<TaskId>, &'m [SelectedMemory])> {
+        let (mut early, last) = memories.split_at(memories.len().saturating_sub(Task::LIST_BATCH));
         if early.is_empty() {
             return Ok((None, last));
         }
         let id = self.db.store.write(|writer| writer.add_task(self.db.now()))?;
         self.db.store.write_in_steps(|writer| -> Result<_> {
-            while !early.is_empty() && writer.take_room() {
+            while !early.is_empty() && writer.try_reserve() {
                 early = writer.list_for_task(id, early)?;
             }
             Ok(early.is_empty())
@@ -162,7 +163,7 @@ impl TaskRunner {
         if state.task.is_none() && writer.delete_task(id)? {
             return Ok(Started::Finished(state.outcome));
         }
-        writer.expect_to_touch(size);
+        writer.set_audit_count(size);
         writer.update_task(id, &state, now)?;
         Ok(Started::Running(id))
     }

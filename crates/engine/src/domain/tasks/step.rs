@@ -24,7 +24,7 @@ pub(super) fn step(
     let is_finished = match work {
         Work::Tag(change) => {
             let edit = edit()?;
-            writer.work_through(id, |record, is_as_selected| -> Result<_> {
+            writer.each_task_memory(id, |record, is_as_selected| -> Result<_> {
                 // A memory that has been moved since may be out of the caller's reach.
                 let is_changed = (is_as_selected || projects.contains(&record.project))
                     && tag(&edit, &record, change)?;
@@ -32,11 +32,13 @@ pub(super) fn step(
                 Ok(true)
             })?
         }
-        Work::Trash { .. } => writer.work_through(id, |record, is_as_selected| -> Result<_> {
-            outcome.changed += u64::from(is_as_selected && writer.complete_trashing(&record)?);
-            Ok(true)
-        })?,
-        Work::Purge => writer.work_through(id, |record, is_as_selected| {
+        Work::Trash { .. } => {
+            writer.each_task_memory(id, |record, is_as_selected| -> Result<_> {
+                outcome.changed += u64::from(is_as_selected && writer.complete_trashing(&record)?);
+                Ok(true)
+            })?
+        }
+        Work::Purge => writer.each_task_memory(id, |record, is_as_selected| {
             purge(writer, &record, is_as_selected, outcome)
         })?,
         Work::TrashProject(project) => writer.trash_some_of(*project)?,
@@ -47,7 +49,7 @@ pub(super) fn step(
         Work::RestoreProject { project, deleted_at } => {
             let edit = edit()?;
             writer.restore_some_of(*project, *deleted_at, |record| {
-                edit.add_version(&record, record.clone(), None).map(drop)
+                edit.add_version(&record, record.clone()).map(drop)
             })?
         }
         Work::UndoRun { run, before } => {
@@ -68,7 +70,7 @@ fn tag(edit: &Edit<'_>, record: &Record, change: &TagChange) -> Result<bool> {
     let Some(tags) = tags else { return Ok(false) };
     let mut next = record.clone();
     next.memory.text.tags = tags;
-    edit.add_version(record, next, None).map(|_| true)
+    edit.add_version(record, next).map(|_| true)
 }
 
 /// Returns false if more of the memory is left to erase.

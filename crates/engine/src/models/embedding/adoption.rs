@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use lorekeep_models::Embedder;
-use lorekeep_search::Quantized;
+use lorekeep_search::rank::Quantized;
 use lorekeep_store::{ModelKey, Reader, Store};
 use lorekeep_types::Result;
 

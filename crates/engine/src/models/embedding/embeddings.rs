@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
-use lorekeep_search::Chunk;
+use lorekeep_search::text::Chunk;
 use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
 use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
 use parking_lot::Mutex;
@@ -102,7 +102,7 @@ impl Embeddings {
         // A new model's jobs are queued only once it has loaded.
         if !adoption::is_adopted(reader, &self.name)? {
             return Ok(Backlog {
-                pending: reader.tally(projects)?.iter().map(|tally| tally.live).sum(),
+                pending: reader.project_counts(projects)?.iter().map(|tally| tally.live).sum(),
                 failed: 0,
             });
         }

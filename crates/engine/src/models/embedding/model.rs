@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
-use lorekeep_search::{Calibration, Quantized, TokenSigns, embedding_input};
+use lorekeep_search::rank::{Calibration, Quantized, TokenSigns};
+use lorekeep_search::text::embedding_input;
 use lorekeep_store::{ChunkVectors, ModelKey};
 use lorekeep_types::{Result, Text, limits};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
-use lorekeep_search::ChunkKey;
+use lorekeep_search::keys::ChunkKey;
 use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
@@ -83,7 +83,7 @@ impl Worker {
         });
         // Without a retry, a passing fault would leave the jobs waiting until their lease ends.
         while let Err(error) = self.store_outcomes(model, &tasks, &outcomes) {
-            if self.signal.is_stopping() || !error.is_passing() {
+            if self.signal.is_stopping() || !error.is_transient() {
                 return Err(error);
             }
             self.signal.sleep(POLL_INTERVAL);

@@ -1,7 +1,7 @@
 //! Has the LLM read one memory, and keeps only what the memory's own words bear out.
 
 use lorekeep_models::Prompt;
-use lorekeep_search::{Telling, identity, sentence_with, suggest};
+use lorekeep_search::facts::{ContentStems, identity, sentence_with, suggest};
 use lorekeep_types::requests::as_word;
 use lorekeep_types::{Choice, Claim, Kind, Memory, Origin, Result, Suggested, details};
 use serde::Deserialize;
@@ -125,9 +125,9 @@ pub(super) fn checked(
     let answer = Answer::deserialize(answer)
         .map_err(|_| "its answer lacks the fields that were asked for")?;
     let content = &memory.text.content[..memory.text.content.floor_char_boundary(SENT_BYTES)];
-    let words = Telling::of(content);
+    let words = ContentStems::of(content);
     let found = |name: &str| {
-        line(name, NAME_BYTES).filter(|name| Telling::of(name).share_in(&words) == 1.0)
+        line(name, NAME_BYTES).filter(|name| ContentStems::of(name).share_in(&words) == 1.0)
     };
     let type_of = |name: &str| {
         let named =
@@ -167,7 +167,7 @@ pub(super) fn checked(
         .collect();
 
     let is_faithful = |summary: &String| {
-        let own = Telling::of(summary);
+        let own = ContentStems::of(summary);
         own.share_in(&words) >= MIN_SHARED_WORDS && !own.has_numbers_beyond(&words)
     };
     let by_rules = suggest(memory);

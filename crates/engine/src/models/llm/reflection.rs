@@ -1,8 +1,8 @@
 //! Has the LLM put into words what the memories of a digest add up to.
 
 use lorekeep_models::Prompt;
-use lorekeep_search::Telling;
-use lorekeep_store::{Record, Written};
+use lorekeep_search::facts::ContentStems;
+use lorekeep_store::{Record, ReflectionText};
 use lorekeep_types::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -46,11 +46,11 @@ pub(super) fn prompt(topic: &str, cited: &[Record]) -> Prompt {
 }
 
 /// The text is empty if the model had nothing to say.
-pub(super) fn checked(cited: &[Record], answer: Value) -> Result<Written, &'static str> {
+pub(super) fn checked(cited: &[Record], answer: Value) -> Result<ReflectionText, &'static str> {
     let Answer { insight, evidence } = Answer::deserialize(answer)
         .map_err(|_| "its answer lacks the fields that were asked for")?;
     if insight.trim().is_empty() {
-        return Ok(Written::default());
+        return Ok(ReflectionText::default());
     }
     if !evidence.iter().all(|id| cited.iter().any(|record| record.memory.id.as_str() == id)) {
         return Err("its reflection cites a memory that it was not given");
@@ -67,11 +67,11 @@ pub(super) fn checked(cited: &[Record], answer: Value) -> Result<Written, &'stat
     let sources = relied_on
         .iter()
         .map(|record| format!("{} {}\n", record.memory.at.strftime("%F %Y %-d"), sent(record)));
-    let (own, sources) = (Telling::of(&text), Telling::of(&sources.collect::<String>()));
+    let (own, sources) = (ContentStems::of(&text), ContentStems::of(&sources.collect::<String>()));
     if own.share_in(&sources) < MIN_SHARED_WORDS || own.has_numbers_beyond(&sources) {
         return Err("its reflection says what its evidence does not");
     }
-    Ok(Written {
+    Ok(ReflectionText {
         text,
         evidence: relied_on.iter().map(|record| record.memory.id.clone()).collect(),
     })

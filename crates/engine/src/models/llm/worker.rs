@@ -83,7 +83,7 @@ impl Task {
                 // Rewording it would have cancelled the job, but moving it would not.
                 if writer.finish_job(job)? {
                     writer.each_memory(&[record.key], |record| {
-                        writer.set_reading(&record, &suggested, claims.clone())
+                        writer.set_llm_output(&record, &suggested, claims.clone())
                     })?;
                 }
             }

@@ -1,7 +1,7 @@
 //! Keeps a browser signed in for as long as the token or password that it used is valid.
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{Pass, Reader, Voucher, Writer};
+use lorekeep_store::{BrowserTokenKind, Credential, Reader, Writer};
 use lorekeep_types::{Error, ErrorCode, Labels, Result};
 
 use super::sign_in::{AccessService, unauthorized};
@@ -15,18 +15,20 @@ const LINK_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 impl AccessService {
     /// Returns the cookie's secret.
     pub fn create_cookie(&self, who: &Principal) -> Result<String> {
-        Ok(self.db.store.write(|writer| self.issue_pass(writer, Pass::Cookie, who))?.0)
+        Ok(self.db.store.write(|writer| self.issue_pass(writer, BrowserTokenKind::Cookie, who))?.0)
     }
 
     /// Returns the code of a sign-in link, and when it expires.
     pub fn create_link(&self, who: &Principal) -> Result<(String, Timestamp)> {
-        self.db.commit(who, "create_link", |writer| self.issue_pass(writer, Pass::Link, who))
+        self.db.commit(who, "create_link", |writer| {
+            self.issue_pass(writer, BrowserTokenKind::Link, who)
+        })
     }
 
     /// Uses the link up, and returns the secret of a cookie.
     pub fn redeem_link(&self, code: &str, labels: Labels) -> Result<String> {
         let pass_holder = |reader: &Reader<'_>| {
-            let who = self.pass_holder(reader, Pass::Link, code, labels.clone())?;
+            let who = self.pass_holder(reader, BrowserTokenKind::Link, code, labels.clone())?;
             who.ok_or_else(|| {
                 unauthorized(
                     "This link has been used, or has expired. Run `lorekeep ui` for another.",
@@ -37,30 +39,34 @@ impl AccessService {
         let who = self.defaults.apply(self.db.read(pass_holder)?);
         self.db.commit(&who, "sign_in", |writer| {
             pass_holder(writer)?;
-            writer.remove_pass(&SecretHash::of(code).0)?;
-            Ok(self.issue_pass(writer, Pass::Cookie, &who)?.0)
+            writer.remove_browser_token(&SecretHash::of(code).0)?;
+            Ok(self.issue_pass(writer, BrowserTokenKind::Cookie, &who)?.0)
         })
     }
 
     pub fn authenticate_cookie(&self, secret: &str, labels: Labels) -> Result<Option<Principal>> {
-        let who = self.db.read(|reader| self.pass_holder(reader, Pass::Cookie, secret, labels))?;
+        let who = self
+            .db
+            .read(|reader| self.pass_holder(reader, BrowserTokenKind::Cookie, secret, labels))?;
         Ok(who.map(|who| self.defaults.apply(who)))
     }
 
     pub fn sign_out(&self, who: &Principal, secret: &str) -> Result<()> {
-        self.db.commit(who, "sign_out", |writer| Ok(writer.remove_pass(&SecretHash::of(secret).0)?))
+        self.db.commit(who, "sign_out", |writer| {
+            Ok(writer.remove_browser_token(&SecretHash::of(secret).0)?)
+        })
     }
 
     fn issue_pass(
         &self,
         writer: &Writer<'_>,
-        pass: Pass,
+        pass: BrowserTokenKind,
         who: &Principal,
     ) -> Result<(String, Timestamp)> {
         let (secret, now) = (Secret::generate()?.reveal(), self.db.now());
-        let setting = |hash| Voucher::Setting(proof(&secret, hash));
+        let setting = |hash| Credential::Setting(proof(&secret, hash));
         let credential = match (who.token_name.as_str(), &self.keys.login) {
-            (PAIRING_TOKEN, _) => Voucher::Command,
+            (PAIRING_TOKEN, _) => Credential::Command,
             (PASSWORD, Some((_, password))) => setting(password),
             (CONFIGURED_TOKEN, _) => setting(&who.identity),
             (name, _) if name == PROXY || who.audience.is_some() => {
@@ -69,30 +75,31 @@ impl AccessService {
                     "A browser is signed in by a token or the password, and not by OAuth or a proxy.",
                 ));
             }
-            _ => Voucher::Token(who.identity.0),
+            _ => Credential::Token(who.identity.0),
         };
-        let expires = now + if pass == Pass::Link { LINK_LIFETIME } else { COOKIE_LIFETIME };
-        writer.add_pass(pass, &SecretHash::of(&secret).0, &credential, now..expires)?;
+        let expires =
+            now + if pass == BrowserTokenKind::Link { LINK_LIFETIME } else { COOKIE_LIFETIME };
+        writer.add_browser_token(pass, &SecretHash::of(&secret).0, &credential, now..expires)?;
         Ok((secret, expires))
     }
 
     fn pass_holder(
         &self,
         reader: &Reader<'_>,
-        pass: Pass,
+        pass: BrowserTokenKind,
         secret: &str,
         labels: Labels,
     ) -> Result<Option<Principal>> {
-        Ok(match reader.voucher_of(pass, &SecretHash::of(secret).0, self.db.now())? {
+        Ok(match reader.browser_credential(pass, &SecretHash::of(secret).0, self.db.now())? {
             None => None,
-            Some(Voucher::Command) => Some(Principal { labels, ..Principal::for_command() }),
-            Some(Voucher::Token(hash)) => {
+            Some(Credential::Command) => Some(Principal { labels, ..Principal::for_command() }),
+            Some(Credential::Token(hash)) => {
                 match self.authenticate_stored(reader, SecretHash(hash), labels) {
                     Err(error) if error.code == ErrorCode::Unauthorized => None,
                     outcome => Some(outcome?),
                 }
             }
-            Some(Voucher::Setting(given)) => {
+            Some(Credential::Setting(given)) => {
                 match (&self.keys.login, &self.keys.configured_token) {
                     (Some((_, hash)), _) if proof(secret, hash) == given => {
                         Some(Principal::for_password(labels))

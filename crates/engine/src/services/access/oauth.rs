@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{Credential, GrantTerms, OAuthClient, Reader, StoredGrant, Writer};
+use lorekeep_store::{GrantTerms, OAuthClient, OAuthTokenKind, Reader, StoredGrant, Writer};
 use lorekeep_types::requests::NamedGrant;
 use lorekeep_types::{Error, Grant, Grants, Labels, Permission, Result, quoted};
 
@@ -100,8 +100,8 @@ impl OAuthService<'_> {
                 scopes: consent.scopes,
             };
             let id = writer.add_grant(&terms, now)?;
-            writer.name_subject(id);
-            issue(writer, id, Credential::Code, now, CODE_LIFETIME)
+            writer.set_audit_subject(id);
+            issue(writer, id, OAuthTokenKind::Code, now, CODE_LIFETIME)
         })
     }
 
@@ -109,7 +109,8 @@ impl OAuthService<'_> {
     /// that revokes its grant, unless it is a refresh token within its grace period.
     pub fn redeem(&self, request: &Redemption, labels: &Labels) -> Result<Option<OAuthTokens>> {
         let (hash, now) = (SecretHash::of(&request.secret).0, self.db.now());
-        let kind = if request.verifier.is_some() { Credential::Code } else { Credential::Refresh };
+        let kind =
+            if request.verifier.is_some() { OAuthTokenKind::Code } else { OAuthTokenKind::Refresh };
         let fits = |terms: &GrantTerms| {
             terms.client_id == request.client_id
                 && request.verifier.as_ref().is_none_or(|verifier| {
@@ -129,26 +130,26 @@ impl OAuthService<'_> {
         self.db.store.write(|writer| {
             let Some((grant, spent_at)) = find(writer)? else { return Ok(None) };
             let record = |action| {
-                writer.name_subject(grant.id);
+                writer.set_audit_subject(grant.id);
                 writer.append_audit(
                     Principal::for_grant(&grant, labels.clone()).audit_event(action),
                     now,
                 )
             };
             let is_in_grace =
-                |at| kind == Credential::Refresh && now.duration_since(at) <= REFRESH_GRACE;
+                |at| kind == OAuthTokenKind::Refresh && now.duration_since(at) <= REFRESH_GRACE;
             if spent_at.is_some_and(|at| !is_in_grace(at)) {
                 writer.remove_grant(grant.id)?;
                 record("revoke_reused_grant")?;
                 return Ok(None);
             }
-            writer.spend_credential(grant.id, &hash, now)?;
-            if kind == Credential::Code {
+            writer.spend_oauth_token(grant.id, &hash, now)?;
+            if kind == OAuthTokenKind::Code {
                 record("sign_in")?;
             }
             Ok(Some(OAuthTokens {
-                access: issue(writer, grant.id, Credential::Access, now, ACCESS_LIFETIME)?,
-                refresh: issue(writer, grant.id, Credential::Refresh, now, REFRESH_LIFETIME)?,
+                access: issue(writer, grant.id, OAuthTokenKind::Access, now, ACCESS_LIFETIME)?,
+                refresh: issue(writer, grant.id, OAuthTokenKind::Refresh, now, REFRESH_LIFETIME)?,
                 seconds: ACCESS_LIFETIME.as_secs(),
                 scopes: grant.terms.scopes,
             }))
@@ -158,17 +159,17 @@ impl OAuthService<'_> {
     /// Whoever holds a token may revoke it. A refresh token takes its whole grant with it.
     pub fn revoke_token(&self, token: &str, labels: &Labels) -> Result<()> {
         let (hash, now) = (SecretHash::of(token).0, self.db.now());
-        for kind in [Credential::Refresh, Credential::Access] {
+        for kind in [OAuthTokenKind::Refresh, OAuthTokenKind::Access] {
             if let Some((grant, _)) = self.db.read(|reader| reader.grant_of(kind, &hash, now))? {
                 self.db.commit(
                     &Principal::for_grant(&grant, labels.clone()),
                     "give_up_token",
                     |writer| {
-                        writer.name_subject(grant.id);
-                        Ok(if kind == Credential::Refresh {
+                        writer.set_audit_subject(grant.id);
+                        Ok(if kind == OAuthTokenKind::Refresh {
                             writer.remove_grant(grant.id)
                         } else {
-                            writer.remove_credential(&hash)
+                            writer.remove_oauth_token(&hash)
                         }?)
                     },
                 )?;
@@ -187,14 +188,18 @@ impl OAuthService<'_> {
     }
 
     /// The grant's tokens stop working at once.
-    pub fn revoke_grant(&self, who: &Principal, NamedGrant(id): NamedGrant) -> Result<Grant> {
+    pub fn revoke_grant(
+        &self,
+        who: &Principal,
+        NamedGrant { grant: id }: NamedGrant,
+    ) -> Result<Grant> {
         who.require(Permission::Admin)?;
         self.db.commit(who, "revoke_grant", |writer| {
             let grant = writer.grants(self.db.now())?.into_iter().find(|grant| grant.id == id);
             let grant = grant.ok_or_else(|| {
                 Error::not_found(format!("No grant has the id {id}. List them to find it."))
             })?;
-            writer.name_subject(id);
+            writer.set_audit_subject(id);
             writer.remove_grant(id)?;
             present(writer, grant)
         })
@@ -204,12 +209,12 @@ impl OAuthService<'_> {
 fn issue(
     writer: &Writer<'_>,
     grant: i64,
-    kind: Credential,
+    kind: OAuthTokenKind,
     now: Timestamp,
     lifetime: SignedDuration,
 ) -> Result<String> {
     let secret = Secret::generate()?;
-    writer.add_credential(
+    writer.add_oauth_token(
         grant,
         kind,
         &secret.hash().0,

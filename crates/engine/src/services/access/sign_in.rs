@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{Credential, Reader};
+use lorekeep_store::{OAuthTokenKind, Reader};
 use lorekeep_types::{Choice, Defaults, Error, ErrorCode, Labels, Permission, Result};
 use parking_lot::Mutex;
 
@@ -81,7 +81,7 @@ impl AccessService {
                 ..Principal::new(hash, &record.name, &record.scopes, labels)
             });
         }
-        match reader.grant_of(Credential::Access, &hash.0, now)?.filter(|_| self.has_login()) {
+        match reader.grant_of(OAuthTokenKind::Access, &hash.0, now)?.filter(|_| self.has_login()) {
             Some((grant, _)) => Ok(Principal::for_grant(&grant, labels)),
             None => Err(unauthorized(UNKNOWN_TOKEN)),
         }

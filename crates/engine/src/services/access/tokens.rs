@@ -44,7 +44,7 @@ impl TokenService<'_> {
     }
 
     /// The old secret stops working at once.
-    pub fn rotate(&self, who: &Principal, NamedToken(name): NamedToken) -> Result<IssuedToken> {
+    pub fn rotate(&self, who: &Principal, NamedToken { name }: NamedToken) -> Result<IssuedToken> {
         who.require(Permission::Admin)?;
         let secret = Secret::generate()?;
         self.db.commit(who, "rotate_token", |writer| {
@@ -56,7 +56,7 @@ impl TokenService<'_> {
         })
     }
 
-    pub fn revoke(&self, who: &Principal, NamedToken(name): NamedToken) -> Result<TokenInfo> {
+    pub fn revoke(&self, who: &Principal, NamedToken { name }: NamedToken) -> Result<TokenInfo> {
         who.require(Permission::Admin)?;
         self.db.commit(who, "revoke_token", |writer| {
             describe_found(writer, &name, writer.remove_token(&name)?)
@@ -80,7 +80,7 @@ impl TokenService<'_> {
                 "expires is {time:.0}, which has passed. Give a later time."
             )));
         }
-        writer.name_subject(&request.name);
+        writer.set_audit_subject(&request.name);
         let project_key = |name: &String| {
             let project =
                 Target::to_write(writer, who, Some(name), None)?.register(writer, self.db.now())?;
@@ -124,7 +124,7 @@ fn describe_found(
             format!("No token is named {}.{hint} `lorekeep token list` shows them.", quoted(name));
         return Err(Error::not_found(message));
     };
-    writer.name_subject(&record.name);
+    writer.set_audit_subject(&record.name);
     describe(writer, record)
 }
 

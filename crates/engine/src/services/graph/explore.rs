@@ -23,13 +23,15 @@ impl GraphService<'_> {
             let nodes = Nodes { view, candidates: reader.candidates(&view.filter())? };
             let (start, depth) = match &request.entity {
                 Some(name) => (reader.entities_named(name, projects)?, request.depth),
-                None => (reader.key_entities(projects, Explore::REACH)?, request.depth.min(1)),
+                None => {
+                    (reader.top_entities(projects, Explore::MAX_ENTITIES)?, request.depth.min(1))
+                }
             };
             if let Some(name) = request.entity.as_ref().filter(|_| start.is_empty()) {
                 return nodes.untracked(name);
             }
             let (direction, relation) = (request.direction, request.relation.as_deref());
-            let walked = Walk { depth, direction, relation, max_entities: Explore::REACH }
+            let walked = Walk { depth, direction, relation, max_entities: Explore::MAX_ENTITIES }
                 .from(view, start)?;
             let total = walked.entities.len();
             let page = request.offset.min(total)..(request.offset + request.limit).min(total);
@@ -47,7 +49,7 @@ impl GraphService<'_> {
             };
             let cut = format!(
                 "The walk stopped at {} entities. Lower depth, or pass relation.",
-                Explore::REACH
+                Explore::MAX_ENTITIES
             );
             Ok(Explored {
                 entities: walked.entities[page.clone()].iter().map(node).collect::<Result<_>>()?,

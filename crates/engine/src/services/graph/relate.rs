@@ -14,7 +14,7 @@ use crate::domain::tasks::NewTask;
 impl GraphService<'_> {
     pub fn relate(&self, who: &Principal, request: Relate) -> Result<Related> {
         who.require_read_and(Permission::Write)?;
-        let only_adds = matches!(request.link, None | Some(Link::Add { .. }));
+        let only_adds = matches!(request.link()?, None | Some(Link::Add { .. }));
         if !only_adds {
             who.require(Permission::Delete)?;
         }
@@ -43,11 +43,11 @@ impl GraphService<'_> {
                 &request.properties,
             )?;
             let mut merge = None;
-            let edge = match &request.link {
+            let edge = match request.link()? {
                 None => None,
                 Some(Link::Add { relation, to, to_type, properties }) => {
                     let to = graph.find_or_add(to)?;
-                    let to = graph.describe(to, to_type.as_deref(), &[], &Object::new())?;
+                    let to = graph.describe(to, to_type, &[], &Object::new())?;
                     from = graph.find(&from.fields.name)?;
                     let (edge, change) = graph.add_edge(&from, relation, &to, properties)?;
                     Some((present_edge(&edge, &from, &to), change))

@@ -37,7 +37,7 @@ impl GraphService<'_> {
     pub fn entities_and_edges(
         &self,
         who: &Principal,
-        NamedProject(project): NamedProject,
+        NamedProject { project }: NamedProject,
     ) -> Result<(Vec<Entity>, Vec<Edge>)> {
         View::read(self.db, who, Some(&project), |View { reader, projects, now }| {
             let all = Paging::first(i32::MAX as usize);

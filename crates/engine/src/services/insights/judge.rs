@@ -14,19 +14,16 @@ use crate::domain::view::View;
 
 impl InsightService<'_> {
     /// Returns the belief as it then stands, or the one that corrects it.
-    pub fn judge_belief(
-        &self,
-        who: &Principal,
-        JudgeBelief(id, verdict): JudgeBelief,
-    ) -> Result<Belief> {
+    pub fn judge_belief(&self, who: &Principal, request: JudgeBelief) -> Result<Belief> {
         who.require_read_and(Permission::Write)?;
+        let (id, verdict) = (request.belief, request.verdict()?);
         match verdict {
-            Verdict::Correct(object) => self.correct_belief(who, id, &object),
+            Verdict::Correct(object) => self.correct_belief(who, id, object),
             _ => {
                 self.db.commit(who, "judge_belief", |writer| {
                     self.set_dismissed(writer, who, id, verdict == Verdict::Dismiss)
                 })?;
-                self.belief(who, NamedBelief(id))
+                self.belief(who, NamedBelief { belief: id })
             }
         }
     }
@@ -92,17 +89,17 @@ impl InsightService<'_> {
             writer.set_dismissed(&claim, false)?;
             Ok::<_, Error>(claim.id)
         })?;
-        self.belief(who, NamedBelief(new))
+        self.belief(who, NamedBelief { belief: new })
     }
 
     /// Returns the reflection as it then stands, or the one that corrects it.
     pub fn judge_reflection(
         &self,
         who: &Principal,
-        JudgeReflection(id, verdict): JudgeReflection,
+        request: JudgeReflection,
     ) -> Result<Reflection> {
         who.require_read_and(Permission::Write)?;
-        let now = self.db.now();
+        let (id, verdict, now) = (request.reflection, request.verdict()?, self.db.now());
         let find = |reader: &Reader<'_>| {
             let missing = || {
                 Error::not_found(format!(

@@ -1,6 +1,6 @@
 //! Defines the service, and lists beliefs and reflections.
 
-use lorekeep_search::Telling;
+use lorekeep_search::facts::ContentStems;
 use lorekeep_store::{Reader, StoredClaim};
 use lorekeep_types::requests::{Cursor, ListBeliefs, ListReflections, NamedBelief, Sort};
 use lorekeep_types::{Belief, Beliefs, Error, Permission, Reflections, Result};
@@ -23,13 +23,13 @@ pub struct InsightService<'a> {
 
 impl InsightService<'_> {
     pub fn beliefs(&self, who: &Principal, request: ListBeliefs) -> Result<Beliefs> {
-        let (paging, subject) = (request.paging, request.subject.as_deref().map(Telling::of));
+        let (paging, subject) = (request.paging, request.subject.as_deref().map(ContentStems::of));
         let is_wanted = |stored: &StoredClaim| {
             request.sort.is_none_or(|sort| {
                 sort == if stored.claim.is_trait { Sort::Trait } else { Sort::Fact }
-            }) && subject
-                .as_ref()
-                .is_none_or(|subject| subject.share_in(&Telling::of(&stored.claim.subject)) == 1.0)
+            }) && subject.as_ref().is_none_or(|subject| {
+                subject.share_in(&ContentStems::of(&stored.claim.subject)) == 1.0
+            })
         };
         View::read(self.db, who, request.project.as_deref(), |view| {
             let (mut beliefs, mut before) = (Vec::new(), paging.after.row);
@@ -61,7 +61,11 @@ impl InsightService<'_> {
         })
     }
 
-    pub fn belief(&self, who: &Principal, NamedBelief(id): NamedBelief) -> Result<Belief> {
+    pub fn belief(
+        &self,
+        who: &Principal,
+        NamedBelief { belief: id }: NamedBelief,
+    ) -> Result<Belief> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
             self.with_belief(reader, who, id, |view, belief, all| view.present_belief(belief, all))

@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use lorekeep_search::{MemoryKey, Telling, topics_asked};
+use lorekeep_search::facts::{ContentStems, topics_asked};
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::Record;
 use lorekeep_types::requests::{AskInsights, BeliefState, Recall, Sort};
 use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
@@ -76,10 +77,10 @@ impl InsightService<'_> {
                 evidence.score = hits.iter().find(|hit| hit.id == evidence.id).map(|hit| hit.score);
             }
             hits.retain(|hit| !is_cited(&beliefs, hit));
-            let words = Telling::of(query);
+            let words = ContentStems::of(query);
             let reflections = reader.reflections_citing(&keys, scope.now)?.into_iter();
-            let reflections =
-                reflections.filter(|stored| Telling::of(&stored.topic).share_in(&words) == 1.0);
+            let reflections = reflections
+                .filter(|stored| ContentStems::of(&stored.topic).share_in(&words) == 1.0);
             Ok(Insights {
                 beliefs,
                 reflections: reflections
@@ -104,12 +105,12 @@ fn without_preamble(query: &str) -> &str {
 
 /// Returns the beliefs that the query is about. Where one replaced another, the last stands for both.
 fn closest_beliefs(view: View<'_>, query: &str, hits: &[MemoryKey]) -> Result<Vec<Belief>> {
-    let (words, asked) = (Telling::of_question(query).broadly(), topics_asked(query));
+    let (words, asked) = (ContentStems::of_question(query).merge_synonyms(), topics_asked(query));
     let all = view.infer_beliefs(&asked, &view.claims().of(hits)?)?;
     let closeness = |belief: &InferredBelief| {
         let claim = &belief.latest().claim;
-        let own = Telling::of(&claim.statement()).broadly();
-        let is_named = Telling::of(&claim.subject).broadly().share_in(&words) == 1.0;
+        let own = ContentStems::of(&claim.statement()).merge_synonyms();
+        let is_named = ContentStems::of(&claim.subject).merge_synonyms().share_in(&words) == 1.0;
         let is_the_best_hit =
             belief.evidence.iter().any(|stored| hits.first() == Some(&stored.memory));
         words.share_in(&own) + if is_named && is_the_best_hit { MIN_CLOSENESS / 2.0 } else { 0.0 }

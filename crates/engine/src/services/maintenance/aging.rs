@@ -1,7 +1,8 @@
 //! Plans what comes of time passing: lower tiers, and whatever the retention policies say.
 
-use lorekeep_search::{MemoryKey, Usage};
-use lorekeep_store::{Reader, Standing, StoredPolicy};
+use lorekeep_search::aging::Usage;
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{Lifecycle, Reader, StoredPolicy};
 use lorekeep_types::requests::Disposal;
 use lorekeep_types::{Action, Choice, Result, Tier};
 
@@ -44,7 +45,7 @@ impl Plan {
         &self,
         reader: &Reader<'_>,
         policy: &StoredPolicy,
-        lifecycle: &Standing,
+        lifecycle: &Lifecycle,
     ) -> Result<Option<Action>> {
         let rule = &policy.rule;
         let since = match (rule.action, lifecycle.deleted_at) {
@@ -76,10 +77,10 @@ impl Plan {
         &self,
         reader: &Reader<'_>,
         after: i64,
-        decide: impl Fn(&Standing) -> Result<Option<Action>>,
+        decide: impl Fn(&Lifecycle) -> Result<Option<Action>>,
     ) -> Result<Batch> {
         let (lifecycles, mut changes) =
-            (reader.standings_after(MemoryKey(after), BATCH_SIZE)?, Vec::new());
+            (reader.lifecycles_after(MemoryKey(after), BATCH_SIZE)?, Vec::new());
         for lifecycle in &lifecycles {
             if exemption(lifecycle).is_none() && self.gone.get(&lifecycle.id) != Some(&true) {
                 changes

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use lorekeep_store::{JobKind, Reader, Standing, Step};
+use lorekeep_store::{JobKind, Lifecycle, Reader, RunStep};
 use lorekeep_types::{Action, Error, Result, Run};
 
 use super::plan::PlannedChange;
@@ -22,7 +22,7 @@ pub(super) fn apply(
     while !changes.is_empty() {
         steps.write(|writer| -> Result<_> {
             let (edit, before) = (editor.begin_maintenance(writer, &maintenance)?, run.tally);
-            while let Some(change) = changes.pop_front_if(|_| writer.take_room()) {
+            while let Some(change) = changes.pop_front_if(|_| writer.try_reserve()) {
                 if !change.still_holds(writer)? {
                     continue;
                 }
@@ -34,7 +34,7 @@ pub(super) fn apply(
             }
             if let Some(id) = run.id.filter(|_| run.tally != before) {
                 writer.set_tally(id, run.tally)?;
-                writer.name_subject(id);
+                writer.set_audit_subject(id);
                 writer.append_audit(who.audit_event("maintain"), edit.now)?;
             }
             Ok(())
@@ -47,8 +47,8 @@ fn make(
     editor: &Editor,
     edit: &Edit<'_>,
     PlannedChange { memory, action, topic, basis }: &PlannedChange,
-) -> Result<Step> {
-    let (writer, Standing { key, project, mut version, .. }) = (edit.writer, basis[0].clone());
+) -> Result<RunStep> {
+    let (writer, Lifecycle { key, project, mut version, .. }) = (edit.writer, basis[0].clone());
     let record =
         || writer.memory(memory)?.ok_or_else(|| Error::internal("A planned memory is gone."));
     let mut reflection = None;
@@ -80,7 +80,7 @@ fn make(
         }
     }
     let (memory, action) = (memory.clone(), action.clone());
-    Ok(Step { row: 0, memory, version, taken_at: edit.now, action, reflection })
+    Ok(RunStep { row: 0, memory, version, taken_at: edit.now, action, reflection })
 }
 
 impl PlannedChange {
@@ -93,15 +93,15 @@ impl PlannedChange {
         // Being used does not make a memory any less fit to be cited.
         let minds_use = !matches!(self.action, Action::Reflected { .. });
         for then in &self.basis {
-            let is_the_same = |now: Standing| {
+            let is_the_same = |now: Lifecycle| {
                 if minds_use {
                     now == *then
                 } else {
-                    Standing { usage: then.usage, tier: then.tier, novelty: then.novelty, ..now }
+                    Lifecycle { usage: then.usage, tier: then.tier, novelty: then.novelty, ..now }
                         == *then
                 }
             };
-            if !reader.standing_of(&then.id)?.is_some_and(is_the_same)
+            if !reader.lifecycle_by_id(&then.id)?.is_some_and(is_the_same)
                 || reader.is_awaiting_trash(then.key)?
             {
                 return Ok(false);

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
 use lorekeep_types::{Action, Relation, Result, limits};
 
@@ -15,8 +15,12 @@ const BATCH_SIZE: usize = 100;
 impl Plan {
     pub(super) fn consolidation(&self, reader: &Reader<'_>, before: i64) -> Result<Batch> {
         let (mut changes, mut planned) = (Vec::new(), HashSet::new());
-        let conflicts =
-            reader.clear_conflicts(Relation::Duplicate, before, BATCH_SIZE, self.real_time)?;
+        let conflicts = reader.conflicts_for_maintenance(
+            Relation::Duplicate,
+            before,
+            BATCH_SIZE,
+            self.real_time,
+        )?;
         for conflict in &conflicts {
             if !planned.contains(&conflict.earlier) && !planned.contains(&conflict.later) {
                 changes.extend(self.cluster(reader, conflict, &mut planned)?);
@@ -34,7 +38,7 @@ impl Plan {
     ) -> Result<Option<PlannedChange>> {
         let mut links =
             reader.open_conflicts_of(&[conflict.earlier, conflict.later], None, self.real_time)?;
-        links.retain(|link| link.relation == Relation::Duplicate && !link.is_left_to_people);
+        links.retain(|link| link.relation == Relation::Duplicate && !link.needs_review);
         let mut members = reader.memories(
             links.iter().flat_map(|link| [link.earlier, link.later]).take(limits::TAGS),
         )?;
@@ -72,7 +76,7 @@ impl Plan {
 }
 
 fn may_be_superseded(reader: &Reader<'_>, loser: &Record, winner: &Record) -> Result<bool> {
-    Ok(exemption(&reader.standing(loser.key)?).is_none()
+    Ok(exemption(&reader.lifecycle(loser.key)?).is_none()
         && loser.memory.importance <= winner.memory.importance
         && loser.memory.text.tags.iter().all(|tag| winner.memory.text.tags.contains(tag)))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use lorekeep_store::{ChangedProject, Reader, Record, Standing};
+use lorekeep_store::{ChangedProject, Lifecycle, Reader, Record};
 use lorekeep_types::{Action, Change, Kind, MemoryId, Result, Run};
 
 use crate::domain::edit::MAX_CHANGES_SHOWN;
@@ -11,7 +11,7 @@ use crate::domain::edit::MAX_CHANGES_SHOWN;
 const HIGH_IMPORTANCE: f64 = 0.8;
 
 /// Returns why maintenance leaves a memory alone, if it does.
-pub(crate) fn exemption(lifecycle: &Standing) -> Option<&'static str> {
+pub(crate) fn exemption(lifecycle: &Lifecycle) -> Option<&'static str> {
     let reasons = [
         (lifecycle.pinned, "it is pinned"),
         (lifecycle.importance >= HIGH_IMPORTANCE, "its importance is high"),
@@ -31,7 +31,7 @@ pub(super) struct PlannedChange {
     /// A reflection's topic is users' text, so it is kept out of the action, which is recorded.
     pub(super) topic: Option<String>,
     /// These are the memories concerned, as they were when it was planned. The first is `memory`.
-    pub(super) basis: Vec<Standing>,
+    pub(super) basis: Vec<Lifecycle>,
 }
 
 impl PlannedChange {
@@ -44,7 +44,7 @@ impl PlannedChange {
         let basis = [memory]
             .into_iter()
             .chain(others.iter().copied())
-            .map(|record| reader.standing(record.key));
+            .map(|record| reader.lifecycle(record.key));
         Ok(Self {
             memory: memory.memory.id.clone(),
             action,
@@ -60,7 +60,7 @@ impl PlannedChange {
         }
     }
 
-    pub(super) fn of(lifecycle: &Standing, action: Action) -> Self {
+    pub(super) fn of(lifecycle: &Lifecycle, action: Action) -> Self {
         Self { memory: lifecycle.id.clone(), action, topic: None, basis: vec![lifecycle.clone()] }
     }
 }

@@ -1,6 +1,6 @@
 //! Manages retention policies.
 
-use lorekeep_store::{ProjectKey, Reader, Rule, StoredPolicy};
+use lorekeep_store::{ProjectKey, Reader, RetentionRule, StoredPolicy};
 use lorekeep_types::requests::{NamedPolicy, NewPolicy};
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Permission, Policies, Policy, Result};
 
@@ -25,25 +25,29 @@ impl MaintenanceService {
                 Target::Unspecified => None,
                 target => Some(key_of(target.register(writer, self.db.now())?.as_ref())),
             };
-            let rule = Rule { kind, source, tier, days, action };
+            let rule = RetentionRule { kind, source, tier, days, action };
             let same = writer
                 .policies()?
                 .into_iter()
                 .find(|policy| (policy.project, &policy.rule) == (project, &rule));
             let policy = same.map_or_else(|| writer.add_policy(project, rule), Ok)?;
-            writer.name_subject(policy.id);
+            writer.set_audit_subject(policy.id);
             present(writer, policy)
         })
     }
 
-    pub fn delete_policy(&self, who: &Principal, NamedPolicy(id): NamedPolicy) -> Result<Policy> {
+    pub fn delete_policy(
+        &self,
+        who: &Principal,
+        NamedPolicy { policy: id }: NamedPolicy,
+    ) -> Result<Policy> {
         who.require(Permission::Admin)?;
         self.db.commit(who, "delete_policy", |writer| {
             let policy = writer.policies()?.into_iter().find(|policy| policy.id == id);
             let policy = policy.ok_or_else(|| {
                 Error::not_found(format!("No policy has the id {id}. List them to find it."))
             })?;
-            writer.name_subject(id);
+            writer.set_audit_subject(id);
             writer.remove_policy(id)?;
             present(writer, policy)
         })
@@ -57,7 +61,7 @@ fn present(
     let name = |key: ProjectKey| -> Result<_> {
         Ok(reader.project(key)?.map_or(GLOBAL.to_owned(), |project| project.name))
     };
-    let Rule { kind, source, tier, days, action } = rule;
+    let RetentionRule { kind, source, tier, days, action } = rule;
     Ok(Policy {
         id,
         project: project.map_or(Ok(EVERY_PROJECT.to_owned()), name)?,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lorekeep_search::digests;
+use lorekeep_search::facts::topic_groups;
 use lorekeep_store::{Filter, ProjectKey, Reader};
 use lorekeep_types::{Action, Kind, Relation, Result};
 
@@ -75,9 +75,10 @@ impl Plan {
             cited.iter().filter(|record| self.gone.contains_key(&record.memory.id)).collect();
         known.retain(|known| !gone.iter().any(|record| known.cited.contains(&record.key)));
         let mut planned = Vec::new();
-        for digest in
-            digests(&records.iter().map(|record| &record.memory).collect::<Vec<_>>(), MAX_TOPICS)
-        {
+        for digest in topic_groups(
+            &records.iter().map(|record| &record.memory).collect::<Vec<_>>(),
+            MAX_TOPICS,
+        ) {
             let members: Vec<_> = digest.members.iter().map(|index| &records[*index]).collect();
             let is_covered = known
                 .iter()

@@ -1,7 +1,7 @@
 //! Lists what maintenance has done, and undoes it.
 
 use lorekeep_store::{Reader, TaskOutcome, Work};
-use lorekeep_types::requests::{Cursor, ListRuns, ReadRun, UndoRun};
+use lorekeep_types::requests::{Cursor, Paging, ReadRun, UndoRun};
 use lorekeep_types::{Change, Error, Permission, Result, Run, Runs, Undone};
 
 use super::service::MaintenanceService;
@@ -9,7 +9,7 @@ use crate::base::Principal;
 use crate::domain::tasks::NewTask;
 
 impl MaintenanceService {
-    pub fn runs(&self, who: &Principal, ListRuns(paging): ListRuns) -> Result<Runs> {
+    pub fn runs(&self, who: &Principal, paging: Paging) -> Result<Runs> {
         who.require(Permission::Admin)?;
         let mut runs = self.db.read(|reader| reader.runs(paging))?;
         let next_cursor =
@@ -30,14 +30,14 @@ impl MaintenanceService {
     }
 
     /// What has changed since is left as it is.
-    pub fn undo_run(&self, who: &Principal, UndoRun(run): UndoRun) -> Result<Undone> {
+    pub fn undo_run(&self, who: &Principal, UndoRun { run }: UndoRun) -> Result<Undone> {
         who.require(Permission::Admin)?;
         self.usage.flush()?;
         let started = self.db.commit(who, "undo_run", |writer| {
             if let Some(time) = find(writer, run)?.undone_at {
                 return Err(Error::conflict(format!("Run {run} was undone at {time:.0}.")));
             }
-            writer.name_subject(run);
+            writer.set_audit_subject(run);
             writer.mark_undone(run, self.db.now())?;
             self.tasks.begin(
                 writer,

@@ -1,8 +1,8 @@
 //! Lists and undoes what maintenance has superseded, however long ago.
 
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Reader, Record};
-use lorekeep_types::requests::{Cursor, ListRuns, UndoSupersessions};
+use lorekeep_types::requests::{Cursor, Paging, UndoSupersessions};
 use lorekeep_types::{Bulk, Error, Permission, Result, Supersession, Supersessions};
 
 use super::service::MaintenanceService;
@@ -13,11 +13,7 @@ use crate::domain::similar::are_copies;
 const BATCH_SIZE: usize = 20;
 
 impl MaintenanceService {
-    pub fn supersessions(
-        &self,
-        who: &Principal,
-        ListRuns(paging): ListRuns,
-    ) -> Result<Supersessions> {
+    pub fn supersessions(&self, who: &Principal, paging: Paging) -> Result<Supersessions> {
         who.require(Permission::Admin)?;
         let now = self.db.now();
         self.db.read(|reader| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use lorekeep_store::{Candidates, Label, Reader, Record, Selected, Work};
+use lorekeep_store::{Candidates, Label, Reader, Record, SelectedMemory, Work};
 use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
 use lorekeep_types::{Bulk, Error, Memories, Permission, Result};
 
@@ -52,7 +52,7 @@ impl MemoryService<'_> {
                 |record| -> Result<_> {
                     let tags = &record.memory.text.tags;
                     changing.extend(
-                        (change.applied_to(tags)? != *tags).then(|| Selected::from(&record)),
+                        (change.applied_to(tags)? != *tags).then(|| SelectedMemory::from(&record)),
                     );
                     Ok(())
                 },
@@ -91,7 +91,7 @@ impl MemoryService<'_> {
         who: &Principal,
         selection: &Selection,
         work: Option<(&str, Work)>,
-        choose: impl FnOnce(&Reader<'_>, Vec<Selected>) -> Result<Vec<Selected>>,
+        choose: impl FnOnce(&Reader<'_>, Vec<SelectedMemory>) -> Result<Vec<SelectedMemory>>,
     ) -> Result<Bulk> {
         let finish = |(matched, started)| {
             Ok(Bulk { matched, changed: self.tasks.finish(started)?.changed, dry_run: false })

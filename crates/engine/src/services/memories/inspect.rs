@@ -1,9 +1,10 @@
 //! Reads one memory by its id: its text, its lifecycle and its links.
 
-use lorekeep_search::{admission, identifiers};
+use lorekeep_search::facts::rate_usefulness;
+use lorekeep_search::text::identifiers;
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::requests::{ById, Inspect};
-use lorekeep_types::{Inspected, Links, Memory, Permission, Result, Standing};
+use lorekeep_types::{Inspected, Lifecycle, Links, Memory, Permission, Result};
 
 use super::service::MemoryService;
 use super::suggest::suggested;
@@ -19,7 +20,7 @@ const MAX_SHOWN: usize = 20;
 
 impl MemoryService<'_> {
     /// A memory in the trash is returned too.
-    pub fn get(&self, who: &Principal, ById(id): ById) -> Result<Memory> {
+    pub fn get(&self, who: &Principal, ById { id }: ById) -> Result<Memory> {
         who.require(Permission::Read)?;
         self.db.read(|reader| self.shown(reader, who, who.find(reader, &id)?.memory))
     }
@@ -60,15 +61,15 @@ impl MemoryService<'_> {
         })
     }
 
-    fn lifecycle(&self, reader: &Reader<'_>, record: &Record) -> Result<Standing> {
-        let stored = reader.standing(record.key)?;
-        Ok(Standing {
+    fn lifecycle(&self, reader: &Reader<'_>, record: &Record) -> Result<Lifecycle> {
+        let stored = reader.lifecycle(record.key)?;
+        Ok(Lifecycle {
             strength: stored.usage.strength(self.db.now()),
             stability: stored.usage.stability,
             uses: stored.usage.uses,
             used_at: stored.usage.used_at,
             exempt: exemption(&stored).map(str::to_owned),
-            admission: admission(&record.memory.text, record.memory.kind, stored.novelty),
+            admission: rate_usefulness(&record.memory.text, record.memory.kind, stored.novelty),
         })
     }
 

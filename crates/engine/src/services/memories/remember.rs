@@ -11,7 +11,7 @@ impl MemoryService<'_> {
     pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
-        let prepared = Prepared::new(request, self.embeddings);
+        let prepared = Prepared::new(self.db, who, request, self.embeddings);
         let mut comparison = None;
         let mut saved = self.db.commit(who, "remember", |writer| {
             let mut edit = self.editor.begin(writer, who)?;
@@ -32,9 +32,11 @@ impl MemoryService<'_> {
     pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
         who.require(Permission::Write)?;
         let mut bytes = 0;
-        let masked = batch.0.into_iter().map(|request| self.masker.mask(request));
+        let masked = batch.memories.into_iter().map(|request| self.masker.mask(request));
         let (batch, notes): (Vec<_>, Vec<_>) = masked
-            .map(|(request, masked)| (Prepared::in_batch(request, &mut bytes), masked.note()))
+            .map(|(request, masked)| {
+                (Prepared::in_batch(self.db, who, request, &mut bytes), masked.note())
+            })
             .unzip();
         let mut saved: Vec<Saved> = self.db.commit(who, "remember_all", |writer| {
             let edit = self.editor.begin(writer, who)?;

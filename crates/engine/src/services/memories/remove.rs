@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use lorekeep_store::{Selected, Work};
+use lorekeep_store::{SelectedMemory, Work};
 use lorekeep_types::requests::{Forget, Purge};
 use lorekeep_types::{Bulk, Error, Forgotten, Memory, Permission, Result};
 
@@ -39,7 +39,7 @@ impl MemoryService<'_> {
             let record = who.find(writer, &request.id)?;
             check_state(&record.memory.id, record.memory.deleted_at.is_some(), request.in_trash)?;
             writer.touch(&record);
-            let selected = [Selected::from(&record)];
+            let selected = [SelectedMemory::from(&record)];
             let task = NewTask::new(Work::Purge, vec![record.project], 1);
             self.tasks.begin(writer, who, NewTask { listed: (None, &selected), ..task })
         })?;

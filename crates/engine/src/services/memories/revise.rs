@@ -1,7 +1,6 @@
 //! Changes a memory, restores one of its versions, or brings it out of the trash.
 
 use jiff::Timestamp;
-use lorekeep_search::chunks;
 use lorekeep_store::{Job, Reader, Record};
 use lorekeep_types::requests::{ById, Clearable, Fields, Revise};
 use lorekeep_types::{
@@ -11,7 +10,7 @@ use lorekeep_types::{
 use super::service::MemoryService;
 use super::versions::version_of;
 use crate::base::Principal;
-use crate::domain::edit::{Edit, MAX_INLINE_BYTES, fitting_scope};
+use crate::domain::edit::{Edit, fitting_scope};
 use crate::domain::projects::key_of;
 
 #[derive(Debug, Clone)]
@@ -48,18 +47,17 @@ impl MemoryService<'_> {
         // A first draft is embedded before the lock is taken, and used if it is still right then.
         let (current, draft) =
             self.db.read(|reader| drafted(reader, who, request, self.db.now()))?;
+        let text = self.db.store.prepare(draft.memory.clone());
         let draft = draft.memory.text;
-        let vectors = (!draft.embeds_like(&current.memory.text)
-            && draft.content.len() <= MAX_INLINE_BYTES)
-            .then(|| self.embeddings.embed_new_memory(&draft, &chunks(&draft)))
-            .flatten();
+        let chunks = text.chunks().filter(|_| !draft.embeds_like(&current.memory.text));
+        let vectors = chunks.and_then(|chunks| self.embeddings.embed_new_memory(&draft, chunks));
         self.db.commit(who, "revise", |writer| {
             let mut edit = self.editor.begin(writer, who)?;
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
             relocate(&edit, &mut next, &request.changes)?;
             let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
-            let memory = edit.add_version(&current, next, vectors)?.memory;
+            let memory = edit.add_prepared_version(&current, next, &text, vectors)?.memory;
             *comparison = edit.comparison.take();
             Ok(Revised {
                 changed: memory.differences(&current.memory),
@@ -83,13 +81,13 @@ impl MemoryService<'_> {
     }
 
     /// Changes nothing if the memory is not in the trash.
-    pub fn undelete(&self, who: &Principal, ById(id): ById) -> Result<Revised> {
+    pub fn undelete(&self, who: &Principal, ById { id }: ById) -> Result<Revised> {
         who.require_read_and(Permission::Write)?;
         if let Some(revised) = self.db.replay(who)? {
             return Ok(revised);
         }
         let version = Some(self.db.read(|reader| who.find(reader, &id))?.memory.version);
-        self.revise(who, Revise { version, restore: version, ..Revise::of(id, Fields::default()) })
+        self.revise(who, Revise { version, restore: version, ..Revise::of(id) })
     }
 }
 
@@ -125,11 +123,11 @@ fn drafted(
         None => current.clone(),
     };
     request.clear.iter().for_each(|field| clear(&mut next.memory, *field));
-    if let (Some(content), None) = (&request.changes.content, &request.changes.details) {
+    if let (Some(content), None) = (&request.content, &request.changes.details) {
         let text = &mut next.memory.text;
         details::drop_statement_unless_kept(&mut text.details, &text.content, content);
     }
-    apply(&mut next.memory, request.changes.clone(), now)?;
+    apply(&mut next.memory, request.clone(), now)?;
     let memory = &mut next.memory;
     for id in who.hidden_among(reader, &current.memory.supersedes)? {
         if !memory.supersedes.contains(&id) {
@@ -175,14 +173,18 @@ fn clear(memory: &mut Memory, field: Clearable) {
     }
 }
 
-fn apply(memory: &mut Memory, changes: Fields, now: Timestamp) -> Result<()> {
+fn apply(
+    memory: &mut Memory,
+    Revise { content, changes, .. }: Revise,
+    now: Timestamp,
+) -> Result<()> {
     fn set<T>(field: &mut T, value: Option<impl Into<T>>) {
         if let Some(value) = value {
             *field = value.into();
         }
     }
     let text = &mut memory.text;
-    set(&mut text.content, changes.content);
+    set(&mut text.content, content);
     set(&mut text.title, changes.title);
     set(&mut text.tags, changes.tags);
     set(&mut text.keywords, changes.keywords);

@@ -21,7 +21,7 @@ impl MemoryService<'_> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
             let (mut page, mut bytes) = (Versions { versions: Vec::new(), next_cursor: None }, 0);
-            each_version(reader, who, who.find(reader, &request.id)?, request.first, |memory| {
+            each_version(reader, who, who.find(reader, &request.id)?, request.first(), |memory| {
                 if page.versions.len() >= request.limit || bytes >= PAGE_BYTES {
                     let next = Cursor { order: 0, row: memory.version.into() };
                     page.next_cursor = Some(next.to_string());

@@ -89,7 +89,7 @@ impl ProjectService<'_> {
     pub fn restore(
         &self,
         who: &Principal,
-        NamedProject(name): NamedProject,
+        NamedProject { project: name }: NamedProject,
     ) -> Result<ProjectChange> {
         let name = name.as_str();
         who.require_read_and(Permission::Write)?;

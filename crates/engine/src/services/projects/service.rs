@@ -35,7 +35,11 @@ impl ProjectService<'_> {
         })
     }
 
-    pub fn get(&self, who: &Principal, NamedProject(name): NamedProject) -> Result<ProjectInfo> {
+    pub fn get(
+        &self,
+        who: &Principal,
+        NamedProject { project: name }: NamedProject,
+    ) -> Result<ProjectInfo> {
         who.require(Permission::Read)?;
         self.db.read(|reader| describe_project(reader, find(reader, who, &name)?))
     }
@@ -95,7 +99,8 @@ pub(super) fn find(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<P
 }
 
 pub(crate) fn describe_project(reader: &Reader<'_>, project: Project) -> Result<ProjectInfo> {
-    let memories = reader.tally(Some(&[project.key]))?.iter().map(|tally| tally.live).sum();
+    let memories =
+        reader.project_counts(Some(&[project.key]))?.iter().map(|tally| tally.live).sum();
     info(reader, project, memories)
 }
 

@@ -35,7 +35,7 @@ impl Sizes {
 }
 
 fn count(reader: &Reader<'_>, project: &Project) -> Result<Size> {
-    let tally = reader.tally(Some(&[project.key]))?.pop();
+    let tally = reader.project_counts(Some(&[project.key]))?.pop();
     let (live, trashed) = tally.map_or((0, 0), |tally| (tally.live, tally.trashed));
     let restorable =
         project.deleted_at.map_or(Ok(0), |time| reader.count_trashed_at(project.key, time))?;

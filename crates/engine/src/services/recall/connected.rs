@@ -3,7 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lorekeep_search::{MemoryKey, Ranked, file_names};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::Ranked;
+use lorekeep_search::text::file_names;
 use lorekeep_store::{Candidates, Label, Reader};
 use lorekeep_types::requests::{Depth, Direction, Mode};
 use lorekeep_types::{Result, Text, path};
@@ -79,7 +81,7 @@ impl Connected {
             );
         }
         if !labels.is_empty() {
-            self.of_files = candidates.having(&labels)?.foremost(MAX_FILE_NOTES)?;
+            self.of_files = candidates.having(&labels)?.most_important(MAX_FILE_NOTES)?;
         }
         Ok(())
     }

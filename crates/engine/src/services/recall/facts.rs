@@ -1,7 +1,8 @@
 //! Finds what the structured facts add to a recall: the memory that answers a question outright,
 //! and which hits are outdated by which.
 
-use lorekeep_search::{MemoryKey, Telling, topic, topics_asked};
+use lorekeep_search::facts::{ContentStems, topic, topics_asked};
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::BeliefState;
 use lorekeep_types::{Origin, Result};
 
@@ -20,8 +21,9 @@ pub(super) struct Facts {
 
 impl Facts {
     pub(super) fn of(view: View<'_>, query: &str, leading: &[MemoryKey]) -> Result<Self> {
-        let (words, asked) = (Telling::of_question(query).broadly(), topics_asked(query));
-        let share = |part: &str| Telling::of(part).broadly().share_in(&words);
+        let (words, asked) =
+            (ContentStems::of_question(query).merge_synonyms(), topics_asked(query));
+        let share = |part: &str| ContentStems::of(part).merge_synonyms().share_in(&words);
         let mut claims = view.claims().of(leading)?;
         claims.retain(|stored| {
             let claim = &stored.claim;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use lorekeep_search::{Corpus, MemoryKey, Posting, WeightedTerm, best_by_keyword};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::{Corpus, Posting, WeightedTerm, best_by_keyword};
 use lorekeep_store::{Candidates, Reader, StoredChunk};
 use lorekeep_types::Result;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lorekeep_search::{MemoryKey, Phrase, Query};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::text::{Phrase, Query};
 use lorekeep_store::{Candidates, Filter, Reader, Record};
 use lorekeep_types::{Error, Memory, Result, limits, quoted};
 

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lorekeep_search::{Corpus, Term, WeightedTerm};
+use lorekeep_search::rank::{Corpus, WeightedTerm};
+use lorekeep_search::text::Term;
 use lorekeep_store::{Reader, Record, StoredChunk};
 use lorekeep_types::Result;
 

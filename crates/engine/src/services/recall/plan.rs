@@ -7,9 +7,8 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
-use lorekeep_search::{
-    Corpus, Meaning, Period, Quantized, Query, Question, Term, WeightedTerm, periods,
-};
+use lorekeep_search::rank::{Corpus, Meaning, Quantized, Question, WeightedTerm};
+use lorekeep_search::text::{Period, Query, Term, periods};
 use lorekeep_store::{Filter, Reader};
 use lorekeep_types::requests::{Depth, Mode, Recall};
 use lorekeep_types::{Health, Result};

@@ -1,6 +1,6 @@
 //! Stage 4 of a recall: turns a ranking into hits, and says what the search may have missed.
 
-use lorekeep_search::{Ranked, focus};
+use lorekeep_search::rank::{Ranked, focus};
 use lorekeep_types::requests::Depth;
 use lorekeep_types::{Health, Hit, Recalled};
 

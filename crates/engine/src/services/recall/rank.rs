@@ -1,8 +1,10 @@
 //! Stage 3 of a recall: puts what was retrieved in its final order. It has no access to the store.
 
-use lorekeep_search::{
-    MemoryKey, Ranked, blend_in, bring_up, embedding_input, put_current_first, put_successors_first,
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::{
+    Ranked, add_reranker_scores, promote, put_current_first, put_successors_first,
 };
+use lorekeep_search::text::embedding_input;
 use lorekeep_types::requests::{Depth, Mode, Recall};
 use lorekeep_types::{Health, Result};
 
@@ -43,7 +45,7 @@ pub(super) fn rank(
             |hit: &Ranked| embedding_input(&chunks[hit.index].memory.text, pool.span(hit.index));
         let passages: Vec<_> = hits.iter().take(MAX_RERANKED).map(passage).collect();
         match rerank(&plan.query.text, &passages) {
-            Ok(logits) => blend_in(&mut hits, &logits),
+            Ok(logits) => add_reranker_scores(&mut hits, &logits),
             Err(health) => reranker_fault = Some(health),
         }
     }
@@ -98,13 +100,13 @@ fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Rank
     reached.truncate(MAX_BROUGHT_UP.min(limit.div_ceil(2)));
     let reached: Vec<_> = reached.into_iter().map(|(.., index)| index).collect();
     let position = good(ranked, &reached).min((limit - reached.len()).max(1));
-    bring_up(ranked, &reached, position, "graph");
+    promote(ranked, &reached, position, "graph");
 
     let mut brought_up = reached;
     for (memories, reason) in [(&connected.of_files, "path"), (&connected.facts.answers, "fact")] {
         let chosen = ranked.iter().filter(|hit| memories.contains(&key(hit)));
         let chosen: Vec<_> = chosen.take(MAX_BROUGHT_UP).map(|hit| hit.index).collect();
-        bring_up(ranked, &chosen, good(ranked, &chosen).min(1), reason);
+        promote(ranked, &chosen, good(ranked, &chosen).min(1), reason);
         brought_up.extend(chosen);
     }
     for hit in ranked.iter_mut().filter(|hit| brought_up.contains(&hit.index)) {
@@ -115,7 +117,9 @@ fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Rank
 #[cfg(test)]
 mod tests {
     use jiff::Timestamp;
-    use lorekeep_search::{ChunkKey, Corpus, Query, chunks, weigh};
+    use lorekeep_search::keys::ChunkKey;
+    use lorekeep_search::rank::{Corpus, weigh_terms};
+    use lorekeep_search::text::{Query, chunks};
     use lorekeep_store::{ProjectKey, Record, StoredChunk};
     use lorekeep_types::{Memory, MemoryId, Text};
 
@@ -153,7 +157,7 @@ mod tests {
         let (query, corpus) = (Query::parse(NOTES[0]), Corpus { chunks: 100, length: 300 });
         let frequencies = query.terms().into_iter().map(|term| (term, 2)).collect();
         let (terms, pool) =
-            (weigh(&query.terms(), &frequencies, &corpus), Pool::of(records, stored));
+            (weigh_terms(&query.terms(), &frequencies, &corpus), Pool::of(records, stored));
         let retrieved = Retrieved { pool, connected, terms, corpus, ..Retrieved::default() };
         let request = &Recall { depth: Depth::Deep, limit: 10, ..Recall::default() };
         let (scope, embedded) = (SearchScope::default(), Err(Health::Off));

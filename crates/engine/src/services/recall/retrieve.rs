@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use lorekeep_search::{Corpus, MemoryKey, Posting, WINDOW, WeightedTerm, weigh};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::{Corpus, Posting, WINDOW, WeightedTerm, weigh_terms};
 use lorekeep_store::{JobKind, Reader};
 use lorekeep_types::{MemoryId, Result};
 
@@ -49,7 +50,7 @@ pub(super) fn retrieve(
     let (terms, mut corpus) = (plan.query.terms(), reader.corpus(projects)?);
     let mut frequencies = reader.frequencies(&terms, projects)?;
     let past_chunks = past::chunks(reader, &past, &terms, &mut corpus, &mut frequencies)?;
-    let terms = weigh(&terms, &frequencies, &corpus);
+    let terms = weigh_terms(&terms, &frequencies, &corpus);
     let postings = postings_of(&current, &terms, MAX_POSTINGS)?;
 
     let mut chunks = past::best(reader, past_chunks, &terms, &corpus, embedded)?;

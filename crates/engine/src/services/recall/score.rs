@@ -1,7 +1,7 @@
 //! Scores the chunks of a pool by their own signals. It is shared by retrieval, which needs the best
 //! hits so far to know what else to fetch, and by ranking.
 
-use lorekeep_search::{
+use lorekeep_search::rank::{
     Candidate, Measured, Posting, Question, Ranked, WeightedTerm, rank, rank_by_vector,
 };
 use lorekeep_types::requests::Mode;

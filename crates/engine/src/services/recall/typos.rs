@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use lorekeep_search::{Guess, Query, Term, plausible, suspects};
+use lorekeep_search::text::{Correction, Query, Term, likely_corrections, possible_typos};
 use lorekeep_store::{Candidates, Filter, ProjectKey};
 use lorekeep_types::{Result, quoted};
 
@@ -22,7 +22,7 @@ pub(super) fn corrections(
     frequencies: &HashMap<Term, u64>,
     tokens_in: impl Fn(&str) -> usize,
 ) -> Result<Vec<(Range<usize>, String)>> {
-    let mut suspects = suspects(&query.text, frequencies);
+    let mut suspects = possible_typos(&query.text, frequencies);
     // A word that the model has one token for is a real word.
     suspects.retain(|suspect| match tokens_in(&query.text[suspect.span.clone()]) {
         0 => suspect.span.len() >= MIN_UNCHECKED_LENGTH,
@@ -36,10 +36,10 @@ pub(super) fn corrections(
             .candidates(&Filter { projects: projects.map(<[_]>::to_vec), ..Filter::default() })?;
         let mut corrections = Vec::new();
         for suspect in suspects {
-            let guesses = suspect.guesses();
+            let guesses = suspect.corrections();
             let terms: Vec<_> =
                 guesses.iter().flat_map(|guess| guess.terms.iter().copied()).collect();
-            for guess in plausible(guesses, &reader.frequencies(&terms, projects)?)
+            for guess in likely_corrections(guesses, &reader.frequencies(&terms, projects)?)
                 .into_iter()
                 .take(GUESSES_CHECKED)
             {
@@ -60,7 +60,7 @@ pub(super) fn note(query: &Query, corrections: &[(Range<usize>, String)]) -> Str
     format!("Read {}; quote a word to keep it.", read.collect::<Vec<_>>().join(", "))
 }
 
-fn is_in_use(candidates: &Candidates<'_>, guess: &Guess) -> Result<bool> {
+fn is_in_use(candidates: &Candidates<'_>, guess: &Correction) -> Result<bool> {
     for term in &guess.terms {
         let postings = candidates.postings(*term, MEMORIES_CHECKED)?;
         for record in candidates.records(postings.iter().map(|posting| posting.memory))? {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Candidates, Filter, Label, ProjectKey, Reader, Record};
 use lorekeep_types::details::{Progress, Stage};
 use lorekeep_types::requests::{Recall, StartSession};
@@ -100,7 +100,7 @@ pub(super) fn gather(
             .sections
             .sort_by_key(|section| Topic::ALL.iter().position(|topic| *topic == section.topic));
         briefing.entities =
-            reader.key_entities(projects, MAX_ENTITIES)?.into_iter().map(present_entity).collect();
+            reader.top_entities(projects, MAX_ENTITIES)?.into_iter().map(present_entity).collect();
         briefing.open_conflicts = reader.count_open_conflicts(projects, now)?;
         Ok(briefing)
     })
@@ -187,7 +187,7 @@ impl<'a> Sections<'a> {
         let anywhere = Filter { paths: None, ..here.clone() };
         let last = |filter: &Filter, label: Label| -> Result<Option<Record>> {
             let candidates = self.untaken(self.reader.candidates(filter)?.having(&[label])?);
-            Ok(self.reader.memories(candidates.last_said(1)?)?.pop())
+            Ok(self.reader.memories(candidates.last_asserted(1)?)?.pop())
         };
         let stage = |stage: Stage| Label::detail("stage", stage.name());
         let mut handoffs = Vec::from_iter(last(here, stage(Stage::Handoff))?);
@@ -249,7 +249,7 @@ impl<'a> Sections<'a> {
         let (mut keys, mut omitted) = (Vec::new(), 0);
         for group in groups {
             let (group, room) = (self.untaken(group.clone()), self.max_per_section - keys.len());
-            let found = group.foremost(room)?;
+            let found = group.most_important(room)?;
             if found.len() == room {
                 omitted += group.count()? as usize - room;
             }

@@ -1,13 +1,13 @@
 use jiff::Timestamp;
-use lorekeep_search::MemoryKey;
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{ProjectKey, Reader, SessionFields, StoredSession};
 use lorekeep_types::details::Stage;
 use lorekeep_types::requests::{
-    Cursor, EndSession, ListSessions, NamedSession, Remember, StartSession,
+    Cursor, EndSession, Fields, ListSessions, NamedSession, Remember, StartSession,
 };
 use lorekeep_types::{
-    Briefing, Choice, Error, Kind, Object, Permission, Result, Scope, Session, Sessions, Text,
-    quoted, spelled_id,
+    Briefing, Choice, Error, Kind, Object, Permission, Result, Scope, Session, Sessions, quoted,
+    spelled_id,
 };
 
 use super::briefing;
@@ -63,7 +63,7 @@ impl SessionService<'_> {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
         let prepare = |text: &Option<String>, stage| {
-            Some(Prepared::new(checkpoint(text.clone()?, stage), self.embeddings))
+            Some(Prepared::new(self.db, who, checkpoint(text.clone()?, stage), self.embeddings))
         };
         let (summary, handoff) =
             (prepare(&request.summary, Stage::Summary), prepare(&request.handoff, Stage::Handoff));
@@ -103,13 +103,21 @@ impl SessionService<'_> {
         })
     }
 
-    pub fn get(&self, who: &Principal, NamedSession(id): NamedSession) -> Result<Session> {
+    pub fn get(
+        &self,
+        who: &Principal,
+        NamedSession { session: id }: NamedSession,
+    ) -> Result<Session> {
         who.require(Permission::Read)?;
         self.db.read(|reader| present_session(reader, who, find(reader, who, &id)?, self.db.now()))
     }
 
     /// Erases the session's record for good. Its summary and handoff are memories, and stay.
-    pub fn delete(&self, who: &Principal, NamedSession(id): NamedSession) -> Result<Session> {
+    pub fn delete(
+        &self,
+        who: &Principal,
+        NamedSession { session: id }: NamedSession,
+    ) -> Result<Session> {
         who.require(Permission::Admin)?;
         let session = self.db.commit(who, "delete_session", |writer| {
             schedule_scrub(writer, self.db.now())?;
@@ -186,11 +194,9 @@ fn save_checkpoint(
 
 fn checkpoint(content: String, stage: Stage) -> Remember {
     let details = Object::from_iter([("stage".to_owned(), stage.name().into())]);
-    Remember {
-        text: Text { content, details, ..Text::default() },
-        kind: Kind::Checkpoint,
-        ..Remember::default()
-    }
+    let fields =
+        Fields { kind: Some(Kind::Checkpoint), details: Some(details), ..Fields::default() };
+    Remember { content, fields }
 }
 
 fn find(reader: &Reader<'_>, who: &Principal, id: &str) -> Result<StoredSession> {

@@ -2,10 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use lorekeep_search::{Chunk, chunks};
-use lorekeep_store::{Outcome, ProjectKey, Reader, Record};
-use lorekeep_types::export::{Exported, ExportedMemory};
-use lorekeep_types::requests::Import;
+use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectKey, Reader, Record, Store};
+use lorekeep_types::export::{Exported, ExportedMemory, Import};
 use lorekeep_types::{Imported, Kind, Memory, Permission, Result, Text, former};
 
 use super::reimport::use_earlier_ids;
@@ -14,8 +12,6 @@ use crate::base::{ANALYSED_BYTES, Principal};
 use crate::domain::edit::Edit;
 use crate::domain::graph::add_subjects;
 use crate::domain::projects::{name_taken_warning, project_reached_by};
-
-type Analysed = (Exported, Option<Vec<Chunk>>);
 
 impl TransferService<'_> {
     /// If any record is unsound, none is imported.
@@ -37,12 +33,12 @@ impl TransferService<'_> {
         let mut imported =
             Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
         let (mut steps, mut records, mut ready) =
-            (self.db.store.full_steps(), records.into_iter(), VecDeque::new());
+            (self.db.store.import_steps(), records.into_iter(), VecDeque::new());
         let (mut unindexed, mut is_begun) = (Vec::new(), false);
-        while analyse_some(&mut records, &mut ready) {
+        while analyse_some(&self.db.store, &mut records, &mut ready) {
             let step = steps.write(|writer| -> Result<_> {
                 let edit = self.editor.begin(writer, who)?;
-                while let Some(record) = ready.pop_front_if(|_| writer.take_room()) {
+                while let Some(record) = ready.pop_front_if(|_| writer.try_reserve()) {
                     import_record(
                         &edit,
                         record,
@@ -93,7 +89,7 @@ fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
         }
         for project in record.projects() {
             if known.insert((project.name.to_lowercase(), project.deleted_at)) {
-                reader.home(&Some(project.clone()))?;
+                reader.resolve_project(&Some(project.clone()))?;
             }
         }
     }
@@ -102,17 +98,17 @@ fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
 
 /// Refills `ready`, so that no text is analysed under the write lock. Returns whether any is left.
 fn analyse_some(
+    store: &Store,
     records: &mut impl Iterator<Item = Exported>,
-    ready: &mut VecDeque<Analysed>,
+    ready: &mut VecDeque<PreparedRecord>,
 ) -> bool {
     let size = |record: &Exported| text_of(record).map_or(0, |text| text.content.len());
-    let mut bytes: usize = ready.iter().map(|(record, _)| size(record)).sum();
+    let mut bytes: usize = ready.iter().map(|prepared| size(prepared.record())).sum();
     while bytes < ANALYSED_BYTES
         && let Some(record) = records.next()
     {
         bytes += size(&record);
-        let chunks = text_of(&record).map(chunks);
-        ready.push_back((record, chunks));
+        ready.push_back(store.prepare_import(record));
     }
     !ready.is_empty()
 }
@@ -127,27 +123,27 @@ fn text_of(record: &Exported) -> Option<&Text> {
 
 fn import_record(
     edit: &Edit<'_>,
-    (record, chunks): Analysed,
+    prepared: PreparedRecord,
     (as_saves, restore): (bool, bool),
     imported: &mut Imported,
 ) -> Result<()> {
     let mut is_live = false;
-    if let Exported::Memory(exported) = &record {
+    if let Exported::Memory(exported) = prepared.record() {
         if as_saves && join_imported_repeat(edit, exported)? {
             imported.memories_repeated += 1;
             return Ok(());
         }
         is_live = exported.memory.deleted_at.is_none();
     }
-    let warning = match &record {
+    let warning = match prepared.record() {
         Exported::Project { project, .. } if project.deleted_at.is_none() => {
             project_reached_by(edit.writer, &project.name)?
                 .map(|rival| name_taken_warning(&project.name, &rival, "imported"))
         }
         _ => None,
     };
-    match edit.writer.import(record, chunks.as_deref(), edit.now)? {
-        Outcome::NewMemory(record) => {
+    match edit.writer.import(prepared, edit.now)? {
+        ImportOutcome::NewMemory(record) => {
             imported.memories_created += 1;
             if as_saves {
                 // Other programs link a global memory to a project's entity, which must not be doubled.
@@ -159,23 +155,23 @@ fn import_record(
                 edit.embed_later(&record)?;
             }
         }
-        Outcome::KnownMemory(known) => {
+        ImportOutcome::KnownMemory(known) => {
             imported.memories_existing += 1;
             if is_live && known.memory.deleted_at.is_some() {
                 let project = edit.writer.project(known.project)?;
                 if restore && project.is_none_or(|project| project.deleted_at.is_none()) {
-                    edit.add_version(&known, (*known).clone(), None)?;
+                    edit.add_version(&known, (*known).clone())?;
                     imported.memories_restored += 1;
                 } else {
                     imported.memories_in_trash += 1;
                 }
             }
         }
-        Outcome::New => {
+        ImportOutcome::New => {
             imported.others_created += 1;
             imported.warnings.extend(warning);
         }
-        Outcome::Skipped => {}
+        ImportOutcome::Skipped => {}
     }
     Ok(())
 }
@@ -195,14 +191,13 @@ fn join_imported_repeat(
         return Ok(false);
     }
     let merge = |known: &Memory| merged(known, memory);
-    let project = edit.writer.home(home)?;
+    let project = edit.writer.resolve_project(home)?;
     let known = edit.writer.repeat_of(memory, project, |known| merge(known).is_some())?;
     let Some((next, known)) = known.and_then(|known| Some((merge(&known.memory)?, known))) else {
         return Ok(false);
     };
-    edit.add_version(&known, Record { memory: next, ..known.clone() }, None)?;
-    let alias = Exported::Alias { alias: memory.id.clone(), of: known.memory.id };
-    edit.writer.import(alias, None, edit.now)?;
+    edit.add_version(&known, Record { memory: next, ..known.clone() })?;
+    edit.writer.add_alias(&memory.id, known.key)?;
     Ok(true)
 }
 
