@@ -4,15 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_types::{Error, Result};
+use lorekeep_types::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use crate::bounds::overloaded;
-use crate::logins::Logins;
+use crate::failure::{crashed, overloaded};
 use crate::throttle::Throttle;
 use crate::{Options, Profile};
 
@@ -20,15 +19,16 @@ use crate::{Options, Profile};
 const CONCURRENT_CALLS: usize = 32;
 const CONCURRENT_WRITES: usize = 16;
 const CONCURRENT_DOWNLOADS: usize = 4;
-const TURN_PATIENCE: Duration = Duration::from_secs(15);
+const PERMIT_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
-pub(crate) struct App {
-    pub(crate) engine: Arc<Engine>,
-    pub(crate) options: Arc<Options>,
+pub struct App {
+    pub engine: Arc<Engine>,
+    pub options: Arc<Options>,
+    /// Our own comes first.
+    pub(crate) profiles: Arc<[&'static Profile]>,
     pub(crate) shutdown: CancellationToken,
     pub(crate) throttle: Arc<Throttle>,
-    pub(crate) logins: Arc<Logins>,
     pub(crate) body_bytes: Arc<Semaphore>,
     pub(crate) downloads: Arc<Semaphore>,
     calls: Arc<Semaphore>,
@@ -36,13 +36,18 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub(crate) fn new(engine: Arc<Engine>, options: Options, shutdown: CancellationToken) -> Self {
+    pub(crate) fn new(
+        engine: Arc<Engine>,
+        options: Options,
+        profiles: Vec<&'static Profile>,
+        shutdown: CancellationToken,
+    ) -> Self {
         let permits = |count| Arc::new(Semaphore::new(count));
         Self {
             engine,
             shutdown,
             throttle: Arc::new(Throttle::new(options.rate_limit)),
-            logins: Arc::default(),
+            profiles: profiles.into(),
             body_bytes: permits(options.bounds.body_bytes),
             downloads: permits(CONCURRENT_DOWNLOADS),
             calls: permits(CONCURRENT_CALLS),
@@ -51,9 +56,9 @@ impl App {
         }
     }
 
-    /// The one at `/mcp` and `/sse`.
+    /// Returns the profile that is served at `/mcp` and `/sse`.
     pub(crate) fn profile(&self) -> &'static Profile {
-        self.options.profile.unwrap_or(Profile::OWN)
+        self.options.profile.unwrap_or(self.profiles[0])
     }
 
     /// Runs an operation of any API. A write is done once for each idempotency key.
@@ -77,7 +82,7 @@ impl App {
 
     /// Writes take turns in the store. Most wait for theirs here, where they hold no thread that a
     /// read could use.
-    pub(crate) async fn call_or_write<T: Send + 'static>(
+    pub async fn call_or_write<T: Send + 'static>(
         &self,
         writes: bool,
         work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
@@ -85,29 +90,23 @@ impl App {
         if !writes {
             return self.call(work).await;
         }
-        let turn = turn(&self.writers, "too many writes are waiting").await?;
-        self.call(move |engine| (work(engine), turn).0).await
+        let permit = acquire(&self.writers, "too many writes are waiting").await?;
+        self.call(move |engine| (work(engine), permit).0).await
     }
 
     /// The engine blocks, so it runs on another thread. A call whose client has gone stops waiting.
-    pub(crate) async fn call<T: Send + 'static>(
+    pub async fn call<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = turn(&self.calls, "too many calls are waiting").await?;
+        let permit = acquire(&self.calls, "too many calls are waiting").await?;
         let engine = Arc::clone(&self.engine);
-        let outcome = tokio::task::spawn_blocking(move || (work(&engine), turn).0).await;
+        let outcome = tokio::task::spawn_blocking(move || (work(&engine), permit).0).await;
         outcome.unwrap_or_else(|_| Err(crashed()))
     }
 }
 
-pub(crate) async fn turn(queue: &Arc<Semaphore>, if_none: &str) -> Result<OwnedSemaphorePermit> {
-    let turn = tokio::time::timeout(TURN_PATIENCE, Arc::clone(queue).acquire_owned()).await;
-    turn.ok().and_then(Result::ok).ok_or_else(|| overloaded(if_none))
-}
-
-pub(crate) fn crashed() -> Error {
-    Error::internal(
-        "The server hit a bug while handling this call. Please report it, with the server's log.",
-    )
+pub(crate) async fn acquire(queue: &Arc<Semaphore>, if_none: &str) -> Result<OwnedSemaphorePermit> {
+    let permit = tokio::time::timeout(PERMIT_TIMEOUT, Arc::clone(queue).acquire_owned()).await;
+    permit.ok().and_then(Result::ok).ok_or_else(|| overloaded(if_none))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use lorekeep_engine::{Engine, Keys, SecretHash};
 use lorekeep_models::Hub;
-use lorekeep_server::{Bounds, Options, serve};
+use lorekeep_server::{Bounds, Extensions, Options, serve};
 use lorekeep_store::Store;
 use lorekeep_testkit::{TestDatabase, eventually};
 use lorekeep_types::Permission;
@@ -44,6 +44,7 @@ impl Server {
             listener,
             Arc::new(engine),
             Options { bounds, ..Options::default() },
+            Extensions::default(),
             shutdown.clone(),
         ));
         Self { address, shutdown, _parts: (runtime, database) }

@@ -2,11 +2,12 @@
 
 use lorekeep_types::{Briefing, Hit, Topic};
 
-use super::{Fit, cost, shorten};
+use super::fit::{Fit, cost, shorten};
 use crate::text::{Audience, Render, heading, weight};
 
-const SHORTEST_EXCERPT: usize = 60;
-/// At first; what room is left at the end goes to showing more of each.
+const MIN_EXCERPT_BYTES: usize = 60;
+/// An excerpt starts with this many bytes. Room that is left at the end goes to showing more of
+/// each.
 const EXCERPT: usize = 300;
 /// The entities get their turn after each section has had this many.
 const TURNS_BEFORE_ENTITIES: usize = 1;
@@ -78,15 +79,16 @@ impl Fit for Briefing {
     }
 }
 
-/// With an excerpt of about `longest` bytes at most, and costing no more than `room`.
+/// Cuts a hit's excerpt to about `longest` bytes, and further until the hit costs no more than
+/// `room`.
 fn cut_to(whole: &Hit, longest: usize, room: usize) -> Option<Hit> {
     let mut hit = whole.clone();
-    shorten(&mut hit, longest.max(SHORTEST_EXCERPT));
+    shorten(&mut hit, longest.max(MIN_EXCERPT_BYTES));
     while cost(&hit) > room {
-        // In proportion, since a byte of it may cost more than one.
+        // The cut is in proportion, since a byte of the excerpt may cost more than one on the wire.
         let (length, spare) = (hit.excerpt.len(), cost(&hit) - room);
         let bytes = length.saturating_sub((spare * length).div_ceil(weight(&hit.excerpt)).max(1));
-        if bytes < SHORTEST_EXCERPT {
+        if bytes < MIN_EXCERPT_BYTES {
             return None;
         }
         shorten(&mut hit, bytes);

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use lorekeep_types::Explored;
 
-use super::{Fit, cost, shorten};
+use super::fit::{Fit, cost, shorten};
 use crate::text::{Audience, Render, edge_line, memories_heading, node_line, weight};
 
 const EXCERPT: usize = 240;
-/// For the headings, and the lines that say what was left out.
+/// These bytes are kept for the headings, and for the lines that say what was left out.
 const FRAME: usize = 330;
 
 impl Fit for Explored {

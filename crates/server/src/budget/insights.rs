@@ -2,13 +2,13 @@
 
 use lorekeep_types::Insights;
 
-use super::{Fit, shorten};
+use super::fit::{Fit, shorten};
 use crate::text::{Audience, Render, insight_lists, weight};
 
-/// Of each side of a conflict, and of a related memory.
+/// Each side of a conflict, and each related memory, is cut to this many bytes.
 const EXCERPT: usize = 200;
-/// What is left of a statement or a quote when even one belief does not fit.
-const SHORTEST: usize = 60;
+/// A statement or a quote is cut to this many bytes when even one belief does not fit.
+const MIN_BYTES: usize = 60;
 
 impl Fit for Insights {
     const DEFAULT_TOKENS: usize = 1500;
@@ -63,7 +63,7 @@ impl Fit for Insights {
                     .map(|evidence| &mut evidence.quote);
                 quotes
                     .chain([&mut belief.statement])
-                    .for_each(|text| text.truncate(text.floor_char_boundary(SHORTEST)));
+                    .for_each(|text| text.truncate(text.floor_char_boundary(MIN_BYTES)));
                 break;
             }
         }

@@ -2,41 +2,8 @@
 
 mod briefing;
 mod explored;
+mod fit;
 mod insights;
 mod recalled;
 
-use lorekeep_search::window;
-use lorekeep_types::Hit;
-
-use crate::text::{brief_hit, weight};
-
-const BYTES_PER_TOKEN: usize = 4;
-
-pub(crate) trait Fit {
-    /// For an agent that names no budget.
-    const DEFAULT_TOKENS: usize;
-
-    fn fit(&mut self, bytes: usize);
-}
-
-/// With no budget, the reply stays whole.
-pub(crate) fn fitted<T: Fit>(mut reply: T, tokens: Option<usize>) -> T {
-    if let Some(tokens) = tokens {
-        reply.fit(tokens * BYTES_PER_TOKEN);
-    }
-    reply
-}
-
-fn cost(hit: &Hit) -> usize {
-    weight(&brief_hit(hit))
-}
-
-/// Cuts its excerpt to at most `bytes`.
-fn shorten(hit: &mut Hit, bytes: usize) {
-    if hit.excerpt.len() > bytes {
-        let span = window(&hit.excerpt, hit.focus, bytes);
-        hit.focus = hit.focus.saturating_sub(span.start);
-        hit.excerpt = hit.excerpt[span].to_owned();
-        hit.partial = true;
-    }
-}
+pub use fit::{Fit, fitted};

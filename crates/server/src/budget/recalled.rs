@@ -2,11 +2,11 @@
 
 use lorekeep_types::Recalled;
 
-use super::{Fit, shorten};
+use super::fit::{Fit, shorten};
 use crate::text::{Audience, Render, weight};
 
 /// A hit that could show less than this is dropped instead.
-const SHORTEST_EXCERPT: usize = 120;
+const MIN_EXCERPT_BYTES: usize = 120;
 
 impl Fit for Recalled {
     const DEFAULT_TOKENS: usize = 1500;
@@ -26,12 +26,12 @@ impl Fit for Recalled {
             let is_only = self.hits.len() == 1;
             let Some(last) = self.hits.last_mut().filter(|_| excess > 0) else { return };
             let room = last.excerpt.len().saturating_sub(excess);
-            if room < SHORTEST_EXCERPT && !is_only {
+            if room < MIN_EXCERPT_BYTES && !is_only {
                 self.hits.pop();
-            } else if room < SHORTEST_EXCERPT && (last.title.is_some() || !last.tags.is_empty()) {
+            } else if room < MIN_EXCERPT_BYTES && (last.title.is_some() || !last.tags.is_empty()) {
                 (last.title, last.tags) = (None, Vec::new());
-            } else if room.max(SHORTEST_EXCERPT / 2) < last.excerpt.len() {
-                shorten(last, room.max(SHORTEST_EXCERPT / 2));
+            } else if room.max(MIN_EXCERPT_BYTES / 2) < last.excerpt.len() {
+                shorten(last, room.max(MIN_EXCERPT_BYTES / 2));
             } else {
                 return;
             }

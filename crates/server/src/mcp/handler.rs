@@ -15,10 +15,12 @@ use serde_json::{Value, json};
 
 use super::{prompts, resources};
 use crate::App;
-use crate::compat::Call;
-use crate::profile::{Answer, Effect, Profile, Run, Tool};
+use crate::profile::{Answer, Effect, Profile, Tool};
 
-pub(super) struct Handler(pub(super) App, pub(super) &'static Profile);
+pub(super) struct Handler {
+    pub(super) app: App,
+    pub(super) profile: &'static Profile,
+}
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
@@ -29,8 +31,8 @@ impl ServerHandler for Handler {
                 .enable_prompts()
                 .build(),
         )
-        .with_server_info(Implementation::new(self.1.server_name, env!("CARGO_PKG_VERSION")))
-        .with_instructions(self.1.instructions)
+        .with_server_info(Implementation::new(self.profile.server_name, env!("CARGO_PKG_VERSION")))
+        .with_instructions(self.profile.instructions)
     }
 
     async fn list_tools(
@@ -40,7 +42,7 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let who = principal(&context)?;
         Ok(ListToolsResult::with_all_items(
-            self.1
+            self.profile
                 .tools
                 .iter()
                 .filter(|tool| tool.needs.iter().all(|needed| who.may(*needed)))
@@ -54,21 +56,17 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let profile = self.1;
+        let profile = self.profile;
         let tool = profile.tools.iter().find(|tool| tool.name == request.name);
         let tool = tool.ok_or_else(|| unknown_tool(profile, &request.name))?;
         let (who, arguments) = (principal(&context)?, request.arguments.unwrap_or_default().into());
-        let run = move |engine: &Engine, who, arguments: Value| match tool.run {
-            Run::Own(run) => run(engine, &who, arguments).map(Answer::from),
-            Run::Adapted(run) => {
-                let params = (tool.params)();
-                if profile.refuses_unknown_arguments {
-                    Call::refuse_unknown(&arguments, &params)?;
-                }
-                run(&Call::new(engine, who, tool.needs)?.with(&arguments, &params)?)
+        let run = move |engine: &Engine, who, arguments| {
+            if profile.refuses_unknown_arguments {
+                refuse_unknown(&arguments, tool)?;
             }
+            (tool.run)(engine, who, arguments)
         };
-        match self.0.run(who, (tool.name, tool.effect != Effect::Reads), arguments, run).await {
+        match self.app.run(who, (tool.name, tool.effect != Effect::Reads), arguments, run).await {
             Ok(Answer { text, structured }) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
                 result.structured_content = structured;
@@ -83,8 +81,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let (who, profile) = (principal(&context)?, self.1);
-        let listed = self.0.call(move |engine| resources::list(engine, &who, profile)).await;
+        let (who, profile) = (principal(&context)?, self.profile);
+        let listed = self.app.call(move |engine| resources::list(engine, &who, profile)).await;
         Ok(ListResourcesResult::with_all_items(listed.map_err(|error| refusal(error, None))?))
     }
 
@@ -93,7 +91,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        Ok(ListResourceTemplatesResult::with_all_items(resources::templates(self.1)))
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates(self.profile)))
     }
 
     async fn read_resource(
@@ -102,9 +100,9 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let (who, data) = (principal(&context)?, json!({"uri": request.uri}));
-        let profile = self.1;
+        let profile = self.profile;
         let read =
-            self.0.call(move |engine| resources::read(engine, &who, profile, &request.uri)).await;
+            self.app.call(move |engine| resources::read(engine, &who, profile, &request.uri)).await;
         Ok(ReadResourceResult::new(vec![read.map_err(|error| refusal(error, Some(data)))?]).into())
     }
 
@@ -113,7 +111,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(prompts::list(self.1.routines)))
+        Ok(ListPromptsResult::with_all_items(prompts::list(self.profile.prompts)))
     }
 
     async fn get_prompt(
@@ -121,8 +119,16 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        prompts::get(self.1.routines, &request.name, &request.arguments.unwrap_or_default())
+        prompts::get(self.profile.prompts, &request.name, &request.arguments.unwrap_or_default())
             .map(Into::into)
+    }
+}
+
+fn refuse_unknown(arguments: &Value, tool: &Tool) -> Result<(), Error> {
+    let mut names = arguments.as_object().into_iter().flat_map(|given| given.keys());
+    match names.find(|name| (tool.params)().iter().all(|param| param.name != *name)) {
+        Some(name) => Err(Error::invalid(format!("Unknown argument {}.", quoted(name)))),
+        None => Ok(()),
     }
 }
 
@@ -151,7 +157,7 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
         .idempotent(tool.effect != Effect::AddsAnew)
         .open_world(false);
     let mut described =
-        rmcp::model::Tool::new(tool.name, tool.description, tool_schema(&(tool.params)()))
+        rmcp::model::Tool::new(tool.name, tool.description, tool_schema((tool.params)()))
             .with_annotations(annotations);
     // Claude Code hides other tools until the model searches for them, which it seldom does unasked.
     if ["remember", "recall"].contains(&tool.name) {

@@ -19,29 +19,31 @@ use serde_json::Value;
 
 use super::handler::Handler;
 use super::rpc::{RpcEnvelope, client_name, rpc_error};
+use crate::auth::resource::challenge;
 use crate::failure::{Failure, respond};
-use crate::{App, Profile, body, oauth};
+use crate::http::body;
+use crate::{App, Profile};
 
-const LONGEST_BATCH: usize = 100;
+const MAX_BATCH: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Endpoint(
-    Arc<StreamableHttpService<Handler, NeverSessionManager>>,
-    App,
-    &'static Profile,
-);
+pub(super) struct Endpoint {
+    service: Arc<StreamableHttpService<Handler, NeverSessionManager>>,
+    app: App,
+    profile: &'static Profile,
+}
 
 pub(super) async fn post(endpoint: Endpoint, request: Request) -> Response {
     let (parts, body) = request.into_parts();
-    match body::read(&endpoint.1, &parts.headers, body).await {
-        Ok((bytes, _share)) => endpoint.answer(parts, &bytes).await,
+    match body::read(&endpoint.app, &parts.headers, body).await {
+        Ok((bytes, _permit)) => endpoint.answer(parts, &bytes).await,
         Err(error) => {
             respond(&error, rpc_error(&Value::Null, RpcEnvelope::INVALID_REQUEST, &error.message))
         }
     }
 }
 
-/// That of the profile in the path, else of the one that is served.
+/// A request goes to the profile that its path names, or else to the one that is served.
 impl<S: AsRef<Endpoints> + Send + Sync> FromRequestParts<S> for Endpoint {
     type Rejection = Failure;
 
@@ -49,9 +51,10 @@ impl<S: AsRef<Endpoints> + Send + Sync> FromRequestParts<S> for Endpoint {
         let Endpoints(all) = state.as_ref();
         let segments = RawPathParams::from_request_parts(parts, state).await.ok();
         let named = segments.iter().flatten().next().map(|(_, name)| name);
-        let is_meant = |Self(_, app, own): &&Self| own.name == named.unwrap_or(app.profile().name);
+        let is_meant =
+            |Self { app, profile, .. }: &&Self| profile.name == named.unwrap_or(app.profile().name);
         all.iter().find(is_meant).cloned().ok_or_else(|| {
-            let names: Vec<_> = all.iter().map(|endpoint| endpoint.2.name).collect();
+            let names: Vec<_> = all.iter().map(|endpoint| endpoint.profile.name).collect();
             let named = quoted(named.unwrap_or_default());
             Error::not_found(format!(
                 "No profile is named {named}. There are: {}.",
@@ -62,13 +65,13 @@ impl<S: AsRef<Endpoints> + Send + Sync> FromRequestParts<S> for Endpoint {
     }
 }
 
-/// One for each profile.
+/// Each profile has an endpoint.
 #[derive(Clone)]
 pub(super) struct Endpoints(Arc<[Endpoint]>);
 
 impl Endpoints {
     pub(super) fn new(app: &App) -> Self {
-        Self(Profile::all().map(|profile| Endpoint::new(app.clone(), profile)).collect())
+        Self(app.profiles.iter().map(|profile| Endpoint::new(app.clone(), profile)).collect())
     }
 }
 
@@ -87,8 +90,9 @@ impl Endpoint {
             .disable_allowed_hosts()
             .with_max_request_body_bytes(2 * limits::REQUEST_BYTES);
         let handlers = app.clone();
-        let handler = move || Ok(Handler(handlers.clone(), profile));
-        Self(Arc::new(StreamableHttpService::new(handler, Arc::default(), config)), app, profile)
+        let handler = move || Ok(Handler { app: handlers.clone(), profile });
+        let service = Arc::new(StreamableHttpService::new(handler, Arc::default(), config));
+        Self { service, app, profile }
     }
 
     pub(super) async fn answer(&self, mut parts: Parts, bytes: &[u8]) -> Response {
@@ -138,35 +142,34 @@ impl Endpoint {
             };
             return refuse(status, id, code, problem);
         }
-        if let Some(refusal) = self.call_for_more_scopes(&parts, &message) {
+        if let Some(refusal) = self.ask_for_more_scopes(&parts, &message) {
             return refusal;
         }
-        self.0
+        self.service
             .handle(Request::from_parts(parts, Body::from(message.to_string())))
             .await
             .map(Body::new)
     }
 
     /// An OAuth client can ask the owner for more, if HTTP tells it what it lacks.
-    fn call_for_more_scopes(&self, parts: &Parts, message: &Value) -> Option<Response> {
+    fn ask_for_more_scopes(&self, parts: &Parts, message: &Value) -> Option<Response> {
         let who = parts.extensions.get::<Principal>().filter(|who| who.audience().is_some())?;
         let name =
             Some(&message["params"]["name"]).filter(|_| message["method"] == "tools/call")?;
-        let needs = self.2.tools.iter().find(|tool| name == tool.name)?.needs;
+        let needs = self.profile.tools.iter().find(|tool| name == tool.name)?.needs;
         let error = needs.iter().find_map(|needed| who.require(*needed).err())?;
         let mut wanted = NewToken::DEFAULT_SCOPES.to_vec();
         wanted.retain(|scope| who.may(*scope) || needs.contains(scope));
-        let challenge =
-            [(header::WWW_AUTHENTICATE, oauth::challenge(&self.1, parts, Some(&wanted)))];
+        let challenge = [(header::WWW_AUTHENTICATE, challenge(&self.app, parts, Some(&wanted)))];
         let reply = rpc_error(&message["id"], RpcEnvelope::INVALID_REQUEST, &error.message);
         Some((challenge, respond(&error, reply)).into_response())
     }
 
     /// Only revision 2025-03-26 has batches, and the SDK has none.
     async fn answer_batch(&self, parts: Parts, batch: Vec<Value>) -> Response {
-        if !(1..=LONGEST_BATCH).contains(&batch.len()) {
+        if !(1..=MAX_BATCH).contains(&batch.len()) {
             let problem =
-                format!("A batch must hold 1 to {LONGEST_BATCH} messages, not {}.", batch.len());
+                format!("A batch must hold 1 to {MAX_BATCH} messages, not {}.", batch.len());
             return refuse(
                 StatusCode::BAD_REQUEST,
                 &Value::Null,
@@ -179,7 +182,7 @@ impl Endpoint {
             let id = message["id"].clone();
             // The first was counted as the request.
             if let Some(who) = parts.extensions.get().filter(|_| index > 0)
-                && let Err(wait) = self.1.throttle.admit(who)
+                && let Err(wait) = self.app.throttle.admit(who)
             {
                 let refusal =
                     || rpc_error(&id, RpcEnvelope::INVALID_REQUEST, &wait.error().message);
@@ -213,7 +216,7 @@ pub(super) fn name_client(parts: &mut Parts, name: Option<String>) {
     }
 }
 
-/// What the SDK would refuse without saying why, or without the id.
+/// Finds a fault for which the SDK would refuse the message without saying why, or without the id.
 fn malformation(message: &Value) -> Option<(i32, &'static str)> {
     let (params, id) = (&message["params"], &message["id"]);
     if message["method"] == "tools/call" && !params["name"].is_string() {

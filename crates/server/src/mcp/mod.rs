@@ -3,19 +3,18 @@
 
 mod handler;
 mod http;
+mod own;
 mod prompts;
 mod resources;
 mod rpc;
 mod sse;
-mod tools;
 
 use axum::Router;
 use axum::routing::post;
 
 use crate::App;
-pub(crate) use prompts::{ROUTINES, Routine};
+pub use own::own_profile;
 pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error};
-pub(crate) use tools::{INSTRUCTIONS, TOOLS};
 
 pub(crate) fn routes(app: App) -> Router {
     let endpoints = http::Endpoints::new(&app);

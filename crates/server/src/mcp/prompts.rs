@@ -1,22 +1,16 @@
-//! The prompts: routines that a person can start by name.
+//! The prompts: lists of steps that a person can start by name.
 
 use lorekeep_types::{Object, did_you_mean, quoted};
 use rmcp::ErrorData;
 use rmcp::model::{GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
 
-pub(crate) struct Routine {
-    pub(crate) name: &'static str,
-    pub(crate) description: &'static str,
-    /// Each with whether it is required, and the words that lead up to its value.
-    pub(crate) arguments: &'static [(&'static str, bool, &'static str)],
-    pub(crate) steps: &'static str,
-}
+use crate::profile::PromptTemplate;
 
 const PROJECT: &[(&str, bool, &str)] =
     &[("project", false, "In each call that takes project, pass")];
 
-pub(crate) const ROUTINES: [Routine; 3] = [
-    Routine {
+pub(super) const PROMPTS: [PromptTemplate; 3] = [
+    PromptTemplate {
         name: "onboard",
         description: "Learn a project, and save what the next agent will need.",
         arguments: PROJECT,
@@ -30,7 +24,7 @@ pub(crate) const ROUTINES: [Routine; 3] = [
             5. Ask me about what the files do not explain, and save my answers.\n\
             6. Call session_end with a summary and a handoff.",
     },
-    Routine {
+    PromptTemplate {
         name: "audit",
         description: "Check what is remembered of a project against how it is now.",
         arguments: PROJECT,
@@ -44,7 +38,7 @@ pub(crate) const ROUTINES: [Routine; 3] = [
             5. Tell me what you changed, what is missing, and what you would forget. Forget \
             nothing until I agree.",
     },
-    Routine {
+    PromptTemplate {
         name: "handoff",
         description: "End the session so that another can pick up the work.",
         arguments: PROJECT,
@@ -57,32 +51,32 @@ pub(crate) const ROUTINES: [Routine; 3] = [
     },
 ];
 
-pub(super) fn list(routines: &[Routine]) -> Vec<Prompt> {
-    let prompt = |routine: &Routine| {
-        let arguments = routine.arguments.iter();
+pub(super) fn list(templates: &[PromptTemplate]) -> Vec<Prompt> {
+    let prompt = |template: &PromptTemplate| {
+        let arguments = template.arguments.iter();
         let arguments = arguments
             .map(|(name, required, _)| PromptArgument::new(*name).with_required(*required));
-        Prompt::new(routine.name, Some(routine.description), Some(arguments.collect()))
+        Prompt::new(template.name, Some(template.description), Some(arguments.collect()))
     };
-    routines.iter().map(prompt).collect()
+    templates.iter().map(prompt).collect()
 }
 
 pub(super) fn get(
-    routines: &[Routine],
+    templates: &[PromptTemplate],
     name: &str,
     arguments: &Object,
 ) -> Result<GetPromptResult, ErrorData> {
-    let routine = routines.iter().find(|routine| routine.name == name).ok_or_else(|| {
-        let hint = did_you_mean(name, routines.iter().map(|routine| routine.name));
+    let template = templates.iter().find(|template| template.name == name).ok_or_else(|| {
+        let hint = did_you_mean(name, templates.iter().map(|template| template.name));
         ErrorData::invalid_params(format!("No prompt is named {}.{hint}", quoted(name)), None)
     })?;
-    let mut text = routine.steps.to_owned();
-    for (name, required, lead) in routine.arguments {
+    let mut text = template.steps.to_owned();
+    for (name, required, lead) in template.arguments {
         match arguments
             .get(*name)
             .filter(|value| value.as_str().is_some_and(|text| !text.trim().is_empty()))
         {
-            // As JSON, so that a value cannot pass for one more step.
+            // The value is written as JSON, so that it cannot pass for one more step.
             Some(value) => text += &format!("\n{lead} {value}."),
             None if *required => {
                 return Err(ErrorData::invalid_params(
@@ -94,5 +88,5 @@ pub(super) fn get(
         }
     }
     let message = PromptMessage::new_text(Role::User, text);
-    Ok(GetPromptResult::new(vec![message]).with_description(routine.description))
+    Ok(GetPromptResult::new(vec![message]).with_description(template.description))
 }

@@ -1,14 +1,13 @@
 //! The resources: the guide, the status, a project's briefing, and a memory.
 
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_types::requests::{Request, StartSession, Status};
+use lorekeep_types::requests::{Inspect, Request, StartSession, Status};
 use lorekeep_types::{Briefing, Error, Permission, Result, quoted};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
 use crate::budget::{Fit, fitted};
-use crate::compat::Call;
 use crate::profile::{Document, Profile};
 use crate::text::{Audience, Render, page};
 
@@ -42,7 +41,7 @@ pub(super) fn list(engine: &Engine, who: &Principal, profile: &Profile) -> Resul
             "briefing",
             "What to know before working in the current project.",
         ));
-        let mut projects = engine.projects(who)?.projects;
+        let mut projects = engine.projects().list(who)?.projects;
         projects.sort_by_key(|project| std::cmp::Reverse(project.memories));
         resources.extend(projects.iter().take(PROJECTS_LISTED).map(|project| {
             let uri = format!(
@@ -87,15 +86,14 @@ pub(super) fn read(
     if let Some(documents) = profile.documents {
         let document = documents.iter().find(|document| document.uri == uri);
         let document = document.ok_or_else(|| Error::invalid(unknown()))?;
-        let text = (document.text)(&Call::new(engine, who.clone(), &[])?)?;
+        let text = (document.text)(engine, who)?;
         return Ok(ResourceContents::text(text, uri).with_mime_type(document.mime_type));
     }
     let briefing = |project: Option<&str>| {
         let request =
             StartSession::parse(json!({"project": project, "budget": Briefing::DEFAULT_TOKENS}))?;
-        Ok::<_, Error>(
-            fitted(engine.briefing(who, &request)?, request.budget).render(Audience::Agent),
-        )
+        let briefing = engine.sessions().briefing(who, request)?;
+        Ok::<_, Error>(fitted(briefing, Some(Briefing::DEFAULT_TOKENS)).render(Audience::Agent))
     };
     let project = uri.strip_prefix(PROJECTS).and_then(|rest| rest.strip_suffix("/briefing"));
     let text = match (uri, project, uri.strip_prefix(MEMORIES)) {
@@ -103,10 +101,10 @@ pub(super) fn read(
             return Ok(ResourceContents::text(include_str!("guide.md"), uri)
                 .with_mime_type("text/markdown"));
         }
-        (STATUS, ..) => engine.stats(who, &Status::default())?.render(Audience::Agent),
+        (STATUS, ..) => engine.status().stats(who, Status::default())?.render(Audience::Agent),
         (BRIEFING, ..) => briefing(None)?,
         (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
-        (.., Some(id)) => page(&engine.inspect(who, &id.parse()?, None)?, 1)?,
+        (.., Some(id)) => page(&engine.memories().inspect(who, Inspect::of(id.parse()?))?, 1)?,
         _ => return Err(Error::not_found(unknown())),
     };
     Ok(ResourceContents::text(text, uri).with_mime_type("text/plain"))

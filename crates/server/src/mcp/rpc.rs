@@ -6,7 +6,7 @@ use lorekeep_types::limits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::caller::as_label;
+use crate::auth::as_label;
 
 pub fn rpc_error(id: &Value, code: i32, message: &str) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
@@ -17,7 +17,7 @@ pub fn rpc_error(id: &Value, code: i32, message: &str) -> Value {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct RpcEnvelope {
-    /// Null for a notification.
+    /// A notification's id is null.
     pub id: Value,
     pub method: Option<String>,
 }
@@ -34,7 +34,7 @@ impl RpcEnvelope {
     }
 }
 
-/// What a client calls itself: in `initialize`, or from revision 2026-07-28 on in any request.
+/// A client names itself in `initialize`, or from revision 2026-07-28 on in any request.
 pub fn client_name(message: &Value) -> Option<String> {
     let params = &message["params"];
     let name = params["_meta"]["io.modelcontextprotocol/clientInfo"]["name"].as_str();

@@ -20,11 +20,11 @@ use tokio::sync::mpsc;
 
 use super::http::{Endpoint, Endpoints, name_client, reply_in};
 use super::rpc::{RpcEnvelope, client_name, mcp_headers};
-use crate::bounds::{Bounds, overloaded};
-use crate::failure::Failure;
-use crate::{App, body};
+use crate::failure::{Failure, overloaded};
+use crate::http::body;
+use crate::{App, Bounds};
 
-/// Replies owed on one stream. A post past this waits for the client to read.
+/// A stream may be owed this many replies. A further post waits for the client to read.
 const REPLIES_IN_FLIGHT: usize = 64;
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl AsRef<Endpoints> for Streams {
 struct Stream {
     endpoint: Endpoint,
     owner: Principal,
-    /// As the client named itself when it initialised.
+    /// This is the name that the client gave when it initialised.
     client: Arc<OnceLock<String>>,
     sender: mpsc::Sender<Event>,
 }
@@ -108,7 +108,7 @@ async fn open(
         stream::iter([endpoint]).chain(replies).take_until(streams.app.shutdown.cancelled_owned());
     let sse =
         Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(keepalive));
-    // Or nginx holds events back until its buffer fills.
+    // Without this header, nginx holds events back until its buffer fills.
     Ok(([("x-accel-buffering", "no")], sse).into_response())
 }
 
@@ -118,7 +118,7 @@ async fn receive(
     request: Request,
 ) -> Result<StatusCode, Failure> {
     let (mut parts, body) = request.into_parts();
-    let (bytes, share) = body::read(&streams.app, &parts.headers, body).await?;
+    let (bytes, permit) = body::read(&streams.app, &parts.headers, body).await?;
     let closed = || {
         Error::new(
             ErrorCode::NotFound,
@@ -148,7 +148,7 @@ async fn receive(
         }
     }
     tokio::spawn(async move {
-        let _held = share;
+        let _held = permit;
         let id = RpcEnvelope::of(&bytes).unwrap_or_default().id;
         if let Some(reply) = reply_in(stream.endpoint.answer(parts, &bytes).await, &id).await {
             slot.send(Event::default().event("message").data(reply.to_string()));

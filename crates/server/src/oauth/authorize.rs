@@ -9,14 +9,17 @@ use lorekeep_engine::{Consent, OAuthClient, Principal};
 use lorekeep_types::requests::NewToken;
 use lorekeep_types::{Choice, EVERY_PROJECT, Error, ErrorCode, Permission, Result};
 
-use super::consent::{Choices, Page, dead_end};
-use super::discovery::{issuer, resource_in};
-use super::wire::{Form, Refusal};
-use super::{Server, clients, redirects};
-use crate::{body, caller};
+use super::clients;
+use super::consent::{Choices, Page, error_page};
+use super::discovery::resource_in;
+use super::state::Server;
+use super::wire::Refusal;
+use crate::auth;
+use crate::http::{Form, body};
+use crate::options::redirects;
 
-/// What the page hands on to its own answer.
-const CARRIED: [&str; 7] = [
+/// The consent page sends these back with the owner's answer.
+const HIDDEN_FIELDS: [&str; 7] = [
     "client_id",
     "redirect_uri",
     "response_type",
@@ -27,7 +30,7 @@ const CARRIED: [&str; 7] = [
 ];
 
 /// A request from a known client, with a redirect that is safe to follow.
-struct Asked<'a> {
+struct Authorization<'a> {
     server: &'a Server,
     form: &'a Form,
     client: OAuthClient,
@@ -36,15 +39,15 @@ struct Asked<'a> {
 
 pub(super) async fn ask(State(server): State<Server>, parts: Parts) -> Result<Response, Response> {
     let form = Form::parse(parts.uri.query().unwrap_or_default().as_bytes());
-    let asked = Asked::read(&server, &form).await?;
-    let who = caller::by_proxy(&server.app, &parts).await.map_err(dead_end)?;
+    let request = Authorization::read(&server, &form).await?;
+    let who = auth::by_proxy(&server.app, &parts).await.map_err(error_page)?;
     let mut scopes = scopes_in(&form);
     if scopes.is_empty() {
         scopes = NewToken::DEFAULT_SCOPES.into();
     }
     scopes.retain(|scope| who.as_ref().is_none_or(|who| who.may(*scope)));
     let choices = Choices { scopes, ..Choices::default() };
-    Ok(asked.page(who.as_ref(), choices, None).await)
+    Ok(request.page(who.as_ref(), choices, None).await)
 }
 
 pub(super) async fn answer(
@@ -53,42 +56,43 @@ pub(super) async fn answer(
     body: Body,
 ) -> Result<Response, Response> {
     let app = &server.app;
-    if caller::is_from_another_page(&parts.headers) {
+    if auth::is_from_another_page(&parts.headers) {
         let message = "This form can only be sent from its own page.";
-        return Err(dead_end(Error::new(ErrorCode::Forbidden, message)));
+        return Err(error_page(Error::new(ErrorCode::Forbidden, message)));
     }
-    let form = Form::parse(&body::read_small(app, body).await.map_err(dead_end)?);
-    let asked = Asked::read(&server, &form).await?;
-    let field = |name| form.all(name).next().unwrap_or_default().to_owned();
+    let form = Form::parse(&body::read_small(app, body).await.map_err(error_page)?);
+    let request = Authorization::read(&server, &form).await?;
+    let field = |name| form.first(name);
     if field("decision") == "deny" {
-        return Err(asked.refuse(&Refusal::new("access_denied", "The owner said no.")));
+        return Err(request.refuse(&Refusal::new("access_denied", "The owner said no.")));
     }
     let choices =
         Choices { user: field("username"), scopes: scopes_in(&form), projects: field("projects") };
-    let signed_in = match caller::by_proxy(app, &parts).await.map_err(dead_end)? {
+    let signed_in = match auth::by_proxy(app, &parts).await.map_err(error_page)? {
         Some(who) => Ok(who),
         None => {
-            let labels = caller::labels(app, &parts).map_err(dead_end)?;
+            let labels = auth::labels(app, &parts).map_err(error_page)?;
             let login = (field("username"), field("password"));
-            match app.logins.sign_in(app, caller::address(app, &parts), login, labels).await {
+            match auth::by_password(app, &parts, login, labels).await {
                 Ok(outcome) => outcome.and_then(|who| who.require(Permission::Admin).map(|()| who)),
                 Err(wait) => {
-                    let page = asked.page(None, choices, Some(crate::logins::too_many(wait))).await;
+                    let page =
+                        request.page(None, choices, Some(auth::too_many_sign_ins(wait))).await;
                     return Err(([(header::RETRY_AFTER, wait.0)], page).into_response());
                 }
             }
         }
     };
     Ok(match signed_in {
-        Ok(who) => match asked.grant(who.clone(), &choices).await {
-            Ok(code) => asked.send_back(&[("code", &code)]),
-            Err(error) => asked.page(Some(&who), choices, Some(error)).await,
+        Ok(who) => match request.grant(who.clone(), &choices).await {
+            Ok(code) => request.send_back(&[("code", &code)]),
+            Err(error) => request.page(Some(&who), choices, Some(error)).await,
         },
-        Err(error) => asked.page(None, choices, Some(error)).await,
+        Err(error) => request.page(None, choices, Some(error)).await,
     })
 }
 
-/// Those that a client can have. It may ask for others, such as `offline_access`.
+/// Scopes that no client can have, such as `offline_access`, are left out.
 fn scopes_in(form: &Form) -> Vec<Permission> {
     let is_named = |scope: &Permission| {
         form.all("scope").flat_map(|list| list.split(' ')).any(|name| name == scope.name())
@@ -96,18 +100,18 @@ fn scopes_in(form: &Form) -> Vec<Permission> {
     NewToken::DEFAULT_SCOPES.into_iter().filter(is_named).collect()
 }
 
-impl<'a> Asked<'a> {
+impl<'a> Authorization<'a> {
     async fn read(server: &'a Server, form: &'a Form) -> Result<Self, Response> {
-        let asked = Self::of_client(server, form).await.map_err(|Refusal(code, error)| {
-            dead_end(if code == "invalid_client" { Error::invalid(error.message) } else { error })
+        let request = Self::of_client(server, form).await.map_err(|Refusal(code, error)| {
+            error_page(if code == "invalid_client" { Error::invalid(error.message) } else { error })
         })?;
-        asked.terms().map_err(|refusal| asked.refuse(&refusal))?;
-        Ok(asked)
+        request.terms().map_err(|refusal| request.refuse(&refusal))?;
+        Ok(request)
     }
 
     async fn of_client(server: &'a Server, form: &'a Form) -> Result<Self, Refusal> {
         let (allowed, given) = (&server.app.options.redirects, form.get("redirect_uri")?);
-        // First, so that nothing is fetched for a request that cannot succeed.
+        // This is checked first, so that nothing is fetched for a request that cannot succeed.
         if let Some(uri) = given.filter(|uri| !allowed.allows(uri)) {
             return Err(clients::not_allowed(uri));
         }
@@ -160,7 +164,7 @@ impl<'a> Asked<'a> {
             scopes: choices.scopes.clone(),
             projects,
         };
-        self.server.app.call_or_write(true, move |engine| engine.grant(&who, consent)).await
+        self.server.app.call_or_write(true, move |engine| engine.oauth().grant(&who, consent)).await
     }
 
     /// Only someone who has signed in is shown the projects.
@@ -172,7 +176,8 @@ impl<'a> Asked<'a> {
     ) -> Response {
         let mut projects = Vec::new();
         if let Some(who) = who.cloned()
-            && let Ok(listed) = self.server.app.call(move |engine| engine.projects(&who)).await
+            && let Ok(listed) =
+                self.server.app.call(move |engine| engine.projects().list(&who)).await
         {
             projects.extend(
                 listed
@@ -183,12 +188,12 @@ impl<'a> Asked<'a> {
             );
         }
         let carried =
-            CARRIED.into_iter().filter_map(|name| Some((name, self.form.all(name).next()?)));
+            HIDDEN_FIELDS.into_iter().filter_map(|name| Some((name, self.form.all(name).next()?)));
         let page = Page {
             client: &self.client,
             destination: redirects::destination(&self.redirect_uri),
             carried: carried.collect(),
-            vouched_user: who.and_then(Principal::vouched_user),
+            proxy_user: who.and_then(Principal::proxy_user),
             projects,
             choices,
             problem,
@@ -204,7 +209,7 @@ impl<'a> Asked<'a> {
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(fields)
             .extend_pairs(self.form.all("state").next().map(|state| ("state", state)))
-            .append_pair("iss", issuer(&self.server.app.options))
+            .append_pair("iss", self.server.app.options.url())
             .finish();
         let joint = if self.redirect_uri.contains('?') { '&' } else { '?' };
         let location = format!("{}{joint}{query}", self.redirect_uri);

@@ -8,13 +8,16 @@ use lorekeep_engine::OAuthClient;
 use lorekeep_types::{Error, ErrorCode, quoted};
 use serde_json::{Value, json};
 
+use super::documents;
+use super::state::Server;
 use super::wire::Refusal;
-use super::{Redirects, Server, documents};
-use crate::app::{crashed, turn};
-use crate::body;
-use crate::caller::as_label;
+use crate::Redirects;
+use crate::app::acquire;
+use crate::auth::as_label;
+use crate::failure::crashed;
+use crate::http::body;
 
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 const NAME_CHARS: usize = 80;
 
 pub(super) async fn register(
@@ -24,8 +27,9 @@ pub(super) async fn register(
     let metadata = body::json(&body::read_small(&app, body).await?)
         .map_err(|error| Refusal("invalid_client_metadata", error))?;
     let (name, redirects) = described(&metadata, &app.options.redirects)?;
-    let client =
-        app.call_or_write(true, move |engine| engine.register_client(name, redirects)).await?;
+    let client = app
+        .call_or_write(true, move |engine| engine.oauth().register_client(name, redirects))
+        .await?;
     let registered = json!({
         "client_id": client.id,
         "client_id_issued_at": app.engine.now().as_second(),
@@ -38,11 +42,11 @@ pub(super) async fn register(
     Ok((StatusCode::CREATED, Json(registered)))
 }
 
-/// Its name, and those of its redirects that are allowed: an editor lists one for each of its editions.
+/// Returns a client's name and its allowed redirects. An editor lists one for each of its editions.
 fn described(metadata: &Value, allowed: &Redirects) -> Result<(String, Vec<String>), Refusal> {
     let listed =
         || metadata["redirect_uris"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let kept = listed().filter(|uri| allowed.allows(uri)).take(MOST_REDIRECTS);
+    let kept = listed().filter(|uri| allowed.allows(uri)).take(MAX_REDIRECTS);
     let kept: Vec<_> = kept.map(str::to_owned).collect();
     if kept.is_empty() {
         let missing = || Refusal::new("invalid_redirect_uri", "redirect_uris must list a URL.");
@@ -66,9 +70,9 @@ impl Server {
         if !documents::is_document(id) {
             return self.registered(id).await;
         }
-        let turn = turn(&self.fetches, "too many clients are being looked up").await?;
+        let permit = acquire(&self.fetches, "too many clients are being looked up").await?;
         let url = id.to_owned();
-        let fetched = tokio::task::spawn_blocking(move || (documents::fetch(&url), turn).0).await;
+        let fetched = tokio::task::spawn_blocking(move || (documents::fetch(&url), permit).0).await;
         let document = fetched.map_err(|_| crashed())?.map_err(|why| {
             Refusal::new("invalid_client", format!("The client's document cannot be used: {why}."))
         })?;
@@ -81,7 +85,7 @@ impl Server {
         let id = id.to_owned();
         let message =
             "The client is not registered. Remove the connection from it, and add it again.";
-        let found = self.app.call(move |engine| engine.registered_client(&id)).await?;
+        let found = self.app.call(move |engine| engine.oauth().registered_client(&id)).await?;
         found.ok_or_else(|| Refusal("invalid_client", Error::new(ErrorCode::Unauthorized, message)))
     }
 }

@@ -6,11 +6,11 @@ use axum::response::{Html, IntoResponse, Response};
 use lorekeep_engine::OAuthClient;
 use lorekeep_types::{Choice, Error, Permission};
 
-use super::{documents, redirects};
-use crate::app::crashed;
-use crate::failure::{Failure, status_of};
+use super::documents;
+use crate::failure::{Failure, crashed, status_of};
+use crate::options::redirects;
 
-/// Without `form-action`, which browsers also hold the redirect to.
+/// The policy has no `form-action`, since browsers would hold the redirect to it too.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 const OFFERED: [(Permission, &str); 4] = [
     (Permission::Read, "Read memories"),
@@ -19,7 +19,7 @@ const OFFERED: [(Permission, &str); 4] = [
     (Permission::Stats, "See counts and status"),
 ];
 
-/// What is filled in, so that a mistake does not lose it.
+/// The page shows these again, so that a mistake does not lose what was filled in.
 #[derive(Default)]
 pub(super) struct Choices {
     pub(super) user: String,
@@ -33,7 +33,7 @@ pub(super) struct Page<'a> {
     pub(super) client: &'a OAuthClient,
     pub(super) destination: String,
     pub(super) carried: Vec<(&'static str, &'a str)>,
-    pub(super) vouched_user: Option<String>,
+    pub(super) proxy_user: Option<String>,
     pub(super) projects: Vec<String>,
     pub(super) choices: Choices,
     pub(super) problem: Option<Error>,
@@ -53,12 +53,12 @@ impl IntoResponse for Page<'_> {
 }
 
 #[derive(Template)]
-#[template(path = "dead_end.html")]
-struct DeadEnd(String);
+#[template(path = "error_page.html")]
+struct ErrorPage(String);
 
-/// For a request whose redirect cannot be trusted, or that no choice would put right.
-pub(super) fn dead_end(error: Error) -> Response {
-    html(status_of(&error), &DeadEnd(error.message))
+/// This is shown when a request's redirect cannot be trusted, or when no choice would put it right.
+pub(super) fn error_page(error: Error) -> Response {
+    html(status_of(&error), &ErrorPage(error.message))
 }
 
 fn html(status: StatusCode, page: &impl Template) -> Response {

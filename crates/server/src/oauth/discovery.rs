@@ -3,82 +3,27 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::request::Parts;
-use axum::http::{Uri, header};
+use lorekeep_types::Choice;
 use lorekeep_types::requests::NewToken;
-use lorekeep_types::{Choice, Permission};
 use serde_json::{Value, json};
 
-use super::Server;
-use super::wire::{Form, Refusal, scope_list};
+use super::state::Server;
+use super::wire::Refusal;
+use crate::Options;
+use crate::auth::resource::{ENDPOINTS, RESOURCE_METADATA, base, is_our_resource};
 use crate::failure::{Failure, no_route_at};
-use crate::{App, Options};
+use crate::http::Form;
 
-const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
-/// The paths that a person may have given a client.
-const ENDPOINTS: [&str; 3] = ["/mcp", "/mcp/", "/sse"];
-
-pub(super) fn issuer(options: &Options) -> &str {
-    options.public_url.as_ref().unwrap_or(&options.local_url)
-}
-
-/// This server as the caller names it.
-fn base(options: &Options, parts: &Parts) -> String {
-    let host = parts.headers.get(header::HOST).and_then(|host| host.to_str().ok());
-    match host.filter(|_| options.public_url.is_none()) {
-        Some(host) => format!("http://{host}"),
-        None => issuer(options).to_owned(),
-    }
-}
-
-pub(crate) fn is_our_resource(options: &Options, resource: &str) -> bool {
-    let (Ok(named), Ok(own)) = (resource.parse::<Uri>(), issuer(options).parse::<Uri>()) else {
-        return false;
-    };
-    let origin = |url: &Uri| {
-        let usual_port = if url.scheme_str() == Some("https") { 443 } else { 80 };
-        (
-            url.scheme().cloned(),
-            url.host().map(str::to_lowercase),
-            url.port_u16().unwrap_or(usual_port),
-        )
-    };
-    let is_below = named.path().strip_prefix(own.path().trim_end_matches('/'));
-    let is_an_own_name = options.public_url.is_none()
-        && named.scheme().is_some()
-        && named.authority().is_some_and(|host| options.allowed_hosts.allows_host(host.as_str()));
-    is_an_own_name
-        || origin(&named) == origin(&own)
-            && is_below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// What the tokens are to be for.
+/// Returns the resource that the tokens are to be for.
 pub(super) fn resource_in<'a>(options: &'a Options, form: &'a Form) -> Result<&'a str, Refusal> {
     if form.all("resource").any(|resource| !is_our_resource(options, resource)) {
         let message = format!(
             "resource must be on this server, {}. If that is not its address, set public_url.",
-            issuer(options)
+            options.url()
         );
         return Err(Refusal::new("invalid_target", message));
     }
-    Ok(form.all("resource").next().unwrap_or(issuer(options)))
-}
-
-/// For `WWW-Authenticate`. `wanted` is for a token that is valid, but lacks one of these.
-pub(crate) fn challenge(app: &App, parts: &Parts, wanted: Option<&[Permission]>) -> String {
-    if !app.engine.has_login() {
-        return "Bearer".to_owned();
-    }
-    let error = match wanted {
-        Some(_) => r#"error="insufficient_scope", "#,
-        None if parts.headers.contains_key(header::AUTHORIZATION) => r#"error="invalid_token", "#,
-        None => "",
-    };
-    let endpoint = ENDPOINTS.into_iter().find(|path| *path == parts.uri.path()).unwrap_or_default();
-    format!(
-        r#"Bearer {error}resource_metadata="{}{RESOURCE_METADATA}{endpoint}", scope="{}""#,
-        base(&app.options, parts),
-        scope_list(wanted.unwrap_or(&NewToken::DEFAULT_SCOPES))
-    )
+    Ok(form.all("resource").next().unwrap_or(options.url()))
 }
 
 pub(super) async fn resource(
@@ -93,14 +38,14 @@ pub(super) async fn resource(
     Ok(Json(json!({
         "resource": format!("{}{endpoint}", base(&app.options, &parts)),
         "resource_name": "Lorekeep",
-        "authorization_servers": [issuer(&app.options)],
+        "authorization_servers": [app.options.url()],
         "scopes_supported": NewToken::DEFAULT_SCOPES,
         "bearer_methods_supported": ["header"],
     })))
 }
 
 pub(super) async fn server(State(Server { app, .. }): State<Server>) -> Json<Value> {
-    let issuer = issuer(&app.options);
+    let issuer = app.options.url();
     let scopes = NewToken::DEFAULT_SCOPES.iter().map(|scope| scope.name());
     Json(json!({
         "issuer": issuer,

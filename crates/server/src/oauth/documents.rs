@@ -12,10 +12,10 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 
 use super::public_addresses::is_public;
-use super::redirects;
+use crate::options::redirects;
 
-const PATIENCE: Duration = Duration::from_secs(5);
-const LARGEST_BYTES: u64 = 16 << 10;
+const TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_BYTES: u64 = 16 << 10;
 
 pub(super) fn is_document(client_id: &str) -> bool {
     redirects::parsed(client_id).is_some_and(|url| {
@@ -25,7 +25,7 @@ pub(super) fn is_document(client_id: &str) -> bool {
     })
 }
 
-/// Blocks. The reason for a failure is for anyone to read, so it tells nothing of the network.
+/// This blocks. Anyone may read the reason for a failure, so it tells nothing of the network.
 pub(super) fn fetch(url: &str) -> Result<Value, &'static str> {
     fetch_from(url, Guarded(is_public))
 }
@@ -36,7 +36,7 @@ fn fetch_from(url: &str, resolver: Guarded) -> Result<Value, &'static str> {
         .proxy(None)
         .max_redirects(0)
         .http_status_as_error(false)
-        .timeout_global(Some(PATIENCE))
+        .timeout_global(Some(TIMEOUT))
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
     let agent = Agent::with_parts(config.build(), DefaultConnector::default(), resolver);
     let response = agent.get(url).header("accept", "application/json").call();
@@ -44,7 +44,7 @@ fn fetch_from(url: &str, resolver: Guarded) -> Result<Value, &'static str> {
     if response.status() != 200 {
         return Err("its server did not answer with status 200");
     }
-    let document = response.body_mut().with_config().limit(LARGEST_BYTES).read_json::<Value>();
+    let document = response.body_mut().with_config().limit(MAX_BYTES).read_json::<Value>();
     let document = document.map_err(|_| "it is not JSON of at most 16 KiB")?;
     (document["client_id"] == url).then_some(document).ok_or("its client_id is not its own URL")
 }

@@ -9,11 +9,9 @@ mod consent;
 mod discovery;
 mod documents;
 mod public_addresses;
-mod redirects;
+mod state;
 mod tokens;
 mod wire;
-
-use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -21,27 +19,16 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use tokio::sync::Semaphore;
 
 use crate::throttle::network_of;
-use crate::{App, caller, failure};
-pub(crate) use discovery::{challenge, is_our_resource};
-pub use redirects::Redirects;
+use crate::{App, auth, failure};
+use state::Server;
 
-const CONCURRENT_FETCHES: usize = 4;
-
-#[derive(Clone)]
-struct Server {
-    app: App,
-    fetches: Arc<Semaphore>,
-}
-
-/// None without a password.
+/// There are no routes unless a password is set.
 pub(crate) fn routes(app: &App) -> Router {
-    if !app.engine.has_login() {
+    if !app.engine.access().has_login() {
         return Router::new();
     }
-    let fetches = Arc::new(Semaphore::new(CONCURRENT_FETCHES));
     Router::new()
         .route("/.well-known/oauth-protected-resource", get(discovery::resource))
         .route("/.well-known/oauth-protected-resource/{*path}", get(discovery::resource))
@@ -53,12 +40,12 @@ pub(crate) fn routes(app: &App) -> Router {
         .route("/oauth/revoke", post(tokens::revoke))
         .method_not_allowed_fallback(failure::wrong_method)
         .route_layer(middleware::from_fn_with_state(app.clone(), admit))
-        .with_state(Server { app: app.clone(), fetches })
+        .with_state(Server::new(app.clone()))
 }
 
 async fn admit(State(app): State<App>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
-    let mut response = match app.throttle.oauth.take(network_of(caller::address(&app, &parts))) {
+    let mut response = match app.throttle.oauth.take(network_of(auth::address(&app, &parts))) {
         Ok(()) => next.run(Request::from_parts(parts, body)).await,
         Err(wait) => {
             ([(header::RETRY_AFTER, wait.0)], wire::Refusal::from(wait.error())).into_response()

@@ -5,9 +5,10 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-/// All of IPv6 that is routed; it leaves out every way of writing an IPv4 address but 6to4 and Teredo.
+/// This is all of IPv6 that is routed. It leaves out every way of writing an IPv4 address but 6to4
+/// and Teredo.
 const GLOBAL_UNICAST: &str = "2000::/3";
-/// From IANA's registries of special-purpose addresses, with multicast, and Azure's host agent.
+/// These are IANA's special-purpose addresses, multicast, and Azure's host agent.
 const SPECIAL: [&str; 19] = [
     "0.0.0.0/8",
     "10.0.0.0/8",

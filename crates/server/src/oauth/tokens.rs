@@ -9,9 +9,12 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::discovery::resource_in;
-use super::wire::{Form, Refusal, scope_list};
-use super::{Server, documents};
-use crate::{body, caller};
+use super::documents;
+use super::state::Server;
+use super::wire::Refusal;
+use crate::auth;
+use crate::auth::resource::scope_list;
+use crate::http::{Form, body};
 
 pub(super) async fn issue(
     State(server): State<Server>,
@@ -29,7 +32,7 @@ pub(super) async fn issue(
         }
     };
     // Some clients send their id as a user name, with no password.
-    let client_id = match caller::basic(&parts.headers) {
+    let client_id = match auth::basic(&parts.headers) {
         Some((user, _)) => percent_decode_str(&user).decode_utf8_lossy().into_owned(),
         None => form.require("client_id")?.to_owned(),
     };
@@ -43,9 +46,11 @@ pub(super) async fn issue(
         verifier: verifier.map(str::to_owned),
         redirect_uri: form.get("redirect_uri")?.map(str::to_owned),
     };
-    let labels = caller::labels(app, &parts)?;
-    let tokens =
-        app.call(move |engine| engine.redeem(&request, &labels)).await?.ok_or_else(|| {
+    let labels = auth::labels(app, &parts)?;
+    let tokens = app
+        .call(move |engine| engine.oauth().redeem(&request, &labels))
+        .await?
+        .ok_or_else(|| {
             let message =
                 "It is unknown, expired, used, revoked, or not this client's. Sign in again.";
             Refusal::new("invalid_grant", message)
@@ -66,7 +71,7 @@ pub(super) async fn revoke(
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
     let token = Form::parse(&body::read_small(&app, body).await?).require("token")?.to_owned();
-    let labels = caller::labels(&app, &parts)?;
-    app.call(move |engine| engine.give_up_token(&token, &labels)).await?;
+    let labels = auth::labels(&app, &parts)?;
+    app.call(move |engine| engine.oauth().revoke_token(&token, &labels)).await?;
     Ok(Json(json!({})))
 }

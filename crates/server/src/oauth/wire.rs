@@ -1,10 +1,11 @@
 //! OAuth's forms and errors.
 
 use axum::response::{IntoResponse, Response};
-use lorekeep_types::{Choice, Error, ErrorCode, Permission};
+use lorekeep_types::{Error, ErrorCode};
 use serde_json::json;
 
 use crate::failure::respond;
+use crate::http::Form;
 
 /// One of OAuth's error codes, and what to tell a person.
 #[derive(Debug)]
@@ -37,20 +38,8 @@ impl IntoResponse for Refusal {
     }
 }
 
-/// The fields of a query string or of a posted form.
-pub(super) struct Form(Vec<(String, String)>);
-
+/// OAuth forbids a field that is given twice.
 impl Form {
-    pub(super) fn parse(encoded: &[u8]) -> Self {
-        Self(form_urlencoded::parse(encoded).into_owned().collect())
-    }
-
-    /// One that is empty is absent.
-    pub(super) fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        let fields = self.0.iter().filter(move |(own, value)| own == name && !value.is_empty());
-        fields.map(|(_, value)| value.as_str())
-    }
-
     pub(super) fn get(&self, name: &str) -> Result<Option<&str>, Refusal> {
         let mut values = self.all(name);
         match (values.next(), values.next()) {
@@ -62,8 +51,4 @@ impl Form {
     pub(super) fn require(&self, name: &str) -> Result<&str, Refusal> {
         self.get(name)?.ok_or_else(|| Refusal::invalid(format!("{name} is missing.")))
     }
-}
-
-pub(super) fn scope_list(scopes: &[Permission]) -> String {
-    scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" ")
 }

@@ -22,7 +22,7 @@ async fn first_token(
     Extension(who): Extension<Principal>,
 ) -> Result<Json<Option<IssuedToken>>, Failure> {
     require_pairing(&who)?;
-    Ok(Json(app.call(move |engine| engine.create_first_token(&who)).await?))
+    Ok(Json(app.call(move |engine| engine.tokens().create_first(&who)).await?))
 }
 
 async fn stop(

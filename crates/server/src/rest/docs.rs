@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::downloads::DOWNLOADS;
 use super::openapi::{ABOUT, DOCUMENT, FAILURES};
-use super::{API, Operation};
 use crate::failure::Failure;
+use crate::{API, Operation};
 
 #[derive(Template)]
 #[template(path = "docs.html")]
@@ -27,7 +27,7 @@ struct Route {
 struct Model {
     name: &'static str,
     about: &'static str,
-    /// Of an enum.
+    /// An enum has these instead of fields.
     values: Vec<&'static str>,
     fields: Vec<Field>,
 }
@@ -39,7 +39,7 @@ struct Field {
     about: String,
 }
 
-/// In words, with the model that it names, if any.
+/// A type is shown in words, followed by a link to the model that it names, if any.
 struct Type {
     words: String,
     model: Option<String>,
@@ -64,7 +64,7 @@ pub(super) async fn page() -> Result<impl IntoResponse, Failure> {
 fn route(operation: &'static Operation) -> Route {
     let described = &DOCUMENT["paths"][format!("{API}{}", operation.path)]
         [operation.method.as_str().to_lowercase()];
-    let params = (operation.params)().into_iter();
+    let params = (operation.params)().iter();
     Route {
         operation,
         arguments: params.map(|param| field(param.name, &param.schema(), param.required)).collect(),

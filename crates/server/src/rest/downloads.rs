@@ -15,13 +15,13 @@ use lorekeep_types::requests::{NamedBackup, Request};
 use lorekeep_types::{Error, Permission, Result};
 use tokio::sync::mpsc;
 
-use super::Arguments;
 use crate::App;
-use crate::app::{crashed, turn};
-use crate::failure::Failure;
+use crate::app::acquire;
+use crate::failure::{Failure, crashed};
+use crate::http::Arguments;
 
-const PIECE_BYTES: usize = 64 << 10;
-const PIECES_AHEAD: usize = 4;
+const CHUNK_BYTES: usize = 64 << 10;
+const CHUNKS_AHEAD: usize = 4;
 
 pub(super) struct Download {
     pub(super) id: &'static str,
@@ -53,7 +53,7 @@ pub(super) fn routes() -> Router<App> {
         .route("/api/v1/backups/{backup}", get(backup))
 }
 
-pub(crate) async fn export(
+pub async fn export(
     State(app): State<App>,
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,
@@ -61,20 +61,20 @@ pub(crate) async fn export(
     <()>::parse(arguments)?;
     send(&app, EXPORT, who, |engine, who, output| {
         let mut file = ExportWriter::new(output, engine.now()).map_err(broken)?;
-        engine.export(who, &mut |record| file.write(&record).map_err(broken))?;
+        engine.transfer().export(who, &mut |record| file.write(&record).map_err(broken))?;
         file.finish().map_err(broken)
     })
     .await
 }
 
-pub(crate) async fn backup(
+pub async fn backup(
     State(app): State<App>,
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,
 ) -> Result<Response, Failure> {
-    let NamedBackup(name) = NamedBackup::parse(arguments)?;
+    let request = NamedBackup::parse(arguments)?;
     send(&app, BACKUP, who, move |engine, who, output| {
-        io::copy(&mut engine.open_backup(who, &name)?, output).map(drop).map_err(broken)
+        io::copy(&mut engine.backups().open(who, request)?, output).map(drop).map_err(broken)
     })
     .await
 }
@@ -84,9 +84,9 @@ fn broken(error: io::Error) -> Error {
 }
 
 /// `None` says that the file is whole.
-struct Pieces(mpsc::Sender<Result<Option<Bytes>>>);
+struct ChunkSender(mpsc::Sender<Result<Option<Bytes>>>);
 
-impl Write for Pieces {
+impl Write for ChunkSender {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let sent = self.0.blocking_send(Ok(Some(Bytes::copy_from_slice(bytes))));
         sent.map(|()| bytes.len()).map_err(|_| io::ErrorKind::BrokenPipe.into())
@@ -97,7 +97,7 @@ impl Write for Pieces {
     }
 }
 
-/// A failure before the first piece is an error reply. A later one breaks the connection.
+/// A failure before the first chunk is an error reply. A later one breaks the connection.
 async fn send(
     app: &App,
     download: Download,
@@ -106,20 +106,20 @@ async fn send(
 ) -> Result<Response, Failure> {
     // The engine checks this too, but nobody else should get to wait for a turn.
     who.require(Permission::Admin)?;
-    let turn = turn(&app.downloads, "too many downloads are under way").await?;
-    let ((sender, mut receiver), engine) = (mpsc::channel(PIECES_AHEAD), app.engine.clone());
+    let permit = acquire(&app.downloads, "too many downloads are under way").await?;
+    let ((sender, mut receiver), engine) = (mpsc::channel(CHUNKS_AHEAD), app.engine.clone());
     tokio::task::spawn_blocking(move || {
-        let mut output = BufWriter::with_capacity(PIECE_BYTES, Pieces(sender));
+        let mut output = BufWriter::with_capacity(CHUNK_BYTES, ChunkSender(sender));
         let outcome =
             write(&engine, &who, &mut output).and_then(|()| output.flush().map_err(broken));
-        let (Pieces(sender), _unsent) = output.into_parts();
+        let (ChunkSender(sender), _unsent) = output.into_parts();
         _ = sender.blocking_send(outcome.map(|()| None));
-        drop(turn);
+        drop(permit);
     });
     let first = receiver.recv().await.unwrap_or_else(|| Err(crashed()))?.unwrap_or_default();
     let rest = stream::try_unfold(receiver, async |mut receiver| {
-        let piece = receiver.recv().await.unwrap_or_else(|| Err(crashed()))?;
-        Ok::<_, Error>(piece.map(|piece| (piece, receiver)))
+        let chunk = receiver.recv().await.unwrap_or_else(|| Err(crashed()))?;
+        Ok::<_, Error>(chunk.map(|chunk| (chunk, receiver)))
     });
     let headers =
         [(header::CONTENT_TYPE, download.media_type), (header::CACHE_CONTROL, "no-store")];

@@ -1,33 +1,29 @@
 //! The REST API. It takes the tools' argument names, in a JSON body or in the query string.
 
-mod arguments;
 mod daemon;
 mod docs;
-pub(crate) mod downloads;
+pub mod downloads;
 mod openapi;
-mod operation;
-mod table;
 
 use axum::extract::State;
+use axum::http::{Method, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, get, on};
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 use lorekeep_engine::Principal;
+use serde_json::json;
 
-use crate::App;
-pub(crate) use arguments::Arguments;
-pub use operation::Operation;
+use crate::failure::{Failure, respond};
+use crate::http::Arguments;
+use crate::profile::Route;
+use crate::{API, App, Operation};
 
-/// What every route's path starts with.
-pub const API: &str = "/api/v1";
+type Caller = Extension<Principal>;
 
-/// Pages that a person opens in a browser, which cannot send a Bearer token.
-pub(crate) const BROWSED: [&str; 3] = ["/docs", "/openapi.json", "/api/v1/openapi.json"];
-
-pub(crate) fn is_import(path: &str) -> bool {
-    path.strip_prefix(API) == Some("/import")
-}
-
-pub(crate) fn routes() -> Router<App> {
+pub(crate) fn routes(app: &App) -> Router<App> {
+    let filter = |method: &Method| {
+        MethodFilter::try_from(method.clone()).expect("the tables have only the usual methods")
+    };
     let mut router = Router::new()
         .route("/docs", get(docs::page))
         .route("/openapi.json", get(openapi::document))
@@ -35,14 +31,47 @@ pub(crate) fn routes() -> Router<App> {
         .merge(downloads::routes())
         .merge(daemon::routes());
     for operation in Operation::all() {
-        let method = MethodFilter::try_from(operation.method.clone());
-        let method = method.expect("the table has only the usual methods");
-        let handler = async move |State(app): State<App>,
-                                  Extension(who): Extension<Principal>,
-                                  arguments: Arguments| {
-            operation.answer(&app, who, arguments).await
-        };
-        router = router.route(&format!("{API}{}", operation.path), on(method, handler));
+        let handler = move |app, who, arguments| answer(operation, app, who, arguments);
+        let handler = on(filter(&operation.method), handler);
+        router = router.route(&format!("{API}{}", operation.path), handler);
+    }
+    // A profile's routes are under its name. Those of the one that is served are at their own paths too.
+    let mounts = app.profiles.iter().map(|profile| (format!("/compat/{}", profile.name), *profile));
+    for (prefix, profile) in mounts.chain([(String::new(), app.profile())]) {
+        for route in profile.routes {
+            let handler = move |app, who, arguments| answer_as_profile(route, app, who, arguments);
+            let handler = on(filter(route.method), handler);
+            router = router.route(&format!("{prefix}{}", route.path), handler);
+        }
     }
     router
+}
+
+pub async fn answer(
+    operation: &'static Operation,
+    State(app): State<App>,
+    Extension(who): Caller,
+    Arguments(arguments, permit): Arguments,
+) -> Result<Response, Failure> {
+    let call = (operation.id, operation.writes());
+    let json = app.run(who, call, arguments, move |engine, who, arguments| {
+        ((operation.run)(engine, who, arguments), permit).0
+    });
+    Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
+}
+
+async fn answer_as_profile(
+    route: &'static Route,
+    State(app): State<App>,
+    Extension(who): Caller,
+    Arguments(arguments, permit): Arguments,
+) -> Response {
+    let call = (route.path, route.method != Method::GET);
+    let reply = app.run(who, call, arguments, move |engine, who, arguments| {
+        ((route.run)(engine, who, arguments), permit).0
+    });
+    match reply.await {
+        Ok(reply) => Json(reply).into_response(),
+        Err(error) => respond(&error, json!({"error": error.message, "detail": error.message})),
+    }
 }

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::downloads::{DOWNLOADS, Download};
-use super::{API, Operation};
+use crate::{API, Operation};
 
 pub(super) const ABOUT: &str = "Every route takes `Authorization: Bearer TOKEN`. Arguments go in a JSON \
     body or in the query string, and are read more leniently than the schemas say: a number or a \
@@ -83,8 +83,8 @@ fn write() -> Value {
 }
 
 fn describe(operation: &Operation, schemas: &mut SchemaGenerator) -> Value {
-    let (outside, in_body): (Vec<_>, Vec<_>) = (operation.params)()
-        .into_iter()
+    let (outside, in_body): (Vec<Param>, Vec<_>) = (operation.params)()
+        .iter()
         .partition(|param| operation.is_in_path(param) || !operation.has_body());
     let mut described = json!({
         "operationId": operation.id,

@@ -2,9 +2,9 @@
 
 use lorekeep_types::{Conflict, Conflicts};
 
+use super::layout::{Audience, Render, page_of};
 use super::recalled::hit;
 use super::saved::relation;
-use super::{Audience, Render, page_of};
 
 impl Render for Conflict {
     fn render(&self, _: Audience) -> String {

@@ -2,7 +2,8 @@
 
 use lorekeep_types::{Edge, EdgeChange, Entities, Entity, Explored, Node, Object, Related};
 
-use super::{Audience, Render, brief_hit, counted, one_line, page_of};
+use super::layout::{Audience, Render, counted, one_line, page_of};
+use super::recalled::brief_hit;
 
 const NAME_BYTES: usize = 100;
 

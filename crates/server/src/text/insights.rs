@@ -6,8 +6,8 @@ use lorekeep_types::{
     Belief, Beliefs, Evidence, GLOBAL, Insights, Origin, Reflection, Reflections, Suggested,
 };
 
+use super::layout::{Audience, Render, counted, date, dotted, one_line, page_of};
 use super::recalled::hit;
-use super::{Audience, Render, counted, date, dotted, one_line, page_of};
 
 const LINE_BYTES: usize = 1200;
 const BY_LLM: &str = "derived by the LLM";
@@ -38,7 +38,7 @@ fn head(belief: &Belief) -> String {
     dotted(&facts)
 }
 
-/// On two lines, with only the latest of its evidence.
+/// A belief takes two lines here, with only the latest of its evidence.
 pub(super) fn brief_belief(belief: &Belief) -> String {
     let latest =
         belief.supporting.first().map(|latest| format!(" · [{}] {}", latest.id, date(latest.at)));
@@ -164,7 +164,7 @@ impl Render for Insights {
     }
 }
 
-/// As parts of one line.
+/// Each suggestion is a part of one line.
 pub(super) fn suggestions(
     Suggested { tags, people, dates, kind, summary, origin }: &Suggested,
 ) -> Option<String> {

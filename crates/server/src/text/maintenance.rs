@@ -5,8 +5,8 @@ use lorekeep_types::{
     Change, Policies, Policy, Run, Runs, Supersession, Supersessions, Tally, Undone,
 };
 
+use super::layout::{Audience, Render, counted, date, dotted, lines, minute, one_line, page_of};
 use super::recalled::hit;
-use super::{Audience, Render, counted, date, dotted, lines, minute, one_line, page_of};
 
 fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
     changes.iter().map(|change| format!("[{}] {}", change.id, change.reason))

@@ -1,18 +1,18 @@
 //! Whole memories: one with its history and links, in pages, and lists of them.
 
 use lorekeep_types::{
-    Admission, Error, GLOBAL, Inspected, Links, Memories, Memory, MemoryId, Object, Provenance,
-    Result, Standing, Version, Versions,
+    Admission, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId, Object,
+    Provenance, Result, Version, Versions,
 };
 
 use super::insights::suggestions;
-use super::saved::relation;
-use super::{
+use super::layout::{
     Audience, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
 };
+use super::saved::relation;
 
-/// Measured as JSON, in which a control character takes six bytes, so that a reply stays under
-/// 10 KB on the wire.
+/// A page is measured as JSON, in which a control character takes six bytes, so that a reply stays
+/// under 10 KB on the wire.
 const PAGE_BYTES: usize = 9000;
 
 /// The content comes last and byte for byte, so the pages can be joined again.
@@ -112,7 +112,7 @@ fn body(
         lines.push(format!("This is a past version; the current one is {current_version}."));
     }
     lines.extend(fields(memory));
-    lines.extend(fared(memory, standing));
+    lines.extend(lifecycle_lines(memory, standing));
     lines.extend(linked(links));
     lines.extend(suggestions(suggested));
     if history.len() > 1 {
@@ -172,7 +172,7 @@ fn fields(memory: &Memory) -> Vec<String> {
     ])
 }
 
-fn fared(memory: &Memory, standing: &Standing) -> Vec<String> {
+fn lifecycle_lines(memory: &Memory, standing: &Lifecycle) -> Vec<String> {
     let Admission { score, novelty, specificity, kind } = standing.admission;
     let exempt = standing
         .exempt

@@ -6,6 +6,7 @@
 mod conflicts;
 mod graph;
 mod insights;
+mod layout;
 mod maintenance;
 mod memory;
 mod projects;
@@ -16,98 +17,10 @@ mod sessions;
 mod stats;
 mod tokens;
 
-use jiff::Timestamp;
-
 pub(crate) use graph::{edge_line, memories_heading, node_line};
 pub(crate) use insights::insight_lists;
+pub(crate) use layout::weight;
+pub use layout::{Audience, Render, indented, printable};
 pub(crate) use memory::page;
 pub(crate) use recalled::brief_hit;
 pub(crate) use sessions::heading;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Audience {
-    Agent,
-    Person,
-}
-
-pub trait Render {
-    fn render(&self, audience: Audience) -> String;
-}
-
-fn date(time: Timestamp) -> impl std::fmt::Display {
-    time.strftime("%Y-%m-%d")
-}
-
-fn minute(time: Timestamp) -> impl std::fmt::Display {
-    time.strftime("%Y-%m-%d %H:%M")
-}
-
-/// Takes the client, the user, the device and the token.
-fn written_by(parts: [&Option<String>; 4]) -> String {
-    let said = ["client", "user", "device", "token"].into_iter().zip(parts);
-    let said =
-        said.filter_map(|(name, value)| Some(format!("{name} {}", one_line(value.as_ref()?, 60))));
-    said.collect::<Vec<_>>().join(", ")
-}
-
-/// No fact can pass for two.
-fn dotted(facts: &[String]) -> String {
-    let facts = facts.iter().map(|fact| fact.replace(" ·", " -").replace("· ", "- "));
-    facts.collect::<Vec<_>>().join(" · ")
-}
-
-fn lines(items: impl Iterator<Item = String>, if_none: &str) -> String {
-    let lines: Vec<_> = items.collect();
-    if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }
-}
-
-fn page_of(
-    items: impl Iterator<Item = String>,
-    if_none: &str,
-    next_cursor: Option<&str>,
-) -> String {
-    let more = next_cursor.map(|cursor| format!("There are more: pass --cursor {cursor}"));
-    lines(items.chain(more), if_none)
-}
-
-fn bytes_in_json(c: char) -> usize {
-    match c {
-        '"' | '\\' | '\n' | '\r' | '\t' => 2,
-        '\0'..' ' => 6,
-        _ => c.len_utf8(),
-    }
-}
-
-/// What a line adds to a reply on the wire, with the break before it.
-pub(crate) fn weight(line: &str) -> usize {
-    line.chars().chain(['\n']).map(bytes_in_json).sum()
-}
-
-fn is_line_break(c: char) -> bool {
-    matches!(c, '\n' | '\r' | '\u{B}' | '\u{C}' | '\u{85}' | '\u{2028}' | '\u{2029}')
-}
-
-/// Without control characters, with which stored text could take over a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n'), "\u{FFFD}")
-}
-
-pub(crate) fn indented(text: &str) -> String {
-    let lines = text.split(is_line_break).filter(|line| !line.trim().is_empty());
-    lines.map(|line| format!("  {}", printable(line.trim_end()))).collect::<Vec<_>>().join("\n")
-}
-
-/// For code, in which blank lines and trailing spaces may matter.
-fn indented_whole(text: &str) -> String {
-    let lines = text.lines().flat_map(|line| line.split(is_line_break));
-    lines.map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n")
-}
-
-fn one_line(text: &str, bytes: usize) -> String {
-    let shown = printable(&text[..text.floor_char_boundary(bytes)].replace(is_line_break, " "));
-    if text.len() > bytes { shown + "…" } else { shown }
-}
-
-fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}

@@ -2,7 +2,7 @@
 
 use lorekeep_types::{ProjectChange, ProjectInfo, Projects};
 
-use super::{Audience, Render, counted, date, dotted, indented, lines, one_line};
+use super::layout::{Audience, Render, counted, date, dotted, indented, lines, one_line};
 
 fn line(project: &ProjectInfo) -> String {
     let mut facts =

@@ -2,7 +2,7 @@
 
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, Recalled};
 
-use super::{Audience, Render, date, dotted, indented, indented_whole, one_line};
+use super::layout::{Audience, Render, date, dotted, indented, indented_whole, one_line};
 
 impl Render for Recalled {
     fn render(&self, audience: Audience) -> String {
@@ -28,7 +28,7 @@ pub(super) fn hit(hit: &Hit) -> String {
     shown(hit, Some(hit.project.as_deref().unwrap_or(GLOBAL)))
 }
 
-/// For a reply that is all about one project, and so need not name it.
+/// Leaves out the hit's project, for a reply that is all about one.
 pub(crate) fn brief_hit(hit: &Hit) -> String {
     shown(hit, hit.project.is_none().then_some(GLOBAL))
 }

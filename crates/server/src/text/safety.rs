@@ -4,20 +4,20 @@ use lorekeep_types::{
     AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported, StoreChecked,
 };
 
-use super::{Audience, Render, counted, dotted, lines, one_line, page_of, written_by};
+use super::layout::{Audience, Render, counted, dotted, lines, one_line, page_of, written_by};
 
 const IDS_SHOWN: usize = 3;
 
-fn entry(AuditEntry { number, at, deed, project }: &AuditEntry) -> String {
-    let mut facts = vec![format!("{number} {at:.0} {}", deed.action)];
-    facts.extend([project, &deed.subject].into_iter().flatten().map(|name| one_line(name, 80)));
+fn entry(AuditEntry { number, at, event, project }: &AuditEntry) -> String {
+    let mut facts = vec![format!("{number} {at:.0} {}", event.action)];
+    facts.extend([project, &event.subject].into_iter().flatten().map(|name| one_line(name, 80)));
     let mut ids: Vec<_> =
-        deed.memories.iter().take(IDS_SHOWN).map(|id| format!("[{id}]")).collect();
-    let more = deed.memory_count.saturating_sub(ids.len() as u64);
+        event.memories.iter().take(IDS_SHOWN).map(|id| format!("[{id}]")).collect();
+    let more = event.memory_count.saturating_sub(ids.len() as u64);
     ids.extend((more > 0).then(|| format!("and {more} more")));
     facts.extend((!ids.is_empty()).then(|| ids.join(" ")));
-    facts.push(written_by([&deed.by.client, &deed.by.user, &deed.by.device, &deed.by.token]));
-    facts.extend(deed.address.as_ref().map(|address| format!("from {address}")));
+    facts.push(written_by([&event.by.client, &event.by.user, &event.by.device, &event.by.token]));
+    facts.extend(event.address.as_ref().map(|address| format!("from {address}")));
     dotted(&facts)
 }
 

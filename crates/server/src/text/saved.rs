@@ -2,7 +2,7 @@
 
 use lorekeep_types::{BatchSaved, Bulk, Forgotten, Relation, Revised, SaveStatus, Saved, Similar};
 
-use super::{Audience, Render, counted, date, indented, lines, one_line};
+use super::layout::{Audience, Render, counted, date, indented, lines, one_line};
 
 impl Render for Saved {
     fn render(&self, audience: Audience) -> String {

@@ -2,9 +2,10 @@
 
 use lorekeep_types::{Briefing, GLOBAL, Session, Sessions, Topic};
 
-use super::{
-    Audience, Render, brief_hit, counted, indented, minute, one_line, page_of, written_by,
+use super::layout::{
+    Audience, Render, counted, date, indented, minute, one_line, page_of, written_by,
 };
+use super::recalled::brief_hit;
 
 pub(crate) fn heading(topic: Topic) -> &'static str {
     match topic {
@@ -66,9 +67,10 @@ impl Render for Session {
         // An agent has only just written them.
         if audience == Audience::Agent {
             lines.push(format!("Ended session {} in {project}.", self.id));
-            lines.extend(checkpoints.map(|(name, hit)| {
-                format!("{name} kept as [{}] {}.", hit.id, super::date(hit.at))
-            }));
+            lines.extend(
+                checkpoints
+                    .map(|(name, hit)| format!("{name} kept as [{}] {}.", hit.id, date(hit.at))),
+            );
         } else {
             let end =
                 self.ended_at.map_or("open".to_owned(), |time| format!("ended {}", minute(time)));

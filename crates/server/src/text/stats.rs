@@ -2,7 +2,8 @@
 
 use lorekeep_types::{Admission, Count, Health, LlmStatus, Overview, Stats};
 
-use super::{Audience, Render, brief_hit, counted, one_line};
+use super::layout::{Audience, Render, counted, one_line};
+use super::recalled::brief_hit;
 
 const COUNTS_SHOWN: usize = 40;
 

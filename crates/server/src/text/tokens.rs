@@ -4,7 +4,7 @@ use lorekeep_types::{
     Choice, Defaults, Grant, Grants, IssuedToken, Permission, SignInLink, TokenInfo, Tokens,
 };
 
-use super::{Audience, Render, date, dotted, lines, minute, one_line};
+use super::layout::{Audience, Render, date, dotted, lines, minute, one_line};
 
 impl Render for TokenInfo {
     fn render(&self, _: Audience) -> String {

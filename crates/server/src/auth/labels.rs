@@ -1,0 +1,76 @@
+//! Reads what a request says about its caller. None of it grants anything.
+
+use std::net::IpAddr;
+
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use lorekeep_types::{Error, Labels, Result, limits};
+use percent_encoding::percent_decode;
+
+use super::browser::is_ui_path;
+use crate::App;
+use crate::http::connections::Peer;
+
+pub(super) fn peer(parts: &Parts) -> IpAddr {
+    parts.extensions.get::<Peer>().expect("each request comes over a connection").0
+}
+
+/// The caller may be beyond a proxy, and so not be the peer.
+pub(crate) fn address(app: &App, parts: &Parts) -> IpAddr {
+    app.options.proxies.origin(peer(parts), &parts.headers)
+}
+
+pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
+    let mut labels = Labels { address: Some(address(app, parts)), ..Labels::default() };
+    for (name, field) in labels.by_header() {
+        *field = label(&parts.headers, name)?;
+    }
+    labels.idempotency_key = idempotency_key(&parts.headers)?;
+    // Persistent Memory Server's clients send these headers instead.
+    labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
+    labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
+    labels.client = labels.client.or_else(|| {
+        if is_ui_path(parts.uri.path()) {
+            Some("web".to_owned())
+        } else {
+            user_agent(&parts.headers)
+        }
+    });
+    Ok(labels)
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
+    let Some(value) = headers.get("idempotency-key") else { return Ok(None) };
+    let name = "The Idempotency-Key header";
+    let key = value.to_str().map(str::trim).ok().filter(|key| !key.is_empty());
+    let key = key.ok_or_else(|| {
+        Error::invalid(format!("{name} must be printable ASCII, and not empty. Send a UUID."))
+    })?;
+    limits::check_size(name, key.len(), limits::NAME_BYTES, "Send a UUID.")?;
+    Ok(Some(key.to_owned()))
+}
+
+/// Returns the first product of the header, without its version.
+fn user_agent(headers: &HeaderMap) -> Option<String> {
+    let product = headers.get(header::USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next()?;
+    as_label(&product[..product.len().min(limits::NAME_BYTES)])
+}
+
+fn label(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
+    let Some(value) = headers.get(name) else { return Ok(None) };
+    let text = percent_decode(value.as_bytes())
+        .decode_utf8()
+        .map_err(|_| Error::invalid(format!("The {name} header must be percent-encoded UTF-8.")))?;
+    let is_a_path = ["-project", "-root", "-path"].iter().any(|end| name.ends_with(end));
+    let limit = if is_a_path { limits::PATH_BYTES } else { limits::NAME_BYTES };
+    limits::check_size(&format!("The {name} header"), text.len(), limit, "Shorten it.")?;
+    Ok(as_label(&text))
+}
+
+/// A folder's or a client's name may hold anything, but a label is shown on one line.
+pub fn as_label(text: &str) -> Option<String> {
+    let text = text
+        .trim()
+        .replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "\u{FFFD}");
+    Some(text).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,43 @@
+//! The form for a new memory, or for changing one.
+
+use askama::Template;
+use lorekeep_types::details::{Grant, Progress, SnippetType};
+use lorekeep_types::{Choice, Kind, Permission, Result};
+use serde_json::{Value, json};
+
+use crate::frame::Page;
+use crate::visit::Visit;
+use crate::words::{self, plain};
+
+#[derive(Template)]
+#[template(path = "editor.html")]
+struct Editor<'a> {
+    v: &'a Visit<'a>,
+    memory: Value,
+}
+
+impl Editor<'_> {
+    /// Finds a field's value by the name of its control, such as `details.status`.
+    fn value(&self, name: &str) -> String {
+        match name.split('.').fold(&self.memory, |value, part| &value[part]) {
+            Value::Object(object) if object.is_empty() => String::new(),
+            object @ Value::Object(_) => format!("{object:#}"),
+            other => plain(other),
+        }
+    }
+
+    fn is_new(&self) -> bool {
+        self.memory["id"].is_null()
+    }
+}
+
+pub(crate) fn blank(v: &Visit<'_>) -> Result<Page> {
+    v.who.require(Permission::Write)?;
+    let memory = json!({"project": v.get("project"), "kind": v.get("kind")});
+    Page::new("New memory", &Editor { v, memory })
+}
+
+pub(crate) fn filled(v: &Visit<'_>) -> Result<Page> {
+    v.who.require(Permission::Write)?;
+    Page::new("Edit memory", &Editor { v, memory: json!(v.memory(&v.get("id").parse()?)?) })
+}

@@ -1,0 +1,60 @@
+//! The frame of the graph, which its script draws, and the panel of the entity that is selected.
+
+use askama::Template;
+use lorekeep_types::{EVERY_PROJECT, Edge, ErrorCode, Explored, Node, Permission, Result, former};
+use serde_json::{Value, json};
+
+use crate::frame::Page;
+use crate::visit::Visit;
+use crate::words;
+
+const NEIGHBOURS: usize = 60;
+
+#[derive(Template)]
+#[template(path = "graph.html")]
+struct Graph<'a> {
+    v: &'a Visit<'a>,
+    around: Explored,
+    problem: Option<String>,
+}
+
+impl Graph<'_> {
+    /// There are several if more than one project has an entity of this name.
+    fn selected(&self) -> impl Iterator<Item = &Node> {
+        self.around.entities.iter().filter(|node| node.distance == 0)
+    }
+
+    /// A phrase finds those that are about it, and those that mention it.
+    fn search_for(&self, node: &Node) -> String {
+        let phrase = format!("\"{}\"", node.entity.name.replace('"', " "));
+        words::href("/ui/memories", &[("q", &phrase), ("project", self.v.get("project"))])
+    }
+
+    fn properties_of<'n>(&self, node: &'n Node) -> impl Iterator<Item = (&'n String, &'n Value)> {
+        node.entity.properties.iter().filter(|(name, _)| *name != former::SPELLING)
+    }
+
+    fn edges_of(&self, node: &Node) -> Vec<&Edge> {
+        self.around
+            .edges
+            .iter()
+            .filter(|edge| [edge.from_id, edge.to_id].contains(&node.entity.id))
+            .collect()
+    }
+}
+
+pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+    v.who.require(Permission::Read)?;
+    let request = v.request(
+        &["entity", "project"],
+        json!({"project": EVERY_PROJECT, "depth": 1, "limit": NEIGHBOURS}),
+    )?;
+    let (around, problem) =
+        match (!v.get("entity").is_empty()).then(|| v.engine.graph().explore(v.who, request)) {
+            Some(Err(error)) if error.code == ErrorCode::NotFound => {
+                (Explored::default(), Some(error.message))
+            }
+            other => (other.transpose()?.unwrap_or_default(), None),
+        };
+    Page::new("Graph", &Graph { v, around, problem })
+}

@@ -1,0 +1,132 @@
+//! What the store holds, and what needs attention.
+
+use askama::Template;
+use jiff::tz::TimeZone;
+use lorekeep_types::requests::{Facet, Status};
+use lorekeep_types::{Choice, Count, EVERY_PROJECT, Health, Result, Stats, Tier};
+use serde_json::json;
+
+use crate::charts::{Bar, Growth, bars};
+use crate::frame::Page;
+use crate::rows::Row;
+use crate::visit::Visit;
+use crate::words::{self, counted};
+
+const BARS: usize = 5;
+const LATEST: usize = 5;
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct Overview<'a> {
+    v: &'a Visit<'a>,
+    /// Without the scope for them, only the latest memories are shown.
+    figures: Option<Figures>,
+    latest: Vec<Row>,
+}
+
+struct Figures {
+    stats: Stats,
+    growth: Option<Growth>,
+    /// Each chart has a heading, and the filter that its bars lead to.
+    charts: [(&'static str, &'static str, Vec<Bar>); 3],
+    /// Each notice has the address of the page on which to deal with it.
+    attention: Vec<(String, Option<&'static str>)>,
+}
+
+#[derive(Template)]
+#[template(path = "welcome.html")]
+struct Welcome<'a> {
+    v: &'a Visit<'a>,
+}
+
+pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+    let figures = v.may("stats:read").then(|| figures(v)).transpose()?;
+    let mut latest = Vec::new();
+    if v.may("memory:read") || figures.is_none() {
+        let request = v.request(&[], json!({"project": EVERY_PROJECT, "limit": LATEST}))?;
+        latest.extend(
+            v.engine.memories().list(v.who, request)?.memories.into_iter().map(Row::of_memory),
+        );
+    }
+    if figures.as_ref().map_or(latest.is_empty(), |Figures { stats, .. }| {
+        stats.memories + stats.trashed + stats.entities == 0
+    }) {
+        return Page::new("Overview", &Welcome { v });
+    }
+    Page::new("Overview", &Overview { v, figures, latest })
+}
+
+fn figures(v: &Visit<'_>) -> Result<Figures> {
+    let stats = v
+        .engine
+        .status()
+        .stats(v.who, Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] })?;
+    let by = |facet| {
+        stats.breakdowns.iter().find(|own| own.by == facet).map_or(&[][..], |own| &own.counts)
+    };
+    let tier = |name: &&str| Count {
+        name: (*name).to_owned(),
+        memories: by(Facet::Tier)
+            .iter()
+            .find(|count| count.name == *name)
+            .map_or(0, |count| count.memories),
+    };
+    let largest = |counts: &[Count]| bars(&counts[..counts.len().min(BARS)]);
+    Ok(Figures {
+        growth: Growth::new(
+            by(Facet::Date),
+            stats.memories,
+            TimeZone::UTC.to_datetime(v.engine.now()).date(),
+        ),
+        charts: [
+            ("Tiers", "tier", bars(&Vec::from_iter(Tier::NAMES.iter().map(tier)))),
+            ("Commonest kinds", "kind", largest(by(Facet::Kind))),
+            ("Largest projects", "project", largest(&stats.projects)),
+        ],
+        attention: attention(&stats),
+        stats,
+    })
+}
+
+fn attention(stats: &Stats) -> Vec<(String, Option<&'static str>)> {
+    let llm_failed = stats.llm.as_ref().map_or(0, |llm| llm.failed);
+    let counts = [
+        (
+            stats.open_conflicts,
+            "conflict awaits",
+            "conflicts await",
+            "your review",
+            Some("/ui/review"),
+        ),
+        (
+            stats.expired,
+            "memory has",
+            "memories have",
+            "expired",
+            Some("/ui/memories?state=expired"),
+        ),
+        (
+            stats.failed,
+            "memory",
+            "memories",
+            "could not be embedded, and will be tried again",
+            None,
+        ),
+        (llm_failed, "job", "jobs", "of the LLM failed, and will be tried again", None),
+    ];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let mut items: Vec<_> = counts
+        .map(|(count, one, many, rest, page)| {
+            (format!("{} {rest}", counted(count, one, many)), page)
+        })
+        .collect();
+    for model in [&stats.embedder, &stats.reranker]
+        .into_iter()
+        .chain(stats.llm.as_ref().map(|llm| &llm.model))
+    {
+        if let Health::Failing { error } = &model.health {
+            items.push((format!("{} is unavailable: {error}", model.name), None));
+        }
+    }
+    items
+}

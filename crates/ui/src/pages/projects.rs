@@ -1,0 +1,64 @@
+//! The projects, and for each its briefing and its sessions.
+
+use askama::Template;
+use lorekeep_server::budget::{Fit, fitted};
+use lorekeep_server::{Audience, Render};
+use lorekeep_types::requests::{NamedProject, StartSession};
+use lorekeep_types::{Briefing, Error, GLOBAL, ProjectInfo, Projects, Result, Sessions};
+use serde_json::json;
+
+use crate::frame::Page;
+use crate::visit::Visit;
+use crate::words;
+
+const SESSIONS_A_PAGE: usize = 15;
+
+#[derive(Template)]
+#[template(path = "projects.html")]
+struct List<'a> {
+    v: &'a Visit<'a>,
+    all: Projects,
+}
+
+impl List<'_> {
+    /// Restoring goes by name, and takes the last to go to the trash.
+    fn has_a_later_namesake(&self, project: &ProjectInfo) -> bool {
+        self.all.trash.iter().any(|other| {
+            other.deleted_at > project.deleted_at
+                && other.name.to_lowercase() == project.name.to_lowercase()
+        })
+    }
+}
+
+pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
+    Page::new("Projects", &List { v, all: v.engine.projects().list(v.who)? })
+}
+
+#[derive(Template)]
+#[template(path = "project.html")]
+struct Shown<'a> {
+    v: &'a Visit<'a>,
+    name: &'a str,
+    /// The global scope has none.
+    info: Option<&'a ProjectInfo>,
+    briefing: String,
+    timeline: Sessions,
+}
+
+pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+    let info = match v.get("name") {
+        "" => return Err(Error::invalid("The address names no project.")),
+        GLOBAL => None,
+        name => Some(v.engine.projects().get(v.who, NamedProject { project: name.to_owned() })?),
+    };
+    let name = info.as_ref().map_or(GLOBAL, |info| &info.name);
+    let request: StartSession =
+        v.request(&["task"], json!({"project": name, "budget": Briefing::DEFAULT_TOKENS}))?;
+    let briefing = fitted(v.engine.sessions().briefing(v.who, request.clone())?, request.budget)
+        .render(Audience::Agent);
+    let timeline = v
+        .engine
+        .sessions()
+        .list(v.who, v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?)?;
+    Page::new(name, &Shown { v, name, info: info.as_ref(), briefing, timeline })
+}

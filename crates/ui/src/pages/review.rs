@@ -1,0 +1,80 @@
+//! What was derived from memories and is for a person to judge: conflicts, beliefs and reflections.
+
+use askama::Template;
+use lorekeep_types::requests::{BeliefState, Keep};
+use lorekeep_types::{
+    Beliefs, Choice, Conflict, Conflicts, EVERY_PROJECT, Hit, Reflections, Relation, Result,
+};
+use serde_json::json;
+
+use crate::diff::{Diff, escaped};
+use crate::frame::Page;
+use crate::visit::Visit;
+use crate::words;
+
+const A_PAGE: usize = 20;
+
+#[derive(Template)]
+#[template(path = "conflicts.html")]
+struct ConflictList<'a> {
+    v: &'a Visit<'a>,
+    page: Conflicts,
+}
+
+impl ConflictList<'_> {
+    /// Each side has its text as HTML, in which what the other lacks is marked.
+    fn sides<'c>(&self, conflict: &'c Conflict) -> [(Keep, &'c Hit, String); 2] {
+        // Two long texts may differ only after their excerpts.
+        let whole = |hit: &Hit| match hit.partial.then(|| self.v.memory(&hit.id)) {
+            Some(Ok(memory)) => memory.text.content,
+            _ => hit.excerpt.clone(),
+        };
+        let diff = Diff::new(&whole(&conflict.earlier), &whole(&conflict.later));
+        let opening = |hit: &Hit| escaped(&hit.excerpt) + if hit.partial { "…" } else { "" };
+        let [before, after] = match diff.is_slight() {
+            true => [diff.before(), diff.after()],
+            false => [&conflict.earlier, &conflict.later].map(opening),
+        };
+        [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
+    }
+}
+
+pub(crate) fn conflicts(v: &Visit<'_>) -> Result<Page> {
+    let request = v.request(
+        &["project", "state", "cursor"],
+        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
+    )?;
+    Page::new("Conflicts", &ConflictList { v, page: v.engine.conflicts().list(v.who, request)? })
+}
+
+#[derive(Template)]
+#[template(path = "beliefs.html")]
+struct BeliefList<'a> {
+    v: &'a Visit<'a>,
+    page: Beliefs,
+}
+
+pub(crate) fn beliefs(v: &Visit<'_>) -> Result<Page> {
+    let defaults = json!({"project": EVERY_PROJECT, "sort": "trait", "limit": A_PAGE});
+    let request = v.request(&["project", "sort", "state", "cursor"], defaults)?;
+    let title = if v.get("sort") == "fact" { "Facts" } else { "Persona" };
+    Page::new(title, &BeliefList { v, page: v.engine.insights().beliefs(v.who, request)? })
+}
+
+#[derive(Template)]
+#[template(path = "reflections.html")]
+struct ReflectionList<'a> {
+    v: &'a Visit<'a>,
+    page: Reflections,
+}
+
+pub(crate) fn reflections(v: &Visit<'_>) -> Result<Page> {
+    let request = v.request(
+        &["project", "dismissed", "cursor"],
+        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
+    )?;
+    Page::new(
+        "Reflections",
+        &ReflectionList { v, page: v.engine.insights().reflections(v.who, request)? },
+    )
+}

@@ -1,0 +1,70 @@
+//! What only an admin may see: access, retention, defaults, and the data as files.
+
+use askama::Template;
+use lorekeep_types::requests::Disposal;
+use lorekeep_types::{
+    Backup, Choice, Defaults, Grant, Kind, Policy, Result, Tier, TokenInfo, limits,
+};
+
+use crate::frame::Page;
+use crate::visit::Visit;
+use crate::words;
+
+#[derive(Template)]
+#[template(path = "access.html")]
+struct Access<'a> {
+    v: &'a Visit<'a>,
+    tokens: Vec<TokenInfo>,
+    grants: Vec<Grant>,
+}
+
+pub(crate) fn access(v: &Visit<'_>) -> Result<Page> {
+    Page::new(
+        "Access",
+        &Access {
+            v,
+            tokens: v.engine.tokens().list(v.who)?,
+            grants: v.engine.oauth().grants(v.who)?.grants,
+        },
+    )
+}
+
+#[derive(Template)]
+#[template(path = "retention.html")]
+struct Retention<'a> {
+    v: &'a Visit<'a>,
+    policies: Vec<Policy>,
+}
+
+pub(crate) fn retention(v: &Visit<'_>) -> Result<Page> {
+    Page::new(
+        "Retention",
+        &Retention { v, policies: v.engine.maintenance().policies(v.who)?.policies },
+    )
+}
+
+#[derive(Template)]
+#[template(path = "defaults.html")]
+struct DefaultsForm<'a> {
+    v: &'a Visit<'a>,
+    defaults: Defaults,
+}
+
+pub(crate) fn defaults(v: &Visit<'_>) -> Result<Page> {
+    Page::new("Defaults", &DefaultsForm { v, defaults: v.engine.defaults().get(v.who)? })
+}
+
+#[derive(Template)]
+#[template(path = "data.html")]
+struct Data<'a> {
+    v: &'a Visit<'a>,
+    backups: Vec<Backup>,
+}
+
+fn megabytes(backup: &Backup) -> String {
+    format!("{:.1} MB", backup.bytes as f64 / 1e6)
+}
+
+pub(crate) fn data(v: &Visit<'_>) -> Result<Page> {
+    Page::new("Data", &Data { v, backups: v.engine.backups().list(v.who)?.backups })
+}

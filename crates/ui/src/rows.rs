@@ -1,0 +1,89 @@
+//! A memory as one row of a list.
+
+use jiff::Timestamp;
+use lorekeep_search::text::{Query, window};
+use lorekeep_types::details::progress;
+use lorekeep_types::{Hit, Kind, Memory, MemoryId, Object};
+
+use crate::diff::marked;
+use crate::reasons::{Reason, reasons};
+use crate::words::{plain, spelled};
+
+const EXCERPT_BYTES: usize = 280;
+
+pub(crate) struct Row {
+    pub(crate) id: MemoryId,
+    pub(crate) version: u32,
+    pub(crate) title_html: Option<String>,
+    pub(crate) excerpt_html: String,
+    pub(crate) kind: Kind,
+    /// A task's status, a snippet's language or an agent's permission.
+    pub(crate) detail: Option<String>,
+    pub(crate) project: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) tags: Vec<String>,
+    pub(crate) at: Timestamp,
+    pub(crate) pinned: bool,
+    pub(crate) weak: bool,
+    pub(crate) outdated_by: Option<MemoryId>,
+    pub(crate) reasons: Vec<Reason>,
+}
+
+impl Row {
+    pub(crate) fn of_hit(hit: Hit, query: &Query) -> Self {
+        Self {
+            title_html: hit.title.map(|title| marked(&title, &query.matches(&title))),
+            excerpt_html: excerpt(&hit.excerpt, query),
+            detail: detail(&hit.details),
+            reasons: reasons(&hit.signals),
+            id: hit.id,
+            version: hit.version,
+            kind: hit.kind,
+            project: hit.project,
+            author: hit.author,
+            tags: hit.tags,
+            at: hit.at,
+            pinned: hit.pinned,
+            weak: hit.weak,
+            outdated_by: hit.outdated_by,
+        }
+    }
+
+    pub(crate) fn of_memory(memory: Memory) -> Self {
+        Self {
+            title_html: memory.text.title.map(|title| marked(&title, &[])),
+            excerpt_html: excerpt(&memory.text.content, &Query::default()),
+            detail: detail(&memory.text.details),
+            reasons: Vec::new(),
+            id: memory.id,
+            version: memory.version,
+            kind: memory.kind,
+            project: memory.project,
+            author: memory.text.author,
+            tags: memory.text.tags,
+            at: memory.at,
+            pinned: memory.pinned,
+            weak: false,
+            outdated_by: None,
+        }
+    }
+}
+
+/// The excerpt is cut around the first match.
+fn excerpt(text: &str, query: &Query) -> String {
+    let span =
+        window(text, query.matches(text).first().map_or(0, |first| first.start), EXCERPT_BYTES);
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    let shown = &text[span.clone()];
+    format!(
+        "{}{}{}",
+        dots(span.start > 0),
+        marked(shown, &query.matches(shown)),
+        dots(span.end < text.len())
+    )
+}
+
+fn detail(details: &Object) -> Option<String> {
+    let named = || ["language", "permission"].iter().find_map(|name| details.get(*name)).map(plain);
+    progress(details).map(spelled).or_else(named)
+}

@@ -1,0 +1,97 @@
+//! Small pieces of text for templates, which escape them.
+
+use std::fmt::Display;
+
+use lorekeep_types::{Provenance, Text};
+use serde_json::Value;
+
+const HEADLINE_BYTES: usize = 90;
+
+/// Leaves out the values that are empty.
+pub(crate) fn href(path: &str, pairs: &[(&str, &str)]) -> String {
+    let given = pairs.iter().filter(|(_, value)| !value.is_empty());
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+pub(crate) fn link(path: &str, name: impl AsRef<str>, value: impl Display) -> String {
+    href(path, &[(name.as_ref(), &value.to_string())])
+}
+
+/// Links to the memories that have this among their tags or their entities.
+pub(crate) fn having(name: &str, value: impl AsRef<str>) -> String {
+    link("/ui/memories", name, listed(&[value.as_ref()]))
+}
+
+/// Writes a list as an argument reads it back: with commas between, or else in JSON.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    let is_plain = names.iter().all(|name| !name.contains(',') && !name.starts_with('['));
+    if is_plain { names.join(", ") } else { Value::from(names).to_string() }
+}
+
+pub(crate) fn number(count: impl Display) -> String {
+    let mut digits = count.to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    digits
+}
+
+pub(crate) fn counted(count: impl Display, one: &str, many: &str) -> String {
+    let count = number(count);
+    format!("{count} {}", if count == "1" { one } else { many })
+}
+
+/// `in_progress` as "In progress".
+pub(crate) fn spelled(word: impl Display) -> String {
+    let word = word.to_string().replace('_', " ");
+    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
+pub(crate) fn headline(text: &Text) -> String {
+    let first = || {
+        text.content
+            .lines()
+            .map(|line| line.trim_start_matches(['#', ' ']))
+            .find(|line| !line.trim().is_empty())
+    };
+    let line = text.title.as_deref().or_else(first).unwrap_or("Untitled");
+    let shown = &line[lorekeep_search::text::window(line, 0, HEADLINE_BYTES)];
+    format!("{shown}{}", if shown.len() < line.len() { "…" } else { "" })
+}
+
+pub(crate) fn author(by: &Provenance) -> String {
+    let parts = [(&by.user, ""), (&by.client, "with "), (&by.device, "on ")];
+    let parts =
+        parts.into_iter().filter_map(|(name, word)| Some(format!("{word}{}", name.as_ref()?)));
+    let said = Vec::from_iter(parts).join(" ");
+    if said.is_empty() { by.token.clone().unwrap_or_default() } else { said }
+}
+
+/// A value of JSON as a person would type it.
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            listed(&Vec::from_iter(items.iter().map(plain)))
+        }
+        other => other.to_string(),
+    }
+}
+
+#[test]
+fn numbers_are_grouped_by_thousands() {
+    assert_eq!(
+        [0, 999, 1000, 100_000, 1_234_567].map(number),
+        ["0", "999", "1,000", "100,000", "1,234,567"]
+    );
+}
+
+#[test]
+fn a_list_with_a_comma_in_a_name_is_json() {
+    assert_eq!(
+        [listed(&["a", "b"]), listed(&["a, b"]), listed(&["[1]"])],
+        ["a, b", r#"["a, b"]"#, r#"["[1]"]"#]
+    );
+}
