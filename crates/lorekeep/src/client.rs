@@ -11,19 +11,20 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use ureq::http::{Request, Response};
-use ureq::{Agent, Body};
+use ureq::Body;
+use ureq::http::Response;
 
 use crate::config::Config;
-use crate::daemon::{self, Reason, Record};
+use crate::connection::Connection;
+use crate::daemon::{self, Reason};
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
-const CALL_PATIENCE: Duration = Duration::from_secs(120);
-/// For a backup or an export, which takes as long as the store is large.
-const TRANSFER_PATIENCE: Duration = Duration::from_hours(12);
-/// Before each further try. A call that did arrive is safe to send again, since the server knows it
-/// by its `Idempotency-Key`.
-const PAUSES: [Duration; 4] = [
+const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+/// A backup or an export takes as long as the store is large.
+const TRANSFER_TIMEOUT: Duration = Duration::from_hours(12);
+/// The client waits this long before each retry. A call that did arrive is safe to send again,
+/// since the server knows it by its `Idempotency-Key`.
+const RETRY_DELAYS: [Duration; 4] = [
     Duration::ZERO,
     Duration::from_millis(100),
     Duration::from_millis(400),
@@ -59,57 +60,13 @@ impl Reply {
     }
 }
 
-/// One server, with the token for it.
-pub(crate) struct Connection {
-    agent: Agent,
-    pub(crate) url: String,
-    token: String,
-}
-
-impl Connection {
-    fn new(url: &str, token: &str, is_local: bool) -> Self {
-        // A redirect would drop the token and the body, and fail less clearly.
-        let config = lorekeep_models::agent_config(url).max_redirects(0);
-        let config = if is_local { config.proxy(None) } else { config };
-        Self { agent: config.build().new_agent(), url: url.to_owned(), token: token.to_owned() }
-    }
-
-    pub(crate) fn to_local(record: &Record) -> Self {
-        Self::new(&record.url, &record.pairing_token, true)
-    }
-
-    pub(crate) fn send(
-        &self,
-        method: &str,
-        path: &str,
-        headers: &[(&str, String)],
-        body: &[u8],
-        patience: Duration,
-    ) -> Result<Response<Body>, ureq::Error> {
-        let mut request = Request::builder()
-            .method(method)
-            .uri(format!("{}{path}", self.url))
-            .header("authorization", format!("Bearer {}", self.token))
-            .header("content-type", "application/json");
-        for (name, value) in headers {
-            request = request.header(*name, value);
-        }
-        let request = self
-            .agent
-            .configure_request(request.body(body)?)
-            .timeout_global(Some(patience))
-            .build();
-        self.agent.run(request)
-    }
-}
-
 /// Finds the server, starts it if need be, and finds it again after a restart.
 pub(crate) struct Client {
     config: Config,
-    /// What is sent with each call.
+    /// These are sent with each call.
     pub(crate) labels: Labels,
     connection: Option<Connection>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Client {
@@ -121,12 +78,12 @@ impl Client {
             device,
             ..crate::project::of_current_folder()
         };
-        Self { config, labels, connection: None, patience: CALL_PATIENCE }
+        Self { config, labels, connection: None, timeout: CALL_TIMEOUT }
     }
 
-    /// For work on the store as a whole, wherever it is run from.
+    /// This client works on the store as a whole, so it names no project, and it waits longer.
     pub(crate) fn for_transfer(config: Config) -> Self {
-        let mut client = Self { patience: TRANSFER_PATIENCE, ..Self::new(config) };
+        let mut client = Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) };
         client.labels.project = None;
         client
     }
@@ -138,7 +95,7 @@ impl Client {
             (None, Some(url), Some(token)) => {
                 Connection::new(url.trim_end_matches("/mcp"), token, false)
             }
-            _ => Connection::to_local(&daemon::ensure(&self.config, Reason::Needed)?.0),
+            _ => daemon::ensure(&self.config, Reason::Needed)?.0.connection(),
         };
         Ok(self.connection.insert(connection))
     }
@@ -176,13 +133,13 @@ impl Client {
         body: &[u8],
         read: fn(Response<Body>) -> Result<T, ureq::Error>,
     ) -> Result<T> {
-        let patience = self.patience;
+        let timeout = self.timeout;
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
-        let (is_local, mut pauses) = (self.config.url.is_none(), PAUSES.iter());
+        let (is_local, mut pauses) = (self.config.url.is_none(), RETRY_DELAYS.iter());
         loop {
             let connection = self.connect()?;
-            let outcome = connection.send(method, path, &headers, body, patience);
+            let outcome = connection.send(method, path, &headers, body, timeout);
             // A restarted daemon has a new pairing token.
             let has_restarted =
                 is_local && outcome.as_ref().is_ok_and(|reply| reply.status() == 401);
@@ -210,7 +167,7 @@ impl Client {
         self.call_with(method, path, &body)
     }
 
-    /// For a body that is JSON already.
+    /// Takes a body that is JSON already.
     pub(crate) fn call_with<T: DeserializeOwned>(
         &mut self,
         method: &str,
@@ -237,7 +194,7 @@ impl Client {
     }
 }
 
-/// For a header or a segment of a path.
+/// Makes text safe in a header or in a segment of a path.
 pub(crate) fn encode(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }

@@ -62,7 +62,7 @@ impl DataFolder {
         self.0.join("store.json")
     }
 
-    /// With its logs. Returns its new name.
+    /// Renames the database and its logs, and returns the new name.
     pub(crate) fn set_database_aside(&self) -> Result<PathBuf> {
         let file = self.database();
         let mut names = (1..).map(|number| file.with_added_extension(format!("old-{number}")));

@@ -8,27 +8,11 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
-use crate::config::Config;
+use crate::config::{Config, LogFormat};
 use crate::daemon::LogFile;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum LogFormat {
-    Text,
-    Json,
-}
-
-impl LogFormat {
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "text" => Ok(Self::Text),
-            "json" => Ok(Self::Json),
-            _ => Err("must be text or json".to_owned()),
-        }
-    }
-}
-
 pub(crate) fn start(config: &Config, as_daemon: bool) {
-    // Only our own: libraries log whole messages, with users' text in them.
+    // Only our own lines are logged, since libraries log whole messages with users' text in them.
     let ours = Targets::new().with_default(LevelFilter::OFF).with_target("lorekeep", config.log);
     let is_terminal = stderr().is_terminal();
     let output = if as_daemon {

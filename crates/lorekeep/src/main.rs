@@ -1,28 +1,35 @@
 //! The `lorekeep` command: the server, its daemon, the stdio bridge and the CLI.
+//!
+//! `cli` parses the command line, `config` the settings, and `commands` runs the command. Most commands,
+//! the `bridge` and the `hook` are callers of the server through `client`, which has `daemon` start it.
 
 mod bridge;
 mod cli;
 mod client;
 mod commands;
 mod config;
+mod connection;
 mod daemon;
 mod folder;
 mod hook;
 mod logging;
+mod output;
 mod project;
 mod setup;
 mod storage;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use output::report;
+
 fn main() -> ExitCode {
-    outlive_the_file_size_limit();
+    handle_file_size_signal();
     match cli::parse()
         .and_then(|(command, flags)| commands::run(command, config::Config::load(flags)?))
     {
         Ok(code) => code,
-        // As in `lorekeep recall | head -1`.
+        // A closed pipe, as after `head -1`, is no failure.
         Err(error)
             if error
                 .downcast_ref::<std::io::Error>()
@@ -37,15 +44,9 @@ fn main() -> ExitCode {
     }
 }
 
-/// Unlike `eprintln!`, does not panic when stderr is a file that takes no more.
-fn report(error: &anyhow::Error) {
-    let cause = format!("{error:#}");
-    _ = writeln!(std::io::stderr(), "lorekeep: {}", lorekeep_server::printable(&cause));
-}
-
 /// A write past `ulimit -f` raises a signal that ends the process. With a handler for it, the
 /// write fails instead, as on a full disk.
-fn outlive_the_file_size_limit() {
+fn handle_file_size_signal() {
     #[cfg(unix)]
     {
         let unread = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));

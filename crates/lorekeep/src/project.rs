@@ -1,10 +1,11 @@
 //! The identity of the project in a folder: its git remote, else its repository, else its path.
 //!
-//! Git's files are read directly, which is quicker than running git and works without it.
+//! `gix` reads git's files, which is quicker than running git and works without it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gix_discover::path::{from_gitdir_file, from_plain_file_relative_to_file, without_dot_git_dir};
 use lorekeep_transfer::Repository;
 use lorekeep_types::Labels;
 
@@ -13,7 +14,7 @@ pub(crate) fn of_current_folder() -> Labels {
     of_client_in(std::env::current_dir().ok())
 }
 
-/// For a client that says which folder it is in.
+/// Takes the folder that a client says it is in.
 pub(crate) fn of_client_in(folder: Option<PathBuf>) -> Labels {
     let chosen =
         std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
@@ -38,51 +39,41 @@ fn of_folder(folder: Option<PathBuf>) -> Labels {
         .peekable();
     let own = candidates.peek().map(|folder| text(folder));
     let (root, project) = match candidates.find_map(|dir| Some((dir, common_dir(dir)?))) {
-        Some((root, git)) => (Some(text(root)), identity(&git)),
+        Some((root, git)) => (Some(text(root)), Some(identity(&git))),
         None => (None, own),
     };
     Labels { project, root, path: Some(text(&folder)), ..Labels::default() }
 }
 
-fn identity(git: &Path) -> Option<String> {
-    let remote = fs::read(git.join("config"))
-        .ok()
-        .and_then(|config| remote(&String::from_utf8_lossy(&config)));
-    // Without `/.git`, so that a folder keeps its memories when it becomes a repository.
-    remote.or_else(|| Some(text(if git.ends_with(".git") { git.parent()? } else { git })))
+fn identity(git: &Path) -> String {
+    // Without `/.git`, a folder keeps its memories when it becomes a repository.
+    remote(git).unwrap_or_else(|| text(&without_dot_git_dir(git.to_owned())))
 }
 
 fn text(path: &Path) -> String {
     path.to_string_lossy().trim_start_matches(r"\\?\").to_owned()
 }
 
-/// The git directory that all worktrees of the repository at `dir` share.
+/// Finds the git directory that all worktrees of the repository at `dir` share.
 fn common_dir(dir: &Path) -> Option<PathBuf> {
-    let mut git = dir.join(".git");
-    if git.is_file() {
-        git = dir.join(fs::read_to_string(&git).ok()?.strip_prefix("gitdir:")?.trim());
-    }
-    if let Ok(common) = fs::read_to_string(git.join("commondir")) {
-        git = git.join(common.trim());
-    }
-    fs::canonicalize(git).ok()
+    let git = dir.join(gix_discover::DOT_GIT_DIR);
+    let git = if git.is_file() { from_gitdir_file(&git).ok()? } else { git };
+    let common = from_plain_file_relative_to_file(&git.join("commondir")).and_then(Result::ok);
+    fs::canonicalize(common.unwrap_or(git)).ok()
 }
 
-/// `origin`, else the first.
-fn remote(config: &str) -> Option<String> {
-    let (mut section, mut remotes) = (String::new(), Vec::new());
-    for line in config.lines().map(|line| line.trim().trim_start_matches('\u{FEFF}')) {
-        if let Some((header, _)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            section = header.to_lowercase();
-        } else if let Some((key, value)) = line.split_once('=')
-            && section.starts_with("remote ")
-            && key.trim().eq_ignore_ascii_case("url")
-        {
-            let url = value.split(" #").next()?.split(" ;").next()?.trim().trim_matches('"');
-            remotes.extend(normal_remote(url).map(|url| (section != "remote \"origin\"", url)));
-        }
-    }
-    remotes.into_iter().min_by_key(|(is_other, _)| *is_other).map(|(_, url)| url)
+/// `origin` comes before the other remotes. Includes and `insteadOf` are not followed, since a project
+/// must have one identity on every machine.
+fn remote(git: &Path) -> Option<String> {
+    let config =
+        gix_config::File::from_path_no_includes(git.join("config"), gix_config::Source::Local)
+            .ok()?;
+    let mut remotes = Vec::from_iter(config.sections_by_name("remote")?);
+    remotes.sort_by_key(|remote| {
+        !remote.header().subsection_name().is_some_and(|name| name.eq_ignore_ascii_case(b"origin"))
+    });
+    let mut urls = remotes.iter().flat_map(|remote| remote.values("url"));
+    urls.find_map(|url| normal_remote(&url.to_string()))
 }
 
 /// `https://user:secret@Example.com:8443/Acme/Shop.git` and `git@example.com:acme/shop` both give

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
-use lorekeep_engine::note_local_deed;
-use lorekeep_store::files::{remove_database, write_whole};
-use lorekeep_store::{Backups, Key, Location, Occasion, PostgresUrl, Progress, Store, StoreError};
+use lorekeep_engine::audit_local_command;
+use lorekeep_store::files::{remove_database, write_atomically};
+use lorekeep_store::{
+    BackupReason, Backups, Key, Location, PostgresUrl, Progress, Store, StoreError,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
@@ -18,9 +20,9 @@ use crate::folder::{DataFolder, open_private, read_json, write_json};
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Marker {
     pub(crate) backend: Backend,
-    /// Set only once the backups are, too.
+    /// This is set only once the backups are encrypted too.
     pub(crate) encrypted: bool,
-    /// Of a store that is not in the folder, and so could be mistaken for another.
+    /// A store that is not in the folder could be mistaken for another, so its id is kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) store_id: Option<String>,
 }
@@ -33,7 +35,7 @@ pub(crate) enum Backend {
 }
 
 impl Marker {
-    /// `None` if the folder has never had a store.
+    /// A folder that has never had a store has no marker.
     pub(crate) fn read(folder: &DataFolder) -> Result<Option<Self>> {
         let path = folder.marker();
         read_json(&path).with_context(|| format!("cannot read {}", path.display()))
@@ -52,6 +54,14 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
+    /// A command that opens the store itself cannot do so for a remote server.
+    pub(crate) fn local(config: &Config) -> Result<Self> {
+        if config.url.is_some() {
+            bail!("url is set, but this is done on the server's own machine. Run it there");
+        }
+        Self::new(config)
+    }
+
     pub(crate) fn new(config: &Config) -> Result<Self> {
         Ok(Self {
             folder: config.folder.clone(),
@@ -129,7 +139,7 @@ impl Storage {
             tracing::info!("making a backup, and then migrating the store");
             self.backups.make(
                 &old,
-                Occasion::BeforeMigration,
+                BackupReason::BeforeMigration,
                 Timestamp::now(),
                 &mut |_, _, _| {},
             )?;
@@ -137,7 +147,7 @@ impl Storage {
         Store::open(location, key)
     }
 
-    /// For a store that is about to be copied or replaced, and so need not be encrypted first.
+    /// A store that is about to be copied or replaced need not be encrypted first.
     pub(crate) fn open_either(&self, location: &Location) -> Result<Store, StoreError> {
         match self.open_under(location, self.key.as_ref()) {
             Err(StoreError::NotEncrypted) => self.open_under(location, None),
@@ -191,24 +201,24 @@ impl Storage {
         match location {
             Location::Sqlite(file) => {
                 store.scrub()?;
-                write_whole(file, move |draft| {
+                write_atomically(file, move |draft| {
                     let draft = Location::Sqlite(draft.to_owned());
                     store.copy_to(&draft, key, progress)?;
-                    Ok(note_local_deed(&Store::open(&draft, key)?, "change_key", None)?)
+                    Ok(audit_local_command(&Store::open(&draft, key)?, "change_key", None)?)
                 })
             }
             Location::Postgres(_) => {
-                // Under a key of its own, so that no plain copy is ever on this disk.
+                // The copy has a key of its own, so that no plain one is ever on this disk.
                 let (scratch, own_key) = (Scratch::new(&self.folder)?, Key::generate()?);
                 store.back_up(&scratch.path, Some(&own_key), progress)?;
                 let (copy, _) = Store::open_backup(&scratch.path, Some(&own_key), progress)?;
-                note_local_deed(&copy, "change_key", None)?;
+                audit_local_command(&copy, "change_key", None)?;
                 Ok(store.replace_with(&copy, key, progress).map(drop)?)
             }
         }
     }
 
-    /// Of work that was cut short. They may hold text that has since been purged or encrypted.
+    /// Files from work that was cut short may hold text that has since been purged or encrypted.
     fn clear_leftovers(&self, location: &Location) -> Result<()> {
         // A restore checks its backup while a server may start.
         let lock = Scratch::lock(&self.folder)?;
@@ -222,7 +232,7 @@ impl Storage {
         }
         // Replicas may share a backup folder.
         if matches!(location, Location::Sqlite(_))
-            && let Err(error) = self.backups.remove_drafts()
+            && let Err(error) = self.backups.remove_temp_files()
         {
             tracing::warn!(%error, "cannot use the backup folder");
         }

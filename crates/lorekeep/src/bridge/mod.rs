@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use lorekeep_server::{Profile, RpcEnvelope, client_name, mcp_headers, rpc_error};
+use lorekeep_server::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 use lorekeep_types::limits;
 use serde_json::Value;
 
@@ -22,7 +22,8 @@ const READ_BYTES: u64 = 4 * limits::REQUEST_BYTES as u64;
 pub(crate) fn run(mut config: Config) -> Result<()> {
     // One client's choice is not for the daemon that it happens to start, nor the other way round.
     config.overrides.remove("profile");
-    let profile = config.server.profile.or(config.url.is_none().then_some(Profile::OWN));
+    let profile =
+        config.server.profile.or(config.url.is_none().then_some(lorekeep_server::own_profile()));
     let route =
         profile.map_or("/mcp".to_owned(), |profile| format!("/compat/{}/mcp", profile.name));
     let mut client = Client::new(config);
@@ -60,7 +61,7 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 
 fn answer_all(mut client: Client, route: &str, queue: &Queue) {
     let worker = queue.worker();
-    // Now, so that the model is loading while the client is still starting up.
+    // Connecting now lets the model load while the client is still starting up.
     if let Err(error) = client.connect() {
         tracing::error!(error = format!("{error:#}"), "the server is unavailable");
     }

@@ -32,7 +32,7 @@ impl Requests {
 struct State {
     waiting: VecDeque<(Vec<u8>, Requests)>,
     waiting_bytes: usize,
-    /// Those that the worker has taken.
+    /// The worker is answering these.
     current: Option<Requests>,
     has_lost_its_worker: bool,
 }
@@ -81,7 +81,7 @@ impl Queue {
         !state.has_lost_its_worker
     }
 
-    /// False if the worker has panicked.
+    /// Returns false if the worker has panicked.
     pub(super) fn wait_until_answered(&self) -> bool {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| {
@@ -95,7 +95,7 @@ impl Queue {
     }
 }
 
-/// The side that answers.
+/// The thread that answers the messages holds this.
 pub(super) struct Worker<'a>(&'a Queue);
 
 impl Worker<'_> {
@@ -118,7 +118,7 @@ impl Worker<'_> {
         }
     }
 
-    /// What the client still wants of the reply to the message that was last taken.
+    /// Drops the cancelled parts of the reply to the message that was last taken.
     pub(super) fn uncancelled(&self, mut reply: Value) -> Option<Value> {
         let state = self.0.state.lock();
         let requests = state.current.as_ref().filter(|requests| !requests.are_all_cancelled())?;

@@ -5,8 +5,8 @@ use clap::{Arg, ArgAction, ArgMatches};
 use lorekeep_server::Operation;
 use lorekeep_types::{Object, Param, Shape, quoted};
 
-use super::Format;
 use crate::config::SETTINGS;
+use crate::output::Format;
 
 struct Spec {
     /// One word, or a group and a word.
@@ -14,7 +14,7 @@ struct Spec {
     operation: &'static str,
     /// The arguments that are given by position. One that ends in `...` takes all further words.
     positions: &'static [&'static str],
-    /// For a command that is one use of a wider operation: its help, and a flag that it implies.
+    /// A command that is one use of a wider operation has its own help, and may imply a flag.
     special: Option<(&'static str, Option<&'static str>)>,
 }
 
@@ -35,7 +35,7 @@ const GROUPS: [(&str, &str); 12] = [
     ("reflection", "Review reflections"),
     ("llm", "Manage the work of the LLM"),
     ("project", "Manage projects"),
-    ("maintenance", "Read and undo what maintenance has done"),
+    ("maintenance", "Run maintenance, and read or undo what it has done"),
     ("policy", "Manage retention policies"),
     ("grant", "Manage the access of OAuth clients"),
     ("audit", "Read and check the audit log"),
@@ -98,6 +98,7 @@ const SPECS: &[Spec] = &[
     spec("project delete", "delete_project", &["project"]),
     spec("project restore", "restore_project", &["project"]),
     spec("maintain", "maintain", &[]),
+    spec("maintenance run", "maintain", &[]),
     spec("maintenance list", "list_runs", &[]),
     spec("maintenance show", "get_run", &["run"]),
     spec("maintenance undo", "undo_run", &["run"]),
@@ -116,6 +117,9 @@ const SPECS: &[Spec] = &[
     spec("stats", "stats", &[]),
 ];
 
+/// These commands keep working, but the help shows only their present names.
+const FORMER_NAMES: [&str; 1] = ["maintain"];
+
 /// The words after the first of a text that is given as several.
 const REST: &str = "further words";
 const JSON: &str = "print json";
@@ -126,28 +130,28 @@ pub(crate) struct Call {
     pub(crate) format: Format,
 }
 
-pub(super) fn add_to(mut root: clap::Command) -> clap::Command {
-    for spec in SPECS {
-        let Some((group, word)) = spec.name.split_once(' ') else {
-            root = root.subcommand(spec.command(spec.name));
-            continue;
-        };
-        if let Some((_, about)) =
-            GROUPS.iter().find(|(name, _)| *name == group && root.find_subcommand(group).is_none())
-        {
-            root = root.subcommand(
-                clap::Command::new(group)
-                    .about(about)
-                    .subcommand_required(true)
-                    .arg_required_else_help(true),
-            );
-        }
-        root = root.mut_subcommand(group, |parent| parent.subcommand(spec.command(word)));
-    }
-    root
+/// Only the command that is run gets its arguments, since a hook waits for every start.
+pub(super) fn add_to(root: clap::Command) -> clap::Command {
+    let single = SPECS.iter().filter(|spec| !spec.name.contains(' '));
+    let single = single.map(|spec| spec.command(spec.name).hide(FORMER_NAMES.contains(&spec.name)));
+    let groups = GROUPS.map(|(name, about)| {
+        clap::Command::new(name).about(about).subcommand_required(true).arg_required_else_help(true)
+    });
+    root.subcommands(single.chain(groups).map(|command| command.defer(complete)))
+        .mut_subcommand("backup", |command| command.defer(complete))
 }
 
-/// `None` if the command is not one of these.
+fn complete(command: clap::Command) -> clap::Command {
+    SPECS.iter().fold(command, |command, spec| match spec.name.split_once(' ') {
+        None if spec.name == command.get_name() => spec.with_arguments(command),
+        Some((group, word)) if group == command.get_name() => {
+            command.subcommand(spec.with_arguments(spec.command(word)))
+        }
+        _ => command,
+    })
+}
+
+/// Returns `None` for a command that is not one of these.
 pub(super) fn read(root: &ArgMatches) -> Option<Result<Call>> {
     let (first, outer) = root.subcommand()?;
     let (name, matches) = match outer.subcommand() {
@@ -163,13 +167,12 @@ impl Spec {
         found.expect("each command names an operation")
     }
 
-    /// Each with its position, if it has one.
+    /// Lists the command's arguments, each with its position if it has one.
     fn params(&self) -> impl Iterator<Item = (Param, Option<usize>)> {
         let position = |param: &Param| {
             self.positions.iter().position(|name| name.trim_end_matches('.') == param.name)
         };
-        let params =
-            (self.operation().params)().into_iter().map(move |param| (param, position(&param)));
+        let params = (self.operation().params)().iter().map(move |param| (*param, position(param)));
         params.filter(|(param, position)| {
             // Paging a memory is for agents, whose replies are limited.
             param.name != "page"
@@ -181,7 +184,10 @@ impl Spec {
 
     fn command(&self, word: &'static str) -> clap::Command {
         let about = self.special.map_or(self.operation().summary, |(about, _)| about);
-        let mut command = clap::Command::new(word).about(about);
+        clap::Command::new(word).about(about)
+    }
+
+    fn with_arguments(&self, mut command: clap::Command) -> clap::Command {
         for (param, position) in self.params() {
             let arg = Arg::new(id(&param)).help(help(&param));
             let Some(position) = position else {
@@ -228,7 +234,7 @@ impl Spec {
     }
 }
 
-/// Apart from those of the settings, some of which have the same names.
+/// The prefix keeps an argument apart from a setting of the same name.
 fn id(param: &Param) -> String {
     format!("argument {}", param.name)
 }

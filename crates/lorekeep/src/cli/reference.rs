@@ -1,9 +1,10 @@
-//! Keeps the references for commands and settings in step with the command line.
+//! Keeps the references and the grouped help in step with the command line.
 
 use clap::{Arg, Command};
 use lorekeep_testkit::{cell, keep_reference};
 
 use super::grammar;
+use super::help::TASKS;
 use crate::config::SETTINGS;
 
 fn row(argument: &Arg) -> String {
@@ -53,6 +54,17 @@ fn the_reference_of_settings_is_current() {
     let rows = SETTINGS.iter().map(|setting| {
         format!("| `{}` | {} | {} |\n", setting.name, setting.value_name, cell(setting.help))
     });
-    let lead = "# Settings\n\n[Configuration](../configuration.md) says where they are read from.\n\n| Setting | Value | Meaning |\n|---|---|---|\n";
+    let lead = "# Settings\n\n[Running a server](../server.md#settings) says where they are read from.\n\n| Setting | Value | Meaning |\n|---|---|---|\n";
     keep_reference("settings.md", &(lead.to_owned() + &String::from_iter(rows)));
+}
+
+#[test]
+fn each_command_that_is_not_hidden_is_under_one_task() {
+    let grammar = grammar();
+    let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set());
+    let mut shown = Vec::from_iter(shown.map(Command::get_name));
+    let mut listed = Vec::from_iter(TASKS.iter().flat_map(|(_, commands)| commands.split(", ")));
+    shown.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(listed, shown);
 }

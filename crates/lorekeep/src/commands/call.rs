@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use lorekeep_types::limits;
 use serde_json::Value;
 
-use super::print;
 use crate::cli::Call;
 use crate::client::{Client, encode};
+use crate::output::print;
 
 pub(super) fn run(
     mut client: Client,
@@ -26,7 +26,7 @@ pub(super) fn run(
     if is_piped {
         arguments.insert("content".to_owned(), piped_text()?.into());
     }
-    // Here too, so that a mistake does not start a server.
+    // The arguments are checked here too, so that a mistake does not start a server.
     (operation.check)(arguments.clone().into())?;
 
     let encoded =

@@ -5,16 +5,16 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use lorekeep_store::files::write_whole;
+use lorekeep_store::files::write_atomically;
 use lorekeep_transfer::{ExportReader, MarkdownFolder};
 use lorekeep_types::Backup;
 use lorekeep_types::export::Exported;
 use serde_json::json;
 
-use super::{print, progress};
-use crate::cli::Format;
+use super::progress;
 use crate::client::{Client, encode};
 use crate::folder::create_private_folder;
+use crate::output::{Format, print};
 
 pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<()> {
     if out == "-" {
@@ -34,7 +34,7 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
     })
 }
 
-/// Of the memories that are not in the trash.
+/// The memories in the trash are left out.
 pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result<()> {
     if out == "-"
         || out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none())
@@ -102,7 +102,7 @@ fn is_an_export(file: File) -> io::Result<bool> {
     Ok(ExportReader::new(file).is_ok())
 }
 
-/// Of one that is encrypted, nothing shows but that it is made of pages.
+/// An encrypted backup can be told only by being made of whole pages.
 fn is_a_backup(file: File) -> io::Result<bool> {
     const SCHEMA_BYTES: u64 = 1 << 20;
     const OUR_TABLE: &[u8] = b"lorekeep_format";
@@ -116,7 +116,7 @@ fn is_a_backup(file: File) -> io::Result<bool> {
 }
 
 fn save<T>(body: impl Read, out: &Path, check: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    write_whole(out, |draft| {
+    write_atomically(out, |draft| {
         io::copy(
             &mut progress::bar().wrap_read(body),
             &mut File::options().write(true).open(draft)?,

@@ -5,9 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use lorekeep_types::{Health, Stats};
 
-use super::print;
-use crate::cli::Format;
 use crate::client::Client;
+use crate::output::{Format, print};
 
 pub(super) fn backfill(mut client: Client, format: Format) -> Result<()> {
     let mut stats: Stats = client.call("POST", "/embeddings/backfill", None)?;

@@ -8,19 +8,20 @@ use std::thread;
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 use lorekeep_server::{Audience, Render};
-use lorekeep_transfer::{Contents, DateOrder, ExportReader, Haul, Options};
+use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
 use lorekeep_types::export::Exported;
 use lorekeep_types::{Imported, Projects, limits};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{print, progress};
+use super::progress;
 use crate::cli::Import;
 use crate::client::Client;
 use crate::config::read_key;
+use crate::output::print;
 use crate::project::repository_of;
 
-/// So that other writes get their turn in between.
+/// Batches are small, so that other writes get their turn in between.
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
@@ -40,7 +41,7 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
         let mut data = json!(contents);
         data["dry_run"] = true.into();
         return print(request.format, &data, |_| {
-            contents.told("Nothing was imported, since this is a dry run.")
+            contents.report("Nothing was imported, since this is a dry run.")
         });
     }
     let skips_policies = contents.skips_policies(|| client.call("GET", "/stats", None))?;
@@ -60,10 +61,11 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
     bar.finish_and_clear();
     let policies_skipped = if skips_policies { contents.policies } else { 0 };
     let data = Report { imported: &imported, policies_skipped, contents: &contents };
-    print(request.format, &data, |_| contents.told(&imported.render(Audience::Person)))
+    print(request.format, &data, |_| contents.report(&imported.render(Audience::Person)))
 }
 
-/// `None` for an export of our own, which may be of any size and so is not kept in memory.
+/// Returns no records for an export of our own, which may be of any size and so is not kept in
+/// memory.
 fn read(
     client: &mut Client,
     request: &Import,
@@ -82,12 +84,12 @@ fn read(
             .try_for_each(|record| record.map(|record| contents.count(&record)))?;
         return Ok(None);
     }
-    let mut haul = Haul::new(options(client, request)?);
+    let mut haul = ImportBatch::new(options(client, request)?);
     let spinner = progress::spinner("Reading");
     lorekeep_transfer::read(path, &mut haul).map_err(|cause| anyhow!(cause))?;
     drop(spinner);
     let records;
-    (*contents, records) = Contents::of_haul(haul).map_err(|cause| anyhow!(cause))?;
+    (*contents, records) = Contents::of_batch(haul).map_err(|cause| anyhow!(cause))?;
     Ok(Some(records))
 }
 

@@ -6,11 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use lorekeep_store::{Key, Location, StoreError};
 
-use super::{local_storage, progress, say};
+use super::progress;
 use crate::cli::KeyCommand;
 use crate::config::{Config, read_key};
 use crate::daemon;
 use crate::folder::{create_private, create_private_folder};
+use crate::output::say;
 use crate::storage::{Marker, Storage, has_content};
 
 pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
@@ -20,7 +21,7 @@ pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
         KeyCommand::Rotate { new_key_file } => Some(std::path::absolute(new_key_file)?),
         KeyCommand::Remove => None,
     };
-    let storage = local_storage(config)?;
+    let storage = Storage::local(config)?;
     if storage.key.is_none() {
         bail!(
             "no key is set. Give the store's present key as encryption_key or encryption_key_file"

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap_complete::Shell;
 
-use super::say;
 use crate::cli::grammar;
+use crate::output::say;
 
 pub(super) fn completions(shell: Shell) -> Result<()> {
-    // Written to a closed pipe, it would panic.
+    // The generator would panic if it wrote to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut grammar(), "lorekeep", &mut script);
     say(String::from_utf8(script)?.trim_end())

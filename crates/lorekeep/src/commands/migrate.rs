@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use lorekeep_engine::note_local_deed;
-use lorekeep_store::files::write_whole;
-use lorekeep_store::{Copied, Key, Location, Store};
+use lorekeep_engine::audit_local_command;
+use lorekeep_store::files::write_atomically;
+use lorekeep_store::{CopyReport, Key, Location, Store};
 use serde_json::json;
 
-use super::{local_storage, print, progress};
-use crate::cli::Format;
+use super::progress;
 use crate::config::Config;
 use crate::daemon;
 use crate::folder::{DataFolder, create_private_folder};
+use crate::output::{Format, print};
 use crate::storage::{Backend, Marker, Storage, has_content};
 
 pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
-    let storage = local_storage(config)?;
+    let storage = Storage::local(config)?;
     let (folder, key) = (&storage.folder, storage.key.as_ref());
     let (target, own_file) = (target(folder, to)?, Location::Sqlite(folder.database()));
     let source = source(config)?;
@@ -34,7 +34,7 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
         }
         Location::Postgres(_) => copy(&store, &target, key),
     };
-    let (Copied { memories, rows, replaced_tokens }, store_id) =
+    let (CopyReport { memories, rows, replaced_tokens }, store_id) =
         copied.with_context(|| format!("cannot copy the store to {target}"))?;
 
     if replaced_tokens > 0 {
@@ -107,13 +107,13 @@ fn copy_to_file(
     file: &Path,
     may_set_aside: bool,
     notes: &mut Vec<String>,
-) -> Result<(Copied, String)> {
+) -> Result<(CopyReport, String)> {
     let is_taken = has_content(file);
     if is_taken && !may_set_aside {
         bail!("the file exists, and was left as it is. Name another");
     }
     file.parent().map(create_private_folder).transpose()?;
-    write_whole(file, |draft| {
+    write_atomically(file, |draft| {
         let copied = copy(store, &Location::Sqlite(draft.to_owned()), storage.key.as_ref())?;
         if is_taken {
             let aside = storage.folder.set_database_aside()?;
@@ -123,8 +123,8 @@ fn copy_to_file(
     })
 }
 
-fn copy(store: &Store, target: &Location, key: Option<&Key>) -> Result<(Copied, String)> {
+fn copy(store: &Store, target: &Location, key: Option<&Key>) -> Result<(CopyReport, String)> {
     let copied = store.copy_to(target, key, &mut progress::of_a_copy())?;
-    note_local_deed(&Store::open(target, key)?, "migrate", None)?;
+    audit_local_command(&Store::open(target, key)?, "migrate", None)?;
     Ok(copied)
 }

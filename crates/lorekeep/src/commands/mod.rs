@@ -16,17 +16,15 @@ mod setup;
 mod token;
 mod ui;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use serde::Serialize;
+use anyhow::Result;
 
-use crate::cli::{Command, EmbeddingsCommand, ExportForm, Format};
+use crate::cli::{Command, EmbeddingsCommand, ExportForm, settings_page};
 use crate::client::Client;
 use crate::config::Config;
 use crate::daemon::{self, Launch};
-use crate::storage::Storage;
+use crate::output::say;
 use crate::{bridge, hook, logging};
 
 pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
@@ -63,6 +61,7 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         }
         Command::Import(request) => import::run(Client::for_transfer(config), &request),
         Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
+        Command::Settings => say(settings_page().to_string().trim_end()),
         Command::Completions { shell } => manual::completions(shell),
         Command::ManPages { folder } => manual::man_pages(&folder),
         Command::Key(command) => key::run(&config, command),
@@ -72,25 +71,4 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         }
     }?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// For a command that opens the store itself.
-fn local_storage(config: &Config) -> Result<Storage> {
-    if config.url.is_some() {
-        bail!("url is set, but this is done on the server's own machine. Run it there");
-    }
-    Storage::new(config)
-}
-
-fn print<T: Serialize>(format: Format, data: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
-    say(&if format.json {
-        serde_json::to_string_pretty(data)?
-    } else {
-        lorekeep_server::printable(&as_text(data))
-    })
-}
-
-/// Unlike `println!`, does not panic when the pipe is closed.
-fn say(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{text}")?)
 }

@@ -1,7 +1,7 @@
 //! Shows how far a long command has got.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lorekeep_store::Stage;
+use lorekeep_store::CopyStage;
 
 /// It clears itself when dropped, and shows only on a terminal.
 pub(super) fn bar() -> ProgressBar {
@@ -11,7 +11,7 @@ pub(super) fn bar() -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// For work of unknown length.
+/// A spinner is for work of unknown length.
 pub(super) fn spinner(message: &'static str) -> ProgressBar {
     let spinner =
         ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
@@ -20,14 +20,14 @@ pub(super) fn spinner(message: &'static str) -> ProgressBar {
 }
 
 /// A line for each stage of a copy, and a bar within it.
-pub(super) fn of_a_copy() -> impl FnMut(Stage, u64, u64) {
+pub(super) fn of_a_copy() -> impl FnMut(CopyStage, u64, u64) {
     let (bar, mut shown) = (bar(), None);
     move |stage, done, total| {
         if shown.replace(stage) != Some(stage) {
             let line = match stage {
-                Stage::Copying => format!("Copying {total} rows"),
-                Stage::Indexing => format!("Indexing {total} passages"),
-                Stage::Verifying => "Verifying".to_owned(),
+                CopyStage::Copying => format!("Copying {total} rows"),
+                CopyStage::Indexing => format!("Indexing {total} passages"),
+                CopyStage::Verifying => "Verifying".to_owned(),
             };
             bar.suspend(|| eprintln!("{line}"));
             bar.reset();

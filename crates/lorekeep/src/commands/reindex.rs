@@ -1,17 +1,16 @@
 //! `reindex`: builds all that is searched by anew from the text.
 
 use anyhow::{Result, bail};
-use lorekeep_engine::note_local_deed;
+use lorekeep_engine::audit_local_command;
 use serde_json::json;
 
-use super::{local_storage, print};
-use crate::cli::Format;
 use crate::config::Config;
 use crate::daemon;
-use crate::storage::Marker;
+use crate::output::{Format, print};
+use crate::storage::{Marker, Storage};
 
 pub(super) fn run(config: &Config, vectors: bool, format: Format) -> Result<()> {
-    let storage = local_storage(config)?;
+    let storage = Storage::local(config)?;
     if config.database_url.is_none() && Marker::read(&storage.folder)?.is_none() {
         bail!("{} holds no store", storage.folder.path().display());
     }
@@ -19,7 +18,7 @@ pub(super) fn run(config: &Config, vectors: bool, format: Format) -> Result<()> 
     let store = storage.open()?;
     store.refuse_other_servers()?;
     let memories = store.write(|writer| writer.reindex(vectors))?;
-    note_local_deed(&store, "reindex", None)?;
+    audit_local_command(&store, "reindex", None)?;
     print(format, &json!({"memories": memories}), |_| {
         format!(
             "Indexed {memories} memories anew. The server is stopped; once it runs, it embeds what lacks vectors."

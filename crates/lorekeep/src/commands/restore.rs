@@ -5,35 +5,36 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
-use lorekeep_engine::note_local_deed;
-use lorekeep_store::files::{with_suffix, write_whole};
-use lorekeep_store::{Copied, Key, Location, Occasion, Store, StoreError};
+use lorekeep_engine::audit_local_command;
+use lorekeep_store::files::{with_suffix, write_atomically};
+use lorekeep_store::{BackupReason, CopyReport, Key, Location, Store, StoreError};
 use serde_json::json;
 
-use super::{local_storage, print, progress};
+use super::progress;
 use crate::cli::Restore;
 use crate::config::{Config, read_key};
 use crate::daemon;
 use crate::folder::open_private;
+use crate::output::print;
 use crate::storage::{Scratch, Storage, has_content};
 
 pub(super) fn run(
     config: &Config,
     Restore { backup, dry_run, key_file, format }: Restore,
 ) -> Result<()> {
-    let storage = local_storage(config)?;
+    let storage = Storage::local(config)?;
     let location = storage.location()?;
     let in_folder = storage.backups.0.join(&backup);
     let file = if !backup.exists() && in_folder.exists() { in_folder } else { backup };
     let key = key_file.as_deref().map(read_key).transpose()?.or_else(|| storage.key.clone());
     let scratch = Scratch::new(&storage.folder)?;
-    let (source, Copied { memories, rows, .. }) = check(&file, key.as_ref(), &scratch)
+    let (source, CopyReport { memories, rows, .. }) = check(&file, key.as_ref(), &scratch)
         .with_context(|| format!("cannot restore {}, and nothing was changed", file.display()))?;
     let mut kept = None;
     if !dry_run {
         let _alone = daemon::keep_stopped(&storage.folder)?;
         let name = file.file_name().map(|name| name.to_string_lossy());
-        note_local_deed(&source, "restore", name.as_deref())?;
+        audit_local_command(&source, "restore", name.as_deref())?;
         kept = match &location {
             Location::Sqlite(database) => replace_file(&storage, database, &source),
             Location::Postgres(_) => replace_shared(&storage, &location, &source),
@@ -63,7 +64,7 @@ pub(super) fn run(
 }
 
 /// Works on a copy, so that the backup itself is never written to.
-fn check(file: &Path, key: Option<&Key>, scratch: &Scratch) -> Result<(Store, Copied)> {
+fn check(file: &Path, key: Option<&Key>, scratch: &Scratch) -> Result<(Store, CopyReport)> {
     let copy =
         |from: &Path, to: &Path| std::io::copy(&mut File::open(from)?, &mut open_private(to)?);
     if copy(file, &scratch.path)? == 0 {
@@ -84,7 +85,7 @@ fn check(file: &Path, key: Option<&Key>, scratch: &Scratch) -> Result<(Store, Co
 }
 
 fn back_up(storage: &Storage, store: &Store) -> Result<PathBuf, StoreError> {
-    let (occasion, now) = (Occasion::BeforeRestore, Timestamp::now());
+    let (occasion, now) = (BackupReason::BeforeRestore, Timestamp::now());
     Ok(storage.backups.make(store, occasion, now, &mut progress::of_a_copy())?.0.path)
 }
 
@@ -100,7 +101,7 @@ fn replace_file(storage: &Storage, database: &Path, source: &Store) -> Result<Op
         Err(error @ (StoreError::Full | StoreError::Busy)) => return Err(error.into()),
         kept => kept,
     };
-    write_whole(database, |draft| {
+    write_atomically(database, |draft| {
         source.copy_to(&Location::Sqlite(draft.to_owned()), key, &mut progress::of_a_copy())?;
         // One that cannot be read, which is why people restore, is kept as it is.
         kept.or_else(|_| storage.folder.set_database_aside().map(Some))

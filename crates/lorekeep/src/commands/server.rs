@@ -8,14 +8,13 @@ use lorekeep_types::{Health, IssuedToken, Stats};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{print, say};
-use crate::cli::Format;
 use crate::client::Client;
 use crate::config::{Config, SECRETS};
 use crate::daemon::{self, Reason};
+use crate::output::{Format, print, say};
 use crate::storage::{Backend, Marker};
 
-/// As for a system service.
+/// A system service's `status` uses this exit code too.
 const NOT_RUNNING: u8 = 3;
 
 pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
@@ -77,7 +76,7 @@ pub(super) fn stop(config: &Config) -> Result<()> {
 struct Running {
     running: bool,
     url: String,
-    /// Both unknown for a remote server.
+    /// This and the next are unknown for a remote server.
     pid: Option<u32>,
     data_dir: Option<String>,
     #[serde(flatten)]

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail};
 use lorekeep_server::printable;
 use similar::TextDiff;
 
-use super::say;
 use crate::cli::Setup;
 use crate::config::Config;
+use crate::output::say;
 use crate::setup::{CLIENTS, Change, Client, Wanted, names};
 
 pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {

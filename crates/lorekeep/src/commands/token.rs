@@ -5,9 +5,9 @@ use lorekeep_server::{Audience, Render};
 use lorekeep_types::{IssuedToken, TokenInfo, Tokens, quoted};
 use serde_json::json;
 
-use super::print;
-use crate::cli::{Format, TokenCommand};
+use crate::cli::TokenCommand;
 use crate::client::{Client, encode};
+use crate::output::{Format, print};
 
 pub(super) fn run(mut client: Client, command: TokenCommand) -> Result<()> {
     match command {

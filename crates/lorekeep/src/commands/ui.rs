@@ -6,9 +6,8 @@ use anyhow::Result;
 use lorekeep_types::SignInLink;
 use serde_json::json;
 
-use super::print;
-use crate::cli::Format;
 use crate::client::Client;
+use crate::output::{Format, print};
 
 pub(super) fn run(mut client: Client, no_open: bool, format: Format) -> Result<()> {
     let link: SignInLink = client.call("POST", "/ui/links", None)?;
@@ -22,7 +21,7 @@ pub(super) fn run(mut client: Client, no_open: bool, format: Format) -> Result<(
     print(format, &json!({"url": url, "expires": link.expires}), |_| url.clone())
 }
 
-/// Without one, a text browser would start unseen and use the link up.
+/// Without a screen, a text browser would start unseen and use the link up.
 fn has_a_screen() -> bool {
     cfg!(any(target_os = "macos", windows))
         || ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use lorekeep_models::{Api, EmbedderChoice, Prefixes, Provider};
 
 use super::sources::Sources;
-use super::{http_url, token};
+use super::values::{either, http_url, token};
 
 pub(super) fn folder(sources: &Sources) -> Result<Option<PathBuf>> {
     sources.path_after("embedder", "folder:")
@@ -53,11 +53,4 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
         }))
     });
     Ok(chosen?.unwrap_or(Some(EmbedderChoice::Default)))
-}
-
-pub(super) fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
-    let is_yes = text.eq_ignore_ascii_case(yes);
-    (is_yes || text.eq_ignore_ascii_case(no))
-        .then_some(is_yes)
-        .ok_or_else(|| format!("must be {yes} or {no}"))
 }

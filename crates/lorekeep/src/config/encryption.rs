@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_store::Key;
 
-use super::Sources;
+use super::sources::Sources;
 
 pub(crate) enum Encryption {
     Off,
     Key(Key),
-    /// Read only by what opens the store: a client of the daemon has no use for it.
+    /// The file is read only by what opens the store, since a client of the daemon has no use for
+    /// it.
     File(PathBuf),
 }
 

@@ -7,11 +7,12 @@ use ipnet::IpNet;
 use lorekeep_server::{AllowedHosts, Options, Profile, Proxies};
 use lorekeep_types::requests::NewToken;
 
-use super::{Sources, http_url, list, name, number, scopes};
+use super::sources::Sources;
+use super::values::{http_url, list, name, number, scopes};
 
 const RATE_LIMIT: u32 = 1200;
 
-/// All but the local address, which is known only once the server listens.
+/// The local address is left empty, since it is known only once the server listens.
 pub(super) fn server_options(sources: &Sources) -> Result<Options> {
     let mut allowed_hosts = sources.get("allowed_hosts", hosts)?.unwrap_or_default();
     let public_url = sources.get("public_url", http_url)?;
@@ -41,10 +42,10 @@ pub(super) fn login(sources: &Sources) -> Result<Option<(String, String)>> {
 }
 
 fn profile(name: &str) -> Result<&'static Profile, String> {
-    Profile::named(name).ok_or_else(|| {
+    lorekeep_profiles::named(name).ok_or_else(|| {
         format!(
             "must be one of {}",
-            Vec::from_iter(Profile::all().map(|profile| profile.name)).join(", ")
+            Vec::from_iter(lorekeep_profiles::all().map(|profile| profile.name)).join(", ")
         )
     })
 }

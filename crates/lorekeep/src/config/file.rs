@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_types::{did_you_mean, quoted};
 use toml::Value;
 
-use super::{Overrides, SETTINGS};
+use super::table::{Overrides, SETTINGS};
 
 pub(super) fn read(path: &Path) -> Result<Overrides> {
     let settings = match std::fs::read(path) {
@@ -22,20 +22,10 @@ pub(super) fn read(path: &Path) -> Result<Overrides> {
 
 /// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
 pub(super) fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (units, []) => {
-            String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-        }
-        _ => None,
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    let text = text
-        .filter(|text| !text.contains('\0'))
-        .context("it is not UTF-8 text. Save it as UTF-8")?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        bail!("it is not UTF-8 text. Save it as UTF-8");
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -62,7 +52,7 @@ fn parse(text: &str) -> Result<Overrides> {
             );
         } else if !names().any(|known| known == name) {
             bail!(
-                "{} is not a setting.{} `lorekeep --help` lists them",
+                "{} is not a setting.{} `lorekeep settings` lists them",
                 quoted(&key),
                 did_you_mean(&name, names())
             );
@@ -76,7 +66,7 @@ fn parse(text: &str) -> Result<Overrides> {
     Ok(settings)
 }
 
-/// As the value would be written in a flag.
+/// Writes a value as it would be given in a flag.
 fn flatten(value: Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text),

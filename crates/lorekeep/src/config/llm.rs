@@ -5,11 +5,11 @@ use lorekeep_engine::LlmOptions;
 use lorekeep_models::{Api, Prefixes, Provider};
 
 use super::sources::Sources;
-use super::{http_url, token};
+use super::values::{http_url, token};
 
 const DAILY_CAP: u32 = 200;
 
-/// `None` unless one is named. The other settings are checked even then.
+/// There is no LLM unless one is named. The other settings are checked even then.
 pub(super) fn choice(sources: &Sources) -> Result<Option<LlmOptions>> {
     let (url, key) = (sources.get("llm_url", http_url)?, sources.get("llm_key", token)?);
     let daily_cap = sources.get("llm_daily_cap", |text| {

@@ -7,9 +7,9 @@ mod file;
 mod llm;
 mod sources;
 mod table;
+mod values;
 
-use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -17,27 +17,20 @@ use lorekeep_engine::{BackupOptions, LlmOptions, SecretHash};
 use lorekeep_models::EmbedderChoice;
 use lorekeep_store::PostgresUrl;
 use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Choice, Permission, limits};
+use lorekeep_types::{Choice, Permission};
 use tracing::Level;
-use ureq::http::Uri;
 
 use crate::folder::DataFolder;
-use crate::logging::LogFormat;
 pub(crate) use encryption::{Encryption, read_key};
 use sources::Sources;
-pub(crate) use table::{SETTINGS, unknown_variables, variable};
+pub(crate) use table::{Overrides, SECRETS, SETTINGS, unknown_variables, variable};
+pub(crate) use values::LogFormat;
+use values::{address, http_url, jobs, level, name, number, scopes, switch, token};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
 
 const DAILY_BACKUPS: u32 = 7;
-
-/// Settings that are never written to the data folder or shown in a message.
-pub(crate) const SECRETS: [&str; 5] =
-    ["embedder_key", "llm_key", "database_url", "encryption_key", "password"];
-
-/// Settings by name, as text.
-pub(crate) type Overrides = BTreeMap<String, String>;
 
 pub(crate) struct Config {
     pub(crate) addr: Option<SocketAddr>,
@@ -144,67 +137,4 @@ fn portable(sources: &Sources) -> Result<Overrides> {
         overrides.insert("embedder".to_owned(), format!("folder:{}", path.display()));
     }
     Ok(overrides)
-}
-
-fn list(text: &str) -> impl Iterator<Item = &str> {
-    text.split([',', ' ']).filter(|item| !item.is_empty())
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let addresses =
-        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    addresses.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
-}
-
-fn name(text: &str) -> Result<String, String> {
-    let is_a_name = text.len() <= limits::NAME_BYTES && !text.contains(char::is_control);
-    is_a_name
-        .then(|| text.to_owned())
-        .ok_or_else(|| format!("must be one line of up to {} bytes", limits::NAME_BYTES))
-}
-
-fn token(text: &str) -> Result<String, String> {
-    let fits_a_header = text.bytes().all(|byte| byte.is_ascii_graphic());
-    fits_a_header.then(|| text.to_owned()).ok_or_else(|| "must be ASCII without spaces".to_owned())
-}
-
-fn scopes(text: &str) -> Result<Vec<Permission>, String> {
-    let scopes = list(text)
-        .map(Permission::from_name)
-        .collect::<Option<Vec<_>>>()
-        .filter(|scopes| !scopes.is_empty());
-    scopes.ok_or_else(|| format!("must be some of {}", Permission::NAMES.join(", ")))
-}
-
-fn jobs(text: &str) -> Result<Vec<Upkeep>, String> {
-    match text.to_lowercase().as_str() {
-        "off" | "false" | "none" => Ok(Vec::new()),
-        "on" | "true" | "all" => Ok(Upkeep::ALL.to_vec()),
-        _ => (list(text).map(Upkeep::from_name).collect::<Option<_>>())
-            .ok_or_else(|| format!("must be off, or some of {}", Upkeep::NAMES.join(", "))),
-    }
-}
-
-fn http_url(text: &str) -> Result<String, String> {
-    let is_plain =
-        |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
-    if !text.parse().is_ok_and(is_plain) || text.contains(['@', '#']) {
-        return Err(
-            "must be an http or https address without credentials, like https://memory.example.com"
-                .to_owned(),
-        );
-    }
-    Ok(text.trim_end_matches('/').to_owned())
-}
-
-fn number(text: &str) -> Result<u32, String> {
-    text.parse().map_err(|_| "must be a whole number, or 0 for off".to_owned())
-}
-
-fn switch(text: &str) -> Result<bool, String> {
-    embedder::either(text, "true", "false")
-}
-
-fn level(text: &str) -> Result<Level, String> {
-    text.parse().map_err(|_| "must be error, warn, info, debug or trace".to_owned())
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_types::quoted;
 
-use super::{Overrides, SECRETS, SETTINGS, variable};
+use super::table::{Overrides, SECRETS, SETTINGS, variable};
 
 struct Given {
     text: String,
-    /// Where to go to change it.
+    /// This tells the user where to go to change the setting.
     origin: String,
-    /// What a relative path starts from. `None` for the current folder.
+    /// A relative path starts from this folder, or else from the current one.
     base: Option<PathBuf>,
 }
 
@@ -85,7 +85,7 @@ impl Sources {
         self.0.get(name).map(read).transpose()
     }
 
-    /// Absolute, with `~` expanded: MCP clients start us without a shell.
+    /// Makes the path absolute and expands `~`, since MCP clients start us without a shell.
     pub(super) fn path(&self, name: &str) -> Result<Option<PathBuf>> {
         self.path_after(name, "")
     }

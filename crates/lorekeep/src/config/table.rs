@@ -1,5 +1,14 @@
 //! Every setting, declared once for its flag, its variable and its line in `config.toml`.
 
+use std::collections::BTreeMap;
+
+/// These settings are never written to the data folder or shown in a message.
+pub(crate) const SECRETS: [&str; 5] =
+    ["embedder_key", "llm_key", "database_url", "encryption_key", "password"];
+
+/// Settings by name, as text.
+pub(crate) type Overrides = BTreeMap<String, String>;
+
 pub(crate) struct Setting {
     pub(crate) name: &'static str,
     pub(crate) value_name: &'static str,
@@ -16,7 +25,7 @@ pub(crate) fn variable(name: &str) -> String {
     format!("LOREKEEP_{}", name.to_uppercase())
 }
 
-/// Variables that look like ours but name no setting.
+/// Lists the variables that look like ours but name no setting.
 pub(crate) fn unknown_variables() -> impl Iterator<Item = String> {
     let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
     names.filter(|name| {

@@ -7,15 +7,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::LogFile;
+use super::log_file::LogFile;
 use super::record::{self, Build, Record};
-use crate::client::Connection;
 use crate::config::{Config, Overrides, variable};
 use crate::folder::{DataFolder, open_private};
 
-/// Long, because a start may have to migrate a large store.
-const START_PATIENCE: Duration = Duration::from_secs(120);
-const STOP_PATIENCE: Duration = Duration::from_secs(45);
+/// A start may have to migrate a large store.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+const STOP_TIMEOUT: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(3);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +52,7 @@ pub(crate) fn ensure(config: &Config, reason: Reason) -> Result<(Record, bool)> 
     spawn(folder, &overrides, reason).map(|record| (record, true))
 }
 
-/// False if none was running.
+/// Returns whether a server was running.
 pub(crate) fn stop(folder: &DataFolder) -> Result<bool> {
     if !folder.path().is_dir() {
         return Ok(false);
@@ -81,8 +80,8 @@ fn start_lock(folder: &DataFolder) -> Result<File> {
     lock.with_context(|| format!("cannot lock {}", path.display()))
 }
 
-fn wait_for<T>(patience: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Instant::now() + patience;
+fn wait_for<T>(timeout: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + timeout;
     loop {
         match look() {
             None if Instant::now() < deadline => std::thread::sleep(POLL),
@@ -93,7 +92,7 @@ fn wait_for<T>(patience: Duration, mut look: impl FnMut() -> Option<T>) -> Optio
 
 /// Waits out a server that is starting or stopping.
 fn settled(folder: &DataFolder) -> Result<Option<Record>> {
-    wait_for(START_PATIENCE, || {
+    wait_for(START_TIMEOUT, || {
         if record::is_locked(folder) { Record::read(folder).map(Some) } else { Some(None) }
     })
     .with_context(|| {
@@ -103,19 +102,15 @@ fn settled(folder: &DataFolder) -> Result<Option<Record>> {
 
 fn shut_down(folder: &DataFolder, record: &Record) -> Result<()> {
     // It may be stopping already, so only the lock tells whether this worked.
-    if let Err(error) = Connection::to_local(record).send(
-        "POST",
-        "/api/v1/daemon/stop",
-        &[],
-        &[],
-        Duration::from_secs(5),
-    ) {
+    if let Err(error) =
+        record.connection().send("POST", "/api/v1/daemon/stop", &[], &[], Duration::from_secs(5))
+    {
         tracing::debug!(%error, "the request to stop failed");
     }
     let has_gone = || {
         !record::is_locked(folder) || Record::read(folder).is_some_and(|now| now.pid != record.pid)
     };
-    wait_for(STOP_PATIENCE, || has_gone().then_some(())).with_context(|| {
+    wait_for(STOP_TIMEOUT, || has_gone().then_some(())).with_context(|| {
         format!("the server did not stop. End process {}; no saved memory will be lost", record.pid)
     })
 }
@@ -129,7 +124,7 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
     command
         .args(["serve", "--daemon"])
         .args((reason == Reason::Needed).then_some("--or-any-port"))
-        // Variables rather than flags, which other users can see.
+        // Settings go in variables, since other users can see flags.
         .envs(overrides.iter().map(|(name, value)| (variable(name), value)))
         .env(variable("data_dir"), folder.path())
         .current_dir(folder.path())
@@ -146,7 +141,7 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
         );
     }
     let mut child = command.spawn().context("cannot start the server")?;
-    let outcome = wait_for(START_PATIENCE, || match child.try_wait() {
+    let outcome = wait_for(START_TIMEOUT, || match child.try_wait() {
         Ok(None) => running(folder).filter(|record| record.pid == child.id()).map(Some),
         // A foreground server may have got there first.
         _ => Some(running(folder)),
@@ -154,17 +149,17 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
     reap(child);
     match outcome {
         Some(Some(record)) => Ok(record),
-        Some(None) => bail!("the server did not start: {}", last_words(log, log_start)),
+        Some(None) => bail!("the server did not start: {}", logged_error(log, log_start)),
         None => bail!("the server is still starting; see {}", log_path.display()),
     }
 }
 
-/// Or a long-lived bridge would collect a zombie for each daemon that ends.
+/// A long-lived bridge would otherwise collect a zombie for each daemon that ends.
 fn reap(mut child: Child) {
     std::thread::spawn(move || child.wait());
 }
 
-fn last_words(mut log: File, start: u64) -> String {
+fn logged_error(mut log: File, start: u64) -> String {
     let mut bytes = Vec::new();
     let read = log.seek(SeekFrom::Start(start)).and_then(|_| log.read_to_end(&mut bytes));
     let text = String::from_utf8_lossy(&bytes);

@@ -22,7 +22,7 @@ impl LogFile {
         Self { path, open: None }
     }
 
-    /// Today's, for appending.
+    /// Returns today's file, open for appending.
     pub(super) fn file(&mut self) -> io::Result<&mut File> {
         self.file_of(day(Timestamp::now()))
     }

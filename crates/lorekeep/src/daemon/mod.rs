@@ -7,5 +7,5 @@ mod serve;
 
 pub(crate) use control::{Reason, ensure, keep_stopped, running, stop};
 pub(crate) use log_file::LogFile;
-pub(crate) use record::{Record, remember_program};
+pub(crate) use record::remember_program;
 pub(crate) use serve::{Launch, serve};

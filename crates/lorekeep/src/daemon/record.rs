@@ -14,6 +14,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Overrides;
+use crate::connection::Connection;
 use crate::folder::{DataFolder, open_private, read_json, write_json};
 
 /// Older and newer versions read this too, so fields are only ever added.
@@ -21,17 +22,21 @@ use crate::folder::{DataFolder, open_private, read_json, write_json};
 pub(crate) struct Record {
     pub(crate) pid: u32,
     pub(crate) url: String,
-    /// New at each start.
+    /// Each start makes a new one.
     pub(crate) pairing_token: String,
     pub(crate) build: Build,
-    /// False for `lorekeep serve`, which whoever ran it restarts, and for a daemon that was given a
-    /// secret which its successor would lack.
+    /// A client must not replace `lorekeep serve`, which whoever ran it restarts, nor a daemon that
+    /// was given a secret which its successor would lack.
     pub(crate) is_replaceable: bool,
-    /// So that a client can start its successor with the same settings.
+    /// A client starts the daemon's successor with these.
     pub(crate) overrides: Overrides,
 }
 
 impl Record {
+    pub(crate) fn connection(&self) -> Connection {
+        Connection::new(&self.url, &self.pairing_token, true)
+    }
+
     /// It may be left from a server that was killed.
     pub(super) fn read(folder: &DataFolder) -> Option<Self> {
         read_json(&Self::path(folder)).ok()?
@@ -109,7 +114,7 @@ pub(super) fn is_locked(folder: &DataFolder) -> bool {
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Held until the file is dropped.
+/// The lock is held until the file is dropped.
 pub(super) fn lock(folder: &DataFolder) -> Result<File> {
     let path = lock_path(folder);
     let file = open_private(&path).with_context(|| format!("cannot open {}", path.display()))?;

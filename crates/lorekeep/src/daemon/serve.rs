@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use lorekeep_engine::{Engine, Keys, Secret, SecretHash};
 use lorekeep_models::Hub;
-use lorekeep_server::AllowedHosts;
+use lorekeep_server::{AllowedHosts, Extensions};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -77,7 +77,8 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
     };
     let start = || anyhow::Ok(Engine::start(storage.open()?, options)?);
     let engine = Arc::new(tokio::task::block_in_place(start)?);
-    // Only now: while the start waits on a database, a signal should simply end the process.
+    // Signals are handled only from here on. While the start waits on a database, one should simply
+    // end the process.
     let stop_requested = stop_signal().context("cannot listen for signals")?;
     let local = reachable(address);
     let mut options =
@@ -102,12 +103,18 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
 
     let serving = async {
         let _however_it_ends = shutdown.drop_guard_ref();
-        lorekeep_server::serve(listener, Arc::clone(&engine), options, shutdown.clone()).await
+        let extensions = Extensions {
+            profiles: lorekeep_profiles::PROFILES,
+            pages: lorekeep_ui::routes(),
+            open_pages: lorekeep_ui::open_routes(),
+        };
+        let (engine, shutdown) = (Arc::clone(&engine), shutdown.clone());
+        lorekeep_server::serve(listener, engine, options, extensions, shutdown).await
     };
     let stopping = async {
         shutdown.run_until_cancelled(stop_requested).await;
         tracing::info!("stopping");
-        // First, so that new clients wait for a successor rather than call us.
+        // The record goes first, so that new clients wait for a successor rather than call us.
         Record::remove(&config.folder);
         shutdown.cancel();
     };
@@ -154,7 +161,7 @@ fn allow_more_open_files() {
     }
 }
 
-/// So that Ctrl-C in, or the closing of, the terminal that started the daemon does not end it.
+/// The daemon must outlive Ctrl-C in the terminal that started it, and that terminal's closing.
 fn leave_terminal() {
     #[cfg(unix)]
     if let Err(error) = rustix::process::setsid() {

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::cli::HookClient;
+use super::options::HookClient;
 
 /// A compaction's summary is within this much of the end of a transcript.
 const TAIL_BYTES: i64 = 4 << 20;
 
 pub(super) enum Moment {
-    /// With the summary, if it follows a compaction that no other event has told of.
+    /// It has the summary if it follows a compaction that no other event has told of.
     Start(Option<String>),
     Compacted(String),
     Prompt(String),
@@ -33,8 +33,8 @@ impl Event {
         self.text(&["session_id", "conversation_id"])
     }
 
-    /// The same for two runs of a hook on one event. `None` if the agent does not name its turns,
-    /// since the same words may then be a new message.
+    /// Two runs of a hook on one event get the same value. There is none if the agent does not name
+    /// its turns, since the same words may then be a new message.
     pub(super) fn occasion(&self) -> Option<Value> {
         let turn =
             self.text(&["turn_id", "generation_id", "prompt_id"]).filter(|id| !id.is_empty())?;
@@ -47,7 +47,7 @@ impl Event {
         self.input["cwd"].as_str().or(self.input["workspace_roots"][0].as_str()).map(PathBuf::from)
     }
 
-    /// `None` if there is nothing to do.
+    /// Returns `None` for an event that calls for nothing.
     pub(super) fn moment(&self) -> Option<Moment> {
         match self.input["hook_event_name"].as_str()? {
             "SessionStart" | "sessionStart" => Some(Moment::Start(self.summary_by_codex())),

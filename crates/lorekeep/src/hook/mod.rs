@@ -1,6 +1,7 @@
 //! `hook`: answers one event of an agent. Whatever goes wrong, the agent carries on without it.
 
 mod event;
+mod options;
 
 use std::io::{self, Read, Write};
 use std::sync::{Arc, mpsc};
@@ -9,27 +10,29 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use lorekeep_server::{Audience, Render};
-use lorekeep_transfer::{said_by_itself, without_private, wrapped};
+use lorekeep_transfer::{original_text, without_private, wrap_recalled};
 use lorekeep_types::{Briefing, Choice, Kind, Labels, Recalled, limits};
 use serde_json::{Value, json};
 
-use crate::cli::{HookClient, HookExtras};
 use crate::client::Client;
 use crate::config::Config;
+use crate::output::report;
 use event::{Event, Moment};
+pub(crate) use options::{HookClient, HookExtras};
 
-/// For the agent's input, and then for the server. A start may have to start the server too.
-const PATIENCE: Duration = Duration::from_secs(1);
-const START_PATIENCE: Duration = Duration::from_secs(4);
+/// A hook waits this long for the agent's input, and again for the server. A session's start may
+/// have to start the server too.
+const TIMEOUT: Duration = Duration::from_secs(1);
+const START_TIMEOUT: Duration = Duration::from_secs(4);
 /// Claude Code takes 10,000 characters.
 const BRIEFING_TOKENS: usize = 2000;
-/// Of a prompt. The time to embed it grows with its length.
+/// Only this much of a prompt is searched for, since the time to embed it grows with its length.
 const QUERY_BYTES: usize = 400;
 const MATCHES: usize = 3;
 const MATCHES_TOKENS: usize = 600;
 
 pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Result<()> {
-    let input = within(PATIENCE, || {
+    let input = within(TIMEOUT, || {
         let mut input = io::stdin().lock().take(limits::REQUEST_BYTES as u64);
         io::BufRead::skip_until(&mut input, b'{')?;
         // One value, so that it does not wait for stdin to close.
@@ -44,13 +47,13 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
     })?;
     let event = Arc::new(Event { client: agent, input });
     let context = event.moment().map(|moment| {
-        let patience = if matches!(moment, Moment::Start(_) | Moment::Compacted(_)) {
-            START_PATIENCE
+        let timeout = if matches!(moment, Moment::Start(_) | Moment::Compacted(_)) {
+            START_TIMEOUT
         } else {
-            PATIENCE
+            TIMEOUT
         };
         let event = Arc::clone(&event);
-        within(patience, move || Hook::new(config, &event, extras).answer(moment))
+        within(timeout, move || Hook::new(config, &event, extras).answer(moment))
     });
     let context = context.unwrap_or(Ok(None));
     writeln!(io::stdout(), "{}", event.reply(context.as_ref().ok().cloned().flatten()))?;
@@ -59,27 +62,20 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
 
 /// Work that is late or has panicked ends with the process.
 fn within<T: Send + 'static>(
-    patience: Duration,
+    timeout: Duration,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let (sender, outcome) = mpsc::channel();
     std::thread::spawn(move || sender.send(work()).is_ok());
     outcome
-        .recv_timeout(patience)
-        .with_context(|| format!("gave up after {patience:?}; `lorekeep doctor` may say why"))?
+        .recv_timeout(timeout)
+        .with_context(|| format!("gave up after {timeout:?}; `lorekeep doctor` may say why"))?
 }
 
 struct Hook<'a> {
     client: Client,
     event: &'a Event,
     extras: HookExtras,
-}
-
-/// A save that fails, as with a read-only token, must not keep back what was recalled.
-fn mention(outcome: Result<()>) {
-    if let Err(error) = outcome {
-        crate::report(&error);
-    }
 }
 
 impl<'a> Hook<'a> {
@@ -93,20 +89,23 @@ impl<'a> Hook<'a> {
         Self { client, event, extras }
     }
 
-    /// What to put into the conversation.
+    /// Returns what to put into the conversation.
     fn answer(&mut self, moment: Moment) -> Result<Option<String>> {
         match moment {
             Moment::Start(summary) => {
                 let briefing = self.briefing();
-                summary.into_iter().for_each(|summary| mention(self.checkpoint(&summary)));
+                // A save that fails, as with a read-only token, must not keep back what was recalled.
+                if let Some(Err(error)) = summary.map(|summary| self.checkpoint(&summary)) {
+                    report(&error);
+                }
                 briefing.map(Some)
             }
             Moment::Compacted(summary) => self.checkpoint(&summary).map(|()| None),
             Moment::Prompt(prompt) => {
                 let is_wanted = self.extras.recall && self.event.can_add_to_a_prompt();
                 let query =
-                    said_by_itself(&prompt).filter(|query| is_wanted && !query.starts_with('/'));
-                mention(self.capture("user", &prompt));
+                    original_text(&prompt).filter(|query| is_wanted && !query.starts_with('/'));
+                self.capture("user", &prompt).unwrap_or_else(|error| report(&error));
                 query.map_or(Ok(None), |query| self.matches(&query))
             }
             Moment::Answer(answer) => self.capture("assistant", &answer).map(|()| None),
@@ -118,7 +117,7 @@ impl<'a> Hook<'a> {
             self.client.call("GET", &format!("/briefing?budget={BRIEFING_TOKENS}"), None)?;
         let heading = "You have a long-term memory, Lorekeep. Use its recall tool before you ask the user, and remember \
                        for what will matter later. This is what it has for this folder.";
-        Ok(wrapped(heading, &briefing.render(Audience::Agent)))
+        Ok(wrap_recalled(heading, &briefing.render(Audience::Agent)))
     }
 
     fn matches(&mut self, prompt: &str) -> Result<Option<String>> {
@@ -137,12 +136,13 @@ impl<'a> Hook<'a> {
         hits.retain(|hit| !hit.weak && !hit.superseded);
         let matches = (!hits.is_empty())
             .then(|| Recalled { hits, ..Recalled::default() }.render(Audience::Agent));
-        Ok(matches
-            .map(|matches| wrapped("Lorekeep has this, which may bear on the prompt.", &matches)))
+        Ok(matches.map(|matches| {
+            wrap_recalled("Lorekeep has this, which may bear on the prompt.", &matches)
+        }))
     }
 
     fn checkpoint(&mut self, summary: &str) -> Result<()> {
-        // First, since a private span may start outside the part that is kept.
+        // This comes before the cut, since a private span may start outside the part that is kept.
         let summary = without_private(summary);
         // Claude Code puts its reasoning before it.
         let inner = summary.split_once("<summary>").map(|(_, rest)| rest);
@@ -157,9 +157,9 @@ impl<'a> Hook<'a> {
         if self.extras.capture { self.save(said, fields) } else { Ok(()) }
     }
 
-    /// As a batch, which does not wait for the model.
+    /// The save is sent as a batch, which does not wait for the model.
     fn save(&mut self, text: &str, mut fields: Value) -> Result<()> {
-        let (own, mut memories) = (said_by_itself(text).unwrap_or_default(), Vec::new());
+        let (own, mut memories) = (original_text(text).unwrap_or_default(), Vec::new());
         fields["source"] = self.client.labels.client.clone().into();
         let mut rest = own.as_str();
         while !rest.is_empty() {

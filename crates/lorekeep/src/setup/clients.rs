@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::cli::{HookClient, HookExtras};
+use crate::hook::{HookClient, HookExtras};
 
 pub(crate) struct Client {
     pub(crate) name: &'static str,
@@ -16,7 +16,7 @@ pub(crate) struct Client {
     /// The file that lists its servers. Takes the home folder and its own.
     pub(super) servers_file: fn(&Path, &Path) -> PathBuf,
     pub(super) servers: Servers,
-    /// With a file in its folder.
+    /// Its hooks are in the file of this name, in its folder.
     pub(super) hooks: Option<(HookClient, &'static str)>,
     /// What is left for the person to do.
     pub(crate) advice: Option<&'static str>,
@@ -24,7 +24,8 @@ pub(crate) struct Client {
 
 #[derive(Clone, Copy)]
 pub(super) enum Servers {
-    /// Under this key, each made of a program and its arguments.
+    /// The servers are under this key. The function makes an entry from a program and its
+    /// arguments.
     Json(&'static str, fn(&str, &[String]) -> Value),
     Toml,
     Yaml,
@@ -47,7 +48,7 @@ fn settings(home: &Path) -> PathBuf {
     dirs::config_dir().unwrap_or_else(|| home.join(".config"))
 }
 
-/// As some programs have it on every platform.
+/// Some programs use `~/.config` on every platform.
 fn dot_config(home: &Path) -> PathBuf {
     chosen("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"))
 }
@@ -191,4 +192,8 @@ pub(super) fn hook_entries(
         .filter(|(_, is_wanted)| *is_wanted)
         .map(|(event, _)| (event, entry.clone()))
         .collect()
+}
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    CLIENTS.iter().map(|client| client.name)
 }

@@ -12,7 +12,7 @@ const MARK: char = '\u{FEFF}';
 
 pub(crate) struct SettingsFile {
     pub(crate) path: PathBuf,
-    /// `None` if it is not there.
+    /// A file that does not exist has no text.
     saved: Option<String>,
 }
 
@@ -34,7 +34,7 @@ impl SettingsFile {
         self.saved.is_some()
     }
 
-    /// With `\n` at the ends of its lines.
+    /// Every line of the text ends in `\n`.
     pub(crate) fn text(&self) -> String {
         self.saved.as_deref().unwrap_or_default().trim_start_matches(MARK).replace("\r\n", "\n")
     }
@@ -47,7 +47,7 @@ impl SettingsFile {
         self.saved.as_ref().map_or(Ok(()), |saved| put(&self.backup_path(), saved, None))
     }
 
-    /// With its byte-order mark and line endings. `None` removes it.
+    /// Keeps the file's byte-order mark and line endings. `None` removes the file.
     pub(super) fn write(&self, text: Option<&str>) -> Result<()> {
         if Self::read(&self.path)?.saved != self.saved {
             bail!("it has changed meanwhile. Run this again");

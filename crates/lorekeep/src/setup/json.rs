@@ -5,9 +5,9 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{NAME, is_our_hook};
+use super::wanted::{NAME, is_our_hook};
 
-/// Only what the clients themselves accept.
+/// These allow only what the clients themselves accept.
 const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -59,7 +59,7 @@ fn object_in(parent: &CstObject, name: &str) -> Result<CstObject> {
     parent.object_value_or_create(name).with_context(|| format!("its {name} is not an object"))
 }
 
-/// Unless that would take a comment with it.
+/// An empty field stays if dropping it would take a comment with it.
 fn drop_if_empty(parent: &CstObject, name: &str) {
     let is_empty =
         |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
@@ -94,7 +94,7 @@ pub(super) fn with_server(text: &str, key: &str, entry: Option<&Value>) -> Resul
     })
 }
 
-/// These in place of those of ours that it has.
+/// Replaces our hooks with these.
 pub(super) fn with_hooks(
     text: &str,
     entries: &[(&str, Value)],
@@ -139,7 +139,7 @@ pub(super) fn with_hooks(
     })
 }
 
-/// From a hook, or from a group of them. True if there was one.
+/// Takes a hook or a group of them, and returns whether it had one of ours.
 fn remove_ours(node: CstNode) -> bool {
     let is_ours = |node: &CstNode| {
         node.to_serde_value().is_some_and(|hook| hook["command"].as_str().is_some_and(is_our_hook))

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{NAME, Server};
+use super::wanted::{NAME, Server};
 
 const KEY: &str = "mcp_servers";
 

@@ -68,3 +68,12 @@ fn tokens_are_created_listed_rotated_and_revoked() {
     assert_eq!(status(&second), 401);
     assert!(home.fail(&["token", "revoke", "ownr"]).contains("Did you mean \"owner\""));
 }
+
+#[test]
+fn the_help_fits_a_screen_and_leaves_the_settings_to_their_own_page() {
+    let home = Home::new();
+    let help = home.run(&["--help"]);
+    assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
+    assert!(!home.run(&["recall", "--help"]).contains("--data-dir"));
+    assert!(home.run(&["settings"]).contains("--data-dir"));
+}

@@ -5,31 +5,42 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, rpc};
 
+fn text(value: &Value) -> String {
+    cell(value.as_str().unwrap_or_default())
+}
+
+fn row(name: &str, schema: &Value, is_required: bool) -> String {
+    let choices =
+        schema["enum"].as_array().map(|all| Vec::from_iter(all.iter().map(text)).join(", "));
+    let shape = choices.unwrap_or_else(|| text(&schema["type"]));
+    let required = if is_required { ", required" } else { "" };
+    format!("| `{name}` | {shape}{required} | {} |\n", text(&schema["description"]))
+}
+
+fn rows(schema: &Value) -> String {
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    let arguments = schema["properties"].as_object().into_iter().flatten();
+    arguments.map(|(name, argument)| row(name, argument, required.contains(&json!(name)))).collect()
+}
+
+fn table(rows: String) -> String {
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("\n| Argument | Type | Meaning |\n|---|---|---|\n{rows}")
+    }
+}
+
 #[test]
 fn the_reference_of_tools_is_current() {
     let mut page =
-        "# Tools\n\nAs `tools/list` gives them. [MCP tools](../tools.md) says how they behave.\n"
+        "# Tools\n\nAs `tools/list` gives them. [The API](../api.md#mcp) says how they behave.\n"
             .to_owned();
-    let text = |value: &Value| cell(value.as_str().unwrap_or_default());
     for tool in
         Home::new().start().mcp(rpc("tools/list", json!({})))["result"]["tools"].as_array().unwrap()
     {
-        page += &format!(
-            "\n## `{}`\n\n{}\n\n| Argument | Type | Meaning |\n|---|---|---|\n",
-            text(&tool["name"]),
-            text(&tool["description"])
-        );
-        let schema = &tool["inputSchema"];
-        for (name, argument) in schema["properties"].as_object().unwrap() {
-            let choices = argument["enum"]
-                .as_array()
-                .map(|choices| Vec::from_iter(choices.iter().map(text)).join(", "));
-            let is_required =
-                schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
-            let shape = choices.unwrap_or_else(|| text(&argument["type"]))
-                + if is_required { ", required" } else { "" };
-            page += &format!("| `{name}` | {shape} | {} |\n", text(&argument["description"]));
-        }
+        page += &format!("\n## `{}`\n\n{}\n", text(&tool["name"]), text(&tool["description"]));
+        page += &table(rows(&tool["inputSchema"]));
     }
     keep_reference("tools.md", &page);
 }
@@ -47,30 +58,27 @@ fn completions_and_man_pages_know_the_commands() {
 }
 
 #[test]
-fn every_tool_and_argument_is_documented() {
-    let (home, page) = (Home::new(), include_str!("../../../../docs/tools.md"));
-    for tool in
-        home.start().mcp(rpc("tools/list", json!({})))["result"]["tools"].as_array().unwrap()
-    {
-        let section = page
-            .split("\n## ")
-            .find(|section| section.starts_with(&format!("`{}`", tool["name"].as_str().unwrap())));
-        for argument in tool["inputSchema"]["properties"].as_object().unwrap().keys() {
-            assert!(section.unwrap().contains(&format!("`{argument}`")), "{argument}");
+fn the_reference_of_routes_is_current() {
+    let mut page =
+        "# Routes\n\nEach is under `/api/v1`. [The API](../api.md) says how to call them, and a \
+                    running server describes their replies at `/docs`.\n"
+            .to_owned();
+    let document = Home::new().start().get("/openapi.json");
+    let fields = |object: &Value| object.as_object().cloned().unwrap_or_default();
+    for (path, methods) in fields(&document["paths"]) {
+        for (method, route) in fields(&methods) {
+            let (method, path) = (method.to_uppercase(), path.trim_start_matches("/api/v1"));
+            page += &format!("\n## `{method} {path}`\n\n{}.\n", text(&route["summary"]));
+            let outside = route["parameters"].as_array().unwrap().iter().map(|parameter| {
+                let schema = parameter.get("schema");
+                let schema = schema.unwrap_or(&parameter["content"]["application/json"]["schema"]);
+                row(&text(&parameter["name"]), schema, parameter["required"] == true)
+            });
+            let body = &route["requestBody"]["content"]["application/json"]["schema"];
+            page += &table(String::from_iter(outside) + &rows(body));
         }
     }
-}
-
-#[test]
-fn every_route_is_documented() {
-    let (home, page) = (Home::new(), include_str!("../../../../docs/rest.md"));
-    for (path, methods) in home.start().get("/openapi.json")["paths"].as_object().unwrap() {
-        for method in methods.as_object().unwrap().keys() {
-            let route =
-                format!("`{} {}`", method.to_uppercase(), path.trim_start_matches("/api/v1"));
-            assert!(page.contains(&route), "{route}");
-        }
-    }
+    keep_reference("routes.md", &page);
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn own_server_is_dumped_and_the_word_is_nowhere_in_it() {
     let programs = std::path::PathBuf::from(std::env::var_os("TEST_POSTGRES_BIN").unwrap());
     let dump = || succeed(Command::new(programs.join("pg_dump")).arg(cluster.url()));
     let in_hex: String = MARKER.bytes().map(|byte| format!("{byte:02x}")).collect();
-    let term = lorekeep_search::TermCounts::of([MARKER]).terms().next().unwrap();
+    let term = lorekeep_search::text::TermCounts::of([MARKER]).terms().next().unwrap();
     let term = term.0.cast_signed().to_string();
     let shows = || [MARKER, &in_hex, &term].map(|spelling| dump().contains(spelling));
     let home = logging_all().with("LOREKEEP_DATABASE_URL", cluster.url());

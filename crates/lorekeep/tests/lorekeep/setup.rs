@@ -150,7 +150,7 @@ fn a_file_that_cannot_be_parsed_is_refused_and_the_other_agents_are_set_up() {
         (".claude/settings.json", "{\"a\": 1 \"b\": 2}"),
         (".gemini/settings.json", "{\"mcpServers\": []}"),
         (".codex/config.toml", "model = "),
-        (".continue/config.yaml", "mcpServers: [{name: other}]"),
+        (".continue/config.yaml", "mcpServers: other"),
     ];
     let home = Home::new();
     assert!(home.fail(&["setup"]).contains("no agent was found"));
@@ -167,6 +167,18 @@ fn a_file_that_cannot_be_parsed_is_refused_and_the_other_agents_are_set_up() {
         read(&home, ".cursor/mcp.json").contains("lorekeep")
             && !home.path().join(".claude.json").exists()
     );
+}
+
+#[test]
+fn our_entry_in_yaml_is_updated_in_place_and_keeps_its_other_fields() {
+    let (home, name) = (Home::new(), ".continue/config.yaml");
+    let own = "name: x\nmcpServers:\n  - name: lorekeep # mine\n    command: /gone\n    args:\n      - old\n";
+    write(&home, name, &format!("{own}    env:\n      A: b\n  - name: other\n"));
+    home.run(&["setup", "continue", "--yes"]);
+    let text = read(&home, name);
+    assert!(text.starts_with("name: x\nmcpServers:\n  - name: lorekeep # mine\n"), "{text}");
+    assert!(text.ends_with("\n    env:\n      A: b\n  - name: other\n"), "{text}");
+    assert!(text.contains("args: [\"mcp\"") && !text.contains("/gone"), "{text}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Report, Verdict};
+use super::report::{Report, Verdict};
 use crate::folder::DataFolder;
 use crate::setup::{self, CLIENTS, Server, on_path};
 

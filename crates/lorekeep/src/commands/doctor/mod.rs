@@ -1,6 +1,7 @@
 //! `doctor`: checks each thing that can be wrong, and says how to put it right.
 
 mod agents;
+mod report;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,52 +11,16 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::{Llm, Prompt, Provider};
 use lorekeep_types::{AuditVerified, BackupList, Bulk, Health, Recalled, Stats, StoreChecked};
-use serde::Serialize;
 use serde_json::json;
 
-use super::print;
-use crate::cli::Format;
 use crate::client::Client;
 use crate::config::{Config, unknown_variables};
 use crate::daemon;
+use crate::output::{Format, print};
+use report::{Finding, Report, Verdict};
 
-const LOAD_PATIENCE: Duration = Duration::from_secs(15);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(15);
 const STALE_BACKUP: SignedDuration = SignedDuration::from_hours(72);
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Ok,
-    Warning,
-    Fault,
-}
-
-#[derive(Serialize)]
-struct Finding {
-    check: &'static str,
-    verdict: Verdict,
-    detail: String,
-    fix: Option<String>,
-}
-
-#[derive(Default)]
-struct Report(Vec<Finding>);
-
-impl Report {
-    fn ok(&mut self, check: &'static str, detail: impl Into<String>) {
-        self.0.push(Finding { check, verdict: Verdict::Ok, detail: detail.into(), fix: None });
-    }
-
-    fn add(
-        &mut self,
-        verdict: Verdict,
-        check: &'static str,
-        detail: impl Into<String>,
-        fix: impl Into<String>,
-    ) {
-        self.0.push(Finding { check, verdict, detail: detail.into(), fix: Some(fix.into()) });
-    }
-}
 
 pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
     let mut report = Report::default();
@@ -64,7 +29,7 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
             Verdict::Warning,
             "Settings",
             format!("{name} names no setting"),
-            "Correct it; `lorekeep --help` lists them.",
+            "Correct it; `lorekeep settings` lists them.",
         );
     }
     let (folder, is_local) = (config.folder.clone(), config.url.is_none());
@@ -116,9 +81,9 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
     Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Once the model has had time to load.
+/// Waits for the model to load first.
 fn settled_stats(client: &mut Client) -> Result<Stats> {
-    let deadline = Instant::now() + LOAD_PATIENCE;
+    let deadline = Instant::now() + LOAD_TIMEOUT;
     loop {
         let stats: Stats = client.call("GET", "/stats", None)?;
         if stats.embedder.health != Health::Loading || Instant::now() > deadline {

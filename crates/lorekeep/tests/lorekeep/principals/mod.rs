@@ -30,7 +30,7 @@ fn tools(caller: &Http) -> BTreeSet<String> {
             names.map(|name| format!("{}/{name}", profile.name).replace("lorekeep/", "")),
         )
     };
-    Profile::all().flat_map(of).collect()
+    lorekeep_profiles::all().flat_map(of).collect()
 }
 
 /// Each with what it has, in the table's words.
@@ -229,7 +229,7 @@ fn the_table_has_every_tool_and_route() {
             .keys()
             .for_each(|method| assert!(has(Some(method), path), "{method} {path}"));
     }
-    for profile in Profile::all() {
+    for profile in lorekeep_profiles::all() {
         for (method, path) in profile.paths() {
             assert!(
                 has(Some(method), &format!("/compat/{}{path}", profile.name)),
@@ -238,7 +238,9 @@ fn the_table_has_every_tool_and_route() {
         }
     }
     // A router cannot be asked for its routes, so those outside the document are read from the source.
-    let mut routed = routed_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../server/src"));
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut routed =
+        ["server", "ui", "profiles"].map(|name| routed_in(&crates.join(name).join("src"))).concat();
     routed.retain(|path| !has(None, path.trim_matches('"')));
     routed.sort();
     assert_eq!(

@@ -8,7 +8,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader};
 
-use lorekeep_server::Profile;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -94,8 +93,10 @@ fn follows_its_script(profile: &str, script: &str) {
             "~" | "!" => is_error == (word == "!") && names.is_like(text, &rest.replace('⏎', "\n")),
             "GET" | "POST" | "PUT" | "PATCH" | "DELETE" => {
                 let (path, body) = rest.split_once(' ').unwrap_or((rest, ""));
-                let routes =
-                    Profile::named(profile).unwrap().paths().filter(|(method, _)| *method == word);
+                let routes = lorekeep_profiles::named(profile)
+                    .unwrap()
+                    .paths()
+                    .filter(|(method, _)| *method == word);
                 let is_it = |route: &&str| {
                     let pattern = segment.replace_all(route, "[^/]+");
                     Regex::new(&format!(r"^{pattern}(\?|$)")).unwrap().is_match(path)
@@ -137,8 +138,10 @@ fn follows_its_script(profile: &str, script: &str) {
     let tools = mcp(&http, profile, rpc("tools/list", json!({})))["result"]["tools"].take();
     let tools =
         tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().to_owned());
-    let routes =
-        Profile::named(profile).unwrap().paths().map(|(method, path)| format!("{method} {path}"));
+    let routes = lorekeep_profiles::named(profile)
+        .unwrap()
+        .paths()
+        .map(|(method, path)| format!("{method} {path}"));
     assert_eq!(called, tools.chain(routes).collect());
 }
 

@@ -17,12 +17,20 @@ struct Entry<'a> {
     help: String,
 }
 
+/// The help does not list these, though they keep working.
+const FORMER_NAMES: [&str; 1] = ["maintain"];
+
 /// Adds the command that these words name, and all below it.
 pub(super) fn add(surface: &mut Surface, home: &Home, words: &[&str]) {
-    let page = home.run(&[words, &["--help"]].concat());
+    // The flag of a setting would be refused if the command did not take it.
+    let page = home.run(&[words, &["--log", "info", "--help"]].concat());
     let key = [&["command"], words, &["takes"]].concat().join(" ");
     let usage = page.lines().find(|line| line.starts_with("Usage:")).unwrap();
     surface.add(&key, "arguments");
+    surface.add(&format!("{key} settings"), "flags");
+    if words.is_empty() {
+        return add_root(surface, home, &page);
+    }
     let mut position = 0;
     for entry in entries(&page) {
         match entry.heading {
@@ -33,12 +41,6 @@ pub(super) fn add(surface: &mut Surface, home: &Home, words: &[&str]) {
                 let item = Item { required: entry.form.starts_with('<'), ..entry.item() };
                 surface.0.insert(format!("{key} #{position}"), item);
             }
-            heading if heading.starts_with("Settings") => {
-                surface.add(&format!("{key} settings"), "flags");
-                if words.is_empty() {
-                    add_setting(surface, home, &entry);
-                }
-            }
             _ => {
                 for flag in entry.flags().filter(|flag| !["-h", "--help"].contains(flag)) {
                     let required = usage.split(' ').any(|word| word == flag);
@@ -47,6 +49,19 @@ pub(super) fn add(surface: &mut Surface, home: &Home, words: &[&str]) {
             }
         }
     }
+}
+
+fn add_root(surface: &mut Surface, home: &Home, page: &str) {
+    let tasks = entries(page).into_iter().filter(|entry| entry.heading == "Commands:");
+    let listed = Vec::from_iter(tasks.map(|task| task.help));
+    for name in listed.iter().flat_map(|names| names.split(", ")).chain(FORMER_NAMES) {
+        add(surface, home, &[name]);
+    }
+    for flag in ["-V", "--version"] {
+        home.run(&[flag]);
+        surface.add(&format!("command takes {flag}"), "switch");
+    }
+    entries(&home.run(&["settings"])).iter().for_each(|entry| add_setting(surface, home, entry));
 }
 
 fn entries(page: &str) -> Vec<Entry<'_>> {

@@ -10,8 +10,6 @@ mod shapes;
 use std::fs;
 use std::path::Path;
 
-use lorekeep_server::Profile;
-
 use crate::support::oauth::PASSWORD;
 use crate::support::{BINARY, Home, release_to_record};
 use calls::Calls;
@@ -27,7 +25,8 @@ fn surface_of(binary: &Path, script: &str) -> Surface {
     let http = home.start();
     home.wait_until_embedded();
     declared::add_routes(&mut surface, &http);
-    Profile::all().for_each(|profile| declared::add_profile(&mut surface, &http, profile.name));
+    lorekeep_profiles::all()
+        .for_each(|profile| declared::add_profile(&mut surface, &http, profile.name));
     let (names, spare) = (Default::default(), &spare.start());
     Calls { surface: &mut surface, home: &home, http: &http, spare, names }.make_all(script);
     surface

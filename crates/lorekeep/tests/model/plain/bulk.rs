@@ -1,4 +1,4 @@
-//! Selections, bulk changes (docs/rest.md) and imports (docs/backups.md).
+//! Selections, bulk changes (docs/memories.md) and imports (docs/backups.md).
 
 use std::collections::BTreeSet;
 

@@ -1,0 +1,243 @@
+//! The commands that do more than one call of the API.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::calls::Call;
+use crate::hook::{HookClient, HookExtras};
+use crate::output::Format;
+
+/// Long-term memory for AI agents.
+#[derive(Parser)]
+#[command(name = "lorekeep", version, max_term_width = 100)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub(super) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the server in the foreground
+    Serve {
+        /// Run as the daemon that `start` and the clients manage
+        #[arg(long, hide = true)]
+        daemon: bool,
+        /// Take any free port if the address is in use
+        #[arg(long, hide = true)]
+        or_any_port: bool,
+    },
+    /// Start the server in the background; the first time, print a token
+    Start(Format),
+    /// Stop the server
+    Stop,
+    /// Show whether the server runs, and what it holds; exits 3 if it does not run
+    Status(Format),
+    /// Speak MCP on stdin and stdout, starting the server when needed
+    Mcp,
+    /// Connect the agents on this machine, with hooks where they have them
+    Setup(Setup),
+    /// Open the web UI in a browser, already signed in
+    Ui {
+        /// Only print the one-time link
+        #[arg(long)]
+        no_open: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Answer one event of an agent; `setup` has agents run this
+    Hook {
+        client: HookClient,
+        #[command(flatten)]
+        extras: HookExtras,
+    },
+    /// Check the server, the store, the models and the agents' set-up, and say how to fix each fault
+    Doctor(Format),
+    #[command(skip)]
+    Call(Call),
+    /// Manage the tokens of HTTP clients
+    #[command(subcommand)]
+    Token(TokenCommand),
+    /// Make a backup, while the server runs
+    #[command(args_conflicts_with_subcommands = true)]
+    Backup {
+        /// Write it to this file instead of the server's backup folder
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Replace the store with a backup, after backing it up in turn; stops the server
+    Restore(Restore),
+    /// Write all memories, with their history and links, to a file that `import` reads
+    Export {
+        /// The file, or - for stdout; for Markdown, a new or empty folder
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// markdown is for people to read, and has no history
+        #[arg(long = "format", default_value = "ndjson")]
+        form: ExportForm,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Add the memories in an export, another server's data, notes, conversations or a table
+    Import(Import),
+    /// Build the indexes anew from the text; stops the server
+    Reindex {
+        /// Also drop the vectors, so that every memory is embedded again
+        #[arg(long)]
+        vectors: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Manage the key with which the store is encrypted
+    #[command(subcommand)]
+    Key(KeyCommand),
+    /// Move the whole store to another database, and verify it; stops the server
+    Migrate {
+        /// postgres://USER:PASSWORD@HOST/DATABASE; sqlite for the data folder; or sqlite:PATH
+        #[arg(long, value_name = "URL", required_unless_present = "bare")]
+        to: Option<String>,
+        /// The same without `--to`, since a usage error would print the password
+        #[arg(hide = true, conflicts_with = "to")]
+        bare: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Manage the vectors by which memories are found by meaning
+    #[command(subcommand)]
+    Embeddings(EmbeddingsCommand),
+    /// List the settings, which every command takes as flags
+    Settings,
+    /// Print a script with which a shell completes commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages to a folder
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
+}
+
+#[derive(Args)]
+pub(crate) struct Setup {
+    /// Only these, even if they do not seem installed [default: all that are]
+    #[arg(value_name = "CLIENT", value_parser = PossibleValuesParser::new(crate::setup::names()))]
+    pub(crate) clients: Vec<String>,
+    /// Only show the changes
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Take Lorekeep out of their settings again
+    #[arg(long, conflicts_with_all = ["no_hooks", "recall", "capture"])]
+    pub(crate) undo: bool,
+    /// Add only the tools
+    #[arg(long, conflicts_with_all = ["recall", "capture"])]
+    pub(crate) no_hooks: bool,
+    #[command(flatten)]
+    pub(crate) extras: HookExtras,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub(crate) enum ExportForm {
+    Ndjson,
+    Markdown,
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    /// A file or a folder
+    pub(crate) path: PathBuf,
+    /// Only say what it holds
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Bring back those of its memories that are in the trash
+    #[arg(long)]
+    pub(crate) restore: bool,
+    /// The project for what names none [default: global]
+    #[arg(long)]
+    pub(crate) project: Option<String>,
+    /// Braimory's ENCRYPTION_KEY
+    #[arg(long)]
+    pub(crate) key: Option<String>,
+    /// A file that holds that key
+    #[arg(long, value_name = "FILE", conflicts_with = "key")]
+    pub(crate) key_file: Option<PathBuf>,
+    /// Whether a date like 01/02/2026 has the day or the month first
+    #[arg(long, value_parser = ["dmy", "mdy"])]
+    pub(crate) dates: Option<String>,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(Args)]
+pub(crate) struct Restore {
+    /// A file, or the name of one in the backup folder
+    pub(crate) backup: PathBuf,
+    /// Only check the backup
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// The backup's key, if it is not the store's
+    #[arg(long, value_name = "FILE")]
+    pub(crate) key_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum KeyCommand {
+    /// Print a new key
+    Generate {
+        /// Write it to this new file instead
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Put the store and its backups under another key; stops the server
+    Rotate {
+        /// The file with that key; one is generated if it does not exist
+        #[arg(long, value_name = "FILE")]
+        new_key_file: PathBuf,
+    },
+    /// Decrypt the store and its backups; stops the server
+    Remove,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum EmbeddingsCommand {
+    /// Embed every memory that lacks vectors now, and wait for that
+    Backfill(Format),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum TokenCommand {
+    /// Create a token and print it, once
+    Create {
+        /// Who or what will use it
+        name: String,
+        /// Any of memory:read, memory:write, memory:delete, stats:read, admin [default: all but admin]
+        #[arg(long, visible_alias = "scope", value_delimiter = ',')]
+        scopes: Option<Vec<String>>,
+        /// Limit it to these projects; `global` stands for global memories
+        #[arg(long, visible_alias = "project", value_delimiter = ',')]
+        projects: Option<Vec<String>>,
+        /// The date or time at which it stops working [default: never]
+        #[arg(long, value_name = "TIME")]
+        expires: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the tokens, without their secrets
+    List(Format),
+    /// Replace a token's secret; the old one stops working at once
+    Rotate {
+        name: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Delete a token
+    Revoke {
+        name: String,
+        #[command(flatten)]
+        format: Format,
+    },
+}

@@ -1,0 +1,94 @@
+//! Parses the values that several settings take. Each function fails with the rule that a value breaks.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use lorekeep_types::requests::Upkeep;
+use lorekeep_types::{Choice, Permission, limits};
+use tracing::Level;
+use ureq::http::Uri;
+
+pub(super) fn list(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', ' ']).filter(|item| !item.is_empty())
+}
+
+pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
+    let addresses =
+        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    addresses.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
+}
+
+pub(super) fn name(text: &str) -> Result<String, String> {
+    let is_a_name = text.len() <= limits::NAME_BYTES && !text.contains(char::is_control);
+    is_a_name
+        .then(|| text.to_owned())
+        .ok_or_else(|| format!("must be one line of up to {} bytes", limits::NAME_BYTES))
+}
+
+pub(super) fn token(text: &str) -> Result<String, String> {
+    let fits_a_header = text.bytes().all(|byte| byte.is_ascii_graphic());
+    fits_a_header.then(|| text.to_owned()).ok_or_else(|| "must be ASCII without spaces".to_owned())
+}
+
+pub(super) fn scopes(text: &str) -> Result<Vec<Permission>, String> {
+    let scopes = list(text)
+        .map(Permission::from_name)
+        .collect::<Option<Vec<_>>>()
+        .filter(|scopes| !scopes.is_empty());
+    scopes.ok_or_else(|| format!("must be some of {}", Permission::NAMES.join(", ")))
+}
+
+pub(super) fn jobs(text: &str) -> Result<Vec<Upkeep>, String> {
+    match text.to_lowercase().as_str() {
+        "off" | "false" | "none" => Ok(Vec::new()),
+        "on" | "true" | "all" => Ok(Upkeep::ALL.to_vec()),
+        _ => (list(text).map(Upkeep::from_name).collect::<Option<_>>())
+            .ok_or_else(|| format!("must be off, or some of {}", Upkeep::NAMES.join(", "))),
+    }
+}
+
+pub(super) fn http_url(text: &str) -> Result<String, String> {
+    let is_plain =
+        |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
+    if !text.parse().is_ok_and(is_plain) || text.contains(['@', '#']) {
+        return Err(
+            "must be an http or https address without credentials, like https://memory.example.com"
+                .to_owned(),
+        );
+    }
+    Ok(text.trim_end_matches('/').to_owned())
+}
+
+pub(super) fn number(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| "must be a whole number, or 0 for off".to_owned())
+}
+
+pub(super) fn switch(text: &str) -> Result<bool, String> {
+    either(text, "true", "false")
+}
+
+pub(super) fn level(text: &str) -> Result<Level, String> {
+    text.parse().map_err(|_| "must be error, warn, info, debug or trace".to_owned())
+}
+
+pub(super) fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
+    let is_yes = text.eq_ignore_ascii_case(yes);
+    (is_yes || text.eq_ignore_ascii_case(no))
+        .then_some(is_yes)
+        .ok_or_else(|| format!("must be {yes} or {no}"))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+impl LogFormat {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "text" => Ok(Self::Text),
+            "json" => Ok(Self::Json),
+            _ => Err("must be text or json".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The arguments of a hook's command.
+
+use clap::{Args, ValueEnum};
+
+#[derive(Args, Clone, Copy, Default)]
+pub(crate) struct HookExtras {
+    /// Add the memories that match each prompt well
+    #[arg(long)]
+    pub(crate) recall: bool,
+    /// Save each prompt and answer
+    #[arg(long)]
+    pub(crate) capture: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HookClient {
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Cursor,
+}

@@ -1,0 +1,195 @@
+//! Reads what a client's file has of ours, and works out the change to it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::clients::{Client, Servers, hook_entries};
+use super::file::SettingsFile;
+use super::wanted::{NAME, Server, Wanted, on_path, our_hook};
+use super::{json, toml, yaml};
+use crate::hook::{HookClient, HookExtras};
+
+/// One of a client's files, and what is ours to edit in it.
+pub(crate) struct Part {
+    client: &'static Client,
+    pub(crate) path: PathBuf,
+    servers: Option<Servers>,
+    hooks: Option<HookClient>,
+}
+
+/// What a file has of ours.
+#[derive(Default)]
+pub(crate) struct Present {
+    pub(crate) server: Option<Server>,
+    /// It has an entry with an address in place of a program, which is the person's own choice.
+    pub(crate) is_remote: bool,
+    pub(crate) hooks: Vec<Server>,
+}
+
+pub(crate) struct Change {
+    pub(crate) file: SettingsFile,
+    /// With no text, the file is removed.
+    pub(crate) text: Option<String>,
+    backup: Backup,
+}
+
+#[derive(PartialEq)]
+enum Backup {
+    Make,
+    Leave,
+    /// The file is the same as its backup again.
+    Remove,
+}
+
+impl Client {
+    pub(crate) fn is_installed(&self, home: &Path) -> bool {
+        let folder = (self.folder)(home);
+        folder.is_dir()
+            || (self.servers_file)(home, &folder).is_file()
+            || on_path(self.program).is_some()
+    }
+
+    pub(crate) fn has_hooks(&self) -> bool {
+        self.hooks.is_some()
+    }
+
+    pub(crate) fn parts(&'static self, home: &Path) -> Vec<Part> {
+        let folder = (self.folder)(home);
+        let mut parts = vec![Part {
+            client: self,
+            path: (self.servers_file)(home, &folder),
+            servers: Some(self.servers),
+            hooks: None,
+        }];
+        match self.hooks.map(|(hooks, name)| (Some(hooks), folder.join(name))) {
+            Some((hooks, path)) if path == parts[0].path => parts[0].hooks = hooks,
+            Some((hooks, path)) => parts.push(Part { client: self, path, servers: None, hooks }),
+            None => {}
+        }
+        parts
+    }
+}
+
+impl Part {
+    pub(crate) fn read(&self) -> Result<Present> {
+        self.present(&SettingsFile::read(&self.path)?.text())
+    }
+
+    fn present(&self, text: &str) -> Result<Present> {
+        let entry = match self.servers {
+            Some(Servers::Json(key, _)) => json::value(text)?[key][NAME].clone(),
+            Some(Servers::Toml) => toml::entry(text)?,
+            Some(Servers::Yaml) => yaml::entry(text)?,
+            None => Value::Null,
+        };
+        let list = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+        let words = [list(&entry["command"]), list(&entry["args"])].concat();
+        let mut words = words.iter().map_while(Value::as_str).map(str::to_owned);
+        let server = words.next().map(|program| Server { program, arguments: words.collect() });
+        let mut hooks = Vec::new();
+        if self.hooks.is_some() {
+            let document = json::value(text)?;
+            let entries = document["hooks"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .flat_map(|(_, entries)| list(entries));
+            let entries = entries.flat_map(|entry| [list(&entry["hooks"]), vec![entry]].concat());
+            hooks.extend(entries.filter_map(|hook| our_hook(hook["command"].as_str()?)));
+        }
+        Ok(Present {
+            is_remote: server.is_none()
+                && entry.as_object().is_some_and(|fields| !fields.is_empty()),
+            server,
+            hooks,
+        })
+    }
+
+    /// If nothing is wanted, all of ours is taken out.
+    fn edited(&self, text: &str, wanted: Option<&Wanted>) -> Result<String> {
+        let (present, mut text) = (self.present(text)?, text.to_owned());
+        let server = wanted.map(|wanted| wanted.server(present.server.clone()));
+        if let Some(servers) =
+            self.servers.filter(|_| !present.is_remote && server != present.server)
+        {
+            text = match servers {
+                Servers::Json(key, entry) => json::with_server(
+                    &text,
+                    key,
+                    server.map(|server| entry(&server.program, &server.arguments)).as_ref(),
+                )?,
+                Servers::Toml => toml::with_server(&text, server.as_ref())?,
+                Servers::Yaml => yaml::with_server(&text, server.as_ref())?,
+            };
+        }
+        let Some(client) = self.hooks else { return Ok(text) };
+        let entries = match wanted.and_then(|wanted| Some((wanted, wanted.hooks?))) {
+            Some((wanted, extras)) => {
+                hook_entries(client, &wanted.hook(self.client, extras)?, extras)
+            }
+            None => Vec::new(),
+        };
+        json::with_hooks(&text, &entries, client == HookClient::Cursor)
+    }
+
+    /// There is no change if the file is as it should be.
+    pub(crate) fn change(&self, wanted: Option<&Wanted>) -> Result<Option<Change>> {
+        let file = SettingsFile::read(&self.path)?;
+        let (before, earlier) = (
+            file.text(),
+            SettingsFile::read(&file.backup_path()).ok().filter(SettingsFile::exists),
+        );
+        let after = self.edited(&before, wanted)?;
+        if after == before {
+            return Ok(None);
+        }
+        let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+        let without_ours = squeezed(&self.edited(&before, None)?);
+        let is_only_ours =
+            ["", "{}", r#"{"version":1}"#, &squeezed(yaml::EMPTY)].contains(&without_ours.as_str());
+        let has_ours = without_ours != squeezed(&before);
+        let (text, backup) = match (wanted, earlier) {
+            (None, None) if is_only_ours => (None, Backup::Leave),
+            (None, Some(earlier)) if self.is_as_left(&earlier.text(), &after) => {
+                (Some(earlier.text()), Backup::Remove)
+            }
+            (_, earlier) if has_ours && (earlier.is_some() || is_only_ours) => {
+                (Some(after), Backup::Leave)
+            }
+            _ => (Some(after), Backup::Make),
+        };
+        Ok(Some(Change { file, text, backup }))
+    }
+
+    /// Whether nothing but our own edits has happened since the backup.
+    fn is_as_left(&self, backup: &str, without_ours: &str) -> bool {
+        let sample = Wanted {
+            program: NAME.to_owned(),
+            data_dir: None,
+            profile: None,
+            hooks: Some(HookExtras::default()),
+        };
+        let there_and_back =
+            self.edited(backup, Some(&sample)).and_then(|text| self.edited(&text, None));
+        let had_none = self.edited(backup, None).is_ok_and(|text| text == backup);
+        had_none
+            && (backup == without_ours || there_and_back.is_ok_and(|text| text == without_ours))
+    }
+}
+
+impl Change {
+    /// Returns the backup, if it made one.
+    pub(crate) fn make(&self) -> Result<Option<PathBuf>> {
+        let backs_up = self.backup == Backup::Make && self.file.exists();
+        if backs_up {
+            self.file.back_up()?;
+        }
+        self.file.write(self.text.as_deref())?;
+        if self.backup == Backup::Remove {
+            std::fs::remove_file(self.file.backup_path())?;
+        }
+        Ok(backs_up.then(|| self.file.backup_path()))
+    }
+}
