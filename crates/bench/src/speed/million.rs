@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
 use lorekeep_search::rank::Quantized;
-use lorekeep_store::ChunkVectors;
+use lorekeep_store::{ChunkVectors, PreparedText};
 use lorekeep_types::{Memory, MemoryId, Text};
 
 use super::bench::{Bench, open_store, report_memory};
@@ -45,7 +45,7 @@ impl Bench {
             let vector = crossed(&own.vector, &other.vector)?;
             let vectors = ChunkVectors { vector, tokens: own.tokens.clone() };
             let memory = Memory { id: MemoryId::from_random(bits), text, ..pattern.memory.clone() };
-            let (_, chunks) = writer.insert(memory, pattern.project, None)?;
+            let (_, chunks) = writer.insert(memory, pattern.project, &PreparedText::UNDER_LOCK)?;
             for chunk in chunks.context("a sentence was too long to be indexed at once")? {
                 writer.add_vectors(model, chunk, &vectors)?;
             }

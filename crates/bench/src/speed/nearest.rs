@@ -20,7 +20,7 @@ pub(super) fn stored_vectors(store: &Store) -> Result<Vec<(MemoryId, ChunkVector
         let model = reader.adopted_model()?.context("the store has no vectors")?;
         let (mut all, mut after) = (Vec::new(), MemoryKey(0));
         loop {
-            let memories = reader.standings_after(after, BATCH_SIZE)?;
+            let memories = reader.lifecycles_after(after, BATCH_SIZE)?;
             let Some(last) = memories.last() else { return Ok(all) };
             after = last.key;
             let chunks = reader.chunks_of(memories.iter().map(|memory| memory.key))?;

@@ -12,7 +12,6 @@ use serde_json::json;
 use super::times::Times;
 use crate::server::Server;
 
-const PROJECT: &str = "neighbour";
 const INTERVAL: Duration = Duration::from_millis(100);
 const CLIENTS: u32 = 4;
 
@@ -29,15 +28,17 @@ pub(super) struct Saves {
 }
 
 impl<'a> Saver<'a> {
-    pub(super) fn new(server: &'a Server, texts: &'a [String]) -> Result<Self> {
-        // The project is persistent, so that its saves give maintenance nothing to do.
-        server.post("/projects", &json!({"name": PROJECT, "persistent": true}))?;
-        Ok(Self { server, texts, sent: AtomicUsize::new(0) })
+    pub(super) fn new(server: &'a Server, texts: &'a [String]) -> Self {
+        Self { server, texts, sent: AtomicUsize::new(0) }
     }
 
     /// Each save is timed from when it was due. Timed from when it was sent, a stall of a minute
     /// would count as one slow save for each client, and vanish from the percentiles.
     pub(super) fn during<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Saves)> {
+        // A save costs more in a large project, so each measure starts a new one. It is persistent, so
+        // that its saves give maintenance nothing to do.
+        let project = &format!("neighbour-{}", self.sent.load(Ordering::Relaxed));
+        self.server.post("/projects", &json!({"name": project, "persistent": true}))?;
         let (started, ended) = (Instant::now(), OnceLock::new());
         let (sender, outcomes) = mpsc::channel();
         let client = |first: u32| {
@@ -47,7 +48,7 @@ impl<'a> Saver<'a> {
                 if ended.get().is_some_and(|ended| due > *ended) {
                     break;
                 }
-                let outcome = self.save().inspect_err(|error| eprintln!("{error:#}"));
+                let outcome = self.save(project).inspect_err(|error| eprintln!("{error:#}"));
                 _ = sender.send((due.elapsed(), outcome.is_err()));
             }
         };
@@ -65,9 +66,9 @@ impl<'a> Saver<'a> {
         Ok((outcome, saves))
     }
 
-    fn save(&self) -> Result<()> {
+    fn save(&self, project: &str) -> Result<()> {
         let text = &self.texts[self.sent.fetch_add(1, Ordering::Relaxed) % self.texts.len()];
-        self.server.post("/memories", &json!({"content": text, "project": PROJECT})).map(drop)
+        self.server.post("/memories", &json!({"content": text, "project": project})).map(drop)
     }
 }
 

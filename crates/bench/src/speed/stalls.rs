@@ -45,7 +45,7 @@ impl Bench {
             let copy = self.copy_of(source.path())?;
             url.map_or(Ok(()), |url| self.move_to_postgres(copy.path(), url))?;
             let server = &self.start(copy.path())?;
-            let saver = Saver::new(server, self.texts.spare())?;
+            let saver = Saver::new(server, self.texts.spare());
             let run = Run { server, saver, database, size: plan.size };
             run.idle()?;
             run.maintenance()?;
