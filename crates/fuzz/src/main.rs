@@ -7,8 +7,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use lorekeep_search::{Query, chunks, mask_credentials, periods};
-use lorekeep_transfer::{ExportReader, Haul, Options, read_bytes, said_by_itself, wrapped};
+use lorekeep_search::text::{Query, chunks, mask_credentials, periods};
+use lorekeep_transfer::{
+    ExportReader, ImportBatch, Options, original_text, read_bytes, wrap_recalled,
+};
 use lorekeep_types::requests::{Recall, Relate, Remember, Request};
 use lorekeep_types::{MemoryId, Text, path};
 
@@ -24,8 +26,8 @@ const TARGETS: [(&str, Target); 12] = [
         imports("a.json", &serde_json::json!({"text": "x", "date": text}).to_string())
     }),
     ("recalled", |text| {
-        said_by_itself(text);
-        assert_eq!(said_by_itself(&wrapped("", text)), None);
+        original_text(text);
+        assert_eq!(original_text(&wrap_recalled("", text)), None);
     }),
     ("query", |text| {
         Query::parse(text).terms();
@@ -53,9 +55,9 @@ const TARGETS: [(&str, Target); 12] = [
 
 /// Whatever a reader lets through, the server must take.
 fn imports(name: &str, text: &str) {
-    let mut haul = Haul::new(Options::new(Timestamp::UNIX_EPOCH));
-    if read_bytes(text.as_bytes(), Path::new(name), &mut haul).is_ok() {
-        haul.records().iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
+    let mut batch = ImportBatch::new(Options::new(Timestamp::UNIX_EPOCH));
+    if read_bytes(text.as_bytes(), Path::new(name), &mut batch).is_ok() {
+        batch.records().iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
     }
 }
 

@@ -30,9 +30,9 @@ pub enum StoreError {
     Backup,
     #[error("the database holds a copy that was cut short. Run `lorekeep migrate` to it again")]
     Unfinished,
-    /// The fault is the caller's.
+    /// The caller asked for something that cannot be done.
     #[error("{0}")]
-    Lacks(&'static str),
+    InvalidInput(&'static str),
     #[error("the database stayed locked by another write")]
     Busy,
     #[error("the disk is full, or takes no writes")]
@@ -44,7 +44,7 @@ pub enum StoreError {
     /// The connection was lost during a commit, which may or may not have taken effect.
     #[error("the database did not confirm the change ({0})")]
     Unconfirmed(String),
-    /// By the database or by us, for a reason that someone has to put right.
+    /// The database refused, or we did, for a reason that someone has to put right.
     #[error("{0}")]
     Refused(String),
     #[error("the database is damaged: {0} cannot be read")]
@@ -54,8 +54,12 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// Whether it may well pass by itself.
-    pub fn is_passing(&self) -> bool {
+    pub(crate) fn backend(cause: impl ToString) -> Self {
+        Self::Backend(cause.to_string())
+    }
+
+    /// Whether trying again later may succeed with nobody's help.
+    pub fn is_transient(&self) -> bool {
         matches!(
             self,
             Self::Busy | Self::Full | Self::Unreachable(_) | Self::Starting | Self::Unconfirmed(_)
@@ -69,27 +73,31 @@ impl From<std::io::Error> for StoreError {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
                 Self::Full
             }
-            _ => Self::Backend(error.to_string()),
+            _ => Self::backend(error),
         }
     }
 }
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        if let StoreError::Lacks(what) = error {
+        if let StoreError::InvalidInput(what) = error {
             return Self::invalid(format!("Nothing was changed: {what}."));
         }
         tracing::error!(%error, "the store failed");
-        // The first comes before the token is checked, so a stranger may read it.
+        // These can happen before the token is checked, so the first message gives a stranger no details.
         let message = match error {
-            StoreError::Unreachable(_) | StoreError::Refused(_) | StoreError::KeyMissing | StoreError::KeyWrong | StoreError::NotEncrypted => {
+            StoreError::Unreachable(_)
+            | StoreError::Refused(_)
+            | StoreError::KeyMissing
+            | StoreError::KeyWrong
+            | StoreError::NotEncrypted => {
                 "Nothing was changed: the database cannot be used; the server's log says why. Try again later.".to_owned()
             }
             StoreError::Unconfirmed(_) => {
                 "The database went away before it confirmed the change. Try again later; with the same Idempotency-Key, it is made only once.".to_owned()
             }
             StoreError::Newer { .. } => format!("Nothing was changed: {error}."),
-            _ if error.is_passing() => format!("Nothing was changed: {error}. Try again later."),
+            _ if error.is_transient() => format!("Nothing was changed: {error}. Try again later."),
             _ => return Self::internal(format!("Nothing was changed: {error}.")),
         };
         Self::new(ErrorCode::Unavailable, message)

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use lorekeep_testkit::{TestDatabase, eventually};
 use lorekeep_types::export::Exported;
-use lorekeep_types::requests::{Import, Upkeep};
+use lorekeep_types::export::Import;
+use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Choice, ErrorCode};
 use serde_json::{Value, json};
 
@@ -17,7 +18,7 @@ const TWINS: [&str; 3] = [
     "Invoices are archived each Friday!",
 ];
 
-/// All that a run could change, but for the count of versions.
+/// Reads all that a run could change, except the count of versions.
 pub(crate) fn state(fixture: &Fixture) -> Value {
     let (mut memories, mut cursor) = (Vec::new(), Value::Null);
     loop {
@@ -116,6 +117,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     let mut records = Vec::new();
     fixture
         .engine
+        .transfer()
         .export(&fixture.who, &mut |record| {
             records.push(record);
             Ok(())
@@ -129,6 +131,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     let damaged = Fixture::keyword_only();
     damaged
         .engine
+        .transfer()
         .import(&damaged.who, Import { records, as_saves: false, restore: false })
         .unwrap();
     TWINS[..2].iter().for_each(|twin| drop(damaged.save(*twin)));
@@ -145,7 +148,7 @@ fn what_maintenance_once_superseded_on_a_guess_can_be_reviewed_and_released() {
     assert!(!briefing.contains(by_a_person.as_str()));
 }
 
-/// Each pair in a project of its own.
+/// Each pair goes in a project of its own.
 fn settles_none_of(pairs: &[[Value; 2]]) {
     let fixture = Fixture::new();
     for (index, pair) in pairs.iter().enumerate() {

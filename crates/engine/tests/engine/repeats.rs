@@ -1,7 +1,7 @@
 //! Two things that differ are never merged, whether they are saved or imported.
 
+use lorekeep_types::export::Import;
 use lorekeep_types::export::{Exported, ExportedMemory};
-use lorekeep_types::requests::Import;
 use lorekeep_types::{Imported, Labels, Memory, MemoryId, SaveStatus, Text};
 use serde_json::{Value, json};
 
@@ -93,7 +93,7 @@ fn row(number: u64, at: &str, metadata: Value) -> Exported {
 
 fn import(fixture: &Fixture, records: &[Exported], restore: bool) -> Imported {
     let request = Import { records: records.to_vec(), as_saves: true, restore };
-    fixture.engine.import(&fixture.who, request).unwrap()
+    fixture.engine.transfer().import(&fixture.who, request).unwrap()
 }
 
 const MARCH: &str = "2020-03-01T00:00:00Z";

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lorekeep_models::EmbedderChoice;
 use lorekeep_testkit::{TestDatabase, eventually, run_sql};
 use lorekeep_types::Labels;
+use lorekeep_types::requests::NamedToken;
 use serde_json::json;
 
 use crate::fixture::{Fixture, real_model};
@@ -13,7 +14,7 @@ fn replicas<const N: usize>(embedders: [Option<EmbedderChoice>; N]) -> [Fixture;
     let database = Arc::new(TestDatabase::postgres());
     embedders.map(|embedder| {
         let fixture = Fixture::on(Arc::clone(&database), embedder);
-        fixture.settle();
+        fixture.wait_until_embedded();
         fixture
     })
 }
@@ -40,10 +41,10 @@ fn what_replicas_race_to_create_is_created_once() {
 fn a_token_that_one_revokes_stops_working_on_the_other() {
     let [one, other] = replicas([None, None]);
     let request = lorekeep_types::requests::Request::parse(json!({"name": "ci"})).unwrap();
-    let token = one.engine.create_token(&one.who, request).unwrap().token;
-    assert!(other.engine.authenticate(&token, Labels::default()).is_ok());
-    one.engine.revoke_token(&one.who, "ci").unwrap();
-    assert!(other.engine.authenticate(&token, Labels::default()).is_err());
+    let token = one.engine.tokens().create(&one.who, request).unwrap().token;
+    assert!(other.engine.access().authenticate(&token, Labels::default()).is_ok());
+    one.engine.tokens().revoke(&one.who, NamedToken { name: "ci".into() }).unwrap();
+    assert!(other.engine.access().authenticate(&token, Labels::default()).is_err());
 }
 
 #[test]
@@ -52,7 +53,7 @@ fn what_a_replica_with_another_model_or_none_saves_is_embedded_by_the_stores() {
     let [old, new, without] = replicas([Some(EmbedderChoice::Multilingual), real_model(), None]);
     let (tyre, kettle) =
         (old.save("The bicycle has a flat tyre").id, without.save("The kettle is boiling").id);
-    new.settle();
+    new.wait_until_embedded();
     let first =
         |query: &str| new.recall(json!({"query": query, "mode": "vector"})).hits.remove(0).id;
     assert_eq!([first("puncture"), first("hot water for tea")], [tyre.clone(), kettle]);

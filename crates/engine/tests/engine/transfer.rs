@@ -5,7 +5,8 @@ use std::sync::Arc;
 use lorekeep_store::{Key, Store};
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::export::Exported;
-use lorekeep_types::requests::{Import, Request};
+use lorekeep_types::export::Import;
+use lorekeep_types::requests::Request;
 use lorekeep_types::{ErrorCode, Imported};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -29,7 +30,7 @@ const SORTS_OF_STEP: usize = 26;
 /// A sort of step, two picks, and any text.
 type Step = (usize, usize, usize, String);
 
-/// Many are refused, which is as good.
+/// Many steps are refused, which does no harm here.
 fn take(fixture: &Fixture, ids: &mut Vec<Value>, (sort, a, b, text): &Step) {
     let id = |pick: usize| ids.get(pick % ids.len().max(1)).cloned();
     let (project, name, other) = (PROJECTS[a % 3], NAMES[a % 4], NAMES[b % 4]);
@@ -90,7 +91,7 @@ pub(crate) fn export(fixture: &Fixture) -> Vec<Exported> {
         records.push(record);
         Ok(())
     };
-    fixture.engine.export(&fixture.who, &mut keep).unwrap();
+    fixture.engine.transfer().export(&fixture.who, &mut keep).unwrap();
     records
 }
 
@@ -98,11 +99,12 @@ pub(crate) fn import(fixture: &Fixture, records: &[Exported]) -> Imported {
     let text = json!({"records": records}).to_string();
     fixture
         .engine
+        .transfer()
         .import(&fixture.who, Import::parse(serde_json::from_str(&text).unwrap()).unwrap())
         .unwrap()
 }
 
-/// Read without the export's own code, and without the numbers that each store gives out for itself.
+/// Reads the store without the export's code, and drops the ids that each store assigns itself.
 fn seen(fixture: &Fixture, ids: &[Value]) -> Value {
     fn unnumbered(value: &mut Value) {
         match value {
@@ -188,7 +190,7 @@ fn a_reindexed_store_and_a_restored_backup_are_the_same_store() {
     let (source, mut ids) = (Fixture::new(), Vec::new());
     (0..3 * SORTS_OF_STEP)
         .for_each(|n| take(&source, &mut ids, &(n % 17, n * 7, n * 5 + 1, format!("tyre {n}"))));
-    source.settle();
+    source.wait_until_embedded();
     let expected = (hits(&source), export(&source).len(), source.excerpts("puncture").len());
     let Fixture { engine, database, .. } = source;
     drop(engine);
@@ -207,7 +209,7 @@ fn a_reindexed_store_and_a_restored_backup_are_the_same_store() {
     for database in [database, restored] {
         let fixture = Fixture::on(database, crate::fixture::real_model());
         assert_eq!(fixture.stats().pending, 0, "the vectors are kept");
-        fixture.settle();
+        fixture.wait_until_embedded();
         assert_eq!(
             (hits(&fixture), export(&fixture).len(), fixture.excerpts("puncture").len()),
             expected
@@ -222,7 +224,7 @@ fn a_batch_with_one_bad_record_adds_nothing() {
     source.save(json!({"content": "in oak", "project": "oak"}));
     let without_its_project =
         Import { records: export(&source)[1..].to_vec(), as_saves: false, restore: false };
-    let refusal = target.engine.import(&target.who, without_its_project).unwrap_err();
+    let refusal = target.engine.transfer().import(&target.who, without_its_project).unwrap_err();
     assert_eq!((refusal.code, target.stats().memories), (ErrorCode::InvalidArgument, 0));
     let mut records = json!(export(&source));
     records[2]["memory"]["content"] = "x".repeat(300_000).into();

@@ -1,11 +1,12 @@
 //! Whether a chunk answers the query at all. Standard scores cannot tell: some candidate is always
 //! the best. This goes by absolute similarity.
 
+use std::cmp::Ordering;
+
 use super::candidate::{Candidate, Measured};
 use super::question::Question;
-use super::signal::Signal;
 
-/// Of the token match and the cosine together, for a query of [`USUAL_TERMS`].
+/// The token match and the cosine must add up to this, for a query of [`USUAL_TERMS`].
 const GOOD_MATCH: f32 = 0.85;
 const USUAL_TERMS: f32 = 4.0;
 /// The longer a query, the less of it even the right passage covers, and the less a match owes to
@@ -14,25 +15,23 @@ const LENGTH_ALLOWANCE: f32 = 0.18;
 /// Among fewer chunks than usual, the best chance match is poorer too.
 const USUAL_CHUNKS: f32 = 250.0;
 const SMALL_STORE_ALLOWANCE: f32 = 0.06;
-/// For having happened at the time that the query names.
+/// A memory from the time that the query names may match less well.
 const DATE_ALLOWANCE: f32 = 0.4;
 
 pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> bool {
-    let values = &measured.values;
-    if values[Signal::Coverage] > 0.99 {
+    if measured.has_every_term() {
         return false;
     }
     let terms = question.sequence.len().max(1);
     let matched = question.sequence.iter().filter(|term| chunk.terms.count(**term) > 0).count();
     // To a model, PAY-655 is much like PAY-603, and Marta like Mira. With no word in common, the
     // name may be one in another language.
-    if question.names_a_stranger && (matched > 0 || question.words.len() == 1) {
+    if question.has_unknown_name && (matched > 0 || question.words.len() == 1) {
         return true;
     }
+    let in_period = measured.nearness(Ordering::Equal);
     let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
-        return values[Signal::InPeriod] == 0.0
-            && 2 * matched < terms
-            && (matched < 2 || 4 * matched < terms);
+        return in_period == 0.0 && 2 * matched < terms && (matched < 2 || 4 * matched < terms);
     };
     let tokens = measured
         .token_matches
@@ -41,6 +40,6 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     let allowance = LENGTH_ALLOWANCE * (terms as f32 / USUAL_TERMS).ln().clamp(0.0, 1.0)
         + SMALL_STORE_ALLOWANCE
             * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)
-        + DATE_ALLOWANCE * values[Signal::InPeriod];
+        + DATE_ALLOWANCE * in_period;
     tokens + cosine + allowance < GOOD_MATCH
 }

@@ -3,52 +3,74 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::calibration::Calibration;
-use super::late::TokenMatcher;
-use crate::analyser::{Role, analyse};
-use crate::bm25::{Corpus, WeightedTerm};
-use crate::dates::Period;
-use crate::query::Query;
-use crate::terms::Term;
-use crate::vector::Quantized;
-use crate::words::{lower_words, names, words};
+use super::bm25::{Corpus, WeightedTerm};
+use super::vectors::{Calibration, Quantized, TokenMatcher};
+use crate::language::{LANGUAGES, cues};
+use crate::text::{Period, Query, Role, Term, analyse, lower_words, proper_names, words};
 
 /// Beyond this many, the tokens that count least are dropped.
-const MOST_TOKENS: usize = 64;
+const MAX_TOKENS: usize = 64;
 /// In a longer query, a name is more often a detail than the subject.
 const SHORT_QUERY_TERMS: usize = 4;
-/// What a stop word or punctuation counts for, in place of an IDF.
+/// A stop word or a punctuation mark has this weight, in place of an IDF.
 const FILLER_WEIGHT: f32 = 0.3;
 
 /// The query as a model read it.
 pub struct Meaning<'a> {
-    /// What it was given, which the tokens' spans refer to.
+    /// The tokens' spans refer to this text.
     pub text: &'a str,
     pub vector: &'a Quantized,
     pub tokens: Vec<(Range<usize>, &'a [f32])>,
-    /// From 0 to 1: how much of the query the model could read.
+    /// The share of the query that the model could read, from 0 to 1.
     pub legibility: f32,
     pub calibration: Calibration,
 }
 
+/// What the wording of a query says about the answer that it wants.
+pub(super) struct Intent {
+    pub(super) asks_when: bool,
+    pub(super) says_i: bool,
+    pub(super) says_you: bool,
+    pub(super) names_the_user: bool,
+    pub(super) names_the_assistant: bool,
+}
+
+impl Intent {
+    fn of(text: &str, words: &[String]) -> Self {
+        let has =
+            |words: &[String], kind| cues(kind).any(|cue| words.iter().any(|word| word == cue));
+        let mut phrases = LANGUAGES.iter().flat_map(|language| language.cues.time_phrases);
+        Self {
+            asks_when: has(&words[..words.len().min(1)], |cues| cues.time_openers)
+                || has(words, |cues| cues.time_words)
+                || phrases.any(|phrase| text.contains(phrase)),
+            says_i: has(words, |cues| cues.first_person),
+            says_you: has(words, |cues| cues.second_person),
+            names_the_user: has(words, |cues| cues.user),
+            names_the_assistant: has(words, |cues| cues.assistant),
+        }
+    }
+}
+
 pub struct Question<'a> {
-    /// In lower case.
+    /// The text and its words are in lower case.
     pub(super) text: String,
     pub(super) words: Vec<String>,
+    pub(super) intent: Intent,
     pub(super) names: Vec<String>,
-    /// Whether much of it is a name or a code that no memory has.
-    pub(super) names_a_stranger: bool,
+    /// Whether the query is short, and has a name or a code that no memory has.
+    pub(super) has_unknown_name: bool,
     pub(super) corpus: Corpus,
-    /// Rarest first.
+    /// The rarest term comes first.
     pub(super) terms: &'a [WeightedTerm],
-    /// The plain terms, as written.
+    /// The plain terms, in the order written.
     pub(super) sequence: Vec<Term>,
     /// The whole forms of identifiers.
     pub(super) identifiers: Vec<Term>,
     pub(super) periods: &'a [Period],
     pub(super) meaning: Option<Meaning<'a>>,
     pub(super) matcher: TokenMatcher,
-    /// One for each of the matcher's tokens. They sum to 1.
+    /// Each of the matcher's tokens has a weight, and they sum to 1.
     pub(super) token_weights: Vec<f32>,
 }
 
@@ -67,28 +89,25 @@ impl<'a> Question<'a> {
             meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
         let sequence: Vec<_> = with_role(Role::Plain).map(|token| token.term).collect();
-        let names: Vec<_> = names(&query.text).collect();
-        let is_unknown = |name: &String| {
-            analyse(name)
-                .iter()
-                .any(|token| terms.iter().any(|term| term.term == token.term && term.chunks == 0))
-        };
+        let names: Vec<_> = proper_names(&query.text).collect();
+        let is_unseen = |term| terms.iter().any(|known| known.term == term && known.chunks == 0);
+        let is_unknown = |name: &String| analyse(name).iter().any(|token| is_unseen(token.term));
+        let (text, words) = (query.text.to_lowercase(), Vec::from_iter(lower_words(&query.text)));
         Self {
-            names_a_stranger: sequence.len() <= SHORT_QUERY_TERMS
+            intent: Intent::of(&text, &words),
+            has_unknown_name: sequence.len() <= SHORT_QUERY_TERMS
                 && periods.is_empty()
                 && names.iter().any(is_unknown),
             names,
             sequence,
-            text: query.text.to_lowercase(),
-            words: lower_words(&query.text).collect(),
+            text,
+            words,
             corpus,
             terms,
             identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
             periods,
             meaning,
-            matcher: TokenMatcher::new(
-                &tokens.iter().map(|(_, vector)| *vector).collect::<Vec<_>>(),
-            ),
+            matcher: TokenMatcher::new(&Vec::from_iter(tokens.iter().map(|(_, vector)| *vector))),
             token_weights: tokens.iter().map(|(weight, _)| weight / total).collect(),
         }
     }
@@ -100,10 +119,6 @@ impl<'a> Question<'a> {
     /// The model's reading, if it is to be believed when judging a single hit.
     pub(super) fn trusted_meaning(&self) -> Option<&Meaning<'a>> {
         self.meaning.as_ref().filter(|meaning| meaning.legibility >= 0.5)
-    }
-
-    pub(super) fn has_any(&self, words: &[&str]) -> bool {
-        self.words.iter().any(|word| words.contains(&word.as_str()))
     }
 
     pub(super) fn total_idf(&self) -> f32 {
@@ -131,6 +146,6 @@ fn weighted_tokens<'a>(meaning: &Meaning<'a>, idfs: &HashMap<Term, f32>) -> Vec<
         weighted.extend(pieces.iter().map(|(_, vector)| (weight / pieces.len() as f32, *vector)));
     }
     weighted.sort_by(|a, b| b.0.total_cmp(&a.0));
-    weighted.truncate(MOST_TOKENS);
+    weighted.truncate(MAX_TOKENS);
     weighted
 }

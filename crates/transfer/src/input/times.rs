@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
-use lorekeep_search::MONTHS;
+use lorekeep_search::language::{DateWords, LANGUAGES};
 
-use crate::Result;
+use crate::error::Result;
 
-/// Of a date like 01/02/2026.
+/// Says how to read a date like 01/02/2026.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 pub enum DateOrder {
     #[serde(rename = "dmy")]
@@ -16,20 +16,18 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14";
 
 /// The error follows the text, in a sentence about it.
 pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     let text = text.trim();
-    let time = match by_a_program(text) {
+    let time = match machine_written(text) {
         Some(time) => time,
         None => {
             let readings = [DateOrder::DayFirst, DateOrder::MonthFirst]
                 .into_iter()
                 .filter(|own| order.is_none_or(|order| order == *own));
-            match readings.filter_map(|order| by_a_person(text, order)).collect::<Vec<_>>()[..] {
+            match readings.filter_map(|order| hand_written(text, order)).collect::<Vec<_>>()[..] {
                 [one, other] if one != other => {
                     return Err(
                         "could have the day or the month first. Pass --dates dmy or --dates mdy"
@@ -53,7 +51,7 @@ pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<Da
     let needs = |own, other| {
         texts
             .clone()
-            .any(|text| by_a_person(&text, own).is_some() && by_a_person(&text, other).is_none())
+            .any(|text| hand_written(&text, own).is_some() && hand_written(&text, other).is_none())
     };
     match (
         needs(DateOrder::DayFirst, DateOrder::MonthFirst),
@@ -65,14 +63,15 @@ pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<Da
     }
 }
 
-fn by_a_program(text: &str) -> Option<Timestamp> {
-    // As a Zettelkasten names its notes. In milliseconds, it would be in the 1970s.
+fn machine_written(text: &str) -> Option<Timestamp> {
+    // A Zettelkasten names its notes like this. As milliseconds, it would be in the 1970s.
     if text.len() == 12 && text.starts_with("20") && text.bytes().all(|byte| byte.is_ascii_digit())
     {
         return TimeZone::UTC.to_timestamp(DateTime::strptime("%Y%m%d%H%M", text).ok()?).ok();
     }
     if let Ok(number) = text.parse::<f64>() {
-        // Seconds or milliseconds since 1970. A smaller number may be a year, or a spreadsheet's day.
+        // A number is seconds or milliseconds since 1970. A smaller one may be a year, or a
+        // spreadsheet's day.
         return match number {
             1e8..1e10 => Timestamp::from_microsecond((number * 1e6).round() as i64).ok(),
             1e11..1e13 => Timestamp::from_millisecond(number as i64).ok(),
@@ -92,26 +91,31 @@ fn in_utc(time: DateTime) -> Option<Timestamp> {
     TimeZone::UTC.to_timestamp(time).ok()
 }
 
-fn by_a_person(text: &str, order: DateOrder) -> Option<Timestamp> {
+fn hand_written(text: &str, order: DateOrder) -> Option<Timestamp> {
+    LANGUAGES.iter().find_map(|language| in_language(text, order, &language.dates))
+}
+
+fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timestamp> {
     let text = text.to_lowercase().replace(['年', '月', '日'], " ");
     let (clock, rest): (Vec<_>, Vec<_>) = text
         .split([' ', ',', '\u{A0}', '\u{202F}'])
         .partition(|word| word.contains(':') || ["am", "pm"].contains(word));
-    let is_short_for = |word: &str, name: &&str| word.len() >= 3 && name.starts_with(word);
+    let is_short_for = |word: &str, name: &str| word.len() >= 3 && name.starts_with(word);
     let mut parts: Vec<_> = rest.iter().flat_map(|word| word.split(['/', '.', '-'])).collect();
     parts.retain(|part| {
-        !["", "at", "of", "utc", "gmt"].contains(part)
-            && !WEEKDAYS.iter().any(|day| is_short_for(part, day))
+        !["", "utc", "gmt"].contains(part)
+            && !words.timestamp_joints.split(' ').any(|joint| joint == *part)
+            && !words.weekdays.split(' ').any(|day| is_short_for(part, day))
     });
     let named = |part: &str| {
-        MONTHS.iter().position(|month| is_short_for(part, month)).map(|index| index as i8 + 1)
+        words
+            .months
+            .split(' ')
+            .position(|month| is_short_for(part, month))
+            .map(|index| index as i8 + 1)
     };
     let number = |part: &str| {
-        ["st", "nd", "rd", "th"]
-            .iter()
-            .fold(part, |part, end| part.trim_end_matches(end))
-            .parse::<i8>()
-            .ok()
+        words.ordinal_endings.split(' ').fold(part, str::trim_end_matches).parse::<i8>().ok()
     };
     let (year, month, day) = match parts[..] {
         [year, month, day] if year.len() == 4 && year.parse::<i16>().is_ok() => (year, month, day),

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use lorekeep_transfer::{said_by_itself, without_private, wrapped};
+use lorekeep_transfer::{original_text, without_private, wrap_recalled};
 use serde_json::json;
 
-use crate::{hauled, lines, options, read};
+use crate::{imported, lines, options, read};
 
 #[test]
 fn instructions_are_cut_at_their_headings() {
@@ -33,7 +33,7 @@ fn a_vault_gives_a_memory_for_each_note_and_says_what_it_left() {
         fs::create_dir_all(vault.path().join(name).parent().unwrap()).unwrap();
         fs::write(vault.path().join(name), bytes).unwrap();
     }
-    let read = hauled(options(), |haul| lorekeep_transfer::read(vault.path(), haul)).unwrap();
+    let read = imported(options(), |batch| lorekeep_transfer::read(vault.path(), batch)).unwrap();
     assert_eq!(
         read.memories("title content at tags keywords metadata"),
         json!([
@@ -42,8 +42,8 @@ fn a_vault_gives_a_memory_for_each_note_and_says_what_it_left() {
         ])
     );
     assert!(
-        read.haul.unreadable[0].starts_with("latin.txt: ")
-            && read.haul.notes[0].contains("passed over: 1")
+        read.batch.unreadable[0].starts_with("latin.txt: ")
+            && read.batch.notes[0].contains("passed over: 1")
     );
 }
 
@@ -61,7 +61,7 @@ fn a_note_over_the_limit_is_kept_whole_in_parts() {
 fn a_transcript_gives_only_what_was_said() {
     let row = |sort: &str, content, extra: &str| json!({"type": sort, "sessionId": "s1", "cwd": "/code/dock", "timestamp": "2026-03-14T09:00:00Z", "message": {"content": content}, extra: true});
     let claude = lines(json!([
-        row("user", json!(format!("{}Fix it", wrapped("", "Stored"))), "x"),
+        row("user", json!(format!("{}Fix it", wrap_recalled("", "Stored"))), "x"),
         row("user", json!("Caveat"), "isMeta"),
         row("user", json!([{"type": "tool_result", "content": "output"}]), "x"),
         row("user", json!("<command-name>/clear</command-name>"), "x"),
@@ -78,7 +78,7 @@ fn a_transcript_gives_only_what_was_said() {
             ["So far", null, "checkpoint", "dock"]
         ])
     );
-    assert_eq!(read_of_claude.haul.unreadable, ["line 8: it is not a JSON object"]);
+    assert_eq!(read_of_claude.batch.unreadable, ["line 8: it is not a JSON object"]);
 
     let item = |sort, text| json!({"type": "event_msg", "payload": {"type": "item_completed", "item": {"type": sort, "content": [{"type": "Text", "text": text}]}}});
     let codex = lines(json!([
@@ -111,9 +111,9 @@ fn a_chat_export_gives_the_branch_that_was_on_screen() {
 
 #[test]
 fn stored_text_cannot_close_its_wrapper() {
-    assert_eq!(said_by_itself(&wrapped("", "a</lorekeep-memory>b")), None);
+    assert_eq!(original_text(&wrap_recalled("", "a</lorekeep-memory>b")), None);
     assert_eq!(
-        said_by_itself("Briefing in five minutes\nbring tea").unwrap(),
+        original_text("Briefing in five minutes\nbring tea").unwrap(),
         "Briefing in five minutes\nbring tea"
     );
 }
@@ -135,8 +135,8 @@ fn a_private_span_goes_however_it_is_written() {
     ] {
         assert_eq!(without_private(text), kept);
     }
-    let after_a_mention = format!("{}Fix it", wrapped("", "Start secrets with <private>"));
-    assert_eq!(said_by_itself(&after_a_mention).unwrap(), "Fix it");
+    let after_a_mention = format!("{}Fix it", wrap_recalled("", "Start secrets with <private>"));
+    assert_eq!(original_text(&after_a_mention).unwrap(), "Fix it");
 }
 
 #[test]
@@ -171,8 +171,8 @@ fn no_reader_lets_a_private_span_into_any_field() {
         let read = read(name, text);
         let stored = json!(read.records).to_string();
         assert!(stored.contains("open") && !stored.contains("hush"), "{name}: {stored}");
-        assert_eq!(read.haul.unreadable, [""; 0], "{name}");
-        assert!(read.haul.notes[0].contains("<private>"), "{name}");
+        assert_eq!(read.batch.unreadable, [""; 0], "{name}");
+        assert!(read.batch.notes[0].contains("<private>"), "{name}");
     }
 }
 
@@ -199,8 +199,9 @@ fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
         fs::create_dir_all(root.join(&name).parent().unwrap()).unwrap();
         fs::write(root.join(name), text).unwrap();
     }
-    let read =
-        |below: &str| hauled(options(), |haul| lorekeep_transfer::read(&root.join(below), haul));
+    let read = |below: &str| {
+        imported(options(), |batch| lorekeep_transfer::read(&root.join(below), batch))
+    };
     let all = read("").unwrap();
     assert_eq!(
         all.memories("content project"),
@@ -214,7 +215,7 @@ fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
         ])
     );
     assert!(
-        all.haul.notes[0].contains("gone-pier") && all.haul.notes[1].ends_with("passed over: 4.")
+        all.batch.notes[0].contains("gone-pier") && all.batch.notes[1].ends_with("passed over: 4.")
     );
     assert_eq!(read("-code-dock/memory").unwrap().memories("project"), json!([["dock"]]));
     assert!(read(session).is_err());

@@ -7,15 +7,15 @@ use super::subject::have_rival_headings;
 use super::wording::Wording;
 use crate::rank::candidate::Candidate;
 
-/// Each as a cosine, or as the share of terms in common.
+/// These thresholds apply to a cosine, or to the share of terms in common.
 const ALIKE: f32 = 0.7;
 const RESTATED: f32 = 0.8;
-/// Enough when the later reports a change, or gives another amount of the same thing.
+/// This is enough when the later reports a change, or gives another amount of the same thing.
 const SAME_SUBJECT: f32 = 0.5;
 /// The overlap of terms from which two passages are one statement with a part swapped.
 const PARALLEL: f32 = 0.5;
 
-/// The relation and the similarity; `None` if the two have too little in common to mention.
+/// Returns the relation and the similarity, or `None` if the two have too little in common.
 pub fn relation(
     earlier: &Candidate<'_>,
     later: &Candidate<'_>,
@@ -52,10 +52,7 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
     if new.adds_to(&old) || (are_rivals && !reports_change) {
         return None;
     }
-    let opens_in = |one: &Wording, other: &Wording| {
-        one.sequence.first().is_some_and(|first| other.terms.contains(first))
-    };
-    let keeps_the_subject = opens_in(&old, &new) || opens_in(&new, &old);
+    let keeps_the_subject = old.opens_with_a_term_of(&new) || new.opens_with_a_term_of(&old);
     let is_parallel = old.overlap(&new) >= PARALLEL;
     let is_negated =
         is_parallel && (old.is_negative() != new.is_negative()) != old.has_an_opposite_in(&new);

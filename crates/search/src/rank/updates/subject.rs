@@ -1,12 +1,15 @@
 //! Signs that two hits, however alike, are about different things.
 
-use super::pair::{Closeness, Pair};
-use crate::analyser::{Role, analyse};
-use crate::rank::candidate::Candidate;
-use crate::terms::Term;
-use crate::words::lower_words;
+use std::collections::HashSet;
 
-/// One statement but for a word that matters.
+use super::pair::{Closeness, Pair};
+use super::wording::headings;
+use crate::language::english::changes::YES_NO_OPENERS;
+use crate::language::is_among;
+use crate::rank::candidate::Candidate;
+use crate::text::{Role, Term, analyse};
+
+/// Passages this close are one statement, but for a word that matters.
 const NEARLY_RESTATED: Closeness = Closeness { cosine: 0.8, overlap: 0.6 };
 /// The overlap of terms from which two passages are built alike.
 const PARALLEL: f32 = 0.33;
@@ -52,49 +55,29 @@ impl Pair<'_> {
     }
 
     pub(super) fn keeps_the_first_word(&self) -> bool {
-        self.earlier
-            .wording
-            .sequence
-            .first()
-            .is_some_and(|first| self.later.wording.terms.contains(first))
+        self.earlier.wording.opens_with_a_term_of(self.later.wording)
     }
 
-    /// As "Mira likes tea" and "Mira moved to Graz" do.
+    /// "Mira likes tea" and "Mira moved to Graz" share only a name.
     pub(super) fn share_only_a_name(&self) -> bool {
-        let capitalised = self
-            .later
-            .chunk
-            .passage
-            .split_whitespace()
-            .filter(|word| word.starts_with(char::is_uppercase));
+        let words = self.later.chunk.passage.split_whitespace();
+        let capitalised = words.filter(|word| word.starts_with(char::is_uppercase));
         let names: Vec<_> = capitalised.flat_map(analyse).map(|token| token.term).collect();
-        self.earlier
-            .wording
-            .terms
-            .intersection(&self.later.wording.terms)
-            .all(|term| names.contains(term))
+        let mut shared = self.earlier.wording.terms.intersection(&self.later.wording.terms);
+        shared.all(|term| names.contains(term))
     }
 
     /// In "is staging on 8081", the last word is a guess at the answer, which may have changed.
     fn words_that_pick_the_subject(&self) -> &[String] {
         match &self.question.words[..] {
-            [first, between @ .., _] if matches!(first.as_str(), "is" | "are" | "does" | "do") => {
-                between
-            }
+            [first, between @ .., _] if is_among(first, YES_NO_OPENERS) => between,
             all => all,
         }
     }
 }
 
-/// Each has a title or tags with a word that the other's lack.
+/// Headings are rivals if each has a word, in its title or tags, that the other lacks.
 pub(super) fn have_rival_headings(earlier: &Candidate<'_>, later: &Candidate<'_>) -> bool {
-    let [earlier, later] = [earlier, later].map(|chunk| {
-        let text = &chunk.memory.text;
-        text.title
-            .iter()
-            .chain(&text.tags)
-            .flat_map(|heading| lower_words(heading))
-            .collect::<std::collections::HashSet<_>>()
-    });
+    let [earlier, later] = [earlier, later].map(|chunk| HashSet::<_>::from_iter(headings(chunk)));
     !earlier.is_subset(&later) && !later.is_subset(&earlier)
 }

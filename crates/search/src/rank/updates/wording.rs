@@ -2,34 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::analyser::{Role, analyse};
+use crate::language::english::changes::*;
+use crate::language::is_among;
 use crate::rank::candidate::Candidate;
-use crate::script::stem;
-use crate::sentences::is_among;
-use crate::terms::Term;
-use crate::words::{lower_words, names, words};
-
-/// Past forms, which report a change rather than describe how to make one.
-const CHANGES: &str = "moved relocated migrated switched replaced replaces superseded supersedes \
-    changed updated upgraded downgraded bumped raised lowered increased reduced doubled halved \
-    extended shortened renamed reverted dropped removed retired deprecated discontinued stopped quit \
-    postponed rescheduled cancelled canceled anymore nowadays correction cutover";
-const CHANGE_PAIRS: &str =
-    "no+longer now+on took+over given+up gave+up as+of is+now are+now we+now";
-/// What can be true of several things at once, so that another does not replace the first.
-const MANIFOLD: &str = "also additionally allergic likes loves enjoys dislikes hates knows speaks plays visited depends";
-const NEGATIONS: &str =
-    "not no never cannot don't doesn't isn't aren't won't can't wasn't shouldn't mustn't";
-const OPPOSITES: &str = "enable+disable enabled+disabled on+off true+false allowed+forbidden allow+deny \
-    required+optional public+private open+closed before+after include+exclude included+excluded \
-    use+avoid prefer+avoid synchronous+asynchronous sync+async";
-const NUMBERS: &str =
-    "single two three four five six seven eight nine ten eleven twelve twenty thirty hundred";
-const LOOKING_BACK: &str = "originally original previously formerly initially earlier former";
+use crate::text::{Role, Term, analyse, lower_words, proper_names, stem, words};
 
 pub(super) struct Wording {
     pub(super) words: Vec<String>,
-    /// Its telling terms, in order.
+    /// The terms of its content words, in order.
     pub(super) sequence: Vec<Term>,
     pub(super) terms: HashSet<Term>,
     /// The words that say which thing it is about: names, numbers, and those of its title and tags.
@@ -44,12 +24,10 @@ impl Wording {
         let words: Vec<_> = lower_words(chunk.passage).map(|word| word.replace('’', "'")).collect();
         let plain = analyse(chunk.passage).into_iter().filter(|token| token.role == Role::Plain);
         let sequence: Vec<_> = plain.map(|token| token.term).collect();
-        let text = &chunk.memory.text;
-        let headings = text.title.iter().chain(&text.tags).flat_map(|heading| lower_words(heading));
         Self {
             terms: sequence.iter().copied().collect(),
             sequence,
-            labels: names(chunk.passage).chain(headings).collect(),
+            labels: proper_names(chunk.passage).chain(headings(chunk)).collect(),
             values: values(chunk.passage),
             reports_change: words.iter().any(|word| is_among(word, CHANGES))
                 || words.windows(2).any(|pair| is_among(&pair.join("+"), CHANGE_PAIRS)),
@@ -65,10 +43,14 @@ impl Wording {
 
     /// Whether it only names one more of something: another allergy, another hobby.
     pub(super) fn adds_to(&self, earlier: &Self) -> bool {
-        let is_own_taste = matches!(&self.words[..], [i, verb, ..] if i == "i" && is_among(&format!("{verb}s"), MANIFOLD));
-        (is_own_taste || self.words.iter().take(6).any(|word| is_among(word, MANIFOLD)))
+        let is_own_taste = matches!(&self.words[..], [i, verb, ..] if i == "i" && is_among(&format!("{verb}s"), ADDITIVE));
+        (is_own_taste || self.words.iter().take(6).any(|word| is_among(word, ADDITIVE)))
             && !self.words.iter().any(|word| is_among(word, CHANGES))
             && self.is_negative() == earlier.is_negative()
+    }
+
+    pub(super) fn opens_with_a_term_of(&self, other: &Self) -> bool {
+        self.sequence.first().is_some_and(|first| other.terms.contains(first))
     }
 
     pub(super) fn is_negative(&self) -> bool {
@@ -79,8 +61,8 @@ impl Wording {
     pub(super) fn has_an_opposite_in(&self, other: &Self) -> bool {
         let opposes = |a: &str, b: &str| {
             is_among(&format!("{a}+{b}"), OPPOSITES)
-                || ["un", "dis", "non-"]
-                    .iter()
+                || NEGATING_PREFIXES
+                    .split(' ')
                     .any(|prefix| b.len() > 3 && a.strip_prefix(prefix) == Some(b))
         };
         let mut ours = self.words.iter().filter(|word| !other.words.contains(word));
@@ -88,7 +70,7 @@ impl Wording {
         ours.any(|a| theirs.iter().any(|b| opposes(a, b) || opposes(b, a)))
     }
 
-    /// As "Always …" and "Never …" do, which differ in their first word but not in their subject.
+    /// "Always …" and "Never …" differ in their first word, but not in their subject.
     pub(super) fn opens_with_a_polar_word(&self, other: &Self) -> bool {
         let is_polar = |word: &String| {
             is_among(word, NEGATIONS) || OPPOSITES.split([' ', '+']).any(|pole| pole == word)
@@ -131,7 +113,7 @@ impl Wording {
         !self.values.is_empty() && !other.values.is_empty() && self.values != other.values
     }
 
-    /// Whether both go on alike after their first telling word: "X listens on …".
+    /// Whether both go on alike after their first content word: "X listens on …".
     pub(super) fn has_frame_of(&self, other: &Self) -> bool {
         self.sequence
             .get(1)
@@ -149,6 +131,12 @@ impl Wording {
             })
         })
     }
+}
+
+/// The words of the memory's title and tags.
+pub(super) fn headings(chunk: &Candidate<'_>) -> impl Iterator<Item = String> {
+    let text = &chunk.memory.text;
+    text.title.iter().chain(&text.tags).flat_map(|heading| lower_words(heading))
 }
 
 /// The unit is what follows the number: `ms` in `500ms`, `day` in `14-day` and `45 days`, `%`.
@@ -174,24 +162,21 @@ fn values(passage: &str) -> Vec<(String, String)> {
     words.iter().enumerate().filter_map(value).collect()
 }
 
-/// For a query: "where did she live before the move", "what did we originally use". A word that
-/// the passage has too, as in "the original images", is part of the subject.
+/// Whether a query asks about the past, as "what did we originally use" does. A word that the
+/// passage has too, as in "the original images", is part of the subject.
 pub(super) fn looks_back(words: &[String], passage: &Wording) -> bool {
     let is_cue = |word: &String| !passage.words.contains(word);
     let is_before_a_change =
         words.iter().position(|word| word == "before" && is_cue(word)).is_some_and(|before| {
             let mut after = words[before + 1..].iter().take(3).peekable();
             after.peek().is_none()
-                || after.any(|word| {
-                    is_among(word, CHANGES)
-                        || is_among(word, "move moving switch change migration upgrade that")
-                })
+                || after.any(|word| is_among(word, CHANGES) || is_among(word, CHANGE_NOUNS))
         });
     let is_past_habit = (words.windows(2).any(|pair| pair == ["use", "to"])
         && words.iter().any(|word| word == "did"))
-        || words.windows(3).any(|words| {
-            words[1..] == ["used", "to"] && is_among(&words[0], "i we he she they it you")
-        });
+        || words
+            .windows(3)
+            .any(|words| words[1..] == ["used", "to"] && is_among(&words[0], PRONOUNS));
     is_before_a_change
         || is_past_habit
         || words.iter().any(|word| is_among(word, LOOKING_BACK) && is_cue(word))

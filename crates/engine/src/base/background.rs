@@ -1,0 +1,89 @@
+//! Runs and stops the engine's background threads.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use lorekeep_types::{Error, Result};
+
+use super::signal::Signal;
+
+/// A thread that takes longer to stop is left behind, and its work stays queued.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+const RETRY_DELAY: Duration = Duration::from_secs(5);
+
+/// Owns every background thread. Dropping it stops them.
+#[derive(Default)]
+pub(crate) struct Background(Vec<(Arc<Signal>, JoinHandle<()>)>);
+
+impl Background {
+    /// `work` must return soon after `signal` is stopped.
+    pub(crate) fn spawn(
+        &mut self,
+        name: &str,
+        signal: Arc<Signal>,
+        work: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        self.0.push((signal, spawn_thread(name, work)?));
+        Ok(())
+    }
+
+    /// Calls `round` again and again, and sleeps for `interval` whenever it returns false for having
+    /// found no work. Returns the worker, for calls to share.
+    pub(crate) fn poll<W: Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+        interval: Duration,
+        worker: W,
+        round: fn(&W) -> Result<bool>,
+    ) -> Result<Arc<W>> {
+        let (signal, worker) = (Arc::<Signal>::default(), Arc::new(worker));
+        let shared = Arc::clone(&worker);
+        self.spawn(name, Arc::clone(&signal), move || {
+            while !signal.is_stopping() {
+                match round(&worker) {
+                    Ok(true) => {}
+                    Ok(false) => signal.sleep(interval),
+                    Err(error) => {
+                        tracing::warn!(%error, work = name, "background work failed; will retry");
+                        signal.sleep(RETRY_DELAY);
+                    }
+                }
+            }
+        })?;
+        Ok(shared)
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(signal, _)| signal.stop());
+        let deadline = Instant::now() + STOP_TIMEOUT;
+        while !self.0.iter().all(|(_, thread)| thread.is_finished()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+pub(crate) fn spawn_thread(
+    name: &str,
+    work: impl FnOnce() + Send + 'static,
+) -> Result<JoinHandle<()>> {
+    let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    thread.map_err(|error| Error::internal(format!("Could not start the {name} thread: {error}.")))
+}
+
+/// Tells the calls that are doing long work that the server is stopping. Clones share the flag.
+#[derive(Clone, Default)]
+pub(crate) struct StopFlag(Arc<AtomicBool>);
+
+impl StopFlag {
+    pub(crate) fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,164 @@
+//! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
+
+use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
+use lorekeep_types::requests::{Fields, Remember};
+use lorekeep_types::{
+    Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details, path,
+};
+
+use super::editor::{Edit, Vectors};
+use crate::base::{Database, Principal, random_bits};
+use crate::domain::projects::{Location, Target, key_of};
+use crate::models::embedding::Embeddings;
+
+/// A save whose slow parts were done before taking the write lock.
+pub(crate) struct Prepared {
+    request: Remember,
+    text: PreparedText,
+    vectors: Option<Vectors>,
+}
+
+impl Prepared {
+    pub(crate) fn new(
+        db: &Database,
+        who: &Principal,
+        request: Remember,
+        embeddings: &Embeddings,
+    ) -> Self {
+        let text = db.store.prepare(draft(db, who, &request));
+        let embed = |chunks| embeddings.embed_new_memory(&request.text(), chunks);
+        Self { vectors: text.chunks().and_then(embed), request, text }
+    }
+
+    /// Leaves the embedding to a job. `bytes` counts the text of the batch so far.
+    pub(crate) fn in_batch(
+        db: &Database,
+        who: &Principal,
+        request: Remember,
+        bytes: &mut usize,
+    ) -> Self {
+        *bytes += request.content.len();
+        let draft = draft(db, who, &request);
+        let text = if *bytes <= MAX_INLINE_BYTES {
+            db.store.prepare(draft)
+        } else {
+            db.store.prepare_without_chunks(draft)
+        };
+        Self { request, text, vectors: None }
+    }
+}
+
+/// Returns the memory as it will most likely be saved. A fault in the request is left to the transaction.
+fn draft(db: &Database, who: &Principal, request: &Remember) -> Memory {
+    let mut draft = request.to_memory(MemoryId::from_random(0), db.now());
+    let Fields { project, scope, path, .. } = &request.fields;
+    if let Some(given) = path {
+        let project = if *scope == Some(Scope::Global) { Some(GLOBAL) } else { project.as_deref() };
+        let stored = db.read(|reader| {
+            let target = Target::to_write(reader, who, project, Some(given))?;
+            Ok::<_, Error>(Location::of(reader, who, &target)?.stored(given))
+        });
+        draft.text.path = stored.unwrap_or_default();
+    }
+    draft
+}
+
+pub(crate) struct Destination {
+    /// `None` means the global scope.
+    pub(crate) project: Option<Project>,
+    pub(crate) scope: Scope,
+    pub(crate) path: Option<String>,
+}
+
+impl Edit<'_> {
+    pub(crate) fn save(&self, prepared: &Prepared) -> Result<Saved> {
+        let Fields { project, scope, path, .. } = &prepared.request.fields;
+        let destination = self.destination(project.as_deref(), *scope, path.as_deref())?;
+        let (status, record) = self.save_at(destination, prepared)?;
+        let Memory { id, project, at, text, .. } = record.memory;
+        let notes = self.take_notes();
+        Ok(Saved { id, status, project, path: text.path, at, similar: Vec::new(), notes })
+    }
+
+    /// Registers the project if it is new.
+    pub(crate) fn destination(
+        &self,
+        project: Option<&str>,
+        scope: Option<Scope>,
+        given_path: Option<&str>,
+    ) -> Result<Destination> {
+        let (writer, who) = (self.writer, self.who);
+        let named = if scope == Some(Scope::Global) { Some(GLOBAL) } else { project };
+        let mut target = Target::to_write(writer, who, named, given_path)?;
+        if scope == Some(Scope::Project) && target.name().is_none() {
+            let folder = given_path.filter(|folder| path::is_absolute(&path::normal(folder)));
+            let folder = folder.ok_or_else(|| {
+                Error::invalid(
+                    "scope is \"project\", but there is no current project. Pass project.",
+                )
+            })?;
+            target = Target::to_write(writer, who, Some(folder), None)?;
+        }
+        let path = match given_path {
+            Some(given) => Location::of(writer, who, &target)?.stored(given),
+            None => None,
+        };
+        if scope == Some(Scope::File) && path.is_none() {
+            return Err(Error::invalid(
+                "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
+            ));
+        }
+        if let Some(note) = target.creation_note(writer, who)? {
+            self.note(note);
+        }
+        let project = target.register(writer, self.now)?;
+        Ok(Destination {
+            scope: fitting_scope(scope, project.is_some(), path.is_some()),
+            project,
+            path,
+        })
+    }
+
+    pub(crate) fn save_at(
+        &self,
+        Destination { project, scope, path }: Destination,
+        prepared: &Prepared,
+    ) -> Result<(SaveStatus, Record)> {
+        let (request, key) = (&prepared.request, key_of(project.as_ref()));
+        let mut memory = Memory {
+            scope,
+            project: project.map(|project| project.name),
+            created_by: self.by(key),
+            ..request.to_memory(unused_id(self.writer)?, self.now)
+        };
+        memory.text.path = path;
+        memory.text.details = details::merged(memory.kind, &Object::new(), &memory.text.details)?;
+        if memory.has_expired(self.now) {
+            self.note("It has expired already, so recall will not show it.".to_owned());
+        }
+        if let Some(joined) = self.join_repeat(request, &memory, key)? {
+            return Ok((SaveStatus::Exists, joined));
+        }
+        let record = self.insert(memory, key, &prepared.text, prepared.vectors.as_ref())?;
+        Ok((SaveStatus::Created, record))
+    }
+}
+
+/// Returns the scope that was asked for if it suits the project and the path, or else one that does.
+pub(crate) fn fitting_scope(asked: Option<Scope>, has_project: bool, has_path: bool) -> Scope {
+    match (has_project, has_path) {
+        (true, true) if asked == Some(Scope::Project) => Scope::Project,
+        (_, true) => Scope::File,
+        (true, false) => Scope::Project,
+        (false, false) => Scope::Global,
+    }
+}
+
+fn unused_id(reader: &Reader<'_>) -> Result<MemoryId> {
+    loop {
+        let id = MemoryId::from_random(random_bits()?);
+        if reader.memory(&id)?.is_none() {
+            return Ok(id);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Gives memories and queries their vectors: at once when that is quick, else through jobs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
+use lorekeep_search::text::Chunk;
+use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
+use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
+use parking_lot::Mutex;
+
+use super::adoption;
+use super::model::{Hosting, Model, Space};
+use super::worker::Worker;
+use crate::base::{ActiveCalls, Background, Database, Signal};
+use crate::models::loader::Loader;
+
+/// A longer memory is embedded by a job, so that its save stays quick.
+const INLINE_CHUNKS: usize = 16;
+const MAX_WORKERS: usize = 8;
+const LONG_QUEUE: usize = 2000;
+const COUNT_LIFETIME: Duration = Duration::from_secs(3);
+
+/// Maps a set of projects to when its queue was counted, and its length.
+type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
+
+pub(crate) struct Embeddings {
+    name: String,
+    hosting: Hosting,
+    cores: usize,
+    loader: Option<Arc<Loader<Model>>>,
+    signal: Arc<Signal>,
+    calls: Arc<ActiveCalls>,
+    long_queues: Mutex<Counts>,
+}
+
+impl Embeddings {
+    pub(crate) fn start(
+        choice: Option<EmbedderChoice>,
+        hub: &Hub,
+        db: &Database,
+        background: &mut Background,
+    ) -> Result<Arc<Self>> {
+        let mut embeddings = Self {
+            name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
+            hosting: choice.as_ref().map_or(Hosting::Local, Hosting::of),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            loader: None,
+            signal: Arc::default(),
+            calls: Arc::default(),
+            long_queues: Mutex::default(),
+        };
+        let Some(choice) = choice else { return Ok(Arc::new(embeddings)) };
+        let hub = hub.clone();
+        // The reference is weak, so that a stuck download does not keep the database open.
+        let (weak_store, load_clock) = (Arc::downgrade(&db.store), Arc::clone(&db.clock));
+        let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
+            let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
+            let store = weak_store.upgrade().ok_or("the server is stopping")?;
+            let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
+            Model::new(key.map_err(|error| error.message)?, embedder, Hosting::of(&choice))
+                .map_err(|error| error.to_string())
+        })?;
+        let max_workers = if embeddings.hosting == Hosting::Local { MAX_WORKERS } else { 1 };
+        for _ in 0..embeddings.cores.min(max_workers) {
+            let worker = Worker {
+                db: db.clone(),
+                loader: Arc::clone(&loader),
+                signal: Arc::clone(&embeddings.signal),
+                calls: Arc::clone(&embeddings.calls),
+            };
+            background.spawn("embedder", Arc::clone(&embeddings.signal), move || worker.run())?;
+        }
+        embeddings.loader = Some(loader);
+        Ok(Arc::new(embeddings))
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.loader.is_some()
+    }
+
+    pub(crate) fn space(&self) -> Option<Space> {
+        Some(self.loader.as_ref()?.get().ok()?.space)
+    }
+
+    pub(crate) fn status(&self) -> ModelStatus {
+        let health = self.loader.as_ref().map_or(Health::Off, |loader| {
+            loader.get().map_or_else(|health| health, |model| model.outage.health())
+        });
+        ModelStatus { name: self.name.clone(), health }
+    }
+
+    pub(crate) fn backlog(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<Backlog> {
+        if !self.is_on() {
+            return Ok(Backlog::default());
+        }
+        // A new model's jobs are queued only once it has loaded.
+        if !adoption::is_adopted(reader, &self.name)? {
+            return Ok(Backlog {
+                pending: reader.project_counts(projects)?.iter().map(|tally| tally.live).sum(),
+                failed: 0,
+            });
+        }
+        Ok(reader.backlog(JobKind::Embed, projects)?)
+    }
+
+    /// Counts the memories that await vectors. Counting a long queue takes longer than a recall, so
+    /// that count is reused for a few seconds.
+    pub(crate) fn estimate_pending(
+        &self,
+        reader: &Reader<'_>,
+        projects: Option<&[ProjectKey]>,
+    ) -> Result<u64> {
+        if !reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
+            return Ok(self.backlog(reader, projects)?.pending);
+        }
+        let key = projects.map(<[_]>::to_vec);
+        let mut counts = self.long_queues.lock();
+        counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_LIFETIME);
+        if let Some((_, pending)) = counts.get(&key) {
+            return Ok(*pending);
+        }
+        drop(counts);
+        let pending = self.backlog(reader, projects)?.pending;
+        self.long_queues.lock().insert(key, (Instant::now(), pending));
+        Ok(pending)
+    }
+
+    pub(crate) fn backfill(&self, store: &Store) -> Result<()> {
+        let loader = self.loader.as_ref().ok_or_else(|| {
+            Error::invalid("Embeddings are off. Choose an embedder, and restart.")
+        })?;
+        let model = loader.get().ok();
+        store.write_each_range(|writer, memories| {
+            writer.retry_failed_jobs(JobKind::Embed, memories.clone())?;
+            model
+                .as_ref()
+                .map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key, memories))
+        })?;
+        model.inspect(|model| model.outage.end());
+        loader.expect_retry();
+        self.signal.notify();
+        Ok(())
+    }
+
+    /// Call this after committing a job.
+    pub(crate) fn wake(&self) {
+        // Until the model has loaded, a notification would only hurry the loader's next try.
+        if self.loader.as_ref().is_some_and(|loader| loader.get().is_ok()) {
+            self.signal.notify();
+        }
+    }
+
+    /// Embedding jobs pause until the guard is dropped.
+    pub(crate) fn pause_jobs(&self) -> impl Drop {
+        self.calls.enter()
+    }
+
+    /// The error says why there is no embedding.
+    pub(crate) fn embed_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
+        let model = self.loader.as_ref().ok_or(Health::Off)?.wait()?;
+        let embedding = model
+            .embed(&[query], Purpose::Query)
+            .map_err(|error| Health::Failing { error: error.to_string() })?;
+        embedding.into_iter().next().map(|embedding| (model.space, embedding)).ok_or(Health::Off)
+    }
+
+    /// Embeds a memory that is being saved, unless that would keep the caller waiting.
+    pub(crate) fn embed_new_memory(
+        &self,
+        text: &Text,
+        chunks: &[Chunk],
+    ) -> Option<(Space, Vec<ChunkVectors>)> {
+        if self.hosting != Hosting::Local || chunks.len() > INLINE_CHUNKS {
+            return None;
+        }
+        let model = self.loader.as_ref()?.wait().ok()?;
+        let _pause = (self.calls.count() < self.cores).then(|| self.calls.enter())?;
+        let inputs = model.inputs(text, chunks.iter().map(|chunk| chunk.span.clone()));
+        Some((model.space, model.embed_passages(&inputs).ok()?))
+    }
+}

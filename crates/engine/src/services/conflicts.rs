@@ -1,0 +1,120 @@
+//! Lists and resolves conflicts, which are memories that repeat or contradict each other.
+
+use jiff::Timestamp;
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{Reader, Record, StoredConflict};
+use lorekeep_types::requests::{
+    ConflictState, Cursor, Keep, ListConflicts, Paging, ResolveConflict,
+};
+use lorekeep_types::{Conflict, Conflicts, Error, Permission, Result, Similar};
+
+use crate::base::{Database, Principal};
+use crate::domain::edit::Editor;
+use crate::domain::hits;
+use crate::domain::similar::present_similar;
+use crate::domain::view::View;
+
+pub struct ConflictService<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) editor: &'a Editor,
+}
+
+impl ConflictService<'_> {
+    pub fn list(&self, who: &Principal, request: ListConflicts) -> Result<Conflicts> {
+        let ListConflicts { project, state, paging } = request;
+        View::read(self.db, who, project.as_deref(), |view| conflict_page(view, who, state, paging))
+    }
+
+    /// The side that is kept supersedes the other. Nothing is deleted, and it can be resolved again.
+    pub fn resolve(&self, who: &Principal, request: ResolveConflict) -> Result<Conflict> {
+        who.require_read_and(Permission::Write)?;
+        self.db.commit(who, "resolve_conflict", |writer| {
+            let conflict =
+                writer.conflict(request.conflict, who.projects.as_deref())?.ok_or_else(|| {
+                    Error::not_found(format!(
+                        "No conflict has the id {}. List them to find it.",
+                        request.conflict
+                    ))
+                })?;
+            let edit = self.editor.begin(writer, who)?;
+            let [earlier, later] = sides(writer, &conflict)?;
+            if let Some(gone) =
+                [&earlier, &later].iter().find(|side| side.memory.deleted_at.is_some())
+            {
+                let id = &gone.memory.id;
+                return Err(Error::conflict(format!(
+                    "{id} is in the trash, so there is nothing to settle."
+                )));
+            }
+            let mut changes = [(&earlier, &later, Keep::Earlier), (&later, &earlier, Keep::Later)];
+            // The winner changes last, or the two would supersede each other for a moment.
+            changes.sort_by_key(|(.., side)| *side == request.keep);
+            for (own, other, side) in changes {
+                let (mut next, other) = (own.clone(), &other.memory.id);
+                if side != request.keep {
+                    next.memory.supersedes.retain(|id| id != other);
+                } else if !next.memory.supersedes.contains(other) {
+                    next.memory.supersedes.push(other.clone());
+                }
+                edit.add_version(own, next)?;
+            }
+            writer.resolve_conflict(conflict.id, request.keep)?;
+            let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
+            Ok(Conflict { notes: edit.take_notes(), ..present(writer, who, &resolved, edit.now)? })
+        })
+    }
+}
+
+pub(crate) fn conflict_page(
+    view: View<'_>,
+    who: &Principal,
+    state: ConflictState,
+    paging: Paging,
+) -> Result<Conflicts> {
+    let mut stored = view.reader.conflicts(state, view.projects, view.now, paging)?;
+    let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
+    let conflicts = stored.iter().map(|conflict| present(view.reader, who, conflict, view.now));
+    Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
+}
+
+/// Returns the other sides of the memory's latest open conflicts.
+pub(crate) fn open_conflicts_of(
+    reader: &Reader<'_>,
+    who: &Principal,
+    memory: MemoryKey,
+    now: Timestamp,
+    limit: usize,
+) -> Result<Vec<Similar>> {
+    let conflicts = reader.open_conflicts_of(&[memory], who.projects.as_deref(), now)?;
+    let other_side = |conflict: &StoredConflict| {
+        let [earlier, later] = sides(reader, conflict)?;
+        let other = if earlier.key == memory { later } else { earlier };
+        Ok(present_similar(
+            &other.memory,
+            &other.memory.text.content,
+            conflict.relation,
+            conflict.similarity,
+        ))
+    };
+    conflicts.iter().rev().take(limit).map(other_side).collect()
+}
+
+fn sides(reader: &Reader<'_>, conflict: &StoredConflict) -> Result<[Record; 2]> {
+    pair(reader.memories([conflict.earlier, conflict.later])?)
+}
+
+fn pair<T>(sides: Vec<T>) -> Result<[T; 2]> {
+    sides.try_into().map_err(|_| Error::internal("A conflict has lost one of its sides."))
+}
+
+fn present(
+    reader: &Reader<'_>,
+    who: &Principal,
+    conflict: &StoredConflict,
+    now: Timestamp,
+) -> Result<Conflict> {
+    let view = View { reader, projects: who.projects.as_deref(), now };
+    let [earlier, later] = pair(hits::openings(view, &sides(reader, conflict)?)?)?;
+    let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
+    Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept, notes: Vec::new() })
+}

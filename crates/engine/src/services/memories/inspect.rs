@@ -1,0 +1,100 @@
+//! Reads one memory by its id: its text, its lifecycle and its links.
+
+use lorekeep_search::facts::rate_usefulness;
+use lorekeep_search::text::identifiers;
+use lorekeep_store::{Reader, Record};
+use lorekeep_types::requests::{ById, Inspect};
+use lorekeep_types::{Inspected, Lifecycle, Links, Memory, Permission, Result};
+
+use super::service::MemoryService;
+use super::suggest::suggested;
+use super::versions::{history, version_of};
+use crate::base::Principal;
+use crate::domain::graph::linked_to;
+use crate::domain::view::View;
+use crate::services::conflicts::open_conflicts_of;
+use crate::services::maintenance::exemption;
+
+/// Each list of links has at most this many entries.
+const MAX_SHOWN: usize = 20;
+
+impl MemoryService<'_> {
+    /// A memory in the trash is returned too.
+    pub fn get(&self, who: &Principal, ById { id }: ById) -> Result<Memory> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| self.shown(reader, who, who.find(reader, &id)?.memory))
+    }
+
+    /// Shows the current version unless another is named, and counts as a use of the memory.
+    pub fn inspect(&self, who: &Principal, request: Inspect) -> Result<Inspected> {
+        let inspected = self.peek(who, request)?;
+        self.usage.record([&inspected.memory.id], self.db.now());
+        Ok(inspected)
+    }
+
+    /// Inspects without counting a use, for a person who is browsing.
+    pub fn peek(&self, who: &Principal, Inspect { id, version, .. }: Inspect) -> Result<Inspected> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let current = who.find(reader, &id)?;
+            let current_version = current.memory.version;
+            let lifecycle = self.lifecycle(reader, &current)?;
+            let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
+            let projects = who.readable_from(current.project);
+            let view = View { reader, projects: Some(&projects), now: self.db.now() };
+            let reflections =
+                reader.reflections_citing(&[current.key], view.now)?.into_iter().take(MAX_SHOWN);
+            Ok(Inspected {
+                links: Links {
+                    beliefs: view.beliefs_from(current.key)?,
+                    reflections: reflections
+                        .map(|stored| view.reflection(stored))
+                        .collect::<Result<_>>()?,
+                    ..self.links(reader, who, &shown)?
+                },
+                suggested: suggested(view, &current)?,
+                history: history(reader, who, current)?,
+                memory: self.shown(reader, who, shown.memory)?,
+                current_version,
+                standing: lifecycle,
+            })
+        })
+    }
+
+    fn lifecycle(&self, reader: &Reader<'_>, record: &Record) -> Result<Lifecycle> {
+        let stored = reader.lifecycle(record.key)?;
+        Ok(Lifecycle {
+            strength: stored.usage.strength(self.db.now()),
+            stability: stored.usage.stability,
+            uses: stored.usage.uses,
+            used_at: stored.usage.used_at,
+            exempt: exemption(&stored).map(str::to_owned),
+            admission: rate_usefulness(&record.memory.text, record.memory.kind, stored.novelty),
+        })
+    }
+
+    fn links(&self, reader: &Reader<'_>, who: &Principal, record: &Record) -> Result<Links> {
+        let (now, text) = (self.db.now(), &record.memory.text);
+        let pairs = reader.supersessions(Some(&[record.key]), who.projects.as_deref(), now)?;
+        let successors =
+            reader.memories(pairs.into_iter().rev().take(MAX_SHOWN).map(|(_, new)| new))?;
+        let entities = linked_to(reader, text, Some(&who.readable_from(record.project)))?;
+        let is_unknown = |word: &&str| {
+            !entities
+                .iter()
+                .any(|entity| entity.fields.names().any(|name| name.eq_ignore_ascii_case(word)))
+        };
+        Ok(Links {
+            superseded_by: successors.into_iter().map(|record| record.memory.id).collect(),
+            identifiers: identifiers(&text.content)
+                .into_iter()
+                .filter(is_unknown)
+                .take(MAX_SHOWN)
+                .map(str::to_owned)
+                .collect(),
+            entities: entities.into_iter().map(|entity| entity.fields.name).collect(),
+            conflicts: open_conflicts_of(reader, who, record.key, now, MAX_SHOWN)?,
+            ..Links::default()
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Finds the memories that belong in a reply whatever their own words: those on a named file, an
+//! entity or a fact, and those that supersede a hit.
+
+use std::collections::{HashMap, HashSet};
+
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::rank::Ranked;
+use lorekeep_search::text::file_names;
+use lorekeep_store::{Candidates, Label, Reader};
+use lorekeep_types::requests::{Depth, Direction, Mode};
+use lorekeep_types::{Result, Text, path};
+
+use super::facts::Facts;
+use super::plan::Plan;
+use super::scope::SearchScope;
+use crate::domain::graph::{Walk, linked_to, memories_about};
+use crate::domain::pool::Pool;
+use crate::domain::view::View;
+
+/// At most this many notes on the named files are ranked.
+const MAX_FILE_NOTES: usize = 30;
+const MAX_FILE_NAMES: usize = 8;
+/// This many of the best hits lead into the graph.
+const LEADING_HITS: usize = 3;
+/// This many of the best hits are checked for a fact that has been outdated.
+const CHECKED_HITS: usize = 5;
+const MAX_ENTITIES: usize = 16;
+const MEMORIES_PER_ENTITY: usize = 5;
+const MAX_CHAIN: usize = 50;
+
+#[derive(Default)]
+pub(super) struct Connected {
+    pub(super) of_files: Vec<MemoryKey>,
+    pub(super) facts: Facts,
+    /// Each memory comes with the distance of its entity, and the edge or name that led there.
+    pub(super) through_graph: HashMap<MemoryKey, (usize, String)>,
+    /// Each pair is a memory and its successor, and comes before those that continue its chain.
+    pub(super) supersessions: Vec<(MemoryKey, MemoryKey)>,
+}
+
+impl Connected {
+    /// `leading` holds the hits so far, best first.
+    pub(super) fn read(
+        reader: &Reader<'_>,
+        candidates: &Candidates<'_>,
+        plan: &Plan<'_>,
+        pool: &Pool,
+        leading: &[Ranked],
+    ) -> Result<Self> {
+        let (Plan { request, scope, query, .. }, mut connected) = (plan, Self::default());
+        let view = scope.view(reader);
+        if request.mode == Mode::Hybrid {
+            connected.add_files(candidates, scope, &query.text)?;
+        }
+        if request.mode == Mode::Hybrid && scope.as_of.is_none() {
+            let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
+            connected.facts = Facts::of(view, &query.text, &checked.collect::<Vec<_>>())?;
+        }
+        if request.depth == Depth::Deep {
+            let good = leading.iter().take(LEADING_HITS).filter(|hit| !hit.weak);
+            let texts = good.map(|hit| &pool.record(hit.index).memory.text);
+            connected.add_graph(view, candidates, &query.text, texts)?;
+        }
+        connected.add_successors(view, pool)?;
+        Ok(connected)
+    }
+
+    fn add_files(
+        &mut self,
+        candidates: &Candidates<'_>,
+        scope: &SearchScope,
+        query: &str,
+    ) -> Result<()> {
+        let named = file_names(query).take(MAX_FILE_NAMES).map(path::normal);
+        let mut labels: Vec<_> = scope.path.iter().flat_map(|path| path.exact.clone()).collect();
+        for name in named {
+            labels.push(Label::path_ending(&name));
+            // The query may give more of the path than was stored.
+            labels.extend(
+                path::endings(&name).filter(|ending| ending.contains('/')).map(Label::path),
+            );
+        }
+        if !labels.is_empty() {
+            self.of_files = candidates.having(&labels)?.most_important(MAX_FILE_NOTES)?;
+        }
+        Ok(())
+    }
+
+    /// Walks from the entities that the query names, and those of its best hits.
+    fn add_graph<'t>(
+        &mut self,
+        view: View<'_>,
+        candidates: &Candidates<'_>,
+        query: &str,
+        best_hits: impl Iterator<Item = &'t Text>,
+    ) -> Result<()> {
+        let View { reader, projects, .. } = view;
+        let mut start =
+            linked_to(reader, &Text { content: query.to_owned(), ..Text::default() }, projects)?;
+        let depth = if start.is_empty() { 1 } else { 2 };
+        for text in best_hits {
+            start.extend(linked_to(reader, text, projects)?);
+        }
+        let mut seen = HashSet::new();
+        start.retain(|entity| seen.insert(entity.key));
+        start.truncate(MAX_ENTITIES / 2);
+        let walk =
+            Walk { depth, direction: Direction::Both, relation: None, max_entities: MAX_ENTITIES };
+        let walked = walk.from(view, start)?;
+        let name = |position: &usize| &walked.entities[*position].0.fields.name;
+        for (position, (entity, distance)) in walked.entities.iter().enumerate() {
+            let edge = walked
+                .edges
+                .iter()
+                .find(|(from, _, to)| *distance > 0 && *from.max(to) == position);
+            let via = match edge {
+                Some((from, edge, to)) => format!("{} {} {}", name(from), edge.relation, name(to)),
+                None => entity.fields.name.clone(),
+            };
+            for record in memories_about(view, candidates, &entity.fields, MEMORIES_PER_ENTITY)?.0 {
+                self.through_graph.entry(record.key).or_insert_with(|| (*distance, via.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows each chain from the memories in the pool, and from those found so far.
+    fn add_successors(&mut self, view: View<'_>, pool: &Pool) -> Result<()> {
+        let mut old: Vec<_> = pool.memories().chain(self.memories()).collect();
+        for _ in 0..MAX_CHAIN {
+            let pairs = view.reader.supersessions(Some(&old), view.projects, view.now)?;
+            if pairs.is_empty() {
+                break;
+            }
+            old = pairs.iter().map(|(_, new)| *new).collect();
+            self.supersessions.retain(|known| !pairs.contains(known));
+            self.supersessions.extend(pairs);
+        }
+        Ok(())
+    }
+
+    pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
+        let successors = self.facts.outdated.iter().chain(&self.supersessions).map(|(_, new)| new);
+        let named = self.of_files.iter().chain(&self.facts.answers);
+        named.chain(self.through_graph.keys()).chain(successors).copied()
+    }
+}

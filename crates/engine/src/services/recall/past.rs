@@ -1,0 +1,62 @@
+//! Searches the versions that held at `as_of` and no longer do. No index covers them, so all are read.
+
+use std::collections::{HashMap, HashSet};
+
+use lorekeep_search::rank::{Corpus, WeightedTerm};
+use lorekeep_search::text::Term;
+use lorekeep_store::{Reader, Record, StoredChunk};
+use lorekeep_types::Result;
+
+use super::plan::Embedded;
+
+/// This many chunks are kept by keyword, and as many again by vector.
+const MAX_CHUNKS: usize = 200;
+
+/// Returns the chunks of these versions, and adds them to `corpus` and `frequencies`.
+pub(super) fn chunks(
+    reader: &Reader<'_>,
+    versions: &[Record],
+    terms: &[Term],
+    corpus: &mut Corpus,
+    frequencies: &mut HashMap<Term, u64>,
+) -> Result<Vec<StoredChunk>> {
+    let mut chunks = Vec::new();
+    for version in versions {
+        chunks.extend(reader.chunks_of_version(version)?);
+    }
+    for chunk in &chunks {
+        corpus.chunks += 1;
+        corpus.length += u64::from(chunk.terms.length());
+        for term in terms.iter().filter(|term| chunk.terms.count(**term) > 0) {
+            *frequencies.entry(*term).or_default() += 1;
+        }
+    }
+    Ok(chunks)
+}
+
+pub(super) fn best(
+    reader: &Reader<'_>,
+    mut chunks: Vec<StoredChunk>,
+    terms: &[WeightedTerm],
+    corpus: &Corpus,
+    embedded: Option<&Embedded>,
+) -> Result<Vec<StoredChunk>> {
+    let by_keyword = chunks.iter().map(|chunk| (chunk.key, corpus.bm25(terms, &chunk.terms)));
+    let mut lists = [by_keyword.filter(|(_, score)| *score > 0.0).collect(), Vec::new()];
+    if let Some(embedded) = embedded {
+        for batch in chunks.chunks(1000) {
+            let keys: Vec<_> = batch.iter().map(|chunk| chunk.key).collect();
+            let vectors = reader.vectors(embedded.space.key, &keys)?.into_iter();
+            lists[1].extend(
+                vectors.filter_map(|(key, vector)| Some((key, vector.cosine(&embedded.vector)?))),
+            );
+        }
+    }
+    let mut kept = HashSet::new();
+    for mut scored in lists {
+        scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        kept.extend(scored.into_iter().take(MAX_CHUNKS).map(|(key, _)| key));
+    }
+    chunks.retain(|chunk| kept.contains(&chunk.key));
+    Ok(chunks)
+}

@@ -1,0 +1,71 @@
+//! Resolves what one recall may see: the projects, the filters, the path and the time.
+
+use jiff::Timestamp;
+use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_types::requests::Recall;
+use lorekeep_types::{Result, quoted};
+
+use crate::base::Principal;
+use crate::domain::filter::filter_of;
+use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
+use crate::domain::view::View;
+
+#[derive(Clone, Default)]
+pub(crate) struct SearchScope {
+    pub(crate) filter: Filter,
+    pub(crate) path: Option<NamedPath>,
+    pub(crate) as_of: Option<Timestamp>,
+    /// This is `as_of`, or else the present.
+    pub(crate) now: Timestamp,
+    /// If the token is limited to some projects, these are they.
+    pub(crate) covered: Option<Vec<ProjectKey>>,
+    /// The reply begins with these.
+    pub(crate) notes: Vec<String>,
+}
+
+impl SearchScope {
+    pub(crate) fn of(
+        reader: &Reader<'_>,
+        who: &Principal,
+        request: &Recall,
+        now: Timestamp,
+    ) -> Result<Self> {
+        let target = Target::resolve_with_path(
+            reader,
+            who,
+            request.project.as_deref(),
+            request.path.as_deref(),
+        )?;
+        let mut notes = Vec::new();
+        if let Target::New { name, identity: None } = &target {
+            let hint = near_name_hint(reader, who, name)?;
+            notes.push(format!(
+                "No project is named {}, so only global memories were searched.{hint}",
+                quoted(name)
+            ));
+        }
+        let path = match &request.path {
+            Some(given) => Location::of(reader, who, &target)?.named(reader, Some(given))?,
+            None => None,
+        };
+        let asked_at = request.as_of.or(request.now).unwrap_or(now);
+        let mut filter = filter_of(reader, &request.filters, target.readable(who), asked_at)?;
+        filter.paths = path.as_ref().map(NamedPath::all);
+        Ok(Self {
+            filter,
+            path,
+            as_of: request.as_of,
+            now: request.as_of.unwrap_or(now),
+            covered: who.projects.clone(),
+            notes,
+        })
+    }
+
+    pub(crate) fn view<'a>(&'a self, reader: &'a Reader<'a>) -> View<'a> {
+        View { reader, projects: self.projects(), now: self.now }
+    }
+
+    pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {
+        self.filter.projects.as_deref()
+    }
+}

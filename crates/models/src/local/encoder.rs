@@ -1,0 +1,105 @@
+//! A tokenizer and a BERT-style network, which runs on one sequence of tokens.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
+use rten_tensor::prelude::*;
+use rten_tensor::{NdTensor, Tensor};
+use tokenizers::{Encoding, Tokenizer};
+
+use super::bert::{self, Head, InputTables};
+use crate::error::{ModelError, Result, cannot_load};
+use crate::files::read_without_bom;
+use crate::spec::{ModelSpec, Scripts, TOKENIZER};
+
+/// Each pool has one thread, since texts are short and parallel callers beat a parallel kernel. The
+/// pool used last is used next, which keeps the others from holding memory.
+static IDLE_THREADS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
+
+pub(crate) struct Encoder {
+    pub(super) tokenizer: Tokenizer,
+    pub(super) scripts: Scripts,
+    model: Model,
+    output: NodeId,
+    /// A network that takes vectors rather than token ids needs these tables.
+    tables: Option<InputTables>,
+}
+
+/// Rows of `width` numbers: one for each token, or one for the whole text.
+pub(crate) struct Output {
+    pub(crate) values: Vec<f32>,
+    pub(crate) width: usize,
+}
+
+impl Encoder {
+    /// An ONNX network has its own head, so `head` applies only to a safetensors file.
+    pub(crate) fn load(spec: &ModelSpec, folder: &Path, head: Head) -> Result<Self> {
+        let tokenizer = load_tokenizer(&folder.join(TOKENIZER))?;
+        let scripts = spec.scripts.clone().unwrap_or_else(|| Scripts::of_vocabulary(&tokenizer));
+        let network = &folder.join(spec.network);
+        let mut options = ModelOptions::with_all_ops();
+        options.prepack_weights(true);
+        let (model, tables) = if network.extension().is_some_and(|extension| extension == "onnx") {
+            (options.load_file(network), None)
+        } else {
+            let (onnx, tables) = bert::build(network, head)?;
+            (options.load(onnx), Some(tables))
+        };
+        let model = model.map_err(|error| cannot_load(network, error))?;
+        let output =
+            *model.output_ids().first().ok_or_else(|| cannot_load(network, "it has no output"))?;
+        Ok(Self { tokenizer, scripts, model, output, tables })
+    }
+
+    /// Runs one text at a time, since a quantised model's output would depend on the rest of a
+    /// batch.
+    pub(crate) fn run(&self, encoding: &Encoding) -> Result<Output> {
+        let failed =
+            |error: &dyn Display| ModelError::Rejected(format!("the model failed: {error}"));
+        let ids = |values: &[u32]| -> ValueOrView<'_> {
+            let ids: Vec<_> = values.iter().map(|id| id.cast_signed()).collect();
+            NdTensor::from_data([1, values.len()], ids).into()
+        };
+        let inputs = match &self.tables {
+            Some(tables) => vec![(
+                bert::INPUT,
+                tables.look_up(encoding).map_err(|error| failed(&error))?.into(),
+            )],
+            None => vec![
+                ("input_ids", ids(encoding.get_ids())),
+                ("attention_mask", ids(encoding.get_attention_mask())),
+                ("token_type_ids", ids(encoding.get_type_ids())),
+            ],
+        };
+        let inputs = inputs
+            .into_iter()
+            .filter_map(|(name, value)| Some((self.model.find_node(name)?, value)));
+        let idle = || IDLE_THREADS.lock().unwrap_or_else(PoisonError::into_inner);
+        let thread = idle().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&thread)));
+        let outcome = self.model.run_n(inputs.collect(), [self.output], Some(options));
+        idle().push(thread);
+        let [output] = outcome.map_err(|error| failed(&error))?;
+        let output = Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?;
+        if output.is_empty() || !output.iter().all(|x| x.is_finite()) {
+            return Err(failed(&"its output is empty or not a number"));
+        }
+        Ok(Output { width: output.shape().last().copied().unwrap_or(1), values: output.to_vec() })
+    }
+}
+
+/// Turns off the padding and silent truncation that `tokenizer.json` usually asks for.
+fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
+    let bytes = read_without_bom(path).map_err(|error| cannot_load(path, error))?;
+    let mut tokenizer = Tokenizer::from_bytes(bytes).map_err(|error| cannot_load(path, error))?;
+    tokenizer.with_padding(None).with_truncation(None).map_err(|error| cannot_load(path, error))?;
+    // A memory that mentions "[SEP]" is text like any other.
+    tokenizer.set_encode_special_tokens(true);
+    Ok(tokenizer)
+}
+
+pub(crate) fn tokenizer_failed(error: tokenizers::Error) -> ModelError {
+    ModelError::Rejected(format!("the tokenizer failed: {error}"))
+}

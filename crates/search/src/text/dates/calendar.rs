@@ -1,0 +1,93 @@
+//! Dates, months, seasons, quarters and years, by name.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::cursor::{Cursor, phrase_ending, position};
+use super::period::Period;
+use crate::language::{DateWords, is_among};
+
+/// The period that starts at the cursor, and how many words it takes.
+pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
+    let (language, first) = (at.language, at.word(0));
+    if let Some(period) = iso(first) {
+        return Some((period, 1));
+    }
+    let lead_in =
+        || at.earlier(language.articles).next().filter(|word| is_among(word, language.lead_ins));
+    let is_led_by = |list| lead_in().is_some_and(|word| is_among(word, list));
+    let after_joint = |ahead| ahead + usize::from(is_among(at.word(ahead), language.joints));
+    let (month, months, day, length) = if let Some(day) = day(first, language)
+        && let Some(month) = month(at.word(after_joint(1)), language)
+    {
+        (month, 1, Some(day), after_joint(1) + 1)
+    } else if let Some(month) = month(first, language) {
+        let day = day(at.word(1), language);
+        (month, 1, day, 1 + usize::from(day.is_some()))
+    } else if let Some((month, length)) = at.phrase(0, language.seasons) {
+        (month, 3, None, length)
+    } else {
+        let year =
+            year(first).filter(|_| lead_in().is_some() && !is_led_by(language.weak_lead_ins))?;
+        let first = Date::new(year, 1, 1).ok()?;
+        return Some((Period::new(first, first.last_of_year()), 1));
+    };
+    let in_year = |year| match day {
+        Some(day) => Date::new(year, month, day).ok().map(|day| Period::new(day, day)),
+        None => {
+            let first = Date::new(year, month, 1).ok()?;
+            Some(Period::new(first, first.checked_add(months.months()).ok()?.yesterday().ok()?))
+        }
+    };
+    let year_start = after_joint(length);
+    let relative_year =
+        at.phrase(year_start, language.years).map(|(ahead, length)| (today.year() + ahead, length));
+    if let Some((year, length)) = year(at.word(year_start)).map(|year| (year, 1)).or(relative_year)
+    {
+        return Some((in_year(year)?, year_start + length));
+    }
+    let is_only_a_month =
+        is_among(first, language.months) && !is_among(first, language.ambiguous_months);
+    let is_led_in = lead_in().is_some_and(|lead_in| {
+        phrase_ending([first, lead_in].into_iter(), language.false_lead_ins).is_none()
+    });
+    if day.is_none() && !is_only_a_month && !is_led_in {
+        return None;
+    }
+    let is_last = is_led_by(language.last);
+    let is_past =
+        |period: &Period| if is_last { period.last < today } else { period.first <= today };
+    let latest = (0..8).filter_map(|back| in_year(today.year() - back)).find(is_past)?;
+    Some((Period { is_yearly: !is_last && !is_led_by(language.this), ..latest }, length))
+}
+
+fn iso(word: &str) -> Option<Period> {
+    let mut parts = word.split(['-', '/', 't']);
+    let (year, month) =
+        (year(parts.next()?)?, parts.next().filter(|month| month.len() == 2)?.parse().ok()?);
+    let first = Date::new(year, month, 1).ok()?;
+    match parts.next() {
+        Some(day) => {
+            Date::new(year, month, day.parse().ok()?).ok().map(|day| Period::new(day, day))
+        }
+        None => Some(Period::new(first, first.last_of_month())),
+    }
+}
+
+fn month(word: &str, language: &DateWords) -> Option<i8> {
+    let index = match is_among(word, language.month_abbreviations) {
+        true => language.months.split(' ').position(|name| name.starts_with(word)),
+        false => position(word, language.months),
+    };
+    index.map(|index| index as i8 + 1)
+}
+
+fn day(word: &str, language: &DateWords) -> Option<i8> {
+    let mut endings = language.ordinal_endings.split(' ');
+    let digits = endings.find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+    digits.parse().ok().filter(|day| (1..=31).contains(day))
+}
+
+fn year(word: &str) -> Option<i16> {
+    word.parse().ok().filter(|year| (1900..2100).contains(year))
+}

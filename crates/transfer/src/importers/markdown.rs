@@ -1,0 +1,136 @@
+//! Markdown and text. A note is one memory; a file of instructions for agents is one for each section.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use lorekeep_types::{Kind, Scope};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use serde_json::Value;
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::conversation::shortened;
+use super::{claude_notes, plain};
+use crate::batch::{Draft, ImportBatch};
+use crate::error::Result;
+use crate::input::delimited::column_name;
+use crate::input::rows::Row;
+use crate::private::without_private;
+
+const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
+const FRONT_MATTER_BYTES: usize = 64 << 10;
+
+pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<()> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let stem =
+        Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
+    let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    // Private spans go before the text is cut into sections, since a span may hold headings.
+    let (stem, body) = (without_private(&stem), &*without_private(body));
+    let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
+    let modified = (batch.is_from_disk.then_some(file))
+        .and_then(|file| file.metadata().ok()?.modified().ok())
+        .and_then(|time| Timestamp::try_from(time).ok());
+    // A daily note is named after its day.
+    let day = crate::input::times::parse(&stem, batch.options.dates).ok();
+    let modified = modified.and_then(|time| Timestamp::from_second(time.as_second()).ok());
+    let folder = file.parent().unwrap_or(file).to_string_lossy();
+    let is_in_a_project = gives_instructions
+        && batch.options.project.is_none()
+        && (batch.options.repository_of)(&folder).is_some();
+    let (home, path) = match batch.is_from_disk.then(|| claude_notes::home_of_note(file, batch)) {
+        Some(Some(home)) => (home, None),
+        _ if is_in_a_project => batch.projects.of_folder(&folder),
+        _ => (batch.default_home(), None),
+    };
+    let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
+    for (heading, content) in parts {
+        let mut draft = Draft {
+            home: home.clone(),
+            ..batch.draft(content.trim_matches('\n').trim_end().to_owned())
+        };
+        draft.set_times(day.or(modified), None);
+        // A copy of the file has another time, and is the same note.
+        draft.is_dated = day.is_some();
+        let memory = &mut draft.memory;
+        (memory.scope, memory.text.path) = (Scope::Project, path.clone());
+        memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
+        // A file of our own export is named by its id, and says if it has a title.
+        memory.text.title = heading
+            .or((!fields.has("lorekeep")).then(|| stem.to_string()))
+            .as_deref()
+            .map(shortened);
+        memory.text.source = Some(name.to_string()).filter(|_| !fields.has("lorekeep"));
+        let mut fields = fields.clone();
+        if let Some(id) = fields.0.shift_remove("lorekeep").and_then(|id| id.as_str()?.parse().ok())
+        {
+            memory.id = id;
+        }
+        let draft = plain::with_fields(batch, draft, fields, batch.options.dates)?;
+        batch.add_in_parts(draft)?;
+    }
+    batch.formats.insert("notes");
+    Ok(())
+}
+
+/// Splits off an opening block of YAML fields. Any other block is text like the rest.
+fn front_matter(text: &str) -> Option<(Row, &str)> {
+    let (block, rest) = text
+        .trim_start()
+        .strip_prefix("---")?
+        .trim_start_matches(' ')
+        .strip_prefix('\n')?
+        .split_once("\n---")?;
+    // Aliases can make a small block stand for a huge one.
+    let is_plain = block.len() < FRONT_MATTER_BYTES
+        && !(block.contains('&') && block.matches('*').count() > 8);
+    let document = YamlLoader::load_from_str(Some(block).filter(|_| is_plain)?).ok()?.pop()?;
+    let fields = document
+        .as_hash()?
+        .iter()
+        .map(|(name, value)| Some((column_name(name.as_str()?), json(value))));
+    Some((Row(fields.collect::<Option<_>>()?), rest.split_once('\n').map_or("", |(_, body)| body)))
+}
+
+fn json(yaml: &Yaml) -> Value {
+    match yaml {
+        Yaml::String(text) => text.as_str().into(),
+        Yaml::Integer(number) => (*number).into(),
+        Yaml::Real(_) => yaml.as_f64().into(),
+        Yaml::Boolean(flag) => (*flag).into(),
+        Yaml::Array(items) => items.iter().map(json).collect(),
+        Yaml::Hash(fields) => fields
+            .iter()
+            .map(|(name, value)| {
+                (name.as_str().map_or_else(|| json(name).to_string(), str::to_owned), json(value))
+            })
+            .collect(),
+        _ => Value::Null,
+    }
+}
+
+/// Each section's title is its heading, after the headings above it.
+fn sections(text: &str) -> Vec<(Option<String>, &str)> {
+    let (mut sections, mut above, mut start, mut is_in_heading) =
+        (Vec::new(), Vec::<(_, String)>::new(), 0, false);
+    let title = |above: &[(_, String)]| {
+        Some(above.iter().map(|(_, name)| name.trim()).collect::<Vec<_>>().join(" › "))
+            .filter(|title| !title.is_empty())
+    };
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                sections.push((title(&above), &text[start.min(span.start)..span.start]));
+                above.retain(|(own, _)| *own < level);
+                above.push((level, String::new()));
+                (start, is_in_heading) = (span.end, true);
+            }
+            Event::End(TagEnd::Heading(_)) => is_in_heading = false,
+            Event::Text(words) | Event::Code(words) if is_in_heading => {
+                above.last_mut().into_iter().for_each(|(_, name)| *name += &words)
+            }
+            _ => {}
+        }
+    }
+    sections.push((title(&above), &text[start..]));
+    sections
+}
