@@ -127,9 +127,9 @@ fn a_file_that_the_first_release_imported_adds_only_what_that_lost() {
     let table = "Date,Customer,Notes\n2026-03-01,Acme,Paid\n2026-03-02,Bolt,Paid\n,Cork,Owes\n2026-03-03,Dock,Late\n";
     // The ids that release 296da8a gave the four rows.
     let ids = ["mya02kpvx9ar0", "mya02kpvx9ar0", "m8xmf9cvmb77j", "ma72khn8sn30w"];
-    let mut haul = ImportBatch::new(Options::new("2026-04-01T00:00:00Z".parse().unwrap()));
-    lorekeep_transfer::read_bytes(table.as_bytes(), Path::new("a.csv"), &mut haul).unwrap();
-    let mut records = json!(haul.records());
+    let mut batch = ImportBatch::new(Options::new("2026-04-01T00:00:00Z".parse().unwrap()));
+    lorekeep_transfer::read_bytes(table.as_bytes(), Path::new("a.csv"), &mut batch).unwrap();
+    let mut records = json!(batch.records());
     ids.iter().enumerate().for_each(|(row, id)| records[row]["memory"]["id"] = json!(id));
     let home = Home::new();
     let http = home.start();

@@ -12,7 +12,7 @@ use crate::server::Server;
 use crate::totals::Totals;
 
 /// This only ends a run that would hang.
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -92,7 +92,7 @@ pub(crate) struct Client<'a> {
 impl<'a> Client<'a> {
     pub(crate) fn new(server: &'a Server, totals: &'a Totals) -> Self {
         let config = Agent::config_builder().http_status_as_error(false).proxy(None);
-        Self { server, totals, agent: config.timeout_global(Some(PATIENCE)).build().new_agent() }
+        Self { server, totals, agent: config.timeout_global(Some(TIMEOUT)).build().new_agent() }
     }
 
     /// Sends it once. The error says why there is no knowing whether it took effect.
@@ -151,7 +151,7 @@ pub(crate) fn patiently<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T 
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(why) => assert!(start.elapsed() < PATIENCE, "gave up waiting: {why}"),
+            Err(why) => assert!(start.elapsed() < TIMEOUT, "gave up waiting: {why}"),
         }
         let pause = start.elapsed() / 4;
         std::thread::sleep(pause.clamp(Duration::from_millis(20), Duration::from_secs(2)));

@@ -72,7 +72,7 @@ fn home_under(key: &Value) -> Home {
 }
 
 impl Fixture {
-    /// Of every format and release. `sort` is `sqlite` or `postgres`, with or without `-encrypted`.
+    /// Lists the fixtures of every format and release. `sort` is `sqlite` or `postgres`, with or without `-encrypted`.
     pub(super) fn all(sort: &str) -> Vec<Self> {
         let mut all = Vec::new();
         for format in fs::read_dir(formats_folder()).unwrap().map(Result::unwrap) {

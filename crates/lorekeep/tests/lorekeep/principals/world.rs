@@ -11,7 +11,7 @@ pub(super) const SECRET: &str = "zebrafinch";
 pub(super) struct Row {
     pub(super) needs: &'static str,
     pub(super) method: &'static str,
-    /// Or a tool's name, after its profile's if it has one.
+    /// A tool has its name here, after its profile's if it has one.
     pub(super) path: &'static str,
     pub(super) arguments: &'static str,
 }

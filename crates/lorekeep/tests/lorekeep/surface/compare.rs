@@ -53,7 +53,7 @@ fn covers(wide: &BTreeSet<String>, narrow: &BTreeSet<String>) -> bool {
     wide.is_empty() || (!narrow.is_empty() && narrow.iter().all(is_covered))
 }
 
-/// Of one item that changes from the first text to the second.
+/// Judges one item that changes from the first text to the second.
 fn is_a_break(direction: &str, (old, new): (&str, &str)) -> bool {
     let surface = |item| Surface::parse(&format!("tool own find {direction} limit: {item}"));
     !breaks(&surface(old), &surface(new)).is_empty()
