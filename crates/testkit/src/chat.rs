@@ -19,10 +19,8 @@ pub fn chat_response(request: &Request, content: &str) -> Response {
         // Unless told not to, Ollama streams a line of JSON for each token.
         "/api/chat" if body["stream"] != false => {
             let line = |c: char| {
-                format!(
-                    "{}\n",
-                    json!({"message": {"role": "assistant", "content": c}, "done": false})
-                )
+                let token = json!({"message": {"role": "assistant", "content": c}, "done": false});
+                format!("{token}\n")
             };
             Response::new(200, content.chars().map(line).collect::<String>())
         }
@@ -31,11 +29,8 @@ pub fn chat_response(request: &Request, content: &str) -> Response {
             Response::new(200, reply.to_string())
         }
         "/v1/chat/completions" if !is_strict(&body["response_format"]["json_schema"]["schema"]) => {
-            Response::new(
-                400,
-                json!({"error": {"message": "Invalid schema: every property must be required"}})
-                    .to_string(),
-            )
+            let message = "Invalid schema: every property must be required";
+            Response::new(400, json!({"error": {"message": message}}).to_string())
         }
         "/v1/chat/completions" => {
             let reply = json!({

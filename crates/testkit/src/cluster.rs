@@ -12,6 +12,7 @@ use std::process::{Command, Output};
 use tempfile::TempDir;
 
 const NOBODY: u32 = 65534;
+const STOP_AT_ONCE: &str = "stop -D data --mode=immediate --wait";
 
 pub struct Cluster {
     dir: TempDir,
@@ -32,22 +33,9 @@ impl Cluster {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let cluster = Self { dir, port, user };
         cluster.write("password", Self::PASSWORD);
-        cluster.succeed(
-            "initdb",
-            &[
-                "-D",
-                "data",
-                "-U",
-                "owner",
-                "-A",
-                "scram-sha-256",
-                "--pwfile=password",
-                "--no-sync",
-                "--no-locale",
-                "-E",
-                "UTF8",
-            ],
-        );
+        let options =
+            "-D data -U owner -A scram-sha-256 --pwfile=password --no-sync --no-locale -E UTF8";
+        cluster.succeed("initdb", options);
         cluster.configure(&format!(
             "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''"
         ));
@@ -80,37 +68,34 @@ impl Cluster {
     }
 
     pub fn start(&self) {
-        self.succeed("pg_ctl", &["start", "-D", "data", "-l", "log", "--wait", "--timeout=180"]);
+        self.succeed("pg_ctl", "start -D data -l log --wait --timeout=180");
     }
 
     /// With no checkpoint and no goodbye, so that the next start has to recover.
     pub fn crash(&self) {
-        self.succeed("pg_ctl", &["stop", "-D", "data", "--mode=immediate", "--wait"]);
+        self.succeed("pg_ctl", STOP_AT_ONCE);
     }
 
-    fn run(&self, program: &str, arguments: &[&str]) -> Output {
+    fn run(&self, program: &str, arguments: &str) -> Output {
         let folder = std::env::var_os("TEST_POSTGRES_BIN")
             .expect("TEST_POSTGRES_BIN is not set; scripts/test sets it");
         let mut command = Command::new(Path::new(&folder).join(program));
         if let Some(user) = self.user {
             command.uid(user).gid(user);
         }
-        command.args(arguments).current_dir(self.dir.path()).output().unwrap()
+        command.args(arguments.split(' ')).current_dir(self.dir.path()).output().unwrap()
     }
 
-    fn succeed(&self, program: &str, arguments: &[&str]) {
+    fn succeed(&self, program: &str, arguments: &str) {
         let output = self.run(program, arguments);
         let log = fs::read_to_string(self.dir.path().join("log")).unwrap_or_default();
-        assert!(
-            output.status.success(),
-            "{program}: {}\n{log}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{program}: {complaint}\n{log}");
     }
 }
 
 impl Drop for Cluster {
     fn drop(&mut self) {
-        self.run("pg_ctl", &["stop", "-D", "data", "--mode=immediate", "--wait"]);
+        self.run("pg_ctl", STOP_AT_ONCE);
     }
 }

@@ -44,10 +44,8 @@ impl TestDatabase {
             Self::Sqlite(dir) => format!("sqlite:{}", dir.path().join("test.db").display()),
             Self::Postgres(schema) => {
                 let url = shared_url();
-                format!(
-                    "{url}{}options=-csearch_path%3D{schema}",
-                    if url.contains('?') { '&' } else { '?' }
-                )
+                let separator = if url.contains('?') { '&' } else { '?' };
+                format!("{url}{separator}options=-csearch_path%3D{schema}")
             }
         }
     }

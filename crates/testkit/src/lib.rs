@@ -37,20 +37,15 @@ pub fn model_dir() -> &'static Path {
 
 /// Answers as Hugging Face does, with the real default model's files.
 pub fn hub_response(request: &Request) -> Response {
-    let file = request
-        .path
-        .split_once("/resolve/")
-        .and_then(|(_, rest)| rest.split_once('/'))
-        .map(|(_, file)| file);
-    let Some(bytes) =
-        file.and_then(|file| std::fs::read(model_dir().join("all-MiniLM-L6-v2").join(file)).ok())
-    else {
-        return Response::new(404, "");
+    let read = || {
+        let (_, revision_and_file) = request.path.split_once("/resolve/")?;
+        let (_, file) = revision_and_file.split_once('/')?;
+        std::fs::read(model_dir().join("all-MiniLM-L6-v2").join(file)).ok()
     };
-    match request
-        .header("range")
-        .and_then(|range| range.strip_prefix("bytes=")?.strip_suffix('-')?.parse::<usize>().ok())
-    {
+    let Some(bytes) = read() else { return Response::new(404, "") };
+    let start =
+        |range: &str| range.strip_prefix("bytes=")?.strip_suffix('-')?.parse::<usize>().ok();
+    match request.header("range").and_then(start) {
         Some(start) => Response::new(206, &bytes[start..]),
         None => Response::new(200, bytes),
     }

@@ -16,10 +16,8 @@ pub struct Request {
 
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value.trim())
+        let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.trim())
     }
 
     pub fn json(&self) -> Value {
@@ -64,10 +62,8 @@ impl Mock {
         respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind(address).unwrap();
-        let mock = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let mock = Self { url, requests: Arc::default() };
         let (requests, respond) = (Arc::clone(&mock.requests), Arc::new(respond));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -91,11 +87,8 @@ fn read(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let head: Vec<_> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let path = head
-        .first()
-        .and_then(|line| line.split(' ').nth(1))
-        .ok_or(io::ErrorKind::UnexpectedEof)?
-        .to_owned();
+    let path = head.first().and_then(|line| line.split(' ').nth(1));
+    let path = path.ok_or(io::ErrorKind::UnexpectedEof)?.to_owned();
     let headers = head.iter().skip(1).filter_map(|line| line.split_once(':'));
     let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
     let mut request = Request { path, headers, body: Vec::new() };

@@ -11,16 +11,8 @@ use crate::{Request, Response, model_dir};
 pub const CONTEXT_BYTES: usize = 400;
 
 pub fn provider(api: Api, model: &str, url: &str) -> Provider {
-    let (model, url) = (model.to_owned(), Some(url.to_owned()));
-    Provider {
-        api,
-        model,
-        url,
-        key: None,
-        autostart: false,
-        titles_only: false,
-        prefixes: Prefixes::default(),
-    }
+    let (model, url, prefixes) = (model.to_owned(), Some(url.to_owned()), Prefixes::default());
+    Provider { api, model, url, key: None, autostart: false, titles_only: false, prefixes }
 }
 
 /// The texts that a request asks to have embedded.
@@ -36,15 +28,8 @@ pub fn provider_response(request: &Request, model: &str) -> Response {
     });
     let is_ollama = request.path == "/api/embed";
     let refuse = |status, message: &str| {
-        Response::new(
-            status,
-            if is_ollama {
-                json!({"error": message})
-            } else {
-                json!({"error": {"message": message}})
-            }
-            .to_string(),
-        )
+        let error = if is_ollama { json!(message) } else { json!({"message": message}) };
+        Response::new(status, json!({"error": error}).to_string())
     };
     let shape = model
         .split_once('-')
@@ -58,21 +43,16 @@ pub fn provider_response(request: &Request, model: &str) -> Response {
         texts.iter_mut().for_each(|text| text.truncate(text.floor_char_boundary(CONTEXT_BYTES)));
     }
     if texts.iter().any(|text| text.len() > CONTEXT_BYTES) {
-        return refuse(
-            400,
-            if is_ollama {
-                "the input length exceeds the context length"
-            } else {
-                "This model's maximum context length is 8192 tokens"
-            },
-        );
+        return match is_ollama {
+            true => refuse(400, "the input length exceeds the context length"),
+            false => refuse(400, "This model's maximum context length is 8192 tokens"),
+        };
     }
     if texts.len() > 2048 || texts.iter().any(String::is_empty) {
         return refuse(400, "'$.input' is invalid");
     }
-    let embeddings = REAL
-        .embed(&texts.iter().map(String::as_str).collect::<Vec<_>>(), Purpose::Passage)
-        .unwrap();
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    let embeddings = REAL.embed(&texts, Purpose::Passage).unwrap();
     let vectors = embeddings.into_iter().map(|embedding| {
         embedding.vector.into_iter().cycle().skip(shift).take(width).collect::<Value>()
     });
