@@ -15,7 +15,7 @@ use super::filter::Filter;
 use crate::error::Result;
 use crate::memories::Label;
 use crate::model::{ModelKey, Record, SelectedMemory};
-use crate::sql::{ChunkFilter, params};
+use crate::sql::{ChunkFilter, TermSearch, VectorSearch, params};
 use crate::transaction::Reader;
 
 /// The memories with a label are listed if they are this few. If not, the database tests each.
@@ -61,9 +61,8 @@ impl<'a> Reader<'a> {
 impl Candidates<'_> {
     /// `condition` is SQL on the memory as `n`.
     fn require(&mut self, condition: &str) {
-        self.filter
-            .conditions
-            .push(format!("(SELECT 1 FROM memories n WHERE n.id = m.id AND {condition}) = 1"));
+        let test = format!("(SELECT 1 FROM memories n WHERE n.id = m.id AND {condition}) = 1");
+        self.filter.conditions.push(test);
     }
 
     /// Leaves out the memories that have a path but none of these labels.
@@ -72,8 +71,8 @@ impl Candidates<'_> {
         match reader.labelled(&any_path, MAX_LISTED)?.zip(reader.labelled(paths, MAX_LISTED)?) {
             Some((with_path, wanted)) => self.leave_out(&with_path - &wanted),
             None => {
-                let (has_a_path, is_wanted) =
-                    (reader.has_label_sql(&any_path), reader.has_label_sql(paths));
+                let has_a_path = reader.has_label_sql(&any_path);
+                let is_wanted = reader.has_label_sql(paths);
                 self.filter.conditions.push(format!("(NOT {has_a_path} OR {is_wanted})"));
             }
         }
@@ -88,10 +87,8 @@ impl Candidates<'_> {
 
     pub fn keep_only(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
         let before = self.filter.only.take();
-        let both = memories
-            .into_iter()
-            .filter(|memory| before.as_ref().is_none_or(|kept| kept.contains(memory)));
-        self.filter.only = Some(both.collect());
+        let was_kept = |memory: &_| before.as_ref().is_none_or(|kept| kept.contains(memory));
+        self.filter.only = Some(memories.into_iter().filter(was_kept).collect());
     }
 
     pub fn leave_out(&mut self, memories: impl IntoIterator<Item = MemoryKey>) {
@@ -100,10 +97,8 @@ impl Candidates<'_> {
 
     /// An empty list means any kind.
     pub fn of_kinds(&self, kinds: &[Kind]) -> Self {
-        Self {
-            reader: self.reader,
-            filter: ChunkFilter { kinds: kinds.to_vec(), ..self.filter.clone() },
-        }
+        let filter = ChunkFilter { kinds: kinds.to_vec(), ..self.filter.clone() };
+        Self { reader: self.reader, filter }
     }
 
     /// Narrows to the memories that have any of the labels.
@@ -119,12 +114,10 @@ impl Candidates<'_> {
     /// Narrows to the memories that have none of the labels.
     pub fn without(&self, labels: &[Label]) -> Result<Self> {
         let mut narrowed = self.clone();
+        let has_none = || format!("NOT {}", self.reader.has_label_sql(labels));
         match self.reader.labelled(labels, MAX_LISTED)? {
             Some(memories) => narrowed.leave_out(memories),
-            None => narrowed
-                .filter
-                .conditions
-                .push(format!("NOT {}", self.reader.has_label_sql(labels))),
+            None => narrowed.filter.conditions.push(has_none()),
         }
         Ok(narrowed)
     }
@@ -155,7 +148,8 @@ impl Candidates<'_> {
     /// The newest `limit` chunks that have the term.
     pub fn postings(&self, term: Term, limit: usize) -> Result<Vec<Posting>> {
         let term_key = self.reader.codec.term_key(term);
-        self.reader.sql.postings(term_key, &*self.index_filter()?, ChunkKey(i64::MAX), limit)
+        let (filter, before) = (&*self.index_filter()?, ChunkKey(i64::MAX));
+        self.reader.sql.postings(TermSearch { term_key, filter, before, limit })
     }
 
     /// The memories that have the term. Its postings are read a page at a time.
@@ -163,7 +157,8 @@ impl Candidates<'_> {
         let (term_key, filter) = (self.reader.codec.term_key(term), self.index_filter()?);
         let (mut memories, mut before) = (BTreeSet::new(), ChunkKey(i64::MAX));
         loop {
-            let page = self.reader.sql.postings(term_key, &filter, before, POSTINGS_PER_PAGE)?;
+            let search = TermSearch { term_key, filter: &filter, before, limit: POSTINGS_PER_PAGE };
+            let page = self.reader.sql.postings(search)?;
             memories.extend(page.iter().map(|posting| posting.memory));
             match page.get(POSTINGS_PER_PAGE - 1) {
                 Some(last) => before = last.chunk,
@@ -190,13 +185,11 @@ impl Candidates<'_> {
         limit: usize,
     ) -> Result<Vec<(ChunkKey, f32)>> {
         // The index is approximate, so ask for more and measure those.
-        let rough =
-            self.reader.sql.nearest(model, query, &*self.index_filter()?, 2 * limit + 50)?;
-        let vectors = self.reader.vectors(model, &rough)?;
-        let mut nearest: Vec<_> = vectors
-            .into_iter()
-            .filter_map(|(chunk, vector)| Some((chunk, vector.cosine(query)?)))
-            .collect();
+        let filter = self.index_filter()?;
+        let search = VectorSearch { model, query, filter: &filter, limit: 2 * limit + 50 };
+        let vectors = self.reader.vectors(model, &self.reader.sql.nearest(search)?)?;
+        let measure = |(chunk, vector): (_, Quantized)| Some((chunk, vector.cosine(query)?));
+        let mut nearest: Vec<(ChunkKey, f32)> = vectors.into_iter().filter_map(measure).collect();
         nearest.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
         nearest.truncate(limit);
         Ok(nearest)
@@ -237,9 +230,8 @@ impl Candidates<'_> {
     }
 
     pub fn count(&self) -> Result<u64> {
-        let sql =
-            format!("SELECT COUNT(*) FROM memories m WHERE {}", self.in_state_sql(State::Live)?);
-        self.reader.sql.value(&sql, &[])
+        let passes = self.in_state_sql(State::Live)?;
+        self.reader.sql.value(&format!("SELECT COUNT(*) FROM memories m WHERE {passes}"), &[])
     }
 
     /// Lists the latest first. Unlike the other methods, this can reach what is hidden. The filter's
@@ -280,8 +272,8 @@ impl Candidates<'_> {
 
     /// Tests whether `memories m` passes and is in this state.
     fn in_state_sql(&self, state: State) -> Result<String> {
-        let (is_live, is_kept) =
-            (self.reader.is_live_sql("m")?, self.reader.is_not_being_purged_sql("m")?);
+        let is_live = self.reader.is_live_sql("m")?;
+        let is_kept = self.reader.is_not_being_purged_sql("m")?;
         let state = match state {
             State::Live => return Ok(format!("{is_live} AND {}", self.filter.to_sql())),
             State::Expired => format!("{is_live} AND m.expires_at <= {}", self.filter.now),
@@ -304,10 +296,7 @@ impl Candidates<'_> {
     }
 
     fn select(&self, order: &str) -> Result<Vec<MemoryKey>> {
-        let sql = format!(
-            "SELECT m.id FROM memories m WHERE {} {order}",
-            self.in_state_sql(State::Live)?
-        );
-        self.reader.sql.values(&sql, &[])
+        let passes = self.in_state_sql(State::Live)?;
+        self.reader.sql.values(&format!("SELECT m.id FROM memories m WHERE {passes} {order}"), &[])
     }
 }

@@ -1,4 +1,4 @@
-//! What is passed to a backend's indexes of chunks: changes, and filters.
+//! What is passed to a backend's indexes of chunks: changes, searches and filters.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -38,6 +38,23 @@ pub(crate) enum IndexChange {
     RestoreVector(ChunkKey),
     /// Nearest chunks will be asked for by this model from now on.
     UseModel(ModelKey),
+}
+
+/// Asks for the newest `limit` chunks before the chunk `before` that have the term and pass the filter.
+#[derive(Clone, Copy)]
+pub(crate) struct TermSearch<'a> {
+    pub(crate) term_key: i64,
+    pub(crate) filter: &'a ChunkFilter,
+    pub(crate) before: ChunkKey,
+    pub(crate) limit: usize,
+}
+
+/// Asks for roughly the `limit` nearest chunks that pass the filter, in any order.
+pub(crate) struct VectorSearch<'a> {
+    pub(crate) model: ModelKey,
+    pub(crate) query: &'a Quantized,
+    pub(crate) filter: &'a ChunkFilter,
+    pub(crate) limit: usize,
 }
 
 /// What filters need to know about a chunk.

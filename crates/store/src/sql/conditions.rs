@@ -1,11 +1,13 @@
 //! Conditions on lists of row ids. They are integers, and so are safe to write into SQL.
 
+use itertools::Itertools;
+
 use super::value::RowId;
 use crate::model::Projects;
 
 pub(crate) fn is_among(column: &str, keys: impl IntoIterator<Item = impl RowId>) -> String {
-    let keys: Vec<_> = keys.into_iter().map(|key| key.row_id().to_string()).collect();
-    if keys.is_empty() { "1 = 0".to_owned() } else { format!("{column} IN ({})", keys.join(",")) }
+    let keys = keys.into_iter().map(|key| key.row_id()).join(",");
+    if keys.is_empty() { "1 = 0".to_owned() } else { format!("{column} IN ({keys})") }
 }
 
 /// Every row passes if `keys` is `None`.

@@ -10,7 +10,7 @@ mod row;
 mod transaction;
 mod value;
 
-pub(crate) use chunks::{ChunkAttributes, ChunkFilter, IndexChange};
+pub(crate) use chunks::{ChunkAttributes, ChunkFilter, IndexChange, TermSearch, VectorSearch};
 pub(crate) use conditions::{in_live_projects, is_among, limited_to};
 pub(crate) use row::{Cells, Row};
 pub(crate) use transaction::{Backend, LOCK_TIMEOUT, Transaction};

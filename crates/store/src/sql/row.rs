@@ -27,21 +27,12 @@ impl<'a> Row<'a> {
 
     /// A query must give each column a name of its own, with `AS` where two tables share one.
     pub(crate) fn get<T: FromValue<'a>>(&self, name: &str) -> Result<T> {
-        T::from_value(self.value(name)?)
-    }
-
-    fn value(&self, name: &str) -> Result<Value<'a>> {
-        debug_assert_eq!(
-            self.names.iter().filter(|own| *own == name).count(),
-            1,
-            "columns named {name}"
-        );
+        let is_named = |index: &usize| self.names[*index] == name;
+        debug_assert_eq!((0..self.names.len()).filter(is_named).count(), 1, "columns named {name}");
         let mut order = (self.next.get()..self.names.len()).chain(0..self.next.get());
-        let index = order
-            .find(|index| self.names[*index] == name)
-            .ok_or(StoreError::Damaged("a column"))?;
+        let index = order.find(is_named).ok_or(StoreError::Damaged("a column"))?;
         self.next.set(index + 1);
-        self.cells.cell(index)
+        T::from_value(self.cells.cell(index)?)
     }
 
     /// Reads a row that has just one column, which then needs no name.

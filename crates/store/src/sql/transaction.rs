@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use lorekeep_search::keys::ChunkKey;
-use lorekeep_search::rank::{Posting, Quantized};
+use lorekeep_search::rank::Posting;
 
-use super::chunks::{ChunkFilter, IndexChange};
+use super::chunks::{IndexChange, TermSearch, VectorSearch};
 use super::row::Row;
 use super::value::{FromValue, Value};
 use crate::error::{Result, StoreError};
-use crate::model::ModelKey;
 
 /// How long a write waits for another program, such as a backup tool, to release the lock.
 pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
@@ -44,22 +43,8 @@ pub(crate) trait Transaction {
 
     /// Keeps the candidate indexes in step with a change to the tables.
     fn index(&self, change: IndexChange) -> Result<()>;
-    /// The newest `limit` chunks before the chunk `before` that have the term and pass the filter.
-    fn postings(
-        &self,
-        term_key: i64,
-        filter: &ChunkFilter,
-        before: ChunkKey,
-        limit: usize,
-    ) -> Result<Vec<Posting>>;
-    /// Roughly the `limit` nearest chunks that pass the filter, in any order.
-    fn nearest(
-        &self,
-        model: ModelKey,
-        query: &Quantized,
-        filter: &ChunkFilter,
-        limit: usize,
-    ) -> Result<Vec<ChunkKey>>;
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>>;
+    fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>>;
 
     fn blob_literal(&self, bytes: &[u8]) -> String;
     /// The greatest `id` that a table has ever handed out.

@@ -1,12 +1,15 @@
 //! Candidates from GIN over our own terms, and from HNSW over the sign bits of vectors.
 
+use itertools::Itertools;
 use lorekeep_search::keys::ChunkKey;
 use lorekeep_search::rank::{Posting, Quantized};
 
 use super::pgvector::Pgvector;
 use crate::error::Result;
-use crate::model::ModelKey;
-use crate::sql::{ChunkAttributes, ChunkFilter, IndexChange, Transaction, limited_to, params};
+use crate::sql::{
+    ChunkAttributes, ChunkFilter, IndexChange, TermSearch, Transaction, VectorSearch, limited_to,
+    params,
+};
 
 /// Up to this many chunks are all measured, which is exact and no slower.
 const MAX_EXACT_SCAN: u64 = 4000;
@@ -30,10 +33,10 @@ pub(super) fn apply(sql: &dyn Transaction, change: IndexChange) -> Result<()> {
             add_chunk(sql, chunk, attributes, &term_keys)
         }
         IndexChange::RemoveChunk { chunk, .. } => remove_chunk(sql, chunk),
-        IndexChange::AddVector { model, chunk, vector } => sql.execute(
-            &format!("INSERT INTO signs VALUES (?1, ?2, {})", bits(&vector)),
-            params![chunk, model],
-        ),
+        IndexChange::AddVector { model, chunk, vector } => {
+            let insert = format!("INSERT INTO signs VALUES (?1, ?2, {})", bits(&vector));
+            sql.execute(&insert, params![chunk, model])
+        }
         IndexChange::RestoreVector(_) | IndexChange::UseModel(_) => Ok(()),
     }
 }
@@ -44,21 +47,12 @@ fn add_chunk(
     attributes: ChunkAttributes,
     term_keys: &[i64],
 ) -> Result<()> {
-    let terms: Vec<_> = term_keys.iter().map(i64::to_string).collect();
+    let ChunkAttributes { memory, project, kind, at, expires_at, place, length } = attributes;
+    let (thread, position) = place.map(|place| (place.thread, place.position)).unzip();
+    let terms = format!("{{{}}}", term_keys.iter().format(","));
     sql.execute(
         "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
-        params![
-            chunk,
-            attributes.memory,
-            attributes.project,
-            attributes.kind,
-            attributes.at,
-            attributes.expires_at,
-            attributes.place.map(|place| place.thread),
-            attributes.place.map(|place| place.position),
-            attributes.length,
-            format!("{{{}}}", terms.join(",")).as_str(),
-        ],
+        params![chunk, memory, project, kind, at, expires_at, thread, position, length, &*terms],
     )
 }
 
@@ -66,20 +60,14 @@ fn remove_chunk(sql: &dyn Transaction, chunk: ChunkKey) -> Result<()> {
     sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk])
 }
 
-pub(super) fn postings(
-    sql: &dyn Transaction,
-    term_key: i64,
-    filter: &ChunkFilter,
-    before: ChunkKey,
-    limit: usize,
-) -> Result<Vec<Posting>> {
+pub(super) fn postings(sql: &dyn Transaction, search: TermSearch<'_>) -> Result<Vec<Posting>> {
     // With `+ 0`, the planner cannot walk the primary key in search of a rare term.
     let query = format!(
         "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
          WHERE m.terms @> ARRAY[?1] AND m.chunk_id + 0 < ?3 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
-        filter.to_sql()
+        search.filter.to_sql()
     );
-    sql.all(&query, params![term_key, limit, before], |row| {
+    sql.all(&query, params![search.term_key, search.limit, search.before], |row| {
         Ok(Posting {
             chunk: row.get("chunk_id")?,
             memory: row.get("id")?,
@@ -93,10 +81,7 @@ pub(super) fn postings(
 pub(super) fn nearest(
     sql: &dyn Transaction,
     pgvector: &Pgvector,
-    model: ModelKey,
-    query: &Quantized,
-    filter: &ChunkFilter,
-    limit: usize,
+    VectorSearch { model, query, filter, limit }: VectorSearch<'_>,
 ) -> Result<Vec<ChunkKey>> {
     let (width, bits) = (width(query), bits(query));
     let select = |join: &str, order: &str| {
@@ -109,15 +94,12 @@ pub(super) fn nearest(
     };
     if pgvector.can_index(width) && !is_small(sql, filter)? {
         // Left to itself, the planner would often sort a large set, not knowing its size.
-        for setting in
-            pgvector.scan_settings(limit).iter().map(String::as_str).chain(["enable_sort = off"])
-        {
+        let settings = pgvector.scan_settings(limit);
+        for setting in settings.iter().map(String::as_str).chain(["enable_sort = off"]) {
             sql.execute(&format!("SET LOCAL {setting}"), &[])?;
         }
-        let found = select(
-            "JOIN signs s ON s.chunk_id = m.chunk_id",
-            &pgvector.distance("s.bits", &bits, width),
-        )?;
+        let distance = pgvector.distance("s.bits", &bits, width);
+        let found = select("JOIN signs s ON s.chunk_id = m.chunk_id", &distance)?;
         sql.execute("SET LOCAL enable_sort TO DEFAULT", &[])?;
         // The scan gives up after some thousands of rows, so a selective filter can starve it.
         if found.len() == limit {
@@ -126,10 +108,8 @@ pub(super) fn nearest(
     }
     // The planner takes few signs to have this width, and with a plain join would read every project's.
     let one_by_one = "CROSS JOIN LATERAL (SELECT * FROM signs WHERE chunk_id = m.chunk_id AND model_id = ?1 LIMIT 1) s";
-    select(
-        one_by_one,
-        &format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC"),
-    )
+    let order = format!("bit_count(CAST(s.bits AS bit({width})) # {bits}), s.chunk_id DESC");
+    select(one_by_one, &order)
 }
 
 /// Judges a filter by its projects and its set of memories, without counting rows.

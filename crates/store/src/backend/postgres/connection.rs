@@ -7,8 +7,8 @@ use std::cell::Cell;
 use std::error::Error as _;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use futures_util::future::maybe_done;
+use futures_util::{FutureExt, TryFutureExt};
 use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{ToSql, Type};
@@ -27,10 +27,8 @@ pub(super) struct Statement {
 
 impl Statement {
     pub(super) fn new(sql: &str, params: &[Value<'_>]) -> Self {
-        Self {
-            sql: sql.replace('?', "$"),
-            params: params.iter().map(|value| (*value).into()).collect(),
-        }
+        let params = params.iter().map(|value| (*value).into()).collect();
+        Self { sql: sql.replace('?', "$"), params }
     }
 }
 
@@ -48,12 +46,7 @@ impl Connection {
         // The driver's own limit is on each host, and does not cover signing in.
         let per_host = *config.get_connect_timeout().unwrap_or(&REPLY_TIMEOUT);
         let timeout = per_host * config.get_hosts().len().max(1) as u32 + Duration::from_secs(1);
-        let connected =
-            runtime.block_on(async { tokio::time::timeout(timeout, config.connect(tls)).await });
-        match connected
-            .map_err(|_| timed_out(timeout))
-            .and_then(|outcome| outcome.map_err(connect_error))
-        {
+        match block_on(&runtime, timeout, config.connect(tls).map_err(connect_error)) {
             Ok((client, connection)) => {
                 runtime.spawn(connection);
                 Ok(Self { client, runtime: Some(runtime), is_broken: Cell::new(false) })
@@ -110,10 +103,7 @@ impl Connection {
         let runtime = self.runtime.as_ref().filter(|_| !self.is_broken.get());
         let runtime =
             runtime.ok_or_else(|| StoreError::Unreachable("the connection was lost".to_owned()))?;
-        let outcome = runtime.block_on(async { tokio::time::timeout(timeout, work).await });
-        let outcome = outcome
-            .map_err(|_| timed_out(timeout))
-            .and_then(|outcome| outcome.map_err(statement_error));
+        let outcome = block_on(runtime, timeout, work.map_err(statement_error));
         self.is_broken.set(matches!(outcome, Err(StoreError::Unreachable(_))));
         outcome
     }
@@ -128,8 +118,14 @@ impl Drop for Connection {
     }
 }
 
-fn timed_out(timeout: Duration) -> StoreError {
-    StoreError::Unreachable(format!("no answer in {} seconds", timeout.as_secs()))
+/// The timer is made inside the runtime, since it panics outside one.
+fn block_on<T>(
+    runtime: &Runtime,
+    limit: Duration,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let silent = |_| StoreError::Unreachable(format!("no answer in {} seconds", limit.as_secs()));
+    runtime.block_on(async { tokio::time::timeout(limit, work).await }).map_err(silent)?
 }
 
 /// Leaves out a server error's details, which can quote a row.

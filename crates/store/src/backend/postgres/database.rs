@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
@@ -83,15 +84,12 @@ impl Backend for Postgres {
             self.begin_sql("READ COMMITTED"),
             deadline.saturating_duration_since(Instant::now()).as_millis().max(1)
         );
-        let sql: Box<dyn Transaction> = Box::new(PostgresTransaction::new(
-            self.pool.take(&begin_sql)?,
-            &self.pgvector,
-            Some(guard),
-        ));
-        migrate::lock_writes(sql.as_ref(), &self.schema)?;
+        let connection = self.pool.take(&begin_sql)?;
+        let transaction = PostgresTransaction::new(connection, &self.pgvector, Some(guard));
+        migrate::lock_writes(&transaction, &self.schema)?;
         // Another server may have been upgraded since this one started.
-        migrate::supported_format(sql.as_ref())?;
-        Ok(sql)
+        migrate::supported_format(&transaction)?;
+        Ok(Box::new(transaction))
     }
 
     /// PostgreSQL makes checkpoints in processes of its own.
@@ -102,11 +100,9 @@ impl Backend for Postgres {
     /// A deleted row stays in its page until the table is vacuumed.
     fn scrub(&self) -> Result<()> {
         let tables = TABLES.iter().map(|(name, _)| *name).chain(["live_chunks", "signs"]);
-        let tables: Vec<_> = tables.map(|name| format!("{}.{name}", self.schema)).collect();
-        self.pool.take("")?.script(
-            &format!("VACUUM (ANALYZE, INDEX_CLEANUP ON) {}", tables.join(", ")),
-            MAINTENANCE_TIMEOUT,
-        )
+        let tables = tables.map(|name| format!("{}.{name}", self.schema)).join(", ");
+        let vacuum = format!("VACUUM (ANALYZE, INDEX_CLEANUP ON) {tables}");
+        self.pool.take("")?.script(&vacuum, MAINTENANCE_TIMEOUT)
     }
 
     /// PostgreSQL checks each page as it reads it.

@@ -78,10 +78,8 @@ pub(super) fn run(
 
 /// Takes the write lock until the transaction ends.
 pub(super) fn lock_writes(sql: &dyn Transaction, schema: &str) -> Result<()> {
-    sql.execute(
-        &format!("SELECT pg_advisory_xact_lock({LOCK_NAMESPACE}, hashtext(?1))"),
-        params![schema],
-    )
+    let lock = format!("SELECT pg_advisory_xact_lock({LOCK_NAMESPACE}, hashtext(?1))");
+    sql.execute(&lock, params![schema])
 }
 
 /// Fails if the format is too new.
@@ -104,9 +102,7 @@ fn check_server(version: i64) -> Result<()> {
 
 #[test]
 fn a_server_before_15_is_refused_by_its_version() {
-    assert!(
-        check_server(140_013)
-            .is_err_and(|error| error.to_string().contains("PostgreSQL 14, and 15"))
-    );
+    let refusal = check_server(140_013).unwrap_err().to_string();
+    assert!(refusal.contains("PostgreSQL 14, and 15"));
     assert!(check_server(150_000).is_ok());
 }

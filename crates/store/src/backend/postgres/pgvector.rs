@@ -61,12 +61,8 @@ impl Pgvector {
         // After an upgrade, building the other index would hold up every write.
         let of_numbers = "SELECT 1 FROM pg_indexes WHERE quote_ident(schemaname) = ?1 AND starts_with(indexname, 'signs_as_numbers')";
         let indexes_bits = reaches(WITH_BITS) && !sql.exists(of_numbers, params![store])?;
-        Ok(Self {
-            schema,
-            indexes_bits,
-            has_iterative_scans: reaches(WITH_ITERATIVE_SCANS),
-            ..Self::default()
-        })
+        let has_iterative_scans = reaches(WITH_ITERATIVE_SCANS);
+        Ok(Self { schema, indexes_bits, has_iterative_scans, ..Self::default() })
     }
 
     pub(super) fn can_index(&self, width: usize) -> bool {
@@ -74,11 +70,8 @@ impl Pgvector {
     }
 
     pub(super) fn create_index(&self, width: usize) -> String {
-        let (name, operators) = if self.indexes_bits {
-            ("bits", "bit_hamming_ops")
-        } else {
-            ("numbers", "vector_l2_ops")
-        };
+        let name = if self.indexes_bits { "bits" } else { "numbers" };
+        let operators = if self.indexes_bits { "bit_hamming_ops" } else { "vector_l2_ops" };
         format!(
             "CREATE INDEX IF NOT EXISTS signs_as_{name}_{width} ON signs
              USING hnsw (({}) {operators}) WHERE length(bits) = {width}",

@@ -32,34 +32,28 @@ struct State {
     silent_at: Option<Instant>,
 }
 
-/// The connection goes back to the pool when dropped.
+/// The right to use one connection. Both go back to the pool when this is dropped.
 pub(super) struct Pooled<'a> {
-    /// This is `None` only while it is dropped.
+    /// This can be `None` only before it is handed out, and while it is dropped.
     connection: Option<Connection>,
-    permit: Permit<'a>,
+    pool: &'a Pool,
 }
-
-/// The right to use one connection.
-struct Permit<'a>(&'a Pool);
 
 impl Pool {
     pub(super) fn new(config: Config, tls: MakeRustlsConnect, size: usize) -> Self {
-        Self {
-            config,
-            tls,
-            state: Mutex::new(State { idle: Vec::new(), free: size, silent_at: None }),
-            returned: Condvar::new(),
-        }
+        let state = Mutex::new(State { idle: Vec::new(), free: size, silent_at: None });
+        Self { config, tls, state, returned: Condvar::new() }
     }
 
     /// Returns a connection on which `begin_sql` has just run, and which is thus known to work.
     pub(super) fn take(&self, begin_sql: &str) -> Result<Pooled<'_>> {
-        let (permit, idle) = self.wait_for_permit()?;
+        let mut pooled = self.wait_for_turn()?;
         let started = Instant::now();
-        let connection = self.begin(idle, begin_sql);
+        let connection = self.begin(pooled.connection.take(), begin_sql);
         let was_silent = connection.is_err() && started.elapsed() >= REPLY_TIMEOUT;
         self.state.lock().silent_at = was_silent.then(Instant::now);
-        Ok(Pooled { connection: Some(connection?), permit })
+        pooled.connection = Some(connection?);
+        Ok(pooled)
     }
 
     fn begin(&self, idle: Option<Connection>, begin_sql: &str) -> Result<Connection> {
@@ -74,13 +68,10 @@ impl Pool {
         connection.script(begin_sql, REPLY_TIMEOUT).map(|()| connection)
     }
 
-    fn wait_for_permit(&self) -> Result<(Permit<'_>, Option<Connection>)> {
+    fn wait_for_turn(&self) -> Result<Pooled<'_>> {
         let mut state = self.state.lock();
-        self.returned.wait_while_until(
-            &mut state,
-            |state| state.free == 0,
-            Instant::now() + CHECKOUT_TIMEOUT,
-        );
+        let deadline = Instant::now() + CHECKOUT_TIMEOUT;
+        self.returned.wait_while_until(&mut state, |state| state.free == 0, deadline);
         // While the server is silent, one call a second finds out, and the rest fail at once.
         if let Some(silent_at) = &mut state.silent_at {
             if silent_at.elapsed() < Duration::from_secs(1) {
@@ -91,7 +82,7 @@ impl Pool {
         }
         let all_taken = || StoreError::Unreachable("all connections to it are in use".to_owned());
         state.free = state.free.checked_sub(1).ok_or_else(all_taken)?;
-        Ok((Permit(self), state.idle.pop()))
+        Ok(Pooled { connection: state.idle.pop(), pool: self })
     }
 }
 
@@ -113,13 +104,9 @@ impl Deref for Pooled<'_> {
 impl Drop for Pooled<'_> {
     fn drop(&mut self) {
         let usable = self.connection.take().filter(|connection| !connection.is_broken());
-        self.permit.0.state.lock().idle.extend(usable);
-    }
-}
-
-impl Drop for Permit<'_> {
-    fn drop(&mut self) {
-        self.0.state.lock().free += 1;
-        self.0.returned.notify_one();
+        let mut state = self.pool.state.lock();
+        state.idle.extend(usable);
+        state.free += 1;
+        self.pool.returned.notify_one();
     }
 }

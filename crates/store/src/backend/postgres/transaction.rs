@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use lorekeep_search::keys::ChunkKey;
-use lorekeep_search::rank::{Posting, Quantized};
+use lorekeep_search::rank::Posting;
 use parking_lot::MutexGuard;
 
 use super::candidates;
@@ -15,9 +15,8 @@ use super::pgvector::Pgvector;
 use super::pool::Pooled;
 use super::url::REPLY_TIMEOUT;
 use crate::error::{Result, StoreError};
-use crate::model::ModelKey;
 use crate::schema::TABLES;
-use crate::sql::{ChunkFilter, IndexChange, Row, Transaction, Value, params};
+use crate::sql::{IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params};
 
 const MAX_QUEUED: usize = 256;
 /// After this, the server is taken to be gone.
@@ -133,24 +132,12 @@ impl Transaction for PostgresTransaction<'_> {
         candidates::apply(self, change)
     }
 
-    fn postings(
-        &self,
-        term_key: i64,
-        filter: &ChunkFilter,
-        before: ChunkKey,
-        limit: usize,
-    ) -> Result<Vec<Posting>> {
-        candidates::postings(self, term_key, filter, before, limit)
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>> {
+        candidates::postings(self, search)
     }
 
-    fn nearest(
-        &self,
-        model: ModelKey,
-        query: &Quantized,
-        filter: &ChunkFilter,
-        limit: usize,
-    ) -> Result<Vec<ChunkKey>> {
-        candidates::nearest(self, self.pgvector, model, query, filter, limit)
+    fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>> {
+        candidates::nearest(self, self.pgvector, search)
     }
 
     fn blob_literal(&self, bytes: &[u8]) -> String {
@@ -174,8 +161,8 @@ impl Transaction for PostgresTransaction<'_> {
     }
 
     fn clear_indexes(&self) -> Result<()> {
-        (self as &dyn Transaction)
-            .execute_all(&["DELETE FROM live_chunks", "DELETE FROM signs"], &[])
+        self.execute("DELETE FROM live_chunks", &[])?;
+        self.execute("DELETE FROM signs", &[])
     }
 
     fn clear(&self) -> Result<()> {

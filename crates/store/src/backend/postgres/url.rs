@@ -43,10 +43,9 @@ impl FromStr for PostgresUrl {
         // Otherwise a part of the password would be taken for the host, and shown as one.
         let (credentials, place) = url.split_at(url.find('@').unwrap_or(0));
         if place.matches('@').count() > 1 || credentials.contains('?') {
-            return Err(
-                "must have any @ or ? in its user, password or parameters written as %40 or %3F"
-                    .to_owned(),
-            );
+            let rule =
+                "must have any @ or ? in its user, password or parameters written as %40 or %3F";
+            return Err(rule.to_owned());
         }
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
         let (mut tls, mut pool_size, mut mode, mut others) =
@@ -69,9 +68,8 @@ impl FromStr for PostgresUrl {
                 _ if format!("postgres://?{pair}").parse::<Config>().is_ok() => others.push(pair),
                 // The name is not shown, since it may be the rest of a password.
                 _ if query.contains("password=") => {
-                    return Err(
-                        "has an unknown parameter, or an & that is not written as %26".to_owned()
-                    );
+                    let rule = "has an unknown parameter, or an & that is not written as %26";
+                    return Err(rule.to_owned());
                 }
                 _ => {
                     return Err(format!("has an unknown parameter, or a bad value for it: {name}"));
@@ -86,10 +84,9 @@ impl FromStr for PostgresUrl {
             None | Some("allow" | "prefer") => SslMode::Prefer,
             Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
             Some(_) => {
-                return Err(
-                    "must have an sslmode of disable, prefer, require, verify-ca or verify-full"
-                        .to_owned(),
-                );
+                let rule =
+                    "must have an sslmode of disable, prefer, require, verify-ca or verify-full";
+                return Err(rule.to_owned());
             }
         });
         tls.checks_name |= mode.as_deref() == Some("verify-full");
@@ -116,10 +113,8 @@ fn with_defaults(mut config: Config) -> Config {
     }
     // The system would take many minutes to notice a server that has dropped off the network.
     if config.get_tcp_user_timeout().is_none() && config.get_keepalives_interval().is_none() {
-        config
-            .tcp_user_timeout(4 * REPLY_TIMEOUT)
-            .keepalives_idle(REPLY_TIMEOUT)
-            .keepalives_interval(REPLY_TIMEOUT);
+        config.tcp_user_timeout(4 * REPLY_TIMEOUT);
+        config.keepalives_idle(REPLY_TIMEOUT).keepalives_interval(REPLY_TIMEOUT);
     }
     config
 }

@@ -114,15 +114,12 @@ impl ChunkTable {
 
     /// Returns `None` unless the chunk is live and passes. The filter's SQL conditions are not tested.
     pub(super) fn posting(&self, chunk: ChunkKey, filter: &ChunkFilter) -> Option<Posting> {
-        let attributes = Some(&self.rows[self.position(chunk)?].1)
-            .filter(|attributes| filter.passes(attributes))?;
-        Some(Posting {
-            chunk,
-            memory: attributes.memory,
-            place: attributes.place,
-            at: Timestamp::from_microsecond(attributes.at).ok()?,
-            length: attributes.length,
-        })
+        let attributes = &self.rows[self.position(chunk)?].1;
+        if !filter.passes(attributes) {
+            return None;
+        }
+        let ChunkAttributes { memory, place, at, length, .. } = *attributes;
+        Some(Posting { chunk, memory, place, at: Timestamp::from_microsecond(at).ok()?, length })
     }
 
     /// Lists the nearest first, each with its memory. The filter's SQL conditions are not tested.
@@ -154,18 +151,11 @@ fn the_table_follows_the_live_chunks_however_many_have_come_and_gone() {
         Quantized::new(&Vec::from_iter((0..64).map(|bit| (key >> bit & 1) as f32 - 0.5)))
     };
     let mut table = ChunkTable { signs: Some(Signs::new(model)), ..ChunkTable::default() };
-    let (kind, place) = (Default::default(), None);
+    let (kind, place, expires_at) = (Default::default(), None, i64::MAX);
     let add = |key| {
         let (chunk, memory) = (ChunkKey(key), MemoryKey(key));
-        let attributes = ChunkAttributes {
-            memory,
-            project,
-            kind,
-            at: 0,
-            expires_at: i64::MAX,
-            place,
-            length: 1,
-        };
+        let attributes =
+            ChunkAttributes { memory, project, kind, at: 0, expires_at, place, length: 1 };
         let entry = IndexChange::AddChunk { chunk, attributes, term_keys: Vec::new() };
         [entry, IndexChange::AddVector { model, chunk, vector: vector(key) }]
     };
@@ -175,9 +165,7 @@ fn the_table_follows_the_live_chunks_however_many_have_come_and_gone() {
     table.apply(None, (1..=5000).filter(|key| key % 1000 != 0).map(retire).collect());
     assert_eq!(table.rows.capacity(), 5);
     for key in [1000, 3000, 5000] {
-        assert_eq!(
-            table.nearest(model, &vector(key), &ChunkFilter::default(), 1),
-            [(ChunkKey(key), MemoryKey(key))]
-        );
+        let nearest = table.nearest(model, &vector(key), &ChunkFilter::default(), 1);
+        assert_eq!(nearest, [(ChunkKey(key), MemoryKey(key))]);
     }
 }

@@ -21,9 +21,8 @@ pub(super) fn connect(path: &Path, key: Option<&Key>, flags: OpenFlags) -> Resul
             key.reveal()
         );
         // The error could quote the statement.
-        connection
-            .execute_batch(&pragmas)
-            .map_err(|_| StoreError::backend("the key could not be set"))?;
+        let unset = |_| StoreError::backend("the key could not be set");
+        connection.execute_batch(&pragmas).map_err(unset)?;
     }
     connection.busy_timeout(LOCK_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(64);
@@ -49,9 +48,8 @@ impl Readers {
         }
         let reader = connect(&self.path, self.key.as_ref(), OpenFlags::default())?;
         // A reader also makes checkpoints, which must reach the disk as commits do.
-        reader.execute_batch(
-            "PRAGMA query_only = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
-        )?;
+        let pragmas = "PRAGMA query_only = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+        reader.execute_batch(pragmas)?;
         Ok(reader)
     }
 

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::chunk_table::ChunkTable;
 use super::connection::{Readers, connect};
 use super::migrate;
-use super::transaction::SqliteTransaction;
+use super::transaction::{Held, SqliteTransaction};
 use crate::encryption::Key;
 use crate::error::{Result, StoreError};
 use crate::schema::{MIGRATIONS, Migration};
@@ -46,11 +46,8 @@ impl Sqlite {
              PRAGMA cache_size = -16000;",
         )?;
         migrate::run(&mut writer, migrations)?;
-        let store = Self {
-            readers: Readers::new(path, key),
-            writer: Mutex::new(writer),
-            chunks: RwLock::default(),
-        };
+        let readers = Readers::new(path, key);
+        let store = Self { readers, writer: Mutex::new(writer), chunks: RwLock::default() };
         // A store that is opened in an older format is only copied, so it needs no index.
         if migrations.len() == MIGRATIONS.len() {
             let chunks = ChunkTable::load(store.begin_read()?.as_ref())?;
@@ -62,8 +59,8 @@ impl Sqlite {
     /// Runs without the write lock, and returns how many pages the log has.
     fn checkpoint(&self, mode: &str) -> Result<i64> {
         let reader = self.readers.take()?;
-        let pages = reader
-            .query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get("log"))?;
+        let pragma = format!("PRAGMA wal_checkpoint({mode})");
+        let pages = reader.query_row(&pragma, [], |row| row.get("log"))?;
         self.readers.put_back(reader);
         Ok(pages)
     }
@@ -71,11 +68,12 @@ impl Sqlite {
 
 impl Backend for Sqlite {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>> {
-        Ok(Box::new(SqliteTransaction::read(&self.readers, &self.chunks)?))
+        let reader = Held::Reader(self.readers.take()?, &self.readers);
+        SqliteTransaction::begin(reader, &self.chunks, "BEGIN")
     }
 
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
-        Ok(Box::new(SqliteTransaction::write(self.writer.lock(), &self.chunks)?))
+        SqliteTransaction::begin(Held::Writer(self.writer.lock()), &self.chunks, "BEGIN IMMEDIATE")
     }
 
     fn checkpoint_if_due(&self) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Posting lists in FTS5, which sees only hexadecimal keys and ranks nothing.
 
+use itertools::Itertools;
 use lorekeep_search::keys::ChunkKey;
 use rusqlite::Connection;
 
 use crate::error::Result;
-use crate::model::{ProjectKey, Projects};
-use crate::sql::IndexChange;
+use crate::model::ProjectKey;
+use crate::sql::{IndexChange, TermSearch};
 
 const INSERT: &str = "INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)";
 /// With no content of its own, the table has to be told what the row held.
@@ -19,8 +20,8 @@ fn token(term_key: i64, project: ProjectKey) -> String {
 
 pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<()> {
     let run = |sql, chunk: &ChunkKey, project, term_keys: &[i64]| {
-        let tokens: Vec<_> = term_keys.iter().map(|key| token(*key, project)).collect();
-        connection.prepare_cached(sql)?.execute((chunk.0, tokens.join(" "))).map(drop)
+        let tokens = term_keys.iter().map(|key| token(*key, project)).join(" ");
+        connection.prepare_cached(sql)?.execute((chunk.0, tokens)).map(drop)
     };
     // FTS5 writes out a segment whenever a row comes before the last. One chunk's changes keep their order.
     let mut changes = Vec::from_iter(changes);
@@ -55,23 +56,17 @@ pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<
 /// until `visit` returns false.
 pub(super) fn scan(
     connection: &Connection,
-    term_key: i64,
-    projects: Projects<'_>,
-    before: ChunkKey,
+    TermSearch { term_key, filter, before, .. }: TermSearch<'_>,
     mut visit: impl FnMut(Vec<ChunkKey>) -> Result<bool>,
 ) -> Result<()> {
-    let pattern = match projects {
+    let pattern = match filter.projects.as_deref() {
         Some([]) => return Ok(()),
-        Some(projects) => projects
-            .iter()
-            .map(|project| token(term_key, *project))
-            .collect::<Vec<_>>()
-            .join(" OR "),
+        Some(projects) => projects.iter().map(|project| token(term_key, *project)).join(" OR "),
         None => format!("{term_key:016x}*"),
     };
-    let mut statement = connection.prepare_cached(
-        "SELECT rowid FROM postings WHERE postings MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC",
-    )?;
+    let sql =
+        "SELECT rowid FROM postings WHERE postings MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC";
+    let mut statement = connection.prepare_cached(sql)?;
     let mut rows =
         statement.query_map((pattern, before.0), |row| row.get("rowid").map(ChunkKey))?;
     loop {

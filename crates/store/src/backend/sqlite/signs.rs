@@ -38,9 +38,8 @@ impl Signs {
             self.bits.resize((index + 1) * self.words, 0);
         }
         self.present[index] = true;
-        for (slot, word) in
-            self.bits[index * self.words..][..self.words].iter_mut().zip(vector.signs())
-        {
+        let row = &mut self.bits[index * self.words..][..self.words];
+        for (slot, word) in row.iter_mut().zip(vector.signs()) {
             *slot = word;
         }
     }
@@ -73,22 +72,15 @@ impl Signs {
         if bits.len() != self.words || bits.is_empty() {
             return Vec::new();
         }
-        let mut found = by_hamming(
-            &self.bits,
-            &bits,
-            &|index| self.present[index] && passes(index),
-            SHORTLIST_FACTOR * limit,
-        );
+        let is_candidate = |index: usize| self.present[index] && passes(index);
+        let mut found = by_hamming(&self.bits, &bits, &is_candidate, SHORTLIST_FACTOR * limit);
         if found.len() >= SHORTLIST_FACTOR * limit {
             let products = query.products_with_signs();
             for (distance, index) in &mut found {
-                let bytes = self.bits[*index * self.words..][..self.words]
-                    .iter()
-                    .flat_map(|word| word.to_le_bytes());
-                *distance = -bytes
-                    .zip(&products)
-                    .map(|(byte, table)| i32::from(table[usize::from(byte)]))
-                    .sum::<i32>();
+                let row = &self.bits[*index * self.words..][..self.words];
+                let bytes = row.iter().flat_map(|word| word.to_le_bytes());
+                let parts = bytes.zip(&products).map(|(byte, table)| table[usize::from(byte)]);
+                *distance = -parts.map(i32::from).sum::<i32>();
             }
         }
         found

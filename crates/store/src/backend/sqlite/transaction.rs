@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
-use lorekeep_search::rank::{Posting, Quantized};
+use lorekeep_search::rank::Posting;
 use parking_lot::{MutexGuard, RwLock};
 use rusqlite::{Connection, Statement, params_from_iter};
 
@@ -13,16 +14,17 @@ use super::connection::Readers;
 use super::postings;
 use super::signs::{Signs, read_vector};
 use crate::error::{Result, StoreError};
-use crate::model::ModelKey;
 use crate::schema::TABLES;
-use crate::sql::{ChunkFilter, IndexChange, Row, Transaction, Value, params};
+use crate::sql::{
+    ChunkFilter, IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params,
+};
 
 /// A longer statement has a list of keys in it, is never run again, and takes much memory.
 const MAX_CACHED_SQL_BYTES: usize = 640;
 const CHECK_BATCH: usize = 1000;
 const WIDENING_FACTOR: usize = 8;
 
-enum Held<'a> {
+pub(super) enum Held<'a> {
     Reader(Connection, &'a Readers),
     Writer(MutexGuard<'a, Connection>),
     Released,
@@ -36,22 +38,15 @@ pub(super) struct SqliteTransaction<'a> {
 }
 
 impl<'a> SqliteTransaction<'a> {
-    pub(super) fn read(readers: &'a Readers, chunks: &'a RwLock<ChunkTable>) -> Result<Self> {
-        Self::begin(Held::Reader(readers.take()?, readers), chunks, "BEGIN")
-    }
-
-    pub(super) fn write(
-        writer: MutexGuard<'a, Connection>,
+    pub(super) fn begin(
+        held: Held<'a>,
         chunks: &'a RwLock<ChunkTable>,
-    ) -> Result<Self> {
-        Self::begin(Held::Writer(writer), chunks, "BEGIN IMMEDIATE")
-    }
-
-    fn begin(held: Held<'a>, chunks: &'a RwLock<ChunkTable>, sql: &str) -> Result<Self> {
+        sql: &str,
+    ) -> Result<Box<dyn Transaction + 'a>> {
         let transaction =
             Self { chunks, held, changes: RefCell::default(), new_signs: RefCell::default() };
         transaction.execute(sql, &[])?;
-        Ok(transaction)
+        Ok(Box::new(transaction))
     }
 
     fn prepared(
@@ -85,12 +80,11 @@ impl<'a> SqliteTransaction<'a> {
         if filter.conditions.is_empty() || items.is_empty() {
             return Ok(items.to_vec());
         }
-        let keys: Vec<_> = items.iter().map(|item| memory(item).0.to_string()).collect();
+        let keys = format!("[{}]", items.iter().map(|item| memory(item).0).format(","));
         let sql = format!(
             "SELECT m.id FROM (SELECT value AS id FROM json_each(?1)) m WHERE {}",
             filter.conditions.join(" AND ")
         );
-        let keys = format!("[{}]", keys.join(","));
         let matching = (self as &dyn Transaction).values(&sql, params![keys.as_str()])?;
         let matching = HashSet::<MemoryKey>::from_iter(matching);
         Ok(items.iter().filter(|item| matching.contains(&memory(item))).copied().collect())
@@ -168,40 +162,24 @@ impl Transaction for SqliteTransaction<'_> {
         Ok(())
     }
 
-    fn postings(
-        &self,
-        term_key: i64,
-        filter: &ChunkFilter,
-        before: ChunkKey,
-        limit: usize,
-    ) -> Result<Vec<Posting>> {
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>> {
+        let TermSearch { filter, limit, .. } = search;
         let mut found = Vec::new();
-        postings::scan(
-            self.connection()?,
-            term_key,
-            filter.projects.as_deref(),
-            before,
-            |batch| {
-                let chunks = self.chunks.read();
-                let batch: Vec<_> =
-                    batch.into_iter().filter_map(|chunk| chunks.posting(chunk, filter)).collect();
-                // The table is never locked while the disk is read.
-                drop(chunks);
-                found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
-                Ok(found.len() < limit)
-            },
-        )?;
+        postings::scan(self.connection()?, search, |batch| {
+            let chunks = self.chunks.read();
+            let batch: Vec<_> =
+                batch.into_iter().filter_map(|chunk| chunks.posting(chunk, filter)).collect();
+            // The table is never locked while the disk is read.
+            drop(chunks);
+            found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
+            Ok(found.len() < limit)
+        })?;
         found.truncate(limit);
         Ok(found)
     }
 
-    fn nearest(
-        &self,
-        model: ModelKey,
-        query: &Quantized,
-        filter: &ChunkFilter,
-        limit: usize,
-    ) -> Result<Vec<ChunkKey>> {
+    fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>> {
+        let VectorSearch { model, query, filter, limit } = search;
         let (mut found, mut wanted) = (Vec::new(), limit);
         // The scan cannot test the conditions, so it is widened until enough meet them.
         loop {
