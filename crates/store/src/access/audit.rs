@@ -33,11 +33,8 @@ fn chained_hash(
     project: Option<ProjectKey>,
     event: &[u8],
 ) -> Hash {
-    let head = format!(
-        "{number} {} {}\n",
-        at.as_microsecond(),
-        project.map_or(String::new(), |key| key.0.to_string())
-    );
+    let project = project.map_or(String::new(), |key| key.0.to_string());
+    let head = format!("{number} {} {project}\n", at.as_microsecond());
     Sha256::new().chain_update(previous).chain_update(head).chain_update(event).finalize().into()
 }
 
@@ -73,10 +70,9 @@ impl Reader<'_> {
         loop {
             let sql = "SELECT number, at, project_id, deed, hash FROM audit WHERE number > ?1 ORDER BY number LIMIT ?2";
             let page = self.sql.all(sql, params![count, VERIFY_BATCH], |row| {
-                let (number, at, project) =
-                    (row.get("number")?, row.get("at")?, row.get("project_id")?);
+                let (number, at) = (row.get("number")?, row.get("at")?);
                 let event = self.codec.open(row.get("deed")?).unwrap_or_default();
-                hash = chained_hash(&hash, number, at, project, &event);
+                hash = chained_hash(&hash, number, at, row.get("project_id")?, &event);
                 is_sound &= number == count + 1 && row.get::<&[u8]>("hash")? == hash;
                 count += i64::from(is_sound);
                 Ok(())
@@ -112,12 +108,8 @@ impl Writer<'_> {
     /// Completes the event with what this transaction has touched.
     pub fn append_audit(&self, event: AuditEvent, at: Timestamp) -> Result<()> {
         let Touched { project, subject, memories, count } = self.touched.take();
-        let sealed = self.codec.seal_fields(&AuditEvent {
-            subject,
-            memories,
-            memory_count: count,
-            ..event
-        })?;
+        let event = AuditEvent { subject, memories, memory_count: count, ..event };
+        let sealed = self.codec.seal_fields(&event)?;
         // A head that was tampered with must not stop all writes; `verify_audit` reports it.
         let last: i64 = self.sql.value("SELECT COALESCE(MAX(number), 0) FROM audit", &[])?;
         let (number, previous) = self.audit_head()?;

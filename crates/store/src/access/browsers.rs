@@ -51,15 +51,8 @@ impl Writer<'_> {
         self.sql.execute("DELETE FROM browsers WHERE expires_at <= ?1", params![valid.start])?;
         let sql =
             "INSERT INTO browsers (hash, is_link, expires_at, voucher) VALUES (?1, ?2, ?3, ?4)";
-        self.sql.execute(
-            sql,
-            params![
-                hash,
-                kind == BrowserTokenKind::Link,
-                valid.end,
-                &self.codec.seal_json(credential)?
-            ],
-        )
+        let sealed = self.codec.seal_json(credential)?;
+        self.sql.execute(sql, params![hash, kind == BrowserTokenKind::Link, valid.end, &sealed])
     }
 
     pub fn remove_browser_token(&self, hash: &TokenHash) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Access tokens, of which only hashes are kept.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_types::{Choice, Permission};
 
@@ -60,26 +61,16 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Returns false if the name is taken.
     pub fn add_token(&self, token: &TokenRecord, hash: &TokenHash) -> Result<bool> {
-        let scopes = token.scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" ");
-        let projects = (token.projects.as_ref()).map(|projects| {
-            projects.iter().map(|key| key.0.to_string()).collect::<Vec<_>>().join(" ")
-        });
+        let TokenRecord { ref name, ref scopes, ref projects, created_at, expires_at, .. } = *token;
+        let (key, name) = (self.token_name_key(name), self.codec.seal(name.as_str()));
+        let scopes = scopes.iter().map(|scope| scope.name()).join(" ");
+        let projects = projects.as_ref().map(|keys| keys.iter().map(|key| key.0).join(" "));
         let sql =
             "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at, expires_at)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (name_key) DO NOTHING RETURNING id";
-        let added = self.sql.row_count(
-            sql,
-            params![
-                &self.token_name_key(&token.name),
-                &self.codec.seal(token.name.as_str()),
-                hash,
-                scopes.as_str(),
-                projects.as_deref(),
-                token.created_at,
-                token.expires_at
-            ],
-        )?;
-        Ok(added > 0)
+        let params =
+            params![&key, &name, hash, &*scopes, projects.as_deref(), created_at, expires_at];
+        Ok(self.sql.row_count(sql, params)? > 0)
     }
 
     pub fn rotate_token(
@@ -91,9 +82,8 @@ impl Writer<'_> {
         let sql = format!(
             "UPDATE tokens SET hash = ?2, rotated_at = ?3 WHERE name_key = ?1 RETURNING {COLUMNS}"
         );
-        self.sql.optional(&sql, params![&self.token_name_key(name), hash, now], |row| {
-            self.read_token(row)
-        })
+        let name_key = self.token_name_key(name);
+        self.sql.optional(&sql, params![&name_key, hash, now], |row| self.read_token(row))
     }
 
     pub fn remove_token(&self, name: &str) -> Result<Option<TokenRecord>> {

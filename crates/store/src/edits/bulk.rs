@@ -85,8 +85,8 @@ impl Writer<'_> {
         let of = |table: &str| format!("SELECT id FROM {table} WHERE project_id = {}", from.0);
         // Threads are moved one at a time, so that their messages stay in order.
         let move_thread = |thread| -> Result<_> {
-            let is_empty = self
-                .each_memory_where(&format!("thread_id = {thread} ORDER BY position"), relocate)?;
+            let messages = format!("thread_id = {thread} ORDER BY position");
+            let is_empty = self.each_memory_where(&messages, relocate)?;
             if is_empty {
                 self.sql.execute("DELETE FROM threads WHERE id = ?1", params![thread])?;
             }
@@ -122,12 +122,7 @@ impl Writer<'_> {
             version.map_or(Ok(()), |version| self.erase_version(MemoryKey(memory), version))?;
             Ok(true)
         };
-        let delete_rows = |table: &str| {
-            let some = format!("SELECT id FROM {table} WHERE {own} LIMIT 100");
-            self.repeat_within_budget(&format!(
-                "DELETE FROM {table} WHERE id IN ({some}) RETURNING 1"
-            ))
-        };
+        let delete_rows = |table| self.delete_in_steps(table, &own, 100);
         let memories = format!("{own} ORDER BY deleted_at, at");
         let entities = format!("SELECT id FROM entities WHERE {own}");
         let versions = format!("SELECT memory_id FROM past_versions WHERE {own}");

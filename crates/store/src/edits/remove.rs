@@ -93,8 +93,8 @@ impl Writer<'_> {
             AND NOT EXISTS (SELECT 1 FROM past_versions v
                 WHERE v.memory_id = ?1 AND v.version BETWEEN c.first_version AND c.last_version)";
         let params = params![memory, version];
-        self.sql
-            .execute("DELETE FROM past_versions WHERE memory_id = ?1 AND version = ?2", params)?;
+        let sql = "DELETE FROM past_versions WHERE memory_id = ?1 AND version = ?2";
+        self.sql.execute(sql, params)?;
         self.sql.execute(&format!("DELETE FROM vectors WHERE chunk_id IN ({unused})"), params)?;
         let sql = format!("DELETE FROM chunks WHERE id IN ({unused}) RETURNING length");
         self.budget.spend(self.sql.values::<usize>(&sql, params)?.iter().sum::<usize>() / 10);

@@ -129,8 +129,8 @@ impl Writer<'_> {
     }
 
     fn update_insights(&self, old: &Record, new: &Record, prepared: &PreparedText) -> Result<()> {
-        let (reads_alike, is_moved) =
-            (old.memory.reads_like(&new.memory), old.project != new.project);
+        let reads_alike = old.memory.reads_like(&new.memory);
+        let is_moved = old.project != new.project;
         if !reads_alike || is_moved {
             self.remove_derived_edges(old)?;
             self.drop_reflections_citing(old.key)?;

@@ -36,18 +36,15 @@ impl Cipher {
     pub(super) fn seal(&self, plain: &[u8]) -> Vec<u8> {
         let mut nonce = [0; NONCE_BYTES];
         getrandom::fill(&mut nonce).expect("the system gives random numbers");
-        let sealed = self
-            .values
-            .encrypt(&nonce.into(), plain)
-            .expect("no value is near GCM's limit of 64 GiB");
-        [&nonce[..], &sealed].concat()
+        let sealed = self.values.encrypt(&nonce.into(), plain);
+        [&nonce[..], &sealed.expect("no value is near GCM's limit of 64 GiB")].concat()
     }
 
     pub(super) fn open(&self, sealed: &[u8]) -> Result<Vec<u8>> {
-        let opened = sealed
+        sealed
             .split_first_chunk::<NONCE_BYTES>()
-            .and_then(|(nonce, rest)| self.values.decrypt(nonce.into(), rest).ok());
-        opened.ok_or(StoreError::Damaged("an encrypted value"))
+            .and_then(|(nonce, rest)| self.values.decrypt(nonce.into(), rest).ok())
+            .ok_or(StoreError::Damaged("an encrypted value"))
     }
 
     pub(super) fn encrypt_key(&self, mut key: LookupKey) -> LookupKey {

@@ -9,7 +9,7 @@ use super::entities::EntityFields;
 use crate::error::Result;
 use crate::insights::{ClaimKey, PreparedClaim, StoredClaim};
 use crate::model::{EntityKey, ProjectKey, Record};
-use crate::sql::{limited_to, params};
+use crate::sql::{is_among, params};
 use crate::transaction::{Reader, Writer};
 
 const SUPPORT: &str = "FROM claims c CROSS JOIN memories m
@@ -20,10 +20,9 @@ impl Reader<'_> {
     /// The latest memories that the edge was derived from. One that someone recorded has none.
     pub fn sources_of(&self, edge: &StoredEdge) -> Result<Vec<MemoryId>> {
         let Some(ClaimKey(key)) = &edge.claim else { return Ok(Vec::new()) };
-        self.sql.values(
-            &format!("SELECT m.public_id {SUPPORT} AND m.project_id = ?3 ORDER BY m.id DESC LIMIT {MAX_SOURCES}"),
-            params![key, Origin::Llm, edge.project],
-        )
+        let latest = format!("ORDER BY m.id DESC LIMIT {MAX_SOURCES}");
+        let sql = format!("SELECT m.public_id {SUPPORT} AND m.project_id = ?3 {latest}");
+        self.sql.values(&sql, params![key, Origin::Llm, edge.project])
     }
 }
 
@@ -61,10 +60,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn add_derived_edges(&self, record: &Record) -> Result<()> {
-        for stored in self.claims_of(record.key)?.into_iter().filter(|stored| !stored.is_dismissed)
-        {
-            let claim = stored.claim;
-            let Some([from_type, to_type]) = claim.link else { continue };
+        for StoredClaim { key, claim, is_dismissed, .. } in self.claims_of(record.key)? {
+            let Some([from_type, to_type]) = claim.link.filter(|_| !is_dismissed) else { continue };
             let from = self.find_or_derive(record, &claim.subject, from_type)?;
             let to = self.find_or_derive(record, &claim.object, to_type)?;
             let relation = as_word(&claim.predicate);
@@ -78,7 +75,7 @@ impl Writer<'_> {
                     properties: Object::new(),
                     created_at: record.memory.updated_at,
                     removed_at: None,
-                    claim: Some(stored.key),
+                    claim: Some(key),
                 })?;
             }
         }
@@ -87,19 +84,16 @@ impl Writer<'_> {
 
     /// Takes away the edges that no other memory claims, and the entities that were only their ends.
     pub(crate) fn remove_derived_edges(&self, record: &Record) -> Result<()> {
-        for stored in
-            self.claims_of(record.key)?.into_iter().filter(|stored| stored.claim.link.is_some())
-        {
+        let claims = self.claims_of(record.key)?;
+        for stored in claims.iter().filter(|stored| stored.claim.link.is_some()) {
             // In a merge, the edges move after the memories.
             let projects = self.with_merge_partner(record.project)?;
-            self.sql.execute(
-                &format!(
-                    "DELETE FROM edges WHERE claim_key = ?1 AND {} AND NOT EXISTS (SELECT 1 {SUPPORT} AND {} AND m.id <> ?3)",
-                    limited_to("project_id", Some(&projects)),
-                    limited_to("m.project_id", Some(&projects))
-                ),
-                params![&stored.key.0, Origin::Llm, record.key],
-            )?;
+            let [edges, memories] =
+                ["project_id", "m.project_id"].map(|column| is_among(column, &projects));
+            let sql = format!(
+                "DELETE FROM edges WHERE claim_key = ?1 AND {edges} AND NOT EXISTS (SELECT 1 {SUPPORT} AND {memories} AND m.id <> ?3)"
+            );
+            self.sql.execute(&sql, params![&stored.key.0, Origin::Llm, record.key])?;
             self.drop_if_orphan(&stored.claim.subject)?;
             self.drop_if_orphan(&stored.claim.object)?;
         }
@@ -112,12 +106,11 @@ impl Writer<'_> {
         name: &str,
         entity_type: String,
     ) -> Result<EntityKey> {
-        match self.entities_named(name, Some(&[record.project, ProjectKey::GLOBAL]))?.first() {
-            Some(known) => Ok(known.key),
-            None => {
-                let fields = EntityFields { entity_type, ..EntityFields::named(name) };
-                self.add_entity(record.project, &fields, false, record.memory.updated_at)
-            }
+        let visible = [record.project, ProjectKey::GLOBAL];
+        if let Some(known) = self.entities_named(name, Some(&visible))?.first() {
+            return Ok(known.key);
         }
+        let fields = EntityFields { entity_type, ..EntityFields::named(name) };
+        self.add_entity(record.project, &fields, false, record.memory.updated_at)
     }
 }

@@ -8,7 +8,7 @@ use crate::encryption::LookupKey;
 use crate::error::Result;
 use crate::insights::ClaimKey;
 use crate::model::{EntityKey, ProjectKey, Projects};
-use crate::sql::{Row, Value, in_live_projects, is_among, params};
+use crate::sql::{Value, in_live_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,9 +23,6 @@ pub struct StoredEdge {
     /// This is set if the LLM derived the edge, and nobody has made it their own.
     pub claim: Option<ClaimKey>,
 }
-
-const SELECT: &str =
-    "SELECT fields, project_id, from_id, to_id, created_at, removed_at, claim_key FROM edges";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,13 +42,9 @@ impl Reader<'_> {
         let among = |end| is_among(end, entities);
         let within = in_live_projects("project_id", projects);
         let ends = format!("{} OR {}", among("from_id"), among("to_id"));
-        self.edges_where(
-            &format!(
-                "({ends}) AND removed_at IS NULL AND {within} AND {}",
-                self.is_supported_sql()?
-            ),
-            params![now],
-        )
+        let is_supported = self.is_supported_sql()?;
+        let condition = format!("({ends}) AND removed_at IS NULL AND {within} AND {is_supported}");
+        self.edges_where(&condition, params![now])
     }
 
     /// This also lists edges that were removed.
@@ -61,10 +54,8 @@ impl Reader<'_> {
         projects: Projects<'_>,
     ) -> Result<Vec<StoredEdge>> {
         let within = in_live_projects("project_id", projects);
-        self.edges_where(
-            &format!("from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND {within}"),
-            params![from, to, &self.relation_key(relation)],
-        )
+        let condition = format!("from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND {within}");
+        self.edges_where(&condition, params![from, to, &self.relation_key(relation)])
     }
 
     /// Tests whether a row of `edges` was recorded by someone, or is claimed by a memory that at the time
@@ -86,30 +77,28 @@ impl Reader<'_> {
         condition: &str,
         params: &[Value<'_>],
     ) -> Result<Vec<StoredEdge>> {
-        let sql = format!("{SELECT} WHERE {condition} ORDER BY id");
-        self.sql.all(&sql, params, |row| self.read_edge(row))
+        let sql = format!(
+            "SELECT fields, project_id, from_id, to_id, created_at, removed_at, claim_key FROM edges WHERE {condition} ORDER BY id"
+        );
+        self.sql.all(&sql, params, |row| {
+            let EdgeFields { relation, properties } = self.codec.open_json(row.get("fields")?)?;
+            Ok(StoredEdge {
+                project: row.get("project_id")?,
+                from: row.get("from_id")?,
+                to: row.get("to_id")?,
+                relation,
+                properties,
+                created_at: row.get("created_at")?,
+                removed_at: row.get("removed_at")?,
+                claim: row.get::<Option<_>>("claim_key")?.map(ClaimKey),
+            })
+        })
     }
 
     pub(crate) fn has_edge(&self, edge: &StoredEdge) -> Result<bool> {
         let sql = "SELECT 1 FROM edges WHERE from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND project_id = ?4";
-        self.sql.exists(
-            sql,
-            params![edge.from, edge.to, &self.relation_key(&edge.relation), edge.project],
-        )
-    }
-
-    fn read_edge(&self, row: &Row<'_>) -> Result<StoredEdge> {
-        let EdgeFields { relation, properties } = self.codec.open_json(row.get("fields")?)?;
-        Ok(StoredEdge {
-            project: row.get("project_id")?,
-            from: row.get("from_id")?,
-            to: row.get("to_id")?,
-            relation,
-            properties,
-            created_at: row.get("created_at")?,
-            removed_at: row.get("removed_at")?,
-            claim: row.get::<Option<_>>("claim_key")?.map(ClaimKey),
-        })
+        let relation = self.relation_key(&edge.relation);
+        self.sql.exists(sql, params![edge.from, edge.to, &relation, edge.project])
     }
 
     fn relation_key(&self, relation: &str) -> LookupKey {
@@ -120,25 +109,18 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Replaces the edge of the same project, ends and relation, if there is one.
     pub fn put_edge(&self, edge: &StoredEdge) -> Result<()> {
-        self.touch_project(edge.project);
+        let StoredEdge { project, from, to, created_at, removed_at, .. } = *edge;
+        self.touch_project(project);
         let fields =
             EdgeFields { relation: edge.relation.clone(), properties: edge.properties.clone() };
+        let relation = self.relation_key(&edge.relation);
+        let fields = self.codec.seal_fields(&fields)?;
         let sql = "INSERT INTO edges (project_id, from_id, to_id, relation_key, created_at, removed_at, claim_key, fields)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
             ON CONFLICT (from_id, to_id, relation_key, project_id)
             DO UPDATE SET removed_at = excluded.removed_at, claim_key = excluded.claim_key, fields = excluded.fields";
-        self.sql.execute(
-            sql,
-            params![
-                edge.project,
-                edge.from,
-                edge.to,
-                &self.relation_key(&edge.relation),
-                edge.created_at,
-                edge.removed_at,
-                edge.claim.as_ref().map(|claim| &claim.0),
-                &self.codec.seal_fields(&fields)?
-            ],
-        )
+        let claim = edge.claim.as_ref().map(|claim| &claim.0);
+        let params = params![project, from, to, &relation, created_at, removed_at, claim, &fields];
+        self.sql.execute(sql, params)
     }
 }

@@ -122,10 +122,10 @@ impl Reader<'_> {
     /// Lists first the entities with the most edges and the most memories about them. An untracked one
     /// is left out when it has neither.
     pub fn top_entities(&self, projects: Projects<'_>, limit: usize) -> Result<Vec<StoredEntity>> {
+        let within = limited_to("g.project_id", projects);
         let edges = |end| {
             format!(
-                "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {})",
-                limited_to("g.project_id", projects)
+                "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {within})"
             )
         };
         let weight = format!(
@@ -195,44 +195,28 @@ impl Writer<'_> {
     ) -> Result<EntityKey> {
         let sql = "INSERT INTO entities (project_id, type_key, tracked, created_at, fields)
             VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id";
-        let key = self.sql.value(
-            sql,
-            params![
-                project,
-                &self.type_key(&fields.entity_type),
-                tracked,
-                now,
-                &self.codec.seal_fields(fields)?
-            ],
-        )?;
+        let type_key = self.type_key(&fields.entity_type);
+        let sealed = self.codec.seal_fields(fields)?;
+        let key = self.sql.value(sql, params![project, &type_key, tracked, now, &sealed])?;
         self.add_names(key, project, fields).map(|()| key)
     }
 
     /// No other entity of its project may have any of its names.
     pub fn update_entity(&self, entity: &StoredEntity) -> Result<()> {
-        let StoredEntity { key, project, tracked, fields, .. } = entity;
-        self.touch_project(*project);
+        let StoredEntity { key, project, tracked, ref fields, .. } = *entity;
+        self.touch_project(project);
         let sql = "UPDATE entities SET project_id = ?2, type_key = ?3, tracked = ?4, fields = ?5 WHERE id = ?1";
-        self.sql.execute(
-            sql,
-            params![
-                *key,
-                *project,
-                &self.type_key(&fields.entity_type),
-                *tracked,
-                &self.codec.seal_fields(fields)?
-            ],
-        )?;
-        self.sql.execute("DELETE FROM entity_names WHERE entity_id = ?1", params![*key])?;
-        self.add_names(*key, *project, fields)
+        let type_key = self.type_key(&fields.entity_type);
+        let sealed = self.codec.seal_fields(fields)?;
+        self.sql.execute(sql, params![key, project, &type_key, tracked, &sealed])?;
+        self.sql.execute("DELETE FROM entity_names WHERE entity_id = ?1", params![key])?;
+        self.add_names(key, project, fields)
     }
 
     /// Deletes the edges first. Returns false if the budget covered only some of them.
     pub fn delete_entity_in_steps(&self, entity: EntityKey) -> Result<bool> {
-        let some =
-            format!("SELECT id FROM edges WHERE from_id = {0} OR to_id = {0} LIMIT 100", entity.0);
-        let has_no_edges = self
-            .repeat_within_budget(&format!("DELETE FROM edges WHERE id IN ({some}) RETURNING 1"))?;
+        let touches_it = format!("from_id = {0} OR to_id = {0}", entity.0);
+        let has_no_edges = self.delete_in_steps("edges", &touches_it, 100)?;
         if has_no_edges {
             self.delete_entity(entity)?;
         }
@@ -261,24 +245,12 @@ impl Writer<'_> {
         orphans.into_iter().try_for_each(|entity| self.delete_entity(entity))
     }
 
-    fn add_names(
-        &self,
-        entity: EntityKey,
-        project: ProjectKey,
-        fields: &EntityFields,
-    ) -> Result<()> {
+    fn add_names(&self, key: EntityKey, project: ProjectKey, fields: &EntityFields) -> Result<()> {
         for name in fields.names() {
             let term = Name::new(name).and_then(|name| name.key());
             let sql = "INSERT INTO entity_names (name_key, project_id, entity_id, term_key) VALUES (?1, ?2, ?3, ?4)";
-            self.sql.execute(
-                sql,
-                params![
-                    &self.name_key(name),
-                    project,
-                    entity,
-                    term.map(|term| self.codec.term_key(term))
-                ],
-            )?;
+            let term_key = term.map(|term| self.codec.term_key(term));
+            self.sql.execute(sql, params![&self.name_key(name), project, key, term_key])?;
         }
         Ok(())
     }

@@ -65,9 +65,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn move_edge_to_project(&self, id: i64, into: ProjectKey) -> Result<()> {
-        self.consume_edge(id, |edge| {
-            self.merge_edge(StoredEdge { project: into, ..edge }, "merged")
-        })
+        let copy = |edge| self.merge_edge(StoredEdge { project: into, ..edge }, "merged");
+        self.consume_edge(id, copy)
     }
 
     /// Hands the edge to `copy`, and then deletes it.

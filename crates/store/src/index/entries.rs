@@ -44,7 +44,7 @@ impl Writer<'_> {
         record: &Record,
         prepared: Option<&PreparedChunks>,
     ) -> Result<NewChunks> {
-        match self.if_affordable(prepared) {
+        match prepared.filter(|prepared| self.budget.can_afford(prepared.postings())) {
             Some(prepared) => self.index_all(record, prepared, &[]),
             None => self.index_later(record.key),
         }
@@ -56,9 +56,8 @@ impl Writer<'_> {
         record: &Record,
         prepared: Option<&PreparedChunks>,
     ) -> Result<NewChunks> {
-        let Some(prepared) = self.if_affordable(prepared) else {
-            return self.index_later(record.key);
-        };
+        let affordable = prepared.filter(|prepared| self.budget.can_afford(prepared.postings()));
+        let Some(prepared) = affordable else { return self.index_later(record.key) };
         self.cancel_job(JobKind::Index, record.key)?;
         self.index_all(record, prepared, &self.existing_chunks(record, prepared)?)
     }
@@ -92,13 +91,6 @@ impl Writer<'_> {
         Ok(before.text.headings().ne(after.text.headings())
             || (old.place, before.deleted_at) != (new.place, None)
             || (before.kind, before.at, before.expires) != (after.kind, after.at, after.expires))
-    }
-
-    fn if_affordable<'p>(
-        &self,
-        prepared: Option<&'p PreparedChunks>,
-    ) -> Option<&'p PreparedChunks> {
-        prepared.filter(|prepared| self.budget.can_afford(prepared.postings()))
     }
 
     fn index_later(&self, memory: MemoryKey) -> Result<NewChunks> {
@@ -142,25 +134,16 @@ impl Writer<'_> {
         existing: &[Existing],
         index: usize,
     ) -> Result<ChunkKey> {
-        let (Chunk { span, terms }, term_keys) =
-            (&prepared.chunks[index], &prepared.term_keys[index]);
+        let Chunk { span, terms } = &prepared.chunks[index];
+        let term_keys = &prepared.term_keys[index];
         if let Some(existing) = existing.get(index) {
             return self.update_chunk(record, *existing, terms, term_keys).map(|()| existing.key);
         }
-        let sealed = self.codec.seal(terms.to_bytes());
+        let (version, sealed) = (record.memory.version, self.codec.seal(terms.to_bytes()));
         let sql = "INSERT INTO chunks (memory_id, first_version, live, start_byte, end_byte, length, terms)
             VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) RETURNING id";
-        let chunk = self.sql.value(
-            sql,
-            params![
-                record.key,
-                record.memory.version,
-                span.start,
-                span.end,
-                terms.length(),
-                &sealed
-            ],
-        )?;
+        let params = params![record.key, version, span.start, span.end, terms.length(), &sealed];
+        let chunk = self.sql.value(sql, params)?;
         self.add_entry(record, chunk, terms, term_keys).map(|()| chunk)
     }
 
@@ -175,8 +158,8 @@ impl Writer<'_> {
         let old = if is_live { self.live_chunks([chunk])?.pop() } else { None };
         if old.as_ref().is_none_or(|old| old.terms != *terms) {
             let sql = "UPDATE chunks SET live = 1, length = ?2, terms = ?3 WHERE id = ?1";
-            self.sql
-                .execute(sql, params![chunk, terms.length(), &self.codec.seal(terms.to_bytes())])?;
+            let sealed = self.codec.seal(terms.to_bytes());
+            self.sql.execute(sql, params![chunk, terms.length(), &sealed])?;
         }
         let Some(StoredChunk { terms: old, .. }) = old else {
             self.remove_stale_entry(Some(chunk), true)?;
@@ -213,8 +196,8 @@ impl Writer<'_> {
 
     /// A copy of a store has the counts already, and lacks only the entries.
     pub(crate) fn add_uncounted_entry(&self, record: &Record, chunk: &StoredChunk) -> Result<()> {
-        let (attributes, term_keys) =
-            (attributes(record, &chunk.terms), term_keys(self.codec, &chunk.terms));
+        let attributes = attributes(record, &chunk.terms);
+        let term_keys = term_keys(self.codec, &chunk.terms);
         self.sql.index(IndexChange::AddChunk { chunk: chunk.key, attributes, term_keys })
     }
 
@@ -228,20 +211,11 @@ impl Writer<'_> {
         self.budget.spend(prepared.postings() / 10);
         let sql = "INSERT INTO chunks (memory_id, first_version, last_version, live, start_byte, end_byte, length, terms)
             VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7)";
+        let (memory, version) = (record.key, record.memory.version);
         prepared.chunks.iter().try_for_each(|Chunk { span, terms }| {
-            let (version, sealed) = (record.memory.version, self.codec.seal(terms.to_bytes()));
-            self.sql.execute(
-                sql,
-                params![
-                    record.key,
-                    version,
-                    last_version,
-                    span.start,
-                    span.end,
-                    terms.length(),
-                    &sealed
-                ],
-            )
+            let (length, terms) = (terms.length(), self.codec.seal(terms.to_bytes()));
+            let row = params![memory, version, last_version, span.start, span.end, length, &terms];
+            self.sql.execute(sql, row)
         })
     }
 

@@ -41,10 +41,8 @@ impl Reader<'_> {
     ) -> Result<HashMap<ChunkKey, Quantized>> {
         let among = is_among("chunk_id", chunks);
         let sql = format!("SELECT chunk_id, vector FROM vectors WHERE model_id = ?1 AND {among}");
-        let rows = self
-            .sql
-            .all(&sql, params![model], |row| Ok((row.get("chunk_id")?, self.read_vector(row)?)));
-        Ok(rows?.into_iter().collect())
+        let read = |row: &Row<'_>| Ok((row.get("chunk_id")?, self.read_vector(row)?));
+        Ok(self.sql.all(&sql, params![model], read)?.into_iter().collect())
     }
 
     /// Whether each of the memory's live chunks has this model's vectors.
@@ -134,16 +132,14 @@ impl Writer<'_> {
     ) -> Result<()> {
         let sql = "INSERT INTO vectors (model_id, chunk_id, vector) SELECT ?1, id, ?3 FROM chunks WHERE id = ?2
             ON CONFLICT DO NOTHING RETURNING id";
-        let added: Option<i64> = self.sql.optional_value(
-            sql,
-            params![model, chunk, &self.codec.seal(vectors.vector.to_bytes())],
-        )?;
+        let sealed = self.codec.seal(vectors.vector.to_bytes());
+        let added: Option<i64> = self.sql.optional_value(sql, params![model, chunk, &sealed])?;
         let Some(vector_id) = added else { return Ok(()) };
         if !vectors.tokens.0.is_empty() {
             // The signs are sealed, since many of the words can be recovered from them.
             let sql = "INSERT INTO token_signs (vector_id, signs) VALUES (?1, ?2)";
-            self.sql
-                .execute(sql, params![vector_id, &self.codec.seal(vectors.tokens.0.as_slice())])?;
+            let signs = self.codec.seal(vectors.tokens.0.as_slice());
+            self.sql.execute(sql, params![vector_id, &signs])?;
         }
         self.sql.index(IndexChange::AddVector { model, chunk, vector: vectors.vector.clone() })
     }

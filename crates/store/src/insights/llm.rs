@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::{Choice, Kind, Suggested};
@@ -52,16 +53,15 @@ impl Writer<'_> {
 
     /// Queues the live memories in the range, of these kinds, that the LLM has not read, newest first.
     pub fn enqueue_unread(&self, kinds: &[Kind], memories: Range<i64>) -> Result<()> {
-        let kinds: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
+        let kinds = kinds.iter().map(|kind| kind.name()).join("', '");
         let sql = format!(
             "INSERT INTO jobs (kind, memory_id, run_at) SELECT ?1, m.id, ?2 FROM memories m
-             WHERE m.id >= ?3 AND m.id < ?4 AND m.deleted_at IS NULL AND m.kind IN ('{}')
+             WHERE m.id >= ?3 AND m.id < ?4 AND m.deleted_at IS NULL AND m.kind IN ('{kinds}')
                 AND NOT EXISTS (SELECT 1 FROM readings r WHERE r.memory_id = m.id)
-             ORDER BY m.id DESC ON CONFLICT DO NOTHING",
-            kinds.join("', '")
+             ORDER BY m.id DESC ON CONFLICT DO NOTHING"
         );
-        self.sql
-            .execute(&sql, params![JobKind::Read.name(), RUN_LAST, memories.start, memories.end])
+        let params = params![JobKind::Read.name(), RUN_LAST, memories.start, memories.end];
+        self.sql.execute(&sql, params)
     }
 
     /// `requests` is negative to take back a request that was never sent.

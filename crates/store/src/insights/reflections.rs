@@ -185,15 +185,10 @@ impl Writer<'_> {
 
     /// Writes the reflection's text, and whether it is dismissed.
     pub fn update_reflection(&self, reflection: &StoredReflection) -> Result<()> {
-        let fields = ReflectionFields {
-            topic: reflection.topic.clone(),
-            written: reflection.written.clone(),
-        };
+        let StoredReflection { id, topic, written, is_dismissed, .. } = reflection;
+        let fields = ReflectionFields { topic: topic.clone(), written: written.clone() };
         let sql = "UPDATE reflections SET fields = ?2, dismissed = ?3 WHERE id = ?1";
-        self.sql.execute(
-            sql,
-            params![reflection.id, &self.codec.seal_json(&fields)?, reflection.is_dismissed],
-        )
+        self.sql.execute(sql, params![*id, &self.codec.seal_json(&fields)?, *is_dismissed])
     }
 
     /// A reflection that someone has dismissed stays. Returns whether it is gone.

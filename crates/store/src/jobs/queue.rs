@@ -109,24 +109,24 @@ impl Reader<'_> {
 
     /// Whether the claim on the job still stands.
     pub fn holds_job(&self, job: Job) -> Result<bool> {
-        self.sql
-            .exists("SELECT 1 FROM jobs WHERE id = ?1 AND claim = ?2", params![job.id, job.claim])
+        let sql = "SELECT 1 FROM jobs WHERE id = ?1 AND claim = ?2";
+        self.sql.exists(sql, params![job.id, job.claim])
     }
 }
 
 impl Writer<'_> {
     pub fn enqueue(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
-        self.enqueue_for(0, kind, memory)
+        self.sql.execute(ENQUEUE, params![kind.name(), memory, 0_i64])
     }
 
     /// The job runs after all that are queued in the usual way, even those that are queued later.
     pub fn enqueue_last(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
-        self.enqueue_for(RUN_LAST, kind, memory)
+        self.sql.execute(ENQUEUE, params![kind.name(), memory, RUN_LAST])
     }
 
     /// The job comes due when the memory's embedding job is finished.
     pub fn enqueue_after_embedding(&self, kind: JobKind, memory: MemoryKey) -> Result<()> {
-        self.enqueue_for(RUN_AFTER_EMBEDDING, kind, memory)
+        self.sql.execute(ENQUEUE, params![kind.name(), memory, RUN_AFTER_EMBEDDING])
     }
 
     /// Queues a job that the caller does itself. It comes due at `lease_end` unless it is finished.
@@ -140,14 +140,10 @@ impl Writer<'_> {
         self.sql.one(&sql, params![kind.name(), memory, lease_end], |row| read_job(kind, row))
     }
 
-    fn enqueue_for(&self, run_at: i64, kind: JobKind, memory: MemoryKey) -> Result<()> {
-        self.sql.execute(ENQUEUE, params![kind.name(), memory, run_at])
-    }
-
     /// Call this when nothing is going to be embedded.
     pub fn release_waiting_jobs(&self) -> Result<()> {
-        self.sql
-            .execute("UPDATE jobs SET run_at = 0 WHERE run_at = ?1", params![RUN_AFTER_EMBEDDING])
+        let sql = "UPDATE jobs SET run_at = 0 WHERE run_at = ?1";
+        self.sql.execute(sql, params![RUN_AFTER_EMBEDDING])
     }
 
     /// Queues each live memory in the range that lacks this model's vectors, newest first.

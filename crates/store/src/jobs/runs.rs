@@ -70,10 +70,8 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn add_run(&self, run: &Run) -> Result<i64> {
         let sql = "INSERT INTO runs (scheduled, started_at, judged_at, tally) VALUES (?1, ?2, ?3, ?4) RETURNING id";
-        self.sql.value(
-            sql,
-            params![run.scheduled, run.started_at, run.now, &self.codec.seal_json(&run.tally)?],
-        )
+        let tally = self.codec.seal_json(&run.tally)?;
+        self.sql.value(sql, params![run.scheduled, run.started_at, run.now, &tally])
     }
 
     pub fn set_tally(&self, run: i64, tally: Tally) -> Result<()> {
@@ -84,17 +82,9 @@ impl Writer<'_> {
     pub fn add_step(&self, run: i64, step: &RunStep) -> Result<()> {
         let sql = "INSERT INTO steps (run_id, public_id, version, taken_at, action, reflection_id)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-        self.sql.execute(
-            sql,
-            params![
-                run,
-                &step.memory,
-                step.version,
-                step.taken_at,
-                &self.codec.seal_json(&step.action)?,
-                step.reflection
-            ],
-        )
+        let action = self.codec.seal_json(&step.action)?;
+        let row = params![run, &step.memory, step.version, step.taken_at, &action, step.reflection];
+        self.sql.execute(sql, row)
     }
 
     /// Records that maintenance or an undo made the new version, so that it is not taken for someone's edit.
@@ -110,10 +100,7 @@ impl Writer<'_> {
     /// Drops as many as the budget allows, and returns whether that was all.
     pub fn drop_runs_before(&self, time: Timestamp) -> Result<bool> {
         let old = format!("SELECT id FROM runs WHERE started_at < {}", time.as_microsecond());
-        let steps = format!("SELECT id FROM steps WHERE run_id IN ({old}) LIMIT 200");
-        let is_done = self.repeat_within_budget(&format!(
-            "DELETE FROM steps WHERE id IN ({steps}) RETURNING id"
-        ))?;
+        let is_done = self.delete_in_steps("steps", &format!("run_id IN ({old})"), 200)?;
         if is_done {
             self.sql.execute(&format!("DELETE FROM runs WHERE id IN ({old})"), &[])?;
         }

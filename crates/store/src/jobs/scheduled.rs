@@ -58,9 +58,8 @@ impl Writer<'_> {
         lease_end: Timestamp,
     ) -> Result<Option<ScheduledJobClaim>> {
         let sql = "UPDATE chores SET due_at = ?3, claim = claim + 1 WHERE name = ?1 AND due_at <= ?2 RETURNING claim";
-        self.sql.optional(sql, params![job.name(), now, lease_end], |row| {
-            Ok(ScheduledJobClaim(job, row.get("claim")?))
-        })
+        let claim = self.sql.optional_value(sql, params![job.name(), now, lease_end])?;
+        Ok(claim.map(|claim| ScheduledJobClaim(job, claim)))
     }
 
     pub fn renew_scheduled_job(

@@ -3,6 +3,7 @@
 //!
 //! A task on a selection of memories lists them first. Until it is started, that list has no effect.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::error::Result;
@@ -43,14 +44,11 @@ impl Writer<'_> {
         memories: &'m [SelectedMemory],
     ) -> Result<&'m [SelectedMemory]> {
         let (first, rest) = memories.split_at(memories.len().min(Task::LIST_BATCH));
-        let rows: Vec<_> = first
-            .iter()
-            .map(|memory| format!("({},{},{})", id.0, memory.key.0, memory.version))
-            .collect();
-        if !rows.is_empty() {
-            self.budget.spend(rows.len());
-            self.sql
-                .execute(&format!("INSERT INTO task_memories VALUES {}", rows.join(",")), &[])?;
+        if !first.is_empty() {
+            self.budget.spend(first.len());
+            let rows = first.iter().map(|own| format!("({},{},{})", id.0, own.key.0, own.version));
+            let sql = format!("INSERT INTO task_memories VALUES {}", rows.format(","));
+            self.sql.execute(&sql, &[])?;
         }
         Ok(rest)
     }
@@ -59,8 +57,8 @@ impl Writer<'_> {
         let task = state.task.as_ref().map(|task| self.codec.seal_json(task)).transpose()?;
         self.task_cache.take();
         let sql = "UPDATE tasks SET updated_at = ?2, task = ?3, outcome = ?4 WHERE id = ?1";
-        self.sql
-            .execute(sql, params![id, now, task.as_ref(), &self.codec.seal_json(&state.outcome)?])
+        let outcome = self.codec.seal_json(&state.outcome)?;
+        self.sql.execute(sql, params![id, now, task.as_ref(), &outcome])
     }
 
     /// The task must not be running. Returns false if the budget covered only a part of its list.

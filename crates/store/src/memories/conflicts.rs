@@ -94,24 +94,17 @@ impl Reader<'_> {
         projects: Projects<'_>,
         now: Timestamp,
     ) -> Result<Vec<StoredConflict>> {
-        let among = |side| is_among(side, memories);
-        let sql = format!(
-            "SELECT {COLUMNS} {} AND ({} OR {}) ORDER BY c.id",
-            from_where(self, Some(ConflictState::Open), projects)?,
-            among("c.earlier_id"),
-            among("c.later_id")
-        );
+        let from = from_where(self, Some(ConflictState::Open), projects)?;
+        let [earlier, later] = ["c.earlier_id", "c.later_id"].map(|side| is_among(side, memories));
+        let sql = format!("SELECT {COLUMNS} {from} AND ({earlier} OR {later}) ORDER BY c.id");
         self.sql.all(&sql, params![now], read_conflict)
     }
 
     /// Lists the conflicts between these memories, open or not.
     pub fn conflicts_among(&self, memories: &[MemoryKey]) -> Result<Vec<StoredConflict>> {
-        let among = |side| is_among(side, memories);
-        let sql = format!(
-            "SELECT {COLUMNS} FROM conflicts c WHERE {} AND {}",
-            among("c.earlier_id"),
-            among("c.later_id + 0")
-        );
+        let earlier = is_among("c.earlier_id", memories);
+        let later = is_among("c.later_id + 0", memories);
+        let sql = format!("SELECT {COLUMNS} FROM conflicts c WHERE {earlier} AND {later}");
         self.sql.all(&sql, &[], read_conflict)
     }
 

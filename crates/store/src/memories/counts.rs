@@ -56,14 +56,15 @@ impl Reader<'_> {
     /// Counts the live memories by a facet.
     pub fn breakdown(&self, by: Facet, projects: Projects<'_>, limit: usize) -> Result<Breakdown> {
         let live = self.is_live_in_sql(projects)?;
-        let (mut counts, total) = match by {
-            Facet::Kind | Facet::Tier => self.by_column(by, &live).map(with_length)?,
-            Facet::Date => self.by_time("%Y-%m-%d", &live).map(with_length)?,
-            Facet::Month => self.by_time("%Y-%m", &live).map(with_length)?,
-            _ => self.by_label(by, &live, limit)?,
+        let mut counts = match by {
+            Facet::Kind | Facet::Tier => self.by_column(by, &live)?,
+            Facet::Date => self.by_time("%Y-%m-%d", &live)?,
+            Facet::Month => self.by_time("%Y-%m", &live)?,
+            _ => return self.by_label(by, &live, limit),
         };
+        let omitted = counts.len().saturating_sub(limit);
         counts.truncate(limit);
-        Ok(Breakdown { by, omitted: total - counts.len(), counts })
+        Ok(Breakdown { by, omitted, counts })
     }
 
     fn by_column(&self, column: Facet, live: &str) -> Result<Vec<Count>> {
@@ -89,7 +90,7 @@ impl Reader<'_> {
     }
 
     /// A label is only a key, so its spelling is read from the first memory that has it.
-    fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<(Vec<Count>, usize)> {
+    fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<Breakdown> {
         let sql = format!(
             "SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories FROM labels l JOIN memories m ON m.id = l.memory_id
              WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2"
@@ -106,11 +107,7 @@ impl Reader<'_> {
                 .ok_or(StoreError::Damaged("a label"))?;
             Ok(Count { name: name.to_owned(), memories: *memories })
         };
-        Ok((groups.iter().take(limit).map(spell).collect::<Result<_>>()?, groups.len()))
+        let counts = groups.iter().take(limit).map(spell).collect::<Result<_>>()?;
+        Ok(Breakdown { by: facet, omitted: groups.len().saturating_sub(limit), counts })
     }
-}
-
-fn with_length(counts: Vec<Count>) -> (Vec<Count>, usize) {
-    let length = counts.len();
-    (counts, length)
 }

@@ -61,11 +61,10 @@ impl Reader<'_> {
     ) -> Result<Option<Record>> {
         let (key, is_live) = (self.repeat_key(memory), self.is_live_sql("m")?);
         let with_same_text = |condition: &str| {
-            let sql =
-                format!(
-                    "SELECT m.id FROM memories m WHERE m.repeat_key = ?1 AND m.project_id = ?2 AND {is_live}
-                     {condition} ORDER BY m.id LIMIT {MAX_REPEAT_CANDIDATES}"
-                );
+            let sql = format!(
+                "SELECT m.id FROM memories m WHERE m.repeat_key = ?1 AND m.project_id = ?2
+                 AND {is_live} {condition} ORDER BY m.id LIMIT {MAX_REPEAT_CANDIDATES}"
+            );
             self.sql.values::<MemoryKey>(&sql, params![&key, project])
         };
         let mut keys = with_same_text("")?;

@@ -121,24 +121,14 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub(crate) fn add_past_version(&self, record: &Record, replaced_at: Timestamp) -> Result<()> {
+        let Record { key, project, asserted_at, ref memory, .. } = *record;
+        let Memory { version, updated_at, deleted_at, .. } = *memory;
         // The project's name is left out, since it can change and be erased.
-        let memory = &record.memory;
         let past = PastVersion(Memory { project: None, ..memory.clone() });
-        let (ended_at, sealed) =
-            (memory.deleted_at.unwrap_or(replaced_at), self.codec.seal_json(&past)?);
+        let (ended_at, sealed) = (deleted_at.unwrap_or(replaced_at), self.codec.seal_json(&past)?);
         let sql = "INSERT INTO past_versions (memory_id, version, project_id, asserted_at, recorded_at, ended_at, memory)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
-        self.sql.execute(
-            sql,
-            params![
-                record.key,
-                memory.version,
-                record.project,
-                record.asserted_at,
-                memory.updated_at,
-                ended_at,
-                &sealed
-            ],
-        )
+        let params = params![key, version, project, asserted_at, updated_at, ended_at, &sealed];
+        self.sql.execute(sql, params)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Memory, Scope, details, path};
@@ -85,9 +86,8 @@ impl Label {
         let mut labels: Vec<_> =
             facets(memory).map(|(facet, value)| Self::facet(facet, value)).collect();
         labels.extend(text.metadata.iter().map(|(name, value)| Self::metadata(name, value)));
-        labels.extend(
-            details::filtered_values(&text.details).map(|(name, value)| Self::detail(name, value)),
-        );
+        let details = details::filtered_values(&text.details);
+        labels.extend(details.map(|(name, value)| Self::detail(name, value)));
         labels.extend(text.about.iter().map(|entity| Self::about(entity)));
         labels.extend(memory.pinned.then(Self::pinned));
         labels.extend((memory.scope != Scope::Project).then(|| Self::scope(memory.scope)));
@@ -128,9 +128,8 @@ impl Reader<'_> {
         let mut memories = HashSet::new();
         for label in labels {
             let sql = "SELECT memory_id FROM labels WHERE label_key = ?1 LIMIT ?2";
-            memories.extend(
-                self.sql.values::<MemoryKey>(sql, params![&self.label_key(label), limit + 1])?,
-            );
+            let key = self.label_key(label);
+            memories.extend(self.sql.values::<MemoryKey>(sql, params![&key, limit + 1])?);
             if memories.len() > limit {
                 return Ok(None);
             }
@@ -151,11 +150,10 @@ impl Reader<'_> {
     /// Tests whether the memory `m.id` has any of the labels.
     pub(crate) fn has_label_sql(&self, labels: &[Label]) -> String {
         let keys = labels.iter().map(|label| self.sql.blob_literal(&self.label_key(label)));
-        let keys: Vec<_> = keys.chain(["NULL".to_owned()]).collect();
+        let keys = keys.chain(["NULL".to_owned()]).join(", ");
         // A subquery of one value holds every planner to look-ups by key.
         format!(
-            "((SELECT 1 FROM labels l WHERE l.memory_id = m.id AND l.label_key IN ({}) LIMIT 1) IS NOT NULL)",
-            keys.join(", ")
+            "((SELECT 1 FROM labels l WHERE l.memory_id = m.id AND l.label_key IN ({keys}) LIMIT 1) IS NOT NULL)"
         )
     }
 
@@ -181,14 +179,11 @@ impl Reader<'_> {
     ) -> Result<Vec<String>> {
         let key = |name: &String| self.label_key(&Label::facet(Facet::Tag, name));
         let keys: Vec<_> = names.iter().map(key).collect();
-        let places: Vec<_> = (1..=keys.len())
-            .map(|number| format!("?{number}"))
-            .chain(["NULL".to_owned()])
-            .collect();
+        let places = (1..=keys.len()).map(|number| format!("?{number}"));
         let sql = format!(
             "SELECT DISTINCT l.label_key FROM labels l CROSS JOIN memories m
              WHERE l.label_key IN ({}) AND m.id = l.memory_id AND {}",
-            places.join(", "),
+            places.chain(["NULL".to_owned()]).join(", "),
             self.is_live_in_sql(projects)?
         );
         let params: Vec<_> = keys.iter().map(Into::into).collect();
@@ -205,8 +200,8 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// `old` is the version that the table has now, if any.
     pub(crate) fn update_labels(&self, old: Option<&Memory>, new: &Record) -> Result<()> {
-        let (before, after) =
-            (old.map(Label::all_of).unwrap_or_default(), Label::all_of(&new.memory));
+        let before = old.map(Label::all_of).unwrap_or_default();
+        let after = Label::all_of(&new.memory);
         if before == after {
             return Ok(());
         }

@@ -39,9 +39,8 @@ impl Lifecycle {
 
 impl Reader<'_> {
     pub fn lifecycle(&self, memory: MemoryKey) -> Result<Lifecycle> {
-        self.lifecycles_where("m.id = ?1", params![memory])?
-            .pop()
-            .ok_or(StoreError::Damaged("a memory's standing"))
+        let found = self.lifecycles_where("m.id = ?1", params![memory])?.pop();
+        found.ok_or(StoreError::Damaged("a memory's standing"))
     }
 
     pub fn lifecycle_by_id(&self, id: &MemoryId) -> Result<Option<Lifecycle>> {
@@ -50,10 +49,8 @@ impl Reader<'_> {
 
     /// Lists them in the order of saving.
     pub fn lifecycles_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Lifecycle>> {
-        self.lifecycles_where(
-            "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2",
-            params![after, limit],
-        )
+        let condition = "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2";
+        self.lifecycles_where(condition, params![after, limit])
     }
 
     /// How many live memories have a low admission score.
@@ -98,10 +95,8 @@ impl Reader<'_> {
         projects: Projects<'_>,
         limit: usize,
     ) -> Result<Option<Vec<MemoryKey>>> {
-        let sql = format!(
-            "SELECT id FROM memories WHERE tier = ?1 AND {} LIMIT ?2",
-            limited_to("project_id", projects)
-        );
+        let within = limited_to("project_id", projects);
+        let sql = format!("SELECT id FROM memories WHERE tier = ?1 AND {within} LIMIT ?2");
         let memories = self.sql.values(&sql, params![tier, limit + 1])?;
         Ok((memories.len() <= limit).then_some(memories))
     }
@@ -148,20 +143,10 @@ impl Writer<'_> {
         let Admission { score, novelty, specificity, kind } = admission;
         let sql = "INSERT INTO standing (memory_id, used_at, uses, stability, novelty, specificity, kind_weight, admission, imported_at)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
-        self.sql.execute(
-            sql,
-            params![
-                record.key,
-                used_at,
-                uses,
-                stability,
-                novelty,
-                specificity,
-                kind,
-                score,
-                imported_at
-            ],
-        )
+        let key = record.key;
+        let row =
+            params![key, used_at, uses, stability, novelty, specificity, kind, score, imported_at];
+        self.sql.execute(sql, row)
     }
 
     /// This also brings the memory back to the working tier.

@@ -86,19 +86,15 @@ impl Writer<'_> {
     pub(crate) fn update_supersessions(&self, before: &[MemoryId], record: &Record) -> Result<()> {
         let (after, old) = (&record.memory.supersedes, key_of_id_sql("?2"));
         for id in before.iter().filter(|id| !after.contains(id)) {
-            self.sql.execute(
-                &format!("DELETE FROM supersessions WHERE new_id = ?1 AND old_id = {old}"),
-                params![record.key, id.as_str()],
-            )?;
+            let sql = format!("DELETE FROM supersessions WHERE new_id = ?1 AND old_id = {old}");
+            self.sql.execute(&sql, params![record.key, id])?;
         }
         for id in after.iter().filter(|id| !before.contains(id)) {
-            self.sql.execute(
-                &format!(
-                    "INSERT INTO supersessions (old_id, new_id, recorded_at)
-                     SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"
-                ),
-                params![record.key, id.as_str(), record.memory.updated_at],
-            )?;
+            let sql = format!(
+                "INSERT INTO supersessions (old_id, new_id, recorded_at)
+                 SELECT id, ?1, ?3 FROM memories WHERE id = {old} AND id <> ?1 ON CONFLICT DO NOTHING"
+            );
+            self.sql.execute(&sql, params![record.key, id, record.memory.updated_at])?;
         }
         Ok(())
     }

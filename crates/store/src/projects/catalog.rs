@@ -1,11 +1,12 @@
 //! Projects, by name and by the identity of a folder.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::encryption::LookupKey;
 use crate::error::Result;
 use crate::model::{ProjectKey, Projects};
-use crate::sql::{Value, limited_to, params};
+use crate::sql::{Row, Value, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,10 +27,9 @@ impl Reader<'_> {
 
     /// Lists the newest `limit` projects outside the trash, oldest first.
     pub fn live_projects(&self, among: Projects<'_>, limit: usize) -> Result<Vec<Project>> {
-        let condition = format!(
-            "id <> 0 AND deleted_at IS NULL AND {} ORDER BY id DESC LIMIT ?1",
-            limited_to("id", among)
-        );
+        let among = limited_to("id", among);
+        let condition =
+            format!("id <> 0 AND deleted_at IS NULL AND {among} ORDER BY id DESC LIMIT ?1");
         Ok(self.projects_where(&condition, params![limit])?.into_iter().rev().collect())
     }
 
@@ -56,11 +56,8 @@ impl Reader<'_> {
 
     pub fn identities(&self, project: ProjectKey) -> Result<Vec<String>> {
         let sql = "SELECT identity FROM project_identities WHERE project_id = ?1";
-        let mut identities = self
-            .sql
-            .all(sql, params![project], |row| self.codec.open_text(row.get("identity")?))?;
-        identities.sort();
-        Ok(identities)
+        let read = |row: &Row<'_>| self.codec.open_text(row.get("identity")?);
+        Ok(self.sql.all(sql, params![project], read)?.into_iter().sorted().collect())
     }
 
     fn projects_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Project>> {
@@ -92,13 +89,11 @@ impl Writer<'_> {
     pub fn create_project(&self, name: &str, now: Timestamp) -> Result<Project> {
         let sql =
             "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3) RETURNING id";
-        let key = self
-            .sql
-            .value(sql, params![&self.project_name_key(name), &self.codec.seal(name), now])?;
-        let name = name.to_owned();
+        let (name_key, sealed) = (self.project_name_key(name), self.codec.seal(name));
+        let key = self.sql.value(sql, params![&name_key, &sealed, now])?;
         Ok(Project {
             key,
-            name,
+            name: name.to_owned(),
             description: None,
             persistent: false,
             created_at: now,
@@ -108,22 +103,16 @@ impl Writer<'_> {
 
     /// Unless it is in the trash, no other project may have its name.
     pub fn update_project(&self, project: &Project) -> Result<()> {
-        self.touch_project(project.key);
-        let name_key = project.deleted_at.is_none().then(|| self.project_name_key(&project.name));
+        let Project { key, persistent, deleted_at, .. } = *project;
+        self.touch_project(key);
+        let name_key = deleted_at.is_none().then(|| self.project_name_key(&project.name));
+        let name = self.codec.seal(project.name.as_str());
         let description = project.description.as_deref().map(|text| self.codec.seal(text));
         let sql = "UPDATE projects SET name_key = ?2, name = ?3, description = ?4, persistent = ?5, deleted_at = ?6
             WHERE id = ?1";
-        self.sql.execute(
-            sql,
-            params![
-                project.key,
-                name_key.as_ref(),
-                &self.codec.seal(project.name.as_str()),
-                description.as_ref(),
-                project.persistent,
-                project.deleted_at
-            ],
-        )
+        let params =
+            params![key, name_key.as_ref(), &name, description.as_ref(), persistent, deleted_at];
+        self.sql.execute(sql, params)
     }
 
     /// From now on the name leads to this project, and no longer to one that had it before.
@@ -137,9 +126,7 @@ impl Writer<'_> {
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
         let sql = "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)
             ON CONFLICT DO NOTHING";
-        self.sql.execute(
-            sql,
-            params![&self.identity_key(identity), project, &self.codec.seal(identity)],
-        )
+        let (key, sealed) = (self.identity_key(identity), self.codec.seal(identity));
+        self.sql.execute(sql, params![&key, project, &sealed])
     }
 }

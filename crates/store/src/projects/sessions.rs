@@ -135,17 +135,9 @@ impl Writer<'_> {
         self.touch_project(project);
         let sql = "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, fields)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-        self.sql.execute(
-            sql,
-            params![
-                id,
-                project,
-                &caller.anywhere,
-                &caller.on_this_connection,
-                now,
-                &self.codec.seal_fields(fields)?
-            ],
-        )
+        let CallerKeys { anywhere, on_this_connection } = &caller;
+        let fields = self.codec.seal_fields(fields)?;
+        self.sql.execute(sql, params![id, project, anywhere, on_this_connection, now, &fields])
     }
 
     /// Writes the session's end, its summary and its handoff.
@@ -153,8 +145,8 @@ impl Writer<'_> {
         self.touch_project(session.project);
         let sql =
             "UPDATE sessions SET ended_at = ?2, summary_id = ?3, handoff_id = ?4 WHERE id = ?1";
-        self.sql
-            .execute(sql, params![session.row, session.ended_at, session.summary, session.handoff])
+        let params = params![session.row, session.ended_at, session.summary, session.handoff];
+        self.sql.execute(sql, params)
     }
 
     pub fn delete_session(&self, session: &StoredSession) -> Result<()> {

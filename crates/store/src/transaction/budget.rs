@@ -30,12 +30,8 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(super) fn new(waiting_writes: &'a AtomicUsize) -> Self {
-        Self {
-            started: Instant::now(),
-            limit: DEFAULT_LIMIT.into(),
-            spent: 0.into(),
-            waiting_writes,
-        }
+        let started = Instant::now();
+        Self { started, limit: DEFAULT_LIMIT.into(), spent: 0.into(), waiting_writes }
     }
 
     pub(crate) fn spend(&self, cost: usize) {

@@ -4,13 +4,14 @@
 //! Queries must therefore use these conditions, never `deleted_at` alone. With no task running, they
 //! are the plain test of `deleted_at`. Each takes the alias of a `memories` row.
 
-use lorekeep_search::keys::MemoryKey;
 use std::rc::Rc;
+
+use lorekeep_search::keys::MemoryKey;
 
 use super::reader::{Reader, RunningTasks};
 use crate::error::Result;
 use crate::model::{ProjectKey, Projects, Record, Task, TaskId, Work};
-use crate::sql::{is_among, limited_to, params};
+use crate::sql::{Row, is_among, limited_to, params};
 
 impl Reader<'_> {
     /// Lists the oldest first.
@@ -19,9 +20,8 @@ impl Reader<'_> {
             return Ok(tasks);
         }
         let sql = "SELECT id, task FROM tasks WHERE task IS NOT NULL ORDER BY id";
-        let tasks = self
-            .sql
-            .all(sql, &[], |row| Ok((row.get("id")?, self.codec.open_json(row.get("task")?)?)))?;
+        let read = |row: &Row<'_>| Ok((row.get("id")?, self.codec.open_json(row.get("task")?)?));
+        let tasks = self.sql.all(sql, &[], read)?;
         Ok(Rc::clone(self.task_cache.borrow_mut().insert(tasks.into())))
     }
 

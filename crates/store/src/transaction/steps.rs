@@ -120,9 +120,6 @@ fn the_limit_follows_the_time_that_a_step_took() {
     assert_eq!(next_limit(4000, 4000, 2 * TARGET, TARGET), 2000);
     assert_eq!(next_limit(4000, 4000, 100 * TARGET, TARGET), MIN_LIMIT);
     assert_eq!(next_limit(4000, 4000, TARGET / 10, TARGET), 8000);
-    assert_eq!(
-        next_limit(4000, 30, TARGET / 2, TARGET),
-        4000,
-        "a step with little to do tells nothing"
-    );
+    let after_little = next_limit(4000, 30, TARGET / 2, TARGET);
+    assert_eq!(after_little, 4000, "a step with little to do tells nothing");
 }

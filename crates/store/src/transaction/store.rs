@@ -30,13 +30,8 @@ impl Store {
         migrations: &[Migration],
     ) -> Result<Self> {
         let (backend, codec) = location.connect(key, migrations)?;
-        Ok(Self {
-            backend,
-            codec,
-            key: key.cloned(),
-            waiting_writes: 0.into(),
-            last_long_wait: None.into(),
-        })
+        let key = key.cloned();
+        Ok(Self { backend, codec, key, waiting_writes: 0.into(), last_long_wait: None.into() })
     }
 
     /// Runs `work` on one snapshot. It never waits for a writer.

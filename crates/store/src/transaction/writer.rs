@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::MemoryId;
 
@@ -84,6 +85,12 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Deletes the rows that meet the condition, `batch` at a time. Returns whether none is left.
+    pub(crate) fn delete_in_steps(&self, table: &str, condition: &str, batch: u32) -> Result<bool> {
+        let some = format!("SELECT id FROM {table} WHERE {condition} LIMIT {batch}");
+        self.repeat_within_budget(&format!("DELETE FROM {table} WHERE id IN ({some}) RETURNING 1"))
+    }
+
     /// Names the memory in this transaction's audit entry, and marks its project as changed.
     pub fn touch(&self, record: &Record) {
         self.touch_project(record.project);
@@ -120,9 +127,9 @@ impl<'a> Writer<'a> {
     /// Stores the counts and the changed projects that this transaction has gathered.
     pub(super) fn flush(self) -> Result<()> {
         let changes = self.term_counts.take().into_iter().filter(|(_, change)| *change != 0);
-        Vec::from_iter(changes)
-            .chunks(COUNTS_BATCH)
-            .try_for_each(|batch| self.flush_term_counts(batch))?;
+        for batch in changes.collect_vec().chunks(COUNTS_BATCH) {
+            self.flush_term_counts(batch)?;
+        }
         for (project, SizeChange { chunks, length }) in self.project_sizes.take() {
             let sql =
                 "UPDATE projects SET chunks = chunks + ?2, length = length + ?3 WHERE id = ?1";
@@ -130,10 +137,8 @@ impl<'a> Writer<'a> {
         }
         let sql = "INSERT INTO changed_projects (project_id, due_at, changes) VALUES (?1, 0, 0)
             ON CONFLICT (project_id) DO UPDATE SET due_at = 0, changes = changed_projects.changes + 1";
-        self.changed_projects
-            .take()
-            .into_iter()
-            .try_for_each(|project| self.sql.execute(sql, params![project]))
+        let changed = self.changed_projects.take();
+        changed.into_iter().try_for_each(|project| self.sql.execute(sql, params![project]))
     }
 
     fn flush_term_counts(&self, changes: &[((i64, ProjectKey), i64)]) -> Result<()> {

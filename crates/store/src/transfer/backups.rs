@@ -5,6 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 
 use super::copy::{CopyReport, Progress};
 use super::files::{TEMP_SUFFIX, write_atomically};
@@ -103,9 +105,8 @@ impl Backups {
             }
             let converted = opens(old).and_then(|backup| {
                 write_atomically(&path, move |temp| {
-                    backup
-                        .check_backup(&mut |_, _, _| {})
-                        .and_then(|_| backup.back_up(temp, new, &mut |_, _, _| {}))
+                    backup.check_backup(&mut |_, _, _| {})?;
+                    backup.back_up(temp, new, &mut |_, _, _| {})
                 })
             });
             match converted {
@@ -131,13 +132,7 @@ fn name_of(path: &Path) -> Option<&str> {
 fn backup_at(path: &Path) -> Option<BackupFile> {
     let name = name_of(path)?;
     let (time, _) = name.strip_prefix(PREFIX)?.strip_suffix(".db")?.split_once('-')?;
-    let made_at = jiff::tz::TimeZone::UTC
-        .to_timestamp(jiff::civil::DateTime::strptime(TIME_FORMAT, time).ok()?)
-        .ok()?;
-    Some(BackupFile {
-        name: name.to_owned(),
-        path: path.to_owned(),
-        made_at,
-        bytes: fs::metadata(path).ok()?.len(),
-    })
+    let made_at = TimeZone::UTC.to_timestamp(DateTime::strptime(TIME_FORMAT, time).ok()?).ok()?;
+    let bytes = fs::metadata(path).ok()?.len();
+    Some(BackupFile { name: name.to_owned(), path: path.to_owned(), made_at, bytes })
 }

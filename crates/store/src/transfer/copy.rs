@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::reindex::CHUNK_BATCH;
@@ -55,11 +56,8 @@ impl Checksums {
     /// Empty tables are left out, so that it stays the same when a later format has more of them.
     fn digest(&self) -> String {
         let tables = TABLES.iter().zip(&self.0).filter(|(_, sum)| sum.rows > 0);
-        let mut lines: Vec<_> = tables
-            .map(|((table, _), Checksum { rows, sum })| format!("{table} {rows} {sum}\n"))
-            .collect();
-        lines.sort();
-        hex::encode(Sha256::digest(lines.concat()))
+        let lines = tables.map(|((table, _), own)| format!("{table} {} {}\n", own.rows, own.sum));
+        hex::encode(Sha256::digest(lines.sorted().join("")))
     }
 }
 
@@ -167,9 +165,8 @@ impl Store {
             let is_altered =
                 backup.setting(BACKUP_CHECKSUM)?.is_some_and(|recorded| recorded != sums.digest());
             if is_altered || backup.setting(UNFINISHED)?.is_some() {
-                return Err(StoreError::Refused(
-                    "it is not as it was written: its checksum differs".to_owned(),
-                ));
+                let cause = "it is not as it was written: its checksum differs";
+                return Err(StoreError::Refused(cause.to_owned()));
             }
             Ok(sums.report(0))
         })

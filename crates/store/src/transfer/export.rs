@@ -83,17 +83,11 @@ impl<E: From<StoreError>> Export<'_, E> {
             })?;
         }
         for policy in self.reader.policies()? {
-            let (RetentionRule { kind, source, tier, days, action }, home) =
-                (policy.rule, policy.project.and_then(|key| self.home(key)));
-            (self.emit)(Exported::Policy {
-                home,
-                every_project: policy.project.is_none(),
-                kind,
-                source,
-                tier,
-                days,
-                action,
-            })?;
+            let RetentionRule { kind, source, tier, days, action } = policy.rule;
+            let home = policy.project.and_then(|key| self.home(key));
+            let every_project = policy.project.is_none();
+            let policy = Exported::Policy { home, every_project, kind, source, tier, days, action };
+            (self.emit)(policy)?;
         }
         Ok(())
     }
@@ -167,14 +161,8 @@ impl<E: From<StoreError>> Export<'_, E> {
                 codec.open_json(row.get("fields")?)?;
             let entity = EntityRef { home, name };
             names.insert(key, entity.clone());
-            Ok(Exported::Entity {
-                entity,
-                entity_type,
-                aliases,
-                properties,
-                tracked: row.get("tracked")?,
-                created_at: row.get("created_at")?,
-            })
+            let (tracked, created_at) = (row.get("tracked")?, row.get("created_at")?);
+            Ok(Exported::Entity { entity, entity_type, aliases, properties, tracked, created_at })
         })?;
         let end = |key| names.get(&key).cloned().ok_or(StoreError::Damaged("an edge's end"));
         self.each_range(("edges", "id"), |export, range| {

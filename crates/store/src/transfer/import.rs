@@ -1,6 +1,7 @@
 //! Writes the records of an export. What the store has already is left as it is, so any record can be
 //! sent again.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::aging::Usage;
 use lorekeep_search::facts::rate_usefulness;
@@ -70,11 +71,10 @@ impl Reader<'_> {
     /// Finds the project that a record names, and fails if the store has none such.
     pub fn resolve_project(&self, home: &Home) -> Result<ProjectKey> {
         let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
-        self.project_by_ref(project)?
-            .or(self.project_once_named(project)?.map(|project| project.key))
-            .ok_or(StoreError::InvalidInput(
-                "a record names a project that the store does not have",
-            ))
+        let unknown = "a record names a project that the store does not have";
+        let found = self.project_by_ref(project)?;
+        let renamed = self.project_once_named(project)?.map(|project| project.key);
+        found.or(renamed).ok_or(StoreError::InvalidInput(unknown))
     }
 
     fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
@@ -106,8 +106,8 @@ impl Writer<'_> {
             }
             Exported::Policy { home, every_project, kind, source, tier, days, action } => {
                 let project = (!every_project).then(|| self.resolve_project(&home)).transpose()?;
-                let (rule, known) =
-                    (RetentionRule { kind, source, tier, days, action }, self.policies()?);
+                let rule = RetentionRule { kind, source, tier, days, action };
+                let known = self.policies()?;
                 let is_new = !known.iter().any(|own| (own.project, &own.rule) == (project, &rule));
                 is_new && self.add_policy(project, rule).map(|_| true)?
             }
@@ -127,33 +127,18 @@ impl Writer<'_> {
                 kept,
                 left_to_people,
             } => {
-                let Some((earlier, later)) = self.memory(&earlier)?.zip(self.memory(&later)?)
-                else {
-                    return Ok(ImportOutcome::Skipped);
-                };
+                let sides = self.key_of(&earlier)?.zip(self.key_of(&later)?);
+                let Some((earlier, later)) = sides else { return Ok(ImportOutcome::Skipped) };
                 let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, kept, left_to_people)
                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
-                self.insert_if_absent(
-                    sql,
-                    params![
-                        earlier.key,
-                        later.key,
-                        relation,
-                        similarity,
-                        created_at,
-                        kept,
-                        left_to_people
-                    ],
-                )?
+                let row =
+                    params![earlier, later, relation, similarity, created_at, kept, left_to_people];
+                self.insert_if_absent(sql, row)?
             }
             Exported::Entity { entity, entity_type, aliases, properties, tracked, created_at } => {
                 let fields = EntityFields { name: entity.name, entity_type, aliases, properties };
-                self.import_entity(
-                    self.resolve_project(&entity.home)?,
-                    fields,
-                    tracked,
-                    created_at,
-                )?
+                let project = self.resolve_project(&entity.home)?;
+                self.import_entity(project, fields, tracked, created_at)?
             }
             Exported::Edge {
                 home,
@@ -165,24 +150,18 @@ impl Writer<'_> {
                 removed_at,
                 derived,
             } => {
-                let Some((from, to)) = self.entity_by_ref(&from)?.zip(self.entity_by_ref(&to)?)
-                else {
-                    return Ok(ImportOutcome::Skipped);
-                };
+                let ends = self.entity_by_ref(&from)?.zip(self.entity_by_ref(&to)?);
+                let Some((from, to)) = ends else { return Ok(ImportOutcome::Skipped) };
                 let claim = derived.and_then(|digits| hex::decode(digits).ok()?.try_into().ok());
-                let (project, claim) = (
-                    self.resolve_project(&home)?,
-                    claim.map(|key| ClaimKey(self.codec.stored_key(key))),
-                );
                 let edge = StoredEdge {
-                    project,
+                    project: self.resolve_project(&home)?,
                     from,
                     to,
                     relation,
                     properties,
                     created_at,
                     removed_at,
-                    claim,
+                    claim: claim.map(|key| ClaimKey(self.codec.stored_key(key))),
                 };
                 !self.has_edge(&edge)? && self.put_edge(&edge).map(|()| true)?
             }
@@ -197,40 +176,22 @@ impl Writer<'_> {
                 summary,
                 handoff,
             } => {
-                let key = |id: Option<MemoryId>| -> Result<_> {
-                    Ok(id.map(|id| self.memory(&id)).transpose()?.flatten().map(|found| found.key))
-                };
+                let key = |id: Option<MemoryId>| id.map_or(Ok(None), |id| self.key_of(&id));
                 // No connection to this store is the one that the session was started on.
                 let nobody = self.caller_keys(&Provenance::default(), Some(&id)).on_this_connection;
-                let (project, fields) = (
-                    self.resolve_project(&home)?,
-                    self.codec.seal_fields(&SessionFields { task, path, by })?,
-                );
+                let project = self.resolve_project(&home)?;
+                let fields = self.codec.seal_fields(&SessionFields { task, path, by })?;
+                let (id, summary, handoff) = (id.as_str(), key(summary)?, key(handoff)?);
                 let sql = "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, ended_at,
                         summary_id, handoff_id, fields) VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)";
-                self.insert_if_absent(
-                    sql,
-                    params![
-                        id.as_str(),
-                        project,
-                        &nobody,
-                        started_at,
-                        ended_at,
-                        key(summary)?,
-                        key(handoff)?,
-                        &fields
-                    ],
-                )?
+                let row =
+                    params![id, project, &nobody, started_at, ended_at, summary, handoff, &fields];
+                self.insert_if_absent(sql, row)?
             }
             Exported::Reflection { home, topic, cited, text, evidence, created_at, dismissed } => {
                 let written = text.map(|text| ReflectionText { text, evidence });
-                self.import_reflection(
-                    self.resolve_project(&home)?,
-                    (topic, written),
-                    &cited,
-                    created_at,
-                    dismissed,
-                )?
+                let project = self.resolve_project(&home)?;
+                self.import_reflection(project, (topic, written), &cited, created_at, dismissed)?
             }
         };
         Ok(if is_new { ImportOutcome::New } else { ImportOutcome::Skipped })
@@ -272,10 +233,8 @@ impl Writer<'_> {
         self.replace_claims(record.key, Vec::new(), &analysis.claims)?;
         for (claim, _) in claims.iter().filter(|(_, is_dismissed)| *is_dismissed) {
             let sql = "UPDATE claims SET dismissed = 1 WHERE memory_id = ?1 AND claim_key = ?2 AND origin = ?3";
-            self.sql.execute(
-                sql,
-                params![record.key, &ClaimKey::of(self.codec, claim).0, claim.origin],
-            )?;
+            let ClaimKey(key) = ClaimKey::of(self.codec, claim);
+            self.sql.execute(sql, params![record.key, &key, claim.origin])?;
         }
         if let Some(suggested) = &exported.suggested {
             self.put_suggestions(record.key, suggested)?;
@@ -320,16 +279,10 @@ impl Writer<'_> {
             Some(key) => key,
             None => {
                 let sql = "INSERT INTO projects (created_at) VALUES (?1) RETURNING id";
-                let (key, ProjectRef { name, deleted_at }) =
-                    (self.sql.value(sql, params![created_at])?, named);
-                self.update_project(&Project {
-                    key,
-                    name,
-                    description,
-                    persistent,
-                    created_at,
-                    deleted_at,
-                })?;
+                let key = self.sql.value(sql, params![created_at])?;
+                let ProjectRef { name, deleted_at } = named;
+                let new = Project { key, name, description, persistent, created_at, deleted_at };
+                self.update_project(&new)?;
                 key
             }
         };
@@ -353,13 +306,12 @@ impl Writer<'_> {
     ) -> Result<bool> {
         let Some((old, new)) = self.memory(old)?.zip(self.memory(new)?) else { return Ok(false) };
         // `supersedes` may name the old memory by an alias.
-        let named =
-            new.memory.supersedes.iter().map(|id| self.memory(id)).collect::<Result<Vec<_>>>()?;
+        let named: Vec<_> = new.memory.supersedes.iter().map(|id| self.key_of(id)).try_collect()?;
         let sql = "INSERT INTO supersessions (old_id, new_id, recorded_at, by_maintenance) VALUES (?1, ?2, ?3, ?4)";
+        let row = params![old.key, new.key, recorded_at, by_maintenance];
         Ok(old.key != new.key
-            && named.iter().flatten().any(|named| named.key == old.key)
-            && self
-                .insert_if_absent(sql, params![old.key, new.key, recorded_at, by_maintenance])?)
+            && named.contains(&Some(old.key))
+            && self.insert_if_absent(sql, row)?)
     }
 
     /// An alias that another entity has is dropped.
@@ -405,6 +357,10 @@ impl Writer<'_> {
         let reflection =
             StoredReflection { id, project, topic, written, created_at, is_dismissed, cited };
         self.update_reflection(&reflection).map(|()| true)
+    }
+
+    fn key_of(&self, id: &MemoryId) -> Result<Option<MemoryKey>> {
+        Ok(self.memory(id)?.map(|record| record.key))
     }
 
     fn entity_by_ref(&self, EntityRef { home, name }: &EntityRef) -> Result<Option<EntityKey>> {

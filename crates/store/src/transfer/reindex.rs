@@ -28,21 +28,18 @@ impl Writer<'_> {
             "UPDATE projects SET chunks = 0, length = 0",
             "UPDATE chunks SET live = 0",
         ];
-        resets
-            .into_iter()
-            .chain(drop_vectors.then_some("DELETE FROM vectors"))
-            .try_for_each(|sql| self.sql.execute(sql, &[]))?;
+        self.sql.execute_all(&resets, &[])?;
+        if drop_vectors {
+            self.sql.execute("DELETE FROM vectors", &[])?;
+        }
         let memories = self.sql.values("SELECT id FROM memories ORDER BY id", &[])?;
         self.each_memory(&memories, |record| {
             self.update_labels(None, &record)?;
             // The LLM's claims cannot be derived again, so they stay.
             let mut old = self.claims_of(record.key)?;
             old.retain(|old| old.claim.origin != Origin::Llm);
-            self.replace_claims(
-                record.key,
-                old,
-                &PreparedClaim::all_of(self.codec, &record.memory),
-            )?;
+            let claims = PreparedClaim::all_of(self.codec, &record.memory);
+            self.replace_claims(record.key, old, &claims)?;
             self.index_again(&record, Some(&PreparedChunks::new(self.codec, &record.memory.text)))?;
             record.memory.deleted_at.map_or(Ok(()), |_| self.retire_chunks(&record))
         })?;
@@ -65,10 +62,8 @@ impl Writer<'_> {
         let records = self.memories(chunks.iter().map(|chunk| chunk.memory))?;
         for chunk in &chunks {
             let record = records.iter().find(|record| record.key == chunk.memory);
-            self.add_uncounted_entry(
-                record.ok_or(StoreError::Damaged("a chunk's memory"))?,
-                chunk,
-            )?;
+            let record = record.ok_or(StoreError::Damaged("a chunk's memory"))?;
+            self.add_uncounted_entry(record, chunk)?;
         }
         self.index_vectors(ids)
     }

@@ -1,5 +1,6 @@
 //! Reads and writes whole tables as plain rows, whatever the database and its key.
 
+use itertools::Itertools;
 use lorekeep_search::text::Term;
 use sha2::{Digest, Sha256};
 
@@ -40,15 +41,13 @@ impl Reader<'_> {
             };
             let select = format!("SELECT * FROM {table} {start} ORDER BY {key} LIMIT {PAGE_ROWS}");
             let after = std::mem::take(&mut last_key);
-            let (params, mut page) =
-                (Vec::from_iter(after.iter().map(OwnedValue::borrowed)), Rows::new());
+            let params = after.iter().map(OwnedValue::borrowed).collect_vec();
+            let mut page = Rows::new();
             self.sql.for_each(&select, &params, &mut |row| {
                 last_key = key.split(", ").map(|column| row.get(column)).collect::<Result<_>>()?;
                 if table != "settings" || !UNCOPIED_SETTINGS.contains(&row.get("name")?) {
                     let plain = |column| convert(self.codec, decrypt, column, row.get(column)?);
-                    page.push(
-                        columns.iter().map(String::as_str).map(plain).collect::<Result<_>>()?,
-                    );
+                    page.push(columns.iter().map(String::as_str).map(plain).try_collect()?);
                 }
                 Ok(())
             })?;
@@ -68,19 +67,19 @@ impl Writer<'_> {
             return Ok(());
         }
         let columns = self.sql.column_names(table)?;
-        let tuples: Vec<_> =
-            (0..rows.len()).map(|row| placeholders(row * columns.len(), columns.len())).collect();
+        let tuple = |row| placeholders(row * columns.len(), columns.len());
+        let tuples = (0..rows.len()).map(tuple).join(", ");
         let cells = rows.into_iter().flat_map(|row| columns.iter().zip(row));
-        let values = cells
+        let values: Vec<_> = cells
             .map(|(column, value)| convert(self.codec, Direction::Encrypt, column, value))
-            .collect::<Result<Vec<_>>>()?;
+            .try_collect()?;
         let params: Vec<_> = values.iter().map(OwnedValue::borrowed).collect();
-        self.sql.execute(&format!("INSERT INTO {table} VALUES {}", tuples.join(", ")), &params)
+        self.sql.execute(&format!("INSERT INTO {table} VALUES {tuples}"), &params)
     }
 }
 
 fn placeholders(before: usize, count: usize) -> String {
-    format!("({})", (1..=count).map(|n| format!("?{}", before + n)).collect::<Vec<_>>().join(", "))
+    format!("({})", (1..=count).map(|n| format!("?{}", before + n)).join(", "))
 }
 
 #[derive(Clone, Copy)]
