@@ -100,11 +100,8 @@ impl<T: Send + Sync + 'static> Loader<T> {
     /// Waits for a model that is being read from disk, but not for a download.
     pub(crate) fn wait(&self) -> Result<Arc<T>, Health> {
         let (deadline, mut state) = (*self.wait_deadline.lock(), self.state.lock());
-        self.changed.wait_while_until(
-            &mut state,
-            |state| matches!(state, Err(Health::Loading)),
-            deadline,
-        );
+        let is_loading = |state: &mut Result<_, _>| matches!(state, Err(Health::Loading));
+        self.changed.wait_while_until(&mut state, is_loading, deadline);
         state.clone()
     }
 }

@@ -101,10 +101,8 @@ impl Embeddings {
         }
         // A new model's jobs are queued only once it has loaded.
         if !adoption::is_adopted(reader, &self.name)? {
-            return Ok(Backlog {
-                pending: reader.project_counts(projects)?.iter().map(|tally| tally.live).sum(),
-                failed: 0,
-            });
+            let pending = reader.project_counts(projects)?.iter().map(|tally| tally.live).sum();
+            return Ok(Backlog { pending, failed: 0 });
         }
         Ok(reader.backlog(JobKind::Embed, projects)?)
     }
@@ -132,15 +130,13 @@ impl Embeddings {
     }
 
     pub(crate) fn backfill(&self, store: &Store) -> Result<()> {
-        let loader = self.loader.as_ref().ok_or_else(|| {
-            Error::invalid("Embeddings are off. Choose an embedder, and restart.")
-        })?;
+        let off = || Error::invalid("Embeddings are off. Choose an embedder, and restart.");
+        let loader = self.loader.as_ref().ok_or_else(off)?;
         let model = loader.get().ok();
         store.write_each_range(|writer, memories| {
             writer.retry_failed_jobs(JobKind::Embed, memories.clone())?;
-            model
-                .as_ref()
-                .map_or(Ok(()), |model| writer.enqueue_unembedded(model.space.key, memories))
+            let Some(model) = &model else { return Ok(()) };
+            writer.enqueue_unembedded(model.space.key, memories)
         })?;
         model.inspect(|model| model.outage.end());
         loader.expect_retry();

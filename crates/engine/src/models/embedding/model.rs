@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use itertools::Itertools;
 use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
 use lorekeep_search::rank::{Calibration, Quantized, TokenSigns};
 use lorekeep_search::text::embedding_input;
@@ -51,12 +52,8 @@ impl Model {
             (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
         });
         let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
-        Ok(Self {
-            space: Space { key, calibration },
-            hosting,
-            outage: Outage::new("embedder", std::time::Duration::from_secs(60)),
-            embedder,
-        })
+        let outage = Outage::new("embedder", std::time::Duration::from_secs(60));
+        Ok(Self { space: Space { key, calibration }, hosting, outage, embedder })
     }
 
     pub(super) fn embed(
@@ -98,13 +95,7 @@ impl Model {
         if self.hosting != (Hosting::Remote { titles_only: true }) {
             return spans.map(|span| embedding_input(text, span)).collect();
         }
-        let mut heading = text
-            .title
-            .iter()
-            .chain(&text.keywords)
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(", ");
+        let mut heading = text.title.iter().chain(&text.keywords).join(", ");
         heading.truncate(heading.floor_char_boundary(4 * limits::TITLE_BYTES));
         spans.take(usize::from(!heading.is_empty())).map(|_| heading.clone()).collect()
     }
@@ -117,8 +108,7 @@ impl Model {
             vector: Quantized::new(&embedding.vector),
             tokens: TokenSigns::new(embedding.tokens.iter().map(|token| token.vector.as_slice())),
         };
-        let embeddings =
-            self.embed(&inputs.iter().map(String::as_str).collect::<Vec<_>>(), Purpose::Passage)?;
-        Ok(embeddings.into_iter().map(compact).collect())
+        let inputs = inputs.iter().map(String::as_str).collect_vec();
+        Ok(self.embed(&inputs, Purpose::Passage)?.into_iter().map(compact).collect())
     }
 }

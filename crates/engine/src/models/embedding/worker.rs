@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
 use lorekeep_search::keys::ChunkKey;
@@ -59,16 +60,14 @@ impl Worker {
 
     /// Returns whether any job was due.
     fn round(&self, model: &Model) -> Result<bool, StoreError> {
-        let now = self.db.now();
+        let (store, now) = (&self.db.store, self.db.now());
         let has_work = |reader: &Reader<'_>| {
             Ok(reader.has_due_job(JobKind::Embed, now)? && is_adopted(reader, model)?)
         };
         if model.outage.is_paused() || !self.db.read::<_, StoreError>(has_work)? {
             return Ok(false);
         }
-        let jobs = self
-            .db
-            .store
+        let jobs = store
             .write(|writer| writer.claim_jobs(JobKind::Embed, BATCH_SIZE, now, lease::end(now)))?;
         let tasks = self.tasks(model, jobs.clone())?;
         // A worker that is still waiting on a provider when the server stops hands its jobs back.
@@ -95,18 +94,14 @@ impl Worker {
         self.db.read(|reader| {
             let task = |job: Job| {
                 let chunks = reader.chunks_of([job.memory])?;
-                let embedded = reader.vectors(
-                    model.space.key,
-                    &chunks.iter().map(|chunk| chunk.key).collect::<Vec<_>>(),
-                )?;
-                let (id, text) = reader
-                    .memories([job.memory])?
-                    .pop()
-                    .map(|record| (record.memory.id, record.memory.text))
-                    .unzip();
+                let keys = chunks.iter().map(|chunk| chunk.key).collect_vec();
+                let embedded = reader.vectors(model.space.key, &keys)?;
+                let record = reader.memories([job.memory])?.pop();
+                let (id, text) =
+                    record.map(|record| (record.memory.id, record.memory.text)).unzip();
                 let text = text.unwrap_or_default();
                 let inputs = model.inputs(&text, chunks.iter().map(|chunk| chunk.span.clone()));
-                let wanted = chunks.iter().map(|chunk| chunk.key).zip(inputs);
+                let wanted = keys.into_iter().zip(inputs);
                 let (chunks, inputs) =
                     wanted.filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
                 Ok(Task { job, id, chunks, inputs })
@@ -177,11 +172,8 @@ fn end_job(
         Outcome::Failed(cause) => {
             let memory = task.id.as_ref().map(MemoryId::as_str);
             tracing::warn!(memory, cause, "could not embed a memory; will retry");
-            writer.postpone_job(
-                job,
-                after(now, backoff(job.failures, MAX_RETRY_DELAY)),
-                job.failures + 1,
-            )
+            let retry_at = after(now, backoff(job.failures, MAX_RETRY_DELAY));
+            writer.postpone_job(job, retry_at, job.failures + 1)
         }
         Outcome::Interrupted => writer.postpone_job(job, now, job.failures),
     }
@@ -200,10 +192,8 @@ fn embed_together(model: &Model, tasks: &[Task]) -> Vec<Outcome> {
     match outcome {
         Ok(vectors) => {
             let mut vectors = vectors.into_iter();
-            tasks
-                .iter()
-                .map(|task| Outcome::Done(vectors.by_ref().take(task.inputs.len()).collect()))
-                .collect()
+            let next = |task: &Task| vectors.by_ref().take(task.inputs.len()).collect();
+            tasks.iter().map(next).map(Outcome::Done).collect()
         }
         Err(ModelError::Rejected(_)) if tasks.len() > 1 => {
             tasks.chunks(1).flat_map(|task| embed_together(model, task)).collect()

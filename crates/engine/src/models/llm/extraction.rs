@@ -1,5 +1,6 @@
 //! Has the LLM read one memory, and keeps only what the memory's own words bear out.
 
+use itertools::Itertools;
 use lorekeep_models::Prompt;
 use lorekeep_search::facts::{ContentStems, identity, sentence_with, suggest};
 use lorekeep_types::requests::as_word;
@@ -159,39 +160,22 @@ pub(super) fn checked(
     };
     // What its writer spelled out needs no second opinion.
     let facts = answer.facts.iter().filter(|_| details::stated(&memory.text.details).is_none());
-    let mut seen = std::collections::HashSet::new();
-    let claims = facts
-        .filter_map(claim)
-        .filter(|claim| seen.insert(identity(claim)))
-        .take(MAX_ITEMS)
-        .collect();
+    let claims = facts.filter_map(claim).unique_by(identity).take(MAX_ITEMS).collect();
 
     let is_faithful = |summary: &String| {
         let own = ContentStems::of(summary);
         own.share_in(&words) >= MIN_SHARED_WORDS && !own.has_numbers_beyond(&words)
     };
     let by_rules = suggest(memory);
-    let mut people: Vec<_> =
-        answer.people.iter().filter_map(|name| found(name)).take(MAX_ITEMS).collect();
-    people.dedup();
+    let tags = answer.tags.iter().filter_map(|tag| line(&tag.to_lowercase(), TAG_BYTES));
+    let people = answer.people.iter().filter_map(|name| found(name));
+    let kind = answer.kind.as_deref().and_then(Kind::from_name);
+    let summary = answer.summary.and_then(|summary| line(&summary, SUMMARY_BYTES));
     let suggested = Suggested {
-        tags: answer
-            .tags
-            .iter()
-            .filter_map(|tag| line(&tag.to_lowercase(), TAG_BYTES))
-            .take(MAX_ITEMS)
-            .collect(),
-        people,
-        kind: answer
-            .kind
-            .as_deref()
-            .and_then(Kind::from_name)
-            .filter(|kind| memory.kind == Kind::Fact && KINDS[1..].contains(kind)),
-        summary: answer
-            .summary
-            .and_then(|summary| line(&summary, SUMMARY_BYTES))
-            .filter(is_faithful)
-            .or(by_rules.summary),
+        tags: tags.take(MAX_ITEMS).collect(),
+        people: people.take(MAX_ITEMS).dedup().collect(),
+        kind: kind.filter(|kind| memory.kind == Kind::Fact && KINDS[1..].contains(kind)),
+        summary: summary.filter(is_faithful).or(by_rules.summary),
         // Rules do this better, and know when the memory was written.
         dates: by_rules.dates,
         origin: Origin::Llm,

@@ -1,5 +1,6 @@
 //! Has the LLM put into words what the memories of a digest add up to.
 
+use itertools::Itertools;
 use lorekeep_models::Prompt;
 use lorekeep_search::facts::ContentStems;
 use lorekeep_store::{Record, ReflectionText};
@@ -55,14 +56,12 @@ pub(super) fn checked(cited: &[Record], answer: Value) -> Result<ReflectionText,
     if !evidence.iter().all(|id| cited.iter().any(|record| record.memory.id.as_str() == id)) {
         return Err("its reflection cites a memory that it was not given");
     }
-    let relied_on: Vec<_> = cited
-        .iter()
-        .filter(|record| evidence.iter().any(|id| record.memory.id.as_str() == id))
-        .collect();
+    let is_named = |record: &&Record| evidence.iter().any(|id| record.memory.id.as_str() == id);
+    let relied_on = cited.iter().filter(is_named).collect_vec();
     if relied_on.len() < 2 {
         return Err("its reflection cites fewer than two memories");
     }
-    let text = line(&insight.split_whitespace().collect::<Vec<_>>().join(" "), MAX_BYTES)
+    let text = line(&insight.split_whitespace().join(" "), MAX_BYTES)
         .ok_or("its reflection is too long")?;
     let sources = relied_on
         .iter()
@@ -71,8 +70,6 @@ pub(super) fn checked(cited: &[Record], answer: Value) -> Result<ReflectionText,
     if own.share_in(&sources) < MIN_SHARED_WORDS || own.has_numbers_beyond(&sources) {
         return Err("its reflection says what its evidence does not");
     }
-    Ok(ReflectionText {
-        text,
-        evidence: relied_on.iter().map(|record| record.memory.id.clone()).collect(),
-    })
+    let evidence = relied_on.iter().map(|record| record.memory.id.clone()).collect();
+    Ok(ReflectionText { text, evidence })
 }

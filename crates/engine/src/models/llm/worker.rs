@@ -1,5 +1,4 @@
-//! Runs the LLM's jobs in the background, one counted request at a time. Its answers are checked,
-//! and kept beside the memories, never in them.
+//! Runs the LLM's jobs, and stores the answers that pass their checks.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,10 +45,8 @@ enum Task {
 impl Task {
     fn of(reader: &Reader<'_>, kind: JobKind, job: Job, now: Timestamp) -> Result<Option<Self>> {
         if kind == JobKind::Read {
-            return Ok(reader
-                .memories([job.memory])?
-                .pop()
-                .map(|record| Self::Read(record.into())));
+            let record = reader.memories([job.memory])?.pop();
+            return Ok(record.map(|record| Self::Read(record.into())));
         }
         let mut citing = reader.reflections_citing(&[job.memory], now)?.into_iter();
         let Some(reflection) = citing.find(|reflection| reflection.written.is_none()) else {
@@ -123,8 +120,8 @@ impl LlmWorker {
         projects: Option<&[ProjectKey]>,
     ) -> Result<LlmStatus> {
         let usage = reader.llm_usage(self.db.now())?;
-        let [reflections, readings] =
-            [reader.backlog(JOBS[0], projects)?, reader.backlog(JOBS[1], projects)?];
+        let reflections = reader.backlog(JobKind::Reflect, projects)?;
+        let readings = reader.backlog(JobKind::Read, projects)?;
         Ok(LlmStatus {
             model: ModelStatus { name: self.llm.name(), health: self.outage.health() },
             daily_cap: self.daily_cap,
@@ -138,8 +135,7 @@ impl LlmWorker {
     /// Queues what was saved before there was an LLM, and retries whatever has failed.
     pub(crate) fn backfill(&self) -> Result<()> {
         self.db.store.write_each_range(|writer, memories| {
-            JOBS.into_iter()
-                .try_for_each(|kind| writer.retry_failed_jobs(kind, memories.clone()))?;
+            JOBS.iter().try_for_each(|kind| writer.retry_failed_jobs(*kind, memories.clone()))?;
             writer.enqueue_unread(&KINDS_READ, memories)
         })?;
         let all = (i64::MAX, u32::MAX as usize);
@@ -170,10 +166,9 @@ impl LlmWorker {
             lease::with_renewal(&self.db, renew, || self.llm.ask(&task.prompt()));
         store.write(|writer| {
             writer.count_llm_usage(now, -i64::from(!was_sent), tokens)?;
+            let rejected = |fault: &str| ModelError::Rejected(fault.to_owned());
             let failure = match answer {
-                Ok(answer) => task
-                    .apply(writer, job, answer, self.db.now())?
-                    .map(|fault| ModelError::Rejected(fault.to_owned())),
+                Ok(answer) => task.apply(writer, job, answer, self.db.now())?.map(rejected),
                 Err(error) => Some(error),
             };
             match failure {
