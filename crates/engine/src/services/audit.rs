@@ -36,20 +36,13 @@ impl AuditService<'_> {
                 None => who.projects.clone(),
                 named => Target::existing(reader, who, named)?.exactly(who),
             };
-            let mut stored = reader.audit_entries(
-                of_projects.then_some(projects.as_deref()),
-                request.after,
-                request.paging,
-            )?;
+            let projects = of_projects.then_some(projects.as_deref());
+            let mut stored = reader.audit_entries(projects, request.after, request.paging)?;
             let next_cursor =
                 request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.number });
             let entries = stored.into_iter().map(|entry| {
-                Ok(AuditEntry {
-                    number: entry.number,
-                    at: entry.at,
-                    event: entry.event,
-                    project: name_of(reader, entry.project)?,
-                })
+                let project = entry.project.map(|key| name_of(reader, key)).transpose()?.flatten();
+                Ok(AuditEntry { number: entry.number, at: entry.at, event: entry.event, project })
             });
             Ok(AuditEntries { entries: entries.collect::<Result<_>>()?, next_cursor })
         })
@@ -66,10 +59,9 @@ impl AuditService<'_> {
     }
 }
 
-fn name_of(reader: &Reader<'_>, project: Option<ProjectKey>) -> Result<Option<String>> {
+fn name_of(reader: &Reader<'_>, project: ProjectKey) -> Result<Option<String>> {
     Ok(match project {
-        Some(ProjectKey::GLOBAL) => Some(GLOBAL.to_owned()),
-        Some(key) => reader.project(key)?.map(|project| project.name),
-        None => None,
+        ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
+        key => reader.project(key)?.map(|project| project.name),
     })
 }

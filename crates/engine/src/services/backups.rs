@@ -71,15 +71,11 @@ impl BackupService {
     }
 
     /// The file is deleted first, since a full disk has no room for the audit entry.
-    pub fn delete(
-        &self,
-        who: &Principal,
-        NamedBackup { backup: name }: NamedBackup,
-    ) -> Result<Backup> {
+    pub fn delete(&self, who: &Principal, request: NamedBackup) -> Result<Backup> {
         who.require(Permission::Admin)?;
-        let backup = self.find(&name)?;
+        let backup = self.find(&request.backup)?;
         std::fs::remove_file(&backup.path).map_err(StoreError::from)?;
-        self.db.audit(who, "delete_backup", Some(&name))?;
+        self.db.audit(who, "delete_backup", Some(&request.backup))?;
         Ok(present(backup))
     }
 
@@ -92,9 +88,8 @@ impl BackupService {
     }
 
     fn folder(&self) -> Result<&Backups> {
-        self.folder
-            .as_ref()
-            .ok_or_else(|| Error::conflict("This server has no folder for backups."))
+        let missing = || Error::conflict("This server has no folder for backups.");
+        self.folder.as_ref().ok_or_else(missing)
     }
 }
 

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_store::{Label, Project, ProjectKey, Reader};
 use lorekeep_types::details::Progress;
@@ -43,12 +44,8 @@ impl StatusService<'_> {
     /// Queues what was saved before there was an LLM, and retries whatever has failed.
     pub fn backfill_llm(&self, who: &Principal) -> Result<Stats> {
         who.require(Permission::Admin)?;
-        let llm = self.llm.ok_or_else(|| {
-            Error::conflict(
-                "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.",
-            )
-        })?;
-        llm.backfill()?;
+        let message = "No LLM is set up. Set llm to ollama:MODEL or openai:MODEL, and restart.";
+        self.llm.ok_or_else(|| Error::conflict(message))?.backfill()?;
         self.db.audit(who, "backfill_llm", None)?;
         self.stats(who, Status::default())
     }
@@ -76,11 +73,9 @@ impl StatusService<'_> {
     pub fn stats(&self, who: &Principal, request: Status) -> Result<Stats> {
         who.require(Permission::Stats)?;
         // Tags and names are users' text.
-        if request
-            .by
-            .iter()
-            .any(|by| !matches!(by, Facet::Kind | Facet::Tier | Facet::Date | Facet::Month))
-        {
+        let is_text =
+            |by: &Facet| !matches!(by, Facet::Kind | Facet::Tier | Facet::Date | Facet::Month);
+        if request.by.iter().any(is_text) {
             who.require(Permission::Read)?;
         }
         let (embedder, now) = (self.embeddings.status(), self.db.now());
@@ -91,21 +86,19 @@ impl StatusService<'_> {
             };
             let counted = target.exactly(who);
             let counted = counted.as_deref();
-            let mut names: HashMap<_, _> = visible_projects(reader, who)?
-                .into_iter()
-                .map(|project| (project.key, project.name))
-                .collect();
+            let visible = visible_projects(reader, who)?.into_iter();
+            let mut names: HashMap<_, _> =
+                visible.map(|project| (project.key, project.name)).collect();
             names.insert(ProjectKey::GLOBAL, GLOBAL.to_owned());
             let tally = reader.project_counts(counted)?;
-            let mut projects: Vec<_> = (tally.iter())
-                .filter_map(|tally| {
-                    Some(Count { name: names.remove(&tally.project)?, memories: tally.live })
-                })
-                .collect();
+            let mut count = |key, memories| Some(Count { name: names.remove(&key)?, memories });
+            let mut projects =
+                tally.iter().filter_map(|tally| count(tally.project, tally.live)).collect_vec();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
             let backlog = self.embeddings.backlog(reader, counted)?;
             let (pinned, uses) = reader.count_pins_and_uses(counted)?;
             let current = Target::resolve(reader, who, None).ok();
+            let readable = target.readable(who);
             let breakdowns = request.by.iter().map(|by| reader.breakdown(*by, counted, MAX_COUNTS));
             Ok(Stats {
                 memories: tally.iter().map(|tally| tally.live).sum(),
@@ -118,8 +111,7 @@ impl StatusService<'_> {
                 uses,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
-                open_conflicts: reader
-                    .count_open_conflicts(target.readable(who).as_deref(), now)?,
+                open_conflicts: reader.count_open_conflicts(readable.as_deref(), now)?,
                 open_sessions: reader.count_open_sessions(counted)?,
                 projects,
                 breakdowns: breakdowns.collect::<Result<_, _>>()?,
@@ -153,16 +145,14 @@ fn overview(
     let decisions =
         reader.memories(current.of_kinds(&[Kind::Decision]).last_asserted(OVERVIEW_DECISIONS)?)?;
     let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();
+    let last_session = last_session.map(|session| present_session(reader, who, session, now));
+    let open = Label::detail("status", Progress::Open.name());
     Ok(Overview {
         project: describe_project(reader, project)?,
         kinds: reader.breakdown(Facet::Kind, projects, MAX_COUNTS)?.counts,
         tags: reader.breakdown(Facet::Tag, projects, OVERVIEW_TAGS)?.counts,
-        open_issues_and_tasks: current
-            .having(&[Label::detail("status", Progress::Open.name())])?
-            .count()?,
-        last_session: last_session
-            .map(|session| present_session(reader, who, session, now))
-            .transpose()?,
+        open_issues_and_tasks: current.having(&[open])?.count()?,
+        last_session: last_session.transpose()?,
         decisions: hits::openings(view, &decisions)?,
     })
 }

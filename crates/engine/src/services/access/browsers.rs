@@ -29,11 +29,8 @@ impl AccessService {
     pub fn redeem_link(&self, code: &str, labels: Labels) -> Result<String> {
         let pass_holder = |reader: &Reader<'_>| {
             let who = self.pass_holder(reader, BrowserTokenKind::Link, code, labels.clone())?;
-            who.ok_or_else(|| {
-                unauthorized(
-                    "This link has been used, or has expired. Run `lorekeep ui` for another.",
-                )
-            })
+            let message = "This link has been used, or has expired. Run `lorekeep ui` for another.";
+            who.ok_or_else(|| unauthorized(message))
         };
         // A wrong code must not take the write lock.
         let who = self.defaults.apply(self.db.read(pass_holder)?);
@@ -45,9 +42,8 @@ impl AccessService {
     }
 
     pub fn authenticate_cookie(&self, secret: &str, labels: Labels) -> Result<Option<Principal>> {
-        let who = self
-            .db
-            .read(|reader| self.pass_holder(reader, BrowserTokenKind::Cookie, secret, labels))?;
+        let pass = BrowserTokenKind::Cookie;
+        let who = self.db.read(|reader| self.pass_holder(reader, pass, secret, labels))?;
         Ok(who.map(|who| self.defaults.apply(who)))
     }
 

@@ -3,13 +3,15 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{GrantTerms, OAuthClient, OAuthTokenKind, Reader, StoredGrant, Writer};
+use lorekeep_store::{
+    GrantTerms, OAuthClient, OAuthTokenKind, ProjectKey, Reader, StoredGrant, Writer,
+};
 use lorekeep_types::requests::NamedGrant;
 use lorekeep_types::{Error, Grant, Grants, Labels, Permission, Result, quoted};
 
 use super::tokens::project_names;
 use crate::base::{Database, Principal, Secret, SecretHash, random_bits};
-use crate::domain::projects::{Target, key_of, rejoin_names};
+use crate::domain::projects::{Target, rejoin_names};
 
 const CODE_LIFETIME: SignedDuration = SignedDuration::from_mins(5);
 const ACCESS_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
@@ -55,16 +57,11 @@ pub struct OAuthService<'a> {
 impl OAuthService<'_> {
     /// Anyone may register, since it grants nothing.
     pub fn register_client(&self, name: String, redirect_uris: Vec<String>) -> Result<OAuthClient> {
-        let client = OAuthClient {
-            id: format!("{:016x}{:016x}", random_bits()?, random_bits()?),
-            name,
-            redirect_uris,
-        };
-        let now = self.db.now();
+        let id = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
+        let (client, now) = (OAuthClient { id, name, redirect_uris }, self.db.now());
         let oldest = now.checked_sub(IDLE_CLIENT_LIFETIME).unwrap_or(Timestamp::MIN);
-        self.db
-            .store
-            .write(|writer| writer.add_oauth_client(&client, now, (MAX_IDLE_CLIENTS, oldest)))?;
+        let idle = (MAX_IDLE_CLIENTS, oldest);
+        self.db.store.write(|writer| writer.add_oauth_client(&client, now, idle))?;
         Ok(client)
     }
 
@@ -82,15 +79,13 @@ impl OAuthService<'_> {
         let now = self.db.now();
         self.db.commit(who, "grant", |writer| {
             let key = |name: &String| match Target::existing(writer, who, Some(name))? {
-                Target::Known { project, .. } => Ok(key_of(Some(&project))),
-                Target::Global => Ok(key_of(None)),
+                Target::Known { project, .. } => Ok(project.key),
+                Target::Global => Ok(ProjectKey::GLOBAL),
                 _ => Err(Error::not_found(format!("No project is named {}.", quoted(name)))),
             };
+            let keys = |names| rejoin_names(writer, names)?.iter().map(key).collect();
             let terms = GrantTerms {
-                projects: consent
-                    .projects
-                    .map(|names| rejoin_names(writer, names)?.iter().map(key).collect())
-                    .transpose()?,
+                projects: consent.projects.map(keys).transpose()?,
                 client_id: consent.client.id,
                 client_name: consent.client.name,
                 redirect_uri: consent.redirect_uri,
@@ -118,10 +113,8 @@ impl OAuthService<'_> {
                 })
                 && request.redirect_uri.as_ref().is_none_or(|uri| *uri == terms.redirect_uri)
         };
-        let find = |reader: &Reader<'_>| {
-            Ok::<_, Error>(
-                reader.grant_of(kind, &hash, now)?.filter(|(grant, _)| fits(&grant.terms)),
-            )
+        let find = |reader: &Reader<'_>| -> Result<_> {
+            Ok(reader.grant_of(kind, &hash, now)?.filter(|(grant, _)| fits(&grant.terms)))
         };
         // A wrong secret must not take the write lock.
         if self.db.read(find)?.is_none() {
@@ -131,10 +124,8 @@ impl OAuthService<'_> {
             let Some((grant, spent_at)) = find(writer)? else { return Ok(None) };
             let record = |action| {
                 writer.set_audit_subject(grant.id);
-                writer.append_audit(
-                    Principal::for_grant(&grant, labels.clone()).audit_event(action),
-                    now,
-                )
+                let who = Principal::for_grant(&grant, labels.clone());
+                writer.append_audit(who.audit_event(action), now)
             };
             let is_in_grace =
                 |at| kind == OAuthTokenKind::Refresh && now.duration_since(at) <= REFRESH_GRACE;
@@ -161,18 +152,14 @@ impl OAuthService<'_> {
         let (hash, now) = (SecretHash::of(token).0, self.db.now());
         for kind in [OAuthTokenKind::Refresh, OAuthTokenKind::Access] {
             if let Some((grant, _)) = self.db.read(|reader| reader.grant_of(kind, &hash, now))? {
-                self.db.commit(
-                    &Principal::for_grant(&grant, labels.clone()),
-                    "give_up_token",
-                    |writer| {
-                        writer.set_audit_subject(grant.id);
-                        Ok(if kind == OAuthTokenKind::Refresh {
-                            writer.remove_grant(grant.id)
-                        } else {
-                            writer.remove_oauth_token(&hash)
-                        }?)
-                    },
-                )?;
+                let who = Principal::for_grant(&grant, labels.clone());
+                self.db.commit(&who, "give_up_token", |writer| {
+                    writer.set_audit_subject(grant.id);
+                    match kind {
+                        OAuthTokenKind::Refresh => Ok(writer.remove_grant(grant.id)?),
+                        _ => Ok(writer.remove_oauth_token(&hash)?),
+                    }
+                })?;
             }
         }
         Ok(())
@@ -188,12 +175,9 @@ impl OAuthService<'_> {
     }
 
     /// The grant's tokens stop working at once.
-    pub fn revoke_grant(
-        &self,
-        who: &Principal,
-        NamedGrant { grant: id }: NamedGrant,
-    ) -> Result<Grant> {
+    pub fn revoke_grant(&self, who: &Principal, request: NamedGrant) -> Result<Grant> {
         who.require(Permission::Admin)?;
+        let id = request.grant;
         self.db.commit(who, "revoke_grant", |writer| {
             let grant = writer.grants(self.db.now())?.into_iter().find(|grant| grant.id == id);
             let grant = grant.ok_or_else(|| {
@@ -214,19 +198,13 @@ fn issue(
     lifetime: SignedDuration,
 ) -> Result<String> {
     let secret = Secret::generate()?;
-    writer.add_oauth_token(
-        grant,
-        kind,
-        &secret.hash().0,
-        now.checked_add(lifetime).unwrap_or(Timestamp::MAX),
-    )?;
+    let expires = now.checked_add(lifetime).unwrap_or(Timestamp::MAX);
+    writer.add_oauth_token(grant, kind, &secret.hash().0, expires)?;
     Ok(secret.reveal())
 }
 
-fn present(
-    reader: &Reader<'_>,
-    StoredGrant { id, terms, created_at, refreshed_at }: StoredGrant,
-) -> Result<Grant> {
+fn present(reader: &Reader<'_>, grant: StoredGrant) -> Result<Grant> {
+    let StoredGrant { id, terms, created_at, refreshed_at } = grant;
     Ok(Grant {
         id,
         client: terms.client_name,

@@ -49,10 +49,8 @@ impl AccessService {
         // Hashes are compared, so the time taken says nothing about the token.
         let hash = SecretHash::of(token);
         let who = if self.keys.pairing_token == Some(hash) {
-            Principal {
-                is_paired: true,
-                ..Principal::new(hash, PAIRING_TOKEN, Permission::ALL, labels)
-            }
+            let owner = Principal::new(hash, PAIRING_TOKEN, Permission::ALL, labels);
+            Principal { is_paired: true, ..owner }
         } else if let Some((_, scopes)) =
             self.keys.configured_token.as_ref().filter(|(own, _)| *own == hash)
         {
@@ -76,10 +74,8 @@ impl AccessService {
                     "The token expired at {time:.0}. Get another with `lorekeep token create NAME`."
                 )));
             }
-            return Ok(Principal {
-                projects: record.projects,
-                ..Principal::new(hash, &record.name, &record.scopes, labels)
-            });
+            let who = Principal::new(hash, &record.name, &record.scopes, labels);
+            return Ok(Principal { projects: record.projects, ..who });
         }
         match reader.grant_of(OAuthTokenKind::Access, &hash.0, now)?.filter(|_| self.has_login()) {
             Some((grant, _)) => Ok(Principal::for_grant(&grant, labels)),
@@ -99,13 +95,11 @@ impl AccessService {
         });
         // The name that was tried is not recorded, since it may be a password in the wrong field.
         self.db.audit(&who, if is_right { "sign_in" } else { "fail_sign_in" }, None)?;
-        is_right.then(|| self.defaults.apply(who)).ok_or_else(|| {
-            unauthorized(if self.has_login() {
-                "The user name or the password is wrong."
-            } else {
-                UNKNOWN_TOKEN
-            })
-        })
+        match (is_right, self.has_login()) {
+            (true, _) => Ok(self.defaults.apply(who)),
+            (false, true) => Err(unauthorized("The user name or the password is wrong.")),
+            (false, false) => Err(unauthorized(UNKNOWN_TOKEN)),
+        }
     }
 
     /// Unlike [`Self::authenticate`], this is audited.
@@ -122,12 +116,8 @@ impl AccessService {
         labels: Labels,
     ) -> Result<Principal> {
         let labels = Labels { user: Some(user.to_owned()), ..labels };
-        let who = self.defaults.apply(Principal::new(
-            SecretHash::of(&format!("{PROXY} {user}")),
-            PROXY,
-            scopes,
-            labels,
-        ));
+        let identity = SecretHash::of(&format!("{PROXY} {user}"));
+        let who = self.defaults.apply(Principal::new(identity, PROXY, scopes, labels));
         let (now, mut seen) = (self.db.now(), self.proxy_sign_ins.lock());
         seen.retain(|_, time| now.duration_since(*time) < PROXY_AUDIT_INTERVAL);
         if !seen.contains_key(user) {

@@ -7,7 +7,7 @@ use lorekeep_types::{
 };
 
 use crate::base::{Database, Principal, Secret};
-use crate::domain::projects::{Target, rejoin_names};
+use crate::domain::projects::{Target, key_of, rejoin_names};
 
 const EVER_ISSUED: &str = "token_ever_issued";
 
@@ -49,10 +49,8 @@ impl TokenService<'_> {
         let secret = Secret::generate()?;
         self.db.commit(who, "rotate_token", |writer| {
             let rotated = writer.rotate_token(&name, &secret.hash().0, self.db.now())?;
-            Ok(IssuedToken {
-                token: secret.reveal(),
-                info: describe_found(writer, &name, rotated)?,
-            })
+            let info = describe_found(writer, &name, rotated)?;
+            Ok(IssuedToken { token: secret.reveal(), info })
         })
     }
 
@@ -82,17 +80,13 @@ impl TokenService<'_> {
         }
         writer.set_audit_subject(&request.name);
         let project_key = |name: &String| {
-            let project =
-                Target::to_write(writer, who, Some(name), None)?.register(writer, self.db.now())?;
-            Ok(project.map_or(ProjectKey::GLOBAL, |project| project.key))
+            let target = Target::to_write(writer, who, Some(name), None)?;
+            Ok(key_of(target.register(writer, self.db.now())?.as_ref()))
         };
+        let keys =
+            |names| rejoin_names(writer, names)?.iter().map(project_key).collect::<Result<_>>();
         let record = TokenRecord {
-            projects: request
-                .projects
-                .map(|names| {
-                    rejoin_names(writer, names)?.iter().map(project_key).collect::<Result<_>>()
-                })
-                .transpose()?,
+            projects: request.projects.map(keys).transpose()?,
             name: request.name,
             scopes: request.scopes,
             created_at: self.db.now(),
@@ -101,11 +95,10 @@ impl TokenService<'_> {
         };
         let secret = Secret::generate()?;
         if !writer.add_token(&record, &secret.hash().0)? {
-            let message = format!(
+            return Err(Error::conflict(format!(
                 "A token named {} exists. Choose another name, or rotate that one.",
                 quoted(&record.name)
-            );
-            return Err(Error::conflict(message));
+            )));
         }
         writer.set_setting(EVER_ISSUED, "yes")?;
         Ok(IssuedToken { token: secret.reveal(), info: describe(writer, record)? })

@@ -41,12 +41,13 @@ impl GraphService<'_> {
             let entity = |position: &usize| &walked.entities[*position].0;
             let node = |(entity, distance): &(StoredEntity, usize)| {
                 let is_asked_for = *distance == 0 && request.entity.is_some();
-                nodes.of(
-                    entity.clone(),
-                    *distance,
-                    if is_asked_for { MEMORIES_OF_START } else { MEMORIES_OF_OTHERS },
-                )
+                let memories = if is_asked_for { MEMORIES_OF_START } else { MEMORIES_OF_OTHERS };
+                nodes.of(entity.clone(), *distance, memories)
             };
+            let shown = edges.iter().take(MAX_EDGES).map(|(from, edge, to)| {
+                let derived_from = reader.sources_of(edge)?;
+                Ok(Edge { derived_from, ..present_edge(edge, entity(from), entity(to)) })
+            });
             let cut = format!(
                 "The walk stopped at {} entities. Lower depth, or pass relation.",
                 Explore::MAX_ENTITIES
@@ -54,14 +55,7 @@ impl GraphService<'_> {
             Ok(Explored {
                 entities: walked.entities[page.clone()].iter().map(node).collect::<Result<_>>()?,
                 omitted_edges: edges.len().saturating_sub(MAX_EDGES),
-                edges: (edges.into_iter().take(MAX_EDGES))
-                    .map(|(from, edge, to)| {
-                        Ok(Edge {
-                            derived_from: reader.sources_of(edge)?,
-                            ..present_edge(edge, entity(from), entity(to))
-                        })
-                    })
-                    .collect::<Result<_>>()?,
+                edges: shown.collect::<Result<_>>()?,
                 offset: page.start,
                 omitted_entities: total - page.end,
                 notes: Vec::from_iter(walked.is_truncated.then_some(cut)),

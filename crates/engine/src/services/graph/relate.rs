@@ -24,24 +24,11 @@ impl GraphService<'_> {
             let (mut notes, now) =
                 (Vec::from_iter(target.creation_note(writer, who)?), self.db.now());
             let project = key_of(target.register(writer, now)?.as_ref());
-            let mut graph = GraphEdit {
-                writer,
-                project,
-                readable: who.readable_from(project),
-                now,
-                created: Vec::new(),
-            };
-            let from = if only_adds {
-                graph.find_or_add(&request.from)?
-            } else {
-                graph.find(&request.from)?
-            };
-            let mut from = graph.describe(
-                from,
-                request.entity_type.as_deref(),
-                &request.aliases,
-                &request.properties,
-            )?;
+            let readable = who.readable_from(project);
+            let mut graph = GraphEdit { writer, project, readable, now, created: Vec::new() };
+            let Relate { from, entity_type, aliases, properties, .. } = &request;
+            let from = if only_adds { graph.find_or_add(from)? } else { graph.find(from)? };
+            let mut from = graph.describe(from, entity_type.as_deref(), aliases, properties)?;
             let mut merge = None;
             let edge = match request.link()? {
                 None => None,
@@ -63,11 +50,8 @@ impl GraphService<'_> {
                     if from.key != into.key {
                         graph.check_mergeable(&from, &into)?;
                         let work = Work::MergeEntity { from: from.key, into: into.key };
-                        merge = Some(self.tasks.begin(
-                            writer,
-                            who,
-                            NewTask::new(work, vec![project], 0),
-                        )?);
+                        let task = NewTask::new(work, vec![project], 0);
+                        merge = Some(self.tasks.begin(writer, who, task)?);
                         into.absorb(from);
                         from = into;
                     }
@@ -76,16 +60,8 @@ impl GraphService<'_> {
             };
             notes.extend(masked.note());
             let (edge, edge_change) = edge.unzip();
-            Ok((
-                merge,
-                Related {
-                    entity: present_entity(from),
-                    edge,
-                    edge_change,
-                    created: graph.created,
-                    notes,
-                },
-            ))
+            let entity = present_entity(from);
+            Ok((merge, Related { entity, edge, edge_change, created: graph.created, notes }))
         })?;
         merge.map(|started| self.tasks.finish(started)).transpose()?;
         Ok(related)
@@ -132,26 +108,13 @@ impl GraphEdit<'_> {
         entity.fields.entity_type = entity_type.unwrap_or(&known.entity_type).to_owned();
         merge_properties(&mut entity.fields.properties, properties)?;
         if entity.project != self.project && entity.fields != known {
-            let own = self.writer.add_entity(
-                self.project,
-                &EntityFields::named(&known.name),
-                true,
-                self.now,
-            )?;
+            let fields = EntityFields::named(&known.name);
+            let own = self.writer.add_entity(self.project, &fields, true, self.now)?;
             self.writer.repoint_edges(self.project, entity.key, own)?;
             entity = StoredEntity { fields: entity.fields, ..self.find(&known.name)? };
         }
         save(self.writer, &mut entity)?;
         Ok(entity)
-    }
-
-    fn edges(
-        &self,
-        from: &StoredEntity,
-        relation: &str,
-        to: &StoredEntity,
-    ) -> Result<Vec<StoredEdge>> {
-        Ok(self.writer.edges_between((from.key, relation, to.key), Some(&self.readable))?)
     }
 
     fn add_edge(
@@ -161,7 +124,8 @@ impl GraphEdit<'_> {
         to: &StoredEntity,
         properties: &Object,
     ) -> Result<(StoredEdge, EdgeChange)> {
-        let mut known = self.edges(from, relation, to)?;
+        let ends = (from.key, relation, to.key);
+        let mut known = self.writer.edges_between(ends, Some(&self.readable))?;
         known.retain(|edge| {
             edge.project == self.project
                 || (edge.removed_at.is_none() && edge.claim.is_none() && properties.is_empty())
@@ -190,7 +154,8 @@ impl GraphEdit<'_> {
         relation: &str,
         to: &StoredEntity,
     ) -> Result<StoredEdge> {
-        let mut edges = self.edges(from, relation, to)?;
+        let ends = (from.key, relation, to.key);
+        let mut edges = self.writer.edges_between(ends, Some(&self.readable))?;
         if !edges.is_empty() && edges.iter().all(|edge| edge.project != self.project) {
             return Err(global("That edge is"));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lorekeep_store::{ProjectKey, Reader, StoredEntity, Work, Writer};
+use lorekeep_store::{ProjectKey, Reader, StoredEdge, StoredEntity, Work, Writer};
 use lorekeep_types::requests::{
     Cursor, EditEntity, ListEntities, NamedEntity, NamedProject, Paging,
 };
@@ -46,12 +46,10 @@ impl GraphService<'_> {
                 entities.iter().map(|entity| (entity.key, entity)).collect();
             let keys: Vec<_> = by_key.keys().copied().collect();
             let edges = reader.edges_of(&keys, projects, now)?;
-            let edges = edges
-                .iter()
-                .filter_map(|edge| {
-                    Some(present_edge(edge, by_key.get(&edge.from)?, by_key.get(&edge.to)?))
-                })
-                .collect();
+            let present = |edge: &StoredEdge| {
+                Some(present_edge(edge, by_key.get(&edge.from)?, by_key.get(&edge.to)?))
+            };
+            let edges = edges.iter().filter_map(present).collect();
             Ok((entities.into_iter().rev().map(present_entity).collect(), edges))
         })
     }
@@ -108,10 +106,8 @@ fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<Sto
             )));
         }
     }
-    found
-        .into_iter()
-        .next()
-        .map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
+    let first = found.into_iter().next();
+    first.map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
 }
 
 /// Writes an entity that someone has named, which makes it a tracked one.

@@ -16,41 +16,34 @@ use crate::services::memories::check_state;
 impl ProjectService<'_> {
     pub fn merge(&self, who: &Principal, request: MergeProject) -> Result<ProjectChange> {
         who.require(Permission::Admin)?;
-        self.change_project(
-            who,
-            "merge_project",
-            &[&request.project, &request.into],
-            |writer, sizes| {
-                let (from, mut into) = (
-                    find_exactly(writer, who, &request.project)?,
-                    find(writer, who, &request.into)?,
-                );
-                if from.key == into.key {
-                    return Err(Error::invalid(
-                        "A project cannot be merged into itself. Name another.",
-                    ));
-                }
-                let Size { live, trashed, .. } = sizes.of(writer, &from)?;
-                writer.start_merge(from.key, into.key)?;
-                match check_usable(&from.name) {
-                    Ok(()) => writer.add_former_name(into.key, &from.name)?,
-                    // A name that is a path must not take that folder from another project.
-                    Err(_) => writer.add_identity(into.key, &from.name.to_lowercase())?,
-                }
-                into.persistent |= from.persistent;
-                into.description = match (into.description, from.description) {
-                    (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),
-                    (own, other) => own.or(other),
-                };
-                writer.update_project(&into)?;
-                let notes = stranded_tokens(writer, from.key, &into)?;
-                let work = Work::MergeProject { from: from.key, into: into.key };
-                let task = NewTask::new(work, vec![from.key, into.key], live + trashed);
-                let memories = live + sizes.of(writer, &into)?.live;
-                let project = info(writer, into, memories)?;
-                Ok((task, ProjectChange { project, affected: live + trashed, notes }))
-            },
-        )
+        let names = [request.project.as_str(), &request.into];
+        self.change_project(who, "merge_project", &names, |writer, sizes| {
+            let from = find_exactly(writer, who, &request.project)?;
+            let mut into = find(writer, who, &request.into)?;
+            if from.key == into.key {
+                let message = "A project cannot be merged into itself. Name another.";
+                return Err(Error::invalid(message));
+            }
+            let Size { live, trashed, .. } = sizes.of(writer, &from)?;
+            writer.start_merge(from.key, into.key)?;
+            match check_usable(&from.name) {
+                Ok(()) => writer.add_former_name(into.key, &from.name)?,
+                // A name that is a path must not take that folder from another project.
+                Err(_) => writer.add_identity(into.key, &from.name.to_lowercase())?,
+            }
+            into.persistent |= from.persistent;
+            into.description = match (into.description, from.description) {
+                (Some(own), Some(other)) if own != other => Some(format!("{own}\n{other}")),
+                (own, other) => own.or(other),
+            };
+            writer.update_project(&into)?;
+            let notes = stranded_tokens(writer, from.key, &into)?;
+            let work = Work::MergeProject { from: from.key, into: into.key };
+            let task = NewTask::new(work, vec![from.key, into.key], live + trashed);
+            let memories = live + sizes.of(writer, &into)?.live;
+            let project = info(writer, into, memories)?;
+            Ok((task, ProjectChange { project, affected: live + trashed, notes }))
+        })
     }
 
     /// Moves a project to the trash with all that it holds, or erases it, even from the trash.
@@ -74,10 +67,8 @@ impl ProjectService<'_> {
                 (Work::TrashProject(key), live)
             };
             let project = info(writer, project, 0)?;
-            Ok((
-                NewTask::new(work, vec![key], affected),
-                ProjectChange { project, affected, notes: Vec::new() },
-            ))
+            let task = NewTask::new(work, vec![key], affected);
+            Ok((task, ProjectChange { project, affected, notes: Vec::new() }))
         })?;
         if *purge {
             self.db.scrub();
@@ -86,12 +77,8 @@ impl ProjectService<'_> {
     }
 
     /// Brings a project back from the trash, with the memories that went there with it.
-    pub fn restore(
-        &self,
-        who: &Principal,
-        NamedProject { project: name }: NamedProject,
-    ) -> Result<ProjectChange> {
-        let name = name.as_str();
+    pub fn restore(&self, who: &Principal, request: NamedProject) -> Result<ProjectChange> {
+        let name = request.project.as_str();
         who.require_read_and(Permission::Write)?;
         self.change_project(who, "restore_project", &[name], |writer, sizes| {
             let absent = || Error::not_found(format!("No project named {} is in the trash.", quoted(name)));
@@ -126,11 +113,8 @@ impl ProjectService<'_> {
         let named = |reader: &Reader<'_>| -> Result<Vec<Project>> {
             let mut projects = Vec::new();
             for name in names {
-                projects.extend(
-                    trashed_project(reader, who, name)?
-                        .into_iter()
-                        .chain(find(reader, who, name).ok()),
-                );
+                projects.extend(trashed_project(reader, who, name)?);
+                projects.extend(find(reader, who, name).ok());
             }
             Ok(projects)
         };

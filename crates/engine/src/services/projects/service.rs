@@ -1,5 +1,6 @@
 //! Defines the service, and lists, creates and edits projects.
 
+use itertools::Itertools;
 use lorekeep_store::{Project, Reader};
 use lorekeep_types::requests::{EditProject, NamedProject, NewProject};
 use lorekeep_types::{Permission, ProjectInfo, Projects, Result};
@@ -25,9 +26,8 @@ impl ProjectService<'_> {
                     && !tasks.iter().any(|(_, task)| task.work.ends_project(project.key))
             };
             let visible = reader.projects()?.into_iter().filter(is_visible);
-            let mut all = visible
-                .map(|project| describe_project(reader, project))
-                .collect::<Result<Vec<_>>>()?;
+            let mut all: Vec<_> =
+                visible.map(|project| describe_project(reader, project)).try_collect()?;
             all.sort_by_key(|project| project.name.to_lowercase());
             let (projects, trash) =
                 all.into_iter().partition(|project| project.deleted_at.is_none());
@@ -35,13 +35,9 @@ impl ProjectService<'_> {
         })
     }
 
-    pub fn get(
-        &self,
-        who: &Principal,
-        NamedProject { project: name }: NamedProject,
-    ) -> Result<ProjectInfo> {
+    pub fn get(&self, who: &Principal, request: NamedProject) -> Result<ProjectInfo> {
         who.require(Permission::Read)?;
-        self.db.read(|reader| describe_project(reader, find(reader, who, &name)?))
+        self.db.read(|reader| describe_project(reader, find(reader, who, &request.project)?))
     }
 
     pub fn create(&self, who: &Principal, request: NewProject) -> Result<ProjectInfo> {

@@ -1,8 +1,9 @@
 //! Finds the memories that belong in a reply whatever their own words: those on a named file, an
 //! entity or a fact, and those that supersede a hit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::rank::Ranked;
 use lorekeep_search::text::file_names;
@@ -12,7 +13,6 @@ use lorekeep_types::{Result, Text, path};
 
 use super::facts::Facts;
 use super::plan::Plan;
-use super::scope::SearchScope;
 use crate::domain::graph::{Walk, linked_to, memories_about};
 use crate::domain::pool::Pool;
 use crate::domain::view::View;
@@ -50,7 +50,7 @@ impl Connected {
         let (Plan { request, scope, query, .. }, mut connected) = (plan, Self::default());
         let view = scope.view(reader);
         if request.mode == Mode::Hybrid {
-            connected.add_files(candidates, scope, &query.text)?;
+            connected.add_files(candidates, plan)?;
         }
         if request.mode == Mode::Hybrid && scope.as_of.is_none() {
             let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
@@ -65,20 +65,13 @@ impl Connected {
         Ok(connected)
     }
 
-    fn add_files(
-        &mut self,
-        candidates: &Candidates<'_>,
-        scope: &SearchScope,
-        query: &str,
-    ) -> Result<()> {
-        let named = file_names(query).take(MAX_FILE_NAMES).map(path::normal);
-        let mut labels: Vec<_> = scope.path.iter().flat_map(|path| path.exact.clone()).collect();
-        for name in named {
+    fn add_files(&mut self, candidates: &Candidates<'_>, plan: &Plan<'_>) -> Result<()> {
+        let mut labels = plan.scope.path.iter().flat_map(|path| path.exact.clone()).collect_vec();
+        for name in file_names(&plan.query.text).take(MAX_FILE_NAMES).map(path::normal) {
             labels.push(Label::path_ending(&name));
             // The query may give more of the path than was stored.
-            labels.extend(
-                path::endings(&name).filter(|ending| ending.contains('/')).map(Label::path),
-            );
+            let endings = path::endings(&name).filter(|ending| ending.contains('/'));
+            labels.extend(endings.map(Label::path));
         }
         if !labels.is_empty() {
             self.of_files = candidates.having(&labels)?.most_important(MAX_FILE_NOTES)?;
@@ -101,19 +94,14 @@ impl Connected {
         for text in best_hits {
             start.extend(linked_to(reader, text, projects)?);
         }
-        let mut seen = HashSet::new();
-        start.retain(|entity| seen.insert(entity.key));
-        start.truncate(MAX_ENTITIES / 2);
+        let start = start.into_iter().unique_by(|entity| entity.key).take(MAX_ENTITIES / 2);
         let walk =
             Walk { depth, direction: Direction::Both, relation: None, max_entities: MAX_ENTITIES };
-        let walked = walk.from(view, start)?;
+        let walked = walk.from(view, start.collect())?;
         let name = |position: &usize| &walked.entities[*position].0.fields.name;
         for (position, (entity, distance)) in walked.entities.iter().enumerate() {
-            let edge = walked
-                .edges
-                .iter()
-                .find(|(from, _, to)| *distance > 0 && *from.max(to) == position);
-            let via = match edge {
+            let mut edges = walked.edges.iter();
+            let via = match edges.find(|(from, _, to)| *distance > 0 && *from.max(to) == position) {
                 Some((from, edge, to)) => format!("{} {} {}", name(from), edge.relation, name(to)),
                 None => entity.fields.name.clone(),
             };

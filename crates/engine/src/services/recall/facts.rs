@@ -45,18 +45,14 @@ impl Facts {
                 continue;
             }
             // A claim that has been repeated since holds again.
-            let old = belief
-                .evidence
-                .iter()
-                .filter(|old| !in_state(BeliefState::Current).any(|other| other.rests_on(old)));
+            let holds = |old| in_state(BeliefState::Current).any(|other| other.rests_on(old));
+            let old = belief.evidence.iter().filter(|old| !holds(*old));
             let bears = |old: &&_| is_asked(belief) || claims.contains(old);
             outdated.extend(old.filter(bears).map(|old| (new.asserted_at, old.memory, new.memory)));
         }
         outdated.sort_unstable();
         let recent = outdated.len().saturating_sub(leading.len().max(1) * MAX_ANSWERS);
-        Ok(Self {
-            answers,
-            outdated: outdated[recent..].iter().map(|(_, old, new)| (*old, *new)).collect(),
-        })
+        let outdated = outdated[recent..].iter().map(|(_, old, new)| (*old, *new)).collect();
+        Ok(Self { answers, outdated })
     }
 }

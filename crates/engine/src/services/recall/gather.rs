@@ -26,11 +26,8 @@ pub(super) fn matching(
 ) -> Result<Vec<StoredChunk>> {
     let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
         let Ok(embedded) = &plan.embedded else { return Ok(Vec::new()) };
-        Ok(candidates
-            .nearest(embedded.space.key, &embedded.vector, limit)?
-            .into_iter()
-            .map(|(chunk, _)| chunk)
-            .collect())
+        let nearest = candidates.nearest(embedded.space.key, &embedded.vector, limit)?;
+        Ok(nearest.into_iter().map(|(chunk, _)| chunk).collect())
     };
     let wanted = FROM_EACH_INDEX.max(plan.request.limit);
     let mut keys = BTreeSet::from_iter(best_by_keyword(postings, corpus, wanted, |_| true));

@@ -26,15 +26,9 @@ pub(super) fn parse(reader: &Reader<'_>, filter: &Filter, input: &str) -> Result
     }
     let mut flags = Vec::new();
     for phrase in &query.excluded {
-        let newest = with_terms_of(&reader.candidates(filter)?, phrase)?
-            .into_iter()
-            .rev()
-            .take(CHECKED_FOR_FLAGS);
-        if reader
-            .memories(newest)?
-            .iter()
-            .any(|record| phrase.is_a_flag_in(&record.memory.text.content))
-        {
+        let having = with_terms_of(&reader.candidates(filter)?, phrase)?;
+        let newest = reader.memories(having.into_iter().rev().take(CHECKED_FOR_FLAGS))?;
+        if newest.iter().any(|record| phrase.is_a_flag_in(&record.memory.text.content)) {
             flags.push(phrase.text.clone());
         }
     }
@@ -61,12 +55,8 @@ impl<'a> Eligible<'a> {
         if let Some(time) = scope.as_of {
             current.leave_out(reader.recorded_after(time, scope.projects())?);
             let admits = |memory: &Memory| scope.filter.admits(memory);
-            past = reader.versions_gone_since(
-                time,
-                scope.projects(),
-                scope.covered.as_deref(),
-                admits,
-            )?;
+            let covered = scope.covered.as_deref();
+            past = reader.versions_gone_since(time, scope.projects(), covered, admits)?;
         }
         let lacks_phrases = !by_phrases(reader, &mut current, &mut past, query, notes)?;
         Ok(Self { current, past, lacks_phrases })
@@ -99,15 +89,13 @@ fn by_phrases(
     }
     let mut having_all: Option<BTreeSet<MemoryKey>> = None;
     for phrase in &query.required {
+        let has_earlier = |key: &MemoryKey| having_all.as_ref().is_none_or(|all| all.contains(key));
         let mut having = with_terms_of(candidates, phrase)?;
-        having.retain(|memory| having_all.as_ref().is_none_or(|so_far| so_far.contains(memory)));
+        having.retain(has_earlier);
         let mut having = verified(reader, having, phrase)?;
-        let so_far = past
-            .iter()
-            .filter(|record| having_all.as_ref().is_none_or(|so_far| so_far.contains(&record.key)));
-        having.extend(
-            so_far.filter(|record| phrase.is_in(&record.memory.text)).map(|record| record.key),
-        );
+        let so_far = past.iter().filter(|record| has_earlier(&record.key));
+        let found = so_far.filter(|record| phrase.is_in(&record.memory.text));
+        having.extend(found.map(|record| record.key));
         if having.is_empty() {
             let others = if having_all.is_some() { " with the phrases before it" } else { "" };
             notes.push(format!("No memory has the exact phrase {}{others}.", quoted(&phrase.text)));
@@ -147,12 +135,8 @@ fn verified(
     let mut having = BTreeSet::new();
     for batch in Vec::from_iter(memories).chunks(100) {
         let records = reader.memories(batch.iter().copied())?;
-        having.extend(
-            records
-                .iter()
-                .filter(|record| phrase.is_in(&record.memory.text))
-                .map(|record| record.key),
-        );
+        let found = records.iter().filter(|record| phrase.is_in(&record.memory.text));
+        having.extend(found.map(|record| record.key));
     }
     Ok(having)
 }

@@ -57,23 +57,16 @@ impl Embedded {
     /// Returns how many tokens the model needs for this word of the query.
     fn tokens_in(&self, word: &str) -> usize {
         let Some(start) = self.text.find(word) else { return 0 };
-        self.embedding
-            .tokens
-            .iter()
-            .filter(|token| token.span.start < start + word.len() && start < token.span.end)
-            .count()
+        let spans = self.embedding.tokens.iter().map(|token| &token.span);
+        spans.filter(|span| span.start < start + word.len() && start < span.end).count()
     }
 
     fn meaning(&self) -> Meaning<'_> {
+        let tokens = self.embedding.tokens.iter();
         Meaning {
             text: &self.text,
             vector: &self.vector,
-            tokens: self
-                .embedding
-                .tokens
-                .iter()
-                .map(|token| (token.span.clone(), &token.vector[..]))
-                .collect(),
+            tokens: tokens.map(|token| (token.span.clone(), &token.vector[..])).collect(),
             legibility: self.embedding.legibility,
             calibration: self.space.calibration,
         }

@@ -30,12 +30,8 @@ impl SearchScope {
         request: &Recall,
         now: Timestamp,
     ) -> Result<Self> {
-        let target = Target::resolve_with_path(
-            reader,
-            who,
-            request.project.as_deref(),
-            request.path.as_deref(),
-        )?;
+        let (project, path) = (request.project.as_deref(), request.path.as_deref());
+        let target = Target::resolve_with_path(reader, who, project, path)?;
         let mut notes = Vec::new();
         if let Target::New { name, identity: None } = &target {
             let hint = near_name_hint(reader, who, name)?;
@@ -44,21 +40,15 @@ impl SearchScope {
                 quoted(name)
             ));
         }
-        let path = match &request.path {
+        let path = match path {
             Some(given) => Location::of(reader, who, &target)?.named(reader, Some(given))?,
             None => None,
         };
         let asked_at = request.as_of.or(request.now).unwrap_or(now);
         let mut filter = filter_of(reader, &request.filters, target.readable(who), asked_at)?;
         filter.paths = path.as_ref().map(NamedPath::all);
-        Ok(Self {
-            filter,
-            path,
-            as_of: request.as_of,
-            now: request.as_of.unwrap_or(now),
-            covered: who.projects.clone(),
-            notes,
-        })
+        let (as_of, covered) = (request.as_of, who.projects.clone());
+        Ok(Self { filter, path, as_of, now: as_of.unwrap_or(now), covered, notes })
     }
 
     pub(crate) fn view<'a>(&'a self, reader: &'a Reader<'a>) -> View<'a> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use lorekeep_search::text::{Correction, Query, Term, likely_corrections, possible_typos};
 use lorekeep_store::{Candidates, Filter, ProjectKey};
 use lorekeep_types::{Result, quoted};
@@ -39,10 +40,8 @@ pub(super) fn corrections(
             let guesses = suspect.corrections();
             let terms: Vec<_> =
                 guesses.iter().flat_map(|guess| guess.terms.iter().copied()).collect();
-            for guess in likely_corrections(guesses, &reader.frequencies(&terms, projects)?)
-                .into_iter()
-                .take(GUESSES_CHECKED)
-            {
+            let likely = likely_corrections(guesses, &reader.frequencies(&terms, projects)?);
+            for guess in likely.into_iter().take(GUESSES_CHECKED) {
                 if is_in_use(&candidates, &guess)? {
                     corrections.push((suspect.span, guess.text));
                     break;
@@ -54,10 +53,10 @@ pub(super) fn corrections(
 }
 
 pub(super) fn note(query: &Query, corrections: &[(Range<usize>, String)]) -> String {
-    let read = corrections
+    let mut read = corrections
         .iter()
         .map(|(span, word)| format!("{} as {}", quoted(&query.text[span.clone()]), quoted(word)));
-    format!("Read {}; quote a word to keep it.", read.collect::<Vec<_>>().join(", "))
+    format!("Read {}; quote a word to keep it.", read.join(", "))
 }
 
 fn is_in_use(candidates: &Candidates<'_>, guess: &Correction) -> Result<bool> {

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_store::{Candidates, Filter, Label, ProjectKey, Reader, Record};
+use lorekeep_store::{Candidates, Filter, Label, Reader, Record};
 use lorekeep_types::details::{Progress, Stage};
 use lorekeep_types::requests::{Recall, StartSession};
 use lorekeep_types::{
@@ -14,6 +15,7 @@ use lorekeep_types::{
 use crate::base::{Database, Principal};
 use crate::domain::hits;
 use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
+use crate::domain::view::View;
 use crate::services::graph::present_entity;
 use crate::services::recall::{RecallService, SearchScope};
 
@@ -27,15 +29,8 @@ const HANDOFF_BYTES: usize = 16_000;
 
 /// Messages stay out, and checkpoints have sections of their own.
 fn briefed_kinds() -> Vec<Kind> {
-    Kind::ALL
-        .iter()
-        .copied()
-        .filter(|kind| !matches!(kind, Kind::Message | Kind::Checkpoint))
-        .collect()
-}
-
-fn closed() -> Label {
-    Label::detail("status", Progress::Closed.name())
+    let is_briefed = |kind: &Kind| !matches!(kind, Kind::Message | Kind::Checkpoint);
+    Kind::ALL.iter().copied().filter(is_briefed).collect()
 }
 
 pub(super) fn gather(
@@ -51,7 +46,7 @@ pub(super) fn gather(
     let filter = Filter {
         projects: target.readable(who),
         kinds: briefed_kinds(),
-        without: vec![closed()],
+        without: vec![Label::detail("status", Progress::Closed.name())],
         paths: path.as_ref().map(NamedPath::all),
         now: Some(now),
         ..Filter::default()
@@ -61,31 +56,22 @@ pub(super) fn gather(
         let projects = filter.projects.as_deref();
         let mut superseded = reader.supersessions(None, projects, now)?;
         // A note for another path replaces nothing here.
-        let here = reader.candidates(&Filter {
-            kinds: Vec::new(),
-            without: Vec::new(),
-            ..filter.clone()
-        })?;
+        let here = Filter { kinds: Vec::new(), without: Vec::new(), ..filter.clone() };
+        let here = reader.candidates(&here)?;
         let successors: HashSet<_> =
             here.among(superseded.iter().map(|(_, new)| *new))?.into_iter().collect();
         superseded.retain(|(_, new)| successors.contains(new));
         let mut builder = Sections {
-            reader,
+            view: View { reader, projects, now },
             taken: superseded.into_iter().map(|(old, _)| old).collect(),
             sections: Vec::new(),
             max_per_section: request
                 .budget
                 .map_or(40, |tokens| (tokens / MIN_TOKENS_PER_MEMORY).clamp(1, MAX_PER_SECTION)),
-            projects,
-            now,
         };
         let own = target.exactly(who).unwrap_or_default().into_iter().filter(|key| who.sees(*key));
-        let own = Filter {
-            projects: Some(own.collect()),
-            kinds: vec![Kind::Checkpoint],
-            ..filter.clone()
-        };
-        builder.checkpoints(&own)?;
+        let (own, kinds) = (Some(own.collect()), vec![Kind::Checkpoint]);
+        builder.checkpoints(&Filter { projects: own, kinds, ..filter.clone() })?;
         builder.pins(&filter)?;
         let mut admitted = reader.candidates(&filter)?;
         admitted.keep_admitted();
@@ -95,10 +81,9 @@ pub(super) fn gather(
                 "Notes on particular paths: {unshown}. recall with path brings them up."
             ));
         }
+        let position = |topic| Topic::ALL.iter().position(|other| *other == topic);
         briefing.sections = builder.sections;
-        briefing
-            .sections
-            .sort_by_key(|section| Topic::ALL.iter().position(|topic| *topic == section.topic));
+        briefing.sections.sort_by_key(|section| position(section.topic));
         briefing.entities =
             reader.top_entities(projects, MAX_ENTITIES)?.into_iter().map(present_entity).collect();
         briefing.open_conflicts = reader.count_open_conflicts(projects, now)?;
@@ -115,24 +100,14 @@ fn task_hits(
     let Some(task) = &request.task else { return Ok(Vec::new()) };
     // A task is prose, in which quotes and minus signs are not syntax.
     let words = task.split(|c: char| c.is_whitespace() || matches!(c, '"' | '“' | '”'));
-    let query = words.map(|word| word.trim_start_matches('-')).collect::<Vec<_>>().join(" ");
+    let query = words.map(|word| word.trim_start_matches('-')).join(" ");
     if query.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let request = Recall {
-        query: Some(query),
-        limit: 2 * MAX_TASK_HITS,
-        budget: request.budget,
-        ..Recall::default()
-    };
-    let scope = SearchScope {
-        filter: filter.clone(),
-        path: None,
-        as_of: None,
-        now,
-        covered: filter.projects.clone(),
-        notes: Vec::new(),
-    };
+    let (limit, budget) = (2 * MAX_TASK_HITS, request.budget);
+    let request = Recall { query: Some(query), limit, budget, ..Recall::default() };
+    let covered = filter.projects.clone();
+    let scope = SearchScope { filter: filter.clone(), now, covered, ..SearchScope::default() };
     let mut hits = recall.search_in(&request, |_| Ok(scope))?.hits;
     hits.retain(|hit| !hit.weak);
     Ok(hits)
@@ -144,12 +119,8 @@ fn locate(
     request: &StartSession,
     briefing: &mut Briefing,
 ) -> Result<(Target, Option<NamedPath>)> {
-    let target = Target::resolve_with_path(
-        reader,
-        who,
-        request.project.as_deref(),
-        request.path.as_deref(),
-    )?;
+    let (project, path) = (request.project.as_deref(), request.path.as_deref());
+    let target = Target::resolve_with_path(reader, who, project, path)?;
     match &target {
         Target::Known { project, .. } => briefing.description.clone_from(&project.description),
         Target::New { name, identity: None } => {
@@ -162,22 +133,20 @@ fn locate(
         _ => {}
     }
     briefing.project = target.name().map(str::to_owned);
-    let path = match (&request.path, target.name()) {
+    let path = match (path, target.name()) {
         (None, None) => None,
-        (given, _) => Location::of(reader, who, &target)?.named(reader, given.as_deref())?,
+        (given, _) => Location::of(reader, who, &target)?.named(reader, given)?,
     };
     briefing.path = path.as_ref().map(|path| path.shown.clone());
     Ok((target, path))
 }
 
 struct Sections<'a> {
-    reader: &'a Reader<'a>,
+    view: View<'a>,
     /// These are in a section already, or must not be in any.
     taken: Vec<MemoryKey>,
     sections: Vec<Section>,
     max_per_section: usize,
-    projects: Option<&'a [ProjectKey]>,
-    now: Timestamp,
 }
 
 impl<'a> Sections<'a> {
@@ -186,8 +155,8 @@ impl<'a> Sections<'a> {
     fn checkpoints(&mut self, here: &Filter) -> Result<()> {
         let anywhere = Filter { paths: None, ..here.clone() };
         let last = |filter: &Filter, label: Label| -> Result<Option<Record>> {
-            let candidates = self.untaken(self.reader.candidates(filter)?.having(&[label])?);
-            Ok(self.reader.memories(candidates.last_asserted(1)?)?.pop())
+            let candidates = self.untaken(self.view.reader.candidates(filter)?.having(&[label])?);
+            Ok(self.view.reader.memories(candidates.last_asserted(1)?)?.pop())
         };
         let stage = |stage: Stage| Label::detail("stage", stage.name());
         let mut handoffs = Vec::from_iter(last(here, stage(Stage::Handoff))?);
@@ -206,7 +175,7 @@ impl<'a> Sections<'a> {
         let mut anywhere =
             Filter { paths: None, labels: vec![vec![Label::pinned()]], ..here.clone() };
         anywhere.kinds.push(Kind::Checkpoint);
-        self.add(Topic::Pinned, &[self.reader.candidates(&anywhere)?])
+        self.add(Topic::Pinned, &[self.view.reader.candidates(&anywhere)?])
     }
 
     /// Returns how many notes were left out for being about a file that was not named.
@@ -228,13 +197,9 @@ impl<'a> Sections<'a> {
 
         self.add(Topic::Preferences, &[all.of_kinds(&[Kind::Preference])])?;
         self.add(Topic::Procedures, &[all.of_kinds(&[Kind::Procedure, Kind::Pattern])])?;
-        let rest = self.untaken(all.of_kinds(&[
-            Kind::Fact,
-            Kind::Observation,
-            Kind::Event,
-            Kind::Reflection,
-        ]));
-        let recent = self.reader.memories(rest.latest(MAX_RECENT)?)?;
+        let other_kinds = [Kind::Fact, Kind::Observation, Kind::Event, Kind::Reflection];
+        let rest = self.untaken(all.of_kinds(&other_kinds));
+        let recent = self.view.reader.memories(rest.latest(MAX_RECENT)?)?;
         self.push(Topic::Recent, &recent, hits::OPENING_BYTES, 0)?;
         Ok(if path.is_some() { 0 } else { unshown })
     }
@@ -256,17 +221,16 @@ impl<'a> Sections<'a> {
             self.taken.extend(&found);
             keys.extend(found);
         }
-        self.push(topic, &self.reader.memories(keys)?, hits::OPENING_BYTES, omitted)
+        self.push(topic, &self.view.reader.memories(keys)?, hits::OPENING_BYTES, omitted)
     }
 
     /// `found` comes from an earlier snapshot, so only what is still among `all` is taken.
     fn add_hits(&mut self, topic: Topic, all: &Candidates<'a>, found: Vec<Hit>) -> Result<()> {
         let mut hits = Vec::new();
         for hit in found {
-            let key = all.among(self.reader.memory(&hit.id)?.map(|record| record.key))?.pop();
-            if let Some(key) =
-                key.filter(|key| !self.taken.contains(key) && hits.len() < MAX_TASK_HITS)
-            {
+            let key = all.among(self.view.reader.memory(&hit.id)?.map(|record| record.key))?.pop();
+            let key = key.filter(|key| !self.taken.contains(key) && hits.len() < MAX_TASK_HITS);
+            if let Some(key) = key {
                 self.taken.push(key);
                 hits.push(hit);
             }
@@ -285,15 +249,16 @@ impl<'a> Sections<'a> {
         if records.is_empty() {
             return Ok(());
         }
-        let keys: Vec<_> = records.iter().map(|record| record.key).collect();
-        let mut hits: Vec<_> =
-            records.iter().map(|record| hits::opening_of(record, bytes, self.now)).collect();
-        let conflicts = self.reader.open_conflicts_of(&keys, self.projects, self.now)?;
+        let View { reader, projects, now } = self.view;
+        let keys = records.iter().map(|record| record.key).collect_vec();
+        let mut hits =
+            records.iter().map(|record| hits::opening_of(record, bytes, now)).collect_vec();
+        let conflicts = reader.open_conflicts_of(&keys, projects, now)?;
         for (hit, key) in hits.iter_mut().zip(&keys) {
             let contradiction = conflicts.iter().rfind(|conflict| {
                 conflict.earlier == *key && conflict.relation == Relation::Contradiction
             });
-            let later = self.reader.memories(contradiction.map(|conflict| conflict.later))?.pop();
+            let later = reader.memories(contradiction.map(|conflict| conflict.later))?.pop();
             hit.outdated_by = later.map(|record| record.memory.id);
         }
         self.taken.extend(keys);

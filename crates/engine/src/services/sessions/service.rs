@@ -42,11 +42,8 @@ impl SessionService<'_> {
                 briefing.notes = vec![note];
             }
             briefing.notes.extend(masked.note());
-            let fields = SessionFields {
-                task: request.task.clone(),
-                path: briefing.path.clone(),
-                by: who.provenance(),
-            };
+            let (task, path) = (request.task.clone(), briefing.path.clone());
+            let fields = SessionFields { task, path, by: who.provenance() };
             briefing.session =
                 Some(open_session(&self.editor.begin(writer, who)?, target, &fields)?.id);
             Ok(briefing)
@@ -96,32 +93,24 @@ impl SessionService<'_> {
             let mut stored = reader.sessions(projects.as_deref(), request.state, request.paging)?;
             let next_cursor =
                 request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.row });
-            let sessions = stored
-                .into_iter()
-                .map(|session| present_session(reader, who, session, self.db.now()));
+            let present = |session| present_session(reader, who, session, self.db.now());
+            let sessions = stored.into_iter().map(present);
             Ok(Sessions { sessions: sessions.collect::<Result<_>>()?, next_cursor })
         })
     }
 
-    pub fn get(
-        &self,
-        who: &Principal,
-        NamedSession { session: id }: NamedSession,
-    ) -> Result<Session> {
+    pub fn get(&self, who: &Principal, request: NamedSession) -> Result<Session> {
         who.require(Permission::Read)?;
-        self.db.read(|reader| present_session(reader, who, find(reader, who, &id)?, self.db.now()))
+        let id = &request.session;
+        self.db.read(|reader| present_session(reader, who, find(reader, who, id)?, self.db.now()))
     }
 
     /// Erases the session's record for good. Its summary and handoff are memories, and stay.
-    pub fn delete(
-        &self,
-        who: &Principal,
-        NamedSession { session: id }: NamedSession,
-    ) -> Result<Session> {
+    pub fn delete(&self, who: &Principal, request: NamedSession) -> Result<Session> {
         who.require(Permission::Admin)?;
         let session = self.db.commit(who, "delete_session", |writer| {
             schedule_scrub(writer, self.db.now())?;
-            let session = find(writer, who, &id)?;
+            let session = find(writer, who, &request.session)?;
             writer.delete_session(&session)?;
             present_session(writer, who, session, self.db.now())
         })?;

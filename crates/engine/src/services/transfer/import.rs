@@ -35,22 +35,17 @@ impl TransferService<'_> {
         let (mut steps, mut records, mut ready) =
             (self.db.store.import_steps(), records.into_iter(), VecDeque::new());
         let (mut unindexed, mut is_begun) = (Vec::new(), false);
+        let options = (request.as_saves, request.restore);
         while analyse_some(&self.db.store, &mut records, &mut ready) {
             let step = steps.write(|writer| -> Result<_> {
                 let edit = self.editor.begin(writer, who)?;
                 while let Some(record) = ready.pop_front_if(|_| writer.try_reserve()) {
-                    import_record(
-                        &edit,
-                        record,
-                        (request.as_saves, request.restore),
-                        &mut imported,
-                    )?;
+                    import_record(&edit, record, options, &mut imported)?;
                 }
                 unindexed.extend(writer.take_unindexed());
                 // The reply is stored with the last step, since the disk may have no room afterwards.
-                if let Some(call) =
-                    who.call.as_ref().filter(|_| ready.is_empty() && records.len() == 0)
-                {
+                let is_last = ready.is_empty() && records.len() == 0;
+                if is_last && let Some(call) = &who.call {
                     call.next_transaction(writer, edit.now, || Ok(imported.clone()))?;
                 }
                 Ok(writer.append_audit(who.audit_event("import"), edit.now)?)
@@ -102,7 +97,11 @@ fn analyse_some(
     records: &mut impl Iterator<Item = Exported>,
     ready: &mut VecDeque<PreparedRecord>,
 ) -> bool {
-    let size = |record: &Exported| text_of(record).map_or(0, |text| text.content.len());
+    let size = |record: &Exported| match record {
+        Exported::Memory(exported) => exported.memory.text.content.len(),
+        Exported::Version { memory, .. } => memory.text.content.len(),
+        _ => 0,
+    };
     let mut bytes: usize = ready.iter().map(|prepared| size(prepared.record())).sum();
     while bytes < ANALYSED_BYTES
         && let Some(record) = records.next()
@@ -111,14 +110,6 @@ fn analyse_some(
         ready.push_back(store.prepare_import(record));
     }
     !ready.is_empty()
-}
-
-fn text_of(record: &Exported) -> Option<&Text> {
-    match record {
-        Exported::Memory(exported) => Some(&exported.memory.text),
-        Exported::Version { memory, .. } => Some(&memory.text),
-        _ => None,
-    }
 }
 
 fn import_record(
@@ -193,9 +184,8 @@ fn join_imported_repeat(
     let merge = |known: &Memory| merged(known, memory);
     let project = edit.writer.resolve_project(home)?;
     let known = edit.writer.repeat_of(memory, project, |known| merge(known).is_some())?;
-    let Some((next, known)) = known.and_then(|known| Some((merge(&known.memory)?, known))) else {
-        return Ok(false);
-    };
+    let Some(known) = known else { return Ok(false) };
+    let Some(next) = merge(&known.memory) else { return Ok(false) };
     edit.add_version(&known, Record { memory: next, ..known.clone() })?;
     edit.writer.add_alias(&memory.id, known.key)?;
     Ok(true)

@@ -87,23 +87,14 @@ fn holds_all_of(known: &Memory, record: &Memory, is_dated: bool) -> bool {
     let has_all = |own: &[String], names: &[String]| {
         names.iter().all(|name| own.iter().any(|own| own.to_lowercase() == name.to_lowercase()))
     };
-    let fixed = |memory: &Memory| {
-        let by = &memory.created_by;
-        (
-            (
-                is_dated.then(|| memory.at.as_microsecond()),
-                memory.expires.map(|at| at.as_microsecond()),
-            ),
-            (
-                memory.scope,
-                memory.importance,
-                memory.text.source.clone(),
-                by.user.clone(),
-                by.device.clone(),
-            ),
-        )
+    let times = |memory: &Memory| {
+        (is_dated.then(|| memory.at.as_microsecond()), memory.expires.map(|at| at.as_microsecond()))
     };
-    fixed(known) == fixed(record)
+    times(known) == times(record)
+        && (known.scope, known.importance, &own.source)
+            == (record.scope, record.importance, &text.source)
+        && known.created_by.user == record.created_by.user
+        && known.created_by.device == record.created_by.device
         && own.details == text.details
         && (known.pinned || !record.pinned)
         && has_all(&own.tags, &text.tags)
