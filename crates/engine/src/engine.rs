@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::base::{Background, Clock, Database, Indexer, Masker, Principal, StopFlag, SystemClock};
+use crate::base::{Background, Clock, Database, Indexer, Masker, Principal, Signal, SystemClock};
 use crate::domain::edit::Editor;
 use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
@@ -73,7 +73,8 @@ impl Options {
 /// background work, which resumes at the next start.
 pub struct Engine {
     _background: Background,
-    stop: StopFlag,
+    /// This tells the calls that are doing long work that the server is stopping.
+    stop: Arc<Signal>,
     db: Database,
     masker: Masker,
     editor: Editor,
@@ -93,7 +94,7 @@ impl Engine {
     /// Returns at once; the model loads in the background.
     pub fn start(store: Store, options: Options) -> Result<Self> {
         let (store, clock) = (Arc::new(store), options.clock);
-        let (mut background, stop) = (Background::default(), StopFlag::default());
+        let (mut background, stop) = (Background::default(), Arc::<Signal>::default());
         let indexer = Indexer::start(&store, &mut background)?;
         let usage = UsageLog::start(&store, &mut background)?;
         let db = Database { store, clock: clock.clone(), indexer };
@@ -102,13 +103,7 @@ impl Engine {
         let llm = options.llm.map(|llm| LlmWorker::start(llm, &db, &mut background)).transpose()?;
         let editor = Editor { clock, has_embedder: embeddings.is_on(), has_llm: llm.is_some() };
         let comparer = Comparer::start(db.clone(), embeddings.clone(), &mut background)?;
-        let tasks = TaskRunner::start(
-            db.clone(),
-            editor.clone(),
-            embeddings.clone(),
-            stop.clone(),
-            &mut background,
-        )?;
+        let tasks = TaskRunner::start(&db, &editor, &embeddings, &stop, &mut background)?;
 
         let maintenance = Arc::new(MaintenanceService {
             db: db.clone(),
@@ -223,7 +218,7 @@ impl Engine {
 
     /// Makes the calls that are doing long work return soon, so that the server can stop.
     pub fn interrupt(&self) {
-        self.stop.set();
+        self.stop.stop();
     }
 
     pub fn now(&self) -> Timestamp {

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::clock::{Clock, after};
-use super::idempotency::KeyedCall;
+use super::idempotency::{KeyedCall, WHOLE};
 use super::indexer::Indexer;
 use super::principal::Principal;
 
@@ -101,7 +101,7 @@ impl Database {
         }
         who.call = Some(Arc::clone(&call));
         let (reply, now) = (work(who, arguments)?, self.now());
-        if let Err(error) = self.store.write(|writer| call.store_reply(writer, &reply, now)) {
+        if let Err(error) = self.store.write(|writer| call.store(writer, WHOLE, &reply, now)) {
             tracing::warn!(%error, "could not store a reply; a retry will put it together again");
         }
         Ok(reply)

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 const RETENTION: SignedDuration = SignedDuration::from_hours(24);
 /// Part 0 is the whole reply. Parts 1 and up are the results of the call's transactions.
-const WHOLE: u32 = 0;
+pub(super) const WHOLE: u32 = 0;
 
 /// A call that has an idempotency key.
 #[derive(Debug)]
@@ -45,15 +45,6 @@ impl KeyedCall {
     ) -> Result<Option<T>> {
         self.stored::<Value>(reader, WHOLE + 1)?;
         self.stored(reader, WHOLE)
-    }
-
-    pub(super) fn store_reply(
-        &self,
-        writer: &Writer<'_>,
-        reply: &impl Serialize,
-        now: Timestamp,
-    ) -> Result<()> {
-        self.store(writer, WHOLE, reply, now)
     }
 
     /// Runs the call's next transaction, or returns its stored result if this is a retry.
@@ -86,14 +77,11 @@ impl KeyedCall {
                 "This Idempotency-Key was used for another request, so nothing was changed. Send a new key with each call, and the same one only with its retries.",
             ));
         }
-        serde_json::from_value(stored.result).map(Some).map_err(|_| {
-            Error::conflict(
-                "The call with this Idempotency-Key was carried out, but its reply is lost.",
-            )
-        })
+        let lost = "The call with this Idempotency-Key was carried out, but its reply is lost.";
+        serde_json::from_value(stored.result).map(Some).map_err(|_| Error::conflict(lost))
     }
 
-    fn store(
+    pub(super) fn store(
         &self,
         writer: &Writer<'_>,
         part: u32,

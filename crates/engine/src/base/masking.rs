@@ -1,5 +1,6 @@
 //! Masks credentials in a request before any of it is embedded, indexed or stored.
 
+use itertools::Itertools;
 use lorekeep_search::text::mask_credentials;
 use lorekeep_types::Texts;
 
@@ -22,15 +23,13 @@ impl Masker {
 }
 
 impl Masked {
-    pub(crate) fn note(mut self) -> Option<String> {
-        let count = self.0.len();
-        self.0.sort_unstable();
-        self.0.dedup();
-        let what = if count == 1 {
-            "A credential was".to_owned()
-        } else {
-            format!("{count} credentials were")
+    pub(crate) fn note(self) -> Option<String> {
+        let what = match self.0.len() {
+            0 => return None,
+            1 => "A credential was".to_owned(),
+            count => format!("{count} credentials were"),
         };
-        (count > 0).then(|| format!("{what} masked, and not stored: {}.", self.0.join(", ")))
+        let kinds = self.0.iter().sorted().dedup().join(", ");
+        Some(format!("{what} masked, and not stored: {kinds}."))
     }
 }

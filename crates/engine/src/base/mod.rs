@@ -15,7 +15,7 @@ mod secret;
 mod signal;
 
 pub(crate) use active_calls::ActiveCalls;
-pub(crate) use background::{Background, StopFlag, spawn_thread};
+pub(crate) use background::{Background, spawn_thread};
 pub(crate) use clock::after;
 pub use clock::{Clock, SystemClock};
 pub use commit::audit_local_command;

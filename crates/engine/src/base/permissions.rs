@@ -29,12 +29,10 @@ impl Principal {
         if self.may(permission) {
             return Ok(());
         }
-        Err(Error::new(
-            ErrorCode::Forbidden,
-            format!(
-                "This needs the scope {permission}, which the token lacks. Use a token that has it."
-            ),
-        ))
+        let message = format!(
+            "This needs the scope {permission}, which the token lacks. Use a token that has it."
+        );
+        Err(Error::new(ErrorCode::Forbidden, message))
     }
 
     pub(crate) fn sees(&self, project: ProjectKey) -> bool {
@@ -51,13 +49,11 @@ impl Principal {
 
     /// The message is the same whether or not the project exists.
     pub(crate) fn forbidden_project(&self, project: &str) -> Error {
-        Error::new(
-            ErrorCode::Forbidden,
-            format!(
-                "The token does not cover the project {}. Name one that it does; status lists them.",
-                quoted(project)
-            ),
-        )
+        let message = format!(
+            "The token does not cover the project {}. Name one that it does; status lists them.",
+            quoted(project)
+        );
+        Error::new(ErrorCode::Forbidden, message)
     }
 
     /// Returns the ids that are in projects which the token does not cover.

@@ -36,10 +36,8 @@ impl SecretHash {
     /// Reads a setting that holds either a token or, as `Display` writes it, its hash.
     pub fn from_setting(setting: &str) -> Self {
         let mut hash = [0; 32];
-        match setting
-            .strip_prefix(Self::PREFIX)
-            .map(|digits| hex::decode_to_slice(digits, &mut hash))
-        {
+        let digits = setting.strip_prefix(Self::PREFIX);
+        match digits.map(|digits| hex::decode_to_slice(digits, &mut hash)) {
             Some(Ok(())) => Self(hash),
             _ => Self::of(setting),
         }

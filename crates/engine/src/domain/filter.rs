@@ -32,15 +32,6 @@ pub(crate) fn filter_of(
         labels.push(names.chain([name.as_str()]).map(Label::about).collect());
     }
     let Filters { since, until, tier, .. } = *filters;
-    Ok(Filter {
-        projects,
-        kinds: filters.kinds.clone(),
-        tier,
-        since,
-        until,
-        labels,
-        without,
-        paths: None,
-        now: Some(now),
-    })
+    let (kinds, now) = (filters.kinds.clone(), Some(now));
+    Ok(Filter { projects, kinds, tier, since, until, labels, without, paths: None, now })
 }

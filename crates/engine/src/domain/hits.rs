@@ -51,7 +51,11 @@ pub(crate) fn opening_of(record: &Record, bytes: usize, now: Timestamp) -> Hit {
     with_excerpt(record, opening(&record.memory.text.content, bytes), now)
 }
 
-pub(crate) fn opening(content: &str, bytes: usize) -> Range<usize> {
+pub(crate) fn opening_text(content: &str, bytes: usize) -> String {
+    content[opening(content, bytes)].to_owned()
+}
+
+fn opening(content: &str, bytes: usize) -> Range<usize> {
     let start = content.len() - content.trim_start().len();
     start..start + window(&content[start..], 0, bytes).end
 }
@@ -64,11 +68,8 @@ pub(crate) fn openings(view: View<'_>, records: &[Record]) -> Result<Vec<Hit>> {
     let successors = successor_ids(reader, &pairs, |_| None)?;
     let hit = |record: &Record| {
         let outdated_by = successors.get(&record.key).cloned();
-        Hit {
-            superseded: outdated_by.is_some(),
-            outdated_by,
-            ..opening_of(record, OPENING_BYTES, now)
-        }
+        let superseded = outdated_by.is_some();
+        Hit { superseded, outdated_by, ..opening_of(record, OPENING_BYTES, now) }
     };
     Ok(records.iter().map(hit).collect())
 }
@@ -82,10 +83,7 @@ pub(crate) fn successor_ids<'a>(
 ) -> Result<HashMap<MemoryKey, MemoryId>> {
     let last: HashMap<_, _> = pairs.iter().copied().collect();
     let read = reader.memories(last.values().copied().filter(|new| loaded(*new).is_none()))?;
-    let id = |new| {
-        Some(
-            loaded(new).or_else(|| read.iter().find(|record| record.key == new))?.memory.id.clone(),
-        )
-    };
+    let record = |new| loaded(new).or_else(|| read.iter().find(|record| record.key == new));
+    let id = |new| record(new).map(|record| record.memory.id.clone());
     Ok(last.into_iter().filter_map(|(old, new)| Some((old, id(new)?))).collect())
 }

@@ -42,11 +42,8 @@ impl Pool {
     pub(crate) fn add(&mut self, reader: &Reader<'_>, mut chunks: Vec<StoredChunk>) -> Result<()> {
         let mut seen: HashSet<_> = self.chunks.iter().map(|chunk| chunk.key).collect();
         chunks.retain(|chunk| seen.insert(chunk.key));
-        let unknown = chunks
-            .iter()
-            .map(|chunk| chunk.memory)
-            .filter(|memory| !self.records.contains_key(memory));
-        let records = reader.memories(unknown)?;
+        let memories = chunks.iter().map(|chunk| chunk.memory);
+        let records = reader.memories(memories.filter(|key| !self.records.contains_key(key)))?;
         self.records.extend(records.into_iter().map(|record| (record.key, record)));
         chunks.retain(|chunk| self.records.contains_key(&chunk.memory));
         if let Some(model) = self.model {
@@ -104,10 +101,7 @@ pub(crate) fn postings_of(
 #[cfg(test)]
 impl Pool {
     pub(crate) fn of(records: Vec<Record>, chunks: Vec<StoredChunk>) -> Self {
-        Self {
-            records: records.into_iter().map(|record| (record.key, record)).collect(),
-            chunks,
-            ..Self::default()
-        }
+        let records = records.into_iter().map(|record| (record.key, record)).collect();
+        Self { records, chunks, ..Self::default() }
     }
 }

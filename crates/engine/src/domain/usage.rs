@@ -24,11 +24,8 @@ pub(crate) struct UsageLog {
 
 impl UsageLog {
     pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
-        let log = Self {
-            store: Arc::clone(store),
-            waiting: Mutex::default(),
-            flushing: Mutex::default(),
-        };
+        let log =
+            Self { store: store.clone(), waiting: Mutex::default(), flushing: Mutex::default() };
         background.poll("uses", INTERVAL, log, |log| log.flush().map(|()| false))
     }
 
@@ -47,8 +44,8 @@ impl UsageLog {
         let _only_one = self.flushing.lock();
         let batch = std::mem::take(&mut *self.waiting.lock());
         self.store.write_each(batch, |writer, (id, time)| {
-            if let Some(lifecycle) =
-                writer.lifecycle_by_id(&id)?.filter(|lifecycle| lifecycle.deleted_at.is_none())
+            if let Some(lifecycle) = writer.lifecycle_by_id(&id)?
+                && lifecycle.deleted_at.is_none()
             {
                 writer.set_usage(lifecycle.key, lifecycle.usage.used(time))?;
             }

@@ -36,10 +36,7 @@ impl View<'_> {
 
     /// The filter admits every memory in view that has not expired.
     pub(crate) fn filter(&self) -> Filter {
-        Filter {
-            projects: self.projects.map(<[_]>::to_vec),
-            now: Some(self.now),
-            ..Filter::default()
-        }
+        let projects = self.projects.map(<[_]>::to_vec);
+        Filter { projects, now: Some(self.now), ..Filter::default() }
     }
 }

@@ -1,6 +1,5 @@
 //! Lists and resolves conflicts, which are memories that repeat or contradict each other.
 
-use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
 use lorekeep_types::requests::{
@@ -29,22 +28,17 @@ impl ConflictService<'_> {
     pub fn resolve(&self, who: &Principal, request: ResolveConflict) -> Result<Conflict> {
         who.require_read_and(Permission::Write)?;
         self.db.commit(who, "resolve_conflict", |writer| {
-            let conflict =
-                writer.conflict(request.conflict, who.projects.as_deref())?.ok_or_else(|| {
-                    Error::not_found(format!(
-                        "No conflict has the id {}. List them to find it.",
-                        request.conflict
-                    ))
-                })?;
+            let (id, projects) = (request.conflict, who.projects.as_deref());
+            let conflict = writer.conflict(id, projects)?.ok_or_else(|| {
+                Error::not_found(format!("No conflict has the id {id}. List them to find it."))
+            })?;
             let edit = self.editor.begin(writer, who)?;
             let [earlier, later] = sides(writer, &conflict)?;
-            if let Some(gone) =
-                [&earlier, &later].iter().find(|side| side.memory.deleted_at.is_some())
-            {
-                let id = &gone.memory.id;
-                return Err(Error::conflict(format!(
-                    "{id} is in the trash, so there is nothing to settle."
-                )));
+            let gone = [&earlier, &later].into_iter().find(|side| side.memory.deleted_at.is_some());
+            if let Some(gone) = gone {
+                let message =
+                    format!("{} is in the trash, so there is nothing to settle.", gone.memory.id);
+                return Err(Error::conflict(message));
             }
             let mut changes = [(&earlier, &later, Keep::Earlier), (&later, &earlier, Keep::Later)];
             // The winner changes last, or the two would supersede each other for a moment.
@@ -60,7 +54,8 @@ impl ConflictService<'_> {
             }
             writer.resolve_conflict(conflict.id, request.keep)?;
             let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
-            Ok(Conflict { notes: edit.take_notes(), ..present(writer, who, &resolved, edit.now)? })
+            let view = View { reader: writer, projects, now: edit.now };
+            Ok(Conflict { notes: edit.take_notes(), ..present(view, &resolved)? })
         })
     }
 }
@@ -73,28 +68,22 @@ pub(crate) fn conflict_page(
 ) -> Result<Conflicts> {
     let mut stored = view.reader.conflicts(state, view.projects, view.now, paging)?;
     let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
-    let conflicts = stored.iter().map(|conflict| present(view.reader, who, conflict, view.now));
+    let view = View { projects: who.projects.as_deref(), ..view };
+    let conflicts = stored.iter().map(|conflict| present(view, conflict));
     Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
 }
 
 /// Returns the other sides of the memory's latest open conflicts.
 pub(crate) fn open_conflicts_of(
-    reader: &Reader<'_>,
-    who: &Principal,
+    View { reader, projects, now }: View<'_>,
     memory: MemoryKey,
-    now: Timestamp,
     limit: usize,
 ) -> Result<Vec<Similar>> {
-    let conflicts = reader.open_conflicts_of(&[memory], who.projects.as_deref(), now)?;
+    let conflicts = reader.open_conflicts_of(&[memory], projects, now)?;
     let other_side = |conflict: &StoredConflict| {
         let [earlier, later] = sides(reader, conflict)?;
-        let other = if earlier.key == memory { later } else { earlier };
-        Ok(present_similar(
-            &other.memory,
-            &other.memory.text.content,
-            conflict.relation,
-            conflict.similarity,
-        ))
+        let other = if earlier.key == memory { later.memory } else { earlier.memory };
+        Ok(present_similar(&other, &other.text.content, conflict.relation, conflict.similarity))
     };
     conflicts.iter().rev().take(limit).map(other_side).collect()
 }
@@ -107,14 +96,8 @@ fn pair<T>(sides: Vec<T>) -> Result<[T; 2]> {
     sides.try_into().map_err(|_| Error::internal("A conflict has lost one of its sides."))
 }
 
-fn present(
-    reader: &Reader<'_>,
-    who: &Principal,
-    conflict: &StoredConflict,
-    now: Timestamp,
-) -> Result<Conflict> {
-    let view = View { reader, projects: who.projects.as_deref(), now };
-    let [earlier, later] = pair(hits::openings(view, &sides(reader, conflict)?)?)?;
+fn present(view: View<'_>, conflict: &StoredConflict) -> Result<Conflict> {
+    let [earlier, later] = pair(hits::openings(view, &sides(view.reader, conflict)?)?)?;
     let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
     Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept, notes: Vec::new() })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_store::{BackupReason, ScheduledJob};
+use lorekeep_store::{BackupReason, ScheduledJob, Writer};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Maintain;
 
@@ -53,14 +53,11 @@ impl Scheduler {
         }
         if !maintenance.jobs.is_empty() {
             did_any |= self.do_if_due(ScheduledJob::Maintain, |now| {
-                let run = maintenance.run_jobs(
-                    &Principal::for_maintenance(),
-                    &Maintain::default(),
-                    true,
-                )?;
+                let who = Principal::for_maintenance();
+                let run = maintenance.run_jobs(&who, &Maintain::default(), true)?;
                 tracing::info!(run = run.id, tally = ?run.tally, "maintained the store");
                 // A run that a stop has cut short goes on at the next start.
-                Ok(Some(if maintenance.stop.is_set() { now } else { after(now, DAY) }))
+                Ok(Some(if maintenance.stop.is_stopping() { now } else { after(now, DAY) }))
             })?;
         }
         Ok(did_any)
@@ -76,16 +73,10 @@ impl Scheduler {
         if !store.read(|reader| reader.is_due(job, now))? {
             return Ok(false);
         }
-        let Some(claim) =
-            store.write(|writer| writer.claim_scheduled_job(job, now, lease::end(now)))?
-        else {
-            return Ok(false);
-        };
-        let due_again_at = lease::with_renewal(
-            &self.db,
-            |writer, end| writer.renew_scheduled_job(claim, end),
-            || work(now),
-        )?;
+        let claim = store.write(|writer| writer.claim_scheduled_job(job, now, lease::end(now)))?;
+        let Some(claim) = claim else { return Ok(false) };
+        let renew = |writer: &Writer<'_>, end| writer.renew_scheduled_job(claim, end);
+        let due_again_at = lease::with_renewal(&self.db, renew, || work(now))?;
         store.write(|writer| writer.finish_scheduled_job(claim, due_again_at))?;
         Ok(true)
     }

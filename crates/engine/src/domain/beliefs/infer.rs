@@ -1,7 +1,8 @@
 //! Works out what is believed from what memories claim.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::facts::{Assertion, HeldClaim, Verdict, timeline, topic};
 use lorekeep_search::keys::MemoryKey;
@@ -124,16 +125,12 @@ impl<'a> View<'a> {
             .is_some_and(|keys| keys.iter().filter(|key| **key != ProjectKey::GLOBAL).count() <= 1);
         let user =
             |stored: &StoredClaim| stored.user.clone().filter(|_| stored.claim.is_of_the_user());
-        let has_several_users = claims.iter().filter_map(user).collect::<HashSet<_>>().len() > 1;
+        let has_several_users = !claims.iter().filter_map(user).all_equal();
         let mut groups = BTreeMap::<_, Vec<&StoredClaim>>::new();
         for stored in claims {
             let project = (!is_in_one_project).then_some(stored.project);
-            let key = (
-                user(stored).filter(|_| has_several_users),
-                project,
-                &stored.path,
-                stored.is_dismissed,
-            );
+            let user = user(stored).filter(|_| has_several_users);
+            let key = (user, project, &stored.path, stored.is_dismissed);
             groups.entry(key).or_default().push(stored);
         }
         let mut beliefs = Vec::new();
@@ -199,10 +196,8 @@ fn replay_claims(
             (_, Relation::Contradiction) => Verdict::Contradict,
             _ => continue,
         };
-        bonds.extend([
-            ((conflict.earlier, conflict.later), bond),
-            ((conflict.later, conflict.earlier), bond),
-        ]);
+        bonds.insert((conflict.earlier, conflict.later), bond);
+        bonds.insert((conflict.later, conflict.earlier), bond);
     }
     bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Verdict::EarlierHolds)));
     let start = |position: usize| said[position].claim.from.unwrap_or(said[position].at);
@@ -210,13 +205,8 @@ fn replay_claims(
         let from = evidence.iter().map(|position| start(*position)).min()?;
         let stated_end = said[*evidence.last()?].claim.until;
         let end = ended_by.map(|position| start(position).max(from));
-        let mut seen = HashSet::new();
-        let evidence = evidence
-            .iter()
-            .rev()
-            .map(|position| occasions[*position].1)
-            .filter(|stored| seen.insert(stored.id));
-        let mut evidence: Vec<_> = evidence.cloned().collect();
+        let latest_first = evidence.iter().rev().map(|position| occasions[*position].1);
+        let mut evidence = latest_first.unique_by(|stored| stored.id).cloned().collect_vec();
         evidence.reverse();
         Some(InferredBelief {
             evidence,

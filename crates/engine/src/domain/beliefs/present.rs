@@ -1,8 +1,8 @@
 //! Presents beliefs and reflections, each with the memories behind it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use lorekeep_search::facts::{rate_usefulness, sentence_with};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Record, StoredClaim, StoredReflection};
@@ -30,12 +30,12 @@ impl View<'_> {
     pub(crate) fn beliefs_from(&self, memory: MemoryKey) -> Result<Vec<Belief>> {
         let claims = self.claims().of(&[memory])?;
         let all = self.infer_beliefs(&[], &claims)?;
-        let mut own: Vec<_> = (claims.iter().rev().filter(|stored| !stored.is_dismissed))
-            .filter_map(|stored| all.iter().rfind(|belief| belief.rests_on(stored)))
-            .collect();
-        let mut seen = HashSet::new();
-        own.retain(|belief| seen.insert(belief.evidence[0].id));
-        own.into_iter().map(|belief| self.present_belief(belief, &all)).collect()
+        let undismissed = claims.iter().rev().filter(|stored| !stored.is_dismissed);
+        let own =
+            undismissed.filter_map(|stored| all.iter().rfind(|belief| belief.rests_on(stored)));
+        own.unique_by(|belief| belief.evidence[0].id)
+            .map(|belief| self.present_belief(belief, &all))
+            .collect()
     }
 
     /// `all` must hold the other beliefs on its topic.
@@ -46,10 +46,8 @@ impl View<'_> {
     ) -> Result<Belief> {
         let (StoredClaim { claim, project, .. }, first) = (belief.latest(), &belief.evidence[0]);
         let lineage = lineage_of(belief, all);
-        let ending = belief
-            .ended_by
-            .iter()
-            .map(|(memory, claim)| claim.as_ref().map_or((*memory, None), citation));
+        let ending = belief.ended_by.iter();
+        let ending = ending.map(|(memory, claim)| claim.as_ref().map_or((*memory, None), citation));
         let rivals = lineage.iter().rev().flat_map(|other| other.evidence.iter().rev());
         let rivals =
             rivals.filter(|other| other.key != first.key && !belief.rests_on(other)).map(citation);
@@ -59,13 +57,10 @@ impl View<'_> {
             valid_until: belief.until,
             memory: belief.evidence[0].memory_id.clone(),
         };
+        let is_trait = belief.evidence.iter().any(|stored| stored.claim.is_trait);
         Ok(Belief {
             id: Some(first.id),
-            sort: if belief.evidence.iter().any(|stored| stored.claim.is_trait) {
-                Sort::Trait
-            } else {
-                Sort::Fact
-            },
+            sort: if is_trait { Sort::Trait } else { Sort::Fact },
             statement: claim.statement(),
             subject: Some(claim.subject.clone()),
             predicate: Some(claim.predicate.clone()),
@@ -76,28 +71,19 @@ impl View<'_> {
             confidence: belief.confidence(),
             valid_from: belief.from,
             valid_until: belief.until,
-            evidence_count: belief
-                .evidence
-                .iter()
-                .map(|stored| stored.memory)
-                .collect::<HashSet<_>>()
-                .len(),
+            evidence_count: belief.evidence.iter().unique_by(|stored| stored.memory).count(),
             supporting: self.cite(belief.evidence.iter().rev().map(citation))?,
             contrary: self.cite(ending.chain(rivals))?,
-            history: if lineage.len() > 1 {
-                lineage.iter().map(revision).collect()
-            } else {
-                Vec::new()
-            },
+            history: lineage.iter().filter(|_| lineage.len() > 1).map(revision).collect(),
         })
     }
 
     /// Quotes the first few distinct memories.
     pub(crate) fn cite(&self, citations: impl Iterator<Item = Citation>) -> Result<Vec<Evidence>> {
-        let (mut seen, mut evidence) = (HashSet::new(), Vec::new());
-        for (memory, part) in citations.filter(|(memory, _)| seen.insert(*memory)).take(MAX_SHOWN) {
-            let (quote, origin) =
-                part.map_or((None, Origin::Stated), |(quote, origin)| (Some(quote), origin));
+        let mut evidence = Vec::new();
+        for (memory, part) in citations.unique_by(|(memory, _)| *memory).take(MAX_SHOWN) {
+            let (quote, origin) = part.unzip();
+            let origin = origin.unwrap_or(Origin::Stated);
             for record in self.reader.memories([memory])? {
                 evidence.push(self.evidence(&record, quote.clone(), origin)?);
             }
@@ -118,7 +104,7 @@ impl View<'_> {
             id: memory.id.clone(),
             at: memory.at,
             kind: memory.kind,
-            quote: quote[hits::opening(quote, QUOTE_BYTES)].to_owned(),
+            quote: hits::opening_text(quote, QUOTE_BYTES),
             origin,
             strength: lifecycle.usage.strength(self.now),
             admission: rate_usefulness(&memory.text, memory.kind, lifecycle.novelty).score,
@@ -137,9 +123,8 @@ impl View<'_> {
         let evidence = records.iter().map(|record| {
             let content = &record.memory.text.content;
             // A short note is clearer whole than by one sentence of it.
-            let quote = (content.len() > QUOTE_BYTES)
-                .then(|| sentence_with(content, &stored.topic))
-                .flatten();
+            let is_long = content.len() > QUOTE_BYTES;
+            let quote = if is_long { sentence_with(content, &stored.topic) } else { None };
             self.evidence(record, quote, origin)
         });
         Ok(Reflection {
@@ -166,10 +151,9 @@ impl View<'_> {
             };
             cited.extend(self.reader.memory(&id)?.filter(stands).map(|record| (record.key, None)));
         }
-        let content = &memory.text.content;
         Ok(Reflection {
             id: None,
-            text: Some(content[hits::opening(content, SAVED_BYTES)].to_owned()),
+            text: Some(hits::opening_text(&memory.text.content, SAVED_BYTES)),
             memory: Some(memory.id),
             topic: memory.text.title,
             origin: Origin::Stated,

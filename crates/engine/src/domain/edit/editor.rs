@@ -92,10 +92,9 @@ impl Edit<'_> {
 
     /// The session is recorded only on writes to its own project or the global scope.
     pub(super) fn by(&self, project: ProjectKey) -> Provenance {
-        let session = self
-            .session
-            .as_ref()
-            .filter(|session| [session.project, ProjectKey::GLOBAL].contains(&project));
+        let session = self.session.as_ref();
+        let session =
+            session.filter(|session| [session.project, ProjectKey::GLOBAL].contains(&project));
         Provenance { session: session.map(|session| session.id.clone()), ..self.who.provenance() }
     }
 
@@ -192,15 +191,19 @@ impl Edit<'_> {
 
     /// Ends the supersessions that maintenance made, since the memory now says something else.
     fn release_from_maintenance(&self, record: &Record) -> Result<()> {
-        let successors =
-            self.writer.memories(self.writer.successors_by_maintenance(record.key)?)?;
-        for successor in successors.iter().filter(|successor| successor.memory.deleted_at.is_none())
-        {
-            let mut next = successor.clone();
-            next.memory.supersedes.retain(|id| *id != record.memory.id);
-            self.add_version(successor, next)?;
+        let successors = self.writer.successors_by_maintenance(record.key)?;
+        for successor in self.writer.memories(successors)? {
+            if successor.memory.deleted_at.is_none() {
+                self.stop_superseding(&successor, &record.memory.id)?;
+            }
         }
         Ok(())
+    }
+
+    pub(super) fn stop_superseding(&self, successor: &Record, old: &MemoryId) -> Result<()> {
+        let mut next = successor.clone();
+        next.memory.supersedes.retain(|id| id != old);
+        self.add_version(successor, next).map(drop)
     }
 
     /// Returns the memories that `successor` would have released, had it not been in the trash
@@ -248,10 +251,8 @@ impl Edit<'_> {
             }
             if old.memory.pinned && old.memory.deleted_at.is_none() && !memory.pinned {
                 memory.pinned = true;
-                self.note(format!(
-                    "{} is now pinned, since it supersedes the pinned {id}.",
-                    memory.id
-                ));
+                let new = &memory.id;
+                self.note(format!("{new} is now pinned, since it supersedes the pinned {id}."));
             }
         }
         Ok(())
@@ -264,16 +265,15 @@ impl Edit<'_> {
         chunks: Option<&[ChunkKey]>,
         vectors: Option<&Vectors>,
     ) -> Result<bool> {
-        let Some(chunks) = chunks else { return self.embed_later(record) };
-        match vectors.filter(|(space, _)| Some(space.key) == self.model) {
-            Some((space, vectors)) => {
+        match (chunks, vectors.filter(|(space, _)| Some(space.key) == self.model)) {
+            (Some(chunks), Some((space, vectors))) => {
                 for (chunk, vectors) in chunks.iter().zip(vectors) {
                     self.writer.add_vectors(space.key, *chunk, vectors)?;
                 }
                 Ok(true)
             }
-            None if chunks.is_empty() => Ok(true),
-            None => self.embed_later(record),
+            (Some([]), None) => Ok(true),
+            _ => self.embed_later(record),
         }
     }
 
@@ -303,11 +303,8 @@ impl Edit<'_> {
         match is_embedded {
             _ if !can_conflict(record.memory.kind) => {}
             true if self.compares_now => {
-                let job = self.writer.enqueue_claimed(
-                    JobKind::Compare,
-                    record.key,
-                    lease::end(self.now),
-                )?;
+                let end = lease::end(self.now);
+                let job = self.writer.enqueue_claimed(JobKind::Compare, record.key, end)?;
                 self.comparison.set(Some(job));
             }
             true => self.writer.enqueue(JobKind::Compare, record.key)?,

@@ -21,10 +21,8 @@ impl Edit<'_> {
         }
         let merge = |known: &Memory| self.merged(known, request, saved);
         let known = self.writer.repeat_of(saved, project, |known| merge(known).is_some())?;
-        let Some((memory, known)) = known.and_then(|known| Some((merge(&known.memory)?, known)))
-        else {
-            return Ok(None);
-        };
+        let Some(known) = known else { return Ok(None) };
+        let Some(memory) = merge(&known.memory) else { return Ok(None) };
         self.writer.reassert(known.key, saved.at)?;
         self.writer.set_usage(known.key, self.writer.lifecycle(known.key)?.usage.used(self.now))?;
         self.reinstate(&known, saved)?;
@@ -54,12 +52,10 @@ impl Edit<'_> {
         // Nobody chose a default importance, and a repeat revives an expired memory.
         let importance = Some(known.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE);
         let has_expired = known.has_expired(self.now);
-        let user = &saved.created_by.user;
+        let (user, expires) = (&saved.created_by.user, request.fields.expires);
         let overwrites = text.details.iter().any(|(name, own)| details.get(name) != Some(own))
             || importance.zip(request.fields.importance).is_some_and(|(own, given)| own != given)
-            || (request.fields.expires.is_some()
-                && request.fields.expires != known.expires
-                && !has_expired)
+            || (expires.is_some() && expires != known.expires && !has_expired)
             || (user.is_some() && *user != known.created_by.user);
         if overwrites {
             return None;
@@ -69,7 +65,7 @@ impl Edit<'_> {
             text,
             pinned: known.pinned || saved.pinned,
             importance: request.fields.importance.unwrap_or(known.importance),
-            expires: if has_expired { request.fields.expires } else { known.expires },
+            expires: if has_expired { expires } else { known.expires },
             ..known.clone()
         };
         // A resent save names what it named before; it cannot be meant to replace itself.
@@ -88,9 +84,7 @@ impl Edit<'_> {
         for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
             let id = &successor.memory.id;
             if saved.supersedes.contains(id) {
-                let mut next = successor.clone();
-                next.memory.supersedes.retain(|old| *old != known.memory.id);
-                self.add_version(&successor, next)?;
+                self.stop_superseding(&successor, &known.memory.id)?;
             } else {
                 self.note(format!(
                     "{id} supersedes it. If it holds again, pass that as supersedes."

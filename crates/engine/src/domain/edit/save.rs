@@ -92,11 +92,8 @@ impl Edit<'_> {
         let mut target = Target::to_write(writer, who, named, given_path)?;
         if scope == Some(Scope::Project) && target.name().is_none() {
             let folder = given_path.filter(|folder| path::is_absolute(&path::normal(folder)));
-            let folder = folder.ok_or_else(|| {
-                Error::invalid(
-                    "scope is \"project\", but there is no current project. Pass project.",
-                )
-            })?;
+            let message = "scope is \"project\", but there is no current project. Pass project.";
+            let folder = folder.ok_or_else(|| Error::invalid(message))?;
             target = Target::to_write(writer, who, Some(folder), None)?;
         }
         let path = match given_path {
@@ -112,11 +109,8 @@ impl Edit<'_> {
             self.note(note);
         }
         let project = target.register(writer, self.now)?;
-        Ok(Destination {
-            scope: fitting_scope(scope, project.is_some(), path.is_some()),
-            project,
-            path,
-        })
+        let scope = fitting_scope(scope, project.is_some(), path.is_some());
+        Ok(Destination { project, scope, path })
     }
 
     pub(crate) fn save_at(

@@ -29,11 +29,9 @@ impl Edit<'_> {
             };
             outcome.skipped += 1;
             if outcome.skipped_changes.len() < MAX_CHANGES_SHOWN {
-                outcome.skipped_changes.push(Change {
-                    id: step.memory,
-                    action: step.action,
-                    reason: why.to_owned(),
-                });
+                let change =
+                    Change { id: step.memory, action: step.action, reason: why.to_owned() };
+                outcome.skipped_changes.push(change);
             }
         }
         Ok(true)
@@ -64,9 +62,8 @@ impl Edit<'_> {
     fn undo(&self, step: &RunStep) -> Result<Option<&'static str>> {
         let writer = self.writer;
         if let Some(reflection) = step.reflection {
-            return Ok(
-                (!writer.remove_reflection(reflection)?).then_some("It has been dismissed since.")
-            );
+            let is_removed = writer.remove_reflection(reflection)?;
+            return Ok((!is_removed).then_some("It has been dismissed since."));
         }
         let record = match writer.memory(&step.memory)? {
             Some(record) if !writer.is_being_purged(record.key)? => record,
@@ -81,13 +78,11 @@ impl Edit<'_> {
             return Ok(Some("Its project is in the trash."));
         }
         match &step.action {
-            Action::Demoted { from, to, .. }
-                if memory.tier == *to && usage.used_at <= step.taken_at =>
-            {
+            Action::Demoted { from, to, .. } => {
+                if memory.tier != *to || usage.used_at > step.taken_at {
+                    return Ok(Some("It has been used, or demoted further, since."));
+                }
                 writer.set_tier(record.key, *from)?;
-            }
-            Action::Demoted { .. } => {
-                return Ok(Some("It has been used, or demoted further, since."));
             }
             Action::Consolidated { .. } | Action::Resolved { .. } => {
                 self.release(&record, superseded_in(&step.action))?;

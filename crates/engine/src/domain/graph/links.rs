@@ -3,6 +3,7 @@
 //! Only `about` is stored. Mentions are read from the keyword index when they are asked for, so
 //! they are never stale, and an entity that is tracked today is linked to last year's memories.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::text::{Name, TermCounts};
 use lorekeep_store::{
@@ -50,9 +51,7 @@ pub(crate) fn linked_to(
     let mentioned = possible
         .filter(|entity| entity.fields.names().filter_map(Name::new).any(|name| mentions(&name)));
     linked.extend(mentioned.take(MAX_MENTIONS));
-    let mut seen = std::collections::HashSet::new();
-    linked.retain(|entity| seen.insert(entity.key));
-    Ok(linked)
+    Ok(linked.into_iter().unique_by(|entity| entity.key).collect())
 }
 
 /// Returns up to `limit` memories, first those about the entity and then the latest that mention
@@ -79,9 +78,7 @@ pub(crate) fn memories_about(
         let found = records.filter(|record| name.phrase().is_in(&record.memory.text));
         mentioning.extend(found.map(|record| (record.memory.at, record.key)));
     }
-    mentioning.sort_unstable();
-    mentioning.dedup();
-    keys.extend(mentioning.into_iter().rev().map(|(_, key)| key));
+    keys.extend(mentioning.into_iter().sorted_unstable().rev().dedup().map(|(_, key)| key));
     let more = unlisted + keys.len().saturating_sub(limit);
     Ok((reader.memories(keys.into_iter().take(limit))?, more))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use lorekeep_store::{EntityKey, StoredEdge, StoredEntity};
 use lorekeep_types::Result;
 use lorekeep_types::requests::Direction;
@@ -27,13 +28,11 @@ pub(crate) struct Walked {
 impl Walk<'_> {
     pub(crate) fn from(&self, view: View<'_>, start: Vec<StoredEntity>) -> Result<Walked> {
         let mut walked = Walked::default();
-        walked.entities.extend(start.into_iter().take(self.max_entities).map(|entity| (entity, 0)));
-        let mut positions: HashMap<EntityKey, usize> = walked
-            .entities
-            .iter()
-            .enumerate()
-            .map(|(position, (entity, _))| (entity.key, position))
-            .collect();
+        let mut positions = HashMap::<EntityKey, usize>::new();
+        for entity in start.into_iter().take(self.max_entities) {
+            positions.insert(entity.key, walked.entities.len());
+            walked.entities.push((entity, 0));
+        }
         let (mut seen, mut first) = (HashSet::new(), 0);
         for distance in 1..=self.depth {
             let frontier = first..walked.entities.len();
@@ -52,9 +51,8 @@ impl Walk<'_> {
                     && self.relation.is_none_or(|relation| relation == edge.relation)
                     && seen.insert((edge.from, edge.relation.clone(), edge.to))
             });
-            let mut ends = HashSet::new();
-            let mut new: Vec<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
-            new.retain(|end| !positions.contains_key(end) && ends.insert(*end));
+            let ends = edges.iter().flat_map(|edge| [edge.from, edge.to]);
+            let mut new = ends.filter(|end| !positions.contains_key(end)).unique().collect_vec();
             let room = self.max_entities - walked.entities.len();
             walked.is_truncated |= new.len() > room;
             new.truncate(room);

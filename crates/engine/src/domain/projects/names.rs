@@ -1,5 +1,6 @@
 //! Checks, looks up and parses the names of projects.
 
+use itertools::Itertools;
 use lorekeep_store::{Project, Reader};
 use lorekeep_types::{Error, Result, path, quoted};
 
@@ -12,9 +13,9 @@ pub(crate) fn check_usable(name: &str) -> Result<()> {
         }
         _ => return Ok(()),
     };
+    let name = quoted(name);
     Err(Error::invalid(format!(
-        "A project cannot be named {}, since {why}. Choose a plain name.",
-        quoted(name)
+        "A project cannot be named {name}, since {why}. Choose a plain name."
     )))
 }
 
@@ -76,10 +77,8 @@ pub(crate) fn rejoin_names(reader: &Reader<'_>, mut names: Vec<String>) -> Resul
         let spells_it =
             |run: &[String]| run.iter().map(|name| name.to_lowercase()).eq(pieces.iter().copied());
         let Some(start) = names.windows(pieces.len()).position(spells_it) else { continue };
-        let known = pieces
-            .iter()
-            .map(|piece| project_reached_by(reader, piece))
-            .collect::<Result<Vec<_>>>()?;
+        let known: Vec<_> =
+            pieces.iter().map(|piece| project_reached_by(reader, piece)).try_collect()?;
         if known.contains(&None) {
             names.splice(start..start + pieces.len(), [project.name]);
         }

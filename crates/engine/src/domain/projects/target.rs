@@ -37,7 +37,8 @@ impl Target {
             return Ok(Self::Unspecified);
         }
         let of_folder = |label| Self::from_label(reader, label, who.labels.root.as_deref());
-        let folder = who.labels.project.as_deref().map(of_folder).transpose()?;
+        let label = who.labels.project.as_deref();
+        let folder = label.map(of_folder).transpose()?;
         let target = match (argument, folder) {
             (Some(name), Some(folder))
                 if folder.name().is_some_and(|own| own.eq_ignore_ascii_case(name)) =>
@@ -62,9 +63,7 @@ impl Target {
             Self::Known { project, .. } if who.sees(project.key) => {
                 Ok(Self::Known { project: project.clone(), unclaimed: None })
             }
-            _ => Err(
-                who.forbidden_project(argument.or(who.labels.project.as_deref()).unwrap_or(GLOBAL))
-            ),
+            _ => Err(who.forbidden_project(argument.or(label).unwrap_or(GLOBAL))),
         }
     }
 
@@ -144,11 +143,8 @@ impl Target {
             None => project_around(reader, &own)?,
         };
         // A name may have a separator too.
-        let named = || {
-            reader
-                .project_named(label)
-                .map(|named| named.filter(|_| root.is_none() && !path::is_absolute(&own)))
-        };
+        let is_a_name = root.is_none() && !path::is_absolute(&own);
+        let named = || reader.project_named(label).map(|named| named.filter(|_| is_a_name));
         if let Some(project) = known.map_or_else(named, |known| Ok(Some(known)))? {
             return Ok(Self::Known { project, unclaimed: None });
         }
@@ -188,9 +184,8 @@ impl Target {
     pub(crate) fn name(&self) -> Option<&str> {
         match self {
             Self::Unspecified | Self::Global => None,
-            Self::Known { project: Project { name, .. }, .. } | Self::New { name, .. } => {
-                Some(name)
-            }
+            Self::Known { project, .. } => Some(&project.name),
+            Self::New { name, .. } => Some(name),
         }
     }
 
@@ -262,11 +257,8 @@ pub(crate) fn trashed_project(
     let is_it = |project: &Project| {
         who.sees(project.key) && project.name.to_lowercase() == name.to_lowercase()
     };
-    Ok(reader
-        .trashed_projects()?
-        .into_iter()
-        .filter(is_it)
-        .max_by_key(|project| project.deleted_at))
+    let namesakes = reader.trashed_projects()?.into_iter().filter(is_it);
+    Ok(namesakes.max_by_key(|project| project.deleted_at))
 }
 
 pub(crate) fn no_such_project(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<Error> {
@@ -306,9 +298,6 @@ fn short_names(identity: &str) -> impl Iterator<Item = String> {
     let qualified = parts.next().map(|parent| format!("{parent}-{last}"));
     let plain = Some(last.clone())
         .filter(|name| !name.eq_ignore_ascii_case(GLOBAL) && name != EVERY_PROJECT);
-    plain
-        .into_iter()
-        .chain(qualified)
-        .chain((2..1000).map(move |number| format!("{last}-{number}")))
-        .filter(|name| check_usable(name).is_ok())
+    let numbered = (2..1000).map(move |number| format!("{last}-{number}"));
+    plain.into_iter().chain(qualified).chain(numbered).filter(|name| check_usable(name).is_ok())
 }

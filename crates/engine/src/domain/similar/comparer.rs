@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lorekeep_store::{Job, JobKind, Writer};
-use lorekeep_types::{Error, MemoryId, Permission, Result, Similar};
+use lorekeep_types::{MemoryId, Permission, Result, Similar};
 use parking_lot::Mutex;
 
 use super::matching::{Match, matches, record_conflicts};
@@ -59,10 +59,7 @@ impl Comparer {
 
     fn compare(&self, id: &MemoryId) -> Result<Vec<Match>> {
         let (space, now) = (self.embeddings.space(), self.db.now());
-        let found = self.db.read(|reader| match reader.memory(id)? {
-            Some(record) => matches(reader, &record, space, now),
-            None => Ok(Vec::new()),
-        })?;
+        let found = self.db.read(|reader| matches(reader, reader.memory(id)?, space, now))?;
         if !found.is_empty() {
             self.db.store.write(|writer| record_conflicts(writer, &found, now))?;
         }
@@ -89,11 +86,9 @@ impl Comparer {
             return Ok(false);
         }
         // Embedding comes first: it makes memories searchable, and comparisons better.
-        let is_our_turn = store.read(|reader| {
-            Ok::<_, Error>(
-                reader.has_due_job(JobKind::Compare, now)?
-                    && (space.is_none() || !reader.has_due_job(JobKind::Embed, now)?),
-            )
+        let is_our_turn = store.read(|reader| -> Result<_> {
+            Ok(reader.has_due_job(JobKind::Compare, now)?
+                && (space.is_none() || !reader.has_due_job(JobKind::Embed, now)?))
         })?;
         if !is_our_turn {
             return Ok(false);
@@ -102,10 +97,7 @@ impl Comparer {
             writer.claim_jobs(JobKind::Compare, BATCH_SIZE, now, lease::end(now))
         })?;
         let compare = |job: &Job| {
-            store.read(|reader| match reader.memories([job.memory])?.pop() {
-                Some(record) => matches(reader, &record, space, now),
-                None => Ok(Vec::new()),
-            })
+            store.read(|reader| matches(reader, reader.memories([job.memory])?.pop(), space, now))
         };
         let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
         let results: Vec<_> =

@@ -71,13 +71,14 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
 }
 
 /// Searches the memory's project and the global scope, and lists conflicts first. Long texts are
-/// compared by their start.
+/// compared by their start. A memory that is gone has no matches.
 pub(super) fn matches(
     reader: &Reader<'_>,
-    record: &Record,
+    record: Option<Record>,
     space: Option<Space>,
     now: Timestamp,
 ) -> Result<Vec<Match>> {
+    let Some(record) = &record else { return Ok(Vec::new()) };
     if matches!(record.memory.kind, Kind::Message | Kind::Checkpoint) {
         return Ok(Vec::new());
     }
@@ -125,12 +126,8 @@ fn nearest(view: View<'_>, record: &Record, space: Option<Space>) -> Result<Pool
     let postings = postings_of(&candidates, &terms, MAX_POSTINGS)?;
     let mut keys = best_by_keyword(&postings, &corpus, CANDIDATES_PER_INDEX, |_| true);
     if let Some((space, vector)) = space.zip(own.vector) {
-        keys.extend(
-            candidates
-                .nearest(space.key, vector, CANDIDATES_PER_INDEX)?
-                .into_iter()
-                .map(|(chunk, _)| chunk),
-        );
+        let nearest = candidates.nearest(space.key, vector, CANDIDATES_PER_INDEX)?;
+        keys.extend(nearest.into_iter().map(|(chunk, _)| chunk));
     }
     pool.add(reader, candidates.chunks(keys)?)?;
     Ok(pool)
@@ -142,6 +139,6 @@ pub(crate) fn present_similar(
     relation: Relation,
     similarity: f32,
 ) -> Similar {
-    let excerpt = passage[hits::opening(passage, EXCERPT_BYTES)].to_owned();
+    let excerpt = hits::opening_text(passage, EXCERPT_BYTES);
     Similar { id: memory.id.clone(), at: memory.at, excerpt, similarity, relation }
 }

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{
     ProjectKey, SelectedMemory, Task, TaskId, TaskOutcome, TaskState, Work, Writer,
@@ -15,7 +16,7 @@ use lorekeep_types::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 use super::step::step;
-use crate::base::{ActiveCalls, Background, Database, Principal, StopFlag};
+use crate::base::{ActiveCalls, Background, Database, Principal, Signal};
 use crate::domain::edit::Editor;
 use crate::models::embedding::Embeddings;
 
@@ -28,7 +29,7 @@ pub(crate) struct TaskRunner {
     editor: Editor,
     embeddings: Arc<Embeddings>,
     calls: ActiveCalls,
-    stop: StopFlag,
+    stop: Arc<Signal>,
 }
 
 /// The result of a task's first transaction.
@@ -56,12 +57,14 @@ impl NewTask<'_> {
 
 impl TaskRunner {
     pub(crate) fn start(
-        db: Database,
-        editor: Editor,
-        embeddings: Arc<Embeddings>,
-        stop: StopFlag,
+        db: &Database,
+        editor: &Editor,
+        embeddings: &Arc<Embeddings>,
+        stop: &Arc<Signal>,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
+        let (db, editor, embeddings, stop) =
+            (db.clone(), editor.clone(), embeddings.clone(), stop.clone());
         let runner = Self { db, editor, embeddings, stop, calls: ActiveCalls::default() };
         background.poll("tasks", POLL_INTERVAL, runner, Self::round)
     }
@@ -78,11 +81,9 @@ impl TaskRunner {
         let has_work = !running.is_empty() && self.calls.count() == 0;
         if has_work {
             // A task that fails must not keep the others from their turn.
-            let outcomes: Vec<_> = running
-                .iter()
-                .map(|(id, _)| self.run(*id, Some(Instant::now() + POLL_INTERVAL)))
-                .collect();
-            outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+            let turn = |id| self.run(id, Some(Instant::now() + POLL_INTERVAL)).map(drop);
+            let outcomes = running.iter().map(|(id, _)| turn(*id)).collect_vec();
+            outcomes.into_iter().collect::<Result<()>>()?;
         }
         Ok(has_work || idle.is_some())
     }
@@ -107,7 +108,7 @@ impl TaskRunner {
                 self.db.indexer.index(&unindexed);
                 return Ok(state.outcome);
             }
-            if deadline.is_none() && self.stop.is_set() {
+            if deadline.is_none() && self.stop.is_stopping() {
                 return Err(Error::new(ErrorCode::Unavailable, "the server is stopping."));
             }
         }
@@ -150,13 +151,8 @@ impl TaskRunner {
             }
             _ => now,
         };
-        let task = Task {
-            work,
-            projects,
-            started_at,
-            by: who.provenance(),
-            connection: who.labels.session.clone(),
-        };
+        let (by, connection) = (who.provenance(), who.labels.session.clone());
+        let task = Task { work, projects, started_at, by, connection };
         let mut state = TaskState { task: Some(task), ..TaskState::default() };
         writer.update_task(id, &state, now)?;
         step(&self.editor, writer, id, &mut state)?;

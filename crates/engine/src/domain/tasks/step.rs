@@ -1,6 +1,6 @@
 //! Does one step of each kind of task.
 
-use lorekeep_store::{Record, Task, TaskId, TaskOutcome, TaskState, Work, Writer};
+use lorekeep_store::{Record, Task, TaskId, TaskState, Work, Writer};
 use lorekeep_types::Result;
 use lorekeep_types::requests::TagChange;
 
@@ -38,8 +38,11 @@ pub(super) fn step(
                 Ok(true)
             })?
         }
-        Work::Purge => writer.each_task_memory(id, |record, is_as_selected| {
-            purge(writer, &record, is_as_selected, outcome)
+        Work::Purge => writer.each_task_memory(id, |record, is_as_selected| -> Result<_> {
+            let is_gone = is_as_selected && writer.purge(&record)?;
+            outcome.changed += u64::from(is_gone);
+            // A memory with more left to erase is visited again.
+            Ok(is_gone || !is_as_selected)
         })?,
         Work::TrashProject(project) => writer.trash_some_of(*project)?,
         Work::PurgeProject(project) => writer.purge_some_of(*project)?,
@@ -63,27 +66,10 @@ pub(super) fn step(
 /// Returns false if the memory needs no change, is in the trash, or would have too many tags.
 fn tag(edit: &Edit<'_>, record: &Record, change: &TagChange) -> Result<bool> {
     let own = &record.memory.text.tags;
-    let tags = change
-        .applied_to(own)
-        .ok()
-        .filter(|tags| tags != own && record.memory.deleted_at.is_none());
+    let tags = change.applied_to(own).ok();
+    let tags = tags.filter(|tags| tags != own && record.memory.deleted_at.is_none());
     let Some(tags) = tags else { return Ok(false) };
     let mut next = record.clone();
     next.memory.text.tags = tags;
     edit.add_version(record, next).map(|_| true)
-}
-
-/// Returns false if more of the memory is left to erase.
-fn purge(
-    writer: &Writer<'_>,
-    record: &Record,
-    is_as_selected: bool,
-    outcome: &mut TaskOutcome,
-) -> Result<bool> {
-    if !is_as_selected {
-        return Ok(true);
-    }
-    let is_gone = writer.purge(record)?;
-    outcome.changed += u64::from(is_gone);
-    Ok(is_gone)
 }

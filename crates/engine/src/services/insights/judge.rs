@@ -17,15 +17,13 @@ impl InsightService<'_> {
     pub fn judge_belief(&self, who: &Principal, request: JudgeBelief) -> Result<Belief> {
         who.require_read_and(Permission::Write)?;
         let (id, verdict) = (request.belief, request.verdict()?);
-        match verdict {
-            Verdict::Correct(object) => self.correct_belief(who, id, object),
-            _ => {
-                self.db.commit(who, "judge_belief", |writer| {
-                    self.set_dismissed(writer, who, id, verdict == Verdict::Dismiss)
-                })?;
-                self.belief(who, NamedBelief { belief: id })
-            }
+        if let Verdict::Correct(object) = verdict {
+            return self.correct_belief(who, id, object);
         }
+        self.db.commit(who, "judge_belief", |writer| {
+            self.set_dismissed(writer, who, id, verdict == Verdict::Dismiss)
+        })?;
+        self.belief(who, NamedBelief { belief: id })
     }
 
     fn set_dismissed(
@@ -36,10 +34,8 @@ impl InsightService<'_> {
         is_dismissed: bool,
     ) -> Result<()> {
         self.with_belief(writer, who, id, |_, belief, _| {
-            Ok(belief
-                .evidence
-                .iter()
-                .try_for_each(|claim| writer.set_dismissed(claim, is_dismissed))?)
+            let mut claims = belief.evidence.iter();
+            Ok(claims.try_for_each(|claim| writer.set_dismissed(claim, is_dismissed))?)
         })
     }
 
@@ -81,10 +77,8 @@ impl InsightService<'_> {
             let claim =
                 writer.claims(None, self.db.now()).of(&[who.find(writer, &saved.id)?.key])?.pop();
             let claim = claim.ok_or_else(|| {
-                Error::conflict(format!(
-                    "The correction was saved as {}, and is gone again.",
-                    quoted(saved.id.as_str())
-                ))
+                let id = quoted(saved.id.as_str());
+                Error::conflict(format!("The correction was saved as {id}, and is gone again."))
             })?;
             writer.set_dismissed(&claim, false)?;
             Ok::<_, Error>(claim.id)
@@ -101,15 +95,11 @@ impl InsightService<'_> {
         who.require_read_and(Permission::Write)?;
         let (id, verdict, now) = (request.reflection, request.verdict()?, self.db.now());
         let find = |reader: &Reader<'_>| {
-            let missing = || {
+            reader.reflection(id, now)?.filter(|stored| who.sees(stored.project)).ok_or_else(|| {
                 Error::not_found(format!(
                     "No reflection has the id {id}. Its evidence may have changed; list them again."
                 ))
-            };
-            reader
-                .reflection(id, now)?
-                .filter(|stored| who.sees(stored.project))
-                .ok_or_else(missing)
+            })
         };
         let set_dismissed = |is_dismissed| {
             self.db.commit(who, "judge_reflection", |writer| {
@@ -121,12 +111,9 @@ impl InsightService<'_> {
         let Verdict::Correct(text) = verdict else {
             return set_dismissed(verdict == Verdict::Dismiss);
         };
-        let (project, old) = self.db.read(|reader| {
+        let (project, old) = self.db.read(|reader| -> Result<_> {
             let stored = find(reader)?;
-            Ok::<_, Error>((
-                stored.project,
-                View { reader, projects: None, now }.reflection(stored)?,
-            ))
+            Ok((stored.project, View { reader, projects: None, now }.reflection(stored)?))
         })?;
         let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
         let correction = Remember::parse(json!({

@@ -24,12 +24,11 @@ pub struct InsightService<'a> {
 impl InsightService<'_> {
     pub fn beliefs(&self, who: &Principal, request: ListBeliefs) -> Result<Beliefs> {
         let (paging, subject) = (request.paging, request.subject.as_deref().map(ContentStems::of));
-        let is_wanted = |stored: &StoredClaim| {
-            request.sort.is_none_or(|sort| {
-                sort == if stored.claim.is_trait { Sort::Trait } else { Sort::Fact }
-            }) && subject.as_ref().is_none_or(|subject| {
-                subject.share_in(&ContentStems::of(&stored.claim.subject)) == 1.0
-            })
+        let is_wanted = |StoredClaim { claim, .. }: &StoredClaim| {
+            let sort = if claim.is_trait { Sort::Trait } else { Sort::Fact };
+            let is_named =
+                |name: &ContentStems| name.share_in(&ContentStems::of(&claim.subject)) == 1.0;
+            request.sort.is_none_or(|asked| asked == sort) && subject.as_ref().is_none_or(is_named)
         };
         View::read(self.db, who, request.project.as_deref(), |view| {
             let (mut beliefs, mut before) = (Vec::new(), paging.after.row);
@@ -61,12 +60,9 @@ impl InsightService<'_> {
         })
     }
 
-    pub fn belief(
-        &self,
-        who: &Principal,
-        NamedBelief { belief: id }: NamedBelief,
-    ) -> Result<Belief> {
+    pub fn belief(&self, who: &Principal, request: NamedBelief) -> Result<Belief> {
         who.require(Permission::Read)?;
+        let id = request.belief;
         self.db.read(|reader| {
             self.with_belief(reader, who, id, |view, belief, all| view.present_belief(belief, all))
         })
@@ -95,13 +91,9 @@ impl InsightService<'_> {
 
     pub fn reflections(&self, who: &Principal, request: ListReflections) -> Result<Reflections> {
         View::read(self.db, who, request.project.as_deref(), |view| {
-            let paging = request.paging;
-            let mut stored = view.reader.reflections(
-                view.projects,
-                request.dismissed,
-                (paging.after.row, paging.fetched()),
-                view.now,
-            )?;
+            let (View { reader, projects, now }, paging) = (view, request.paging);
+            let rows = (paging.after.row, paging.fetched());
+            let mut stored = reader.reflections(projects, request.dismissed, rows, now)?;
             let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
             let reflections = stored.into_iter().map(|stored| view.reflection(stored));
             Ok(Reflections { reflections: reflections.collect::<Result<_>>()?, next_cursor })

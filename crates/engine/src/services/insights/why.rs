@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use lorekeep_search::facts::{ContentStems, topics_asked};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::Record;
@@ -11,7 +12,7 @@ use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
 use super::service::InsightService;
 use crate::base::Principal;
 use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, confidence, lineage_of};
-use crate::domain::hits;
+use crate::domain::hits::opening_text;
 use crate::domain::view::View;
 use crate::services::recall::SearchScope;
 
@@ -61,35 +62,25 @@ impl InsightService<'_> {
             records.retain(|record| passing.contains(&record.key));
             let keys: Vec<_> = records.iter().map(|record| record.key).collect();
             let mut beliefs = closest_beliefs(view, query, &keys)?;
-            let is_cited = |beliefs: &[Belief], hit: &Hit| {
-                beliefs
-                    .iter()
-                    .flat_map(|belief| belief.supporting.iter().chain(&belief.contrary))
-                    .any(|evidence| evidence.id == hit.id)
-            };
             if let Some(best) = records.first().filter(|_| beliefs.is_empty()) {
                 beliefs.push(memory_as_belief(view, best, &records, &hits)?);
             }
-            for evidence in beliefs
-                .iter_mut()
-                .flat_map(|belief| belief.supporting.iter_mut().chain(&mut belief.contrary))
-            {
-                evidence.score = hits.iter().find(|hit| hit.id == evidence.id).map(|hit| hit.score);
+            for belief in &mut beliefs {
+                for evidence in belief.supporting.iter_mut().chain(&mut belief.contrary) {
+                    evidence.score =
+                        hits.iter().find(|hit| hit.id == evidence.id).map(|hit| hit.score);
+                }
             }
-            hits.retain(|hit| !is_cited(&beliefs, hit));
+            let cited =
+                beliefs.iter().flat_map(|belief| belief.supporting.iter().chain(&belief.contrary));
+            hits.retain(|hit| !cited.clone().any(|evidence| evidence.id == hit.id));
             let words = ContentStems::of(query);
             let reflections = reader.reflections_citing(&keys, scope.now)?.into_iter();
             let reflections = reflections
                 .filter(|stored| ContentStems::of(&stored.topic).share_in(&words) == 1.0);
-            Ok(Insights {
-                beliefs,
-                reflections: reflections
-                    .map(|stored| view.reflection(stored))
-                    .collect::<Result<_>>()?,
-                related: hits,
-                notes: recalled.notes,
-                ..Insights::default()
-            })
+            let reflections = reflections.map(|stored| view.reflection(stored)).try_collect()?;
+            let notes = recalled.notes;
+            Ok(Insights { beliefs, reflections, related: hits, notes, ..Insights::default() })
         })
     }
 }
@@ -116,10 +107,8 @@ fn closest_beliefs(view: View<'_>, query: &str, hits: &[MemoryKey]) -> Result<Ve
         words.share_in(&own) + if is_named && is_the_best_hit { MIN_CLOSENESS / 2.0 } else { 0.0 }
     };
     let undismissed = all.iter().filter(|belief| belief.state(view.now) != BeliefState::Dismissed);
-    let mut close: Vec<_> = undismissed
-        .map(|belief| (closeness(belief), belief))
-        .filter(|(closeness, _)| *closeness >= MIN_CLOSENESS)
-        .collect();
+    let mut close = undismissed.map(|belief| (closeness(belief), belief)).collect_vec();
+    close.retain(|(closeness, _)| *closeness >= MIN_CLOSENESS);
     close.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.from.cmp(&a.1.from)));
     // "Mira likes tea" does not ask about everything else that she likes.
     let best = close.first().map_or(0.0, |(closeness, _)| closeness.min(1.0));
@@ -127,11 +116,8 @@ fn closest_beliefs(view: View<'_>, query: &str, hits: &[MemoryKey]) -> Result<Ve
     for (_, belief) in close.into_iter().filter(|(closeness, _)| *closeness >= best) {
         let lineage = lineage_of(belief, &all);
         let current = lineage.iter().rfind(|other| other.state(view.now) == BeliefState::Current);
-        let shown = if belief.state(view.now) == BeliefState::Current {
-            belief
-        } else {
-            current.or(lineage.last()).unwrap_or(&belief)
-        };
+        let is_current = belief.state(view.now) == BeliefState::Current;
+        let shown = if is_current { belief } else { current.or(lineage.last()).unwrap_or(&belief) };
         if chosen.len() < MAX_HITS && !chosen.iter().any(|known| std::ptr::eq(*known, shown)) {
             chosen.push(shown);
         }
@@ -164,26 +150,20 @@ fn memory_as_belief(
     let mut restating = vec![best.key];
     for other in &others {
         let bonds = reader.conflicts_among(&[best.key, other.key])?;
-        restating.extend(
-            bonds.iter().any(|bond| bond.relation == Relation::Duplicate).then_some(other.key),
-        );
+        let is_duplicate = bonds.iter().any(|bond| bond.relation == Relation::Duplicate);
+        restating.extend(is_duplicate.then_some(other.key));
     }
     others.retain(|other| !restating.contains(&other.key));
-    let replaced_at = others
-        .iter()
-        .filter(|other| successors.contains(&(best.key, other.key)))
-        .map(|other| other.asserted_at)
-        .min();
+    let replacing = others.iter().filter(|other| successors.contains(&(best.key, other.key)));
+    let replaced_at = replacing.map(|other| other.asserted_at).min();
     let is_disputed = others.iter().any(|other| other.asserted_at > best.asserted_at);
     let chance = if is_disputed { PRIOR_CONFIDENCE / 2.0 } else { PRIOR_CONFIDENCE };
-    let statement = hits
-        .iter()
-        .find(|hit| hit.id == memory.id)
-        .map_or(&memory.text.content, |hit| &hit.excerpt);
+    let hit = hits.iter().find(|hit| hit.id == memory.id);
+    let statement = hit.map_or(&memory.text.content, |hit| &hit.excerpt);
     Ok(Belief {
         id: None,
         sort: Sort::Memory,
-        statement: opening(statement),
+        statement: opening_text(statement, STATEMENT_BYTES),
         subject: None,
         predicate: None,
         object: None,
@@ -203,7 +183,7 @@ fn memory_as_belief(
 /// Lists what these memories have said and since when, unless that is only one thing.
 fn wordings(view: View<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revision>> {
     let revision = |Record { memory, asserted_at, .. }: &Record| Revision {
-        statement: opening(&memory.text.content),
+        statement: opening_text(&memory.text.content, STATEMENT_BYTES),
         valid_from: *asserted_at,
         valid_until: None,
         memory: memory.id.clone(),
@@ -222,8 +202,4 @@ fn wordings(view: View<'_>, best: &Record, others: &[Record]) -> Result<Vec<Revi
     }
     let kept = if history.len() > 1 { history.len().min(2 * MAX_SHOWN) } else { 0 };
     Ok(history.split_off(history.len() - kept))
-}
-
-fn opening(text: &str) -> String {
-    text[hits::opening(text, STATEMENT_BYTES)].to_owned()
 }

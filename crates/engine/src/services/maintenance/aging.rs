@@ -15,10 +15,8 @@ impl Plan {
     pub(super) fn tiers(&self, reader: &Reader<'_>, after: i64) -> Result<Batch> {
         let depth = |tier| Tier::ALL.iter().position(|other| *other == tier);
         self.each_lifecycle(reader, after, |lifecycle| {
-            let usage = Usage {
-                used_at: lifecycle.since_arrival(lifecycle.usage.used_at),
-                ..lifecycle.usage
-            };
+            let used_at = lifecycle.since_arrival(lifecycle.usage.used_at);
+            let usage = Usage { used_at, ..lifecycle.usage };
             let (from, to) = (lifecycle.tier, usage.tier(self.judged_at));
             let idle_days = usage.idle_days(self.judged_at) as u32;
             let is_due = lifecycle.deleted_at.is_none() && depth(to) > depth(from);
@@ -32,12 +30,9 @@ impl Plan {
             return Ok((Vec::new(), None));
         }
         self.each_lifecycle(reader, after, |lifecycle| {
-            for policy in &policies {
-                if let Some(action) = self.disposal(reader, policy, lifecycle)? {
-                    return Ok(Some(action));
-                }
-            }
-            Ok(None)
+            let mut disposals =
+                policies.iter().map(|policy| self.disposal(reader, policy, lifecycle));
+            disposals.find_map(Result::transpose).transpose()
         })
     }
 
@@ -56,10 +51,8 @@ impl Plan {
         let elapsed = self.real_time.duration_since(lifecycle.since_arrival(since));
         let days = u32::try_from(elapsed.as_hours() / 24).unwrap_or(0);
         let has_source = |source: &String| -> Result<bool> {
-            let own = reader
-                .memories([lifecycle.key])?
-                .pop()
-                .and_then(|record| record.memory.text.source);
+            let record = reader.memories([lifecycle.key])?.pop();
+            let own = record.and_then(|record| record.memory.text.source);
             Ok(own.is_some_and(|own| own.to_lowercase() == source.to_lowercase()))
         };
         let is_due = days >= rule.days
@@ -79,12 +72,12 @@ impl Plan {
         after: i64,
         decide: impl Fn(&Lifecycle) -> Result<Option<Action>>,
     ) -> Result<Batch> {
-        let (lifecycles, mut changes) =
-            (reader.lifecycles_after(MemoryKey(after), BATCH_SIZE)?, Vec::new());
+        let lifecycles = reader.lifecycles_after(MemoryKey(after), BATCH_SIZE)?;
+        let mut changes = Vec::new();
         for lifecycle in &lifecycles {
             if exemption(lifecycle).is_none() && self.gone.get(&lifecycle.id) != Some(&true) {
-                changes
-                    .extend(decide(lifecycle)?.map(|action| PlannedChange::of(lifecycle, action)));
+                let action = decide(lifecycle)?;
+                changes.extend(action.map(|action| PlannedChange::of(lifecycle, action)));
             }
         }
         Ok((changes, lifecycles.last().map(|last| last.key.0)))

@@ -59,9 +59,9 @@ fn make(
             let mut next = current.clone();
             next.memory.supersedes.extend(superseded_in(action).iter().cloned());
             version = edit.add_maintenance_version(&current, next)?;
-            superseded_in(action)
-                .iter()
-                .try_for_each(|old| writer.mark_superseded_by_maintenance(old, key))?;
+            for old in superseded_in(action) {
+                writer.mark_superseded_by_maintenance(old, key)?;
+            }
         }
         Action::Reflected { .. } => {
             let cited: Vec<_> = basis.iter().map(|lifecycle| lifecycle.key).collect();
@@ -93,13 +93,11 @@ impl PlannedChange {
         // Being used does not make a memory any less fit to be cited.
         let minds_use = !matches!(self.action, Action::Reflected { .. });
         for then in &self.basis {
-            let is_the_same = |now: Lifecycle| {
-                if minds_use {
-                    now == *then
-                } else {
-                    Lifecycle { usage: then.usage, tier: then.tier, novelty: then.novelty, ..now }
-                        == *then
+            let is_the_same = |mut now: Lifecycle| {
+                if !minds_use {
+                    (now.usage, now.tier, now.novelty) = (then.usage, then.tier, then.novelty);
                 }
+                now == *then
             };
             if !reader.lifecycle_by_id(&then.id)?.is_some_and(is_the_same)
                 || reader.is_awaiting_trash(then.key)?

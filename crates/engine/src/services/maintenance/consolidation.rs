@@ -14,13 +14,9 @@ const BATCH_SIZE: usize = 100;
 
 impl Plan {
     pub(super) fn consolidation(&self, reader: &Reader<'_>, before: i64) -> Result<Batch> {
-        let (mut changes, mut planned) = (Vec::new(), HashSet::new());
-        let conflicts = reader.conflicts_for_maintenance(
-            Relation::Duplicate,
-            before,
-            BATCH_SIZE,
-            self.real_time,
-        )?;
+        let (mut changes, mut planned, now) = (Vec::new(), HashSet::new(), self.real_time);
+        let conflicts =
+            reader.conflicts_for_maintenance(Relation::Duplicate, before, BATCH_SIZE, now)?;
         for conflict in &conflicts {
             if !planned.contains(&conflict.earlier) && !planned.contains(&conflict.later) {
                 changes.extend(self.cluster(reader, conflict, &mut planned)?);
@@ -39,9 +35,8 @@ impl Plan {
         let mut links =
             reader.open_conflicts_of(&[conflict.earlier, conflict.later], None, self.real_time)?;
         links.retain(|link| link.relation == Relation::Duplicate && !link.needs_review);
-        let mut members = reader.memories(
-            links.iter().flat_map(|link| [link.earlier, link.later]).take(limits::TAGS),
-        )?;
+        let keys = links.iter().flat_map(|link| [link.earlier, link.later]);
+        let mut members = reader.memories(keys.take(limits::TAGS))?;
         members.retain(|member| {
             !planned.contains(&member.key) && !self.gone.contains_key(&member.memory.id)
         });
@@ -50,10 +45,8 @@ impl Plan {
         });
         for kept in &members {
             let mut sources = Vec::new();
-            for other in
-                members.iter().filter(|other| other.key != kept.key && are_copies(kept, other))
-            {
-                if may_be_superseded(reader, other, kept)? {
+            for other in members.iter().filter(|other| other.key != kept.key) {
+                if are_copies(kept, other) && may_be_superseded(reader, other, kept)? {
                     sources.push(other);
                 }
             }
@@ -62,13 +55,8 @@ impl Plan {
                 // Its version is about to change, which would void a second plan for it.
                 planned.insert(kept.key);
                 let ids = sources.iter().map(|source| source.memory.id.clone()).collect();
-                return PlannedChange::new(
-                    reader,
-                    Action::Consolidated { sources: ids },
-                    kept,
-                    &sources,
-                )
-                .map(Some);
+                let action = Action::Consolidated { sources: ids };
+                return PlannedChange::new(reader, action, kept, &sources).map(Some);
             }
         }
         Ok(None)

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_store::{ChangedProject, Lifecycle, Reader, Record};
 use lorekeep_types::{Action, Change, Kind, MemoryId, Result, Run};
 
-use crate::domain::edit::MAX_CHANGES_SHOWN;
+use crate::domain::edit::{MAX_CHANGES_SHOWN, superseded_in};
 
 const HIGH_IMPORTANCE: f64 = 0.8;
 
@@ -41,16 +42,9 @@ impl PlannedChange {
         memory: &Record,
         others: &[&Record],
     ) -> Result<Self> {
-        let basis = [memory]
-            .into_iter()
-            .chain(others.iter().copied())
-            .map(|record| reader.lifecycle(record.key));
-        Ok(Self {
-            memory: memory.memory.id.clone(),
-            action,
-            topic: None,
-            basis: basis.collect::<Result<_, _>>()?,
-        })
+        let records = [memory].into_iter().chain(others.iter().copied());
+        let basis = records.map(|record| reader.lifecycle(record.key)).try_collect()?;
+        Ok(Self { memory: memory.memory.id.clone(), action, topic: None, basis })
     }
 
     pub(super) fn report_in(self, run: &mut Run) {
@@ -65,6 +59,7 @@ impl PlannedChange {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Plan {
     pub(super) real_time: Timestamp,
     pub(super) judged_at: Timestamp,
@@ -76,15 +71,9 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn simulate(&mut self, id: &MemoryId, action: &Action) {
-        match action {
-            Action::Demoted { .. } | Action::Reflected { .. } => {}
-            Action::Consolidated { sources } => {
-                self.gone.extend(sources.iter().map(|source| (source.clone(), false)))
-            }
-            Action::Resolved { outdated } => self.gone.extend([(outdated.clone(), false)]),
-            Action::Trashed { .. } | Action::Purged { .. } => {
-                self.gone.extend([(id.clone(), true)])
-            }
+        self.gone.extend(superseded_in(action).iter().map(|old| (old.clone(), false)));
+        if matches!(action, Action::Trashed { .. } | Action::Purged { .. }) {
+            self.gone.insert(id.clone(), true);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Manages retention policies.
 
-use lorekeep_store::{ProjectKey, Reader, RetentionRule, StoredPolicy};
+use lorekeep_store::{Reader, RetentionRule, StoredPolicy};
 use lorekeep_types::requests::{NamedPolicy, NewPolicy};
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Permission, Policies, Policy, Result};
 
@@ -26,22 +26,17 @@ impl MaintenanceService {
                 target => Some(key_of(target.register(writer, self.db.now())?.as_ref())),
             };
             let rule = RetentionRule { kind, source, tier, days, action };
-            let same = writer
-                .policies()?
-                .into_iter()
-                .find(|policy| (policy.project, &policy.rule) == (project, &rule));
+            let mut known = writer.policies()?.into_iter();
+            let same = known.find(|policy| (policy.project, &policy.rule) == (project, &rule));
             let policy = same.map_or_else(|| writer.add_policy(project, rule), Ok)?;
             writer.set_audit_subject(policy.id);
             present(writer, policy)
         })
     }
 
-    pub fn delete_policy(
-        &self,
-        who: &Principal,
-        NamedPolicy { policy: id }: NamedPolicy,
-    ) -> Result<Policy> {
+    pub fn delete_policy(&self, who: &Principal, request: NamedPolicy) -> Result<Policy> {
         who.require(Permission::Admin)?;
+        let id = request.policy;
         self.db.commit(who, "delete_policy", |writer| {
             let policy = writer.policies()?.into_iter().find(|policy| policy.id == id);
             let policy = policy.ok_or_else(|| {
@@ -54,21 +49,11 @@ impl MaintenanceService {
     }
 }
 
-fn present(
-    reader: &Reader<'_>,
-    StoredPolicy { id, project, rule }: StoredPolicy,
-) -> Result<Policy> {
-    let name = |key: ProjectKey| -> Result<_> {
-        Ok(reader.project(key)?.map_or(GLOBAL.to_owned(), |project| project.name))
+fn present(reader: &Reader<'_>, policy: StoredPolicy) -> Result<Policy> {
+    let project = match policy.project {
+        Some(key) => reader.project(key)?.map_or(GLOBAL.to_owned(), |project| project.name),
+        None => EVERY_PROJECT.to_owned(),
     };
-    let RetentionRule { kind, source, tier, days, action } = rule;
-    Ok(Policy {
-        id,
-        project: project.map_or(Ok(EVERY_PROJECT.to_owned()), name)?,
-        kind,
-        source,
-        tier,
-        days,
-        action,
-    })
+    let RetentionRule { kind, source, tier, days, action } = policy.rule;
+    Ok(Policy { id: policy.id, project, kind, source, tier, days, action })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use lorekeep_search::facts::topic_groups;
 use lorekeep_store::{Filter, ProjectKey, Reader};
 use lorekeep_types::{Action, Kind, Relation, Result};
@@ -66,28 +67,21 @@ impl Plan {
         let mut known = reader.reflections(own, true, (i64::MAX, MEMORIES_READ), now)?;
         known.extend(reader.reflections(own, false, (i64::MAX, MEMORIES_READ), now)?);
         // In a dry run, these would be hidden by now.
-        let cited = if self.gone.is_empty() {
-            Vec::new()
-        } else {
-            reader.memories(known.iter().flat_map(|known| known.cited.clone()))?
-        };
-        let gone: Vec<_> =
-            cited.iter().filter(|record| self.gone.contains_key(&record.memory.id)).collect();
-        known.retain(|known| !gone.iter().any(|record| known.cited.contains(&record.key)));
+        if !self.gone.is_empty() {
+            let mut gone = reader.memories(known.iter().flat_map(|known| known.cited.clone()))?;
+            gone.retain(|record| self.gone.contains_key(&record.memory.id));
+            known.retain(|known| !gone.iter().any(|record| known.cited.contains(&record.key)));
+        }
         let mut planned = Vec::new();
-        for digest in topic_groups(
-            &records.iter().map(|record| &record.memory).collect::<Vec<_>>(),
-            MAX_TOPICS,
-        ) {
+        let memories = records.iter().map(|record| &record.memory).collect_vec();
+        for digest in topic_groups(&memories, MAX_TOPICS) {
             let members: Vec<_> = digest.members.iter().map(|index| &records[*index]).collect();
-            let is_covered = known
-                .iter()
-                .filter(|known| known.topic.to_lowercase() == digest.topic.to_lowercase())
-                .any(|known| {
-                    let uncited =
-                        members.iter().filter(|member| !known.cited.contains(&member.key)).count();
-                    uncited < if known.is_dismissed { members.len() } else { MIN_NEW_MEMORIES }
-                });
+            let is_covered = known.iter().any(|known| {
+                let uncited = members.iter().filter(|member| !known.cited.contains(&member.key));
+                let enough = if known.is_dismissed { members.len() } else { MIN_NEW_MEMORIES };
+                known.topic.to_lowercase() == digest.topic.to_lowercase()
+                    && uncited.count() < enough
+            });
             if let Some((first, others)) = members.split_first().filter(|_| !is_covered) {
                 let with = others.iter().map(|other| other.memory.id.clone()).collect();
                 let change = PlannedChange::new(reader, Action::Reflected { with }, first, others)?;

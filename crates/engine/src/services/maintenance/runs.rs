@@ -39,11 +39,8 @@ impl MaintenanceService {
             }
             writer.set_audit_subject(run);
             writer.mark_undone(run, self.db.now())?;
-            self.tasks.begin(
-                writer,
-                who,
-                NewTask::new(Work::UndoRun { run, before: i64::MAX }, Vec::new(), 0),
-            )
+            let task = NewTask::new(Work::UndoRun { run, before: i64::MAX }, Vec::new(), 0);
+            self.tasks.begin(writer, who, task)
         })?;
         let TaskOutcome { changed, skipped, skipped_changes } = self.tasks.finish(started)?;
         Ok(Undone { run, undone: changed, skipped, skipped_changes })

@@ -1,6 +1,5 @@
 //! Runs maintenance, on request or on schedule: each job is planned and applied in batches.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -10,7 +9,7 @@ use lorekeep_types::{Choice, Permission, Result, Run, Tally};
 
 use super::apply::apply;
 use super::plan::{Batch, Plan};
-use crate::base::{Database, Principal, StopFlag};
+use crate::base::{Database, Principal, Signal};
 use crate::domain::edit::Editor;
 use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
@@ -24,7 +23,7 @@ pub struct MaintenanceService {
     pub(crate) comparer: Arc<Comparer>,
     pub(crate) tasks: Arc<TaskRunner>,
     pub(crate) usage: Arc<UsageLog>,
-    pub(crate) stop: StopFlag,
+    pub(crate) stop: Arc<Signal>,
     /// These jobs are switched on.
     pub(crate) jobs: Vec<Upkeep>,
 }
@@ -58,16 +57,22 @@ impl MaintenanceService {
         // With the schedule switched off, a run that is asked for still does something.
         let switched_on = if self.jobs.is_empty() { Upkeep::ALL } else { &self.jobs };
         let jobs = request.jobs.as_deref().unwrap_or(switched_on);
-        let mut plan = Plan {
-            real_time: started_at,
-            judged_at: run.now,
-            gone: HashMap::new(),
-            reflected: Vec::new(),
-        };
+        let mut plan = Plan { real_time: started_at, judged_at: run.now, ..Plan::default() };
         for &job in Upkeep::ALL.iter().filter(|job| jobs.contains(job)) {
             let mut next = Some(job_start(job));
-            while let Some(start) = next.filter(|_| !self.stop.is_set()) {
-                next = self.run_batch(who, &mut run, &mut plan, job, start)?;
+            while let Some(start) = next.filter(|_| !self.stop.is_stopping()) {
+                // A batch is planned without the write lock, which only a change will take.
+                let (changes, rest) =
+                    self.db.read(|reader| plan_batch(&mut plan, reader, job, start))?;
+                if run.dry_run {
+                    for change in changes {
+                        plan.simulate(&change.memory, &change.action);
+                        change.report_in(&mut run);
+                    }
+                } else {
+                    apply(&self.db, &self.editor, who, &mut run, changes)?;
+                }
+                next = rest;
             }
         }
         if !run.dry_run {
@@ -80,27 +85,6 @@ impl MaintenanceService {
             self.db.store.write_each(replaced, |writer, id| writer.drop_reflection(id))?;
         }
         Ok(run)
-    }
-
-    /// A batch is planned without the write lock, which is taken only if there is something to change.
-    fn run_batch(
-        &self,
-        who: &Principal,
-        run: &mut Run,
-        plan: &mut Plan,
-        job: Upkeep,
-        start: i64,
-    ) -> Result<Option<i64>> {
-        let (changes, next) = self.db.read(|reader| plan_batch(plan, reader, job, start))?;
-        if run.dry_run {
-            for change in changes {
-                plan.simulate(&change.memory, &change.action);
-                change.report_in(run);
-            }
-        } else {
-            apply(&self.db, &self.editor, who, run, changes)?;
-        }
-        Ok(next)
     }
 }
 

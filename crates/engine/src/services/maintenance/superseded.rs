@@ -34,15 +34,10 @@ impl MaintenanceService {
     /// Works in batches. If it is cut short, asking again does the rest.
     pub fn undo_supersessions(&self, who: &Principal, request: UndoSupersessions) -> Result<Bulk> {
         who.require(Permission::Admin)?;
-        let find_all = |reader: &Reader<'_>| {
+        let named = self.db.read(|reader| -> Result<Option<Vec<_>>> {
             let find = |id| Ok(who.find(reader, id)?.key);
-            request
-                .ids
-                .as_ref()
-                .map(|ids| ids.iter().map(find).collect::<Result<Vec<_>>>())
-                .transpose()
-        };
-        let named = self.db.read(find_all)?;
+            request.ids.as_ref().map(|ids| ids.iter().map(find).collect()).transpose()
+        })?;
         let (mut bulk, mut before) =
             (Bulk { matched: 0, changed: 0, dry_run: request.dry_run }, Cursor::START);
         loop {
@@ -53,9 +48,8 @@ impl MaintenanceService {
                 for &(old, new, _) in &pairs {
                     before = cursor(old, new);
                     let [one, other] = sides(reader, old, new)?;
-                    wanted.extend(
-                        (named.is_some() || !are_copies(&one, &other)).then_some((old, new)),
-                    );
+                    let is_wanted = named.is_some() || !are_copies(&one, &other);
+                    wanted.extend(is_wanted.then_some((old, new)));
                 }
                 bulk.matched += pairs.len() as u64;
                 Ok::<_, Error>((!pairs.is_empty()).then_some(wanted))

@@ -1,9 +1,8 @@
 //! Lists, tags and deletes all the memories that pass some filters.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_store::{Candidates, Label, Reader, Record, SelectedMemory, Work};
+use lorekeep_store::{Candidates, Label, Reader, Record, SelectedMemory, Work, Writer};
 use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
 use lorekeep_types::{Bulk, Error, Memories, Permission, Result};
 
@@ -15,12 +14,9 @@ use crate::domain::projects::{Location, Target};
 use crate::domain::tasks::NewTask;
 
 impl MemoryService<'_> {
-    pub fn list(
-        &self,
-        who: &Principal,
-        List { selection, order, paging }: List,
-    ) -> Result<Memories> {
+    pub fn list(&self, who: &Principal, request: List) -> Result<Memories> {
         who.require(Permission::Read)?;
+        let List { selection, order, paging } = request;
         self.db.read(|reader| {
             let candidates = selected(reader, who, &selection, self.db.now())?;
             let keys =
@@ -31,11 +27,8 @@ impl MemoryService<'_> {
                     .as_microsecond(),
                 row: last.key.0,
             });
-            let memories = records
-                .into_iter()
-                .map(|record| self.shown(reader, who, record.memory))
-                .collect::<Result<_>>()?;
-            Ok(Memories { memories, next_cursor })
+            let memories = records.into_iter().map(|record| self.shown(reader, who, record.memory));
+            Ok(Memories { memories: memories.try_collect()?, next_cursor })
         })
     }
 
@@ -46,17 +39,14 @@ impl MemoryService<'_> {
         let work = (!dry_run).then(|| ("tag_all", Work::Tag(change.clone())));
         self.change_all(who, &selection, work, |reader, all| {
             let live = all.iter().filter(|memory| !memory.is_in_trash);
-            let mut changing = Vec::new();
-            reader.each_memory(
-                &Vec::from_iter(live.map(|memory| memory.key)),
-                |record| -> Result<_> {
-                    let tags = &record.memory.text.tags;
-                    changing.extend(
-                        (change.applied_to(tags)? != *tags).then(|| SelectedMemory::from(&record)),
-                    );
-                    Ok(())
-                },
-            )?;
+            let (keys, mut changing) = (live.map(|memory| memory.key).collect_vec(), Vec::new());
+            reader.each_memory(&keys, |record| -> Result<_> {
+                let tags = &record.memory.text.tags;
+                if change.applied_to(tags)? != *tags {
+                    changing.push(SelectedMemory::from(&record));
+                }
+                Ok(())
+            })?;
             Ok(changing)
         })
     }
@@ -67,17 +57,15 @@ impl MemoryService<'_> {
         who.require_read_and(if purge { Permission::Admin } else { Permission::Delete })?;
         let work =
             if purge { ("purge_all", Work::Purge) } else { ("delete_all", Work::Trash { reason }) };
-        let bulk =
-            self.change_all(who, &selection, (!dry_run).then_some(work), |reader, mut all| {
-                let unexpected = all.iter().find(|memory| in_trash == Some(!memory.is_in_trash));
-                if let Some(Record { memory, .. }) =
-                    reader.memories(unexpected.map(|memory| memory.key))?.pop()
-                {
-                    check_state(&memory.id, memory.deleted_at.is_some(), in_trash)?;
-                }
-                all.retain(|memory| purge || !memory.is_in_trash);
-                Ok(all)
-            })?;
+        let work = (!dry_run).then_some(work);
+        let bulk = self.change_all(who, &selection, work, |reader, mut all| {
+            let unexpected = all.iter().find(|memory| in_trash == Some(!memory.is_in_trash));
+            for Record { memory, .. } in reader.memories(unexpected.map(|memory| memory.key))? {
+                check_state(&memory.id, memory.deleted_at.is_some(), in_trash)?;
+            }
+            all.retain(|memory| purge || !memory.is_in_trash);
+            Ok(all)
+        })?;
         if purge && !dry_run {
             self.db.scrub();
         }
@@ -108,18 +96,10 @@ impl MemoryService<'_> {
         let Some((action, work)) = work else {
             return Ok(Bulk { matched, changed: size, dry_run: true });
         };
-        let projects = BTreeSet::from_iter(chosen.iter().map(|memory| memory.project));
-        let task = NewTask {
-            work,
-            projects: Vec::from_iter(projects),
-            size,
-            listed: self.tasks.list_memories(&chosen)?,
-        };
-        finish(
-            self.db.commit(who, action, |writer| {
-                Ok((matched, self.tasks.begin(writer, who, task)?))
-            })?,
-        )
+        let projects = chosen.iter().map(|memory| memory.project).unique().sorted().collect();
+        let task = NewTask { work, projects, size, listed: self.tasks.list_memories(&chosen)? };
+        let begin = |writer: &Writer<'_>| Ok((matched, self.tasks.begin(writer, who, task)?));
+        finish(self.db.commit(who, action, begin)?)
     }
 }
 

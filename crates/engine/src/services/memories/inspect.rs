@@ -1,13 +1,15 @@
-//! Reads one memory by its id: its text, its lifecycle and its links.
+//! Reads one memory by its id: its text, its lifecycle, its links, and the fields suggested for it.
 
-use lorekeep_search::facts::rate_usefulness;
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use lorekeep_search::facts::{mentioned_names, rate_usefulness, suggest, tag_candidates};
 use lorekeep_search::text::identifiers;
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::requests::{ById, Inspect};
-use lorekeep_types::{Inspected, Lifecycle, Links, Memory, Permission, Result};
+use lorekeep_types::{Inspected, Lifecycle, Links, Memory, Permission, Result, Suggested};
 
 use super::service::MemoryService;
-use super::suggest::suggested;
 use super::versions::{history, version_of};
 use crate::base::Principal;
 use crate::domain::graph::linked_to;
@@ -17,6 +19,7 @@ use crate::services::maintenance::exemption;
 
 /// Each list of links has at most this many entries.
 const MAX_SHOWN: usize = 20;
+const MAX_SUGGESTED_TAGS: usize = 5;
 
 impl MemoryService<'_> {
     /// A memory in the trash is returned too.
@@ -42,14 +45,12 @@ impl MemoryService<'_> {
             let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
             let projects = who.readable_from(current.project);
             let view = View { reader, projects: Some(&projects), now: self.db.now() };
-            let reflections =
-                reader.reflections_citing(&[current.key], view.now)?.into_iter().take(MAX_SHOWN);
+            let reflections = reader.reflections_citing(&[current.key], view.now)?.into_iter();
+            let reflections = reflections.take(MAX_SHOWN).map(|stored| view.reflection(stored));
             Ok(Inspected {
                 links: Links {
                     beliefs: view.beliefs_from(current.key)?,
-                    reflections: reflections
-                        .map(|stored| view.reflection(stored))
-                        .collect::<Result<_>>()?,
+                    reflections: reflections.try_collect()?,
                     ..self.links(reader, who, &shown)?
                 },
                 suggested: suggested(view, &current)?,
@@ -74,27 +75,41 @@ impl MemoryService<'_> {
     }
 
     fn links(&self, reader: &Reader<'_>, who: &Principal, record: &Record) -> Result<Links> {
-        let (now, text) = (self.db.now(), &record.memory.text);
-        let pairs = reader.supersessions(Some(&[record.key]), who.projects.as_deref(), now)?;
+        let view = View { reader, projects: who.projects.as_deref(), now: self.db.now() };
+        let text = &record.memory.text;
+        let pairs = reader.supersessions(Some(&[record.key]), view.projects, view.now)?;
         let successors =
             reader.memories(pairs.into_iter().rev().take(MAX_SHOWN).map(|(_, new)| new))?;
         let entities = linked_to(reader, text, Some(&who.readable_from(record.project)))?;
-        let is_unknown = |word: &&str| {
-            !entities
-                .iter()
-                .any(|entity| entity.fields.names().any(|name| name.eq_ignore_ascii_case(word)))
-        };
+        let names = || entities.iter().flat_map(|entity| entity.fields.names());
+        let is_unknown = |word: &&str| !names().any(|name| name.eq_ignore_ascii_case(word));
+        let unknown = identifiers(&text.content).into_iter().filter(is_unknown);
         Ok(Links {
             superseded_by: successors.into_iter().map(|record| record.memory.id).collect(),
-            identifiers: identifiers(&text.content)
-                .into_iter()
-                .filter(is_unknown)
-                .take(MAX_SHOWN)
-                .map(str::to_owned)
-                .collect(),
+            identifiers: unknown.take(MAX_SHOWN).map(str::to_owned).collect(),
             entities: entities.into_iter().map(|entity| entity.fields.name).collect(),
-            conflicts: open_conflicts_of(reader, who, record.key, now, MAX_SHOWN)?,
+            conflicts: open_conflicts_of(view, record.key, MAX_SHOWN)?,
             ..Links::default()
         })
     }
+}
+
+/// Uses the LLM's reading if there is one, or else rules that prefer tags already in use.
+pub(super) fn suggested(view: View<'_>, record: &Record) -> Result<Suggested> {
+    let memory = &record.memory;
+    let mut suggested = match view.reader.suggestions(record.key)? {
+        Some(reading) => reading,
+        None => {
+            let mut tags =
+                view.reader.tags_among(tag_candidates(&memory.text.content), view.projects)?;
+            let names = mentioned_names(memory).into_iter().map(|name| name.to_lowercase());
+            tags.extend(names.filter(|name| name.chars().all(char::is_alphanumeric)));
+            Suggested { tags, ..suggest(memory) }
+        }
+    };
+    let mut known: HashSet<_> =
+        memory.text.tags.iter().chain(&suggested.people).map(|name| name.to_lowercase()).collect();
+    suggested.tags.retain(|tag| known.insert(tag.clone()));
+    suggested.tags.truncate(MAX_SUGGESTED_TAGS);
+    Ok(suggested)
 }

@@ -6,7 +6,6 @@ mod remember;
 mod remove;
 mod revise;
 mod service;
-mod suggest;
 mod versions;
 
 pub(crate) use remove::check_state;

@@ -105,8 +105,8 @@ fn drafted(
             "{id} is at version {version}, not {expected}, so nothing was changed. Inspect it, and try again."
         )));
     }
-    if let Some(project) =
-        reader.project(current.project)?.filter(|project| project.deleted_at.is_some())
+    if let Some(project) = reader.project(current.project)?
+        && project.deleted_at.is_some()
     {
         return Err(Error::conflict(format!(
             "{id} is in the trash with its project. Restore the project {} first.",
@@ -173,18 +173,14 @@ fn clear(memory: &mut Memory, field: Clearable) {
     }
 }
 
-fn apply(
-    memory: &mut Memory,
-    Revise { content, changes, .. }: Revise,
-    now: Timestamp,
-) -> Result<()> {
+fn apply(memory: &mut Memory, request: Revise, now: Timestamp) -> Result<()> {
     fn set<T>(field: &mut T, value: Option<impl Into<T>>) {
         if let Some(value) = value {
             *field = value.into();
         }
     }
-    let text = &mut memory.text;
-    set(&mut text.content, content);
+    let (text, changes) = (&mut memory.text, request.changes);
+    set(&mut text.content, request.content);
     set(&mut text.title, changes.title);
     set(&mut text.tags, changes.tags);
     set(&mut text.keywords, changes.keywords);
@@ -228,11 +224,8 @@ fn relocate(edit: &Edit<'_>, record: &mut Record, changes: &Fields) -> Result<()
     let destination = edit.destination(project, asked, path.as_deref())?;
     let was_for_a_folder = memory.scope == Scope::Project && kept_path.is_some();
     memory.text.path = destination.path.or(kept_path);
-    memory.scope = fitting_scope(
-        scope.or(was_for_a_folder.then_some(Scope::Project)),
-        destination.project.is_some(),
-        memory.text.path.is_some(),
-    );
+    let scope = scope.or(was_for_a_folder.then_some(Scope::Project));
+    memory.scope = fitting_scope(scope, destination.project.is_some(), memory.text.path.is_some());
     record.project = key_of(destination.project.as_ref());
     memory.project = destination.project.map(|project| project.name);
     Ok(())

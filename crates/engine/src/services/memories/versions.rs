@@ -46,13 +46,12 @@ pub(super) fn version_of(
     if number == *version {
         return Ok(current.clone());
     }
-    reader.past_version(current.key, number)?.filter(|past| who.sees(past.project)).ok_or_else(
-        || {
-            Error::not_found(format!(
-                "{id} has no version {number}; its latest is {version}. inspect lists them."
-            ))
-        },
-    )
+    let past = reader.past_version(current.key, number)?;
+    past.filter(|past| who.sees(past.project)).ok_or_else(|| {
+        Error::not_found(format!(
+            "{id} has no version {number}; its latest is {version}. inspect lists them."
+        ))
+    })
 }
 
 /// Returns what the latest versions changed, newest first.
@@ -68,8 +67,7 @@ pub(super) fn history(
         if let Some((entry, before)) = history.last_mut().zip(before.as_ref())
             && before.text.content != memory.text.content
         {
-            let content = &before.text.content;
-            entry.excerpt = Some(content[hits::opening(content, EXCERPT_BYTES)].to_owned());
+            entry.excerpt = Some(hits::opening_text(&before.text.content, EXCERPT_BYTES));
         }
         history.push(Version {
             version: memory.version,
