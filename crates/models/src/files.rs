@@ -11,13 +11,11 @@ use crate::error::{Result, cannot_load};
 
 /// Returns `None` if there is no such file.
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    match read_without_bom(path) {
-        Ok(bytes) => {
-            serde_json::from_slice(&bytes).map(Some).map_err(|error| cannot_load(path, error))
-        }
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(cannot_load(path, error)),
-    }
+    let bytes = match read_without_bom(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        outcome => outcome.map_err(|error| cannot_load(path, error))?,
+    };
+    serde_json::from_slice(&bytes).map(Some).map_err(|error| cannot_load(path, error))
 }
 
 pub(crate) fn read_without_bom(path: &Path) -> io::Result<Vec<u8>> {

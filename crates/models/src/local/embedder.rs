@@ -42,9 +42,8 @@ impl LocalEmbedder {
             }
             // Some exports pool for themselves, and give no token vectors.
             let rows = values.chunks_exact(width).filter(|_| values.len() == width * window.len());
-            for ((row, &is_marker), &(start, end)) in
-                rows.zip(window.get_special_tokens_mask()).zip(window.get_offsets())
-            {
+            let places = window.get_special_tokens_mask().iter().zip(window.get_offsets());
+            for (row, (&is_marker, &(start, end))) in rows.zip(places) {
                 if is_marker == 0 && end > prefix.len() {
                     let span = start.saturating_sub(prefix.len())..end - prefix.len();
                     tokens.push(TokenVector { span, vector: unit(row.to_vec()) });

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
@@ -63,24 +64,23 @@ impl Encoder {
             NdTensor::from_data([1, values.len()], ids).into()
         };
         let inputs = match &self.tables {
-            Some(tables) => vec![(
-                bert::INPUT,
-                tables.look_up(encoding).map_err(|error| failed(&error))?.into(),
-            )],
+            Some(tables) => {
+                let rows = tables.look_up(encoding).map_err(|error| failed(&error))?;
+                vec![(bert::INPUT, rows.into())]
+            }
             None => vec![
                 ("input_ids", ids(encoding.get_ids())),
                 ("attention_mask", ids(encoding.get_attention_mask())),
                 ("token_type_ids", ids(encoding.get_type_ids())),
             ],
         };
-        let inputs = inputs
-            .into_iter()
-            .filter_map(|(name, value)| Some((self.model.find_node(name)?, value)));
-        let idle = || IDLE_THREADS.lock().unwrap_or_else(PoisonError::into_inner);
-        let thread = idle().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
+        let node = |(name, value)| Some((self.model.find_node(name)?, value));
+        let inputs = inputs.into_iter().filter_map(node);
+        let idle = IDLE_THREADS.lock().pop();
+        let thread = idle.unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
         let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&thread)));
         let outcome = self.model.run_n(inputs.collect(), [self.output], Some(options));
-        idle().push(thread);
+        IDLE_THREADS.lock().push(thread);
         let [output] = outcome.map_err(|error| failed(&error))?;
         let output = Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?;
         if output.is_empty() || !output.iter().all(|x| x.is_finite()) {

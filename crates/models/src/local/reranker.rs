@@ -32,17 +32,15 @@ impl Reranker {
 
     /// Returns the logit that `passage` answers `query`, roughly from -11 to 11.
     pub fn score(&self, query: &str, passage: &str) -> Result<f32> {
-        let encode = |text: &str, tokens| {
-            let mut encoding = self.0.tokenizer.encode(text, false)?;
+        let tokenizer = &self.0.tokenizer;
+        let encode = |text: &str, tokens| -> Result<_> {
+            let mut encoding = tokenizer.encode(text, false).map_err(tokenizer_failed)?;
             encoding.truncate(tokens, 0, TruncationDirection::Right);
             encoding.take_overflowing();
             Ok(encoding)
         };
-        let pair = encode(query, QUERY_TOKENS)
-            .and_then(|query| {
-                self.0.tokenizer.post_process(query, Some(encode(passage, PASSAGE_TOKENS)?), true)
-            })
-            .map_err(tokenizer_failed)?;
+        let (query, passage) = (encode(query, QUERY_TOKENS)?, encode(passage, PASSAGE_TOKENS)?);
+        let pair = tokenizer.post_process(query, Some(passage), true).map_err(tokenizer_failed)?;
         Ok(self.0.run(&pair)?.values.first().copied().unwrap_or_default())
     }
 }

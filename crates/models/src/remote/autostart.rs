@@ -29,16 +29,11 @@ pub(super) fn ollama(base: &str, agent: &Agent, timeout: Duration) -> io::Result
     }
     tracing::info!("starting Ollama");
     let mut command = Command::new("ollama");
-    command
-        .arg("serve")
-        .env("OLLAMA_HOST", base)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    command.arg("serve").env("OLLAMA_HOST", base);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // Our settings can hold secrets.
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("LOREKEEP_"))
-    {
+    let names = std::env::vars_os().map(|(name, _)| name);
+    for name in names.filter(|name| name.to_string_lossy().starts_with("LOREKEEP_")) {
         command.env_remove(name);
     }
     let mut child = command

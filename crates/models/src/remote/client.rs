@@ -74,20 +74,17 @@ impl Client {
     pub(super) fn new(provider: Provider, role: Role) -> Self {
         let url = provider.url.as_deref().map(|url| url.trim_end_matches('/'));
         // People paste the base address, or that of the route.
+        let without = |url, routes: &[&str]| {
+            routes.iter().copied().fold(url, str::trim_end_matches).to_owned()
+        };
         let base = match provider.api {
-            Api::Ollama => url
-                .unwrap_or("http://127.0.0.1:11434")
-                .trim_end_matches("/embed")
-                .trim_end_matches("/chat")
-                .trim_end_matches("/api")
-                .trim_end_matches("/v1")
-                .to_owned(),
+            Api::Ollama => without(
+                url.unwrap_or("http://127.0.0.1:11434"),
+                &["/embed", "/chat", "/api", "/v1"],
+            ),
             Api::OpenAi => match url.unwrap_or("https://api.openai.com") {
                 host if host.matches('/').count() == 2 => format!("{host}/v1"),
-                url => url
-                    .trim_end_matches("/embeddings")
-                    .trim_end_matches("/chat/completions")
-                    .to_owned(),
+                url => without(url, &["/embeddings", "/chat/completions"]),
             },
         };
         // A redirect could take the text somewhere that the user did not choose.
@@ -98,14 +95,12 @@ impl Client {
     /// Returns one vector for each text, in order.
     pub(super) fn embed(
         &self,
-        texts: &[impl AsRef<str>],
+        texts: &[String],
         timeout: Duration,
     ) -> Result<Vec<Vec<f32>>, RequestError> {
         // OpenAI refuses an empty text, and Ollama gives it no vector.
-        let input: Vec<_> = texts
-            .iter()
-            .map(|text| Some(text.as_ref()).filter(|text| !text.trim().is_empty()).unwrap_or("."))
-            .collect();
+        let input: Vec<_> =
+            texts.iter().map(|text| if text.trim().is_empty() { "." } else { text }).collect();
         let Provider { api, model, .. } = &self.provider;
         let (route, body) = match api {
             // Without `truncate`, Ollama cuts a long text and says nothing.
@@ -121,8 +116,7 @@ impl Client {
         let vectors = self
             .vectors(&bytes)
             .filter(|vectors| vectors.len() == texts.len() && vectors.iter().all(is_usable));
-        let cause = "its reply does not hold one vector for each text";
-        vectors.ok_or_else(|| RequestError::Other(unavailable(&self.base, cause)))
+        vectors.ok_or_else(|| self.failed("its reply does not hold one vector for each text"))
     }
 
     /// Returns the body of a reply with status 200.
@@ -140,26 +134,25 @@ impl Client {
             }
             request.config().timeout_global(Some(timeout)).build().send_json(body)
         };
-        let failed =
-            |cause: &dyn std::fmt::Display| RequestError::Other(unavailable(&self.base, cause));
         let mut outcome = send();
         if *autostart
             && *api == Api::Ollama
             && is_loopback(&self.base)
             && outcome.as_ref().is_err_and(autostart::is_refused)
         {
-            autostart::ollama(&self.base, &self.agent, timeout).map_err(|error| failed(&error))?;
+            autostart::ollama(&self.base, &self.agent, timeout)
+                .map_err(|error| self.failed(error))?;
             outcome = send();
         }
         let mut response = outcome.map_err(|error| {
             if autostart::is_refused(&error) || matches!(error, ureq::Error::HostNotFound) {
                 RequestError::Unreachable(unavailable(&self.base, error))
             } else {
-                failed(&error)
+                self.failed(error)
             }
         })?;
         let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec();
-        let bytes = bytes.map_err(|error| failed(&error))?;
+        let bytes = bytes.map_err(|error| self.failed(error))?;
         if response.status() != 200 {
             let wait = response.headers().get("retry-after");
             let wait =
@@ -167,6 +160,10 @@ impl Client {
             return Err(self.error_of(response.status().as_u16(), &bytes, wait));
         }
         Ok(bytes)
+    }
+
+    fn failed(&self, cause: impl std::fmt::Display) -> RequestError {
+        RequestError::Other(unavailable(&self.base, cause))
     }
 
     fn vectors(&self, bytes: &[u8]) -> Option<Vec<Vec<f32>>> {
@@ -182,10 +179,8 @@ impl Client {
     /// logged.
     fn error_of(&self, status: u16, body: &[u8], retry_after: Option<Duration>) -> RequestError {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let message = [&body["error"], &body["error"]["message"], &body["message"]]
-            .into_iter()
-            .find_map(Value::as_str);
-        let message = message.unwrap_or_default().to_lowercase();
+        let places = [&body["error"], &body["error"]["message"], &body["message"]];
+        let message = places.into_iter().find_map(Value::as_str).unwrap_or_default().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| message.contains(word));
         let model = &self.provider.model;
         let (setting, sort) = match self.role {
@@ -209,9 +204,7 @@ impl Client {
             429 if mentions(&["quota"]) => "the account's quota is used up".to_owned(),
             429 => "too many requests".to_owned(),
             300..=399 => format!("set {setting}_url to the address that it redirects to"),
-            400 | 422 | 501 => {
-                format!("it refused the text; check that {model} is {sort} model")
-            }
+            400 | 422 | 501 => format!("it refused the text; check that {model} is {sort} model"),
             _ => "it is failing".to_owned(),
         };
         // A rate limit is never the fault of one text.

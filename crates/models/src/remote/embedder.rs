@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::client::{Client, RequestError, Role};
 use super::provider::Provider;
 use crate::embedder::{Embedder, Embedding, Purpose, unit};
-use crate::error::{ModelError, Result, unavailable};
+use crate::error::{Result, unavailable};
 
 /// Texts have at most 4 KB, so a batch stays under OpenAI's 300,000 tokens even at a token a byte.
 const BATCH_SIZE: usize = 64;
@@ -27,16 +27,11 @@ pub(crate) struct RemoteEmbedder {
 impl RemoteEmbedder {
     pub(crate) fn connect(provider: Provider) -> Result<Self> {
         let client = Client::new(provider, Role::Embedder);
-        let fingerprint =
-            client.embed(&[PROBE], PASSAGE_TIMEOUT).map_err(ModelError::from)?.concat();
+        let fingerprint = client.embed(&[PROBE.to_owned()], PASSAGE_TIMEOUT)?.concat();
         let Provider { titles_only, prefixes, .. } = &client.provider;
         let sent = if *titles_only { "titles" } else { "text" };
-        let identity = format!(
-            "{} {} {sent} {:?}",
-            client.provider.name(),
-            fingerprint.len(),
-            prefixes.passage
-        );
+        let (name, width) = (client.provider.name(), fingerprint.len());
+        let identity = format!("{name} {width} {sent} {:?}", prefixes.passage);
         Ok(Self { client, identity, fingerprint: unit(fingerprint) })
     }
 
@@ -46,10 +41,9 @@ impl RemoteEmbedder {
         let prefix = self.client.provider.prefixes.of(purpose);
         let inputs: Vec<_> = texts.iter().map(|text| format!("{prefix}{text}")).collect();
         let timeout = if purpose == Purpose::Query { QUERY_TIMEOUT } else { PASSAGE_TIMEOUT };
+        let width = self.fingerprint.len();
         match (self.client.embed(&inputs, timeout), texts) {
-            (Ok(vectors), _)
-                if vectors.iter().all(|vector| vector.len() == self.fingerprint.len()) =>
-            {
+            (Ok(vectors), _) if vectors.iter().all(|vector| vector.len() == width) => {
                 Ok(vectors.into_iter().map(unit).collect())
             }
             (Ok(_), _) => Err(unavailable(
@@ -58,8 +52,7 @@ impl RemoteEmbedder {
             )),
             (Err(RequestError::TooLong), [text]) if text.len() > MIN_SPLIT_BYTES => {
                 let halves = self.vectors(&halves(text), purpose)?;
-                let sum =
-                    (0..self.fingerprint.len()).map(|i| halves.iter().map(|half| half[i]).sum());
+                let sum = (0..width).map(|i| halves.iter().map(|half| half[i]).sum());
                 Ok(vec![unit(sum.collect())])
             }
             (Err(RequestError::TooLong), [_, _, ..]) => {

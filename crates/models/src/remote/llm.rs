@@ -62,23 +62,16 @@ impl Llm {
                 return Exchange { answer: Err(error.into()), tokens: 0, was_sent };
             }
         };
-        let (content, counts) = if is_ollama {
-            (&reply["message"]["content"], [&reply["prompt_eval_count"], &reply["eval_count"]])
+        let (message, counts) = if is_ollama {
+            (&reply["message"], [&reply["prompt_eval_count"], &reply["eval_count"]])
         } else {
-            let usage = &reply["usage"];
-            (
-                &reply["choices"][0]["message"]["content"],
-                [&usage["prompt_tokens"], &usage["completion_tokens"]],
-            )
+            let (message, usage) = (&reply["choices"][0]["message"], &reply["usage"]);
+            (message, [&usage["prompt_tokens"], &usage["completion_tokens"]])
         };
-        let tokens = counts
-            .iter()
-            .filter_map(|count| u32::try_from(count.as_u64()?).ok())
-            .fold(0, u32::saturating_add);
-        let answer = content.as_str().and_then(object_in);
-        let answer = answer.ok_or_else(|| {
-            ModelError::Rejected("its answer is not a whole JSON object".to_owned())
-        });
+        let counts = counts.iter().filter_map(|count| u32::try_from(count.as_u64()?).ok());
+        let tokens = counts.fold(0, u32::saturating_add);
+        let malformed = || ModelError::Rejected("its answer is not a whole JSON object".to_owned());
+        let answer = message["content"].as_str().and_then(object_in).ok_or_else(malformed);
         Exchange { answer, tokens, was_sent: true }
     }
 
@@ -104,10 +97,9 @@ impl Llm {
 
 /// Models that are not held to a schema put reasoning, a code fence or a remark around it.
 fn object_in(content: &str) -> Option<Value> {
-    let content = content
-        .split_once("</think>")
-        .filter(|_| content.trim_start().starts_with("<think>"))
-        .map_or(content, |(_, after)| after);
+    let thought =
+        content.split_once("</think>").filter(|_| content.trim_start().starts_with("<think>"));
+    let content = thought.map_or(content, |(_, after)| after);
     let rest = &content[content.find('{')?..];
     serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
 }

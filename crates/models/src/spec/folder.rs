@@ -37,10 +37,8 @@ pub(crate) fn read(folder: &Path, prefixes: &Prefixes) -> Result<ModelSpec> {
     let network = network
         .ok_or_else(|| cannot_load(folder, format!("it has none of {}", NETWORKS.join(", "))))?;
     if folder.join("2_Dense").exists() {
-        return Err(cannot_load(
-            folder,
-            "models with a Dense module are not supported; serve it through Ollama",
-        ));
+        let cause = "models with a Dense module are not supported; serve it through Ollama";
+        return Err(cannot_load(folder, cause));
     }
     let settings = |name| read_json::<Settings>(&folder.join(name)).map(Option::unwrap_or_default);
     let window = settings("sentence_bert_config.json")?.max_seq_length.unwrap_or(DEFAULT_WINDOW);

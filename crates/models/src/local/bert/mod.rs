@@ -46,9 +46,8 @@ impl InputTables {
     pub(crate) fn look_up(&self, encoding: &Encoding) -> io::Result<NdTensor<f32, 2>> {
         let mut sums = vec![0.0; encoding.len() * self.width];
         let tokens = encoding.get_ids().iter().zip(encoding.get_type_ids());
-        for (position, ((&id, &segment), sum)) in
-            tokens.zip(sums.chunks_exact_mut(self.width)).enumerate()
-        {
+        let tokens = tokens.zip(sums.chunks_exact_mut(self.width));
+        for (position, ((&id, &segment), sum)) in tokens.enumerate() {
             let rows =
                 [("word", id as usize), ("position", position), ("token_type", segment as usize)];
             for (table, row) in rows {
@@ -95,9 +94,8 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn network(mut self, head: Head) -> io::Result<Vec<u8>> {
         let mut state = self.normalise(INPUT, "embeddings")?;
-        for layer in
-            (0..self.config.num_hidden_layers).map(|number| format!("encoder.layer.{number}"))
-        {
+        for number in 0..self.config.num_hidden_layers {
+            let layer = format!("encoder.layer.{number}");
             let attended = self.attend(&state, &format!("{layer}.attention.self"))?;
             state = self.add_back(&attended, &state, &format!("{layer}.attention.output"))?;
             let widened = self.linear(&state, &format!("{layer}.intermediate.dense"))?;
@@ -124,16 +122,12 @@ impl Builder<'_> {
             let split = self.graph.op("Reshape", &[&projected, &shape]);
             Ok(self.graph.op_with("Transpose", &[&split], Some(("perm", Attribute::Ints(order)))))
         };
-        let (query, key, value) = (
-            by_head("query", &[1, 0, 2])?,
-            by_head("key", &[1, 2, 0])?,
-            by_head("value", &[1, 0, 2])?,
-        );
+        let query = by_head("query", &[1, 0, 2])?;
+        let key = by_head("key", &[1, 2, 0])?;
+        let value = by_head("value", &[1, 0, 2])?;
         let graph = &mut self.graph;
-        let (scores, scale) = (
-            graph.op("MatMul", &[&query, &key]),
-            graph.floats(&[], &[((hidden_size / heads) as f32).sqrt()]),
-        );
+        let scores = graph.op("MatMul", &[&query, &key]);
+        let scale = graph.floats(&[], &[((hidden_size / heads) as f32).sqrt()]);
         let scaled = graph.op("Div", &[&scores, &scale]);
         let shares = graph.op_with("Softmax", &[&scaled], Some(("axis", Attribute::Int(-1))));
         let mixed = graph.op("MatMul", &[&shares, &value]);
@@ -154,22 +148,16 @@ impl Builder<'_> {
         let &[outputs, inputs] = self.weights.shape(&weight)? else {
             return Err(io::Error::other(format!("{weight} is not a matrix")));
         };
-        let transposed = NdTensor::from_data([outputs, inputs], self.weights.all(&weight)?)
-            .transposed()
-            .to_vec();
-        let (weight, bias) = (
-            self.graph.floats(&[inputs, outputs], &transposed),
-            self.vector(&format!("{name}.bias"))?,
-        );
+        let matrix = NdTensor::from_data([outputs, inputs], self.weights.all(&weight)?);
+        let weight = self.graph.floats(&[inputs, outputs], &matrix.transposed().to_vec());
+        let bias = self.vector(&format!("{name}.bias"))?;
         let product = self.graph.op("MatMul", &[input, &weight]);
         Ok(self.graph.op("Add", &[&product, &bias]))
     }
 
     fn normalise(&mut self, input: &str, name: &str) -> io::Result<String> {
-        let (scale, bias) = (
-            self.vector(&format!("{name}.LayerNorm.weight"))?,
-            self.vector(&format!("{name}.LayerNorm.bias"))?,
-        );
+        let scale = self.vector(&format!("{name}.LayerNorm.weight"))?;
+        let bias = self.vector(&format!("{name}.LayerNorm.bias"))?;
         let epsilon = ("epsilon", Attribute::Float(self.config.layer_norm_eps.unwrap_or(1e-12)));
         Ok(self.graph.op_with("LayerNormalization", &[input, &scale, &bias], Some(epsilon)))
     }

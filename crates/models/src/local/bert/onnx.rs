@@ -50,11 +50,8 @@ impl Graph {
     }
 
     pub(super) fn ints(&mut self, values: &[i64]) -> String {
-        self.constant(
-            INT64,
-            &[values.len()],
-            values.iter().flat_map(|value| value.to_le_bytes()).collect(),
-        )
+        let raw = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        self.constant(INT64, &[values.len()], raw)
     }
 
     pub(super) fn op(&mut self, op: &str, inputs: &[&str]) -> String {
@@ -86,22 +83,15 @@ impl Graph {
     pub(super) fn into_model(self, input: &str, output: &str) -> Vec<u8> {
         let value = |name: &str| Message::default().bytes(1, name).0;
         let graph = Message(self.body).bytes(11, value(input)).bytes(12, value(output));
-        Message::default()
-            .int(1, 9)
-            .bytes(8, Message::default().int(2, OPSET).0)
-            .bytes(7, graph.0)
-            .0
+        let opset = Message::default().int(2, OPSET);
+        Message::default().int(1, 9).bytes(8, opset.0).bytes(7, graph.0).0
     }
 
     fn constant(&mut self, data_type: i64, shape: &[usize], raw: Vec<u8>) -> String {
         let name = self.fresh_name();
         let shape: Vec<_> = shape.iter().map(|size| *size as i64).collect();
-        let tensor = Message::default()
-            .ints(1, &shape)
-            .int(2, data_type)
-            .bytes(8, name.as_str())
-            .bytes(9, raw);
-        bytes::encode(5, &tensor.0, &mut self.body);
+        let tensor = Message::default().ints(1, &shape).int(2, data_type).bytes(8, name.as_str());
+        bytes::encode(5, &tensor.bytes(9, raw).0, &mut self.body);
         name
     }
 

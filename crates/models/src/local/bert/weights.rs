@@ -55,31 +55,23 @@ impl Weights {
 
     /// A model with a head keeps the encoder's tensors under a prefix.
     fn info(&self, name: &str) -> io::Result<&TensorInfo> {
-        let info = ["", "bert."]
-            .into_iter()
-            .find_map(|prefix| self.metadata.info(&format!("{prefix}{name}")));
+        let info = self.metadata.info(name).or_else(|| self.metadata.info(&format!("bert.{name}")));
         info.ok_or_else(|| io::Error::other(format!("it has no tensor {name}")))
     }
 
     fn read(&self, info: &TensorInfo, elements: Range<usize>) -> io::Result<Vec<f32>> {
         let size = info.dtype.bitsize() / 8;
         let mut bytes = vec![0; elements.len() * size];
+        let start = self.data_start + (info.data_offsets.0 + elements.start * size) as u64;
         let mut file = self.file.lock();
-        file.seek(SeekFrom::Start(
-            self.data_start + (info.data_offsets.0 + elements.start * size) as u64,
-        ))?;
+        file.seek(SeekFrom::Start(start))?;
         file.read_exact(&mut bytes)?;
-        Ok(match info.dtype {
-            Dtype::F32 => bytes.as_chunks().0.iter().map(|x| f32::from_le_bytes(*x)).collect(),
-            Dtype::F16 => {
-                bytes.as_chunks().0.iter().map(|x| f16::from_le_bytes(*x).into()).collect()
-            }
-            Dtype::BF16 => {
-                bytes.as_chunks().0.iter().map(|x| bf16::from_le_bytes(*x).into()).collect()
-            }
-            other => {
-                return Err(io::Error::other(format!("weights of type {other} are not supported")));
-            }
-        })
+        let pairs = bytes.as_chunks().0.iter();
+        match info.dtype {
+            Dtype::F32 => Ok(bytes.as_chunks().0.iter().map(|x| f32::from_le_bytes(*x)).collect()),
+            Dtype::F16 => Ok(pairs.map(|x| f16::from_le_bytes(*x).into()).collect()),
+            Dtype::BF16 => Ok(pairs.map(|x| bf16::from_le_bytes(*x).into()).collect()),
+            other => Err(io::Error::other(format!("weights of type {other} are not supported"))),
+        }
     }
 }
