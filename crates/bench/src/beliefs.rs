@@ -1,6 +1,6 @@
 //! Prints a sample of the facts and traits that the rules read from a set, for someone to label.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
 use serde_json::Value;
@@ -22,11 +22,8 @@ pub(crate) fn run(options: &Options, from_test_split: bool, size: usize) -> Resu
                 }
             }
             // The order is a hash of the text, so that every run draws the same sample.
-            found.sort_by_cached_key(|row| {
-                let mut hasher = DefaultHasher::new();
-                row.hash(&mut hasher);
-                hasher.finish()
-            });
+            let hasher = BuildHasherDefault::<DefaultHasher>::new();
+            found.sort_by_cached_key(|row| hasher.hash_one(row));
             println!("\n### {}: {} of the sort {sort}\n", trial.set.title, found.len());
             for (number, [statement, quote]) in (1..).zip(found).take(size) {
                 println!("{number}. {statement} from {quote}");

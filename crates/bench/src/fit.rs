@@ -9,10 +9,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use lorekeep_search::rank::{CROSS_ENCODER, SIGNALS};
+use lorekeep_types::SignalShare;
 use serde_json::json;
 
 use crate::labels::Question;
-use crate::metrics::{Found, Signal};
+use crate::metrics::Found;
 use crate::options::Options;
 use crate::sets::Name;
 use crate::trial::Trial;
@@ -75,7 +76,7 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
     std::fs::write(out, table).with_context(|| format!("cannot write {}", out.display()))
 }
 
-fn signal<'a>(hit: &'a Found, name: &str) -> Option<&'a Signal> {
+fn signal<'a>(hit: &'a Found, name: &str) -> Option<&'a SignalShare> {
     hit.signals.iter().find(|signal| signal.name == name)
 }
 
@@ -142,19 +143,16 @@ fn gradient<const N: usize>(examples: &[Example<N>], weights: &[f32; N]) -> [f32
     let (mut gradient, total) =
         ([0.0; N], examples.iter().map(|example| example.share).sum::<f32>());
     for Example { share, hits } in examples {
-        let scores: Vec<f32> = hits
-            .iter()
-            .map(|(signals, _)| signals.iter().zip(weights).map(|(x, w)| x * w).sum())
-            .collect();
+        let score = |signals: &[f32; N]| signals.iter().zip(weights).map(|(x, w)| x * w).sum();
+        let scores: Vec<f32> = hits.iter().map(|(signals, _)| score(signals)).collect();
         let highest = scores.iter().copied().fold(f32::MIN, f32::max);
         let sum: f32 = scores.iter().map(|score| (score - highest).exp()).sum();
         let relevant = hits.iter().filter(|(_, is_relevant)| *is_relevant).count() as f32;
         for ((signals, is_relevant), score) in hits.iter().zip(scores) {
             let error = (score - highest).exp() / sum - f32::from(*is_relevant) / relevant;
-            gradient
-                .iter_mut()
-                .zip(signals)
-                .for_each(|(slope, x)| *slope += share / total * error * x);
+            for (slope, x) in gradient.iter_mut().zip(signals) {
+                *slope += share / total * error * x;
+            }
         }
     }
     gradient

@@ -1,5 +1,6 @@
 //! The memories and the labelled questions of a data set.
 
+#[derive(Default)]
 pub(crate) struct Item {
     pub(crate) memory: serde_json::Value,
     /// Numbers the conversation that it is part of, across the whole set.

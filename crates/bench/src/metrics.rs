@@ -1,6 +1,7 @@
 //! Scores one question's ranking against its labels.
 
-use serde::Deserialize;
+use itertools::Itertools;
+use lorekeep_types::SignalShare;
 
 use crate::labels::{Item, Question};
 
@@ -9,14 +10,7 @@ use crate::labels::{Item, Question};
 pub(crate) struct Found {
     pub(crate) item: usize,
     pub(crate) weak: bool,
-    pub(crate) signals: Vec<Signal>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-pub(crate) struct Signal {
-    pub(crate) name: String,
-    pub(crate) value: f32,
-    pub(crate) points: f32,
+    pub(crate) signals: Vec<SignalShare>,
 }
 
 pub(crate) struct Answer<'a> {
@@ -49,13 +43,8 @@ impl Answer<'_> {
 
     /// The share of the relevant sessions in the top `k`, each ranked by its best item.
     pub(crate) fn session_recall(&self, k: usize) -> Option<f64> {
-        let mut top = Vec::new();
-        for session in self.hits.iter().map(|hit| self.items[hit.item].session) {
-            if top.len() < k && !top.contains(&session) {
-                top.push(session);
-            }
-        }
-        share(&self.question.sessions, &top)
+        let sessions = self.hits.iter().map(|hit| self.items[hit.item].session);
+        share(&self.question.sessions, &sessions.unique().take(k).collect_vec())
     }
 
     /// This applies only to a question that nothing answers.
@@ -92,11 +81,7 @@ mod tests {
 
     #[test]
     fn measures_follow_their_definitions() {
-        let items = [0, 0, 1, 2].map(|session| Item {
-            memory: serde_json::Value::Null,
-            session,
-            is_for_fitting: false,
-        });
+        let items = [0, 0, 1, 2].map(|session| Item { session, ..Item::default() });
         let question =
             Question { relevant: vec![2, 3], sessions: vec![1, 2], ..Question::default() };
         let hits = [0, 1, 2].map(|item| Found { item, ..Found::default() });

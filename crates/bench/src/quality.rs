@@ -96,15 +96,11 @@ fn all_if_none<T: ValueEnum>(chosen: &[T]) -> &[T] {
 /// one.
 fn cell(set: &Set, measure: &Measure, questions: &[&Question], answers: &[Vec<Found>]) -> String {
     let mean = |test_only: bool| {
-        let asked = questions
-            .iter()
-            .zip(answers)
-            .filter(|(question, _)| !(test_only && question.is_for_fitting));
-        let scores: Vec<_> = asked
-            .filter_map(|(question, hits)| {
-                (measure.score)(&Answer { items: &set.items, question, hits })
-            })
-            .collect();
+        let score = |(question, hits): (&&Question, &Vec<Found>)| {
+            (measure.score)(&Answer { items: &set.items, question, hits })
+                .filter(|_| !(test_only && question.is_for_fitting))
+        };
+        let scores: Vec<_> = questions.iter().zip(answers).filter_map(score).collect();
         let (sum, count) = (scores.iter().fold(0.0, |sum, score| sum + score), scores.len());
         if count < FEW {
             format!("{sum:.0} of {count}")

@@ -41,10 +41,8 @@ impl Server {
     }
 
     pub(crate) fn resident_megabytes(&self) -> Result<f64> {
-        let output = Command::new("ps")
-            .args(["-o", "rss=", "-p", &self.pid.to_string()])
-            .output()
-            .context("cannot run ps")?;
+        let output = Command::new("ps").args(["-o", "rss=", "-p", &self.pid.to_string()]).output();
+        let output = output.context("cannot run ps")?;
         Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
@@ -87,10 +85,6 @@ impl Server {
         let reply: Value = response.body_mut().read_json()?;
         ensure!(response.status().is_success(), "{path}: {}", reply["error"]["message"]);
         Ok(reply)
-    }
-
-    pub(crate) fn page(&self, path: &str) -> Result<String> {
-        Ok(self.download(path)?.read_to_string()?)
     }
 
     pub(crate) fn download(&self, path: &str) -> Result<ureq::Body> {

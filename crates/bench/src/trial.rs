@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
+use lorekeep_types::SignalShare;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::labels::{Item, Question};
-use crate::metrics::{Found, Signal};
+use crate::metrics::Found;
 use crate::options::Options;
 use crate::parallel;
 use crate::server::Server;
@@ -34,7 +35,7 @@ struct Hit {
     id: String,
     weak: bool,
     #[serde(default)]
-    signals: Vec<Signal>,
+    signals: Vec<SignalShare>,
 }
 
 impl Trial {

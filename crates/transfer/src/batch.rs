@@ -202,8 +202,7 @@ impl ImportBatch {
 
     /// `versions` are oldest first, each with its `updated_at`; the last is the current one.
     pub(crate) fn add_with_history(&mut self, mut versions: Vec<Draft>) -> Result<MemoryId> {
-        let first =
-            versions.first().map(|first| first.memory.clone()).ok_or("it has no version")?;
+        let first = versions.first().ok_or("it has no version")?.memory.clone();
         let mut own_ids = Vec::new();
         for (number, Draft { memory, .. }) in (1..).zip(&mut versions) {
             own_ids.push(std::mem::replace(&mut memory.id, first.id.clone()));
@@ -270,17 +269,13 @@ impl ImportBatch {
         remove_private(&mut properties);
         if self.entities.get(&key(&own)).is_some_and(|known| *known != own) {
             own = format!("{own} ({type_name})");
+            let (old, new) = (quoted(name), quoted(&own));
             self.notes.push(format!(
-                "The entity {} is now {}, since another differs from it only by case.",
-                quoted(name),
-                quoted(&own)
+                "The entity {old} is now {new}, since another differs from it only by case."
             ));
         }
-        let (entity, entity_type) =
-            (EntityRef { home: home.clone(), name: own.clone() }, as_word(type_name));
-        if entity_type != type_name {
-            properties.insert(former::SPELLING.to_owned(), type_name.into());
-        }
+        let entity = EntityRef { home: home.clone(), name: own.clone() };
+        let entity_type = word_for(type_name, &mut properties);
         let created_at = at.unwrap_or(self.options.now);
         let record = Exported::Entity {
             entity: entity.clone(),
@@ -299,8 +294,8 @@ impl ImportBatch {
 
     /// Finds the entity, or creates it if it is new.
     pub(crate) fn entity(&mut self, home: Home, name: &str) -> Result<EntityRef> {
-        match self.entities.get(&EntityRef { home: home.clone(), name: name.trim().to_lowercase() })
-        {
+        let key = EntityRef { home: home.clone(), name: name.trim().to_lowercase() };
+        match self.entities.get(&key) {
             Some(name) => Ok(EntityRef { home, name: name.clone() }),
             None => self.add_entity(home, name, "concept", Object::new(), None),
         }
@@ -314,11 +309,9 @@ impl ImportBatch {
         mut properties: Object,
         at: Option<Timestamp>,
     ) -> Result<()> {
-        let (home, relation) = (from.home.clone().or(to.home.clone()), as_word(spelling));
         remove_private(&mut properties);
-        if relation != spelling {
-            properties.insert(former::SPELLING.to_owned(), spelling.into());
-        }
+        let home = from.home.clone().or(to.home.clone());
+        let relation = word_for(spelling, &mut properties);
         let created_at = at.unwrap_or(self.options.now);
         self.link(Exported::Edge {
             home,
@@ -331,4 +324,13 @@ impl ImportBatch {
             derived: None,
         })
     }
+}
+
+/// Makes a word of a type or a relation. If that changes it, the properties keep its spelling.
+fn word_for(spelling: &str, properties: &mut Object) -> String {
+    let word = as_word(spelling);
+    if word != spelling {
+        properties.insert(former::SPELLING.to_owned(), spelling.into());
+    }
+    word
 }

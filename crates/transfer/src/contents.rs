@@ -37,12 +37,9 @@ impl Contents {
         if let Some(first) = batch.unreadable.first().filter(|_| records.is_empty()) {
             return Err(format!("nothing in it can be read ({first})"));
         }
-        let mut contents = Self {
-            formats: Vec::from_iter(batch.formats),
-            unreadable: batch.unreadable,
-            notes: batch.notes,
-            ..Self::default()
-        };
+        let ImportBatch { formats, unreadable, notes, .. } = batch;
+        let mut contents =
+            Self { formats: Vec::from_iter(formats), unreadable, notes, ..Self::default() };
         records.iter().for_each(|record| contents.count(record));
         Ok((contents, records))
     }
@@ -87,21 +84,17 @@ impl Contents {
         ];
         let counts = counts.iter().filter(|(_, count)| *count > 0);
         let counts = String::from_iter(counts.map(|(name, count)| format!(", {name}: {count}")));
-        let mut lines = vec![format!(
-            "Read as {}. Memories: {}{counts}.\n{outcome}",
-            self.formats.join(", "),
-            self.memories
-        )];
+        let (formats, memories) = (self.formats.join(", "), self.memories);
+        let mut lines =
+            vec![format!("Read as {formats}. Memories: {memories}{counts}.\n{outcome}")];
         for (heading, list) in [("Could not be read:", &self.unreadable), ("Notes:", &self.notes)] {
             lines.extend((!list.is_empty()).then(|| heading.to_owned()));
-            lines.extend(
-                list.iter()
-                    .take(MAX_LINES_SHOWN)
-                    .map(|line| format!("  {}", line.replace('\n', " "))),
-            );
-            lines.extend(list.len().checked_sub(MAX_LINES_SHOWN + 1).map(|more| {
-                format!("  and {} more; `lorekeep import --json` lists all", more + 1)
-            }));
+            let (shown, more) = list.split_at(list.len().min(MAX_LINES_SHOWN));
+            lines.extend(shown.iter().map(|line| format!("  {}", line.replace('\n', " "))));
+            if !more.is_empty() {
+                lines
+                    .push(format!("  and {} more; `lorekeep import --json` lists all", more.len()));
+            }
         }
         lines.join("\n")
     }

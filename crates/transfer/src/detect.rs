@@ -57,34 +57,24 @@ pub fn read(path: &Path, batch: &mut ImportBatch) -> Result<()> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
     };
+    let is_prose_or_data =
+        |file: &Path| [PROSE, DATA].as_flattened().contains(&extension(file).as_str());
     let (mut others, mut working_files, mut read) = (0, 0, 0);
     for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        let file = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) if batch.claude_code.is_a_working_file(entry.path()) => {
-                working_files += 1;
-                continue;
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if batch.claude_code.is_a_working_file(entry.path()) => working_files += 1,
+            Ok(entry) if entry.file_type().is_file() && is_prose_or_data(entry.path()) => {
+                let file = entry.path();
+                let name = file.strip_prefix(path).unwrap_or(file).display().to_string();
+                batch.file = Some(name.clone());
+                match read_file(file, batch) {
+                    Ok(()) => read += 1,
+                    Err(why) => batch.unreadable.push(format!("{name}: {why}")),
+                }
             }
-            Ok(entry)
-                if entry.file_type().is_file()
-                    && [PROSE, DATA].as_flattened().contains(&extension(entry.path()).as_str()) =>
-            {
-                entry.into_path()
-            }
-            Ok(_) => {
-                others += 1;
-                continue;
-            }
-            Err(error) => {
-                batch.unreadable.push(error.to_string());
-                continue;
-            }
-        };
-        let name = file.strip_prefix(path).unwrap_or(&file).display().to_string();
-        batch.file = Some(name.clone());
-        match read_file(&file, batch) {
-            Ok(()) => read += 1,
-            Err(why) => batch.unreadable.push(format!("{name}: {why}")),
+            Ok(_) => others += 1,
+            Err(error) => batch.unreadable.push(error.to_string()),
         }
     }
     let skipped = [
@@ -115,12 +105,10 @@ fn read_file(path: &Path, batch: &mut ImportBatch) -> Result<()> {
 pub fn read_bytes(packed: &[u8], path: &Path, batch: &mut ImportBatch) -> Result<()> {
     batch.start_file();
     let mut bytes = Vec::new();
-    match decode::unpacked(packed).take(MAX_FILE_BYTES).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 == MAX_FILE_BYTES => {
-            return Err("it is over 2 GiB. Split it".into());
-        }
-        Ok(_) => {}
-        Err(error) => return Err(format!("it cannot be unpacked ({error})")),
+    let unpacked = decode::unpacked(packed).take(MAX_FILE_BYTES).read_to_end(&mut bytes);
+    let length = unpacked.map_err(|error| format!("it cannot be unpacked ({error})"))?;
+    if length as u64 == MAX_FILE_BYTES {
+        return Err("it is over 2 GiB. Split it".into());
     }
     if let Some((_, advice)) = PACKED.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err((*advice).to_owned());

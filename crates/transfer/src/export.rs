@@ -75,7 +75,6 @@ pub struct ExportReader<'a> {
 impl<'a> ExportReader<'a> {
     pub fn new(input: impl Read + 'a) -> Result<Self, LineError> {
         let mut lines = Lines::new(input);
-        let foreign = "this is not how a Lorekeep export starts";
         let first =
             lines.next()?.ok_or(LineError { line: 1, problem: "the file is empty".into() })?;
         match serde_json::from_str(&first) {
@@ -85,15 +84,10 @@ impl<'a> ExportReader<'a> {
                 )));
             }
             Ok(Frame::Header { format, .. }) if format == FORMAT => {}
-            _ => return Err(lines.error(foreign)),
+            _ => return Err(lines.error("this is not how a Lorekeep export starts")),
         }
-        let mut reader = Self {
-            lines,
-            sum: String::new(),
-            records: 0,
-            projects: HashSet::new(),
-            is_done: false,
-        };
+        let (sum, projects) = (String::new(), HashSet::new());
+        let mut reader = Self { lines, sum, records: 0, projects, is_done: false };
         reader.checked(&first)?;
         Ok(reader)
     }

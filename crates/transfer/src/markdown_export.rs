@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use lorekeep_types::{GLOBAL, Memory};
 use serde_json::{Value, json};
 
@@ -27,12 +28,8 @@ impl MarkdownFolder {
         let is_filled =
             |(_, value): &(&String, &Value)| ![Value::Null, json!([]), json!({})].contains(value);
         // JSON is YAML too, and leaves no text a way out of its quotes.
-        let lines = fields
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(is_filled)
-            .map(|(name, value)| format!("{name}: {value}\n"));
+        let filled = fields.as_object().into_iter().flatten().filter(is_filled);
+        let lines = filled.map(|(name, value)| format!("{name}: {value}\n"));
         fs::create_dir_all(&folder)?;
         let file = folder.join(format!("{} {heading} {}.md", memory.at.strftime("%F"), memory.id));
         fs::write(file, format!("---\n{}---\n\n{}\n", lines.collect::<String>(), text.content))
@@ -41,10 +38,8 @@ impl MarkdownFolder {
 
 /// Keeps the text's first words, in a form that is safe on any system and leads to no other folder.
 fn file_name(text: &str) -> String {
-    let words = text
-        .split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'))
-        .filter(|word| !word.is_empty());
-    let name = words.take(10).collect::<Vec<_>>().join(" ");
+    let words = text.split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'));
+    let name = words.filter(|word| !word.is_empty()).take(10).join(" ");
     let name = name[..name.floor_char_boundary(NAME_BYTES)].trim();
     let is_a_device = ["con", "prn", "aux", "nul", "com", "lpt"]
         .contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase().as_str());

@@ -86,13 +86,9 @@ impl Projects {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        let is_named = |project: &Project| {
-            [&project.name]
-                .into_iter()
-                .chain(&project.identities)
-                .any(|own| own.to_lowercase() == name.to_lowercase())
-        };
-        self.projects.iter().position(is_named)
+        let is_named = |own: &String| own.to_lowercase() == name.to_lowercase();
+        let has_name = |own: &Project| is_named(&own.name) || own.identities.iter().any(is_named);
+        self.projects.iter().position(has_name)
     }
 
     /// Returns a folder's project, and its path within that. Ask for outer folders first.
@@ -101,9 +97,9 @@ impl Projects {
         if !path::is_absolute(&folder) {
             return (self.named(folder.rsplit('/').next().unwrap_or_default()), None);
         }
-        let is_known = |above: &&str| {
-            self.projects.iter().any(|project| project.identities.contains(&path::identity(above)))
-        };
+        let owner =
+            |identity: &String| self.projects.iter().find(|own| own.identities.contains(identity));
+        let is_known = |above: &&str| owner(&path::identity(above)).is_some();
         let (root, identity) = match (self.repository_of)(&folder) {
             Some(Repository { root, identity }) => (path::normal(&root), path::identity(&identity)),
             None => {
@@ -115,44 +111,30 @@ impl Projects {
         };
         let below =
             path::within(&folder, &root).filter(|below| !below.is_empty()).map(str::to_owned);
-        if let Some(project) =
-            self.projects.iter().find(|project| project.identities.contains(&identity))
-        {
+        if let Some(project) = owner(&identity) {
             return (Some(project.home()), below);
         }
-        let last = if path::is_absolute(&identity) { &root } else { &identity }
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
+        let place = if path::is_absolute(&identity) { &root } else { &identity };
+        let last = place.rsplit('/').next().unwrap_or_default();
         let last = &last[..last.floor_char_boundary(limits::NAME_BYTES / 4)];
         // A project of that name is this one, unless it is known to be in another place of the same sort.
         let is_a_rival = |own: &String| {
             own.contains('/') && path::is_absolute(own) == path::is_absolute(&identity)
         };
         let is_free = |name: &String| {
-            !name.eq_ignore_ascii_case(GLOBAL)
-                && self
-                    .position(name)
-                    .is_none_or(|index| !self.projects[index].identities.iter().any(is_a_rival))
+            let is_taken = |index: usize| self.projects[index].identities.iter().any(is_a_rival);
+            !name.eq_ignore_ascii_case(GLOBAL) && !self.position(name).is_some_and(is_taken)
         };
-        let name = [last.to_owned()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{last}-{number}")))
-            .find(is_free);
-        let project = self.project(&name.unwrap_or_default());
-        let claimed = project.map(|project| {
-            project.identities.push(identity);
-            project.home()
-        });
-        (claimed, below)
+        let numbered = (2..).map(|number| format!("{last}-{number}"));
+        let name = std::iter::once(last.to_owned()).chain(numbered).find(is_free);
+        let Some(project) = self.project(&name.unwrap_or_default()) else { return (None, below) };
+        project.identities.push(identity);
+        (Some(project.home()), below)
     }
 
     /// Lists the projects that are used, or that were read as projects in their own right.
     pub(crate) fn records(&self, used: HashSet<&ProjectRef>) -> Vec<Exported> {
-        let wanted = self
-            .projects
-            .iter()
-            .filter(|project| project.created_at.is_some() || used.contains(&project.home()));
+        let is_wanted = |own: &&Project| own.created_at.is_some() || used.contains(&own.home());
         let record = |project: &Project| Exported::Project {
             project: project.home(),
             description: project.description.clone(),
@@ -160,6 +142,6 @@ impl Projects {
             created_at: project.created_at.unwrap_or(self.now),
             identities: project.identities.clone(),
         };
-        wanted.map(record).collect()
+        self.projects.iter().filter(is_wanted).map(record).collect()
     }
 }

@@ -31,9 +31,8 @@ pub fn original_text(message: &str) -> Option<String> {
     for tag in WRAPPERS {
         let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
         let (mut kept, mut rest) = (String::new(), text.as_str());
-        while let Some((before, (_, after))) = rest
-            .split_once(&open)
-            .and_then(|(before, inside)| Some((before, inside.split_once(&close)?)))
+        while let Some((before, inside)) = rest.split_once(&open)
+            && let Some((_, after)) = inside.split_once(&close)
         {
             kept += before;
             rest = after;
@@ -56,14 +55,10 @@ pub fn original_text(message: &str) -> Option<String> {
 /// A hit starts like `[id] 2026-03-14 fact`.
 fn is_a_hit(line: &str) -> bool {
     let mut words = line.trim_start().split(' ');
-    words.next().is_some_and(|id| {
-        id.len() == 15
-            && id.starts_with("[m")
-            && id.ends_with(']')
-            && id.parse::<MemoryId>().is_ok()
-    }) && words
-        .next()
-        .is_some_and(|date| date.len() == 10 && date.parse::<jiff::civil::Date>().is_ok())
+    let (Some(id), Some(date)) = (words.next(), words.next()) else { return false };
+    let is_bracketed = id.len() == 15 && id.starts_with("[m") && id.ends_with(']');
+    let is_a_date = || date.len() == 10 && date.parse::<jiff::civil::Date>().is_ok();
+    is_bracketed && id.parse::<MemoryId>().is_ok() && is_a_date()
 }
 
 fn opens_a_reply(line: &str, next: &str) -> bool {

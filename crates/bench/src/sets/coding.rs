@@ -62,12 +62,6 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         is_for_fitting: index % 2 == 0,
         ..Question::default()
     });
-    Ok(Set {
-        title: "Coding notes",
-        items: items.collect(),
-        questions: questions.collect(),
-        measures: MEASURES,
-        is_judged_by_session: false,
-        hits: 100,
-    })
+    let set = Set { title: "Coding notes", measures: MEASURES, hits: 100, ..Set::default() };
+    Ok(Set { items: items.collect(), questions: questions.collect(), ..set })
 }

@@ -42,62 +42,49 @@ struct Labelled {
 
 pub(super) fn load(data: &Path) -> Result<Set> {
     let samples: Vec<Sample> = read(&data.join("locomo10.json"))?;
-    let (mut items, mut questions, mut session) = (Vec::<Item>::new(), Vec::new(), 0);
+    let mut set = Set { title: "LoCoMo", measures: MEASURES, hits: 200, ..Set::default() };
+    let mut session = 0;
     for (index, Sample { conversation, qa }) in samples.into_iter().enumerate() {
         let (project, mut by_turn) = (format!("conversation-{index}"), HashMap::new());
-        for (thread, turns) in (1..)
-            .map(|n| format!("session_{n}"))
-            .map_while(|key| Some(key.clone()).zip(conversation.get(&key)))
-        {
-            let date = conversation
-                .get(&format!("{thread}_date_time"))
-                .and_then(Value::as_str)
-                .context("a session has no date")?;
+        let is_for_fitting = index < FIT_CONVERSATIONS;
+        for thread in (1..).map(|number| format!("session_{number}")) {
+            let Some(turns) = conversation.get(&thread) else { break };
+            let date = conversation.get(&format!("{thread}_date_time")).and_then(Value::as_str);
+            let date = date.context("a session has no date")?;
             let at = format!("{}Z", DateTime::strptime("%I:%M %p on %d %B, %Y", date)?);
             for turn in Vec::<Turn>::deserialize(turns)? {
-                by_turn.extend(
-                    turn_numbers(&turn.dia_id).into_iter().map(|numbers| (numbers, items.len())),
-                );
+                let item = set.items.len();
+                by_turn.extend(turn_numbers(&turn.dia_id).into_iter().map(|turn| (turn, item)));
                 let memory = json!({
                     "kind": "message", "content": turn.text, "author": turn.speaker,
                     "thread": thread, "at": at, "project": project,
                 });
-                items.push(Item { memory, session, is_for_fitting: index < FIT_CONVERSATIONS });
+                set.items.push(Item { memory, session, is_for_fitting });
             }
             session += 1;
         }
         for Labelled { question, evidence } in qa {
             let turns = evidence.iter().flat_map(|text| turn_numbers(text));
-            let relevant =
-                distinct(turns.filter_map(|numbers| by_turn.get(&numbers).copied()).collect());
+            let relevant = distinct(turns.filter_map(|numbers| by_turn.get(&numbers).copied()));
             if !relevant.is_empty() {
-                questions.push(Question {
+                set.questions.push(Question {
                     text: question,
                     project: project.clone(),
-                    sessions: distinct(relevant.iter().map(|item| items[*item].session).collect()),
+                    sessions: distinct(relevant.iter().map(|item| set.items[*item].session)),
                     relevant,
-                    is_for_fitting: index < FIT_CONVERSATIONS,
+                    is_for_fitting,
                     ..Question::default()
                 });
             }
         }
     }
-    Ok(Set {
-        title: "LoCoMo",
-        items,
-        questions,
-        measures: MEASURES,
-        is_judged_by_session: false,
-        hits: 200,
-    })
+    Ok(set)
 }
 
 /// The session and turn of each id like `D8:6`. Some labels hold several, or stray punctuation.
 fn turn_numbers(text: &str) -> Vec<[u32; 2]> {
-    let numbers: Vec<u32> = text
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|digits| digits.parse().ok())
-        .collect();
+    let runs = text.split(|c: char| !c.is_ascii_digit());
+    let numbers: Vec<u32> = runs.filter_map(|digits| digits.parse().ok()).collect();
     numbers.as_chunks().0.to_vec()
 }
 

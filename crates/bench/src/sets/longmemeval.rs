@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::izip;
 use jiff::civil::DateTime;
 use serde::Deserialize;
 use serde_json::json;
@@ -38,7 +39,8 @@ struct Turn {
 
 pub(super) fn load(data: &Path) -> Result<Set> {
     let samples: Vec<Sample> = read(&data.join("longmemeval_s_120.json.gz"))?;
-    let (mut items, mut questions, mut sessions_before) = (Vec::<Item>::new(), Vec::new(), 0);
+    let mut set = Set { title: "LongMemEval", measures: MEASURES, hits: 200, ..Set::default() };
+    let mut sessions_before = 0;
     for (index, sample) in samples.into_iter().enumerate() {
         let (project, ids, mut relevant) =
             (format!("haystack-{index}"), &sample.haystack_session_ids, Vec::new());
@@ -46,27 +48,22 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         let session_of = |id: &String| {
             ids.iter().position(|known| known == id).map(|first| sessions_before + first)
         };
-        for ((id, date), turns) in
-            ids.iter().zip(&sample.haystack_dates).zip(&sample.haystack_sessions)
-        {
+        for (id, date, turns) in izip!(ids, &sample.haystack_dates, &sample.haystack_sessions) {
+            let session = session_of(id).unwrap_or_default();
             // The ids of the evidence sessions give them away.
             let (thread, at) = (hex::encode(&Sha256::digest(id)[..8]), time(date)?);
             for turn in turns.iter().filter(|turn| !turn.content.trim().is_empty()) {
-                relevant.extend(turn.has_answer.then_some(items.len()));
+                relevant.extend(turn.has_answer.then_some(set.items.len()));
                 let memory = json!({
                     "kind": "message", "content": turn.content, "author": turn.role,
                     "thread": thread, "at": at, "project": project,
                 });
-                items.push(Item {
-                    is_for_fitting: false,
-                    memory,
-                    session: session_of(id).unwrap_or_default(),
-                });
+                set.items.push(Item { memory, session, is_for_fitting: false });
             }
         }
-        questions.push(Question {
+        set.questions.push(Question {
             now: Some(time(&sample.question_date)?),
-            sessions: distinct(sample.answer_session_ids.iter().filter_map(session_of).collect()),
+            sessions: distinct(sample.answer_session_ids.iter().filter_map(session_of)),
             text: sample.question,
             project,
             relevant,
@@ -75,14 +72,7 @@ pub(super) fn load(data: &Path) -> Result<Set> {
         });
         sessions_before += ids.len();
     }
-    Ok(Set {
-        title: "LongMemEval",
-        items,
-        questions,
-        measures: MEASURES,
-        is_judged_by_session: true,
-        hits: 200,
-    })
+    Ok(Set { is_judged_by_session: true, ..set })
 }
 
 fn time(text: &str) -> Result<String> {

@@ -5,11 +5,13 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 
 use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
+#[derive(Default)]
 pub(crate) struct Set {
     pub(crate) title: &'static str,
     pub(crate) items: Vec<Item>,
@@ -31,8 +33,6 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub(super) fn distinct(mut numbers: Vec<usize>) -> Vec<usize> {
-    numbers.sort_unstable();
-    numbers.dedup();
-    numbers
+pub(super) fn distinct(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
+    numbers.sorted().dedup().collect()
 }

@@ -39,32 +39,22 @@ struct Labelled {
 }
 
 pub(super) fn load(data: &Path) -> Result<Set> {
-    let (mut items, mut questions) = (Vec::new(), Vec::new());
+    let mut set = Set { title: "XQuAD", measures: MEASURES, hits: 5, ..Set::default() };
     for language in LANGUAGES {
         let file: File = read(&data.join(format!("xquad/xquad.{language}.json.gz")))?;
-        for Paragraph { context, qas } in
-            file.data.into_iter().flat_map(|article| article.paragraphs)
-        {
-            questions.extend(qas.into_iter().map(|labelled| Question {
+        let paragraphs = file.data.into_iter().flat_map(|article| article.paragraphs);
+        for Paragraph { context, qas } in paragraphs {
+            let item = set.items.len();
+            set.questions.extend(qas.into_iter().map(|labelled| Question {
                 text: labelled.question,
                 project: language.to_owned(),
                 part: Some(language),
-                relevant: vec![items.len()],
+                relevant: vec![item],
                 ..Question::default()
             }));
-            items.push(Item {
-                is_for_fitting: false,
-                memory: json!({"content": context, "project": language}),
-                session: items.len(),
-            });
+            let memory = json!({"content": context, "project": language});
+            set.items.push(Item { memory, session: item, is_for_fitting: false });
         }
     }
-    Ok(Set {
-        title: "XQuAD",
-        items,
-        questions,
-        measures: MEASURES,
-        is_judged_by_session: false,
-        hits: 5,
-    })
+    Ok(set)
 }

@@ -40,10 +40,8 @@ impl Bench {
         server.wait_until_embedded()?;
         let rate = pending as f64 / started.elapsed().as_secs_f64();
         let own_rate = own_rate_before.midpoint(self.model.rate(&sample)?);
-        let result = format!(
-            "{rate:.0} a second, {:.0}% of the model's {own_rate:.0}",
-            100.0 * rate / own_rate
-        );
+        let share = 100.0 * rate / own_rate;
+        let result = format!("{rate:.0} a second, {share:.0}% of the model's {own_rate:.0}");
         report("Embedding an import", result, "85%");
         let (busy, idle) = (busy.median(), self.recall_times(&server)?.median());
         let result = format!("{busy:.1} ms, {:.1} × idle", busy / idle);

@@ -73,14 +73,9 @@ fn load(server: &Server, database: &str, project: &str, notes: Vec<String>) -> R
         busy = saved.elapsed();
     }
     ensure!(server.get("/stats")?["pending"] == 0, "it rested with work left");
-    let result = format!(
-        "{saving:.1?}; then {busy:.0?} of background work, {:.1} s of a core",
-        used - before
-    );
-    report(
-        &format!("{database}: loading {} {project} notes", notes.len()),
-        result,
-        "alike for both",
-    );
+    let used = used - before;
+    let result = format!("{saving:.1?}; then {busy:.0?} of background work, {used:.1} s of a core");
+    let measure = format!("{database}: loading {} {project} notes", notes.len());
+    report(&measure, result, "alike for both");
     Ok(())
 }

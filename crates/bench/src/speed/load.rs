@@ -54,12 +54,10 @@ impl Bench {
             0 => server.post("/sessions", &json!({"project": PROJECT, "task": query})).map(drop),
             1 => server.get(&format!("/memories?project={PROJECT}")).map(drop),
             2..=4 => {
-                let saved = server.post(
-                    "/memories",
-                    &json!({"content": spare[number % spare.len()], "project": PROJECT}),
-                )?;
-                let path =
-                    format!("/memories/{}", saved["id"].as_str().context("a save gave no id")?);
+                let memory = json!({"content": spare[number % spare.len()], "project": PROJECT});
+                let saved = server.post("/memories", &memory)?;
+                let id = saved["id"].as_str().context("a save gave no id")?;
+                let path = format!("/memories/{id}");
                 server.get(&format!("{path}/inspect"))?;
                 server.send("PATCH", &path, Some(&json!({"tags": ["seen"]})))?;
                 server.send("DELETE", &path, None).map(drop)

@@ -25,8 +25,7 @@ impl Bench {
         }
         let server = self.start(&folder)?;
         self.recalls(&server, "1M", 12)?;
-        report_memory(&server, "1M", "500 MB")?;
-        Ok(())
+        report_memory(&server, "1M", "500 MB")
     }
 
     /// Brings the store up to `total` memories. The sentences are used again as often as it takes.

@@ -42,10 +42,8 @@ impl Bench {
         let (server, mut found) = (self.start(folder)?, 0);
         for query in &self.texts.questions {
             let vector = Quantized::new(&self.model.embed(query)?.vector);
-            let mut exact: Vec<_> = stored
-                .iter()
-                .map(|(id, own)| (own.vector.cosine(&vector).unwrap_or(-1.0), id))
-                .collect();
+            let cosine = |own: &ChunkVectors| own.vector.cosine(&vector).unwrap_or(-1.0);
+            let mut exact: Vec<_> = stored.iter().map(|(id, own)| (cosine(own), id)).collect();
             exact.select_nth_unstable_by(TOP, |a, b| b.0.total_cmp(&a.0));
             let reply = server
                 .post("/search", &json!({"query": query, "project": PROJECT, "mode": "vector"}))?;

@@ -25,7 +25,8 @@ pub(super) fn recall(server: &Server, query: &str) -> Result<()> {
 }
 
 pub(super) fn pages(server: &Server) -> Result<()> {
-    let median = |path| Ok(format!("{:.0}", Times::of(9, || server.page(path))?.median()));
+    let read = |path| Ok(server.download(path)?.read_to_string()?);
+    let median = |path| Ok(format!("{:.0}", Times::of(9, || read(path))?.median()));
     let medians = PAGES.into_iter().map(median).collect::<Result<Vec<_>>>()?;
     report("UI at 100k: list, filtered list, search, overview", medians.join(", ") + " ms", "");
     Ok(())
@@ -62,8 +63,7 @@ impl Bench {
     }
 
     pub(super) fn saves(&self, server: &Server, size: &str) -> Result<()> {
-        let [mut embeddings, mut syncs, mut saves, mut messages] =
-            [(); 4].map(|()| Times::default());
+        let [mut embeddings, mut syncs, mut saves, mut messages] = <[Times; 4]>::default();
         let mut file = tempfile::tempfile_in(&self.folder)?;
         // The filled store has those that were saved at 1k.
         let skipped = if size == "1k" { 0 } else { SAVES };
@@ -83,11 +83,8 @@ impl Bench {
         let result = format!(
             "{save:.1} ms: embedding {embedding:.1} + fsync {sync:.1} + {rest:.1} + near matches {search:.1}"
         );
-        report(
-            &format!("A durable save at {size}"),
-            result,
-            "embedding + fsync + 3 ms + near matches",
-        );
+        let target = "embedding + fsync + 3 ms + near matches";
+        report(&format!("A durable save at {size}"), result, target);
         Ok(())
     }
 }

@@ -41,10 +41,8 @@ impl Client {
         let mut messages = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
         let mut reply =
             messages.find(|message| message["id"] == 1).context("the server has ended")?;
-        ensure!(
-            reply["error"].is_null() && reply["result"]["isError"] != true,
-            "{method} failed: {reply}"
-        );
+        let has_failed = !reply["error"].is_null() || reply["result"]["isError"] == true;
+        ensure!(!has_failed, "{method} failed: {reply}");
         Ok(reply["result"].take())
     }
 
@@ -96,16 +94,11 @@ impl Bench {
         let texts = &self.texts.sentences[..AGAINST_RIVAL];
         let folders = [tempfile::tempdir_in(&self.folder)?, tempfile::tempdir_in(&self.folder)?];
         let mut command = Command::new(program);
-        command
-            .arg("server")
-            .env("MCP_MEMORY_BASE_DIR", folders[0].path())
-            .env("MCP_MEMORY_USE_ONNX", "1");
-        // These make it keep all that it is given, stay off the network, and do no more than
-        // search.
-        command.envs(
-            ["MCP_SEMANTIC_DEDUP_ENABLED", "MCP_MDNS_ENABLED", "MCP_QUALITY_SYSTEM_ENABLED"]
-                .map(|name| (name, "false")),
-        );
+        command.arg("server").env("MCP_MEMORY_BASE_DIR", folders[0].path());
+        command.env("MCP_MEMORY_USE_ONNX", "1");
+        // These make it keep all that it is given, stay off the network, and do no more than search.
+        let off = ["MCP_SEMANTIC_DEDUP_ENABLED", "MCP_MDNS_ENABLED", "MCP_QUALITY_SYSTEM_ENABLED"];
+        command.envs(off.map(|name| (name, "false")));
         let mut rival = Client::start(command)?;
         for text in texts {
             let reply = rival.tool("memory_store", json!({"content": text}))?;

@@ -1,9 +1,9 @@
 //! Real text to save, and real questions to ask of it.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use crate::sets::Name;
 
@@ -24,31 +24,16 @@ pub(super) struct Texts {
 
 impl Texts {
     pub(super) fn load(data: &Path) -> Result<Self> {
-        let (set, mut seen) = (Name::Longmemeval.load(data)?, HashSet::new());
-        let lines = set
-            .items
-            .iter()
-            .filter_map(|item| item.memory["content"].as_str())
-            .flat_map(str::lines);
-        let sentences = lines.flat_map(|line| line.split_inclusive(". ")).map(str::trim);
-        let sentences = sentences.filter(|sentence| {
-            BYTES.contains(&sentence.len()) && seen.insert(sentence.to_lowercase())
-        });
-        let sentences: Vec<_> = sentences.map(str::to_owned).collect();
-        ensure!(
-            sentences.len() >= FILLED + SPARE,
-            "the data has only {} sentences",
-            sentences.len()
-        );
+        let set = Name::Longmemeval.load(data)?;
+        let contents = set.items.iter().filter_map(|item| item.memory["content"].as_str());
+        let pieces = contents.flat_map(str::lines).flat_map(|line| line.split_inclusive(". "));
+        let short = pieces.map(str::trim).filter(|sentence| BYTES.contains(&sentence.len()));
+        let sentences = short.unique_by(|text| text.to_lowercase()).map_into().collect_vec();
+        let count = sentences.len();
+        ensure!(count >= FILLED + SPARE, "the data has only {count} sentences");
         let more = Name::Locomo.load(data)?.questions.into_iter().step_by(7);
-        let questions = set
-            .questions
-            .into_iter()
-            .chain(more)
-            .take(QUESTIONS)
-            .map(|question| question.text)
-            .collect();
-        Ok(Self { sentences, questions })
+        let questions = set.questions.into_iter().chain(more).take(QUESTIONS);
+        Ok(Self { sentences, questions: questions.map(|question| question.text).collect() })
     }
 
     /// The filled store does not have these sentences.

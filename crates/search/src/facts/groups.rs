@@ -1,7 +1,8 @@
 //! Groups memories by what they name, and picks those that sum up each group.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use lorekeep_types::{Kind, Memory};
 
 use super::pieces::pieces;
@@ -56,10 +57,8 @@ pub fn topic_groups(memories: &[&Memory], limit: usize) -> Vec<TopicGroup> {
     let mut add = |name: &str, index: usize, is_known_only: bool| {
         let key = name.to_lowercase();
         if !is_known_only || groups.contains_key(&key) {
-            let group = groups
-                .entry(key)
-                .or_insert_with(|| TopicGroup { topic: name.to_owned(), members: Vec::new() });
-            group.members.push(index);
+            let new = || TopicGroup { topic: name.to_owned(), members: Vec::new() };
+            groups.entry(key).or_insert_with(new).members.push(index);
         }
     };
     for (index, memory) in memories.iter().enumerate() {
@@ -81,14 +80,13 @@ pub fn topic_groups(memories: &[&Memory], limit: usize) -> Vec<TopicGroup> {
     groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
     let mut chosen = Vec::<TopicGroup>::new();
     for group in groups {
-        let group = TopicGroup { members: pick(memories, group.members), ..group };
-        let members: HashSet<_> = group.members.iter().collect();
+        let members = pick(memories, group.members);
         let repeats = |other: &TopicGroup| {
             2 * other.members.iter().filter(|member| members.contains(member)).count()
                 > members.len()
         };
         if members.len() >= MIN_MEMBERS && !chosen.iter().any(repeats) {
-            chosen.push(group);
+            chosen.push(TopicGroup { members, ..group });
         }
         if chosen.len() == limit {
             break;
@@ -114,7 +112,5 @@ fn pick(memories: &[&Memory], mut members: Vec<usize>) -> Vec<usize> {
             picked.push((index, words));
         }
     }
-    let mut picked: Vec<_> = picked.into_iter().map(|(index, _)| index).collect();
-    picked.sort_by_key(|index| memories[*index].at);
-    picked
+    picked.into_iter().map(|(index, _)| index).sorted_by_key(|index| memories[*index].at).collect()
 }

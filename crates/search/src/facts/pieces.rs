@@ -49,12 +49,13 @@ pub(super) fn pieces(sentence: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
+pub(super) fn is_unpunctuated(pieces: &[Piece<'_>]) -> bool {
+    pieces.iter().all(|piece| piece.punctuation.is_empty())
+}
+
 /// Joins the pieces as they were written, without the punctuation after the last.
 pub(super) fn joined(pieces: &[Piece<'_>]) -> String {
     let Some((last, others)) = pieces.split_last() else { return String::new() };
-    others
-        .iter()
-        .flat_map(|piece| [piece.text, piece.punctuation, " "])
-        .chain([last.text])
-        .collect()
+    let others = others.iter().flat_map(|piece| [piece.text, piece.punctuation, " "]);
+    others.chain([last.text]).collect()
 }

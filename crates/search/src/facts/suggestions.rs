@@ -1,9 +1,10 @@
 //! What can be said of a memory from its wording: people, dates, a kind and a summary.
 
+use itertools::Itertools;
 use lorekeep_types::{Claim, Kind, Memory, Suggested};
 
 use super::claims::claims;
-use super::pieces::{Piece, joined, pieces};
+use super::pieces::{Piece, is_unpunctuated, joined, pieces};
 use crate::language::english::statements::*;
 use crate::language::is_stop_word;
 use crate::text::{Class, lower_words, periods, sentences, words};
@@ -26,20 +27,16 @@ pub fn suggest(memory: &Memory) -> Suggested {
         (first, last) if first == last => first.to_string(),
         (first, last) => format!("{first}/{last}"),
     });
+    let people = sentences(text).flat_map(|span| people(&pieces(&text[span])));
     Suggested {
-        people: first_few(sentences(text).flat_map(|span| people(&pieces(&text[span])))),
-        dates: first_few(dates),
+        people: people.unique().take(MAX_PER_LIST).collect(),
+        dates: dates.unique().take(MAX_PER_LIST).collect(),
         // Any other kind was chosen by someone.
         kind: (memory.kind == Kind::Fact).then(|| kind(memory, text)).flatten(),
         summary: summary(text)
             .filter(|_| content.len() >= MIN_SUMMARISED_BYTES && memory.text.title.is_none()),
         ..Suggested::default()
     }
-}
-
-fn first_few(items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).take(MAX_PER_LIST).collect()
 }
 
 /// A name counts only where the words around it show that it is a person's.
@@ -62,7 +59,7 @@ fn people(sentence: &[Piece<'_>]) -> Vec<String> {
             [] => false,
         };
         let acts = after.first().is_some_and(|verb| verb.is(AFTER_A_PERSON))
-            && run.iter().all(|piece| piece.punctuation.is_empty())
+            && is_unpunctuated(run)
             && !before.last().is_some_and(|word| word.is("the a an"));
         found.extend(
             (is_a_name(&run[0]) && run.len() <= 3 && (is_introduced || acts)).then(|| joined(run)),
@@ -72,12 +69,11 @@ fn people(sentence: &[Piece<'_>]) -> Vec<String> {
 }
 
 fn kind(memory: &Memory, text: &str) -> Option<Kind> {
-    let opening = format!(" {} ", lower_words(text).take(20).collect::<Vec<_>>().join(" "));
+    let opening = format!(" {} ", lower_words(text).take(20).join(" "));
     // A single word counts only as a label at the very start.
     let has = |cue: &str| {
-        opening
-            .find(&format!(" {cue} "))
-            .is_some_and(|at| at == 0 || (cue.contains(' ') && cue != "how to"))
+        let at = opening.find(&format!(" {cue} "));
+        at.is_some_and(|at| at == 0 || (cue.contains(' ') && cue != "how to"))
     };
     let has_steps =
         ["\n1. ", "\n2. ", "\n3. "].iter().all(|step| format!("\n{text}").contains(step));
@@ -92,12 +88,8 @@ fn kind(memory: &Memory, text: &str) -> Option<Kind> {
 
 /// A text is summed up by its heading, or else by its first sentence if that says enough.
 fn summary(text: &str) -> Option<String> {
-    let heading = text
-        .trim_start()
-        .lines()
-        .next()?
-        .strip_prefix('#')
-        .map(|line| line.trim_start_matches('#').trim());
+    let first_line = text.trim_start().lines().next()?;
+    let heading = first_line.strip_prefix('#').map(|line| line.trim_start_matches('#').trim());
     let first = || {
         let says_enough = |sentence: &&str| {
             lower_words(sentence).filter(|word| !is_stop_word(word)).count() >= 4
@@ -105,20 +97,13 @@ fn summary(text: &str) -> Option<String> {
         };
         sentences(text).next().map(|span| &text[span]).filter(says_enough)
     };
-    heading
-        .or_else(first)
-        .filter(|summary| (1..=MAX_SUMMARY_BYTES).contains(&summary.len()))
-        .map(str::to_owned)
+    let summary = heading.or_else(first)?;
+    (1..=MAX_SUMMARY_BYTES).contains(&summary.len()).then(|| summary.to_owned())
 }
 
 /// Lists the words of a text that could be tags, each once and in lower case.
 pub fn tag_candidates(text: &str) -> Vec<String> {
-    let found = words(text)
-        .filter(|word| word.class == Class::Word && word.text.len() <= 40)
-        .map(|word| word.text.to_lowercase());
-    let mut seen = std::collections::HashSet::new();
-    found
-        .filter(|word| !is_stop_word(word) && seen.insert(word.clone()))
-        .take(MAX_TAG_CANDIDATES)
-        .collect()
+    let short = words(text).filter(|word| word.class == Class::Word && word.text.len() <= 40);
+    let lower = short.map(|word| word.text.to_lowercase());
+    lower.filter(|word| !is_stop_word(word)).unique().take(MAX_TAG_CANDIDATES).collect()
 }

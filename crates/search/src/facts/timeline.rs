@@ -84,13 +84,11 @@ impl<'a> Parts<'a> {
     fn of(claim: &'a Claim) -> Self {
         let (value, purpose) = claim.object.split_once(" for ").unwrap_or((&claim.object, ""));
         let words = lower_words(&claim.object).filter(|word| !is_among(word, "the"));
+        let signs = claim.object.matches(['<', '>', '=', '+', '-', '$', '€', '£']);
         Self {
             claim,
             slot: slot(&claim.predicate),
-            object: (
-                words.map(|word| stem(&word).into_owned()).collect(),
-                claim.object.matches(['<', '>', '=', '+', '-', '$', '€', '£']).collect(),
-            ),
+            object: (words.map(|word| stem(&word).into_owned()).collect(), signs.collect()),
             value: ContentStems::of(value),
             purpose: ContentStems::of(purpose),
             instead_of: claim.instead_of.as_deref().map(ContentStems::of),
@@ -139,9 +137,8 @@ impl<'a> Parts<'a> {
             ALTERNATIVES.iter().any(|set| differing().all(|stem| is_among(stem, set)));
         let is_owned = self.claim.is_trait && self.claim.subject.contains("'s ");
         // There is one way of linting, but many things are for Python.
-        let is_for_a_job = ["ing", "ion", "tests"]
-            .iter()
-            .any(|end| !self.purpose.0.is_empty() && self.claim.object.ends_with(end));
+        let is_for_a_job = !self.purpose.0.is_empty()
+            && ["ing", "ion", "tests"].iter().any(|end| self.claim.object.ends_with(end));
         match self.slot.as_str() {
             "prefer" => is_for_a_job || are_alternatives,
             "is" if is_owned || (self.claim.is_trait && are_alternatives) => true,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use lorekeep_types::{Admission, Kind, Text};
 
 use crate::language::cues;
-use crate::text::{Role, Term, analyse, proper_names, word_term};
+use crate::text::{Term, plain_terms, proper_names, word_term};
 
 /// A text with this many content words, counting names and numbers twice, is fully specific.
 const SPECIFIC: f64 = 4.0;
@@ -20,9 +20,8 @@ pub fn rate_usefulness(text: &Text, kind: Kind, novelty: f64) -> Admission {
     let filler = &*FILLER_TERMS;
     let start = &text.content[..text.content.floor_char_boundary(MAX_READ_BYTES)];
     let parts = || text.title.as_deref().into_iter().chain([start]);
-    let plain = parts().flat_map(analyse).filter(|token| token.role == Role::Plain);
     let content: HashSet<_> =
-        plain.map(|token| token.term).filter(|term| !filler.contains(term)).collect();
+        parts().flat_map(plain_terms).filter(|term| !filler.contains(term)).collect();
     let named =
         parts().flat_map(proper_names).filter(|name| !filler.contains(&word_term(name))).count();
     let specificity = ((content.len() + named) as f64 / SPECIFIC).min(1.0);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::keys::{ChunkKey, MemoryKey};
@@ -57,9 +58,7 @@ pub fn weigh_terms(
         let chunks = frequencies.get(&term).copied().unwrap_or(0);
         WeightedTerm { term, chunks, idf: corpus.idf(chunks) }
     };
-    let mut weighted: Vec<_> = terms.iter().map(weigh).collect();
-    weighted.sort_by_key(|term| term.chunks);
-    weighted
+    terms.iter().map(weigh).sorted_by_key(|term| term.chunks).collect()
 }
 
 /// Where a message stands in its conversation.
@@ -93,10 +92,9 @@ pub fn best_by_keyword(
                 term.idf * corpus.saturate(1.0, posting.length);
         }
     }
-    let mut scores: Vec<_> = scores.into_iter().collect();
-    scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-    let mut seen = std::collections::HashSet::new();
-    let best = scores.into_iter().filter(|((_, memory), _)| seen.insert(*memory));
+    let sorted =
+        scores.into_iter().sorted_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    let best = sorted.unique_by(|((_, memory), _)| *memory);
     best.take(limit).map(|((chunk, _), _)| chunk).collect()
 }
 

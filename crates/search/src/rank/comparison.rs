@@ -29,7 +29,6 @@ fn standardise(values: impl Iterator<Item = Option<f32>>, usual_spread: f32) -> 
 }
 
 pub(super) struct Comparison<'a> {
-    question: &'a Question<'a>,
     context: &'a Context<'a>,
     pub(super) measured: &'a [Measured],
     /// With this off, the values are those that a search with no model would give.
@@ -42,12 +41,8 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn new(
-        question: &'a Question<'a>,
-        context: &'a Context<'a>,
-        measured: &'a [Measured],
-        use_model: bool,
-    ) -> Self {
+    pub(super) fn new(context: &'a Context<'a>, measured: &'a [Measured], use_model: bool) -> Self {
+        let question = context.question;
         let (total, each) = (question.total_idf(), || measured.iter());
         let keywords = standardise(each().map(|chunk| Some(chunk.bm25 / total)), KEYWORD_SPREAD);
         let meaning =
@@ -60,16 +55,7 @@ impl<'a> Comparison<'a> {
         let in_threads =
             by_thread(context, |chunk, _| Some(context.keywords(chunk, THREAD) / total));
         let thread_keywords = standardise(in_threads, CONTEXT_SPREAD);
-        Self {
-            question,
-            context,
-            measured,
-            use_model,
-            keywords,
-            meaning,
-            strength,
-            thread_keywords,
-        }
+        Self { context, measured, use_model, keywords, meaning, strength, thread_keywords }
     }
 
     pub(super) fn tokens(&self) -> Vec<f32> {
@@ -90,7 +76,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn window_keywords(&self) -> Vec<f32> {
-        let total = self.question.total_idf();
+        let total = self.context.question.total_idf();
         let score = |chunk| Some(self.context.keywords(chunk, WINDOW) / total);
         or_zero(standardise(self.context.chunks.iter().map(score), CONTEXT_SPREAD))
     }
@@ -139,7 +125,7 @@ impl<'a> Comparison<'a> {
         for other in matches {
             best.iter_mut().zip(other).for_each(|(best, other)| *best = best.max(*other));
         }
-        Some(token_score(self.question, &best))
+        Some(token_score(self.context.question, &best))
     }
 }
 

@@ -33,10 +33,8 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
     let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
         return in_period == 0.0 && 2 * matched < terms && (matched < 2 || 4 * matched < terms);
     };
-    let tokens = measured
-        .token_matches
-        .as_ref()
-        .map_or(cosine, |matches| question.over_tokens(matches.iter().copied()));
+    let matches = measured.token_matches.as_ref();
+    let tokens = matches.map_or(cosine, |matches| question.over_tokens(matches.iter().copied()));
     let allowance = LENGTH_ALLOWANCE * (terms as f32 / USUAL_TERMS).ln().clamp(0.0, 1.0)
         + SMALL_STORE_ALLOWANCE
             * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)

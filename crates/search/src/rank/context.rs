@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::bm25::{Place, Posting, WeightedTerm};
 use super::candidate::Candidate;
+use super::question::Question;
 use crate::keys::MemoryKey;
 
 /// A message's window is this many messages on each side of it.
@@ -13,6 +14,7 @@ pub const WINDOW: u32 = 2;
 pub(super) const THREAD: u32 = u32::MAX;
 
 pub(super) struct Context<'a> {
+    pub(super) question: &'a Question<'a>,
     pub(super) chunks: &'a [Candidate<'a>],
     at_place: BTreeMap<Place, Vec<usize>>,
     terms: Vec<Occurrences>,
@@ -28,6 +30,7 @@ struct Occurrences {
 
 impl<'a> Context<'a> {
     pub(super) fn new(
+        question: &'a Question<'a>,
         chunks: &'a [Candidate<'a>],
         postings: &[(WeightedTerm, Vec<Posting>)],
     ) -> Self {
@@ -47,7 +50,7 @@ impl<'a> Context<'a> {
             }
             found
         };
-        Self { chunks, at_place, terms: postings.iter().map(gather).collect() }
+        Self { question, chunks, at_place, terms: postings.iter().map(gather).collect() }
     }
 
     /// The candidates from `back` messages before `place` to `ahead` after it.

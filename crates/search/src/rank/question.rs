@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::bm25::{Corpus, WeightedTerm};
 use super::vectors::{Calibration, Quantized, TokenMatcher};
 use crate::language::{LANGUAGES, cues};
@@ -135,11 +137,10 @@ impl<'a> Question<'a> {
 /// several times.
 fn weighted_tokens<'a>(meaning: &Meaning<'a>, idfs: &HashMap<Term, f32>) -> Vec<(f32, &'a [f32])> {
     let mut weighted = Vec::new();
-    let mut tokens = meaning.tokens.iter().peekable();
+    let mut tokens = meaning.tokens.iter();
     for word in words(meaning.text) {
-        let pieces: Vec<_> =
-            std::iter::from_fn(|| tokens.next_if(|(span, _)| span.end <= word.span().end))
-                .collect();
+        let pieces =
+            tokens.peeking_take_while(|(span, _)| span.end <= word.span().end).collect_vec();
         let terms = analyse(word.text).into_iter().filter(|token| token.role != Role::Alternate);
         let weight =
             terms.filter_map(|token| idfs.get(&token.term)).sum::<f32>().max(FILLER_WEIGHT);

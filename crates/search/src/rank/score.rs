@@ -14,6 +14,7 @@ use super::weights::WEIGHTS;
 
 /// A pin and importance add enough to settle a near tie, and no more.
 const MAX_IMPORTANCE_POINTS: f32 = 0.05;
+
 /// Returns the best chunk of each memory, best first. `measured` has an entry for each of `chunks`.
 pub fn rank(
     question: &Question<'_>,
@@ -21,7 +22,7 @@ pub fn rank(
     measured: &[Measured],
     postings: &[(WeightedTerm, Vec<Posting>)],
 ) -> Vec<Ranked> {
-    let context = Context::new(chunks, postings);
+    let context = Context::new(question, chunks, postings);
     let is_weak = |index: usize| confidence::is_weak(question, &chunks[index], &measured[index]);
     // As far as the model cannot read the query, it is ranked as if there were no model.
     let legibility = question.legibility();
@@ -29,7 +30,7 @@ pub fn rank(
         [(true, legibility, &WEIGHTS.with_model), (false, 1.0 - legibility, &WEIGHTS.by_keyword)];
     let mut totals = vec![[(0.0, 0.0); NAMES.len()]; chunks.len()];
     for (use_model, share, weights) in parts.into_iter().filter(|(_, share, _)| *share > 0.0) {
-        let comparison = Comparison::new(question, &context, measured, use_model);
+        let comparison = Comparison::new(&context, measured, use_model);
         for (totals, values) in totals.iter_mut().zip(signals::values(&comparison)) {
             for ((total, value), weight) in totals.iter_mut().zip(values).zip(weights) {
                 *total = (total.0 + share * value, total.1 + share * value * weight);

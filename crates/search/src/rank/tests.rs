@@ -50,18 +50,16 @@ fn threads(threads: [&[&str]; 2]) -> Vec<Memory> {
         memory.text.thread = Some(thread.to_string());
         memory
     };
-    (0..2)
-        .flat_map(|thread| threads[thread].iter().map(move |text| message(thread, text)))
-        .collect()
+    let messages = |thread: usize| threads[thread].iter().map(move |text| message(thread, text));
+    (0..2).flat_map(messages).collect()
 }
 
 /// Different words get nearly orthogonal unit vectors, so that a test can tell what will match.
 fn word_vector(word: &str) -> Vec<f32> {
     let sign =
         |index| xxhash_rust::xxh3::xxh3_64_with_seed(word.to_lowercase().as_bytes(), index) & 1;
-    (0..WIDTH as u64)
-        .map(|index| (sign(index) as f32 * 2.0 - 1.0) / (WIDTH as f32).sqrt())
-        .collect()
+    let value = |index| (sign(index) as f32 * 2.0 - 1.0) / (WIDTH as f32).sqrt();
+    (0..WIDTH as u64).map(value).collect()
 }
 
 struct Embedded {
@@ -99,17 +97,13 @@ fn with_candidates<T>(
     let analysed: Vec<_> = memories.iter().map(analyse).collect();
     let candidate = |index: usize| {
         let (memory, (chunk, vector, tokens)) = (&memories[index], &analysed[index]);
-        let earlier =
-            memories[..index].iter().filter(|other| other.text.thread == memory.text.thread);
+        let thread = &memory.text.thread;
+        let earlier = memories[..index].iter().filter(|other| other.text.thread == *thread);
         let position = earlier.count() as u32;
         Candidate {
             key: MemoryKey(index as i64),
             memory,
-            place: memory
-                .text
-                .thread
-                .as_ref()
-                .map(|name| Place { thread: name.parse().unwrap(), position }),
+            place: thread.as_ref().map(|name| Place { thread: name.parse().unwrap(), position }),
             asserted_at: memory.at,
             passage: &memory.text.content[chunk.span.clone()],
             terms: &chunk.terms,
@@ -157,8 +151,8 @@ fn assert_favours_first(signal: &str, query: &str, memories: &[Memory]) {
     let signal = NAMES.iter().position(|name| *name == signal).unwrap();
     let values = with_candidates(query, memories, |question, chunks, postings| {
         let measured: Vec<_> = chunks.iter().map(|chunk| question.measure(chunk)).collect();
-        let context = Context::new(chunks, postings);
-        signals::values(&Comparison::new(question, &context, &measured, true))
+        let context = Context::new(question, chunks, postings);
+        signals::values(&Comparison::new(&context, &measured, true))
     });
     let is_in_first_thread = |memory: &Memory| memory.text.thread.as_deref() == Some("0");
     let first = &values[memories.iter().rposition(is_in_first_thread).unwrap_or(0)];
@@ -219,9 +213,8 @@ fn a_pin_settles_a_tie_but_does_not_outrank_a_match() {
         [pinned("Lunch is at noon"), pinned("The ferry was late"), note("The ferry was late")];
     let order = with_candidates("late ferry", &memories, |question, chunks, postings| {
         let measured: Vec<_> = chunks.iter().map(|chunk| question.measure(chunk)).collect();
-        Vec::from_iter(
-            rank(question, chunks, &measured, postings).iter().map(|hit| (hit.index, hit.weak)),
-        )
+        let ranked = rank(question, chunks, &measured, postings);
+        Vec::from_iter(ranked.iter().map(|hit| (hit.index, hit.weak)))
     });
     assert_eq!(order, [(1, false), (2, false), (0, true)]);
 }

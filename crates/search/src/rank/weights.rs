@@ -20,11 +20,8 @@ const TABLE: &str = include_str!("weights.txt");
 pub(super) static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let column =
         |column| std::array::from_fn(|signal| weight(NAMES[signal], column).unwrap_or(0.0));
-    Weights {
-        with_model: column(1),
-        by_keyword: column(2),
-        cross_encoder: weight(CROSS_ENCODER, 1).unwrap_or(0.0),
-    }
+    let cross_encoder = weight(CROSS_ENCODER, 1).unwrap_or(0.0);
+    Weights { with_model: column(1), by_keyword: column(2), cross_encoder }
 });
 
 fn weight(name: &str, column: usize) -> Option<f32> {

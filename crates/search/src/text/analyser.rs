@@ -53,6 +53,11 @@ pub(crate) fn analyse(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// The terms of the words that carry meaning, in order.
+pub(crate) fn plain_terms(text: &str) -> impl Iterator<Item = Term> + use<> {
+    analyse(text).into_iter().filter(|token| token.role == Role::Plain).map(|token| token.term)
+}
+
 pub(crate) fn word_term(folded: &str) -> Term {
     const CACHE_SIZE: usize = 4096;
     thread_local! {

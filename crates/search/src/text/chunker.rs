@@ -6,7 +6,7 @@ use std::ops::Range;
 use lorekeep_types::Text;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::analyser::{Role, Term, analyse};
+use super::analyser::{Term, plain_terms};
 use super::term_counts::TermCounts;
 
 const TARGET_CHARS: usize = 500;
@@ -119,8 +119,7 @@ impl Subject {
     /// The subject ends if `line` has nothing in common with a run of related lines before it. A
     /// list of unrelated items has no such runs, and is packed as usual.
     fn ends_before(&mut self, line: &str, offset: usize) -> bool {
-        let tokens = analyse(line).into_iter().filter(|token| token.role == Role::Plain);
-        let terms: Vec<_> = tokens.map(|token| token.term).collect();
+        let terms: Vec<_> = plain_terms(line).collect();
         if terms.len() < SUBJECT_TERMS {
             return false;
         }

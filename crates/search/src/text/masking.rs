@@ -110,16 +110,14 @@ fn is_placeholder(format: &str, secret: &str) -> bool {
         "authorization" => is_of_words(secret) && secret.contains(['-', '_']),
         "password" => {
             let after_a_port = secret.trim_start_matches(|c: char| c.is_ascii_digit());
+            let template_marks = ["<", "{", "*", "${", "$(", "%(", "%s"];
+            let is_a_variable = |name| is_of_words(name) || is_a_constant(name);
             secret.len() < 3
                 || (after_a_port != secret
                     && after_a_port.starts_with(['?', '#', ',', ';', ')', '\'']))
-                || ["<", "{", "*", "${", "$(", "%(", "%s"]
-                    .iter()
-                    .any(|mark| secret.starts_with(mark))
+                || template_marks.iter().any(|mark| secret.starts_with(mark))
                 || (secret.starts_with('%') && secret.ends_with('%'))
-                || secret
-                    .strip_prefix('$')
-                    .is_some_and(|name| is_of_words(name) || is_a_constant(name))
+                || secret.strip_prefix('$').is_some_and(is_a_variable)
                 || PLACEHOLDERS.iter().any(|word| secret.eq_ignore_ascii_case(word))
                 || (secret.contains('_') && is_of_words(secret) && is_a_constant(secret))
         }

@@ -1,5 +1,7 @@
 //! Finds what a text mentions: known names, and the paths and identifiers that need no introducing.
 
+use itertools::Itertools;
+
 use super::analyser::Term;
 use super::query::Phrase;
 use super::words::{Class, camel_parts, lower_words, words};
@@ -55,6 +57,5 @@ pub fn identifiers(text: &str) -> Vec<&str> {
     // "and/or" is no path.
     let paths = file_names(text).filter(|name| name.contains('.') || name.matches('/').count() > 1);
     let code = words(text).filter(|word| word.class == Class::Word).map(|word| word.text);
-    let mut seen = std::collections::HashSet::new();
-    paths.chain(code.filter(is_identifier)).filter(|word| seen.insert(*word)).collect()
+    paths.chain(code.filter(is_identifier)).unique().collect()
 }

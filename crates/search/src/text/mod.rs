@@ -20,7 +20,7 @@ mod term_counts;
 mod words;
 
 pub use analyser::Term;
-pub(crate) use analyser::{Role, analyse, word_term};
+pub(crate) use analyser::{Role, analyse, plain_terms, word_term};
 pub use chunker::{Chunk, chunks, embedding_input};
 pub use dates::{Period, Reach, periods};
 pub use excerpt::window;

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use lorekeep_types::Text;
 
 use super::analyser::{Role, Term, Token, analyse, joined, word_term};
@@ -28,12 +29,14 @@ impl Query {
 
     /// `flags` are words that are text even with a minus before them, like the `rf` of `rm -rf`.
     pub fn parse_keeping(input: &str, flags: &[String]) -> Self {
+        let is_a_flag = |word: &str| flags.iter().any(|flag| flag == word);
         let mut query = Self::default();
         let mut rest = input.trim_start();
         while !rest.is_empty() {
             let (negated, unsigned) =
                 rest.strip_prefix('-').map_or((false, rest), |rest| (true, rest));
-            let word_end = rest.find(char::is_whitespace).unwrap_or(rest.len());
+            let (word, after_word) =
+                rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
             let (kept, after) = match quotation(unsigned) {
                 Some((phrase, after)) if negated => {
                     query.excluded.push(Phrase::new(phrase));
@@ -43,16 +46,13 @@ impl Query {
                     query.required.push(Phrase::new(phrase));
                     (phrase, after)
                 }
-                None if negated
-                    && can_exclude(&rest[1..word_end])
-                    && !flags.iter().any(|flag| *flag == rest[1..word_end]) =>
-                {
-                    query.excluded.push(Phrase::new(&rest[1..word_end]));
-                    ("", &rest[word_end..])
+                None if negated && can_exclude(&word[1..]) && !is_a_flag(&word[1..]) => {
+                    query.excluded.push(Phrase::new(&word[1..]));
+                    ("", after_word)
                 }
                 None => {
-                    query.has_loose_words |= rest[..word_end].contains(char::is_alphanumeric);
-                    rest.split_at(word_end)
+                    query.has_loose_words |= word.contains(char::is_alphanumeric);
+                    (word, after_word)
                 }
             };
             query.text.push_str(kept);
@@ -86,15 +86,12 @@ impl Query {
             return Vec::new();
         }
         let found = analyse(text).into_iter().filter(|token| terms.contains(&token.term));
-        let mut spans: Vec<_> = found.map(|token| token.span).collect();
-        spans.dedup();
-        spans
+        found.map(|token| token.span).dedup().collect()
     }
 
     /// The terms come in the order written, each once.
     pub fn terms(&self) -> Vec<Term> {
-        let mut seen = HashSet::new();
-        self.tokens.iter().map(|token| token.term).filter(|term| seen.insert(*term)).collect()
+        self.tokens.iter().map(|token| token.term).unique().collect()
     }
 }
 
@@ -132,7 +129,8 @@ pub struct Phrase {
 
 impl Phrase {
     pub(crate) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), units: units(text) }
+        let units = placed_units(text).into_iter().map(|(unit, _)| unit).collect();
+        Self { text: text.to_owned(), units }
     }
 
     /// Terms that every memory with this phrase is indexed under.
@@ -184,20 +182,14 @@ fn pieces(word: &str) -> impl Iterator<Item = String> + '_ {
     pieces.filter(|piece| !piece.is_empty()).map(without_clitic).map(joined)
 }
 
-fn units(text: &str) -> Vec<String> {
-    placed_units(text).into_iter().map(|(unit, _)| unit).collect()
-}
-
 fn placed_units(text: &str) -> Vec<(String, Range<usize>)> {
     let mut units = Vec::new();
     for word in words(text) {
         match word.class {
             Class::Word => units.extend(pieces(word.text).map(|piece| (piece, word.span()))),
             Class::Unspaced => {
-                let folded = fold(word.text);
-                units.extend(
-                    characters(&folded).into_iter().map(|unit| (unit.to_owned(), word.span())),
-                );
+                let place = |unit: &str| (unit.to_owned(), word.span());
+                units.extend(characters(&fold(word.text)).into_iter().map(place));
             }
             Class::Symbol => {}
         }

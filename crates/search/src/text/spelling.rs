@@ -23,11 +23,10 @@ pub struct Typo {
 /// The words of `text` that no memory has.
 pub fn possible_typos(text: &str, frequencies: &HashMap<Term, u64>) -> Vec<Typo> {
     let plain = words(text).filter(|word| {
-        word.class == Class::Word && (MIN_LETTERS..=MAX_LETTERS).contains(&word.text.len())
-    });
-    // An acronym or an identifier is meant as written.
-    let plain = plain.filter(|word| {
-        word.text.bytes().skip(1).all(|b| b.is_ascii_lowercase())
+        word.class == Class::Word
+            && (MIN_LETTERS..=MAX_LETTERS).contains(&word.text.len())
+            // An acronym or an identifier is meant as written.
+            && word.text.bytes().skip(1).all(|b| b.is_ascii_lowercase())
             && word.text.starts_with(|c: char| c.is_ascii_alphabetic())
     });
     // Marja is not a slip for Maria.
@@ -55,11 +54,8 @@ impl Typo {
         let word = self.word.as_str();
         let mut corrections = Vec::new();
         let mut guess = |cost: u8, text: String| {
-            corrections.push(Correction {
-                terms: text.split(' ').map(word_term).collect(),
-                text,
-                cost,
-            });
+            let terms = text.split(' ').map(word_term).collect();
+            corrections.push(Correction { text, terms, cost });
         };
         for at in 0..=word.len() {
             let (head, tail) = word.split_at(at);

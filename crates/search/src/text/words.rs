@@ -59,9 +59,8 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 
 /// Gives the words unstemmed, as lists of cues have them: "I'm" gives `i`.
 pub(crate) fn lower_words(text: &str) -> impl Iterator<Item = String> + '_ {
-    words(text)
-        .filter(|word| word.class != Class::Symbol)
-        .map(|word| fold(without_clitic(word.text)))
+    let words = words(text).filter(|word| word.class != Class::Symbol);
+    words.map(|word| fold(without_clitic(word.text)))
 }
 
 /// The words that pick out one thing among others like it, in lower case: those with a digit, and
@@ -100,11 +99,8 @@ fn word_length(text: &str) -> usize {
         end += joint.len() + next;
     }
     let rest = &text[end..];
-    let suffix = ["++", "#"].into_iter().find(|suffix| {
-        rest.strip_prefix(suffix)
-            .is_some_and(|after| *suffix == "++" || !after.starts_with(is_letter))
-    });
-    end + suffix.map_or(0, str::len)
+    let is_sharp = rest.strip_prefix('#').is_some_and(|after| !after.starts_with(is_letter));
+    end + if rest.starts_with("++") { "++".len() } else { usize::from(is_sharp) }
 }
 
 /// `parseHTTPHeader2` gives `parse`, `HTTP` and `Header2`.

@@ -52,10 +52,9 @@ fn read(mut thoughts: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
                 batch.add_entity(draft.home.clone(), &name, &type_name, Object::new(), at)?;
             memory.text.about.push(entity.name);
         }
-        memory.kind = [Kind::Preference, Kind::Decision]
-            .into_iter()
-            .find(|kind| metadata.is("type", &kind.to_string()))
-            .unwrap_or_default();
+        let is_named = |kind: &Kind| metadata.is("type", &kind.to_string());
+        memory.kind =
+            [Kind::Preference, Kind::Decision].into_iter().find(is_named).unwrap_or_default();
         (memory.text.tags, memory.text.source, memory.text.metadata) =
             (row.list("tags"), row.text("source"), metadata.0);
         draft.set_times(row.time("created_at")?, row.time("updated_at")?);

@@ -1,5 +1,6 @@
 //! The `conversations.json` of a ChatGPT or a Claude data export.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::conversation::Conversation;
@@ -28,26 +29,18 @@ fn chatgpt(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     });
     let messages: Vec<_> = branch.take(nodes.0.len()).map(|node| node.inner("message")).collect();
     let thread = row.text("conversation_id").or(row.text("id")).or(row.text("create_time"));
-    let conversation = Conversation {
-        thread,
-        source: "chatgpt",
-        home: batch.default_home(),
-        title: row.text("title"),
-    };
+    let (home, title) = (batch.default_home(), row.text("title"));
+    let conversation = Conversation { thread, source: "chatgpt", home, title };
     let mut at = row.time("create_time")?;
     for message in messages.iter().rev() {
-        let role = message
-            .inner("author")
-            .text("role")
-            .filter(|role| role == "user" || role == "assistant");
+        let role = message.inner("author").text("role").unwrap_or_default();
         let is_shown = !message.inner("metadata").flag("is_visually_hidden_from_conversation")
             && message.text("recipient").is_none_or(|to| to == "all");
-        if role.is_some() && is_shown {
+        if matches!(role.as_str(), "user" | "assistant") && is_shown {
             at = message.time("create_time")?.or(at);
             let parts = message.inner("content").json("parts");
-            let texts: Vec<_> =
-                parts.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-            conversation.add(batch, role.as_deref(), &texts.join("\n"), at)?;
+            let text = parts.as_array().into_iter().flatten().filter_map(Value::as_str).join("\n");
+            conversation.add(batch, Some(&role), &text, at)?;
         }
     }
     Ok(())
@@ -55,22 +48,12 @@ fn chatgpt(batch: &mut ImportBatch, row: &Row) -> Result<()> {
 
 fn claude(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     batch.formats.insert("Claude");
-    let conversation = Conversation {
-        thread: row.text("uuid"),
-        source: "claude",
-        home: batch.default_home(),
-        title: row.text("name"),
-    };
+    let (home, title) = (batch.default_home(), row.text("name"));
+    let conversation = Conversation { thread: row.text("uuid"), source: "claude", home, title };
     row.rows("chat_messages").iter().try_for_each(|message| {
         let author = if message.is("sender", "human") { "user" } else { "assistant" };
-        let text = Some(super::transcripts::blocks_of(message))
-            .filter(|text| !text.is_empty())
-            .or(message.verbatim("text").map(str::to_owned));
-        conversation.add(
-            batch,
-            Some(author),
-            &text.unwrap_or_default(),
-            message.time("created_at")?,
-        )
+        let blocks = super::transcripts::blocks_of(message);
+        let text = message.verbatim("text").filter(|_| blocks.is_empty()).unwrap_or(&blocks);
+        conversation.add(batch, Some(author), text, message.time("created_at")?)
     })
 }

@@ -31,11 +31,9 @@ impl Conversation {
         let text = &mut draft.memory.text;
         (text.author, text.thread, text.source) =
             (author.map(str::to_owned), self.thread.clone(), Some(self.source.to_owned()));
-        text.metadata.extend(
-            self.title
-                .as_deref()
-                .map(|title| (derived_id::CONVERSATION.to_owned(), shortened(title).into())),
-        );
+        if let Some(title) = &self.title {
+            text.metadata.insert(derived_id::CONVERSATION.to_owned(), shortened(title).into());
+        }
         batch.add_in_parts(draft)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use lorekeep_types::export::{EntityRef, Exported, Home};
 use lorekeep_types::{Choice, Kind, Provenance, former};
 
@@ -75,29 +76,25 @@ fn memories(tables: &mut Tables, known: &Known, batch: &mut ImportBatch) {
     let first_of = |row: &Row| row.text("version_of").or(row.text("id")).unwrap_or_default();
     let firsts: HashMap<_, _> =
         rows.iter().filter_map(|row| Some((row.text("id")?, first_of(row)))).collect();
-    let superseded: HashSet<_> =
-        rows.iter().filter_map(|row| firsts.get(&row.text("supersedes")?)).collect();
-    let (links, mut chains) =
-        (grouped(tables.take(&["memory_entities"]), "memory_id"), HashMap::<_, Vec<_>>::new());
-    rows.iter().for_each(|row| chains.entry(first_of(row)).or_default().push(row));
+    let replaced_by = |row: &Row| firsts.get(&row.text("supersedes")?);
+    let superseded: HashSet<_> = rows.iter().filter_map(replaced_by).collect();
+    let links = grouped(tables.take(&["memory_entities"]), "memory_id");
+    let chains = rows.iter().into_group_map_by(|row| first_of(row));
     let heads = rows.iter().filter(|row| std::ptr::eq(chains[&first_of(row)][0], *row));
     batch.read_rows("memory", heads, |batch, head| {
-        let (chain, mut versions) = (&chains[&first_of(head)], Vec::new());
+        let first = first_of(head);
+        let (chain, mut versions) = (&chains[&first], Vec::new());
+        let linked = chain.iter().filter_map(|row| links.get(&row.text("id")?)).flatten();
+        let entities = linked.filter_map(|link| known.entity(link, "entity_id").ok());
+        let about: Vec<_> = entities.map(|entity| entity.name).collect();
+        let replaced = chain.iter().filter_map(|row| replaced_by(row)).find(|old| **old != first);
         for row in chain {
             let mut draft = version(batch, row, known)?;
             let memory = &mut draft.memory;
-            let linked = chain.iter().filter_map(|row| links.get(&row.text("id")?)).flatten();
-            memory.text.about = linked
-                .filter_map(|link| Some(known.entity(link, "entity_id").ok()?.name))
-                .collect();
-            let replaced = chain
-                .iter()
-                .filter_map(|row| firsts.get(&row.text("supersedes")?))
-                .find(|old| **old != first_of(head));
+            memory.text.about.clone_from(&about);
             memory.supersedes.extend(replaced.map(|old| former::memory_id(old)));
             if row.flag("obsolete") {
-                let why =
-                    if superseded.contains(&first_of(head)) { "Superseded" } else { "Obsolete" };
+                let why = if superseded.contains(&first) { "Superseded" } else { "Obsolete" };
                 memory.deleted_at = row.time("updated_at")?.max(Some(memory.updated_at));
                 memory.delete_reason = Some(format!("{why} in Epimneme"));
             }

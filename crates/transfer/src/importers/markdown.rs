@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_types::{Kind, Scope};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
@@ -23,16 +24,15 @@ pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<(
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem =
         Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
-    let (fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    let (mut fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    // A file of our own export is named by its id, and says if it has a title.
+    let own_id = fields.0.shift_remove("lorekeep");
     // Private spans go before the text is cut into sections, since a span may hold headings.
     let (stem, body) = (without_private(&stem), &*without_private(body));
     let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
-    let modified = (batch.is_from_disk.then_some(file))
-        .and_then(|file| file.metadata().ok()?.modified().ok())
-        .and_then(|time| Timestamp::try_from(time).ok());
+    let modified = batch.is_from_disk.then_some(file).and_then(time_modified);
     // A daily note is named after its day.
     let day = crate::input::times::parse(&stem, batch.options.dates).ok();
-    let modified = modified.and_then(|time| Timestamp::from_second(time.as_second()).ok());
     let folder = file.parent().unwrap_or(file).to_string_lossy();
     let is_in_a_project = gives_instructions
         && batch.options.project.is_none()
@@ -44,66 +44,54 @@ pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<(
     };
     let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
     for (heading, content) in parts {
-        let mut draft = Draft {
-            home: home.clone(),
-            ..batch.draft(content.trim_matches('\n').trim_end().to_owned())
-        };
+        let content = content.trim_matches('\n').trim_end().to_owned();
+        let mut draft = Draft { home: home.clone(), ..batch.draft(content) };
         draft.set_times(day.or(modified), None);
         // A copy of the file has another time, and is the same note.
         draft.is_dated = day.is_some();
         let memory = &mut draft.memory;
         (memory.scope, memory.text.path) = (Scope::Project, path.clone());
         memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
-        // A file of our own export is named by its id, and says if it has a title.
-        memory.text.title = heading
-            .or((!fields.has("lorekeep")).then(|| stem.to_string()))
-            .as_deref()
-            .map(shortened);
-        memory.text.source = Some(name.to_string()).filter(|_| !fields.has("lorekeep"));
-        let mut fields = fields.clone();
-        if let Some(id) = fields.0.shift_remove("lorekeep").and_then(|id| id.as_str()?.parse().ok())
-        {
+        memory.text.title = heading.as_deref().or(own_id.is_none().then_some(&stem)).map(shortened);
+        memory.text.source = own_id.is_none().then(|| name.to_string());
+        if let Some(id) = own_id.as_ref().and_then(|id| id.as_str()?.parse().ok()) {
             memory.id = id;
         }
-        let draft = plain::with_fields(batch, draft, fields, batch.options.dates)?;
+        let draft = plain::with_fields(batch, draft, fields.clone(), batch.options.dates)?;
         batch.add_in_parts(draft)?;
     }
     batch.formats.insert("notes");
     Ok(())
 }
 
+/// The time is in whole seconds.
+fn time_modified(file: &Path) -> Option<Timestamp> {
+    let time = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+    Timestamp::from_second(time.as_second()).ok()
+}
+
 /// Splits off an opening block of YAML fields. Any other block is text like the rest.
 fn front_matter(text: &str) -> Option<(Row, &str)> {
-    let (block, rest) = text
-        .trim_start()
-        .strip_prefix("---")?
-        .trim_start_matches(' ')
-        .strip_prefix('\n')?
-        .split_once("\n---")?;
+    let opened = text.trim_start().strip_prefix("---")?.trim_start_matches(' ');
+    let (block, rest) = opened.strip_prefix('\n')?.split_once("\n---")?;
     // Aliases can make a small block stand for a huge one.
     let is_plain = block.len() < FRONT_MATTER_BYTES
         && !(block.contains('&') && block.matches('*').count() > 8);
     let document = YamlLoader::load_from_str(Some(block).filter(|_| is_plain)?).ok()?.pop()?;
-    let fields = document
-        .as_hash()?
-        .iter()
-        .map(|(name, value)| Some((column_name(name.as_str()?), json(value))));
-    Some((Row(fields.collect::<Option<_>>()?), rest.split_once('\n').map_or("", |(_, body)| body)))
+    let field = |(name, value): (&Yaml, _)| Some((column_name(name.as_str()?), json(value)));
+    let fields = document.as_hash()?.iter().map(field).collect::<Option<_>>()?;
+    Some((Row(fields), rest.split_once('\n').map_or("", |(_, body)| body)))
 }
 
 fn json(yaml: &Yaml) -> Value {
+    let key = |name: &Yaml| name.as_str().map_or_else(|| json(name).to_string(), str::to_owned);
     match yaml {
         Yaml::String(text) => text.as_str().into(),
         Yaml::Integer(number) => (*number).into(),
         Yaml::Real(_) => yaml.as_f64().into(),
         Yaml::Boolean(flag) => (*flag).into(),
         Yaml::Array(items) => items.iter().map(json).collect(),
-        Yaml::Hash(fields) => fields
-            .iter()
-            .map(|(name, value)| {
-                (name.as_str().map_or_else(|| json(name).to_string(), str::to_owned), json(value))
-            })
-            .collect(),
+        Yaml::Hash(fields) => fields.iter().map(|(name, value)| (key(name), json(value))).collect(),
         _ => Value::Null,
     }
 }
@@ -113,7 +101,7 @@ fn sections(text: &str) -> Vec<(Option<String>, &str)> {
     let (mut sections, mut above, mut start, mut is_in_heading) =
         (Vec::new(), Vec::<(_, String)>::new(), 0, false);
     let title = |above: &[(_, String)]| {
-        Some(above.iter().map(|(_, name)| name.trim()).collect::<Vec<_>>().join(" › "))
+        Some(above.iter().map(|(_, name)| name.trim()).join(" › "))
             .filter(|title| !title.is_empty())
     };
     for (event, span) in Parser::new(text).into_offset_iter() {

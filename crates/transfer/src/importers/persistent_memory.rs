@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use lorekeep_types::{Kind, Scope, path, quoted};
 use serde_json::{Value, json};
 
@@ -26,19 +27,16 @@ fn data_folder(folder: &Path) -> Option<PathBuf> {
 fn read_folder(data: &Path, batch: &mut ImportBatch, read_file: FileReader) -> Result<()> {
     // After a move to SQLite the JSON files stay behind, and go stale.
     if data.join("db.sqlite").is_file() {
-        batch.notes.push(
-            "db.sqlite was read, and not the JSON files beside it. Move it away to read those."
-                .to_owned(),
-        );
+        let note =
+            "db.sqlite was read, and not the JSON files beside it. Move it away to read those.";
+        batch.notes.push(note.to_owned());
         return read_file(&data.join("db.sqlite"), batch);
     }
     let mut tables = Tables::default();
     for table in TABLES {
         let entries = fs::read_dir(data.join(table)).map_err(|error| error.to_string())?;
-        let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        files.retain(|file| file.extension() == Some("json".as_ref()));
-        files.sort();
-        for file in files {
+        let files = entries.flatten().map(|entry| entry.path()).sorted();
+        for file in files.filter(|file| file.extension() == Some("json".as_ref())) {
             let name = file.strip_prefix(data).unwrap_or(&file).display().to_string();
             match read_json(&file) {
                 Ok(record) => tables.add(table, record.into()),
@@ -58,18 +56,17 @@ fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
     batch.formats.insert("Persistent Memory Server");
     let memories = tables.take(&["memories"]);
     let in_projects = memories.iter().filter(|row| !row.is("scope", "global"));
-    let mut folders: Vec<_> = in_projects.filter_map(|row| row.text("projectPath")).collect();
-    folders.sort_by_key(String::len);
-    folders.iter().for_each(|folder| drop(batch.projects.of_folder(folder)));
+    let folders = in_projects.filter_map(|row| row.text("projectPath")).sorted_by_key(String::len);
+    folders.for_each(|folder| drop(batch.projects.of_folder(&folder)));
     batch.read_rows("memory", &memories, memory);
     batch.read_rows("snippet", &tables.take(&["snippets"]), |batch, row| {
-        let mut draft = record(batch, row, ("title", "content"), Kind::Snippet)?;
+        let mut draft = record(batch, row, Kind::Snippet)?;
         draft.memory.text.details =
             Row::from(json!({"type": row.text("type"), "language": row.text("language")})).0;
         batch.add(draft).map(drop)
     });
     batch.read_rows("agent", &tables.take(&["agents"]), |batch, row| {
-        let mut draft = record(batch, row, ("name", "description"), Kind::Agent)?;
+        let mut draft = record(batch, row, Kind::Agent)?;
         // A grant whose end cannot be read does not last for ever.
         let until = row.time("permissionExpiresAt");
         let details = json!({
@@ -82,12 +79,9 @@ fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
     Ok(())
 }
 
-fn record(
-    batch: &mut ImportBatch,
-    row: &Row,
-    (title, content): (&str, &str),
-    kind: Kind,
-) -> Result<Draft> {
+fn record(batch: &mut ImportBatch, row: &Row, kind: Kind) -> Result<Draft> {
+    let (title, content) =
+        if kind == Kind::Agent { ("name", "description") } else { ("title", "content") };
     let mut draft = batch.draft(row.require(content).or_else(|why| row.text(title).ok_or(why))?);
     let memory = &mut draft.memory;
     (memory.kind, memory.text.title, memory.text.tags) = (kind, row.text(title), row.list("tags"));
@@ -100,7 +94,7 @@ fn record(
 fn memory(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     let is_a_checkpoint = row.list("tags").first().is_some_and(|tag| tag == "checkpoint");
     let kind = if is_a_checkpoint { Kind::Checkpoint } else { Kind::Fact };
-    let mut draft = record(batch, row, ("title", "content"), kind)?;
+    let mut draft = record(batch, row, kind)?;
     let name = quoted(&row.text("title").unwrap_or_default());
     let mut as_written = vec!["projectPath", "filePath"];
     match row.time("expiresAt") {

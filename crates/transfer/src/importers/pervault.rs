@@ -41,14 +41,10 @@ fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
     batch.read_rows("memory", &tables.take(&["memory_items", "memories"]), |batch, row| {
         let (id, content) = (row.require("id")?, row.require("content")?);
         // The log of admissions is the only trace of what it said before an update.
-        let logged =
-            admissions.get(&id).into_iter().flatten().filter_map(|entry| {
-                Some((entry.text("raw_content")?, entry.time("created_at").ok()?))
-            });
-        let mut texts: Vec<_> = logged
-            .filter(|_| row.number("content_version") > Some(1.0))
-            .chain([(content, None)])
-            .collect();
+        let was_updated = row.number("content_version") > Some(1.0);
+        let log = admissions.get(&id).filter(|_| was_updated).into_iter().flatten();
+        let said = |entry: &Row| Some((entry.text("raw_content")?, entry.time("created_at").ok()?));
+        let mut texts: Vec<_> = log.filter_map(said).chain([(content, None)]).collect();
         texts.dedup_by(|later, earlier| later.0 == earlier.0);
         let mut versions = Vec::<Draft>::new();
         for (text, at) in texts {
@@ -87,10 +83,10 @@ fn memory(batch: &mut ImportBatch, row: &Row, content: String) -> Result<Draft> 
         Some("other") => Kind::Observation,
         _ => Kind::Fact,
     };
-    let status = row.text("task_status").filter(|_| memory.kind == Kind::Task);
-    memory.text.details.extend(
-        status.map(|status| ("status".to_owned(), status.replace("expired", "cancelled").into())),
-    );
+    if let Some(status) = row.text("task_status").filter(|_| memory.kind == Kind::Task) {
+        let status = status.replace("expired", "cancelled");
+        memory.text.details.insert("status".to_owned(), status.into());
+    }
     (memory.text.tags, memory.importance) = (row.list("tags"), importance(row));
     memory.text.source =
         memory.text.tags.iter().find_map(|tag| tag.strip_prefix("source:")).map(str::to_owned);

@@ -1,13 +1,12 @@
 //! A plain table, as CSV or JSON: a memory in each row.
 
-use lorekeep_types::{Choice, Kind, quoted};
+use lorekeep_types::{Choice, Kind, path, quoted};
 
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
-use crate::input::times;
-use crate::input::times::DateOrder;
+use crate::input::times::{self, DateOrder};
 
 /// The names of each column, the likeliest first.
 pub(crate) const CONTENT: [&str; 7] =
@@ -29,9 +28,8 @@ pub(crate) fn read(rows: Vec<(usize, Row)>, batch: &mut ImportBatch) -> Result<(
     if !rows.iter().any(|(_, row)| CONTENT.iter().any(|name| row.has(name))) {
         return Err(no_content());
     }
-    let dates = rows
-        .iter()
-        .flat_map(|(_, row)| AT.iter().chain(&EXPIRES).filter_map(|name| row.text(name)));
+    let columns = || AT.iter().chain(&EXPIRES);
+    let dates = rows.iter().flat_map(|(_, row)| columns().filter_map(|name| row.text(name)));
     let (order, mut drafts) = (batch.options.dates.or_else(|| times::order_of(dates)), Vec::new());
     for (line, mut row) in rows {
         let Some(content) = take(&mut row, &CONTENT) else {
@@ -76,10 +74,8 @@ pub(super) fn with_fields(
     row.0.retain(|name, _| {
         !["pinned", "tags", "tag", "keywords", "aliases", "about"].contains(&name.as_str())
     });
-    if let Some((name, kind)) = ["kind", "type"]
-        .into_iter()
-        .find_map(|name| Some((name, Kind::from_name(row.text(name)?.trim())?)))
-    {
+    let kind_in = |name| Some((name, Kind::from_name(row.text(name)?.trim())?));
+    if let Some((name, kind)) = kind_in("kind").or_else(|| kind_in("type")) {
         memory.kind = kind;
         row.0.shift_remove(name);
     }
@@ -93,9 +89,7 @@ pub(super) fn with_fields(
     text.title = take(&mut row, &["title", "subject"]).or(text.title.take());
     text.source = take(&mut row, &["source"]).or(text.source.take());
     (text.author, text.thread) = (take(&mut row, &["author"]), take(&mut row, &["thread"]));
-    text.path = take(&mut row, &["path"])
-        .map(|path| lorekeep_types::path::normal(&path))
-        .or(text.path.take());
+    text.path = take(&mut row, &["path"]).as_deref().map(path::normal).or(text.path.take());
     for (name, object) in [("metadata", &mut text.metadata), ("details", &mut text.details)] {
         if row.json(name).is_object()
             && (name == "metadata" || memory.kind != Kind::Fact || row.inner(name).has("predicate"))

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use lorekeep_types::export::Home;
 
 use super::conversation::Conversation;
@@ -12,15 +13,12 @@ use crate::input::rows::{Row, json_lines};
 
 pub(super) const TRANSCRIPT: Importer = Importer::JsonLines(|_, text| is_transcript(text), read);
 
-fn opens_codex_session(row: &Row) -> bool {
-    row.is("type", "session_meta")
-}
+/// Claude Code sets these on rows that are no part of the conversation.
+const NOT_SAID: [&str; 3] = ["isMeta", "isSidechain", "isApiErrorMessage"];
 
 fn is_transcript(text: &str) -> bool {
-    json_lines(text)
-        .take(50)
-        .flat_map(|(_, row)| row)
-        .any(|row| opens_codex_session(&row) || row.has("type") && row.has("sessionId"))
+    let mut rows = json_lines(text).take(50).flat_map(|(_, row)| row);
+    rows.any(|row| row.is("type", "session_meta") || row.has("type") && row.has("sessionId"))
 }
 
 /// Tells a message that was logged twice from one that was said twice.
@@ -109,11 +107,7 @@ fn turn(
             }
             (Some(author), text)
         }
-        "user" | "assistant"
-            if !["isMeta", "isSidechain", "isApiErrorMessage"]
-                .iter()
-                .any(|flag| row.flag(flag)) =>
-        {
+        "user" | "assistant" if !NOT_SAID.iter().any(|flag| row.flag(flag)) => {
             batch.formats.insert("Claude Code");
             conversation.get_or_insert_with(|| {
                 begin(batch, "claude-code", row.text("sessionId"), row.text("cwd"))
@@ -132,7 +126,7 @@ fn turn(
 
 /// The text of a message whose `content` is a string or a list of blocks.
 pub(super) fn blocks_of(message: &Row) -> String {
-    if let Some(text) = message.0.get("content").and_then(|content| content.as_str()) {
+    if let Some(text) = message.verbatim("content") {
         return text.to_owned();
     }
     let blocks = message.rows("content");
@@ -140,5 +134,5 @@ pub(super) fn blocks_of(message: &Row) -> String {
         block.text("type").is_some_and(|type_name| type_name.eq_ignore_ascii_case("text"))
     });
     let texts = texts.filter_map(|block| block.verbatim("text"));
-    texts.filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n")
+    texts.filter(|text| !text.trim().is_empty()).join("\n")
 }

@@ -9,6 +9,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use lorekeep_types::export::Home;
 
 use super::rows::json_lines;
@@ -51,11 +52,8 @@ impl ClaudeCodeFolders {
                 let mut above = folder.ancestors().skip(1);
                 match name_of(folder).as_str() {
                     "tool-results" => above.take(2).any(|above| self.is_a_project(above)),
-                    name => {
-                        !is_a_log
-                            && is_a_uuid(name)
-                            && above.next().is_some_and(|above| self.is_a_project(above))
-                    }
+                    name if is_a_log || !is_a_uuid(name) => false,
+                    _ => above.next().is_some_and(|above| self.is_a_project(above)),
                 }
             })
     }
@@ -72,9 +70,7 @@ fn working_folder(transcript: &Path) -> Option<String> {
 /// Lists a folder in order of name.
 pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
-    paths.sort();
-    paths
+    entries.map(|entry| entry.path()).sorted().collect()
 }
 
 pub(crate) fn name_of(path: &Path) -> String {

@@ -16,15 +16,13 @@ pub(crate) fn column_name(heading: &str) -> String {
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let reader = ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    reader
-        .into_records()
-        .flatten()
-        .filter(|record| record.iter().any(|cell| !cell.trim().is_empty()))
+    let mut reader = ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true);
+    reader.from_reader(text.as_bytes()).into_records().flatten().filter(|record| filled(record) > 0)
+}
+
+fn filled(record: &StringRecord) -> usize {
+    record.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
 /// Returns each row with the number of its line, or `None` if no header has one of `wanted`.
@@ -35,8 +33,6 @@ pub(crate) fn rows(text: &str, wanted: &[&str]) -> Option<Result<Vec<(usize, Row
             record.iter().any(|cell| wanted.contains(&column_name(cell).as_str()))
         });
         // A title may be one of those words too, but stands alone in its row.
-        let filled =
-            |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count();
         let (index, header) = named.min_by_key(|(_, record)| filled(record) < 2)?;
         Some((filled(&header), delimiter, index, header))
     });
@@ -63,11 +59,7 @@ fn below(
         // A record is taken to start where the one before it ended.
         let line = line + last.len() - last.trim_start_matches('\n').len();
         let named = |index: usize| columns.get(index).filter(|name| !name.is_empty());
-        if record
-            .iter()
-            .enumerate()
-            .any(|(index, cell)| index >= columns.len() && !cell.trim().is_empty())
-        {
+        if record.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
                 "line {line} has more cells than the header. Put quotes round any text that has the delimiter in it"
             ));

@@ -31,14 +31,13 @@ pub(crate) fn tables(text: &str) -> Result<Tables> {
                 break;
             }
             let fields: Vec<_> = line.split('\t').map(field).collect();
-            if fields.len() == columns.len() {
+            let (found, wanted) = (fields.len(), columns.len());
+            if found == wanted {
                 let names = columns.iter().map(|column| (*column).to_owned());
                 rows.push(Row(names.zip(fields).collect()));
             } else if !line.trim().is_empty() {
                 return Err(format!(
-                    "line {number} has {} fields for {} columns, so it was cut short or altered",
-                    fields.len(),
-                    columns.len()
+                    "line {number} has {found} fields for {wanted} columns, so it was cut short or altered"
                 ));
             }
         }

@@ -1,7 +1,8 @@
 //! A row of a table, read alike whether it came from JSON, SQLite, a dump or a spreadsheet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_types::{Object, quoted};
 use serde_json::Value;
@@ -54,9 +55,8 @@ impl Row {
     }
 
     pub(crate) fn flag(&self, name: &str) -> bool {
-        self.text(name).is_some_and(|word| {
-            ["true", "t", "1", "yes"].contains(&word.trim().to_lowercase().as_str())
-        })
+        let word = self.text(name).unwrap_or_default();
+        matches!(word.trim().to_lowercase().as_str(), "true" | "t" | "1" | "yes")
     }
 
     pub(crate) fn time(&self, name: &str) -> Result<Option<Timestamp>> {
@@ -143,11 +143,8 @@ impl Tables {
 }
 
 /// The rows that have each value of a column.
-pub(crate) fn grouped(rows: Vec<Row>, column: &str) -> BTreeMap<String, Vec<Row>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    rows.into_iter()
-        .for_each(|row| groups.entry(row.text(column).unwrap_or_default()).or_default().push(row));
-    groups
+pub(crate) fn grouped(rows: Vec<Row>, column: &str) -> HashMap<String, Vec<Row>> {
+    rows.into_iter().into_group_map_by(|row| row.text(column).unwrap_or_default())
 }
 
 /// Each row comes with the number of its line.
@@ -156,10 +153,8 @@ pub(crate) fn json_lines(text: &str) -> impl Iterator<Item = (usize, Result<Row>
         Ok(Value::Object(fields)) => Ok(Row(fields)),
         _ => Err("it is not a JSON object".to_owned()),
     };
-    (1..)
-        .zip(text.split('\n'))
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(move |(number, line)| (number, read(line)))
+    let lines = (1..).zip(text.split('\n')).filter(|(_, line)| !line.trim().is_empty());
+    lines.map(move |(number, line)| (number, read(line)))
 }
 
 /// Reads `{a,"b c"}`, and leaves out nulls.

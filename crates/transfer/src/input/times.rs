@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use lorekeep_search::language::{DateWords, LANGUAGES};
 
 use crate::error::Result;
+use DateOrder::{DayFirst, MonthFirst};
 
 /// Says how to read a date like 01/02/2026.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -16,49 +17,34 @@ pub enum DateOrder {
     MonthFirst,
 }
 
+const AMBIGUOUS: &str = "could have the day or the month first. Pass --dates dmy or --dates mdy";
 const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14";
 
 /// The error follows the text, in a sentence about it.
 pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     let text = text.trim();
+    let read = |own| order.is_none_or(|order| order == own).then(|| hand_written(text, own))?;
     let time = match machine_written(text) {
         Some(time) => time,
-        None => {
-            let readings = [DateOrder::DayFirst, DateOrder::MonthFirst]
-                .into_iter()
-                .filter(|own| order.is_none_or(|order| order == *own));
-            match readings.filter_map(|order| hand_written(text, order)).collect::<Vec<_>>()[..] {
-                [one, other] if one != other => {
-                    return Err(
-                        "could have the day or the month first. Pass --dates dmy or --dates mdy"
-                            .into(),
-                    );
-                }
-                [time, ..] => time,
-                [] => return Err(UNREADABLE.into()),
-            }
-        }
+        None => match (read(DayFirst), read(MonthFirst)) {
+            (Some(one), Some(other)) if one != other => return Err(AMBIGUOUS.into()),
+            (one, other) => one.or(other).ok_or(UNREADABLE)?,
+        },
     };
     // The store keeps microseconds, and no year before 0.
-    Timestamp::from_microsecond(time.as_microsecond())
-        .ok()
-        .filter(|_| TimeZone::UTC.to_datetime(time).year() > 0)
-        .ok_or_else(|| UNREADABLE.into())
+    let stored = Timestamp::from_microsecond(time.as_microsecond()).ok();
+    stored.filter(|_| TimeZone::UTC.to_datetime(time).year() > 0).ok_or_else(|| UNREADABLE.into())
 }
 
 /// The order that a column's dates have, if some can be read only one way and none only the other.
 pub(crate) fn order_of(texts: impl Iterator<Item = String> + Clone) -> Option<DateOrder> {
     let needs = |own, other| {
-        texts
-            .clone()
-            .any(|text| hand_written(&text, own).is_some() && hand_written(&text, other).is_none())
+        let reads = |text: &str, order| hand_written(text, order).is_some();
+        texts.clone().any(|text| reads(&text, own) && !reads(&text, other))
     };
-    match (
-        needs(DateOrder::DayFirst, DateOrder::MonthFirst),
-        needs(DateOrder::MonthFirst, DateOrder::DayFirst),
-    ) {
-        (true, false) => Some(DateOrder::DayFirst),
-        (false, true) => Some(DateOrder::MonthFirst),
+    match (needs(DayFirst, MonthFirst), needs(MonthFirst, DayFirst)) {
+        (true, false) => Some(DayFirst),
+        (false, true) => Some(MonthFirst),
         _ => None,
     }
 }
@@ -67,7 +53,7 @@ fn machine_written(text: &str) -> Option<Timestamp> {
     // A Zettelkasten names its notes like this. As milliseconds, it would be in the 1970s.
     if text.len() == 12 && text.starts_with("20") && text.bytes().all(|byte| byte.is_ascii_digit())
     {
-        return TimeZone::UTC.to_timestamp(DateTime::strptime("%Y%m%d%H%M", text).ok()?).ok();
+        return in_utc(DateTime::strptime("%Y%m%d%H%M", text).ok()?);
     }
     if let Ok(number) = text.parse::<f64>() {
         // A number is seconds or milliseconds since 1970. A smaller one may be a year, or a
@@ -75,12 +61,11 @@ fn machine_written(text: &str) -> Option<Timestamp> {
         return match number {
             1e8..1e10 => Timestamp::from_microsecond((number * 1e6).round() as i64).ok(),
             1e11..1e13 => Timestamp::from_millisecond(number as i64).ok(),
-            _ => in_utc(
-                Date::strptime("%Y%m%d", text)
-                    .ok()
-                    .filter(|date| text.len() == 8 && (1900..2100).contains(&date.year()))?
-                    .into(),
-            ),
+            _ => {
+                let date = Date::strptime("%Y%m%d", text).ok()?;
+                let is_a_day = text.len() == 8 && (1900..2100).contains(&date.year());
+                in_utc(date.into()).filter(|_| is_a_day)
+            }
         };
     }
     let in_a_mail = || Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
@@ -108,11 +93,8 @@ fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timest
             && !words.weekdays.split(' ').any(|day| is_short_for(part, day))
     });
     let named = |part: &str| {
-        words
-            .months
-            .split(' ')
-            .position(|month| is_short_for(part, month))
-            .map(|index| index as i8 + 1)
+        let index = words.months.split(' ').position(|month| is_short_for(part, month))?;
+        Some(index as i8 + 1)
     };
     let number = |part: &str| {
         words.ordinal_endings.split(' ').fold(part, str::trim_end_matches).parse::<i8>().ok()
@@ -120,9 +102,7 @@ fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timest
     let (year, month, day) = match parts[..] {
         [year, month, day] if year.len() == 4 && year.parse::<i16>().is_ok() => (year, month, day),
         [month, day, year] if named(month).is_some() => (year, month, day),
-        [day, month, year] if named(month).is_some() || order == DateOrder::DayFirst => {
-            (year, month, day)
-        }
+        [day, month, year] if named(month).is_some() || order == DayFirst => (year, month, day),
         [month, day, year] => (year, month, day),
         _ => return None,
     };

@@ -2,7 +2,7 @@
 
 use lorekeep_types::Claim;
 
-use crate::facts::pieces::{Piece, joined};
+use crate::facts::pieces::{Piece, is_unpunctuated, joined};
 use crate::language::english::statements::*;
 
 pub(super) fn is_plain(sentence: &[Piece<'_>]) -> bool {
@@ -86,12 +86,9 @@ pub(super) fn object(pieces: &[Piece<'_>], max_words: usize) -> Option<(Claim, u
 fn is_a_break(before: &[Piece<'_>], after: &[Piece<'_>]) -> bool {
     let (Some(last), [next, rest @ ..]) = (before.last(), after) else { return false };
     let opens_a_clause = |pieces: &[Piece<'_>]| {
+        let mut starts = (0..pieces.len().min(5)).take_while(|at| is_unpunctuated(&pieces[..*at]));
         pieces.first().is_some_and(|first| first.is(CLAUSE_SUBJECTS))
-            || (0..pieces.len().min(5))
-                .take_while(|start| {
-                    pieces[..*start].iter().all(|piece| piece.punctuation.is_empty())
-                })
-                .any(|start| verb(&pieces[start..]).is_some())
+            || starts.any(|start| verb(&pieces[start..]).is_some())
             || matches!(pieces, [article, _, verb, next, ..] if article.is("a an the") && verb.lower.ends_with('s') && !next.is(PREPOSITIONS))
     };
     let is_a_name_called = rest.is_empty() && next.is_capitalised() && !last.is_capitalised();

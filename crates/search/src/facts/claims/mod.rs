@@ -23,11 +23,8 @@ const MAX_SENTENCE_BYTES: usize = 400;
 pub fn claims(memory: &Memory) -> Vec<Claim> {
     let (content, kind) = (&memory.text.content, memory.kind);
     if let Some(claim) = details::stated(&memory.text.details) {
-        return vec![Claim {
-            is_trait: kind == Kind::Preference,
-            quote: 0..content.len(),
-            ..claim
-        }];
+        let is_trait = kind == Kind::Preference;
+        return vec![Claim { is_trait, quote: 0..content.len(), ..claim }];
     }
     let speaks_of_things =
         matches!(kind, Kind::Fact | Kind::Decision | Kind::Observation | Kind::Pattern);
@@ -55,10 +52,9 @@ pub fn claims(memory: &Memory) -> Vec<Claim> {
         }
         for claim in found {
             let claim = dated(Claim { quote: span.clone(), ..claim }, memory);
-            let fits = [&claim.subject, &claim.object]
-                .iter()
-                .all(|part| (1..=limits::NAME_BYTES).contains(&part.len()));
-            if fits && !claims.iter().any(|known| identity(known) == identity(&claim)) {
+            let fits = |part: &str| (1..=limits::NAME_BYTES).contains(&part.len());
+            let is_new = || !claims.iter().any(|known| identity(known) == identity(&claim));
+            if fits(&claim.subject) && fits(&claim.object) && is_new() {
                 claims.push(claim);
             }
         }

@@ -3,7 +3,7 @@
 use lorekeep_types::{Claim, Kind};
 
 use super::clauses::{adverbs, is_plain, object, starts_with};
-use crate::facts::pieces::{Piece, joined};
+use crate::facts::pieces::{Piece, is_unpunctuated, joined};
 use crate::language::english::statements::*;
 use crate::language::is_among;
 
@@ -59,7 +59,7 @@ fn clause_claims(clause: &[Piece<'_>], speaker: &str, kind: Kind, is_first: bool
         _ if is_a_note && let Some(subject) = named_subject(clause, kind) => subject,
         _ => return Vec::new(),
     };
-    if clause[..length].iter().any(|piece| !piece.punctuation.is_empty()) {
+    if !is_unpunctuated(&clause[..length]) {
         return Vec::new();
     }
     let is_the_speaker = subject == speaker || subject == Claim::USER;
@@ -105,9 +105,9 @@ fn possessive_claims(owner: &str, pieces: &[Piece<'_>], kind: Kind) -> Vec<Claim
         }
         ([first, ..], Some(length)) => {
             let is_a_favourite = first.is("favourite favorite preferred") && length > 1;
-            let is_clear = pieces[..=length].iter().all(|piece| {
-                piece.punctuation.is_empty() && !piece.is(POINTERS) && !piece.is("part thing of")
-            });
+            let is_vague = |piece: &Piece<'_>| piece.is(POINTERS) || piece.is("part thing of");
+            let is_clear =
+                is_unpunctuated(&pieces[..=length]) && !pieces[..=length].iter().any(is_vague);
             let (skipped, is_denial) = adverbs(&pieces[length + 1..]);
             let claim = object(&pieces[length + 1 + skipped..], MAX_OBJECT_WORDS);
             let claim = claim
@@ -196,10 +196,7 @@ fn name(pieces: &[Piece<'_>]) -> Option<(Claim, usize)> {
     {
         length += 1;
     }
-    let goes_on = pieces
-        .get(length)
-        .filter(|_| pieces[..length].last().is_some_and(|last| last.punctuation.is_empty()));
-    match goes_on {
+    match pieces.get(length).filter(|_| length > 0 && is_unpunctuated(&pieces[..length])) {
         Some(next) if next.is("since until") => object(pieces, MAX_OBJECT_WORDS),
         Some(next) if !next.is(AFTER_A_NAME) => None,
         _ => object(&pieces[..length], MAX_OBJECT_WORDS),

@@ -39,15 +39,13 @@ fn subject(pieces: &[Piece<'_>], is_first: bool) -> Option<String> {
     let is_noun_like = |(index, piece): (usize, &Piece<'_>)| {
         let is_joint = piece.is("of in on for") && index > 0 && index + 1 < own.len();
         let is_article = piece.is("the") && index > 0 && own[index - 1].is(PREPOSITIONS);
-        let is_grammar = [POINTERS, DETERMINERS, PREPOSITIONS, NOT_IN_A_SUBJECT]
-            .iter()
-            .any(|list| piece.is(list));
+        let grammar = [POINTERS, DETERMINERS, PREPOSITIONS, NOT_IN_A_SUBJECT];
         piece.punctuation.is_empty()
             && !piece.text.starts_with('(')
-            && (is_joint || is_article || !is_grammar)
+            && (is_joint || is_article || !grammar.iter().any(|list| piece.is(list)))
     };
-    let is_an_act = !others.is_empty()
-        && (first.is(IMPERATIVES) || (first.lower.ends_with("ed") && others[0].is(DETERMINERS)));
+    let is_an_act =
+        first.lower.ends_with("ed") && others.first().is_some_and(|next| next.is(DETERMINERS));
     let is_named = own.iter().any(Piece::is_technical) || others.iter().any(Piece::is_capitalised);
     let is_fit =
         (1..=MAX_SUBJECT_WORDS).contains(&own.len()) && own.iter().enumerate().all(is_noun_like);

@@ -32,7 +32,7 @@ pub(super) const NOTE_BYTES: usize = 1500;
 
 impl Pair<'_> {
     pub(super) fn is_replacement(&self, others: &[Candidate<'_>]) -> bool {
-        let (earlier, later) = (self.earlier.wording, self.later.wording);
+        let (earlier, later) = (&self.earlier.wording, &self.later.wording);
         if earlier.words == later.words || later.adds_to(earlier) || !self.can_be_replaced() {
             return false;
         }
@@ -68,14 +68,13 @@ impl Pair<'_> {
             (true, _) if self.share_only_a_name() => (&REPORTED_CHANGE, &VERY_CLOSE),
             (true, true) => (&REPORTED_CHANGE, &RELATED),
             (true, false) => (&RIVAL_ANSWER, &CLOSE),
-            (false, false) => return None,
-            (false, true) if self.later.wording.disputes_a_value_of(self.earlier.wording) => {
+            (false, true) if self.later.wording.disputes_a_value_of(&self.earlier.wording) => {
                 (&NEW_VALUE, if is_specific { &RELATED } else { &CLOSE })
             }
             (false, true) if is_specific => {
                 (&RIVAL_ANSWER, if is_complete { &LOOSELY_RELATED } else { &RELATED })
             }
-            (false, true) => return None,
+            (false, _) => return None,
         })
     }
 

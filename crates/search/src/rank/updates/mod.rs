@@ -28,18 +28,14 @@ pub fn put_current_first(
     let leaders = &mut ranked[..leaders];
     let in_time = |hit: &Ranked| (chunks[hit.index].asserted_at, chunks[hit.index].key);
     leaders.sort_by_key(in_time);
-    let wordings: Vec<_> =
-        leaders.iter().map(|hit| wording::Wording::of(&chunks[hit.index])).collect();
+    let side = |hit: &Ranked| Side::new(&chunks[hit.index], &measured[hit.index]);
+    let sides: Vec<_> = leaders.iter().map(side).collect();
     // Each entry is a hit and the one that it must come above. They are in order of time, so that
     // chains work out.
     let (mut forwards, mut backwards) = (Vec::new(), Vec::new());
     let pairs = (0..leaders.len()).flat_map(|later| (0..later).map(move |early| (later, early)));
     for (later, earlier) in pairs {
-        let side = |position: usize| {
-            let index = leaders[position].index;
-            Side { chunk: &chunks[index], measured: &measured[index], wording: &wordings[position] }
-        };
-        let pair = Pair { question, earlier: side(earlier), later: side(later) };
+        let pair = Pair { question, earlier: &sides[earlier], later: &sides[later] };
         if pair.is_replacement(chunks) {
             match asks_for_earlier(&pair) {
                 true => backwards.push((earlier, later, AT_THAT_TIME)),
@@ -66,15 +62,8 @@ pub fn put_successors_first(
     for &(old, new) in pairs {
         let position = |index| ranked.iter().position(|hit| hit.index == index);
         let Some((earlier, later)) = position(old).zip(position(new)) else { continue };
-        let wordings = [old, new].map(|index| wording::Wording::of(&chunks[index]));
-        let side = |index: usize, wording| Side {
-            chunk: &chunks[index],
-            measured: &measured[index],
-            wording,
-        };
-        let pair =
-            Pair { question, earlier: side(old, &wordings[0]), later: side(new, &wordings[1]) };
-        match asks_for_earlier(&pair) {
+        let sides = [old, new].map(|index| Side::new(&chunks[index], &measured[index]));
+        match asks_for_earlier(&Pair { question, earlier: &sides[0], later: &sides[1] }) {
             true => lift(ranked, earlier, later, AT_THAT_TIME),
             false => lift(ranked, later, earlier, CURRENT),
         }
@@ -93,14 +82,12 @@ fn lift(hits: &mut [Ranked], winner: usize, loser: usize, reason: &'static str) 
 fn asks_for_earlier(pair: &Pair<'_>) -> bool {
     let (question, earlier, later) = (pair.question, pair.earlier.chunk, pair.later.chunk);
     if question.periods.is_empty() {
-        return wording::looks_back(&question.words, pair.earlier.wording);
+        return wording::looks_back(&question.words, &pair.earlier.wording);
     }
     question.periods.iter().any(|period| {
         // "In March" is the March in which either was saved, if there is one.
-        let period = period
-            .around(earlier.memory.at)
-            .or(period.around(later.asserted_at))
-            .unwrap_or(Period { is_yearly: false, ..*period });
+        let saved_in = period.around(earlier.memory.at).or(period.around(later.asserted_at));
+        let period = saved_in.unwrap_or(Period { is_yearly: false, ..*period });
         let (earlier, later) =
             (period.days_past(earlier.memory.at), period.days_past(later.asserted_at));
         match period.reach {

@@ -16,24 +16,29 @@ pub(super) struct Closeness {
     pub(super) overlap: f32,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub(super) chunk: &'a Candidate<'a>,
     pub(super) measured: &'a Measured,
-    pub(super) wording: &'a Wording,
+    pub(super) wording: Wording,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(chunk: &'a Candidate<'a>, measured: &'a Measured) -> Self {
+        Self { chunk, measured, wording: Wording::of(chunk) }
+    }
 }
 
 pub(super) struct Pair<'a> {
     pub(super) question: &'a Question<'a>,
-    pub(super) earlier: Side<'a>,
-    pub(super) later: Side<'a>,
+    pub(super) earlier: &'a Side<'a>,
+    pub(super) later: &'a Side<'a>,
 }
 
 impl Pair<'_> {
     pub(super) fn is(&self, closeness: &Closeness) -> bool {
         match self.cosine(self.earlier.chunk, self.later.chunk) {
             Some(cosine) => cosine >= closeness.cosine,
-            None => self.earlier.wording.overlap(self.later.wording) >= closeness.overlap,
+            None => self.earlier.wording.overlap(&self.later.wording) >= closeness.overlap,
         }
     }
 
@@ -64,7 +69,7 @@ impl Pair<'_> {
             let matches = earlier.iter().map(|old| f32::from(*old > TOKEN_GAP));
             (question.over_tokens(gaps), question.over_tokens(matches))
         } else {
-            let has = |side: Side<'_>, term: &Term| side.chunk.terms.count(*term) > 0;
+            let has = |side: &Side<'_>, term: &Term| side.chunk.terms.count(*term) > 0;
             let matched = || question.sequence.iter().filter(|term| has(self.earlier, term));
             let lacked = matched().filter(|term| !has(self.later, term));
             (lacked.count() as f32, matched().count() as f32)

@@ -22,9 +22,8 @@ pub fn relation(
     cosine: Option<f32>,
 ) -> Option<(Relation, f32)> {
     let similarity = earlier.terms.overlap(later.terms).max(cosine.unwrap_or(0.0)).min(1.0);
-    let conflict = (similarity >= SAME_SUBJECT && can_conflict(earlier, later))
-        .then(|| conflict(earlier, later, similarity))
-        .flatten();
+    let may_conflict = similarity >= SAME_SUBJECT && can_conflict(earlier, later);
+    let conflict = if may_conflict { conflict(earlier, later, similarity) } else { None };
     let relation = conflict.or((similarity >= ALIKE).then_some(Relation::Related))?;
     Some((relation, similarity))
 }
@@ -57,20 +56,13 @@ fn conflict(earlier: &Candidate<'_>, later: &Candidate<'_>, similarity: f32) -> 
     let is_negated =
         is_parallel && (old.is_negative() != new.is_negative()) != old.has_an_opposite_in(&new);
     let swaps_a_name = !old.labels.is_subset(&new.labels) && !new.labels.is_subset(&old.labels);
-    let swaps_the_end = is_parallel && old.ends_otherwise_than(&new);
+    let swaps_a_part = swaps_a_name || (is_parallel && old.ends_otherwise_than(&new));
     let disputes_a_value = new.disputes_a_value_of(&old);
-    let differs = disputes_a_value
-        || new.has_other_values_than(&old)
-        || is_negated
-        || swaps_a_name
-        || swaps_the_end;
-    let is_contradiction = match keeps_the_subject {
-        true => {
-            reports_change || disputes_a_value || (differs && (similarity >= ALIKE || is_parallel))
-        }
-        false => {
-            (reports_change && is_parallel) || (is_negated && old.opens_with_a_polar_word(&new))
-        }
+    let differs = disputes_a_value || new.has_other_values_than(&old) || is_negated || swaps_a_part;
+    let is_contradiction = if keeps_the_subject {
+        reports_change || disputes_a_value || (differs && (similarity >= ALIKE || is_parallel))
+    } else {
+        (reports_change && is_parallel) || (is_negated && old.opens_with_a_polar_word(&new))
     };
     if is_contradiction && describes_a_state(earlier.memory.kind) {
         return Some(Relation::Contradiction);

@@ -42,7 +42,7 @@ impl Pair<'_> {
     /// The two are worded alike, but the later has something else in the place of a word that the
     /// query asks about, or of the subject that a value belongs to.
     pub(super) fn swaps_the_subject(&self) -> bool {
-        let (earlier, later) = (self.earlier.wording, self.later.wording);
+        let (earlier, later) = (&self.earlier.wording, &self.later.wording);
         let is_swapped =
             |term: Term| !later.terms.contains(&term) && earlier.is_contrasted(term, later);
         let mut asked = self.words_that_pick_the_subject().iter().flat_map(|word| analyse(word));
@@ -55,7 +55,7 @@ impl Pair<'_> {
     }
 
     pub(super) fn keeps_the_first_word(&self) -> bool {
-        self.earlier.wording.opens_with_a_term_of(self.later.wording)
+        self.earlier.wording.opens_with_a_term_of(&self.later.wording)
     }
 
     /// "Mira likes tea" and "Mira moved to Graz" share only a name.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::language::english::changes::*;
 use crate::language::is_among;
 use crate::rank::candidate::Candidate;
-use crate::text::{Role, Term, analyse, lower_words, proper_names, stem, words};
+use crate::text::{Term, lower_words, plain_terms, proper_names, stem, words};
 
 pub(super) struct Wording {
     pub(super) words: Vec<String>,
@@ -22,8 +22,7 @@ pub(super) struct Wording {
 impl Wording {
     pub(super) fn of(chunk: &Candidate<'_>) -> Self {
         let words: Vec<_> = lower_words(chunk.passage).map(|word| word.replace('’', "'")).collect();
-        let plain = analyse(chunk.passage).into_iter().filter(|token| token.role == Role::Plain);
-        let sequence: Vec<_> = plain.map(|token| token.term).collect();
+        let sequence: Vec<_> = plain_terms(chunk.passage).collect();
         Self {
             terms: sequence.iter().copied().collect(),
             sequence,
@@ -60,10 +59,8 @@ impl Wording {
     /// Whether it has a word in the place of which the other has its opposite.
     pub(super) fn has_an_opposite_in(&self, other: &Self) -> bool {
         let opposes = |a: &str, b: &str| {
-            is_among(&format!("{a}+{b}"), OPPOSITES)
-                || NEGATING_PREFIXES
-                    .split(' ')
-                    .any(|prefix| b.len() > 3 && a.strip_prefix(prefix) == Some(b))
+            let negates = |prefix| b.len() > 3 && a.strip_prefix(prefix) == Some(b);
+            is_among(&format!("{a}+{b}"), OPPOSITES) || NEGATING_PREFIXES.split(' ').any(negates)
         };
         let mut ours = self.words.iter().filter(|word| !other.words.contains(word));
         let theirs: Vec<_> = other.words.iter().filter(|word| !self.words.contains(word)).collect();
@@ -115,9 +112,8 @@ impl Wording {
 
     /// Whether both go on alike after their first content word: "X listens on …".
     pub(super) fn has_frame_of(&self, other: &Self) -> bool {
-        self.sequence
-            .get(1)
-            .is_some_and(|second| other.sequence.iter().skip(1).take(2).any(|term| term == second))
+        let Some(second) = self.sequence.get(1) else { return false };
+        other.sequence.iter().skip(1).take(2).any(|term| term == second)
     }
 
     /// Whether `other` has the words around `term` but something else in its place, as "desktop

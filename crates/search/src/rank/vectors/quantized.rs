@@ -50,10 +50,8 @@ impl Quantized {
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (scale, values) = bytes.split_first_chunk()?;
-        Some(Self {
-            scale: f32::from_le_bytes(*scale),
-            values: values.iter().map(|x| x.cast_signed()).collect(),
-        })
+        let values = values.iter().map(|x| x.cast_signed()).collect();
+        Some(Self { scale: f32::from_le_bytes(*scale), values })
     }
 }
 

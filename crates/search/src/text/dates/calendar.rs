@@ -32,12 +32,10 @@ pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
         let first = Date::new(year, 1, 1).ok()?;
         return Some((Period::new(first, first.last_of_year()), 1));
     };
-    let in_year = |year| match day {
-        Some(day) => Date::new(year, month, day).ok().map(|day| Period::new(day, day)),
-        None => {
-            let first = Date::new(year, month, 1).ok()?;
-            Some(Period::new(first, first.checked_add(months.months()).ok()?.yesterday().ok()?))
-        }
+    let in_year = |year| {
+        let first = Date::new(year, month, day.unwrap_or(1)).ok()?;
+        let last = || first.checked_add(months.months()).ok()?.yesterday().ok();
+        Some(Period::new(first, if day.is_some() { first } else { last()? }))
     };
     let year_start = after_joint(length);
     let relative_year =
@@ -65,13 +63,9 @@ fn iso(word: &str) -> Option<Period> {
     let mut parts = word.split(['-', '/', 't']);
     let (year, month) =
         (year(parts.next()?)?, parts.next().filter(|month| month.len() == 2)?.parse().ok()?);
-    let first = Date::new(year, month, 1).ok()?;
-    match parts.next() {
-        Some(day) => {
-            Date::new(year, month, day.parse().ok()?).ok().map(|day| Period::new(day, day))
-        }
-        None => Some(Period::new(first, first.last_of_month())),
-    }
+    let day = parts.next();
+    let first = Date::new(year, month, day.map_or(Ok(1), str::parse).ok()?).ok()?;
+    Some(Period::new(first, if day.is_some() { first } else { first.last_of_month() }))
 }
 
 fn month(word: &str, language: &DateWords) -> Option<i8> {

@@ -28,6 +28,10 @@ pub(super) fn day_of(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()
 }
 
+fn add_years(date: Date, years: i32) -> Option<Date> {
+    date.checked_add(jiff::Span::new().try_years(years).ok()?).ok()
+}
+
 impl Period {
     pub(super) fn new(first: Date, last: Date) -> Self {
         Self { first, last, is_yearly: false, reach: Reach::Within }
@@ -51,8 +55,7 @@ impl Period {
             return past(day);
         }
         let years = i32::from(self.first.year()) - i32::from(day.year());
-        let shifted = (years - 1..=years + 1)
-            .filter_map(|years| day.checked_add(jiff::Span::new().try_years(years).ok()?).ok());
+        let shifted = (years - 1..=years + 1).filter_map(|years| add_years(day, years));
         shifted.map(past).min_by_key(|days| days.abs()).unwrap_or(i32::MAX)
     }
 
@@ -63,9 +66,7 @@ impl Period {
         let years =
             if self.is_yearly { i32::from(day.year()) - i32::from(self.first.year()) } else { 0 };
         let mut shifted = (years - i32::from(self.is_yearly)..=years).filter_map(|years| {
-            let shift =
-                |date: Date| date.checked_add(jiff::Span::new().try_years(years).ok()?).ok();
-            let (first, last) = (shift(self.first)?, shift(self.last)?);
+            let (first, last) = (add_years(self.first, years)?, add_years(self.last, years)?);
             Some(Self { first, last, is_yearly: false, ..*self })
         });
         shifted.find(|period| (period.first..=period.last).contains(&day))
@@ -89,10 +90,7 @@ impl Period {
             Part::Days(from, to) => (from, to),
             Part::LastWeek => (days - 8, days),
         };
-        Self {
-            first: self.first.saturating_add(from.days()),
-            last: self.first.saturating_add((to - 1).days()),
-            ..self
-        }
+        let day = |offset: i32| self.first.saturating_add(offset.days());
+        Self { first: day(from), last: day(to - 1), ..self }
     }
 }
