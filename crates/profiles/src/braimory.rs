@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use jiff::SignedDuration;
 use lorekeep_search::facts::suggest;
 use lorekeep_server::profile::Profile;
@@ -9,7 +10,7 @@ use lorekeep_types::Shape::{Count, Items, List, Share};
 use lorekeep_types::{Error, Kind, Memory, MemoryId, Result, limits, quoted};
 use serde_json::{Value, json};
 
-use crate::call::{Call, embedded, items, text};
+use crate::call::{Call, embedded, items, parsed, text};
 use crate::format::{first_chars, inline, uuid};
 use crate::graph::is_same;
 
@@ -42,10 +43,7 @@ fn tags(memory: &Memory) -> String {
 }
 
 fn start(memory: &Memory) -> String {
-    first_chars(&memory.text.content, SUMMARY_CHARS)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    first_chars(&memory.text.content, SUMMARY_CHARS).split_whitespace().join(" ")
 }
 
 fn capture(call: &Call<'_>) -> Result<String> {
@@ -54,27 +52,18 @@ fn capture(call: &Call<'_>) -> Result<String> {
     let sort =
         suggest(&memory).kind.filter(|kind| matches!(kind, Kind::Preference | Kind::Decision));
     let sort = sort.map_or("note".to_owned(), |kind| kind.to_string());
-    let warnings = if saved.notes.is_empty() {
-        String::new()
-    } else {
-        format!("\n\nWarnings:\n{}", saved.notes.join("\n"))
-    };
-    Ok(format!(
-        "Captured thought {}\nTags: {}\nType: {sort}\nSummary: {}{warnings}",
-        uuid(&memory),
-        tags(&memory),
-        start(&memory)
-    ))
+    let (id, tags, summary) = (uuid(&memory), tags(&memory), start(&memory));
+    let mut reply =
+        format!("Captured thought {id}\nTags: {tags}\nType: {sort}\nSummary: {summary}");
+    if !saved.notes.is_empty() {
+        reply += &format!("\n\nWarnings:\n{}", saved.notes.join("\n"));
+    }
+    Ok(reply)
 }
 
 fn entry(number: usize, lead: &str, memory: &Memory, source: &str) -> String {
-    let content = inline(&memory.text.content);
-    format!(
-        "\n\n{number}. {lead}{content}\n   ID: {} | Tags: {} | {source}{:.0}",
-        uuid(memory),
-        tags(memory),
-        memory.at
-    )
+    let (content, id, tags) = (inline(&memory.text.content), uuid(memory), tags(memory));
+    format!("\n\n{number}. {lead}{content}\n   ID: {id} | Tags: {tags} | {source}{:.0}", memory.at)
 }
 
 /// The hits come in our order. Each shows its cosine, or if it has none, its share of the query's
@@ -82,28 +71,17 @@ fn entry(number: usize, lead: &str, memory: &Memory, source: &str) -> String {
 fn search(call: &Call<'_>) -> Result<String> {
     call.require_query()?;
     let by_cosine = json!({"query": call["query"], "project": call.project(), "mode": "vector", "limit": limits::HITS});
-    let by_cosine = call
-        .engine
-        .recall()
-        .search(&call.who, crate::call::parsed(by_cosine)?)
-        .ok()
-        .filter(|all| !all.keyword_only);
-    let cosines: HashMap<_, _> =
-        by_cosine.into_iter().flat_map(|all| all.hits).map(|hit| (hit.id, hit.score)).collect();
+    let by_cosine = call.engine.recall().search(&call.who, parsed(by_cosine)?);
+    let hits = by_cosine.into_iter().filter(|all| !all.keyword_only).flat_map(|all| all.hits);
+    let cosines: HashMap<_, _> = hits.map(|hit| (hit.id, hit.score)).collect();
+    let threshold = call["threshold"].as_f64();
     let mut entries = Vec::new();
     for (rank, found) in call.hits(json!({}), call.count("limit", 10))?.iter().enumerate() {
         let similarity =
             cosines.get(&found.hit.id).copied().unwrap_or(found.overlap).clamp(0.0, 1.0);
-        if call["threshold"]
-            .as_f64()
-            .map_or(found.is_good_at(rank), |least| f64::from(similarity) > least)
-        {
-            entries.push(entry(
-                entries.len() + 1,
-                &format!("[{:.1}%] ", similarity * 100.0),
-                &found.memory,
-                "",
-            ));
+        if threshold.map_or(found.is_good_at(rank), |least| f64::from(similarity) > least) {
+            let lead = format!("[{:.1}%] ", similarity * 100.0);
+            entries.push(entry(entries.len() + 1, &lead, &found.memory, ""));
         }
     }
     Ok(match entries.len() {
@@ -119,12 +97,8 @@ fn browse(call: &Call<'_>) -> Result<String> {
     let memories =
         call.list(json!({"since": since, "source": call["source"]}), call.count("limit", 20))?;
     let entries = (1..).zip(&memories).map(|(number, memory)| {
-        entry(
-            number,
-            "",
-            memory,
-            &format!("Source: {} | ", memory.text.source.as_deref().unwrap_or("mcp")),
-        )
+        let source = memory.text.source.as_deref().unwrap_or("mcp");
+        entry(number, "", memory, &format!("Source: {source} | "))
     });
     Ok(match memories.len() {
         0 => "No thoughts found.".to_owned(),
@@ -144,12 +118,8 @@ fn update(call: &Call<'_>) -> Result<String> {
     with_thought(call, |old| {
         let memory =
             call.revise(&old, json!({"content": call["content"], "tags": call["tags"]}))?;
-        Ok(format!(
-            "Updated thought {}.\nContent: {}...\nTags: {}",
-            uuid(&memory),
-            start(&memory),
-            tags(&memory)
-        ))
+        let (id, content, tags) = (uuid(&memory), start(&memory), tags(&memory));
+        Ok(format!("Updated thought {id}.\nContent: {content}...\nTags: {tags}"))
     })
 }
 
@@ -167,11 +137,8 @@ fn stats(call: &Call<'_>) -> Result<String> {
         count.map_or("none".to_owned(), |count| count.name.clone())
     };
     let lines = |index, most| -> String {
-        counts(index)
-            .iter()
-            .take(most)
-            .map(|count| format!("\n  {}: {}", count.name, count.memories))
-            .collect()
+        let top = counts(index).iter().take(most);
+        top.map(|count| format!("\n  {}: {}", count.name, count.memories)).collect()
     };
     Ok(format!(
         "Total thoughts: {}\nWith embeddings: {}\nWithout embeddings: {}\nDate range: {} → {}\n\nTop tags:{}\n\nSources:{}",
@@ -196,12 +163,7 @@ fn import(call: &Call<'_>) -> Result<String> {
         }
     }
     for relation in relations {
-        call.link(
-            text(&relation["from"]),
-            text(&relation["relationType"]),
-            text(&relation["to"]),
-            None,
-        )?;
+        call.link_globally(relation)?;
     }
     Ok(format!(
         "Imported the memory graph of {}:\n- Created: {created}\n- Merged: {merged}\n- Failed: {}\n- Total entities: {}\n- Total relations: {}{}",
@@ -226,10 +188,8 @@ fn import_entity(call: &Call<'_>, entity: &Value, relations: &[Value]) -> Result
     let (lines, edges) = before.rsplit_once(&format!("\n{RELATIONS}")).unwrap_or((before, ""));
     let (mut content, mut edges) =
         (lines.to_owned(), Vec::from_iter(edges.split_terminator(", ").map(str::to_owned)));
-    for line in items(&entity["observations"])
-        .iter()
-        .map(|observation| format!("\n- {}", text(observation)))
-    {
+    for observation in items(&entity["observations"]) {
+        let line = format!("\n- {}", text(observation));
         if !format!("{content}\n").contains(&format!("{line}\n")) {
             content += &line;
         }

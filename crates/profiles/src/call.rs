@@ -6,8 +6,8 @@ use lorekeep_engine::{Engine, Principal};
 use lorekeep_search::text::{Query, TermCounts};
 use lorekeep_types::requests::{ById, Forget, List, NamedProject, NamedSession, Remember, Request};
 use lorekeep_types::{
-    Choice, EVERY_PROJECT, Error, ErrorCode, Hit, Kind, Memory, MemoryId, Param, Permission,
-    ProjectInfo, Related, Result, Saved, Session, Stats, conformed, former, limits,
+    Choice, EVERY_PROJECT, Error, ErrorCode, Hit, Kind, Memory, MemoryId, Permission, ProjectInfo,
+    Related, Result, Saved, Session, Stats, former, limits,
 };
 use serde_json::{Value, json};
 
@@ -64,11 +64,8 @@ pub(super) fn text(value: &Value) -> &str {
 
 /// Messages come by the thousand, and would crowd the rest out of any list.
 pub(super) fn kinds_but(others: &[Kind]) -> Vec<Kind> {
-    Kind::ALL
-        .iter()
-        .copied()
-        .filter(|kind| *kind != Kind::Message && !others.contains(kind))
-        .collect()
+    let kinds = Kind::ALL.iter().copied();
+    kinds.filter(|kind| *kind != Kind::Message && !others.contains(kind)).collect()
 }
 
 impl<'a> Call<'a> {
@@ -83,10 +80,6 @@ impl<'a> Call<'a> {
         let labels = who.labels_mut();
         (labels.project, labels.root, labels.path) = (None, None, None);
         Ok(Self { engine, who, given: json!({}) })
-    }
-
-    pub(crate) fn with(&self, arguments: &Value, params: &[Param]) -> Result<Self> {
-        Ok(self.given(conformed(arguments, params)?.into()))
     }
 
     pub(super) fn given(&self, given: Value) -> Self {
@@ -221,16 +214,14 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn stats(&self, by: &str) -> Result<Stats> {
-        self.engine
-            .status()
-            .stats(&self.who, parsed(json!({"project": self.word("project"), "by": by}))?)
+        let request = parsed(json!({"project": self.word("project"), "by": by}))?;
+        self.engine.status().stats(&self.who, request)
     }
 
     /// A search with no query would list everything.
     pub(super) fn require_query(&self) -> Result<()> {
-        self.word("query")
-            .map(drop)
-            .ok_or_else(|| Error::invalid("query is empty. Say what to look for."))
+        let query = self.word("query").map(drop);
+        query.ok_or_else(|| Error::invalid("query is empty. Say what to look for."))
     }
 }
 

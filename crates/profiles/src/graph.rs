@@ -1,12 +1,11 @@
 //! The graph as the other products see it: types and relations as they were written, and entities that
 //! an agent can delete.
 
-use lorekeep_types::requests::NamedProject;
-use lorekeep_types::requests::as_word;
+use lorekeep_types::requests::{NamedProject, as_word};
 use lorekeep_types::{Edge, Entity, Object, Result, former};
 use serde_json::{Value, json};
 
-use crate::call::Call;
+use crate::call::{Call, text};
 
 /// The property of an entity that was deleted. Erasing one takes an admin, and cannot be undone.
 const DELETED: &str = "deleted";
@@ -35,10 +34,8 @@ pub(super) fn is_same(name: &str, other: &str) -> bool {
 
 impl Graph {
     pub(super) fn named(&self, name: &str) -> Option<&Entity> {
-        let has_it = |entity: &&Entity| {
-            entity.aliases.iter().chain([&entity.name]).any(|own| is_same(own, name))
-        };
-        self.entities.iter().find(has_it)
+        let is_it = |own: &String| is_same(own, name);
+        self.entities.iter().find(|entity| entity.aliases.iter().any(is_it) || is_it(&entity.name))
     }
 
     pub(super) fn with_id(&self, id: i64) -> Option<&Entity> {
@@ -48,10 +45,8 @@ impl Graph {
 
 impl Call<'_> {
     pub(super) fn graph(&self) -> Result<Graph> {
-        let (mut entities, edges) = self
-            .engine
-            .graph()
-            .entities_and_edges(&self.who, NamedProject { project: self.project().to_owned() })?;
+        let project = NamedProject { project: self.project().to_owned() };
+        let (mut entities, edges) = self.engine.graph().entities_and_edges(&self.who, project)?;
         entities.retain(|entity| entity.properties.get(DELETED) != Some(&Value::Bool(true)));
         Ok(Graph { entities, edges })
     }
@@ -75,10 +70,14 @@ impl Call<'_> {
         Ok(self.relate(fields)?.edge_change == Some(lorekeep_types::EdgeChange::Created))
     }
 
+    /// Takes a relation as the MCP memory server writes it.
+    pub(super) fn link_globally(&self, given: &Value) -> Result<bool> {
+        self.link(text(&given["from"]), text(&given["relationType"]), text(&given["to"]), None)
+    }
+
     pub(super) fn unlink(&self, graph: &Graph, edge: &Edge) -> Result<()> {
-        let project = [edge.from_id, edge.to_id]
-            .into_iter()
-            .find_map(|end| graph.with_id(end)?.project.as_ref());
+        let ends = [edge.from_id, edge.to_id];
+        let project = ends.into_iter().find_map(|end| graph.with_id(end)?.project.as_ref());
         let fields = json!({"from": edge.from, "relation": edge.relation, "to": edge.to, "remove": true, "project": project});
         self.relate(fields).map(drop)
     }
@@ -88,9 +87,8 @@ impl Call<'_> {
         let mut edges =
             graph.edges.iter().filter(|edge| [edge.from_id, edge.to_id].contains(&entity.id));
         edges.try_for_each(|edge| self.unlink(graph, edge))?;
-        self.relate(
-            json!({"from": entity.name, "properties": {DELETED: true}, "project": entity.project}),
-        )
-        .map(drop)
+        let fields =
+            json!({"from": entity.name, "properties": {DELETED: true}, "project": entity.project});
+        self.relate(fields).map(drop)
     }
 }

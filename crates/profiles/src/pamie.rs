@@ -89,16 +89,13 @@ fn answer(status: &str, data: Value) -> Answer {
 }
 
 fn of_one(verb: &str, memory: &Memory) -> Answer {
-    Answer {
-        text: format!("memory {verb}: {}", id(memory)),
-        structured: Some(json!({"memory": shown(memory)})),
-    }
+    let text = format!("memory {verb}: {}", id(memory));
+    Answer { text, structured: Some(json!({"memory": shown(memory)})) }
 }
 
 fn id(memory: &Memory) -> String {
-    former_id(memory)
-        .filter(|id| id.starts_with("mem_"))
-        .map_or_else(|| former::as_pamie_id(&memory.id), str::to_owned)
+    let old = former_id(memory).filter(|id| id.starts_with("mem_"));
+    old.map_or_else(|| former::as_pamie_id(&memory.id), str::to_owned)
 }
 
 fn chunk_id(memory: &Memory) -> String {
@@ -211,13 +208,9 @@ fn search(call: &Call<'_>) -> Result<Answer> {
                 found.hit.signals.iter().filter(|signal| names.contains(&signal.name.as_str()));
             signals.map(|signal| signal.points).sum()
         };
-        let by_meaning = ["tokens", "meaning", "lone_tokens", "lone_meaning"];
-        let scores = (
-            found.hit.score,
-            points(&["keywords", "coverage", "identifier", "verbatim"]),
-            points(&by_meaning),
-        );
-        (&found.memory, &found.hit.excerpt, found.overlap > 0.0, scores)
+        let keyword = points(&["keywords", "coverage", "identifier", "verbatim"]);
+        let vector = points(&["tokens", "meaning", "lone_tokens", "lone_meaning"]);
+        (&found.memory, &found.hit.excerpt, found.overlap > 0.0, (found.hit.score, keyword, vector))
     });
     let hits = hits
         .chain(trash.iter().map(|memory| (memory, &memory.text.content, true, (0.0, 0.0, 0.0))));

@@ -1,11 +1,13 @@
 //! Pervault's tools, which answer in JSON, and the `/core` routes behind them.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::facts::suggest;
 use lorekeep_server::profile::Profile;
 use lorekeep_types::Shape::{self, Count, List, OneOf};
-use lorekeep_types::requests::Inspect;
-use lorekeep_types::requests::Sort;
+use lorekeep_types::requests::{Inspect, Sort};
 use lorekeep_types::{Admission, Belief, Error, Evidence, Kind, Memory, MemoryId, Result, former};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
@@ -54,9 +56,8 @@ pub(super) const PROFILE: &Profile = &Profile {
         GET "/core/stats" () [Stats] => stats;
     },
     failure: |error| {
-        Ok(CallToolResult::success(vec![ContentBlock::text(
-            json!({"error": error.message}).to_string(),
-        )]))
+        let text = json!({"error": error.message}).to_string();
+        Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     },
     ..Profile::EMPTY
 };
@@ -86,12 +87,12 @@ fn importance(memory: &Memory) -> f64 {
 }
 
 fn item(memory: &Memory) -> Value {
-    let status =
-        memory.text.details.get("status").and_then(Value::as_str).map(|status| match status {
-            "done" | "closed" => "done",
-            "cancelled" => "expired",
-            _ => "open",
-        });
+    let status = memory.text.details.get("status").and_then(Value::as_str);
+    let status = status.map(|status| match status {
+        "done" | "closed" => "done",
+        "cancelled" => "expired",
+        _ => "open",
+    });
     let kept = |name, default: Value| memory.text.metadata.get(name).cloned().unwrap_or(default);
     json!({
         "id": uuid(memory), "voice_record_id": null, "content": memory.text.content, "tags": memory.text.tags, "kind": kind(memory),
@@ -109,9 +110,8 @@ fn store(call: &Call<'_>) -> Result<Value> {
 }
 
 fn update(call: &Call<'_>) -> Result<Value> {
-    let old = call
-        .live("memory_id")?
-        .ok_or_else(|| Error::not_found("Memory not found. memory_search finds the right id."))?;
+    let missing = || Error::not_found("Memory not found. memory_search finds the right id.");
+    let old = call.live("memory_id")?.ok_or_else(missing)?;
     Ok(item(&call.revise(&old, json!({"content": call["content"]}))?))
 }
 
@@ -119,18 +119,15 @@ fn search(call: &Call<'_>) -> Result<Value> {
     call.require_query()?;
     let limit = call.count("limit", 10);
     let result = |memory: &Memory, source: &str| json!({"content": memory.text.content, "source": source, "memory_id": uuid(memory), "kind": kind(memory), "created_at": time(memory.at)});
-    let listed = |filter, source| {
-        Ok::<_, Error>(Vec::from_iter(
-            call.list(filter, FEW)?.iter().map(|memory| result(memory, source)),
-        ))
+    let listed = |filter, source| -> Result<Vec<_>> {
+        Ok(call.list(filter, FEW)?.iter().map(|memory| result(memory, source)).collect())
     };
     let of_a_trait = |belief: &Belief| {
         let id = format!("persona:{}", former::uuid_of(belief.id.unwrap_or_default() as u64));
         json!({"content": belief.statement, "source": "persona", "memory_id": id, "kind": "persona", "created_at": time(belief.valid_from)})
     };
-    let found = Vec::from_iter(
-        call.search(json!({}), limit)?.iter().map(|found| result(&found.memory, "hybrid")),
-    );
+    let found = call.search(json!({}), limit)?;
+    let found = found.iter().map(|found| result(&found.memory, "hybrid")).collect();
     let lists = match call.text("intent") {
         "task_query" => {
             [listed(json!({"kind": "task", "details": {"status": "open"}}), "pattern")?, found]
@@ -140,9 +137,8 @@ fn search(call: &Call<'_>) -> Result<Value> {
         "summary_query" => [found, listed(json!({}), "recent")?],
         _ => [found, Vec::new()],
     };
-    let (mut results, mut seen) = (lists.concat(), std::collections::HashSet::new());
-    results.retain(|result| seen.insert(result["memory_id"].clone()));
-    results.truncate(limit);
+    let results = lists.into_iter().flatten().unique_by(|result| result["memory_id"].clone());
+    let results = Vec::from_iter(results.take(limit));
     Ok(json!({"query": call["query"], "intent": call["intent"], "results": results}))
 }
 
@@ -153,24 +149,15 @@ fn graph(call: &Call<'_>) -> Result<Value> {
         name.to_lowercase().contains(&query) || query.contains(&name.to_lowercase())
     };
     let edges = call.graph()?.edges;
-    let edges = edges
-        .iter()
-        .rev()
-        .filter(|edge| is_meant(&edge.from) || is_meant(&edge.to))
-        .take(MAX_EDGES);
-    let edges = Vec::from_iter(
-        edges.map(|edge| format!("{} -> {} -> {}", edge.from, relation_of(edge), edge.to)),
-    );
-    Ok(json!({"query": call["query"], "graph_context": edges.join("; ")}))
+    let meant = edges.iter().rev().filter(|edge| is_meant(&edge.from) || is_meant(&edge.to));
+    let lines = meant.map(|edge| format!("{} -> {} -> {}", edge.from, relation_of(edge), edge.to));
+    Ok(json!({"query": call["query"], "graph_context": lines.take(MAX_EDGES).join("; ")}))
 }
 
 fn insights(call: &Call<'_>, query: &Value) -> Result<lorekeep_types::Insights> {
-    call.engine.insights().ask(
-        &call.who,
-        parsed(
-            json!({"query": query, "project": call.project(), "limit": call.count("limit", 10)}),
-        )?,
-    )
+    let request =
+        json!({"query": query, "project": call.project(), "limit": call.count("limit", 10)});
+    call.engine.insights().ask(&call.who, parsed(request)?)
 }
 
 fn traits(call: &Call<'_>) -> Result<Vec<Belief>> {
@@ -196,11 +183,10 @@ fn persona(call: &Call<'_>) -> Result<Value> {
 }
 
 fn reflection(call: &Call<'_>, reflection: &lorekeep_types::Reflection) -> Result<Value> {
-    let saved = reflection.memory.as_ref().map(|id| call.memory(&id)).transpose()?;
+    let saved = reflection.memory.as_ref().map(|id| call.memory(id)).transpose()?;
     let digest = || {
-        let quotes =
-            Vec::from_iter(reflection.evidence.iter().map(|evidence| evidence.quote.as_str()));
-        format!("{}: {}", reflection.topic.as_deref().unwrap_or_default(), quotes.join(" / "))
+        let quotes = reflection.evidence.iter().map(|evidence| &evidence.quote).join(" / ");
+        format!("{}: {quotes}", reflection.topic.as_deref().unwrap_or_default())
     };
     Ok(json!({
         "id": saved.as_ref().map_or_else(|| former::uuid_of(reflection.id.unwrap_or_default() as u64), uuid),
@@ -212,16 +198,13 @@ fn reflection(call: &Call<'_>, reflection: &lorekeep_types::Reflection) -> Resul
 fn reflections(call: &Call<'_>) -> Result<Value> {
     let all = insights(call, &Value::Null)?.reflections;
     let mut shown = all.iter().map(|one| reflection(call, one)).collect::<Result<Vec<_>>>()?;
-    shown.sort_by_key(|one| {
-        std::cmp::Reverse(one["importance"].as_f64().map(|points| points as u8))
-    });
+    shown.sort_by_key(|one| Reverse(one["importance"].as_f64().map(|points| points as u8)));
     Ok(json!({"reflections": shown}))
 }
 
 fn evidence(call: &Call<'_>, id: &MemoryId) -> Result<Value> {
-    let Some(inspected) =
-        if_found(call.engine.memories().inspect(&call.who, Inspect::of(id.clone())))?
-    else {
+    let inspected = call.engine.memories().inspect(&call.who, Inspect::of(id.clone()));
+    let Some(inspected) = if_found(inspected)? else {
         return Ok(json!({"memory_id": former::as_uuid(id.as_str()), "missing": true}));
     };
     let (memory, admission) = (&inspected.memory, inspected.standing.admission);
@@ -263,11 +246,9 @@ fn why(call: &Call<'_>) -> Result<Value> {
             "evidence": cited(&one.evidence)?,
         }));
     }
-    let mut supporting = call
-        .search(json!({}), FEW)?
-        .iter()
-        .map(|found| evidence(call, &found.hit.id))
-        .collect::<Result<Vec<_>>>()?;
+    let found = call.search(json!({}), FEW)?;
+    let mut supporting: Vec<_> =
+        found.iter().map(|found| evidence(call, &found.hit.id)).try_collect()?;
     supporting.iter_mut().for_each(|memory| memory["retrieval_channel"] = "hybrid".into());
     let channels =
         if supporting.is_empty() { json!({}) } else { json!({"hybrid": supporting.len()}) };

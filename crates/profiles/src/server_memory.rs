@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use lorekeep_server::profile::{Answer, Document, Profile};
 use lorekeep_types::Shape::{Items, List};
-use lorekeep_types::requests::{Request, Revise, as_word};
-use lorekeep_types::{Edge, Entity, Error, Memory, Result, Shape, former, limits};
+use lorekeep_types::requests::as_word;
+use lorekeep_types::{Edge, Entity, Error, Memory, Result, SaveStatus, Shape, former, limits};
 use serde_json::{Value, json};
 
 use crate::call::{Call, items, parsed, text};
@@ -51,9 +51,9 @@ impl Known {
     fn read(call: &Call<'_>) -> Result<Self> {
         let mut observations = HashMap::<_, Vec<_>>::new();
         for memory in call.all(json!({}))? {
-            memory.text.about.iter().for_each(|name| {
-                observations.entry(name.to_lowercase()).or_default().push(memory.clone())
-            });
+            for name in &memory.text.about {
+                observations.entry(name.to_lowercase()).or_default().push(memory.clone());
+            }
         }
         Ok(Self { graph: call.graph()?, observations })
     }
@@ -77,20 +77,14 @@ impl Known {
     /// These entities, or all, with the relations that touch them.
     fn part(&self, chosen: Option<HashSet<i64>>) -> Value {
         let is_chosen = |id| chosen.as_ref().is_none_or(|chosen| chosen.contains(&id));
-        let entities = self
-            .graph
-            .entities
-            .iter()
-            .filter(|entity| is_chosen(entity.id) && self.was_created(entity));
-        let entities = entities.map(|entity| {
+        let is_shown = |entity: &&Entity| is_chosen(entity.id) && self.was_created(entity);
+        let entities = self.graph.entities.iter().filter(is_shown).map(|entity| {
             let observations = Vec::from_iter(self.of(entity).map(|memory| &memory.text.content));
             json!({"name": entity.name, "entityType": type_of(entity), "observations": observations})
         });
-        let edges =
-            self.graph.edges.iter().filter(|edge| is_chosen(edge.from_id) || is_chosen(edge.to_id));
-        let relations = edges.map(
-            |edge| json!({"from": edge.from, "to": edge.to, "relationType": relation_of(edge)}),
-        );
+        let touches = |edge: &&Edge| is_chosen(edge.from_id) || is_chosen(edge.to_id);
+        let shown = |edge: &Edge| json!({"from": edge.from, "to": edge.to, "relationType": relation_of(edge)});
+        let relations = self.graph.edges.iter().filter(touches).map(shown);
         json!({"entities": Vec::from_iter(entities), "relations": Vec::from_iter(relations)})
     }
 }
@@ -116,13 +110,10 @@ fn observe(call: &Call<'_>, entity: &Entity, contents: &Value) -> Result<Vec<Val
     for contents in contents.chunks(limits::BATCH) {
         let memory = |content| json!({"content": content, "title": entity.name, "about": [entity.name], "project": entity.project});
         let batch = parsed(json!({"memories": Vec::from_iter(contents.iter().map(memory))}))?;
-        let saves =
-            call.engine.memories().remember_all(&call.who, batch)?.into_iter().zip(contents);
-        added.extend(
-            saves
-                .filter(|(saved, _)| saved.status == lorekeep_types::SaveStatus::Created)
-                .map(|(_, content)| (*content).clone()),
-        );
+        let saves = call.engine.memories().remember_all(&call.who, batch)?;
+        let new =
+            saves.iter().zip(contents).filter(|(saved, _)| saved.status == SaveStatus::Created);
+        added.extend(new.map(|(_, content)| (*content).clone()));
     }
     Ok(added)
 }
@@ -134,11 +125,8 @@ fn create_entities(call: &Call<'_>) -> Result<Answer> {
         if known.named(&given["name"]).is_none()
             && !created.iter().any(|other| is_same(text(&other["name"]), name))
         {
-            observe(
-                call,
-                &call.track(name, sort, json!({former::SPELLING: sort}))?,
-                &given["observations"],
-            )?;
+            let entity = call.track(name, sort, json!({former::SPELLING: sort}))?;
+            observe(call, &entity, &given["observations"])?;
             created.push(given.clone());
         }
     }
@@ -148,13 +136,7 @@ fn create_entities(call: &Call<'_>) -> Result<Answer> {
 fn create_relations(call: &Call<'_>) -> Result<Answer> {
     let mut created = Vec::new();
     for given in items(&call["relations"]) {
-        let is_new = call.link(
-            text(&given["from"]),
-            text(&given["relationType"]),
-            text(&given["to"]),
-            None,
-        )?;
-        created.extend(is_new.then(|| given.clone()));
+        created.extend(call.link_globally(given)?.then(|| given.clone()));
     }
     Ok(listed("relations", created))
 }
@@ -163,9 +145,8 @@ fn add_observations(call: &Call<'_>) -> Result<Answer> {
     let (known, all) = (Known::read(call)?, items(&call["observations"]));
     let entities = all.iter().map(|given| {
         let name = &given["entityName"];
-        known
-            .named(name)
-            .ok_or_else(|| Error::not_found(format!("Entity with name {} not found", text(name))))
+        let missing = || Error::not_found(format!("Entity with name {} not found", text(name)));
+        known.named(name).ok_or_else(missing)
     });
     let results = entities.collect::<Result<Vec<_>>>()?.into_iter().zip(all).map(|(entity, given)| {
         Ok(json!({"entityName": given["entityName"], "addedObservations": observe(call, entity, &given["contents"])?}))
@@ -175,9 +156,8 @@ fn add_observations(call: &Call<'_>) -> Result<Answer> {
 
 fn delete_entities(call: &Call<'_>) -> Result<Answer> {
     let known = Known::read(call)?;
-    for entity in
-        items(&call["entityNames"]).iter().filter_map(|name| known.graph.named(text(name)))
-    {
+    for name in items(&call["entityNames"]) {
+        let Some(entity) = known.graph.named(text(name)) else { continue };
         // An observation that is also about another entity must not be deleted with this one.
         let mut own = known.of(entity).filter(|memory| memory.text.about.len() == 1);
         own.try_for_each(|memory| call.forget(memory, Some("Its entity was deleted")).map(drop))?;
@@ -192,7 +172,7 @@ fn delete_observations(call: &Call<'_>) -> Result<Answer> {
         let is_meant = |memory: &&Memory| {
             items(&given["observations"]).iter().any(|content| *content == memory.text.content)
         };
-        let Some(entity) = known.named(&given["entityName"]).into_iter().next() else { continue };
+        let Some(entity) = known.named(&given["entityName"]) else { continue };
         for memory in known.of(entity).filter(is_meant) {
             let is_another = |name: &&String| name.to_lowercase() != entity.name.to_lowercase();
             let others: Vec<_> = memory.text.about.iter().filter(is_another).collect();
@@ -200,9 +180,8 @@ fn delete_observations(call: &Call<'_>) -> Result<Answer> {
             if others.is_empty() || others.len() == memory.text.about.len() {
                 call.forget(memory, None)?;
             } else {
-                call.engine
-                    .memories()
-                    .revise(&call.who, Revise::parse(json!({"id": memory.id, "about": others}))?)?;
+                let request = parsed(json!({"id": memory.id, "about": others}))?;
+                call.engine.memories().revise(&call.who, request)?;
             }
         }
     }
@@ -227,11 +206,9 @@ fn delete_relations(call: &Call<'_>) -> Result<Answer> {
 fn search_nodes(call: &Call<'_>) -> Result<Answer> {
     let (known, query) = (Known::read(call)?, call.text("query").to_lowercase());
     let has_it = |entity: &&Entity| {
-        let texts = known.of(entity).map(|memory| memory.text.content.as_str());
-        [entity.name.as_str(), type_of(entity)]
-            .into_iter()
-            .chain(texts)
-            .any(|text| text.to_lowercase().contains(&query))
+        let observations = known.of(entity).map(|memory| memory.text.content.as_str());
+        let mut texts = [entity.name.as_str(), type_of(entity)].into_iter().chain(observations);
+        texts.any(|text| text.to_lowercase().contains(&query))
     };
     let entities = known.graph.entities.iter().filter(|entity| known.was_created(entity));
     let mut chosen: HashSet<_> = entities.filter(has_it).map(|entity| entity.id).collect();

@@ -25,7 +25,8 @@ macro_rules! handler {
         &|engine, who, arguments| {
             let run: fn(&$crate::call::Call<'_>) -> lorekeep_types::Result<_> = $run;
             let call = $crate::call::Call::new(engine, who, &[$(lorekeep_types::Permission::$needs),*])?;
-            run(&call.with(&arguments, params!($($params)*))?).map(Into::into)
+            let given = lorekeep_types::conformed(&arguments, params!($($params)*))?.into();
+            run(&$crate::call::Call { given, ..call }).map(Into::into)
         }
     };
 }

@@ -31,9 +31,7 @@ fn line(hit: &Hit) -> String {
 fn written(briefing: Briefing, tier: u8) -> String {
     let briefing = fitted(briefing, Some(TOKENS));
     let mut lines = vec![format!("## Project: {}", briefing.project.as_deref().unwrap_or(GLOBAL))];
-    lines.extend(
-        briefing.description.as_deref().map(|description| format!("  {}", inline(description))),
-    );
+    lines.extend(briefing.description.as_deref().map(|text| format!("  {}", inline(text))));
     let has_handoff = briefing.sections.iter().any(|section| section.topic == Topic::Handoff);
     for (_, heading, topics) in SECTIONS.iter().filter(|(least, ..)| tier >= *least) {
         let sections = briefing.sections.iter().filter(|section| topics.contains(&section.topic));
@@ -45,26 +43,23 @@ fn written(briefing: Briefing, tier: u8) -> String {
     }
     if tier == FULL && !briefing.entities.is_empty() {
         lines.push("\n### Key Entities".to_owned());
-        lines.extend(
-            briefing
-                .entities
-                .iter()
-                .map(|entity| format!("- **{}** ({})", entity.name, entity.entity_type)),
-        );
+        for entity in &briefing.entities {
+            lines.push(format!("- **{}** ({})", entity.name, entity.entity_type));
+        }
     }
     lines.extend(briefing.notes.iter().map(|note| format!("\n{note}")));
     lines.join("\n")
 }
 
+fn briefing_of(call: &Call<'_>, project: Value) -> Result<Briefing> {
+    call.engine.sessions().briefing(&call.who, parsed(json!({"project": project}))?)
+}
+
 /// Writes a bundle that has the hits of a deep search in place of those for a task.
 pub(super) fn deep(call: &Call<'_>, hits: Vec<Hit>) -> Result<String> {
-    let mut briefing = call
-        .engine
-        .sessions()
-        .briefing(&call.who, parsed(json!({"project": call.word("project")}))?)?;
-    briefing.sections.retain(|section| {
-        ![Topic::Recent, Topic::Handoff, Topic::Checkpoint].contains(&section.topic)
-    });
+    let mut briefing = briefing_of(call, call.word("project").into())?;
+    let left_out = [Topic::Recent, Topic::Handoff, Topic::Checkpoint];
+    briefing.sections.retain(|section| !left_out.contains(&section.topic));
     for section in &mut briefing.sections {
         section.hits.retain(|own| hits.iter().all(|hit| hit.id != own.id));
     }
@@ -86,17 +81,12 @@ pub(super) fn start(call: &Call<'_>) -> Result<Value> {
     let ended = parsed(json!({"project": call["project"], "state": "ended", "limit": 1}))?;
     let last = if_found(call.engine.sessions().list(&call.who, ended))?
         .and_then(|mut page| page.sessions.pop());
-    let mut briefing = call
-        .engine
-        .sessions()
-        .start(&call.who, parsed(json!({"project": call["project"], "task": call["task"]}))?)?;
+    let request = parsed(json!({"project": call["project"], "task": call["task"]}))?;
+    let mut briefing = call.engine.sessions().start(&call.who, request)?;
     let (id, project) = (briefing.session.take().unwrap_or_default(), briefing.project.clone());
     // What bears on the task has a section of its own, which the lower tiers leave out.
     if tier < FULL {
-        briefing = call
-            .engine
-            .sessions()
-            .briefing(&call.who, parsed(json!({"project": call["project"]}))?)?;
+        briefing = briefing_of(call, call["project"].clone())?;
     }
     let stats = call.stats("").ok();
     Ok(json!({
@@ -108,22 +98,17 @@ pub(super) fn start(call: &Call<'_>) -> Result<Value> {
 
 pub(super) fn end(call: &Call<'_>) -> Result<Value> {
     let id = former::session_id(call.text("session_id"));
-    let (status, outcome) = match if_found(call.session(&id))? {
-        None => ("not_found", "not found"),
+    let status = match if_found(call.session(&id))? {
+        None => "not_found",
         Some(session) => {
-            // The session is ended even then, so that what was said is kept.
-            let request = parsed(
-                json!({"session": id, "summary": call["summary"], "handoff": call["handoff"]}),
-            )?;
-            call.engine.sessions().end(&call.who, request)?;
-            if session.ended_at.is_some() {
-                ("already_ended", "already ended")
-            } else {
-                ("ended", "ended")
-            }
+            // One that has ended is ended again, so that what was said is kept.
+            let request =
+                json!({"session": id, "summary": call["summary"], "handoff": call["handoff"]});
+            call.engine.sessions().end(&call.who, parsed(request)?)?;
+            if session.ended_at.is_some() { "already_ended" } else { "ended" }
         }
     };
-    Ok(
-        json!({"status": status, "message": format!("Session {} {outcome}", short(call.text("session_id")))}),
-    )
+    let message =
+        format!("Session {} {}", short(call.text("session_id")), status.replace('_', " "));
+    Ok(json!({"status": status, "message": message}))
 }

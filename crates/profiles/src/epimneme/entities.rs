@@ -1,5 +1,6 @@
 //! Epimneme's operations on the graph.
 
+use itertools::Itertools;
 use lorekeep_types::{Entity, Error, Result, former, limits};
 use serde_json::{Value, json};
 
@@ -24,10 +25,9 @@ pub(super) fn track(call: &Call<'_>) -> Result<Value> {
 
 /// The edge goes to the project of its ends.
 pub(super) fn relate(call: &Call<'_>) -> Result<Value> {
-    let ([from, relation, to], graph) = (
-        ["from_entity", "relation", "to_entity"].map(|name| call.text(name).trim()),
-        call.graph()?,
-    );
+    let [from, relation, to] =
+        ["from_entity", "relation", "to_entity"].map(|name| call.text(name).trim());
+    let graph = call.graph()?;
     let project = [from, to].into_iter().find_map(|end| graph.named(end)?.project.as_deref());
     call.link(from, relation, to, project)?;
     Ok(json!({"message": format!("{from} --[{relation}]--> {to}")}))
@@ -39,10 +39,8 @@ pub(super) fn each(
     list: &str,
     run: fn(&Call<'_>) -> Result<Value>,
 ) -> Result<Value> {
-    let results = items(&call[list])
-        .iter()
-        .map(|given| run(&call.given(given.clone())))
-        .collect::<Result<Vec<_>>>()?;
+    let results: Vec<_> =
+        items(&call[list]).iter().map(|given| run(&call.given(given.clone()))).try_collect()?;
     Ok(json!({"total": results.len(), list: results}))
 }
 
@@ -51,9 +49,8 @@ pub(super) fn list(call: &Call<'_>) -> Result<Value> {
         (call.count("limit", 200), call.count("offset", 0), call.graph()?.entities);
     all.retain(|entity| call.word("kind").is_none_or(|kind| kind == entity.entity_type));
     let page = Vec::from_iter(all.iter().skip(offset).take(limit).map(shown));
-    Ok(
-        json!({"count": page.len(), "total": all.len(), "limit": limit, "offset": offset, "entities": page}),
-    )
+    let (count, total) = (page.len(), all.len());
+    Ok(json!({"count": count, "total": total, "limit": limit, "offset": offset, "entities": page}))
 }
 
 pub(super) fn delete(call: &Call<'_>) -> Result<Value> {
@@ -84,10 +81,8 @@ fn drawn(nodes: Vec<Value>, edges: Vec<Value>) -> Value {
 pub(super) fn graph(call: &Call<'_>) -> Result<Value> {
     let mut graph = call.graph()?;
     graph.entities.truncate(call.count("limit", 500));
-    let edges = graph
-        .edges
-        .iter()
-        .filter(|edge| graph.with_id(edge.from_id).and(graph.with_id(edge.to_id)).is_some());
+    let is_drawn = |entity| graph.with_id(entity).is_some();
+    let edges = graph.edges.iter().filter(|edge| is_drawn(edge.from_id) && is_drawn(edge.to_id));
     let edges = edges.map(|edge| json!({"source": id(edge.from_id), "target": id(edge.to_id), "relation": relation_of(edge)}));
     Ok(drawn(graph.entities.iter().map(shown).collect(), edges.collect()))
 }

@@ -1,7 +1,7 @@
 //! Epimneme's operations on memories.
 
 use lorekeep_types::requests::{ListVersions, Purge};
-use lorekeep_types::{Error, Memory, Relation, Result, SaveStatus, limits};
+use lorekeep_types::{Error, Memory, Permission, Relation, Result, SaveStatus, limits};
 use serde_json::{Value, json};
 
 use super::bundle;
@@ -30,9 +30,8 @@ fn confirmed(call: &Call<'_>, verb: &str) -> Value {
 }
 
 pub(super) fn save(call: &Call<'_>) -> Result<Value> {
-    let session = call.word("session_id").filter(|_| {
-        call.word("project").is_none() && call.who.may(lorekeep_types::Permission::Read)
-    });
+    let goes_by_session = call.word("project").is_none() && call.who.may(Permission::Read);
+    let session = call.word("session_id").filter(|_| goes_by_session);
     let session = session.map(|id| if_found(call.session(id))).transpose()?.flatten();
     let confidence = call["confidence"].as_f64().filter(|confidence| *confidence < 1.0);
     let (memory, saved) = call.remember(json!({
@@ -72,9 +71,9 @@ pub(super) fn save_all(call: &Call<'_>) -> Result<Value> {
     };
     let results = Vec::from_iter(items(&call["memories"]).iter().map(save_one));
     let count = |status: Value| results.iter().filter(|result| result["status"] == status).count();
-    Ok(
-        json!({"total": results.len(), "stored": count(Value::Null), "deduplicated": count("deduplicated".into()), "results": results}),
-    )
+    let (total, stored, repeats) =
+        (results.len(), count(Value::Null), count("deduplicated".into()));
+    Ok(json!({"total": total, "stored": stored, "deduplicated": repeats, "results": results}))
 }
 
 pub(super) fn search(call: &Call<'_>) -> Result<Value> {
@@ -86,10 +85,8 @@ pub(super) fn search(call: &Call<'_>) -> Result<Value> {
     }
     let (limit, offset) =
         (call.count("limit", 10).min(limits::HITS), call.count("offset", 0).min(limits::HITS));
-    let found = call.search(
-        json!({"kind": call["kind"], "tags": call["tags"], "now": call["reference_date"]}),
-        offset + limit + 1,
-    )?;
+    let filter = json!({"kind": call["kind"], "tags": call["tags"], "now": call["reference_date"]});
+    let found = call.search(filter, offset + limit + 1)?;
     let results = Vec::from_iter(found.iter().skip(offset).take(limit).map(|found| {
         let mut result = shown(&found.memory);
         // Its scores are from 0 to 1.
@@ -105,10 +102,8 @@ pub(super) fn search(call: &Call<'_>) -> Result<Value> {
 
 pub(super) fn recent(call: &Call<'_>) -> Result<Value> {
     let (limit, offset) = (call.count("limit", 100), call.count("offset", 0));
-    let memories = call.list(
-        json!({"kind": call["kind"], "since": call["since"]}),
-        limit.saturating_add(offset),
-    )?;
+    let filter = json!({"kind": call["kind"], "since": call["since"]});
+    let memories = call.list(filter, limit.saturating_add(offset))?;
     let memories = Vec::from_iter(memories.iter().skip(offset).map(shown));
     Ok(json!({"count": memories.len(), "memories": memories, "limit": limit, "offset": offset}))
 }
@@ -129,16 +124,12 @@ pub(super) fn versions(call: &Call<'_>) -> Result<Value> {
     let current = call.memory(&id)?.version;
     let mut first = 1;
     let versions = loop {
-        let page = call
-            .engine
-            .memories()
-            .versions(&call.who, ListVersions::from_version(id.clone(), first))?;
-        match page.next_cursor {
-            Some(_) => {
-                first = (current + 1).saturating_sub(page.versions.len() as u32).max(first + 1)
-            }
-            None => break page.versions,
+        let request = ListVersions::from_version(id.clone(), first);
+        let page = call.engine.memories().versions(&call.who, request)?;
+        if page.next_cursor.is_none() {
+            break page.versions;
         }
+        first = (current + 1).saturating_sub(page.versions.len() as u32).max(first + 1);
     };
     let mut reply =
         json!({"memory_id": call["id"], "versions": Vec::from_iter(versions.iter().map(shown))});
@@ -163,9 +154,8 @@ pub(super) fn pin(call: &Call<'_>, pinned: bool) -> Result<Value> {
 
 /// The server reads no files, so this only says what to run.
 pub(super) fn import_command(call: &Call<'_>) -> Result<Value> {
-    let words = ["lorekeep", "import"]
-        .into_iter()
-        .chain(call.word("project").into_iter().flat_map(|name| ["--project", name]));
+    let project = call.word("project").into_iter().flat_map(|name| ["--project", name]);
+    let words = ["lorekeep", "import"].into_iter().chain(project);
     let command = shlex::try_join(words.chain(["--", call.text("directory")]));
     let command =
         command.map_err(|_| Error::invalid("directory must not hold a null character."))?;

@@ -13,7 +13,7 @@ use lorekeep_types::Result;
 use lorekeep_types::Shape::{Flag, Object, OneOf, Share};
 use serde_json::{Value, json};
 
-use crate::call::{Call, items, text};
+use crate::call::{Call, if_found, items, text};
 use crate::format::{first_chars, inline};
 use crate::tables::NUMBER;
 use values::{DIRECTION, ENTITY_KIND, KIND, TIER, short};
@@ -67,12 +67,10 @@ fn message(reply: &Value) -> String {
 
 fn remember(call: &Call<'_>) -> Result<Answer> {
     if call.word("forget_id").is_some() {
-        let forgotten = memories::forget(
-            &call.given(json!({"id": call["forget_id"], "reason": call["content"]})),
-        );
+        let request = call.given(json!({"id": call["forget_id"], "reason": call["content"]}));
         let missing =
             || json!({"message": format!("Memory {} not found", short(call.text("forget_id")))});
-        return said(crate::call::if_found(forgotten)?.unwrap_or_else(missing), message);
+        return said(if_found(memories::forget(&request))?.unwrap_or_else(missing), message);
     }
     said(memories::save(call)?, |reply| {
         if reply["status"] == "deduplicated" {
@@ -82,14 +80,11 @@ fn remember(call: &Call<'_>) -> Result<Answer> {
         let mut lines =
             vec![format!("Stored [{}] {}: {content}\n  id: {id}", text(&reply["kind"]), short(id))];
         lines.extend(reply.get("potential_conflicts").map(|_| "Potential conflicts:".to_owned()));
-        lines.extend(items(&reply["potential_conflicts"]).iter().map(|other| {
+        for other in items(&reply["potential_conflicts"]) {
             let similarity = other["similarity"].as_f64().unwrap_or_default();
-            format!(
-                "- ({similarity:.2}) {}\n  id: {}",
-                inline(text(&other["content"])),
-                text(&other["id"])
-            )
-        }));
+            let (id, content) = (text(&other["id"]), inline(text(&other["content"])));
+            lines.push(format!("- ({similarity:.2}) {content}\n  id: {id}"));
+        }
         lines.extend(items(&reply["notes"]).iter().map(|note| text(note).to_owned()));
         lines.join("\n")
     })
@@ -97,20 +92,12 @@ fn remember(call: &Call<'_>) -> Result<Answer> {
 
 fn hits(reply: &Value) -> String {
     let hit = |hit: &Value| {
-        let subject = hit["subject"]
-            .as_str()
-            .map(|subject| format!(" [{}]", inline(subject)))
-            .unwrap_or_default();
-        let (score, project) = (
-            hit["score"].as_f64().unwrap_or_default(),
-            first_chars(hit["project_id"].as_str().unwrap_or("global"), 8),
-        );
-        format!(
-            "\n- ({score:.2}) **{}**{subject} @{project}: {}\n  id: {}",
-            text(&hit["kind"]),
-            inline(text(&hit["content"])),
-            text(&hit["id"])
-        )
+        let subject = hit["subject"].as_str().map(|subject| format!(" [{}]", inline(subject)));
+        let subject = subject.unwrap_or_default();
+        let score = hit["score"].as_f64().unwrap_or_default();
+        let project = first_chars(hit["project_id"].as_str().unwrap_or("global"), 8);
+        let [id, kind, content] = ["id", "kind", "content"].map(|field| text(&hit[field]));
+        format!("\n- ({score:.2}) **{kind}**{subject} @{project}: {}\n  id: {id}", inline(content))
     };
     match (reply["context"].as_str(), items(&reply["results"])) {
         (Some(context), _) => context.to_owned(),
@@ -122,19 +109,16 @@ fn hits(reply: &Value) -> String {
 }
 
 fn project_status(call: &Call<'_>) -> Result<Answer> {
-    if crate::call::if_found(call.project_named(call.project()))?.is_none() {
+    if if_found(call.project_named(call.project()))?.is_none() {
         projects::create(&call.given(json!({"name": call["project"], "description": call["description"], "path": call["path"]})))?;
     }
     let totals = projects::stats(&call.given(json!({})))?;
     said(projects::status(call)?, |status| {
         let mut lines = vec![format!("## Project: {}", text(&status["project"]["name"]))];
         lines.extend(status["project"]["description"].as_str().map(inline));
-        let counts = [
-            ("Memories", "memory_count"),
-            ("Entities", "entity_count"),
-            ("Open issues", "open_issues"),
-        ];
-        lines.extend(counts.map(|(name, field)| format!("- {name}: {}", status[field])));
+        lines.push(format!("- Memories: {}", status["memory_count"]));
+        lines.push(format!("- Entities: {}", status["entity_count"]));
+        lines.push(format!("- Open issues: {}", status["open_issues"]));
         let last = &status["last_session"];
         let words =
             ["summary", "task", "started_at"].into_iter().find_map(|field| last[field].as_str());
@@ -154,18 +138,14 @@ fn project_status(call: &Call<'_>) -> Result<Answer> {
 }
 
 fn connections(reply: &Value) -> String {
-    let lines = items(&reply["connections"]).iter().flat_map(|reached| {
-        let entity = format!(
-            "- **{}** ({})",
-            text(&reached["entity"]["name"]),
-            text(&reached["entity"]["kind"])
-        );
-        let edges = items(&reached["relationships"]).iter();
-        [entity].into_iter().chain(
-            edges.map(|edge| format!("  --[{}]--> {}", text(&edge["relation"]), text(&edge["to"]))),
-        )
-    });
-    let lines = Vec::from_iter(lines);
+    let mut lines = Vec::new();
+    for reached in items(&reply["connections"]) {
+        let entity = &reached["entity"];
+        lines.push(format!("- **{}** ({})", text(&entity["name"]), text(&entity["kind"])));
+        for edge in items(&reached["relationships"]) {
+            lines.push(format!("  --[{}]--> {}", text(&edge["relation"]), text(&edge["to"])));
+        }
+    }
     if lines.is_empty() {
         format!("No connections found for {}", reply["entity"])
     } else {

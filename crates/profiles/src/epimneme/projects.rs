@@ -16,9 +16,8 @@ fn shown(project: &ProjectInfo) -> Value {
 }
 
 pub(super) fn list(call: &Call<'_>) -> Result<Value> {
-    Ok(
-        json!({"projects": Vec::from_iter(call.engine.projects().list(&call.who)?.projects.iter().map(shown))}),
-    )
+    let projects = call.engine.projects().list(&call.who)?.projects;
+    Ok(json!({"projects": Vec::from_iter(projects.iter().map(shown))}))
 }
 
 /// One that exists is left as it is.
@@ -33,10 +32,8 @@ pub(super) fn create(call: &Call<'_>) -> Result<Value> {
 }
 
 pub(super) fn set_persistent(call: &Call<'_>, persistent: bool) -> Result<Value> {
-    let project = call
-        .engine
-        .projects()
-        .edit(&call.who, parsed(json!({"project": call["project"], "persistent": persistent}))?)?;
+    let request = parsed(json!({"project": call["project"], "persistent": persistent}))?;
+    let project = call.engine.projects().edit(&call.who, request)?;
     Ok(json!({"project": project.name, "persistent_memories": project.persistent}))
 }
 
@@ -88,7 +85,6 @@ pub(super) fn activity(call: &Call<'_>) -> Result<Value> {
     let is_wanted =
         |event: &Value| call["types"].as_array().is_none_or(|types| types.contains(&event["type"]));
     let events = Vec::from_iter(events.filter(is_wanted));
-    Ok(
-        json!({"stats": {"total": events.len(), "latest_id": entries.first().map(|entry| entry.number)}, "events": events}),
-    )
+    let latest = entries.first().map(|entry| entry.number);
+    Ok(json!({"stats": {"total": events.len(), "latest_id": latest}, "events": events}))
 }

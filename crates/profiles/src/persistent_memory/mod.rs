@@ -9,9 +9,10 @@ use lorekeep_types::details::{Grant, SnippetType};
 use lorekeep_types::{Choice, Error, Kind, Result, Scope, Session, former, limits, path};
 use serde_json::{Value, json};
 
-use crate::call::{Call, if_found, parsed, text};
+use crate::call::{Call, if_found, items, parsed, text};
+use crate::format::inline;
 use records::Sort::{Agent, Memory, Snippet};
-use records::{time, without_nulls};
+use records::{has_as_asked, time, without_nulls};
 
 const SCOPE: Shape = OneOf(Scope::NAMES);
 const TYPE: Shape = OneOf(SnippetType::NAMES);
@@ -89,15 +90,11 @@ fn recall(call: &Call<'_>) -> Result<Value> {
 fn checkpoint(call: &Call<'_>) -> Result<String> {
     let (mut given, today) = (call.given.clone(), call.engine.now().strftime("%F").to_string());
     let scope = if call.word("projectPath").is_some() { "project" } else { "global" };
-    given["tags"] =
-        [&["checkpoint".into(), today.into()], crate::call::items(&call["tags"])].concat().into();
+    given["tags"] = [&["checkpoint".into(), today.into()], items(&call["tags"])].concat().into();
     (given["content"], given["scope"]) = (call["summary"].clone(), scope.into());
     let record = Memory.create(&call.given(given), Kind::Checkpoint)?;
-    Ok(format!(
-        "Checkpoint saved ({})\nTitle: {}\nScope: {scope}",
-        text(&record["id"]),
-        crate::format::inline(text(&record["title"]))
-    ))
+    let (id, title) = (text(&record["id"]), inline(text(&record["title"])));
+    Ok(format!("Checkpoint saved ({id})\nTitle: {title}\nScope: {scope}"))
 }
 
 fn shown(session: &Session) -> Value {
@@ -115,20 +112,14 @@ fn sessions(call: &Call<'_>) -> Result<Value> {
     let request =
         parsed(json!({"project": call.project(), "state": state, "limit": limits::HITS}))?;
     let sessions = call.engine.sessions().list(&call.who, request)?.sessions;
-    let passes = |record: &Value| {
-        ["user", "device"]
-            .iter()
-            .all(|name| call.word(name).is_none_or(|wanted| record[name] == wanted))
-    };
+    let passes = |record: &Value| has_as_asked(call, record, &["user", "device"]);
     Ok(sessions.iter().map(shown).filter(passes).collect())
 }
 
 fn session(call: &Call<'_>) -> Result<Value> {
-    let found = if_found(call.session(call.text("id")))?;
-    found
-        .as_ref()
-        .map(shown)
-        .ok_or_else(|| Error::not_found(format!("Session not found: {}", call.text("id"))))
+    let id = call.text("id");
+    let found = if_found(call.session(id))?;
+    found.as_ref().map(shown).ok_or_else(|| Error::not_found(format!("Session not found: {id}")))
 }
 
 fn settings(call: &Call<'_>) -> Result<Value> {

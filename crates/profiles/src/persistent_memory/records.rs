@@ -37,11 +37,15 @@ pub(super) fn time(time: Timestamp) -> String {
 }
 
 pub(super) fn without_nulls(mut record: Value) -> Value {
+    if let Some(fields) = record.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
     record
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    record
+}
+
+/// Compares each of these fields with the argument of its name, if that was given.
+pub(super) fn has_as_asked(call: &Call<'_>, record: &Value, names: &[&str]) -> bool {
+    names.iter().all(|name| call.word(name).is_none_or(|wanted| record[name] == wanted))
 }
 
 fn users(memory: &Memory) -> Vec<&str> {
@@ -53,11 +57,9 @@ fn users(memory: &Memory) -> Vec<&str> {
 
 fn folders(call: &Call<'_>) -> Result<Folders> {
     let projects = call.engine.projects().list(&call.who)?.projects.into_iter();
-    Ok(projects
-        .filter_map(|project| {
-            Some((project.name, project.identities.into_iter().find(|own| path::is_absolute(own))?))
-        })
-        .collect())
+    let folder =
+        |identities: Vec<String>| identities.into_iter().find(|own| path::is_absolute(own));
+    Ok(projects.filter_map(|project| Some((project.name, folder(project.identities)?))).collect())
 }
 
 /// The arguments that name the user and the device label what is written, as headers would.
@@ -76,11 +78,8 @@ fn labelled<'a>(call: &Call<'a>) -> Result<Call<'a>> {
 
 /// Sets our fields for where a record applies, and keeps its paths as they were written.
 fn place(record: &Value, fields: &mut Value) -> Result<()> {
-    let (scope, folder, file) = (
-        text(&record["scope"]),
-        text(&record["projectPath"]).trim(),
-        text(&record["filePath"]).trim(),
-    );
+    let scope = text(&record["scope"]);
+    let [folder, file] = ["projectPath", "filePath"].map(|name| text(&record[name]).trim());
     if scope != GLOBAL && (folder.is_empty() || scope == "file" && file.is_empty()) {
         let needed = if scope == "file" { "projectPath and filePath" } else { "projectPath" };
         return Err(Error::invalid(format!(
@@ -92,10 +91,8 @@ fn place(record: &Value, fields: &mut Value) -> Result<()> {
         let normal = path::normal(folder);
         let whole =
             if scope == "file" { path::joined(&normal, &path::normal(file)) } else { normal };
-        (fields["project"], fields["path"]) = (
-            folder.into(),
-            Some(whole).filter(|path| scope == "file" || path::is_absolute(path)).into(),
-        );
+        fields["project"] = folder.into();
+        fields["path"] = (scope == "file" || path::is_absolute(&whole)).then_some(whole).into();
     }
     for name in ["projectPath", "filePath"].into_iter().filter(|name| !record[name].is_null()) {
         fields["metadata"][name] = record[name].clone();
@@ -140,11 +137,8 @@ impl Sort {
         }
         if self == Self::Memory {
             let root = memory.project.as_ref().map(|name| folders.get(name).unwrap_or(name));
-            let (below, file) = if memory.scope == Scope::File {
-                (None, own.path.as_deref())
-            } else {
-                (own.path.as_deref(), None)
-            };
+            let file = own.path.as_deref().filter(|_| memory.scope == Scope::File);
+            let below = own.path.as_deref().filter(|_| file.is_none());
             let folder =
                 root.map(|root| below.map_or(root.clone(), |below| path::joined(root, below)));
             (record["scope"], record["projectPath"]) =
@@ -225,21 +219,16 @@ impl Sort {
     fn filtered(self, call: &Call<'_>, memories: &[Memory]) -> Result<Vec<Value>> {
         let folders = folders(call)?;
         let passes = |record: &Value| {
-            let is_equal =
-                |name: &&str| call.word(name).is_none_or(|wanted| record[name] == wanted);
-            let is_there = |name: &&str| {
-                call.word(name).is_none_or(|wanted| {
-                    is_same(&path::normal(wanted), &path::normal(text(&record[name])))
-                })
+            let is_there = |name: &str| {
+                let own = || path::normal(text(&record[name]));
+                call.word(name).is_none_or(|wanted| is_same(&path::normal(wanted), &own()))
             };
-            ["user", "device", "scope", "type"].iter().all(is_equal)
-                && ["projectPath", "filePath"].iter().all(is_there)
+            has_as_asked(call, record, &["user", "device", "scope", "type"])
+                && is_there("projectPath")
+                && is_there("filePath")
         };
-        Ok(memories
-            .iter()
-            .map(|memory| self.shown(call, memory, &folders))
-            .filter(passes)
-            .collect())
+        let records = memories.iter().map(|memory| self.shown(call, memory, &folders));
+        Ok(records.filter(passes).collect())
     }
 
     pub(super) fn list(self, call: &Call<'_>) -> Result<Vec<Value>> {
@@ -256,7 +245,7 @@ impl Sort {
         }
         let found =
             call.search(json!({"kind": self.kinds(), "tags": call["tags"]}), limits::HITS)?;
-        self.filtered(call, &Vec::from_iter(found.into_iter().map(|found| found.memory)))
-            .map(Value::from)
+        let memories = Vec::from_iter(found.into_iter().map(|found| found.memory));
+        self.filtered(call, &memories).map(Value::from)
     }
 }
