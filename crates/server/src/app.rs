@@ -19,6 +19,7 @@ use crate::{Options, Profile};
 const CONCURRENT_CALLS: usize = 32;
 const CONCURRENT_WRITES: usize = 16;
 const CONCURRENT_DOWNLOADS: usize = 4;
+const CONCURRENT_FETCHES: usize = 4;
 const PERMIT_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct App {
     pub(crate) throttle: Arc<Throttle>,
     pub(crate) body_bytes: Arc<Semaphore>,
     pub(crate) downloads: Arc<Semaphore>,
+    /// Each fetch of an OAuth client's metadata document takes a permit.
+    pub(crate) fetches: Arc<Semaphore>,
     calls: Arc<Semaphore>,
     writers: Arc<Semaphore>,
 }
@@ -50,6 +53,7 @@ impl App {
             profiles: profiles.into(),
             body_bytes: permits(options.bounds.body_bytes),
             downloads: permits(CONCURRENT_DOWNLOADS),
+            fetches: permits(CONCURRENT_FETCHES),
             calls: permits(CONCURRENT_CALLS),
             writers: permits(CONCURRENT_WRITES),
             options: Arc::new(options),

@@ -38,14 +38,12 @@ pub(crate) async fn no_route(OriginalUri(uri): OriginalUri) -> Failure {
 pub fn no_route_at(path: &str) -> Failure {
     let message =
         format!("There is nothing at {}. MCP is at /mcp, and REST under /api/v1.", quoted(path));
-    Failure(Error::new(ErrorCode::NotFound, message))
+    Failure(Error::not_found(message))
 }
 
 pub(crate) async fn wrong_method(method: Method, OriginalUri(uri): OriginalUri) -> Failure {
-    let message = format!(
-        "{} does not take {method}. The Allow header lists what it takes.",
-        quoted(uri.path())
-    );
+    let path = quoted(uri.path());
+    let message = format!("{path} does not take {method}. The Allow header lists what it takes.");
     Failure(Error::new(ErrorCode::MethodNotAllowed, message))
 }
 

@@ -21,17 +21,12 @@ pub fn cookie_name(headers: &HeaderMap) -> String {
 }
 
 pub fn cookie(parts: &Parts) -> Option<String> {
-    let name = cookie_name(&parts.headers);
-    let lines = parts
-        .headers
-        .get_all(header::COOKIE)
-        .iter()
-        .map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let value = |line: &str| {
-        line.split(';')
-            .find_map(|pair| Some(pair.trim().strip_prefix(&name)?.strip_prefix('=')?.to_owned()))
-    };
-    lines.filter(|_| is_ui_path(parts.uri.path())).find_map(|line| value(&line))
+    let prefix = cookie_name(&parts.headers) + "=";
+    let lines = parts.headers.get_all(header::COOKIE).iter();
+    lines.filter(|_| is_ui_path(parts.uri.path())).find_map(|line| {
+        let line = String::from_utf8_lossy(line.as_bytes());
+        line.split(';').find_map(|pair| pair.trim().strip_prefix(&prefix)).map(str::to_owned)
+    })
 }
 
 /// A browser that asks for a page and has not signed in is sent on, not refused.

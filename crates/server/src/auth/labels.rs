@@ -29,13 +29,7 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
-    labels.client = labels.client.or_else(|| {
-        if is_ui_path(parts.uri.path()) {
-            Some("web".to_owned())
-        } else {
-            user_agent(&parts.headers)
-        }
-    });
+    labels.client = labels.client.or_else(|| default_client(parts));
     Ok(labels)
 }
 
@@ -50,9 +44,12 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {
     Ok(Some(key.to_owned()))
 }
 
-/// Returns the first product of the header, without its version.
-fn user_agent(headers: &HeaderMap) -> Option<String> {
-    let product = headers.get(header::USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next()?;
+/// Outside the web UI, this is the first product of the user agent, without its version.
+fn default_client(parts: &Parts) -> Option<String> {
+    if is_ui_path(parts.uri.path()) {
+        return Some("web".to_owned());
+    }
+    let product = parts.headers.get(header::USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next()?;
     as_label(&product[..product.len().min(limits::NAME_BYTES)])
 }
 
@@ -69,8 +66,6 @@ fn label(headers: &HeaderMap, name: &str) -> Result<Option<String>> {
 
 /// A folder's or a client's name may hold anything, but a label is shown on one line.
 pub fn as_label(text: &str) -> Option<String> {
-    let text = text
-        .trim()
-        .replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "\u{FFFD}");
-    Some(text).filter(|text| !text.is_empty())
+    let is_unfit = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    Some(text.trim().replace(is_unfit, "\u{FFFD}")).filter(|text| !text.is_empty())
 }

@@ -80,10 +80,9 @@ async fn by_cookie(app: &App, parts: &Parts) -> Result<Option<Principal>> {
 
 fn token(parts: &Parts) -> Option<String> {
     let password = || Some(basic(&parts.headers).filter(|_| is_browsed(parts))?.1);
-    let as_for_another = || {
-        let mut headers = ["x-brain-key", "x-pervault-token"].into_iter();
-        headers.find_map(|name| parts.headers.get(name)?.to_str().ok())
-    };
+    let by_name = |name| parts.headers.get(name)?.to_str().ok();
+    // The clients of some other memory servers send the token in a header of their own.
+    let as_for_another = || by_name("x-brain-key").or_else(|| by_name("x-pervault-token"));
     bearer(&parts.headers).or_else(as_for_another).map(str::to_owned).or_else(password)
 }
 

@@ -2,6 +2,7 @@
 
 use axum::http::request::Parts;
 use axum::http::{Uri, header};
+use itertools::Itertools;
 use lorekeep_types::requests::NewToken;
 use lorekeep_types::{Choice, Permission};
 
@@ -26,11 +27,8 @@ pub(crate) fn is_our_resource(options: &Options, resource: &str) -> bool {
     };
     let origin = |url: &Uri| {
         let usual_port = if url.scheme_str() == Some("https") { 443 } else { 80 };
-        (
-            url.scheme().cloned(),
-            url.host().map(str::to_lowercase),
-            url.port_u16().unwrap_or(usual_port),
-        )
+        let port = url.port_u16().unwrap_or(usual_port);
+        (url.scheme().cloned(), url.host().map(str::to_lowercase), port)
     };
     let is_below = named.path().strip_prefix(own.path().trim_end_matches('/'));
     let is_an_own_name = options.public_url.is_none()
@@ -60,5 +58,5 @@ pub(crate) fn challenge(app: &App, parts: &Parts, wanted: Option<&[Permission]>)
 }
 
 pub(crate) fn scope_list(scopes: &[Permission]) -> String {
-    scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" ")
+    scopes.iter().map(|scope| scope.name()).join(" ")
 }

@@ -30,8 +30,8 @@ impl Fit for Briefing {
             wanted.push(std::mem::take(&mut section.hits));
         }
         let mut room = bytes.saturating_sub(length(self));
-        for turn in 0..wanted.iter().map(Vec::len).max().unwrap_or(0).max(TURNS_BEFORE_ENTITIES + 1)
-        {
+        let turns = wanted.iter().map(Vec::len).max().unwrap_or(0).max(TURNS_BEFORE_ENTITIES + 1);
+        for turn in 0..turns {
             if turn == TURNS_BEFORE_ENTITIES {
                 let (before, share) = (length(self), room / 4);
                 for entity in entities.by_ref() {
@@ -67,9 +67,8 @@ impl Fit for Briefing {
         }
         for (section, wanted) in self.sections.iter_mut().zip(&wanted) {
             for (shown, whole) in section.hits.iter_mut().zip(wanted) {
-                let longer = cut_to(whole, usize::MAX, room + cost(shown));
-                if let Some(longer) =
-                    longer.filter(|longer| longer.excerpt.len() > shown.excerpt.len())
+                if let Some(longer) = cut_to(whole, usize::MAX, room + cost(shown))
+                    && longer.excerpt.len() > shown.excerpt.len()
                 {
                     room = room + cost(shown) - cost(&longer);
                     *shown = longer;

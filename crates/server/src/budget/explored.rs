@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use lorekeep_types::Explored;
 
 use super::fit::{Fit, cost, shorten};
@@ -33,9 +34,8 @@ impl Fit for Explored {
         let mut turns = Vec::new();
         for (position, hits) in wanted.into_iter().enumerate().take(self.entities.len()) {
             let turn = |index: usize| if position == 0 { index.saturating_sub(4) } else { index };
-            turns.extend(
-                hits.into_iter().enumerate().map(|(index, hit)| (turn(index), position, hit)),
-            );
+            let hits = hits.into_iter().enumerate();
+            turns.extend(hits.map(|(index, hit)| (turn(index), position, hit)));
         }
         turns.sort_by_key(|(turn, position, _)| (*turn, *position));
         for (_, position, hit) in turns {
@@ -53,21 +53,14 @@ impl Fit for Explored {
 /// Keeps the first entities, each with the edges that lead back to earlier ones, and at least one.
 /// Returns the bytes that they take.
 fn keep_shape(explored: &mut Explored, room: usize) -> usize {
-    let positions: HashMap<_, _> = explored
-        .entities
-        .iter()
-        .enumerate()
-        .map(|(position, node)| (node.entity.id, position))
-        .collect();
+    let ids = explored.entities.iter().map(|node| node.entity.id);
+    let positions: HashMap<_, usize> = ids.zip(0..).collect();
     let mut edges = std::mem::take(&mut explored.edges).into_iter().peekable();
     let (mut used, mut kept) = (0, 0);
     for (position, node) in explored.entities.iter().enumerate() {
-        let mut own = Vec::new();
-        while let Some(edge) = edges.next_if(|edge| {
+        let mut own = Vec::from_iter(edges.peeking_take_while(|edge| {
             positions.get(&edge.from_id).max(positions.get(&edge.to_id)) <= Some(&position)
-        }) {
-            own.push(edge);
-        }
+        }));
         let line = weight(&node_line(node));
         let cost =
             |edges: &[_]| line + edges.iter().map(|edge| weight(&edge_line(edge))).sum::<usize>();

@@ -19,10 +19,7 @@ impl Fit for Insights {
         if excess(self) == 0 {
             return;
         }
-        let sides = self
-            .conflicts
-            .iter_mut()
-            .flat_map(|conflict| [&mut conflict.earlier, &mut conflict.later]);
+        let sides = self.conflicts.iter_mut().flat_map(|pair| [&mut pair.earlier, &mut pair.later]);
         sides.chain(&mut self.related).for_each(|hit| shorten(hit, EXCERPT));
         let mut weights = insight_lists(self, Audience::Agent)
             .map(|(_, items)| items.iter().map(|item| weight(item)).collect::<Vec<_>>());
@@ -56,14 +53,10 @@ impl Fit for Insights {
             } else if belief.supporting.len() > 1 {
                 belief.supporting.pop();
             } else {
-                let quotes = belief
-                    .supporting
-                    .iter_mut()
-                    .chain(&mut belief.contrary)
-                    .map(|evidence| &mut evidence.quote);
-                quotes
-                    .chain([&mut belief.statement])
-                    .for_each(|text| text.truncate(text.floor_char_boundary(MIN_BYTES)));
+                let evidence = belief.supporting.iter_mut().chain(&mut belief.contrary);
+                for text in evidence.map(|one| &mut one.quote).chain([&mut belief.statement]) {
+                    text.truncate(text.floor_char_boundary(MIN_BYTES));
+                }
                 break;
             }
         }

@@ -16,11 +16,8 @@ impl FromRequest<App> for Arguments {
     async fn from_request(request: Request, app: &App) -> Result<Self, Failure> {
         let (mut parts, body) = request.into_parts();
         let (bytes, permit) = body::read(app, &parts.headers, body).await?;
-        let mut arguments = match if bytes.trim_ascii().is_empty() {
-            Value::Null
-        } else {
-            body::json(&bytes)?
-        } {
+        let json = if bytes.trim_ascii().is_empty() { Value::Null } else { body::json(&bytes)? };
+        let mut arguments = match json {
             Value::Null => Object::new(),
             Value::Object(object) => object,
             _ => return Err(Error::invalid("The body must be a JSON object of arguments.").into()),
@@ -35,9 +32,9 @@ impl FromRequest<App> for Arguments {
         let pairs = pairs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         for (name, value) in pairs.chain(&segments) {
             if arguments.insert(name.to_owned(), value.into()).is_some_and(|other| other != value) {
+                let name = quoted(name);
                 let message = format!(
-                    "The argument {} is given twice. Give it once; a list takes commas.",
-                    quoted(name)
+                    "The argument {name} is given twice. Give it once; a list takes commas."
                 );
                 return Err(Error::invalid(message).into());
             }

@@ -41,13 +41,10 @@ impl BodyPermit {
 }
 
 pub async fn read(app: &App, headers: &HeaderMap, body: Body) -> Result<(Vec<u8>, BodyPermit)> {
-    let declared = headers
-        .get(header::CONTENT_LENGTH)
-        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    let declared = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok());
     let waits_for_us = headers.contains_key(header::EXPECT);
-    if declared.is_some_and(|bytes| {
-        bytes > if waits_for_us { limits::REQUEST_BYTES } else { DRAINED_BYTES }
-    }) {
+    let most = if waits_for_us { limits::REQUEST_BYTES } else { DRAINED_BYTES };
+    if declared.is_some_and(|bytes| bytes.parse().is_ok_and(|bytes: usize| bytes > most)) {
         return Err(limits::request_too_large());
     }
     in_time(app, gather(app, body)).await
@@ -73,10 +70,8 @@ pub(crate) async fn close_if_unread(request: Request, next: Next) -> Response {
 pub async fn read_small(app: &App, body: Body) -> Result<Vec<u8>> {
     let too_large =
         |_| Error::too_large(format!("The body is cut off, or over {FREE_BYTES} bytes."));
-    in_time(app, async {
-        Ok(axum::body::to_bytes(body, FREE_BYTES).await.map_err(too_large)?.into())
-    })
-    .await
+    let reading = axum::body::to_bytes(body, FREE_BYTES);
+    in_time(app, async { Ok(reading.await.map_err(too_large)?.into()) }).await
 }
 
 async fn in_time<T>(app: &App, reading: impl Future<Output = Result<T>>) -> Result<T> {
@@ -116,10 +111,8 @@ async fn gather(app: &App, mut body: Body) -> Result<(Vec<u8>, BodyPermit)> {
 pub(crate) fn json(bytes: &[u8]) -> Result<Value> {
     serde_json::from_slice(bytes).map_err(|error| {
         let cause = if error.to_string().starts_with("recursion limit") {
-            format!(
-                "it is nested too deeply, and metadata may be nested {} deep at most",
-                limits::METADATA_DEPTH
-            )
+            let depth = limits::METADATA_DEPTH;
+            format!("it is nested too deeply, and metadata may be nested {depth} deep at most")
         } else {
             error.to_string()
         };

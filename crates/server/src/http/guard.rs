@@ -31,9 +31,8 @@ pub(crate) async fn check_origin(
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    check(request.headers(), header::ORIGIN, |origin| {
-        app.options.allowed_hosts.allows_origin(origin)
-    })?;
+    let allowed = &app.options.allowed_hosts;
+    check(request.headers(), header::ORIGIN, |origin| allowed.allows_origin(origin))?;
     Ok(next.run(request).await)
 }
 
@@ -49,11 +48,10 @@ pub(crate) async fn check_host(
 fn check(headers: &HeaderMap, name: HeaderName, is_allowed: impl Fn(&str) -> bool) -> Result<()> {
     let mut values =
         headers.get_all(&name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
-    values.find(|value| !is_allowed(value)).map_or(Ok(()), |foreign| {
-        let message = format!(
-            "The {name} {} is not allowed. If it is yours, add it to the allowed_hosts setting.",
-            quoted(&foreign)
-        );
-        Err(Error::new(ErrorCode::Forbidden, message))
-    })
+    let Some(foreign) = values.find(|value| !is_allowed(value)) else { return Ok(()) };
+    let message = format!(
+        "The {name} {} is not allowed. If it is yours, add it to the allowed_hosts setting.",
+        quoted(&foreign)
+    );
+    Err(Error::new(ErrorCode::Forbidden, message))
 }

@@ -1,6 +1,7 @@
 //! Presents the tools, resources and prompts to the SDK.
 
 use axum::http::request::Parts;
+use itertools::Itertools;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::{Error, ErrorCode, did_you_mean, quoted, tool_schema};
 use rmcp::model::{
@@ -24,15 +25,12 @@ pub(super) struct Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_tools()
-                .enable_resources()
-                .enable_prompts()
-                .build(),
-        )
-        .with_server_info(Implementation::new(self.profile.server_name, env!("CARGO_PKG_VERSION")))
-        .with_instructions(self.profile.instructions)
+        let offered =
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
+        let server = Implementation::new(self.profile.server_name, env!("CARGO_PKG_VERSION"));
+        ServerConfig::new(offered.build())
+            .with_server_info(server)
+            .with_instructions(self.profile.instructions)
     }
 
     async fn list_tools(
@@ -41,14 +39,9 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let who = principal(&context)?;
-        Ok(ListToolsResult::with_all_items(
-            self.profile
-                .tools
-                .iter()
-                .filter(|tool| tool.needs.iter().all(|needed| who.may(*needed)))
-                .map(describe)
-                .collect(),
-        ))
+        let is_allowed = |tool: &&Tool| tool.needs.iter().all(|needed| who.may(*needed));
+        let tools = self.profile.tools.iter().filter(is_allowed).map(describe);
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -132,20 +125,18 @@ fn refuse_unknown(arguments: &Value, tool: &Tool) -> Result<(), Error> {
     }
 }
 
-fn refusal(error: Error, data: Option<Value>) -> ErrorData {
-    match error.code {
-        ErrorCode::NotFound => ErrorData::resource_not_found(error.message, data),
-        ErrorCode::Internal | ErrorCode::Unavailable => {
-            ErrorData::internal_error(error.message, data)
-        }
-        _ => ErrorData::invalid_params(error.message, data),
+fn refusal(Error { code, message }: Error, data: Option<Value>) -> ErrorData {
+    match code {
+        ErrorCode::NotFound => ErrorData::resource_not_found(message, data),
+        ErrorCode::Internal | ErrorCode::Unavailable => ErrorData::internal_error(message, data),
+        _ => ErrorData::invalid_params(message, data),
     }
 }
 
 fn principal(context: &RequestContext<RoleServer>) -> Result<Principal, ErrorData> {
-    let principal =
-        context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Principal>());
-    principal.cloned().ok_or_else(|| {
+    let parts = context.extensions.get::<Parts>();
+    let who = parts.and_then(|parts| parts.extensions.get().cloned());
+    who.ok_or_else(|| {
         ErrorData::internal_error("The call reached the tools without a token.", None)
     })
 }
@@ -161,23 +152,15 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
             .with_annotations(annotations);
     // Claude Code hides other tools until the model searches for them, which it seldom does unasked.
     if ["remember", "recall"].contains(&tool.name) {
-        described
-            .meta
-            .get_or_insert_default()
-            .insert("anthropic/alwaysLoad".to_owned(), true.into());
+        let meta = described.meta.get_or_insert_default();
+        meta.insert("anthropic/alwaysLoad".to_owned(), true.into());
     }
     described
 }
 
 fn unknown_tool(profile: &Profile, name: &str) -> ErrorData {
     let names = || profile.tools.iter().map(|tool| tool.name);
-    let all = names().collect::<Vec<_>>().join(", ");
-    ErrorData::invalid_params(
-        format!(
-            "Unknown tool {}.{} The tools are: {all}.",
-            quoted(name),
-            did_you_mean(name, names())
-        ),
-        None,
-    )
+    let (hint, all) = (did_you_mean(name, names()), names().join(", "));
+    let message = format!("Unknown tool {}.{hint} The tools are: {all}.", quoted(name));
+    ErrorData::invalid_params(message, None)
 }

@@ -8,6 +8,7 @@ use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use itertools::Itertools;
 use lorekeep_engine::Principal;
 use lorekeep_types::requests::NewToken;
 use lorekeep_types::{Error, limits, quoted};
@@ -37,52 +38,30 @@ pub(super) async fn post(endpoint: Endpoint, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     match body::read(&endpoint.app, &parts.headers, body).await {
         Ok((bytes, _permit)) => endpoint.answer(parts, &bytes).await,
-        Err(error) => {
-            respond(&error, rpc_error(&Value::Null, RpcEnvelope::INVALID_REQUEST, &error.message))
-        }
+        Err(error) => respond(&error, invalid_request(&Value::Null, &error.message)),
     }
 }
 
 /// A request goes to the profile that its path names, or else to the one that is served.
-impl<S: AsRef<Endpoints> + Send + Sync> FromRequestParts<S> for Endpoint {
+impl<S: AsRef<[Endpoint]> + Send + Sync> FromRequestParts<S> for Endpoint {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
-        let Endpoints(all) = state.as_ref();
+        let all = state.as_ref();
         let segments = RawPathParams::from_request_parts(parts, state).await.ok();
         let named = segments.iter().flatten().next().map(|(_, name)| name);
         let is_meant =
             |Self { app, profile, .. }: &&Self| profile.name == named.unwrap_or(app.profile().name);
         all.iter().find(is_meant).cloned().ok_or_else(|| {
-            let names: Vec<_> = all.iter().map(|endpoint| endpoint.profile.name).collect();
+            let names = all.iter().map(|endpoint| endpoint.profile.name).join(", ");
             let named = quoted(named.unwrap_or_default());
-            Error::not_found(format!(
-                "No profile is named {named}. There are: {}.",
-                names.join(", ")
-            ))
-            .into()
+            Error::not_found(format!("No profile is named {named}. There are: {names}.")).into()
         })
     }
 }
 
-/// Each profile has an endpoint.
-#[derive(Clone)]
-pub(super) struct Endpoints(Arc<[Endpoint]>);
-
-impl Endpoints {
-    pub(super) fn new(app: &App) -> Self {
-        Self(app.profiles.iter().map(|profile| Endpoint::new(app.clone(), profile)).collect())
-    }
-}
-
-impl AsRef<Self> for Endpoints {
-    fn as_ref(&self) -> &Self {
-        self
-    }
-}
-
 impl Endpoint {
-    fn new(app: App, profile: &'static Profile) -> Self {
+    pub(super) fn new(app: App, profile: &'static Profile) -> Self {
         // Host and Origin are checked for all routes alike, before this.
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
@@ -97,27 +76,15 @@ impl Endpoint {
 
     pub(super) async fn answer(&self, mut parts: Parts, bytes: &[u8]) -> Response {
         // A bare `curl -d` sends neither of these as the SDK wants them.
-        parts.headers.insert(
-            header::ACCEPT,
-            HeaderValue::from_static("application/json, text/event-stream"),
-        );
+        let accepted = HeaderValue::from_static("application/json, text/event-stream");
+        parts.headers.insert(header::ACCEPT, accepted);
         parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
         match body::json(bytes) {
             Ok(Value::Array(batch)) => self.answer_batch(parts, batch).await,
             Ok(message) => self.answer_one(parts, message).await,
             Err(error) => match RpcEnvelope::of(bytes).filter(|envelope| !envelope.id.is_null()) {
-                Some(envelope) => refuse(
-                    StatusCode::OK,
-                    &envelope.id,
-                    RpcEnvelope::INVALID_PARAMS,
-                    &error.message,
-                ),
-                None => refuse(
-                    StatusCode::BAD_REQUEST,
-                    &Value::Null,
-                    RpcEnvelope::PARSE_ERROR,
-                    &error.message,
-                ),
+                Some(envelope) => refuse(&envelope.id, RpcEnvelope::INVALID_PARAMS, &error.message),
+                None => refuse(&Value::Null, RpcEnvelope::PARSE_ERROR, &error.message),
             },
         }
     }
@@ -132,23 +99,14 @@ impl Endpoint {
             fields.retain(|name, value| name != "params" || !value.is_null());
         }
         if let Some((code, problem)) = malformation(&message) {
-            let id = Some(&message["id"])
-                .filter(|id| id.is_string() || id.is_number())
-                .unwrap_or(&Value::Null);
-            let status = if code == RpcEnvelope::INVALID_PARAMS {
-                StatusCode::OK
-            } else {
-                StatusCode::BAD_REQUEST
-            };
-            return refuse(status, id, code, problem);
+            let id = Some(&message["id"]).filter(|id| id.is_string() || id.is_number());
+            return refuse(id.unwrap_or(&Value::Null), code, problem);
         }
         if let Some(refusal) = self.ask_for_more_scopes(&parts, &message) {
             return refusal;
         }
-        self.service
-            .handle(Request::from_parts(parts, Body::from(message.to_string())))
-            .await
-            .map(Body::new)
+        let request = Request::from_parts(parts, Body::from(message.to_string()));
+        self.service.handle(request).await.map(Body::new)
     }
 
     /// An OAuth client can ask the owner for more, if HTTP tells it what it lacks.
@@ -161,7 +119,7 @@ impl Endpoint {
         let mut wanted = NewToken::DEFAULT_SCOPES.to_vec();
         wanted.retain(|scope| who.may(*scope) || needs.contains(scope));
         let challenge = [(header::WWW_AUTHENTICATE, challenge(&self.app, parts, Some(&wanted)))];
-        let reply = rpc_error(&message["id"], RpcEnvelope::INVALID_REQUEST, &error.message);
+        let reply = invalid_request(&message["id"], &error.message);
         Some((challenge, respond(&error, reply)).into_response())
     }
 
@@ -170,12 +128,7 @@ impl Endpoint {
         if !(1..=MAX_BATCH).contains(&batch.len()) {
             let problem =
                 format!("A batch must hold 1 to {MAX_BATCH} messages, not {}.", batch.len());
-            return refuse(
-                StatusCode::BAD_REQUEST,
-                &Value::Null,
-                RpcEnvelope::INVALID_REQUEST,
-                &problem,
-            );
+            return refuse(&Value::Null, RpcEnvelope::INVALID_REQUEST, &problem);
         }
         let mut replies = Vec::new();
         for (index, message) in batch.into_iter().enumerate() {
@@ -184,9 +137,8 @@ impl Endpoint {
             if let Some(who) = parts.extensions.get().filter(|_| index > 0)
                 && let Err(wait) = self.app.throttle.admit(who)
             {
-                let refusal =
-                    || rpc_error(&id, RpcEnvelope::INVALID_REQUEST, &wait.error().message);
-                replies.extend((!id.is_null()).then(refusal));
+                replies
+                    .extend((!id.is_null()).then(|| invalid_request(&id, &wait.error().message)));
                 continue;
             }
             let mut parts = parts.clone();
@@ -219,19 +171,14 @@ pub(super) fn name_client(parts: &mut Parts, name: Option<String>) {
 /// Finds a fault for which the SDK would refuse the message without saying why, or without the id.
 fn malformation(message: &Value) -> Option<(i32, &'static str)> {
     let (params, id) = (&message["params"], &message["id"]);
-    if message["method"] == "tools/call" && !params["name"].is_string() {
-        return Some((
-            RpcEnvelope::INVALID_PARAMS,
-            "tools/call needs params.name, the tool's name as a string.",
-        ));
+    let is_a_call = message["method"] == "tools/call";
+    if is_a_call && !params["name"].is_string() {
+        let problem = "tools/call needs params.name, the tool's name as a string.";
+        return Some((RpcEnvelope::INVALID_PARAMS, problem));
     }
-    if message["method"] == "tools/call"
-        && !(params["arguments"].is_object() || params["arguments"].is_null())
-    {
-        return Some((
-            RpcEnvelope::INVALID_PARAMS,
-            "params.arguments must be a JSON object of the tool's arguments.",
-        ));
+    if is_a_call && !(params["arguments"].is_object() || params["arguments"].is_null()) {
+        let problem = "params.arguments must be a JSON object of the tool's arguments.";
+        return Some((RpcEnvelope::INVALID_PARAMS, problem));
     }
     let has_usable_id = id.is_null() || id.is_string() || id.is_i64();
     (!has_usable_id || ClientJsonRpcMessage::deserialize(message).is_err()).then_some((
@@ -246,10 +193,16 @@ pub(super) async fn reply_in(response: Response, id: &Value) -> Option<Value> {
         return None;
     }
     let bytes = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
-    let plain = |_| rpc_error(id, RpcEnvelope::INVALID_REQUEST, &String::from_utf8_lossy(&bytes));
+    let plain = |_| invalid_request(id, &String::from_utf8_lossy(&bytes));
     Some(serde_json::from_slice(&bytes).unwrap_or_else(plain))
 }
 
-fn refuse(status: StatusCode, id: &Value, code: i32, message: &str) -> Response {
+fn invalid_request(id: &Value, message: &str) -> Value {
+    rpc_error(id, RpcEnvelope::INVALID_REQUEST, message)
+}
+
+fn refuse(id: &Value, code: i32, message: &str) -> Response {
+    let status =
+        if code == RpcEnvelope::INVALID_PARAMS { StatusCode::OK } else { StatusCode::BAD_REQUEST };
     (status, Json(rpc_error(id, code, message))).into_response()
 }

@@ -9,6 +9,8 @@ mod resources;
 mod rpc;
 mod sse;
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::routing::post;
 
@@ -17,7 +19,8 @@ pub use own::own_profile;
 pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 
 pub(crate) fn routes(app: App) -> Router {
-    let endpoints = http::Endpoints::new(&app);
+    let endpoints: Arc<[_]> =
+        app.profiles.iter().map(|profile| http::Endpoint::new(app.clone(), profile)).collect();
     Router::new()
         .route("/mcp", post(http::post))
         .route("/mcp/", post(http::post))

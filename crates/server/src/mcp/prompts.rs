@@ -72,17 +72,13 @@ pub(super) fn get(
     })?;
     let mut text = template.steps.to_owned();
     for (name, required, lead) in template.arguments {
-        match arguments
-            .get(*name)
-            .filter(|value| value.as_str().is_some_and(|text| !text.trim().is_empty()))
-        {
+        let given = arguments.get(*name);
+        match given.filter(|value| value.as_str().is_some_and(|text| !text.trim().is_empty())) {
             // The value is written as JSON, so that it cannot pass for one more step.
             Some(value) => text += &format!("\n{lead} {value}."),
             None if *required => {
-                return Err(ErrorData::invalid_params(
-                    format!("{name} is missing or empty."),
-                    None,
-                ));
+                let message = format!("{name} is missing or empty.");
+                return Err(ErrorData::invalid_params(message, None));
             }
             None => {}
         }

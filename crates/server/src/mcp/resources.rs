@@ -36,24 +36,16 @@ pub(super) fn list(engine: &Engine, who: &Principal, profile: &Profile) -> Resul
         resources.push(plain(STATUS, "status", "Counts, projects and pending work."));
     }
     if who.may(Permission::Read) {
-        resources.push(plain(
-            BRIEFING,
-            "briefing",
-            "What to know before working in the current project.",
-        ));
+        let about = "What to know before working in the current project.";
+        resources.push(plain(BRIEFING, "briefing", about));
         let mut projects = engine.projects().list(who)?.projects;
         projects.sort_by_key(|project| std::cmp::Reverse(project.memories));
-        resources.extend(projects.iter().take(PROJECTS_LISTED).map(|project| {
-            let uri = format!(
-                "{PROJECTS}{}/briefing",
-                utf8_percent_encode(&project.name, NON_ALPHANUMERIC)
-            );
-            plain(
-                &uri,
-                &format!("briefing of {}", project.name),
-                "What to know before working in it.",
-            )
-        }));
+        for project in projects.iter().take(PROJECTS_LISTED) {
+            let encoded = utf8_percent_encode(&project.name, NON_ALPHANUMERIC);
+            let uri = format!("{PROJECTS}{encoded}/briefing");
+            let name = format!("briefing of {}", project.name);
+            resources.push(plain(&uri, &name, "What to know before working in it."));
+        }
     }
     Ok(resources)
 }
@@ -62,18 +54,14 @@ pub(super) fn templates(profile: &Profile) -> Vec<ResourceTemplate> {
     if profile.documents.is_some() {
         return Vec::new();
     }
-    let templates = [
-        (
-            format!("{PROJECTS}{{project}}/briefing"),
-            "project briefing",
-            "What to know before working in a project.",
-        ),
-        (format!("{MEMORIES}{{id}}"), "memory", "One memory, with its versions and links."),
-    ];
-    let template = |(uri, name, about)| {
+    let template = |uri: String, name: &str, about: &str| {
         ResourceTemplate::new(uri, name).with_description(about).with_mime_type("text/plain")
     };
-    templates.map(template).into()
+    let briefing = format!("{PROJECTS}{{project}}/briefing");
+    vec![
+        template(briefing, "project briefing", "What to know before working in a project."),
+        template(format!("{MEMORIES}{{id}}"), "memory", "One memory, with its versions and links."),
+    ]
 }
 
 pub(super) fn read(
@@ -97,15 +85,13 @@ pub(super) fn read(
     };
     let project = uri.strip_prefix(PROJECTS).and_then(|rest| rest.strip_suffix("/briefing"));
     let text = match (uri, project, uri.strip_prefix(MEMORIES)) {
-        (GUIDE, ..) => {
-            return Ok(ResourceContents::text(include_str!("guide.md"), uri)
-                .with_mime_type("text/markdown"));
-        }
+        (GUIDE, ..) => include_str!("guide.md").to_owned(),
         (STATUS, ..) => engine.status().stats(who, Status::default())?.render(Audience::Agent),
         (BRIEFING, ..) => briefing(None)?,
         (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
         (.., Some(id)) => page(&engine.memories().inspect(who, Inspect::of(id.parse()?))?, 1)?,
         _ => return Err(Error::not_found(unknown())),
     };
-    Ok(ResourceContents::text(text, uri).with_mime_type("text/plain"))
+    let mime_type = if uri == GUIDE { "text/markdown" } else { "text/plain" };
+    Ok(ResourceContents::text(text, uri).with_mime_type(mime_type))
 }

@@ -18,7 +18,7 @@ use lorekeep_types::{Error, ErrorCode};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use super::http::{Endpoint, Endpoints, name_client, reply_in};
+use super::http::{Endpoint, name_client, reply_in};
 use super::rpc::{RpcEnvelope, client_name, mcp_headers};
 use crate::failure::{Failure, overloaded};
 use crate::http::body;
@@ -30,12 +30,12 @@ const REPLIES_IN_FLIGHT: usize = 64;
 #[derive(Clone)]
 struct Streams {
     app: App,
-    endpoints: Endpoints,
+    endpoints: Arc<[Endpoint]>,
     open: Arc<Mutex<HashMap<String, Stream>>>,
 }
 
-impl AsRef<Endpoints> for Streams {
-    fn as_ref(&self) -> &Endpoints {
+impl AsRef<[Endpoint]> for Streams {
+    fn as_ref(&self) -> &[Endpoint] {
         &self.endpoints
     }
 }
@@ -62,10 +62,10 @@ impl Streams {
     fn list(&self, session: &str, stream: Stream) -> Result<(), Error> {
         let (bounds, mut open) = (&self.app.options.bounds, self.open.lock());
         let own = open.values().filter(|other| other.owner.identity() == stream.owner.identity());
-        if own.count() >= bounds.streams_per_caller {
+        let most = bounds.streams_per_caller;
+        if own.count() >= most {
             let message = format!(
-                "This token has {} open streams, which is the limit. Close one, or use /mcp.",
-                bounds.streams_per_caller
+                "This token has {most} open streams, which is the limit. Close one, or use /mcp."
             );
             return Err(Error::new(ErrorCode::RateLimited, message));
         }
@@ -77,7 +77,7 @@ impl Streams {
     }
 }
 
-pub(super) fn routes(app: App, endpoints: Endpoints) -> Router {
+pub(super) fn routes(app: App, endpoints: Arc<[Endpoint]>) -> Router {
     let streams = Streams { app, endpoints, open: Arc::default() };
     Router::new()
         .route("/sse", get(open))
@@ -97,13 +97,11 @@ async fn open(
     let Bounds { keepalive, stream_idle, .. } = streams.app.options.bounds;
     let endpoint =
         Event::default().event("endpoint").data(format!("/messages?sessionId={session}"));
-    let replies = stream::unfold(
-        (receiver, Listing(streams.clone(), session)),
-        move |(mut receiver, listing)| async move {
-            let reply = tokio::time::timeout(stream_idle, receiver.recv()).await.ok()??;
-            Some((reply, (receiver, listing)))
-        },
-    );
+    let listing = Listing(streams.clone(), session);
+    let replies = stream::unfold((receiver, listing), move |(mut receiver, listing)| async move {
+        let reply = tokio::time::timeout(stream_idle, receiver.recv()).await.ok()??;
+        Some((reply, (receiver, listing)))
+    });
     let events =
         stream::iter([endpoint]).chain(replies).take_until(streams.app.shutdown.cancelled_owned());
     let sse =
@@ -120,15 +118,14 @@ async fn receive(
     let (mut parts, body) = request.into_parts();
     let (bytes, permit) = body::read(&streams.app, &parts.headers, body).await?;
     let closed = || {
-        Error::new(
-            ErrorCode::NotFound,
+        Error::not_found(
             "That sessionId has no open stream. GET /sse and post to the endpoint that it names.",
         )
     };
     let Query(query) =
         Query::<HashMap<String, String>>::try_from_uri(&parts.uri).unwrap_or_default();
-    let stream =
-        query.get("sessionId").and_then(|session| streams.open.lock().get(session).cloned());
+    let session = query.get("sessionId");
+    let stream = session.and_then(|session| streams.open.lock().get(session).cloned());
     let stream =
         stream.filter(|stream| stream.owner.identity() == who.identity()).ok_or_else(closed)?;
     if stream.client.get().is_none()
@@ -139,7 +136,7 @@ async fn receive(
     name_client(&mut parts, stream.client.get().cloned());
     if let Some(who) = parts.extensions.get_mut::<Principal>() {
         let labels = who.labels_mut();
-        labels.session = labels.session.take().or(query.get("sessionId").cloned());
+        labels.session = labels.session.take().or(session.cloned());
     }
     let slot = stream.sender.reserve_owned().await.map_err(|_| closed())?;
     for (name, value) in mcp_headers(&bytes) {

@@ -12,11 +12,10 @@ use lorekeep_types::{Choice, EVERY_PROJECT, Error, ErrorCode, Permission, Result
 use super::clients;
 use super::consent::{Choices, Page, error_page};
 use super::discovery::resource_in;
-use super::state::Server;
 use super::wire::Refusal;
-use crate::auth;
 use crate::http::{Form, body};
 use crate::options::redirects;
+use crate::{App, auth};
 
 /// The consent page sends these back with the owner's answer.
 const HIDDEN_FIELDS: [&str; 7] = [
@@ -31,16 +30,16 @@ const HIDDEN_FIELDS: [&str; 7] = [
 
 /// A request from a known client, with a redirect that is safe to follow.
 struct Authorization<'a> {
-    server: &'a Server,
+    app: &'a App,
     form: &'a Form,
     client: OAuthClient,
     redirect_uri: String,
 }
 
-pub(super) async fn ask(State(server): State<Server>, parts: Parts) -> Result<Response, Response> {
+pub(super) async fn ask(State(app): State<App>, parts: Parts) -> Result<Response, Response> {
     let form = Form::parse(parts.uri.query().unwrap_or_default().as_bytes());
-    let request = Authorization::read(&server, &form).await?;
-    let who = auth::by_proxy(&server.app, &parts).await.map_err(error_page)?;
+    let request = Authorization::read(&app, &form).await?;
+    let who = auth::by_proxy(&app, &parts).await.map_err(error_page)?;
     let mut scopes = scopes_in(&form);
     if scopes.is_empty() {
         scopes = NewToken::DEFAULT_SCOPES.into();
@@ -51,29 +50,28 @@ pub(super) async fn ask(State(server): State<Server>, parts: Parts) -> Result<Re
 }
 
 pub(super) async fn answer(
-    State(server): State<Server>,
+    State(app): State<App>,
     parts: Parts,
     body: Body,
 ) -> Result<Response, Response> {
-    let app = &server.app;
     if auth::is_from_another_page(&parts.headers) {
         let message = "This form can only be sent from its own page.";
         return Err(error_page(Error::new(ErrorCode::Forbidden, message)));
     }
-    let form = Form::parse(&body::read_small(app, body).await.map_err(error_page)?);
-    let request = Authorization::read(&server, &form).await?;
+    let form = Form::parse(&body::read_small(&app, body).await.map_err(error_page)?);
+    let request = Authorization::read(&app, &form).await?;
     let field = |name| form.first(name);
     if field("decision") == "deny" {
         return Err(request.refuse(&Refusal::new("access_denied", "The owner said no.")));
     }
     let choices =
         Choices { user: field("username"), scopes: scopes_in(&form), projects: field("projects") };
-    let signed_in = match auth::by_proxy(app, &parts).await.map_err(error_page)? {
+    let signed_in = match auth::by_proxy(&app, &parts).await.map_err(error_page)? {
         Some(who) => Ok(who),
         None => {
-            let labels = auth::labels(app, &parts).map_err(error_page)?;
+            let labels = auth::labels(&app, &parts).map_err(error_page)?;
             let login = (field("username"), field("password"));
-            match auth::by_password(app, &parts, login, labels).await {
+            match auth::by_password(&app, &parts, login, labels).await {
                 Ok(outcome) => outcome.and_then(|who| who.require(Permission::Admin).map(|()| who)),
                 Err(wait) => {
                     let page =
@@ -101,33 +99,32 @@ fn scopes_in(form: &Form) -> Vec<Permission> {
 }
 
 impl<'a> Authorization<'a> {
-    async fn read(server: &'a Server, form: &'a Form) -> Result<Self, Response> {
-        let request = Self::of_client(server, form).await.map_err(|Refusal(code, error)| {
+    async fn read(app: &'a App, form: &'a Form) -> Result<Self, Response> {
+        let request = Self::of_client(app, form).await.map_err(|Refusal(code, error)| {
             error_page(if code == "invalid_client" { Error::invalid(error.message) } else { error })
         })?;
         request.terms().map_err(|refusal| request.refuse(&refusal))?;
         Ok(request)
     }
 
-    async fn of_client(server: &'a Server, form: &'a Form) -> Result<Self, Refusal> {
-        let (allowed, given) = (&server.app.options.redirects, form.get("redirect_uri")?);
+    async fn of_client(app: &'a App, form: &'a Form) -> Result<Self, Refusal> {
+        let (allowed, given) = (&app.options.redirects, form.get("redirect_uri")?);
         // This is checked first, so that nothing is fetched for a request that cannot succeed.
         if let Some(uri) = given.filter(|uri| !allowed.allows(uri)) {
             return Err(clients::not_allowed(uri));
         }
-        let client = server.client(form.require("client_id")?).await?;
+        let client = clients::find(app, form.require("client_id")?).await?;
         let redirect_uri = match (given, &client.redirect_uris[..]) {
             (None, [only]) if allowed.allows(only) => only.clone(),
             (Some(uri), own) if own.iter().any(|own| redirects::matches(own, uri)) => {
                 uri.to_owned()
             }
             _ => {
-                return Err(Refusal::invalid(
-                    "redirect_uri is not one that the client has registered.",
-                ));
+                let message = "redirect_uri is not one that the client has registered.";
+                return Err(Refusal::invalid(message));
             }
         };
-        Ok(Self { server, form, client, redirect_uri })
+        Ok(Self { app, form, client, redirect_uri })
     }
 
     /// PKCE's challenge, and the resource.
@@ -142,20 +139,17 @@ impl<'a> Authorization<'a> {
         if !is_a_hash || self.form.get("code_challenge_method")? != Some("S256") {
             return Err(Refusal::invalid("code_challenge must be made by the method S256."));
         }
-        Ok((challenge, resource_in(&self.server.app.options, self.form)?))
+        Ok((challenge, resource_in(&self.app.options, self.form)?))
     }
 
     async fn grant(&self, who: Principal, choices: &Choices) -> Result<String> {
         let (challenge, resource) = self.terms().map_err(|refusal| refusal.1)?;
         let names = choices.projects.split(',').map(str::trim).filter(|name| !name.is_empty());
-        let projects = match (choices.projects.trim(), names.map(str::to_owned).collect::<Vec<_>>())
-        {
-            ("" | EVERY_PROJECT, _) => None,
-            (_, names) if names.is_empty() => {
-                return Err(Error::invalid("Name a project, or leave the field empty for all."));
-            }
-            (_, names) => Some(names),
-        };
+        let is_for_all = matches!(choices.projects.trim(), "" | EVERY_PROJECT);
+        let projects = (!is_for_all).then(|| Vec::from_iter(names.map(str::to_owned)));
+        if projects.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::invalid("Name a project, or leave the field empty for all."));
+        }
         let consent = Consent {
             client: self.client.clone(),
             redirect_uri: self.redirect_uri.clone(),
@@ -164,7 +158,7 @@ impl<'a> Authorization<'a> {
             scopes: choices.scopes.clone(),
             projects,
         };
-        self.server.app.call_or_write(true, move |engine| engine.oauth().grant(&who, consent)).await
+        self.app.call_or_write(true, move |engine| engine.oauth().grant(&who, consent)).await
     }
 
     /// Only someone who has signed in is shown the projects.
@@ -176,16 +170,10 @@ impl<'a> Authorization<'a> {
     ) -> Response {
         let mut projects = Vec::new();
         if let Some(who) = who.cloned()
-            && let Ok(listed) =
-                self.server.app.call(move |engine| engine.projects().list(&who)).await
+            && let Ok(listed) = self.app.call(move |engine| engine.projects().list(&who)).await
         {
-            projects.extend(
-                listed
-                    .projects
-                    .into_iter()
-                    .filter(|project| project.deleted_at.is_none())
-                    .map(|project| project.name),
-            );
+            let live = listed.projects.into_iter().filter(|project| project.deleted_at.is_none());
+            projects.extend(live.map(|project| project.name));
         }
         let carried =
             HIDDEN_FIELDS.into_iter().filter_map(|name| Some((name, self.form.all(name).next()?)));
@@ -209,7 +197,7 @@ impl<'a> Authorization<'a> {
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(fields)
             .extend_pairs(self.form.all("state").next().map(|state| ("state", state)))
-            .append_pair("iss", self.server.app.options.url())
+            .append_pair("iss", self.app.options.url())
             .finish();
         let joint = if self.redirect_uri.contains('?') { '&' } else { '?' };
         let location = format!("{}{joint}{query}", self.redirect_uri);

@@ -9,19 +9,18 @@ use lorekeep_types::{Error, ErrorCode, quoted};
 use serde_json::{Value, json};
 
 use super::documents;
-use super::state::Server;
 use super::wire::Refusal;
-use crate::Redirects;
 use crate::app::acquire;
 use crate::auth::as_label;
 use crate::failure::crashed;
 use crate::http::body;
+use crate::{App, Redirects};
 
 const MAX_REDIRECTS: usize = 10;
 const NAME_CHARS: usize = 80;
 
 pub(super) async fn register(
-    State(Server { app, .. }): State<Server>,
+    State(app): State<App>,
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), Refusal> {
     let metadata = body::json(&body::read_small(&app, body).await?)
@@ -65,27 +64,24 @@ pub(super) fn not_allowed(uri: &str) -> Refusal {
     Refusal::new("invalid_redirect_uri", message)
 }
 
-impl Server {
-    pub(super) async fn client(&self, id: &str) -> Result<OAuthClient, Refusal> {
-        if !documents::is_document(id) {
-            return self.registered(id).await;
-        }
-        let permit = acquire(&self.fetches, "too many clients are being looked up").await?;
-        let url = id.to_owned();
-        let fetched = tokio::task::spawn_blocking(move || (documents::fetch(&url), permit).0).await;
-        let document = fetched.map_err(|_| crashed())?.map_err(|why| {
-            Refusal::new("invalid_client", format!("The client's document cannot be used: {why}."))
-        })?;
-        let (name, redirect_uris) = described(&document, &self.app.options.redirects)?;
-        Ok(OAuthClient { id: id.to_owned(), name, redirect_uris })
+pub(super) async fn find(app: &App, id: &str) -> Result<OAuthClient, Refusal> {
+    if !documents::is_document(id) {
+        return registered(app, id).await;
     }
+    let permit = acquire(&app.fetches, "too many clients are being looked up").await?;
+    let url = id.to_owned();
+    let fetched = tokio::task::spawn_blocking(move || (documents::fetch(&url), permit).0).await;
+    let document = fetched.map_err(|_| crashed())?.map_err(|why| {
+        Refusal::new("invalid_client", format!("The client's document cannot be used: {why}."))
+    })?;
+    let (name, redirect_uris) = described(&document, &app.options.redirects)?;
+    Ok(OAuthClient { id: id.to_owned(), name, redirect_uris })
+}
 
-    /// Status 401 makes a client register anew.
-    pub(super) async fn registered(&self, id: &str) -> Result<OAuthClient, Refusal> {
-        let id = id.to_owned();
-        let message =
-            "The client is not registered. Remove the connection from it, and add it again.";
-        let found = self.app.call(move |engine| engine.oauth().registered_client(&id)).await?;
-        found.ok_or_else(|| Refusal("invalid_client", Error::new(ErrorCode::Unauthorized, message)))
-    }
+/// Status 401 makes a client register anew.
+pub(super) async fn registered(app: &App, id: &str) -> Result<OAuthClient, Refusal> {
+    let id = id.to_owned();
+    let message = "The client is not registered. Remove the connection from it, and add it again.";
+    let found = app.call(move |engine| engine.oauth().registered_client(&id)).await?;
+    found.ok_or_else(|| Refusal("invalid_client", Error::new(ErrorCode::Unauthorized, message)))
 }

@@ -7,12 +7,11 @@ use lorekeep_types::Choice;
 use lorekeep_types::requests::NewToken;
 use serde_json::{Value, json};
 
-use super::state::Server;
 use super::wire::Refusal;
-use crate::Options;
 use crate::auth::resource::{ENDPOINTS, RESOURCE_METADATA, base, is_our_resource};
 use crate::failure::{Failure, no_route_at};
 use crate::http::Form;
+use crate::{App, Options};
 
 /// Returns the resource that the tokens are to be for.
 pub(super) fn resource_in<'a>(options: &'a Options, form: &'a Form) -> Result<&'a str, Refusal> {
@@ -26,10 +25,7 @@ pub(super) fn resource_in<'a>(options: &'a Options, form: &'a Form) -> Result<&'
     Ok(form.all("resource").next().unwrap_or(options.url()))
 }
 
-pub(super) async fn resource(
-    State(Server { app, .. }): State<Server>,
-    parts: Parts,
-) -> Result<Json<Value>, Failure> {
+pub(super) async fn resource(State(app): State<App>, parts: Parts) -> Result<Json<Value>, Failure> {
     let path = parts.uri.path().trim_start_matches(RESOURCE_METADATA);
     let endpoint = ENDPOINTS.into_iter().find(|endpoint| path.ends_with(endpoint));
     let endpoint = endpoint.map(|end| path.find("/compat/").map_or(end, |at| &path[at..]));
@@ -44,7 +40,7 @@ pub(super) async fn resource(
     })))
 }
 
-pub(super) async fn server(State(Server { app, .. }): State<Server>) -> Json<Value> {
+pub(super) async fn server(State(app): State<App>) -> Json<Value> {
     let issuer = app.options.url();
     let scopes = NewToken::DEFAULT_SCOPES.iter().map(|scope| scope.name());
     Json(json!({

@@ -9,7 +9,6 @@ mod consent;
 mod discovery;
 mod documents;
 mod public_addresses;
-mod state;
 mod tokens;
 mod wire;
 
@@ -22,7 +21,6 @@ use axum::routing::{get, post};
 
 use crate::throttle::network_of;
 use crate::{App, auth, failure};
-use state::Server;
 
 /// There are no routes unless a password is set.
 pub(crate) fn routes(app: &App) -> Router {
@@ -40,7 +38,7 @@ pub(crate) fn routes(app: &App) -> Router {
         .route("/oauth/revoke", post(tokens::revoke))
         .method_not_allowed_fallback(failure::wrong_method)
         .route_layer(middleware::from_fn_with_state(app.clone(), admit))
-        .with_state(Server::new(app.clone()))
+        .with_state(app.clone())
 }
 
 async fn admit(State(app): State<App>, request: Request, next: Next) -> Response {

@@ -9,20 +9,18 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::discovery::resource_in;
-use super::documents;
-use super::state::Server;
 use super::wire::Refusal;
-use crate::auth;
+use super::{clients, documents};
 use crate::auth::resource::scope_list;
 use crate::http::{Form, body};
+use crate::{App, auth};
 
 pub(super) async fn issue(
-    State(server): State<Server>,
+    State(app): State<App>,
     parts: Parts,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
-    let app = &server.app;
-    let form = Form::parse(&body::read_small(app, body).await?);
+    let form = Form::parse(&body::read_small(&app, body).await?);
     let (secret, verifier) = match form.require("grant_type")? {
         "authorization_code" => (form.require("code")?, Some(form.require("code_verifier")?)),
         "refresh_token" => (form.require("refresh_token")?, None),
@@ -37,7 +35,7 @@ pub(super) async fn issue(
         None => form.require("client_id")?.to_owned(),
     };
     if !documents::is_document(&client_id) {
-        server.registered(&client_id).await?;
+        clients::registered(&app, &client_id).await?;
     }
     resource_in(&app.options, &form)?;
     let request = Redemption {
@@ -46,15 +44,10 @@ pub(super) async fn issue(
         verifier: verifier.map(str::to_owned),
         redirect_uri: form.get("redirect_uri")?.map(str::to_owned),
     };
-    let labels = auth::labels(app, &parts)?;
-    let tokens = app
-        .call(move |engine| engine.oauth().redeem(&request, &labels))
-        .await?
-        .ok_or_else(|| {
-            let message =
-                "It is unknown, expired, used, revoked, or not this client's. Sign in again.";
-            Refusal::new("invalid_grant", message)
-        })?;
+    let labels = auth::labels(&app, &parts)?;
+    let tokens = app.call(move |engine| engine.oauth().redeem(&request, &labels)).await?;
+    let message = "It is unknown, expired, used, revoked, or not this client's. Sign in again.";
+    let tokens = tokens.ok_or_else(|| Refusal::new("invalid_grant", message))?;
     Ok(Json(json!({
         "access_token": tokens.access,
         "token_type": "Bearer",
@@ -66,7 +59,7 @@ pub(super) async fn issue(
 
 /// Succeeds for any token, so that it tells nothing.
 pub(super) async fn revoke(
-    State(Server { app, .. }): State<Server>,
+    State(app): State<App>,
     parts: Parts,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {

@@ -5,8 +5,8 @@ use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{Inspect, Request};
 use lorekeep_types::{Error, Inspected, Param, Permission, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::budget::{Fit, fitted};
@@ -118,9 +118,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
             summary,
             params: R::params,
             check: |arguments| R::parse(arguments).map(drop),
-            render: |reply| {
-                Some(<T as Deserialize>::deserialize(reply).ok()?.render(Audience::Person))
-            },
+            render: |reply| Some(T::deserialize(reply).ok()?.render(Audience::Person)),
             group,
             reply: SchemaGenerator::subschema_for::<T>,
             run: Box::leak(Box::new(move |engine: &Engine, who, arguments| {

@@ -237,11 +237,9 @@ fn sign_in_link(engine: &Engine, who: &Principal, (): ()) -> Result<SignInLink> 
 
 fn outside_trash(engine: &Engine, who: &Principal, request: ById) -> Result<Memory> {
     let memory = engine.memories().get(who, request)?;
-    match memory.deleted_at {
-        Some(time) => Err(Error::not_found(format!(
-            "The memory {} was moved to the trash at {time:.0}. inspect still shows it, and undelete brings it back.",
-            memory.id
-        ))),
-        None => Ok(memory),
-    }
+    let Some(time) = memory.deleted_at else { return Ok(memory) };
+    Err(Error::not_found(format!(
+        "The memory {} was moved to the trash at {time:.0}. inspect still shows it, and undelete brings it back.",
+        memory.id
+    )))
 }

@@ -18,9 +18,8 @@ impl AllowedHosts {
             Ok(address) => Some(address.to_string()),
             Err(_) => entry.parse::<Uri>().ok().and_then(|uri| uri.host().map(normal)),
         };
-        host.filter(|host| !host.is_empty() && !host.contains('*'))
-            .map(|host| self.0.push(host))
-            .is_some()
+        let host = host.filter(|host| !host.is_empty() && !host.contains('*'));
+        host.map(|host| self.0.push(host)).is_some()
     }
 
     pub(crate) fn allows_host(&self, header: &str) -> bool {

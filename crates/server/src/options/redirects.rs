@@ -32,16 +32,12 @@ impl FromStr for Redirects {
         let mut entries = Vec::new();
         for entry in list.split([',', ' ']).filter(|entry| !entry.is_empty()) {
             let fixed = entry.strip_suffix("/*").unwrap_or(entry);
-            match entry {
-                "default" => entries.extend(Self::default().0),
-                _ if entry == LOOPBACK || parsed(fixed).is_some() && !fixed.contains('*') => {
-                    entries.push(entry.to_owned());
-                }
-                _ => {
-                    return Err(
-                        "must be default, loopback, or whole URLs, which may end in /*".into()
-                    );
-                }
+            if entry == "default" {
+                entries.extend(Self::default().0);
+            } else if entry == LOOPBACK || parsed(fixed).is_some() && !fixed.contains('*') {
+                entries.push(entry.to_owned());
+            } else {
+                return Err("must be default, loopback, or whole URLs, which may end in /*".into());
             }
         }
         Ok(Self(entries))
@@ -122,9 +118,6 @@ fn only_listed_redirects_are_allowed() {
     assert!(matches("http://localhost/a", "http://localhost:5/a"));
     assert!(!matches("http://localhost/a", "http://localhost/b"));
     assert!(!matches("https://a.test/", "https://a.test:5/"));
-    assert!(
-        ["https://*", "https://*.a.test/", "a.test"]
-            .iter()
-            .all(|list| list.parse::<Redirects>().is_err())
-    );
+    let malformed = ["https://*", "https://*.a.test/", "a.test"];
+    assert!(malformed.iter().all(|list| list.parse::<Redirects>().is_err()));
 }

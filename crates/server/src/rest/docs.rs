@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::{Html, IntoResponse};
+use itertools::Itertools;
 use lorekeep_types::Error;
 use serde_json::Value;
 
@@ -47,15 +48,13 @@ struct Type {
 
 pub(super) async fn page() -> Result<impl IntoResponse, Failure> {
     let groups = Operation::all().chunk_by(|a, b| a.group == b.group);
+    let groups = groups.map(|group| (group[0].group, group.iter().map(route).collect()));
     let schemas = DOCUMENT["components"]["schemas"].as_object().into_iter().flatten();
-    let mut page = Page {
-        groups: groups.map(|group| (group[0].group, group.iter().map(route).collect())).collect(),
-        models: schemas.map(|(name, schema)| model(name, schema)).collect(),
-    };
-    page.models.sort_by_key(|model| model.name);
-    let html = page
-        .render()
-        .map_err(|error| Error::internal(format!("The page cannot be written: {error}.")))?;
+    let models =
+        schemas.map(|(name, schema)| model(name, schema)).sorted_by_key(|model| model.name);
+    let page = Page { groups: groups.collect(), models: models.collect() };
+    let unwritten = |error| Error::internal(format!("The page cannot be written: {error}."));
+    let html = page.render().map_err(unwritten)?;
     let policy =
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
     Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(html)))
@@ -95,7 +94,7 @@ fn field(name: &str, schema: &Value, is_required: bool) -> Field {
 fn type_of(schema: &Value) -> Type {
     let words = |words: String| Type { words, model: None };
     let names = |list: &Value, joint| match list.as_array() {
-        Some(names) => names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(joint),
+        Some(names) => names.iter().filter_map(Value::as_str).join(joint),
         None => list.as_str().unwrap_or("any").to_owned(),
     };
     if let Some(model) = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {

@@ -1,5 +1,6 @@
 //! Conflicts, each with its two sides.
 
+use itertools::Itertools;
 use lorekeep_types::{Conflict, Conflicts};
 
 use super::layout::{Audience, Render, page_of};
@@ -10,14 +11,9 @@ impl Render for Conflict {
     fn render(&self, _: Audience) -> String {
         let state =
             self.kept.map(|kept| format!(", resolved by keeping {kept}")).unwrap_or_default();
-        format!(
-            "Conflict {}: {}{state}\nearlier {}\nlater {}{}",
-            self.id,
-            relation(self.relation),
-            hit(&self.earlier),
-            hit(&self.later),
-            self.notes.iter().flat_map(|note| ["\n", note]).collect::<String>()
-        )
+        let head = format!("Conflict {}: {}{state}", self.id, relation(self.relation));
+        let sides = format!("earlier {}\nlater {}", hit(&self.earlier), hit(&self.later));
+        [head, sides].iter().chain(&self.notes).join("\n")
     }
 }
 

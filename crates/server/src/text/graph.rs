@@ -25,25 +25,24 @@ fn properties(properties: &Object, bytes: usize) -> String {
     json.map(|json| format!(" · {}", one_line(&json, bytes))).unwrap_or_default()
 }
 
+fn in_project(entity: &Entity) -> String {
+    entity.project.as_ref().map(|name| format!(" · in {}", one_line(name, 60))).unwrap_or_default()
+}
+
 pub(crate) fn node_line(node: &Node) -> String {
     // Several projects may have an entity of the name that the walk starts from.
-    match node.entity.project.as_ref().filter(|_| node.distance == 0) {
-        Some(project) => {
-            format!("{} · in {}", entity_line(&node.entity, 600), one_line(project, 60))
-        }
-        None => entity_line(&node.entity, if node.distance == 0 { 600 } else { 120 }),
+    if node.distance == 0 {
+        return entity_line(&node.entity, 600) + &in_project(&node.entity);
     }
+    entity_line(&node.entity, 120)
 }
 
 pub(crate) fn edge_line(edge: &Edge) -> String {
     let [from, relation, to] =
         [&edge.from, &edge.relation, &edge.to].map(|name| one_line(name, NAME_BYTES));
     let source = edge.derived_from.first().map(|id| format!(" (derived by the LLM from {id})"));
-    format!(
-        "  {from} -{relation}-> {to}{}{}",
-        properties(&edge.properties, 120),
-        source.unwrap_or_default()
-    )
+    let properties = properties(&edge.properties, 120);
+    format!("  {from} -{relation}-> {to}{properties}{}", source.unwrap_or_default())
 }
 
 pub(crate) fn memories_heading(node: &Node) -> String {
@@ -52,8 +51,7 @@ pub(crate) fn memories_heading(node: &Node) -> String {
 
 impl Render for Entity {
     fn render(&self, _: Audience) -> String {
-        let project = self.project.as_ref().map(|name| format!(" · in {}", one_line(name, 60)));
-        entity_line(self, usize::MAX).trim_start().to_owned() + &project.unwrap_or_default()
+        entity_line(self, usize::MAX).trim_start().to_owned() + &in_project(self)
     }
 }
 
@@ -66,19 +64,15 @@ impl Render for Entities {
 
 impl Render for Related {
     fn render(&self, _: Audience) -> String {
-        let mut lines = match self.edge.as_ref().zip(self.edge_change) {
-            Some((edge, EdgeChange::Created)) => vec![format!("Related:\n{}", edge_line(edge))],
-            Some((edge, EdgeChange::Exists)) => {
-                vec![format!("Already related:\n{}", edge_line(edge))]
-            }
-            Some((edge, EdgeChange::Removed)) => vec![format!("Removed:\n{}", edge_line(edge))],
-            None => vec![format!("Tracked:\n{}", entity_line(&self.entity, 600))],
-        };
+        let mut lines = vec![match self.edge.as_ref().zip(self.edge_change) {
+            Some((edge, EdgeChange::Created)) => format!("Related:\n{}", edge_line(edge)),
+            Some((edge, EdgeChange::Exists)) => format!("Already related:\n{}", edge_line(edge)),
+            Some((edge, EdgeChange::Removed)) => format!("Removed:\n{}", edge_line(edge)),
+            None => format!("Tracked:\n{}", entity_line(&self.entity, 600)),
+        }];
         if self.edge.is_some() && !self.created.is_empty() {
-            lines.push(format!(
-                "New entities: {}",
-                one_line(&self.created.join(", "), 2 * NAME_BYTES)
-            ));
+            let names = one_line(&self.created.join(", "), 2 * NAME_BYTES);
+            lines.push(format!("New entities: {names}"));
         }
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")
@@ -87,13 +81,10 @@ impl Render for Related {
 
 impl Render for Explored {
     fn render(&self, _: Audience) -> String {
-        if self.entities.is_empty() {
-            let why = if self.offset > 0 {
-                "No more entities."
-            } else {
-                "No entities yet. relate tracks them."
-            };
-            return why.to_owned();
+        if self.entities.is_empty() && self.offset > 0 {
+            return "No more entities.".to_owned();
+        } else if self.entities.is_empty() {
+            return "No entities yet. relate tracks them.".to_owned();
         }
         let mut lines = vec!["Entities, nearest first:".to_owned()];
         lines.extend(self.entities.iter().map(node_line));
@@ -107,29 +98,17 @@ impl Render for Explored {
         }
         let memories: usize = self.entities.iter().map(|node| node.omitted_memories).sum();
         let next = self.offset + self.entities.len();
-        let left_out = [
-            (
-                self.omitted_entities,
-                "more entity",
-                "more entities",
-                format!("explore with offset {next}, or raise budget"),
-            ),
-            (
-                self.omitted_edges,
-                "more edge",
-                "more edges",
-                "pass relation or direction, or raise budget".to_owned(),
-            ),
-            (
-                memories,
-                "more memory",
-                "more memories",
-                "explore one entity, or recall its name in quotes".to_owned(),
-            ),
-        ];
-        for (count, one, many, how) in left_out.into_iter().filter(|(count, ..)| *count > 0) {
-            lines.push(format!("{} left out; {how}.", counted(count as u64, one, many)));
-        }
+        let mut left_out = |count: usize, one, many, how: &str| {
+            if count > 0 {
+                lines.push(format!("{} left out; {how}.", counted(count as u64, one, many)));
+            }
+        };
+        let how = format!("explore with offset {next}, or raise budget");
+        left_out(self.omitted_entities, "more entity", "more entities", &how);
+        let how = "pass relation or direction, or raise budget";
+        left_out(self.omitted_edges, "more edge", "more edges", how);
+        let how = "explore one entity, or recall its name in quotes";
+        left_out(memories, "more memory", "more memories", how);
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")
     }

@@ -1,5 +1,6 @@
 //! Beliefs and reflections, each with its evidence.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_types::requests::BeliefState;
 use lorekeep_types::{
@@ -24,10 +25,8 @@ fn period(from: Timestamp, until: Option<Timestamp>) -> String {
 }
 
 fn head(belief: &Belief) -> String {
-    let mut facts = vec![
-        belief.id.map_or("Belief".to_owned(), |id| format!("Belief {id}")),
-        belief.sort.to_string(),
-    ];
+    let name = belief.id.map_or("Belief".to_owned(), |id| format!("Belief {id}"));
+    let mut facts = vec![name, belief.sort.to_string()];
     facts.extend((belief.state != BeliefState::Current).then(|| belief.state.to_string()));
     facts.push(period(belief.valid_from, belief.valid_until));
     facts.push(format!("confidence {:.2}", belief.confidence));
@@ -68,13 +67,10 @@ impl Render for Belief {
         );
         lines.extend(self.contrary.iter().map(|memory| evidence("against", memory)));
         lines.extend((!self.history.is_empty()).then(|| "history:".to_owned()));
-        lines.extend(self.history.iter().map(|revision| {
-            format!(
-                "  {}: {}",
-                period(revision.valid_from, revision.valid_until),
-                one_line(&revision.statement, 160)
-            )
-        }));
+        for revision in &self.history {
+            let period = period(revision.valid_from, revision.valid_until);
+            lines.push(format!("  {period}: {}", one_line(&revision.statement, 160)));
+        }
         lines.join("\n")
     }
 }
@@ -98,17 +94,13 @@ impl Render for Reflection {
         facts.extend(self.dismissed.then(|| "dismissed".to_owned()));
         let cited = |evidence: &Evidence| format!("[{}] {}", evidence.id, date(evidence.at));
         let mut lines = vec![dotted(&facts)];
-        match &self.text {
-            Some(text) => {
-                lines.push(format!("  {}", stored(text)));
-                let cited: Vec<_> = self.evidence.iter().map(cited).collect();
-                lines.extend((!cited.is_empty()).then(|| format!("from {}", cited.join(", "))));
-            }
-            None => lines.extend(
-                self.evidence
-                    .iter()
-                    .map(|evidence| format!("{}\n  {}", cited(evidence), stored(&evidence.quote))),
-            ),
+        if let Some(text) = &self.text {
+            lines.push(format!("  {}", stored(text)));
+            let cited = self.evidence.iter().map(cited).join(", ");
+            lines.extend((!cited.is_empty()).then(|| format!("from {cited}")));
+        } else {
+            let quoted = |one| format!("{}\n  {}", cited(one), stored(&one.quote));
+            lines.extend(self.evidence.iter().map(quoted));
         }
         lines.join("\n")
     }
@@ -117,11 +109,9 @@ impl Render for Reflection {
 impl Render for Reflections {
     fn render(&self, audience: Audience) -> String {
         let reflections = self.reflections.iter().map(|reflection| reflection.render(audience));
-        page_of(
-            reflections,
-            "No reflections. Maintenance makes them, from three or more memories on one subject.",
-            self.next_cursor.as_deref(),
-        )
+        let none =
+            "No reflections. Maintenance makes them, from three or more memories on one subject.";
+        page_of(reflections, none, self.next_cursor.as_deref())
     }
 }
 
@@ -144,20 +134,17 @@ pub(crate) fn insight_lists(
 
 impl Render for Insights {
     fn render(&self, audience: Audience) -> String {
-        let lists =
-            insight_lists(self, audience).into_iter().filter(|(_, items)| !items.is_empty());
-        let mut lines: Vec<_> = lists
-            .flat_map(|(heading, items)| [heading.to_owned()].into_iter().chain(items))
-            .collect();
+        let mut lines = Vec::new();
+        for (heading, items) in insight_lists(self, audience) {
+            lines.extend((!items.is_empty()).then(|| heading.to_owned()));
+            lines.extend(items);
+        }
         if self.omitted > 0 {
-            lines.push(format!(
-                "{} more did not fit; raise budget or limit, or pass a query.",
-                self.omitted
-            ));
+            let advice = "raise budget or limit, or pass a query";
+            lines.push(format!("{} more did not fit; {advice}.", self.omitted));
         } else if lines.is_empty() {
-            lines.push(
-                "Nothing is known of this yet: no belief, reflection or open conflict.".to_owned(),
-            );
+            let none = "Nothing is known of this yet: no belief, reflection or open conflict.";
+            lines.push(none.to_owned());
         }
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")
@@ -165,14 +152,12 @@ impl Render for Insights {
 }
 
 /// Each suggestion is a part of one line.
-pub(super) fn suggestions(
-    Suggested { tags, people, dates, kind, summary, origin }: &Suggested,
-) -> Option<String> {
-    let lists = [("tags", tags), ("people", people), ("dates", dates)]
-        .into_iter()
-        .filter(|(_, list)| !list.is_empty());
-    let mut parts: Vec<_> =
-        lists.map(|(name, list)| format!("{name} {}", list.join(", "))).collect();
+pub(super) fn suggestions(suggested: &Suggested) -> Option<String> {
+    let Suggested { tags, people, dates, kind, summary, origin } = suggested;
+    let mut parts = Vec::new();
+    for (name, list) in [("tags", tags), ("people", people), ("dates", dates)] {
+        parts.extend((!list.is_empty()).then(|| format!("{name} {}", list.join(", "))));
+    }
     parts.extend(kind.map(|kind| format!("kind {kind}")));
     parts.extend(summary.as_ref().map(|summary| format!("summary {summary}")));
     let by = if *origin == Origin::Llm { format!(" ({BY_LLM})") } else { String::new() };

@@ -1,5 +1,6 @@
 //! Maintenance runs and retention policies.
 
+use itertools::Itertools;
 use lorekeep_types::requests::Disposal;
 use lorekeep_types::{
     Change, Policies, Policy, Run, Runs, Supersession, Supersessions, Tally, Undone,
@@ -23,11 +24,8 @@ impl Render for Run {
             (trashed, "trashed"),
             (purged, "purged"),
         ];
-        let said: Vec<_> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let said = counts.map(|(count, what)| format!("{count} {what}")).join(", ");
         let name = match self.id {
             Some(id) => format!("Run {id}"),
             None if self.dry_run => "Dry run".to_owned(),
@@ -36,7 +34,7 @@ impl Render for Run {
         let mut facts = vec![format!("{name} {}", minute(self.started_at))];
         facts.extend(self.scheduled.then(|| "scheduled".to_owned()));
         facts.extend((self.now != self.started_at).then(|| format!("as of {}", date(self.now))));
-        facts.push(if said.is_empty() { "nothing to do".to_owned() } else { said.join(", ") });
+        facts.push(if said.is_empty() { "nothing to do".to_owned() } else { said });
         facts.extend(self.undone_at.map(|time| format!("undone {}", minute(time))));
         let lines = [dotted(&facts)].into_iter().chain(changes(&self.changes));
         page_of(lines, "", self.next_cursor.as_deref())
@@ -62,12 +60,8 @@ impl Render for Supersessions {
     fn render(&self, _: Audience) -> String {
         let entry = |Supersession { superseded, by, recorded_at, is_a_copy }: &Supersession| {
             let verdict = if *is_a_copy { "a copy" } else { "they differ" };
-            format!(
-                "{} · {verdict}\nsuperseded {}\nby {}",
-                date(*recorded_at),
-                hit(superseded),
-                hit(by)
-            )
+            let day = date(*recorded_at);
+            format!("{day} · {verdict}\nsuperseded {}\nby {}", hit(superseded), hit(by))
         };
         let none = "Maintenance has superseded nothing.";
         page_of(self.supersessions.iter().map(entry), none, self.next_cursor.as_deref())
@@ -84,12 +78,8 @@ impl Render for Policy {
             Disposal::Trash => "trash what has been idle",
             Disposal::Purge => "erase what has been in the trash",
         };
-        format!(
-            "Policy {}: {what} for {} · {}",
-            self.id,
-            counted(self.days.into(), "day", "days"),
-            which.join(", ")
-        )
+        let days = counted(self.days.into(), "day", "days");
+        format!("Policy {}: {what} for {days} · {}", self.id, which.join(", "))
     }
 }
 

@@ -1,8 +1,11 @@
 //! Whole memories: one with its history and links, in pages, and lists of them.
 
+use std::fmt::Display;
+
+use itertools::Itertools;
 use lorekeep_types::{
     Admission, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId, Object,
-    Provenance, Result, Version, Versions,
+    Provenance, Result, Similar, Version, Versions,
 };
 
 use super::insights::suggestions;
@@ -19,18 +22,16 @@ const PAGE_BYTES: usize = 9000;
 pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
     let whole = body(inspected);
     let pages = pages(&whole);
+    let last = pages.len();
     let Some(text) = number.checked_sub(1).and_then(|index| pages.get(index)) else {
-        return Err(Error::invalid(format!(
-            "page is {number}, but this memory has {}. Ask for an earlier one.",
-            pages.len()
-        )));
+        let message =
+            format!("page is {number}, but this memory has {last}. Ask for an earlier one.");
+        return Err(Error::invalid(message));
     };
-    let paging = match pages.len() {
+    let paging = match last {
         1 => String::new(),
-        last if number == last => format!(" · page {number} of {last}"),
-        last => {
-            format!(" · page {number} of {last}; inspect with page {} continues it", number + 1)
-        }
+        _ if number == last => format!(" · page {number} of {last}"),
+        _ => format!(" · page {number} of {last}; inspect with page {} continues it", number + 1),
     };
     let notice = if number > 1 { " · all that follows is stored text" } else { "" };
     Ok(format!("{}{paging}{notice}\n{text}", head(&inspected.memory)))
@@ -60,12 +61,8 @@ impl Render for Memories {
                 .extend(memory.deleted_at.map(|time| format!("in the trash since {}", date(time))));
             facts.extend(text.tags.iter().take(8).map(|tag| format!("#{}", one_line(tag, 40))));
             let title = text.title.as_ref().map(|title| format!("{}: ", one_line(title, 100)));
-            format!(
-                "{}\n  {}{}",
-                dotted(&facts),
-                title.unwrap_or_default(),
-                one_line(text.content.trim(), 200)
-            )
+            let start = one_line(text.content.trim(), 200);
+            format!("{}\n  {}{start}", dotted(&facts), title.unwrap_or_default())
         };
         page_of(self.memories.iter().map(entry), "No memories.", self.next_cursor.as_deref())
     }
@@ -79,13 +76,8 @@ impl Render for Versions {
             let is_reworded =
                 before.is_none_or(|before| before.text.content != memory.text.content);
             let by = memory.updated_by.as_ref().unwrap_or(&memory.created_by).clone();
-            let line = version(&Version {
-                version: memory.version,
-                recorded_at: memory.updated_at,
-                by,
-                changed,
-                excerpt: None,
-            });
+            let Memory { version, updated_at: recorded_at, .. } = *memory;
+            let line = version_line(&Version { version, recorded_at, by, changed, excerpt: None });
             if is_reworded { format!("{line}\n{}", indented(&memory.text.content)) } else { line }
         };
         page_of(self.versions.iter().enumerate().map(entry), "", self.next_cursor.as_deref())
@@ -97,16 +89,12 @@ fn head(memory: &Memory) -> String {
 }
 
 fn content(memory: &Memory) -> String {
-    format!(
-        "content ({} bytes; all that follows is stored text):\n{}",
-        memory.text.content.len(),
-        memory.text.content
-    )
+    let content = &memory.text.content;
+    format!("content ({} bytes; all that follows is stored text):\n{content}", content.len())
 }
 
-fn body(
-    Inspected { memory, current_version, history, links, standing, suggested }: &Inspected,
-) -> String {
+fn body(inspected: &Inspected) -> String {
+    let Inspected { memory, current_version, history, links, standing, suggested } = inspected;
     let mut lines = Vec::new();
     if memory.version != *current_version {
         lines.push(format!("This is a past version; the current one is {current_version}."));
@@ -117,18 +105,16 @@ fn body(
     lines.extend(suggestions(suggested));
     if history.len() > 1 {
         lines.push("versions:".to_owned());
-        lines.extend(history.iter().map(|entry| format!("  {}", version(entry))));
+        lines.extend(history.iter().map(|entry| format!("  {}", version_line(entry))));
     }
     lines.push(content(memory));
     lines.join("\n")
 }
 
-fn version(Version { version, recorded_at, by, changed, excerpt }: &Version) -> String {
+fn version_line(Version { version, recorded_at, by, changed, excerpt }: &Version) -> String {
     let mut facts = vec![format!("v{version} {}", minute(*recorded_at)), author(by)];
     facts.extend(list(changed).map(|fields| format!("changed {fields}")));
-    facts.extend(
-        excerpt.as_ref().map(|excerpt| format!("said: {}", one_line(excerpt, excerpt.len()))),
-    );
+    facts.extend(excerpt.as_ref().map(|text| format!("said: {}", one_line(text, text.len()))));
     dotted(&facts)
 }
 
@@ -136,12 +122,13 @@ fn author(by: &Provenance) -> String {
     written_by([&by.client, &by.user, &by.device, &by.token])
 }
 
-fn list(names: &[impl AsRef<str>]) -> Option<String> {
-    (!names.is_empty()).then(|| names.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", "))
+fn list(names: impl IntoIterator<Item: Display>) -> Option<String> {
+    let mut names = names.into_iter().peekable();
+    names.peek().is_some().then(|| names.join(", "))
 }
 
 fn ids(ids: &[MemoryId]) -> Option<String> {
-    list(&ids.iter().map(|id| format!("[{id}]")).collect::<Vec<_>>())
+    list(ids.iter().map(|id| format!("[{id}]")))
 }
 
 fn fields(memory: &Memory) -> Vec<String> {
@@ -172,42 +159,33 @@ fn fields(memory: &Memory) -> Vec<String> {
     ])
 }
 
-fn lifecycle_lines(memory: &Memory, standing: &Lifecycle) -> Vec<String> {
-    let Admission { score, novelty, specificity, kind } = standing.admission;
-    let exempt = standing
-        .exempt
-        .as_ref()
-        .map(|reason| format!("; it stays so, since {reason}"))
-        .unwrap_or_default();
-    let low = if score < Admission::LOW { "; too low for briefings" } else { "" };
-    vec![
-        format!(
-            "tier: {}, strength {:.2}, uses {}{exempt}",
-            memory.tier, standing.strength, standing.uses
-        ),
-        format!(
-            "admission: {score:.2} (novelty {novelty:.2}, specificity {specificity:.2}, kind {kind:.2}){low}"
-        ),
+fn lifecycle_lines(memory: &Memory, standing: &Lifecycle) -> [String; 2] {
+    let Lifecycle { strength, uses, admission, exempt, .. } = standing;
+    let exempt =
+        exempt.as_ref().map(|why| format!("; it stays so, since {why}")).unwrap_or_default();
+    let low = if admission.score < Admission::LOW { "; too low for briefings" } else { "" };
+    [
+        format!("tier: {}, strength {strength:.2}, uses {uses}{exempt}", memory.tier),
+        format!("admission: {}{low}", scores(*admission)),
     ]
 }
 
+pub(super) fn scores(Admission { score, novelty, specificity, kind }: Admission) -> String {
+    format!("{score:.2} (novelty {novelty:.2}, specificity {specificity:.2}, kind {kind:.2})")
+}
+
 fn linked(links: &Links) -> Vec<String> {
-    let conflicts = links
-        .conflicts
-        .iter()
-        .map(|other| format!("[{}] {} {}", other.id, date(other.at), relation(other.relation)));
-    let beliefs = links.beliefs.iter().map(|belief| {
+    let conflict =
+        |other: &Similar| format!("[{}] {} {}", other.id, date(other.at), relation(other.relation));
+    let mut beliefs = links.beliefs.iter().map(|belief| {
         format!("{} ({}, belief {})", belief.statement, belief.state, belief.id.unwrap_or_default())
     });
     let reflections = links.reflections.iter().filter_map(|reflection| reflection.topic.as_deref());
     named([
-        (
-            "evidence of",
-            Some(beliefs.collect::<Vec<_>>().join("; ")).filter(|beliefs| !beliefs.is_empty()),
-        ),
-        ("in reflections on", list(&reflections.collect::<Vec<_>>())),
+        ("evidence of", Some(beliefs.join("; ")).filter(|beliefs| !beliefs.is_empty())),
+        ("in reflections on", list(reflections)),
         ("superseded by", ids(&links.superseded_by)),
-        ("open conflicts", list(&conflicts.collect::<Vec<_>>())),
+        ("open conflicts", list(links.conflicts.iter().map(conflict))),
         ("entities", list(&links.entities)),
         ("mentions", list(&links.identifiers)),
     ])

@@ -1,5 +1,6 @@
 //! Projects.
 
+use itertools::Itertools;
 use lorekeep_types::{ProjectChange, ProjectInfo, Projects};
 
 use super::layout::{Audience, Render, counted, date, dotted, indented, lines, one_line};
@@ -15,9 +16,8 @@ fn line(project: &ProjectInfo) -> String {
 impl Render for ProjectInfo {
     fn render(&self, audience: Audience) -> String {
         let mut lines = vec![format!("Project {}", line(self))];
-        lines.extend(
-            self.description.as_ref().map(|text| indented(&text[..text.floor_char_boundary(1500)])),
-        );
+        let description = self.description.as_ref();
+        lines.extend(description.map(|text| indented(&text[..text.floor_char_boundary(1500)])));
         if audience == Audience::Person && !self.identities.is_empty() {
             lines.push(format!("Recognised by: {}", one_line(&self.identities.join(", "), 1000)));
         }
@@ -39,8 +39,7 @@ impl Render for Projects {
 impl Render for ProjectChange {
     fn render(&self, _: Audience) -> String {
         let affected = counted(self.affected, "memory was", "memories were");
-        let mut lines = vec![format!("Project {}\n{affected} affected.", line(&self.project))];
-        lines.extend(self.notes.iter().cloned());
-        lines.join("\n")
+        let head = format!("Project {}\n{affected} affected.", line(&self.project));
+        [head].iter().chain(&self.notes).join("\n")
     }
 }

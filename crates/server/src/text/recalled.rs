@@ -1,5 +1,6 @@
 //! A list of hits.
 
+use itertools::Itertools;
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, Recalled};
 
 use super::layout::{Audience, Render, date, dotted, indented, indented_whole, one_line};
@@ -35,22 +36,17 @@ pub(crate) fn brief_hit(hit: &Hit) -> String {
 
 fn shown(hit: &Hit, project: Option<&str>) -> String {
     let mut facts = vec![format!("[{}] {} {}", hit.id, date(hit.at), hit.kind)];
-    let details = hit.details.iter().filter_map(|(name, value)| {
+    let mut details = hit.details.iter().filter_map(|(name, value)| {
+        let value = value.as_str().filter(|value| *value != hit.kind.name())?;
         let until = if name == "permission_expires" { "until " } else { "" };
-        Some(format!(
-            "{until}{}",
-            one_line(value.as_str().filter(|value| *value != hit.kind.name())?, 40)
-        ))
+        Some(format!("{until}{}", one_line(value, 40)))
     });
-    facts
-        .extend(Some(details.collect::<Vec<_>>().join(", ")).filter(|details| !details.is_empty()));
+    facts.extend(Some(details.join(", ")).filter(|details| !details.is_empty()));
     facts.extend(project.map(|name| one_line(name, 60)));
     facts.extend(hit.path.as_ref().map(|path| one_line(path, 120)));
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
-    let repeated = hit
-        .repeated_at
-        .map(|time| date(time).to_string())
-        .filter(|day| *day != date(hit.at).to_string());
+    let repeated = hit.repeated_at.map(|time| date(time).to_string());
+    let repeated = repeated.filter(|day| *day != date(hit.at).to_string());
     facts.extend(repeated.map(|day| format!("last stated {day}")));
     let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
@@ -62,26 +58,14 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     }
     let title =
         hit.title.as_ref().map(|title| format!("  {}\n", one_line(title, 160))).unwrap_or_default();
-    let text = if hit.kind == Kind::Snippet {
-        indented_whole(&hit.excerpt)
-    } else {
-        indented(&hit.excerpt)
-    };
-    format!("{}\n{title}{text}{}", dotted(&facts), explanation(hit))
+    let indent = if hit.kind == Kind::Snippet { indented_whole } else { indented };
+    format!("{}\n{title}{}{}", dotted(&facts), indent(&hit.excerpt), explanation(hit))
 }
 
 /// The signals that matter; JSON has them all.
 fn explanation(hit: &Hit) -> String {
-    let shown = hit
-        .signals
-        .iter()
-        .enumerate()
-        .filter(|(index, signal)| *index == 0 || signal.points.abs() >= 0.05);
-    let shares: Vec<_> =
-        shown.map(|(_, signal)| format!("{} {:+.2}", signal.name, signal.points)).collect();
-    if shares.is_empty() {
-        String::new()
-    } else {
-        format!("\nscore {:.2}: {}", hit.score, shares.join(", "))
-    }
+    let Some((first, rest)) = hit.signals.split_first() else { return String::new() };
+    let shown = [first].into_iter().chain(rest.iter().filter(|signal| signal.points.abs() >= 0.05));
+    let shares = shown.map(|signal| format!("{} {:+.2}", signal.name, signal.points)).join(", ");
+    format!("\nscore {:.2}: {shares}", hit.score)
 }

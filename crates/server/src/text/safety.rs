@@ -55,36 +55,19 @@ impl Render for BackupList {
 
 impl Render for Imported {
     fn render(&self, _: Audience) -> String {
-        let mut said = vec![format!(
-            "Imported {} and {}.",
-            counted(self.memories_created, "memory", "memories"),
-            counted(self.others_created, "other record", "other records")
-        )];
+        let memories = counted(self.memories_created, "memory", "memories");
+        let others = counted(self.others_created, "other record", "other records");
+        let mut said = vec![format!("Imported {memories} and {others}.")];
+        let mut say = |count, one, many, rest| {
+            said.extend((count > 0).then(|| format!("{} {rest}", counted(count, one, many))));
+        };
         let unchanged = self.memories_existing - self.memories_restored;
-        if unchanged > 0 {
-            let known = counted(unchanged, "memory was", "memories were");
-            said.push(format!("{known} there already, and left unchanged."));
-        }
-        if self.memories_in_trash > 0 {
-            said.push(format!(
-                "{} in the trash. To bring them back, run `lorekeep import --restore` on the same file; if their project is in the trash, `lorekeep project restore`.",
-                counted(self.memories_in_trash, "of them is", "of them are")
-            ));
-        }
-        if self.memories_restored > 0 {
-            let restored = counted(self.memories_restored, "memory was", "memories were");
-            said.push(format!("{restored} brought back from the trash."));
-        }
-        if self.memories_repeated > 0 {
-            said.push(format!(
-                "{} joined to the same text.",
-                counted(self.memories_repeated, "repeat was", "repeats were")
-            ));
-        }
-        if self.credentials_masked > 0 {
-            let masked = counted(self.credentials_masked, "credential was", "credentials were");
-            said.push(format!("{masked} masked."));
-        }
+        say(unchanged, "memory was", "memories were", "there already, and left unchanged.");
+        let in_trash = "in the trash. To bring them back, run `lorekeep import --restore` on the same file; if their project is in the trash, `lorekeep project restore`.";
+        say(self.memories_in_trash, "of them is", "of them are", in_trash);
+        say(self.memories_restored, "memory was", "memories were", "brought back from the trash.");
+        say(self.memories_repeated, "repeat was", "repeats were", "joined to the same text.");
+        say(self.credentials_masked, "credential was", "credentials were", "masked.");
         said.extend(self.warnings.iter().cloned());
         said.join(" ")
     }

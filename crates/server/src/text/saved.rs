@@ -8,10 +8,8 @@ impl Render for Saved {
     fn render(&self, audience: Audience) -> String {
         let verb = if self.status == SaveStatus::Created { "Saved" } else { "Already saved as" };
         let place = place(self.project.as_deref(), self.path.as_deref());
-        let mut lines = vec![format!("{verb} [{}] {} {place}.", self.id, date(self.at))];
-        lines.extend(self.notes.iter().cloned());
-        lines.extend(similar(&self.similar, audience));
-        lines.join("\n")
+        let head = format!("{verb} [{}] {} {place}.", self.id, date(self.at));
+        with_remarks(head, &self.notes, &self.similar, audience)
     }
 }
 
@@ -36,10 +34,7 @@ impl Render for Revised {
         if !self.changed.is_empty() {
             line += &format!(". Changed: {}", self.changed.join(", "));
         }
-        let mut lines = vec![line + "."];
-        lines.extend(self.notes.iter().cloned());
-        lines.extend(similar(&self.similar, audience));
-        lines.join("\n")
+        with_remarks(line + ".", &self.notes, &self.similar, audience)
     }
 }
 
@@ -50,11 +45,9 @@ impl Render for Forgotten {
             Audience::Agent => format!("revise with restore {}", self.version),
             Audience::Person => format!("`lorekeep undelete {}`", self.id),
         };
-        let line = format!(
-            "[{}] {} {state} in the trash. Recall skips it; {undo} brings it back.",
-            self.id,
-            date(self.at)
-        );
+        let memory = format!("[{}] {}", self.id, date(self.at));
+        let line =
+            format!("{memory} {state} in the trash. Recall skips it; {undo} brings it back.");
         [&[line], &self.notes[..]].concat().join("\n")
     }
 }
@@ -80,28 +73,22 @@ pub(super) fn relation(relation: Relation) -> &'static str {
     }
 }
 
-fn similar(similar: &[Similar], audience: Audience) -> Vec<String> {
-    let entry = |other: &Similar| {
-        format!(
-            "[{}] {} · {}\n{}",
-            other.id,
-            date(other.at),
-            relation(other.relation),
-            indented(&other.excerpt)
-        )
-    };
-    let mut lines =
-        Vec::from_iter((!similar.is_empty()).then(|| "Similar, and also kept:".to_owned()));
-    lines.extend(similar.iter().map(entry));
-    if similar.iter().any(|other| other.relation != Relation::Related) {
-        lines.push(match audience {
-            Audience::Agent => {
-                "If this replaces one of them, revise it with supersedes.".to_owned()
-            }
-            Audience::Person => {
-                "`lorekeep conflict list` shows what is open, and `resolve` settles it.".to_owned()
-            }
-        });
+fn with_remarks(head: String, notes: &[String], similar: &[Similar], audience: Audience) -> String {
+    let mut lines = vec![head];
+    lines.extend_from_slice(notes);
+    lines.extend((!similar.is_empty()).then(|| "Similar, and also kept:".to_owned()));
+    for other in similar {
+        let (relation, excerpt) = (relation(other.relation), indented(&other.excerpt));
+        lines.push(format!("[{}] {} · {relation}\n{excerpt}", other.id, date(other.at)));
     }
-    lines
+    if similar.iter().any(|other| other.relation != Relation::Related) {
+        let advice = match audience {
+            Audience::Agent => "If this replaces one of them, revise it with supersedes.",
+            Audience::Person => {
+                "`lorekeep conflict list` shows what is open, and `resolve` settles it."
+            }
+        };
+        lines.push(advice.to_owned());
+    }
+    lines.join("\n")
 }

@@ -43,10 +43,7 @@ impl Render for Briefing {
             lines.push(format!("Key entities:\n  {}", entities.collect::<Vec<_>>().join(", ")));
         }
         if self.open_conflicts > 0 {
-            lines.push(format!(
-                "{}.",
-                counted(self.open_conflicts, "open conflict", "open conflicts")
-            ));
+            lines.push(counted(self.open_conflicts, "open conflict", "open conflicts") + ".");
         }
         let omitted: usize = self.sections.iter().map(|section| section.omitted).sum();
         if omitted > 0 {
@@ -67,19 +64,15 @@ impl Render for Session {
         // An agent has only just written them.
         if audience == Audience::Agent {
             lines.push(format!("Ended session {} in {project}.", self.id));
-            lines.extend(
-                checkpoints
-                    .map(|(name, hit)| format!("{name} kept as [{}] {}.", hit.id, date(hit.at))),
-            );
+            for (name, hit) in checkpoints {
+                lines.push(format!("{name} kept as [{}] {}.", hit.id, date(hit.at)));
+            }
         } else {
             let end =
                 self.ended_at.map_or("open".to_owned(), |time| format!("ended {}", minute(time)));
             let by = written_by([&self.client, &self.user, &self.device, &self.token]);
-            lines.push(format!(
-                "{} · {project} · {} · {end} · {by}",
-                self.id,
-                minute(self.started_at)
-            ));
+            let start = minute(self.started_at);
+            lines.push(format!("{} · {project} · {start} · {end} · {by}", self.id));
             lines.extend(self.task.as_ref().map(|task| format!("  Task: {}", one_line(task, 200))));
             lines.extend(checkpoints.map(|(name, hit)| {
                 format!("  {name} [{}]: {}", hit.id, one_line(&hit.excerpt, 200))

@@ -1,88 +1,71 @@
 //! The state of the store.
 
-use lorekeep_types::{Admission, Count, Health, LlmStatus, Overview, Stats};
+use itertools::Itertools;
+use lorekeep_types::{Count, Health, LlmStatus, Overview, Stats};
 
 use super::layout::{Audience, Render, counted, one_line};
+use super::memory::scores;
 use super::recalled::brief_hit;
 
 const COUNTS_SHOWN: usize = 40;
 
 impl Render for Stats {
     fn render(&self, audience: Audience) -> String {
-        let mut lines = vec![format!(
-            "{}, {} in the trash",
-            counted(self.memories, "memory", "memories"),
-            self.trashed
-        )];
+        let memories = counted(self.memories, "memory", "memories");
+        let mut lines = vec![format!("{memories}, {} in the trash", self.trashed)];
+        let slight = self.low_admission;
         let more = [
             (self.expired, "expired memory", "expired memories"),
-            (
-                self.low_admission,
-                "memory too slight for briefings",
-                "memories too slight for briefings",
-            ),
+            (slight, "memory too slight for briefings", "memories too slight for briefings"),
             (self.entities, "entity", "entities"),
             (self.open_conflicts, "open conflict", "open conflicts"),
             (self.open_sessions, "open session", "open sessions"),
         ];
-        let more = more
-            .into_iter()
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, one, many)| counted(count, one, many));
-        lines.extend(Some(more.collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty()));
+        let more = more.into_iter().filter(|(count, ..)| *count > 0);
+        let more = more.map(|(count, one, many)| counted(count, one, many)).join(", ");
+        lines.extend((!more.is_empty()).then_some(more));
+        let name = &self.embedder.name;
         lines.push(match self.embedder.health {
             Health::Off => "Embedding model: off; recall is by keyword only".to_owned(),
-            Health::Ready => format!("Embedding model: {}, ready", self.embedder.name),
-            ref health => format!(
-                "Embedding model: {}, {health}; recall is by keyword only for now",
-                self.embedder.name
-            ),
+            Health::Ready => format!("Embedding model: {name}, ready"),
+            ref health => {
+                format!("Embedding model: {name}, {health}; recall is by keyword only for now")
+            }
         });
-        if self.reranker.health != Health::Off {
-            lines
-                .push(format!("Reranking model: {}, {}", self.reranker.name, self.reranker.health));
+        let reranker = &self.reranker;
+        if reranker.health != Health::Off {
+            lines.push(format!("Reranking model: {}, {}", reranker.name, reranker.health));
         }
-        let failed = if self.failed > 0 {
-            format!(", of which {} failed and will be retried", self.failed)
-        } else {
-            String::new()
+        let failed = match self.failed {
+            0 => String::new(),
+            failed => format!(", of which {failed} failed and will be retried"),
         };
         lines.push(format!("Embedding jobs: {} pending{failed}", self.pending));
         lines.extend(self.llm.iter().flat_map(llm));
-        lines.extend(self.admission.filter(|_| audience == Audience::Person).map(|mean| {
-            let Admission { score, novelty, specificity, kind } = mean;
-            format!("Mean admission: {score:.2} (novelty {novelty:.2}, specificity {specificity:.2}, kind {kind:.2})")
-        }));
-        lines.push(format!(
-            "Current project: {}",
-            self.current_project.as_ref().map_or("none".to_owned(), |name| one_line(name, 80))
-        ));
+        let admission = self.admission.filter(|_| audience == Audience::Person);
+        lines.extend(admission.map(|mean| format!("Mean admission: {}", scores(mean))));
+        let current = self.current_project.as_deref().unwrap_or("none");
+        lines.push(format!("Current project: {}", one_line(current, 80)));
         match &self.overview {
             Some(project) => lines.extend(overview(project, audience)),
             None => lines.extend(counts("Projects", &self.projects, 0)),
         }
         for breakdown in &self.breakdowns {
-            lines.extend(counts(
-                &format!("By {}", breakdown.by),
-                &breakdown.counts,
-                breakdown.omitted,
-            ));
+            let heading = format!("By {}", breakdown.by);
+            lines.extend(counts(&heading, &breakdown.counts, breakdown.omitted));
         }
         lines.join("\n")
     }
 }
 
-fn llm(
-    LlmStatus { model, daily_cap, requests_today, tokens_today, pending, failed }: &LlmStatus,
-) -> [String; 2] {
+fn llm(status: &LlmStatus) -> [String; 2] {
+    let LlmStatus { model, daily_cap, requests_today, tokens_today, pending, failed } = status;
     let capped =
         if requests_today >= daily_cap { "; the cap is reached until 00:00 UTC" } else { "" };
     let failed = if *failed > 0 { format!(", of which {failed} failed") } else { String::new() };
+    let today = format!("{requests_today} of {daily_cap} requests, {tokens_today} tokens{capped}");
     [
-        format!(
-            "LLM: {}, {}; today {requests_today} of {daily_cap} requests, {tokens_today} tokens{capped}",
-            model.name, model.health
-        ),
+        format!("LLM: {}, {}; today {today}", model.name, model.health),
         format!("LLM jobs: {pending} pending{failed}"),
     ]
 }
@@ -100,10 +83,8 @@ fn overview(overview: &Overview, audience: Audience) -> Vec<String> {
     lines.extend(counts("Kinds", &overview.kinds, 0));
     lines.extend(counts("Top tags", &overview.tags, 0));
     lines.push(format!("Open issues and tasks: {}", overview.open_issues_and_tasks));
-    let session = overview.last_session.as_ref();
-    lines.extend(
-        session.map(|session| format!("Last session: {}", session.render(Audience::Person))),
-    );
+    let session = overview.last_session.as_ref().map(|session| session.render(Audience::Person));
+    lines.extend(session.map(|session| format!("Last session: {session}")));
     lines.extend((!overview.decisions.is_empty()).then(|| "Latest decisions:".to_owned()));
     lines.extend(overview.decisions.iter().map(brief_hit));
     lines

@@ -1,7 +1,8 @@
 //! Tokens, OAuth grants, and who callers are taken to be.
 
+use itertools::Itertools;
 use lorekeep_types::{
-    Choice, Defaults, Grant, Grants, IssuedToken, Permission, SignInLink, TokenInfo, Tokens,
+    Defaults, Grant, Grants, IssuedToken, Permission, SignInLink, TokenInfo, Tokens,
 };
 
 use super::layout::{Audience, Render, date, dotted, lines, minute, one_line};
@@ -11,22 +12,18 @@ impl Render for TokenInfo {
         let issued = date(self.rotated_at.unwrap_or(self.created_at));
         let expiry =
             self.expires.map(|time| format!(" · until {}", minute(time))).unwrap_or_default();
-        format!(
-            "{} · {issued} · {}{expiry}",
-            self.name,
-            reach(&self.scopes, self.projects.as_deref())
-        )
+        let reach = reach(&self.scopes, self.projects.as_deref());
+        format!("{} · {issued} · {reach}{expiry}", self.name)
     }
 }
 
 fn reach(scopes: &[Permission], projects: Option<&[String]>) -> String {
-    let scopes: Vec<_> = scopes.iter().map(|scope| scope.name()).collect();
     let projects = match projects {
         None => "all projects".to_owned(),
         Some([]) => "no project".to_owned(),
         Some(names) => names.join(", "),
     };
-    format!("{}; {projects}", scopes.join(", "))
+    format!("{}; {projects}", scopes.iter().join(", "))
 }
 
 impl Render for Grant {
