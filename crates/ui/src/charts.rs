@@ -1,5 +1,6 @@
 //! The shapes of the overview's charts. Each is drawn in a box of 100 by 100.
 
+use itertools::Itertools;
 use jiff::civil::Date;
 use lorekeep_types::Count;
 
@@ -25,9 +26,8 @@ impl Growth {
         let age = |day: &Date| (today.duration_since(*day).as_hours() / 24).max(0);
         let span = (days.iter().map(|(day, _)| age(day)).max()? + 1).max(MIN_DAYS);
         let count_before = |days_ago: i64| {
-            total.saturating_sub(
-                days.iter().filter(|(day, _)| age(day) < days_ago).map(|(_, count)| count).sum(),
-            )
+            let later = days.iter().filter(|(day, _)| age(day) < days_ago);
+            total.saturating_sub(later.map(|(_, count)| count).sum())
         };
         let steps = span.min(STEPS);
         let point = |step: i64| {
@@ -36,7 +36,7 @@ impl Growth {
             format!("{:.2},{:.2}", 100.0 * step as f64 / steps as f64, 100.0 - height)
         };
         Some(Self {
-            points: Vec::from_iter((0..=steps).map(point)).join(" "),
+            points: (0..=steps).map(point).join(" "),
             first: today.saturating_sub(jiff::SignedDuration::from_hours(24 * span)),
             last: today,
             at_first: count_before(span),
@@ -66,11 +66,7 @@ fn growth_starts_from_what_came_before_and_ends_at_the_total() {
     let days = [("2026-03-20", 5), ("2026-01-01", 3)]
         .map(|(name, memories)| Count { name: name.into(), memories });
     let growth = Growth::new(&days, 10, jiff::civil::date(2026, 3, 20)).unwrap();
-    assert!(
-        growth.points.starts_with("0.00,80.00 1.27,50.00")
-            && growth.points.ends_with("50.00 100.00,0.00"),
-        "{}",
-        growth.points
-    );
+    assert!(growth.points.starts_with("0.00,80.00 1.27,50.00"), "{}", growth.points);
+    assert!(growth.points.ends_with("50.00 100.00,0.00"), "{}", growth.points);
     assert_eq!((growth.at_first, growth.first), (2, jiff::civil::date(2025, 12, 31)));
 }

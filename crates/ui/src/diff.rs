@@ -21,11 +21,8 @@ pub(crate) fn escaped(text: &str) -> String {
 pub(crate) fn marked(text: &str, spans: &[Range<usize>]) -> String {
     let (mut html, mut done) = (String::new(), 0);
     for span in spans {
-        html += &format!(
-            "{}<mark>{}</mark>",
-            escaped(&text[done..span.start]),
-            escaped(&text[span.clone()])
-        );
+        html += &escaped(&text[done..span.start]);
+        html += &format!("<mark>{}</mark>", escaped(&text[span.clone()]));
         done = span.end;
     }
     html + &escaped(&text[done..])
@@ -64,26 +61,19 @@ impl Diff {
 
     /// Unless the change is slight, marking the differences would mark nearly all of both texts.
     pub(crate) fn is_slight(&self) -> bool {
-        let bytes = |is_kept| {
-            self.0
-                .iter()
-                .filter(|(tag, _)| (*tag == ChangeTag::Equal) == is_kept)
-                .map(|(_, text)| text.len())
-                .sum::<usize>()
-        };
-        3 * bytes(true) >= bytes(false)
+        let kept = self.0.iter().filter(|(tag, _)| *tag == ChangeTag::Equal);
+        let kept: usize = kept.map(|(_, text)| text.len()).sum();
+        let all: usize = self.0.iter().map(|(_, text)| text.len()).sum();
+        3 * kept >= all - kept
     }
 
     pub(crate) fn both(&self) -> String {
         self.without(None)
     }
 
-    pub(crate) fn before(&self) -> String {
-        self.without(Some(ChangeTag::Insert))
-    }
-
-    pub(crate) fn after(&self) -> String {
-        self.without(Some(ChangeTag::Delete))
+    /// Returns the old text and the new one, each with its own changes marked.
+    pub(crate) fn apart(&self) -> [String; 2] {
+        [self.without(Some(ChangeTag::Insert)), self.without(Some(ChangeTag::Delete))]
     }
 
     fn without(&self, hidden: Option<ChangeTag>) -> String {
@@ -92,13 +82,9 @@ impl Diff {
             ChangeTag::Insert => format!("<ins>{}</ins>", escaped(text)),
             ChangeTag::Equal if text.len() <= 3 * CONTEXT_BYTES => escaped(text),
             ChangeTag::Equal => {
-                let start = &text[..text.floor_char_boundary(CONTEXT_BYTES)];
-                let end = &text[text.floor_char_boundary(text.len() - CONTEXT_BYTES)..];
-                format!(
-                    r#"{}<span class="gap">unchanged text</span>{}"#,
-                    escaped(start),
-                    escaped(end)
-                )
+                let start = escaped(&text[..text.floor_char_boundary(CONTEXT_BYTES)]);
+                let end = escaped(&text[text.floor_char_boundary(text.len() - CONTEXT_BYTES)..]);
+                format!(r#"{start}<span class="gap">unchanged text</span>{end}"#)
             }
         };
         self.0.iter().filter(|(tag, _)| Some(*tag) != hidden).map(html).collect()
@@ -109,5 +95,5 @@ impl Diff {
 fn a_rewritten_phrase_is_one_change() {
     let diff = Diff::new("Staging uses <port> 8081 today", "Staging uses socket b today");
     assert_eq!(diff.both(), "Staging uses <del>&#60;port&#62; 8081</del><ins>socket b</ins> today");
-    assert_eq!(diff.after(), "Staging uses <ins>socket b</ins> today");
+    assert_eq!(diff.apart()[1], "Staging uses <ins>socket b</ins> today");
 }

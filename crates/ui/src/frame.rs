@@ -2,9 +2,9 @@
 
 use askama::Template;
 use axum::Extension;
-use axum::extract::{RawPathParams, State};
+use axum::extract::State;
 use axum::http::{StatusCode, Uri};
-use axum::response::{Html, IntoResponse};
+use axum::response::Html;
 use axum::routing::{MethodRouter, get};
 use lorekeep_engine::Principal;
 use lorekeep_server::App;
@@ -69,21 +69,16 @@ pub(crate) fn missing(_: &Visit<'_>) -> Result<Page> {
 }
 
 pub(crate) fn page(show: fn(&Visit<'_>) -> Result<Page>) -> MethodRouter<App> {
-    get(
-        async move |State(app): State<App>,
-                    Extension(who): Extension<Principal>,
-                    segments: RawPathParams,
-                    uri: Uri| {
-            let options = app.options.clone();
-            let answer = app.call(move |engine| {
-                let visit = Visit::new(engine, &who, &options, &uri, &segments);
-                let (status, page) = match show(&visit) {
-                    Ok(page) => (StatusCode::OK, page),
-                    Err(error) => (status_of(&error), problem(&error)?),
-                };
-                Ok((status, Html(rendered(&Frame { v: &visit, page })?)))
-            });
-            answer.await.map_err(Failure).into_response()
-        },
-    )
+    get(async move |State(app): State<App>, who: Extension<Principal>, segments, uri: Uri| {
+        let options = app.options.clone();
+        let answer = app.call(move |engine| {
+            let visit = Visit::new(engine, &who, &options, &uri, &segments);
+            let (status, page) = match show(&visit) {
+                Ok(page) => (StatusCode::OK, page),
+                Err(error) => (status_of(&error), problem(&error)?),
+            };
+            Ok((status, Html(rendered(&Frame { v: &visit, page })?)))
+        });
+        answer.await.map_err(Failure)
+    })
 }

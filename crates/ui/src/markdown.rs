@@ -38,10 +38,9 @@ pub(crate) fn to_html(text: &str) -> String {
                 Tag::Link { link_type, dest_url, title, id }
                 | Tag::Image { link_type, dest_url, title, id },
             ) => {
+                let url = dest_url.to_ascii_lowercase();
                 let is_safe = link_type == pulldown_cmark::LinkType::Email
-                    || SCHEMES
-                        .iter()
-                        .any(|scheme| dest_url.to_ascii_lowercase().starts_with(scheme));
+                    || SCHEMES.iter().any(|scheme| url.starts_with(scheme));
                 let is_kept = is_safe && !links.contains(&true);
                 links.push(is_kept);
                 if !is_kept {

@@ -50,19 +50,15 @@ pub(crate) struct Reason {
 /// The reason that adds the most points comes first.
 pub(crate) fn reasons(signals: &[SignalShare]) -> Vec<Reason> {
     let points = |names: &[&str]| -> f32 {
-        signals
-            .iter()
-            .filter(|signal| names.contains(&signal.name.as_str()))
-            .map(|signal| signal.points)
-            .sum()
+        let counted = signals.iter().filter(|signal| names.contains(&signal.name.as_str()));
+        counted.map(|signal| signal.points).sum()
     };
     let mut sums: Vec<_> = REASONS.iter().map(|(words, names)| (*words, points(names))).collect();
     sums.retain(|(_, points)| points.abs() >= MIN_POINTS);
     sums.sort_by(|a, b| b.1.total_cmp(&a.1));
     let largest = sums.iter().map(|(_, points)| points.abs()).fold(0.0, f32::max);
-    sums.into_iter()
-        .map(|(words, points)| Reason { words, points, share: 100.0 * points.abs() / largest })
-        .collect()
+    let reason = |(words, points)| Reason { words, points, share: 100.0 * points.abs() / largest };
+    sums.into_iter().map(reason).collect()
 }
 
 #[test]

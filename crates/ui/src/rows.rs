@@ -75,12 +75,8 @@ fn excerpt(text: &str, query: &Query) -> String {
         window(text, query.matches(text).first().map_or(0, |first| first.start), EXCERPT_BYTES);
     let dots = |is_cut| if is_cut { "…" } else { "" };
     let shown = &text[span.clone()];
-    format!(
-        "{}{}{}",
-        dots(span.start > 0),
-        marked(shown, &query.matches(shown)),
-        dots(span.end < text.len())
-    )
+    let html = marked(shown, &query.matches(shown));
+    format!("{}{html}{}", dots(span.start > 0), dots(span.end < text.len()))
 }
 
 fn detail(details: &Object) -> Option<String> {

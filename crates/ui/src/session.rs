@@ -4,7 +4,7 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use lorekeep_engine::{COOKIE_LIFETIME, Principal};
@@ -24,7 +24,7 @@ fn setting_cookie(
     app: &App,
     headers: &HeaderMap,
     secret: Option<&str>,
-) -> [(header::HeaderName, String); 1] {
+) -> [(HeaderName, String); 1] {
     let says = |name: &str, start: &str| {
         headers.get(name).is_some_and(|value| value.as_bytes().starts_with(start.as_bytes()))
     };
@@ -44,10 +44,8 @@ fn setting_cookie(
 }
 
 fn forged() -> Error {
-    Error::new(
-        ErrorCode::Forbidden,
-        "This can only be sent by Lorekeep's own pages, or with a Bearer token.",
-    )
+    let message = "This can only be sent by Lorekeep's own pages, or with a Bearer token.";
+    Error::new(ErrorCode::Forbidden, message)
 }
 
 pub(crate) async fn refuse_forgery(request: Request, next: Next) -> Result<Response, Failure> {
@@ -100,11 +98,8 @@ pub(crate) async fn sign_in(State(app): State<App>, request: Request) -> Result<
     Ok(match secret.await {
         Ok(secret) => {
             let is_safe = is_ui_path(&next) && next.bytes().all(|byte| byte.is_ascii_graphic());
-            (
-                setting_cookie(&app, &parts.headers, Some(&secret)),
-                Redirect::to(if is_safe { &next } else { HOME }),
-            )
-                .into_response()
+            let redirect = Redirect::to(if is_safe { &next } else { HOME });
+            (setting_cookie(&app, &parts.headers, Some(&secret)), redirect).into_response()
         }
         Err(error) => SignIn { user, next, problem: Some(error), ..SignIn::default() }.show(&app),
     })

@@ -53,10 +53,8 @@ impl Upload {
         let as_saves = !lorekeep_transfer::starts_an_export(bytes);
         let read = if as_saves { self.foreign(bytes, options) } else { self.own(bytes) };
         let (mut contents, mut records) = read.map_err(|cause| {
-            Error::invalid(format!(
-                "{} cannot be imported, and nothing was changed: {cause}.",
-                quoted(&self.name)
-            ))
+            let name = quoted(&self.name);
+            Error::invalid(format!("{name} cannot be imported, and nothing was changed: {cause}."))
         })?;
         if self.dry_run {
             return Ok(contents.report("Nothing has been imported yet."));
@@ -66,27 +64,22 @@ impl Upload {
         }
         let mut imported = Imported::default();
         for batch in records.chunks(limits::BATCH) {
-            let more = engine
-                .transfer()
-                .import(who, Import { records: batch.into(), as_saves, restore: self.restore })
-                .map_err(|error| {
-                    let before = imported.render(Audience::Person);
-                    Error {
-                        message: format!(
-                            "{error} Before that: {before} Importing again adds only the rest."
-                        ),
-                        ..error
-                    }
-                })?;
+            let request = Import { records: batch.into(), as_saves, restore: self.restore };
+            let more = engine.transfer().import(who, request).map_err(|error| {
+                let before = imported.render(Audience::Person);
+                let message =
+                    format!("{error} Before that: {before} Importing again adds only the rest.");
+                Error { message, ..error }
+            })?;
             imported += more;
         }
         Ok(contents.report(&imported.render(Audience::Person)))
     }
 
     fn foreign(&self, bytes: &[u8], options: Options) -> Result<(Contents, Vec<Exported>), String> {
-        let mut haul = ImportBatch::new(options);
-        lorekeep_transfer::read_bytes(bytes, Path::new(&self.name), &mut haul)?;
-        let (contents, records) = Contents::of_batch(haul)?;
+        let mut batch = ImportBatch::new(options);
+        lorekeep_transfer::read_bytes(bytes, Path::new(&self.name), &mut batch)?;
+        let (contents, records) = Contents::of_batch(batch)?;
         records.iter().try_for_each(Exported::check).map_err(|error| error.message)?;
         Ok((contents, records))
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
 use lorekeep_types::{Provenance, Text};
 use serde_json::Value;
 
@@ -49,12 +50,8 @@ pub(crate) fn spelled(word: impl Display) -> String {
 }
 
 pub(crate) fn headline(text: &Text) -> String {
-    let first = || {
-        text.content
-            .lines()
-            .map(|line| line.trim_start_matches(['#', ' ']))
-            .find(|line| !line.trim().is_empty())
-    };
+    let mut lines = text.content.lines().map(|line| line.trim_start_matches(['#', ' ']));
+    let first = || lines.find(|line| !line.trim().is_empty());
     let line = text.title.as_deref().or_else(first).unwrap_or("Untitled");
     let shown = &line[lorekeep_search::text::window(line, 0, HEADLINE_BYTES)];
     format!("{shown}{}", if shown.len() < line.len() { "…" } else { "" })
@@ -62,9 +59,8 @@ pub(crate) fn headline(text: &Text) -> String {
 
 pub(crate) fn author(by: &Provenance) -> String {
     let parts = [(&by.user, ""), (&by.client, "with "), (&by.device, "on ")];
-    let parts =
-        parts.into_iter().filter_map(|(name, word)| Some(format!("{word}{}", name.as_ref()?)));
-    let said = Vec::from_iter(parts).join(" ");
+    let said =
+        parts.iter().filter_map(|(name, word)| Some(format!("{word}{}", name.as_ref()?))).join(" ");
     if said.is_empty() { by.token.clone().unwrap_or_default() } else { said }
 }
 
@@ -82,16 +78,12 @@ pub(crate) fn plain(value: &Value) -> String {
 
 #[test]
 fn numbers_are_grouped_by_thousands() {
-    assert_eq!(
-        [0, 999, 1000, 100_000, 1_234_567].map(number),
-        ["0", "999", "1,000", "100,000", "1,234,567"]
-    );
+    let grouped = [0, 999, 1000, 100_000, 1_234_567].map(number);
+    assert_eq!(grouped, ["0", "999", "1,000", "100,000", "1,234,567"]);
 }
 
 #[test]
 fn a_list_with_a_comma_in_a_name_is_json() {
-    assert_eq!(
-        [listed(&["a", "b"]), listed(&["a, b"]), listed(&["[1]"])],
-        ["a, b", r#"["a, b"]"#, r#"["[1]"]"#]
-    );
+    let lists = [listed(&["a", "b"]), listed(&["a, b"]), listed(&["[1]"])];
+    assert_eq!(lists, ["a, b", r#"["a, b"]"#, r#"["[1]"]"#]);
 }

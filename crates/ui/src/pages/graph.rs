@@ -35,26 +35,21 @@ impl Graph<'_> {
     }
 
     fn edges_of(&self, node: &Node) -> Vec<&Edge> {
-        self.around
-            .edges
-            .iter()
-            .filter(|edge| [edge.from_id, edge.to_id].contains(&node.entity.id))
-            .collect()
+        let touches = |edge: &&Edge| [edge.from_id, edge.to_id].contains(&node.entity.id);
+        self.around.edges.iter().filter(touches).collect()
     }
 }
 
 pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
     v.who.require(Permission::Read)?;
-    let request = v.request(
-        &["entity", "project"],
-        json!({"project": EVERY_PROJECT, "depth": 1, "limit": NEIGHBOURS}),
-    )?;
-    let (around, problem) =
-        match (!v.get("entity").is_empty()).then(|| v.engine.graph().explore(v.who, request)) {
-            Some(Err(error)) if error.code == ErrorCode::NotFound => {
-                (Explored::default(), Some(error.message))
-            }
-            other => (other.transpose()?.unwrap_or_default(), None),
-        };
+    let defaults = json!({"project": EVERY_PROJECT, "depth": 1, "limit": NEIGHBOURS});
+    let request = v.request(&["entity", "project"], defaults)?;
+    let explored = (!v.get("entity").is_empty()).then(|| v.engine.graph().explore(v.who, request));
+    let (around, problem) = match explored.transpose() {
+        Err(error) if error.code == ErrorCode::NotFound => {
+            (Explored::default(), Some(error.message))
+        }
+        other => (other?.unwrap_or_default(), None),
+    };
     Page::new("Graph", &Graph { v, around, problem })
 }

@@ -1,6 +1,7 @@
 //! The runs of maintenance, what the next would do, and what they have superseded.
 
 use askama::Template;
+use itertools::Itertools;
 use lorekeep_types::{Hit, Result, Run, Runs, Supersession, Supersessions, Tally};
 use serde_json::json;
 
@@ -43,11 +44,8 @@ fn summary(run: &Run) -> String {
         (trashed, "trashed"),
         (purged, "erased"),
     ];
-    let parts = parts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{} {what}", number(count)));
-    Vec::from_iter(parts).join(", ")
+    let parts = parts.iter().filter(|(count, _)| *count > 0);
+    parts.map(|(count, what)| format!("{} {what}", number(count))).join(", ")
 }
 
 pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
@@ -56,11 +54,8 @@ pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
 }
 
 pub(crate) fn superseded(v: &Visit<'_>) -> Result<Page> {
-    let paging = v.request(&["cursor"], json!({}))?;
-    Page::new(
-        "Superseded by maintenance",
-        &Superseded { v, page: v.engine.maintenance().supersessions(v.who, paging)? },
-    )
+    let page = v.engine.maintenance().supersessions(v.who, v.request(&["cursor"], json!({}))?)?;
+    Page::new("Superseded by maintenance", &Superseded { v, page })
 }
 
 pub(crate) fn preview(v: &Visit<'_>) -> Result<Page> {

@@ -2,8 +2,9 @@
 
 use askama::Template;
 use lorekeep_search::text::Query;
+use lorekeep_types::ErrorCode::{InvalidArgument, NotFound, TooLarge};
 use lorekeep_types::requests::{List, Recall};
-use lorekeep_types::{Choice, EVERY_PROJECT, ErrorCode, Kind, Result, Tier, limits};
+use lorekeep_types::{Choice, EVERY_PROJECT, Error, Kind, Result, Tier, limits};
 use serde_json::json;
 
 use crate::frame::Page;
@@ -54,13 +55,8 @@ pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
     let (found, problem) = match if is_searched { searched(v) } else { listed(v) } {
         Ok(found) => (found, None),
         // The filters stay on the page, to be put right.
-        Err(error)
-            if matches!(
-                error.code,
-                ErrorCode::InvalidArgument | ErrorCode::NotFound | ErrorCode::TooLarge
-            ) =>
-        {
-            (Found::default(), Some(error.message))
+        Err(Error { code: InvalidArgument | NotFound | TooLarge, message }) => {
+            (Found::default(), Some(message))
         }
         Err(error) => return Err(error),
     };
@@ -83,10 +79,8 @@ fn searched(v: &Visit<'_>) -> Result<Found> {
 }
 
 fn listed(v: &Visit<'_>) -> Result<Found> {
-    let request: List = v.request(
-        &[&CONTROLS[..], &CHIPS, &["state", "cursor"]].concat(),
-        json!({"project": EVERY_PROJECT}),
-    )?;
+    let names = [&CONTROLS[..], &CHIPS, &["state", "cursor"]].concat();
+    let request: List = v.request(&names, json!({"project": EVERY_PROJECT}))?;
     let page = v.engine.memories().list(v.who, request)?;
     let note = "Memories that have expired or are in the trash can be filtered, but not searched.";
     Ok(Found {

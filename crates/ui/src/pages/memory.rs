@@ -46,10 +46,8 @@ impl Shown<'_> {
     }
 
     fn references(&self) -> [(&str, Vec<MemoryId>); 2] {
-        [
-            ("Evidence", evidence(&self.memory.text.details)),
-            ("Supersedes", self.memory.supersedes.clone()),
-        ]
+        let Memory { text, supersedes, .. } = &self.memory;
+        [("Evidence", evidence(&text.details)), ("Supersedes", supersedes.clone())]
     }
 
     fn permission_expires(&self) -> Option<Timestamp> {
@@ -111,8 +109,8 @@ pub(crate) fn history(v: &Visit<'_>) -> Result<Page> {
         versions.extend(found.filter(|found| found.version == number));
     }
     let step = |index: usize| {
-        let (version, before) =
-            (&versions[index], index.checked_sub(1).map(|index| &versions[index]));
+        let version = &versions[index];
+        let before = versions[..index].last();
         let (old, new) = (json!(before), json!(version));
         let fields =
             before.map_or_else(|| vec!["content".to_owned()], |before| version.differences(before));

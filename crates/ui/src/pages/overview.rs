@@ -44,40 +44,30 @@ pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
     let mut latest = Vec::new();
     if v.may("memory:read") || figures.is_none() {
         let request = v.request(&[], json!({"project": EVERY_PROJECT, "limit": LATEST}))?;
-        latest.extend(
-            v.engine.memories().list(v.who, request)?.memories.into_iter().map(Row::of_memory),
-        );
+        let page = v.engine.memories().list(v.who, request)?;
+        latest.extend(page.memories.into_iter().map(Row::of_memory));
     }
-    if figures.as_ref().map_or(latest.is_empty(), |Figures { stats, .. }| {
-        stats.memories + stats.trashed + stats.entities == 0
-    }) {
+    let is_empty = |stats: &Stats| stats.memories + stats.trashed + stats.entities == 0;
+    if figures.as_ref().map_or(latest.is_empty(), |figures| is_empty(&figures.stats)) {
         return Page::new("Overview", &Welcome { v });
     }
     Page::new("Overview", &Overview { v, figures, latest })
 }
 
 fn figures(v: &Visit<'_>) -> Result<Figures> {
-    let stats = v
-        .engine
-        .status()
-        .stats(v.who, Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] })?;
+    let request = Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] };
+    let stats = v.engine.status().stats(v.who, request)?;
     let by = |facet| {
         stats.breakdowns.iter().find(|own| own.by == facet).map_or(&[][..], |own| &own.counts)
     };
-    let tier = |name: &&str| Count {
-        name: (*name).to_owned(),
-        memories: by(Facet::Tier)
-            .iter()
-            .find(|count| count.name == *name)
-            .map_or(0, |count| count.memories),
+    let tier = |name: &&str| {
+        let count = by(Facet::Tier).iter().find(|count| count.name == *name);
+        Count { name: (*name).to_owned(), memories: count.map_or(0, |count| count.memories) }
     };
+    let today = TimeZone::UTC.to_datetime(v.engine.now()).date();
     let largest = |counts: &[Count]| bars(&counts[..counts.len().min(BARS)]);
     Ok(Figures {
-        growth: Growth::new(
-            by(Facet::Date),
-            stats.memories,
-            TimeZone::UTC.to_datetime(v.engine.now()).date(),
-        ),
+        growth: Growth::new(by(Facet::Date), stats.memories, today),
         charts: [
             ("Tiers", "tier", bars(&Vec::from_iter(Tier::NAMES.iter().map(tier)))),
             ("Commonest kinds", "kind", largest(by(Facet::Kind))),
@@ -90,40 +80,18 @@ fn figures(v: &Visit<'_>) -> Result<Figures> {
 
 fn attention(stats: &Stats) -> Vec<(String, Option<&'static str>)> {
     let llm_failed = stats.llm.as_ref().map_or(0, |llm| llm.failed);
-    let counts = [
-        (
-            stats.open_conflicts,
-            "conflict awaits",
-            "conflicts await",
-            "your review",
-            Some("/ui/review"),
-        ),
-        (
-            stats.expired,
-            "memory has",
-            "memories have",
-            "expired",
-            Some("/ui/memories?state=expired"),
-        ),
-        (
-            stats.failed,
-            "memory",
-            "memories",
-            "could not be embedded, and will be tried again",
-            None,
-        ),
-        (llm_failed, "job", "jobs", "of the LLM failed, and will be tried again", None),
-    ];
-    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-    let mut items: Vec<_> = counts
-        .map(|(count, one, many, rest, page)| {
-            (format!("{} {rest}", counted(count, one, many)), page)
-        })
-        .collect();
-    for model in [&stats.embedder, &stats.reranker]
-        .into_iter()
-        .chain(stats.llm.as_ref().map(|llm| &llm.model))
-    {
+    let mut items = Vec::new();
+    let mut note = |count: u64, one, many, rest, page| {
+        items.extend((count > 0).then(|| (format!("{} {rest}", counted(count, one, many)), page)));
+    };
+    let (review, expired) = (Some("/ui/review"), Some("/ui/memories?state=expired"));
+    note(stats.open_conflicts, "conflict awaits", "conflicts await", "your review", review);
+    note(stats.expired, "memory has", "memories have", "expired", expired);
+    let not_embedded = "could not be embedded, and will be tried again";
+    note(stats.failed, "memory", "memories", not_embedded, None);
+    note(llm_failed, "job", "jobs", "of the LLM failed, and will be tried again", None);
+    let llm = stats.llm.as_ref().map(|llm| &llm.model);
+    for model in [&stats.embedder, &stats.reranker].into_iter().chain(llm) {
         if let Health::Failing { error } = &model.health {
             items.push((format!("{} is unavailable: {error}", model.name), None));
         }

@@ -56,9 +56,7 @@ pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
         v.request(&["task"], json!({"project": name, "budget": Briefing::DEFAULT_TOKENS}))?;
     let briefing = fitted(v.engine.sessions().briefing(v.who, request.clone())?, request.budget)
         .render(Audience::Agent);
-    let timeline = v
-        .engine
-        .sessions()
-        .list(v.who, v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?)?;
+    let request = v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?;
+    let timeline = v.engine.sessions().list(v.who, request)?;
     Page::new(name, &Shown { v, name, info: info.as_ref(), briefing, timeline })
 }

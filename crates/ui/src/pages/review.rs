@@ -32,7 +32,7 @@ impl ConflictList<'_> {
         let diff = Diff::new(&whole(&conflict.earlier), &whole(&conflict.later));
         let opening = |hit: &Hit| escaped(&hit.excerpt) + if hit.partial { "…" } else { "" };
         let [before, after] = match diff.is_slight() {
-            true => [diff.before(), diff.after()],
+            true => diff.apart(),
             false => [&conflict.earlier, &conflict.later].map(opening),
         };
         [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
@@ -40,10 +40,8 @@ impl ConflictList<'_> {
 }
 
 pub(crate) fn conflicts(v: &Visit<'_>) -> Result<Page> {
-    let request = v.request(
-        &["project", "state", "cursor"],
-        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
-    )?;
+    let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
+    let request = v.request(&["project", "state", "cursor"], defaults)?;
     Page::new("Conflicts", &ConflictList { v, page: v.engine.conflicts().list(v.who, request)? })
 }
 
@@ -69,12 +67,8 @@ struct ReflectionList<'a> {
 }
 
 pub(crate) fn reflections(v: &Visit<'_>) -> Result<Page> {
-    let request = v.request(
-        &["project", "dismissed", "cursor"],
-        json!({"project": EVERY_PROJECT, "limit": A_PAGE}),
-    )?;
-    Page::new(
-        "Reflections",
-        &ReflectionList { v, page: v.engine.insights().reflections(v.who, request)? },
-    )
+    let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
+    let request = v.request(&["project", "dismissed", "cursor"], defaults)?;
+    let page = v.engine.insights().reflections(v.who, request)?;
+    Page::new("Reflections", &ReflectionList { v, page })
 }

@@ -19,14 +19,9 @@ struct Access<'a> {
 }
 
 pub(crate) fn access(v: &Visit<'_>) -> Result<Page> {
-    Page::new(
-        "Access",
-        &Access {
-            v,
-            tokens: v.engine.tokens().list(v.who)?,
-            grants: v.engine.oauth().grants(v.who)?.grants,
-        },
-    )
+    let tokens = v.engine.tokens().list(v.who)?;
+    let grants = v.engine.oauth().grants(v.who)?.grants;
+    Page::new("Access", &Access { v, tokens, grants })
 }
 
 #[derive(Template)]
@@ -37,10 +32,8 @@ struct Retention<'a> {
 }
 
 pub(crate) fn retention(v: &Visit<'_>) -> Result<Page> {
-    Page::new(
-        "Retention",
-        &Retention { v, policies: v.engine.maintenance().policies(v.who)?.policies },
-    )
+    let policies = v.engine.maintenance().policies(v.who)?.policies;
+    Page::new("Retention", &Retention { v, policies })
 }
 
 #[derive(Template)]
