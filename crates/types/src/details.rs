@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::arguments::rules::{end_of_period, max_items, memory_ids, verbatim};
-use crate::arguments::{Request, Time};
+use crate::arguments::{Request, Time, require};
 use crate::choice::choice;
 use crate::{Choice, Claim, Error, Kind, MemoryId, Object, Origin, Param, Result, limits};
 
@@ -136,15 +136,10 @@ impl Request for Agent {
 impl Request for Statement {
     fn validate(&mut self) -> Result<()> {
         let parts = [&self.subject, &self.predicate, &self.object];
-        if *self != Self::default() && parts.contains(&&None) {
-            return Err(Error::invalid(
-                "subject, predicate and object go together. Pass all three.",
-            ));
-        }
-        if self.valid_from.zip(self.valid_until).is_some_and(|(from, until)| until < from) {
-            return Err(Error::invalid("valid_until is before valid_from. Swap them."));
-        }
-        Ok(())
+        let is_whole = *self == Self::default() || !parts.contains(&&None);
+        require(is_whole, "subject, predicate and object go together. Pass all three.")?;
+        let is_in_order = self.valid_from.zip(self.valid_until).is_none_or(|(from, to)| from <= to);
+        require(is_in_order, "valid_until is before valid_from. Swap them.")
     }
 }
 
@@ -223,11 +218,8 @@ pub fn stated(details: &Object) -> Option<Claim> {
 pub fn drop_statement_unless_kept(details: &mut Object, old: &str, new: &str) {
     let Some(Claim { subject, predicate, object, .. }) = stated(details) else { return };
     let (old, new) = (old.to_lowercase(), new.to_lowercase());
-    if [subject, predicate, object]
-        .map(|part| part.to_lowercase())
-        .iter()
-        .any(|part| old.contains(part) && !new.contains(part))
-    {
+    let parts = [subject, predicate, object].map(|part| part.to_lowercase());
+    if parts.iter().any(|part| old.contains(part) && !new.contains(part)) {
         let statement = Form::of::<Statement>();
         details.retain(|name, _| !statement.has(name));
     }

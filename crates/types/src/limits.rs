@@ -43,10 +43,9 @@ pub fn check_metadata(name: &str, metadata: &Object) -> Result<()> {
     }
     let depth = 1 + metadata.values().map(depth).max().unwrap_or(0);
     if depth > METADATA_DEPTH {
-        return Err(Error::invalid(format!(
-            "{name} is nested {depth} deep; the limit is {}. Flatten it.",
-            METADATA_DEPTH
-        )));
+        let problem =
+            format!("{name} is nested {depth} deep; the limit is {METADATA_DEPTH}. Flatten it.");
+        return Err(Error::invalid(problem));
     }
     let bytes = serde_json::to_vec(metadata).map_or(0, |json| json.len());
     check_size(name, bytes, METADATA_BYTES, "Save long text as content.")
@@ -54,10 +53,8 @@ pub fn check_metadata(name: &str, metadata: &Object) -> Result<()> {
 
 /// The refusal of a request over [`REQUEST_BYTES`], whose full size may be unknown.
 pub fn request_too_large() -> Error {
-    Error::too_large(format!(
-        "The request is over the limit of {}. Send it in smaller parts.",
-        spell(REQUEST_BYTES)
-    ))
+    let limit = spell(REQUEST_BYTES);
+    Error::too_large(format!("The request is over the limit of {limit}. Send it in smaller parts."))
 }
 
 fn spell(bytes: usize) -> String {

@@ -29,6 +29,7 @@ pub struct Text {
 
 texts! {
     Text => content, title, tags, keywords, path, about, metadata, details, author, thread, source;
+    Memory => text, delete_reason;
 }
 
 impl Text {

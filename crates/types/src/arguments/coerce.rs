@@ -6,11 +6,16 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::time::{self, Edge};
+use super::time;
 use crate::{Error, Object, Result, did_you_mean, limits, quoted};
 
 pub(crate) fn missing(name: &str, fix: &str) -> Error {
     Error::invalid(format!("{name} is missing or empty. {fix}"))
+}
+
+/// Refuses the request with `message` unless the rule holds.
+pub(crate) fn require(holds: bool, message: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::invalid(message)) }
 }
 
 pub(super) fn wrong(name: &str, rule: &str, value: &Value) -> Error {
@@ -77,12 +82,9 @@ pub(super) fn names(name: &str, value: Value, max_items: usize) -> Result<Vec<St
 
 pub(super) fn choice<'a>(name: &str, given: &str, names: &[&'a str]) -> Result<&'a str> {
     names.iter().copied().find(|known| known.eq_ignore_ascii_case(given)).ok_or_else(|| {
-        Error::invalid(format!(
-            "{name} must be one of {}, not {}.{}",
-            names.join(", "),
-            quoted(given),
-            did_you_mean(given, names.iter().copied())
-        ))
+        let hint = did_you_mean(given, names.iter().copied());
+        let (names, given) = (names.join(", "), quoted(given));
+        Error::invalid(format!("{name} must be one of {names}, not {given}.{hint}"))
     })
 }
 
@@ -111,9 +113,10 @@ fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
-pub(super) fn time(name: &str, value: &Value, edge: Edge) -> Result<Timestamp> {
+pub(super) fn time(name: &str, value: &Value, is_end: bool) -> Result<Timestamp> {
     const RULE: &str = "a date like 2026-03-14 or an RFC 3339 time like 2026-03-14T09:30:00Z";
-    value.as_str().and_then(|text| time::parse(text, edge)).ok_or_else(|| wrong(name, RULE, value))
+    let time = value.as_str().and_then(|text| time::parse(text, is_end));
+    time.ok_or_else(|| wrong(name, RULE, value))
 }
 
 pub(super) fn object(name: &str, value: Value) -> Result<Object> {

@@ -14,7 +14,7 @@ mod schema;
 mod time;
 
 pub use coerce::as_word;
-pub(crate) use coerce::missing;
+pub(crate) use coerce::{missing, require};
 pub use conform::conformed;
 pub(crate) use normalize::normalized;
 pub use param::{Param, Shape, full_schema, tool_schema};

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::coerce::{self, missing, wrong};
 use super::param::{Param, Shape};
-use super::time::Edge;
 use crate::{Error, MemoryId, Object, Result, did_you_mean, limits, quoted};
 
 /// Returns each argument that was given, in its declared shape and within its limits.
@@ -78,10 +77,7 @@ pub(super) fn strict_value(param: &Param, value: Value) -> Result<Value> {
         Shape::OneOf(names) => {
             coerce::choice(name, &coerce::line(name, value, rules.max_bytes)?, names)?.into()
         }
-        Shape::Time => {
-            let edge = if rules.is_end { Edge::End } else { Edge::Start };
-            coerce::time(name, &value, edge)?.to_string().into()
-        }
+        Shape::Time => coerce::time(name, &value, rules.is_end)?.to_string().into(),
         Shape::Count(min, max) => coerce::count(name, &value, min, max)?.into(),
         Shape::Share => coerce::share(name, &value)?.into(),
         Shape::Flag => coerce::flag(name, &value)?.into(),

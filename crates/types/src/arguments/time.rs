@@ -11,14 +11,8 @@ const YEAR_ZERO: i64 = -62_167_219_200;
 #[expect(dead_code, reason = "only its schema is used")]
 pub(crate) struct Time(String);
 
-/// Which instant a whole day or month stands for.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Edge {
-    Start,
-    End,
-}
-
-pub(super) fn parse(text: &str, edge: Edge) -> Option<Timestamp> {
+/// A whole day or month stands for its last instant if `is_end`, and else for its first.
+pub(super) fn parse(text: &str, is_end: bool) -> Option<Timestamp> {
     let text = text.trim();
     if text.as_bytes().get(4) != Some(&b'-') {
         return None;
@@ -28,22 +22,19 @@ pub(super) fn parse(text: &str, edge: Edge) -> Option<Timestamp> {
         10 => (text.parse::<Date>().ok()?, 1.day()),
         _ => return instant(text),
     };
-    match edge {
-        Edge::Start => utc(start.into()),
-        // The last days of year 9999 are a common "no end", and lie past the last timestamp.
-        Edge::End => match start.checked_add(length).ok().and_then(|next| utc(next.into())) {
-            Some(next) => next.checked_sub(1.microsecond()).ok(),
-            None => Some(Timestamp::MAX),
-        },
+    if !is_end {
+        return utc(start.into());
     }
+    // The last days of year 9999 are a common "no end", and lie past the last timestamp.
+    let next = start.checked_add(length).ok().and_then(|next| utc(next.into()));
+    next.map_or(Some(Timestamp::MAX), |next| next.checked_sub(1.microsecond()).ok())
 }
 
 fn instant(text: &str) -> Option<Timestamp> {
     let time = text.parse().ok().or_else(|| utc(text.parse().ok()?))?;
     // The store keeps microseconds, and RFC 3339 cannot write a year before 0.
-    Timestamp::from_microsecond(time.as_microsecond())
-        .ok()
-        .filter(|time| time.as_second() >= YEAR_ZERO)
+    let time = Timestamp::from_microsecond(time.as_microsecond()).ok()?;
+    (time.as_second() >= YEAR_ZERO).then_some(time)
 }
 
 fn utc(time: DateTime) -> Option<Timestamp> {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::memory::{MemoryFormat, boxed};
+use crate::arguments::require;
 use crate::requests::{Disposal, Keep, Remember, Request};
-use crate::texts::Visit;
 use crate::{
-    Claim, Error, GLOBAL, Kind, Memory, MemoryId, Object, Provenance, Relation, Result, Suggested,
-    Texts, Tier, limits,
+    Claim, EVERY_PROJECT, GLOBAL, Kind, Memory, MemoryId, Object, Provenance, Relation, Result,
+    Suggested, Texts, Tier, Visit, limits,
 };
 
 /// Projects in the trash may share a name with each other and with one that is not.
@@ -169,11 +169,8 @@ impl Exported {
                 exported.stability > 0.0 && (0.0..=1.0).contains(&exported.novelty)
             }
             Self::Version { memory, .. } => return check_memory(memory),
-            Self::Project { project, .. } => {
-                let name = &project.name;
-                !name.is_empty()
-                    && !name.eq_ignore_ascii_case(GLOBAL)
-                    && name != crate::EVERY_PROJECT
+            Self::Project { project: ProjectRef { name, .. }, .. } => {
+                !name.is_empty() && !name.eq_ignore_ascii_case(GLOBAL) && name != EVERY_PROJECT
             }
             Self::Policy { days, .. } => *days > 0,
             Self::Entity { entity, aliases, .. } => {
@@ -186,9 +183,7 @@ impl Exported {
             Self::Reflection { cited, .. } => !cited.is_empty(),
             Self::Edge { relation, .. } => is_a_name(relation),
         };
-        is_sound.then_some(()).ok_or_else(|| {
-            Error::invalid("It has a name, an id or a number that is out of bounds.")
-        })
+        require(is_sound, "It has a name, an id or a number that is out of bounds.")
     }
 }
 
@@ -196,27 +191,22 @@ fn check_memory(memory: &Memory) -> Result<()> {
     let mut fields = json!(memory.text);
     (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
     Remember::parse(fields)?;
-    (memory.version > 0).then_some(()).ok_or_else(|| Error::invalid("Versions count from 1."))
+    require(memory.version > 0, "Versions count from 1.")
 }
 
 impl Texts for Exported {
     fn each_text(&mut self, visit: Visit<'_>) {
         match self {
             Self::Memory(exported) => {
-                exported.memory.text.each_text(visit);
-                exported.memory.delete_reason.each_text(visit);
+                exported.memory.each_text(visit);
                 for (claim, _) in &mut exported.claims {
                     [&mut claim.subject, &mut claim.object].into_iter().for_each(&mut *visit);
                 }
-                exported
-                    .suggested
-                    .iter_mut()
-                    .for_each(|suggested| suggested.summary.each_text(visit));
+                if let Some(suggested) = &mut exported.suggested {
+                    suggested.summary.each_text(visit);
+                }
             }
-            Self::Version { memory, .. } => {
-                memory.text.each_text(visit);
-                memory.delete_reason.each_text(visit);
-            }
+            Self::Version { memory, .. } => memory.each_text(visit),
             Self::Project { description, .. } => description.each_text(visit),
             Self::Session { task, path, .. } => [task, path].into_iter().flatten().for_each(visit),
             Self::Reflection { topic, text, .. } => {

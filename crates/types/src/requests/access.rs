@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::paging::Paging;
 use crate::arguments::rules::{clearable, if_missing, row_id};
-use crate::arguments::{Request, Time, deserialized, missing, present};
+use crate::arguments::{Request, Time, deserialized, missing, present, require};
 use crate::{Error, Permission, Result};
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -90,10 +90,8 @@ pub struct SetDefaults {
 
 impl Request for SetDefaults {
     fn validate(&mut self) -> Result<()> {
-        if self.user.is_none() && self.device.is_none() {
-            return Err(Error::invalid("Nothing to change. Pass user or device."));
-        }
-        Ok(())
+        let has_changes = self.user.is_some() || self.device.is_some();
+        require(has_changes, "Nothing to change. Pass user or device.")
     }
 }
 

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::Filters;
 use super::paging::Paging;
-use crate::arguments::Request;
 use crate::arguments::rules::{fields_of, file_path, memory_ids, refuse_blank, verbatim};
+use crate::arguments::{Request, require};
 use crate::choice::choice;
 use crate::texts::texts;
-use crate::{EVERY_PROJECT, Error, MemoryId, Result, add_new, limits};
+use crate::{EVERY_PROJECT, MemoryId, Result, add_new, limits};
 
 texts! {
     BulkDelete => reason;
@@ -52,12 +52,11 @@ impl Selection {
             || self.path.is_some()
             || self.filters != Filters::default()
             || matches!(self.state, Some(State::Expired | State::Trash));
-        is_narrow.then_some(()).ok_or_else(|| {
-            Error::invalid(
-                "The filter is empty, and would select every memory. Pass ids, or a filter such as \
-                 project, tags or until.",
-            )
-        })
+        require(
+            is_narrow,
+            "The filter is empty, and would select every memory. Pass ids, or a filter such as \
+             project, tags or until.",
+        )
     }
 }
 
@@ -99,12 +98,10 @@ pub struct BulkTag {
 impl Request for BulkTag {
     fn validate(&mut self) -> Result<()> {
         self.selection.validate_for_change()?;
-        if self.change == TagChange::default() {
-            return Err(Error::invalid(
-                "Nothing to change. Pass add, remove or set; tags only selects memories.",
-            ));
-        }
-        Ok(())
+        require(
+            self.change != TagChange::default(),
+            "Nothing to change. Pass add, remove or set; tags only selects memories.",
+        )
     }
 }
 

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::paging::Paging;
 use crate::arguments::rules::{each_field, if_missing, memory_ids, refuse_blank, row_id};
-use crate::arguments::{Request, Time};
+use crate::arguments::{Request, Time, require};
 use crate::choice::choice;
-use crate::{Error, Kind, MemoryId, Result, Tier, limits};
+use crate::{Kind, MemoryId, Result, Tier, limits};
 
 choice! {
     /// The parts of maintenance, in the order in which they run.
@@ -64,10 +64,7 @@ pub struct UndoSupersessions {
 
 impl Request for UndoSupersessions {
     fn validate(&mut self) -> Result<()> {
-        if self.ids.is_some() == self.all {
-            return Err(Error::invalid("Pass either ids or all."));
-        }
-        Ok(())
+        require(self.ids.is_some() != self.all, "Pass either ids or all.")
     }
 }
 

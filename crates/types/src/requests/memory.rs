@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::fields::{Clearable, Fields};
 use super::paging::Cursor;
 use crate::arguments::rules::{bare, fields_of, if_missing, memory_id, verbatim};
-use crate::arguments::{Request, each_item, normalized, number};
+use crate::arguments::{Request, each_item, normalized, number, require};
 use crate::texts::texts;
 use crate::{Choice, Error, Memory, MemoryId, Object, Result, Scope, Text, details, limits};
 
@@ -143,10 +143,8 @@ impl Request for Revise {
         if let Some(field) = cleared.find(|field| is_given(field)) {
             return Err(Error::invalid(format!("{field} is both given and in clear. Drop one.")));
         }
-        if *self == (Self { version: self.version, ..Self::of(self.id.clone()) }) {
-            return Err(Error::invalid("Nothing to change. Pass a field, clear or restore."));
-        }
-        Ok(())
+        let unchanged = Self { version: self.version, ..Self::of(self.id.clone()) };
+        require(*self != unchanged, "Nothing to change. Pass a field, clear or restore.")
     }
 }
 

@@ -70,10 +70,9 @@ impl Request for Recall {
     fn validate(&mut self) -> Result<()> {
         self.filters.validate()?;
         if self.mode == Mode::Vector && self.depth != Depth::Standard {
-            return Err(Error::invalid(format!(
-                "mode \"vector\" has no depth \"{}\". Drop one of them.",
-                self.depth
-            )));
+            let problem =
+                format!("mode \"vector\" has no depth \"{}\". Drop one of them.", self.depth);
+            return Err(Error::invalid(problem));
         }
         Ok(())
     }
