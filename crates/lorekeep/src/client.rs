@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
 use lorekeep_types::{Error, Labels};
@@ -17,6 +17,7 @@ use ureq::http::Response;
 use crate::config::Config;
 use crate::connection::Connection;
 use crate::daemon::{self, Reason};
+use crate::project;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
@@ -72,12 +73,8 @@ pub(crate) struct Client {
 impl Client {
     pub(crate) fn new(config: Config) -> Self {
         let (user, device) = config.identity(true);
-        let labels = Labels {
-            client: Some("cli".to_owned()),
-            user,
-            device,
-            ..crate::project::of_current_folder()
-        };
+        let place = project::of_client_in(None);
+        let labels = Labels { client: Some("cli".to_owned()), user, device, ..place };
         Self { config, labels, connection: None, timeout: CALL_TIMEOUT }
     }
 
@@ -118,9 +115,7 @@ impl Client {
     /// `path` is under [`API`].
     pub(crate) fn download(&mut self, path: &str) -> Result<impl Read + use<>> {
         let response = self.exchange("GET", &format!("{API}{path}"), Vec::new(), &[], Ok)?;
-        if response.status() != 200 {
-            bail!(Reply::read(response)?.problem());
-        }
+        ensure!(response.status() == 200, Reply::read(response)?.problem());
         Ok(response.into_body().into_reader())
     }
 
@@ -156,25 +151,22 @@ impl Client {
         }
     }
 
-    /// A REST call. `path` is under [`API`].
+    /// A REST call. `path` is under [`API`], and `body` is JSON or empty.
     pub(crate) fn call<T: DeserializeOwned>(
-        &mut self,
-        method: &str,
-        path: &str,
-        body: Option<&Value>,
-    ) -> Result<T> {
-        let body = body.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-        self.call_with(method, path, &body)
-    }
-
-    /// Takes a body that is JSON already.
-    pub(crate) fn call_with<T: DeserializeOwned>(
         &mut self,
         method: &str,
         path: &str,
         body: &[u8],
     ) -> Result<T> {
         self.send(method, &format!("{API}{path}"), Vec::new(), body)?.parsed()
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&mut self, path: &str) -> Result<T> {
+        self.call("GET", path, &[])
+    }
+
+    pub(crate) fn post<T: DeserializeOwned>(&mut self, path: &str, body: &Value) -> Result<T> {
+        self.call("POST", path, &serde_json::to_vec(body)?)
     }
 
     /// A REST write that takes effect once, even if another process makes it for the same `occasion`.
@@ -185,8 +177,7 @@ impl Client {
         body: &Value,
     ) -> Result<Value> {
         // The server refuses a key that comes with another request, so all of it is in the key.
-        let labels =
-            Vec::from_iter(self.labels.by_header().into_iter().map(|(_, label)| label.clone()));
+        let labels = self.labels.by_header().map(|(_, label)| label);
         let key = SecretHash::of(&json!([occasion, labels, path, body]).to_string());
         let (headers, body) = (vec![(IDEMPOTENCY_KEY, key.to_string())], body.to_string());
         self.exchange("POST", &format!("{API}{path}"), headers, body.as_bytes(), Reply::read)?

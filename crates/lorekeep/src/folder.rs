@@ -67,12 +67,11 @@ impl DataFolder {
         let file = self.database();
         let mut names = (1..).map(|number| file.with_added_extension(format!("old-{number}")));
         let aside = names.find(|name| !name.exists()).context("no name is free")?;
-        let moves =
-            ["", "-wal", "-shm"].map(|log| (with_suffix(&file, log), with_suffix(&aside, log)));
-        moves
-            .iter()
-            .filter(|(from, _)| from.exists())
-            .try_for_each(|(from, to)| fs::rename(from, to))?;
+        for log in ["", "-wal", "-shm"] {
+            if with_suffix(&file, log).exists() {
+                fs::rename(with_suffix(&file, log), with_suffix(&aside, log))?;
+            }
+        }
         Ok(aside)
     }
 
@@ -80,11 +79,10 @@ impl DataFolder {
     pub(crate) fn disused_databases(&self, has_moved: bool) -> Vec<String> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
-        names
-            .filter(|name| {
-                name.starts_with("lorekeep.db.old-") || has_moved && name == "lorekeep.db"
-            })
-            .collect()
+        let is_disused = |name: &String| {
+            name.starts_with("lorekeep.db.old-") || has_moved && name == "lorekeep.db"
+        };
+        names.filter(is_disused).collect()
     }
 }
 
@@ -99,10 +97,8 @@ pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(path)
-        .with_context(|| format!("cannot create the folder {}", path.display()))
+    builder.recursive(true);
+    builder.create(path).with_context(|| format!("cannot create the folder {}", path.display()))
 }
 
 /// Fails if it exists.

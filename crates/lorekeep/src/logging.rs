@@ -8,7 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
-use crate::config::{Config, LogFormat};
+use crate::config::Config;
 use crate::daemon::LogFile;
 
 pub(crate) fn start(config: &Config, as_daemon: bool) {
@@ -25,14 +25,8 @@ pub(crate) fn start(config: &Config, as_daemon: bool) {
         .with_target(false)
         .with_ansi(is_terminal)
         .log_internal_errors(false);
-    let lines = match config.log_format.unwrap_or(if is_terminal {
-        LogFormat::Text
-    } else {
-        LogFormat::Json
-    }) {
-        LogFormat::Text => lines.boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
-    };
+    let is_text = config.logs_as_text.unwrap_or(is_terminal);
+    let lines = if is_text { lines.boxed() } else { lines.json().flatten_event(true).boxed() };
     tracing_subscriber::registry().with(lines).with(ours).init();
     // A panic's message may quote the text being worked on; its place is enough to find it.
     std::panic::set_hook(Box::new(|panic| {

@@ -18,30 +18,23 @@ mod project;
 mod setup;
 mod storage;
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
+use config::Config;
 use output::report;
 
 fn main() -> ExitCode {
     handle_file_size_signal();
-    match cli::parse()
-        .and_then(|(command, flags)| commands::run(command, config::Config::load(flags)?))
-    {
-        Ok(code) => code,
+    let run = |(command, flags)| commands::run(command, Config::load(flags)?);
+    cli::parse().and_then(run).unwrap_or_else(|error| {
         // A closed pipe, as after `head -1`, is no failure.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
+        if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
-        Err(error) => {
-            report(&error);
-            if cli::is_a_hook() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-        }
-    }
+        report(&error);
+        if cli::is_a_hook() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    })
 }
 
 /// A write past `ulimit -f` raises a signal that ends the process. With a handler for it, the

@@ -2,23 +2,18 @@
 //!
 //! `gix` reads git's files, which is quicker than running git and works without it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+use gix_config::Source;
 use gix_discover::path::{from_gitdir_file, from_plain_file_relative_to_file, without_dot_git_dir};
 use lorekeep_transfer::Repository;
 use lorekeep_types::Labels;
 
-/// The labels that say where this process works.
-pub(crate) fn of_current_folder() -> Labels {
-    of_client_in(std::env::current_dir().ok())
-}
-
-/// Takes the folder that a client says it is in.
+/// The labels that say where a client works: in the folder that it names, or else in ours.
 pub(crate) fn of_client_in(folder: Option<PathBuf>) -> Labels {
-    let chosen =
-        std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
-    of_folder(chosen.or(folder))
+    let chosen = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|dir| dir.is_dir());
+    of_folder(chosen.or(folder).or_else(|| env::current_dir().ok()))
 }
 
 /// The git worktree that a folder is in, if it is on this machine.
@@ -65,9 +60,7 @@ fn common_dir(dir: &Path) -> Option<PathBuf> {
 /// `origin` comes before the other remotes. Includes and `insteadOf` are not followed, since a project
 /// must have one identity on every machine.
 fn remote(git: &Path) -> Option<String> {
-    let config =
-        gix_config::File::from_path_no_includes(git.join("config"), gix_config::Source::Local)
-            .ok()?;
+    let config = gix_config::File::from_path_no_includes(git.join("config"), Source::Local).ok()?;
     let mut remotes = Vec::from_iter(config.sections_by_name("remote")?);
     remotes.sort_by_key(|remote| {
         !remote.header().subsection_name().is_some_and(|name| name.eq_ignore_ascii_case(b"origin"))

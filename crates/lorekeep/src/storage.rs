@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use lorekeep_engine::audit_local_command;
 use lorekeep_store::files::{remove_database, write_atomically};
@@ -56,9 +56,8 @@ pub(crate) struct Storage {
 impl Storage {
     /// A command that opens the store itself cannot do so for a remote server.
     pub(crate) fn local(config: &Config) -> Result<Self> {
-        if config.url.is_some() {
-            bail!("url is set, but this is done on the server's own machine. Run it there");
-        }
+        let is_local = config.url.is_none();
+        ensure!(is_local, "url is set, but this is done on the server's own machine. Run it there");
         Self::new(config)
     }
 
@@ -73,24 +72,22 @@ impl Storage {
 
     /// Where the settings say that the store is, if the folder agrees.
     pub(crate) fn location(&self) -> Result<Location> {
-        let (recorded, marker) = (Marker::read(&self.folder)?, self.folder.marker());
-        let (marker, config) = (marker.display(), self.folder.config());
+        let recorded = Marker::read(&self.folder)?;
+        let (marker, config) = (self.folder.marker(), self.folder.config());
+        let (marker, config) = (marker.display(), config.display());
         // A shared store says so itself, and may have been decrypted from another folder.
         let is_locked = |marker: &Marker| marker.encrypted && marker.backend == Backend::Sqlite;
-        if self.key.is_none() && recorded.as_ref().is_some_and(is_locked) {
-            bail!(
-                "this folder's store is encrypted, and no key was given. Set encryption_key_file in {}",
-                config.display()
-            );
-        }
+        ensure!(
+            self.key.is_some() || !recorded.as_ref().is_some_and(is_locked),
+            "this folder's store is encrypted, and no key was given. Set encryption_key_file in {config}"
+        );
         match (recorded.map(|recorded| recorded.backend), &self.database_url) {
             (Some(Backend::Sqlite), Some(_)) => bail!(
                 "database_url is set, but this folder's store is in SQLite. Move it with `lorekeep migrate --to URL`, \
                  or delete {marker} to leave it behind"
             ),
             (Some(Backend::Postgres), None) => bail!(
-                "this folder's store is in PostgreSQL. Set database_url in {}, or delete {marker} to use SQLite instead",
-                config.display()
+                "this folder's store is in PostgreSQL. Set database_url in {config}, or delete {marker} to use SQLite instead"
             ),
             (_, Some(url)) => Ok(Location::Postgres(url.clone())),
             (_, None) => Ok(Location::Sqlite(self.folder.database())),
@@ -101,13 +98,12 @@ impl Storage {
     pub(crate) fn open(&self) -> Result<Store> {
         let (location, recorded) = (self.location()?, Marker::read(&self.folder)?);
         if let Location::Sqlite(file) = &location {
-            if recorded.is_some() && !has_content(file) {
-                bail!(
-                    "the database {} is missing or empty. Put it back, run `lorekeep restore`, or delete {} to start with no memories",
-                    file.display(),
-                    self.folder.marker().display()
-                );
-            }
+            ensure!(
+                recorded.is_none() || has_content(file),
+                "the database {} is missing or empty. Put it back, run `lorekeep restore`, or delete {} to start with no memories",
+                file.display(),
+                self.folder.marker().display()
+            );
             // SQLite gives its log files the mode of the database.
             open_private(file).with_context(|| format!("cannot create {}", file.display()))?;
         }
@@ -137,12 +133,8 @@ impl Storage {
     ) -> Result<Store, StoreError> {
         if let Some(old) = Store::open_if_outdated(location, key)? {
             tracing::info!("making a backup, and then migrating the store");
-            self.backups.make(
-                &old,
-                BackupReason::BeforeMigration,
-                Timestamp::now(),
-                &mut |_, _, _| {},
-            )?;
+            let reason = BackupReason::BeforeMigration;
+            self.backups.make(&old, reason, Timestamp::now(), &mut |_, _, _| {})?;
         }
         Store::open(location, key)
     }
@@ -176,8 +168,7 @@ impl Storage {
         };
         if marker.encrypted && !recorded.as_ref().is_some_and(|recorded| recorded.encrypted) {
             let unopened = self.backups.change_key(None, self.key.as_ref());
-            let unopened = unopened.context("cannot encrypt the backups")?;
-            for file in unopened {
+            for file in unopened.context("cannot encrypt the backups")? {
                 tracing::warn!(file, "this backup was not encrypted along with the store");
             }
         }
@@ -223,12 +214,11 @@ impl Storage {
         // A restore checks its backup while a server may start.
         let lock = Scratch::lock(&self.folder)?;
         if lock.try_lock().is_ok() {
-            let entries = fs::read_dir(self.folder.path())?.flatten();
-            entries
-                .filter(|entry| {
-                    entry.file_name().to_string_lossy().starts_with("lorekeep.db.draft")
-                })
-                .try_for_each(|draft| remove_database(&draft.path()))?;
+            for entry in fs::read_dir(self.folder.path())?.flatten() {
+                if entry.file_name().to_string_lossy().starts_with("lorekeep.db.draft") {
+                    remove_database(&entry.path())?;
+                }
+            }
         }
         // Replicas may share a backup folder.
         if matches!(location, Location::Sqlite(_))

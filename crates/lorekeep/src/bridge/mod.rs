@@ -51,9 +51,8 @@ fn accept_all(queue: &Queue) -> io::Result<()> {
 
 fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    if input.by_ref().take(READ_BYTES).read_until(b'\n', &mut line)? as u64 == READ_BYTES
-        && !line.ends_with(b"\n")
-    {
+    let bytes = input.by_ref().take(READ_BYTES).read_until(b'\n', &mut line)?;
+    if bytes as u64 == READ_BYTES && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
     }
     Ok(Some(line).filter(|line| !line.is_empty()))
@@ -77,11 +76,8 @@ fn answer_all(mut client: Client, route: &str, queue: &Queue) {
 }
 
 fn answer(client: &mut Client, route: &str, message: &[u8]) -> Option<Value> {
-    let envelope = RpcEnvelope::of(message);
-    let is_notification = envelope
-        .as_ref()
-        .is_some_and(|envelope| envelope.id.is_null() && envelope.method.is_some());
-    let RpcEnvelope { id, method } = envelope.unwrap_or_default();
+    let RpcEnvelope { id, method } = RpcEnvelope::of(message).unwrap_or_default();
+    let is_notification = id.is_null() && method.is_some();
     tracing::debug!(method, bytes = message.len(), "forwarding");
     let fail = |code, problem: &str| (!is_notification).then(|| rpc_error(&id, code, problem));
     if message.len() > limits::REQUEST_BYTES {
@@ -94,10 +90,8 @@ fn answer(client: &mut Client, route: &str, message: &[u8]) -> Option<Value> {
         Ok(reply) if reply.status == 202 => return None,
         Ok(reply) => reply,
         Err(error) => {
-            return fail(
-                RpcEnvelope::INTERNAL_ERROR,
-                &format!("Lorekeep is unavailable: {error:#}"),
-            );
+            let problem = format!("Lorekeep is unavailable: {error:#}");
+            return fail(RpcEnvelope::INTERNAL_ERROR, &problem);
         }
     };
     match serde_json::from_slice::<Value>(&reply.body) {

@@ -64,10 +64,8 @@ const SPECS: &[Spec] = &[
     spec("entity list", "list_entities", &[]),
     spec("entity show", "get_entity", &["entity"]),
     spec("entity edit", "edit_entity", &["entity"]),
-    Spec {
-        special: Some(("Merge an entity into another that is the same thing", Some("merge"))),
-        ..spec("entity merge", "relate", &["from", "to"])
-    },
+    spec("entity merge", "relate", &["from", "to"])
+        .special("Merge an entity into another that is the same thing", Some("merge")),
     spec("entity delete", "delete_entity", &["entity"]),
     spec("conflict list", "list_conflicts", &[]),
     spec("conflict resolve", "resolve_conflict", &["conflict", "keep"]),
@@ -75,25 +73,19 @@ const SPECS: &[Spec] = &[
     spec("belief list", "list_beliefs", &[]),
     spec("belief show", "get_belief", &["belief"]),
     spec("belief correct", "judge_belief", &["belief", "object..."]),
-    Spec {
-        special: Some(("Set a fact or a trait aside as misread", Some("dismissed"))),
-        ..spec("belief dismiss", "judge_belief", &["belief"])
-    },
+    spec("belief dismiss", "judge_belief", &["belief"])
+        .special("Set a fact or a trait aside as misread", Some("dismissed")),
     spec("reflection list", "list_reflections", &[]),
     spec("reflection correct", "judge_reflection", &["reflection", "text..."]),
-    Spec {
-        special: Some(("Set a reflection aside", Some("dismissed"))),
-        ..spec("reflection dismiss", "judge_reflection", &["reflection"])
-    },
+    spec("reflection dismiss", "judge_reflection", &["reflection"])
+        .special("Set a reflection aside", Some("dismissed")),
     spec("llm backfill", "backfill_llm", &[]),
     spec("project list", "list_projects", &[]),
     spec("project create", "create_project", &["name"]),
     spec("project show", "get_project", &["project"]),
     spec("project edit", "edit_project", &["project"]),
-    Spec {
-        special: Some(("Rename a project; the old name keeps working", None)),
-        ..spec("project rename", "edit_project", &["project", "name"])
-    },
+    spec("project rename", "edit_project", &["project", "name"])
+        .special("Rename a project; the old name keeps working", None),
     spec("project merge", "merge_project", &["project", "into"]),
     spec("project delete", "delete_project", &["project"]),
     spec("project restore", "restore_project", &["project"]),
@@ -162,6 +154,10 @@ pub(super) fn read(root: &ArgMatches) -> Option<Result<Call>> {
 }
 
 impl Spec {
+    const fn special(self, about: &'static str, flag: Option<&'static str>) -> Self {
+        Self { special: Some((about, flag)), ..self }
+    }
+
     fn operation(&self) -> &'static Operation {
         let found = Operation::all().iter().find(|operation| operation.id == self.operation);
         found.expect("each command names an operation")
@@ -211,26 +207,19 @@ impl Spec {
             let Some(values) = matches.get_many::<String>(&id(&param)) else { continue };
             let mut values: Vec<_> = values.map(String::as_str).collect();
             if position.is_some_and(|position| self.positions[position].ends_with('.')) {
-                values.extend(
-                    matches.get_many::<String>(REST).into_iter().flatten().map(String::as_str),
-                );
+                let rest = matches.get_many::<String>(REST).into_iter().flatten();
+                values.extend(rest.map(String::as_str));
                 check_is_text(&values)?;
             }
-            let value = if matches!(param.shape, Shape::List) {
-                values.into()
-            } else {
-                values.join(" ").into()
-            };
+            let is_a_list = matches!(param.shape, Shape::List);
+            let value = if is_a_list { values.into() } else { values.join(" ").into() };
             arguments.insert(param.name.to_owned(), value);
         }
-        arguments.extend(
-            self.special.and_then(|(_, flag)| flag).map(|flag| (flag.to_owned(), true.into())),
-        );
-        Ok(Call {
-            operation: self.operation(),
-            arguments,
-            format: Format { json: matches.get_flag(JSON) },
-        })
+        if let Some((_, Some(flag))) = self.special {
+            arguments.insert(flag.to_owned(), true.into());
+        }
+        let format = Format { json: matches.get_flag(JSON) };
+        Ok(Call { operation: self.operation(), arguments, format })
     }
 }
 
@@ -249,11 +238,8 @@ fn help(param: &Param) -> String {
 
 fn flag(arg: Arg, param: &Param) -> Arg {
     let is_a_setting = SETTINGS.iter().any(|setting| setting.name == param.name);
-    let arg = arg.long(format!(
-        "{}{}",
-        if is_a_setting { "by-" } else { "" },
-        param.name.replace('_', "-")
-    ));
+    let prefix = if is_a_setting { "by-" } else { "" };
+    let arg = arg.long(format!("{prefix}{}", param.name.replace('_', "-")));
     let arg = match param.name {
         "tags" => arg.visible_alias("tag"),
         "pinned" => arg.visible_alias("pin"),

@@ -6,6 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::calls::Call;
+use crate::daemon::Launch;
 use crate::hook::{HookClient, HookExtras};
 use crate::output::Format;
 
@@ -20,14 +21,7 @@ pub(super) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Run the server in the foreground
-    Serve {
-        /// Run as the daemon that `start` and the clients manage
-        #[arg(long, hide = true)]
-        daemon: bool,
-        /// Take any free port if the address is in use
-        #[arg(long, hide = true)]
-        or_any_port: bool,
-    },
+    Serve(Launch),
     /// Start the server in the background; the first time, print a token
     Start(Format),
     /// Stop the server

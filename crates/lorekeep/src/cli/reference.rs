@@ -1,6 +1,7 @@
 //! Keeps the references and the grouped help in step with the command line.
 
 use clap::{Arg, Command};
+use itertools::Itertools;
 use lorekeep_testkit::{cell, keep_reference};
 
 use super::grammar;
@@ -11,20 +12,16 @@ fn row(argument: &Arg) -> String {
     let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
     let choices = argument.get_possible_values();
     if !choices.is_empty() && argument.get_action().takes_values() {
-        help += &format!(
-            " [one of: {}]",
-            Vec::from_iter(choices.iter().map(|choice| choice.get_name())).join(", ")
-        );
+        let names = choices.iter().map(|choice| choice.get_name()).join(", ");
+        help += &format!(" [one of: {names}]");
     }
     format!("| `{argument}` | {} |\n", cell(help.trim()))
 }
 
 fn sections(command: &mut Command) -> String {
     let mut page = String::new();
-    for command in command
-        .get_subcommands_mut()
-        .filter(|command| !command.is_hide_set() && command.get_name() != "help")
-    {
+    let shown = command.get_subcommands_mut().filter(|command| !command.is_hide_set());
+    for command in shown.filter(|command| command.get_name() != "help") {
         let is_own = |argument: &&Arg| {
             !argument.is_global_set()
                 && !argument.is_hide_set()
@@ -62,9 +59,6 @@ fn the_reference_of_settings_is_current() {
 fn each_command_that_is_not_hidden_is_under_one_task() {
     let grammar = grammar();
     let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set());
-    let mut shown = Vec::from_iter(shown.map(Command::get_name));
-    let mut listed = Vec::from_iter(TASKS.iter().flat_map(|(_, commands)| commands.split(", ")));
-    shown.sort_unstable();
-    listed.sort_unstable();
-    assert_eq!(listed, shown);
+    let listed = TASKS.iter().flat_map(|(_, commands)| commands.split(", "));
+    itertools::assert_equal(listed.sorted(), shown.map(Command::get_name).sorted());
 }

@@ -3,17 +3,16 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
-use lorekeep_types::limits;
+use itertools::Itertools;
+use lorekeep_types::limits::{CONTENT_BYTES, REQUEST_BYTES, check_size};
 use serde_json::Value;
 
 use crate::cli::Call;
 use crate::client::{Client, encode};
 use crate::output::print;
 
-pub(super) fn run(
-    mut client: Client,
-    Call { operation, mut arguments, format }: Call,
-) -> Result<()> {
+pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
+    let Call { operation, mut arguments, format } = call;
     let params = (operation.params)();
     let needs_content = params.iter().any(|param| param.name == "content" && param.required);
     let is_piped = match arguments.get("content") {
@@ -37,33 +36,20 @@ pub(super) fn run(
         path = path.replace(&format!("{{{}}}", param.name), &encoded(&value));
     }
     if !operation.has_body() && !arguments.is_empty() {
-        let pairs: Vec<_> =
-            arguments.iter().map(|(name, value)| format!("{name}={}", encoded(value))).collect();
+        let mut pairs = arguments.iter().map(|(name, value)| format!("{name}={}", encoded(value)));
         path = format!("{path}?{}", pairs.join("&"));
     }
-    let body = operation.has_body().then_some(Value::from(arguments));
-    let reply: Value = client.call(operation.method.as_str(), &path, body.as_ref())?;
+    let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
+    let reply: Value = client.call(operation.method.as_str(), &path, &body)?;
     // A newer server may answer with more than this version can put in words.
     print(format, &reply, |reply| (operation.render)(reply).unwrap_or_else(|| format!("{reply:#}")))
 }
 
 fn piped_text() -> Result<String> {
-    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
-    stdin
-        .by_ref()
-        .take(limits::REQUEST_BYTES as u64)
-        .read_to_end(&mut bytes)
-        .context("cannot read stdin")?;
-    let what = if bytes.len() == limits::REQUEST_BYTES {
-        "The start of the text alone"
-    } else {
-        "The text"
-    };
-    limits::check_size(
-        what,
-        bytes.len(),
-        limits::CONTENT_BYTES,
-        "Split it into several memories.",
-    )?;
+    let mut bytes = Vec::new();
+    io::stdin().take(REQUEST_BYTES as u64).read_to_end(&mut bytes).context("cannot read stdin")?;
+    let is_cut = bytes.len() == REQUEST_BYTES;
+    let what = if is_cut { "The start of the text alone" } else { "The text" };
+    check_size(what, bytes.len(), CONTENT_BYTES, "Split it into several memories.")?;
     String::from_utf8(bytes).context("stdin is not UTF-8 text. Convert it first, as with iconv")
 }

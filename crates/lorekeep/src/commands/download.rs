@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use lorekeep_store::files::write_atomically;
 use lorekeep_transfer::{ExportReader, MarkdownFolder};
 use lorekeep_types::Backup;
@@ -20,27 +20,24 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
     if out == "-" {
         return Ok(io::copy(&mut client.download("/export")?, &mut io::stdout().lock()).map(drop)?);
     }
-    check_target(out, "an export", is_an_export)?;
+    check_target(out, "an export", |file| Ok(ExportReader::new(file).is_ok()))?;
     let (memories, records) = save(client.download("/export")?, out, |file| {
         ExportReader::new(File::open(file)?)?.try_fold((0, 0), |(memories, records), record| {
             Ok((memories + u64::from(matches!(record?, Exported::Memory(_))), records + 1))
         })
     })?;
     print(format, &json!({"path": out, "memories": memories, "records": records}), |_| {
-        format!(
-            "Exported {memories} memories ({records} records) to {}. It is not encrypted.",
-            out.display()
-        )
+        let out = out.display();
+        format!("Exported {memories} memories ({records} records) to {out}. It is not encrypted.")
     })
 }
 
 /// The memories in the trash are left out.
 pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result<()> {
-    if out == "-"
-        || out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none())
-    {
-        bail!("{} is not a new or empty folder. Name one that is", out.display());
-    }
+    let shown = out.display();
+    let is_empty = || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
+    let is_free = out != "-" && (!out.exists() || is_empty());
+    ensure!(is_free, "{shown} is not a new or empty folder. Name one that is");
     let (records, mut memories) = (ExportReader::new(client.download("/export")?)?, 0);
     create_private_folder(out)?;
     let folder = MarkdownFolder(out.to_owned());
@@ -48,23 +45,18 @@ pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result
         if let Exported::Memory(exported) = record?
             && exported.memory.deleted_at.is_none()
         {
-            folder
-                .add(&exported.memory)
-                .with_context(|| format!("cannot write to {}", out.display()))?;
+            folder.add(&exported.memory).with_context(|| format!("cannot write to {shown}"))?;
             memories += 1;
         }
     }
     print(format, &json!({"path": out, "memories": memories}), |_| {
-        format!(
-            "Wrote {memories} memories to {}, a file for each. They are not encrypted.",
-            out.display()
-        )
+        format!("Wrote {memories} memories to {shown}, a file for each. They are not encrypted.")
     })
 }
 
 pub(super) fn backup(mut client: Client, out: Option<&Path>, format: Format) -> Result<()> {
     out.map(|out| check_target(out, "a backup", is_a_backup)).transpose()?;
-    let mut backup: Backup = client.call("POST", "/backups", None)?;
+    let mut backup: Backup = client.call("POST", "/backups", &[])?;
     if let Some(out) = out {
         let route = format!("/backups/{}", encode(&backup.name));
         let check = |file: &Path| match fs::metadata(file)?.len() {
@@ -73,7 +65,7 @@ pub(super) fn backup(mut client: Client, out: Option<&Path>, format: Format) -> 
         };
         let saved = client.download(&route).and_then(|body| save(body, out, check));
         saved.with_context(|| format!("the backup is on the server only, as {}", backup.path))?;
-        client.call::<Backup>("DELETE", &route, None)?;
+        client.call::<Backup>("DELETE", &route, &[])?;
         backup.path = std::path::absolute(out)?.display().to_string();
     }
     print(format, &backup, |Backup { path, bytes, .. }| {
@@ -84,22 +76,13 @@ pub(super) fn backup(mut client: Client, out: Option<&Path>, format: Format) -> 
 /// An earlier one is replaced, as a nightly job wants; but never a store, a key or any other file.
 fn check_target(out: &Path, what: &str, is_one: fn(File) -> io::Result<bool>) -> Result<()> {
     let name = out.file_name().unwrap_or_default().to_string_lossy();
-    if out.with_file_name("store.json").exists() && name.starts_with("lorekeep.db") {
-        bail!("{} is a data folder's own database. Name another file", out.display());
-    }
-    match fs::metadata(out) {
-        Ok(there) if !there.is_file() => {
-            bail!("{} is not a file. Name the file to write", out.display())
-        }
-        Ok(there) if there.len() > 0 && !File::open(out).and_then(is_one).unwrap_or(false) => {
-            bail!("{} is there already, and is not {what}. Name another file", out.display())
-        }
-        _ => Ok(()),
-    }
-}
-
-fn is_an_export(file: File) -> io::Result<bool> {
-    Ok(ExportReader::new(file).is_ok())
+    let is_a_store = out.with_file_name("store.json").exists() && name.starts_with("lorekeep.db");
+    ensure!(!is_a_store, "{} is a data folder's own database. Name another file", out.display());
+    let Ok(there) = fs::metadata(out) else { return Ok(()) };
+    ensure!(there.is_file(), "{} is not a file. Name the file to write", out.display());
+    let is_free = there.len() == 0 || File::open(out).and_then(is_one).unwrap_or(false);
+    ensure!(is_free, "{} is there already, and is not {what}. Name another file", out.display());
+    Ok(())
 }
 
 /// An encrypted backup can be told only by being made of whole pages.
@@ -117,10 +100,8 @@ fn is_a_backup(file: File) -> io::Result<bool> {
 
 fn save<T>(body: impl Read, out: &Path, check: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     write_atomically(out, |draft| {
-        io::copy(
-            &mut progress::bar().wrap_read(body),
-            &mut File::options().write(true).open(draft)?,
-        )?;
+        let mut file = File::options().write(true).open(draft)?;
+        io::copy(&mut progress::bar().wrap_read(body), &mut file)?;
         check(draft)
     })
     .with_context(|| format!("cannot write {}", out.display()))

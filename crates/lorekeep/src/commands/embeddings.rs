@@ -9,7 +9,7 @@ use crate::client::Client;
 use crate::output::{Format, print};
 
 pub(super) fn backfill(mut client: Client, format: Format) -> Result<()> {
-    let mut stats: Stats = client.call("POST", "/embeddings/backfill", None)?;
+    let mut stats: Stats = client.call("POST", "/embeddings/backfill", &[])?;
     let progress = super::progress::bar();
     loop {
         let Stats { memories, pending, failed, embedder, .. } = &stats;
@@ -28,7 +28,7 @@ pub(super) fn backfill(mut client: Client, format: Format) -> Result<()> {
         progress.set_length(*memories);
         progress.set_position(memories.saturating_sub(*pending));
         std::thread::sleep(Duration::from_millis(200));
-        stats = client.call("GET", "/stats", None)?;
+        stats = client.get("/stats")?;
     }
     progress.finish_and_clear();
     print(format, &stats, |stats| format!("Nothing is left to embed with {}.", stats.embedder.name))

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use lorekeep_server::{Audience, Render};
 use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
@@ -34,8 +34,8 @@ struct Report<'a> {
 }
 
 pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
-    let (path, mut contents) = (&request.path, Contents::default());
-    let foreign = read(&mut client, request, &mut contents)
+    let path = &request.path;
+    let (mut contents, foreign) = read(&mut client, request)
         .with_context(|| format!("cannot import {}, and nothing was changed", path.display()))?;
     if request.dry_run {
         let mut data = json!(contents);
@@ -44,7 +44,7 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
             contents.report("Nothing was imported, since this is a dry run.")
         });
     }
-    let skips_policies = contents.skips_policies(|| client.call("GET", "/stats", None))?;
+    let skips_policies = contents.skips_policies(|| client.get("/stats"))?;
     let as_saves = foreign.is_some();
     let records: Box<dyn Iterator<Item = Result<Exported>>> = match foreign {
         Some(records) => Box::new(records.into_iter().map(Ok)),
@@ -66,43 +66,35 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
 
 /// Returns no records for an export of our own, which may be of any size and so is not kept in
 /// memory.
-fn read(
-    client: &mut Client,
-    request: &Import,
-    contents: &mut Contents,
-) -> Result<Option<Vec<Exported>>> {
+fn read(client: &mut Client, request: &Import) -> Result<(Contents, Option<Vec<Exported>>)> {
     let (path, sort) = (&request.path, fs::metadata(&request.path)?.file_type());
-    if !sort.is_file() && !sort.is_dir() {
-        bail!("it is not a file or a folder");
-    }
+    ensure!(sort.is_file() || sort.is_dir(), "it is not a file or a folder");
     if lorekeep_transfer::is_export(path) {
-        if request.project.is_some() {
-            bail!("a Lorekeep export keeps its own projects. Drop --project");
-        }
-        *contents = Contents::of_export();
+        ensure!(
+            request.project.is_none(),
+            "a Lorekeep export keeps its own projects. Drop --project"
+        );
+        let mut contents = Contents::of_export();
         ExportReader::new(File::open(path)?)?
             .try_for_each(|record| record.map(|record| contents.count(&record)))?;
-        return Ok(None);
+        return Ok((contents, None));
     }
-    let mut haul = ImportBatch::new(options(client, request)?);
+    let mut batch = ImportBatch::new(options(client, request)?);
     let spinner = progress::spinner("Reading");
-    lorekeep_transfer::read(path, &mut haul).map_err(|cause| anyhow!(cause))?;
+    lorekeep_transfer::read(path, &mut batch).map_err(|cause| anyhow!(cause))?;
     drop(spinner);
-    let records;
-    (*contents, records) = Contents::of_batch(haul).map_err(|cause| anyhow!(cause))?;
-    Ok(Some(records))
+    let (contents, records) = Contents::of_batch(batch).map_err(|cause| anyhow!(cause))?;
+    Ok((contents, Some(records)))
 }
 
 fn options(client: &mut Client, request: &Import) -> Result<Options> {
     let from_file = |file: &Path| read_key(file).map(|key| key.reveal());
+    let order = |name| if name == "dmy" { DateOrder::DayFirst } else { DateOrder::MonthFirst };
     Ok(Options {
         project: request.project.clone(),
         key: request.key_file.as_deref().map(from_file).transpose()?.or(request.key.clone()),
-        dates: request
-            .dates
-            .as_deref()
-            .map(|order| if order == "dmy" { DateOrder::DayFirst } else { DateOrder::MonthFirst }),
-        projects: client.call::<Projects>("GET", "/projects", None)?.projects,
+        dates: request.dates.as_deref().map(order),
+        projects: client.get::<Projects>("/projects")?.projects,
         repository_of,
         ..Options::new(Timestamp::now())
     })
@@ -120,11 +112,11 @@ fn send(
         let sender = scope.spawn(move || {
             let mut total = Imported::default();
             for batch in queue {
+                let records = batch.join(",");
                 let body = format!(
-                    r#"{{"as_saves":{as_saves},"restore":{restore},"records":[{}]}}"#,
-                    batch.join(",")
+                    r#"{{"as_saves":{as_saves},"restore":{restore},"records":[{records}]}}"#
                 );
-                total += client.call_with("POST", "/import", body.as_bytes())?;
+                total += client.call("POST", "/import", body.as_bytes())?;
             }
             Ok(total)
         });

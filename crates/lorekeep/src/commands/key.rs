@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use lorekeep_store::{Key, Location, StoreError};
 
 use super::progress;
@@ -22,20 +22,16 @@ pub(super) fn run(config: &Config, command: KeyCommand) -> Result<()> {
         KeyCommand::Remove => None,
     };
     let storage = Storage::local(config)?;
-    if storage.key.is_none() {
-        bail!(
-            "no key is set. Give the store's present key as encryption_key or encryption_key_file"
-        );
-    }
+    ensure!(
+        storage.key.is_some(),
+        "no key is set. Give the store's present key as encryption_key or encryption_key_file"
+    );
     let location = storage.location()?;
-    if matches!(&location, Location::Sqlite(file) if !has_content(file)) {
-        bail!("{} holds no store", storage.folder.path().display());
-    }
+    let is_empty = matches!(&location, Location::Sqlite(file) if !has_content(file));
+    ensure!(!is_empty, "{} holds no store", storage.folder.path().display());
     let read = |file: &Path| if file.exists() { read_key(file) } else { generate(file) };
     let new = new_file.as_deref().map(read).transpose()?;
-    if new == storage.key {
-        bail!("the new key is the one that is set already");
-    }
+    ensure!(new != storage.key, "the new key is the one that is set already");
     change(&storage, &location, new.as_ref())?;
     say(&match new_file {
         Some(file) => format!(
@@ -56,11 +52,9 @@ fn generate(file: &Path) -> Result<Key> {
         writeln!(output, "{}", key.reveal())?;
         output.sync_all()
     };
-    write().with_context(|| format!("cannot create {}", file.display()))?;
-    eprintln!(
-        "Wrote a new key to {}. Keep a copy elsewhere: without it, nothing can be read.",
-        file.display()
-    );
+    let file = file.display();
+    write().with_context(|| format!("cannot create {file}"))?;
+    eprintln!("Wrote a new key to {file}. Keep a copy elsewhere: without it, nothing can be read.");
     Ok(key)
 }
 
@@ -81,9 +75,9 @@ fn change(storage: &Storage, location: &Location, new: Option<&Key>) -> Result<(
     let unopened = storage.backups.change_key(old, new).context(
         "the store has the new key, but not yet every backup. Run this again, with the same keys",
     )?;
-    unopened
-        .iter()
-        .for_each(|name| eprintln!("Neither key opens the backup {name}; it is as it was."));
+    for name in unopened {
+        eprintln!("Neither key opens the backup {name}; it is as it was.");
+    }
     match Marker::read(&storage.folder)?.filter(|_| new.is_none()) {
         Some(marker) => Marker { encrypted: false, ..marker }.write(&storage.folder),
         None => Ok(()),

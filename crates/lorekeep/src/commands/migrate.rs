@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use lorekeep_engine::audit_local_command;
 use lorekeep_store::files::write_atomically;
 use lorekeep_store::{CopyReport, Key, Location, Store};
@@ -20,9 +20,7 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
     let (folder, key) = (&storage.folder, storage.key.as_ref());
     let (target, own_file) = (target(folder, to)?, Location::Sqlite(folder.database()));
     let source = source(config)?;
-    if source == target {
-        bail!("this folder's store is already in {target}");
-    }
+    ensure!(source != target, "this folder's store is already in {target}");
     let _alone = daemon::keep_stopped(folder)?;
     let store = storage.open_either(&source).with_context(|| format!("cannot open {source}"))?;
     storage.check_is_ours(&store)?;
@@ -49,10 +47,8 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
         Location::Postgres(_) => {
             Marker { backend: Backend::Postgres, encrypted, store_id: Some(store_id) }
                 .write(folder)?;
-            format!(
-                "Now set database_url to that URL, as in {}, and start the server.",
-                folder.config().display()
-            )
+            let file = folder.config().display().to_string();
+            format!("Now set database_url to that URL, as in {file}, and start the server.")
         }
         Location::Sqlite(_) if target == own_file => {
             Marker { backend: Backend::Sqlite, encrypted, store_id: None }.write(folder)?;
@@ -63,17 +59,16 @@ pub(super) fn run(config: &Config, to: &str, format: Format) -> Result<()> {
     let (from, to) = (source.to_string(), target.to_string());
     let data = json!({"from": from, "to": to, "memories": memories, "rows": rows, "verified": true, "notes": notes});
     print(format, &data, |_| {
-        let done = format!(
-            "Copied {memories} memories ({rows} rows) to {to}, and verified them. {from} is unchanged."
-        );
-        [done].iter().chain(&notes).map(String::as_str).collect::<Vec<_>>().join("\n")
+        format!(
+            "Copied {memories} memories ({rows} rows) to {to}, and verified them. {from} is unchanged.\n{}",
+            notes.join("\n")
+        )
     })
 }
 
 fn target(folder: &DataFolder, to: &str) -> Result<Location> {
-    let Some(rest) =
-        to.strip_prefix("sqlite").filter(|rest| rest.is_empty() || rest.starts_with(':'))
-    else {
+    let rest = to.strip_prefix("sqlite").filter(|rest| rest.is_empty() || rest.starts_with(':'));
+    let Some(rest) = rest else {
         let url =
             to.parse().map_err(|rule| anyhow!("--to {rule}; or else be sqlite, or sqlite:PATH"))?;
         return Ok(Location::Postgres(url));
@@ -86,17 +81,14 @@ fn target(folder: &DataFolder, to: &str) -> Result<Location> {
 
 /// The folder's own store, even if `database_url` is set already for the move that is being made.
 fn source(config: &Config) -> Result<Location> {
-    let file = config.folder.database();
+    let (file, folder) = (config.folder.database(), config.folder.path().display());
     match (Marker::read(&config.folder)?.map(|marker| marker.backend), &config.database_url) {
         (Some(Backend::Postgres), None) => {
             bail!("this folder's store is in PostgreSQL. Set database_url to say where")
         }
         (Some(Backend::Postgres) | None, Some(url)) => Ok(Location::Postgres(url.clone())),
         _ if has_content(&file) => Ok(Location::Sqlite(file)),
-        _ => bail!(
-            "{} holds no store. Pass --data-dir or --database-url",
-            config.folder.path().display()
-        ),
+        _ => bail!("{folder} holds no store. Pass --data-dir or --database-url"),
     }
 }
 
@@ -109,9 +101,7 @@ fn copy_to_file(
     notes: &mut Vec<String>,
 ) -> Result<(CopyReport, String)> {
     let is_taken = has_content(file);
-    if is_taken && !may_set_aside {
-        bail!("the file exists, and was left as it is. Name another");
-    }
+    ensure!(!is_taken || may_set_aside, "the file exists, and was left as it is. Name another");
     file.parent().map(create_private_folder).transpose()?;
     write_atomically(file, |draft| {
         let copied = copy(store, &Location::Sqlite(draft.to_owned()), storage.key.as_ref())?;

@@ -23,20 +23,17 @@ use anyhow::Result;
 use crate::cli::{Command, EmbeddingsCommand, ExportForm, settings_page};
 use crate::client::Client;
 use crate::config::Config;
-use crate::daemon::{self, Launch};
 use crate::output::say;
-use crate::{bridge, hook, logging};
+use crate::{bridge, daemon, hook, logging};
 
 pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
     daemon::remember_program();
-    if matches!(command, Command::Serve { .. } | Command::Mcp) || config.log > tracing::Level::INFO
-    {
-        logging::start(&config, matches!(command, Command::Serve { daemon: true, .. }));
+    let is_long_lived = matches!(command, Command::Serve(_) | Command::Mcp);
+    if is_long_lived || config.log > tracing::Level::INFO {
+        logging::start(&config, matches!(command, Command::Serve(launch) if launch.daemon));
     }
     match command {
-        Command::Serve { daemon, or_any_port } => {
-            daemon::serve(config, Launch { as_daemon: daemon, or_any_port })
-        }
+        Command::Serve(launch) => daemon::serve(config, launch),
         Command::Start(format) => server::start(config, format),
         Command::Stop => server::stop(&config),
         Command::Status(format) => return server::status(config, format),

@@ -1,6 +1,6 @@
 //! `reindex`: builds all that is searched by anew from the text.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use lorekeep_engine::audit_local_command;
 use serde_json::json;
 
@@ -11,9 +11,8 @@ use crate::storage::{Marker, Storage};
 
 pub(super) fn run(config: &Config, vectors: bool, format: Format) -> Result<()> {
     let storage = Storage::local(config)?;
-    if config.database_url.is_none() && Marker::read(&storage.folder)?.is_none() {
-        bail!("{} holds no store", storage.folder.path().display());
-    }
+    let has_a_store = config.database_url.is_some() || Marker::read(&storage.folder)?.is_some();
+    ensure!(has_a_store, "{} holds no store", storage.folder.path().display());
     let _alone = daemon::keep_stopped(&storage.folder)?;
     let store = storage.open()?;
     store.refuse_other_servers()?;

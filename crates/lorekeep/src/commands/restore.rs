@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use lorekeep_engine::audit_local_command;
 use lorekeep_store::files::{with_suffix, write_atomically};
@@ -18,10 +18,8 @@ use crate::folder::open_private;
 use crate::output::print;
 use crate::storage::{Scratch, Storage, has_content};
 
-pub(super) fn run(
-    config: &Config,
-    Restore { backup, dry_run, key_file, format }: Restore,
-) -> Result<()> {
+pub(super) fn run(config: &Config, request: Restore) -> Result<()> {
+    let Restore { backup, dry_run, key_file, format } = request;
     let storage = Storage::local(config)?;
     let location = storage.location()?;
     let in_folder = storage.backups.0.join(&backup);
@@ -67,9 +65,7 @@ pub(super) fn run(
 fn check(file: &Path, key: Option<&Key>, scratch: &Scratch) -> Result<(Store, CopyReport)> {
     let copy =
         |from: &Path, to: &Path| std::io::copy(&mut File::open(from)?, &mut open_private(to)?);
-    if copy(file, &scratch.path)? == 0 {
-        bail!("the file is empty");
-    }
+    ensure!(copy(file, &scratch.path)? > 0, "the file is empty");
     // A plain copy of a data folder's database has its last writes there.
     if has_content(&with_suffix(file, "-wal")) {
         copy(&with_suffix(file, "-wal"), &with_suffix(&scratch.path, "-wal"))?;

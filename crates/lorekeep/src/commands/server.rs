@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use itertools::Itertools;
 use lorekeep_server::{Audience, Render};
 use lorekeep_types::{Health, IssuedToken, Stats};
 use serde::Serialize;
@@ -22,36 +23,29 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
     let unapplied = config.overrides.iter().filter(|(name, value)| {
         !started && record.overrides.get(*name) != Some(value) && !SECRETS.contains(&name.as_str())
     });
-    let unapplied: Vec<_> = unapplied.map(|(name, _)| name.clone()).collect();
+    let unapplied = unapplied.map(|(name, _)| name).join(", ");
     let data_dir = config.folder.path().display().to_string();
     let folder = config.folder.clone();
     config.url = None;
     let mut client = Client::new(config);
-    let stats: Stats = client.call("GET", "/stats", None)?;
-    let first: Option<IssuedToken> = client.call("POST", "/daemon/first-token", None)?;
+    let stats: Stats = client.get("/stats")?;
+    let first: Option<IssuedToken> = client.call("POST", "/daemon/first-token", &[])?;
     let token = first.map(|issued| issued.token);
 
-    let mut lines = vec![format!(
-        "Lorekeep {} at {}",
-        if started { "started" } else { "is already running" },
-        record.url
-    )];
+    let state = if started { "started" } else { "is already running" };
+    let mut lines = vec![format!("Lorekeep {state} at {}", record.url)];
     let place = match Marker::read(&folder)?.map(|marker| marker.backend) {
         Some(Backend::Postgres) => "PostgreSQL",
         _ => &data_dir,
     };
-    lines.push(format!(
-        "Memories are kept{} in {place}",
-        if stats.encrypted { ", encrypted," } else { "" }
-    ));
+    let encrypted = if stats.encrypted { ", encrypted," } else { "" };
+    lines.push(format!("Memories are kept{encrypted} in {place}"));
     if !unapplied.is_empty() {
         lines.push(format!(
-            "It runs with another {}. To change that, run `lorekeep stop` first.",
-            unapplied.join(", ")
+            "It runs with another {unapplied}. To change that, run `lorekeep stop` first."
         ));
     }
-    if matches!(stats.embedder.health, Health::Downloading { .. } | Health::Failing { .. }) {
-        let health = stats.embedder.health;
+    if let health @ (Health::Downloading { .. } | Health::Failing { .. }) = stats.embedder.health {
         lines.push(format!("The embedding model is {health}. Recall is by keyword until `lorekeep status` shows it ready."));
     }
     if let Some(token) = &token {
@@ -65,11 +59,8 @@ pub(super) fn start(mut config: Config, format: Format) -> Result<()> {
 }
 
 pub(super) fn stop(config: &Config) -> Result<()> {
-    say(if daemon::stop(&config.folder)? {
-        "Lorekeep stopped."
-    } else {
-        "Lorekeep was not running."
-    })
+    let was_running = daemon::stop(&config.folder)?;
+    say(if was_running { "Lorekeep stopped." } else { "Lorekeep was not running." })
 }
 
 #[derive(Serialize)]
@@ -93,7 +84,7 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
     }
     let mut client = Client::new(config);
     let pid = data_dir.as_ref().and_then(|_| daemon::running(&folder)).map(|record| record.pid);
-    let stats = client.call("GET", "/stats", None).map_err(|error| match pid {
+    let stats = client.get("/stats").map_err(|error| match pid {
         Some(pid) => error.context(format!(
             "the server runs (process {pid}, log {}), but answers",
             folder.log().display()

@@ -3,7 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use lorekeep_server::printable;
 use similar::TextDiff;
 
@@ -19,15 +20,13 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
         named => named.iter().any(|name| name == client.name),
     };
     let clients = Vec::from_iter(CLIENTS.iter().filter(is_meant));
-    if clients.is_empty() {
-        bail!(
-            "no agent was found. Name one of {}; or have any other run `lorekeep mcp`",
-            Vec::from_iter(names()).join(", ")
-        );
-    }
-    let wanted = (!request.undo)
-        .then(|| Wanted::new(config, (!request.no_hooks).then_some(request.extras)))
-        .transpose()?;
+    ensure!(
+        !clients.is_empty(),
+        "no agent was found. Name one of {}; or have any other run `lorekeep mcp`",
+        names().join(", ")
+    );
+    let hooks = (!request.no_hooks).then_some(request.extras);
+    let wanted = (!request.undo).then(|| Wanted::new(config, hooks)).transpose()?;
     let (mut plans, mut has_failed) = (Vec::new(), false);
     let mut refuse = |client: &Client, error: anyhow::Error| {
         eprintln!("{}: {}", client.title, printable(&format!("{error:#}")));
@@ -35,11 +34,9 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
     };
     for client in clients {
         let changes = client.parts(&home).into_iter().map(|part| {
+            let path = part.path.display();
             part.change(wanted.as_ref()).with_context(|| {
-                format!(
-                    "cannot edit {}, and nothing of this agent's was changed",
-                    part.path.display()
-                )
+                format!("cannot edit {path}, and nothing of this agent's was changed")
             })
         });
         match changes.filter_map(Result::transpose).collect::<Result<Vec<_>>>() {
@@ -47,11 +44,8 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
                 say(&format!("{}: nothing to change.", client.title))?
             }
             Ok(changes) => {
-                say(&format!(
-                    "{}:\n{}",
-                    client.title,
-                    printable(&String::from_iter(changes.iter().map(difference)))
-                ))?;
+                let differences = String::from_iter(changes.iter().map(difference));
+                say(&format!("{}:\n{}", client.title, printable(&differences)))?;
                 plans.push((client, changes));
             }
             Err(error) => refuse(client, error),
@@ -63,20 +57,12 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
     }
     let mut advice = Vec::new();
     for (client, changes) in &plans {
-        match changes
-            .iter()
-            .filter_map(|change| change.make().transpose())
-            .collect::<Result<Vec<_>>>()
-        {
-            Ok(backups) => {
-                let kept = String::from_iter(
-                    backups.iter().map(|backup| format!("\n  Kept a copy as {}", backup.display())),
-                );
-                say(&format!(
-                    "{} is {}.{kept}",
-                    client.title,
-                    if request.undo { "disconnected" } else { "set up" }
-                ))?;
+        let backups = changes.iter().filter_map(|change| change.make().transpose());
+        let kept = backups.map_ok(|backup| format!("\n  Kept a copy as {}", backup.display()));
+        match kept.collect::<Result<String>>() {
+            Ok(kept) => {
+                let state = if request.undo { "disconnected" } else { "set up" };
+                say(&format!("{} is {state}.{kept}", client.title))?;
                 advice.extend(client.advice.filter(|_| !request.no_hooks).map(str::to_owned));
             }
             Err(error) => refuse(client, error),
@@ -97,12 +83,8 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
 fn difference(change: &Change) -> String {
     let (before, path) = (change.file.text(), change.file.path.display().to_string());
     let lines = TextDiff::from_lines(before.as_str(), change.text.as_deref().unwrap_or_default());
-    lines
-        .unified_diff()
-        .context_radius(1)
-        .missing_newline_hint(false)
-        .header(&path, &path)
-        .to_string()
+    let mut unified = lines.unified_diff();
+    unified.context_radius(1).missing_newline_hint(false).header(&path, &path).to_string()
 }
 
 /// A script has nobody to ask.
@@ -119,8 +101,7 @@ fn is_confirmed() -> Result<bool> {
 fn unseen_settings(config: &Config) -> Option<String> {
     let names = config.overrides.keys().map(String::as_str).filter(|name| *name != "profile");
     let is_remote_by_flag = config.url.is_some() && config.overrides.contains_key("token");
-    let names =
-        Vec::from_iter(is_remote_by_flag.then_some("url").into_iter().chain(names)).join(", ");
+    let names = is_remote_by_flag.then_some("url").into_iter().chain(names).join(", ");
     (!names.is_empty()).then(|| {
         format!(
             "Agents will not see this shell's settings ({names}). Put them in {}.",

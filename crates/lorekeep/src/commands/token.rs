@@ -10,26 +10,23 @@ use crate::client::{Client, encode};
 use crate::output::{Format, print};
 
 pub(super) fn run(mut client: Client, command: TokenCommand) -> Result<()> {
+    let path = |name: &str| format!("/tokens/{}", encode(name));
     match command {
         TokenCommand::Create { name, scopes, projects, expires, format } => {
             let request =
                 json!({"name": name, "scopes": scopes, "projects": projects, "expires": expires});
-            reveal(format, &client.call("POST", "/tokens", Some(&request))?)
+            reveal(format, &client.post("/tokens", &request)?)
         }
-        TokenCommand::Rotate { name, format } => reveal(
-            format,
-            &client.call("POST", &format!("/tokens/{}/rotate", encode(&name)), None)?,
-        ),
+        TokenCommand::Rotate { name, format } => {
+            reveal(format, &client.call("POST", &format!("{}/rotate", path(&name)), &[])?)
+        }
         TokenCommand::Revoke { name, format } => {
-            let revoked: TokenInfo =
-                client.call("DELETE", &format!("/tokens/{}", encode(&name)), None)?;
+            let revoked: TokenInfo = client.call("DELETE", &path(&name), &[])?;
             print(format, &revoked, |revoked| format!("Revoked {}.", quoted(&revoked.name)))
         }
-        TokenCommand::List(format) => {
-            print(format, &client.call::<Tokens>("GET", "/tokens", None)?, |tokens| {
-                tokens.render(Audience::Person)
-            })
-        }
+        TokenCommand::List(format) => print(format, &client.get::<Tokens>("/tokens")?, |tokens| {
+            tokens.render(Audience::Person)
+        }),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::client::Client;
 use crate::output::{Format, print};
 
 pub(super) fn run(mut client: Client, no_open: bool, format: Format) -> Result<()> {
-    let link: SignInLink = client.call("POST", "/ui/links", None)?;
+    let link: SignInLink = client.call("POST", "/ui/links", &[])?;
     let url = format!("{}{}", client.connect()?.url, link.path);
     if !format.json {
         let is_opening = !no_open && has_a_screen() && open::that_detached(&url).is_ok();
@@ -23,8 +23,6 @@ pub(super) fn run(mut client: Client, no_open: bool, format: Format) -> Result<(
 
 /// Without a screen, a text browser would start unseen and use the link up.
 fn has_a_screen() -> bool {
-    cfg!(any(target_os = "macos", windows))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"]
-            .iter()
-            .any(|name| env::var_os(name).is_some())
+    let signs = ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"];
+    cfg!(any(target_os = "macos", windows)) || signs.iter().any(|name| env::var_os(name).is_some())
 }

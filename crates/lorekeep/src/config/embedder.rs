@@ -6,14 +6,12 @@ use anyhow::Result;
 use lorekeep_models::{Api, EmbedderChoice, Prefixes, Provider};
 
 use super::sources::Sources;
-use super::values::{either, http_url, token};
+use super::values::{http_url, kind_and_model, switch, token};
+
+const RULE: &str = "must be default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none";
 
 pub(super) fn folder(sources: &Sources) -> Result<Option<PathBuf>> {
     sources.path_after("embedder", "folder:")
-}
-
-pub(super) fn sends_titles(sources: &Sources) -> Result<Option<bool>> {
-    sources.get("embedder_sends", |text| either(text, "titles", "text"))
 }
 
 /// `None` turns embeddings off. The other settings are checked even when they do not apply.
@@ -29,27 +27,23 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
         model: String::new(),
         url: sources.get("embedder_url", http_url)?,
         key: sources.get("embedder_key", token)?,
-        autostart: sources.get("embedder_autostart", super::switch)?.unwrap_or(false),
+        autostart: sources.get("embedder_autostart", switch)?.unwrap_or(false),
         titles_only: sends_titles,
         prefixes: prefixes.clone(),
     };
     let folder = folder(sources)?;
     let chosen = sources.get("embedder", |text| {
-        let (kind, model) =
-            text.split_once(':').map_or((text, ""), |(kind, model)| (kind, model.trim()));
+        let (kind, model) = kind_and_model(text);
         let remote =
             |api| EmbedderChoice::Remote(Provider { api, model: model.to_owned(), ..provider });
-        Ok(Some(match (kind.to_lowercase().as_str(), model.is_empty(), folder) {
+        Ok(Some(match (kind.as_str(), model.is_empty(), folder) {
             ("none", true, _) => return Ok(None),
             ("default", true, _) => EmbedderChoice::Default,
             ("multilingual", true, _) => EmbedderChoice::Multilingual,
             ("ollama", false, _) => remote(Api::Ollama),
             ("openai", false, _) => remote(Api::OpenAi),
             (.., Some(path)) => EmbedderChoice::Folder { path, prefixes },
-            _ => return Err(
-                "must be default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none"
-                    .to_owned(),
-            ),
+            _ => return Err(RULE.to_owned()),
         }))
     });
     Ok(chosen?.unwrap_or(Some(EmbedderChoice::Default)))

@@ -2,8 +2,9 @@
 
 use std::net::IpAddr;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use ipnet::IpNet;
+use itertools::Itertools;
 use lorekeep_server::{AllowedHosts, Options, Profile, Proxies};
 use lorekeep_types::requests::NewToken;
 
@@ -16,9 +17,8 @@ const RATE_LIMIT: u32 = 1200;
 pub(super) fn server_options(sources: &Sources) -> Result<Options> {
     let mut allowed_hosts = sources.get("allowed_hosts", hosts)?.unwrap_or_default();
     let public_url = sources.get("public_url", http_url)?;
-    if public_url.as_ref().is_some_and(|url| !allowed_hosts.add(url)) {
-        bail!("public_url must name one host, without wildcards");
-    }
+    let names_a_host = public_url.as_ref().is_none_or(|url| allowed_hosts.add(url));
+    ensure!(names_a_host, "public_url must name one host, without wildcards");
     Ok(Options {
         allowed_hosts,
         // People paste the address that they give their MCP client.
@@ -42,20 +42,15 @@ pub(super) fn login(sources: &Sources) -> Result<Option<(String, String)>> {
 }
 
 fn profile(name: &str) -> Result<&'static Profile, String> {
-    lorekeep_profiles::named(name).ok_or_else(|| {
-        format!(
-            "must be one of {}",
-            Vec::from_iter(lorekeep_profiles::all().map(|profile| profile.name)).join(", ")
-        )
-    })
+    let names = || lorekeep_profiles::all().map(|profile| profile.name).join(", ");
+    lorekeep_profiles::named(name).ok_or_else(|| format!("must be one of {}", names()))
 }
 
 fn hosts(text: &str) -> Result<AllowedHosts, String> {
     let mut hosts = AllowedHosts::default();
     let are_valid = list(text).all(|entry| hosts.add(entry));
-    are_valid.then_some(hosts).ok_or_else(|| {
-        "must be host names or addresses without wildcards, like nas.local".to_owned()
-    })
+    let rule = "must be host names or addresses without wildcards, like nas.local";
+    are_valid.then_some(hosts).ok_or_else(|| rule.to_owned())
 }
 
 fn networks(text: &str) -> Result<Vec<IpNet>, String> {

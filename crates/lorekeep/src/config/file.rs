@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use lorekeep_types::{did_you_mean, quoted};
 use toml::Value;
 
@@ -23,9 +23,7 @@ pub(super) fn read(path: &Path) -> Result<Overrides> {
 /// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
 pub(super) fn decode(bytes: &[u8]) -> Result<String> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed || text.contains('\0') {
-        bail!("it is not UTF-8 text. Save it as UTF-8");
-    }
+    ensure!(!is_malformed && !text.contains('\0'), "it is not UTF-8 text. Save it as UTF-8");
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -42,26 +40,21 @@ fn parse(text: &str) -> Result<Overrides> {
     for (key, value) in table {
         let name = key.to_lowercase().replace('-', "_");
         let names = || SETTINGS.iter().map(|setting| setting.name);
-        if value.is_table() {
-            bail!(
-                "it has the section [{key}], but settings stand at the top level. Remove that line"
-            );
-        } else if name == "data_dir" {
-            bail!(
-                "data_dir cannot be set inside the data folder. Use --data-dir or LOREKEEP_DATA_DIR"
-            );
-        } else if !names().any(|known| known == name) {
-            bail!(
-                "{} is not a setting.{} `lorekeep settings` lists them",
-                quoted(&key),
-                did_you_mean(&name, names())
-            );
+        ensure!(
+            !value.is_table(),
+            "it has the section [{key}], but settings stand at the top level. Remove that line"
+        );
+        ensure!(
+            name != "data_dir",
+            "data_dir cannot be set inside the data folder. Use --data-dir or LOREKEEP_DATA_DIR"
+        );
+        if !names().any(|known| known == name) {
+            let hint = did_you_mean(&name, names());
+            bail!("{} is not a setting.{hint} `lorekeep settings` lists them", quoted(&key));
         }
         let text = flatten(value)
             .with_context(|| format!("{name} must be a string, a number or a list of strings"))?;
-        if settings.insert(name.clone(), text).is_some() {
-            bail!("{name} is set twice. Remove one");
-        }
+        ensure!(settings.insert(name.clone(), text).is_none(), "{name} is set twice. Remove one");
     }
     Ok(settings)
 }

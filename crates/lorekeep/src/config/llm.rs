@@ -5,7 +5,7 @@ use lorekeep_engine::LlmOptions;
 use lorekeep_models::{Api, Prefixes, Provider};
 
 use super::sources::Sources;
-use super::values::{http_url, token};
+use super::values::{http_url, kind_and_model, token};
 
 const DAILY_CAP: u32 = 200;
 
@@ -13,31 +13,21 @@ const DAILY_CAP: u32 = 200;
 pub(super) fn choice(sources: &Sources) -> Result<Option<LlmOptions>> {
     let (url, key) = (sources.get("llm_url", http_url)?, sources.get("llm_key", token)?);
     let daily_cap = sources.get("llm_daily_cap", |text| {
-        let cap = text.parse().ok().filter(|cap| *cap > 0);
-        cap.ok_or_else(|| {
-            "must be a number of requests, from 1 up; to make none, set llm to none".to_owned()
-        })
+        let rule = "must be a number of requests, from 1 up; to make none, set llm to none";
+        text.parse().ok().filter(|cap| *cap > 0).ok_or_else(|| rule.to_owned())
     })?;
     let chosen = sources.get("llm", |text| {
-        let (kind, model) =
-            text.split_once(':').map_or((text, ""), |(kind, model)| (kind, model.trim()));
-        match (kind.to_lowercase().as_str(), model.is_empty()) {
+        let (kind, model) = kind_and_model(text);
+        match (kind.as_str(), model.is_empty()) {
             ("none" | "off", true) => Ok(None),
             ("ollama", false) => Ok(Some((Api::Ollama, model.to_owned()))),
             ("openai", false) => Ok(Some((Api::OpenAi, model.to_owned()))),
             _ => Err("must be ollama:MODEL, openai:MODEL or none".to_owned()),
         }
     })?;
-    Ok(chosen.flatten().map(|(api, model)| LlmOptions {
-        provider: Provider {
-            api,
-            model,
-            url,
-            key,
-            autostart: false,
-            titles_only: false,
-            prefixes: Prefixes::default(),
-        },
-        daily_cap: daily_cap.unwrap_or(DAILY_CAP),
-    }))
+    let Some((api, model)) = chosen.flatten() else { return Ok(None) };
+    let prefixes = Prefixes::default();
+    let provider =
+        Provider { api, model, url, key, autostart: false, titles_only: false, prefixes };
+    Ok(Some(LlmOptions { provider, daily_cap: daily_cap.unwrap_or(DAILY_CAP) }))
 }

@@ -12,7 +12,7 @@ mod values;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use lorekeep_engine::{BackupOptions, LlmOptions, SecretHash};
 use lorekeep_models::EmbedderChoice;
 use lorekeep_store::PostgresUrl;
@@ -24,8 +24,7 @@ use crate::folder::DataFolder;
 pub(crate) use encryption::{Encryption, read_key};
 use sources::Sources;
 pub(crate) use table::{Overrides, SECRETS, SETTINGS, unknown_variables, variable};
-pub(crate) use values::LogFormat;
-use values::{address, http_url, jobs, level, name, number, scopes, switch, token};
+use values::{address, either, http_url, jobs, level, name, number, scopes, switch, token};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
@@ -53,7 +52,7 @@ pub(crate) struct Config {
     pub(crate) llm: Option<LlmOptions>,
     pub(crate) maintenance: Vec<Upkeep>,
     pub(crate) log: Level,
-    pub(crate) log_format: Option<LogFormat>,
+    pub(crate) logs_as_text: Option<bool>,
     /// What flags and variables say about a server, in a form that can be handed to a daemon.
     pub(crate) overrides: Overrides,
 }
@@ -68,25 +67,21 @@ impl Config {
         sources.add_file(&folder.config())?;
         let cache =
             dirs::cache_dir().map_or_else(|| folder.path().to_owned(), |dir| dir.join("lorekeep"));
-        let sends_titles =
-            embedder::sends_titles(&sources)?.unwrap_or_else(|| folder.sends_titles());
+        let sends_titles = sources.get("embedder_sends", |what| either(what, "titles", "text"))?;
+        let sends_titles = sends_titles.unwrap_or_else(|| folder.sends_titles());
         let config = Self {
             sends_titles,
             addr: sources.get("addr", address)?,
             database_url: sources.get("database_url", str::parse)?,
             model_dir: sources.path("model_dir")?.unwrap_or_else(|| cache.join("models")),
             token: sources.get("token", token)?,
-            token_scopes: sources
-                .get("token_scopes", scopes)?
-                .unwrap_or_else(|| Permission::ALL.to_vec()),
+            token_scopes: sources.get("token_scopes", scopes)?.unwrap_or(Permission::ALL.into()),
             url: sources.get("url", http_url)?,
             server: exposure::server_options(&sources)?,
             login: exposure::login(&sources)?,
             encryption: Encryption::choose(&sources)?,
             backups: BackupOptions {
-                folder: sources
-                    .path("backup_dir")?
-                    .unwrap_or_else(|| folder.path().join("backups")),
+                folder: sources.path("backup_dir")?.unwrap_or(folder.path().join("backups")),
                 daily: sources.get("backups", number)?.unwrap_or(DAILY_BACKUPS) as usize,
             },
             masks_credentials: sources.get("mask_credentials", switch)?.unwrap_or(true),
@@ -96,29 +91,23 @@ impl Config {
             llm: llm::choice(&sources)?,
             maintenance: sources.get("maintenance", jobs)?.unwrap_or_else(|| Upkeep::ALL.to_vec()),
             log: sources.get("log", level)?.unwrap_or(Level::INFO),
-            log_format: sources.get("log_format", LogFormat::parse)?,
+            logs_as_text: sources.get("log_format", |format| either(format, "text", "json"))?,
             folder,
             overrides,
         };
-        if config.url.is_some() && config.token.is_none() {
-            bail!(
-                "url is set, but token is not. Create one on that server with `lorekeep token create NAME`"
-            );
-        }
+        ensure!(
+            config.url.is_none() || config.token.is_some(),
+            "url is set, but token is not. Create one on that server with `lorekeep token create NAME`"
+        );
         Ok(config)
     }
 
     /// The user and the device from the settings; for a caller on this machine, else its own.
     pub(crate) fn identity(&self, is_local: bool) -> (Option<String>, Option<String>) {
-        let login = || {
-            let named =
-                || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-            whoami::username().ok().or_else(named)
-        };
-        (
-            self.user.clone().or_else(|| is_local.then(login)?),
-            self.device.clone().or_else(|| is_local.then(whoami::hostname)?.ok()),
-        )
+        let named = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+        let login = || whoami::username().ok().or_else(named);
+        let user = self.user.clone().or_else(|| is_local.then(login)?);
+        (user, self.device.clone().or_else(|| is_local.then(whoami::hostname)?.ok()))
     }
 }
 

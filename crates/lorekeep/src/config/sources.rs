@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use lorekeep_types::quoted;
 
-use super::table::{Overrides, SECRETS, SETTINGS, variable};
+use super::table::{Overrides, SECRETS, SETTINGS, Setting, variable};
 
 struct Given {
     text: String,
@@ -36,13 +36,8 @@ impl Sources {
 
     pub(super) fn add_file(&mut self, path: &Path) -> Result<()> {
         let file = super::file::read(path)?;
-        for setting in SETTINGS {
-            self.offer(
-                setting.name,
-                file.get(setting.name),
-                path.display().to_string(),
-                path.parent(),
-            );
+        for Setting { name, .. } in SETTINGS {
+            self.offer(name, file.get(*name), path.display().to_string(), path.parent());
         }
         Ok(())
     }
@@ -56,11 +51,8 @@ impl Sources {
         base: Option<&Path>,
     ) {
         if let Some(text) = text.map(|text| text.trim()).filter(|text| !text.is_empty()) {
-            self.0.entry(name).or_insert(Given {
-                text: text.to_owned(),
-                origin,
-                base: base.map(Path::to_owned),
-            });
+            let (text, base) = (text.to_owned(), base.map(Path::to_owned));
+            self.0.entry(name).or_insert(Given { text, origin, base });
         }
     }
 
@@ -74,15 +66,10 @@ impl Sources {
         name: &str,
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<Option<T>> {
-        let read = |given: &Given| {
-            let is_private =
-                name == "token" || SECRETS.contains(&name) || given.text.contains(['@', '?']);
-            let shown =
-                if is_private { String::new() } else { format!(" {}", quoted(&given.text)) };
-            parse(&given.text)
-                .map_err(|rule| anyhow!("{name}{shown} (from {}) {rule}", given.origin))
-        };
-        self.0.get(name).map(read).transpose()
+        let Some(Given { text, origin, .. }) = self.0.get(name) else { return Ok(None) };
+        let is_private = name == "token" || SECRETS.contains(&name) || text.contains(['@', '?']);
+        let shown = if is_private { String::new() } else { format!(" {}", quoted(text)) };
+        parse(text).map(Some).map_err(|rule| anyhow!("{name}{shown} (from {origin}) {rule}"))
     }
 
     /// Makes the path absolute and expands `~`, since MCP clients start us without a shell.
@@ -92,13 +79,9 @@ impl Sources {
 
     /// The path that follows `prefix`, if the setting starts with that.
     pub(super) fn path_after(&self, name: &str, prefix: &str) -> Result<Option<PathBuf>> {
-        let found = self
-            .0
-            .get(name)
-            .and_then(|given| Some((given, given.text.strip_prefix(prefix)?.trim())));
-        let Some((given, text)) = found.filter(|(_, text)| !text.is_empty()) else {
-            return Ok(None);
-        };
+        let Some(given) = self.0.get(name) else { return Ok(None) };
+        let text = given.text.strip_prefix(prefix).map(str::trim);
+        let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
         let path = match Path::new(text).strip_prefix("~") {
             Ok(rest) => dirs::home_dir()
                 .with_context(|| format!("{name} starts with ~, but there is no home folder"))?

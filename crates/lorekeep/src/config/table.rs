@@ -28,10 +28,8 @@ pub(crate) fn variable(name: &str) -> String {
 /// Lists the variables that look like ours but name no setting.
 pub(crate) fn unknown_variables() -> impl Iterator<Item = String> {
     let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-    names.filter(|name| {
-        name.starts_with("LOREKEEP_")
-            && SETTINGS.iter().all(|setting| variable(setting.name) != *name)
-    })
+    let is_known = |name: &str| SETTINGS.iter().any(|setting| variable(setting.name) == name);
+    names.filter(move |name| name.starts_with("LOREKEEP_") && !is_known(name))
 }
 
 const fn setting(name: &'static str, value_name: &'static str, help: &'static str) -> Setting {

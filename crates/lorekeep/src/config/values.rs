@@ -12,16 +12,14 @@ pub(super) fn list(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
-    let addresses =
-        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    addresses.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
+    let address = text.to_socket_addrs().into_iter().flatten().min_by_key(SocketAddr::is_ipv6);
+    address.ok_or_else(|| "must be a host and a port, like 127.0.0.1:7411".to_owned())
 }
 
 pub(super) fn name(text: &str) -> Result<String, String> {
     let is_a_name = text.len() <= limits::NAME_BYTES && !text.contains(char::is_control);
-    is_a_name
-        .then(|| text.to_owned())
-        .ok_or_else(|| format!("must be one line of up to {} bytes", limits::NAME_BYTES))
+    let name = is_a_name.then(|| text.to_owned());
+    name.ok_or_else(|| format!("must be one line of up to {} bytes", limits::NAME_BYTES))
 }
 
 pub(super) fn token(text: &str) -> Result<String, String> {
@@ -30,10 +28,8 @@ pub(super) fn token(text: &str) -> Result<String, String> {
 }
 
 pub(super) fn scopes(text: &str) -> Result<Vec<Permission>, String> {
-    let scopes = list(text)
-        .map(Permission::from_name)
-        .collect::<Option<Vec<_>>>()
-        .filter(|scopes| !scopes.is_empty());
+    let scopes: Option<Vec<_>> = list(text).map(Permission::from_name).collect();
+    let scopes = scopes.filter(|scopes| !scopes.is_empty());
     scopes.ok_or_else(|| format!("must be some of {}", Permission::NAMES.join(", ")))
 }
 
@@ -50,10 +46,9 @@ pub(super) fn http_url(text: &str) -> Result<String, String> {
     let is_plain =
         |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && url.query().is_none();
     if !text.parse().is_ok_and(is_plain) || text.contains(['@', '#']) {
-        return Err(
-            "must be an http or https address without credentials, like https://memory.example.com"
-                .to_owned(),
-        );
+        let rule =
+            "must be an http or https address without credentials, like https://memory.example.com";
+        return Err(rule.to_owned());
     }
     Ok(text.trim_end_matches('/').to_owned())
 }
@@ -72,23 +67,12 @@ pub(super) fn level(text: &str) -> Result<Level, String> {
 
 pub(super) fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
     let is_yes = text.eq_ignore_ascii_case(yes);
-    (is_yes || text.eq_ignore_ascii_case(no))
-        .then_some(is_yes)
-        .ok_or_else(|| format!("must be {yes} or {no}"))
+    let is_either = is_yes || text.eq_ignore_ascii_case(no);
+    is_either.then_some(is_yes).ok_or_else(|| format!("must be {yes} or {no}"))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum LogFormat {
-    Text,
-    Json,
-}
-
-impl LogFormat {
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "text" => Ok(Self::Text),
-            "json" => Ok(Self::Json),
-            _ => Err("must be text or json".to_owned()),
-        }
-    }
+/// Splits `Ollama: MODEL` into its kind, in lower case, and its model, which may be empty.
+pub(super) fn kind_and_model(text: &str) -> (String, &str) {
+    let (kind, model) = text.split_once(':').unwrap_or((text, ""));
+    (kind.to_lowercase(), model.trim())
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -102,9 +102,8 @@ fn settled(folder: &DataFolder) -> Result<Option<Record>> {
 
 fn shut_down(folder: &DataFolder, record: &Record) -> Result<()> {
     // It may be stopping already, so only the lock tells whether this worked.
-    if let Err(error) =
-        record.connection().send("POST", "/api/v1/daemon/stop", &[], &[], Duration::from_secs(5))
-    {
+    let timeout = Duration::from_secs(5);
+    if let Err(error) = record.connection().send("POST", "/api/v1/daemon/stop", &[], &[], timeout) {
         tracing::debug!(%error, "the request to stop failed");
     }
     let has_gone = || {
@@ -135,10 +134,8 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
     {
         const DETACHED_PROCESS: u32 = 0x8;
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        std::os::windows::process::CommandExt::creation_flags(
-            &mut command,
-            DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP,
-        );
+        let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, flags);
     }
     let mut child = command.spawn().context("cannot start the server")?;
     let outcome = wait_for(START_TIMEOUT, || match child.try_wait() {
@@ -146,17 +143,13 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
         // A foreground server may have got there first.
         _ => Some(running(folder)),
     });
-    reap(child);
+    // A long-lived bridge would otherwise collect a zombie for each daemon that ends.
+    std::thread::spawn(move || child.wait());
     match outcome {
         Some(Some(record)) => Ok(record),
         Some(None) => bail!("the server did not start: {}", logged_error(log, log_start)),
         None => bail!("the server is still starting; see {}", log_path.display()),
     }
-}
-
-/// A long-lived bridge would otherwise collect a zombie for each daemon that ends.
-fn reap(mut child: Child) {
-    std::thread::spawn(move || child.wait());
 }
 
 fn logged_error(mut log: File, start: u64) -> String {

@@ -85,12 +85,9 @@ impl Build {
     /// replaces one from another path.
     pub(super) fn replaces(&self, running: &Self) -> bool {
         let is_installed = !self.stamp.is_empty();
-        is_installed
-            && if self.program == running.program {
-                self.stamp != running.stamp
-            } else {
-                self.version > running.version
-            }
+        let is_rebuilt = self.stamp != running.stamp;
+        let is_later = self.version > running.version;
+        is_installed && if self.program == running.program { is_rebuilt } else { is_later }
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use lorekeep_engine::{Engine, Keys, Secret, SecretHash};
 use lorekeep_models::Hub;
 use lorekeep_server::{AllowedHosts, Extensions};
@@ -17,24 +17,25 @@ use crate::storage::Storage;
 
 const SHORT_PASSWORD_CHARS: usize = 12;
 
-#[derive(Clone, Copy)]
+#[derive(clap::Args, Clone, Copy)]
 pub(crate) struct Launch {
-    pub(crate) as_daemon: bool,
-    pub(crate) or_any_port: bool,
+    /// Run as the daemon that `start` and the clients manage
+    #[arg(long, hide = true)]
+    pub(crate) daemon: bool,
+    /// Take any free port if the address is in use
+    #[arg(long, hide = true)]
+    or_any_port: bool,
 }
 
 pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
-    if launch.as_daemon {
+    if launch.daemon {
         leave_terminal();
     }
     for variable in unknown_variables() {
         tracing::warn!(variable, "this variable names no setting, and is ignored");
     }
-    if config
-        .login
-        .as_ref()
-        .is_some_and(|(_, password)| password.chars().count() < SHORT_PASSWORD_CHARS)
-    {
+    let is_short = |password: &str| password.chars().count() < SHORT_PASSWORD_CHARS;
+    if config.login.as_ref().is_some_and(|(_, password)| is_short(password)) {
         tracing::warn!("the password is short enough to be guessed");
     }
     allow_more_open_files();
@@ -58,6 +59,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
     let is_published = config.server.allowed_hosts != AllowedHosts::default();
     let (default_user, default_device) =
         config.identity(address.ip().is_loopback() && !is_published);
+    let token = config.token.as_deref().map(SecretHash::from_setting);
     let options = lorekeep_engine::Options {
         default_user,
         default_device,
@@ -68,9 +70,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
         masks_credentials: config.masks_credentials,
         keys: Keys {
             pairing_token: Some(pairing_token.hash()),
-            configured_token: config
-                .token
-                .map(|token| (SecretHash::from_setting(&token), config.token_scopes)),
+            configured_token: token.map(|token| (token, config.token_scopes)),
             login: config.login.map(|(user, password)| (user, SecretHash::of(&password))),
         },
         ..lorekeep_engine::Options::new(Hub::new(config.model_dir))
@@ -83,9 +83,8 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
     let local = reachable(address);
     let mut options =
         lorekeep_server::Options { local_url: format!("http://{local}"), ..config.server };
-    if !options.allowed_hosts.add(&local.ip().to_string()) {
-        bail!("cannot answer to the address {local}");
-    }
+    let is_allowed = options.allowed_hosts.add(&local.ip().to_string());
+    ensure!(is_allowed, "cannot answer to the address {local}");
     let mut overrides = config.overrides;
     let secrets = SECRETS.iter().filter_map(|name| overrides.remove(*name)).count();
     let record = Record {
@@ -93,7 +92,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
         url: options.local_url.clone(),
         pairing_token: pairing_token.reveal(),
         build: Build::current()?,
-        is_replaceable: launch.as_daemon && secrets == 0,
+        is_replaceable: launch.daemon && secrets == 0,
         overrides,
     };
     record.write(&config.folder)?;
@@ -172,8 +171,8 @@ fn leave_terminal() {
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -63,22 +63,18 @@ impl Event {
     }
 
     fn summary_by_codex(&self) -> Option<String> {
-        let path = self.input["transcript_path"].as_str();
-        let mut file =
-            File::open(path.filter(|_| {
-                self.client == HookClient::Codex && self.input["source"] == "compact"
-            })?)
-            .ok()?;
+        if self.client != HookClient::Codex || self.input["source"] != "compact" {
+            return None;
+        }
+        let mut file = File::open(self.input["transcript_path"].as_str()?).ok()?;
         // It fails for a shorter file, which is then read whole.
         _ = file.seek(SeekFrom::End(-TAIL_BYTES));
         let mut tail = Vec::new();
         file.read_to_end(&mut tail).ok()?;
-        let mut rows = tail
-            .rsplit(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<Value>(line).ok());
-        rows.find(|row| row["type"] == "compacted")?["payload"]["message"]
-            .as_str()
-            .map(str::to_owned)
+        let lines = tail.rsplit(|byte| *byte == b'\n');
+        let mut rows = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+        let compaction = rows.find(|row| row["type"] == "compacted")?;
+        compaction["payload"]["message"].as_str().map(str::to_owned)
     }
 
     pub(super) fn can_add_to_a_prompt(&self) -> bool {

@@ -36,22 +36,14 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
         let mut input = io::stdin().lock().take(limits::REQUEST_BYTES as u64);
         io::BufRead::skip_until(&mut input, b'{')?;
         // One value, so that it does not wait for stdin to close.
-        let mut values =
-            serde_json::Deserializer::from_reader(b"{".chain(input)).into_iter::<Value>();
-        values
-            .next()
-            .transpose()
-            .ok()
-            .flatten()
-            .context("stdin must be the event, as a JSON object")
+        let values = serde_json::Deserializer::from_reader(b"{".chain(input));
+        let first = values.into_iter::<Value>().next().and_then(Result::ok);
+        first.context("stdin must be the event, as a JSON object")
     })?;
     let event = Arc::new(Event { client: agent, input });
     let context = event.moment().map(|moment| {
-        let timeout = if matches!(moment, Moment::Start(_) | Moment::Compacted(_)) {
-            START_TIMEOUT
-        } else {
-            TIMEOUT
-        };
+        let is_a_start = matches!(moment, Moment::Start(_) | Moment::Compacted(_));
+        let timeout = if is_a_start { START_TIMEOUT } else { TIMEOUT };
         let event = Arc::clone(&event);
         within(timeout, move || Hook::new(config, &event, extras).answer(moment))
     });
@@ -82,8 +74,7 @@ impl<'a> Hook<'a> {
     fn new(config: Config, event: &'a Event, extras: HookExtras) -> Self {
         let mut client = Client::new(config);
         let Labels { user, device, .. } = std::mem::take(&mut client.labels);
-        let place =
-            crate::project::of_client_in(event.folder().or_else(|| std::env::current_dir().ok()));
+        let place = crate::project::of_client_in(event.folder());
         let name = event.client.to_possible_value().map(|value| value.get_name().to_owned());
         client.labels = Labels { user, device, client: name, ..place };
         Self { client, event, extras }
@@ -113,8 +104,7 @@ impl<'a> Hook<'a> {
     }
 
     fn briefing(&mut self) -> Result<String> {
-        let briefing: Briefing =
-            self.client.call("GET", &format!("/briefing?budget={BRIEFING_TOKENS}"), None)?;
+        let briefing: Briefing = self.client.get(&format!("/briefing?budget={BRIEFING_TOKENS}"))?;
         let heading = "You have a long-term memory, Lorekeep. Use its recall tool before you ask the user, and remember \
                        for what will matter later. This is what it has for this folder.";
         Ok(wrap_recalled(heading, &briefing.render(Audience::Agent)))
@@ -132,13 +122,13 @@ impl<'a> Hook<'a> {
         // With no project it would search all of them.
         let project = self.client.labels.project.is_none().then_some(lorekeep_types::GLOBAL);
         let request = json!({"query": query, "kind": kinds, "project": project, "limit": MATCHES, "budget": MATCHES_TOKENS});
-        let mut hits = self.client.call::<Recalled>("POST", "/search", Some(&request))?.hits;
+        let mut hits = self.client.post::<Recalled>("/search", &request)?.hits;
         hits.retain(|hit| !hit.weak && !hit.superseded);
-        let matches = (!hits.is_empty())
-            .then(|| Recalled { hits, ..Recalled::default() }.render(Audience::Agent));
-        Ok(matches.map(|matches| {
-            wrap_recalled("Lorekeep has this, which may bear on the prompt.", &matches)
-        }))
+        if hits.is_empty() {
+            return Ok(None);
+        }
+        let matches = Recalled { hits, ..Recalled::default() }.render(Audience::Agent);
+        Ok(Some(wrap_recalled("Lorekeep has this, which may bear on the prompt.", &matches)))
     }
 
     fn checkpoint(&mut self, summary: &str) -> Result<()> {
@@ -173,7 +163,7 @@ impl<'a> Hook<'a> {
         let batch = json!({"memories": memories});
         match self.event.occasion() {
             Some(occasion) => self.client.post_once(&occasion, "/memories/batch", &batch),
-            None => self.client.call("POST", "/memories/batch", Some(&batch)),
+            None => self.client.post("/memories/batch", &batch),
         }
         .map(drop)
     }

@@ -57,12 +57,8 @@ impl Client {
 
     pub(crate) fn parts(&'static self, home: &Path) -> Vec<Part> {
         let folder = (self.folder)(home);
-        let mut parts = vec![Part {
-            client: self,
-            path: (self.servers_file)(home, &folder),
-            servers: Some(self.servers),
-            hooks: None,
-        }];
+        let path = (self.servers_file)(home, &folder);
+        let mut parts = vec![Part { client: self, path, servers: Some(self.servers), hooks: None }];
         match self.hooks.map(|(hooks, name)| (Some(hooks), folder.join(name))) {
             Some((hooks, path)) if path == parts[0].path => parts[0].hooks = hooks,
             Some((hooks, path)) => parts.push(Part { client: self, path, servers: None, hooks }),
@@ -91,20 +87,13 @@ impl Part {
         let mut hooks = Vec::new();
         if self.hooks.is_some() {
             let document = json::value(text)?;
-            let entries = document["hooks"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .flat_map(|(_, entries)| list(entries));
+            let events = document["hooks"].as_object().into_iter().flatten();
+            let entries = events.flat_map(|(_, entries)| list(entries));
             let entries = entries.flat_map(|entry| [list(&entry["hooks"]), vec![entry]].concat());
             hooks.extend(entries.filter_map(|hook| our_hook(hook["command"].as_str()?)));
         }
-        Ok(Present {
-            is_remote: server.is_none()
-                && entry.as_object().is_some_and(|fields| !fields.is_empty()),
-            server,
-            hooks,
-        })
+        let has_entry = entry.as_object().is_some_and(|fields| !fields.is_empty());
+        Ok(Present { is_remote: has_entry && server.is_none(), server, hooks })
     }
 
     /// If nothing is wanted, all of ours is taken out.
@@ -115,11 +104,9 @@ impl Part {
             self.servers.filter(|_| !present.is_remote && server != present.server)
         {
             text = match servers {
-                Servers::Json(key, entry) => json::with_server(
-                    &text,
-                    key,
-                    server.map(|server| entry(&server.program, &server.arguments)).as_ref(),
-                )?,
+                Servers::Json(key, entry) => {
+                    json::with_server(&text, key, server.as_ref().map(entry))?
+                }
                 Servers::Toml => toml::with_server(&text, server.as_ref())?,
                 Servers::Yaml => yaml::with_server(&text, server.as_ref())?,
             };
@@ -127,7 +114,7 @@ impl Part {
         let Some(client) = self.hooks else { return Ok(text) };
         let entries = match wanted.and_then(|wanted| Some((wanted, wanted.hooks?))) {
             Some((wanted, extras)) => {
-                hook_entries(client, &wanted.hook(self.client, extras)?, extras)
+                hook_entries(client, &wanted.hook(self.client.name, extras)?, extras)
             }
             None => Vec::new(),
         };
@@ -137,10 +124,8 @@ impl Part {
     /// There is no change if the file is as it should be.
     pub(crate) fn change(&self, wanted: Option<&Wanted>) -> Result<Option<Change>> {
         let file = SettingsFile::read(&self.path)?;
-        let (before, earlier) = (
-            file.text(),
-            SettingsFile::read(&file.backup_path()).ok().filter(SettingsFile::exists),
-        );
+        let before = file.text();
+        let earlier = SettingsFile::read(&file.backup_path()).ok().filter(SettingsFile::exists);
         let after = self.edited(&before, wanted)?;
         if after == before {
             return Ok(None);
@@ -165,12 +150,8 @@ impl Part {
 
     /// Whether nothing but our own edits has happened since the backup.
     fn is_as_left(&self, backup: &str, without_ours: &str) -> bool {
-        let sample = Wanted {
-            program: NAME.to_owned(),
-            data_dir: None,
-            profile: None,
-            hooks: Some(HookExtras::default()),
-        };
+        let hooks = Some(HookExtras::default());
+        let sample = Wanted { program: NAME.to_owned(), data_dir: None, profile: None, hooks };
         let there_and_back =
             self.edited(backup, Some(&sample)).and_then(|text| self.edited(&text, None));
         let had_none = self.edited(backup, None).is_ok_and(|text| text == backup);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::wanted::Server;
 use crate::hook::{HookClient, HookExtras};
 
 pub(crate) struct Client {
@@ -24,18 +25,17 @@ pub(crate) struct Client {
 
 #[derive(Clone, Copy)]
 pub(super) enum Servers {
-    /// The servers are under this key. The function makes an entry from a program and its
-    /// arguments.
-    Json(&'static str, fn(&str, &[String]) -> Value),
+    /// The servers are under this key, and the function makes the entry for one.
+    Json(&'static str, fn(&Server) -> Value),
     Toml,
     Yaml,
 }
 
-fn plain(program: &str, arguments: &[String]) -> Value {
+fn plain(Server { program, arguments }: &Server) -> Value {
     json!({"command": program, "args": arguments})
 }
 
-fn typed(program: &str, arguments: &[String]) -> Value {
+fn typed(Server { program, arguments }: &Server) -> Value {
     json!({"type": "stdio", "command": program, "args": arguments})
 }
 
@@ -152,13 +152,12 @@ pub(crate) const CLIENTS: &[Client] = &[
         program: "opencode",
         folder: |home| dot_config(home).join("opencode"),
         servers_file: |_, own| {
-            Some(own.join("opencode.jsonc"))
-                .filter(|file| file.exists())
-                .unwrap_or_else(|| own.join("opencode.json"))
+            let with_comments = own.join("opencode.jsonc");
+            if with_comments.exists() { with_comments } else { own.join("opencode.json") }
         },
         servers: Servers::Json(
             "mcp",
-            |program, arguments| json!({"type": "local", "command": ([&[program.to_owned()], arguments].concat())}),
+            |Server { program, arguments }| json!({"type": "local", "command": Vec::from_iter([program].into_iter().chain(arguments))}),
         ),
         ..USUAL
     },
@@ -187,11 +186,8 @@ pub(super) fn hook_entries(
         (prompt, extras.capture || extras.recall && client != HookClient::Cursor),
         (answer, extras.capture),
     ];
-    events
-        .into_iter()
-        .filter(|(_, is_wanted)| *is_wanted)
-        .map(|(event, _)| (event, entry.clone()))
-        .collect()
+    let wanted = events.into_iter().filter(|(_, is_wanted)| *is_wanted);
+    wanted.map(|(event, _)| (event, entry.clone())).collect()
 }
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

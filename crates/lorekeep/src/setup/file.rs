@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
 use crate::folder::{create_private, create_private_folder};
 
@@ -20,12 +20,10 @@ impl SettingsFile {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let saved = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
-            bytes => Some(
-                String::from_utf8(bytes?)
-                    .ok()
-                    .filter(|text| !text.contains('\0'))
-                    .context("it is not UTF-8 text")?,
-            ),
+            bytes => {
+                let text = String::from_utf8(bytes?).ok().filter(|text| !text.contains('\0'));
+                Some(text.context("it is not UTF-8 text")?)
+            }
         };
         Ok(Self { path: path.to_owned(), saved })
     }
@@ -49,9 +47,8 @@ impl SettingsFile {
 
     /// Keeps the file's byte-order mark and line endings. `None` removes the file.
     pub(super) fn write(&self, text: Option<&str>) -> Result<()> {
-        if Self::read(&self.path)?.saved != self.saved {
-            bail!("it has changed meanwhile. Run this again");
-        }
+        let is_as_read = Self::read(&self.path)?.saved == self.saved;
+        ensure!(is_as_read, "it has changed meanwhile. Run this again");
         let Some(text) = text else { return Ok(fs::remove_file(&self.path)?) };
         let saved = self.saved.as_deref().unwrap_or_default();
         let text =
@@ -60,9 +57,7 @@ impl SettingsFile {
         // A link, as into a repository of dotfiles, stays one.
         let target = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
         let permissions = fs::metadata(&target).ok().map(|file| file.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            bail!("it is read-only");
-        }
+        ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "it is read-only");
         put(&target, &text, permissions)
     }
 }

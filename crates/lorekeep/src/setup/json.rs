@@ -1,11 +1,11 @@
 //! Edits JSON, with or without comments, and leaves the rest of it byte for byte.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::wanted::{NAME, is_our_hook};
+use super::wanted::{NAME, our_hook};
 
 /// These allow only what the clients themselves accept.
 const OPTIONS: ParseOptions = ParseOptions {
@@ -45,17 +45,14 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
+fn holds(node: &CstNode, value: &Value) -> bool {
+    node.to_serde_value().as_ref() == Some(value)
+}
+
 fn object_in(parent: &CstObject, name: &str) -> Result<CstObject> {
     // Clients read the last of two, and this would change the first.
-    if parent
-        .properties()
-        .iter()
-        .filter(|property| property.decoded_name().as_deref() == Some(name))
-        .count()
-        > 1
-    {
-        bail!("it has {name} twice");
-    }
+    let names = parent.properties().into_iter().filter_map(|property| property.decoded_name());
+    ensure!(names.filter(|own| own == name).count() <= 1, "it has {name} twice");
     parent.object_value_or_create(name).with_context(|| format!("its {name} is not an object"))
 }
 
@@ -63,17 +60,15 @@ fn object_in(parent: &CstObject, name: &str) -> Result<CstObject> {
 fn drop_if_empty(parent: &CstObject, name: &str) {
     let is_empty =
         |value: CstNode| value.to_string().chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
-    parent
-        .get(name)
-        .filter(|property| property.value().is_some_and(is_empty))
-        .into_iter()
-        .for_each(|property| property.remove());
+    if let Some(field) = parent.get(name).filter(|field| field.value().is_some_and(is_empty)) {
+        field.remove();
+    }
 }
 
 /// Other fields of an entry that is there, such as its `env`, stay. `None` removes it.
-pub(super) fn with_server(text: &str, key: &str, entry: Option<&Value>) -> Result<String> {
+pub(super) fn with_server(text: &str, key: &str, entry: Option<Value>) -> Result<String> {
     edited(text, |root| {
-        let Some(Value::Object(fields)) = entry else {
+        let Some(Value::Object(fields)) = &entry else {
             if let Some(own) = root.object_value(key).and_then(|servers| servers.get(NAME)) {
                 own.remove();
                 drop_if_empty(root, key);
@@ -83,9 +78,7 @@ pub(super) fn with_server(text: &str, key: &str, entry: Option<&Value>) -> Resul
         let own = object_in(&object_in(root, key)?, NAME)?;
         for (name, value) in fields {
             match own.get(name) {
-                Some(known)
-                    if known.value().and_then(|known| known.to_serde_value()).as_ref()
-                        == Some(value) => {}
+                Some(known) if known.value().is_some_and(|known| holds(&known, value)) => {}
                 Some(known) => known.set_value(input(value)),
                 None => _ = own.append(name, input(value)),
             }
@@ -102,21 +95,14 @@ pub(super) fn with_hooks(
 ) -> Result<String> {
     edited(text, |root| {
         let is_wanted = |event: &str, node: &CstNode| {
-            entries
-                .iter()
-                .any(|(own, entry)| *own == event && node.to_serde_value().as_ref() == Some(entry))
+            entries.iter().any(|(own, entry)| *own == event && holds(node, entry))
         };
         let mut has_removed = false;
-        for event in root.object_value("hooks").map(|hooks| hooks.properties()).unwrap_or_default()
-        {
+        for event in root.object_value("hooks").iter().flat_map(CstObject::properties) {
             let name = event.decoded_name().unwrap_or_default();
             let listed = event.array_value().map(|list| list.elements()).unwrap_or_default();
-            if listed
-                .into_iter()
-                .filter(|node| !is_wanted(&name, node))
-                .map(remove_ours)
-                .fold(false, |any, one| any | one)
-            {
+            let unwanted = listed.into_iter().filter(|node| !is_wanted(&name, node));
+            if unwanted.map(remove_ours).fold(false, |any, one| any | one) {
                 root.object_value("hooks").inspect(|hooks| drop_if_empty(hooks, &name));
                 has_removed = true;
             }
@@ -142,7 +128,7 @@ pub(super) fn with_hooks(
 /// Takes a hook or a group of them, and returns whether it had one of ours.
 fn remove_ours(node: CstNode) -> bool {
     let is_ours = |node: &CstNode| {
-        node.to_serde_value().is_some_and(|hook| hook["command"].as_str().is_some_and(is_our_hook))
+        node.to_serde_value().and_then(|hook| our_hook(hook["command"].as_str()?)).is_some()
     };
     let group = node.as_object().and_then(|group| group.array_value("hooks"));
     let (ours, others): (Vec<_>, Vec<_>) =

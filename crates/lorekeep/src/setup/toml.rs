@@ -15,20 +15,15 @@ pub(super) fn entry(text: &str) -> Result<Value> {
 pub(super) fn with_server(text: &str, server: Option<&Server>) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     let Some(Server { program, arguments }) = server else {
-        let removed = document
-            .get_mut(KEY)
-            .and_then(Item::as_table_like_mut)
-            .and_then(|servers| servers.remove(NAME));
+        let servers = document.get_mut(KEY).and_then(Item::as_table_like_mut);
+        let Some(removed) = servers.and_then(|servers| servers.remove(NAME)) else {
+            return Ok(text.to_owned());
+        };
         // The comments above a table go with it, and may be about what comes before.
-        let above = removed
-            .as_ref()
-            .and_then(Item::as_table)
-            .and_then(|table| table.decor().prefix()?.as_str());
-        let kept = above.filter(|above| above.contains('#')).map_or("", str::trim_end);
-        return Ok(match removed {
-            Some(_) if kept.is_empty() => document.to_string(),
-            Some(_) => format!("{document}{kept}\n"),
-            None => text.to_owned(),
+        let above = removed.as_table().and_then(|table| table.decor().prefix()?.as_str());
+        return Ok(match above.filter(|above| above.contains('#')) {
+            Some(comments) => format!("{document}{}\n", comments.trim_end()),
+            None => document.to_string(),
         });
     };
     let mut implicit = Table::new();
@@ -36,11 +31,8 @@ pub(super) fn with_server(text: &str, server: Option<&Server>) -> Result<String>
     let servers = document.entry(KEY).or_insert(implicit.into());
     let fresh =
         if servers.is_table() { Table::new().into() } else { value(toml_edit::InlineTable::new()) };
-    let own = servers
-        .as_table_like_mut()
-        .context("its mcp_servers is not a table")?
-        .entry(NAME)
-        .or_insert(fresh);
+    let servers = servers.as_table_like_mut().context("its mcp_servers is not a table")?;
+    let own = servers.entry(NAME).or_insert(fresh);
     let own = own.as_table_like_mut().context("its mcp_servers.lorekeep is not a table")?;
     own.insert("command", value(program));
     own.insert("args", value(Array::from_iter(arguments)));

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::clients::Client;
 use crate::config::Config;
 use crate::folder::DataFolder;
 use crate::hook::HookExtras;
@@ -31,9 +30,8 @@ pub(crate) struct Wanted {
 impl Wanted {
     pub(crate) fn new(config: &Config, hooks: Option<HookExtras>) -> Result<Self> {
         let text = |path: &Path| {
-            path.to_str()
-                .map(str::to_owned)
-                .with_context(|| format!("{} is not UTF-8", path.display()))
+            let text = path.to_str().map(str::to_owned);
+            text.with_context(|| format!("{} is not UTF-8", path.display()))
         };
         let own = std::env::current_exe().context("cannot tell where the lorekeep program is")?;
         // A package manager's link outlasts an upgrade, and what it points to does not.
@@ -65,16 +63,15 @@ impl Wanted {
         Server { program: self.program.clone(), arguments: kept.unwrap_or(arguments) }
     }
 
-    pub(super) fn hook(&self, client: &Client, extras: HookExtras) -> Result<String> {
+    pub(super) fn hook(&self, client: &str, extras: HookExtras) -> Result<String> {
         let flags = [("--recall", extras.recall), ("--capture", extras.capture)];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag);
-        let words = self.arguments(&Vec::from_iter(["hook", client.name].into_iter().chain(flags)));
+        let words = self.arguments(&Vec::from_iter(["hook", client].into_iter().chain(flags)));
         // Forward slashes work in every shell that Windows has.
-        let words = [&self.program]
-            .into_iter()
-            .chain(&words)
-            .map(|word| if cfg!(windows) { word.replace('\\', "/") } else { word.clone() });
-        Ok(shlex::try_join(Vec::from_iter(words).iter().map(String::as_str))?)
+        let portable =
+            |word: &String| if cfg!(windows) { word.replace('\\', "/") } else { word.clone() };
+        let words = Vec::from_iter([&self.program].into_iter().chain(&words).map(portable));
+        Ok(shlex::try_join(words.iter().map(String::as_str))?)
     }
 }
 
@@ -91,8 +88,4 @@ pub(super) fn our_hook(command: &str) -> Option<Server> {
     let is_ours = Path::new(&hook.program).file_name()?.to_str()?.starts_with(NAME)
         && hook.arguments.first()? == "hook";
     is_ours.then_some(hook)
-}
-
-pub(super) fn is_our_hook(command: &str) -> bool {
-    our_hook(command).is_some()
 }

@@ -1,6 +1,6 @@
 //! Edits Continue's YAML, keeping its comments. A second parser checks that nothing else has changed.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use yaml_edit::{Document, Sequence, YamlFile};
 use yaml_rust2::{Yaml, YamlLoader};
@@ -28,11 +28,9 @@ fn parts(text: &str) -> Result<(Option<Yaml>, Vec<Yaml>, Yaml)> {
 
 pub(super) fn entry(text: &str) -> Result<Value> {
     let own = if text.trim().is_empty() { None } else { parts(text)?.0 };
-    Ok(own.map_or(Value::Null, |own| {
-        let arguments =
-            Vec::from_iter(own["args"].as_vec().into_iter().flatten().map(Yaml::as_str));
-        json!({"command": own["command"].as_str(), "args": arguments})
-    }))
+    let Some(own) = own else { return Ok(Value::Null) };
+    let arguments = Vec::from_iter(own["args"].as_vec().into_iter().flatten().map(Yaml::as_str));
+    Ok(json!({"command": own["command"].as_str(), "args": arguments}))
 }
 
 pub(super) fn with_server(original: &str, server: Option<&Server>) -> Result<String> {
@@ -42,14 +40,11 @@ pub(super) fn with_server(original: &str, server: Option<&Server>) -> Result<Str
         return Ok(original.to_owned());
     }
     let edited = edited(text, server).unwrap_or_default();
-    match parts(&edited) {
-        Ok((now, same_others, same_rest))
-            if now.is_some() == server.is_some() && same_others == others && same_rest == rest =>
-        {
-            Ok(edited)
-        }
-        _ => bail!("its {KEY} is written in a way that cannot be edited safely"),
-    }
+    let is_safe = parts(&edited).is_ok_and(|(now, same_others, same_rest)| {
+        now.is_some() == server.is_some() && same_others == others && same_rest == rest
+    });
+    ensure!(is_safe, "its {KEY} is written in a way that cannot be edited safely");
+    Ok(edited)
 }
 
 fn edited(text: &str, server: Option<&Server>) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::report::{Report, Verdict};
+use super::report::Report;
 use crate::folder::DataFolder;
 use crate::setup::{self, CLIENTS, Server, on_path};
 
@@ -10,12 +10,8 @@ pub(super) fn check(report: &mut Report, folder: &Path) {
     let home = dirs::home_dir().unwrap_or_default();
     let installed = Vec::from_iter(CLIENTS.iter().filter(|client| client.is_installed(&home)));
     if installed.is_empty() {
-        report.add(
-            Verdict::Warning,
-            "Agents",
-            "none was found",
-            "Run `lorekeep setup NAME`, or have yours run `lorekeep mcp`.",
-        );
+        let fix = "Run `lorekeep setup NAME`, or have yours run `lorekeep mcp`.";
+        report.warn("Agents", "none was found", fix);
     }
     installed.into_iter().for_each(|client| agent(report, client, &home, folder));
 }
@@ -32,7 +28,7 @@ fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folde
             }
             Err(error) => {
                 let detail = format!("{} cannot be read: {error:#}", part.path.display());
-                return report.add(Verdict::Fault, title, detail, format!("Correct it. {again}"));
+                return report.fault(title, detail, &format!("Correct it. {again}"));
             }
         }
     }
@@ -40,36 +36,20 @@ fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folde
         !Path::new(&command.program).is_file() && on_path(&command.program).is_none()
     };
     let folder_of = |command: &Server| {
-        let named = command
-            .arguments
-            .iter()
-            .skip_while(|word| *word != "--data-dir")
-            .nth(1)
-            .map(PathBuf::from);
-        named.or_else(DataFolder::usual_path).filter(|own| own != folder)
+        let named = command.arguments.iter().skip_while(|word| *word != "--data-dir").nth(1);
+        named.map(PathBuf::from).or_else(DataFolder::usual_path).filter(|own| own != folder)
     };
     if let Some(command) = commands.iter().find(is_gone) {
-        report.add(
-            Verdict::Fault,
-            title,
-            format!("it runs {}, which is not there", command.program),
-            again,
-        );
+        report.fault(title, format!("it runs {}, which is not there", command.program), &again);
     } else if let Some(other) = commands.iter().find_map(folder_of) {
-        report.add(
-            Verdict::Warning,
-            title,
-            format!("it uses another data folder, {}", other.display()),
-            again,
-        );
+        report.warn(title, format!("it uses another data folder, {}", other.display()), &again);
     } else if !has_tools {
-        report.add(Verdict::Warning, title, "it is not connected", again);
-    } else if client.has_hooks() && !has_hooks {
-        report.add(Verdict::Warning, title, "it has the tools, but no hook to brief it", again);
+        report.warn(title, "it is not connected", &again);
+    } else if has_hooks {
+        report.ok(title, "it has the tools and the hooks");
+    } else if client.has_hooks() {
+        report.warn(title, "it has the tools, but no hook to brief it", &again);
     } else {
-        report.ok(
-            title,
-            if has_hooks { "it has the tools and the hooks" } else { "it has the tools" },
-        );
+        report.ok(title, "it has the tools");
     }
 }

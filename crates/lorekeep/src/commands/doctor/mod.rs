@@ -17,7 +17,7 @@ use crate::client::Client;
 use crate::config::{Config, unknown_variables};
 use crate::daemon;
 use crate::output::{Format, print};
-use report::{Finding, Report, Verdict};
+use report::Report;
 
 const LOAD_TIMEOUT: Duration = Duration::from_secs(15);
 const STALE_BACKUP: SignedDuration = SignedDuration::from_hours(72);
@@ -25,16 +25,12 @@ const STALE_BACKUP: SignedDuration = SignedDuration::from_hours(72);
 pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
     let mut report = Report::default();
     for name in unknown_variables() {
-        report.add(
-            Verdict::Warning,
-            "Settings",
-            format!("{name} names no setting"),
-            "Correct it; `lorekeep settings` lists them.",
-        );
+        let fix = "Correct it; `lorekeep settings` lists them.";
+        report.warn("Settings", format!("{name} names no setting"), fix);
     }
     let (folder, is_local) = (config.folder.clone(), config.url.is_none());
-    let (was_running, llm) =
-        (daemon::running(&folder).is_some(), config.llm.as_ref().map(|llm| llm.provider.clone()));
+    let was_running = daemon::running(&folder).is_some();
+    let llm = config.llm.as_ref().map(|llm| llm.provider.clone());
     let (makes_backups, mut client) = (config.backups.daily > 0, Client::for_transfer(config));
     match settled_stats(&mut client) {
         Ok(stats) => {
@@ -42,50 +38,32 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
                 if was_running || !is_local { "runs" } else { "was not running, and has started" };
             report.ok("Server", format!("{} {state} at {}", stats.version, client.connect()?.url));
             store(&mut report, &mut client, &stats, makes_backups);
-            guesses(&mut report, &mut client);
+            supersessions(&mut report, &mut client);
             embedder(&mut report, &mut client, &stats);
             language_model(&mut report, &stats, llm.filter(|_| is_local));
         }
         Err(error) if is_local => {
-            report.add(
-                Verdict::Fault,
-                "Server",
-                format!("{error:#}"),
-                format!("Do as that says; {} has more.", folder.log().display()),
-            );
+            let fix = format!("Do as that says; {} has more.", folder.log().display());
+            report.fault("Server", format!("{error:#}"), &fix);
         }
-        Err(error) => report.add(
-            Verdict::Fault,
-            "Server",
-            format!("{error:#}"),
-            "Check the settings url and token, and that the server runs.",
-        ),
+        Err(error) => {
+            let fix = "Check the settings url and token, and that the server runs.";
+            report.fault("Server", format!("{error:#}"), fix);
+        }
     }
     if is_local {
         privacy(&mut report, folder.path());
     }
     agents::check(&mut report, folder.path());
-    let is_well = report.0.iter().all(|finding| finding.verdict != Verdict::Fault);
-    print(format, &json!({"ok": is_well, "findings": report.0}), |_| {
-        let line = |Finding { check, verdict, detail, fix }: &Finding| {
-            let mark = match verdict {
-                Verdict::Ok => "ok",
-                Verdict::Warning => "warning",
-                Verdict::Fault => "FAULT",
-            };
-            let fix = fix.as_ref().map(|fix| format!("\n         {fix}")).unwrap_or_default();
-            format!("{mark:8} {check}: {}{fix}", detail.replace('\n', "\n         "))
-        };
-        Vec::from_iter(report.0.iter().map(line)).join("\n")
-    })?;
-    Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    print(format, &json!({"ok": report.is_well(), "findings": report}), |_| report.text())?;
+    Ok(if report.is_well() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Waits for the model to load first.
 fn settled_stats(client: &mut Client) -> Result<Stats> {
     let deadline = Instant::now() + LOAD_TIMEOUT;
     loop {
-        let stats: Stats = client.call("GET", "/stats", None)?;
+        let stats: Stats = client.get("/stats")?;
         if stats.embedder.health != Health::Loading || Instant::now() > deadline {
             return Ok(stats);
         }
@@ -94,73 +72,48 @@ fn settled_stats(client: &mut Client) -> Result<Stats> {
 }
 
 fn store(report: &mut Report, client: &mut Client, stats: &Stats, makes_backups: bool) {
-    let about = format!(
-        "{} memories on {}{}",
-        stats.memories,
-        stats.database,
-        if stats.encrypted { ", encrypted" } else { "" }
-    );
-    let backups = match client.call::<BackupList>("GET", "/backups", None) {
+    let encrypted = if stats.encrypted { ", encrypted" } else { "" };
+    let about = format!("{} memories on {}{encrypted}", stats.memories, stats.database);
+    let backups = match client.get::<BackupList>("/backups") {
         Ok(list) => list.backups,
         Err(error) => {
-            return report.add(
-                Verdict::Warning,
-                "Store",
-                format!("{about}; not checked: {error}"),
-                "Run this on the server's machine.",
-            );
+            let fix = "Run this on the server's machine.";
+            return report.warn("Store", format!("{about}; not checked: {error}"), fix);
         }
     };
-    match client.call::<StoreChecked>("GET", "/check", None) {
+    let fix = "Pick a backup from `lorekeep backup list`, and run `lorekeep restore NAME`.";
+    match client.get::<StoreChecked>("/check") {
         Ok(_) => report.ok("Store", format!("{about}, all readable")),
-        Err(error) => report.add(
-            Verdict::Fault,
-            "Store",
-            error.to_string(),
-            "Pick a backup from `lorekeep backup list`, and run `lorekeep restore NAME`.",
-        ),
+        Err(error) => report.fault("Store", error, fix),
     }
-    match client.call::<AuditVerified>("GET", "/audit/verify", None) {
+    let fix = "Find out who can write to the database, and rotate the tokens.";
+    match client.get::<AuditVerified>("/audit/verify") {
         Ok(verified) => report.ok("Audit log", format!("{} entries, unbroken", verified.entries)),
-        Err(error) => report.add(
-            Verdict::Fault,
-            "Audit log",
-            error.to_string(),
-            "Find out who can write to the database, and rotate the tokens.",
-        ),
+        Err(error) => report.fault("Audit log", error, fix),
     }
-    match backups.first() {
-        Some(latest) if Timestamp::now().duration_since(latest.made_at) < STALE_BACKUP => {
-            report.ok("Backups", format!("the latest is of {:.0}", latest.made_at))
+    if let Some(latest) = backups.first() {
+        let detail = format!("the latest is of {:.0}", latest.made_at);
+        if Timestamp::now().duration_since(latest.made_at) < STALE_BACKUP {
+            report.ok("Backups", detail);
+        } else {
+            report.warn("Backups", detail, "Run `lorekeep backup`, which says why if it fails.");
         }
-        Some(latest) => report.add(
-            Verdict::Warning,
-            "Backups",
-            format!("the latest is of {:.0}", latest.made_at),
-            "Run `lorekeep backup`, which says why if it fails.",
-        ),
-        None if makes_backups => report.ok("Backups", "none yet; one is made each day"),
-        None => report.add(
-            Verdict::Warning,
-            "Backups",
-            "there are none, and none is made",
-            "Set backups to 7, or run `lorekeep backup` yourself.",
-        ),
+    } else if makes_backups {
+        report.ok("Backups", "none yet; one is made each day");
+    } else {
+        let fix = "Set backups to 7, or run `lorekeep backup` yourself.";
+        report.warn("Backups", "there are none, and none is made", fix);
     }
 }
 
 /// Says nothing if the token may not ask.
-fn guesses(report: &mut Report, client: &mut Client) {
+fn supersessions(report: &mut Report, client: &mut Client) {
     let preview = json!({"all": true, "dry_run": true});
-    if let Ok(Bulk { changed: 1.., .. }) =
-        client.call("POST", "/maintenance/supersessions/undo", Some(&preview))
+    if let Ok(Bulk { changed: 1.., .. }) = client.post("/maintenance/supersessions/undo", &preview)
     {
-        report.add(
-            Verdict::Warning,
-            "Maintenance",
-            "an earlier release superseded memories that differ from their successors",
-            "Review them with `lorekeep maintenance superseded`, and run `lorekeep maintenance release --all`.",
-        );
+        let detail = "an earlier release superseded memories that differ from their successors";
+        let fix = "Review them with `lorekeep maintenance superseded`, and run `lorekeep maintenance release --all`.";
+        report.warn("Maintenance", detail, fix);
     }
 }
 
@@ -169,42 +122,26 @@ fn embedder(report: &mut Report, client: &mut Client, stats: &Stats) {
     let (name, health) = (&stats.embedder.name, &stats.embedder.health);
     let fix = "Check embedder, embedder_url and embedder_key. A model that cannot be downloaded can be put in model_dir by hand.";
     // A provider may have gone since it was last asked.
-    let tried = client.call::<Recalled>(
-        "POST",
-        "/search",
-        Some(&json!({"query": "is this embedded", "limit": 1})),
-    );
-    let failure = tried
-        .ok()
-        .filter(|recalled| recalled.keyword_only)
-        .map(|recalled| recalled.notes.join(" "));
-    match (health, failure) {
-        (Health::Off, _) => report.add(
-            Verdict::Warning,
-            CHECK,
-            "it is off, so recall is by keyword only",
-            "Unset embedder to find memories by meaning too.",
-        ),
-        (Health::Downloading { .. } | Health::Loading, _) => report.add(
-            Verdict::Warning,
-            CHECK,
-            format!("{name} is {health}"),
-            "Wait; `lorekeep status` shows how far it is.",
-        ),
-        (Health::Failing { .. }, _) => {
-            report.add(Verdict::Fault, CHECK, format!("{name} is {health}"), fix)
+    let tried = client.post("/search", &json!({"query": "is this embedded", "limit": 1}));
+    match (health, tried) {
+        (Health::Off, _) => {
+            let fix = "Unset embedder to find memories by meaning too.";
+            report.warn(CHECK, "it is off, so recall is by keyword only", fix);
         }
-        (Health::Ready, Some(failure)) => report.add(Verdict::Fault, CHECK, failure, fix),
-        (Health::Ready, None) if stats.failed > 0 => {
-            report.add(
-                Verdict::Fault,
-                CHECK,
-                format!("{name} failed on {} memories", stats.failed),
-                "Run `lorekeep embeddings backfill`, which says why.",
-            );
+        (Health::Downloading { .. } | Health::Loading, _) => {
+            let fix = "Wait; `lorekeep status` shows how far it is.";
+            report.warn(CHECK, format!("{name} is {health}"), fix);
         }
-        (Health::Ready, None) => {
-            report.ok(CHECK, format!("{name} is ready, with {} memories waiting", stats.pending))
+        (Health::Failing { .. }, _) => report.fault(CHECK, format!("{name} is {health}"), fix),
+        (Health::Ready, Ok(Recalled { keyword_only: true, notes, .. })) => {
+            report.fault(CHECK, notes.join(" "), fix);
+        }
+        (Health::Ready, _) if stats.failed > 0 => {
+            let fix = "Run `lorekeep embeddings backfill`, which says why.";
+            report.fault(CHECK, format!("{name} failed on {} memories", stats.failed), fix);
+        }
+        (Health::Ready, _) => {
+            report.ok(CHECK, format!("{name} is ready, with {} memories waiting", stats.pending));
         }
     }
 }
@@ -220,31 +157,19 @@ fn language_model(report: &mut Report, stats: &Stats, provider: Option<Provider>
     let fix = "Check llm, llm_url and llm_key, and that the provider runs and has the model. Then run `lorekeep llm backfill`.";
     let answer = provider.map(|provider| Llm::new(provider).ask(&prompt).answer);
     match (&stats.llm, answer) {
-        (_, Some(Err(error))) => report.add(Verdict::Fault, CHECK, error.to_string(), fix),
-        (None, Some(_)) => report.add(
-            Verdict::Warning,
-            CHECK,
-            "the server was started without it",
-            "Run `lorekeep stop`, and `lorekeep start`.",
-        ),
-        (Some(llm), _) if llm.failed > 0 || matches!(llm.model.health, Health::Failing { .. }) => {
-            report.add(
-                Verdict::Fault,
-                CHECK,
-                format!(
-                    "{} is {}, and {} jobs have failed",
-                    llm.model.name, llm.model.health, llm.failed
-                ),
-                fix,
-            );
+        (_, Some(Err(error))) => report.fault(CHECK, error, fix),
+        (None, Some(_)) => {
+            let fix = "Run `lorekeep stop`, and `lorekeep start`.";
+            report.warn(CHECK, "the server was started without it", fix);
         }
-        (Some(llm), _) => report.ok(
-            CHECK,
-            format!(
-                "{}, at {} of {} requests today",
-                llm.model.name, llm.requests_today, llm.daily_cap
-            ),
-        ),
+        (Some(llm), _) if llm.failed > 0 || matches!(llm.model.health, Health::Failing { .. }) => {
+            let (name, health, failed) = (&llm.model.name, &llm.model.health, llm.failed);
+            report.fault(CHECK, format!("{name} is {health}, and {failed} jobs have failed"), fix);
+        }
+        (Some(llm), _) => {
+            let (name, requests, cap) = (&llm.model.name, llm.requests_today, llm.daily_cap);
+            report.ok(CHECK, format!("{name}, at {requests} of {cap} requests today"));
+        }
         (None, None) => {}
     }
 }
@@ -252,11 +177,9 @@ fn language_model(report: &mut Report, stats: &Stats, provider: Option<Provider>
 fn privacy(report: &mut Report, folder: &Path) {
     #[cfg(unix)]
     if folder.metadata().is_ok_and(|own| std::os::unix::fs::MetadataExt::mode(&own) & 0o022 != 0) {
-        let fix = format!(
-            "Run: chmod 700 {}",
-            shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default()
-        );
-        return report.add(Verdict::Warning, "Data folder", "other users can write to it", fix);
+        let path = folder.to_string_lossy();
+        let fix = format!("Run: chmod 700 {}", shlex::try_quote(&path).unwrap_or_default());
+        return report.warn("Data folder", "other users can write to it", &fix);
     }
-    report.ok("Data folder", folder.display().to_string());
+    report.ok("Data folder", folder.display());
 }

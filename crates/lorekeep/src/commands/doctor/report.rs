@@ -1,38 +1,58 @@
 //! What the checks have found.
 
+use std::fmt::Display;
+
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Verdict {
+enum Verdict {
     Ok,
     Warning,
     Fault,
 }
 
 #[derive(Serialize)]
-pub(super) struct Finding {
-    pub(super) check: &'static str,
-    pub(super) verdict: Verdict,
-    pub(super) detail: String,
-    pub(super) fix: Option<String>,
+struct Finding {
+    check: &'static str,
+    verdict: Verdict,
+    detail: String,
+    fix: Option<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Report(pub(super) Vec<Finding>);
+#[derive(Default, Serialize)]
+pub(super) struct Report(Vec<Finding>);
 
 impl Report {
-    pub(super) fn ok(&mut self, check: &'static str, detail: impl Into<String>) {
-        self.0.push(Finding { check, verdict: Verdict::Ok, detail: detail.into(), fix: None });
+    pub(super) fn ok(&mut self, check: &'static str, detail: impl Display) {
+        self.0.push(Finding { check, verdict: Verdict::Ok, detail: detail.to_string(), fix: None });
     }
 
-    pub(super) fn add(
-        &mut self,
-        verdict: Verdict,
-        check: &'static str,
-        detail: impl Into<String>,
-        fix: impl Into<String>,
-    ) {
-        self.0.push(Finding { check, verdict, detail: detail.into(), fix: Some(fix.into()) });
+    pub(super) fn warn(&mut self, check: &'static str, detail: impl Display, fix: &str) {
+        let (detail, fix) = (detail.to_string(), Some(fix.to_owned()));
+        self.0.push(Finding { check, verdict: Verdict::Warning, detail, fix });
+    }
+
+    pub(super) fn fault(&mut self, check: &'static str, detail: impl Display, fix: &str) {
+        let (detail, fix) = (detail.to_string(), Some(fix.to_owned()));
+        self.0.push(Finding { check, verdict: Verdict::Fault, detail, fix });
+    }
+
+    pub(super) fn is_well(&self) -> bool {
+        self.0.iter().all(|finding| finding.verdict != Verdict::Fault)
+    }
+
+    pub(super) fn text(&self) -> String {
+        let line = |Finding { check, verdict, detail, fix }: &Finding| {
+            let mark = match verdict {
+                Verdict::Ok => "ok",
+                Verdict::Warning => "warning",
+                Verdict::Fault => "FAULT",
+            };
+            let fix = fix.as_ref().map(|fix| format!("\n         {fix}")).unwrap_or_default();
+            format!("{mark:8} {check}: {}{fix}", detail.replace('\n', "\n         "))
+        };
+        self.0.iter().map(line).join("\n")
     }
 }
