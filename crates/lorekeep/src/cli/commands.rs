@@ -102,8 +102,6 @@ pub(crate) enum Command {
     /// Manage the vectors by which memories are found by meaning
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
-    /// List the settings, which every command takes as flags
-    Settings,
     /// Print a script with which a shell completes commands and flags
     Completions { shell: clap_complete::Shell },
     /// Write the man pages to a folder

@@ -20,10 +20,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::cli::{Command, EmbeddingsCommand, ExportForm, settings_page};
+use crate::cli::{Command, EmbeddingsCommand, ExportForm};
 use crate::client::Client;
 use crate::config::Config;
-use crate::output::say;
 use crate::{bridge, daemon, hook, logging};
 
 pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
@@ -58,7 +57,6 @@ pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
         }
         Command::Import(request) => import::run(Client::for_transfer(config), &request),
         Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
-        Command::Settings => say(settings_page().to_string().trim_end()),
         Command::Completions { shell } => manual::completions(shell),
         Command::ManPages { folder } => manual::man_pages(&folder),
         Command::Key(command) => key::run(&config, command),

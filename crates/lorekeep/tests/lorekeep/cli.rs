@@ -75,5 +75,6 @@ fn the_help_fits_a_screen_and_leaves_the_settings_to_their_own_page() {
     let help = home.run(&["--help"]);
     assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
     assert!(!home.run(&["recall", "--help"]).contains("--data-dir"));
+    home.write_config("adr = \"mistyped\"");
     assert!(home.run(&["settings"]).contains("--data-dir"));
 }
