@@ -57,7 +57,7 @@ enum Command {
         /// Take them from the test split, which is not for working on the rules
         #[arg(long)]
         test: bool,
-        /// Of each sort, from each set
+        /// How many of each sort, from each set
         #[arg(long, default_value_t = 60)]
         size: usize,
     },

@@ -1,6 +1,7 @@
 //! Calls the server, local or remote, for the bridge and the CLI.
 
 use std::io::Read;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -72,9 +73,13 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(config: Config) -> Self {
-        let (user, device) = config.identity(true);
-        let place = project::of_client_in(None);
-        let labels = Labels { client: Some("cli".to_owned()), user, device, ..place };
+        Self::in_folder(config, "cli", None)
+    }
+
+    /// Calls as the client `name`, from its folder or else the current one.
+    pub(crate) fn in_folder(config: Config, name: &str, folder: Option<PathBuf>) -> Self {
+        let ((user, device), place) = (config.identity(true), project::of_client_in(folder));
+        let labels = Labels { client: Some(name.to_owned()), user, device, ..place };
         Self { config, labels, connection: None, timeout: CALL_TIMEOUT }
     }
 

@@ -10,7 +10,7 @@ const FIRST_STABILITY: f64 = 7.0;
 const MAX_STABILITY: f64 = 3650.0;
 /// This factor makes the strength 0.9 after as many days as the stability.
 const FACTOR: f64 = 19.0 / 81.0;
-/// With these, a use at that point about doubles a new memory's stability.
+/// These make a use at strength 0.9 about double a new memory's stability.
 const GROWTH: f64 = 15.0;
 const SATURATION: f64 = -0.15;
 /// Uses in quick succession count for little, and only so far.

@@ -22,7 +22,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Of the superuser, `owner`.
+    /// The superuser, `owner`, has this password.
     pub const PASSWORD: &str = "hunter2-zebrafinch";
 
     /// Stopped, so that it can be configured first.

@@ -30,7 +30,7 @@ impl Scheduler {
             writer.schedule_first(ScheduledJob::BackUp, first)?;
             writer.schedule_first(ScheduledJob::Maintain, first)
         })?;
-        background.poll("chores", POLL_INTERVAL, self, Self::round).map(drop)
+        background.poll("scheduler", POLL_INTERVAL, self, Self::round).map(drop)
     }
 
     fn round(&self) -> Result<bool> {

@@ -1,3 +1,5 @@
+//! Reports what the store holds and how its models are, and checks it for damage.
+
 use std::collections::HashMap;
 
 use itertools::Itertools;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use lorekeep_server::{Audience, Render};
 use lorekeep_transfer::{original_text, without_private, wrap_recalled};
-use lorekeep_types::{Briefing, Choice, Kind, Labels, Recalled, limits};
+use lorekeep_types::{Briefing, Choice, Kind, Recalled, limits};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -72,12 +72,8 @@ struct Hook<'a> {
 
 impl<'a> Hook<'a> {
     fn new(config: Config, event: &'a Event, extras: HookExtras) -> Self {
-        let mut client = Client::new(config);
-        let Labels { user, device, .. } = std::mem::take(&mut client.labels);
-        let place = crate::project::of_client_in(event.folder());
-        let name = event.client.to_possible_value().map(|value| value.get_name().to_owned());
-        client.labels = Labels { user, device, client: name, ..place };
-        Self { client, event, extras }
+        let name = event.client.to_possible_value().unwrap_or_default();
+        Self { client: Client::in_folder(config, name.get_name(), event.folder()), event, extras }
     }
 
     /// Returns what to put into the conversation.

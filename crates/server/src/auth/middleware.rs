@@ -82,8 +82,8 @@ fn token(parts: &Parts) -> Option<String> {
     let password = || Some(basic(&parts.headers).filter(|_| is_browsed(parts))?.1);
     let by_name = |name| parts.headers.get(name)?.to_str().ok();
     // The clients of some other memory servers send the token in a header of their own.
-    let as_for_another = || by_name("x-brain-key").or_else(|| by_name("x-pervault-token"));
-    bearer(&parts.headers).or_else(as_for_another).map(str::to_owned).or_else(password)
+    let in_other_header = || by_name("x-brain-key").or_else(|| by_name("x-pervault-token"));
+    bearer(&parts.headers).or_else(in_other_header).map(str::to_owned).or_else(password)
 }
 
 fn is_browsed(parts: &Parts) -> bool {

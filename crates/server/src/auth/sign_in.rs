@@ -25,7 +25,7 @@ pub(crate) async fn by_proxy(app: &App, parts: &Parts) -> Result<Option<Principa
     let user = named.next().and_then(|user| as_label(&String::from_utf8_lossy(user.as_bytes())));
     // A second one is the client's own, which the proxy has failed to remove.
     let Some(user) = user.filter(|_| named.next().is_none()) else { return Ok(None) };
-    // A proxy signs the browser in whichever page has made it post.
+    // A proxy vouches for the browser even when another site's page has made it post.
     if !parts.method.is_safe() && is_from_another_page(&parts.headers) {
         return Err(Error::new(ErrorCode::Forbidden, "This was sent by a page of another site."));
     }

@@ -55,7 +55,8 @@ type Call<R, T> = &'static (dyn Fn(&Engine, &Principal, R) -> Result<T> + Sync);
 pub(super) struct Entry<R: 'static, T: 'static> {
     call: Call<R, T>,
     call_as_tool: Call<R, String>,
-    tool: Option<Tool>,
+    /// A tool has a name, an effect, the scopes that it needs, and a description.
+    tool: Option<(&'static str, Effect, &'static [Permission], &'static str)>,
 }
 
 /// The table is built once, and lives as long as the program.
@@ -88,7 +89,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
         Self { call, call_as_tool, ..self }
     }
 
-    /// Offers the operation to agents. It comes last in an entry, as it takes the call as it is then.
+    /// Offers the operation to agents.
     pub(super) fn tool(
         self,
         name: &'static str,
@@ -96,12 +97,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
         needs: &'static [Permission],
         description: &'static str,
     ) -> Self {
-        let call = self.call_as_tool;
-        let run: Handler<_> = Box::leak(Box::new(move |engine: &Engine, who, arguments| {
-            Ok(call(engine, &who, R::parse(arguments)?)?.into())
-        }));
-        let tool = Tool { name, description, params: R::params, effect, needs, run };
-        Self { tool: Some(tool), ..self }
+        Self { tool: Some((name, effect, needs, description)), ..self }
     }
 
     pub(super) fn into_operation(
@@ -110,7 +106,13 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
         (method, path): (Method, &'static str),
         summary: &'static str,
     ) -> Operation {
-        let call = self.call;
+        let Self { call, call_as_tool, tool } = self;
+        let tool = tool.map(|(name, effect, needs, description)| {
+            let run: Handler<_> = Box::leak(Box::new(move |engine: &Engine, who, arguments| {
+                Ok(call_as_tool(engine, &who, R::parse(arguments)?)?.into())
+            }));
+            Tool { name, description, params: R::params, effect, needs, run }
+        });
         Operation {
             id,
             method,
@@ -126,7 +128,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
                     Error::internal(format!("The reply cannot be written: {error}."))
                 })
             })),
-            tool: self.tool,
+            tool,
         }
     }
 }

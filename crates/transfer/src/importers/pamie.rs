@@ -63,7 +63,7 @@ fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
     Ok(())
 }
 
-/// Only its rule for deleting has a counterpart.
+/// Only a policy's rule for deleting is imported, since we have nothing like the others.
 fn policy(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     let (scope, rules) = (row.inner("scope_json"), row.inner("rules_json"));
     let days = |name| rules.number(name).filter(|days| *days > 0.0);

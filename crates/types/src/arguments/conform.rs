@@ -7,8 +7,8 @@ use super::normalize::strict_value;
 use super::param::{Param, Shape};
 use crate::{Object, Result, limits};
 
-/// Each comes back in its own shape, however it was sent. Nulls stay, and unknown names go. A count
-/// with no upper bound may be any whole number.
+/// Brings each argument into its declared shape. Unlike for our own requests, nulls stay and unknown
+/// names are dropped, as these products expect. A count with no upper bound may be any whole number.
 pub fn conformed(arguments: &Value, params: &[Param]) -> Result<Object> {
     let mut conformed = Object::new();
     for param in params {

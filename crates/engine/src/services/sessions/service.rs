@@ -1,3 +1,5 @@
+//! Starts, ends and lists sessions.
+
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{ProjectKey, Reader, SessionFields, StoredSession};
