@@ -39,7 +39,7 @@ impl Param {
         Self { name, shape, help: "", required, item: None, rules }
     }
 
-    /// Its whole schema has its help and bounds too.
+    /// Unlike a tool's schema, this one always has the help and the bounds.
     pub fn schema(&self) -> Value {
         let mut schema = self.plain_schema();
         match self.shape {
@@ -65,6 +65,8 @@ impl Param {
             Shape::List => json!({"type": "array", "items": {"type": "string"}}),
             Shape::Object => json!({"type": "object"}),
             Shape::OneOf(names) => json!({"type": "string", "enum": names}),
+            // An import's records have shapes of their own, which are not listed here.
+            Shape::Items([]) => json!({"type": "array", "items": {"type": "object"}}),
             Shape::Items(params) => json!({"type": "array", "items": full_schema(params)}),
         }
     }

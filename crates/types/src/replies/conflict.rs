@@ -1,3 +1,5 @@
+//! Replies about memories that are alike.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -6,7 +8,7 @@ use crate::requests::Keep;
 use crate::{Hit, MemoryId};
 
 choice! {
-    /// How two memories that are alike stand to each other. Only `related` is no conflict.
+    /// How two similar memories relate. Only `related` is not a conflict.
     Relation { Contradiction = "contradiction", Duplicate = "duplicate", Related = "related" }
 }
 

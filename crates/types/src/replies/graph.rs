@@ -1,3 +1,5 @@
+//! Replies about entities and edges.
+
 use crate::choice::choice;
 use crate::{Hit, MemoryId, Object};
 
@@ -42,7 +44,7 @@ replies! {
     pub struct Explored {
         /// Nearest first.
         pub entities: Vec<Node>,
-        /// Those between these entities, and from them to those of earlier pages.
+        /// The edges between these entities, and from them to the entities of earlier pages.
         pub edges: Vec<Edge>,
         /// How many entities were skipped, as asked.
         pub offset: usize,
@@ -57,9 +59,9 @@ replies! {
     pub struct Node {
         #[serde(flatten)]
         pub entity: Entity,
-        /// In edges from the start.
+        /// How many edges it is from the start.
         pub distance: usize,
-        /// The latest that are about it or mention it.
+        /// The latest memories that are about it or mention it.
         pub memories: Vec<Hit>,
         pub omitted_memories: usize,
     }

@@ -1,3 +1,5 @@
+//! Replies about beliefs and reflections.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -12,7 +14,7 @@ replies! {
         /// With a query: the beliefs that bear on it, the closest first.
         pub beliefs: Vec<Belief>,
         pub reflections: Vec<Reflection>,
-        /// Without a query: the latest that are open.
+        /// Without a query: the latest open conflicts.
         pub conflicts: Vec<Conflict>,
         /// With a query: good matches that are no evidence of those beliefs.
         pub related: Vec<Hit>,
@@ -42,9 +44,9 @@ replies! {
         pub valid_until: Option<Timestamp>,
         /// How many memories say so.
         pub evidence_count: usize,
-        /// The latest of them.
+        /// The latest memories that say so.
         pub supporting: Vec<Evidence>,
-        /// The latest that say otherwise.
+        /// The latest memories that say otherwise.
         pub contrary: Vec<Evidence>,
         /// What was believed before and since, oldest first; empty if it never changed.
         pub history: Vec<Revision>,
@@ -83,7 +85,7 @@ replies! {
     }
 
     pub struct Reflection {
-        /// Null for one that someone saved, which is `memory` instead.
+        /// Null for a reflection that someone saved, which has `memory` instead.
         pub id: Option<i64>,
         pub memory: Option<MemoryId>,
         pub topic: Option<String>,

@@ -1,3 +1,5 @@
+//! Replies about aging, the runs of maintenance and retention policies.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -5,7 +7,7 @@ use crate::requests::Disposal;
 use crate::{Hit, Kind, MemoryId, Tier};
 
 replies! {
-    /// How a memory has fared.
+    /// How much a memory has been used, and how it ages.
     #[schemars(rename = "Standing")]
     pub struct Lifecycle {
         /// From 1, when it was just used or written, down towards 0.
@@ -76,7 +78,7 @@ replies! {
         pub undone_at: Option<Timestamp>,
         #[serde(flatten)]
         pub tally: Tally,
-        /// The first of them; none in a list of runs.
+        /// The first of the run's changes. It is empty in a list of runs.
         pub changes: Vec<Change>,
         pub next_cursor: Option<String>,
     }
@@ -91,11 +93,11 @@ replies! {
         pub run: i64,
         pub undone: u64,
         pub skipped: u64,
-        /// The first that were skipped, each with why as its `reason`.
+        /// The first of the skipped changes. Each one's `reason` says why.
         pub skipped_changes: Vec<Change>,
     }
 
-    /// One that maintenance has made.
+    /// A supersession that maintenance has made.
     pub struct Supersession {
         pub superseded: Hit,
         pub by: Hit,

@@ -1,3 +1,5 @@
+//! Replies to saving, reading, changing and deleting memories.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -52,7 +54,7 @@ replies! {
     pub struct Versions {
         /// Oldest first; the last of the last page is the current one.
         pub versions: Vec<Memory>,
-        /// Only if there are more.
+        /// Present only if there are more versions.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub next_cursor: Option<String>,
     }
@@ -64,7 +66,7 @@ replies! {
         pub history: Vec<Version>,
         pub links: Links,
         pub standing: Lifecycle,
-        /// Of the current version.
+        /// The suggestions for the current version.
         pub suggested: Suggested,
     }
 
@@ -91,7 +93,7 @@ replies! {
         pub conflicts: Vec<Similar>,
         /// The facts and traits that it is evidence of.
         pub beliefs: Vec<Belief>,
-        /// Those that cite it.
+        /// The reflections that cite it.
         pub reflections: Vec<Reflection>,
     }
 

@@ -1,3 +1,5 @@
+//! Replies about whole projects.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -9,7 +11,7 @@ replies! {
         pub persistent: bool,
         /// The git remotes, folders and former names by which it is recognised.
         pub identities: Vec<String>,
-        /// Those that are not in the trash.
+        /// How many memories there are, outside the trash.
         pub memories: u64,
         #[schemars(with = "Time")]
         pub created_at: Timestamp,
@@ -19,7 +21,7 @@ replies! {
     }
 
     pub struct Projects {
-        /// By name.
+        /// Sorted by name.
         pub projects: Vec<ProjectInfo>,
         pub trash: Vec<ProjectInfo>,
     }

@@ -1,3 +1,5 @@
+//! The reply to a recall.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -49,7 +51,8 @@ replies! {
         pub title: Option<String>,
         pub author: Option<String>,
         pub tags: Vec<String>,
-        /// Without an agent's system prompt and tools, a fact's parts, or a reflection's evidence.
+        /// The details, less an agent's system prompt and tools, a fact's parts, and a reflection's
+        /// evidence.
         pub details: Object,
         pub pinned: bool,
     }

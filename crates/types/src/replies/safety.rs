@@ -1,3 +1,5 @@
+//! Replies about the audit log, backups, OAuth grants and imports.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -20,7 +22,7 @@ replies! {
     #[serde(default)]
     #[schemars(rename = "Deed")]
     pub struct AuditEvent {
-        /// The id of a REST operation, or the likes of `sign_in`.
+        /// The id of a REST operation, or another action such as `sign_in`.
         pub action: String,
         #[serde(flatten)]
         pub by: Provenance,
@@ -41,18 +43,19 @@ replies! {
 
     pub struct AuditVerified {
         pub entries: u64,
-        /// The hash of the last. Keep it elsewhere to notice a chain that was rewritten whole.
+        /// The hash of the last entry. Keep it elsewhere to notice a chain that was rewritten
+        /// whole.
         pub head: String,
     }
 
     pub struct StoreChecked {
-        /// How many were read.
+        /// How many records were read.
         pub records: u64,
     }
 
     pub struct Backup {
         pub name: String,
-        /// On the server.
+        /// Where the file is on the server.
         pub path: String,
         #[schemars(with = "Time")]
         pub made_at: Timestamp,
@@ -67,7 +70,7 @@ replies! {
     /// What the owner has allowed one OAuth client.
     pub struct Grant {
         pub id: i64,
-        /// As the client names itself.
+        /// The name that the client gives itself.
         pub client: String,
         pub redirect_uri: String,
         /// Who allowed it.
@@ -90,15 +93,15 @@ replies! {
     #[derive(Default)]
     pub struct Imported {
         pub memories_created: u64,
-        /// Those whose id the store had already, and that were left as they are.
+        /// How many memories the store already had, by their id. They were left as they are.
         pub memories_existing: u64,
-        /// Those of them that are in the trash here, though not in what was sent.
+        /// How many of the existing memories are in the trash here, though not in what was sent.
         #[serde(default)]
         pub memories_in_trash: u64,
-        /// Those of them that `restore` brought back from the trash.
+        /// How many of the existing memories `restore` brought back from the trash.
         #[serde(default)]
         pub memories_restored: u64,
-        /// Those that joined another which says the same. Their ids lead to that one.
+        /// How many memories joined another that says the same. Their ids lead to that one.
         pub memories_repeated: u64,
         /// Projects, past versions, links, entities and the rest that were new.
         pub others_created: u64,

@@ -1,3 +1,5 @@
+//! Replies about sessions and briefings.
+
 use jiff::Timestamp;
 
 use crate::arguments::Time;
@@ -31,7 +33,7 @@ replies! {
         pub path: Option<String>,
         /// No memory is in two of them.
         pub sections: Vec<Section>,
-        /// The best connected.
+        /// The entities that have the most edges.
         pub entities: Vec<Entity>,
         pub open_conflicts: u64,
         /// Things the caller should know, as sentences.

@@ -1,17 +1,19 @@
+//! The reply that describes the store and its models.
+
 use crate::requests::Facet;
 use crate::{Admission, Hit, ProjectInfo, Session};
 
 replies! {
     pub struct Stats {
-        /// Those that are not in the trash.
+        /// How many memories there are, outside the trash.
         pub memories: u64,
         /// Jobs left before every memory is searchable by meaning.
         pub pending: u64,
-        /// Those of the pending jobs whose last try failed.
+        /// How many of the pending jobs failed at their last try.
         pub failed: u64,
-        /// Those of `memories` that are hidden because they have expired.
+        /// How many of `memories` are hidden because they have expired.
         pub expired: u64,
-        /// Those of `memories` whose admission score keeps them out of briefings.
+        /// How many of `memories` are kept out of briefings by their admission score.
         pub low_admission: u64,
         /// The mean of the score and of each part, over `memories`; null if there are none.
         pub admission: Option<Admission>,
@@ -26,7 +28,7 @@ replies! {
         pub projects: Vec<Count>,
         /// One for each facet in `by`.
         pub breakdowns: Vec<Breakdown>,
-        /// With `project`, for a token that may read memories.
+        /// Present if `project` was given and the token may read memories.
         pub overview: Option<Overview>,
         /// The project that this caller's saves go to.
         pub current_project: Option<String>,
@@ -57,11 +59,11 @@ replies! {
     pub struct Overview {
         pub project: ProjectInfo,
         pub kinds: Vec<Count>,
-        /// The commonest.
+        /// The most used tags.
         pub tags: Vec<Count>,
         pub open_issues_and_tasks: u64,
         pub last_session: Option<Session>,
-        /// The latest.
+        /// The latest decisions.
         pub decisions: Vec<Hit>,
     }
 
@@ -77,11 +79,11 @@ replies! {
         /// The most requests in a day, by UTC.
         pub daily_cap: u32,
         pub requests_today: u32,
-        /// As the provider counts them, in and out.
+        /// Input and output tokens, as the provider counts them.
         pub tokens_today: u64,
         /// Jobs that are not done.
         pub pending: u64,
-        /// Those of the pending jobs whose last try failed.
+        /// How many of the pending jobs failed at their last try.
         pub failed: u64,
     }
 

@@ -1,3 +1,5 @@
+//! Replies about tokens, sign-in links and the default caller.
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,7 +23,7 @@ replies! {
 
     /// A way to sign one browser in as the caller.
     pub struct SignInLink {
-        /// To put after the server's address. It works once.
+        /// Append this to the server's address. The link works once.
         pub path: String,
         #[schemars(with = "Time")]
         pub expires: Timestamp,

@@ -15,7 +15,7 @@ pub struct NewToken {
     /// Who or what will use it.
     #[schemars(transform = if_missing("Name the token after its user."))]
     pub name: String,
-    /// Of memory:read, memory:write, memory:delete, stats:read and admin. Default: all but admin.
+    /// Any of memory:read, memory:write, memory:delete, stats:read and admin. Default: all but admin.
     #[serde(default = "default_scopes")]
     pub scopes: Vec<Permission>,
     /// Default: every project.

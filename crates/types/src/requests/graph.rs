@@ -26,7 +26,7 @@ pub struct Relate {
     /// The entity at the other end.
     #[schemars(transform = bare)]
     to: Option<String>,
-    /// Of from: person, service, file, …
+    /// from's type: person, service, file, …
     #[serde(rename = "type")]
     #[schemars(transform = word)]
     pub entity_type: Option<String>,
@@ -36,10 +36,10 @@ pub struct Relate {
     /// Other names of from.
     #[serde(default)]
     pub aliases: Vec<String>,
-    /// Of from; null removes one.
+    /// from's properties; null removes one.
     #[serde(default)]
     pub properties: Object,
-    /// Of the edge.
+    /// The edge's properties.
     #[serde(default)]
     #[schemars(transform = unlisted)]
     edge_properties: Object,

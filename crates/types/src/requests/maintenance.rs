@@ -29,7 +29,7 @@ pub struct Maintain {
     /// Judge tiers as of this time. Retention goes by the real one.
     #[schemars(with = "Option<Time>")]
     pub now: Option<Timestamp>,
-    /// Of retention, consolidation, reflections and tiers. Default: those that are switched on.
+    /// Any of retention, consolidation, reflections and tiers. Default: those that are switched on.
     pub jobs: Option<Vec<Upkeep>>,
 }
 
