@@ -21,12 +21,11 @@ mod storage;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use config::Config;
 use output::report;
 
 fn main() -> ExitCode {
     handle_file_size_signal();
-    let run = |(command, flags)| commands::run(command, Config::load(flags)?);
+    let run = |(command, flags)| commands::run(command, flags);
     cli::parse().and_then(run).unwrap_or_else(|error| {
         // A closed pipe, as after `head -1`, is no failure.
         if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) {

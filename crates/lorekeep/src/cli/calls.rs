@@ -26,7 +26,7 @@ const fn spec(
     Spec { name, operation, positions, special: None }
 }
 
-const GROUPS: [(&str, &str); 12] = [
+const GROUPS: [(&str, &str); 13] = [
     ("bulk", "Tag or delete many memories at once"),
     ("session", "Start, end and list sessions"),
     ("entity", "Manage the entities of the graph"),
@@ -37,6 +37,7 @@ const GROUPS: [(&str, &str); 12] = [
     ("project", "Manage projects"),
     ("maintenance", "Run maintenance, and read or undo what it has done"),
     ("policy", "Manage retention policies"),
+    ("token", "Manage the tokens of HTTP clients"),
     ("grant", "Manage the access of OAuth clients"),
     ("audit", "Read and check the audit log"),
 ];
@@ -101,6 +102,10 @@ const SPECS: &[Spec] = &[
     spec("policy delete", "delete_policy", &["policy"]),
     spec("backup list", "list_backups", &[]),
     spec("backup delete", "delete_backup", &["backup"]),
+    spec("token create", "create_token", &["name"]),
+    spec("token list", "list_tokens", &[]),
+    spec("token rotate", "rotate_token", &["name"]),
+    spec("token revoke", "revoke_token", &["name"]),
     spec("grant list", "list_grants", &[]),
     spec("grant revoke", "revoke_grant", &["grant"]),
     spec("audit list", "audit", &[]),
@@ -240,13 +245,7 @@ fn flag(arg: Arg, param: &Param) -> Arg {
     let is_a_setting = SETTINGS.iter().any(|setting| setting.name == param.name);
     let prefix = if is_a_setting { "by-" } else { "" };
     let arg = arg.long(format!("{prefix}{}", param.name.replace('_', "-")));
-    let arg = match param.name {
-        "tags" => arg.visible_alias("tag"),
-        "pinned" => arg.visible_alias("pin"),
-        "limit" => arg.short('n'),
-        _ => arg,
-    };
-    match param.shape {
+    let arg = match param.shape {
         Shape::Flag => arg
             .num_args(0..=1)
             .require_equals(true)
@@ -257,6 +256,14 @@ fn flag(arg: Arg, param: &Param) -> Arg {
         Shape::Time => arg.value_name("TIME"),
         Shape::Count(..) | Shape::Share => arg.value_name("NUMBER"),
         Shape::Text | Shape::OneOf(_) => arg.value_name(param.name.to_uppercase()),
+    };
+    match param.name {
+        "tags" => arg.visible_alias("tag"),
+        "scopes" => arg.visible_alias("scope").value_name("SCOPES"),
+        "projects" => arg.visible_alias("project").value_name("PROJECTS"),
+        "pinned" => arg.visible_alias("pin"),
+        "limit" => arg.short('n'),
+        _ => arg,
     }
 }
 

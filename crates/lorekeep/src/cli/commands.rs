@@ -50,9 +50,6 @@ pub(crate) enum Command {
     Doctor(Format),
     #[command(skip)]
     Call(Call),
-    /// Manage the tokens of HTTP clients
-    #[command(subcommand)]
-    Token(TokenCommand),
     /// Make a backup, while the server runs
     #[command(args_conflicts_with_subcommands = true)]
     Backup {
@@ -107,6 +104,8 @@ pub(crate) enum Command {
     /// Write the man pages to a folder
     #[command(hide = true)]
     ManPages { folder: PathBuf },
+    /// List the settings, which every command takes as flags
+    Settings,
 }
 
 #[derive(Args)]
@@ -198,38 +197,4 @@ pub(crate) enum KeyCommand {
 pub(crate) enum EmbeddingsCommand {
     /// Embed every memory that lacks vectors now, and wait for that
     Backfill(Format),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum TokenCommand {
-    /// Create a token and print it, once
-    Create {
-        /// Who or what will use it
-        name: String,
-        /// Any of memory:read, memory:write, memory:delete, stats:read, admin [default: all but admin]
-        #[arg(long, visible_alias = "scope", value_delimiter = ',')]
-        scopes: Option<Vec<String>>,
-        /// Limit it to these projects; `global` stands for global memories
-        #[arg(long, visible_alias = "project", value_delimiter = ',')]
-        projects: Option<Vec<String>>,
-        /// The date or time at which it stops working [default: never]
-        #[arg(long, value_name = "TIME")]
-        expires: Option<String>,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// List the tokens, without their secrets
-    List(Format),
-    /// Replace a token's secret; the old one stops working at once
-    Rotate {
-        name: String,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// Delete a token
-    Revoke {
-        name: String,
-        #[command(flatten)]
-        format: Format,
-    },
 }

@@ -36,7 +36,7 @@ pub(super) fn setting_flags() -> impl Iterator<Item = Arg> {
     })
 }
 
-pub(super) fn settings_page() -> StyledStr {
+pub(crate) fn settings_page() -> StyledStr {
     let page = Command::new("settings").args(setting_flags()).help_template("{all-args}");
     page.disable_help_flag(true).max_term_width(100).render_help()
 }

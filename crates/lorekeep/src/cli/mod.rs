@@ -10,18 +10,16 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::config::{Overrides, SETTINGS};
-use crate::output::say;
 pub(crate) use calls::Call;
 use commands::Cli;
 pub(crate) use commands::{
-    Command, EmbeddingsCommand, ExportForm, Import, KeyCommand, Restore, Setup, TokenCommand,
+    Command, EmbeddingsCommand, ExportForm, Import, KeyCommand, Restore, Setup,
 };
+pub(crate) use help::settings_page;
 
 /// Returns every command, with the settings as flags. Completions and man pages are made from this.
 pub(crate) fn grammar() -> clap::Command {
-    let about = "List the settings, which every command takes as flags";
-    let root = Cli::command().subcommand(clap::Command::new("settings").about(about));
-    calls::add_to(root).args(help::setting_flags().map(|flag| flag.global(true)))
+    calls::add_to(Cli::command()).args(help::setting_flags().map(|flag| flag.global(true)))
 }
 
 /// Returns the command, and the settings that were given as flags.
@@ -30,11 +28,6 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
         Err(error) if error.use_stderr() && is_a_hook() => return Err(error.into()),
         matches => matches.unwrap_or_else(|error| error.exit()),
     };
-    // Like `--help`, it must work when a setting is wrong.
-    if matches.subcommand_name() == Some("settings") {
-        say(help::settings_page().to_string().trim_end())?;
-        std::process::exit(0);
-    }
     let given = SETTINGS.iter().filter_map(|setting| {
         Some((setting.name.to_owned(), matches.get_one::<String>(setting.name)?.clone()))
     });

@@ -4,7 +4,10 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
+use lorekeep_server::{Audience, Render};
+use lorekeep_types::IssuedToken;
 use lorekeep_types::limits::{CONTENT_BYTES, REQUEST_BYTES, check_size};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cli::Call;
@@ -41,6 +44,10 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     }
     let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
     let reply: Value = client.call(operation.method.as_str(), &path, &body)?;
+    // Only a new token goes to stdout, so that `$(lorekeep token create ci)` works.
+    if let (Ok(issued), false) = (IssuedToken::deserialize(&reply), format.json) {
+        eprintln!("{}\nIt is shown only this once:", issued.info.render(Audience::Person));
+    }
     // A newer server may answer with more than this version can put in words.
     print(format, &reply, |reply| (operation.render)(reply).unwrap_or_else(|| format!("{reply:#}")))
 }

@@ -1,11 +1,11 @@
-//! Shell completions and man pages.
+//! Shell completions, man pages and the list of settings.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap_complete::Shell;
 
-use crate::cli::grammar;
+use crate::cli::{grammar, settings_page};
 use crate::output::say;
 
 pub(super) fn completions(shell: Shell) -> Result<()> {
@@ -20,4 +20,8 @@ pub(super) fn man_pages(folder: &Path) -> Result<()> {
     let grammar = grammar().mut_args(|flag| flag.global(false));
     clap_mangen::generate_to(grammar, folder)
         .with_context(|| format!("cannot write to {}", folder.display()))
+}
+
+pub(super) fn settings() -> Result<()> {
+    say(settings_page().to_string().trim_end())
 }

@@ -13,7 +13,6 @@ mod reindex;
 mod restore;
 mod server;
 mod setup;
-mod token;
 mod ui;
 
 use std::process::ExitCode;
@@ -22,47 +21,53 @@ use anyhow::Result;
 
 use crate::cli::{Command, EmbeddingsCommand, ExportForm};
 use crate::client::Client;
-use crate::config::Config;
+use crate::config::{Config, Overrides};
 use crate::{bridge, daemon, hook, logging};
 
-pub(crate) fn run(command: Command, config: Config) -> Result<ExitCode> {
+pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
     daemon::remember_program();
     let is_long_lived = matches!(command, Command::Serve(_) | Command::Mcp);
-    if is_long_lived || config.log > tracing::Level::INFO {
-        logging::start(&config, matches!(command, Command::Serve(launch) if launch.daemon));
-    }
+    let is_a_daemon = matches!(command, Command::Serve(launch) if launch.daemon);
+    // Only a command that needs the settings loads them, so the manual is readable when one is wrong.
+    let config = || -> Result<Config> {
+        let config = Config::load(flags)?;
+        if is_long_lived || config.log > tracing::Level::INFO {
+            logging::start(&config, is_a_daemon);
+        }
+        Ok(config)
+    };
     match command {
-        Command::Serve(launch) => daemon::serve(config, launch),
-        Command::Start(format) => server::start(config, format),
-        Command::Stop => server::stop(&config),
-        Command::Status(format) => return server::status(config, format),
-        Command::Mcp => bridge::run(config),
-        Command::Setup(request) => return setup::run(&config, &request),
-        Command::Ui { no_open, format } => ui::run(Client::new(config), no_open, format),
-        Command::Hook { client, extras } => hook::run(config, client, extras),
-        Command::Doctor(format) => return doctor::run(config, format),
-        Command::Call(call) => call::run(Client::new(config), call),
+        Command::Serve(launch) => daemon::serve(config()?, launch),
+        Command::Start(format) => server::start(config()?, format),
+        Command::Stop => server::stop(&config()?),
+        Command::Status(format) => return server::status(config()?, format),
+        Command::Mcp => bridge::run(config()?),
+        Command::Setup(request) => return setup::run(&config()?, &request),
+        Command::Ui { no_open, format } => ui::run(Client::new(config()?), no_open, format),
+        Command::Hook { client, extras } => hook::run(config()?, client, extras),
+        Command::Doctor(format) => return doctor::run(config()?, format),
+        Command::Call(call) => call::run(Client::new(config()?), call),
         Command::Migrate { to, bare, format } => {
-            migrate::run(&config, &to.or(bare).unwrap_or_default(), format)
+            migrate::run(&config()?, &to.or(bare).unwrap_or_default(), format)
         }
         Command::Backup { out, format } => {
-            download::backup(Client::for_transfer(config), out.as_deref(), format)
+            download::backup(Client::for_transfer(config()?), out.as_deref(), format)
         }
-        Command::Restore(restore) => restore::run(&config, restore),
+        Command::Restore(restore) => restore::run(&config()?, restore),
         Command::Export { out, form: ExportForm::Ndjson, format } => {
-            download::export(Client::for_transfer(config), &out, format)
+            download::export(Client::for_transfer(config()?), &out, format)
         }
         Command::Export { out, form: ExportForm::Markdown, format } => {
-            download::markdown(Client::for_transfer(config), &out, format)
+            download::markdown(Client::for_transfer(config()?), &out, format)
         }
-        Command::Import(request) => import::run(Client::for_transfer(config), &request),
-        Command::Reindex { vectors, format } => reindex::run(&config, vectors, format),
+        Command::Import(request) => import::run(Client::for_transfer(config()?), &request),
+        Command::Reindex { vectors, format } => reindex::run(&config()?, vectors, format),
         Command::Completions { shell } => manual::completions(shell),
         Command::ManPages { folder } => manual::man_pages(&folder),
-        Command::Key(command) => key::run(&config, command),
-        Command::Token(command) => token::run(Client::new(config), command),
+        Command::Settings => manual::settings(),
+        Command::Key(command) => key::run(&config()?, command),
         Command::Embeddings(EmbeddingsCommand::Backfill(format)) => {
-            embeddings::backfill(Client::new(config), format)
+            embeddings::backfill(Client::new(config()?), format)
         }
     }?;
     Ok(ExitCode::SUCCESS)

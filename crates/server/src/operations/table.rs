@@ -6,7 +6,7 @@ use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::Permission::{Delete, Read, Stats, Write};
 use lorekeep_types::requests::ById;
-use lorekeep_types::{BatchSaved, Error, Memory, Result, SignInLink, Tokens};
+use lorekeep_types::{BatchSaved, Error, Memory, Result, RevokedToken, SignInLink, Tokens};
 
 use super::operation::{Entry, Operation};
 use crate::auth::browser::HOME;
@@ -186,7 +186,7 @@ fn operations() -> Vec<Operation> {
             rotate_token: POST "/tokens/{name}/rotate" "Replace a token's secret"
                 => |engine, who, request| engine.tokens().rotate(who, request);
             revoke_token: DELETE "/tokens/{name}" "Delete a token"
-                => |engine, who, request| engine.tokens().revoke(who, request);
+                => |engine, who, request| engine.tokens().revoke(who, request).map(|info| RevokedToken { info });
             list_grants: GET "/grants" "List what OAuth clients have been allowed"
                 => |engine, who, ()| engine.oauth().grants(who);
             revoke_grant: DELETE "/grants/{grant}" "End an OAuth client's access"

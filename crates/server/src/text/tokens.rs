@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use lorekeep_types::{
-    Defaults, Grant, Grants, IssuedToken, Permission, SignInLink, TokenInfo, Tokens,
+    Defaults, Grant, Grants, IssuedToken, Permission, RevokedToken, SignInLink, TokenInfo, Tokens,
+    quoted,
 };
 
 use super::layout::{Audience, Render, date, dotted, lines, minute, one_line};
@@ -54,6 +55,12 @@ impl Render for Tokens {
 impl Render for IssuedToken {
     fn render(&self, _: Audience) -> String {
         self.token.clone()
+    }
+}
+
+impl Render for RevokedToken {
+    fn render(&self, _: Audience) -> String {
+        format!("Revoked {}.", quoted(&self.info.name))
     }
 }
 

@@ -40,4 +40,4 @@ pub use safety::{
 };
 pub use session::{Briefing, Section, Session, Sessions, Topic};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
-pub use token::{Defaults, IssuedToken, SignInLink, TokenInfo, Tokens};
+pub use token::{Defaults, IssuedToken, RevokedToken, SignInLink, TokenInfo, Tokens};

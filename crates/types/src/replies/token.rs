@@ -36,6 +36,11 @@ replies! {
         pub device: Option<String>,
     }
 
+    #[serde(transparent)]
+    pub struct RevokedToken {
+        pub info: TokenInfo,
+    }
+
     pub struct Tokens {
         pub tokens: Vec<TokenInfo>,
     }
