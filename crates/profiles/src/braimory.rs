@@ -71,9 +71,9 @@ fn entry(number: usize, lead: &str, memory: &Memory, source: &str) -> String {
 fn search(call: &Call<'_>) -> Result<String> {
     call.require_query()?;
     let by_cosine = json!({"query": call["query"], "project": call.project(), "mode": "vector", "limit": limits::HITS});
-    let by_cosine = call.engine.recall().search(&call.who, parsed(by_cosine)?);
-    let hits = by_cosine.into_iter().filter(|all| !all.keyword_only).flat_map(|all| all.hits);
-    let cosines: HashMap<_, _> = hits.map(|hit| (hit.id, hit.score)).collect();
+    let by_cosine = call.engine.recall().search(&call.who, parsed(by_cosine)?)?;
+    let hits = by_cosine.hits.iter().filter(|_| !by_cosine.keyword_only);
+    let cosines: HashMap<_, _> = hits.map(|hit| (&hit.id, hit.score)).collect();
     let threshold = call["threshold"].as_f64();
     let mut entries = Vec::new();
     for (rank, found) in call.hits(json!({}), call.count("limit", 10))?.iter().enumerate() {

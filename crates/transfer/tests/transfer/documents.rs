@@ -203,15 +203,18 @@ fn claude_codes_notes_go_to_their_project_and_its_tool_results_nowhere() {
         imported(options(), |batch| lorekeep_transfer::read(&root.join(below), batch))
     };
     let all = read("").unwrap();
+    // The quay's place among the folders depends on the name of the temporary one.
+    let mut found = all.memories("content project");
+    found.as_array_mut().unwrap().sort_by_key(|memory| memory[0].to_string());
     assert_eq!(
-        all.memories("content project"),
+        found,
         json!([
-            ["Fix it", "dock"],
-            ["Cranes are slow", "dock"],
-            ["Piles rot", "gone-pier"],
-            ["Tides turn", "old quay"],
             ["Buy more", null],
-            ["It cuts", null]
+            ["Cranes are slow", "dock"],
+            ["Fix it", "dock"],
+            ["It cuts", null],
+            ["Piles rot", "gone-pier"],
+            ["Tides turn", "old quay"]
         ])
     );
     assert!(
