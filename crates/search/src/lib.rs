@@ -2,7 +2,7 @@
 //!
 //! - [`rank`] orders the candidates of a recall, and [`facts`] reads what memories say;
 //! - [`text`] turns text into terms, chunks, dates and queries;
-//! - [`language`] has every list of words, and [`keys`] the ids of a store's rows.
+//! - [`language`] has the lists of words, and [`keys`] the ids of a store's rows.
 //!
 //! [`aging`] stands alone.
 

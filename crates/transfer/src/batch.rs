@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use lorekeep_search::aging::Usage;
-use lorekeep_types::derived_id::Recipe;
+use lorekeep_types::derived_id::IdInputs;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
 use lorekeep_types::requests::{Remember, Request, as_word};
 use lorekeep_types::{
@@ -142,12 +142,12 @@ impl ImportBatch {
     /// So does a memory whose former id belongs to another record.
     fn identify(&mut self, memory: &mut Memory, is_dated: bool) {
         let brought = Some(memory.id.clone()).filter(|id| *id != MemoryId::from_random(0));
-        let recipe = Recipe { project: memory.project.as_deref(), is_dated, earlier: 0 };
-        let mut derived = recipe.id(memory);
+        let inputs = IdInputs { project: memory.project.as_deref(), is_dated, earlier: 0 };
+        let mut derived = inputs.id(memory);
         if brought.is_none() && matches!(memory.kind, Kind::Message | Kind::Event) {
             let times = self.occurrences.entry(derived.clone()).or_default();
             if *times > 0 {
-                derived = Recipe { earlier: *times, ..recipe }.id(memory);
+                derived = IdInputs { earlier: *times, ..inputs }.id(memory);
             }
             *times += 1;
         }

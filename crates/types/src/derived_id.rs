@@ -12,7 +12,7 @@ pub const CONVERSATION: &str = "conversation";
 
 /// What goes into an id besides the memory's own fields.
 #[derive(Debug, Clone, Copy)]
-pub struct Recipe<'a> {
+pub struct IdInputs<'a> {
     pub project: Option<&'a str>,
     /// Whether the record itself gave its time.
     pub is_dated: bool,
@@ -20,8 +20,8 @@ pub struct Recipe<'a> {
     pub earlier: u32,
 }
 
-impl<'a> Recipe<'a> {
-    /// Finds the recipe that made a memory's id. There is none if the record brought its own id.
+impl<'a> IdInputs<'a> {
+    /// Finds the inputs that made a memory's id. There are none if the record brought its own id.
     pub fn of(memory: &'a Memory) -> Option<Self> {
         let own = bits_of(memory.id.as_str())?;
         [true, false].into_iter().find_map(|is_dated| {

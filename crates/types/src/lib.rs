@@ -32,7 +32,7 @@ pub use limits::check_metadata;
 pub use memory::{Memory, Text, add_new};
 pub use replies::*;
 pub use suggest::{closest, did_you_mean};
-pub use texts::{Texts, Visit};
+pub use texts::{TextVisitor, Texts};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -11,7 +11,7 @@ use lorekeep_server::App;
 use lorekeep_server::failure::{Failure, status_of};
 use lorekeep_types::{Error, ErrorCode, Result};
 
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 
 pub(crate) struct Page {
     title: String,
@@ -33,7 +33,7 @@ pub(crate) fn rendered(template: &impl Template) -> Result<String> {
 #[derive(Template)]
 #[template(path = "frame.html")]
 struct Frame<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Page,
 }
 
@@ -64,15 +64,15 @@ fn problem(error: &Error) -> Result<Page> {
     Page::new(heading, &Problem { heading, message: &error.message })
 }
 
-pub(crate) fn missing(_: &Visit<'_>) -> Result<Page> {
+pub(crate) fn missing(_: &PageRequest<'_>) -> Result<Page> {
     Err(Error::not_found("There is no page at this address."))
 }
 
-pub(crate) fn page(show: fn(&Visit<'_>) -> Result<Page>) -> MethodRouter<App> {
+pub(crate) fn page(show: fn(&PageRequest<'_>) -> Result<Page>) -> MethodRouter<App> {
     get(async move |State(app): State<App>, who: Extension<Principal>, segments, uri: Uri| {
         let options = app.options.clone();
         let answer = app.call(move |engine| {
-            let visit = Visit::new(engine, &who, &options, &uri, &segments);
+            let visit = PageRequest::new(engine, &who, &options, &uri, &segments);
             let (status, page) = match show(&visit) {
                 Ok(page) => (StatusCode::OK, page),
                 Err(error) => (status_of(&error), problem(&error)?),

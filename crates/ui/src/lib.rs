@@ -8,12 +8,12 @@ mod diff;
 mod frame;
 mod highlight;
 mod markdown;
+mod page_request;
 mod pages;
 mod reasons;
 mod rows;
 mod session;
 mod upload;
-mod visit;
 mod words;
 
 use axum::Router;

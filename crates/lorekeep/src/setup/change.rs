@@ -21,7 +21,7 @@ pub(crate) struct Part {
 
 /// What a file has of ours.
 #[derive(Default)]
-pub(crate) struct Present {
+pub(crate) struct Installed {
     pub(crate) server: Option<Server>,
     /// It has an entry with an address in place of a program, which is the person's own choice.
     pub(crate) is_remote: bool,
@@ -69,11 +69,11 @@ impl Client {
 }
 
 impl Part {
-    pub(crate) fn read(&self) -> Result<Present> {
-        self.present(&SettingsFile::read(&self.path)?.text())
+    pub(crate) fn read(&self) -> Result<Installed> {
+        self.installed(&SettingsFile::read(&self.path)?.text())
     }
 
-    fn present(&self, text: &str) -> Result<Present> {
+    fn installed(&self, text: &str) -> Result<Installed> {
         let entry = match self.servers {
             Some(Servers::Json(key, _)) => json::value(text)?[key][NAME].clone(),
             Some(Servers::Toml) => toml::entry(text)?,
@@ -93,12 +93,12 @@ impl Part {
             hooks.extend(entries.filter_map(|hook| our_hook(hook["command"].as_str()?)));
         }
         let has_entry = entry.as_object().is_some_and(|fields| !fields.is_empty());
-        Ok(Present { is_remote: has_entry && server.is_none(), server, hooks })
+        Ok(Installed { is_remote: has_entry && server.is_none(), server, hooks })
     }
 
     /// If nothing is wanted, all of ours is taken out.
     fn edited(&self, text: &str, wanted: Option<&Wanted>) -> Result<String> {
-        let (present, mut text) = (self.present(text)?, text.to_owned());
+        let (present, mut text) = (self.installed(text)?, text.to_owned());
         let server = wanted.map(|wanted| wanted.server(present.server.clone()));
         if let Some(servers) =
             self.servers.filter(|_| !present.is_remote && server != present.server)

@@ -1,4 +1,4 @@
-//! The words of each language that Lorekeep reads. No other module has a list of words.
+//! The words of each language that Lorekeep reads.
 //!
 //! A language is one [`Language`] value, listed in [`LANGUAGES`]. Dates, the cues of a query and
 //! filler are read in every listed language. A word's stemmer and stop words are those of the first

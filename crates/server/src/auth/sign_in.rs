@@ -49,16 +49,15 @@ pub async fn by_password(
         let (token, labels) = (password.trim().to_owned(), labels.clone());
         app.call(move |engine| engine.access().sign_in_by_token(&token, labels))
     };
-    let mut outcome = if is_unguessable(&password) { Some(by_token().await) } else { None };
-    if let Some(outcome) = outcome.take_if(|outcome| !is_refused(outcome)) {
-        return Ok(outcome);
+    if is_unguessable(&password) {
+        let outcome = by_token().await;
+        if !is_refused(&outcome) {
+            return Ok(outcome);
+        }
     }
     let network = network_of(address(app, parts));
     let is_a_stranger = app.throttle.logins.charge(network)?;
-    let mut outcome = match outcome {
-        Some(refusal) => refusal,
-        None => by_token().await,
-    };
+    let mut outcome = by_token().await;
     if is_refused(&outcome) {
         outcome = app.call(move |engine| engine.access().sign_in(&user, &password, labels)).await;
     }

@@ -59,9 +59,10 @@ impl PreparedText {
     /// has changed while it holds the lock, and leaves a text that exceeds its budget to a job.
     pub const UNDER_LOCK: Self = Self(None);
 
-    /// The draft's chunks, from which its vectors can be made.
-    pub fn chunks(&self) -> Option<&[Chunk]> {
-        self.0.as_ref()?.chunks.as_ref().map(PreparedChunks::chunks)
+    /// The draft's text and chunks, from which its vectors can be made.
+    pub fn chunks(&self) -> Option<(&Text, &[Chunk])> {
+        let analysis = self.0.as_ref()?;
+        Some((&analysis.draft.text, analysis.chunks.as_ref()?.chunks()))
     }
 
     pub(super) fn chunks_for(

@@ -9,7 +9,7 @@ use crate::arguments::require;
 use crate::requests::{Disposal, Keep, Remember, Request};
 use crate::{
     Claim, EVERY_PROJECT, GLOBAL, Kind, Memory, MemoryId, Object, Provenance, Relation, Result,
-    Suggested, Texts, Tier, Visit, limits,
+    Suggested, TextVisitor, Texts, Tier, limits,
 };
 
 /// Projects in the trash may share a name with each other and with one that is not.
@@ -195,7 +195,7 @@ fn check_memory(memory: &Memory) -> Result<()> {
 }
 
 impl Texts for Exported {
-    fn each_text(&mut self, visit: Visit<'_>) {
+    fn each_text(&mut self, visit: TextVisitor<'_>) {
         match self {
             Self::Memory(exported) => {
                 exported.memory.each_text(visit);

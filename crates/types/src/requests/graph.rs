@@ -9,7 +9,7 @@ use crate::arguments::rules::{bare, if_missing, token_budget, unlisted, word};
 use crate::arguments::{Request, deserialized, missing, number};
 use crate::choice::choice;
 use crate::texts::texts;
-use crate::{Error, Object, Result, Texts, Visit};
+use crate::{Error, Object, Result, TextVisitor, Texts};
 
 texts! {
     EditEntity => name, entity_type, aliases, properties;
@@ -86,7 +86,7 @@ impl Request for Relate {
 }
 
 impl Texts for Relate {
-    fn each_text(&mut self, visit: Visit<'_>) {
+    fn each_text(&mut self, visit: TextVisitor<'_>) {
         let mut stored: Vec<&mut dyn Texts> =
             vec![&mut self.from, &mut self.entity_type, &mut self.aliases, &mut self.properties];
         if self.to.is_some() && !self.remove && !self.merge {

@@ -88,14 +88,14 @@ impl Request for ListReflections {}
 
 /// What a person can do about something derived.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Verdict<'a> {
+pub enum Correction<'a> {
     /// This text is right instead.
     Correct(&'a str),
     Dismiss,
     Reinstate,
 }
 
-impl<'a> Verdict<'a> {
+impl<'a> Correction<'a> {
     fn of(name: &str, correction: Option<&'a str>, dismissed: Option<bool>) -> Result<Self> {
         match (correction, dismissed) {
             (Some(correction), None) => Ok(Self::Correct(correction)),
@@ -119,8 +119,8 @@ pub struct JudgeBelief {
 }
 
 impl JudgeBelief {
-    pub fn verdict(&self) -> Result<Verdict<'_>> {
-        Verdict::of("object", self.object.as_deref(), self.dismissed)
+    pub fn verdict(&self) -> Result<Correction<'_>> {
+        Correction::of("object", self.object.as_deref(), self.dismissed)
     }
 }
 
@@ -143,8 +143,8 @@ pub struct JudgeReflection {
 }
 
 impl JudgeReflection {
-    pub fn verdict(&self) -> Result<Verdict<'_>> {
-        Verdict::of("text", self.text.as_deref(), self.dismissed)
+    pub fn verdict(&self) -> Result<Correction<'_>> {
+        Correction::of("text", self.text.as_deref(), self.dismissed)
     }
 }
 

@@ -15,6 +15,7 @@ choice! {
     Upkeep {
         Retention = "retention",
         Consolidation = "consolidation",
+        // This part does nothing, and stays for the callers that name it.
         Conflicts = "conflicts",
         Reflections = "reflections",
         Tiers = "tiers",

@@ -1,5 +1,7 @@
 //! Requests that save, read, change or delete single memories.
 
+use std::cell::LazyCell;
+
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
@@ -136,7 +138,7 @@ impl Revise {
 impl Request for Revise {
     fn validate(&mut self) -> Result<()> {
         self.changes.validate()?;
-        let given = json!(self.changes);
+        let given = LazyCell::new(|| json!(self.changes));
         let is_given = |field: &Clearable| ![Value::Null, json!([])].contains(&given[field.name()]);
         // Details are merged, so clearing them first is the way to replace them.
         let mut cleared = self.clear.iter().filter(|field| **field != Clearable::Details);

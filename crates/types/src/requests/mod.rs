@@ -24,8 +24,8 @@ pub use fields::{Clearable, Fields};
 pub use filters::{Facet, Filters};
 pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate};
 pub use insight::{
-    AskInsights, BeliefState, JudgeBelief, JudgeReflection, ListBeliefs, ListReflections,
-    NamedBelief, Sort, Verdict,
+    AskInsights, BeliefState, Correction, JudgeBelief, JudgeReflection, ListBeliefs,
+    ListReflections, NamedBelief, Sort,
 };
 pub use maintenance::{
     Disposal, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, UndoSupersessions, Upkeep,

@@ -5,7 +5,7 @@ use lorekeep_types::{AuditEntries, AuditEvent, MemoryId, Result};
 use serde_json::json;
 
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words;
 
 const NAMED_MEMORIES: usize = 2;
@@ -34,7 +34,7 @@ const ACTION_WORDS: [(&str, &str); 18] = [
 #[derive(Template)]
 #[template(path = "activity.html")]
 struct Log<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     is_audit: bool,
     page: AuditEntries,
 }
@@ -50,12 +50,12 @@ fn named(event: &AuditEvent) -> (&[MemoryId], u64) {
     (first, event.memory_count.saturating_sub(first.len() as u64))
 }
 
-pub(crate) fn live(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn live(v: &PageRequest<'_>) -> Result<Page> {
     let page = v.engine.audit().activity(v.who, v.request(&["project", "cursor"], json!({}))?)?;
     Page::new("Activity", &Log { v, is_audit: false, page })
 }
 
-pub(crate) fn audit(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn audit(v: &PageRequest<'_>) -> Result<Page> {
     let page = v.engine.audit().list(v.who, v.request(&["project", "cursor"], json!({}))?)?;
     Page::new("Audit log", &Log { v, is_audit: true, page })
 }

@@ -6,13 +6,13 @@ use lorekeep_types::{Choice, Kind, Permission, Result};
 use serde_json::{Value, json};
 
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words::{self, plain};
 
 #[derive(Template)]
 #[template(path = "editor.html")]
 struct Editor<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     memory: Value,
 }
 
@@ -31,13 +31,13 @@ impl Editor<'_> {
     }
 }
 
-pub(crate) fn blank(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn blank(v: &PageRequest<'_>) -> Result<Page> {
     v.who.require(Permission::Write)?;
     let memory = json!({"project": v.get("project"), "kind": v.get("kind")});
     Page::new("New memory", &Editor { v, memory })
 }
 
-pub(crate) fn filled(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn filled(v: &PageRequest<'_>) -> Result<Page> {
     v.who.require(Permission::Write)?;
     Page::new("Edit memory", &Editor { v, memory: json!(v.memory(&v.get("id").parse()?)?) })
 }

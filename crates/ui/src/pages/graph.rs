@@ -5,7 +5,7 @@ use lorekeep_types::{EVERY_PROJECT, Edge, ErrorCode, Explored, Node, Permission,
 use serde_json::{Value, json};
 
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words;
 
 const NEIGHBOURS: usize = 60;
@@ -13,7 +13,7 @@ const NEIGHBOURS: usize = 60;
 #[derive(Template)]
 #[template(path = "graph.html")]
 struct Graph<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     around: Explored,
     problem: Option<String>,
 }
@@ -40,7 +40,7 @@ impl Graph<'_> {
     }
 }
 
-pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     v.who.require(Permission::Read)?;
     let defaults = json!({"project": EVERY_PROJECT, "depth": 1, "limit": NEIGHBOURS});
     let request = v.request(&["entity", "project"], defaults)?;

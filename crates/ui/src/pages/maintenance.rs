@@ -6,27 +6,27 @@ use lorekeep_types::{Hit, Result, Run, Runs, Supersession, Supersessions, Tally}
 use serde_json::json;
 
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words::{self, number};
 
 #[derive(Template)]
 #[template(path = "runs.html")]
 struct List<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Runs,
 }
 
 #[derive(Template)]
 #[template(path = "run.html")]
 struct Shown<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     run: Run,
 }
 
 #[derive(Template)]
 #[template(path = "superseded.html")]
 struct Superseded<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Supersessions,
 }
 
@@ -48,22 +48,22 @@ fn summary(run: &Run) -> String {
     parts.map(|(count, what)| format!("{} {what}", number(count))).join(", ")
 }
 
-pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn list(v: &PageRequest<'_>) -> Result<Page> {
     let paging = v.request(&["cursor"], json!({}))?;
     Page::new("Maintenance", &List { v, page: v.engine.maintenance().runs(v.who, paging)? })
 }
 
-pub(crate) fn superseded(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn superseded(v: &PageRequest<'_>) -> Result<Page> {
     let page = v.engine.maintenance().supersessions(v.who, v.request(&["cursor"], json!({}))?)?;
     Page::new("Superseded by maintenance", &Superseded { v, page })
 }
 
-pub(crate) fn preview(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn preview(v: &PageRequest<'_>) -> Result<Page> {
     let run = v.engine.maintenance().run(v.who, v.request(&["now"], json!({"dry_run": true}))?)?;
     Page::new("Preview of maintenance", &Shown { v, run })
 }
 
-pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let run = v.engine.maintenance().read_run(v.who, v.request(&["run", "cursor"], json!({}))?)?;
     Page::new("Maintenance run", &Shown { v, run })
 }

@@ -8,8 +8,8 @@ use lorekeep_types::{Choice, EVERY_PROJECT, Error, Kind, Result, Tier, limits};
 use serde_json::json;
 
 use crate::frame::Page;
+use crate::page_request::PageRequest;
 use crate::rows::Row;
-use crate::visit::Visit;
 use crate::words;
 
 /// The form has a control for each of these filters.
@@ -22,7 +22,7 @@ const HITS: usize = 30;
 #[derive(Template)]
 #[template(path = "memories.html")]
 struct Memories<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     found: Found,
     problem: Option<String>,
 }
@@ -50,7 +50,7 @@ impl Memories<'_> {
     }
 }
 
-pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn list(v: &PageRequest<'_>) -> Result<Page> {
     let is_searched = !v.get("q").is_empty() && matches!(v.get("state"), "" | "live");
     let (found, problem) = match if is_searched { searched(v) } else { listed(v) } {
         Ok(found) => (found, None),
@@ -63,7 +63,7 @@ pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
     Page::new("Memories", &Memories { v, found, problem })
 }
 
-fn searched(v: &Visit<'_>) -> Result<Found> {
+fn searched(v: &PageRequest<'_>) -> Result<Found> {
     let defaults =
         json!({"query": v.get("q"), "project": EVERY_PROJECT, "limit": HITS, "explain": true});
     let request: Recall = v.request(&[&CONTROLS[..], &CHIPS, &["limit"]].concat(), defaults)?;
@@ -78,7 +78,7 @@ fn searched(v: &Visit<'_>) -> Result<Found> {
     })
 }
 
-fn listed(v: &Visit<'_>) -> Result<Found> {
+fn listed(v: &PageRequest<'_>) -> Result<Found> {
     let names = [&CONTROLS[..], &CHIPS, &["state", "cursor"]].concat();
     let request: List = v.request(&names, json!({"project": EVERY_PROJECT}))?;
     let page = v.engine.memories().list(v.who, request)?;

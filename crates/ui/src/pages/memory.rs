@@ -11,7 +11,7 @@ use crate::diff::Diff;
 use crate::frame::Page;
 use crate::highlight::Highlighter;
 use crate::markdown;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words::{self, headline, plain};
 
 const VERSIONS_A_PAGE: u32 = 20;
@@ -19,7 +19,7 @@ const VERSIONS_A_PAGE: u32 = 20;
 #[derive(Template)]
 #[template(path = "memory.html")]
 struct Shown<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     memory: Memory,
     links: Links,
     standing: Lifecycle,
@@ -75,7 +75,7 @@ impl Shown<'_> {
     }
 }
 
-pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let Inspected { memory, links, standing, .. } =
         v.engine.memories().peek(v.who, Inspect::of(v.get("id").parse()?))?;
     Page::new(headline(&memory.text), &Shown { v, memory, links, standing })
@@ -84,7 +84,7 @@ pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
 #[derive(Template)]
 #[template(path = "history.html")]
 struct History<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     memory: &'a Memory,
     steps: Vec<Step<'a>>,
     next_cursor: Option<String>,
@@ -96,7 +96,7 @@ struct Step<'a> {
     changes: Vec<(String, Diff)>,
 }
 
-pub(crate) fn history(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn history(v: &PageRequest<'_>) -> Result<Page> {
     let id = v.get("id").parse()?;
     let memory = v.memory(&id)?;
     let last = v.get("cursor").parse().unwrap_or(u32::MAX).min(memory.version);

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::charts::{Bar, Growth, bars};
 use crate::frame::Page;
+use crate::page_request::PageRequest;
 use crate::rows::Row;
-use crate::visit::Visit;
 use crate::words::{self, counted};
 
 const BARS: usize = 5;
@@ -18,7 +18,7 @@ const LATEST: usize = 5;
 #[derive(Template)]
 #[template(path = "overview.html")]
 struct Overview<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     /// Without the scope for them, only the latest memories are shown.
     figures: Option<Figures>,
     latest: Vec<Row>,
@@ -36,10 +36,10 @@ struct Figures {
 #[derive(Template)]
 #[template(path = "welcome.html")]
 struct Welcome<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
 }
 
-pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let figures = v.may("stats:read").then(|| figures(v)).transpose()?;
     let mut latest = Vec::new();
     if v.may("memory:read") || figures.is_none() {
@@ -54,7 +54,7 @@ pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
     Page::new("Overview", &Overview { v, figures, latest })
 }
 
-fn figures(v: &Visit<'_>) -> Result<Figures> {
+fn figures(v: &PageRequest<'_>) -> Result<Figures> {
     let request = Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] };
     let stats = v.engine.status().stats(v.who, request)?;
     let by = |facet| {

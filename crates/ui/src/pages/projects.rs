@@ -8,7 +8,7 @@ use lorekeep_types::{Briefing, Error, GLOBAL, ProjectInfo, Projects, Result, Ses
 use serde_json::json;
 
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words;
 
 const SESSIONS_A_PAGE: usize = 15;
@@ -16,7 +16,7 @@ const SESSIONS_A_PAGE: usize = 15;
 #[derive(Template)]
 #[template(path = "projects.html")]
 struct List<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     all: Projects,
 }
 
@@ -30,14 +30,14 @@ impl List<'_> {
     }
 }
 
-pub(crate) fn list(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn list(v: &PageRequest<'_>) -> Result<Page> {
     Page::new("Projects", &List { v, all: v.engine.projects().list(v.who)? })
 }
 
 #[derive(Template)]
 #[template(path = "project.html")]
 struct Shown<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     name: &'a str,
     /// The global scope has none.
     info: Option<&'a ProjectInfo>,
@@ -45,7 +45,7 @@ struct Shown<'a> {
     timeline: Sessions,
 }
 
-pub(crate) fn show(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let info = match v.get("name") {
         "" => return Err(Error::invalid("The address names no project.")),
         GLOBAL => None,

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::diff::{Diff, escaped};
 use crate::frame::Page;
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use crate::words;
 
 const A_PAGE: usize = 20;
@@ -17,7 +17,7 @@ const A_PAGE: usize = 20;
 #[derive(Template)]
 #[template(path = "conflicts.html")]
 struct ConflictList<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Conflicts,
 }
 
@@ -39,7 +39,7 @@ impl ConflictList<'_> {
     }
 }
 
-pub(crate) fn conflicts(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn conflicts(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
     let request = v.request(&["project", "state", "cursor"], defaults)?;
     Page::new("Conflicts", &ConflictList { v, page: v.engine.conflicts().list(v.who, request)? })
@@ -48,11 +48,11 @@ pub(crate) fn conflicts(v: &Visit<'_>) -> Result<Page> {
 #[derive(Template)]
 #[template(path = "beliefs.html")]
 struct BeliefList<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Beliefs,
 }
 
-pub(crate) fn beliefs(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn beliefs(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "sort": "trait", "limit": A_PAGE});
     let request = v.request(&["project", "sort", "state", "cursor"], defaults)?;
     let title = if v.get("sort") == "fact" { "Facts" } else { "Persona" };
@@ -62,11 +62,11 @@ pub(crate) fn beliefs(v: &Visit<'_>) -> Result<Page> {
 #[derive(Template)]
 #[template(path = "reflections.html")]
 struct ReflectionList<'a> {
-    v: &'a Visit<'a>,
+    v: &'a PageRequest<'a>,
     page: Reflections,
 }
 
-pub(crate) fn reflections(v: &Visit<'_>) -> Result<Page> {
+pub(crate) fn reflections(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
     let request = v.request(&["project", "dismissed", "cursor"], defaults)?;
     let page = v.engine.insights().reflections(v.who, request)?;

@@ -15,14 +15,14 @@ use lorekeep_types::{Error, Kind, Memory, MemoryId, Provenance, Result, Tier};
 use crate::base::{Clock, Principal, lease};
 use crate::domain::graph::add_subjects;
 use crate::domain::similar::can_conflict;
-use crate::models::embedding::Space;
+use crate::models::embedding::VectorSpace;
 use crate::models::llm::KINDS_READ;
 
 /// A caller that names no connection is not taken to be in a session that is older than this.
 const MAX_SESSION_AGE: SignedDuration = SignedDuration::from_hours(24);
 
 /// The list has an entry for each chunk of a text.
-pub(crate) type Vectors = (Space, Vec<ChunkVectors>);
+pub(crate) type Vectors = (VectorSpace, Vec<ChunkVectors>);
 
 /// Begins an [`Edit`]. It knows which models this server has for the work that follows a write.
 #[derive(Clone)]

@@ -26,8 +26,7 @@ impl Prepared {
         embeddings: &Embeddings,
     ) -> Self {
         let text = db.store.prepare(draft(db, who, &request));
-        let embed = |chunks| embeddings.embed_new_memory(&request.text(), chunks);
-        Self { vectors: text.chunks().and_then(embed), request, text }
+        Self { vectors: embeddings.embed_new_memory(&text), request, text }
     }
 
     /// Leaves the embedding to a job. `bytes` counts the text of the batch so far.
@@ -52,15 +51,40 @@ impl Prepared {
 fn draft(db: &Database, who: &Principal, request: &Remember) -> Memory {
     let mut draft = request.to_memory(MemoryId::from_random(0), db.now());
     let Fields { project, scope, path, .. } = &request.fields;
-    if let Some(given) = path {
-        let project = if *scope == Some(Scope::Global) { Some(GLOBAL) } else { project.as_deref() };
-        let stored = db.read(|reader| {
-            let target = Target::to_write(reader, who, project, Some(given))?;
-            Ok::<_, Error>(Location::of(reader, who, &target)?.stored(given))
-        });
-        draft.text.path = stored.unwrap_or_default();
+    if path.is_some() {
+        let (project, path) = (project.as_deref(), path.as_deref());
+        let located = db.read(|reader| locate(reader, who, project, *scope, path));
+        draft.text.path = located.ok().and_then(|(_, path)| path);
     }
     draft
+}
+
+/// Finds the project of a save, and its path as it is stored there.
+fn locate(
+    reader: &Reader<'_>,
+    who: &Principal,
+    project: Option<&str>,
+    scope: Option<Scope>,
+    given_path: Option<&str>,
+) -> Result<(Target, Option<String>)> {
+    let named = if scope == Some(Scope::Global) { Some(GLOBAL) } else { project };
+    let mut target = Target::to_write(reader, who, named, given_path)?;
+    if scope == Some(Scope::Project) && target.name().is_none() {
+        let folder = given_path.filter(|folder| path::is_absolute(&path::normal(folder)));
+        let message = "scope is \"project\", but there is no current project. Pass project.";
+        let folder = folder.ok_or_else(|| Error::invalid(message))?;
+        target = Target::to_write(reader, who, Some(folder), None)?;
+    }
+    let path = match given_path {
+        Some(given) => Location::of(reader, who, &target)?.stored(given),
+        None => None,
+    };
+    if scope == Some(Scope::File) && path.is_none() {
+        return Err(Error::invalid(
+            "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
+        ));
+    }
+    Ok((target, path))
 }
 
 pub(crate) struct Destination {
@@ -88,23 +112,7 @@ impl Edit<'_> {
         given_path: Option<&str>,
     ) -> Result<Destination> {
         let (writer, who) = (self.writer, self.who);
-        let named = if scope == Some(Scope::Global) { Some(GLOBAL) } else { project };
-        let mut target = Target::to_write(writer, who, named, given_path)?;
-        if scope == Some(Scope::Project) && target.name().is_none() {
-            let folder = given_path.filter(|folder| path::is_absolute(&path::normal(folder)));
-            let message = "scope is \"project\", but there is no current project. Pass project.";
-            let folder = folder.ok_or_else(|| Error::invalid(message))?;
-            target = Target::to_write(writer, who, Some(folder), None)?;
-        }
-        let path = match given_path {
-            Some(given) => Location::of(writer, who, &target)?.stored(given),
-            None => None,
-        };
-        if scope == Some(Scope::File) && path.is_none() {
-            return Err(Error::invalid(
-                "scope is \"file\", but path is the project's top folder. Name a file, or drop scope.",
-            ));
-        }
+        let (target, path) = locate(writer, who, project, scope, given_path)?;
         if let Some(note) = target.creation_note(writer, who)? {
             self.note(note);
         }

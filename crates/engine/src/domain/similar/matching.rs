@@ -12,7 +12,7 @@ use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
 use crate::domain::hits;
 use crate::domain::pool::{Pool, postings_of};
 use crate::domain::view::View;
-use crate::models::embedding::Space;
+use crate::models::embedding::VectorSpace;
 
 const CANDIDATES_PER_INDEX: usize = 8;
 /// A text that shares most of its terms with another shares some of the rarest.
@@ -75,7 +75,7 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
 pub(super) fn matches(
     reader: &Reader<'_>,
     record: Option<Record>,
-    space: Option<Space>,
+    space: Option<VectorSpace>,
     now: Timestamp,
 ) -> Result<Vec<Match>> {
     let Some(record) = &record else { return Ok(Vec::new()) };
@@ -112,7 +112,7 @@ pub(super) fn matches(
 }
 
 /// The pool holds the memory's first chunk, and then the chunks of others that are most like it.
-fn nearest(view: View<'_>, record: &Record, space: Option<Space>) -> Result<Pool> {
+fn nearest(view: View<'_>, record: &Record, space: Option<VectorSpace>) -> Result<Pool> {
     let View { reader, projects, .. } = view;
     let mut pool = Pool::new(space.map(|space| space.key));
     pool.add(reader, reader.chunks_of([record.key])?.into_iter().take(1).collect())?;

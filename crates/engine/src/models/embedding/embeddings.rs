@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
-use lorekeep_search::text::Chunk;
-use lorekeep_store::{Backlog, ChunkVectors, JobKind, ProjectKey, Reader, Store};
-use lorekeep_types::{Error, Health, ModelStatus, Result, Text};
+use lorekeep_store::{Backlog, ChunkVectors, JobKind, PreparedText, ProjectKey, Reader, Store};
+use lorekeep_types::{Error, Health, ModelStatus, Result};
 use parking_lot::Mutex;
 
 use super::adoption;
-use super::model::{Hosting, Model, Space};
+use super::model::{Model, ModelLocation, VectorSpace};
 use super::worker::Worker;
 use crate::base::{ActiveCalls, Background, Database, Signal};
 use crate::models::loader::Loader;
@@ -27,7 +26,7 @@ type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
 
 pub(crate) struct Embeddings {
     name: String,
-    hosting: Hosting,
+    location: ModelLocation,
     cores: usize,
     loader: Option<Arc<Loader<Model>>>,
     signal: Arc<Signal>,
@@ -44,7 +43,7 @@ impl Embeddings {
     ) -> Result<Arc<Self>> {
         let mut embeddings = Self {
             name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
-            hosting: choice.as_ref().map_or(Hosting::Local, Hosting::of),
+            location: choice.as_ref().map_or(ModelLocation::Local, ModelLocation::of),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             loader: None,
             signal: Arc::default(),
@@ -59,10 +58,10 @@ impl Embeddings {
             let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
             let store = weak_store.upgrade().ok_or("the server is stopping")?;
             let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
-            Model::new(key.map_err(|error| error.message)?, embedder, Hosting::of(&choice))
+            Model::new(key.map_err(|error| error.message)?, embedder, ModelLocation::of(&choice))
                 .map_err(|error| error.to_string())
         })?;
-        let max_workers = if embeddings.hosting == Hosting::Local { MAX_WORKERS } else { 1 };
+        let max_workers = if embeddings.location == ModelLocation::Local { MAX_WORKERS } else { 1 };
         for _ in 0..embeddings.cores.min(max_workers) {
             let worker = Worker {
                 db: db.clone(),
@@ -80,7 +79,7 @@ impl Embeddings {
         self.loader.is_some()
     }
 
-    pub(crate) fn space(&self) -> Option<Space> {
+    pub(crate) fn space(&self) -> Option<VectorSpace> {
         Some(self.loader.as_ref()?.get().ok()?.space)
     }
 
@@ -158,7 +157,7 @@ impl Embeddings {
     }
 
     /// The error says why there is no embedding.
-    pub(crate) fn embed_query(&self, query: &str) -> Result<(Space, Embedding), Health> {
+    pub(crate) fn embed_query(&self, query: &str) -> Result<(VectorSpace, Embedding), Health> {
         let model = self.loader.as_ref().ok_or(Health::Off)?.wait()?;
         let embedding = model
             .embed(&[query], Purpose::Query)
@@ -169,10 +168,10 @@ impl Embeddings {
     /// Embeds a memory that is being saved, unless that would keep the caller waiting.
     pub(crate) fn embed_new_memory(
         &self,
-        text: &Text,
-        chunks: &[Chunk],
-    ) -> Option<(Space, Vec<ChunkVectors>)> {
-        if self.hosting != Hosting::Local || chunks.len() > INLINE_CHUNKS {
+        prepared: &PreparedText,
+    ) -> Option<(VectorSpace, Vec<ChunkVectors>)> {
+        let (text, chunks) = prepared.chunks()?;
+        if self.location != ModelLocation::Local || chunks.len() > INLINE_CHUNKS {
             return None;
         }
         let model = self.loader.as_ref()?.wait().ok()?;

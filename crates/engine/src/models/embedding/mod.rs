@@ -6,4 +6,4 @@ mod model;
 mod worker;
 
 pub(crate) use embeddings::Embeddings;
-pub(crate) use model::Space;
+pub(crate) use model::VectorSpace;

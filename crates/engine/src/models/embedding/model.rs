@@ -13,12 +13,12 @@ use lorekeep_types::{Result, Text, limits};
 use crate::models::outage::Outage;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hosting {
+pub(super) enum ModelLocation {
     Local,
     Remote { titles_only: bool },
 }
 
-impl Hosting {
+impl ModelLocation {
     pub(super) fn of(choice: &EmbedderChoice) -> Self {
         match choice {
             EmbedderChoice::Remote(provider) => Self::Remote { titles_only: provider.titles_only },
@@ -29,14 +29,14 @@ impl Hosting {
 
 /// Identifies a model's vectors in the store, and says how to read their similarities.
 #[derive(Clone, Copy)]
-pub(crate) struct Space {
+pub(crate) struct VectorSpace {
     pub(crate) key: ModelKey,
     pub(crate) calibration: Calibration,
 }
 
 pub(super) struct Model {
-    pub(super) space: Space,
-    pub(super) hosting: Hosting,
+    pub(super) space: VectorSpace,
+    pub(super) location: ModelLocation,
     pub(super) outage: Outage,
     embedder: Box<dyn Embedder>,
 }
@@ -45,7 +45,7 @@ impl Model {
     pub(super) fn new(
         key: ModelKey,
         embedder: Box<dyn Embedder>,
-        hosting: Hosting,
+        location: ModelLocation,
     ) -> Result<Self, ModelError> {
         let unrelated = embedder.embed(&Calibration::UNRELATED, Purpose::Passage)?;
         let vectors = unrelated.iter().map(|text| {
@@ -53,7 +53,7 @@ impl Model {
         });
         let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
         let outage = Outage::new("embedder", std::time::Duration::from_secs(60));
-        Ok(Self { space: Space { key, calibration }, hosting, outage, embedder })
+        Ok(Self { space: VectorSpace { key, calibration }, location, outage, embedder })
     }
 
     pub(super) fn embed(
@@ -92,7 +92,7 @@ impl Model {
         text: &Text,
         spans: impl Iterator<Item = Range<usize>>,
     ) -> Vec<String> {
-        if self.hosting != (Hosting::Remote { titles_only: true }) {
+        if self.location != (ModelLocation::Remote { titles_only: true }) {
             return spans.map(|span| embedding_input(text, span)).collect();
         }
         let mut heading = text.title.iter().chain(&text.keywords).join(", ");

@@ -10,7 +10,7 @@ use lorekeep_search::keys::ChunkKey;
 use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
-use super::model::{Hosting, Model};
+use super::model::{Model, ModelLocation};
 use crate::base::{ActiveCalls, Database, Signal, after, backoff, lease};
 use crate::models::loader::Loader;
 
@@ -74,11 +74,11 @@ impl Worker {
         let renew = |writer: &Writer<'_>, end| {
             writer.renew_jobs(&jobs, if self.signal.is_stopping() { now } else { end })
         };
-        let outcomes = lease::with_renewal(&self.db, renew, || match model.hosting {
-            Hosting::Local => {
+        let outcomes = lease::with_renewal(&self.db, renew, || match model.location {
+            ModelLocation::Local => {
                 tasks.iter().map(|task| self.embed_between_calls(model, task)).collect()
             }
-            Hosting::Remote { .. } => embed_together(model, &tasks),
+            ModelLocation::Remote { .. } => embed_together(model, &tasks),
         });
         // Without a retry, a passing fault would leave the jobs waiting until their lease ends.
         while let Err(error) = self.store_outcomes(model, &tasks, &outcomes) {

@@ -3,7 +3,7 @@
 
 use lorekeep_store::{Reader, StoredReflection, Writer};
 use lorekeep_types::requests::{
-    BeliefState, JudgeBelief, JudgeReflection, NamedBelief, Remember, Request, Sort, Verdict,
+    BeliefState, Correction, JudgeBelief, JudgeReflection, NamedBelief, Remember, Request, Sort,
 };
 use lorekeep_types::{Belief, Claim, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
 use serde_json::json;
@@ -17,11 +17,11 @@ impl InsightService<'_> {
     pub fn judge_belief(&self, who: &Principal, request: JudgeBelief) -> Result<Belief> {
         who.require_read_and(Permission::Write)?;
         let (id, verdict) = (request.belief, request.verdict()?);
-        if let Verdict::Correct(object) = verdict {
+        if let Correction::Correct(object) = verdict {
             return self.correct_belief(who, id, object);
         }
         self.db.commit(who, "judge_belief", |writer| {
-            self.set_dismissed(writer, who, id, verdict == Verdict::Dismiss)
+            self.set_dismissed(writer, who, id, verdict == Correction::Dismiss)
         })?;
         self.belief(who, NamedBelief { belief: id })
     }
@@ -108,8 +108,8 @@ impl InsightService<'_> {
                 View { reader: writer, projects: None, now }.reflection(stored)
             })
         };
-        let Verdict::Correct(text) = verdict else {
-            return set_dismissed(verdict == Verdict::Dismiss);
+        let Correction::Correct(text) = verdict else {
+            return set_dismissed(verdict == Correction::Dismiss);
         };
         let (project, old) = self.db.read(|reader| -> Result<_> {
             let stored = find(reader)?;

@@ -49,8 +49,8 @@ impl MemoryService<'_> {
             self.db.read(|reader| drafted(reader, who, request, self.db.now()))?;
         let text = self.db.store.prepare(draft.memory.clone());
         let draft = draft.memory.text;
-        let chunks = text.chunks().filter(|_| !draft.embeds_like(&current.memory.text));
-        let vectors = chunks.and_then(|chunks| self.embeddings.embed_new_memory(&draft, chunks));
+        let is_reworded = !draft.embeds_like(&current.memory.text);
+        let vectors = is_reworded.then(|| self.embeddings.embed_new_memory(&text)).flatten();
         self.db.commit(who, "revise", |writer| {
             let mut edit = self.editor.begin(writer, who)?;
             edit.compares_now = true;

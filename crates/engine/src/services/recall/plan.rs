@@ -16,7 +16,7 @@ use lorekeep_types::{Health, Result};
 use super::scope::SearchScope;
 use super::{narrow, typos};
 use crate::base::Database;
-use crate::models::embedding::{Embeddings, Space};
+use crate::models::embedding::{Embeddings, VectorSpace};
 
 const MAX_PERIODS: usize = 3;
 /// What was saved this long before a period may still have held in it.
@@ -46,7 +46,7 @@ impl Plan<'_> {
 }
 
 pub(super) struct Embedded {
-    pub(super) space: Space,
+    pub(super) space: VectorSpace,
     pub(super) vector: Quantized,
     embedding: Embedding,
     /// The model was given this text.

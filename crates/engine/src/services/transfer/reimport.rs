@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use lorekeep_store::Reader;
-use lorekeep_types::derived_id::{self, Recipe};
+use lorekeep_types::derived_id::{self, IdInputs};
 use lorekeep_types::export::Exported;
 use lorekeep_types::{Memory, MemoryId, Result, path};
 
@@ -37,16 +37,16 @@ fn earlier_id(
     memory: &Memory,
     former_names: &[String],
 ) -> Result<Option<MemoryId>> {
-    let Some(own) = Recipe::of(memory) else { return Ok(None) };
-    let others = former_names.iter().map(|name| Recipe { project: Some(name), ..own });
-    for id in others.clone().map(|recipe| recipe.id(memory)) {
+    let Some(own) = IdInputs::of(memory) else { return Ok(None) };
+    let others = former_names.iter().map(|name| IdInputs { project: Some(name), ..own });
+    for id in others.clone().map(|inputs| inputs.id(memory)) {
         if reader.memory(&id)?.is_some() {
             return Ok(Some(id));
         }
     }
     // The first release kept only one of several equal messages.
-    for recipe in [own].into_iter().chain(others).filter(|recipe| recipe.earlier == 0) {
-        let id = recipe.id_in_the_first_release(memory);
+    for inputs in [own].into_iter().chain(others).filter(|inputs| inputs.earlier == 0) {
+        let id = inputs.id_in_the_first_release(memory);
         if has_held(masker, reader, &id, memory, own.is_dated)? {
             return Ok(Some(id));
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+enum Outcome {
     Ok,
     Warning,
     Fault,
@@ -16,7 +16,7 @@ enum Verdict {
 #[derive(Serialize)]
 struct Finding {
     check: &'static str,
-    verdict: Verdict,
+    verdict: Outcome,
     detail: String,
     fix: Option<String>,
 }
@@ -26,29 +26,29 @@ pub(super) struct Report(Vec<Finding>);
 
 impl Report {
     pub(super) fn ok(&mut self, check: &'static str, detail: impl Display) {
-        self.0.push(Finding { check, verdict: Verdict::Ok, detail: detail.to_string(), fix: None });
+        self.0.push(Finding { check, verdict: Outcome::Ok, detail: detail.to_string(), fix: None });
     }
 
     pub(super) fn warn(&mut self, check: &'static str, detail: impl Display, fix: &str) {
         let (detail, fix) = (detail.to_string(), Some(fix.to_owned()));
-        self.0.push(Finding { check, verdict: Verdict::Warning, detail, fix });
+        self.0.push(Finding { check, verdict: Outcome::Warning, detail, fix });
     }
 
     pub(super) fn fault(&mut self, check: &'static str, detail: impl Display, fix: &str) {
         let (detail, fix) = (detail.to_string(), Some(fix.to_owned()));
-        self.0.push(Finding { check, verdict: Verdict::Fault, detail, fix });
+        self.0.push(Finding { check, verdict: Outcome::Fault, detail, fix });
     }
 
     pub(super) fn is_well(&self) -> bool {
-        self.0.iter().all(|finding| finding.verdict != Verdict::Fault)
+        self.0.iter().all(|finding| finding.verdict != Outcome::Fault)
     }
 
     pub(super) fn text(&self) -> String {
         let line = |Finding { check, verdict, detail, fix }: &Finding| {
             let mark = match verdict {
-                Verdict::Ok => "ok",
-                Verdict::Warning => "warning",
-                Verdict::Fault => "FAULT",
+                Outcome::Ok => "ok",
+                Outcome::Warning => "warning",
+                Outcome::Fault => "FAULT",
             };
             let fix = fix.as_ref().map(|fix| format!("\n         {fix}")).unwrap_or_default();
             format!("{mark:8} {check}: {}{fix}", detail.replace('\n', "\n         "))

@@ -8,7 +8,7 @@ use super::period::Period;
 use crate::language::Relative;
 
 /// What stood in the places of a phrase's `COUNT`, `UNIT` and `WEEKDAY`.
-struct Filled {
+struct Placeholders {
     count: (i32, i32),
     unit_days: i32,
     weekday: i32,
@@ -18,7 +18,7 @@ struct Filled {
 /// The period that starts at the cursor, and how many words it takes.
 pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
     let mut phrases = at.language.relative.iter();
-    let (Filled { count: (least, most), unit_days, weekday, length }, meaning) =
+    let (Placeholders { count: (least, most), unit_days, weekday, length }, meaning) =
         phrases.find_map(|(phrase, meaning)| Some((fill(phrase, at)?, *meaning)))?;
     let back = |days: i32| today.checked_sub(days.days()).ok();
     let between = |from: i32, to: i32| Some(Period::new(back(from)?, back(to)?));
@@ -48,9 +48,9 @@ pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
     Some((period, length))
 }
 
-fn fill(phrase: &str, at: Cursor<'_>) -> Option<Filled> {
+fn fill(phrase: &str, at: Cursor<'_>) -> Option<Placeholders> {
     let (before, phrase) = phrase.split_once('|').map_or((None, phrase), |(a, b)| (Some(a), b));
-    let mut filled = Filled { count: (1, 1), unit_days: 1, weekday: 0, length: 0 };
+    let mut filled = Placeholders { count: (1, 1), unit_days: 1, weekday: 0, length: 0 };
     for place in phrase.split(' ') {
         let (word, mut length) = (at.word(filled.length), 1);
         match place {

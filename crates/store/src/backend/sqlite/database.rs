@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::chunk_table::ChunkTable;
 use super::connection::{Readers, connect};
 use super::migrate;
-use super::transaction::{Held, SqliteTransaction};
+use super::transaction::{HeldConnection, SqliteTransaction};
 use crate::encryption::Key;
 use crate::error::{Result, StoreError};
 use crate::schema::{MIGRATIONS, Migration};
@@ -68,12 +68,16 @@ impl Sqlite {
 
 impl Backend for Sqlite {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>> {
-        let reader = Held::Reader(self.readers.take()?, &self.readers);
+        let reader = HeldConnection::Reader(self.readers.take()?, &self.readers);
         SqliteTransaction::begin(reader, &self.chunks, "BEGIN")
     }
 
     fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
-        SqliteTransaction::begin(Held::Writer(self.writer.lock()), &self.chunks, "BEGIN IMMEDIATE")
+        SqliteTransaction::begin(
+            HeldConnection::Writer(self.writer.lock()),
+            &self.chunks,
+            "BEGIN IMMEDIATE",
+        )
     }
 
     fn checkpoint_if_due(&self) -> Result<()> {

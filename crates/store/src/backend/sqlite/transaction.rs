@@ -24,7 +24,7 @@ const MAX_CACHED_SQL_BYTES: usize = 640;
 const CHECK_BATCH: usize = 1000;
 const WIDENING_FACTOR: usize = 8;
 
-pub(super) enum Held<'a> {
+pub(super) enum HeldConnection<'a> {
     Reader(Connection, &'a Readers),
     Writer(MutexGuard<'a, Connection>),
     Released,
@@ -32,14 +32,14 @@ pub(super) enum Held<'a> {
 
 pub(super) struct SqliteTransaction<'a> {
     chunks: &'a RwLock<ChunkTable>,
-    held: Held<'a>,
+    held: HeldConnection<'a>,
     changes: RefCell<Vec<IndexChange>>,
     new_signs: RefCell<Option<Signs>>,
 }
 
 impl<'a> SqliteTransaction<'a> {
     pub(super) fn begin(
-        held: Held<'a>,
+        held: HeldConnection<'a>,
         chunks: &'a RwLock<ChunkTable>,
         sql: &str,
     ) -> Result<Box<dyn Transaction + 'a>> {
@@ -92,9 +92,9 @@ impl<'a> SqliteTransaction<'a> {
 
     fn connection(&self) -> Result<&Connection> {
         match &self.held {
-            Held::Reader(connection, _) => Ok(connection),
-            Held::Writer(connection) => Ok(connection),
-            Held::Released => Err(StoreError::backend("the transaction has ended")),
+            HeldConnection::Reader(connection, _) => Ok(connection),
+            HeldConnection::Writer(connection) => Ok(connection),
+            HeldConnection::Released => Err(StoreError::backend("the transaction has ended")),
         }
     }
 }
@@ -105,8 +105,8 @@ impl Drop for SqliteTransaction<'_> {
             && let Err(error) = self.execute("ROLLBACK", &[])
         {
             tracing::error!(%error, "could not roll back");
-        } else if let Held::Reader(reader, readers) =
-            std::mem::replace(&mut self.held, Held::Released)
+        } else if let HeldConnection::Reader(reader, readers) =
+            std::mem::replace(&mut self.held, HeldConnection::Released)
         {
             readers.put_back(reader);
         }

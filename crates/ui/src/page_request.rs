@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::words::{headline, href};
 
-pub(crate) struct Visit<'a> {
+pub(crate) struct PageRequest<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) who: &'a Principal,
     pub(crate) path: &'a str,
@@ -23,7 +23,7 @@ pub(crate) struct Visit<'a> {
     segments: &'a RawPathParams,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> PageRequest<'a> {
     pub(crate) fn new(
         engine: &'a Engine,
         who: &'a Principal,
