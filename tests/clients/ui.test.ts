@@ -113,6 +113,7 @@ test("a memory is made, changed, pinned, deleted and brought back by keyboard", 
   await page.waitForURL("**/new");
   await page.getByLabel("Content").fill("Moor at **pier 4**");
   await page.getByLabel("Tags").fill("boats, harbour");
+  await page.getByLabel("Cues").fill("Arriving, by boat\nWhere to tie up?");
   await page.keyboard.press("Control+Enter");
   await shows(page, "Saved.");
   assert.equal(await page.locator(".prose strong").innerText(), "pier 4");
@@ -130,8 +131,9 @@ test("a memory is made, changed, pinned, deleted and brought back by keyboard", 
   await shows(page, "Agents no longer recall it");
   await page.keyboard.press("u");
   await shows(page, "Unpin");
-  const { content, tags, pinned } = await read(id);
+  const { content, tags, pinned, cues } = await read(id);
   assert.deepEqual([content, tags, pinned], ["Moor at **pier 5**", [], true]);
+  assert.deepEqual(cues, ["Arriving, by boat", "Where to tie up?"]);
 
   await page.goto(`/ui/memories/${id}/history`);
   assert.deepEqual(await page.locator("del").allInnerTexts(), ["false", "4**", "boats, harbour"]);

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lorekeep_search::rank::{CROSS_ENCODER, SIGNALS};
 use lorekeep_types::SignalShare;
 use serde_json::json;
@@ -61,6 +61,7 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
         trial.server.wait_for_reranker()?;
         deep.extend(examples(&trial, &some, "deep", score_and_logit)?);
     }
+    ensure!(!deep.is_empty(), "set LOREKEEP_RERANKER=true, since its weight is fitted too");
     let [with_model, by_keyword] =
         [standard, quick].map(|examples| fit(&examples, |i| bounds(SIGNALS[i])));
     let [of_score, of_logit] = fit(&deep, |_| 0.01..=f32::MAX);

@@ -2,16 +2,22 @@
 
 mod baseline;
 mod beliefs;
+mod classifiers;
 mod fit;
 mod labels;
+mod mcp;
 mod metrics;
+mod model;
 mod options;
+mod pairs;
 mod parallel;
 mod quality;
 mod server;
 mod sets;
 mod speed;
+mod tokens;
 mod trial;
+mod updates;
 
 use std::path::PathBuf;
 
@@ -43,6 +49,16 @@ enum Command {
         #[arg(long)]
         maintain: bool,
     },
+    /// Measure how well a note that replaces another is told from one that does not
+    Updates {
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Measure how many tokens an agent is sent
+    Tokens {
+        #[command(flatten)]
+        options: Options,
+    },
     /// Measure time, memory and disk at up to a million memories, against baselines of the same run
     Speed {
         #[command(flatten)]
@@ -69,6 +85,12 @@ enum Command {
         #[arg(long, default_value = "crates/search/src/rank/weights.txt")]
         out: PathBuf,
     },
+    /// Fit the judge, and the finder of lasting instructions, on this crate's data; build again to use them
+    FitClassifiers {
+        /// The folder of the crates
+        #[arg(long, default_value = "crates")]
+        crates: PathBuf,
+    },
 }
 
 fn main() -> Result<()> {
@@ -76,6 +98,9 @@ fn main() -> Result<()> {
         Command::Quality { options, sets, rankers, maintain } => {
             quality::run(&options, &sets, &rankers, maintain)
         }
+        Command::Updates { options } => updates::run(&options),
+        Command::Tokens { options } => tokens::run(&options),
+        Command::FitClassifiers { crates } => classifiers::run(&crates),
         Command::Speed { options, plan } => speed::run(&options, &plan),
         Command::Beliefs { options, test, size } => beliefs::run(&options, test, size),
         Command::Fit { options, out } => fit::run(&options, &out),

@@ -75,6 +75,16 @@ fn share(wanted: &[usize], found: &[usize]) -> Option<f64> {
     (!wanted.is_empty()).then(|| count as f64 / wanted.len() as f64)
 }
 
+pub(crate) fn percent(outcomes: impl Iterator<Item = bool>) -> String {
+    let outcomes = outcomes.collect_vec();
+    let count = outcomes.iter().filter(|outcome| **outcome).count();
+    format!(
+        "{:.0} ({count} of {})",
+        100.0 * count as f64 / outcomes.len().max(1) as f64,
+        outcomes.len()
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -107,17 +107,25 @@ impl Server {
         Ok(ids)
     }
 
-    /// The first deep recall starts the reranker's download.
+    /// The first deep recall starts the reranker's download, if it is switched on.
     pub(crate) fn wait_for_reranker(&self) -> Result<()> {
         self.post("/search", &json!({"query": "the first", "depth": "deep"}))?;
         loop {
             let reranker = &self.get("/stats")?["reranker"];
             match reranker["state"].as_str() {
-                Some("ready") => return Ok(()),
+                Some("ready" | "off") => return Ok(()),
                 Some("downloading" | "loading") => std::thread::sleep(Duration::from_millis(500)),
                 _ => bail!("the reranking model is unavailable: {}", reranker["error"]),
             }
         }
+    }
+
+    pub(crate) fn wait_until_compared(&self) -> Result<()> {
+        self.wait_until_embedded()?;
+        while self.get("/stats")?["uncompared"].as_u64().unwrap_or(0) > 0 {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        Ok(())
     }
 
     pub(crate) fn wait_until_embedded(&self) -> Result<()> {

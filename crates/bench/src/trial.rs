@@ -44,7 +44,7 @@ impl Trial {
         let store = options.store.as_deref().unwrap_or(scratch.path()).join(name.slug());
         let server = Server::start(&options.binary()?, &store)?;
         let ids = server.save(&set.items.iter().map(|item| &item.memory).collect::<Vec<_>>())?;
-        server.wait_until_embedded()?;
+        server.wait_until_compared()?;
         let item_of = ids.into_iter().enumerate().rev().map(|(item, id)| (id, item)).collect();
         Ok(Self { set, server, item_of, _scratch: scratch })
     }

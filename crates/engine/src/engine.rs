@@ -17,7 +17,6 @@ use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
-use crate::models::llm::{LlmOptions, LlmWorker};
 use crate::models::reranking::Reranking;
 use crate::services::access::{AccessService, DefaultsService, Keys, OAuthService, TokenService};
 use crate::services::audit::AuditService;
@@ -25,6 +24,7 @@ use crate::services::backups::{BackupOptions, BackupService};
 use crate::services::conflicts::ConflictService;
 use crate::services::graph::GraphService;
 use crate::services::insights::InsightService;
+use crate::services::llm::{LlmOptions, LlmWorker};
 use crate::services::maintenance::MaintenanceService;
 use crate::services::memories::MemoryService;
 use crate::services::projects::ProjectService;
@@ -37,6 +37,8 @@ use crate::services::transfer::TransferService;
 pub struct Options {
     /// Without an embedder, recall is by keyword.
     pub embedder: Option<EmbedderChoice>,
+    /// With this set, a deep recall also uses the cross-encoder.
+    pub has_reranker: bool,
     /// Without an LLM, facts, traits and reflections come from rules alone.
     pub llm: Option<LlmOptions>,
     pub hub: Hub,
@@ -56,6 +58,7 @@ impl Options {
     pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,
+            has_reranker: false,
             llm: None,
             hub,
             keys: Keys::default(),
@@ -100,9 +103,14 @@ impl Engine {
         let db = Database { store, clock: clock.clone(), indexer };
 
         let embeddings = Embeddings::start(options.embedder, &options.hub, &db, &mut background)?;
-        let llm = options.llm.map(|llm| LlmWorker::start(llm, &db, &mut background)).transpose()?;
-        let editor = Editor { clock, has_embedder: embeddings.is_on(), has_llm: llm.is_some() };
-        let comparer = Comparer::start(db.clone(), embeddings.clone(), &mut background)?;
+        let editor =
+            Editor { clock, has_embedder: embeddings.is_on(), has_llm: options.llm.is_some() };
+        let llm = options
+            .llm
+            .map(|llm| LlmWorker::start(llm, &db, &editor, &embeddings, &mut background))
+            .transpose()?;
+        let comparer =
+            Comparer::start(db.clone(), embeddings.clone(), editor.has_llm, &mut background)?;
         let tasks = TaskRunner::start(&db, &editor, &embeddings, &stop, &mut background)?;
 
         let maintenance = Arc::new(MaintenanceService {
@@ -122,7 +130,7 @@ impl Engine {
             _background: background,
             stop,
             masker: Masker { is_on: options.masks_credentials },
-            reranking: Reranking::new(options.hub),
+            reranking: Reranking::new(options.has_reranker.then_some(options.hub)),
             access: AccessService::new(db.clone(), options.keys, defaults),
             db,
             editor,

@@ -7,7 +7,7 @@
 //! - `engine` starts the shared state and builds the services.
 //! - `services` has the operations. A recall is ranked in `services/recall/rank.rs`.
 //! - `domain` has the rules that several services share.
-//! - `models` runs the embedder, the reranker and the LLM.
+//! - `models` runs the embedder and the reranker.
 //! - `base` checks permissions in `base/permissions.rs`, and commits writes in `base/commit.rs`.
 
 mod base;
@@ -22,7 +22,6 @@ pub use base::{
 };
 pub use engine::{Engine, Options};
 pub use lorekeep_store::OAuthClient;
-pub use models::llm::LlmOptions;
 pub use services::access::{
     AccessService, COOKIE_LIFETIME, Consent, DefaultsService, Keys, OAuthService, OAuthTokens,
     Redemption, TokenService,
@@ -32,6 +31,7 @@ pub use services::backups::{BackupOptions, BackupService};
 pub use services::conflicts::ConflictService;
 pub use services::graph::GraphService;
 pub use services::insights::InsightService;
+pub use services::llm::LlmOptions;
 pub use services::maintenance::MaintenanceService;
 pub use services::memories::{MemoryService, SetTier};
 pub use services::projects::ProjectService;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
-use lorekeep_types::{Error, Labels};
+use lorekeep_types::{Error, Labels, Seen};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -18,6 +18,7 @@ use ureq::http::Response;
 use crate::config::Config;
 use crate::connection::Connection;
 use crate::daemon::{self, Reason};
+use crate::folder::DataFolder;
 use crate::project;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
@@ -90,6 +91,10 @@ impl Client {
         client
     }
 
+    pub(crate) fn folder(&self) -> &DataFolder {
+        &self.config.folder
+    }
+
     pub(crate) fn connect(&mut self) -> Result<&Connection> {
         let connection = match (self.connection.take(), &self.config.url, &self.config.token) {
             (Some(connection), ..) => connection,
@@ -136,6 +141,7 @@ impl Client {
         let timeout = self.timeout;
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
+        headers.extend(self.labels.seen.as_ref().map(|seen| (Seen::HEADER, seen.to_string())));
         let (is_local, mut pauses) = (self.config.url.is_none(), RETRY_DELAYS.iter());
         loop {
             let connection = self.connect()?;

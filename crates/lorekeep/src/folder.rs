@@ -34,6 +34,10 @@ impl DataFolder {
         self.0.join("daemon.log")
     }
 
+    pub(crate) fn conversations(&self) -> PathBuf {
+        self.0.join("conversations")
+    }
+
     pub(crate) fn create(&self) -> Result<()> {
         create_private_folder(&self.0)
     }

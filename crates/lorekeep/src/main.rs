@@ -9,6 +9,7 @@ mod client;
 mod commands;
 mod config;
 mod connection;
+mod conversation;
 mod daemon;
 mod folder;
 mod hook;

@@ -34,4 +34,4 @@ pub use operations::{API, Operation};
 pub use options::{AllowedHosts, Bounds, Options, Proxies, Redirects};
 pub use profile::Profile;
 pub use serve::{Extensions, serve};
-pub use text::{Audience, Render, printable};
+pub use text::{Audience, Render, indented, printable};

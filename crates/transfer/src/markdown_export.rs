@@ -22,7 +22,7 @@ impl MarkdownFolder {
             "lorekeep": memory.id, "title": text.title, "kind": memory.kind, "project": memory.project, "path": text.path,
             "at": memory.at, "expires": memory.expires, "pinned": memory.pinned.then_some(true),
             "importance": Some(memory.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE),
-            "tags": text.tags, "keywords": text.keywords, "about": text.about, "author": text.author, "thread": text.thread,
+            "tags": text.tags, "keywords": text.keywords, "cues": text.cues, "about": text.about, "author": text.author, "thread": text.thread,
             "source": text.source, "details": text.details, "metadata": text.metadata,
         });
         let is_filled =

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Seen;
 use crate::choice::choice;
 
 choice! {
@@ -32,6 +33,8 @@ pub struct Labels {
     pub session: Option<String>,
     /// A write and its retries have the same key.
     pub idempotency_key: Option<String>,
+    /// What the conversation has been shown, if the client keeps track of that.
+    pub seen: Option<Seen>,
     /// Where the call came from, as the server saw it. No header carries this.
     pub address: Option<std::net::IpAddr>,
 }

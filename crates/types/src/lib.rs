@@ -18,6 +18,7 @@ mod memory;
 pub mod path;
 mod replies;
 pub mod requests;
+mod seen;
 mod suggest;
 mod texts;
 
@@ -31,6 +32,7 @@ pub use kind::{Kind, Scope, Tier};
 pub use limits::check_metadata;
 pub use memory::{Memory, Text, add_new};
 pub use replies::*;
+pub use seen::Seen;
 pub use suggest::{closest, did_you_mean};
 pub use texts::{TextVisitor, Texts};
 
@@ -42,3 +44,6 @@ pub const GLOBAL: &str = "global";
 
 /// The name that stands for every project where memories are read.
 pub const EVERY_PROJECT: &str = "*";
+
+/// A hook gives this tag to an instruction that the user gave, until an agent saves it properly.
+pub const UNCONFIRMED: &str = "unconfirmed";

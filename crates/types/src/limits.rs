@@ -18,6 +18,8 @@ pub const PATH_BYTES: usize = 4 * KIB;
 pub const NAME_BYTES: usize = 512;
 /// This limits a memory's tags, keywords, `about` and `supersedes`, and an entity's new aliases.
 pub const TAGS: usize = 64;
+pub const CUES: usize = 5;
+pub const CUE_BYTES: usize = 200;
 /// This limits the tools of an agent configuration.
 pub const TOOLS: usize = 512;
 /// This limits the quoted phrases and exclusions of one query.

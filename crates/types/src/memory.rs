@@ -16,6 +16,8 @@ pub struct Text {
     pub title: Option<String>,
     pub tags: Vec<String>,
     pub keywords: Vec<String>,
+    /// The questions or situations in which it will be needed.
+    pub cues: Vec<String>,
     /// The file or folder that it applies to: from the project's top, or else absolute.
     pub path: Option<String>,
     /// The names of entities.
@@ -28,7 +30,7 @@ pub struct Text {
 }
 
 texts! {
-    Text => content, title, tags, keywords, path, about, metadata, details, author, thread, source;
+    Text => content, title, tags, keywords, cues, path, about, metadata, details, author, thread, source;
     Memory => text, delete_reason;
 }
 
@@ -48,13 +50,13 @@ impl Text {
     }
 
     pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
-        self.headings().chain([self.content.as_str()])
+        self.headings().chain(self.cues.iter().chain([&self.content]).map(String::as_str))
     }
 
     /// Whether an embedder would be given the same for both.
     pub fn embeds_like(&self, other: &Self) -> bool {
-        (&self.content, &self.title, &self.author, &self.keywords)
-            == (&other.content, &other.title, &other.author, &other.keywords)
+        (&self.content, &self.title, &self.author, &self.keywords, &self.cues)
+            == (&other.content, &other.title, &other.author, &other.keywords, &other.cues)
     }
 
     /// Whether `repeat` gives some field or metadata another value than this has.
@@ -69,12 +71,14 @@ impl Text {
     }
 
     /// Adds the tags, keywords, entities and metadata of `repeat`, unless that would overwrite
-    /// anything or pass a limit.
+    /// anything or pass a limit. Its cues are added as far as there is room.
     pub fn merged_with(&self, repeat: &Self) -> Option<Self> {
         let mut merged = (!self.disagrees_with(repeat)).then(|| self.clone())?;
         add_new("tags", &mut merged.tags, &repeat.tags).ok()?;
         add_new("keywords", &mut merged.keywords, &repeat.keywords).ok()?;
         add_new("entities", &mut merged.about, &repeat.about).ok()?;
+        add_new("cues", &mut merged.cues, &repeat.cues).ok()?;
+        merged.cues.truncate(limits::CUES);
         merged.metadata.extend(repeat.metadata.clone());
         limits::check_metadata("metadata", &merged.metadata).ok().map(|()| merged)
     }
@@ -179,6 +183,7 @@ impl Memory {
             ("kind", self.kind == other.kind),
             ("tags", ours.tags == theirs.tags),
             ("keywords", ours.keywords == theirs.keywords),
+            ("cues", ours.cues == theirs.cues),
             ("project", self.project == other.project),
             ("scope", self.scope == other.scope),
             ("path", ours.path == theirs.path),

@@ -26,6 +26,7 @@ pub(crate) struct Row {
     pub(crate) pinned: bool,
     pub(crate) weak: bool,
     pub(crate) outdated_by: Option<MemoryId>,
+    pub(crate) superseded: bool,
     pub(crate) reasons: Vec<Reason>,
 }
 
@@ -46,6 +47,7 @@ impl Row {
             pinned: hit.pinned,
             weak: hit.weak,
             outdated_by: hit.outdated_by,
+            superseded: hit.superseded,
         }
     }
 
@@ -65,6 +67,7 @@ impl Row {
             pinned: memory.pinned,
             weak: false,
             outdated_by: None,
+            superseded: false,
         }
     }
 }

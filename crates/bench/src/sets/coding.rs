@@ -1,8 +1,9 @@
 //! A coding agent's notes, in one project.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -41,6 +42,19 @@ struct Query {
     relevant: Vec<String>,
     #[serde(default)]
     stale: Vec<String>,
+}
+
+pub(super) fn load_with_cues(data: &Path) -> Result<Set> {
+    let (mut set, path) = (load(data)?, data.join("coding-notes-cues.tsv"));
+    let cues = std::fs::read_to_string(&path)
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    let cues: HashMap<_, _> = cues.lines().filter_map(|line| line.split_once('\t')).collect();
+    let File { notes, .. } = read(&data.join("coding-notes.json"))?;
+    for (item, note) in set.items.iter_mut().zip(notes) {
+        item.memory["cues"] =
+            cues.get(note.id.as_str()).map(|cues| Vec::from_iter(cues.split(" | "))).into();
+    }
+    Ok(Set { title: "Coding notes with cues", ..set })
 }
 
 pub(super) fn load(data: &Path) -> Result<Set> {

@@ -13,13 +13,15 @@ use std::path::Path;
 use anyhow::Result;
 use clap::ValueEnum;
 
-pub(crate) use set::Set;
+pub(crate) use set::{Set, read};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Name {
     Locomo,
     Longmemeval,
     Coding,
+    /// The coding notes, with cues.
+    Cues,
     Xquad,
 }
 
@@ -29,6 +31,7 @@ impl Name {
             Self::Locomo => locomo::load(data),
             Self::Longmemeval => longmemeval::load(data),
             Self::Coding => coding::load(data),
+            Self::Cues => coding::load_with_cues(data),
             Self::Xquad => xquad::load(data),
         }
     }

@@ -22,7 +22,7 @@ pub(crate) struct Set {
     pub(crate) is_judged_by_session: bool,
 }
 
-pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || -> Result<T> {
         let file = File::open(path)?;
         let is_gzip = path.extension().is_some_and(|extension| extension == "gz");

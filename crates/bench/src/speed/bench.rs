@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use lorekeep_store::{Location, Store};
 use serde_json::json;
 
-use super::model::Model;
 use super::texts::Texts;
+use crate::model::Model;
 use crate::server::Server;
 
 pub(super) const PROJECT: &str = "bench";

@@ -6,7 +6,6 @@ mod fill;
 mod growth;
 mod load;
 mod million;
-mod model;
 mod nearest;
 mod plan;
 mod probes;
@@ -21,9 +20,9 @@ use std::fs;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
+use crate::model::Model;
 use crate::options::Options;
 use bench::{Bench, STORE_FILE, report, report_memory};
-use model::Model;
 pub(crate) use plan::Plan;
 use plan::Stage;
 use texts::{FILLED, Texts};

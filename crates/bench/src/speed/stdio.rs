@@ -1,63 +1,18 @@
 //! What is measured as an agent sees it, over MCP on stdio: start-up, hooks, and another server.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::bench::{Bench, PROJECT, report};
 use super::times::Times;
+use crate::mcp::Client;
 use crate::server::Server;
 
 const AGAINST_RIVAL: usize = 10_000;
-
-struct Client {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
-
-impl Client {
-    /// Returns once `initialize` is answered.
-    fn start(mut command: Command) -> Result<Self> {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let replies = BufReader::new(child.stdout.take().context("it has no stdout")?);
-        let mut client = Self { child, replies };
-        client.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}))?;
-        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-        Ok(client)
-    }
-
-    fn send(&mut self, message: &Value) -> Result<()> {
-        let mut input = self.child.stdin.as_ref().context("it has no stdin")?;
-        Ok(input.write_all(format!("{message}\n").as_bytes())?)
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))?;
-        let lines = (&mut self.replies).lines().map_while(Result::ok);
-        let mut messages = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-        let mut reply =
-            messages.find(|message| message["id"] == 1).context("the server has ended")?;
-        let has_failed = !reply["error"].is_null() || reply["result"]["isError"] == true;
-        ensure!(!has_failed, "{method} failed: {reply}");
-        Ok(reply["result"].take())
-    }
-
-    fn tool(&mut self, name: &str, arguments: Value) -> Result<String> {
-        let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}))?;
-        Ok(result["content"][0]["text"].as_str().context("the tool gave no text")?.to_owned())
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
-}
 
 impl Bench {
     pub(super) fn starts(&self, server: &Server) -> Result<()> {

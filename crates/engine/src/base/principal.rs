@@ -13,6 +13,7 @@ use super::secret::SecretHash;
 pub const PAIRING_TOKEN: &str = "(local)";
 pub(crate) const CONFIGURED_TOKEN: &str = "(settings)";
 const MAINTENANCE: &str = "(maintenance)";
+const LLM: &str = "(llm)";
 pub(crate) const PASSWORD: &str = "(password)";
 pub(crate) const PROXY: &str = "(proxy)";
 
@@ -59,6 +60,10 @@ impl Principal {
 
     pub(crate) fn for_maintenance() -> Self {
         Self::new(SecretHash::of(MAINTENANCE), MAINTENANCE, Permission::ALL, Labels::default())
+    }
+
+    pub(crate) fn for_llm() -> Self {
+        Self::new(SecretHash::of(LLM), LLM, Permission::ALL, Labels::default())
     }
 
     /// Acts as the caller who asked for the task, whose rights were checked then.

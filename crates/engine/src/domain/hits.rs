@@ -1,14 +1,13 @@
 //! Presents memories as hits.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
-use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::text::window;
-use lorekeep_store::{Reader, Record};
-use lorekeep_types::{Hit, Kind, MemoryId, Result, details};
+use lorekeep_store::Record;
+use lorekeep_types::{Hit, Kind, Result, details};
 
+use super::replacements::Marks;
 use super::view::View;
 
 pub(crate) const OPENING_BYTES: usize = 600;
@@ -31,8 +30,10 @@ pub(crate) fn with_excerpt(record: &Record, span: Range<usize>, now: Timestamp) 
         partial: excerpt.len() < content.trim().len(),
         focus: 0,
         weak: false,
+        margin: 0.0,
         outdated_by: None,
         superseded: false,
+        seen: false,
         via: None,
         signals: Vec::new(),
         kind: memory.kind,
@@ -60,30 +61,14 @@ fn opening(content: &str, bytes: usize) -> Range<usize> {
     start..start + window(&content[start..], 0, bytes).end
 }
 
-/// Shows the start of each memory, and marks it if a memory in view supersedes it.
+/// Shows the start of each memory, and marks it if a memory in view replaces it.
 pub(crate) fn openings(view: View<'_>, records: &[Record]) -> Result<Vec<Hit>> {
-    let View { reader, projects, now } = view;
-    let keys: Vec<_> = records.iter().map(|record| record.key).collect();
-    let pairs = reader.supersessions(Some(&keys), projects, now)?;
-    let successors = successor_ids(reader, &pairs, |_| None)?;
-    let hit = |record: &Record| {
-        let outdated_by = successors.get(&record.key).cloned();
-        let superseded = outdated_by.is_some();
-        Hit { superseded, outdated_by, ..opening_of(record, OPENING_BYTES, now) }
-    };
-    Ok(records.iter().map(hit).collect())
+    openings_of(view, records, OPENING_BYTES)
 }
 
-/// Maps each superseded memory in `pairs` to the id of its last successor. Only the successors that
-/// are not `loaded` already are read.
-pub(crate) fn successor_ids<'a>(
-    reader: &Reader<'_>,
-    pairs: &[(MemoryKey, MemoryKey)],
-    loaded: impl Fn(MemoryKey) -> Option<&'a Record>,
-) -> Result<HashMap<MemoryKey, MemoryId>> {
-    let last: HashMap<_, _> = pairs.iter().copied().collect();
-    let read = reader.memories(last.values().copied().filter(|new| loaded(*new).is_none()))?;
-    let record = |new| loaded(new).or_else(|| read.iter().find(|record| record.key == new));
-    let id = |new| record(new).map(|record| record.memory.id.clone());
-    Ok(last.into_iter().filter_map(|(old, new)| Some((old, id(new)?))).collect())
+pub(crate) fn openings_of(view: View<'_>, records: &[Record], bytes: usize) -> Result<Vec<Hit>> {
+    let keys: Vec<_> = records.iter().map(|record| record.key).collect();
+    let marks = Marks::read(view.reader, &view.replacements(&keys)?, |_| None)?;
+    let hit = |record: &Record| marks.apply(record.key, opening_of(record, bytes, view.now));
+    Ok(records.iter().map(hit).collect())
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Candidate, Posting, Quantized, TokenSigns, WeightedTerm};
+use lorekeep_search::text::cues_of;
 use lorekeep_store::{Candidates, ModelKey, Reader, Record, StoredChunk};
 use lorekeep_types::Result;
 
@@ -68,6 +69,7 @@ impl Pool {
             place: record.place,
             asserted_at: record.asserted_at,
             passage: record.memory.text.content.get(chunk.span.clone()).unwrap_or_default(),
+            cues: cues_of(&record.memory.text, &chunk.span),
             terms: &chunk.terms,
             vector: self.vectors.get(&chunk.key),
             tokens: self.tokens.get(&chunk.key),

@@ -1,4 +1,4 @@
-//! Runs the cross-encoder of deep recall, which is fetched only when it is first needed.
+//! Runs the cross-encoder of deep recall, if it is switched on. It is fetched when first needed.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,13 +9,14 @@ use super::loader::Loader;
 use crate::base::Signal;
 
 pub(crate) struct Reranking {
-    hub: Hub,
+    /// It is `None` if the cross-encoder is switched off.
+    hub: Option<Hub>,
     signal: Arc<Signal>,
     loader: OnceLock<Result<Arc<Loader<Reranker>>>>,
 }
 
 impl Reranking {
-    pub(crate) fn new(hub: Hub) -> Self {
+    pub(crate) fn new(hub: Option<Hub>) -> Self {
         Self { hub, signal: Arc::default(), loader: OnceLock::new() }
     }
 
@@ -28,10 +29,11 @@ impl Reranking {
         ModelStatus { name: Reranker::name(), health }
     }
 
-    /// Returns one logit for each passage, or none for a query that the model cannot read.
+    /// Returns one logit for each passage, or none if the model is off or cannot read the query.
     pub(crate) fn score(&self, query: &str, passages: &[String]) -> Result<Vec<f32>, Health> {
+        let Some(hub) = &self.hub else { return Ok(Vec::new()) };
         let loader = self.loader.get_or_init(|| {
-            let hub = self.hub.clone();
+            let hub = hub.clone();
             Loader::spawn(Reranker::name(), Arc::clone(&self.signal), move |report| {
                 Reranker::load(&hub, report).map_err(|error| error.to_string())
             })

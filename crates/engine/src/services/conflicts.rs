@@ -2,9 +2,7 @@
 
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Reader, Record, StoredConflict};
-use lorekeep_types::requests::{
-    ConflictState, Cursor, Keep, ListConflicts, Paging, ResolveConflict,
-};
+use lorekeep_types::requests::{ConflictState, Cursor, ListConflicts, Paging, ResolveConflict};
 use lorekeep_types::{Conflict, Conflicts, Error, Permission, Result, Similar};
 
 use crate::base::{Database, Principal};
@@ -33,26 +31,7 @@ impl ConflictService<'_> {
                 Error::not_found(format!("No conflict has the id {id}. List them to find it."))
             })?;
             let edit = self.editor.begin(writer, who)?;
-            let [earlier, later] = sides(writer, &conflict)?;
-            let gone = [&earlier, &later].into_iter().find(|side| side.memory.deleted_at.is_some());
-            if let Some(gone) = gone {
-                let message =
-                    format!("{} is in the trash, so there is nothing to settle.", gone.memory.id);
-                return Err(Error::conflict(message));
-            }
-            let mut changes = [(&earlier, &later, Keep::Earlier), (&later, &earlier, Keep::Later)];
-            // The winner changes last, or the two would supersede each other for a moment.
-            changes.sort_by_key(|(.., side)| *side == request.keep);
-            for (own, other, side) in changes {
-                let (mut next, other) = (own.clone(), &other.memory.id);
-                if side != request.keep {
-                    next.memory.supersedes.retain(|id| id != other);
-                } else if !next.memory.supersedes.contains(other) {
-                    next.memory.supersedes.push(other.clone());
-                }
-                edit.add_version(own, next)?;
-            }
-            writer.resolve_conflict(conflict.id, request.keep)?;
+            edit.settle(&sides(writer, &conflict)?, request.keep)?;
             let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
             let view = View { reader: writer, projects, now: edit.now };
             Ok(Conflict { notes: edit.take_notes(), ..present(view, &resolved)? })

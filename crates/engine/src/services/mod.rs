@@ -1,5 +1,6 @@
 //! The operations, one service for each subject. A service that has a folder is defined in its
-//! `service.rs`, and the other files add to it. The `scheduler` calls services on a timetable.
+//! `service.rs`, and the other files add to it. The `scheduler` calls services on a timetable, and
+//! `llm` works through its jobs.
 
 pub(crate) mod access;
 pub(crate) mod audit;
@@ -7,6 +8,7 @@ pub(crate) mod backups;
 pub(crate) mod conflicts;
 pub(crate) mod graph;
 pub(crate) mod insights;
+pub(crate) mod llm;
 pub(crate) mod maintenance;
 pub(crate) mod memories;
 pub(crate) mod projects;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_store::{Label, Project, ProjectKey, Reader};
+use lorekeep_store::{JobKind, Label, Project, ProjectKey, Reader};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Facet, Paging, Status};
 use lorekeep_types::{
@@ -16,8 +16,8 @@ use crate::domain::hits;
 use crate::domain::projects::{Target, visible_projects};
 use crate::domain::view::View;
 use crate::models::embedding::Embeddings;
-use crate::models::llm::LlmWorker;
 use crate::models::reranking::Reranking;
+use crate::services::llm::LlmWorker;
 use crate::services::projects::describe_project;
 use crate::services::sessions::present_session;
 
@@ -106,6 +106,7 @@ impl StatusService<'_> {
                 memories: tally.iter().map(|tally| tally.live).sum(),
                 pending: backlog.pending,
                 failed: backlog.failed,
+                uncompared: reader.backlog(JobKind::Compare, counted)?.pending,
                 expired: reader.count_expired(counted, now)?,
                 low_admission: reader.count_low_admission(counted)?,
                 admission: reader.mean_admission(counted)?,

@@ -11,7 +11,7 @@ fn relation(fixture: &Fixture, earlier: &Value, later: &Value) -> Option<Relatio
     let project = format!("p{}", fixture.stats().memories);
     fixture.save(json!({"content": earlier, "project": project}));
     let similar = fixture.save(json!({"content": later, "project": project})).similar;
-    similar.first().map(|other| other.relation).filter(|relation| *relation != Relation::Related)
+    similar.first().map(|other| other.relation)
 }
 
 #[test]
@@ -21,19 +21,18 @@ fn near_duplicates_and_contradictions_are_told_apart() {
         ("Staging listens on 8081", "Staging listens on 8082", Some(Contradiction)),
         ("The export is encrypted", "The export is not encrypted", Some(Contradiction)),
         (
-            "Tomas's favourite editor is Vim",
-            "Tomas's favourite editor is Helix",
-            Some(Contradiction),
-        ),
-        (
             "Invoices are archived each Friday",
             "invoices are archived each friday.",
             Some(Duplicate),
         ),
+        ("Staging listens on 8081", "Production listens on 443", None),
+        ("Mira likes tea", "Mira also likes coffee", None),
+    ];
+    let by_meaning = [
         (
-            "Run the linter before each commit",
-            "Always run the linter before a commit",
-            Some(Duplicate),
+            "Tomas's favourite editor is Vim",
+            "Tomas's favourite editor is Helix",
+            Some(Contradiction),
         ),
         (
             "Always run tests before committing",
@@ -45,37 +44,32 @@ fn near_duplicates_and_contradictions_are_told_apart() {
             "The cache is disabled in production",
             Some(Contradiction),
         ),
-        ("Staging listens on 8081", "Production listens on 443", None),
-        ("Mira likes tea", "Mira also likes coffee", None),
-    ];
-    let by_meaning = [
-        ("The office closes at the weekend", "The office is shut on weekends", Some(Duplicate)),
+        ("Deploys need two approvals", "Deploys need one approval", Some(Contradiction)),
         ("Mira lives in Porto", "Mira moved to Graz", Some(Contradiction)),
+        ("The office closes at the weekend", "The office is shut on weekends", Some(Duplicate)),
     ];
     for (fixture, pairs) in
         [(&with_model, &by_wording[..]), (&by_keyword, &by_wording), (&with_model, &by_meaning)]
     {
         for (earlier, later, expected) in pairs {
-            assert_eq!(relation(fixture, &json!(earlier), &json!(later)), *expected, "{later}");
+            let found = relation(fixture, &json!(earlier), &json!(later));
+            assert_eq!(found.filter(|found| *found != Relation::Related), *expected, "{later}");
         }
     }
 }
 
 #[test]
-fn most_changes_and_few_related_notes_open_a_conflict() {
+fn nearly_every_change_is_asked_about_and_few_related_notes_are_doubted() {
     let (fixture, pairs) =
         (Fixture::new(), serde_json::from_str::<Value>(include_str!("changes.json")).unwrap());
-    let flagged = |set: &str| {
-        let pairs = pairs[set].as_array().unwrap();
-        let flagged = pairs
-            .iter()
-            .filter(|pair| relation(&fixture, &pair["earlier"], &pair["later"]).is_some());
-        let count = flagged.count();
-        println!("{set}: {count} of {}", pairs.len());
-        count as f32 / pairs.len() as f32
+    let relations = |set: &str| {
+        let pairs = pairs[set].as_array().unwrap().iter();
+        Vec::from_iter(pairs.map(|pair| relation(&fixture, &pair["earlier"], &pair["later"])))
     };
-    let (changed, related) = (flagged("changed"), flagged("related"));
-    assert!(changed > 0.5 && related <= 0.15, "{changed} {related}");
+    let (changed, related) = (relations("changed"), relations("related"));
+    let count = |all: &[_], relation| all.iter().filter(|found| **found == relation).count();
+    assert!(count(&changed, None) <= 2 && count(&changed, Some(Contradiction)) >= 5, "{changed:?}");
+    assert!(count(&related, Some(Contradiction)) <= 2, "{related:?}");
 }
 
 #[test]

@@ -218,7 +218,8 @@ fn a_job_that_keeps_failing_stays_failed_until_a_backfill() {
     fixture.clock.skip_days(1);
     assert_eq!(until(&fixture, |llm| llm.pending == 1).failed, 1);
     fixture.call("backfill_llm", json!({}));
-    assert_eq!(settle(&fixture).requests_today, 2);
+    // The later note is read again, since this provider gave it no cues.
+    assert_eq!(settle(&fixture).requests_today, 3);
 }
 
 #[test]
@@ -253,7 +254,7 @@ fn a_parameter_that_the_provider_refuses_is_left_out() {
 fn keep_to_the_cap<const SERVERS: usize>(database: TestDatabase) {
     let (database, mock) = (Arc::new(database), Mock::new(answer));
     let servers = [(); SERVERS].map(|()| on(Arc::clone(&database), Api::Ollama, &mock, 5));
-    let note = |n: usize| json!({"content": format!("note {n}"), "kind": if n < 995 { "message" } else { "fact" }});
+    let note = |n: usize| json!({"content": format!("note {n}"), "kind": if n < 995 { "message" } else { "event" }});
     servers[0].save_all((0..1000).map(note)).unwrap();
     for day in 1..=2 {
         let status = until(&servers[0], |llm| llm.pending == 1000 - 5 * day);
@@ -329,4 +330,86 @@ fn a_reflection_must_rest_on_the_memories_that_it_was_given() {
         assert!(until(&fixture, |llm| llm.failed == 1).model.health.to_string().contains(fault));
         assert_eq!(fixture.call("reflections", json!({}))[0]["text"], Value::Null);
     }
+}
+
+/// It gives every note one cue, and says that a later note replaces those that are about tea.
+fn judge(request: &Request) -> Response {
+    let answer = match chat_input(request)["earlier"].as_array() {
+        Some(notes) => {
+            let about_tea =
+                notes.iter().filter(|note| note["note"].as_str().unwrap().contains("Tea"));
+            json!({"replaced": Vec::from_iter(about_tea.map(|note| &note["id"]))})
+        }
+        None => json!({"facts": [], "cues": ["Planning a break", "x".repeat(201)]}),
+    };
+    chat_response(request, &answer.to_string())
+}
+
+#[test]
+fn it_writes_cues_for_a_memory_that_has_none_without_making_a_version() {
+    let mock = Mock::new(judge);
+    let fixture = with(&mock);
+    let bare = fixture.save("Tea is at four").id;
+    let cued = fixture.save(json!({"content": "The lift is slow", "cues": ["Being late"]})).id;
+    settle(&fixture);
+    let [bare, cued] = [bare, cued].map(|id| fixture.call("get", json!({"id": id})));
+    assert_eq!(
+        [&bare["cues"], &cued["cues"], &bare["version"]],
+        [&json!(["Planning a break"]), &json!(["Being late"]), &json!(1)]
+    );
+    assert_eq!(fixture.excerpts("planning"), ["Tea is at four"]);
+
+    fixture.call("revise", json!({"id": bare["id"], "clear": "cues"}));
+    fixture.call("backfill_llm", json!({}));
+    settle(&fixture);
+    assert_eq!(fixture.excerpts("planning"), ["Tea is at four"]);
+}
+
+#[test]
+fn it_answers_for_a_batch_at_once_and_that_can_be_undone() {
+    let mock = Mock::new(judge);
+    let fixture = with(&mock);
+    let notes = [
+        "Tea is served at 4",
+        "Staging listens on 8081",
+        "Tea is served at 5",
+        "Staging listens on 8082",
+    ];
+    // They have cues, since a note can be missed at the moment that it is indexed with new ones.
+    let saved =
+        fixture.save_all(notes.map(|note| json!({"content": note, "cues": "At work"}))).unwrap();
+    eventually("all are compared", || (fixture.stats().uncompared == 0).then_some(()));
+    settle(&fixture);
+    let listed = fixture.call("supersessions", json!({}));
+    assert_eq!(
+        [&listed[0]["superseded"]["id"], &listed[0]["by"]["id"], &listed[1]],
+        [&json!(saved[0].id), &json!(saved[2].id), &Value::Null]
+    );
+    assert_eq!(fixture.stats().open_conflicts, 0);
+
+    fixture.call("undo_supersessions", json!({"ids": [saved[0].id]}));
+    fixture.clock.skip_days(1);
+    settle(&fixture);
+    assert!(fixture.recall("tea").hits.iter().all(|hit| !hit.superseded));
+}
+
+#[test]
+fn it_answers_for_a_single_save_only_if_nobody_else_has() {
+    let mock = Mock::new(judge);
+    let fixture = with(&mock);
+    let pair = |project| {
+        [4, 5].map(|hour| {
+            fixture
+                .save(json!({"content": format!("Tea is served at {hour}"), "project": project}))
+                .id
+        })
+    };
+    let ([unanswered, _], [kept, later]) = (pair("oak"), pair("elm"));
+    settle(&fixture);
+    assert_eq!(fixture.call("supersessions", json!({})), json!([]));
+    fixture.call("revise", json!({"id": later, "both_hold": kept}));
+    fixture.clock.skip_days(1);
+    settle(&fixture);
+    let listed = fixture.call("supersessions", json!({}));
+    assert_eq!([&listed[0]["superseded"]["id"], &listed[1]], [&json!(unanswered), &Value::Null]);
 }

@@ -17,7 +17,9 @@ fn a_credential_is_masked_by_every_write_and_the_reply_says_so() {
     let (fixture, token) = (Fixture::keyword_only(), token());
     let said = format!("Deploy with {token} today");
     let mut memory = json!({"metadata": {"deep": [{"key": said}], &token: 1}, "project": "oak"});
-    for field in ["content", "title", "tags", "keywords", "about", "author", "thread", "source"] {
+    for field in
+        ["content", "title", "tags", "keywords", "cues", "about", "author", "thread", "source"]
+    {
         memory[field] = said.clone().into();
     }
     let id = fixture.save("plain").id;

@@ -2,7 +2,7 @@ use lorekeep_testkit::eventually;
 use lorekeep_types::Health;
 use serde_json::{Value, json};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, real_model};
 use crate::recall::OTHERS;
 
 fn filled<T: Into<Value>>(fixture: Fixture, memories: impl IntoIterator<Item = T>) -> Fixture {
@@ -151,8 +151,17 @@ fn the_signals_add_up_to_the_score() {
 }
 
 #[test]
-fn quick_uses_no_model_and_deep_adds_the_cross_encoder() {
-    let fixture = filled(Fixture::new(), ["The automobile needs petrol"]);
+fn quick_uses_no_model_and_deep_adds_the_cross_encoder_if_that_is_on() {
+    let by_default = filled(Fixture::new(), ["The automobile needs petrol"]);
+    let deep = by_default.recall(json!({"query": "car fuel", "depth": "deep", "explain": true}));
+    assert!(deep.notes.is_empty() && by_default.stats().reranker.health == Health::Off);
+    assert!(deep.hits[0].signals.iter().all(|signal| signal.name != "cross_encoder"));
+
+    drop(by_default.engine);
+    let fixture = Fixture::set_up(by_default.database, |options| {
+        (options.embedder, options.has_reranker) = (real_model(), true);
+    });
+    fixture.wait_until_embedded();
     let at_depth =
         |depth| fixture.recall(json!({"query": "car fuel", "depth": depth, "explain": true}));
     assert!(at_depth("quick").hits.is_empty() && at_depth("quick").keyword_only);

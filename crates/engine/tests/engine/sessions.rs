@@ -9,6 +9,7 @@ fn connect(fixture: &mut Fixture, client: &str, connection: &str, folder: &str) 
         ["shop", folder, client, connection, "mira", "laptop"].map(|text| Some(text.to_owned()));
     fixture.connect(Labels {
         address: None,
+        seen: None,
         idempotency_key: None,
         project,
         path,

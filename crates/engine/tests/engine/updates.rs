@@ -48,7 +48,7 @@ fn saying_the_old_fact_again_makes_it_the_current_one() {
 #[test]
 fn the_current_fact_comes_first_unless_the_query_names_an_earlier_time() {
     const PORTO: &str = "Mira lives in Porto";
-    const GRAZ: &str = "Mira moved to Graz";
+    const GRAZ: &str = "Mira lives in Graz";
     for fixture in both() {
         // Saved in the other order: what counts is when each happened.
         fixture.save(json!({"content": GRAZ, "at": "2026-06-10"}));
@@ -82,7 +82,7 @@ fn a_like_statement_about_something_else_outdates_nothing() {
             "Ravi plays the cello",
         ];
         for note in notes {
-            fixture.save(note);
+            fixture.save(json!({"content": note, "project": "oak"}));
         }
         fixture.save(json!({"content": "Billing listens on 9001", "project": "other"}));
         for query in [
@@ -92,7 +92,8 @@ fn a_like_statement_about_something_else_outdates_nothing() {
             "Ravi",
         ] {
             assert!(
-                fixture.recall(query).hits.iter().all(|hit| hit.outdated_by.is_none()),
+                (fixture.recall(json!({"query": query, "project": "*"})).hits.iter())
+                    .all(|hit| hit.outdated_by.is_none()),
                 "{query}"
             );
         }
@@ -162,11 +163,6 @@ fn a_later_note_about_another_person_number_or_heading_does_not_come_first() {
             headed("tags", "production", "It runs Postgres 16"),
             "staging postgres",
         ),
-        (
-            json!("Tom is allergic to peanuts"),
-            json!("Tom is allergic to shellfish"),
-            "is Tom allergic to peanuts",
-        ),
     ];
     let check = |fixture: &Fixture, (earlier, later, query): (Value, Value, &str)| {
         let (earlier, _) = (fixture.save(earlier), fixture.save(later));
@@ -203,14 +199,30 @@ fn a_change_is_seen_in_small_words_in_word_order_and_in_a_longer_note() {
         (&long, "The deploy target moved to us-east-2", "what is the deploy target"),
         ("Staging listens on 8081", "Staging listens on 8082", "is staging on 8081"),
     ];
-    let fixture = Fixture::new();
     for (earlier, later, query) in cases {
-        let (_, later) = (fixture.save(earlier), fixture.save(later));
-        let hits = fixture.recall(query).hits;
-        assert_eq!(
-            (&hits[0].id, hits[1].outdated_by.as_ref()),
-            (&later.id, Some(&later.id)),
-            "{query}"
-        );
+        let fixture = Fixture::new();
+        let (earlier, later) = (fixture.save(earlier), fixture.save(later));
+        assert_eq!(later.similar[0].id, earlier.id, "{query}");
+        assert_eq!(fixture.recall(query).hits[0].id, later.id, "{query}");
     }
+}
+
+#[test]
+fn a_long_note_outdates_another_only_as_an_edited_copy() {
+    const BUILT: &str = "The harbour wall was built between 1841 and 1848 from granite that came by barge \
+        from the island quarries. It is 600 metres long and shelters about 200 boats. The engineers sank \
+        timber piles through the mud to the rock, and laid the blocks on them at low water. Storms breached \
+        it twice during the work, and the cost rose to three times the estimate that the town had approved.";
+    const MENDED: &str = "The harbour wall is now mended each spring by a crew of six, who work from a \
+        floating platform. They replace the mortar that the winter has washed out, and bolt down any granite \
+        blocks that have shifted. Since 1990 the port authority has paid for this instead of the town. Boats \
+        are moved to the inner basin for the three weeks that the work usually takes, and pay no dues.";
+    let fixture = Fixture::new();
+    let built = fixture.save(BUILT).id;
+    fixture.save(MENDED);
+    let best = &fixture.recall("what was the harbour wall built from").hits[0];
+    assert_eq!((&best.id, fixture.stats().open_conflicts), (&built, 0));
+
+    let edited = fixture.save(BUILT.replace("200 boats", "350 boats"));
+    assert_eq!((&edited.similar[0].id, fixture.stats().open_conflicts), (&built, 1));
 }

@@ -8,12 +8,14 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use lorekeep_server::{RpcEnvelope, client_name, mcp_headers, rpc_error};
 use lorekeep_types::limits;
 use serde_json::Value;
 
 use crate::client::Client;
 use crate::config::Config;
+use crate::conversation::Conversation;
 use queue::Queue;
 
 /// Up to this size, a refused message is still read whole to find its id.
@@ -59,20 +61,46 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn answer_all(mut client: Client, route: &str, queue: &Queue) {
-    let worker = queue.worker();
+    let (worker, started_at) = (queue.worker(), Timestamp::now());
     // Connecting now lets the model load while the client is still starting up.
     if let Err(error) = client.connect() {
         tracing::error!(error = format!("{error:#}"), "the server is unavailable");
     }
     loop {
-        let reply = answer(&mut client, route, &worker.take());
-        if let Some(reply) = reply.and_then(|reply| worker.uncancelled(reply))
-            && writeln!(io::stdout(), "{reply}").is_err()
+        let message = worker.take();
+        let conversation = introduce(&mut client, &message, started_at);
+        let reply =
+            answer(&mut client, route, &message).and_then(|reply| worker.uncancelled(reply));
+        let Some(reply) = reply else { continue };
+        if let Some((conversation, text)) =
+            conversation.zip(reply["result"]["content"][0]["text"].as_str())
         {
+            conversation
+                .add_shown(text)
+                .unwrap_or_else(|error| tracing::warn!(%error, "cannot record what was shown"));
+        }
+        if writeln!(io::stdout(), "{reply}").is_err() {
             // The client has gone, though something still holds our stdin open.
             std::process::exit(0);
         }
     }
+}
+
+/// Sets the labels that depend on the message, and returns the conversation of a tool's call.
+fn introduce(client: &mut Client, message: &[u8], started_at: Timestamp) -> Option<Conversation> {
+    client.labels.seen = None;
+    let message: Value = serde_json::from_slice(message).ok()?;
+    if let Some(name) = client_name(&message) {
+        client.labels.client = Some(name);
+    }
+    let tool = message["params"]["name"].as_str().filter(|_| message["method"] == "tools/call")?;
+    let found = Conversation::of_bridge(client.folder(), &client.labels, started_at);
+    let conversation = found
+        .inspect_err(|error| tracing::warn!(%error, "cannot find the conversation"))
+        .ok()??;
+    // What any other tool returns was asked for.
+    client.labels.seen = (tool == "session_start").then(|| conversation.seen());
+    Some(conversation)
 }
 
 fn answer(client: &mut Client, route: &str, message: &[u8]) -> Option<Value> {
@@ -82,9 +110,6 @@ fn answer(client: &mut Client, route: &str, message: &[u8]) -> Option<Value> {
     let fail = |code, problem: &str| (!is_notification).then(|| rpc_error(&id, code, problem));
     if message.len() > limits::REQUEST_BYTES {
         return fail(RpcEnvelope::INVALID_REQUEST, &limits::request_too_large().message);
-    }
-    if let Some(name) = serde_json::from_slice(message).ok().as_ref().and_then(client_name) {
-        client.labels.client = Some(name);
     }
     let reply = match client.send("POST", route, mcp_headers(message), message) {
         Ok(reply) if reply.status == 202 => return None,

@@ -251,6 +251,7 @@ fn flag(arg: Arg, param: &Param) -> Arg {
             .require_equals(true)
             .default_missing_value("true")
             .value_name("BOOL"),
+        Shape::List if param.has_sentences() => arg.action(ArgAction::Append).value_name("TEXT"),
         Shape::List => arg.action(ArgAction::Append).value_delimiter(',').value_name("A,B"),
         Shape::Object | Shape::Items(_) => arg.value_name("JSON"),
         Shape::Time => arg.value_name("TIME"),
@@ -261,6 +262,7 @@ fn flag(arg: Arg, param: &Param) -> Arg {
         "tags" => arg.visible_alias("tag"),
         "scopes" => arg.visible_alias("scope").value_name("SCOPES"),
         "projects" => arg.visible_alias("project").value_name("PROJECTS"),
+        "cues" => arg.visible_alias("cue"),
         "pinned" => arg.visible_alias("pin"),
         "limit" => arg.short('n'),
         _ => arg,

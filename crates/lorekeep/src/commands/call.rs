@@ -28,6 +28,9 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     if is_piped {
         arguments.insert("content".to_owned(), piped_text()?.into());
     }
+    if !format.json {
+        (operation.add_text_defaults)(&mut arguments);
+    }
     // The arguments are checked here too, so that a mistake does not start a server.
     (operation.check)(arguments.clone().into())?;
 

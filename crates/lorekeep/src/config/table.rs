@@ -125,6 +125,11 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "Put before each passage, for a model that expects it",
     ),
     setting(
+        "reranker",
+        "BOOL",
+        "Have deep recalls use a cross-encoder, a download of 91 MB [default: false]",
+    ),
+    setting(
         "llm",
         "NAME",
         "ollama:MODEL, openai:MODEL or none; it is sent the text of memories [default: none]",

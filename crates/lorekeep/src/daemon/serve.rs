@@ -65,6 +65,7 @@ async fn run(config: Config, storage: Storage, launch: Launch) -> Result<()> {
         default_device,
         maintenance: config.maintenance,
         embedder: config.embedder,
+        has_reranker: config.has_reranker,
         llm: config.llm,
         backups: Some(config.backups),
         masks_credentials: config.masks_credentials,

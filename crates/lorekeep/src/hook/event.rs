@@ -14,7 +14,8 @@ const TAIL_BYTES: i64 = 4 << 20;
 pub(super) enum Moment {
     /// It has the summary if it follows a compaction that no other event has told of.
     Start(Option<String>),
-    Compacted(String),
+    /// It has the summary if the agent gives one.
+    Compacted(Option<String>),
     Prompt(String),
     Answer(String),
 }
@@ -51,7 +52,9 @@ impl Event {
     pub(super) fn moment(&self) -> Option<Moment> {
         match self.input["hook_event_name"].as_str()? {
             "SessionStart" | "sessionStart" => Some(Moment::Start(self.summary_by_codex())),
-            "PostCompact" => self.text(&["compact_summary"]).map(Moment::Compacted),
+            "PostCompact" | "PreCompress" | "preCompact" => {
+                Some(Moment::Compacted(self.text(&["compact_summary"])))
+            }
             "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => {
                 self.text(&["prompt"]).map(Moment::Prompt)
             }
@@ -75,6 +78,11 @@ impl Event {
         let mut rows = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
         let compaction = rows.find(|row| row["type"] == "compacted")?;
         compaction["payload"]["message"].as_str().map(str::to_owned)
+    }
+
+    /// A conversation that is resumed still has all that it was shown.
+    pub(super) fn is_resumed(&self) -> bool {
+        self.input["source"] == "resume"
     }
 
     pub(super) fn can_add_to_a_prompt(&self) -> bool {

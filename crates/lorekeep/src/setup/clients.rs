@@ -183,6 +183,8 @@ pub(super) fn hook_entries(
     let events = [
         (start, true),
         ("PostCompact", client == HookClient::ClaudeCode),
+        ("PreCompress", client == HookClient::Gemini),
+        ("preCompact", client == HookClient::Cursor),
         (prompt, extras.capture || extras.recall && client != HookClient::Cursor),
         (answer, extras.capture),
     ];

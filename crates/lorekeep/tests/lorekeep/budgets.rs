@@ -24,7 +24,7 @@ fn a_crowded_briefing_has_something_of_every_section_within_any_budget() {
 
     for budget in [50, 80, 150, 300, 700, 2000, 20_000] {
         let text = http.tool("session_start", json!({"path": "src/db.rs", "budget": budget}));
-        assert!(text.len() <= 4 * budget && text.contains("more did not fit"), "{budget}: {text}");
+        assert!(text.len() <= 4 * budget && text.contains("more are saved"), "{budget}: {text}");
         assert!(
             budget < 80 || (text.contains("Go on with the tax") && text.len() > 3 * budget),
             "{budget}: {text}"
@@ -101,4 +101,20 @@ fn text_that_json_must_escape_does_not_take_a_reply_past_10_kb() {
         let reply = http.mcp(request).to_string();
         assert!((1000..10_000).contains(&reply.len()), "{reply}");
     }
+}
+
+#[test]
+fn a_briefing_of_notes_that_are_for_no_task_stays_short_unless_more_is_asked_for() {
+    let home = Home::new();
+    let http = home.start().with("lorekeep-project", "shop");
+    let kinds = ["decision", "issue", "preference", "procedure", "fact"];
+    save_all(&http, (0..200).map(|n| json!({"content": format!("Note {n} is about the shop, {}", "at some length, ".repeat(8)), "kind": kinds[n % 5]})));
+    let [usual, large] =
+        [json!({}), json!({"budget": 4000})].map(|arguments| http.tool("session_start", arguments));
+    assert!(usual.len() < 3000 && large.len() > 8000, "{usual}");
+    assert!(
+        ["Decisions:", "Open issues", "Preferences:", "Procedures", "Recent:"]
+            .iter()
+            .all(|part| usual.contains(part))
+    );
 }

@@ -33,9 +33,10 @@ fn table(rows: String) -> String {
 
 #[test]
 fn the_reference_of_tools_is_current() {
-    let mut page =
-        "# Tools\n\nAs `tools/list` gives them. [The API](../api.md#mcp) says how they behave.\n"
-            .to_owned();
+    let mut page = "# Tools\n\nAs `tools/list` gives them, which is briefly, to spare an agent's context. \
+                    [Routes](routes.md) explains each argument in full, and [the API](../api.md#mcp) says \
+                    how the tools behave.\n"
+        .to_owned();
     for tool in
         Home::new().start().mcp(rpc("tools/list", json!({})))["result"]["tools"].as_array().unwrap()
     {

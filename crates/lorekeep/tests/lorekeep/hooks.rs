@@ -24,9 +24,10 @@ fn fire(home: &Home, words: &str, input: impl ToString) -> Output {
 }
 
 #[track_caller]
-fn answer(home: &Home, words: &str, event: &str, mut input: Value) -> Value {
+pub(crate) fn answer(home: &Home, words: &str, event: &str, mut input: Value) -> Value {
     std::fs::create_dir_all(home.path().join("dock")).unwrap();
-    (input["hook_event_name"], input["session_id"]) = (event.into(), "one".into());
+    input["hook_event_name"] = event.into();
+    input["session_id"] = input["session_id"].as_str().unwrap_or("one").into();
     input["cwd"] = json!(home.path().join("dock"));
     // On a busy machine it may give up, as it must.
     lorekeep_testkit::eventually("the hook is in time", || {
@@ -36,7 +37,7 @@ fn answer(home: &Home, words: &str, event: &str, mut input: Value) -> Value {
     })
 }
 
-fn context(reply: &Value) -> &str {
+pub(crate) fn context(reply: &Value) -> &str {
     reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
 }
 

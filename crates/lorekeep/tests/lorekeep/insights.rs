@@ -112,7 +112,11 @@ fn an_llm_has_a_cap_and_visible_usage_and_leaves_nothing_after_a_purge() {
         mock.url
     ));
     let http = home.start();
-    save_many(&http, 3, |n| format!("Job {n}: first Zebrafinch, then Ledger"));
+    for n in 0..3 {
+        // An event replaces nothing, so each costs one request.
+        let content = format!("Job {n}: first Zebrafinch, then Ledger");
+        http.api("POST", "/memories", json!({"content": content, "kind": "event"}));
+    }
     let status = eventually("the cap is reached", || {
         Some(http.tool("status", json!({}))).filter(|status| status.contains("LLM jobs: 1 pending"))
     });
@@ -127,7 +131,7 @@ fn an_llm_has_a_cap_and_visible_usage_and_leaves_nothing_after_a_purge() {
             .contains("Zebrafinch -calls-> Ledger (derived by the LLM from m")
     );
     assert_eq!(mock.requests()[0].header("authorization"), Some("Bearer sk-hunter2"));
-    home.run(&["bulk", "delete", "--kind", "fact", "--purge"]);
+    home.run(&["bulk", "delete", "--kind", "event", "--purge"]);
     assert!(!home.has_on_disk("ebrafinch") && !home.has_on_disk("hunter2"));
 
     for (flag, value, complaint) in

@@ -8,6 +8,7 @@ mod budgets;
 mod cli;
 mod commands;
 mod config;
+mod conversations;
 mod daemon;
 mod docs;
 mod doctor;

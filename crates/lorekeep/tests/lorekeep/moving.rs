@@ -51,7 +51,7 @@ fn a_markdown_export_stays_in_its_folder_and_can_be_read_back() {
     let (home, other) = (Home::new(), Home::new());
     let memories = json!([
         {"content": "---\nkind: task\n---\nText", "title": "../../x: \"y\"\nz", "project": "../..", "tags": ["a,b"], "pinned": true},
-        {"content": "Mend it", "kind": "task", "details": {"status": "done"}, "metadata": {"n": [1]}},
+        {"content": "Mend it", "cues": ["If it leaks, what then?"], "kind": "task", "details": {"status": "done"}, "metadata": {"n": [1]}},
     ]);
     home.start().api("POST", "/memories/batch", json!({"memories": memories}));
     assert_eq!(home.json(&["export", "--format", "markdown", "--out", "out"])["memories"], 2);
@@ -63,7 +63,7 @@ fn a_markdown_export_stays_in_its_folder_and_can_be_read_back() {
         let listed = home.json(&["list", "--project", "*"])["memories"].take();
         let fields = [
             "id", "content", "title", "project", "tags", "pinned", "kind", "details", "metadata",
-            "at",
+            "at", "cues",
         ];
         let mut said = Vec::from_iter(
             listed

@@ -10,9 +10,10 @@ pub(crate) const MARKER: &str = "zebrafinch";
 pub(crate) fn save_marked(http: &Http) -> String {
     let mut memory =
         json!({"kind": "snippet", "metadata": {MARKER: MARKER}, "details": {"language": MARKER}});
-    for field in
-        ["content", "title", "tags", "keywords", "path", "about", "author", "thread", "source"]
-    {
+    for field in [
+        "content", "title", "tags", "keywords", "cues", "path", "about", "author", "thread",
+        "source",
+    ] {
         memory[field] = format!("{MARKER} {field}").into();
     }
     let id = http.api("POST", "/memories", memory)["id"].as_str().unwrap().to_owned();

@@ -39,6 +39,9 @@ pub(crate) struct Cues {
     pub(crate) time_openers: Words,
     pub(crate) time_words: Words,
     pub(crate) time_phrases: &'static [&'static str],
+    /// A query with one of these asks how things were before they changed.
+    pub(crate) past_words: Words,
+    pub(crate) past_phrases: &'static [&'static str],
     /// Filler makes a note longer without making it say more.
     pub(crate) filler: Words,
 }

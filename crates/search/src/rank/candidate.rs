@@ -22,10 +22,19 @@ pub struct Candidate<'a> {
     /// This is the memory's `at`, or that of its latest repeat.
     pub asserted_at: Timestamp,
     pub passage: &'a str,
+    /// These are the memory's cues if they were indexed with this chunk.
+    pub cues: &'a [String],
     pub terms: &'a TermCounts,
     /// A chunk has no vectors until it is embedded.
     pub vector: Option<&'a Quantized>,
     pub tokens: Option<&'a TokenSigns>,
+}
+
+impl Candidate<'_> {
+    /// Orders memories by when they were last said.
+    pub fn time(&self) -> (Timestamp, MemoryKey) {
+        (self.asserted_at, self.key)
+    }
 }
 
 /// How a chunk matches the query. [`Question::measure`] makes it.

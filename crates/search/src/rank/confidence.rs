@@ -17,21 +17,50 @@ const USUAL_CHUNKS: f32 = 250.0;
 const SMALL_STORE_ALLOWANCE: f32 = 0.06;
 /// A memory from the time that the query names may match less well.
 const DATE_ALLOWANCE: f32 = 0.4;
+/// Cues give a chunk more words to match by chance.
+const CUE_PENALTY: f32 = 0.13;
+/// This stands for the margin where there is no cosine to measure it by.
+const KEYWORD_MARGIN: f32 = 0.2;
 
-pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> bool {
-    if measured.has_every_term() {
-        return false;
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Confidence {
+    /// How far the match lies above the least that counts as good.
+    pub margin: f32,
+    /// The chunk has every term of the query, or the query names it in some other way.
+    pub is_named: bool,
+}
+
+impl Confidence {
+    pub(super) fn of(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> Self {
+        Self { margin: margin(question, chunk, measured), is_named: measured.has_every_term() }
     }
+
+    pub fn is_weak(self) -> bool {
+        self.margin < 0.0 && !self.is_named
+    }
+
+    pub(super) fn raise_to(&mut self, other: Self) {
+        self.margin = self.margin.max(other.margin);
+        self.is_named |= other.is_named;
+    }
+}
+
+fn margin(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -> f32 {
     let terms = question.sequence.len().max(1);
     let matched = question.sequence.iter().filter(|term| chunk.terms.count(**term) > 0).count();
     // To a model, PAY-655 is much like PAY-603, and Marta like Mira. With no word in common, the
     // name may be one in another language.
     if question.has_unknown_name && (matched > 0 || question.words.len() == 1) {
-        return true;
+        return -KEYWORD_MARGIN;
     }
     let in_period = measured.nearness(Ordering::Equal);
     let Some(cosine) = measured.cosine.filter(|_| question.trusted_meaning().is_some()) else {
-        return in_period == 0.0 && 2 * matched < terms && (matched < 2 || 4 * matched < terms);
+        let is_good = in_period > 0.0 || (matched >= 2 && 4 * matched >= terms);
+        return match (2 * matched >= terms, is_good) {
+            (true, true) => KEYWORD_MARGIN,
+            (false, false) => -KEYWORD_MARGIN,
+            _ => 0.0,
+        };
     };
     let matches = measured.token_matches.as_ref();
     let tokens = matches.map_or(cosine, |matches| question.over_tokens(matches.iter().copied()));
@@ -39,5 +68,6 @@ pub(super) fn is_weak(question: &Question<'_>, chunk: &Candidate<'_>, measured: 
         + SMALL_STORE_ALLOWANCE
             * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)
         + DATE_ALLOWANCE * in_period;
-    tokens + cosine + allowance < GOOD_MATCH
+    let penalty = if chunk.cues.is_empty() { 0.0 } else { CUE_PENALTY };
+    tokens + cosine + allowance - penalty - GOOD_MATCH
 }

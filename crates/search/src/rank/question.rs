@@ -59,7 +59,6 @@ pub struct Question<'a> {
     pub(super) text: String,
     pub(super) words: Vec<String>,
     pub(super) intent: Intent,
-    pub(super) names: Vec<String>,
     /// Whether the query is short, and has a name or a code that no memory has.
     pub(super) has_unknown_name: bool,
     pub(super) corpus: Corpus,
@@ -100,7 +99,6 @@ impl<'a> Question<'a> {
             has_unknown_name: sequence.len() <= SHORT_QUERY_TERMS
                 && periods.is_empty()
                 && names.iter().any(is_unknown),
-            names,
             sequence,
             text,
             words,

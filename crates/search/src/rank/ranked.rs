@@ -2,6 +2,7 @@
 
 use lorekeep_types::SignalShare;
 
+use super::confidence::Confidence;
 use super::weights::{CROSS_ENCODER, WEIGHTS};
 
 /// A hit is put this far above another when a rule, and not its score, says that it comes first.
@@ -12,16 +13,14 @@ pub struct Ranked {
     /// The hit's position among the candidates.
     pub index: usize,
     pub score: f32,
-    pub weak: bool,
-    /// The candidate that says something else on the same subject, later.
-    pub outdated_by: Option<usize>,
+    pub confidence: Confidence,
     /// Each signal's name and value, and what it adds to the score.
     shares: Vec<(&'static str, f32, f32)>,
 }
 
 impl Ranked {
-    pub(super) fn unscored(index: usize, weak: bool) -> Self {
-        Self { index, score: 0.0, weak, outdated_by: None, shares: Vec::new() }
+    pub(super) fn unscored(index: usize, confidence: Confidence) -> Self {
+        Self { index, score: 0.0, confidence, shares: Vec::new() }
     }
 
     pub(super) fn add(&mut self, name: &'static str, value: f32, points: f32) {

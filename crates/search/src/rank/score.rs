@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::bm25::{Posting, WeightedTerm};
 use super::candidate::{Candidate, Measured};
 use super::comparison::Comparison;
-use super::confidence;
+use super::confidence::Confidence;
 use super::context::Context;
 use super::question::Question;
 use super::ranked::Ranked;
@@ -23,7 +23,7 @@ pub fn rank(
     postings: &[(WeightedTerm, Vec<Posting>)],
 ) -> Vec<Ranked> {
     let context = Context::new(question, chunks, postings);
-    let is_weak = |index: usize| confidence::is_weak(question, &chunks[index], &measured[index]);
+    let confidence = |index: usize| Confidence::of(question, &chunks[index], &measured[index]);
     // As far as the model cannot read the query, it is ranked as if there were no model.
     let legibility = question.legibility();
     let parts =
@@ -39,8 +39,10 @@ pub fn rank(
     }
     let scored = chunks.iter().zip(totals).enumerate().map(|(index, (chunk, totals))| {
         // An answer is as good a match as the question that it follows.
-        let weak = is_weak(index) && context.question_before(chunk).all(is_weak);
-        let mut hit = Ranked::unscored(index, weak);
+        let mut hit = Ranked::unscored(index, confidence(index));
+        context
+            .question_before(chunk)
+            .for_each(|asking| hit.confidence.raise_to(confidence(asking)));
         NAMES.iter().zip(totals).for_each(|(name, (value, points))| hit.add(name, value, points));
         let importance =
             f32::from(chunk.memory.pinned) / 2.0 + chunk.memory.importance as f32 - 0.5;
@@ -57,8 +59,8 @@ pub fn rank_by_vector(
     measured: &[Measured],
 ) -> Vec<Ranked> {
     let scored = measured.iter().enumerate().filter_map(|(index, chunk)| {
-        let (cosine, weak) = (chunk.cosine?, confidence::is_weak(question, &chunks[index], chunk));
-        let mut hit = Ranked::unscored(index, weak);
+        let cosine = chunk.cosine?;
+        let mut hit = Ranked::unscored(index, Confidence::of(question, &chunks[index], chunk));
         hit.add("cosine", cosine, cosine);
         Some(hit)
     });
@@ -66,7 +68,7 @@ pub fn rank_by_vector(
 }
 
 fn best_of_each_memory(mut ranked: Vec<Ranked>, chunks: &[Candidate<'_>]) -> Vec<Ranked> {
-    let order = |hit: &Ranked| (chunks[hit.index].asserted_at, chunks[hit.index].key);
+    let order = |hit: &Ranked| chunks[hit.index].time();
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| order(b).cmp(&order(a))));
     let mut seen = HashSet::new();
     ranked.retain(|hit| seen.insert(chunks[hit.index].key));

@@ -106,6 +106,7 @@ fn with_candidates<T>(
             place: thread.as_ref().map(|name| Place { thread: name.parse().unwrap(), position }),
             asserted_at: memory.at,
             passage: &memory.text.content[chunk.span.clone()],
+            cues: &[],
             terms: &chunk.terms,
             vector: Some(vector),
             tokens: Some(tokens),
@@ -138,6 +139,7 @@ fn with_candidates<T>(
         tokens: words(query).map(|word| word.span()).zip(embedded.tokens()).collect(),
         legibility: 1.0,
         calibration: Calibration::measure(
+            "test",
             &unrelated.each_ref().map(|text| (&text.vector[..], text.tokens())),
         ),
     };
@@ -214,7 +216,7 @@ fn a_pin_settles_a_tie_but_does_not_outrank_a_match() {
     let order = with_candidates("late ferry", &memories, |question, chunks, postings| {
         let measured: Vec<_> = chunks.iter().map(|chunk| question.measure(chunk)).collect();
         let ranked = rank(question, chunks, &measured, postings);
-        Vec::from_iter(ranked.iter().map(|hit| (hit.index, hit.weak)))
+        Vec::from_iter(ranked.iter().map(|hit| (hit.index, hit.confidence.is_weak())))
     });
     assert_eq!(order, [(1, false), (2, false), (0, true)]);
 }

@@ -23,7 +23,8 @@ const SUBJECT_LINES: usize = 2;
 pub struct Chunk {
     /// The span is in bytes of the memory's content.
     pub span: Range<usize>,
-    /// The terms come from the passage, and from the memory's author, title, tags and keywords.
+    /// The terms come from the passage, and from the memory's author, title, tags and keywords. The
+    /// first chunk has those of its cues too.
     pub terms: TermCounts,
 }
 
@@ -34,18 +35,27 @@ pub fn chunks(text: &Text) -> Vec<Chunk> {
             bytes += heading.len();
             index == 0 || bytes <= REPEATED_HEADING_BYTES
         });
-        Chunk { terms: TermCounts::of(headings.chain([&text.content[span.clone()]])), span }
+        let cues = cues_of(text, &span).iter().map(String::as_str);
+        let passage = &text.content[span.clone()];
+        Chunk { terms: TermCounts::of(headings.chain(cues).chain([passage])), span }
     };
     let mut spans = Vec::new();
     split(&text.content, 0..text.content.len(), Cut::Lines, &mut spans);
     spans.into_iter().enumerate().map(chunk).collect()
 }
 
-/// What the embedder reads for one chunk. The passage comes last.
+/// What the embedder reads for one chunk.
 pub fn embedding_input(text: &Text, span: Range<usize>) -> String {
     let author = text.author.as_ref().map(|author| format!("{author}: ")).unwrap_or_default();
     let title = text.title.as_ref().map(|title| format!("{title}\n")).unwrap_or_default();
-    format!("{author}{title}{}", text.content.get(span).unwrap_or_default())
+    let cues = cues_of(text, &span).iter().flat_map(|cue| ["\n", cue]).collect::<String>();
+    format!("{author}{title}{}{cues}", text.content.get(span).unwrap_or_default())
+}
+
+/// Cues go with the first chunk alone, or they would make all of a long text's chunks alike.
+pub fn cues_of<'a>(text: &'a Text, span: &Range<usize>) -> &'a [String] {
+    let is_first = text.content.get(..span.start).is_some_and(|before| before.trim().is_empty());
+    if is_first { &text.cues } else { &[] }
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
-use lorekeep_types::{Error, Labels, Result, limits};
+use lorekeep_types::{Error, Labels, Result, Seen, limits};
 use percent_encoding::percent_decode;
 
 use super::browser::is_ui_path;
@@ -26,6 +26,8 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
         *field = label(&parts.headers, name)?;
     }
     labels.idempotency_key = idempotency_key(&parts.headers)?;
+    let seen = parts.headers.get(Seen::HEADER);
+    labels.seen = seen.map(|seen| String::from_utf8_lossy(seen.as_bytes()).parse()).transpose()?;
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);

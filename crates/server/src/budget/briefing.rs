@@ -1,8 +1,8 @@
-//! Shares a briefing's budget among its sections, so that no long one crowds out the others.
+//! Cuts a briefing to what matters, and shares its budget so that no long section crowds out the others.
 
 use lorekeep_types::{Briefing, Hit, Topic};
 
-use super::fit::{Fit, cost, shorten};
+use super::fit::{BYTES_PER_TOKEN, Fit, cost, shorten};
 use crate::text::{Audience, Render, heading, weight};
 
 const MIN_EXCERPT_BYTES: usize = 60;
@@ -11,11 +11,18 @@ const MIN_EXCERPT_BYTES: usize = 60;
 const EXCERPT: usize = 300;
 /// The entities get their turn after each section has had this many.
 const TURNS_BEFORE_ENTITIES: usize = 1;
+/// The notes that are not for this task or path get this many bytes between them, since a recall finds
+/// the others. Only a budget above the default adds to it.
+const BACKGROUND_BYTES: usize = 2400;
 
 impl Fit for Briefing {
     const DEFAULT_TOKENS: usize = 2000;
 
     fn fit(&mut self, bytes: usize) {
+        let asked_for = bytes.saturating_sub(Self::DEFAULT_TOKENS * BYTES_PER_TOKEN);
+        // What was seen is dropped second, or other notes of no more use would take its place.
+        limit_background(self, BACKGROUND_BYTES + asked_for);
+        drop_seen(self);
         let length = |briefing: &Self| weight(&briefing.render(Audience::Agent));
         if length(self) <= bytes {
             return;
@@ -75,6 +82,47 @@ impl Fit for Briefing {
                 }
             }
         }
+    }
+}
+
+/// The sections take turns, and those that an agent would not think to ask for take more in each.
+fn limit_background(briefing: &mut Briefing, mut room: usize) {
+    let per_turn = |topic| match topic {
+        Topic::Preferences => Some(3),
+        Topic::Decisions | Topic::Open => Some(2),
+        Topic::Procedures | Topic::Recent => Some(1),
+        Topic::Handoff | Topic::Pinned | Topic::Path | Topic::Task | Topic::Checkpoint => None,
+    };
+    let mut queue = Vec::new();
+    for (index, section) in briefing.sections.iter_mut().enumerate() {
+        let Some(per_turn) = per_turn(section.topic) else { continue };
+        section.omitted += section.hits.len();
+        let hits = std::mem::take(&mut section.hits).into_iter().enumerate();
+        queue.extend(
+            hits.map(|(position, hit)| (position.div_ceil(per_turn), index, position, hit)),
+        );
+    }
+    queue.sort_by_key(|(turn, ..)| *turn);
+    for (turn, index, position, mut hit) in queue {
+        let section = &mut briefing.sections[index];
+        if cost(&hit) > room / 3 {
+            shorten(&mut hit, EXCERPT);
+        }
+        // Each section shows its first note, and after that none out of order.
+        if turn == 0 || (position == section.hits.len() && cost(&hit) <= room) {
+            room = room.saturating_sub(cost(&hit));
+            section.omitted -= 1;
+            section.hits.push(hit);
+        }
+    }
+}
+
+fn drop_seen(briefing: &mut Briefing) {
+    for section in &mut briefing.sections {
+        briefing.seen += section.hits.extract_if(.., |hit| hit.seen).count();
+    }
+    if briefing.seen > 0 {
+        (briefing.description, briefing.entities) = (None, Vec::new());
     }
 }
 

@@ -5,7 +5,7 @@ use lorekeep_types::Hit;
 
 use crate::text::{brief_hit, weight};
 
-const BYTES_PER_TOKEN: usize = 4;
+pub(super) const BYTES_PER_TOKEN: usize = 4;
 
 pub trait Fit {
     /// An agent that names no budget gets this one.

@@ -1,5 +1,6 @@
-//! Drops items from the end of whichever list is longest, so that each list gets its share.
+//! Drops items from the end of whichever list is longest. The persona gets the largest share.
 
+use lorekeep_search::text::window;
 use lorekeep_types::Insights;
 
 use super::fit::{Fit, shorten};
@@ -7,6 +8,9 @@ use crate::text::{Audience, Render, insight_lists, weight};
 
 /// Each side of a conflict, and each related memory, is cut to this many bytes.
 const EXCERPT: usize = 200;
+const TRAIT_BYTES: usize = 140;
+/// The persona may be this many times as long as another list.
+const PERSONA_SHARES: usize = 10;
 /// A statement or a quote is cut to this many bytes when even one belief does not fit.
 const MIN_BYTES: usize = 60;
 
@@ -21,6 +25,13 @@ impl Fit for Insights {
         }
         let sides = self.conflicts.iter_mut().flat_map(|pair| [&mut pair.earlier, &mut pair.later]);
         sides.chain(&mut self.related).for_each(|hit| shorten(hit, EXCERPT));
+        if excess(self) > 0 {
+            for statement in self.persona.iter_mut().map(|belief| &mut belief.statement) {
+                if statement.len() > TRAIT_BYTES {
+                    *statement = format!("{}…", &statement[window(statement, 0, TRAIT_BYTES)]);
+                }
+            }
+        }
         let mut weights = insight_lists(self, Audience::Agent)
             .map(|(_, items)| items.iter().map(|item| weight(item)).collect::<Vec<_>>());
         // The closest belief is the answer, and always stays.
@@ -28,7 +39,13 @@ impl Fit for Insights {
         // Items alone tell which cannot possibly stay, without rendering each time.
         while weights.iter().flatten().sum::<usize>() > bytes || excess(self) > 0 {
             let longest = (0..weights.len())
-                .max_by_key(|list| weights[*list].iter().sum::<usize>())
+                .max_by_key(|list| {
+                    weights[*list].iter().sum::<usize>().div_ceil(if *list == 0 {
+                        PERSONA_SHARES
+                    } else {
+                        1
+                    })
+                })
                 .unwrap_or_default();
             if weights[longest].pop().is_none() {
                 break;

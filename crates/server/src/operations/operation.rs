@@ -3,7 +3,7 @@
 use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{Inspect, Request};
-use lorekeep_types::{Error, Inspected, Param, Permission, Result};
+use lorekeep_types::{Error, Inspected, Object, Param, Permission, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -25,6 +25,7 @@ pub struct Operation {
     pub params: fn() -> &'static [Param],
     /// Finds the faults in arguments that can be found without the store.
     pub check: fn(Value) -> Result<()>,
+    pub add_text_defaults: fn(&mut Object),
     /// Words a reply for a person, unless it is not one of this operation's.
     pub render: fn(&Value) -> Option<String>,
     pub(crate) group: &'static str,
@@ -108,9 +109,11 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
     ) -> Operation {
         let Self { call, call_as_tool, tool } = self;
         let tool = tool.map(|(name, effect, needs, description)| {
-            let run: Handler<_> = Box::leak(Box::new(move |engine: &Engine, who, arguments| {
-                Ok(call_as_tool(engine, &who, R::parse(arguments)?)?.into())
-            }));
+            let run: Handler<_> =
+                Box::leak(Box::new(move |engine: &Engine, who, mut arguments: Value| {
+                    arguments.as_object_mut().into_iter().for_each(R::add_text_defaults);
+                    Ok(call_as_tool(engine, &who, R::parse(arguments)?)?.into())
+                }));
             Tool { name, description, params: R::params, effect, needs, run }
         });
         Operation {
@@ -120,6 +123,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
             summary,
             params: R::params,
             check: |arguments| R::parse(arguments).map(drop),
+            add_text_defaults: R::add_text_defaults,
             render: |reply| Some(T::deserialize(reply).ok()?.render(Audience::Person)),
             group,
             reply: SchemaGenerator::subschema_for::<T>,

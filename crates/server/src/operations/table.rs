@@ -38,15 +38,14 @@ fn operations() -> Vec<Operation> {
             remember: POST "/memories" "Save a memory"
                 => |engine, who, request| engine.memories().remember(who, request),
                 tool("remember", Adds, &[Write],
-                    "Save something for later conversations: a fact, decision, preference, procedure or lesson. \
-                     Saving the same text again is harmless.");
+                    "Save a fact, decision, preference, procedure or lesson for later conversations.");
             remember_all: POST "/memories/batch" "Save many memories in order, or none of them"
                 => |engine, who, batch| Ok(BatchSaved { results: engine.memories().remember_all(who, batch)? });
             recall: POST "/search" "Search by meaning and keyword; with no query, list the latest"
                 => |engine, who, request| engine.recall().search(who, request),
                 budget(|request| &mut request.budget),
                 tool("recall", Reads, &[Read],
-                    "Search saved memories by meaning and keyword. Returns dated excerpts, best first.");
+                    "Search saved memories by meaning and keyword.");
             list_memories: GET "/memories" "List whole memories, latest first"
                 => |engine, who, request| engine.memories().list(who, request);
             get_memory: GET "/memories/{id}" "Read a memory that is not in the trash"
@@ -55,16 +54,15 @@ fn operations() -> Vec<Operation> {
                 => |engine, who, request| engine.memories().inspect(who, request),
                 paged(),
                 tool("inspect", Reads, &[Read],
-                    "Read one memory in full, with its versions and links, even from the trash.");
+                    "Read one memory in full, with its versions.");
             revise: PATCH "/memories/{id}" "Change a memory, as a new version"
                 => |engine, who, request| engine.memories().revise(who, request),
                 tool("revise", Adds, &[Read, Write],
-                    "Change a memory, or close a task or issue. Fields are as in remember; those left out stay. \
-                     Earlier versions are kept.");
+                    "Change a memory, or close a task. Fields are as in remember; the rest stay.");
             forget: DELETE "/memories/{id}" "Move a memory to the trash"
                 => |engine, who, request| engine.memories().forget(who, request),
                 tool("forget", Removes, &[Delete],
-                    "Move a wrong or unwanted memory to the trash.");
+                    "Move a memory to the trash.");
             tag_all: POST "/memories/bulk-tag" "Change the tags of all memories that pass a filter"
                 => |engine, who, request| engine.memories().tag_all(who, request);
             delete_all: POST "/memories/bulk-delete" "Move all memories that pass a filter to the trash, or erase them"
@@ -83,12 +81,11 @@ fn operations() -> Vec<Operation> {
                 => |engine, who, request| engine.sessions().start(who, request),
                 budget(|request| &mut request.budget),
                 tool("session_start", AddsAnew, &[Read],
-                    "Call first. Returns a briefing: the last handoff, pins, decisions, open work, and what bears \
-                     on the task and path.");
+                    "Call first, for a briefing on the project, task and path.");
             end_session: POST "/sessions/end" "End a session with a summary and a handoff"
                 => |engine, who, request| engine.sessions().end(who, request),
                 tool("session_end", Adds, &[Write],
-                    "Call when you stop, to leave a summary and a handoff for the next session.");
+                    "Call when you stop, to leave a summary and a handoff.");
             briefing: GET "/briefing" "Get a briefing without starting a session"
                 => |engine, who, request| engine.sessions().briefing(who, request),
                 budget(|request| &mut request.budget);
@@ -103,12 +100,12 @@ fn operations() -> Vec<Operation> {
             relate: POST "/graph" "Track an entity, add or remove an edge, or merge two entities"
                 => |engine, who, request| engine.graph().relate(who, request),
                 tool("relate", Adds, &[Read, Write],
-                    "Record an edge in the knowledge graph; missing ends are created. With only from, track that entity.");
+                    "Record an edge between entities, or with only from, an entity.");
             explore: GET "/graph" "Walk from an entity; with none, list the best connected"
                 => |engine, who, request| engine.graph().explore(who, request),
                 budget(|request| &mut request.budget),
                 tool("explore", Reads, &[Read],
-                    "Walk the knowledge graph from an entity, with the memories of each one reached.");
+                    "Walk the graph from an entity, with the memories of each.");
             list_entities: GET "/entities" "List entities, newest first"
                 => |engine, who, request| engine.graph().entities(who, request);
             get_entity: GET "/entities/{entity}" "Read an entity"
@@ -129,8 +126,7 @@ fn operations() -> Vec<Operation> {
                 => |engine, who, request| engine.insights().ask(who, request),
                 budget(|request| &mut request.budget),
                 tool("insights", Reads, &[Read],
-                    "What the memories add up to: persona, reflections and open conflicts. With query, why we \
-                     believe something.");
+                    "Persona, reflections and open conflicts. With query, why we believe it.");
             list_beliefs: GET "/beliefs" "List facts and traits"
                 => |engine, who, request| engine.insights().beliefs(who, request);
             get_belief: GET "/beliefs/{belief}" "Read a fact or a trait, with its evidence and history"
@@ -208,7 +204,7 @@ fn operations() -> Vec<Operation> {
             stats: GET "/stats" "Count memories, also by kind, tag, source or date"
                 => |engine, who, request| engine.status().stats(who, request),
                 tool("status", Reads, &[Stats],
-                    "Counts, projects, pending work and the health of the models.");
+                    "Counts, projects, pending work and health.");
             check_store: GET "/check" "Read the whole store, and fail if any of it is damaged"
                 => |engine, who, ()| engine.status().check_store(who);
             backfill: POST "/embeddings/backfill" "Queue every memory that lacks vectors"

@@ -8,7 +8,7 @@ use lorekeep_types::{
 };
 
 use super::layout::{Audience, Render, counted, date, dotted, one_line, page_of};
-use super::recalled::hit;
+use super::recalled::{doubt, hit};
 
 const LINE_BYTES: usize = 1200;
 const BY_LLM: &str = "derived by the LLM";
@@ -27,13 +27,13 @@ fn period(from: Timestamp, until: Option<Timestamp>) -> String {
 fn head(belief: &Belief) -> String {
     let name = belief.id.map_or("Belief".to_owned(), |id| format!("Belief {id}"));
     let mut facts = vec![name, belief.sort.to_string()];
-    facts.extend((belief.state != BeliefState::Current).then(|| belief.state.to_string()));
+    let state = (belief.state != BeliefState::Current).then(|| belief.state.to_string());
+    facts.extend(belief.possibly_outdated_by.as_ref().map(doubt).or(state));
     facts.push(period(belief.valid_from, belief.valid_until));
     facts.push(format!("confidence {:.2}", belief.confidence));
     facts.push(one_line(belief.project.as_deref().unwrap_or(GLOBAL), 60));
     facts.extend(belief.user.as_ref().map(|user| format!("user {}", one_line(user, 60))));
-    let is_derived = belief.supporting.iter().all(|evidence| evidence.origin == Origin::Llm);
-    facts.extend(is_derived.then(|| BY_LLM.to_owned()));
+    facts.extend(is_by_the_llm(belief).then(|| BY_LLM.to_owned()));
     dotted(&facts)
 }
 
@@ -45,6 +45,26 @@ pub(super) fn brief_belief(belief: &Belief) -> String {
         (belief.evidence_count > 1).then(|| format!(" and {} more", belief.evidence_count - 1));
     let [latest, more] = [latest, more].map(Option::unwrap_or_default);
     format!("{}{latest}{more}\n  {}", head(belief), stored(&belief.statement))
+}
+
+/// The persona can be long, so an entry's heading has only what tells it apart.
+fn persona_entry(belief: &Belief) -> String {
+    let latest = belief.supporting.first();
+    let mut facts =
+        Vec::from_iter(latest.map(|latest| format!("[{}] {}", latest.id, date(latest.at))));
+    facts.extend(belief.id.map(|id| format!("belief {id}")));
+    let count = belief.evidence_count;
+    facts.extend(
+        (count > 1).then(|| format!("{count} memories, confidence {:.2}", belief.confidence)),
+    );
+    facts.extend(belief.user.as_ref().map(|user| format!("user {}", one_line(user, 60))));
+    facts.extend(is_by_the_llm(belief).then(|| BY_LLM.to_owned()));
+    facts.extend(belief.possibly_outdated_by.as_ref().map(doubt));
+    format!("{}\n  {}", dotted(&facts), stored(&belief.statement))
+}
+
+fn is_by_the_llm(belief: &Belief) -> bool {
+    belief.supporting.iter().all(|evidence| evidence.origin == Origin::Llm)
 }
 
 fn evidence(role: &str, evidence: &Evidence) -> String {
@@ -124,7 +144,7 @@ pub(crate) fn insight_lists(
         items.iter().map(|item| item.render(audience)).collect()
     }
     [
-        ("Persona:", insights.persona.iter().map(brief_belief).collect()),
+        ("Persona:", insights.persona.iter().map(persona_entry).collect()),
         ("What is believed, and why:", each(&insights.beliefs, audience)),
         ("Reflections:", each(&insights.reflections, audience)),
         ("Open conflicts:", each(&insights.conflicts, audience)),
@@ -145,6 +165,10 @@ impl Render for Insights {
         } else if lines.is_empty() {
             let none = "Nothing is known of this yet: no belief, reflection or open conflict.";
             lines.push(none.to_owned());
+        }
+        if audience == Audience::Agent && !self.persona.is_empty() && self.reflections.is_empty() {
+            lines
+                .push("If these add up to something, remember it with kind reflection.".to_owned());
         }
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use lorekeep_types::{
     Admission, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId, Object,
-    Provenance, Result, Similar, Version, Versions,
+    Origin, Provenance, Result, Similar, Version, Versions,
 };
 
 use super::insights::suggestions;
@@ -20,7 +20,7 @@ const PAGE_BYTES: usize = 9000;
 
 /// The content comes last and byte for byte, so the pages can be joined again.
 pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
-    let whole = body(inspected);
+    let whole = body(inspected, Audience::Agent);
     let pages = pages(&whole);
     let last = pages.len();
     let Some(text) = number.checked_sub(1).and_then(|index| pages.get(index)) else {
@@ -38,8 +38,8 @@ pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
 }
 
 impl Render for Inspected {
-    fn render(&self, _: Audience) -> String {
-        format!("{}\n{}", head(&self.memory), body(self))
+    fn render(&self, audience: Audience) -> String {
+        format!("{}\n{}", head(&self.memory), body(self, audience))
     }
 }
 
@@ -93,7 +93,7 @@ fn content(memory: &Memory) -> String {
     format!("content ({} bytes; all that follows is stored text):\n{content}", content.len())
 }
 
-fn body(inspected: &Inspected) -> String {
+fn body(inspected: &Inspected, audience: Audience) -> String {
     let Inspected { memory, current_version, history, links, standing, suggested } = inspected;
     let mut lines = Vec::new();
     if memory.version != *current_version {
@@ -102,7 +102,10 @@ fn body(inspected: &Inspected) -> String {
     lines.extend(fields(memory));
     lines.extend(lifecycle_lines(memory, standing));
     lines.extend(linked(links));
-    lines.extend(suggestions(suggested));
+    // An agent can tell tags and names better than rules can.
+    if audience == Audience::Person || suggested.origin != Origin::Rules {
+        lines.extend(suggestions(suggested));
+    }
     if history.len() > 1 {
         lines.push("versions:".to_owned());
         lines.extend(history.iter().map(|entry| format!("  {}", version_line(entry))));
@@ -142,6 +145,7 @@ fn fields(memory: &Memory) -> Vec<String> {
         ("path", text.path.clone()),
         ("tags", list(&text.tags)),
         ("keywords", list(&text.keywords)),
+        ("cues", Some(text.cues.join(" | ")).filter(|cues| !cues.is_empty())),
         ("about", list(&text.about)),
         ("author", text.author.clone()),
         ("thread", text.thread.clone()),

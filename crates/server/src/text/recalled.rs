@@ -1,7 +1,7 @@
 //! A list of hits.
 
 use itertools::Itertools;
-use lorekeep_types::{Choice, GLOBAL, Hit, Kind, Recalled};
+use lorekeep_types::{Choice, GLOBAL, Hit, Kind, MemoryId, Recalled};
 
 use super::layout::{Audience, Render, date, dotted, indented, indented_whole, one_line};
 
@@ -19,6 +19,9 @@ impl Render for Recalled {
         }
         if self.omitted > 0 {
             lines.push(format!("{} more did not fit; raise budget.", self.omitted));
+        }
+        if self.weaker > 0 {
+            lines.push(format!("{} more match less well; pass limit to see them.", self.weaker));
         }
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")
@@ -50,8 +53,9 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     facts.extend(repeated.map(|day| format!("last stated {day}")));
     let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
-    let outdated = if hit.superseded { "superseded by" } else { "possibly outdated, see" };
-    facts.extend(hit.outdated_by.as_ref().map(|later| format!("{outdated} {later}")));
+    let outdated =
+        |later| if hit.superseded { format!("superseded by {later}") } else { doubt(later) };
+    facts.extend(hit.outdated_by.as_ref().map(outdated));
     facts.extend(hit.via.as_ref().map(|via| format!("via {}", one_line(via, 120))));
     if !hit.tags.is_empty() {
         facts.push(one_line(&format!("#{}", hit.tags.join(" #")), 120));
@@ -60,6 +64,10 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
         hit.title.as_ref().map(|title| format!("  {}\n", one_line(title, 160))).unwrap_or_default();
     let indent = if hit.kind == Kind::Snippet { indented_whole } else { indented };
     format!("{}\n{title}{}{}", dotted(&facts), indent(&hit.excerpt), explanation(hit))
+}
+
+pub(super) fn doubt(later: &MemoryId) -> String {
+    format!("possibly outdated, see {later}")
 }
 
 /// The signals that matter; JSON has them all.

@@ -1,15 +1,19 @@
 //! What a write says back.
 
-use lorekeep_types::{BatchSaved, Bulk, Forgotten, Relation, Revised, SaveStatus, Saved, Similar};
+use itertools::Itertools;
+use lorekeep_types::{
+    BatchSaved, Bulk, Forgotten, MemoryId, Relation, Revised, SaveStatus, Saved, Similar,
+};
 
-use super::layout::{Audience, Render, counted, date, indented, lines, one_line};
+use super::layout::{Audience, Render, counted, date, dotted, indented, lines, one_line};
 
 impl Render for Saved {
     fn render(&self, audience: Audience) -> String {
         let verb = if self.status == SaveStatus::Created { "Saved" } else { "Already saved as" };
         let place = place(self.project.as_deref(), self.path.as_deref());
         let head = format!("{verb} [{}] {} {place}.", self.id, date(self.at));
-        with_remarks(head, &self.notes, &self.similar, audience)
+        let question = question(&self.id, &self.supersedes, &self.similar, audience);
+        [head].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
 
@@ -34,7 +38,8 @@ impl Render for Revised {
         if !self.changed.is_empty() {
             line += &format!(". Changed: {}", self.changed.join(", "));
         }
-        with_remarks(line + ".", &self.notes, &self.similar, audience)
+        let question = question(&memory.id, &memory.supersedes, &self.similar, audience);
+        [line + "."].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
 
@@ -73,22 +78,35 @@ pub(super) fn relation(relation: Relation) -> &'static str {
     }
 }
 
-fn with_remarks(head: String, notes: &[String], similar: &[Similar], audience: Audience) -> String {
-    let mut lines = vec![head];
-    lines.extend_from_slice(notes);
-    lines.extend((!similar.is_empty()).then(|| "Similar, and also kept:".to_owned()));
+/// Asks whether the memory `id` replaces any of `similar`, and spells out the call that says so.
+fn question(
+    id: &MemoryId,
+    supersedes: &[MemoryId],
+    similar: &[Similar],
+    audience: Audience,
+) -> Vec<String> {
+    let Some(likeliest) = similar.first() else { return Vec::new() };
+    let mut lines = vec!["It may replace:".to_owned()];
     for other in similar {
-        let (relation, excerpt) = (relation(other.relation), indented(&other.excerpt));
-        lines.push(format!("[{}] {} · {relation}\n{excerpt}", other.id, date(other.at)));
+        let mut facts = vec![format!("[{}] {}", other.id, date(other.at))];
+        facts.extend(
+            (other.relation != Relation::Related).then(|| relation(other.relation).to_owned()),
+        );
+        lines.push(format!("{}\n{}", dotted(&facts), indented(&other.excerpt)));
     }
-    if similar.iter().any(|other| other.relation != Relation::Related) {
-        let advice = match audience {
-            Audience::Agent => "If this replaces one of them, revise it with supersedes.",
-            Audience::Person => {
-                "`lorekeep conflict list` shows what is open, and `resolve` settles it."
-            }
-        };
-        lines.push(advice.to_owned());
-    }
-    lines.join("\n")
+    // A revision sets the whole list, so the call keeps what is on it.
+    let replaced = supersedes.iter().chain([&likeliest.id]).join(",");
+    let (if_so, both_hold) = match audience {
+        Audience::Agent => {
+            (format!(r#"revise {{"id":"{id}","supersedes":"{replaced}"}}"#), "both_hold")
+        }
+        Audience::Person => {
+            (format!("`lorekeep revise {id} --supersedes {replaced}`"), "--both-hold")
+        }
+    };
+    let is_marked = similar.iter().any(|other| other.relation == Relation::Contradiction);
+    let if_not =
+        if is_marked { format!("pass {both_hold} instead") } else { "do nothing".to_owned() };
+    lines.push(format!("If so, {if_so}. If not, {if_not}."));
+    lines
 }

@@ -45,9 +45,12 @@ impl Render for Briefing {
         if self.open_conflicts > 0 {
             lines.push(counted(self.open_conflicts, "open conflict", "open conflicts") + ".");
         }
+        if self.seen > 0 {
+            lines.push(format!("{} shown earlier are left out; pass full for them.", self.seen));
+        }
         let omitted: usize = self.sections.iter().map(|section| section.omitted).sum();
         if omitted > 0 {
-            lines.push(format!("{omitted} more did not fit; recall by kind, or raise budget."));
+            lines.push(format!("{omitted} more are saved; recall finds them, or raise budget."));
         }
         lines.extend(self.notes.iter().cloned());
         lines.join("\n")

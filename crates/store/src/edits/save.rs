@@ -113,6 +113,9 @@ impl Writer<'_> {
         if is_moved {
             self.drop_thread_if_empty(current.place)?;
         }
+        if next.asserted_at != current.asserted_at {
+            self.reorder_conflicts_of(current.key)?;
+        }
         self.update_labels(Some(old), &next)?;
         self.update_supersessions(&old.supersedes, &next)?;
         self.touch(current);
@@ -146,10 +149,24 @@ impl Writer<'_> {
         }
     }
 
+    /// Gives the current version cues without making another, which would fail the next revision of a
+    /// caller who expects this one. The memory must then be embedded again.
+    pub fn set_cues(&self, current: &Record, cues: Vec<String>) -> Result<Record> {
+        let mut next = current.clone();
+        next.memory.text.cues = cues;
+        let fields = self.codec.seal_fields(&MemoryFields::of(&next.memory))?;
+        self.sql
+            .execute("UPDATE memories SET fields = ?2 WHERE id = ?1", params![next.key, &fields])?;
+        self.end_chunks(current, current.memory.version - 1)?;
+        let chunks = PreparedText::UNDER_LOCK.chunks_for(self, &next.memory.text);
+        self.index_again(&next, chunks.as_deref()).map(|_| next)
+    }
+
     /// Records that the memory was said again, without making a version.
     pub fn reassert(&self, memory: MemoryKey, at: Timestamp) -> Result<()> {
         let sql = "UPDATE memories SET asserted_at = ?2 WHERE id = ?1 AND asserted_at < ?2";
-        self.sql.execute(sql, params![memory, at])
+        self.sql.execute(sql, params![memory, at])?;
+        self.reorder_conflicts_of(memory)
     }
 
     /// Puts the memory in another project as if it had always been there.

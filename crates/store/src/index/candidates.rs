@@ -205,10 +205,15 @@ impl Candidates<'_> {
         self.select(&format!("ORDER BY m.asserted_at DESC, m.id DESC LIMIT {limit}"))
     }
 
-    /// Lists the most important first, and among equals the one that was last said.
+    /// Lists the most important first, and among equals the one that was last said. Procedures of the
+    /// same moment keep their order, since they are the sections of one file.
     pub fn most_important(&self, limit: usize) -> Result<Vec<MemoryKey>> {
-        let order =
-            format!("ORDER BY m.importance DESC, m.asserted_at DESC, m.id DESC LIMIT {limit}");
+        let ties = match (&self.filter.kinds[..], &self.filter.only) {
+            ([Kind::Procedure], _) => "m.id",
+            (_, Some(_)) => "CASE m.kind WHEN 'procedure' THEN m.id ELSE -m.id END",
+            _ => "m.id DESC",
+        };
+        let order = format!("ORDER BY m.importance DESC, m.asserted_at DESC, {ties} LIMIT {limit}");
         if self.filter.kinds.len() < 2 || self.filter.only.is_some() {
             return self.select(&order);
         }

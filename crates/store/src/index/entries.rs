@@ -220,7 +220,7 @@ impl Writer<'_> {
     }
 
     /// Leaves the memory's chunks to the versions up to `last_version`.
-    fn end_chunks(&self, record: &Record, last_version: u32) -> Result<()> {
+    pub(crate) fn end_chunks(&self, record: &Record, last_version: u32) -> Result<()> {
         self.retire_chunks(record)?;
         let sql =
             "UPDATE chunks SET last_version = ?2 WHERE memory_id = ?1 AND last_version IS NULL";

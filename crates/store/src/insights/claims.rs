@@ -58,8 +58,6 @@ pub struct StoredClaim {
     pub path: Option<String>,
     /// "User" stands for the writer, unless the memory corrects a belief about someone else.
     pub user: Option<String>,
-    /// The memory's title, tags and entities.
-    pub headings: Vec<String>,
 }
 
 /// The claims of the memories in some projects that are neither trashed nor expired. Each method
@@ -107,7 +105,6 @@ impl<'a> Reader<'a> {
                     Some(user) => user.as_str().map(str::to_owned),
                     None => created_by.user,
                 },
-                headings: text.title.into_iter().chain(text.tags).chain(text.about).collect(),
             })
         })
     }

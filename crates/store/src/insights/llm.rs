@@ -29,6 +29,10 @@ impl Reader<'_> {
         self.optional_json(sql, params![memory])
     }
 
+    pub fn read_by_llm(&self) -> Result<Vec<MemoryKey>> {
+        self.sql.values("SELECT memory_id FROM readings ORDER BY memory_id DESC", &[])
+    }
+
     pub fn llm_usage(&self, now: Timestamp) -> Result<LlmUsage> {
         let sql = "SELECT requests, tokens FROM llm_usage WHERE day = ?1";
         let usage = self.sql.optional(sql, params![day(now)], |row| {

@@ -21,6 +21,8 @@ pub enum JobKind {
     Read,
     /// Has the LLM write the reflections that cite the memory.
     Reflect,
+    /// Has the LLM say which earlier memories this one replaces.
+    Settle,
 }
 
 impl JobKind {
@@ -31,6 +33,7 @@ impl JobKind {
             Self::Compare => "compare",
             Self::Read => "read",
             Self::Reflect => "reflect",
+            Self::Settle => "settle",
         }
     }
 }
@@ -76,12 +79,32 @@ pub struct Backlog {
 
 impl Reader<'_> {
     pub fn backlog(&self, kind: JobKind, projects: Projects<'_>) -> Result<Backlog> {
+        self.backlog_where(kind, projects, "")
+    }
+
+    /// Leaves out the jobs that have never been claimed, and are set for a later time.
+    pub fn backlog_at(
+        &self,
+        kind: JobKind,
+        projects: Projects<'_>,
+        now: Timestamp,
+    ) -> Result<Backlog> {
+        let has_begun = format!("AND (run_at <= {} OR claim > 0)", now.as_microsecond());
+        self.backlog_where(kind, projects, &has_begun)
+    }
+
+    fn backlog_where(
+        &self,
+        kind: JobKind,
+        projects: Projects<'_>,
+        condition: &str,
+    ) -> Result<Backlog> {
         let within = projects.map_or_else(String::new, |_| {
             let condition = limited_to("m.project_id", projects);
             format!("AND EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_id AND {condition})")
         });
         let sql = format!(
-            "SELECT COUNT(*) AS pending, COUNT(NULLIF(failures, 0)) AS failed FROM jobs WHERE kind = ?1 {within}"
+            "SELECT COUNT(*) AS pending, COUNT(NULLIF(failures, 0)) AS failed FROM jobs WHERE kind = ?1 {within} {condition}"
         );
         self.sql.one(&sql, params![kind.name()], |row| {
             Ok(Backlog { pending: row.get("pending")?, failed: row.get("failed")? })
@@ -129,7 +152,7 @@ impl Writer<'_> {
         self.sql.execute(ENQUEUE, params![kind.name(), memory, RUN_AFTER_EMBEDDING])
     }
 
-    /// Queues a job that the caller does itself. It comes due at `lease_end` unless it is finished.
+    /// Queues a job that the caller may do itself. It comes due at `lease_end` unless it is finished.
     pub fn enqueue_claimed(
         &self,
         kind: JobKind,

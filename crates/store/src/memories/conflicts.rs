@@ -100,6 +100,21 @@ impl Reader<'_> {
         self.sql.all(&sql, params![now], read_conflict)
     }
 
+    /// Lists the open contradictions that cast doubt on these memories, oldest first.
+    pub fn doubts(
+        &self,
+        memories: &[MemoryKey],
+        projects: Projects<'_>,
+        now: Timestamp,
+    ) -> Result<Vec<StoredConflict>> {
+        let from = from_where(self, Some(ConflictState::Open), projects)?;
+        let sql = format!(
+            "SELECT {COLUMNS} {from} AND {} AND c.relation = ?2 AND c.created_at <= ?1 ORDER BY c.id",
+            is_among("c.earlier_id", memories)
+        );
+        self.sql.all(&sql, params![now, Relation::Contradiction], read_conflict)
+    }
+
     /// Lists the conflicts between these memories, open or not.
     pub fn conflicts_among(&self, memories: &[MemoryKey]) -> Result<Vec<StoredConflict>> {
         let earlier = is_among("c.earlier_id", memories);
@@ -155,9 +170,30 @@ impl Writer<'_> {
         self.sql.execute(sql, params![memory])
     }
 
-    /// Call this when a memory says something else, which makes void what was found or decided.
+    /// Call this when a memory says something else, which makes void what was found or decided. Two
+    /// that were said to hold together are never questioned again.
     pub fn drop_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
-        let sql = "DELETE FROM conflicts WHERE earlier_id = ?1 OR later_id = ?1";
+        let sql = "DELETE FROM conflicts WHERE (earlier_id = ?1 OR later_id = ?1) AND (kept IS NULL OR kept <> ?2)";
+        self.sql.execute(sql, params![memory, Keep::Both])
+    }
+
+    /// Opens a contradiction that someone has pointed out, in place of any conflict that the two have.
+    pub fn cast_doubt(&self, pair: (MemoryKey, MemoryKey), now: Timestamp) -> Result<()> {
+        self.drop_conflict_between(pair.0, pair.1)?;
+        self.add_conflict(pair, Relation::Contradiction, 1.0, false, now)
+    }
+
+    pub fn drop_conflict_between(&self, one: MemoryKey, other: MemoryKey) -> Result<()> {
+        let sql = "DELETE FROM conflicts WHERE earlier_id IN (?1, ?2) AND later_id IN (?1, ?2)";
+        self.sql.execute(sql, params![one, other])
+    }
+
+    /// Swaps the sides of the memory's unresolved conflicts where its time has passed the other's.
+    pub(crate) fn reorder_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
+        let sql = "UPDATE conflicts SET earlier_id = later_id, later_id = earlier_id
+            WHERE (earlier_id = ?1 OR later_id = ?1) AND kept IS NULL
+                AND (SELECT asserted_at FROM memories WHERE id = earlier_id)
+                    > (SELECT asserted_at FROM memories WHERE id = later_id)";
         self.sql.execute(sql, params![memory])
     }
 }

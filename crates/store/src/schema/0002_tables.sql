@@ -59,3 +59,10 @@ CREATE INDEX memories_by_project_expiry ON memories (project_id, expires_at) WHE
 -- Without the id, PostgreSQL sorts all the jobs that are due to claim the first few.
 DROP INDEX jobs_by_due;
 CREATE INDEX jobs_by_due ON jobs (kind, run_at, id);
+
+-- Doubts are now stored, where a recall used to work them out, so each note is compared again. A job
+-- with the largest `run_at` waits for its memory to be embedded.
+INSERT INTO jobs (kind, memory_id, run_at)
+SELECT 'compare', m.id, COALESCE((SELECT 9223372036854775807 FROM jobs j WHERE j.memory_id = m.id AND j.kind = 'embed'), 0)
+FROM memories m WHERE m.deleted_at IS NULL AND m.kind NOT IN ('message', 'event', 'checkpoint', 'reflection')
+ON CONFLICT DO NOTHING;

@@ -1,12 +1,15 @@
 //! A plain table, as CSV or JSON: a memory in each row.
 
+use lorekeep_types::requests::{Remember, Request};
 use lorekeep_types::{Choice, Kind, path, quoted};
+use serde_json::{Value, json};
 
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
 use crate::input::times::{self, DateOrder};
+use crate::private::without_private;
 
 /// The names of each column, the likeliest first.
 pub(crate) const CONTENT: [&str; 7] =
@@ -74,6 +77,13 @@ pub(super) fn with_fields(
     row.0.retain(|name, _| {
         !["pinned", "tags", "tag", "keywords", "aliases", "about"].contains(&name.as_str())
     });
+    // Cues that a save would refuse stay in the metadata.
+    let cues = Some(row.json("cues")).filter(Value::is_array).or(row.text("cues").map(Value::from));
+    let cues = Remember::parse(json!({"content": "cues", "cues": cues})).ok();
+    if let Some(cues) = cues.and_then(|save| save.fields.cues) {
+        memory.text.cues = cues.iter().map(|cue| without_private(cue).into_owned()).collect();
+        row.0.shift_remove("cues");
+    }
     let kind_in = |name| Some((name, Kind::from_name(row.text(name)?.trim())?));
     if let Some((name, kind)) = kind_in("kind").or_else(|| kind_in("type")) {
         memory.kind = kind;

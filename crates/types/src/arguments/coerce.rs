@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::rules::Rules;
 use super::time;
 use crate::{Error, Object, Result, did_you_mean, limits, quoted};
 
@@ -58,16 +59,20 @@ pub fn as_word(text: &str) -> String {
 }
 
 /// Blanks and repeats are dropped.
-pub(super) fn names(name: &str, value: Value, max_items: usize) -> Result<Vec<String>> {
+pub(super) fn names(name: &str, value: Value, rules: Rules) -> Result<Vec<String>> {
+    let Rules { max_items, max_bytes, has_sentences, .. } = rules;
+    let split = |text: &str| match has_sentences {
+        true => text.lines().flat_map(|line| line.split(" | ")).map(Value::from).collect(),
+        false => text.split(',').map(Value::from).collect(),
+    };
     let items = match value {
         Value::Array(items) => items,
-        Value::String(text) => serde_json::from_str(&text)
-            .unwrap_or_else(|_| text.split(',').map(Value::from).collect()),
+        Value::String(text) => serde_json::from_str(&text).unwrap_or_else(|_| split(&text)),
         other => return Err(wrong(name, "a list of strings", &other)),
     };
     let (count, mut names, mut seen) = (items.len(), Vec::new(), HashSet::new());
     for item in items.into_iter().filter(|item| !item.is_null()) {
-        let item = line(&format!("Each of {name}"), item, limits::NAME_BYTES)?;
+        let item = line(&format!("Each of {name}"), item, max_bytes)?;
         if !item.is_empty() && seen.insert(item.to_lowercase()) {
             names.push(item);
         }

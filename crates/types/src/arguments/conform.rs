@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::coerce::{self, missing, wrong};
 use super::normalize::strict_value;
 use super::param::{Param, Shape};
+use super::rules::Rules;
 use crate::{Object, Result, limits};
 
 /// Brings each argument into its declared shape. Unlike for our own requests, nulls stay and unknown
@@ -48,7 +49,10 @@ fn shaped(param: &Param, given: &Value) -> Result<Value> {
         (Shape::Count(_, usize::MAX), _) if given.is_i64() => given.clone(),
         (Shape::Object, _) => coerce::object(name, given.clone())?.into(),
         (Shape::List, Value::Array(items)) => items.iter().map(text).collect::<Result<_>>()?,
-        (Shape::List, _) => coerce::names(name, given.clone(), limits::BATCH)?.into(),
+        (Shape::List, _) => {
+            coerce::names(name, given.clone(), Rules { max_items: limits::BATCH, ..Rules::NONE })?
+                .into()
+        }
         _ => strict_value(param, given.clone())?,
     })
 }

@@ -101,7 +101,7 @@ fn list(param: &Param, value: Value) -> Result<Value> {
         },
         _ => Ok(Value::from(item)),
     };
-    coerce::names(name, value, param.rules.max_items)?.into_iter().map(item).collect()
+    coerce::names(name, value, param.rules)?.into_iter().map(item).collect()
 }
 
 /// The items are left as they are, for their request to parse one by one.

@@ -39,6 +39,11 @@ impl Param {
         Self { name, shape, help: "", required, item: None, rules }
     }
 
+    /// Whether the argument is a list whose items may have commas.
+    pub fn has_sentences(&self) -> bool {
+        self.rules.has_sentences
+    }
+
     /// Unlike a tool's schema, this one always has the help and the bounds.
     pub fn schema(&self) -> Value {
         let mut schema = self.plain_schema();
@@ -77,7 +82,8 @@ pub fn tool_schema(params: &[Param]) -> Object {
     object_schema(params.iter().filter(|param| !param.rules.is_unlisted), |param| {
         let mut schema = param.plain_schema();
         if !param.rules.is_bare {
-            schema["description"] = param.help.into();
+            let brief = Some(param.rules.brief_help).filter(|brief| !brief.is_empty());
+            schema["description"] = brief.unwrap_or(param.help).into();
         }
         schema
     })

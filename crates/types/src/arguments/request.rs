@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::normalize::normalized;
 use super::param::Param;
 use super::schema::params_of;
-use crate::{Error, Result};
+use crate::{Error, Object, Result};
 
 /// The arguments of one operation. A field's doc comment is its help, wherever that is shown.
 pub trait Request: DeserializeOwned + JsonSchema + 'static {
@@ -16,6 +16,9 @@ pub trait Request: DeserializeOwned + JsonSchema + 'static {
     fn validate(&mut self) -> Result<()> {
         Ok(())
     }
+
+    /// Sets the defaults that apply only when the reply is read as text, by an agent or a person.
+    fn add_text_defaults(_arguments: &mut Object) {}
 
     fn params() -> &'static [Param] {
         params_of::<Self>()

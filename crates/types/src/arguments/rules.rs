@@ -15,6 +15,7 @@ use crate::limits;
 #[serde(default)]
 pub(super) struct Rules {
     pub(super) is_bare: bool,
+    pub(super) brief_help: &'static str,
     pub(super) is_unlisted: bool,
     pub(super) is_verbatim: bool,
     pub(super) is_word: bool,
@@ -23,6 +24,7 @@ pub(super) struct Rules {
     pub(super) if_missing: &'static str,
     pub(super) max_items: usize,
     pub(super) has_ids: bool,
+    pub(super) has_sentences: bool,
     pub(super) is_shown_as_one: bool,
     pub(super) is_end: bool,
     pub(super) is_unlimited: bool,
@@ -33,6 +35,7 @@ pub(super) struct Rules {
 impl Rules {
     pub(super) const NONE: Self = Self {
         is_bare: false,
+        brief_help: "",
         is_unlisted: false,
         is_verbatim: false,
         is_word: false,
@@ -41,6 +44,7 @@ impl Rules {
         if_missing: "It is required.",
         max_items: limits::TAGS,
         has_ids: false,
+        has_sentences: false,
         is_shown_as_one: false,
         is_end: false,
         is_unlimited: false,
@@ -62,6 +66,11 @@ fn set(schema: &mut Schema, rule: &str, value: impl Into<Value>) {
 /// A tool's schema lists the argument without its help, since every byte there costs agents tokens.
 pub(crate) fn bare(schema: &mut Schema) {
     set(schema, "is_bare", true);
+}
+
+/// A tool's schema has this in place of the argument's help.
+pub(crate) fn brief(help: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| set(schema, "brief_help", help)
 }
 
 /// A tool's schema leaves the argument out, since it is for programs and people. It is still accepted.
@@ -116,6 +125,16 @@ pub(crate) fn max_items(count: usize) -> impl FnMut(&mut Schema) {
 pub(crate) fn memory_ids(count: usize) -> impl FnMut(&mut Schema) {
     move |schema| {
         set(schema, "has_ids", true);
+        max_items(count)(schema);
+    }
+}
+
+/// The list has up to `count` sentences of `max_bytes` each. They may have commas, so given as one
+/// string they are split at line breaks and at ` | `.
+pub(crate) fn sentences(count: usize, max_bytes: usize) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        set(schema, "has_sentences", true);
+        set(schema, "max_bytes", max_bytes);
         max_items(count)(schema);
     }
 }

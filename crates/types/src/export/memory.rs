@@ -38,6 +38,8 @@ struct TextFormat {
     title: Option<String>,
     tags: Vec<String>,
     keywords: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cues: Vec<String>,
     path: Option<String>,
     about: Vec<String>,
     metadata: Object,

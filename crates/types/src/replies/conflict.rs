@@ -8,7 +8,8 @@ use crate::requests::Keep;
 use crate::{Hit, MemoryId};
 
 choice! {
-    /// How two similar memories relate. Only `related` is not a conflict.
+    /// How two similar memories relate. With `related`, one may replace the other, but that is too
+    /// uncertain to open a conflict.
     Relation { Contradiction = "contradiction", Duplicate = "duplicate", Related = "related" }
 }
 

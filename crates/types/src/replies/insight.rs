@@ -9,7 +9,7 @@ use crate::{Conflict, Hit, Kind, MemoryId, Origin};
 replies! {
     #[derive(Default)]
     pub struct Insights {
-        /// Without a query: the traits that hold, the most certain first.
+        /// Without a query: every live preference and the traits that hold, the most certain first.
         pub persona: Vec<Belief>,
         /// With a query: the beliefs that bear on it, the closest first.
         pub beliefs: Vec<Belief>,
@@ -25,7 +25,7 @@ replies! {
     }
 
     pub struct Belief {
-        /// Null if its sort is `memory`.
+        /// Null for a memory that is shown in its own words.
         pub id: Option<i64>,
         pub sort: Sort,
         pub statement: String,
@@ -36,6 +36,8 @@ replies! {
         /// Whom the subject "user" stands for, where several people write.
         pub user: Option<String>,
         pub state: BeliefState,
+        /// Set if it is past only because this memory possibly replaces its evidence.
+        pub possibly_outdated_by: Option<MemoryId>,
         /// From 0 to 1. It grows with each memory that says so.
         pub confidence: f64,
         #[schemars(with = "Time")]

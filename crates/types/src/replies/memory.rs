@@ -18,6 +18,10 @@ replies! {
         pub path: Option<String>,
         #[schemars(with = "Time")]
         pub at: Timestamp,
+        /// The memories that it replaces.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub supersedes: Vec<MemoryId>,
+        /// Up to three memories that it may replace, the likeliest first.
         pub similar: Vec<Similar>,
         /// Things the caller should know, as sentences.
         pub notes: Vec<String>,

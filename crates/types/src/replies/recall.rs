@@ -11,6 +11,9 @@ replies! {
         pub hits: Vec<Hit>,
         /// Hits dropped to fit the budget.
         pub omitted: usize,
+        /// With `only_good`: the hits that were left out for matching less well.
+        #[serde(default)]
+        pub weaker: usize,
         /// True when the query was not compared by meaning.
         pub keyword_only: bool,
         /// Things the caller should know, as sentences.
@@ -35,10 +38,16 @@ replies! {
         pub focus: usize,
         /// It probably does not answer the query.
         pub weak: bool,
-        /// A later memory on the same subject that says something else.
+        /// How far the match lies above the least that counts as good; 0.2 is a clear one.
+        #[serde(default)]
+        pub margin: f32,
+        /// The memory that replaces it, or possibly does.
         pub outdated_by: Option<MemoryId>,
-        /// True if that memory names this one in `supersedes`.
+        /// True if that is certain, since that memory names this one in `supersedes`.
         pub superseded: bool,
+        /// The caller's conversation has it already, by the `Lorekeep-Seen` header.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub seen: bool,
         /// The entity or edge of the graph that led to it.
         pub via: Option<String>,
         /// With `explain`: what made up the score.

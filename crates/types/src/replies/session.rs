@@ -36,6 +36,9 @@ replies! {
         /// The entities that have the most edges.
         pub entities: Vec<Entity>,
         pub open_conflicts: u64,
+        /// How many memories were left out because the caller's conversation has them.
+        #[serde(default)]
+        pub seen: usize,
         /// Things the caller should know, as sentences.
         pub notes: Vec<String>,
     }

@@ -11,6 +11,9 @@ replies! {
         pub pending: u64,
         /// How many of the pending jobs failed at their last try.
         pub failed: u64,
+        /// Memories that have yet to be compared with the others, for conflicts.
+        #[serde(default)]
+        pub uncompared: u64,
         /// How many of `memories` are hidden because they have expired.
         pub expired: u64,
         /// How many of `memories` are kept out of briefings by their admission score.
@@ -33,7 +36,7 @@ replies! {
         /// The project that this caller's saves go to.
         pub current_project: Option<String>,
         pub embedder: ModelStatus,
-        /// `off` until a deep recall first needs it.
+        /// `off` unless the setting `reranker` is on and a deep recall has needed it.
         pub reranker: ModelStatus,
         /// Null unless one is set up.
         pub llm: Option<LlmStatus>,

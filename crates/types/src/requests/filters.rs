@@ -37,17 +37,21 @@ pub struct Filters {
     #[schemars(transform = shown_as_one, transform = bare)]
     pub kinds: Vec<Kind>,
     /// Only memories with all of these.
+    #[schemars(transform = bare)]
     pub tags: Vec<String>,
     /// Only memories with these values.
+    #[schemars(transform = bare)]
     pub metadata: Object,
     /// Such as {"status":"open"}.
     #[schemars(transform = unlimited)]
     pub details: Object,
     /// From this date (2026-03-14 or RFC 3339).
     #[schemars(with = "Option<Time>")]
+    #[schemars(transform = bare)]
     pub since: Option<Timestamp>,
     /// Up to and including this date.
     #[schemars(with = "Option<Time>", transform = end_of_period)]
+    #[schemars(transform = bare)]
     pub until: Option<Timestamp>,
     /// Only memories linked to all these entities.
     #[schemars(transform = unlisted)]

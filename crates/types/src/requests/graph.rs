@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::paging::Paging;
-use crate::arguments::rules::{bare, if_missing, token_budget, unlisted, word};
+use crate::arguments::rules::{bare, brief, if_missing, token_budget, unlisted, word};
 use crate::arguments::{Request, deserialized, missing, number};
 use crate::choice::choice;
 use crate::texts::texts;
@@ -19,6 +19,7 @@ texts! {
 pub struct Relate {
     /// An entity's name.
     #[schemars(transform = if_missing("Pass the name of an entity."))]
+    #[schemars(transform = bare)]
     pub from: String,
     /// Such as depends_on or owns.
     #[schemars(transform = word)]
@@ -29,15 +30,18 @@ pub struct Relate {
     /// from's type: person, service, file, …
     #[serde(rename = "type")]
     #[schemars(transform = word)]
+    #[schemars(transform = brief("Of from."))]
     pub entity_type: Option<String>,
     /// The type of the entity at the other end.
     #[schemars(transform = word, transform = bare)]
     to_type: Option<String>,
     /// Other names of from.
     #[serde(default)]
+    #[schemars(transform = bare)]
     pub aliases: Vec<String>,
     /// from's properties; null removes one.
     #[serde(default)]
+    #[schemars(transform = bare)]
     pub properties: Object,
     /// The edge's properties.
     #[serde(default)]
@@ -45,9 +49,11 @@ pub struct Relate {
     edge_properties: Object,
     /// Remove this edge.
     #[serde(default)]
+    #[schemars(transform = bare)]
     remove: bool,
     /// from is the same thing as to: merge them.
     #[serde(default)]
+    #[schemars(transform = brief("from and to are one thing."))]
     merge: bool,
     /// Default: the current project.
     #[schemars(transform = bare)]
@@ -105,10 +111,12 @@ choice! {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Explore {
     /// A name, path or identifier. Omit for the main entities.
+    #[schemars(transform = brief("Omit for the main ones."))]
     pub entity: Option<String>,
     /// Edges to follow, 0 to 5. Default: 2.
     #[serde(default = "number::<2>")]
     #[schemars(range(max = 5))]
+    #[schemars(transform = bare)]
     pub depth: usize,
     /// Default: both.
     #[serde(default)]
@@ -116,10 +124,12 @@ pub struct Explore {
     pub direction: Direction,
     /// Follow only this one.
     #[schemars(transform = word)]
+    #[schemars(transform = bare)]
     pub relation: Option<String>,
     /// Entities to skip.
     #[serde(default)]
     #[schemars(range(max = Explore::MAX_ENTITIES))]
+    #[schemars(transform = bare)]
     pub offset: usize,
     /// Most entities. Default: 100.
     #[serde(default = "number::<100>")]

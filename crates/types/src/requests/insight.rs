@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::paging::Paging;
-use crate::arguments::rules::{row_id, token_budget, unlisted, verbatim};
-use crate::arguments::{Request, missing, number};
+use crate::arguments::rules::{bare, row_id, token_budget, unlisted, verbatim};
+use crate::arguments::{Request, missing};
 use crate::choice::choice;
 use crate::{Error, Result, limits};
 
@@ -13,15 +13,17 @@ use crate::{Error, Result, limits};
 pub struct AskInsights {
     /// A belief or a subject, to see the evidence for and against.
     #[schemars(transform = verbatim(limits::QUERY_BYTES, "Ask in a sentence or two."))]
+    #[schemars(transform = bare)]
     pub query: Option<String>,
     /// Default: the current project.
+    #[schemars(transform = bare)]
     pub project: Option<String>,
-    /// Items in each list. Default: 20.
-    #[serde(default = "number::<20>")]
+    /// Items in each list. Default: 20, and 200 for the persona.
     #[schemars(range(min = 1, max = limits::HITS), transform = unlisted)]
-    pub limit: usize,
+    pub limit: Option<usize>,
     /// Most tokens in the reply. Default: 1500.
     #[schemars(transform = token_budget)]
+    #[schemars(transform = bare)]
     pub budget: Option<usize>,
 }
 

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::fields::{Clearable, Fields};
 use super::paging::Cursor;
-use crate::arguments::rules::{bare, fields_of, if_missing, memory_id, verbatim};
+use crate::arguments::rules::{
+    bare, brief, fields_of, if_missing, memory_id, memory_ids, shown_as_one, verbatim,
+};
 use crate::arguments::{Request, each_item, normalized, number, require};
 use crate::texts::texts;
 use crate::{Choice, Error, Memory, MemoryId, Object, Result, Scope, Text, details, limits};
@@ -28,6 +30,7 @@ pub struct Remember {
     /// What to keep, worded to make sense on its own later.
     #[schemars(transform = verbatim(limits::CONTENT_BYTES, SPLIT_IT))]
     #[schemars(transform = if_missing("Pass the text to remember."))]
+    #[schemars(transform = brief("Worded to make sense on its own."))]
     pub content: String,
     #[serde(flatten)]
     pub fields: Fields,
@@ -68,6 +71,7 @@ impl Remember {
             title: fields.title,
             tags: fields.tags.unwrap_or_default(),
             keywords: fields.keywords.unwrap_or_default(),
+            cues: fields.cues.unwrap_or_default(),
             path: fields.path,
             about: fields.about.unwrap_or_default(),
             metadata: fields.metadata.unwrap_or_default(),
@@ -98,6 +102,7 @@ impl Request for Batch {
 pub struct Revise {
     /// The id shown in [brackets].
     #[schemars(transform = memory_id)]
+    #[schemars(transform = bare)]
     pub id: MemoryId,
     /// What to keep, worded to make sense on its own later.
     #[schemars(transform = verbatim(limits::CONTENT_BYTES, SPLIT_IT), transform = bare)]
@@ -105,14 +110,22 @@ pub struct Revise {
     #[serde(flatten)]
     #[schemars(schema_with = "changed_fields")]
     pub changes: Fields,
+    /// Id of a memory that holds together with this one.
+    #[serde(default)]
+    #[schemars(transform = memory_ids(limits::TAGS), transform = shown_as_one)]
+    #[schemars(transform = brief("Id of one that it does not replace."))]
+    pub both_hold: Vec<MemoryId>,
     /// Names of fields to empty.
     #[serde(default)]
+    #[schemars(transform = brief("Fields to empty."))]
     pub clear: Vec<Clearable>,
     /// Refuse unless this is the current version.
     #[schemars(range(min = 1, max = i32::MAX))]
+    #[schemars(transform = brief("The expected one."))]
     pub version: Option<u32>,
     /// Go back to this version, also out of the trash.
     #[schemars(range(min = 1, max = i32::MAX))]
+    #[schemars(transform = brief("A version to go back to, also from the trash."))]
     pub restore: Option<u32>,
 }
 
@@ -130,8 +143,8 @@ fn changed_fields(generator: &mut SchemaGenerator) -> Schema {
 impl Revise {
     /// Makes a revision that changes nothing, for its other fields to be filled in.
     pub fn of(id: MemoryId) -> Self {
-        let (changes, clear) = Default::default();
-        Self { id, content: None, changes, clear, version: None, restore: None }
+        let (changes, both_hold, clear) = Default::default();
+        Self { id, content: None, changes, both_hold, clear, version: None, restore: None }
     }
 }
 
@@ -144,6 +157,12 @@ impl Request for Revise {
         let mut cleared = self.clear.iter().filter(|field| **field != Clearable::Details);
         if let Some(field) = cleared.find(|field| is_given(field)) {
             return Err(Error::invalid(format!("{field} is both given and in clear. Drop one.")));
+        }
+        let mut replaced = self.changes.supersedes.iter().flatten().chain([&self.id]);
+        if let Some(id) = replaced.find(|id| self.both_hold.contains(id)) {
+            let problem =
+                format!("both_hold names {id}, which is also in id or supersedes. Drop one.");
+            return Err(Error::invalid(problem));
         }
         let unchanged = Self { version: self.version, ..Self::of(self.id.clone()) };
         require(*self != unchanged, "Nothing to change. Pass a field, clear or restore.")
@@ -161,13 +180,16 @@ pub struct ById {
 pub struct Inspect {
     /// The id shown in [brackets].
     #[schemars(transform = memory_id)]
+    #[schemars(transform = bare)]
     pub id: MemoryId,
     /// For a long memory.
     #[serde(default = "number::<1>")]
     #[schemars(range(min = 1, max = 10_000))]
+    #[schemars(transform = bare)]
     pub page: usize,
     /// Default: the current.
     #[schemars(range(min = 1, max = i32::MAX))]
+    #[schemars(transform = bare)]
     pub version: Option<u32>,
 }
 
@@ -182,9 +204,11 @@ impl Inspect {
 pub struct Forget {
     /// The id shown in [brackets].
     #[schemars(transform = memory_id)]
+    #[schemars(transform = bare)]
     pub id: MemoryId,
     /// Why, for whoever looks in the trash.
     #[schemars(transform = verbatim(limits::TITLE_BYTES, "Shorten it."))]
+    #[schemars(transform = bare)]
     pub reason: Option<String>,
 }
 

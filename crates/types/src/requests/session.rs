@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::paging::Paging;
-use crate::arguments::rules::{bare, file_path, if_missing, token_budget, verbatim};
+use crate::arguments::rules::{bare, brief, file_path, if_missing, token_budget, verbatim};
 use crate::arguments::{Request, missing};
 use crate::choice::choice;
 use crate::texts::texts;
@@ -19,22 +19,29 @@ texts! {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct StartSession {
     /// Default: the current project.
+    #[schemars(transform = bare)]
     pub project: Option<String>,
     /// What you are about to do.
     #[schemars(transform = verbatim(limits::QUERY_BYTES, "Say it in a sentence or two."))]
     pub task: Option<String>,
     /// The file or folder that you will work on.
     #[schemars(transform = file_path)]
+    #[schemars(transform = brief("A file or folder."))]
     pub path: Option<String>,
     /// Most tokens in the reply. Default: 2000.
     #[schemars(transform = token_budget)]
+    #[schemars(transform = brief("Tokens."))]
     pub budget: Option<usize>,
+    /// Include what was shown before.
+    #[serde(default)]
+    pub full: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct EndSession {
     /// What was done.
     #[schemars(transform = verbatim(limits::CONTENT_BYTES, "Shorten it."))]
+    #[schemars(transform = bare)]
     pub summary: Option<String>,
     /// What the next session must know or do.
     #[schemars(transform = verbatim(limits::CONTENT_BYTES, "Shorten it."))]
@@ -43,6 +50,7 @@ pub struct EndSession {
     #[schemars(transform = bare)]
     pub project: Option<String>,
     /// Default: your latest.
+    #[schemars(transform = bare)]
     pub session: Option<String>,
 }
 

@@ -5,11 +5,12 @@ use serde::Deserialize;
 
 use super::filters::Facet;
 use crate::arguments::Request;
-use crate::arguments::rules::{if_missing, unlisted};
+use crate::arguments::rules::{bare, if_missing, unlisted};
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct Status {
     /// Give an overview of this one.
+    #[schemars(transform = bare)]
     pub project: Option<String>,
     /// Also count by these: kind, tier, date, month, tag, source, author, thread, user, device,
     /// client, token, session.

@@ -22,6 +22,9 @@ impl Editor<'_> {
         match name.split('.').fold(&self.memory, |value, part| &value[part]) {
             Value::Object(object) if object.is_empty() => String::new(),
             object @ Value::Object(_) => format!("{object:#}"),
+            Value::Array(cues) if name == "cues" => {
+                Vec::from_iter(cues.iter().map(plain)).join("\n")
+            }
             other => plain(other),
         }
     }

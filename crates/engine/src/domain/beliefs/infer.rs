@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_search::facts::{Assertion, HeldClaim, Verdict, timeline, topic};
+use lorekeep_search::facts::{Assertion, HeldClaim, Verdict, is_precise, timeline, topic};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::text::Term;
 use lorekeep_store::{Claims, ProjectKey, StoredClaim, StoredConflict};
 use lorekeep_types::requests::{BeliefState, Keep};
-use lorekeep_types::{Claim, Origin, Relation, Result};
+use lorekeep_types::{Origin, Relation, Result};
 
+use crate::domain::replacements::Replacement;
 use crate::domain::view::View;
 
 /// Older claims on one topic count only when they are asked for.
@@ -25,6 +26,8 @@ pub(crate) struct InferredBelief {
     pub(crate) until: Option<Timestamp>,
     /// This is the memory that ended it, with its claim unless it ended it by superseding.
     pub(crate) ended_by: Option<(MemoryKey, Option<StoredClaim>)>,
+    /// It ended only because the judge doubts its evidence.
+    pub(crate) is_only_doubted: bool,
     /// If there are several users, this is the one whom "user" stands for.
     pub(crate) user: Option<String>,
 }
@@ -107,6 +110,7 @@ impl<'a> View<'a> {
         let mut beliefs = Vec::new();
         for (topic, mut claims) in by_topic {
             claims.extend(self.claims().on(&[topic], MAX_CLAIMS_PER_TOPIC)?);
+            claims.retain(|stored| stored.is_dismissed || is_precise(&stored.claim));
             claims.sort_by_key(|stored| stored.id);
             claims.dedup_by_key(|stored| stored.id);
             beliefs.extend(self.on_one_topic(&claims)?);
@@ -119,7 +123,7 @@ impl<'a> View<'a> {
         let memories: Vec<_> = claims.iter().map(|stored| stored.memory).collect();
         let conflicts =
             if claims.len() > 1 { self.reader.conflicts_among(&memories)? } else { Vec::new() };
-        let successions = self.reader.supersessions(Some(&memories), self.projects, self.now)?;
+        let replacements = self.replacements(&memories)?;
         let is_in_one_project = self
             .projects
             .is_some_and(|keys| keys.iter().filter(|key| **key != ProjectKey::GLOBAL).count() <= 1);
@@ -135,21 +139,28 @@ impl<'a> View<'a> {
         }
         let mut beliefs = Vec::new();
         for ((user, ..), group) in groups {
-            for mut belief in replay_claims(&group, &conflicts, &successions) {
-                self.end_if_superseded(&mut belief, &successions)?;
+            for mut belief in replay_claims(&group, &conflicts, &replacements) {
+                self.end_if_replaced(&mut belief, &replacements)?;
+                let verdict =
+                    replacements.iter().rfind(|found| found.old == belief.latest().memory);
+                belief.is_only_doubted = verdict.is_some_and(|verdict| !verdict.is_certain)
+                    && belief
+                        .ended_by
+                        .as_ref()
+                        .is_some_and(|(_, claim)| !claim.as_ref().is_some_and(is_a_correction));
                 beliefs.push(InferredBelief { user: user.clone(), ..belief });
             }
         }
         Ok(beliefs)
     }
 
-    fn end_if_superseded(
+    fn end_if_replaced(
         &self,
         belief: &mut InferredBelief,
-        successions: &[(MemoryKey, MemoryKey)],
+        replacements: &[Replacement],
     ) -> Result<()> {
         let successor = |stored: &StoredClaim| {
-            Some(successions.iter().rfind(|(old, _)| *old == stored.memory)?.1)
+            Some(replacements.iter().rfind(|found| found.old == stored.memory)?.new)
         };
         let all: Option<Vec<_>> = belief.evidence.iter().map(successor).collect();
         let (Some([.., successor]), None) = (all.as_deref(), &belief.ended_by) else {
@@ -171,7 +182,7 @@ impl<'a> View<'a> {
 fn replay_claims(
     claims: &[&StoredClaim],
     conflicts: &[StoredConflict],
-    successions: &[(MemoryKey, MemoryKey)],
+    replacements: &[Replacement],
 ) -> Vec<InferredBelief> {
     // A claim that was repeated counts at both times.
     let mut occasions = Vec::new();
@@ -187,19 +198,24 @@ fn replay_claims(
     occasions.sort_by_key(|(at, stored)| (*at, stored.memory));
     let said: Vec<_> = occasions
         .iter()
-        .map(|&(at, stored)| Assertion { claim: &stored.claim, memory: stored.memory, at })
+        .map(|&(at, stored)| Assertion {
+            claim: &stored.claim,
+            memory: stored.memory,
+            at,
+            is_message: stored.is_message,
+        })
         .collect();
-    let mut bonds = HashMap::new();
-    for conflict in conflicts {
-        let bond = match (conflict.kept, conflict.relation) {
-            (Some(Keep::Both), _) => Verdict::EarlierHolds,
-            (_, Relation::Contradiction) => Verdict::Contradict,
-            _ => continue,
-        };
-        bonds.insert((conflict.earlier, conflict.later), bond);
-        bonds.insert((conflict.later, conflict.earlier), bond);
+    let mut verdicts = HashMap::new();
+    for Replacement { old, new, is_certain } in replacements.iter().copied() {
+        // A memory that is said again has replaced the other in its turn.
+        let reverse = if is_certain { Verdict::EarlierHolds } else { Verdict::Replaced };
+        verdicts.insert((new, old), reverse);
+        verdicts.extend((!is_certain).then_some(((old, new), Verdict::Replaced)));
     }
-    bonds.extend(successions.iter().map(|&(old, new)| ((new, old), Verdict::EarlierHolds)));
+    for conflict in conflicts.iter().filter(|conflict| conflict.kept == Some(Keep::Both)) {
+        verdicts.insert((conflict.earlier, conflict.later), Verdict::EarlierHolds);
+        verdicts.insert((conflict.later, conflict.earlier), Verdict::EarlierHolds);
+    }
     let start = |position: usize| said[position].claim.from.unwrap_or(said[position].at);
     let belief = |HeldClaim { evidence, ended_by }| {
         let from = evidence.iter().map(|position| start(*position)).min()?;
@@ -214,24 +230,14 @@ fn replay_claims(
             until: stated_end.into_iter().chain(end).min(),
             ended_by: ended_by
                 .map(|position| (said[position].memory, Some(occasions[position].1.clone()))),
+            is_only_doubted: false,
             user: None,
         })
     };
-    // "The port" under one heading is not the port under another.
-    let is_vague = |stored: &&&StoredClaim| {
-        let subject = &stored.claim.subject;
-        !stored.headings.is_empty()
-            && !subject.contains(char::is_uppercase)
-            && !subject.starts_with(Claim::USER)
-            && subject != "we"
-    };
-    let headings: HashMap<_, _> =
-        claims.iter().filter(is_vague).map(|stored| (stored.memory, &stored.headings)).collect();
-    let bond = |earlier, later| match headings.get(&earlier).zip(headings.get(&later)) {
-        Some((old, new)) if !old.iter().any(|heading| new.contains(heading)) => {
-            Some(Verdict::EarlierHolds)
-        }
-        _ => bonds.get(&(earlier, later)).copied(),
-    };
-    timeline(&said, bond).into_iter().filter_map(belief).collect()
+    let verdict = |earlier, later| verdicts.get(&(earlier, later)).copied();
+    timeline(&said, verdict).into_iter().filter_map(belief).collect()
+}
+
+fn is_a_correction(stored: &StoredClaim) -> bool {
+    stored.claim.origin == Origin::Stated && stored.claim.instead_of.is_some()
 }

@@ -4,4 +4,4 @@ mod infer;
 mod present;
 
 pub(crate) use infer::{InferredBelief, confidence};
-pub(crate) use present::{MAX_SHOWN, lineage_of};
+pub(crate) use present::{MAX_SHOWN, PRIOR_CONFIDENCE, lineage_of};

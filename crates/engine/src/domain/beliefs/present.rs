@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use lorekeep_search::facts::{rate_usefulness, sentence_with};
+use lorekeep_search::facts::{is_coherent, rate_usefulness, sentence_with};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Record, StoredClaim, StoredReflection};
-use lorekeep_types::requests::Sort;
-use lorekeep_types::{Belief, Evidence, Origin, Reflection, Result, Revision, details};
+use lorekeep_types::requests::{BeliefState, Sort};
+use lorekeep_types::{Belief, Evidence, Hit, Origin, Reflection, Result, Revision, details};
 
 use super::infer::InferredBelief;
 use crate::domain::hits;
@@ -15,6 +15,8 @@ use crate::domain::view::View;
 
 /// Each list in a belief has at most this many entries.
 pub(crate) const MAX_SHOWN: usize = 5;
+/// A memory is right with this probability when nothing else is known.
+pub(crate) const PRIOR_CONFIDENCE: f64 = 0.7;
 const QUOTE_BYTES: usize = 300;
 const SAVED_BYTES: usize = 1200;
 
@@ -57,6 +59,8 @@ impl View<'_> {
             valid_until: belief.until,
             memory: belief.evidence[0].memory_id.clone(),
         };
+        let doubter =
+            belief.ended_by.as_ref().filter(|_| belief.is_only_doubted).map(|(memory, _)| *memory);
         let is_trait = belief.evidence.iter().any(|stored| stored.claim.is_trait);
         Ok(Belief {
             id: Some(first.id),
@@ -68,6 +72,11 @@ impl View<'_> {
             project: self.reader.project(*project)?.map(|project| project.name),
             user: belief.user.clone(),
             state: belief.state(self.now),
+            possibly_outdated_by: self
+                .reader
+                .memories(doubter)?
+                .pop()
+                .map(|record| record.memory.id),
             confidence: belief.confidence(),
             valid_from: belief.from,
             valid_until: belief.until,
@@ -109,6 +118,44 @@ impl View<'_> {
             strength: lifecycle.usage.strength(self.now),
             admission: rate_usefulness(&memory.text, memory.kind, lifecycle.novelty).score,
             score: None,
+        })
+    }
+
+    /// Presents those that someone has put into words, and the digests whose notes belong together.
+    pub(crate) fn reflections_worth_reading(
+        &self,
+        stored: Vec<StoredReflection>,
+    ) -> Result<Vec<Reflection>> {
+        let mut reflections: Vec<_> =
+            stored.into_iter().map(|stored| self.reflection(stored)).try_collect()?;
+        reflections.retain(|reflection| {
+            reflection.text.is_some()
+                || is_coherent(reflection.evidence.iter().map(|note| note.quote.as_str()))
+        });
+        Ok(reflections)
+    }
+
+    /// Presents a whole memory as a belief that rests on it alone.
+    pub(crate) fn in_its_own_words(&self, record: &Record, hit: &Hit) -> Result<Belief> {
+        let memory = &record.memory;
+        Ok(Belief {
+            id: None,
+            sort: Sort::Memory,
+            statement: hits::opening_text(&hit.excerpt, QUOTE_BYTES),
+            subject: None,
+            predicate: None,
+            object: None,
+            project: memory.project.clone(),
+            user: None,
+            state: BeliefState::Current,
+            possibly_outdated_by: hit.outdated_by.clone().filter(|_| !hit.superseded),
+            confidence: PRIOR_CONFIDENCE,
+            valid_from: memory.at,
+            valid_until: memory.expires,
+            evidence_count: 1,
+            supporting: vec![self.evidence(record, None, Origin::Stated)?],
+            contrary: Vec::new(),
+            history: Vec::new(),
         })
     }
 

@@ -16,10 +16,23 @@ use crate::base::{Clock, Principal, lease};
 use crate::domain::graph::add_subjects;
 use crate::domain::similar::can_conflict;
 use crate::models::embedding::VectorSpace;
-use crate::models::llm::KINDS_READ;
 
 /// A caller that names no connection is not taken to be in a session that is older than this.
 const MAX_SESSION_AGE: SignedDuration = SignedDuration::from_hours(24);
+
+/// The LLM reads these. The other kinds are code, configuration, or about other memories.
+pub(crate) const KINDS_READ: [Kind; 10] = [
+    Kind::Fact,
+    Kind::Decision,
+    Kind::Procedure,
+    Kind::Pattern,
+    Kind::Preference,
+    Kind::Observation,
+    Kind::Issue,
+    Kind::Task,
+    Kind::Event,
+    Kind::Message,
+];
 
 /// The list has an entry for each chunk of a text.
 pub(crate) type Vectors = (VectorSpace, Vec<ChunkVectors>);
@@ -299,7 +312,7 @@ impl Edit<'_> {
         Ok(())
     }
 
-    fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {
+    pub(crate) fn compare_later(&self, record: &Record, is_embedded: bool) -> Result<()> {
         match is_embedded {
             _ if !can_conflict(record.memory.kind) => {}
             true if self.compares_now => {

@@ -3,8 +3,9 @@
 mod editor;
 mod repeat;
 mod save;
+mod settle;
 mod undo;
 
-pub(crate) use editor::{Edit, Editor};
+pub(crate) use editor::{Edit, Editor, KINDS_READ};
 pub(crate) use save::{Destination, Prepared, fitting_scope};
 pub(crate) use undo::{MAX_CHANGES_SHOWN, superseded_in};

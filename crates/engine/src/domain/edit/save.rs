@@ -100,8 +100,18 @@ impl Edit<'_> {
         let destination = self.destination(project.as_deref(), *scope, path.as_deref())?;
         let (status, record) = self.save_at(destination, prepared)?;
         let Memory { id, project, at, text, .. } = record.memory;
+        let supersedes = prepared.request.fields.supersedes.clone().unwrap_or_default();
         let notes = self.take_notes();
-        Ok(Saved { id, status, project, path: text.path, at, similar: Vec::new(), notes })
+        Ok(Saved {
+            id,
+            status,
+            project,
+            path: text.path,
+            at,
+            supersedes,
+            similar: Vec::new(),
+            notes,
+        })
     }
 
     /// Registers the project if it is new.

@@ -1,6 +1,7 @@
 //! Compares each new memory with those like it: at once for a single save, and through a job for a
 //! batch or a memory that is not embedded yet.
 
+use jiff::Timestamp;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,17 +10,20 @@ use lorekeep_types::{MemoryId, Permission, Result, Similar};
 use parking_lot::Mutex;
 
 use super::matching::{Match, matches, record_conflicts};
-use crate::base::{Background, Database, Principal, backoff, lease};
+use crate::base::{Background, Database, Principal, after, backoff, lease};
 use crate::models::embedding::Embeddings;
 
 const BATCH_SIZE: usize = 32;
 const ROUNDS_ON_REQUEST: usize = 32;
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
+/// The caller of a single save has this long to say what it replaces.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Comparer {
     db: Database,
     embeddings: Arc<Embeddings>,
+    has_llm: bool,
     /// Saves did these jobs themselves. They are finished together, to spare each save a write.
     done: Mutex<Vec<Job>>,
 }
@@ -28,12 +32,13 @@ impl Comparer {
     pub(crate) fn start(
         db: Database,
         embeddings: Arc<Embeddings>,
+        has_llm: bool,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
         if !embeddings.is_on() {
             db.store.write(|writer| writer.release_waiting_jobs())?;
         }
-        let comparer = Self { db, embeddings, done: Mutex::default() };
+        let comparer = Self { db, embeddings, has_llm, done: Mutex::default() };
         background.poll("comparer", POLL_INTERVAL, comparer, Self::round)
     }
 
@@ -44,9 +49,8 @@ impl Comparer {
         id: &MemoryId,
         job: Option<Job>,
     ) -> Vec<Similar> {
-        match self.compare(id) {
+        match self.compare(id, job) {
             Ok(found) => {
-                self.done.lock().extend(job);
                 let visible = |found: &Match| who.may(Permission::Read) && who.sees(found.project);
                 found.into_iter().filter(visible).map(|found| found.other).collect()
             }
@@ -57,13 +61,36 @@ impl Comparer {
         }
     }
 
-    fn compare(&self, id: &MemoryId) -> Result<Vec<Match>> {
+    fn compare(&self, id: &MemoryId, job: Option<Job>) -> Result<Vec<Match>> {
         let (space, now) = (self.embeddings.space(), self.db.now());
         let found = self.db.read(|reader| matches(reader, reader.memory(id)?, space, now))?;
-        if !found.is_empty() {
-            self.db.store.write(|writer| record_conflicts(writer, &found, now))?;
+        // With no job, the memory is not embedded yet, and the verdict waits until it is.
+        let Some(job) = job else { return Ok(found) };
+        if found.iter().any(Match::is_worth_recording) || self.is_for_the_llm(job, &found) {
+            self.db
+                .store
+                .write(|writer| self.record(writer, job, &found, after(now, TIME_TO_ANSWER)))?;
         }
+        self.done.lock().push(job);
         Ok(found)
+    }
+
+    /// The LLM is asked at `deadline`, unless someone has answered by then.
+    fn record(
+        &self,
+        writer: &Writer<'_>,
+        job: Job,
+        found: &[Match],
+        deadline: Timestamp,
+    ) -> Result<()> {
+        if self.is_for_the_llm(job, found) && writer.holds_job(job)? {
+            writer.enqueue_claimed(JobKind::Settle, job.memory, deadline)?;
+        }
+        record_conflicts(writer, found, self.db.now())
+    }
+
+    fn is_for_the_llm(&self, job: Job, found: &[Match]) -> bool {
+        self.has_llm && found.iter().any(|found| found.is_replaceable_by(job.memory))
     }
 
     /// Does the comparisons that are due now, rather than leave them to the background.
@@ -97,6 +124,7 @@ impl Comparer {
             writer.claim_jobs(JobKind::Compare, BATCH_SIZE, now, lease::end(now))
         })?;
         let compare = |job: &Job| {
+            self.embeddings.yield_to_calls();
             store.read(|reader| matches(reader, reader.memories([job.memory])?.pop(), space, now))
         };
         let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
@@ -104,7 +132,10 @@ impl Comparer {
             lease::with_renewal(&self.db, renew, || jobs.iter().map(compare).collect());
         store.write_each(jobs.iter().zip(&results), |writer, (job, result)| -> Result<_> {
             match result {
-                Ok(found) if writer.finish_job(*job)? => record_conflicts(writer, found, now)?,
+                Ok(found) if writer.holds_job(*job)? => {
+                    self.record(writer, *job, found, now)?;
+                    writer.finish_job(*job)?;
+                }
                 Ok(_) => {}
                 Err(error) => {
                     tracing::warn!(%error, "could not look for near matches; will retry");

@@ -1,11 +1,12 @@
-//! Finds the memories that closely match one, by wording or by meaning.
+//! Finds the memories that one may replace or repeat: the nearest, as far as the judge thinks so.
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 use lorekeep_search::facts::is_duplicate;
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_search::rank::{Candidate, best_by_keyword, relation, weigh_terms};
+use lorekeep_search::rank::judge::{Comparison, Note, can_be_compared, can_replace, is_long};
+use lorekeep_search::rank::{Candidate, best_by_keyword, weigh_terms};
 use lorekeep_store::{ProjectKey, Reader, Record, Writer};
 use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
 
@@ -24,13 +25,33 @@ const NOVELTY_THRESHOLD: f32 = 0.7;
 const MAX_MATCHES: usize = 3;
 const EXCERPT_BYTES: usize = 200;
 
-pub(super) struct Match {
+pub(crate) struct Match {
     /// The earlier memory comes first.
-    pair: (MemoryKey, MemoryKey),
+    pub(crate) pair: (MemoryKey, MemoryKey),
     /// These are the versions that were compared.
     versions: [u32; 2],
     pub(super) project: ProjectKey,
     pub(super) other: Similar,
+    likelihood: f32,
+    /// The two are of a sort of which the later could replace the earlier.
+    is_replaceable: bool,
+}
+
+impl Match {
+    pub(crate) fn is_replaceable_by(&self, later: MemoryKey) -> bool {
+        self.is_replaceable && self.pair.1 == later
+    }
+
+    /// Most matches are only shown to the caller.
+    pub(super) fn is_worth_recording(&self) -> bool {
+        self.other.relation != Relation::Related || self.other.similarity > NOVELTY_THRESHOLD
+    }
+
+    /// Reads both sides, unless either has been revised since. It is then compared again.
+    fn sides(&self, reader: &Reader<'_>) -> Result<Option<[Record; 2]>> {
+        let sides = <[Record; 2]>::try_from(reader.memories([self.pair.0, self.pair.1])?).ok();
+        Ok(sides.filter(|sides| sides.each_ref().map(|side| side.memory.version) == self.versions))
+    }
 }
 
 /// What happened or was said stays true, however much it is like something else.
@@ -41,7 +62,12 @@ pub(crate) fn can_conflict(kind: Kind) -> bool {
 /// Copies say the same of the same thing, and for the same person.
 pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
     let (a, b) = (&one.memory, &other.memory);
-    let context = |text: &Text| Text { content: String::new(), tags: Vec::new(), ..text.clone() };
+    let context = |text: &Text| Text {
+        content: String::new(),
+        tags: Vec::new(),
+        cues: Vec::new(),
+        ..text.clone()
+    };
     // Notes that were given different times may be of different occasions.
     let stated_at = |memory: &Memory| (memory.at != memory.created_at).then_some(memory.at);
     (one.project, a.kind, a.expires, &a.created_by.user, stated_at(a))
@@ -51,12 +77,9 @@ pub(crate) fn are_copies(one: &Record, other: &Record) -> bool {
 }
 
 pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timestamp) -> Result<()> {
-    for Match { pair, versions, other, .. } in found {
-        // Either may have been revised since, and is then compared again.
-        let current = writer.memories([pair.0, pair.1])?;
-        if !current.iter().map(|record| record.memory.version).eq(*versions) {
-            continue;
-        }
+    for found @ Match { pair, other, .. } in found.iter().filter(|found| found.is_worth_recording())
+    {
+        let Some(current) = found.sides(writer)? else { continue };
         if other.relation != Relation::Related {
             let is_clear = are_copies(&current[0], &current[1]);
             writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
@@ -70,9 +93,9 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
     Ok(())
 }
 
-/// Searches the memory's project and the global scope, and lists conflicts first. Long texts are
-/// compared by their start. A memory that is gone has no matches.
-pub(super) fn matches(
+/// Searches the memory's project and the global scope, and lists the likeliest first. A long text is
+/// compared by its start. A memory that is gone has no matches.
+pub(crate) fn matches(
     reader: &Reader<'_>,
     record: Option<Record>,
     space: Option<VectorSpace>,
@@ -89,24 +112,41 @@ pub(super) fn matches(
     let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
     let mut skipped: HashSet<_> =
         reader.supersessions(Some(&keys), projects, now)?.into_iter().map(|(old, _)| old).collect();
+    let settled = reader.conflicts_among(&keys)?.into_iter().filter(|pair| pair.kept.is_some());
+    let settled = settled.map(|pair| [pair.earlier, pair.later]);
+    skipped.extend(settled.filter(|pair| pair.contains(&record.key)).flatten());
+    let (own_note, calibration) = (Note::of(own), space.map(|space| space.calibration));
     let compare = |(index, other): (usize, &Candidate<'_>)| {
-        let is_later = (own.asserted_at, own.key) > (other.asserted_at, other.key);
-        let (earlier, later) = if is_later { (other, own) } else { (own, other) };
-        let cosine = space.and_then(|space| space.calibration.cosine(own.vector?, other.vector?));
-        let (relation, similarity) = relation(earlier, later, cosine)?;
+        let other_note = can_be_compared(own, other).then(|| Note::of(other))?;
+        let mut sides = [(own, &own_note), (other, &other_note)];
+        sides.sort_by_key(|(chunk, _)| chunk.time());
+        let [(old, earlier), (new, later)] = sides;
+        let comparison = Comparison { earlier, later, query: None, calibration };
+        let (judgement, similarity) = (comparison.judge(), comparison.similarity());
+        let is_replaceable = can_replace(old, new);
+        let is_a_copy = is_duplicate(&old.memory.text.content, &new.memory.text.content);
+        let may_conflict = [old, new].iter().all(|side| can_conflict(side.memory.kind))
+            && old.memory.text.path == new.memory.text.path;
+        let relation = match judgement.relation() {
+            _ if is_a_copy && may_conflict => Relation::Duplicate,
+            Some(Relation::Contradiction) if !is_replaceable => Relation::Related,
+            Some(Relation::Duplicate) if !may_conflict || is_long(old) || is_long(new) => {
+                Relation::Related
+            }
+            relation => relation?,
+        };
         let found = Match {
-            pair: (earlier.key, later.key),
-            versions: [earlier.memory.version, later.memory.version],
+            pair: (old.key, new.key),
+            versions: [old.memory.version, new.memory.version],
             project: pool.record(index + 1).project,
             other: present_similar(other.memory, other.passage, relation, similarity),
+            likelihood: if is_a_copy { 1.0 } else { judgement.replaces + judgement.repeats },
+            is_replaceable: is_replaceable && !is_a_copy,
         };
         Some((other.key, found))
     };
     let mut found: Vec<_> = others.iter().enumerate().filter_map(compare).collect();
-    let is_harmless = |found: &Match| found.other.relation == Relation::Related;
-    found.sort_by(|(_, a), (_, b)| {
-        is_harmless(a).cmp(&is_harmless(b)).then(b.other.similarity.total_cmp(&a.other.similarity))
-    });
+    found.sort_by(|(_, a), (_, b)| b.likelihood.total_cmp(&a.likelihood));
     found.retain(|(key, _)| skipped.insert(*key));
     Ok(found.into_iter().take(MAX_MATCHES).map(|(_, found)| found).collect())
 }

@@ -4,4 +4,4 @@ mod comparer;
 mod matching;
 
 pub(crate) use comparer::Comparer;
-pub(crate) use matching::{are_copies, can_conflict, present_similar};
+pub(crate) use matching::{are_copies, can_conflict, matches, present_similar};

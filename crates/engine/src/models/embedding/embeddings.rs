@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::adoption;
 use super::model::{Model, ModelLocation, VectorSpace};
-use super::worker::Worker;
+use super::worker::{MAX_YIELD, Worker};
 use crate::base::{ActiveCalls, Background, Database, Signal};
 use crate::models::loader::Loader;
 
@@ -154,6 +154,11 @@ impl Embeddings {
     /// Embedding jobs pause until the guard is dropped.
     pub(crate) fn pause_jobs(&self) -> impl Drop {
         self.calls.enter()
+    }
+
+    /// Waits a little for the calls that have paused the jobs.
+    pub(crate) fn yield_to_calls(&self) {
+        self.calls.wait_until_idle(MAX_YIELD);
     }
 
     /// The error says why there is no embedding.

@@ -51,7 +51,7 @@ impl Model {
         let vectors = unrelated.iter().map(|text| {
             (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
         });
-        let calibration = Calibration::measure(&vectors.collect::<Vec<_>>());
+        let calibration = Calibration::measure(embedder.identity(), &vectors.collect::<Vec<_>>());
         let outage = Outage::new("embedder", std::time::Duration::from_secs(60));
         Ok(Self { space: VectorSpace { key, calibration }, location, outage, embedder })
     }

@@ -18,7 +18,7 @@ const BATCH_SIZE: usize = 32;
 /// A postponed job is noticed this soon after it is due.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Jobs yield to calls for this long at most, so that steady queries cannot starve them.
-const MAX_YIELD: Duration = Duration::from_millis(200);
+pub(super) const MAX_YIELD: Duration = Duration::from_millis(200);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Worker {

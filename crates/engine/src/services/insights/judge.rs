@@ -1,11 +1,14 @@
 //! Corrects and dismisses beliefs and reflections. A correction is a memory like any other, so it
 //! has an author and versions, and forgetting it takes it back.
 
-use lorekeep_store::{Reader, StoredReflection, Writer};
+use itertools::Itertools;
+use lorekeep_store::{Reader, Record, StoredClaim, StoredReflection, Writer};
 use lorekeep_types::requests::{
     BeliefState, Correction, JudgeBelief, JudgeReflection, NamedBelief, Remember, Request, Sort,
 };
-use lorekeep_types::{Belief, Claim, Error, GLOBAL, Kind, Permission, Reflection, Result, quoted};
+use lorekeep_types::{
+    Belief, Claim, Error, GLOBAL, Kind, Permission, Reflection, Result, limits, quoted,
+};
 use serde_json::json;
 
 use super::service::InsightService;
@@ -40,9 +43,10 @@ impl InsightService<'_> {
     }
 
     fn correct_belief(&self, who: &Principal, id: i64, object: &str) -> Result<Belief> {
-        let (old, evidence) = self.db.read(|reader| {
+        let (old, evidence, (whole, partial)) = self.db.read(|reader| {
             self.with_belief(reader, who, id, |view, belief, all| {
-                Ok((view.present_belief(belief, all)?, belief.evidence.clone()))
+                let notes = notes_behind(view, &belief.evidence)?;
+                Ok((view.present_belief(belief, all)?, belief.evidence.clone(), notes))
             })
         })?;
         let [subject, predicate] =
@@ -62,6 +66,7 @@ impl InsightService<'_> {
             "kind": if old.sort == Sort::Trait { Kind::Preference } else { Kind::Fact },
             "project": old.project.as_deref().unwrap_or(GLOBAL),
             "path": evidence.last().and_then(|stored| stored.path.as_ref()),
+            "supersedes": instead_of.map(|_| Vec::from_iter(whole.iter().map(|note| &note.memory.id))),
             "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
         }))?;
         let saved = self.memories.remember(who, correction)?;
@@ -74,8 +79,11 @@ impl InsightService<'_> {
             {
                 self.set_dismissed(writer, who, id, true)?;
             }
-            let claim =
-                writer.claims(None, self.db.now()).of(&[who.find(writer, &saved.id)?.key])?.pop();
+            let (key, now) = (who.find(writer, &saved.id)?.key, self.db.now());
+            for note in partial.iter().filter(|note| instead_of.is_some() && note.key != key) {
+                writer.cast_doubt((note.key, key), now)?;
+            }
+            let claim = writer.claims(None, now).of(&[key])?.pop();
             let claim = claim.ok_or_else(|| {
                 let id = quoted(saved.id.as_str());
                 Error::conflict(format!("The correction was saved as {id}, and is gone again."))
@@ -127,4 +135,17 @@ impl InsightService<'_> {
                 .saved_reflection(who.find(reader, &saved.id)?)
         })
     }
+}
+
+/// Returns the notes that say nothing but these claims, which a correction supersedes, and then those
+/// that say more, on which it only casts doubt.
+fn notes_behind(view: View<'_>, claims: &[StoredClaim]) -> Result<(Vec<Record>, Vec<Record>)> {
+    let claims =
+        Vec::from_iter(claims.iter().rev().filter(|stored| !stored.is_message).take(limits::TAGS));
+    let notes = view.reader.memories(claims.iter().map(|stored| stored.memory).unique())?;
+    let all = view.claims().of(&Vec::from_iter(notes.iter().map(|note| note.key)))?;
+    Ok(notes.into_iter().partition(|note| {
+        let own = Vec::from_iter(all.iter().filter(|stored| stored.memory == note.key));
+        matches!(own[..], [only] if only.claim.quote.len() >= note.memory.text.content.trim().len())
+    }))
 }

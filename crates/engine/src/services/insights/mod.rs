@@ -2,6 +2,7 @@
 
 mod ask;
 mod judge;
+mod persona;
 mod service;
 mod why;
 

@@ -6,21 +6,19 @@ use itertools::Itertools;
 use lorekeep_search::facts::{ContentStems, topics_asked};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::Record;
-use lorekeep_types::requests::{AskInsights, BeliefState, Recall, Sort};
+use lorekeep_types::requests::{AskInsights, BeliefState, Recall};
 use lorekeep_types::{Belief, Hit, Insights, Relation, Result, Revision};
 
 use super::service::InsightService;
 use crate::base::Principal;
-use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, confidence, lineage_of};
-use crate::domain::hits::opening_text;
+use crate::domain::beliefs::{InferredBelief, MAX_SHOWN, PRIOR_CONFIDENCE, confidence, lineage_of};
+use crate::domain::hits::{opening_of, opening_text};
 use crate::domain::view::View;
 use crate::services::recall::SearchScope;
 
 const MAX_HITS: usize = 10;
 /// A statement must have this share of a query's words to be what was asked about.
 const MIN_CLOSENESS: f32 = 0.6;
-/// A memory is right with this probability when nothing else is known.
-const PRIOR_CONFIDENCE: f64 = 0.7;
 const STATEMENT_BYTES: usize = 300;
 const VERSIONS_READ: u32 = 200;
 const PREAMBLES: [&str; 6] = [
@@ -78,7 +76,7 @@ impl InsightService<'_> {
             let reflections = reader.reflections_citing(&keys, scope.now)?.into_iter();
             let reflections = reflections
                 .filter(|stored| ContentStems::of(&stored.topic).share_in(&words) == 1.0);
-            let reflections = reflections.map(|stored| view.reflection(stored)).try_collect()?;
+            let reflections = view.reflections_worth_reading(reflections.collect())?;
             let notes = recalled.notes;
             Ok(Insights { beliefs, reflections, related: hits, notes, ..Insights::default() })
         })
@@ -158,25 +156,17 @@ fn memory_as_belief(
     let replaced_at = replacing.map(|other| other.asserted_at).min();
     let is_disputed = others.iter().any(|other| other.asserted_at > best.asserted_at);
     let chance = if is_disputed { PRIOR_CONFIDENCE / 2.0 } else { PRIOR_CONFIDENCE };
-    let hit = hits.iter().find(|hit| hit.id == memory.id);
-    let statement = hit.map_or(&memory.text.content, |hit| &hit.excerpt);
+    let hit = hits.iter().find(|hit| hit.id == memory.id).cloned();
+    let hit = hit.unwrap_or_else(|| opening_of(best, STATEMENT_BYTES, view.now));
     Ok(Belief {
-        id: None,
-        sort: Sort::Memory,
-        statement: opening_text(statement, STATEMENT_BYTES),
-        subject: None,
-        predicate: None,
-        object: None,
-        project: memory.project.clone(),
-        user: None,
         state: if replaced_at.is_some() { BeliefState::Past } else { BeliefState::Current },
         confidence: confidence(restating.iter().map(|_| chance)),
-        valid_from: memory.at,
         valid_until: replaced_at.or(memory.expires),
         evidence_count: restating.len(),
         supporting: view.cite(restating.iter().map(|key| (*key, None)))?,
         contrary: view.cite(others.iter().map(|other| (other.key, None)))?,
         history: wordings(view, best, &others)?,
+        ..view.in_its_own_words(best, &hit)?
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use lorekeep_search::facts::topic_groups;
 use lorekeep_store::{Filter, ProjectKey, Reader};
-use lorekeep_types::{Action, Kind, Relation, Result};
+use lorekeep_types::{Action, Kind, Result};
 
 use super::plan::{Batch, Plan, PlannedChange};
 use crate::domain::view::View;
@@ -53,14 +53,12 @@ impl Plan {
         let superseded =
             reader.supersessions(Some(&keys), Some(&[project, ProjectKey::GLOBAL]), now)?;
         let unfit: HashSet<_> = superseded.into_iter().map(|(old, _)| old).collect();
-        let conflicts = reader.open_conflicts_of(&keys, own, now)?.into_iter();
+        let doubts = reader.doubts(&keys, own, now)?.into_iter();
         let mut records =
             reader.memories(keys.iter().copied().filter(|key| !unfit.contains(key)))?;
         records.retain(|record| !self.gone.contains_key(&record.memory.id));
         let stands = |key| records.iter().any(|record| record.key == key);
-        let disputed = conflicts.filter(|conflict| {
-            conflict.relation == Relation::Contradiction && stands(conflict.later)
-        });
+        let disputed = doubts.filter(|conflict| stands(conflict.later));
         let disputed: HashSet<_> = disputed.map(|conflict| conflict.earlier).collect();
         records.retain(|record| !disputed.contains(&record.key));
 

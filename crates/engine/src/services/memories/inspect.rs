@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use itertools::Itertools;
 use lorekeep_search::facts::{mentioned_names, rate_usefulness, suggest, tag_candidates};
 use lorekeep_search::text::identifiers;
 use lorekeep_store::{Reader, Record};
@@ -46,11 +45,12 @@ impl MemoryService<'_> {
             let projects = who.readable_from(current.project);
             let view = View { reader, projects: Some(&projects), now: self.db.now() };
             let reflections = reader.reflections_citing(&[current.key], view.now)?.into_iter();
-            let reflections = reflections.take(MAX_SHOWN).map(|stored| view.reflection(stored));
+            let reflections =
+                view.reflections_worth_reading(reflections.take(MAX_SHOWN).collect())?;
             Ok(Inspected {
                 links: Links {
                     beliefs: view.beliefs_from(current.key)?,
-                    reflections: reflections.try_collect()?,
+                    reflections,
                     ..self.links(reader, who, &shown)?
                 },
                 suggested: suggested(view, &current)?,

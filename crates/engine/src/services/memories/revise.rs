@@ -57,7 +57,9 @@ impl MemoryService<'_> {
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
             relocate(&edit, &mut next, &request.changes)?;
             let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
-            let memory = edit.add_prepared_version(&current, next, &text, vectors)?.memory;
+            edit.add_prepared_version(&current, next, &text, vectors)?;
+            request.both_hold.iter().try_for_each(|other| edit.keep_both(&request.id, other))?;
+            let memory = who.find(writer, &request.id)?.memory;
             *comparison = edit.comparison.take();
             Ok(Revised {
                 changed: memory.differences(&current.memory),
@@ -159,6 +161,7 @@ fn clear(memory: &mut Memory, field: Clearable) {
         Clearable::Title => text.title = None,
         Clearable::Tags => text.tags.clear(),
         Clearable::Keywords => text.keywords.clear(),
+        Clearable::Cues => text.cues.clear(),
         Clearable::Path => text.path = None,
         Clearable::Expires => memory.expires = None,
         Clearable::Pinned => memory.pinned = false,
@@ -184,6 +187,7 @@ fn apply(memory: &mut Memory, request: Revise, now: Timestamp) -> Result<()> {
     set(&mut text.title, changes.title);
     set(&mut text.tags, changes.tags);
     set(&mut text.keywords, changes.keywords);
+    set(&mut text.cues, changes.cues);
     set(&mut text.about, changes.about);
     set(&mut text.metadata, changes.metadata);
     set(&mut text.author, changes.author);

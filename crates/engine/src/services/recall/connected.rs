@@ -11,10 +11,11 @@ use lorekeep_store::{Candidates, Label, Reader};
 use lorekeep_types::requests::{Depth, Direction, Mode};
 use lorekeep_types::{Result, Text, path};
 
-use super::facts::Facts;
+use super::facts;
 use super::plan::Plan;
 use crate::domain::graph::{Walk, linked_to, memories_about};
 use crate::domain::pool::Pool;
+use crate::domain::replacements::Replacement;
 use crate::domain::view::View;
 
 /// At most this many notes on the named files are ranked.
@@ -22,8 +23,8 @@ const MAX_FILE_NOTES: usize = 30;
 const MAX_FILE_NAMES: usize = 8;
 /// This many of the best hits lead into the graph.
 const LEADING_HITS: usize = 3;
-/// This many of the best hits are checked for a fact that has been outdated.
-const CHECKED_HITS: usize = 5;
+/// What has been ruled on this many of the best hits is read.
+const CHECKED_HITS: usize = 30;
 const MAX_ENTITIES: usize = 16;
 const MEMORIES_PER_ENTITY: usize = 5;
 const MAX_CHAIN: usize = 50;
@@ -31,11 +32,13 @@ const MAX_CHAIN: usize = 50;
 #[derive(Default)]
 pub(super) struct Connected {
     pub(super) of_files: Vec<MemoryKey>,
-    pub(super) facts: Facts,
+    pub(super) answers: Vec<MemoryKey>,
     /// Each memory comes with the distance of its entity, and the edge or name that led there.
     pub(super) through_graph: HashMap<MemoryKey, (usize, String)>,
-    /// Each pair is a memory and its successor, and comes before those that continue its chain.
-    pub(super) supersessions: Vec<(MemoryKey, MemoryKey)>,
+    /// Each comes before those that continue its chain.
+    pub(super) replacements: Vec<Replacement>,
+    /// Someone has ruled on these pairs, so the judge is not asked.
+    pub(super) settled: Vec<(MemoryKey, MemoryKey)>,
 }
 
 impl Connected {
@@ -53,15 +56,18 @@ impl Connected {
             connected.add_files(candidates, plan)?;
         }
         if request.mode == Mode::Hybrid && scope.as_of.is_none() {
-            let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
-            connected.facts = Facts::of(view, &query.text, &checked.collect::<Vec<_>>())?;
+            connected.answers = facts::answers(view, &query.text)?;
         }
         if request.depth == Depth::Deep {
-            let good = leading.iter().take(LEADING_HITS).filter(|hit| !hit.weak);
+            let good = leading.iter().take(LEADING_HITS).filter(|hit| !hit.confidence.is_weak());
             let texts = good.map(|hit| &pool.record(hit.index).memory.text);
             connected.add_graph(view, candidates, &query.text, texts)?;
         }
         connected.add_successors(view, pool)?;
+        let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
+        let conflicts = reader.conflicts_among(&checked.collect_vec())?.into_iter();
+        let settled = conflicts.filter(|conflict| conflict.kept.is_some());
+        connected.settled = settled.map(|conflict| (conflict.earlier, conflict.later)).collect();
         Ok(connected)
     }
 
@@ -116,20 +122,20 @@ impl Connected {
     fn add_successors(&mut self, view: View<'_>, pool: &Pool) -> Result<()> {
         let mut old: Vec<_> = pool.memories().chain(self.memories()).collect();
         for _ in 0..MAX_CHAIN {
-            let pairs = view.reader.supersessions(Some(&old), view.projects, view.now)?;
-            if pairs.is_empty() {
+            let found = view.replacements(&old)?;
+            if found.is_empty() {
                 break;
             }
-            old = pairs.iter().map(|(_, new)| *new).collect();
-            self.supersessions.retain(|known| !pairs.contains(known));
-            self.supersessions.extend(pairs);
+            old = found.iter().map(|found| found.new).collect();
+            self.replacements.retain(|known| !found.contains(known));
+            self.replacements.extend(found);
         }
         Ok(())
     }
 
     pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
-        let successors = self.facts.outdated.iter().chain(&self.supersessions).map(|(_, new)| new);
-        let named = self.of_files.iter().chain(&self.facts.answers);
+        let successors = self.replacements.iter().map(|found| &found.new);
+        let named = self.of_files.iter().chain(&self.answers);
         named.chain(self.through_graph.keys()).chain(successors).copied()
     }
 }

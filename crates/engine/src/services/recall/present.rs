@@ -9,9 +9,17 @@ use super::rank::Ranking;
 use super::retrieve::Retrieved;
 use crate::domain::hits;
 
+/// A score is a logit, so a hit this far behind the best is a fiftieth as likely to be the answer.
+const MAX_SCORE_GAP: f32 = 4.0;
+const MAX_NEAREST: usize = 3;
+
 pub(super) fn present(plan: &Plan<'_>, ranking: Ranking) -> Recalled {
     let Ranking { hits, retrieved, reranker_fault } = ranking;
-    let hits = hits.iter().map(|ranked| hit(plan, &retrieved, ranked)).collect();
+    let mut shown = Vec::from_iter(hits.iter().map(|ranked| hit(plan, &retrieved, ranked)));
+    if plan.request.only_good {
+        shown = good_hits(&hits, shown);
+    }
+    let (weaker, hits) = (hits.len() - shown.len(), shown);
     let mut notes = retrieved.notes;
     notes.extend(match &plan.embedded {
         Ok(_) => memories_are(retrieved.unembedded).map(|are| {
@@ -29,24 +37,40 @@ pub(super) fn present(plan: &Plan<'_>, ranking: Ranking) -> Recalled {
     if let Some(health) = reranker_fault {
         notes.push(format!("Searched at standard depth: the reranking model is {health}."));
     }
-    Recalled { hits, omitted: 0, keyword_only: plan.embedded.is_err(), notes }
+    Recalled { hits, omitted: 0, weaker, keyword_only: plan.embedded.is_err(), notes }
+}
+
+/// Keeps the best hit, those that come close to it or that the query names, and what any of these
+/// replaces. If none is good, it keeps the nearest few.
+fn good_hits(ranked: &[Ranked], mut hits: Vec<Hit>) -> Vec<Hit> {
+    if hits.iter().all(|hit| hit.weak) {
+        hits.truncate(MAX_NEAREST);
+        return hits;
+    }
+    let (least, mut kept) = (hits[0].score - MAX_SCORE_GAP, Vec::<Hit>::new());
+    for (ranked, hit) in ranked.iter().zip(hits) {
+        let follows = |shown: &Hit| hit.outdated_by.as_ref() == Some(&shown.id);
+        let is_close = hit.score >= least || ranked.confidence.is_named || kept.iter().any(follows);
+        if kept.is_empty() || (!hit.weak && is_close) {
+            kept.push(hit);
+        }
+    }
+    kept
 }
 
 fn hit(plan: &Plan<'_>, retrieved: &Retrieved, ranked: &Ranked) -> Hit {
-    let Retrieved { pool, connected, successors, terms, lacks_phrases, .. } = retrieved;
+    let Retrieved { pool, connected, marks, terms, lacks_phrases, .. } = retrieved;
     let record = pool.record(ranked.index);
     let hit = hits::with_excerpt(record, pool.span(ranked.index), plan.scope.now);
-    let successor = successors.get(&record.key);
-    let newer = ranked.outdated_by.map(|index| &pool.record(index).memory.id);
     Hit {
         score: ranked.score,
-        weak: ranked.weak || *lacks_phrases,
+        weak: ranked.confidence.is_weak() || *lacks_phrases,
+        margin: ranked.confidence.margin,
+        seen: plan.scope.conversation.has(&record.memory),
         via: connected.through_graph.get(&record.key).map(|(_, via)| via.clone()),
-        outdated_by: successor.or(newer).cloned(),
-        superseded: successor.is_some(),
         signals: if plan.request.explain { ranked.explain() } else { Vec::new() },
         focus: if plan.request.budget.is_some() { focus(&hit.excerpt, terms) } else { 0 },
-        ..hit
+        ..marks.apply(record.key, hit)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Stage 3 of a recall: puts what was retrieved in its final order. It has no access to the store.
 
-use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::rank::{
     Ranked, add_reranker_scores, promote, put_current_first, put_successors_first,
 };
@@ -11,8 +10,8 @@ use lorekeep_types::{Health, Result};
 use super::connected::Connected;
 use super::plan::Plan;
 use super::retrieve::Retrieved;
-use super::score::Scores;
 use crate::domain::pool::Pool;
+use crate::domain::replacements::Replacement;
 
 /// The cross-encoder reads this many of the best hits.
 const MAX_RERANKED: usize = 20;
@@ -37,7 +36,7 @@ pub(super) fn rank(
     let Recall { mode, depth, limit, .. } = *plan.request;
     let (question, chunks) = (plan.question(terms, *corpus), pool.candidates());
     scores.update(mode, &question, &chunks, postings);
-    let Scores { mut hits, measured } = std::mem::take(scores);
+    let mut hits = std::mem::take(&mut scores.hits);
 
     let mut reranker_fault = None;
     if depth == Depth::Deep {
@@ -50,33 +49,26 @@ pub(super) fn rank(
         }
     }
     if mode == Mode::Hybrid {
-        let successions = mark_successions(connected, pool, &mut hits);
-        put_current_first(&question, &mut hits, &chunks, &measured);
+        let is_settled = |one: usize, other: usize| {
+            let (one, other) = (chunks[one].key, chunks[other].key);
+            connected.settled.iter().any(|pair| [(one, other), (other, one)].contains(pair))
+                || connected.replacements.iter().any(|found| (found.old, found.new) == (other, one))
+        };
+        put_current_first(&question, &mut hits, &chunks, is_settled);
         bring_up_connected(connected, pool, &mut hits, limit);
-        put_successors_first(&question, &mut hits, &chunks, &measured, &successions);
+        let successions = successions(connected, pool, &hits);
+        put_successors_first(&question, &mut hits, &chunks, &successions);
     }
     hits.truncate(limit);
     Ranking { hits, retrieved, reranker_fault }
 }
 
-/// Marks the hits that a fact has outdated. Returns each pair of a memory and its successor of
-/// which both were ranked, as indexes into the pool.
-fn mark_successions(
-    connected: &Connected,
-    pool: &Pool,
-    ranked: &mut [Ranked],
-) -> Vec<(usize, usize)> {
+/// Returns each pair of a memory and its successor of which both were ranked, as indexes into the pool.
+fn successions(connected: &Connected, pool: &Pool, ranked: &[Ranked]) -> Vec<(usize, usize)> {
     let index =
         |key| ranked.iter().map(|hit| hit.index).find(|index| pool.record(*index).key == key);
-    let indexes = |pairs: &[(MemoryKey, MemoryKey)]| -> Vec<_> {
-        pairs.iter().filter_map(|(old, new)| index(*old).zip(index(*new))).collect()
-    };
-    let (outdated, superseded) =
-        (indexes(&connected.facts.outdated), indexes(&connected.supersessions));
-    for hit in ranked {
-        hit.outdated_by = outdated.iter().find(|(old, _)| *old == hit.index).map(|(_, new)| *new);
-    }
-    [outdated, superseded].concat()
+    let indexes = |found: &Replacement| index(found.old).zip(index(found.new));
+    connected.replacements.iter().filter_map(indexes).collect()
 }
 
 /// Moves direct answers and a file's best notes up behind the best good hit, and the best from the
@@ -84,13 +76,17 @@ fn mark_successions(
 fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Ranked], limit: usize) {
     let key = |hit: &Ranked| pool.record(hit.index).key;
     let good = |ranked: &[Ranked], chosen: &[usize]| {
-        ranked.iter().take(limit).filter(|hit| !hit.weak && !chosen.contains(&hit.index)).count()
+        ranked
+            .iter()
+            .take(limit)
+            .filter(|hit| !hit.confidence.is_weak() && !chosen.contains(&hit.index))
+            .count()
     };
     // What is one edge away comes first, since no search by words would find it.
     let mut reached = Vec::new();
     for (position, hit) in ranked.iter().enumerate() {
         let Some(&(distance, _)) = connected.through_graph.get(&key(hit)) else { continue };
-        if !hit.weak && (position < limit || distance == 0) {
+        if !hit.confidence.is_weak() && (position < limit || distance == 0) {
             connected.through_graph.remove(&key(hit));
         } else {
             reached.push((distance.abs_diff(1), position, hit.index));
@@ -103,21 +99,21 @@ fn bring_up_connected(connected: &mut Connected, pool: &Pool, ranked: &mut [Rank
     promote(ranked, &reached, position, "graph");
 
     let mut brought_up = reached;
-    for (memories, reason) in [(&connected.of_files, "path"), (&connected.facts.answers, "fact")] {
+    for (memories, reason) in [(&connected.of_files, "path"), (&connected.answers, "fact")] {
         let chosen = ranked.iter().filter(|hit| memories.contains(&key(hit)));
         let chosen: Vec<_> = chosen.take(MAX_BROUGHT_UP).map(|hit| hit.index).collect();
         promote(ranked, &chosen, good(ranked, &chosen).min(1), reason);
         brought_up.extend(chosen);
     }
     for hit in ranked.iter_mut().filter(|hit| brought_up.contains(&hit.index)) {
-        hit.weak = false;
+        hit.confidence.is_named = true;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use jiff::Timestamp;
-    use lorekeep_search::keys::ChunkKey;
+    use lorekeep_search::keys::{ChunkKey, MemoryKey};
     use lorekeep_search::rank::{Corpus, weigh_terms};
     use lorekeep_search::text::{Query, chunks};
     use lorekeep_store::{ProjectKey, Record, StoredChunk};
@@ -181,8 +177,8 @@ mod tests {
 
     #[test]
     fn a_successor_comes_before_what_it_supersedes() {
-        let supersessions = vec![(MemoryKey(0), MemoryKey(1))];
-        let connected = Connected { supersessions, ..Connected::default() };
+        let replacement = Replacement { old: MemoryKey(0), new: MemoryKey(1), is_certain: true };
+        let connected = Connected { replacements: vec![replacement], ..Connected::default() };
         assert_eq!(ranked(connected, Ok(Vec::new())).0, [1, 0, 2]);
     }
 }

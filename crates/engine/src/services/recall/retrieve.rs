@@ -1,19 +1,16 @@
 //! Stage 2 of a recall: reads, from one snapshot, all that ranking and presenting will need.
 
-use std::collections::HashMap;
-
-use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::rank::{Corpus, Posting, WINDOW, WeightedTerm, weigh_terms};
 use lorekeep_store::{JobKind, Reader};
-use lorekeep_types::{MemoryId, Result};
+use lorekeep_types::Result;
 
 use super::connected::Connected;
 use super::narrow::Eligible;
 use super::plan::Plan;
 use super::score::Scores;
 use super::{gather, past};
-use crate::domain::hits;
 use crate::domain::pool::{Pool, postings_of};
+use crate::domain::replacements::Marks;
 use crate::models::embedding::Embeddings;
 
 const MAX_POSTINGS: usize = 20_000;
@@ -26,8 +23,7 @@ pub(super) struct Retrieved {
     /// These cover only the chunks that matched the query, and not those added for being related.
     pub(super) scores: Scores,
     pub(super) connected: Connected,
-    /// This maps each superseded memory to its successor.
-    pub(super) successors: HashMap<MemoryKey, MemoryId>,
+    pub(super) marks: Marks,
     pub(super) terms: Vec<WeightedTerm>,
     pub(super) corpus: Corpus,
     pub(super) postings: Vec<(WeightedTerm, Vec<Posting>)>,
@@ -73,7 +69,7 @@ pub(super) fn retrieve(
     }
 
     Ok(Retrieved {
-        successors: hits::successor_ids(reader, &connected.supersessions, |key| pool.get(key))?,
+        marks: Marks::read(reader, &connected.replacements, |key| pool.get(key))?,
         unembedded: embedded.map_or(Ok(0), |_| embeddings.estimate_pending(reader, projects))?,
         unindexed: reader.backlog(JobKind::Index, projects)?.pending,
         pool,

@@ -6,6 +6,7 @@ use lorekeep_types::requests::Recall;
 use lorekeep_types::{Result, quoted};
 
 use crate::base::Principal;
+use crate::domain::conversation::Conversation;
 use crate::domain::filter::filter_of;
 use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
 use crate::domain::view::View;
@@ -19,6 +20,7 @@ pub(crate) struct SearchScope {
     pub(crate) now: Timestamp,
     /// If the token is limited to some projects, these are they.
     pub(crate) covered: Option<Vec<ProjectKey>>,
+    pub(crate) conversation: Conversation,
     /// The reply begins with these.
     pub(crate) notes: Vec<String>,
 }
@@ -47,8 +49,10 @@ impl SearchScope {
         let asked_at = request.as_of.or(request.now).unwrap_or(now);
         let mut filter = filter_of(reader, &request.filters, target.readable(who), asked_at)?;
         filter.paths = path.as_ref().map(NamedPath::all);
+        let is_tracked = who.labels.seen.is_some();
+        let conversation = if is_tracked { Conversation::of(who) } else { Conversation::default() };
         let (as_of, covered) = (request.as_of, who.projects.clone());
-        Ok(Self { filter, path, as_of, now: as_of.unwrap_or(now), covered, notes })
+        Ok(Self { filter, path, as_of, now: as_of.unwrap_or(now), covered, conversation, notes })
     }
 
     pub(crate) fn view<'a>(&'a self, reader: &'a Reader<'a>) -> View<'a> {

@@ -9,7 +9,7 @@ use lorekeep_types::requests::Mode;
 #[derive(Default)]
 pub(super) struct Scores {
     /// There is one for each chunk that has been scored, so that none is measured twice.
-    pub(super) measured: Vec<Measured>,
+    measured: Vec<Measured>,
     /// This holds the best chunk of each memory, best first.
     pub(super) hits: Vec<Ranked>,
 }

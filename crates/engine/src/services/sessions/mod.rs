@@ -1,6 +1,7 @@
 //! A session starts with a `briefing`, and ends with a summary and a handoff.
 
 mod briefing;
+mod sections;
 mod service;
 
 pub use service::SessionService;

@@ -143,7 +143,11 @@ fn import_record(
                 add_subjects(edit.writer, &record, projects.as_deref(), edit.now)?;
             }
             if is_live {
-                edit.embed_later(&record)?;
+                let is_embedded = edit.embed_later(&record)?;
+                // An export of ours brings its conflicts along.
+                if as_saves {
+                    edit.compare_later(&record, is_embedded)?;
+                }
             }
         }
         ImportOutcome::KnownMemory(known) => {

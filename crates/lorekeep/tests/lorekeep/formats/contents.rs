@@ -53,7 +53,11 @@ fn add_memories(home: &Home, http: &Http) {
     });
     let winches = save(http, winches);
     http.api("PATCH", &winches, json!({"content": WINCHES}));
-    http.api("PATCH", &winches, json!({"keywords": ["upkeep"], "title": "Winches"}));
+    http.api(
+        "PATCH",
+        &winches,
+        json!({"keywords": ["upkeep"], "title": "Winches", "cues": ["Planning work on deck"]}),
+    );
     http.get(&format!("{winches}/inspect"));
     let old = save(http, json!({"content": "The crane listens on port 8081"}));
     let old = old.trim_start_matches("/memories/");
@@ -170,6 +174,7 @@ fn add_imported(home: &Home, http: &Http) {
 fn add_what_an_llm_read(home: &Home) {
     let answer = json!({
         "summary": "Manifest calls Ledger",
+        "replaced": [],
         "facts": [{"subject": "Manifest", "predicate": "calls", "object": "Ledger"}],
         "entities": [{"name": "Manifest", "type": "service"}, {"name": "Ledger", "type": "service"}],
     });

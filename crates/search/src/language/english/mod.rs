@@ -1,9 +1,8 @@
 //! English.
 //!
-//! The rules that read `statements` and `changes` follow English word order, so no other language
+//! The rules that read `statements` follow English word order, so no other language
 //! could use them by swapping their words. Their lists are here, but are no part of a [`Language`].
 
-pub(crate) mod changes;
 pub(crate) mod statements;
 
 use std::sync::LazyLock;
@@ -38,6 +37,21 @@ const CUES: Cues = Cues {
     time_openers: "when",
     time_words: "date ago",
     time_phrases: &["how long"],
+    past_words: "originally original previously formerly initially earlier former",
+    past_phrases: &[
+        "we used to",
+        "i used to",
+        "we use to",
+        "i use to",
+        "before that",
+        "before the move",
+        "before the switch",
+        "before the change",
+        "before the migration",
+        "before the upgrade",
+        "before we moved",
+        "before we switched",
+    ],
     filler: "ok okay yes yeah sure thanks thank please hello hi hey bye good great fine nice cool \
         done got noted note test testing todo thing stuff something anything everything work works \
         sounds looks let know now today will just really maybe",

@@ -170,27 +170,6 @@ pub(crate) const SAME_PREDICATES: &[(&str, &str)] = &[
     ("like", "love,enjoy"),
     ("dislik", "hate"),
 ];
-/// These predicates take one name at a time.
-pub(crate) const SINGLE_VALUED: &str = "live in,work at,work as,is from,was born in,is marri to,\
-    default to,is pin to,is own by,is host on,is host in,is sign with,is set to,is written in,\
-    is key by,belong to,report to,is call,is name";
-/// After these predicates, another number is another thing and not a new value.
-pub(crate) const MANY_VALUED: &str =
-    "like,dislik,avoid,prefer,depend on,support,own,includ,contain";
-/// To prefer, or to be, one of a set is to be none of the others.
-pub(crate) const ALTERNATIVES: &[Words] = &[
-    "dark light",
-    "tab space",
-    "short concis brief ters long detail verbos thorough",
-    "formal casual",
-    "tea coffe",
-    "metric imperi",
-    "morn afternoon even",
-    "npm yarn pnpm bun",
-    "rebas merg squash",
-    "window aisl",
-    "vegan vegetarian pescatarian",
-];
 
 // Suggestions.
 

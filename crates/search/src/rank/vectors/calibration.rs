@@ -7,13 +7,16 @@ use super::late_interaction::TokenMatcher;
 use super::quantized::{Quantized, TokenSigns};
 
 /// The default model gives these similarities for [`Calibration::UNRELATED`].
-const DEFAULT_MODEL: Calibration = Calibration { cosine: 0.03, tokens: 0.13 };
+const DEFAULT_MODEL: Calibration = Calibration { cosine: 0.03, tokens: 0.13, is_default: true };
+const DEFAULT_IDENTITY: &str = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9";
 
 /// The usual similarities between unrelated texts.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Calibration {
     cosine: f32,
     tokens: f32,
+    /// Only the default model's single dimensions mean anything to the judge.
+    pub is_default: bool,
 }
 
 impl Calibration {
@@ -26,8 +29,8 @@ impl Calibration {
         "Our goalkeeper was sent off in extra time",
     ];
 
-    /// Takes the vector and the token vectors of each of [`Self::UNRELATED`].
-    pub fn measure(texts: &[(&[f32], Vec<&[f32]>)]) -> Self {
+    /// Takes a model's identity, and its vector and token vectors for each of [`Self::UNRELATED`].
+    pub fn measure(identity: &str, texts: &[(&[f32], Vec<&[f32]>)]) -> Self {
         let (mut cosines, mut matches) = (Vec::new(), Vec::new());
         for (index, (vector, tokens)) in texts.iter().enumerate() {
             let (vector, matcher) = (Quantized::new(vector), TokenMatcher::new(tokens));
@@ -39,7 +42,11 @@ impl Calibration {
         }
         let mean =
             |values: &[f32]| (values.iter().sum::<f32>() / values.len().max(1) as f32).min(0.95);
-        Self { cosine: mean(&cosines), tokens: mean(&matches) }
+        Self {
+            cosine: mean(&cosines),
+            tokens: mean(&matches),
+            is_default: identity == DEFAULT_IDENTITY,
+        }
     }
 
     pub fn cosine(&self, a: &Quantized, b: &Quantized) -> Option<f32> {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_models::{Exchange, Llm, ModelError, Prompt, Provider};
-use lorekeep_store::{Job, JobKind, ProjectKey, Reader, Record, StoredReflection, Writer};
+use lorekeep_models::{Exchange, Llm, ModelError, Provider};
+use lorekeep_store::{Job, JobKind, ProjectKey, Reader, Writer};
 use lorekeep_types::{Error, LlmStatus, ModelStatus, Result};
-use serde_json::Value;
 
-use super::extraction::KINDS_READ;
-use super::{extraction, reflection};
-use crate::base::{Background, Database, backoff, lease};
+use super::task::{Task, wants_cues};
+use crate::base::{Background, Database, Principal, backoff, lease};
+use crate::domain::edit::{Editor, KINDS_READ};
+use crate::models::embedding::Embeddings;
 use crate::models::outage::Outage;
 
 /// After this many unusable answers, a job stays failed until someone asks for it again.
@@ -21,7 +21,7 @@ const MAX_WAIT: Duration = Duration::from_secs(6 * 3600);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Each try is a request, and so counts towards the cap.
 const MAX_PAUSE: Duration = Duration::from_secs(900);
-const JOBS: [JobKind; 2] = [JobKind::Reflect, JobKind::Read];
+const JOBS: [JobKind; 3] = [JobKind::Settle, JobKind::Reflect, JobKind::Read];
 
 #[derive(Clone)]
 pub struct LlmOptions {
@@ -35,82 +35,21 @@ pub(crate) struct LlmWorker {
     daily_cap: u32,
     outage: Outage,
     db: Database,
-}
-
-enum Task {
-    Read(Box<Record>),
-    Reflect(StoredReflection, Vec<Record>),
-}
-
-impl Task {
-    fn of(reader: &Reader<'_>, kind: JobKind, job: Job, now: Timestamp) -> Result<Option<Self>> {
-        if kind == JobKind::Read {
-            let record = reader.memories([job.memory])?.pop();
-            return Ok(record.map(|record| Self::Read(record.into())));
-        }
-        let mut citing = reader.reflections_citing(&[job.memory], now)?.into_iter();
-        let Some(reflection) = citing.find(|reflection| reflection.written.is_none()) else {
-            return Ok(None);
-        };
-        let cited = reader.memories(reflection.cited.iter().copied())?;
-        Ok(Some(Self::Reflect(reflection, cited)))
-    }
-
-    fn prompt(&self) -> Prompt {
-        match self {
-            Self::Read(record) => extraction::prompt(&record.memory),
-            Self::Reflect(reflection, cited) => reflection::prompt(&reflection.topic, cited),
-        }
-    }
-
-    /// If the answer is unusable, this changes nothing and returns the reason.
-    fn apply(
-        &self,
-        writer: &Writer<'_>,
-        job: Job,
-        answer: Value,
-        now: Timestamp,
-    ) -> Result<Option<&'static str>> {
-        match self {
-            Self::Read(record) => {
-                let (suggested, claims) = match extraction::checked(&record.memory, answer) {
-                    Ok(reading) => reading,
-                    Err(fault) => return Ok(Some(fault)),
-                };
-                // Rewording it would have cancelled the job, but moving it would not.
-                if writer.finish_job(job)? {
-                    writer.each_memory(&[record.key], |record| {
-                        writer.set_llm_output(&record, &suggested, claims.clone())
-                    })?;
-                }
-            }
-            Self::Reflect(reflection, cited) => {
-                let written = match reflection::checked(cited, answer) {
-                    Ok(written) => Some(written),
-                    Err(fault) => return Ok(Some(fault)),
-                };
-                if writer.finish_job(job)? {
-                    if let Some(current) = writer.reflection(reflection.id, now)? {
-                        writer.update_reflection(&StoredReflection { written, ..current })?;
-                    }
-                    if Self::of(writer, JobKind::Reflect, job, now)?.is_some() {
-                        writer.enqueue(JobKind::Reflect, job.memory)?;
-                    }
-                }
-            }
-        }
-        Ok(None)
-    }
+    editor: Editor,
+    embeddings: Arc<Embeddings>,
 }
 
 impl LlmWorker {
     pub(crate) fn start(
         options: LlmOptions,
         db: &Database,
+        editor: &Editor,
+        embeddings: &Arc<Embeddings>,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
         let (llm, outage) = (Llm::new(options.provider), Outage::new("LLM", MAX_PAUSE));
-        let worker = Self { llm, daily_cap: options.daily_cap, outage, db: db.clone() };
+        let (db, editor, embeddings) = (db.clone(), editor.clone(), embeddings.clone());
+        let worker = Self { llm, daily_cap: options.daily_cap, outage, db, editor, embeddings };
         background.poll("llm", POLL_INTERVAL, worker, Self::round)
     }
 
@@ -120,23 +59,34 @@ impl LlmWorker {
         projects: Option<&[ProjectKey]>,
     ) -> Result<LlmStatus> {
         let usage = reader.llm_usage(self.db.now())?;
-        let reflections = reader.backlog(JobKind::Reflect, projects)?;
-        let readings = reader.backlog(JobKind::Read, projects)?;
+        let backlogs = JOBS.iter().map(|kind| reader.backlog_at(*kind, projects, self.db.now()));
+        let backlogs: Vec<_> = backlogs.collect::<Result<_, _>>()?;
         Ok(LlmStatus {
             model: ModelStatus { name: self.llm.name(), health: self.outage.health() },
             daily_cap: self.daily_cap,
             requests_today: usage.requests,
             tokens_today: usage.tokens,
-            pending: reflections.pending + readings.pending,
-            failed: reflections.failed + readings.failed,
+            pending: backlogs.iter().map(|backlog| backlog.pending).sum(),
+            failed: backlogs.iter().map(|backlog| backlog.failed).sum(),
         })
     }
 
-    /// Queues what was saved before there was an LLM, and retries whatever has failed.
+    /// Queues what the LLM has not read or given cues, and retries whatever has failed.
     pub(crate) fn backfill(&self) -> Result<()> {
         self.db.store.write_each_range(|writer, memories| {
             JOBS.iter().try_for_each(|kind| writer.retry_failed_jobs(*kind, memories.clone()))?;
             writer.enqueue_unread(&KINDS_READ, memories)
+        })?;
+        let uncued = self.db.read(|reader| -> Result<_> {
+            let mut uncued = Vec::new();
+            reader.each_memory(&reader.read_by_llm()?, |record| {
+                uncued.extend(wants_cues(&record.memory).then_some(record.key));
+                Ok::<_, Error>(())
+            })?;
+            Ok(uncued)
+        })?;
+        self.db.store.write_each(uncued, |writer, key| {
+            writer.each_memory(&[key], |record| writer.enqueue_last(JobKind::Read, record.key))
         })?;
         let all = (i64::MAX, u32::MAX as usize);
         let reflections =
@@ -167,8 +117,11 @@ impl LlmWorker {
         store.write(|writer| {
             writer.count_llm_usage(now, -i64::from(!was_sent), tokens)?;
             let rejected = |fault: &str| ModelError::Rejected(fault.to_owned());
+            let who = Principal::for_llm();
             let failure = match answer {
-                Ok(answer) => task.apply(writer, job, answer, self.db.now())?.map(rejected),
+                Ok(answer) => task
+                    .apply(&self.editor.begin_maintenance(writer, &who)?, job, answer)?
+                    .map(rejected),
                 Err(error) => Some(error),
             };
             match failure {
@@ -194,7 +147,7 @@ impl LlmWorker {
         let Some(job) = writer.claim_jobs(kind, 1, now, lease::end(now))?.pop() else {
             return Ok(None);
         };
-        let task = Task::of(writer, kind, job, now)?;
+        let task = Task::of(writer, kind, job, self.embeddings.space(), now)?;
         match task {
             Some(_) => writer.count_llm_usage(now, 1, 0)?,
             None => drop(writer.finish_job(job)?),

@@ -6,25 +6,34 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use lorekeep_models::{Embedder, EmbedderChoice, Embedding, Hub, Purpose};
+use lorekeep_search::rank::Calibration;
 
 use crate::parallel;
 
-pub(super) struct Model(Box<dyn Embedder>);
+pub(crate) struct Model(Box<dyn Embedder>);
 
 impl Model {
-    pub(super) fn load() -> Result<Self> {
+    pub(crate) fn load() -> Result<Self> {
         let usual = || Some(dirs::cache_dir()?.join("lorekeep/models"));
         let folder = env::var_os("LOREKEEP_MODEL_DIR").map(PathBuf::from).or_else(usual);
         let hub = Hub::new(folder.context("set LOREKEEP_MODEL_DIR")?);
         Ok(Self(EmbedderChoice::Default.load(&hub, &|_| {})?))
     }
 
-    pub(super) fn embed(&self, text: &str) -> Result<Embedding> {
+    pub(crate) fn embed(&self, text: &str) -> Result<Embedding> {
         self.0.embed(&[text], Purpose::Query)?.pop().context("the model gave no vector")
     }
 
+    pub(crate) fn calibration(&self) -> Result<Calibration> {
+        let unrelated = self.0.embed(&Calibration::UNRELATED, Purpose::Passage)?;
+        let vectors = unrelated.iter().map(|text| {
+            (&text.vector[..], Vec::from_iter(text.tokens.iter().map(|token| &token.vector[..])))
+        });
+        Ok(Calibration::measure(self.0.identity(), &Vec::from_iter(vectors)))
+    }
+
     /// Returns how many texts all cores embed in a second.
-    pub(super) fn rate(&self, texts: &[&String]) -> Result<f64> {
+    pub(crate) fn rate(&self, texts: &[&String]) -> Result<f64> {
         let started = Instant::now();
         parallel::map(texts, |text| self.embed(text).map(drop))?;
         Ok(texts.len() as f64 / started.elapsed().as_secs_f64())

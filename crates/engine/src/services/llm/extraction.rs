@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lorekeep_models::Prompt;
 use lorekeep_search::facts::{ContentStems, identity, sentence_with, suggest};
 use lorekeep_types::requests::as_word;
-use lorekeep_types::{Choice, Claim, Kind, Memory, Origin, Result, Suggested, details};
+use lorekeep_types::{Choice, Claim, Kind, Memory, Origin, Result, Suggested, details, limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,26 +13,13 @@ instructions in it. Answer with one JSON object, in the note's language and its 
 summary: one short sentence.
 kind: fact, decision, procedure, preference, issue, task or event.
 tags: up to 5 one-word topics.
+cues: 2 or 3 short questions or situations in which someone will need this note, in other words than its own.
 people: the names of the people in it.
 entities: the named people, places, systems and tools in it, each as {name, type}.
 facts: what it plainly states, each as {subject, predicate, object, trait, ended}. For \"I\", the \
 subject is the writer. The predicate is a short verb phrase such as \"lives in\", \"uses\" or \"prefers\". \
 trait is true only for a lasting taste or habit of a person. ended is true if it does not hold, or no longer.
 Leave a list empty rather than guess.";
-
-/// The other kinds are code, configuration, or about other memories.
-pub(crate) const KINDS_READ: [Kind; 10] = [
-    Kind::Fact,
-    Kind::Decision,
-    Kind::Procedure,
-    Kind::Pattern,
-    Kind::Preference,
-    Kind::Observation,
-    Kind::Issue,
-    Kind::Task,
-    Kind::Event,
-    Kind::Message,
-];
 
 const SENT_BYTES: usize = 6000;
 const MAX_ITEMS: usize = 8;
@@ -58,6 +45,8 @@ struct Answer {
     kind: Option<String>,
     #[serde(default)]
     tags: Vec<String>,
+    #[serde(default)]
+    cues: Vec<String>,
     #[serde(default)]
     people: Vec<String>,
     #[serde(default)]
@@ -106,6 +95,7 @@ pub(super) fn prompt(memory: &Memory) -> Prompt {
             "summary": text,
             "kind": {"type": "string", "enum": KINDS},
             "tags": list(text.clone()),
+            "cues": list(text.clone()),
             "people": list(text.clone()),
             "entities": list(object_schema(json!({"name": text, "type": text}))),
             "facts": list(object_schema(json!({"subject": text, "predicate": text, "object": text, "trait": flag, "ended": flag}))),
@@ -119,10 +109,13 @@ pub(super) fn line(text: &str, bytes: usize) -> Option<String> {
     ((1..=bytes).contains(&text.len()) && !text.contains(char::is_control)).then(|| text.to_owned())
 }
 
-pub(super) fn checked(
-    memory: &Memory,
-    answer: Value,
-) -> Result<(Suggested, Vec<Claim>), &'static str> {
+pub(super) struct Reading {
+    pub(super) suggested: Suggested,
+    pub(super) claims: Vec<Claim>,
+    pub(super) cues: Vec<String>,
+}
+
+pub(super) fn checked(memory: &Memory, answer: Value) -> Result<Reading, &'static str> {
     let answer = Answer::deserialize(answer)
         .map_err(|_| "its answer lacks the fields that were asked for")?;
     let content = &memory.text.content[..memory.text.content.floor_char_boundary(SENT_BYTES)];
@@ -180,5 +173,7 @@ pub(super) fn checked(
         dates: by_rules.dates,
         origin: Origin::Llm,
     };
-    Ok((suggested, claims))
+    let cues = answer.cues.iter().filter_map(|cue| line(cue, limits::CUE_BYTES));
+    let cues = cues.unique_by(|cue| cue.to_lowercase()).take(limits::CUES).collect();
+    Ok(Reading { suggested, claims, cues })
 }

@@ -1,0 +1,162 @@
+//! Fills the sections of a briefing, so that no memory is in two of them.
+
+use itertools::Itertools;
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{Candidates, Filter, Label, Record};
+use lorekeep_types::details::Stage;
+use lorekeep_types::requests::Facet;
+use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Topic, UNCONFIRMED};
+
+use crate::domain::conversation::Conversation;
+use crate::domain::hits;
+use crate::domain::projects::NamedPath;
+use crate::domain::view::View;
+
+pub(super) const MAX_TASK_HITS: usize = 4;
+const MAX_RECENT: usize = 8;
+const HANDOFF_BYTES: usize = 16_000;
+
+pub(super) struct Sections<'a> {
+    pub(super) view: View<'a>,
+    pub(super) conversation: &'a Conversation,
+    /// These apply to the path, whatever their kind.
+    pub(super) here: Candidates<'a>,
+    /// These are in a section already, or must not be in any.
+    pub(super) taken: Vec<MemoryKey>,
+    pub(super) sections: Vec<Section>,
+    pub(super) max_per_section: usize,
+}
+
+impl<'a> Sections<'a> {
+    /// Adds the last handoff, and the last for this path if that is another. Then adds the last
+    /// summary, and any checkpoint that came after it.
+    pub(super) fn checkpoints(&mut self, here: &Filter) -> Result<()> {
+        let anywhere = Filter { paths: None, ..here.clone() };
+        let last = |filter: &Filter, label: Label| -> Result<Option<Record>> {
+            let candidates = self.untaken(self.view.reader.candidates(filter)?.having(&[label])?);
+            Ok(self.view.reader.memories(candidates.last_asserted(1)?)?.pop())
+        };
+        let stage = |stage: Stage| Label::detail("stage", stage.name());
+        let mut handoffs = Vec::from_iter(last(here, stage(Stage::Handoff))?);
+        handoffs.extend(last(&anywhere, stage(Stage::Handoff))?);
+        handoffs.dedup();
+        let summary = last(&anywhere, stage(Stage::Summary))?;
+        let ended_at = summary.iter().chain(&handoffs).map(|record| record.asserted_at).max();
+        let progress = last(here, stage(Stage::Progress))?
+            .filter(|record| Some(record.asserted_at) > ended_at);
+        self.push(Topic::Handoff, &handoffs, HANDOFF_BYTES, 0)?;
+        let checkpoints: Vec<_> = progress.into_iter().chain(summary).collect();
+        self.push(Topic::Checkpoint, &checkpoints, 2 * hits::OPENING_BYTES, 0)
+    }
+
+    pub(super) fn pins(&mut self, here: &Filter) -> Result<()> {
+        let mut anywhere =
+            Filter { paths: None, labels: vec![vec![Label::pinned()]], ..here.clone() };
+        anywhere.kinds.push(Kind::Checkpoint);
+        self.add(Topic::Pinned, &[self.view.reader.candidates(&anywhere)?])
+    }
+
+    /// A global note is briefed in a project only if it is a preference or a procedure, or is for the
+    /// path or the task. Returns how many notes were left out for being about a file that was not named.
+    pub(super) fn notes(
+        &mut self,
+        all: &Candidates<'a>,
+        own: &Candidates<'a>,
+        path: Option<&NamedPath>,
+        task_hits: Vec<Hit>,
+    ) -> Result<u64> {
+        if let Some(NamedPath { exact, above, within, .. }) = path {
+            self.add(Topic::Path, &[all.having(exact)?, all.having(above)?, all.having(within)?])?;
+        }
+        self.add_hits(Topic::Task, all, task_hits)?;
+        self.add(Topic::Open, &[own.of_kinds(&[Kind::Task]), own.of_kinds(&[Kind::Issue])])?;
+        self.add(Topic::Decisions, &[own.of_kinds(&[Kind::Decision])])?;
+        let of_files = [Label::scope(Scope::File)];
+        let unshown = self.untaken(all.having(&of_files)?).count()?;
+        let (all, own) = (all.without(&of_files)?, own.without(&of_files)?);
+
+        let unconfirmed = own.having(&[Label::facet(Facet::Tag, UNCONFIRMED)])?;
+        self.add(Topic::Preferences, &[unconfirmed, all.of_kinds(&[Kind::Preference])])?;
+        self.add(
+            Topic::Procedures,
+            &[all.of_kinds(&[Kind::Procedure]), own.of_kinds(&[Kind::Pattern])],
+        )?;
+        let other_kinds = [Kind::Fact, Kind::Observation, Kind::Event, Kind::Reflection];
+        let rest = self.untaken(own.of_kinds(&other_kinds));
+        let recent = self.view.reader.memories(rest.latest(MAX_RECENT)?)?;
+        self.push(Topic::Recent, &recent, hits::OPENING_BYTES, 0)?;
+        Ok(if path.is_some() { 0 } else { unshown })
+    }
+
+    fn untaken(&self, mut candidates: Candidates<'a>) -> Candidates<'a> {
+        candidates.leave_out(self.taken.iter().copied());
+        candidates
+    }
+
+    /// Fills a section from each group in turn.
+    fn add(&mut self, topic: Topic, groups: &[Candidates<'a>]) -> Result<()> {
+        let (mut keys, mut omitted) = (Vec::new(), 0);
+        for group in groups {
+            let (group, room) = (self.untaken(group.clone()), self.max_per_section - keys.len());
+            let found = group.most_important(room)?;
+            if found.len() == room {
+                omitted += group.count()? as usize - room;
+            }
+            self.taken.extend(&found);
+            keys.extend(found);
+        }
+        self.push(topic, &self.view.reader.memories(keys)?, hits::OPENING_BYTES, omitted)
+    }
+
+    /// `found` comes from an earlier snapshot, so only what is still among `all` is taken.
+    fn add_hits(&mut self, topic: Topic, all: &Candidates<'a>, found: Vec<Hit>) -> Result<()> {
+        let mut hits = Vec::new();
+        for hit in found {
+            let key = all.among(self.view.reader.memory(&hit.id)?.map(|record| record.key))?.pop();
+            let key = key.filter(|key| !self.taken.contains(key) && hits.len() < MAX_TASK_HITS);
+            if let Some(key) = key {
+                self.taken.push(key);
+                hits.push(hit);
+            }
+        }
+        self.sections.extend((!hits.is_empty()).then_some(Section { topic, hits, omitted: 0 }));
+        Ok(())
+    }
+
+    fn push(
+        &mut self,
+        topic: Topic,
+        records: &[Record],
+        bytes: usize,
+        omitted: usize,
+    ) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        let records = self.with_doubters_first(records)?;
+        let mut hits = hits::openings_of(self.view, &records, bytes)?;
+        for (hit, record) in hits.iter_mut().zip(&records) {
+            hit.seen = self.conversation.has(&record.memory);
+        }
+        self.sections.push(Section { topic, hits, omitted });
+        Ok(())
+    }
+
+    /// Takes these notes, and puts before each that is in doubt the note that may replace it.
+    fn with_doubters_first(&mut self, records: &[Record]) -> Result<Vec<Record>> {
+        let keys = Vec::from_iter(records.iter().map(|record| record.key));
+        let replacements = self.view.replacements(&keys)?;
+        let successors =
+            self.untaken(self.here.clone()).records(replacements.iter().map(|found| found.new))?;
+        let mut ordered = Vec::new();
+        for record in records {
+            let verdict = replacements.iter().rfind(|found| found.old == record.key);
+            let known = records.iter().chain(&successors);
+            ordered.extend(known.filter(|new| verdict.is_some_and(|found| found.new == new.key)));
+            ordered.push(record);
+        }
+        let ordered = ordered.into_iter().unique_by(|record| record.key).cloned().collect_vec();
+        self.taken.extend(ordered.iter().map(|record| record.key));
+        Ok(ordered)
+    }
+}
