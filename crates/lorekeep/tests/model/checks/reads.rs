@@ -120,7 +120,11 @@ fn briefing(g: &mut Generator, send: Send) -> Option<()> {
             if items(&section["hits"]).len() >= SECTION {
                 return None;
             }
+            // A note that may replace a pin is shown above it, whether or not it is pinned itself.
+            let all = items(&section["hits"]);
+            let casts_doubt = |hit: &Value| all.iter().any(|pin| pin["outdated_by"] == hit["id"]);
             pins = hits;
+            pins.retain(|hit| hit["pinned"] == true || !casts_doubt(hit));
         }
     }
     let pinned = in_view.iter().copied().filter(|memory| memory.now().pinned && belongs(memory));
