@@ -80,6 +80,7 @@ fn is_pictograph(symbol: Word<'_>) -> bool {
 /// `parse_order_id` meet.
 fn identifier(word: &str, emit: &mut impl FnMut(Term, Role)) {
     let word = without_clitic(word);
+    abbreviations(word).for_each(|start| emit(word_term(&fold(start)), Role::Alternate));
     match split_outermost(word) {
         Some(parts) => {
             let whole = joined(word);
@@ -98,6 +99,16 @@ fn identifier(word: &str, emit: &mut impl FnMut(Term, Role)) {
             emit(word_term(&folded), if is_stop_word(&folded) { Role::Stop } else { Role::Plain });
         }
     }
+}
+
+/// A hash, such as a commit's id, is also known by its first 7 to 12 digits.
+fn abbreviations(word: &str) -> impl Iterator<Item = &str> {
+    let is_a_hash = word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && word.contains(char::is_numeric)
+        && word.contains(char::is_alphabetic);
+    (7..=12)
+        .take_while(move |length| is_a_hash && *length < word.len())
+        .map(|length| &word[..length])
 }
 
 /// Splits at the loosest kind of joint that the word has.

@@ -66,3 +66,8 @@ INSERT INTO jobs (kind, memory_id, run_at)
 SELECT 'compare', m.id, COALESCE((SELECT 9223372036854775807 FROM jobs j WHERE j.memory_id = m.id AND j.kind = 'embed'), 0)
 FROM memories m WHERE m.deleted_at IS NULL AND m.kind NOT IN ('message', 'event', 'checkpoint', 'reflection')
 ON CONFLICT DO NOTHING;
+
+-- A hash is now also found by its first digits, so the keyword entries are brought up to date.
+INSERT INTO jobs (kind, memory_id, run_at)
+SELECT 'index', id, 0 FROM memories WHERE deleted_at IS NULL
+ON CONFLICT DO NOTHING;
