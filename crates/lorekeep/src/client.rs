@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
-use lorekeep_types::{Error, Labels, Seen};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use lorekeep_types::{CheckoutState, Error, Labels, Seen};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -19,9 +19,10 @@ use crate::config::Config;
 use crate::connection::Connection;
 use crate::daemon::{self, Reason};
 use crate::folder::DataFolder;
-use crate::project;
+use crate::place::Place;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
+const IN_JSON_HEADER: &AsciiSet = &CONTROLS.add(b'%');
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 /// A backup or an export takes as long as the store is large.
 const TRANSFER_TIMEOUT: Duration = Duration::from_hours(12);
@@ -73,22 +74,27 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(crate) fn new(config: Config) -> Self {
-        Self::in_folder(config, "cli", None)
-    }
-
-    /// Calls as the client `name`, from its folder or else the current one.
-    pub(crate) fn in_folder(config: Config, name: &str, folder: Option<PathBuf>) -> Self {
-        let ((user, device), place) = (config.identity(true), project::of_client_in(folder));
-        let labels = Labels { client: Some(name.to_owned()), user, device, ..place };
+    /// Calls as the client `name`. It is in no project until it enters a place.
+    pub(crate) fn named(config: Config, name: &str) -> Self {
+        let (user, device) = config.identity(true);
+        let labels = Labels { client: Some(name.to_owned()), user, device, ..Labels::default() };
         Self { config, labels, connection: None, timeout: CALL_TIMEOUT }
     }
 
-    /// This client works on the store as a whole, so it names no project, and it waits longer.
+    pub(crate) fn new(config: Config) -> Self {
+        Self::named(config, "cli")
+    }
+
+    /// This client works on the store as a whole, so it waits longer.
     pub(crate) fn for_transfer(config: Config) -> Self {
-        let mut client = Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) };
-        client.labels.project = None;
-        client
+        Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) }
+    }
+
+    /// From now on, calls are made from this folder.
+    pub(crate) fn enter(&mut self, folder: Option<PathBuf>) -> Result<Place> {
+        let place = Place::of(folder, self.folder())?;
+        place.describe(&mut self.labels);
+        Ok(place)
     }
 
     pub(crate) fn folder(&self) -> &DataFolder {
@@ -142,6 +148,9 @@ impl Client {
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
         headers.extend(self.labels.seen.as_ref().map(|seen| (Seen::HEADER, seen.to_string())));
+        let checkout = self.labels.checkout.as_ref().map(serde_json::to_string).transpose()?;
+        let checkout = checkout.map(|json| utf8_percent_encode(&json, IN_JSON_HEADER).to_string());
+        headers.extend(checkout.map(|json| (CheckoutState::HEADER, json)));
         let (is_local, mut pauses) = (self.config.url.is_none(), RETRY_DELAYS.iter());
         loop {
             let connection = self.connect()?;

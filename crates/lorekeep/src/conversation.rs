@@ -1,11 +1,11 @@
-//! Keeps track of what each conversation on this machine has been shown, in the data folder.
+//! Keeps track of what each conversation on this machine has been shown and has done, in the data folder.
 //!
 //! Only hooks know when a conversation begins and when it is compacted, so they keep the record. The
 //! bridge of the same agent finds it and adds to it. If anything here fails, memories are sent again.
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::folder::{DataFolder, create_private_folder, open_private, read_json, write_json};
 
+const ACTIVITIES: &str = "activities";
 const MAX_CONVERSATIONS: usize = 50;
 /// An agent starts its bridge and runs its first hook within this time of each other.
 const MAX_START_GAP: SignedDuration = SignedDuration::from_secs(60);
@@ -31,27 +32,54 @@ struct Owner {
     bridge: Option<String>,
 }
 
-/// The path is that of the file with its [`Owner`]. Another beside it lists what was shown.
-pub(crate) struct Conversation(PathBuf);
+/// Something that an agent did, or was asked to. Each is recorded as one byte.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Activity {
+    Edited = b'e',
+    UsedATool = b't',
+    Saved = b's',
+    WasReminded = b'r',
+}
+
+/// Hooks run side by side, so its lists are only ever appended to.
+pub(crate) struct Conversation {
+    /// This holds its [`Owner`] and its lists.
+    folder: PathBuf,
+    /// A subagent has its own context, and so its own lists of what was shown.
+    reader: String,
+}
 
 impl Conversation {
-    /// Records that a hook has run for the agent's conversation `id`.
-    pub(crate) fn of_hook(folder: &DataFolder, labels: &Labels, id: &str) -> Result<Self> {
+    /// Records that a hook has run for the agent's conversation `id`. A frequent one writes only if it must.
+    pub(crate) fn of_hook(
+        folder: &DataFolder,
+        labels: &Labels,
+        id: &str,
+        is_frequent: bool,
+    ) -> Result<Self> {
         let client = labels.client.clone().unwrap_or_default();
-        let name = SecretHash::of(&format!("{client} {id}")).to_string();
-        let own = Self(folder.conversations().join(name.replace(':', "-")).with_extension("json"));
+        let own = Self::at(folder.conversations().join(file_name(&format!("{client} {id}"))));
         let (known, parent) = (own.owner(), parent());
         if known.is_none() {
-            create_private_folder(&folder.conversations())?;
+            create_private_folder(&own.folder)?;
             for (old, _) in Self::all(folder).into_iter().skip(MAX_CONVERSATIONS) {
-                old.clear()?;
-                fs::remove_file(old.0)?;
+                fs::remove_dir_all(old.folder)?;
             }
+        } else if is_frequent {
+            return Ok(own);
         }
         let bridge = known.and_then(|known| known.bridge);
         let (project, last_hook_at) = (labels.project.clone(), Timestamp::now());
-        write_json(&own.0, &Owner { client, project, parent, last_hook_at, bridge })?;
-        Ok(own)
+        own.set_owner(&Owner { client, project, parent, last_hook_at, bridge }).map(|()| own)
+    }
+
+    fn at(folder: PathBuf) -> Self {
+        Self { folder, reader: "main".to_owned() }
+    }
+
+    pub(crate) fn of_subagent(self, id: &str) -> Self {
+        Self { reader: file_name(id), ..self }
     }
 
     /// Finds the latest conversation of the agent that started this bridge, if it has hooks.
@@ -74,38 +102,48 @@ impl Conversation {
         let best = possible.into_iter().min_by_key(|(_, owner)| !is_sibling(owner));
         let Some((found, owner)) = best else { return Ok(None) };
         if owner.bridge.is_none() {
-            write_json(&found.0, &Owner { bridge: labels.session.clone(), ..owner })?;
+            found.set_owner(&Owner { bridge: labels.session.clone(), ..owner })?;
         }
         Ok(Some(found))
     }
 
     /// Lists the latest first.
     fn all(folder: &DataFolder) -> Vec<(Self, Owner)> {
-        let files = fs::read_dir(folder.conversations()).into_iter().flatten().flatten();
-        let files = files
-            .map(|file| file.path())
-            .filter(|file| file.extension().is_some_and(|end| end == "json"));
-        let mut all =
-            Vec::from_iter(files.map(Self).filter_map(|one| one.owner().map(|owner| (one, owner))));
+        let folders = fs::read_dir(folder.conversations()).into_iter().flatten().flatten();
+        let all = folders.map(|own| Self::at(own.path()));
+        let mut all = Vec::from_iter(all.filter_map(|one| one.owner().map(|owner| (one, owner))));
         all.sort_by_key(|(_, owner)| std::cmp::Reverse(owner.last_hook_at));
         all
     }
 
     fn owner(&self) -> Option<Owner> {
-        read_json(&self.0).ok()?
+        read_json(&self.folder.join("owner.json")).ok()?
     }
 
-    fn list(&self) -> PathBuf {
-        self.0.with_extension("seen")
+    fn set_owner(&self, owner: &Owner) -> Result<()> {
+        write_json(&self.folder.join("owner.json"), owner)
+    }
+
+    fn read(&self, list: &str) -> String {
+        fs::read_to_string(self.folder.join(list)).unwrap_or_default()
+    }
+
+    fn append(&self, list: &str, bytes: &[u8]) -> Result<()> {
+        Ok(open_private(&self.folder.join(list))?.write_all(bytes)?)
+    }
+
+    /// These name the memories that were shown, and the files whose notes were.
+    fn shown_lists(&self) -> [String; 2] {
+        ["memories", "files"].map(|list| format!("{}.{list}", self.reader))
     }
 
     /// A conversation that is resumed has a new bridge.
     pub(crate) fn release_bridge(&self) -> Result<()> {
-        self.owner().map_or(Ok(()), |owner| write_json(&self.0, &Owner { bridge: None, ..owner }))
+        self.owner().map_or(Ok(()), |owner| self.set_owner(&Owner { bridge: None, ..owner }))
     }
 
     pub(crate) fn seen(&self) -> Seen {
-        fs::read_to_string(self.list()).ok().and_then(|list| list.parse().ok()).unwrap_or_default()
+        self.read(&self.shown_lists()[0]).parse().unwrap_or_default()
     }
 
     /// Records the memories in a reply. Stored text is indented there, so it cannot pass for a heading.
@@ -114,15 +152,38 @@ impl Conversation {
             line.trim_start_matches("Saved ").strip_prefix('[')?.split_once(']')?.0.parse().ok()
         };
         let shown = Seen(reply.lines().filter_map(id).map(|id| (id, Timestamp::now())).collect());
-        Ok(open_private(&self.list())?.write_all(shown.to_string().as_bytes())?)
+        self.append(&self.shown_lists()[0], shown.to_string().as_bytes())
     }
 
-    pub(crate) fn clear(&self) -> Result<()> {
-        if self.list().exists() {
-            fs::remove_file(self.list())?;
-        }
-        Ok(())
+    pub(crate) fn has_notes_on(&self, file: &Path) -> bool {
+        self.read(&self.shown_lists()[1]).contains(&file_name(&file.to_string_lossy()))
     }
+
+    pub(crate) fn add_notes_on(&self, file: &Path) -> Result<()> {
+        self.append(
+            &self.shown_lists()[1],
+            format!("{}\n", file_name(&file.to_string_lossy())).as_bytes(),
+        )
+    }
+
+    /// Forgets what was shown, but not what was done.
+    pub(crate) fn clear(&self) -> Result<()> {
+        let lists = self.shown_lists().map(|list| self.folder.join(list));
+        Ok(lists.iter().filter(|list| list.exists()).try_for_each(fs::remove_file)?)
+    }
+
+    pub(crate) fn record(&self, activity: Activity) -> Result<()> {
+        self.append(ACTIVITIES, &[activity as u8])
+    }
+
+    pub(crate) fn count(&self, activity: Activity) -> usize {
+        self.read(ACTIVITIES).bytes().filter(|byte| *byte == activity as u8).count()
+    }
+}
+
+/// Any text gives a name that is safe, and that does not give the text away.
+fn file_name(text: &str) -> String {
+    SecretHash::of(text).to_string().replace(':', "-")
 }
 
 fn parent() -> Option<u32> {
@@ -130,4 +191,9 @@ fn parent() -> Option<u32> {
     return Some(std::os::unix::process::parent_id());
     #[cfg(not(unix))]
     None
+}
+
+/// Whether a call of this tool of ours keeps something for later.
+pub(crate) fn is_a_save(tool: &str) -> bool {
+    ["remember", "revise", "session_end"].contains(&tool)
 }

@@ -38,6 +38,11 @@ impl DataFolder {
         self.0.join("conversations")
     }
 
+    /// It has what was read from the history of each working tree, which is read again if it is lost.
+    pub(crate) fn histories(&self) -> PathBuf {
+        self.0.join("histories")
+    }
+
     pub(crate) fn create(&self) -> Result<()> {
         create_private_folder(&self.0)
     }

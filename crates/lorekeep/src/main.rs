@@ -2,20 +2,23 @@
 //!
 //! `cli` parses the command line, `config` the settings, and `commands` runs the command. Most commands,
 //! the `bridge` and the `hook` are callers of the server through `client`, which has `daemon` start it.
+//! They tell it of their `place`, and tie notes to the `code` there and check them.
 
 mod bridge;
 mod cli;
 mod client;
+mod code;
 mod commands;
 mod config;
 mod connection;
 mod conversation;
 mod daemon;
+mod findings;
 mod folder;
 mod hook;
 mod logging;
 mod output;
-mod project;
+mod place;
 mod setup;
 mod storage;
 

@@ -1,6 +1,6 @@
 //! Prints to the terminal. Stored text never reaches it with its control characters.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use clap::Args;
@@ -31,4 +31,15 @@ pub(crate) fn say(text: &str) -> Result<()> {
 pub(crate) fn report(error: &anyhow::Error) {
     let cause = format!("{error:#}");
     _ = writeln!(io::stderr(), "lorekeep: {}", printable(&cause));
+}
+
+/// A script has nobody to ask.
+pub(crate) fn is_confirmed(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(true);
+    }
+    eprint!("{question} [Y/n] ");
+    let mut answer = String::new();
+    Ok(io::stdin().read_line(&mut answer)? > 0
+        && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
 }

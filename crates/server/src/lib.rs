@@ -30,8 +30,8 @@ mod throttle;
 
 pub use app::App;
 pub use mcp::{RpcEnvelope, client_name, mcp_headers, own_profile, rpc_error};
-pub use operations::{API, Operation};
+pub use operations::{API, Finish, Operation, UNFINISHED};
 pub use options::{AllowedHosts, Bounds, Options, Proxies, Redirects};
 pub use profile::Profile;
 pub use serve::{Extensions, serve};
-pub use text::{Audience, Render, indented, printable};
+pub use text::{Audience, Render, code_facts, indented, one_line, printable};

@@ -5,6 +5,7 @@ mod chat;
 #[cfg(unix)]
 mod cluster;
 mod database;
+mod git;
 mod mock;
 mod provider;
 mod reference;
@@ -17,6 +18,7 @@ pub use chat::{chat_input, chat_response};
 #[cfg(unix)]
 pub use cluster::Cluster;
 pub use database::{TestDatabase, run_sql};
+pub use git::Repo;
 use lorekeep_models::{EmbedderChoice, Hub};
 pub use mock::{Mock, Request, Response};
 pub use provider::{CONTEXT_BYTES, any_model_response, inputs, provider, provider_response};

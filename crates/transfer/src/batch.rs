@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::input::claude_code::ClaudeCodeFolders;
 use crate::input::rows::Row;
-use crate::options::Options;
+use crate::options::{Options, Role};
 use crate::private::remove_private;
 use crate::projects::Projects;
 
@@ -32,6 +32,11 @@ pub struct ImportBatch {
     pub(crate) file: Option<String>,
     /// An upload is not from the disk, so its name must lead to nothing on this machine.
     pub(crate) is_from_disk: bool,
+    /// The path of that file from the top of the worktree that the import is run in, if it lies there.
+    pub(crate) path_here: Option<String>,
+    pub(crate) role: Option<Role>,
+    /// The decisions that were read so far, by the name of the file that replaces them.
+    pub(crate) superseded_by: HashMap<String, Vec<MemoryId>>,
     pub(crate) claude_code: ClaudeCodeFolders,
     records: Vec<Exported>,
     links: Vec<Exported>,
@@ -79,6 +84,9 @@ impl ImportBatch {
             options,
             file: None,
             is_from_disk: false,
+            path_here: None,
+            role: None,
+            superseded_by: HashMap::new(),
             records: Vec::new(),
             links: Vec::new(),
             entities: HashMap::new(),
@@ -115,6 +123,15 @@ impl ImportBatch {
 
     pub(crate) fn default_home(&mut self) -> Home {
         self.options.project.as_ref().and_then(|name| self.projects.named(name))
+    }
+
+    /// Other programs' data says which of it is global, but a note or a table does not.
+    pub(crate) fn home_of_file(&mut self) -> Home {
+        let is_here = self.options.project.is_none() && self.path_here.is_some();
+        match self.options.here.as_ref().filter(|_| is_here) {
+            Some(here) => self.projects.named(&here.project),
+            None => self.default_home(),
+        }
     }
 
     /// A row that cannot be read is reported, and the rest go on.

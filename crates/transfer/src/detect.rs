@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use lorekeep_types::path::normal;
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -13,6 +14,7 @@ use crate::importers::{IMPORTERS, Importer, Reader, markdown, plain};
 use crate::input::lines::Lines;
 use crate::input::rows::{Row, Tables, json_lines};
 use crate::input::{decode, delimited, pg_dump, sqlite};
+use crate::options::{Here, Role};
 use crate::private::has_private;
 
 /// A file is read into memory, so this limits its size once it is unpacked.
@@ -88,6 +90,17 @@ pub fn read(path: &Path, batch: &mut ImportBatch) -> Result<()> {
     if read > 0 { Ok(()) } else { Err(format!("no file in it can be imported{cause}")) }
 }
 
+/// Reads one file that was found for `init`, which has no role if it is a transcript. If it cannot be read,
+/// that is only reported.
+pub fn read_found(file: &Path, role: Option<Role>, batch: &mut ImportBatch) {
+    let below = batch.options.here.as_ref().and_then(|here| file.strip_prefix(&here.root).ok());
+    let name = below.unwrap_or(file).display().to_string();
+    (batch.is_from_disk, batch.role, batch.file) = (true, role, Some(name.clone()));
+    if let Err(why) = read_file(file, batch) {
+        batch.unreadable.push(format!("{name}: {why}"));
+    }
+}
+
 /// Returns the extension in lower case, ignoring any `.gz`.
 fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -98,6 +111,10 @@ fn read_file(path: &Path, batch: &mut ImportBatch) -> Result<()> {
     if is_export(path) {
         return Err("it is a Lorekeep export. Import it by itself".into());
     }
+    let below = |here: &Here| {
+        Some(normal(&fs::canonicalize(path).ok()?.strip_prefix(&here.root).ok()?.to_string_lossy()))
+    };
+    batch.path_here = batch.options.here.as_ref().and_then(below);
     read_bytes(&fs::read(path).map_err(|error| error.to_string())?, path, batch)
 }
 
@@ -121,7 +138,7 @@ pub fn read_bytes(packed: &[u8], path: &Path, batch: &mut ImportBatch) -> Result
         let file = batch.file.as_deref().unwrap_or("The file");
         batch.notes.push(format!("{file} has text that is marked <private>, which is left out."));
     }
-    let is_prose = PROSE.contains(&extension.as_str());
+    let is_prose = batch.role.is_some() || PROSE.contains(&extension.as_str());
     match text.trim_start().chars().next() {
         // A vault has many notes that are only a name.
         None if is_prose && batch.file.is_some() => Ok(()),

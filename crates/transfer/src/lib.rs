@@ -7,6 +7,7 @@
 mod batch;
 mod contents;
 mod detect;
+pub mod discovery;
 mod error;
 mod export;
 mod importers;
@@ -19,11 +20,11 @@ mod recalled;
 
 pub use batch::ImportBatch;
 pub use contents::Contents;
-pub use detect::{is_export, read, read_bytes, starts_an_export};
+pub use detect::{is_export, read, read_bytes, read_found, starts_an_export};
 pub use error::LineError;
 pub use export::{ExportReader, ExportWriter};
 pub use input::times::DateOrder;
 pub use markdown_export::MarkdownFolder;
-pub use options::{Options, Repository};
+pub use options::{Here, Options, Repository, Role};
 pub use private::without_private;
-pub use recalled::{original_text, wrap_recalled};
+pub use recalled::{original_text, wrap_recalled, wrap_request};

@@ -1,5 +1,7 @@
 //! What the user has chosen for an import, and what it needs to know of the store.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use lorekeep_types::ProjectInfo;
 
@@ -12,11 +14,30 @@ pub struct Repository {
     pub identity: String,
 }
 
+/// The git worktree that the import is run in.
+pub struct Here {
+    pub root: PathBuf,
+    /// The name of its project, which may not exist yet.
+    pub project: String,
+}
+
+/// What a file is to its repository. That decides what sort of memories it gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Decision,
+    Rule,
+    Doc,
+    /// An agent keeps its own notes in it.
+    AgentMemory,
+}
+
 pub struct Options {
     /// A record with no time of its own gets this one.
     pub now: Timestamp,
     /// A record that names no project goes into this one.
     pub project: Option<String>,
+    /// Without `project`, notes and tables that lie in this worktree go into its project.
+    pub here: Option<Here>,
     /// The projects that the store already has.
     pub projects: Vec<ProjectInfo>,
     pub repository_of: fn(&str) -> Option<Repository>,
@@ -32,6 +53,7 @@ impl Options {
             // The store keeps microseconds.
             now: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now),
             project: None,
+            here: None,
             projects: Vec::new(),
             repository_of: |_| None,
             key: None,

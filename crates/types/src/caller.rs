@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Seen;
 use crate::choice::choice;
+use crate::{CheckoutState, Seen, Tie};
 
 choice! {
     /// One scope of a token.
@@ -26,6 +26,13 @@ pub struct Labels {
     pub root: Option<String>,
     /// Its working folder: absolute, or relative to the project's top.
     pub path: Option<String>,
+    /// A hash that stays the same for one clone, whatever becomes of its remote or its folder.
+    pub clone: Option<String>,
+    /// The project that a `.lorekeep.toml` names. It comes with a clone, so it is only a request.
+    pub name: Option<String>,
+    /// The folder of that file from the worktree's top, unless it is the top.
+    pub name_path: Option<String>,
+    pub checkout: Option<Box<CheckoutState>>,
     pub client: Option<String>,
     pub user: Option<String>,
     pub device: Option<String>,
@@ -40,12 +47,20 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// Returns the state of the caller's git working tree, if it is in one.
+    pub fn tie(&self) -> Option<&Tie> {
+        self.checkout.as_ref()?.tie.as_ref()
+    }
+
     /// Pairs each label with the header that carries it, percent-encoded.
-    pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 7] {
+    pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 10] {
         [
             ("lorekeep-project", &mut self.project),
             ("lorekeep-root", &mut self.root),
             ("lorekeep-path", &mut self.path),
+            ("lorekeep-clone", &mut self.clone),
+            ("lorekeep-name", &mut self.name),
+            ("lorekeep-name-path", &mut self.name_path),
             ("lorekeep-client", &mut self.client),
             ("lorekeep-user", &mut self.user),
             ("lorekeep-device", &mut self.device),

@@ -21,6 +21,7 @@ pub mod requests;
 mod seen;
 mod suggest;
 mod texts;
+mod tie;
 
 pub use arguments::{Param, Shape, conformed, full_schema, tool_schema};
 pub use caller::{Labels, Permission, Provenance};
@@ -35,6 +36,9 @@ pub use replies::*;
 pub use seen::Seen;
 pub use suggest::{closest, did_you_mean};
 pub use texts::{TextVisitor, Texts};
+pub use tie::{
+    BranchWork, CheckoutState, Fingerprint, LineSample, MissingPath, Tie, TiedFile, TiedSymbol,
+};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

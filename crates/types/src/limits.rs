@@ -24,6 +24,8 @@ pub const CUE_BYTES: usize = 200;
 pub const TOOLS: usize = 512;
 /// This limits the quoted phrases and exclusions of one query.
 pub const PHRASES: usize = 16;
+/// This limits what a client says of its working tree, and so a memory's tie.
+pub const CHECKOUT_BYTES: usize = 16 * KIB;
 pub const BATCH: usize = 1000;
 pub const HITS: usize = 200;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::Time;
 use crate::texts::texts;
-use crate::{Error, Kind, MemoryId, Object, Provenance, Result, Scope, Tier, details, limits};
+use crate::{Error, Kind, MemoryId, Object, Provenance, Result, Scope, Tie, Tier, details, limits};
 
 /// All the free text of a memory.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +51,13 @@ impl Text {
 
     pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
         self.headings().chain(self.cues.iter().chain([&self.content]).map(String::as_str))
+    }
+
+    /// The words in which files and symbols are looked for: the title and the start of the content.
+    pub fn naming_code(&self) -> String {
+        const MAX_BYTES: usize = 16 * 1024;
+        let start = &self.content[..self.content.floor_char_boundary(MAX_BYTES)];
+        self.title.as_ref().map(|title| format!("{title}\n")).unwrap_or_default() + start
     }
 
     /// Whether an embedder would be given the same for both.
@@ -121,6 +128,9 @@ pub struct Memory {
     pub expires: Option<Timestamp>,
     /// The memories that it replaces.
     pub supersedes: Vec<MemoryId>,
+    /// Present if it was saved or confirmed in its project's git working tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tie: Option<Box<Tie>>,
     #[schemars(with = "Time")]
     pub created_at: Timestamp,
     /// When this version was recorded.
@@ -154,6 +164,7 @@ impl Memory {
             at: now,
             expires: None,
             supersedes: Vec::new(),
+            tie: None,
             created_at: now,
             updated_at: now,
             created_by: Provenance::default(),

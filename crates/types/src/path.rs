@@ -63,6 +63,31 @@ pub fn joined(folder: &str, path: &str) -> String {
     normal(&format!("{}/{path}", folder.trim_end_matches('/')))
 }
 
+/// Reads a path that was given in `folder`, which is relative to a project's top. The result is relative
+/// to the top too, unless it lies outside all the `roots` at which that is.
+pub fn from_top(given: &str, folder: &str, roots: &[String]) -> String {
+    let path = normal(given);
+    let top = |path: &str| path.split('/').next().map(str::to_lowercase);
+    // In `packages/api`, both `src/db.rs` and `packages/api/src/db.rs` are usual.
+    let is_from_top = !is_dotted(given) && top(&path) == top(folder);
+    let whole = if is_from_top { path } else { joined(folder, &path) };
+    let whole = match roots.first() {
+        Some(root) if whole.starts_with("..") => joined(root, &whole),
+        _ => whole,
+    };
+    roots.iter().find_map(|root| within(&whole, root)).map(str::to_owned).unwrap_or(whole)
+}
+
+/// A path that is given with `.` or `..` at its start can only be relative to the caller's folder.
+pub fn is_dotted(given: &str) -> bool {
+    matches!(given.split(['/', '\\']).next(), Some("." | ".."))
+}
+
+/// The last component.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
 /// What is left of `path` below `folder`; `None` if it is neither that folder nor in it.
 pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() {

@@ -118,6 +118,10 @@ impl Principal {
         }
     }
 
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
     /// A transport may add what it learns after the token was checked. Labels grant nothing.
     pub fn labels_mut(&mut self) -> &mut Labels {
         &mut self.labels

@@ -34,6 +34,7 @@ pub(crate) fn with_excerpt(record: &Record, span: Range<usize>, now: Timestamp) 
         outdated_by: None,
         superseded: false,
         seen: false,
+        code: None,
         via: None,
         signals: Vec::new(),
         kind: memory.kind,

@@ -7,18 +7,7 @@ use crate::fixture::Fixture;
 fn connect(fixture: &mut Fixture, client: &str, connection: &str, folder: &str) {
     let [project, path, client, session, user, device] =
         ["shop", folder, client, connection, "mira", "laptop"].map(|text| Some(text.to_owned()));
-    fixture.connect(Labels {
-        address: None,
-        seen: None,
-        idempotency_key: None,
-        project,
-        path,
-        client,
-        session,
-        user,
-        device,
-        root: None,
-    });
+    fixture.connect(Labels { project, path, client, session, user, device, ..Labels::default() });
 }
 
 fn section(briefing: &Value, topic: &str) -> Vec<String> {

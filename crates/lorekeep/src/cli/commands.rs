@@ -32,6 +32,22 @@ pub(crate) enum Command {
     Mcp,
     /// Connect the agents on this machine, with hooks where they have them
     Setup(Setup),
+    /// Take in what this repository already knows: decisions, rules, docs and past conversations
+    Init(Init),
+    /// List the notes whose code has changed, moved or gone in this working tree
+    Check {
+        /// Also list those that are current
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Let this repository join the existing project that its .lorekeep.toml names
+    Trust {
+        /// Withdraw that consent
+        #[arg(long)]
+        undo: bool,
+    },
     /// Open the web UI in a browser, already signed in
     Ui {
         /// Only print the one-time link
@@ -117,7 +133,7 @@ pub(crate) struct Setup {
     #[arg(long)]
     pub(crate) dry_run: bool,
     /// Take Lorekeep out of their settings again
-    #[arg(long, conflicts_with_all = ["no_hooks", "recall", "capture"])]
+    #[arg(long, conflicts_with_all = ["no_hooks", "recall", "capture", "no_reminder"])]
     pub(crate) undo: bool,
     /// Add only the tools
     #[arg(long, conflicts_with_all = ["recall", "capture"])]
@@ -127,6 +143,32 @@ pub(crate) struct Setup {
     /// Do not ask first
     #[arg(long, short)]
     pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Only show what it would take in
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Leave these out
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub(crate) skip: Vec<Source>,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+    #[command(flatten)]
+    pub(crate) format: Format,
+}
+
+/// A sort of file that `init` takes in.
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Source {
+    Decisions,
+    Rules,
+    Docs,
+    AgentMemory,
+    Conversations,
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -145,7 +187,7 @@ pub(crate) struct Import {
     /// Bring back those of its memories that are in the trash
     #[arg(long)]
     pub(crate) restore: bool,
-    /// The project for what names none [default: global]
+    /// The project for what names none [default: for notes and tables in the repository that you are in, its project; else global]
     #[arg(long)]
     pub(crate) project: Option<String>,
     /// Braimory's ENCRYPTION_KEY

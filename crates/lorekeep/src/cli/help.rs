@@ -14,10 +14,10 @@ const EXAMPLES: [&str; 4] = [
 ];
 
 pub(super) const TASKS: [(&str, &str); 10] = [
-    ("Get started", "setup, ui, doctor, settings, completions"),
+    ("Get started", "setup, init, ui, doctor, settings, completions"),
     ("Save and find", "remember, recall, list, inspect, revise, history"),
     ("Delete", "forget, undelete, purge, bulk"),
-    ("Work in a project", "project, session, briefing"),
+    ("Work in a project", "project, session, briefing, check, trust"),
     ("See connections", "relate, explore, entity"),
     ("Review", "insights, conflict, belief, reflection, activity, stats"),
     ("Maintain", "maintenance, policy, reindex, embeddings, llm"),

@@ -13,18 +13,36 @@ use crate::config::{Overrides, SETTINGS};
 pub(crate) use calls::Call;
 use commands::Cli;
 pub(crate) use commands::{
-    Command, EmbeddingsCommand, ExportForm, Import, KeyCommand, Restore, Setup,
+    Command, EmbeddingsCommand, ExportForm, Import, Init, KeyCommand, Restore, Setup, Source,
 };
 pub(crate) use help::settings_page;
 
 /// Returns every command, with the settings as flags. Completions and man pages are made from this.
 pub(crate) fn grammar() -> clap::Command {
-    calls::add_to(Cli::command()).args(help::setting_flags().map(|flag| flag.global(true)))
+    with_settings(calls::add_to(Cli::command()))
+}
+
+fn with_settings(root: clap::Command) -> clap::Command {
+    root.args(help::setting_flags().map(|flag| flag.global(true)))
+}
+
+/// Giving every command the settings takes milliseconds, which a hook would spend on each tool's call.
+fn grammar_for_arguments() -> clap::Command {
+    let root = Cli::command();
+    match root
+        .find_subcommand("hook")
+        .filter(|_| std::env::args_os().nth(1).is_some_and(|word| word == "hook"))
+    {
+        Some(hook) => with_settings(
+            clap::Command::new("lorekeep").max_term_width(100).subcommand(hook.clone()),
+        ),
+        None => grammar(),
+    }
 }
 
 /// Returns the command, and the settings that were given as flags.
 pub(crate) fn parse() -> Result<(Command, Overrides)> {
-    let matches = match help::shortened(grammar()).try_get_matches() {
+    let matches = match help::shortened(grammar_for_arguments()).try_get_matches() {
         Err(error) if error.use_stderr() && is_a_hook() => return Err(error.into()),
         matches => matches.unwrap_or_else(|error| error.exit()),
     };

@@ -10,8 +10,10 @@ use lorekeep_types::limits::{CONTENT_BYTES, REQUEST_BYTES, check_size};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::here::enter;
 use crate::cli::Call;
 use crate::client::{Client, encode};
+use crate::code::Code;
 use crate::output::print;
 
 pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
@@ -34,6 +36,13 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     // The arguments are checked here too, so that a mistake does not start a server.
     (operation.check)(arguments.clone().into())?;
 
+    let place = enter(&mut client)?;
+    if params.iter().any(|param| param.name == "project" && !operation.is_in_path(param)) {
+        place.require_enabled()?;
+    }
+    let (code, given) = (Code::of(&place, client.folder()), Value::from(arguments.clone()));
+    code.describe(&mut client, operation, &given);
+
     let encoded =
         |value: &Value| encode(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     let mut path = operation.path.to_owned();
@@ -47,6 +56,9 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     }
     let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
     let reply: Value = client.call(operation.method.as_str(), &path, &body)?;
+    if let Some((reply, text)) = code.finish(operation, given, reply.clone(), Audience::Person) {
+        return print(format, &reply, |_| text);
+    }
     // Only a new token goes to stdout, so that `$(lorekeep token create ci)` works.
     if let (Ok(issued), false) = (IssuedToken::deserialize(&reply), format.json) {
         eprintln!("{}\nIt is shown only this once:", issued.info.render(Audience::Person));

@@ -1,28 +1,23 @@
 //! `import`: reads all of a file to check it, and only then sends it, in batches.
 
+use lorekeep_checkout::Repository;
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use jiff::Timestamp;
 use lorekeep_server::{Audience, Render};
 use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
+use lorekeep_types::Imported;
 use lorekeep_types::export::Exported;
-use lorekeep_types::{Imported, Projects, limits};
 use serde::Serialize;
 use serde_json::json;
 
-use super::progress;
+use super::here::enter;
+use super::{progress, upload};
 use crate::cli::Import;
 use crate::client::Client;
 use crate::config::read_key;
 use crate::output::print;
-use crate::project::repository_of;
-
-/// Batches are small, so that other writes get their turn in between.
-const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -55,9 +50,13 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
     let records = bar
         .wrap_iter(records)
         .filter(|record| !(skips_policies && matches!(record, Ok(Exported::Policy { .. }))));
-    let imported = send(&mut client, records, as_saves, request.restore).with_context(|| {
-        format!("the import of {} stopped partway. Run it again to add the rest", path.display())
-    })?;
+    let imported =
+        upload::send(&mut client, records, as_saves, request.restore).with_context(|| {
+            format!(
+                "the import of {} stopped partway. Run it again to add the rest",
+                path.display()
+            )
+        })?;
     bar.finish_and_clear();
     let policies_skipped = if skips_policies { contents.policies } else { 0 };
     let data = Report { imported: &imported, policies_skipped, contents: &contents };
@@ -90,53 +89,19 @@ fn read(client: &mut Client, request: &Import) -> Result<(Contents, Option<Vec<E
 fn options(client: &mut Client, request: &Import) -> Result<Options> {
     let from_file = |file: &Path| read_key(file).map(|key| key.reveal());
     let order = |name| if name == "dmy" { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+    let place = request.project.is_none().then(|| enter(client)).transpose()?;
+    let is_within = |git: &Repository| {
+        fs::canonicalize(&request.path).is_ok_and(|path| path.starts_with(&git.root))
+    };
+    let place = place.filter(|place| place.repository.as_ref().is_some_and(is_within));
+    match &place {
+        Some(place) => place.require_enabled()?,
+        None => drop(client.enter(None)?),
+    }
     Ok(Options {
         project: request.project.clone(),
         key: request.key_file.as_deref().map(from_file).transpose()?.or(request.key.clone()),
         dates: request.dates.as_deref().map(order),
-        projects: client.get::<Projects>("/projects")?.projects,
-        repository_of,
-        ..Options::new(Timestamp::now())
-    })
-}
-
-/// The next batch is written while the server takes in the last.
-fn send(
-    client: &mut Client,
-    records: impl Iterator<Item = Result<Exported>>,
-    as_saves: bool,
-    restore: bool,
-) -> Result<Imported> {
-    thread::scope(|scope| {
-        let (batches, queue) = mpsc::sync_channel::<Vec<String>>(1);
-        let sender = scope.spawn(move || {
-            let mut total = Imported::default();
-            for batch in queue {
-                let records = batch.join(",");
-                let body = format!(
-                    r#"{{"as_saves":{as_saves},"restore":{restore},"records":[{records}]}}"#
-                );
-                total += client.call("POST", "/import", body.as_bytes())?;
-            }
-            Ok(total)
-        });
-        let mut left = records.peekable();
-        while left.peek().is_some() {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            while batch.len() < limits::BATCH
-                && bytes < BATCH_BYTES
-                && let Some(record) = left.next().transpose()?
-            {
-                let json = serde_json::to_string(&record)?;
-                bytes += json.len();
-                batch.push(json);
-            }
-            // The sender has failed, and says why.
-            if batches.send(batch).is_err() {
-                break;
-            }
-        }
-        drop(batches);
-        sender.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        ..upload::options(client, place.as_ref())?
     })
 }

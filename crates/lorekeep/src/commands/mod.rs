@@ -1,10 +1,13 @@
 //! What each command does and prints.
 
 mod call;
+mod check;
 mod doctor;
 mod download;
 mod embeddings;
+mod here;
 mod import;
+mod init;
 mod key;
 mod manual;
 mod migrate;
@@ -14,6 +17,7 @@ mod restore;
 mod server;
 mod setup;
 mod ui;
+mod upload;
 
 use std::process::ExitCode;
 
@@ -43,6 +47,9 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Command::Status(format) => return server::status(config()?, format),
         Command::Mcp => bridge::run(config()?),
         Command::Setup(request) => return setup::run(&config()?, &request),
+        Command::Init(request) => init::run(Client::for_transfer(config()?), &request),
+        Command::Check { all, format } => check::run(Client::new(config()?), all, format),
+        Command::Trust { undo } => here::trust(&config()?, undo),
         Command::Ui { no_open, format } => ui::run(Client::new(config()?), no_open, format),
         Command::Hook { client, extras } => hook::run(config()?, client, extras),
         Command::Doctor(format) => return doctor::run(config()?, format),

@@ -1,5 +1,6 @@
 //! `start`, `stop` and `status`.
 
+use super::here::enter;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -83,6 +84,7 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
         return Ok(ExitCode::from(NOT_RUNNING));
     }
     let mut client = Client::new(config);
+    enter(&mut client)?;
     let pid = data_dir.as_ref().and_then(|_| daemon::running(&folder)).map(|record| record.pid);
     let stats = client.get("/stats").map_err(|error| match pid {
         Some(pid) => error.context(format!(

@@ -1,6 +1,5 @@
 //! `setup`: shows what it would change in each agent's settings, and then changes it.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,7 @@ use similar::TextDiff;
 
 use crate::cli::Setup;
 use crate::config::Config;
-use crate::output::say;
+use crate::output::{is_confirmed, say};
 use crate::setup::{CLIENTS, Change, Client, Wanted, names};
 
 pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
@@ -51,7 +50,9 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
             Err(error) => refuse(client, error),
         }
     }
-    if !plans.is_empty() && (request.dry_run || !(request.yes || is_confirmed()?)) {
+    if !plans.is_empty()
+        && (request.dry_run || !(request.yes || is_confirmed("Make these changes?")?))
+    {
         plans.clear();
         say("Nothing was changed.")?;
     }
@@ -85,17 +86,6 @@ fn difference(change: &Change) -> String {
     let lines = TextDiff::from_lines(before.as_str(), change.text.as_deref().unwrap_or_default());
     let mut unified = lines.unified_diff();
     unified.context_radius(1).missing_newline_hint(false).header(&path, &path).to_string()
-}
-
-/// A script has nobody to ask.
-fn is_confirmed() -> Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Ok(true);
-    }
-    eprint!("Make these changes? [Y/n] ");
-    let mut answer = String::new();
-    Ok(io::stdin().read_line(&mut answer)? > 0
-        && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
 }
 
 fn unseen_settings(config: &Config) -> Option<String> {

@@ -11,7 +11,7 @@ use super::table::{Overrides, SETTINGS};
 
 pub(super) fn read(path: &Path) -> Result<Overrides> {
     let settings = match std::fs::read(path) {
-        Ok(bytes) => decode(&bytes).and_then(|text| parse(&text)),
+        Ok(bytes) => read_toml(&bytes, r#"addr = "127.0.0.1:7411""#).and_then(parse),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Overrides::new())
         }
@@ -27,15 +27,20 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn parse(text: &str) -> Result<Overrides> {
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+/// `example` is a line that the file could have.
+pub(crate) fn read_toml(bytes: &[u8], example: &str) -> Result<toml::Table> {
+    let text = decode(bytes)?;
+    text.parse().map_err(|error: toml::de::Error| {
         let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
         let line = before.matches('\n').count() + 1;
         anyhow!(
-            "line {line} is not valid TOML ({}). A setting looks like: addr = \"127.0.0.1:7411\"",
+            "line {line} is not valid TOML ({}). A setting looks like: {example}",
             error.message()
         )
-    })?;
+    })
+}
+
+fn parse(table: toml::Table) -> Result<Overrides> {
     let mut settings = Overrides::new();
     for (key, value) in table {
         let name = key.to_lowercase().replace('-', "_");

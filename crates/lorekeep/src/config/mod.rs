@@ -22,9 +22,11 @@ use tracing::Level;
 
 use crate::folder::DataFolder;
 pub(crate) use encryption::{Encryption, read_key};
+pub(crate) use file::read_toml;
 use sources::Sources;
 pub(crate) use table::{Overrides, SECRETS, SETTINGS, unknown_variables, variable};
-use values::{address, either, http_url, jobs, level, name, number, scopes, switch, token};
+pub(crate) use values::switch;
+use values::{address, either, http_url, jobs, level, name, number, scopes, token};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);

@@ -57,7 +57,7 @@ pub(super) fn number(text: &str) -> Result<u32, String> {
     text.parse().map_err(|_| "must be a whole number, or 0 for off".to_owned())
 }
 
-pub(super) fn switch(text: &str) -> Result<bool, String> {
+pub(crate) fn switch(text: &str) -> Result<bool, String> {
     either(text, "true", "false")
 }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::options::HookClient;
+use super::tool_use::ToolUse;
 
 /// A compaction's summary is within this much of the end of a transcript.
 const TAIL_BYTES: i64 = 4 << 20;
@@ -18,6 +19,18 @@ pub(super) enum Moment {
     Compacted(Option<String>),
     Prompt(String),
     Answer(String),
+    Tool(ToolUse),
+    Subagent,
+    /// The agent is about to end its turn. It has the answer if the agent gives that here.
+    Stop(Option<String>),
+}
+
+/// What a hook sends back.
+#[derive(Clone)]
+pub(super) enum Reply {
+    Context(String),
+    /// The agent is to do this before it stops.
+    Request(String),
 }
 
 pub(super) struct Event {
@@ -34,6 +47,19 @@ impl Event {
         self.text(&["session_id", "conversation_id"])
     }
 
+    /// It is present for the events of a subagent.
+    pub(super) fn subagent(&self) -> Option<String> {
+        self.text(&["agent_id"]).filter(|id| !id.is_empty())
+    }
+
+    /// An agent that a hook has already sent back to work, or that the user has stopped, is left to stop.
+    pub(super) fn can_hold_a_stop(&self) -> bool {
+        self.input["stop_hook_active"] != true
+            && self.input["loop_count"].as_u64().unwrap_or(0) == 0
+            && self.input["status"].as_str().is_none_or(|status| status == "completed")
+            && self.subagent().is_none()
+    }
+
     /// Two runs of a hook on one event get the same value. There is none if the agent does not name
     /// its turns, since the same words may then be a new message.
     pub(super) fn occasion(&self) -> Option<Value> {
@@ -45,7 +71,11 @@ impl Event {
     }
 
     pub(super) fn folder(&self) -> Option<PathBuf> {
-        self.input["cwd"].as_str().or(self.input["workspace_roots"][0].as_str()).map(PathBuf::from)
+        self.input["cwd"]
+            .as_str()
+            .filter(|cwd| !cwd.is_empty())
+            .or(self.input["workspace_roots"][0].as_str())
+            .map(PathBuf::from)
     }
 
     /// Returns `None` for an event that calls for nothing.
@@ -58,9 +88,19 @@ impl Event {
             "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => {
                 self.text(&["prompt"]).map(Moment::Prompt)
             }
-            "Stop" | "AfterAgent" | "afterAgentResponse" => self
-                .text(&["last_assistant_message", "prompt_response", "text"])
-                .map(Moment::Answer),
+            "afterAgentResponse" => self.text(&["text"]).map(Moment::Answer),
+            "Stop" | "AfterAgent" | "stop" => {
+                Some(Moment::Stop(self.text(&["last_assistant_message", "prompt_response"])))
+            }
+            "PreToolUse" | "PostToolUse" | "AfterTool" | "postToolUse" => {
+                let folder = self.folder().or_else(|| std::env::current_dir().ok())?;
+                Some(Moment::Tool(ToolUse::of(
+                    self.input["tool_name"].as_str()?,
+                    &self.input["tool_input"],
+                    &folder,
+                )))
+            }
+            "SubagentStart" => Some(Moment::Subagent),
             _ => None,
         }
     }
@@ -90,12 +130,21 @@ impl Event {
     }
 
     /// Codex refuses any field that it does not know.
-    pub(super) fn reply(&self, context: Option<String>) -> Value {
+    pub(super) fn output(&self, reply: Option<Reply>) -> Value {
         let name = &self.input["hook_event_name"];
-        match (self.client, context) {
-            (HookClient::Cursor, Some(context)) => json!({"additional_context": context}),
+        match (self.client, reply) {
+            (HookClient::Cursor, Some(Reply::Context(context))) => {
+                json!({"additional_context": context})
+            }
+            (HookClient::Cursor, Some(Reply::Request(request))) => {
+                json!({"followup_message": request})
+            }
             (HookClient::Cursor, None) if name == "beforeSubmitPrompt" => json!({"continue": true}),
-            (_, Some(context)) => {
+            (HookClient::Gemini, Some(Reply::Request(request))) => {
+                json!({"decision": "deny", "reason": request})
+            }
+            (_, Some(Reply::Request(request))) => json!({"decision": "block", "reason": request}),
+            (_, Some(Reply::Context(context))) => {
                 json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
             }
             (_, None) => json!({}),

@@ -1,8 +1,12 @@
 //! `hook`: answers one event of an agent. Whatever goes wrong, the agent carries on without it.
 
 mod answer;
+mod capture;
+mod context;
 mod event;
 mod options;
+mod state;
+mod tool_use;
 
 use std::io::{self, Read, Write};
 use std::sync::{Arc, mpsc};
@@ -13,7 +17,7 @@ use lorekeep_types::limits;
 use serde_json::Value;
 
 use crate::config::Config;
-use answer::Hook;
+use answer::answer;
 use event::{Event, Moment};
 pub(crate) use options::{HookClient, HookExtras};
 
@@ -32,15 +36,15 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
         first.context("stdin must be the event, as a JSON object")
     })?;
     let event = Arc::new(Event { client: agent, input });
-    let context = event.moment().map(|moment| {
+    let reply = event.moment().map(|moment| {
         let is_a_start = matches!(moment, Moment::Start(_) | Moment::Compacted(_));
         let timeout = if is_a_start { START_TIMEOUT } else { TIMEOUT };
         let event = Arc::clone(&event);
-        within(timeout, move || Hook::new(config, &event, extras).answer(moment))
+        within(timeout, move || answer(config, &event, extras, moment))
     });
-    let context = context.unwrap_or(Ok(None));
-    writeln!(io::stdout(), "{}", event.reply(context.as_ref().ok().cloned().flatten()))?;
-    context.map(drop)
+    let reply = reply.unwrap_or(Ok(None));
+    writeln!(io::stdout(), "{}", event.output(reply.as_ref().ok().cloned().flatten()))?;
+    reply.map(drop)
 }
 
 /// Work that is late or has panicked ends with the process.

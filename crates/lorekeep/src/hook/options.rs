@@ -10,6 +10,9 @@ pub(crate) struct HookExtras {
     /// Save each prompt and answer
     #[arg(long)]
     pub(crate) capture: bool,
+    /// Do not ask an agent that has worked and saved nothing for what it learned
+    #[arg(long)]
+    pub(crate) no_reminder: bool,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]

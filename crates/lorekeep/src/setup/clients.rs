@@ -169,27 +169,51 @@ pub(super) fn hook_entries(
     command: &str,
     extras: HookExtras,
 ) -> Vec<(&'static str, Value)> {
-    let grouped = |timeout: u32| json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
-    let ([start, prompt, answer], entry) = match client {
-        HookClient::ClaudeCode | HookClient::Codex => {
-            (["SessionStart", "UserPromptSubmit", "Stop"], grouped(10))
+    let entry = |tools: Option<&str>| {
+        let timeout = if client == HookClient::Gemini { 10_000 } else { 10 };
+        let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
+        match (client, tools) {
+            (HookClient::Cursor, _) => json!({"command": command}),
+            (_, Some(tools)) => {
+                json!({"matcher": format!("^({tools}|.*lorekeep.*)$"), "hooks": hooks})
+            }
+            (_, None) => json!({"hooks": hooks}),
         }
-        HookClient::Gemini => (["SessionStart", "BeforeAgent", "AfterAgent"], grouped(10_000)),
-        HookClient::Cursor => (
-            ["sessionStart", "beforeSubmitPrompt", "afterAgentResponse"],
-            json!({"command": command}),
-        ),
     };
+    // Before a tool runs, the agent's own edit has not yet changed the file.
+    let ([start, prompt, tool, stop], tools) = match client {
+        HookClient::ClaudeCode => (
+            ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"],
+            "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+        ),
+        HookClient::Codex => {
+            (["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"], "Bash|apply_patch")
+        }
+        HookClient::Gemini => (
+            ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"],
+            "read_file|write_file|replace|run_shell_command",
+        ),
+        HookClient::Cursor => (["sessionStart", "beforeSubmitPrompt", "postToolUse", "stop"], ""),
+    };
+    let is_cursor = client == HookClient::Cursor;
     let events = [
         (start, true),
         ("PostCompact", client == HookClient::ClaudeCode),
         ("PreCompress", client == HookClient::Gemini),
-        ("preCompact", client == HookClient::Cursor),
-        (prompt, extras.capture || extras.recall && client != HookClient::Cursor),
-        (answer, extras.capture),
+        ("preCompact", is_cursor),
+        (prompt, extras.capture || extras.recall && !is_cursor),
+        (tool, true),
+        ("SubagentStart", matches!(client, HookClient::ClaudeCode | HookClient::Codex)),
+        ("afterAgentResponse", extras.capture && is_cursor),
+        (stop, !extras.no_reminder || extras.capture && !is_cursor),
     ];
     let wanted = events.into_iter().filter(|(_, is_wanted)| *is_wanted);
-    wanted.map(|(event, _)| (event, entry.clone())).collect()
+    wanted.map(|(event, _)| (event, entry((event == tool).then_some(tools)))).collect()
+}
+
+/// Returns the folder in which the agent of this name keeps its settings.
+pub(crate) fn folder_of(name: &str) -> Option<PathBuf> {
+    Some((CLIENTS.iter().find(|client| client.name == name)?.folder)(&dirs::home_dir()?))
 }
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

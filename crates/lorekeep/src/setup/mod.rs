@@ -9,5 +9,5 @@ mod wanted;
 mod yaml;
 
 pub(crate) use change::Change;
-pub(crate) use clients::{CLIENTS, Client, names};
+pub(crate) use clients::{CLIENTS, Client, folder_of, names};
 pub(crate) use wanted::{Server, Wanted, on_path};

@@ -64,7 +64,11 @@ impl Wanted {
     }
 
     pub(super) fn hook(&self, client: &str, extras: HookExtras) -> Result<String> {
-        let flags = [("--recall", extras.recall), ("--capture", extras.capture)];
+        let flags = [
+            ("--recall", extras.recall),
+            ("--capture", extras.capture),
+            ("--no-reminder", extras.no_reminder),
+        ];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag);
         let words = self.arguments(&Vec::from_iter(["hook", client].into_iter().chain(flags)));
         // Forward slashes work in every shell that Windows has.

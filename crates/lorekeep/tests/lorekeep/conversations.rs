@@ -58,9 +58,12 @@ fn another_conversation_is_briefed_in_full() {
     let mut second = bridge(&home);
     assert!((0..2).all(|_| second.tool("session_start", json!({})).contains("Winches")));
     assert!(hook(&home, "codex", "SessionStart", json!({"session_id": "two"})).contains("Winches"));
-    assert!(!home.data().join("conversations").read_dir().unwrap().any(|file| {
-        std::fs::read_to_string(file.unwrap().path()).unwrap().contains("Winches")
-    }));
+    let conversations = home.data().join("conversations").read_dir().unwrap();
+    let mut files = conversations.flat_map(|folder| folder.unwrap().path().read_dir().unwrap());
+    assert!(
+        !files
+            .any(|file| std::fs::read_to_string(file.unwrap().path()).unwrap().contains("Winches"))
+    );
 }
 
 #[test]

@@ -46,8 +46,9 @@ fn every_prompt_names_its_project() {
     let home = Home::new();
     let http = home.start();
     let prompts = http.mcp(rpc("prompts/list", json!({})))["result"]["prompts"].clone();
-    assert_eq!(prompts.as_array().unwrap().len(), 3);
-    for prompt in prompts.as_array().unwrap() {
+    assert_eq!(prompts.as_array().unwrap().len(), 4);
+    // That one is about the working tree.
+    for prompt in prompts.as_array().unwrap().iter().filter(|prompt| prompt["name"] != "check") {
         let reply = http.mcp(rpc(
             "prompts/get",
             json!({"name": prompt["name"], "arguments": {"project": "a\n7. b"}}),

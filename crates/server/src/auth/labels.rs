@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
-use lorekeep_types::{Error, Labels, Result, Seen, limits};
+use lorekeep_types::{CheckoutState, Error, Labels, Result, Seen, limits};
 use percent_encoding::percent_decode;
 
 use super::browser::is_ui_path;
@@ -28,11 +28,21 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     labels.idempotency_key = idempotency_key(&parts.headers)?;
     let seen = parts.headers.get(Seen::HEADER);
     labels.seen = seen.map(|seen| String::from_utf8_lossy(seen.as_bytes()).parse()).transpose()?;
+    labels.checkout = checkout(&parts.headers)?;
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
     labels.client = labels.client.or_else(|| default_client(parts));
     Ok(labels)
+}
+
+fn checkout(headers: &HeaderMap) -> Result<Option<Box<CheckoutState>>> {
+    let Some(value) = headers.get(CheckoutState::HEADER) else { return Ok(None) };
+    let (name, json) =
+        ("The Lorekeep-Checkout header", Vec::from_iter(percent_decode(value.as_bytes())));
+    limits::check_size(name, json.len(), limits::CHECKOUT_BYTES, "Name fewer files.")?;
+    serde_json::from_slice(&json)
+        .map_err(|error| Error::invalid(format!("{name} cannot be read: {error}.")))
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>> {

@@ -18,6 +18,13 @@ const BACKGROUND_BYTES: usize = 2400;
 impl Fit for Briefing {
     const DEFAULT_TOKENS: usize = 2000;
 
+    fn drop_unwanted(&mut self) {
+        let is_obsolete = |hit: &mut Hit| hit.checked().is_some_and(|check| check.is_obsolete);
+        for section in &mut self.sections {
+            self.obsolete += section.hits.extract_if(.., is_obsolete).count();
+        }
+    }
+
     fn fit(&mut self, bytes: usize) {
         let asked_for = bytes.saturating_sub(Self::DEFAULT_TOKENS * BYTES_PER_TOKEN);
         // What was seen is dropped second, or other notes of no more use would take its place.

@@ -11,11 +11,15 @@ pub trait Fit {
     /// An agent that names no budget gets this one.
     const DEFAULT_TOKENS: usize;
 
+    /// Drops what is not to be shown, whatever the budget.
+    fn drop_unwanted(&mut self) {}
+
     fn fit(&mut self, bytes: usize);
 }
 
-/// With no budget, the reply stays whole.
+/// With no budget, nothing is cut for its length.
 pub fn fitted<T: Fit>(mut reply: T, tokens: Option<usize>) -> T {
+    reply.drop_unwanted();
     if let Some(tokens) = tokens {
         reply.fit(tokens * BYTES_PER_TOKEN);
     }

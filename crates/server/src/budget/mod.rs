@@ -1,9 +1,12 @@
 //! Fits replies to a number of tokens, as measured on the text that an agent would get.
 
 mod briefing;
+mod checks;
 mod explored;
 mod fit;
 mod insights;
 mod recalled;
 
+pub(crate) use checks::add_ties;
+pub use checks::{CheckTie, Shown, ShowsMemories, checked};
 pub use fit::{Fit, fitted};

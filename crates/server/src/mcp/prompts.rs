@@ -9,7 +9,7 @@ use crate::profile::PromptTemplate;
 const PROJECT: &[(&str, bool, &str)] =
     &[("project", false, "In each call that takes project, pass")];
 
-pub(super) const PROMPTS: [PromptTemplate; 3] = [
+pub(super) const PROMPTS: [PromptTemplate; 4] = [
     PromptTemplate {
         name: "onboard",
         description: "Learn a project, and save what the next agent will need.",
@@ -37,6 +37,19 @@ pub(super) const PROMPTS: [PromptTemplate; 3] = [
             another, revise it with supersedes.\n\
             5. Tell me what you changed, what is missing, and what you would forget. Forget \
             nothing until I agree.",
+    },
+    PromptTemplate {
+        name: "check",
+        description: "Go through the notes whose code has changed, moved or gone.",
+        arguments: &[],
+        steps: "Bring Lorekeep's notes on this repository up to date with its code.\n\
+            1. Take the list of notes below. If there is none, run `lorekeep check` in the repository.\n\
+            2. For each note, call inspect, and read the code that it is about as that is now.\n\
+            3. If the note is still true, call revise with still_holds. That also gives it the new \
+            path of a file that has moved.\n\
+            4. If it needs correcting, call revise with the new content.\n\
+            5. If it no longer applies, tell me. Forget nothing until I agree.\n\
+            6. Tell me how many you confirmed and corrected.",
     },
     PromptTemplate {
         name: "handoff",

@@ -4,4 +4,4 @@
 mod operation;
 mod table;
 
-pub use operation::{API, Operation};
+pub use operation::{API, Finish, Operation, UNFINISHED};

@@ -7,14 +7,21 @@ use lorekeep_types::{Error, Inspected, Object, Param, Permission, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::budget::{Fit, fitted};
-use crate::profile::{Effect, Handler, Tool};
+use crate::budget::{CheckTie, Fit, ShowsMemories, add_ties, checked, fitted};
+use crate::profile::{Answer, Effect, Handler, Tool};
 use crate::text::{Audience, Render, page};
 
 /// Every route's path starts with this.
 pub const API: &str = "/api/v1";
+
+/// In a tool's `structuredContent`, this field holds the reply for the bridge to finish.
+pub const UNFINISHED: &str = "lorekeep/unfinished";
+
+/// Takes a call's arguments and its reply. It checks the ties, and returns the reply as JSON and as text.
+pub type Finish =
+    &'static (dyn Fn(Value, Value, Audience, CheckTie<'_>) -> Result<(Value, String)> + Sync);
 
 pub struct Operation {
     pub id: &'static str,
@@ -28,6 +35,8 @@ pub struct Operation {
     pub add_text_defaults: fn(&mut Object),
     /// Words a reply for a person, unless it is not one of this operation's.
     pub render: fn(&Value) -> Option<String>,
+    /// It is present if the reply shows memories, whose ties a client then has to check.
+    pub finish: Option<Finish>,
     pub(crate) group: &'static str,
     pub(crate) reply: fn(&mut SchemaGenerator) -> Schema,
     /// Returns the reply as JSON.
@@ -55,7 +64,8 @@ type Call<R, T> = &'static (dyn Fn(&Engine, &Principal, R) -> Result<T> + Sync);
 /// An entry of the table, which still knows the types of its request and its reply.
 pub(super) struct Entry<R: 'static, T: 'static> {
     call: Call<R, T>,
-    call_as_tool: Call<R, String>,
+    call_as_tool: Call<R, Answer>,
+    finish: Option<Finish>,
     /// A tool has a name, an effect, the scopes that it needs, and a description.
     tool: Option<(&'static str, Effect, &'static [Permission], &'static str)>,
 }
@@ -68,26 +78,60 @@ fn leak<R, T>(call: impl Fn(&Engine, &Principal, R) -> Result<T> + Sync + 'stati
 impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R, T> {
     pub(super) fn new(call: fn(&Engine, &Principal, R) -> Result<T>) -> Self {
         let call_as_tool = leak(move |engine, who, request| {
-            Ok(call(engine, who, request)?.render(Audience::Agent))
+            Ok(call(engine, who, request)?.render(Audience::Agent).into())
         });
-        Self { call: leak(call), call_as_tool, tool: None }
+        Self { call: leak(call), call_as_tool, finish: None, tool: None }
     }
 
     /// Cuts the reply to the request's budget. An agent always has one, even if it names none.
     pub(super) fn budget(self, budget: fn(&mut R) -> &mut Option<usize>) -> Self
     where
-        T: Fit,
+        T: Fit + ShowsMemories + Clone,
+    {
+        let tokens = move |request: &mut R, audience| {
+            let default = (audience == Audience::Agent).then_some(T::DEFAULT_TOKENS);
+            let tokens = budget(request);
+            *tokens = tokens.or(default);
+            *tokens
+        };
+        self.showing_memories(tokens, fitted, |reply, _| Ok(reply.render(Audience::Agent)))
+    }
+
+    /// `size` reads from a request how much of the reply is wanted. `cut` leaves that much, and `text`
+    /// words it for an agent.
+    fn showing_memories<S: Copy + 'static>(
+        self,
+        size: impl Fn(&mut R, Audience) -> S + Copy + Sync + 'static,
+        cut: fn(T, S) -> T,
+        text: fn(&T, S) -> Result<String>,
+    ) -> Self
+    where
+        T: ShowsMemories + Clone,
     {
         let whole = self.call;
         let call = leak(move |engine, who, mut request| {
-            let tokens = *budget(&mut request);
-            Ok(fitted(whole(engine, who, request)?, tokens))
+            let size = size(&mut request, Audience::Person);
+            let mut reply = whole(engine, who, request)?;
+            Ok(if add_ties(engine, who, &mut reply)? { reply } else { cut(reply, size) })
         });
         let call_as_tool = leak(move |engine, who, mut request| {
-            budget(&mut request).get_or_insert(T::DEFAULT_TOKENS);
-            Ok(call(engine, who, request)?.render(Audience::Agent))
+            let size = size(&mut request, Audience::Agent);
+            let mut reply = whole(engine, who, request)?;
+            let structured = add_ties(engine, who, &mut reply)?.then(|| json!({UNFINISHED: reply}));
+            Ok(Answer { text: text(&cut(reply, size), size)?, structured })
         });
-        Self { call, call_as_tool, ..self }
+        let finish = move |arguments, reply, audience, check: CheckTie<'_>| {
+            let size = size(&mut R::parse(arguments)?, audience);
+            let reply = serde_json::from_value(reply)
+                .map_err(|error| Error::internal(format!("The reply cannot be read: {error}.")))?;
+            let reply = checked(reply, |reply| cut(reply, size), check);
+            let text = match audience {
+                Audience::Agent => text(&reply, size)?,
+                Audience::Person => reply.render(audience),
+            };
+            Ok((json!(reply), text))
+        };
+        Self { call, call_as_tool, finish: Some(Box::leak(Box::new(finish))), ..self }
     }
 
     /// Offers the operation to agents.
@@ -107,12 +151,12 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
         (method, path): (Method, &'static str),
         summary: &'static str,
     ) -> Operation {
-        let Self { call, call_as_tool, tool } = self;
+        let Self { call, call_as_tool, finish, tool } = self;
         let tool = tool.map(|(name, effect, needs, description)| {
             let run: Handler<_> =
                 Box::leak(Box::new(move |engine: &Engine, who, mut arguments: Value| {
                     arguments.as_object_mut().into_iter().for_each(R::add_text_defaults);
-                    Ok(call_as_tool(engine, &who, R::parse(arguments)?)?.into())
+                    call_as_tool(engine, &who, R::parse(arguments)?)
                 }));
             Tool { name, description, params: R::params, effect, needs, run }
         });
@@ -125,6 +169,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
             check: |arguments| R::parse(arguments).map(drop),
             add_text_defaults: R::add_text_defaults,
             render: |reply| Some(T::deserialize(reply).ok()?.render(Audience::Person)),
+            finish,
             group,
             reply: SchemaGenerator::subschema_for::<T>,
             run: Box::leak(Box::new(move |engine: &Engine, who, arguments| {
@@ -140,11 +185,6 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
 impl Entry<Inspect, Inspected> {
     /// An agent gets a long memory one page at a time.
     pub(super) fn paged(self) -> Self {
-        let call = self.call;
-        let call_as_tool = leak(move |engine, who, request: Inspect| {
-            let number = request.page;
-            page(&call(engine, who, request)?, number)
-        });
-        Self { call_as_tool, ..self }
+        self.showing_memories(|request, _| request.page, |reply, _| reply, page)
     }
 }

@@ -17,6 +17,10 @@ impl Operation {
         static ALL: LazyLock<Vec<Operation>> = LazyLock::new(operations);
         &ALL
     }
+
+    pub fn of_tool(name: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|operation| operation.tool.is_some_and(|tool| tool.name == name))
+    }
 }
 
 /// Each entry has an id, a method, a path, a summary and what to run. Methods of [`Entry`] may follow.
@@ -48,6 +52,8 @@ fn operations() -> Vec<Operation> {
                     "Search saved memories by meaning and keyword.");
             list_memories: GET "/memories" "List whole memories, latest first"
                 => |engine, who, request| engine.memories().list(who, request);
+            list_ties: GET "/ties" "List what ties a project's memories to its code, for a client to check"
+                => |engine, who, request| engine.memories().ties(who, request);
             get_memory: GET "/memories/{id}" "Read a memory that is not in the trash"
                 => outside_trash;
             inspect: GET "/memories/{id}/inspect" "Read a memory with its versions and links, also from the trash"

@@ -81,7 +81,7 @@ pub(super) fn indented_whole(text: &str) -> String {
     lines.map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n")
 }
 
-pub(super) fn one_line(text: &str, bytes: usize) -> String {
+pub fn one_line(text: &str, bytes: usize) -> String {
     let shown = printable(&text[..text.floor_char_boundary(bytes)].replace(is_line_break, " "));
     if text.len() > bytes { shown + "…" } else { shown }
 }

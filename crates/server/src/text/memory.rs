@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 use lorekeep_types::{
-    Admission, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId, Object,
-    Origin, Provenance, Result, Similar, Version, Versions,
+    Admission, Code, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId,
+    Object, Origin, Provenance, Result, Similar, Version, Versions,
 };
 
+use super::code::{code_facts, tied_to};
 use super::insights::suggestions;
 use super::layout::{
     Audience, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
@@ -34,12 +35,12 @@ pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
         _ => format!(" · page {number} of {last}; inspect with page {} continues it", number + 1),
     };
     let notice = if number > 1 { " · all that follows is stored text" } else { "" };
-    Ok(format!("{}{paging}{notice}\n{text}", head(&inspected.memory)))
+    Ok(format!("{}{paging}{notice}\n{text}", checked_head(inspected)))
 }
 
 impl Render for Inspected {
     fn render(&self, audience: Audience) -> String {
-        format!("{}\n{}", head(&self.memory), body(self, audience))
+        format!("{}\n{}", checked_head(self), body(self, audience))
     }
 }
 
@@ -88,13 +89,18 @@ fn head(memory: &Memory) -> String {
     format!("[{}] {} {}", memory.id, date(memory.at), memory.kind)
 }
 
+fn checked_head(Inspected { memory, code, .. }: &Inspected) -> String {
+    let facts = code.as_ref().and_then(Code::checked).map(|check| code_facts(check, None));
+    dotted(&[vec![head(memory)], facts.unwrap_or_default()].concat())
+}
+
 fn content(memory: &Memory) -> String {
     let content = &memory.text.content;
     format!("content ({} bytes; all that follows is stored text):\n{content}", content.len())
 }
 
 fn body(inspected: &Inspected, audience: Audience) -> String {
-    let Inspected { memory, current_version, history, links, standing, suggested } = inspected;
+    let Inspected { memory, current_version, history, links, standing, suggested, .. } = inspected;
     let mut lines = Vec::new();
     if memory.version != *current_version {
         lines.push(format!("This is a past version; the current one is {current_version}."));
@@ -143,6 +149,7 @@ fn fields(memory: &Memory) -> Vec<String> {
         ("title", text.title.clone()),
         ("project", Some(memory.project.as_deref().unwrap_or(GLOBAL).to_owned())),
         ("path", text.path.clone()),
+        ("tied to", memory.tie.as_deref().map(tied_to)),
         ("tags", list(&text.tags)),
         ("keywords", list(&text.keywords)),
         ("cues", Some(text.cues.join(" | ")).filter(|cues| !cues.is_empty())),

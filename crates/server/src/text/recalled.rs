@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, MemoryId, Recalled};
 
+use super::code::{advice, code_facts};
 use super::layout::{Audience, Render, date, dotted, indented, indented_whole, one_line};
 
 impl Render for Recalled {
@@ -17,6 +18,7 @@ impl Render for Recalled {
         if audience == Audience::Agent && self.hits.iter().any(|hit| hit.partial) {
             lines.push("inspect gives the rest of a part.".to_owned());
         }
+        lines.extend(advice(&self.hits, audience));
         if self.omitted > 0 {
             lines.push(format!("{} more did not fit; raise budget.", self.omitted));
         }
@@ -47,6 +49,8 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     facts.extend(Some(details.join(", ")).filter(|details| !details.is_empty()));
     facts.extend(project.map(|name| one_line(name, 60)));
     facts.extend(hit.path.as_ref().map(|path| one_line(path, 120)));
+    facts
+        .extend(hit.checked().into_iter().flat_map(|check| code_facts(check, hit.path.as_deref())));
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
     let repeated = hit.repeated_at.map(|time| date(time).to_string());
     let repeated = repeated.filter(|day| *day != date(hit.at).to_string());

@@ -2,6 +2,7 @@
 
 use lorekeep_types::{Briefing, GLOBAL, Session, Sessions, Topic};
 
+use super::code::advice;
 use super::layout::{
     Audience, Render, counted, date, indented, minute, one_line, page_of, written_by,
 };
@@ -23,7 +24,7 @@ pub(crate) fn heading(topic: Topic) -> &'static str {
 }
 
 impl Render for Briefing {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, audience: Audience) -> String {
         let what =
             self.session.as_ref().map_or("Briefing".to_owned(), |id| format!("Session {id}"));
         let project = self.project.as_ref().map(|name| format!(" in {}", one_line(name, 60)));
@@ -44,6 +45,13 @@ impl Render for Briefing {
         }
         if self.open_conflicts > 0 {
             lines.push(counted(self.open_conflicts, "open conflict", "open conflicts") + ".");
+        }
+        lines.extend(advice(self.sections.iter().flat_map(|section| &section.hits), audience));
+        if self.obsolete > 0 {
+            let notes = counted(self.obsolete as u64, "note", "notes");
+            lines.push(format!(
+                "Left out {notes} on code that is no longer here; see `lorekeep check`."
+            ));
         }
         if self.seen > 0 {
             lines.push(format!("{} shown earlier are left out; pass full for them.", self.seen));

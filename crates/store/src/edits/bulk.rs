@@ -76,6 +76,8 @@ impl Writer<'_> {
     pub fn start_merge(&self, from: ProjectKey, into: ProjectKey) -> Result<()> {
         self.identities(from)?.iter().try_for_each(|identity| self.add_identity(into, identity))?;
         self.sql.execute("DELETE FROM project_identities WHERE project_id = ?1", params![from])?;
+        let sql = "UPDATE clones SET project_id = ?2 WHERE project_id = ?1";
+        self.sql.execute(sql, params![from, into])?;
         self.sql.execute("UPDATE projects SET name_key = NULL WHERE id = ?1", params![from])
     }
 
@@ -139,6 +141,7 @@ impl Writer<'_> {
         if is_empty {
             let sql = "DELETE FROM project_identities WHERE project_id = ?1";
             self.sql.execute(sql, params![project])?;
+            self.remove_clones(project)?;
             self.sql.execute("DELETE FROM projects WHERE id = ?1", params![project])?;
         }
         Ok(is_empty)

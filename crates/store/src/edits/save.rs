@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::rank::Place;
-use lorekeep_types::Memory;
+use lorekeep_types::{Memory, Tie};
 
 use super::prepare::{PreparedText, scores_alike};
 use crate::error::Result;
@@ -154,12 +154,26 @@ impl Writer<'_> {
     pub fn set_cues(&self, current: &Record, cues: Vec<String>) -> Result<Record> {
         let mut next = current.clone();
         next.memory.text.cues = cues;
-        let fields = self.codec.seal_fields(&MemoryFields::of(&next.memory))?;
-        self.sql
-            .execute("UPDATE memories SET fields = ?2 WHERE id = ?1", params![next.key, &fields])?;
+        self.overwrite_fields(&next)?;
         self.end_chunks(current, current.memory.version - 1)?;
         let chunks = PreparedText::UNDER_LOCK.chunks_for(self, &next.memory.text);
         self.index_again(&next, chunks.as_deref()).map(|_| next)
+    }
+
+    /// Ties the current version afresh, without making another.
+    pub fn set_tie(&self, current: &Record, tie: Option<Box<Tie>>) -> Result<Record> {
+        let mut next = current.clone();
+        next.memory.tie = tie;
+        self.overwrite_fields(&next)?;
+        self.update_labels(Some(&current.memory), &next)?;
+        self.touch(&next);
+        Ok(next)
+    }
+
+    fn overwrite_fields(&self, record: &Record) -> Result<()> {
+        let fields = self.codec.seal_fields(&MemoryFields::of(&record.memory))?;
+        self.sql
+            .execute("UPDATE memories SET fields = ?2 WHERE id = ?1", params![record.key, &fields])
     }
 
     /// Records that the memory was said again, without making a version.

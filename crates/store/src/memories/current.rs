@@ -110,7 +110,7 @@ impl Reader<'_> {
     }
 
     fn read_record(&self, row: &Row<'_>) -> Result<Record> {
-        let MemoryFields { text, created_by, updated_by, supersedes } =
+        let MemoryFields { text, created_by, updated_by, supersedes, tie } =
             self.codec.open_json(row.get("fields")?)?;
         Ok(Record {
             key: row.get("id")?,
@@ -134,6 +134,7 @@ impl Reader<'_> {
                 deleted_at: row.get("deleted_at")?,
                 delete_reason: self.codec.open_optional_text(row.get("delete_reason")?)?,
                 supersedes,
+                tie,
                 created_by,
                 updated_by,
             },

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
-use lorekeep_types::{Choice, Memory, Scope, details, path};
+use lorekeep_types::{Choice, Kind, Memory, Scope, details, path};
 use serde_json::Value;
 
 use crate::encryption::LookupKey;
@@ -71,6 +71,21 @@ impl Label {
         Self::new("path ending", ending)
     }
 
+    /// Matches the memories whose tie has exactly this path.
+    pub fn tied_to(path: &str) -> Self {
+        Self::new("tied to", path)
+    }
+
+    /// Only checkpoints have this label.
+    pub fn branch(name: &str) -> Self {
+        Self::new("branch", name)
+    }
+
+    /// Only checkpoints have this label.
+    pub fn worktree(id: &str) -> Self {
+        Self::new("worktree", id)
+    }
+
     /// The labels that tell the memory from another with the same text.
     pub(super) fn identifying(memory: &Memory) -> Vec<Self> {
         let identifies = |(facet, _): &(Facet, &str)| {
@@ -95,6 +110,13 @@ impl Label {
             labels.push(Self::path(own));
             labels.extend(path::ancestors(own).chain([""]).map(Self::within));
             labels.extend(path::endings(own).map(Self::path_ending));
+        }
+        if let Some(tie) = &memory.tie {
+            labels.extend(tie.files().iter().map(|file| Self::tied_to(&file.path)));
+            if memory.kind == Kind::Checkpoint {
+                labels.extend(tie.branch.as_deref().map(Self::branch));
+                labels.push(Self::worktree(&tie.worktree));
+            }
         }
         labels
     }

@@ -2,7 +2,7 @@
 //! change to either cannot alter what old stores hold. A new field needs `#[serde(default)]`.
 
 use jiff::Timestamp;
-use lorekeep_types::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tier};
+use lorekeep_types::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier};
 use serde::{Deserialize, Serialize};
 
 /// The JSON in `memories.fields`, which is all free text except the content.
@@ -15,6 +15,8 @@ pub(crate) struct MemoryFields {
     pub(crate) created_by: Provenance,
     pub(crate) updated_by: Option<Provenance>,
     pub(crate) supersedes: Vec<MemoryId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tie: Option<Box<Tie>>,
 }
 
 impl MemoryFields {
@@ -24,6 +26,7 @@ impl MemoryFields {
             created_by: memory.created_by.clone(),
             updated_by: memory.updated_by.clone(),
             supersedes: memory.supersedes.clone(),
+            tie: memory.tie.clone(),
         }
     }
 }
@@ -48,6 +51,8 @@ struct MemoryFormat {
     at: Timestamp,
     expires: Option<Timestamp>,
     supersedes: Vec<MemoryId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tie: Option<Box<Tie>>,
     created_at: Timestamp,
     updated_at: Timestamp,
     #[serde(flatten)]

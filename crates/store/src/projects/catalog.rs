@@ -54,6 +54,13 @@ impl Reader<'_> {
         Ok(self.projects_where(condition, params![&self.identity_key(identity)])?.pop())
     }
 
+    /// Finds no project that is in the trash.
+    pub fn project_of_clone(&self, clone: &str) -> Result<Option<Project>> {
+        let condition =
+            "deleted_at IS NULL AND id IN (SELECT project_id FROM clones WHERE clone_key = ?1)";
+        Ok(self.projects_where(condition, params![&self.clone_key(clone)])?.pop())
+    }
+
     pub fn identities(&self, project: ProjectKey) -> Result<Vec<String>> {
         let sql = "SELECT identity FROM project_identities WHERE project_id = ?1";
         let read = |row: &Row<'_>| self.codec.open_text(row.get("identity")?);
@@ -78,6 +85,10 @@ impl Reader<'_> {
 
     fn project_name_key(&self, name: &str) -> LookupKey {
         self.codec.key(&["project", &name.to_lowercase()])
+    }
+
+    fn clone_key(&self, clone: &str) -> LookupKey {
+        self.codec.key(&["clone", clone])
     }
 
     fn identity_key(&self, identity: &str) -> LookupKey {
@@ -121,6 +132,16 @@ impl Writer<'_> {
         let sql = "DELETE FROM project_identities WHERE identity_key = ?1";
         self.sql.execute(sql, params![&self.identity_key(&identity)])?;
         self.add_identity(project, &identity)
+    }
+
+    pub fn set_project_of_clone(&self, clone: &str, project: ProjectKey) -> Result<()> {
+        let sql = "INSERT INTO clones (clone_key, project_id) VALUES (?1, ?2)
+            ON CONFLICT (clone_key) DO UPDATE SET project_id = ?2 WHERE clones.project_id <> ?2";
+        self.sql.execute(sql, params![&self.clone_key(clone), project])
+    }
+
+    pub fn remove_clones(&self, project: ProjectKey) -> Result<()> {
+        self.sql.execute("DELETE FROM clones WHERE project_id = ?1", params![project])
     }
 
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {

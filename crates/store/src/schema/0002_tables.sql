@@ -71,3 +71,10 @@ ON CONFLICT DO NOTHING;
 INSERT INTO jobs (kind, memory_id, run_at)
 SELECT 'index', id, 0 FROM memories WHERE deleted_at IS NULL
 ON CONFLICT DO NOTHING;
+
+-- The project that each git clone last saved to, which it keeps if its remote changes.
+CREATE TABLE clones (
+    clone_key BLOB PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects
+) STRICT;
+CREATE INDEX clones_by_project ON clones (project_id);

@@ -56,6 +56,7 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("tasks", "id"),
     ("task_memories", "task_id, memory_id"),
     ("changed_projects", "project_id"),
+    ("clones", "clone_key"),
 ];
 
 pub(crate) struct Migration {

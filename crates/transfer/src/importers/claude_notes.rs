@@ -7,7 +7,7 @@ use lorekeep_types::quoted;
 
 use super::transcripts::home_of;
 use crate::batch::ImportBatch;
-use crate::input::claude_code::{entries, name_of};
+use crate::input::claude_code::{entries, name_of, spelled};
 
 /// Returns `None` for a file that is not one of Claude Code's own notes.
 pub(super) fn home_of_note(file: &Path, batch: &mut ImportBatch) -> Option<Home> {
@@ -42,11 +42,6 @@ fn home_of_project(project: &Path, batch: &mut ImportBatch) -> Home {
         quoted(own)
     ));
     batch.projects.named(own)
-}
-
-/// Spells a path as Claude Code does in the name of its folder.
-fn spelled(folder: &Path) -> String {
-    folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
 /// The folder, at or below this one, that is spelled as `name`.

@@ -4,41 +4,63 @@ use std::path::Path;
 
 use itertools::Itertools;
 use jiff::Timestamp;
+use lorekeep_types::path::{ancestors, within};
 use lorekeep_types::{Kind, Scope};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::conversation::shortened;
-use super::{claude_notes, plain};
+use super::{claude_notes, decisions, plain};
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
 use crate::input::delimited::column_name;
 use crate::input::rows::Row;
+use crate::options::Role;
 use crate::private::without_private;
 
 const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
+const PLACING_FIELDS: [&str; 5] = ["importance", "lorekeep", "path", "pinned", "project"];
 const FRONT_MATTER_BYTES: usize = 64 << 10;
 
 pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem =
         Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
-    let (mut fields, body) = front_matter(text).unwrap_or((Row::default(), text));
+    let role = batch.role;
+    let loose = || loose_front_matter(text).filter(|_| role.is_some());
+    let (mut fields, body) = front_matter(text).or_else(loose).unwrap_or((Row::default(), text));
+    // A repository's files come with a clone, so they do not get to say where they go or how they rank.
+    fields.0.retain(|name, _| role.is_none() || !PLACING_FIELDS.contains(&name.as_str()));
     // A file of our own export is named by its id, and says if it has a title.
     let own_id = fields.0.shift_remove("lorekeep");
     // Private spans go before the text is cut into sections, since a span may hold headings.
     let (stem, body) = (without_private(&stem), &*without_private(body));
-    let gives_instructions = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
+    let is_for_its_folder = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
+    let gives_instructions = is_for_its_folder || role == Some(Role::Rule);
     let modified = batch.is_from_disk.then_some(file).and_then(time_modified);
     // A daily note is named after its day.
     let day = crate::input::times::parse(&stem, batch.options.dates).ok();
     let folder = file.parent().unwrap_or(file).to_string_lossy();
-    let is_in_a_project = gives_instructions
+    let is_in_a_project = is_for_its_folder
         && batch.options.project.is_none()
         && (batch.options.repository_of)(&folder).is_some();
-    let (home, path) = match batch.is_from_disk.then(|| claude_notes::home_of_note(file, batch)) {
-        Some(Some(home)) => (home, None),
+    let of_claude_code =
+        batch.is_from_disk.then(|| claude_notes::home_of_note(file, batch)).flatten();
+    let path_here =
+        batch.path_here.clone().filter(|_| role.is_some() || batch.options.project.is_none());
+    let (home, path) = match (of_claude_code, path_here) {
+        (Some(home), _) => (home, None),
+        // A file of our own export is global unless it names its project.
+        (_, Some(own)) if own_id.is_none() => (
+            batch.home_of_file(),
+            match role {
+                _ if is_for_its_folder => ancestors(&own).nth(1).map(str::to_owned),
+                Some(Role::Rule) => folder_of_globs(&fields),
+                Some(Role::Doc) => Some(own),
+                _ => None,
+            },
+        ),
         _ if is_in_a_project => batch.projects.of_folder(&folder),
         _ => (batch.default_home(), None),
     };
@@ -50,7 +72,8 @@ pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<(
         // A copy of the file has another time, and is the same note.
         draft.is_dated = day.is_some();
         let memory = &mut draft.memory;
-        (memory.scope, memory.text.path) = (Scope::Project, path.clone());
+        memory.scope = if role == Some(Role::Doc) { Scope::File } else { Scope::Project };
+        memory.text.path = path.clone();
         memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
         memory.text.title = heading.as_deref().or(own_id.is_none().then_some(&stem)).map(shortened);
         memory.text.source = own_id.is_none().then(|| name.to_string());
@@ -58,7 +81,10 @@ pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<(
             memory.id = id;
         }
         let draft = plain::with_fields(batch, draft, fields.clone(), batch.options.dates)?;
-        batch.add_in_parts(draft)?;
+        match role {
+            Some(Role::Decision) => decisions::add(batch, draft, &name, &fields)?,
+            _ => batch.add_in_parts(draft)?,
+        }
     }
     batch.formats.insert("notes");
     Ok(())
@@ -70,17 +96,55 @@ fn time_modified(file: &Path) -> Option<Timestamp> {
     Timestamp::from_second(time.as_second()).ok()
 }
 
-/// Splits off an opening block of YAML fields. Any other block is text like the rest.
-fn front_matter(text: &str) -> Option<(Row, &str)> {
+/// Returns the folder that holds all the files which a rule is for, unless that is the top.
+fn folder_of_globs(fields: &Row) -> Option<String> {
+    let globs = ["globs", "paths", "applyto", "apply_to"].map(|name| fields.list(name)).concat();
+    let globs = globs
+        .iter()
+        .map(|glob| glob.trim_matches(['"', '\'', '[', ']', ' ']).trim_start_matches("./"));
+    let globs = globs.collect_vec();
+    let is_common = |folder: &&str| {
+        !folder.contains(['*', '?', '{', '['])
+            && globs.iter().all(|glob| within(glob, folder).is_some())
+    };
+    ancestors(globs.first().filter(|_| !fields.flag("alwaysapply"))?)
+        .find(is_common)
+        .map(str::to_owned)
+}
+
+/// Returns an opening block between lines of dashes, and the text after it.
+fn opening_block(text: &str) -> Option<(&str, &str)> {
     let opened = text.trim_start().strip_prefix("---")?.trim_start_matches(' ');
     let (block, rest) = opened.strip_prefix('\n')?.split_once("\n---")?;
+    Some((block, rest.split_once('\n').map_or("", |(_, body)| body)))
+}
+
+/// Cursor writes `globs: *.ts`, which is not YAML.
+fn loose_front_matter(text: &str) -> Option<(Row, &str)> {
+    let (block, body) = opening_block(text)?;
+    let field = |line: &str| {
+        line.split_once(':').map(|(name, value)| (column_name(name), value.trim().into()))
+    };
+    Some((
+        Row(block
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(field)
+            .collect::<Option<_>>()?),
+        body,
+    ))
+}
+
+/// Splits off an opening block of YAML fields. Any other block is text like the rest.
+fn front_matter(text: &str) -> Option<(Row, &str)> {
+    let (block, body) = opening_block(text)?;
     // Aliases can make a small block stand for a huge one.
     let is_plain = block.len() < FRONT_MATTER_BYTES
         && !(block.contains('&') && block.matches('*').count() > 8);
     let document = YamlLoader::load_from_str(Some(block).filter(|_| is_plain)?).ok()?.pop()?;
     let field = |(name, value): (&Yaml, _)| Some((column_name(name.as_str()?), json(value)));
     let fields = document.as_hash()?.iter().map(field).collect::<Option<_>>()?;
-    Some((Row(fields), rest.split_once('\n').map_or("", |(_, body)| body)))
+    Some((Row(fields), body))
 }
 
 fn json(yaml: &Yaml) -> Value {

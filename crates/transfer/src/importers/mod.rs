@@ -4,6 +4,7 @@ mod braimory;
 mod chats;
 mod claude_notes;
 mod conversation;
+mod decisions;
 mod epimneme;
 mod importer;
 pub(crate) mod markdown;

@@ -39,7 +39,7 @@ pub(crate) fn read(rows: Vec<(usize, Row)>, batch: &mut ImportBatch) -> Result<(
             batch.skip(&format!("row {line}"), "it has no text");
             continue;
         };
-        let draft = batch.draft(content);
+        let draft = Draft { home: batch.home_of_file(), ..batch.draft(content) };
         let draft =
             with_fields(batch, draft, row, order).map_err(|why| format!("row {line}: {why}"))?;
         drafts.push((line, draft));

@@ -59,12 +59,17 @@ impl ClaudeCodeFolders {
     }
 }
 
-fn working_folder(transcript: &Path) -> Option<String> {
+pub(crate) fn working_folder(transcript: &Path) -> Option<String> {
     let lines = BufReader::new(File::open(transcript).ok()?).lines().map_while(Result::ok);
     lines.take(OPENING_LINES).find_map(|line| {
         let row = json_lines(&line).next()?.1.ok()?;
         row.text("cwd").filter(|_| row.has("sessionId"))
     })
+}
+
+/// Spells a path as Claude Code does in the name of its folder.
+pub(crate) fn spelled(folder: &Path) -> String {
+    folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
 /// Lists a folder in order of name.

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tier};
+use crate::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Memory")]
@@ -22,6 +22,8 @@ pub(super) struct MemoryFormat {
     at: Timestamp,
     expires: Option<Timestamp>,
     supersedes: Vec<MemoryId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tie: Option<Box<Tie>>,
     created_at: Timestamp,
     updated_at: Timestamp,
     #[serde(flatten)]

@@ -191,6 +191,8 @@ fn check_memory(memory: &Memory) -> Result<()> {
     let mut fields = json!(memory.text);
     (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
     Remember::parse(fields)?;
+    let tie = json!(memory.tie).to_string();
+    limits::check_size("Its tie", tie.len(), limits::CHECKOUT_BYTES, "Remove it.")?;
     require(memory.version > 0, "Versions count from 1.")
 }
 

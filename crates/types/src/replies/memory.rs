@@ -4,7 +4,9 @@ use jiff::Timestamp;
 
 use crate::arguments::Time;
 use crate::choice::choice;
-use crate::{Belief, Lifecycle, Memory, MemoryId, Provenance, Reflection, Similar, Suggested};
+use crate::{
+    Belief, Code, Lifecycle, Memory, MemoryId, Provenance, Reflection, Similar, Suggested,
+};
 
 choice! {
     SaveStatus { Created = "created", Exists = "exists" }
@@ -72,6 +74,9 @@ replies! {
         pub standing: Lifecycle,
         /// The suggestions for the current version.
         pub suggested: Suggested,
+        /// Present only for a caller in a git working tree.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub code: Option<Code>,
     }
 
     /// What one version changed.

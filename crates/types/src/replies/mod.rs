@@ -7,6 +7,7 @@ macro_rules! replies {
     };
 }
 
+mod code;
 mod conflict;
 mod graph;
 mod insight;
@@ -19,6 +20,7 @@ mod session;
 mod status;
 mod token;
 
+pub use code::{Code, CodeCheck, CodeEdit, CodeState, TiedNote, TiedNotes};
 pub use conflict::{Conflict, Conflicts, Relation, Similar};
 pub use graph::{Edge, EdgeChange, Entities, Entity, Explored, Node, Related};
 pub use insight::{

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::arguments::Time;
-use crate::{Kind, MemoryId, Object};
+use crate::{Code, CodeCheck, Kind, MemoryId, Object};
 
 replies! {
     #[derive(Default)]
@@ -34,7 +34,7 @@ replies! {
         /// True when the content goes on beyond the excerpt.
         pub partial: bool,
         /// The byte of the excerpt around which to cut, should it have to shrink.
-        #[serde(skip)]
+        #[serde(default, skip_serializing_if = "is_zero")]
         pub focus: usize,
         /// It probably does not answer the query.
         pub weak: bool,
@@ -48,6 +48,9 @@ replies! {
         /// The caller's conversation has it already, by the `Lorekeep-Seen` header.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub seen: bool,
+        /// Present only for a caller in a git working tree.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub code: Option<Code>,
         /// The entity or edge of the graph that led to it.
         pub via: Option<String>,
         /// With `explain`: what made up the score.
@@ -72,4 +75,14 @@ replies! {
         /// What it adds to the score.
         pub points: f32,
     }
+}
+
+impl Hit {
+    pub fn checked(&self) -> Option<&CodeCheck> {
+        self.code.as_ref()?.checked()
+    }
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }

@@ -39,6 +39,9 @@ replies! {
         /// How many memories were left out because the caller's conversation has them.
         #[serde(default)]
         pub seen: usize,
+        /// How many were left out because their code is gone from the caller's working tree.
+        #[serde(default)]
+        pub obsolete: usize,
         /// Things the caller should know, as sentences.
         pub notes: Vec<String>,
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::fields::{Clearable, Fields};
-use super::paging::Cursor;
+use super::paging::{Cursor, Paging};
 use crate::arguments::rules::{
     bare, brief, fields_of, if_missing, memory_id, memory_ids, shown_as_one, verbatim,
 };
@@ -115,6 +115,9 @@ pub struct Revise {
     #[schemars(transform = memory_ids(limits::TAGS), transform = shown_as_one)]
     #[schemars(transform = brief("Id of one that it does not replace."))]
     pub both_hold: Vec<MemoryId>,
+    /// It is still true, as the code is now.
+    #[serde(default)]
+    pub still_holds: bool,
     /// Names of fields to empty.
     #[serde(default)]
     #[schemars(transform = brief("Fields to empty."))]
@@ -143,8 +146,22 @@ fn changed_fields(generator: &mut SchemaGenerator) -> Schema {
 impl Revise {
     /// Makes a revision that changes nothing, for its other fields to be filled in.
     pub fn of(id: MemoryId) -> Self {
-        let (changes, both_hold, clear) = Default::default();
-        Self { id, content: None, changes, both_hold, clear, version: None, restore: None }
+        let (changes, both_hold, still_holds, clear) = Default::default();
+        Self {
+            id,
+            content: None,
+            changes,
+            both_hold,
+            still_holds,
+            clear,
+            version: None,
+            restore: None,
+        }
+    }
+
+    /// Whether the caller vouches for what the memory says of the code, so that it is tied afresh.
+    pub fn confirms(&self) -> bool {
+        self.still_holds || self.content.is_some() || self.changes.path.is_some()
     }
 }
 
@@ -165,7 +182,10 @@ impl Request for Revise {
             return Err(Error::invalid(problem));
         }
         let unchanged = Self { version: self.version, ..Self::of(self.id.clone()) };
-        require(*self != unchanged, "Nothing to change. Pass a field, clear or restore.")
+        require(
+            *self != unchanged,
+            "Nothing to change. Pass a field, clear, restore or still_holds.",
+        )
     }
 }
 
@@ -245,6 +265,15 @@ impl ListVersions {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct ListTies {
+    /// Default: the current project.
+    pub project: Option<String>,
+    #[serde(flatten)]
+    pub paging: Paging,
+}
+
+impl Request for ListTies {}
 impl Request for ById {}
 impl Request for Inspect {}
 impl Request for Forget {}

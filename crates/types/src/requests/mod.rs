@@ -30,7 +30,7 @@ pub use insight::{
 pub use maintenance::{
     Disposal, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, UndoSupersessions, Upkeep,
 };
-pub use memory::{Batch, ById, Forget, Inspect, ListVersions, Purge, Remember, Revise};
+pub use memory::{Batch, ById, Forget, Inspect, ListTies, ListVersions, Purge, Remember, Revise};
 pub use paging::{Cursor, Paging};
 pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};
 pub use recall::{Depth, Mode, Recall};

@@ -4,11 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::paging::Paging;
-use crate::arguments::rules::{bare, brief, file_path, if_missing, token_budget, verbatim};
+use crate::arguments::rules::{
+    bare, brief, file_path, if_missing, token_budget, unlisted, verbatim,
+};
 use crate::arguments::{Request, missing};
 use crate::choice::choice;
 use crate::texts::texts;
-use crate::{Result, limits};
+use crate::{Result, Topic, limits};
 
 texts! {
     StartSession => task, path;
@@ -35,6 +37,9 @@ pub struct StartSession {
     /// Include what was shown before.
     #[serde(default)]
     pub full: bool,
+    /// Only this section.
+    #[schemars(transform = unlisted)]
+    pub section: Option<Topic>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]

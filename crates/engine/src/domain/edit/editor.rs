@@ -154,6 +154,11 @@ impl Edit<'_> {
         next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
         next.memory.updated_by = Some(self.by(next.project));
         let is_reworded = next.memory.text.content != old.text.content;
+        let is_moved = (next.project, &next.memory.text.path) != (current.project, &old.text.path);
+        // A restored version brings its own tie.
+        if (is_reworded || is_moved) && next.memory.tie == old.tie {
+            next.memory.tie = self.tie_for(next.memory.kind, next.project)?;
+        }
         if next.memory.at != old.at {
             next.asserted_at = next.memory.at;
         } else if is_reworded {

@@ -4,6 +4,7 @@ mod editor;
 mod repeat;
 mod save;
 mod settle;
+mod ties;
 mod undo;
 
 pub(crate) use editor::{Edit, Editor, KINDS_READ};

@@ -8,7 +8,7 @@ use lorekeep_types::{
 
 use super::editor::{Edit, Vectors};
 use crate::base::{Database, Principal, random_bits};
-use crate::domain::projects::{Location, Target, key_of};
+use crate::domain::projects::{Location, Target, key_of, refused_name_note};
 use crate::models::embedding::Embeddings;
 
 /// A save whose slow parts were done before taking the write lock.
@@ -99,6 +99,7 @@ impl Edit<'_> {
         let Fields { project, scope, path, .. } = &prepared.request.fields;
         let destination = self.destination(project.as_deref(), *scope, path.as_deref())?;
         let (status, record) = self.save_at(destination, prepared)?;
+        self.note_missing_path(&record.memory, record.project)?;
         let Memory { id, project, at, text, .. } = record.memory;
         let supersedes = prepared.request.fields.supersedes.clone().unwrap_or_default();
         let notes = self.take_notes();
@@ -123,9 +124,8 @@ impl Edit<'_> {
     ) -> Result<Destination> {
         let (writer, who) = (self.writer, self.who);
         let (target, path) = locate(writer, who, project, scope, given_path)?;
-        if let Some(note) = target.creation_note(writer, who)? {
-            self.note(note);
-        }
+        let notes = [target.creation_note(writer, who)?, refused_name_note(writer, &who.labels)?];
+        notes.into_iter().flatten().for_each(|note| self.note(note));
         let project = target.register(writer, self.now)?;
         let scope = fitting_scope(scope, project.is_some(), path.is_some());
         Ok(Destination { project, scope, path })
@@ -148,9 +148,11 @@ impl Edit<'_> {
         if memory.has_expired(self.now) {
             self.note("It has expired already, so recall will not show it.".to_owned());
         }
+        self.record_clone(key)?;
         if let Some(joined) = self.join_repeat(request, &memory, key)? {
-            return Ok((SaveStatus::Exists, joined));
+            return Ok((SaveStatus::Exists, self.tie_again(&joined.memory.clone(), joined)?));
         }
+        memory.tie = self.tie_for(memory.kind, key)?;
         let record = self.insert(memory, key, &prepared.text, prepared.vectors.as_ref())?;
         Ok((SaveStatus::Created, record))
     }

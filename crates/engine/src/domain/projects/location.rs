@@ -8,6 +8,7 @@ use lorekeep_types::{Result, path};
 use super::target::Target;
 use crate::base::Principal;
 
+#[derive(Default)]
 pub(crate) struct Location {
     /// These folders are known to be the project's top.
     roots: Vec<String>,
@@ -15,6 +16,9 @@ pub(crate) struct Location {
     folder: String,
     /// Only paths in these projects count. `None` means every project.
     projects: Option<Vec<ProjectKey>>,
+    /// The caller's working tree says what the path that it names was called before.
+    former_paths: Vec<String>,
+    former_folders: Vec<String>,
 }
 
 /// The labels of the memories that concern a path.
@@ -45,7 +49,7 @@ impl Location {
         let identities = match target {
             Target::Unspecified | Target::Global => {
                 let folder = working.filter(|folder| path::is_absolute(folder)).unwrap_or_default();
-                return Ok(Self { roots: Vec::new(), folder, projects: target.readable(who) });
+                return Ok(Self { folder, projects: target.readable(who), ..Self::default() });
             }
             Target::Known { project, unclaimed } => {
                 reader.identities(project.key)?.into_iter().chain(unclaimed.clone()).collect()
@@ -55,26 +59,21 @@ impl Location {
         let worktree = who.labels.root.as_deref().map(path::normal);
         let roots = worktree.into_iter().chain(identities).filter(|root| path::is_absolute(root));
         let mut location =
-            Self { roots: roots.collect(), folder: String::new(), projects: target.readable(who) };
+            Self { roots: roots.collect(), projects: target.readable(who), ..Self::default() };
         let is_in_it = who.labels.project.is_none()
             || Target::resolve(reader, who, None).is_ok_and(|own| own.name() == target.name());
         let folder = working.filter(|_| is_in_it).map(|folder| location.shortened(folder));
         location.folder = folder.filter(|folder| !path::is_absolute(folder)).unwrap_or_default();
+        if let Some(checkout) = who.labels.checkout.as_ref().filter(|_| is_in_it) {
+            location.former_paths.clone_from(&checkout.former_paths);
+            location.former_folders.clone_from(&checkout.former_folders);
+        }
         Ok(location)
     }
 
     /// Returns the form in which a path is stored, or `None` for the project's top.
     pub(crate) fn stored(&self, given: &str) -> Option<String> {
-        let normal = path::normal(given);
-        let top = |path: &str| path.split('/').next().map(str::to_lowercase);
-        // In `packages/api`, both `src/db.rs` and `packages/api/src/db.rs` are usual.
-        let is_from_top = !is_dotted(given) && top(&normal) == top(&self.folder);
-        let whole = if is_from_top { normal } else { path::joined(&self.folder, &normal) };
-        let whole = match self.roots.first() {
-            Some(root) if whole.starts_with("..") => path::joined(root, &whole),
-            _ => whole,
-        };
-        Some(self.shortened(whole)).filter(|path| !path.is_empty())
+        Some(path::from_top(given, &self.folder, &self.roots)).filter(|path| !path.is_empty())
     }
 
     /// The path defaults to the caller's folder. Returns `None` for the project's top.
@@ -91,7 +90,8 @@ impl Location {
         let normal = path::normal(given);
         let is_known = |labels: &[Label]| reader.is_any_labelled(labels, self.projects.as_deref());
         // A relative path is also read from the top if nothing is known under the caller's folder.
-        if !is_dotted(given) && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)
+        if !path::is_dotted(given)
+            && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)
         {
             spellings.push(normal.clone());
         }
@@ -101,14 +101,16 @@ impl Location {
         spellings.sort();
         spellings.dedup();
         let above = spellings.iter().flat_map(|path| path::ancestors(path).skip(1));
+        let above = above.chain(self.former_folders.iter().map(String::as_str));
+        let names = || spellings.iter().chain(&self.former_paths);
         let mut named = NamedPath {
-            exact: spellings.iter().map(|path| Label::path(path)).collect(),
+            exact: names().flat_map(|path| [Label::path(path), Label::tied_to(path)]).collect(),
             above: above.map(Label::path).collect(),
-            within: spellings.iter().map(|path| Label::within(path)).collect(),
+            within: names().map(|path| Label::within(path)).collect(),
             shown,
         };
         // From the top, `db.rs` can only be short for a longer path if nothing is known under it.
-        if self.folder.is_empty() && !is_dotted(given) && !is_known(&named.within)? {
+        if self.folder.is_empty() && !path::is_dotted(given) && !is_known(&named.within)? {
             named.exact.push(Label::path_ending(&normal));
         }
         Ok(Some(named))
@@ -118,9 +120,4 @@ impl Location {
         let below = self.roots.iter().find_map(|root| path::within(&whole, root));
         below.map(str::to_owned).unwrap_or(whole)
     }
-}
-
-/// A path that starts with `.` or `..` can only be relative to the caller's folder.
-fn is_dotted(path: &str) -> bool {
-    matches!(path.split(['/', '\\']).next(), Some("." | ".."))
 }

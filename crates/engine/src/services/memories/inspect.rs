@@ -58,6 +58,7 @@ impl MemoryService<'_> {
                 memory: self.shown(reader, who, shown.memory)?,
                 current_version,
                 standing: lifecycle,
+                code: None,
             })
         })
     }

@@ -6,6 +6,7 @@ mod remember;
 mod remove;
 mod revise;
 mod service;
+mod ties;
 mod versions;
 
 pub(crate) use remove::check_state;

@@ -56,8 +56,18 @@ impl MemoryService<'_> {
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
             relocate(&edit, &mut next, &request.changes)?;
+            if request.changes.path.is_some() {
+                edit.note_missing_path(&next.memory, next.project)?;
+            } else if request.confirms() {
+                edit.follow_move(&mut next)?;
+            }
             let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
-            edit.add_prepared_version(&current, next, &text, vectors)?;
+            let next = edit.add_prepared_version(&current, next, &text, vectors)?;
+            if request.still_holds {
+                edit.confirm(&current.memory, next)?;
+            } else if request.confirms() {
+                edit.tie_again(&current.memory, next)?;
+            }
             request.both_hold.iter().try_for_each(|other| edit.keep_both(&request.id, other))?;
             let memory = who.find(writer, &request.id)?.memory;
             *comparison = edit.comparison.take();

@@ -6,19 +6,21 @@ use jiff::Timestamp;
 use lorekeep_search::text::without_syntax;
 use lorekeep_store::{Filter, Label, Reader};
 use lorekeep_types::details::Progress;
+use lorekeep_types::path::file_name;
 use lorekeep_types::requests::{Facet, Recall, StartSession};
 use lorekeep_types::{Briefing, Choice, Hit, Kind, Permission, Result, Topic, quoted};
 
 use super::sections::{MAX_TASK_HITS, Sections};
 use crate::base::{Database, Principal};
 use crate::domain::conversation::Conversation;
-use crate::domain::projects::{Location, NamedPath, Target, near_name_hint};
+use crate::domain::projects::{Location, NamedPath, Target, near_name_hint, refused_name_note};
 use crate::domain::view::View;
 use crate::services::graph::present_entity;
 use crate::services::recall::{RecallService, SearchScope};
 
 /// No memory takes fewer tokens than this to show.
 const MIN_TOKENS_PER_MEMORY: usize = 20;
+const USUAL_PER_SECTION: usize = 40;
 const MAX_PER_SECTION: usize = 200;
 const MAX_ENTITIES: usize = 12;
 
@@ -39,12 +41,17 @@ pub(super) fn gather(
     let (target, path) = db.read(|reader| locate(reader, who, request, &mut briefing))?;
     let target = if target == Target::Unspecified { Target::Global } else { target };
     let conversation = if request.full { Conversation::default() } else { Conversation::of(who) };
-    let loaded = conversation.loaded_files.iter().map(|file| Label::facet(Facet::Source, file));
+    // Whoever is about to read a file has no use for a copy of it.
+    let at_hand = path.as_ref().filter(|_| request.section == Some(Topic::Path));
+    let at_hand = at_hand.map(|path| file_name(&path.shown));
+    let loaded = conversation.loaded_files.iter().copied().chain(at_hand);
+    let loaded = loaded.map(|file| Label::facet(Facet::Source, file));
     let filter = Filter {
         projects: target.readable(who),
         kinds: briefed_kinds(),
         without: loaded.chain([Label::detail("status", Progress::Closed.name())]).collect(),
-        paths: path.as_ref().map(NamedPath::all),
+        // That section picks its notes by their paths anyway, and a hook waits for it.
+        paths: path.as_ref().filter(|_| at_hand.is_none()).map(NamedPath::all),
         now: Some(now),
         ..Filter::default()
     };
@@ -59,9 +66,12 @@ pub(super) fn gather(
             here.among(superseded.iter().map(|(_, new)| *new))?.into_iter().collect();
         superseded.retain(|(_, new)| successors.contains(new));
         let taken = superseded.into_iter().map(|(old, _)| old).collect();
-        let max_per_section = request
-            .budget
-            .map_or(40, |tokens| (tokens / MIN_TOKENS_PER_MEMORY).clamp(1, MAX_PER_SECTION));
+        let max_per_section = request.budget.map_or(USUAL_PER_SECTION, |tokens| {
+            (tokens / MIN_TOKENS_PER_MEMORY).clamp(1, MAX_PER_SECTION)
+        });
+        // A client that checks ties needs others to put in the place of those that it drops.
+        let max_per_section =
+            max_per_section.max(who.labels.tie().map_or(0, |_| USUAL_PER_SECTION));
         let view = View { reader, projects, now };
         let mut builder = Sections {
             view,
@@ -73,16 +83,34 @@ pub(super) fn gather(
         };
         let own = target.exactly(who).unwrap_or_default().into_iter().filter(|key| who.sees(*key));
         let own = Filter { projects: Some(own.collect()), ..filter.clone() };
-        builder.checkpoints(&Filter { kinds: vec![Kind::Checkpoint], ..own.clone() })?;
-        builder.pins(&filter)?;
         let [mut all, mut of_the_project] = [reader.candidates(&filter)?, reader.candidates(&own)?];
         all.keep_admitted();
         of_the_project.keep_admitted();
-        let unshown = builder.notes(&all, &of_the_project, path.as_ref(), task_hits)?;
-        if unshown > 0 {
-            briefing.notes.push(format!(
-                "Notes on particular paths: {unshown}. recall with path brings them up."
-            ));
+        // Hooks ask for these two alone, and often.
+        match (request.section, &path) {
+            (Some(Topic::Pinned), _) => builder.pins(&filter)?,
+            (Some(Topic::Path), Some(path)) => builder.on_path(&all, &of_the_project, path)?,
+            _ => {
+                let checkpoints = Filter { kinds: vec![Kind::Checkpoint], ..own.clone() };
+                builder.checkpoints(&checkpoints, who.labels.tie())?;
+                builder.pins(&filter)?;
+                let unshown = builder.notes(&all, &of_the_project, path.as_ref(), task_hits)?;
+                briefing.notes.extend((unshown > 0).then(|| {
+                    format!(
+                        "Notes on particular paths: {unshown}. recall with path brings them up."
+                    )
+                }));
+            }
+        }
+        if let Some(topic) = request.section {
+            builder.sections.retain(|section| section.topic == topic);
+            let Briefing { project, path, .. } = briefing;
+            return Ok(Briefing {
+                project,
+                path,
+                sections: builder.sections,
+                ..Briefing::default()
+            });
         }
         let position = |topic| Topic::ALL.iter().position(|other| *other == topic);
         briefing.sections = builder.sections;
@@ -144,6 +172,7 @@ fn locate(
         }
         _ => {}
     }
+    briefing.notes.extend(refused_name_note(reader, &who.labels)?);
     briefing.project = target.name().map(str::to_owned);
     let path = match (path, target.name()) {
         (None, None) => None,

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::text::{Query, file_names};
 use lorekeep_store::{Candidates, Filter, Label, Record};
 use lorekeep_types::details::Stage;
 use lorekeep_types::requests::Facet;
-use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Topic, UNCONFIRMED};
+use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Tie, Topic, UNCONFIRMED};
 
 use crate::domain::conversation::Conversation;
 use crate::domain::hits;
@@ -13,6 +14,7 @@ use crate::domain::projects::NamedPath;
 use crate::domain::view::View;
 
 pub(super) const MAX_TASK_HITS: usize = 4;
+const MAX_PER_PATH_TERM: usize = 50;
 const MAX_RECENT: usize = 8;
 const HANDOFF_BYTES: usize = 16_000;
 
@@ -28,22 +30,40 @@ pub(super) struct Sections<'a> {
 }
 
 impl<'a> Sections<'a> {
-    /// Adds the last handoff, and the last for this path if that is another. Then adds the last
-    /// summary, and any checkpoint that came after it.
-    pub(super) fn checkpoints(&mut self, here: &Filter) -> Result<()> {
+    /// Adds the last handoff of the caller's worktree and branch, the last for this path, and the last of
+    /// all. Then adds the last summary, and any checkpoint that came after it.
+    pub(super) fn checkpoints(&mut self, here: &Filter, tie: Option<&Tie>) -> Result<()> {
         let anywhere = Filter { paths: None, ..here.clone() };
-        let last = |filter: &Filter, label: Label| -> Result<Option<Record>> {
-            let candidates = self.untaken(self.view.reader.candidates(filter)?.having(&[label])?);
+        let last = |filter: &Filter, stage: Stage, labels: &[Label]| -> Result<Option<Record>> {
+            let mut filter = filter.clone();
+            let stage = Label::detail("stage", stage.name());
+            filter.labels.extend(labels.iter().cloned().chain([stage]).map(|label| vec![label]));
+            let candidates = self.untaken(self.view.reader.candidates(&filter)?);
             Ok(self.view.reader.memories(candidates.last_asserted(1)?)?.pop())
         };
-        let stage = |stage: Stage| Label::detail("stage", stage.name());
-        let mut handoffs = Vec::from_iter(last(here, stage(Stage::Handoff))?);
-        handoffs.extend(last(&anywhere, stage(Stage::Handoff))?);
-        handoffs.dedup();
-        let summary = last(&anywhere, stage(Stage::Summary))?;
-        let ended_at = summary.iter().chain(&handoffs).map(|record| record.asserted_at).max();
-        let progress = last(here, stage(Stage::Progress))?
-            .filter(|record| Some(record.asserted_at) > ended_at);
+        let branch = Vec::from_iter(tie.and_then(|tie| tie.branch.as_deref()).map(Label::branch));
+        let own = [&branch[..], tie.map(|tie| Label::worktree(&tie.worktree)).as_slice()].concat();
+        // The lists of labels are empty outside git, and then match anything.
+        let nearest = |filter: &Filter, stage: Stage| -> Result<Option<Record>> {
+            let found = [&own[..], &branch, &[]]
+                .into_iter()
+                .dedup()
+                .map(|labels| last(filter, stage, labels));
+            found.filter_map(Result::transpose).next().transpose()
+        };
+        let handoffs = [
+            nearest(here, Stage::Handoff)?,
+            last(&anywhere, Stage::Handoff, &branch)?,
+            last(&anywhere, Stage::Handoff, &[])?,
+        ];
+        let handoffs = handoffs.into_iter().flatten().unique_by(|record| record.key).collect_vec();
+        let summary = nearest(&anywhere, Stage::Summary)?;
+        // What ended on another branch does not end the work on this one.
+        let ends =
+            summary.iter().chain(handoffs.iter().take(if tie.is_some() { 1 } else { usize::MAX }));
+        let ended_at = ends.map(|record| record.asserted_at).max();
+        let progress =
+            nearest(here, Stage::Progress)?.filter(|record| Some(record.asserted_at) > ended_at);
         self.push(Topic::Handoff, &handoffs, HANDOFF_BYTES, 0)?;
         let checkpoints: Vec<_> = progress.into_iter().chain(summary).collect();
         self.push(Topic::Checkpoint, &checkpoints, 2 * hits::OPENING_BYTES, 0)
@@ -65,9 +85,7 @@ impl<'a> Sections<'a> {
         path: Option<&NamedPath>,
         task_hits: Vec<Hit>,
     ) -> Result<u64> {
-        if let Some(NamedPath { exact, above, within, .. }) = path {
-            self.add(Topic::Path, &[all.having(exact)?, all.having(above)?, all.having(within)?])?;
-        }
+        path.map_or(Ok(()), |path| self.on_path(all, own, path))?;
         self.add_hits(Topic::Task, all, task_hits)?;
         self.add(Topic::Open, &[own.of_kinds(&[Kind::Task]), own.of_kinds(&[Kind::Issue])])?;
         self.add(Topic::Decisions, &[own.of_kinds(&[Kind::Decision])])?;
@@ -86,6 +104,26 @@ impl<'a> Sections<'a> {
         let recent = self.view.reader.memories(rest.latest(MAX_RECENT)?)?;
         self.push(Topic::Recent, &recent, hits::OPENING_BYTES, 0)?;
         Ok(if path.is_some() { 0 } else { unshown })
+    }
+
+    pub(super) fn on_path(
+        &mut self,
+        all: &Candidates<'a>,
+        own: &Candidates<'a>,
+        path: &NamedPath,
+    ) -> Result<()> {
+        let NamedPath { shown, exact, above, within } = path;
+        // A note that was saved outside a working tree has no tie, but may spell the path out.
+        let is_a_file = file_names(shown).next() == Some(shown);
+        let whole_path = Query::parse(shown).terms().pop().filter(|_| is_a_file);
+        let postings =
+            whole_path.map_or(Ok(Vec::new()), |term| own.postings(term, MAX_PER_PATH_TERM))?;
+        let mut naming = own.clone();
+        naming.keep_only(postings.iter().map(|posting| posting.memory));
+        self.add(
+            Topic::Path,
+            &[all.having(exact)?, naming, all.having(above)?, all.having(within)?],
+        )
     }
 
     fn untaken(&self, mut candidates: Candidates<'a>) -> Candidates<'a> {

@@ -16,7 +16,7 @@ use super::briefing;
 use crate::base::{Database, Masker, Principal, random_bits, schedule_scrub};
 use crate::domain::edit::{Destination, Edit, Editor, Prepared};
 use crate::domain::hits;
-use crate::domain::projects::{Location, Target, key_of};
+use crate::domain::projects::{Location, Target, key_of, refused_name_note};
 use crate::models::embedding::Embeddings;
 use crate::services::recall::RecallService;
 
@@ -41,7 +41,8 @@ impl SessionService<'_> {
             let target =
                 Target::to_write(writer, who, request.project.as_deref(), request.path.as_deref())?;
             if let Some(note) = target.creation_note(writer, who)? {
-                briefing.notes = vec![note];
+                briefing.notes =
+                    [note].into_iter().chain(refused_name_note(writer, &who.labels)?).collect();
             }
             briefing.notes.extend(masked.note());
             let (task, path) = (request.task.clone(), briefing.path.clone());

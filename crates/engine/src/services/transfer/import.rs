@@ -11,7 +11,7 @@ use super::service::TransferService;
 use crate::base::{ANALYSED_BYTES, Principal};
 use crate::domain::edit::Edit;
 use crate::domain::graph::add_subjects;
-use crate::domain::projects::{name_taken_warning, project_reached_by};
+use crate::domain::projects::{Target, name_taken_warning, project_reached_by};
 
 impl TransferService<'_> {
     /// If any record is unsound, none is imported.
@@ -128,6 +128,7 @@ fn import_record(
     }
     let warning = match prepared.record() {
         Exported::Project { project, .. } if project.deleted_at.is_none() => {
+            register_callers_project(edit, &project.name)?;
             project_reached_by(edit.writer, &project.name)?
                 .map(|rival| name_taken_warning(&project.name, &rival, "imported"))
         }
@@ -167,6 +168,18 @@ fn import_record(
             imported.warnings.extend(warning);
         }
         ImportOutcome::Skipped => {}
+    }
+    Ok(())
+}
+
+/// A client that imports into its folder's project sends that project's name, as a save would.
+fn register_callers_project(edit: &Edit<'_>, name: &str) -> Result<()> {
+    if edit.who.labels.project.is_some()
+        && let target = Target::resolve(edit.writer, edit.who, None)?
+        && target.name() == Some(name)
+        && let Some(project) = target.register(edit.writer, edit.now)?
+    {
+        edit.record_clone(project.key)?;
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
 mod bridge;
+mod folder;
 mod http;
 pub(crate) mod oauth;
 mod trials;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub(crate) use bridge::Bridge;
+pub(crate) use folder::{Folder, heading};
 pub(crate) use http::Http;
 use lorekeep_testkit::{eventually, model_dir};
 use serde_json::{Value, json};
