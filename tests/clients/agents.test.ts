@@ -1,86 +1,115 @@
-// The real Claude Code and Codex, set up by `lorekeep setup` in a home of their own.
+// The real Claude Code and Codex, with a stub for their model.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { test } from "node:test";
-import { promisify } from "node:util";
-import { Lorekeep } from "./lorekeep.ts";
-import { stubModel } from "./stub-model.ts";
-
-const PACKAGES = join(import.meta.dirname, "node_modules");
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type TestContext, test } from "node:test";
+import { Agents } from "./agents.ts";
+import type { Step } from "./stub-model.ts";
 
 test("what Claude Code saves, Codex recalls, and the other way round", async (context) => {
-  const lorekeep = await Lorekeep.create();
-  context.after(() => lorekeep.remove());
-  await lorekeep.start();
-  await lorekeep.settle();
-  const [home, cwd] = [join(lorekeep.folder, "home"), join(lorekeep.folder, "dock")];
-  await Promise.all([mkdir(home), mkdir(cwd)]);
-  const { command, env: own } = lorekeep.bridge;
+  const agents = await Agents.create(context);
+  await agents.claude(["remember", { content: "The crane's database listens on port 5433" }]);
+  const ofCodex = await agents.codex(["recall", { query: "where do I connect for crane data" }]);
+  assert.match(ofCodex.at(-1) ?? "", /port 5433/);
 
-  async function run(program: string, args: string[], more: Record<string, string | undefined>) {
-    const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, ...more };
-    const running = promisify(execFile)(program, args, { env, cwd, timeout: 120_000 });
-    running.child.stdin?.end();
-    return (await running).stdout;
-  }
-  const ours = (...args: string[]) =>
-    run(command, args, { LOREKEEP_DATA_DIR: own.LOREKEEP_DATA_DIR });
-
-  // Each returns the first and the last request that its model got.
-  async function claude(tool: string, args: object) {
-    const { url, requests } = await stubModel(tool, args);
-    const wrapper = join(PACKAGES, "@anthropic-ai/claude-code/cli-wrapper.cjs");
-    await run(process.execPath, [wrapper, "-p", "Go on", "--allowedTools", "mcp__lorekeep"], {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: "stub",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_TELEMETRY: "1",
-      DISABLE_AUTOUPDATER: "1",
-    });
-    return { first: requests[0] ?? "", last: requests.at(-1) ?? "" };
-  }
-
-  async function codex(tool: string, args: object) {
-    const { url, requests } = await stubModel(tool, args);
-    const settings = [
-      'model="stub"',
-      'model_provider="stub"',
-      `model_providers.stub={name="stub",base_url="${url}/v1",wire_api="responses"}`,
-      "analytics.enabled=false",
-      "check_for_update_on_startup=false",
-      "features.plugins=false",
-      'mcp_servers.lorekeep.default_tools_approval_mode="approve"',
-    ].flatMap((setting) => ["-c", setting]);
-    const script = join(PACKAGES, "@openai/codex/bin/codex.js");
-    await run(
-      process.execPath,
-      [script, "exec", "--skip-git-repo-check", ...settings, "Go on"],
-      {},
-    );
-    return { first: requests[0] ?? "", last: requests.at(-1) ?? "" };
-  }
-
-  await ours("setup", "claude-code", "codex");
-  await claude("remember", { content: "The crane's database listens on port 5433" });
-  assert.match(
-    (await codex("recall", { query: "where do I connect for crane data" })).last,
-    /port 5433/,
-  );
-
-  await codex("remember", { content: "Winches are serviced every second Tuesday", kind: "event" });
-  const { first, last } = await claude("recall", { query: "winch maintenance", explain: true });
-  assert.match(first, /<lorekeep-memory>.*port 5433/, "the hook has briefed it");
-  assert.match(last, /second Tuesday\\nscore/);
+  const event = { content: "Winches are serviced every second Tuesday", kind: "event" };
+  await agents.codex(["remember", event]);
+  const ofClaude = await agents.claude(["recall", { query: "winch maintenance", explain: true }]);
+  assert.match(ofClaude[0] ?? "", /<lorekeep-memory>.*port 5433/, "the hook has briefed it");
+  assert.match(ofClaude.at(-1) ?? "", /second Tuesday\\nscore/);
 
   for (const transcripts of [".claude/projects", ".codex/sessions"]) {
-    const report = JSON.parse(await ours("import", join(home, transcripts), "--json"));
+    const folder = join(agents.home, transcripts);
+    const report = JSON.parse(await agents.lorekeep("import", folder, "--json"));
     assert.deepEqual(
       [report.memories_created, report.unreadable],
       [4, []],
       "two prompts and two answers",
     );
+  }
+});
+
+const FILE_NOTE = "The brake must be set before the hoist";
+const PIN = "Never lift over the canteen";
+const REMINDER = "Nothing from this conversation is saved";
+
+/** The repository has a pin, and a note on a file that has since been renamed to `crane.rs`. */
+async function inARepository(context: TestContext): Promise<Agents> {
+  const agents = await Agents.create(context);
+  const git = (...args: string[]) =>
+    agents.run("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args]);
+  await writeFile(join(agents.cwd, "hoist.rs"), "fn lift() {}\n");
+  await git("init");
+  await git("add", ".");
+  await git("commit", "--message=Start");
+  await agents.lorekeep("remember", FILE_NOTE, "--path", "hoist.rs");
+  await agents.lorekeep("remember", PIN, "--pinned");
+  await git("mv", "hoist.rs", "crane.rs");
+  await git("commit", "--message=Rename");
+  return agents;
+}
+
+/** Counts how often each request has the words. */
+const counts = (requests: string[], words: string) =>
+  requests.map((request) => request.split(words).length - 1);
+
+/** Lists the requests that have the reminder, by their index. */
+const reminded = (requests: string[]) =>
+  requests.flatMap((request, index) => (request.includes(REMINDER) ? [index] : []));
+
+test("Claude Code gets a file's notes once, and is asked once to save", async (context) => {
+  const agents = await inARepository(context);
+  const file_path = join(agents.cwd, "crane.rs");
+  const work = (old_string: string, new_string: string): Step[] => [
+    ["Read", { file_path }],
+    ["Edit", { file_path, old_string, new_string }],
+    ["Read", { file_path }],
+  ];
+  const requests = await agents.claude(...work("lift", "raise"));
+  assert.deepEqual(counts(requests, FILE_NOTE), [0, 1, 1, 1, 1]);
+  assert.match(requests[1] ?? "", /hoist\.rs · moved to crane\.rs/);
+  assert.deepEqual(reminded(requests), [4]);
+
+  const save: Step = ["remember", { content: "The hoist is slow in frost" }];
+  const saving = await agents.claude(...work("raise", "lift"), save);
+  assert.deepEqual(reminded(saving), []);
+  await agents.lorekeep("setup", "claude-code", "--no-reminder");
+  assert.deepEqual(reminded(await agents.claude(...work("lift", "raise"))), []);
+
+  const { files, unreadable } = JSON.parse(await agents.lorekeep("init", "--json"));
+  assert.deepEqual([files.conversations.length, unreadable], [3, []]);
+  assert.doesNotMatch(await agents.lorekeep("list", "--kind", "message"), /hook|saved/);
+});
+
+test("Codex gets a file's notes once, and is asked once to save", async (context) => {
+  const agents = await inARepository(context);
+  await agents.trustCodexHooks();
+  const patch = "*** Begin Patch\n*** Add File: rope.rs\n+fn wind() {}\n*** End Patch";
+  const requests = await agents.codex(
+    ["exec_command", { cmd: "cat crane.rs" }],
+    ["exec_command", { cmd: `apply_patch <<'END'\n${patch}\nEND` }],
+    ["exec_command", { cmd: "wc -l crane.rs" }],
+  );
+  assert.deepEqual(counts(requests, FILE_NOTE), [0, 1, 1, 1, 1]);
+  assert.deepEqual(reminded(requests), [4]);
+
+  const { files, unreadable } = JSON.parse(await agents.lorekeep("init", "--json"));
+  assert.deepEqual([files.conversations.length, unreadable], [1, []]);
+  assert.doesNotMatch(await agents.lorekeep("list", "--kind", "message"), /hook|saved/);
+});
+
+test("a subagent of either gets the pins", async (context) => {
+  const agents = await inARepository(context);
+  await agents.trustCodexHooks();
+  const task = "Count the ropes";
+  const delegate = { description: "Count", prompt: task, run_in_background: false };
+  const runs = [
+    await agents.claude(["Agent", { ...delegate, subagent_type: "general-purpose" }]),
+    await agents.codex(["spawn_agent", { message: task }], ["exec_command", { cmd: "sleep 5" }]),
+  ];
+  for (const requests of runs) {
+    const own = requests.find((request) => request.includes(task) && !request.includes("Go on"));
+    assert.match(own ?? "", new RegExp(`has these pinned.*${PIN}`));
   }
 });

@@ -1,6 +1,7 @@
-// A model that calls one tool when it is offered, and then says "Done". It streams as Anthropic's
-// Messages API and OpenAI's Responses API do.
+// A model that makes a list of calls, each once its tool is offered, and then says "Done". It streams as
+// Anthropic's Messages API and OpenAI's Responses API do.
 
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -10,10 +11,13 @@ type Event = { type: string } & Record<string, unknown>;
 type Tool = { name?: string; tools?: Tool[] };
 type Call = { name: string; namespace?: string; arguments: string };
 
+/** A tool of Lorekeep's or of the agent's own, with its arguments. */
+export type Step = [tool: string, args: object];
+
 function offered(tools: Tool[], wanted: string): Omit<Call, "arguments"> | undefined {
   for (const { name = "", tools: inner } of tools) {
-    if (name === `mcp__lorekeep__${wanted}`) return { name };
-    if (name.includes("lorekeep") && inner?.some((tool) => tool.name === wanted)) {
+    if (name === `mcp__lorekeep__${wanted}` || (name === wanted && !inner)) return { name };
+    if (inner?.some((tool) => tool.name === wanted)) {
       return { name: wanted, namespace: name };
     }
   }
@@ -24,7 +28,7 @@ function message(call?: Call): Event[] {
   const usage = { input_tokens: 1, output_tokens: 1 };
   const [block, delta] = call
     ? [
-        { type: "tool_use", id: "toolu_stub", name: call.name, input: {} },
+        { type: "tool_use", id: `toolu_${randomUUID()}`, name: call.name, input: {} },
         { type: "input_json_delta", partial_json: call.arguments },
       ]
     : [
@@ -32,7 +36,7 @@ function message(call?: Call): Event[] {
         { type: "text_delta", text: "Done" },
       ];
   const start = {
-    id: `msg_${Date.now()}`,
+    id: `msg_${randomUUID()}`,
     type: "message",
     role: "assistant",
     model: "stub",
@@ -51,7 +55,7 @@ function message(call?: Call): Event[] {
 
 function response(call?: Call): Event[] {
   const item = call
-    ? { type: "function_call", call_id: "call_stub", ...call }
+    ? { type: "function_call", call_id: `call_${randomUUID()}`, ...call }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done" }] };
   return [
     { type: "response.created", response: { id: "resp_stub" } },
@@ -61,9 +65,9 @@ function response(call?: Call): Event[] {
 }
 
 /** `requests` gets the body of each. */
-export async function stubModel(tool: string, args: object) {
+export async function stubModel(steps: Step[]) {
   const requests: string[] = [];
-  let hasCalled = false;
+  const left = [...steps];
   const server = createServer(async (request, reply) => {
     const [body, path] = [await text(request), request.url?.split("?")[0]];
     if (request.method !== "POST" || (path !== "/v1/messages" && path !== "/v1/responses")) {
@@ -71,9 +75,9 @@ export async function stubModel(tool: string, args: object) {
       return;
     }
     requests.push(body);
-    const found = hasCalled ? undefined : offered(JSON.parse(body).tools ?? [], tool);
-    hasCalled ||= found !== undefined;
-    const call = found && { ...found, arguments: JSON.stringify(args) };
+    const next = left[0];
+    const found = next && offered(JSON.parse(body).tools ?? [], next[0]);
+    const call = found && { ...found, arguments: JSON.stringify(left.shift()?.[1]) };
     const events = path === "/v1/messages" ? message(call) : response(call);
     reply.writeHead(200, { "content-type": "text/event-stream" });
     reply.end(
