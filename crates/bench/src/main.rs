@@ -3,6 +3,7 @@
 mod baseline;
 mod beliefs;
 mod classifiers;
+mod code;
 mod fit;
 mod labels;
 mod mcp;
@@ -15,6 +16,7 @@ mod quality;
 mod server;
 mod sets;
 mod speed;
+mod times;
 mod tokens;
 mod trial;
 mod updates;
@@ -66,6 +68,8 @@ enum Command {
         #[command(flatten)]
         plan: speed::Plan,
     },
+    /// Measure how quickly and how rightly notes are checked against a repository's code
+    Code(code::Plan),
     /// Print a sample of the facts and traits read from the coding notes and LoCoMo, to be labelled
     Beliefs {
         #[command(flatten)]
@@ -99,6 +103,7 @@ fn main() -> Result<()> {
             quality::run(&options, &sets, &rankers, maintain)
         }
         Command::Updates { options } => updates::run(&options),
+        Command::Code(plan) => code::run(&plan),
         Command::Tokens { options } => tokens::run(&options),
         Command::FitClassifiers { crates } => classifiers::run(&crates),
         Command::Speed { options, plan } => speed::run(&options, &plan),

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::bench::{Bench, report, report_memory};
 use super::probes;
 use super::texts::FILLED;
-use super::times::Times;
 use crate::server::Server;
+use crate::times::Times;
 
 /// One text in this many is used to measure the model's own rate.
 const SAMPLE_STEP: usize = 40;

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::bench::{Bench, report};
 use super::plan::Plan;
-use super::times::Times;
 use crate::server::Server;
+use crate::times::Times;
 
 /// The server is taken to rest once it uses under a twentieth of a core for this long.
 const QUIET: Duration = Duration::from_secs(2);

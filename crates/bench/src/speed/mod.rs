@@ -13,7 +13,6 @@ mod saver;
 mod stalls;
 mod stdio;
 mod texts;
-mod times;
 
 use std::fs;
 

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::bench::{Bench, PROJECT, report};
-use super::times::Times;
 use crate::server::Server;
+use crate::times::Times;
 
 const WARM_UP: usize = 20;
 const SAVES: usize = 200;

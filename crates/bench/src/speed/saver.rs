@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 
-use super::times::Times;
 use crate::server::Server;
+use crate::times::Times;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 const CLIENTS: u32 = 4;

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::bench::{Bench, PROJECT, report};
-use super::times::Times;
 use crate::mcp::Client;
 use crate::server::Server;
+use crate::times::Times;
 
 const AGAINST_RIVAL: usize = 10_000;
 

@@ -6,36 +6,36 @@ use anyhow::Result;
 
 /// Durations are kept in milliseconds.
 #[derive(Default)]
-pub(super) struct Times(Vec<f64>);
+pub(crate) struct Times(Vec<f64>);
 
 impl Times {
-    pub(super) fn time<T>(&mut self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn time<T>(&mut self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let started = Instant::now();
         let outcome = work()?;
         self.add(started.elapsed());
         Ok(outcome)
     }
 
-    pub(super) fn add(&mut self, time: Duration) {
+    pub(crate) fn add(&mut self, time: Duration) {
         self.0.push(time.as_secs_f64() * 1e3);
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
-    pub(super) fn of<T>(count: usize, mut work: impl FnMut() -> Result<T>) -> Result<Self> {
+    pub(crate) fn of<T>(count: usize, mut work: impl FnMut() -> Result<T>) -> Result<Self> {
         let mut times = Self::default();
         (0..count).try_for_each(|_| times.time(&mut work).map(drop))?;
         Ok(times)
     }
 
-    pub(super) fn median(&self) -> f64 {
+    pub(crate) fn median(&self) -> f64 {
         self.percentile(50)
     }
 
     /// Percentiles go by nearest rank.
-    pub(super) fn percentile(&self, percent: usize) -> f64 {
+    pub(crate) fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.0.clone();
         sorted.sort_by(f64::total_cmp);
         let rank = (sorted.len() * percent).div_ceil(100);
