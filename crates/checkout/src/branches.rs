@@ -15,6 +15,7 @@ use crate::checkout::Checkout;
 use crate::git::Commit;
 use crate::history::History;
 use crate::lines::{line_hash, lines, only_in};
+use crate::moves::likeliest;
 use crate::worktree::Content;
 
 /// These are main branches, besides the one that `origin/HEAD` names.
@@ -165,14 +166,42 @@ impl Checkout {
             };
             let mut most = count(self.read(path)?);
             if let Some((history, start)) = since.filter(|_| most < hashes.len() && !is_removal) {
-                for (_, entry) in
-                    history.versions(&self.git, path, (start, history.last()), 1 + MAX_VERSIONS)?
-                {
-                    most = most.max(count(Some(self.content_of(entry)?)));
+                let versions =
+                    history.versions(&self.git, path, (start, history.last()), 1 + MAX_VERSIONS)?;
+                for (_, entry) in &versions {
+                    most = most.max(count(Some(self.content_of(*entry)?)));
+                }
+                if versions.is_empty() && self.has_arrived_renamed(history, start, path, hashes)? {
+                    most = hashes.len();
                 }
             }
             (arrived, total) = (arrived + most, total + hashes.len());
         }
         Ok(2 * arrived > total)
+    }
+
+    /// A branch may rename a file that it added, so the lines are looked for in other new files too.
+    fn has_arrived_renamed(
+        &self,
+        history: &History,
+        start: usize,
+        path: &str,
+        hashes: &[u32],
+    ) -> Result<bool> {
+        let (from, to) = (history.at(start), history.at(history.last()));
+        let found = self.git.renames.get_or_find(
+            &format!("{} {} {path} {hashes:?}", from.id, to.id),
+            || {
+                let has_all = |(_, blob): &(String, ObjectId)| {
+                    let present: HashSet<_> =
+                        lines(&self.git.blob(*blob)?.unwrap_or_default()).map(line_hash).collect();
+                    Ok(hashes.iter().all(|hash| present.contains(hash)).then_some(1.0))
+                };
+                let changes = self.git.changes(&from, &to)?;
+                Ok(likeliest(path, &changes.added, |(new, _)| new, has_all)?
+                    .map(|(new, _)| new.clone()))
+            },
+        )?;
+        Ok(found.is_some())
     }
 }

@@ -59,22 +59,30 @@ impl Checkout {
         let listed = note.tie.clone().filter(|tie| tie.files.is_some());
         let is_listed = listed.is_some();
         let tie = listed.or_else(|| logged(self.tie_by_date(note))?).unwrap_or_default();
-        let descent = LazyCell::new(|| self.descent(&tie, merge));
-        let mut findings = Vec::new();
+        let mut findings = self.findings_of(&tie, merge);
+        if is_listed && !tie.files().iter().any(|file| file.is_subject) {
+            let later = logged(self.tie_to_later_file(note, &tie)).flatten();
+            findings.extend(later.iter().flat_map(|tie| self.findings_of(tie, Merge::Needless)));
+        }
+        if !is_listed && note.path.is_some() && !findings.iter().any(|(is_subject, _)| *is_subject)
+        {
+            findings.push((true, CodeCheck { path: note.path.clone(), ..CodeCheck::default() }));
+        }
+        findings
+    }
+
+    fn findings_of(&self, tie: &Tie, merge: Merge) -> Vec<(bool, CodeCheck)> {
+        let (descent, mut findings) = (LazyCell::new(|| self.descent(tie, merge)), Vec::new());
         for file in tie.files().iter().filter(|file| is_inside(&file.path)) {
             let whole = file.symbols.is_empty().then_some(None);
             for symbol in file.symbols.iter().map(Some).chain(whole) {
-                let target = Target { checkout: self, tie: &tie, file, symbol };
+                let target = Target { checkout: self, tie, file, symbol };
                 let finding = logged(target.finding(|| *descent)).flatten();
                 findings.push((
                     file.is_subject,
                     finding.unwrap_or_else(|| target.result(CodeState::Unknown)),
                 ));
             }
-        }
-        if !is_listed && note.path.is_some() && !findings.iter().any(|(is_subject, _)| *is_subject)
-        {
-            findings.push((true, CodeCheck { path: note.path.clone(), ..CodeCheck::default() }));
         }
         findings
     }

@@ -25,8 +25,7 @@ pub struct Checkout {
     cache: PathBuf,
     history: OnceCell<History>,
     files: OnceCell<Vec<ListedFile>>,
-    /// Each entry has a time, and the commit that HEAD went to then.
-    pub(crate) reflog: OnceCell<Vec<(i64, ObjectId)>>,
+    reflog: OnceCell<Vec<(i64, ObjectId)>>,
 }
 
 impl Checkout {
@@ -72,6 +71,18 @@ impl Checkout {
     pub(crate) fn history(&self) -> Option<&History> {
         let head = self.head?;
         Some(self.history.get_or_init(|| History::load(&self.git, head, &self.cache)))
+    }
+
+    /// Each entry has a time, and the commit that HEAD went to then. The oldest comes first.
+    pub(crate) fn reflog(&self) -> &[(i64, ObjectId)] {
+        self.reflog.get_or_init(|| {
+            let read = || {
+                let mut log = self.git.repo.head().ok()?.log_iter();
+                let lines = log.all().ok()??.flatten();
+                Some(lines.map(|line| (line.signature.seconds(), line.new_oid())).collect())
+            };
+            read().unwrap_or_default()
+        })
     }
 
     /// Reads a path as the server will, and returns it from the top unless it lies outside.

@@ -61,19 +61,39 @@ impl Checkout {
         Ok(Some(Tie { commit: Some(commit.id.to_string()), files: Some(files), ..tie }))
     }
 
+    /// Ties a note whose path had nothing at it to the first commit that has something there.
+    pub(crate) fn tie_to_later_file(&self, note: &TiedNote, tie: &Tie) -> Result<Option<Tie>> {
+        let Some(path) = note.path.as_deref().filter(|path| is_inside(path)) else {
+            return Ok(None);
+        };
+        let Some(history) = self.history() else { return Ok(None) };
+        let start = match &tie.commit {
+            Some(id) => self
+                .git
+                .known(id)
+                .and_then(|id| history.index_of(id).or_else(|| history.fork_of(&self.git, id))),
+            None => Some(0),
+        };
+        let first = start
+            .map_or(Ok(None), |start| history.first_with(&self.git, path, start, history.last()))?;
+        // If the note's own commit has the file, it was confirmed after the file's removal.
+        let Some(first) = first.filter(|first| Some(*first) != start || tie.commit.is_none())
+        else {
+            return Ok(None);
+        };
+        let tie = Tie { commit: Some(history.at(first).id.to_string()), ..Tie::default() };
+        let later = self.tie_by_date(&TiedNote { tie: Some(tie), ..note.clone() })?;
+        Ok(later.map(|mut tie| {
+            tie.files.iter_mut().for_each(|files| files.retain(|file| file.is_subject));
+            tie
+        }))
+    }
+
     /// The reflog knows what was checked out here, which may have been older than the latest commit.
     fn index_at(&self, history: &History, note: &TiedNote) -> Option<usize> {
         let time = note.at.as_second();
-        let reflog = self.reflog.get_or_init(|| {
-            let read = || {
-                let mut log = self.git.repo.head().ok()?.log_iter();
-                let lines = log.all().ok()??.flatten();
-                Some(lines.map(|line| (line.signature.seconds(), line.new_oid())).collect())
-            };
-            read().unwrap_or_default()
-        });
         let checked_out =
-            reflog.iter().rfind(|(since, _)| *since <= time).filter(|_| note.is_from_here);
+            self.reflog().iter().rfind(|(since, _)| *since <= time).filter(|_| note.is_from_here);
         let checked_out = checked_out.and_then(|(_, id)| history.index_of(*id));
         checked_out
             .or_else(|| history.at_time(time))

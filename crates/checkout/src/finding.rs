@@ -13,7 +13,11 @@ use crate::history::History;
 use crate::lines::{Signature, fingerprint};
 use crate::moves::{likeliest, path_affinity};
 use crate::target::Target;
-use crate::timeline::{MAX_VERSIONS, Timeline};
+use crate::timeline::Timeline;
+use crate::worktree::Content;
+
+/// A file is looked for in this many of the commits that were last checked out.
+const MAX_VISITED: usize = 50;
 
 /// How a tie stands to this checkout's history.
 #[derive(Clone, Copy)]
@@ -55,6 +59,12 @@ impl<'a> Target<'a> {
         if content.as_ref().is_some_and(|content| self.is_unchanged_in(content)) {
             return Ok(Some(self.result(CodeState::Current)));
         }
+        // Git has stopped tracking a file that is still there, so it has no say in it.
+        if content.is_none()
+            && let Some(ignored @ Content::File(_)) = checkout.worktree.read(&file.path)?
+        {
+            return Ok(self.is_unchanged_in(&ignored).then(|| self.result(CodeState::Current)));
+        }
         let is_in_a_submodule = checkout.in_head(&file.path)? == Some(Entry::Submodule);
         let Some((history, descent)) = descent().filter(|_| !is_in_a_submodule) else {
             // A submodule that is not checked out has none of its files.
@@ -63,30 +73,52 @@ impl<'a> Target<'a> {
             return can_tell.then(|| self.finding_without_commits(None)).transpose();
         };
         if let Some(first) = self.first_commit(history, descent)? {
+            if checkout.git.entry(&history.at(first), &file.path)? == Some(Entry::Submodule) {
+                return Ok(None);
+            }
             return Timeline::new(self, history, first)?.finding();
         }
         if let Descent::After(start) = descent
             && (self.is_from_this_worktree() || !file.is_uncommitted)
         {
-            return self.finding_without_commits(Some((history, start))).map(Some);
+            let finding = self.finding_without_commits(Some((history, start)))?;
+            let is_doubtful =
+                finding.state == CodeState::Gone && content.is_none() && file.is_uncommitted;
+            return Ok((!is_doubtful || !self.may_be_kept_elsewhere()?).then_some(finding));
         }
         if content.is_some() { Ok(None) } else { self.moved_unchanged() }
     }
 
     /// Finds the commit from which the file is to be followed.
     fn first_commit(&self, history: &History, descent: Descent) -> Result<Option<usize>> {
-        let (git, path, last) = (&self.checkout.git, &self.file.path, history.last());
-        let range = match descent {
-            Descent::After(start) => return history.first_with(git, path, start, last),
-            Descent::Apart(Some(fork)) => (fork, last),
-            Descent::Apart(None) => (last, 0),
-        };
-        for (index, entry) in history.versions(git, path, range, MAX_VERSIONS)? {
-            if self.is_unchanged_in(&self.checkout.content_of(entry)?) {
-                return Ok(Some(index));
+        let last = history.last();
+        match descent {
+            Descent::After(start) => {
+                history.first_with(&self.checkout.git, &self.file.path, start, last)
+            }
+            Descent::Apart(Some(fork)) => self.first_as_tied(history, (fork, last)),
+            Descent::Apart(None) => self.first_as_tied(history, (last, 0)),
+        }
+    }
+
+    /// Whether a file that was uncommitted may have been stashed, or committed on another branch.
+    fn may_be_kept_elsewhere(&self) -> Result<bool> {
+        let Self { checkout: Checkout { git, .. }, file, .. } = self;
+        let mut lookup = git.lookup(&file.path);
+        let visited = self
+            .checkout
+            .reflog()
+            .iter()
+            .rev()
+            .take(MAX_VISITED)
+            .filter_map(|(_, id)| git.commit(*id).ok());
+        for (commit, _) in visited {
+            if lookup.is_at(&commit)? {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(file.blob.as_deref().and_then(|id| git.known(id)).is_some()
+            || git.tip("refs/stash").is_some())
     }
 
     /// Judges a file that no commit here has under the name that the note knew. It may have been renamed

@@ -155,8 +155,7 @@ impl History {
         None
     }
 
-    /// Looks from one commit towards another for the first that has the path. The steps grow, so a file
-    /// that was there only briefly can be missed.
+    /// Looks from one commit towards another for the first that has the path.
     pub(crate) fn first_with(
         &self,
         git: &Git,
@@ -164,22 +163,8 @@ impl History {
         from: usize,
         to: usize,
     ) -> Result<Option<usize>> {
-        let (mut lookup, span) = (git.lookup(path), from.abs_diff(to));
-        let next = |step: &usize| {
-            (*step < span).then(|| span.min(step + if *step < NEAR_COMMITS { 1 } else { step / 2 }))
-        };
-        let mut lacking = None;
-        for step in std::iter::successors(Some(0), next) {
-            let index = if from < to { from + step } else { from - step };
-            if lookup.is_at(&self.at(index))? {
-                let lacks = |index: usize| Ok(!lookup.is_at(&self.at(index))?);
-                return Ok(Some(
-                    lacking.map_or(Ok((index, index)), |lacking| bisect(lacking, index, lacks))?.1,
-                ));
-            }
-            lacking = Some(index);
-        }
-        Ok(None)
+        let mut lookup = git.lookup(path);
+        first_where(from, to, |index| lookup.is_at(&self.at(index)))
     }
 
     /// Lists the first few versions that a file has from one commit towards another, each with where it is
@@ -188,23 +173,40 @@ impl History {
         &self,
         git: &Git,
         path: &str,
-        (from, to): (usize, usize),
+        (mut from, to): (usize, usize),
         limit: usize,
     ) -> Result<Vec<(usize, Entry)>> {
-        let (mut lookup, mut versions) = (git.lookup(path), Vec::new());
-        let final_version = lookup.at(&self.at(to))?;
-        let mut next = self.first_with(git, path, from, to)?;
-        while let Some(index) = next.take().filter(|_| versions.len() < limit)
-            && let Some(entry) = lookup.at(&self.at(index))?
-        {
+        let (mut lookup, mut versions) = (git.lookup(path), Vec::<(usize, Entry)>::new());
+        while versions.len() < limit {
+            let last = versions.last().map(|(_, entry)| *entry);
+            let is_another = |index| Ok(lookup.at(&self.at(index))? != last);
+            let Some(index) = first_where(from, to, is_another)? else { break };
+            let Some(entry) = lookup.at(&self.at(index))? else { break };
             versions.push((index, entry));
-            if Some(entry) != final_version {
-                let is_same = |index: usize| Ok(lookup.at(&self.at(index))? == Some(entry));
-                next = Some(bisect(index, to, is_same)?.1);
-            }
+            from = index;
         }
         Ok(versions)
     }
+}
+
+/// Looks from one index towards another. The steps grow, so what holds only briefly can be missed.
+fn first_where(
+    from: usize,
+    to: usize,
+    mut holds: impl FnMut(usize) -> Result<bool>,
+) -> Result<Option<usize>> {
+    let (span, mut before) = (from.abs_diff(to), None);
+    let next = |step: &usize| {
+        (*step < span).then(|| span.min(step + if *step < NEAR_COMMITS { 1 } else { step / 2 }))
+    };
+    for step in std::iter::successors(Some(0), next) {
+        let index = if from < to { from + step } else { from - step };
+        if holds(index)? {
+            return Ok(Some(bisect(index, before.unwrap_or(index), holds)?.0));
+        }
+        before = Some(index);
+    }
+    Ok(None)
 }
 
 /// `holds` is true at `yes` and false at `no`, which may come in either order. Returns two neighbours

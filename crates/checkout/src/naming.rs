@@ -1,6 +1,7 @@
 //! Works out which files and symbols a note names, among the files on disk or those of a commit.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -10,7 +11,7 @@ use lorekeep_types::{TiedFile, TiedSymbol, path};
 use crate::checkout::Checkout;
 use crate::lines::fingerprint;
 use crate::mentions::{self, SymbolMention, has_extension};
-use crate::symbols::{can_define, definition};
+use crate::symbols::{can_define, definition, spellings};
 use crate::worktree::{Content, is_inside};
 
 pub(crate) const MAX_FILES: usize = 16;
@@ -43,9 +44,10 @@ impl Named {
     }
 
     /// Returns whether the file defines the symbol.
-    pub(crate) fn add_symbol(&mut self, name: &str) -> bool {
+    pub(crate) fn add_symbol(&mut self, symbol: &str) -> bool {
         let source = self.content.bytes().filter(|_| can_define(&self.file.path));
-        let Some(source) = source.and_then(|source| definition(source, name)) else { return false };
+        let defined = |name| Some((name, definition(source?, name)?));
+        let Some((name, source)) = spellings(symbol).find_map(defined) else { return false };
         let (symbols, version) = (&mut self.file.symbols, fingerprint(&source));
         if symbols.len() < MAX_SYMBOLS && symbols.iter().all(|known| known.version != version) {
             symbols.push(TiedSymbol { name: name.to_owned(), version });
@@ -144,7 +146,7 @@ impl Checkout {
                 .transpose()?;
             let recent =
                 recent.iter().flat_map(|changes| changes.added.iter().chain(&changes.modified));
-            let recent: std::collections::HashSet<_> = recent.map(|(path, _)| path).collect();
+            let recent: HashSet<_> = recent.map(|(path, _)| path).collect();
             paths.sort_by_cached_key(|file| {
                 let nearness =
                     file.path.split('/').zip(near.split('/')).take_while(|(a, b)| a == b).count();
@@ -160,7 +162,8 @@ impl Checkout {
                 let (outer, name) = symbol.rsplit_once("::").unwrap_or(("", symbol));
                 let is_possible = source.contains_str(name)
                     && (source.contains_str(outer) || file.path.contains(outer));
-                if is_possible && definition(&source, symbol).is_some() {
+                if is_possible && spellings(symbol).any(|name| definition(&source, name).is_some())
+                {
                     found.push((*symbol, file.path.clone()));
                 }
             }

@@ -40,6 +40,7 @@ const STATEMENTS: [&str; 14] = [
     "throw", "while", "yield",
 ];
 const PROSE: [&str; 6] = ["adoc", "md", "mdc", "mdx", "rst", "txt"];
+const LONG_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
 /// A longer line is generated or minified.
 const MAX_LINE_BYTES: usize = 500;
 const MAX_SIGNATURE_LINES: usize = 20;
@@ -57,7 +58,7 @@ pub(crate) fn can_define(path: &str) -> bool {
 }
 
 /// Returns the source of all the definitions of `symbol`, without the indentation that they stand at.
-/// With a symbol like `Order::parse`, those within `Order` are preferred.
+/// A symbol like `Order::parse` has only those within `Order`.
 pub(crate) fn definition(source: &[u8], symbol: &str) -> Option<Vec<u8>> {
     let (outer, name) = symbol.rsplit_once("::").unwrap_or(("", symbol));
     let source = String::from_utf8_lossy(source);
@@ -66,36 +67,39 @@ pub(crate) fn definition(source: &[u8], symbol: &str) -> Option<Vec<u8>> {
     }
     let lines = source.trim_start_matches('\u{FEFF}').lines().map(str::trim_end);
     let lines = Vec::from_iter(lines.filter(|line| !line.is_empty()));
-    let mut starts =
-        Vec::from_iter((0..lines.len()).filter(|start| defines(&lines[*start..], name)));
+    let starts_of =
+        |name| Vec::from_iter((0..lines.len()).filter(|start| defines(&lines[*start..], name)));
+    let block_at = |start: usize| start..start + block_length(&lines[start..]);
+    let outer_blocks = starts_of(outer).into_iter().map(block_at).collect_vec();
     let is_within = |start: &usize| {
-        let is_outer =
-            |line: &&&str| indent(line) < indent(lines[*start]) && line.contains(is_name_part);
-        let header = lines[..*start].iter().rev().find(is_outer);
-        header
-            .into_iter()
-            .chain([&lines[*start]])
-            .any(|line| occurrences(line, outer).next().is_some())
+        // Go and C++ name the type on the method's own line.
+        let is_named = |(before, _)| occurrences(before, outer).next().is_some();
+        outer_blocks.iter().any(|block| block.contains(start))
+            || occurrences(lines[*start], name).any(is_named)
     };
-    if starts.iter().any(is_within) {
-        starts.retain(is_within);
-    }
+    let mut starts = starts_of(name);
+    starts.retain(|start| outer.is_empty() || is_within(start));
     let blocks = starts.iter().flat_map(|&start| {
         let depth = indent(lines[start]);
         let is_an_attribute =
             |line: &&&str| ["@", "#["].iter().any(|mark| line.trim_start().starts_with(mark));
         let first = start - lines[..start].iter().rev().take_while(is_an_attribute).count();
-        let block = &lines[first..start + block_length(&lines[start..])];
+        let block = &lines[first..block_at(start).end];
         block.iter().map(move |line| &line[depth.min(indent(line))..])
     });
     Some(blocks.collect_vec().join("\n").into_bytes()).filter(|text| !text.is_empty())
 }
 
-/// Whether the name occurs outside comments.
+/// Whether each part of the symbol occurs outside comments.
 pub(crate) fn is_used(source: &[u8], symbol: &str) -> bool {
-    let name = symbol.rsplit("::").next().unwrap_or_default();
     let source = String::from_utf8_lossy(source);
-    source.lines().any(|line| !is_comment(line) && occurrences(line, name).next().is_some())
+    let is_in = |line: &str, name| !is_comment(line) && occurrences(line, name).next().is_some();
+    symbol.split("::").all(|name| source.lines().any(|line| is_in(line, name)))
+}
+
+/// What a note writes before a name may be a module or a variable, and not a type that the name is in.
+pub(crate) fn spellings(symbol: &str) -> impl Iterator<Item = &str> {
+    [symbol].into_iter().chain(symbol.split_once("::").map(|(_, name)| name))
 }
 
 fn indent(line: &str) -> usize {
@@ -142,9 +146,9 @@ fn defines(lines: &[&str], name: &str) -> bool {
         let is_declared = (is_keyword(last) || last == "TABLE")
             && is_code
             && !before.ends_with([':', '(', ',', '<']);
-        // Go's methods and Rust's trait implementations have more words between keyword and name.
+        // Go's methods and Rust's implementations have more words between keyword and name.
         let is_introduced = before.starts_with("func (") && before.ends_with(')')
-            || before.starts_with("impl") && last == "for";
+            || before.starts_with("impl") && (last == "for" || before.ends_with('>'));
         let is_assigned =
             after.starts_with(['=', ':']) && !after.starts_with("==") && !after.starts_with("::");
         let is_variable = VARIABLES.contains(&last)
@@ -186,23 +190,42 @@ fn has_body(start: &str, more: &[&str]) -> bool {
 
 /// A block goes on while its lines are indented more than the first, and takes in the line that closes it.
 fn block_length(lines: &[&str]) -> usize {
-    let (depth, mut is_in_a_string) = (indent(lines[0]), false);
-    let mut belongs = |(before, line): &(&&str, &&str)| {
-        // The lines of a long string may stand at any indentation.
-        is_in_a_string ^= ["\"\"\"", "'''", "`"]
-            .iter()
-            .any(|mark| !is_comment(before) && before.matches(mark).count() % 2 == 1);
+    let (depth, mut open_quote, mut open_braces) = (indent(lines[0]), None, 0);
+    let mut belongs = |next: &usize| {
+        let (before, line) = (lines[next - 1], lines[*next]);
+        let is_unpaired = |quote: &&str| before.matches(quote).count() % 2 == 1;
+        open_quote = match open_quote {
+            Some(quote) => Some(quote).filter(|quote| !is_unpaired(quote)),
+            None => LONG_QUOTES
+                .into_iter()
+                .find(is_unpaired)
+                .filter(|quote| opens_a_string(before, quote)),
+        };
+        // Braces in strings upset the count, so the block's own first and last lines set it.
+        open_braces = match indent(before) == depth {
+            true if before.ends_with('{') && open_braces == 0 => 1,
+            true if before.trim_start().starts_with('}') => usize::from(before.ends_with('{')),
+            _ if open_braces == 0 => 0,
+            _ => (open_braces + before.matches('{').count())
+                .saturating_sub(before.matches('}').count()),
+        };
         let text = line.trim_start();
         let word = text.split(|c| !is_name_part(c)).next().unwrap_or_default();
         let continues = text.starts_with([')', ']', '}', '{', '>'])
             || ["end", "where", "rescue", "ensure"].contains(&word);
-        let is_a_label = ["public:", "protected:", "private:"].contains(&text);
-        let is_a_directive = ["#if", "#el", "#endif"].iter().any(|mark| text.starts_with(mark))
-            && indent(before) > depth;
-        is_in_a_string
-            || indent(line) > depth
-            || is_a_directive
-            || indent(line) == depth && (continues || is_a_label)
+        let code = lines[*next..].iter().find(|line| !is_comment(line) || indent(line) > depth);
+        // Long strings, labels and comments may stand at any indentation.
+        open_quote.is_some()
+            || open_braces > 0
+            || code.is_some_and(|code| indent(code) > depth)
+            || indent(line) == depth && continues
     };
-    1 + lines.iter().tuple_windows().take_while(&mut belongs).count()
+    1 + (1..lines.len()).take_while(&mut belongs).count()
+}
+
+/// A quote opens nothing in a comment, or within other quotes.
+fn opens_a_string(line: &str, quote: &str) -> bool {
+    let before = line.rsplit_once(quote).map_or("", |(before, _)| before);
+    let is_quoted = ['"', '\''].into_iter().any(|other| before.matches(other).count() % 2 == 1);
+    !is_comment(line) && !is_quoted && !before.contains(" // ") && !before.contains(" # ")
 }

@@ -4,9 +4,13 @@ use anyhow::Result;
 use lorekeep_types::{CodeCheck, CodeEdit, CodeState, Fingerprint, Tie, TiedFile, TiedSymbol};
 
 use crate::checkout::Checkout;
+use crate::history::History;
 use crate::lines::{fingerprint, only_in};
 use crate::symbols::{definition, is_used};
 use crate::worktree::Content;
+
+/// What a note saw is looked for in this many versions of a file.
+pub(crate) const MAX_VERSIONS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'a> {
@@ -42,6 +46,22 @@ impl Target<'_> {
 
     pub(crate) fn is_unchanged_in(&self, content: &Content) -> bool {
         self.tied_version().is_none_or(|tied| self.version_in(content).as_ref() == Some(tied))
+    }
+
+    /// Looks from one commit towards another for one that has the target as the note saw it.
+    pub(crate) fn first_as_tied(
+        &self,
+        history: &History,
+        range: (usize, usize),
+    ) -> Result<Option<usize>> {
+        for (index, entry) in
+            history.versions(&self.checkout.git, &self.file.path, range, MAX_VERSIONS)?
+        {
+            if self.is_unchanged_in(&self.checkout.content_of(entry)?) {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     pub(crate) fn result(&self, state: CodeState) -> CodeCheck {

@@ -13,11 +13,9 @@ use crate::git::Entry;
 use crate::history::{History, bisect};
 use crate::moves::{Trail, follow, path_affinity};
 use crate::symbols::{can_define, definition};
-use crate::target::Target;
+use crate::target::{MAX_VERSIONS, Target};
 use crate::worktree::Content;
 
-/// What a note saw is looked for in this many versions of a file.
-pub(crate) const MAX_VERSIONS: usize = 8;
 /// A symbol that a commit took out of a file is looked for in this many others of that commit.
 const MAX_DESTINATIONS: usize = 200;
 
@@ -50,8 +48,11 @@ impl<'a> Timeline<'a> {
         let on_disk = content.as_ref().and_then(|content| target.version_in(content));
         let is_unedited =
             content.is_some() && path == target.file.path && on_disk == self.version(self.first)?;
-        if is_unedited && self.starts_before_the_edit() && !target.is_from_this_worktree() {
-            return Ok(None);
+        if is_unedited && self.starts_before_the_edit() {
+            // The edit may have been committed and then reverted.
+            let first = target.first_as_tied(self.history, (self.first, self.history.last()))?;
+            let Some(first) = first else { return Ok(None) };
+            self.first = first;
         }
         let mut check = target.compared_with(&path)?;
         let index = match (target.symbol.filter(|_| on_disk.is_none()), check.state) {
@@ -142,7 +143,8 @@ impl<'a> Timeline<'a> {
             let Some((_, new)) = checkout.defining_files(&[symbol], path)?.pop() else {
                 return Ok(None);
             };
-            return Ok((!had_it(self.history.last(), &new)?).then_some(new));
+            let has_it = defines(checkout.read(&new)?.as_ref().and_then(Content::bytes));
+            return Ok((has_it && !had_it(history.last(), &new)?).then_some(new));
         };
         let changes = checkout.git.changes(&history.at(index - 1), &history.at(index))?;
         let mut files =

@@ -97,6 +97,16 @@ impl Client {
         Ok(place)
     }
 
+    /// An agent may work in another worktree than it was started in. A call with a `path` there is made from there.
+    pub(crate) fn follow_path(&mut self, place: Place, arguments: &Value) -> Result<Place> {
+        let Some(root) = arguments["path"].as_str().and_then(|path| place.other_worktree_at(path))
+        else {
+            return Ok(place);
+        };
+        let place = self.enter(Some(root))?;
+        place.require_enabled().map(|()| place)
+    }
+
     pub(crate) fn folder(&self) -> &DataFolder {
         &self.config.folder
     }

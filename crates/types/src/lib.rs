@@ -22,6 +22,7 @@ mod seen;
 mod suggest;
 mod texts;
 mod tie;
+mod topic;
 
 pub use arguments::{Param, Shape, conformed, full_schema, tool_schema};
 pub use caller::{Labels, Permission, Provenance};
@@ -39,6 +40,7 @@ pub use texts::{TextVisitor, Texts};
 pub use tie::{
     BranchWork, CheckoutState, Fingerprint, LineSample, MissingPath, Tie, TiedFile, TiedSymbol,
 };
+pub use topic::Topic;
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -1,25 +1,21 @@
-//! Saves notes on files at points in a repository's history, and checks them at its end.
+//! Measures how quickly and how rightly notes are checked against a repository's code.
 
 mod generate;
 mod git;
+mod notes;
 mod timing;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use fastrand::Rng;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::mcp::Client;
 use crate::options::Binary;
 use crate::server::Server;
-use git::Fate;
-
-/// The notes are saved at this many commits, evenly spread.
-const STOPS: usize = 10;
+use notes::{Note, save_notes};
 
 #[derive(Args)]
 pub(crate) struct Plan {
@@ -34,13 +30,6 @@ pub(crate) struct Plan {
     commits: usize,
     #[arg(long, default_value_t = 2000)]
     notes: usize,
-}
-
-struct Note {
-    id: String,
-    content: String,
-    path: String,
-    fate: Fate,
 }
 
 pub(crate) fn run(plan: &Plan) -> Result<()> {
@@ -64,61 +53,6 @@ pub(crate) fn run(plan: &Plan) -> Result<()> {
     let report = timing::run(&server, &folder, &scratch.path().join("data"), &notes)?;
     print_accuracy(&folder, &notes, &report);
     Ok(())
-}
-
-fn agent_in(server: &Server, folder: &Path) -> Result<Client> {
-    let mut command = server.command(&["mcp"]);
-    command.current_dir(folder).env_remove("CLAUDE_PROJECT_DIR");
-    Client::start(command)
-}
-
-fn save_notes(server: &Server, folder: &Path, count: usize) -> Result<Vec<Note>> {
-    let history = git::run(folder, &["rev-list", "--first-parent", "--reverse", "HEAD"])?;
-    let (commits, mut rng, mut stops) =
-        (history.lines().collect_vec(), Rng::with_seed(2), Vec::new());
-    let mut agent = agent_in(server, folder)?;
-    for commit in commits.iter().step_by(commits.len().div_ceil(STOPS)) {
-        git::run(folder, &["checkout", "--quiet", "--force", "--detach", commit])?;
-        let paths = rng.choose_multiple(
-            git::run(folder, &["ls-files"])?.lines().map(str::to_owned),
-            count / STOPS,
-        );
-        let mut saved = Vec::new();
-        for path in &paths {
-            let word = String::from_iter((0..9).map(|_| rng.lowercase()));
-            let content = format!("The {word} step has to run before anything else here");
-            let reply = agent.tool("remember", json!({"content": content, "path": path}))?;
-            saved.push((
-                reply.split(['[', ']']).nth(1).context("a save gave no id")?.to_owned(),
-                content,
-            ));
-        }
-        stops.push((commit, paths, saved));
-    }
-    git::run(
-        folder,
-        &[
-            "checkout",
-            "--quiet",
-            "--force",
-            "--detach",
-            commits.last().context("it has no commit")?,
-        ],
-    )?;
-    let mut notes = Vec::new();
-    for (commit, paths, saved) in stops {
-        let fates = git::fates(folder, commit, &paths)?;
-        notes.extend(
-            itertools::izip!(saved, paths, fates).map(|((id, content), path, fate)| Note {
-                id,
-                content,
-                path,
-                fate,
-            }),
-        );
-    }
-    ensure!(!notes.is_empty(), "the repository has no files");
-    Ok(notes)
 }
 
 fn print_accuracy(folder: &Path, notes: &[Note], report: &Value) {

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Note, agent_in};
+use super::notes::{Note, agent_in};
 use crate::server::Server;
 use crate::times::Times;
 

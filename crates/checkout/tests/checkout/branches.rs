@@ -103,3 +103,19 @@ fn a_detached_head_is_checked_forwards_and_raises_no_alarm_backwards() {
     tree.git("switch --quiet main");
     assert_eq!(tree.state(&earlier), "changed +1 -1 01-02");
 }
+
+#[test]
+fn a_squash_is_recognised_though_the_branch_renamed_its_file() {
+    let tree = Tree::with(&["a.rs"]);
+    tree.git("switch --quiet --create retry");
+    tree.write_source("draft.rs");
+    tree.commit();
+    let note = tree.note_on("draft.rs");
+    tree.rename("draft.rs", "retry.rs");
+    tree.commit();
+    tree.git("switch --quiet main");
+    tree.git("merge --quiet --squash retry");
+    tree.commit();
+    tree.git("branch --quiet -D retry");
+    assert_eq!(tree.state(&note), "moved retry.rs");
+}

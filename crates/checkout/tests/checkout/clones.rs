@@ -96,6 +96,9 @@ fn a_submodule_that_is_not_checked_out_is_unknown() {
     assert_eq!(tree.state(&note), "changed 20>21");
     tree.git("submodule --quiet deinit --force vendor");
     assert_eq!(tree.state(&note), "unknown");
+    tree.git("mv vendor third");
+    tree.commit();
+    assert_eq!(tree.state(&note), "unknown");
 }
 
 #[test]

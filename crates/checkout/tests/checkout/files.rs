@@ -163,3 +163,61 @@ fn a_damaged_list_of_commits_is_made_again() {
     fs::write(&cache, bytes).unwrap();
     assert_eq!(tree.state(&note), "moved b.rs 01-02");
 }
+
+#[test]
+fn work_that_was_stashed_or_committed_elsewhere_is_unknown() {
+    let steps: [&[&str]; 3] = [
+        &["stash --quiet --include-untracked"],
+        &[
+            "switch --quiet --create retry",
+            "add --all",
+            "commit --quiet --message=Retry",
+            "switch --quiet main",
+        ],
+        &["add --all", "commit --quiet --message=Retry", "checkout --quiet HEAD~1"],
+    ];
+    for steps in steps {
+        let tree = Tree::with(&["a.rs"]);
+        tree.edit("a.rs", ", 3);", ", 33);");
+        tree.write_source("new.rs");
+        let notes = [tree.note_on("a.rs"), tree.note_on("new.rs")];
+        tree.edit("new.rs", ", 3);", ", 33);");
+        steps.iter().for_each(|step| drop(tree.git(step)));
+        assert_eq!(notes.map(|note| tree.state(&note)), ["unknown", "unknown"], "{steps:?}");
+    }
+}
+
+#[test]
+fn an_edit_that_was_committed_and_then_reverted_is_a_change() {
+    let tree = Tree::with(&["a.rs"]);
+    tree.edit("a.rs", ", 3);", ", 33);");
+    let note = tree.note_on("a.rs");
+    tree.commit();
+    tree.git("revert HEAD");
+    assert_eq!(tree.state(&note), "changed +1 -1 01-03");
+}
+
+#[test]
+fn a_file_that_git_no_longer_tracks_is_not_gone() {
+    let tree = Tree::with(&["local.cfg"]);
+    let note = tree.note_on("local.cfg");
+    tree.write(".gitignore", "local.cfg\n");
+    tree.git("rm --quiet --cached local.cfg");
+    tree.commit();
+    assert_eq!(tree.state(&note), "current");
+    tree.edit("local.cfg", ", 3);", ", 33);");
+    assert_eq!(tree.state(&note), "unknown");
+}
+
+#[test]
+fn a_note_that_came_before_its_file_is_checked_once_that_is_there() {
+    let tree = Tree::with(&["a.rs"]);
+    let note = tree.note_on("later.rs");
+    tree.write_source("later.rs");
+    tree.commit();
+    assert_eq!(tree.state(&note), "current");
+    tree.git("rm --quiet later.rs");
+    let confirmed = tree.note_on("later.rs");
+    tree.commit();
+    assert_eq!((tree.state(&note).as_str(), tree.open().check(&confirmed)), ("gone 01-03", None));
+}

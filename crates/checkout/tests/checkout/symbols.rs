@@ -4,7 +4,45 @@ use crate::fixture::Tree;
 
 /// Each has a file, how a note names something in it, and its source. `INSIDE` is part of that thing, and
 /// `OUTSIDE` is not.
-const SOURCES: [(&str, &str, &str); 14] = [
+const SOURCES: [(&str, &str, &str); 24] = [
+    (
+        "a.go",
+        "scanAll",
+        "func scanAll() {\nouter:\n\tfor {\n\t\tINSIDE('{')\n\t}\n}\nvar other = OUTSIDE\n",
+    ),
+    (
+        "a.py",
+        "calc_fee",
+        "def calc_fee():\n    a = 1\n# old comment\n    return INSIDE\n# OUTSIDE\ndef other():\n    pass\n",
+    ),
+    ("a.sh", "write_conf", "write_conf() {\n  cat <<END\nINSIDE\nEND\n}\nOUTSIDE\n"),
+    (
+        "a.rs",
+        "sql_text",
+        "fn sql_text() -> &str {\n    \"\nSELECT INSIDE\"\n}\nconst OTHER: u8 = OUTSIDE;\n",
+    ),
+    ("a.py", "FEE_TABLE", "FEE_TABLE = {\n    1: INSIDE,\n    }\nOTHER = {\n    1: OUTSIDE,\n}\n"),
+    (
+        "a.py",
+        "Cart.total",
+        "class Cart(Base):\n    def total(self):\n        INSIDE\nclass Gift(Cart):\n    def total(self):\n        OUTSIDE\n",
+    ),
+    (
+        "a.py",
+        "read_body",
+        "def read_body():\n    \"\"\"See `the\n    \"\"\"\n    INSIDE  # one ` only\ndef other():\n    OUTSIDE\n",
+    ),
+    (
+        "a.rs",
+        "Order::new",
+        "impl<T> Order<T>\nwhere\n    T: Clone,\n{\n    fn new() { INSIDE('`') }\n}\nimpl Cart {\n    fn new() { OUTSIDE }\n}\n",
+    ),
+    ("a.rs", "orders::parse", "fn parse() { INSIDE }\nfn other() { OUTSIDE }\n"),
+    (
+        "a.cc",
+        "Cart::total",
+        "int Cart::total() {\n  INSIDE;\n}\nint Gift::total() {\n  OUTSIDE;\n}\n",
+    ),
     (
         "a.rs",
         "parse_id",

@@ -83,7 +83,8 @@ impl Relay {
         let calls = Vec::from_iter(parts.iter().filter(|part| part["method"] == "tools/call"));
         let before = (self.session_folder.clone(), self.session_project.clone());
         let starts_a_session = calls.iter().any(|call| self.follow_session(&call["params"]));
-        let place = match self.enter() {
+        let arguments = &parsed["params"]["arguments"];
+        let place = match self.enter().and_then(|place| self.client.follow_path(place, arguments)) {
             Ok(place) => place,
             Err(error) => return self.refuse(message, &parsed, &format!("{error:#}.")),
         };

@@ -40,7 +40,9 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     if params.iter().any(|param| param.name == "project" && !operation.is_in_path(param)) {
         place.require_enabled()?;
     }
-    let (code, given) = (Code::of(&place, client.folder()), Value::from(arguments.clone()));
+    let given = Value::from(arguments.clone());
+    let place = client.follow_path(place, &given)?;
+    let code = Code::of(&place, client.folder());
     code.describe(&mut client, operation, &given);
 
     let encoded =

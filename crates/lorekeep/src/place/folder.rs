@@ -34,8 +34,7 @@ pub(crate) fn own_folder(named: Option<PathBuf>) -> Option<PathBuf> {
 
 /// The git worktree that a folder is in, if it is on this machine.
 pub(crate) fn repository_of(folder: &str) -> Option<lorekeep_transfer::Repository> {
-    let Repository { root, identity, .. } =
-        enclosing(&fs::canonicalize(folder).ok()?).into_iter().find_map(Repository::at)?;
+    let Repository { root, identity, .. } = repository_around(&fs::canonicalize(folder).ok()?)?;
     Some(lorekeep_transfer::Repository { root: path_text(&root), identity })
 }
 
@@ -49,13 +48,17 @@ fn enclosing(folder: &Path) -> Vec<&Path> {
         .collect()
 }
 
+fn repository_around(folder: &Path) -> Option<Repository> {
+    enclosing(folder).into_iter().find_map(Repository::at)
+}
+
 impl Place {
     pub(crate) fn of(folder: Option<PathBuf>, data: &DataFolder) -> Result<Self> {
         let Some(folder) = folder.and_then(|folder| fs::canonicalize(folder).ok()) else {
             return Ok(Self::default());
         };
         let (mut control, candidates) = (Control::of(&folder)?, enclosing(&folder));
-        let repository = candidates.iter().copied().find_map(Repository::at);
+        let repository = repository_around(&folder);
         // A file above a repository does not name it, since the paths of two would then be mixed.
         control.project.take_if(|(_, own)| {
             !candidates.contains(&own.as_path())
@@ -74,6 +77,15 @@ impl Place {
     /// Whether the folder is surely a project's, and not just where a program happened to be started.
     pub(crate) fn is_definite(&self) -> bool {
         self.repository.is_some() || self.control.project.is_some()
+    }
+
+    /// Returns the top of the worktree that an absolute path lies in, if that is another of this repository.
+    pub(crate) fn other_worktree_at(&self, path: &str) -> Option<PathBuf> {
+        let (own, path) =
+            (self.repository.as_ref()?, Some(Path::new(path)).filter(|path| path.is_absolute())?);
+        let other =
+            repository_around(&path.ancestors().find_map(|folder| fs::canonicalize(folder).ok())?)?;
+        (other.identity == own.identity && other.root != own.root).then_some(other.root)
     }
 
     pub(crate) fn require_enabled(&self) -> Result<()> {

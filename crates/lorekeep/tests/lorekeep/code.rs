@@ -239,6 +239,23 @@ fn a_branch_labels_its_notes_and_gets_its_own_handoff_first() {
 }
 
 #[test]
+fn a_path_in_another_worktree_is_stored_and_tied_as_it_is_there() {
+    let home = Home::new();
+    let shop = home.repository("shop", &["src/db.rs"]);
+    for (branch, root) in [
+        ("inner", shop.root.join(".claude/worktrees/inner")),
+        ("beside", home.path().join("beside")),
+    ] {
+        shop.git(&format!("worktree add --quiet -b {branch} {}", root.display()));
+        let saved = shop
+            .agent()
+            .tool("remember", json!({"content": branch, "path": root.join("src/db.rs")}));
+        let memory = shop.json(&["inspect", first_id(&saved)])["memory"].take();
+        assert_eq!([&memory["path"], &memory["tie"]["branch"]], ["src/db.rs", branch]);
+    }
+}
+
+#[test]
 fn ties_last_through_an_export_and_saves_in_a_batch_get_them_too() {
     let (home, other) = (Home::new(), Home::new());
     let shop = home.repository("shop", &["db.rs"]);

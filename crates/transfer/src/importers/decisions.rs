@@ -31,7 +31,9 @@ pub(super) fn add(
     let is_in_force = !NOT_IN_FORCE.iter().any(|word| status.to_lowercase().starts_with(word));
     let memory = &mut draft.memory;
     memory.kind = if is_in_force { Kind::Decision } else { Kind::Fact };
-    let heading = content.lines().find_map(|line| line.strip_prefix("# "));
+    let heading = content.lines().find_map(|line| {
+        line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_whitespace))
+    });
     memory.text.title =
         heading.map(|heading| shortened(heading.trim())).or(memory.text.title.take());
     memory.supersedes = batch.superseded_by.remove(name).unwrap_or_default();

@@ -40,6 +40,6 @@ pub use safety::{
     AuditEntries, AuditEntry, AuditEvent, AuditVerified, Backup, BackupList, Grant, Grants,
     Imported, StoreChecked,
 };
-pub use session::{Briefing, Section, Session, Sessions, Topic};
+pub use session::{Briefing, Section, Session, Sessions};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
 pub use token::{Defaults, IssuedToken, RevokedToken, SignInLink, TokenInfo, Tokens};

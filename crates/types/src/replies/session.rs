@@ -3,25 +3,7 @@
 use jiff::Timestamp;
 
 use crate::arguments::Time;
-use crate::choice::choice;
-use crate::{Entity, Hit};
-
-choice! {
-    /// A part of a briefing. They come in this order, which is also that of their claim on the
-    /// budget.
-    Topic {
-        Handoff = "handoff",
-        Pinned = "pinned",
-        Path = "path",
-        Task = "task",
-        Decisions = "decisions",
-        Open = "open",
-        Preferences = "preferences",
-        Checkpoint = "checkpoint",
-        Procedures = "procedures",
-        Recent = "recent",
-    }
-}
+use crate::{Entity, Hit, Topic};
 
 replies! {
     #[derive(Default)]

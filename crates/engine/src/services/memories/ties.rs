@@ -80,8 +80,8 @@ fn tied_note(who: &Principal, Record { memory, asserted_at, .. }: Record) -> Opt
     let mut text = memory.text.naming_code();
     let listed = memory.tie.as_ref().and_then(|tie| tie.files.as_ref());
     let names_code = match listed {
-        Some(files) => !files.is_empty(),
-        None if matches!(memory.kind, Kind::Message | Kind::Checkpoint) => false,
+        _ if matches!(memory.kind, Kind::Message | Kind::Checkpoint) => false,
+        Some(files) => memory.text.path.is_some() || !files.is_empty(),
         None => memory.text.path.is_some() || file_names(&text).next().is_some(),
     };
     if listed.is_some() {

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use lorekeep_testkit::{Repo, eventually};
 use serde_json::{Value, json};
 
-use super::{Bridge, Home, first_id, succeed};
+use super::{Bridge, Home, failure, first_id, succeed};
 
 /// A git working tree in which the user, or their agent, runs Lorekeep.
 pub(crate) struct Folder<'a> {
@@ -51,9 +51,7 @@ impl Folder<'_> {
 
     #[track_caller]
     pub(crate) fn fail(&self, arguments: &[&str]) -> String {
-        let output = self.command(arguments).output().unwrap();
-        assert_eq!(output.status.code(), Some(1), "{arguments:?}");
-        String::from_utf8(output.stderr).unwrap()
+        failure(&mut self.command(arguments))
     }
 
     /// Returns the new memory's id.

@@ -87,9 +87,7 @@ impl Home {
     /// What the command says when it fails, as it must.
     #[track_caller]
     pub(crate) fn fail(&self, arguments: &[&str]) -> String {
-        let Output { status, stderr, .. } = self.command(arguments).output().unwrap();
-        assert_eq!(status.code(), Some(1), "{arguments:?}");
-        String::from_utf8(stderr).unwrap()
+        failure(&mut self.command(arguments))
     }
 
     pub(crate) fn start(&self) -> Http {
@@ -152,6 +150,13 @@ pub(crate) fn succeed(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+fn failure(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    assert_eq!(status.code(), Some(1), "{command:?}");
+    String::from_utf8(stderr).unwrap()
 }
 
 pub(crate) fn signal(pid: u64, name: &str) {
