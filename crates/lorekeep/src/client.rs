@@ -2,23 +2,23 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
-use lorekeep_types::{CheckoutState, Error, Labels, Seen};
+use lorekeep_types::{BatchSaved, CheckoutState, Labels, Object, Seen};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use ureq::Body;
 use ureq::http::Response;
 
 use crate::config::Config;
-use crate::connection::Connection;
+use crate::connection::{Connection, Reply, Unreachable, is_a_gateway_error};
 use crate::daemon::{self, Reason};
 use crate::folder::DataFolder;
+use crate::offline::{Kept, LastBriefing, Outbox};
 use crate::place::Place;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
@@ -35,34 +35,10 @@ const RETRY_DELAYS: [Duration; 4] = [
     Duration::from_secs(1),
 ];
 
-pub(crate) struct Reply {
-    pub(crate) status: u16,
-    pub(crate) body: Vec<u8>,
-}
+/// For this long after a remote server could not be reached, a call to it is tried only once.
+const RECENT_FAILURE: Duration = Duration::from_secs(30);
 
-impl Reply {
-    fn read(mut response: Response<Body>) -> Result<Self, ureq::Error> {
-        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
-        Ok(Self { status: response.status().as_u16(), body })
-    }
-
-    fn parsed<T: DeserializeOwned>(&self) -> Result<T> {
-        let parsed = (self.status == 200).then(|| serde_json::from_slice(&self.body).ok());
-        parsed.flatten().ok_or_else(|| anyhow!(self.problem()))
-    }
-
-    /// The server's own words, if it was our server that answered.
-    pub(crate) fn problem(&self) -> String {
-        #[derive(Deserialize)]
-        struct Failure {
-            error: Error,
-        }
-        serde_json::from_slice::<Failure>(&self.body).map_or_else(
-            |_| format!("The server answered with status {}, and not as Lorekeep would. Check the url setting.", self.status),
-            |failure| failure.error.message,
-        )
-    }
-}
+type Headers = Vec<(String, String)>;
 
 /// Finds the server, starts it if need be, and finds it again after a restart.
 pub(crate) struct Client {
@@ -71,6 +47,9 @@ pub(crate) struct Client {
     pub(crate) labels: Labels,
     connection: Option<Connection>,
     timeout: Duration,
+    /// No call to a remote server goes on past this.
+    deadline: Option<Instant>,
+    failed_at: Option<Instant>,
 }
 
 impl Client {
@@ -78,7 +57,14 @@ impl Client {
     pub(crate) fn named(config: Config, name: &str) -> Self {
         let (user, device) = config.identity(true);
         let labels = Labels { client: Some(name.to_owned()), user, device, ..Labels::default() };
-        Self { config, labels, connection: None, timeout: CALL_TIMEOUT }
+        Self {
+            config,
+            labels,
+            connection: None,
+            timeout: CALL_TIMEOUT,
+            deadline: None,
+            failed_at: None,
+        }
     }
 
     pub(crate) fn new(config: Config) -> Self {
@@ -88,6 +74,11 @@ impl Client {
     /// This client works on the store as a whole, so it waits longer.
     pub(crate) fn for_transfer(config: Config) -> Self {
         Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) }
+    }
+
+    /// This client gives up on a remote server in time to do without it.
+    pub(crate) fn with_deadline(self, deadline: Instant) -> Self {
+        Self { deadline: self.config.url.is_some().then_some(deadline), ..self }
     }
 
     /// From now on, calls are made from this folder.
@@ -111,13 +102,28 @@ impl Client {
         &self.config.folder
     }
 
+    /// People paste the address that they gave their MCP client.
+    fn remote_url(&self) -> Option<&str> {
+        Some(self.config.url.as_ref()?.trim_end_matches("/mcp"))
+    }
+
+    /// A local server is started when it is needed, so only a remote one has an outbox.
+    pub(crate) fn outbox(&self) -> Option<Outbox> {
+        Some(Outbox::new(self.folder(), self.remote_url()?))
+    }
+
+    /// Returns the place for the briefing on a project, or else on the folder's, if the server is remote.
+    pub(crate) fn last_briefing(&self, project: Option<&str>) -> Option<LastBriefing> {
+        let of_folder = json!([self.labels.project, self.labels.name]);
+        let key =
+            json!([self.remote_url()?, self.config.token, project.map_or(of_folder, Value::from)]);
+        Some(LastBriefing::new(self.folder(), &key.to_string()))
+    }
+
     pub(crate) fn connect(&mut self) -> Result<&Connection> {
-        let connection = match (self.connection.take(), &self.config.url, &self.config.token) {
+        let connection = match (self.connection.take(), self.remote_url(), &self.config.token) {
             (Some(connection), ..) => connection,
-            // People paste the address that they gave their MCP client.
-            (None, Some(url), Some(token)) => {
-                Connection::new(url.trim_end_matches("/mcp"), token, false)
-            }
+            (None, Some(url), Some(token)) => Connection::new(url, token, false),
             _ => daemon::ensure(&self.config, Reason::Needed)?.0.connection(),
         };
         Ok(self.connection.insert(connection))
@@ -128,52 +134,105 @@ impl Client {
         &mut self,
         method: &str,
         path: &str,
-        mut headers: Vec<(&str, String)>,
+        more: Vec<(&str, String)>,
         body: &[u8],
     ) -> Result<Reply> {
-        if method != "GET" {
-            let key = format!("{:016x}{:016x}", random_bits()?, random_bits()?);
-            headers.push((IDEMPOTENCY_KEY, key));
+        let key = (method != "GET").then(new_key).transpose()?;
+        let headers = self.headers(more, key)?;
+        self.exchange(method, path, &headers, body, Reply::read)
+    }
+
+    /// Posts a write that can wait. If a remote server cannot be reached, the error is [`Kept`]. The write
+    /// takes effect once, even if another process makes it for the same `occasion`.
+    pub(crate) fn save(
+        &mut self,
+        path: &str,
+        more: Vec<(&str, String)>,
+        body: &[u8],
+        occasion: Option<&Value>,
+    ) -> Result<Reply> {
+        // The server refuses a key that comes with another request, so all of it is in the key.
+        let request = json!([
+            occasion,
+            self.labels.by_header().map(|(_, label)| label),
+            path,
+            String::from_utf8_lossy(body)
+        ]);
+        let key = occasion
+            .map_or_else(new_key, |_| Ok(SecretHash::of(&request.to_string()).to_string()))?;
+        let headers = self.headers(more, Some(key))?;
+        let kept = self.outbox().map(|outbox| outbox.add(path, &headers, body));
+        // A full disk here is no reason to keep a save from a server that is there.
+        let kept = kept.and_then(|kept| {
+            kept.inspect_err(|error| tracing::warn!(%error, "cannot keep a save")).ok()
+        });
+        match (self.exchange("POST", path, &headers, body, Reply::read), kept) {
+            (Err(error), Some(_)) => Err(error.context(Kept)),
+            (outcome, kept) => kept.map_or(Ok(()), |kept| kept.finish()).and(outcome),
         }
-        self.exchange(method, path, headers, body, Reply::read)
     }
 
     /// `path` is under [`API`].
     pub(crate) fn download(&mut self, path: &str) -> Result<impl Read + use<>> {
-        let response = self.exchange("GET", &format!("{API}{path}"), Vec::new(), &[], Ok)?;
+        let headers = self.headers(Vec::new(), None)?;
+        let response = self.exchange("GET", &format!("{API}{path}"), &headers, &[], Ok)?;
         ensure!(response.status() == 200, Reply::read(response)?.problem());
         Ok(response.into_body().into_reader())
     }
 
-    /// A reply that is cut off while `read` takes it in is asked for again.
-    fn exchange<T>(
+    fn headers(
         &mut self,
-        method: &str,
-        path: &str,
         mut headers: Vec<(&str, String)>,
-        body: &[u8],
-        read: fn(Response<Body>) -> Result<T, ureq::Error>,
-    ) -> Result<T> {
-        let timeout = self.timeout;
+        key: Option<String>,
+    ) -> Result<Headers> {
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
         headers.extend(self.labels.seen.as_ref().map(|seen| (Seen::HEADER, seen.to_string())));
         let checkout = self.labels.checkout.as_ref().map(serde_json::to_string).transpose()?;
         let checkout = checkout.map(|json| utf8_percent_encode(&json, IN_JSON_HEADER).to_string());
         headers.extend(checkout.map(|json| (CheckoutState::HEADER, json)));
-        let (is_local, mut pauses) = (self.config.url.is_none(), RETRY_DELAYS.iter());
+        headers.extend(key.map(|key| (IDEMPOTENCY_KEY, key)));
+        Ok(headers.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+    }
+
+    /// What waits in the outbox goes first, so that a recall finds it. A reply that is cut off while `read`
+    /// takes it in is asked for again.
+    fn exchange<T>(
+        &mut self,
+        method: &str,
+        path: &str,
+        headers: &Headers,
+        body: &[u8],
+        read: fn(Response<Body>) -> Result<T, ureq::Error>,
+    ) -> Result<T> {
+        let (limit, deadline, is_local) = (self.timeout, self.deadline, self.config.url.is_none());
+        let timeout = || {
+            deadline.map_or(limit, |deadline| deadline.saturating_duration_since(Instant::now()))
+        };
+        if let Some(outbox) = self.outbox() {
+            outbox.deliver(self.connect()?, timeout)?;
+        }
+        let is_hurried = deadline.is_some()
+            || self.failed_at.take().is_some_and(|time| time.elapsed() < RECENT_FAILURE);
+        let mut pauses =
+            RETRY_DELAYS.iter().filter(|pause| is_local || !is_hurried || pause.is_zero());
         loop {
             let connection = self.connect()?;
-            let outcome = connection.send(method, path, &headers, body, timeout);
+            let (outcome, unreachable) = (
+                connection.send(method, path, headers, body, timeout()),
+                Unreachable(connection.url.clone()),
+            );
+            let status = outcome.as_ref().map_or(0, |reply| reply.status().as_u16());
+            if !is_local && is_a_gateway_error(status) {
+                return Err(anyhow!(outcome.and_then(Reply::read)?.problem()).context(unreachable));
+            }
             // A restarted daemon has a new pairing token.
-            let has_restarted =
-                is_local && outcome.as_ref().is_ok_and(|reply| reply.status() == 401);
-            let outcome = outcome.and_then(read);
+            let (has_restarted, outcome) = (is_local && status == 401, outcome.and_then(read));
             let is_lost =
                 outcome.as_ref().is_err_and(|error| !matches!(error, ureq::Error::Timeout(_)));
             let Some(pause) = pauses.next().filter(|_| has_restarted || is_lost) else {
-                return outcome
-                    .with_context(|| format!("cannot reach the server at {}", connection.url));
+                self.failed_at = outcome.is_err().then(Instant::now);
+                return outcome.context(unreachable);
             };
             tracing::debug!("lost the server; connecting again");
             self.connection = None;
@@ -199,23 +258,36 @@ impl Client {
         self.call("POST", path, &serde_json::to_vec(body)?)
     }
 
-    /// A REST write that takes effect once, even if another process makes it for the same `occasion`.
-    pub(crate) fn post_once(
+    /// Saves memories as [`Self::save`] does. A batch does not wait for the model.
+    pub(crate) fn save_batch(
         &mut self,
-        occasion: &Value,
-        path: &str,
-        body: &Value,
-    ) -> Result<Value> {
-        // The server refuses a key that comes with another request, so all of it is in the key.
-        let labels = self.labels.by_header().map(|(_, label)| label);
-        let key = SecretHash::of(&json!([occasion, labels, path, body]).to_string());
-        let (headers, body) = (vec![(IDEMPOTENCY_KEY, key.to_string())], body.to_string());
-        self.exchange("POST", &format!("{API}{path}"), headers, body.as_bytes(), Reply::read)?
-            .parsed()
+        memories: &[Value],
+        occasion: Option<&Value>,
+    ) -> Result<BatchSaved> {
+        let body = json!({"memories": memories}).to_string();
+        self.save(&format!("{API}/memories/batch"), Vec::new(), body.as_bytes(), occasion)?.parsed()
     }
+}
+
+fn new_key() -> Result<String> {
+    Ok(format!("{:016x}{:016x}", random_bits()?, random_bits()?))
 }
 
 /// Makes text safe in a header or in a segment of a path.
 pub(crate) fn encode(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+/// Writes arguments as a query string, with its question mark if there are any.
+pub(crate) fn query_string(arguments: &Object) -> String {
+    let pairs = arguments.iter().map(|(name, value)| format!("{name}={}", encode_value(value)));
+    String::from_iter(
+        pairs
+            .enumerate()
+            .map(|(index, pair)| format!("{}{pair}", if index == 0 { '?' } else { '&' })),
+    )
+}
+
+pub(crate) fn encode_value(value: &Value) -> String {
+    encode(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }

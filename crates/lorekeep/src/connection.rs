@@ -1,10 +1,60 @@
-//! One server, with the token for it.
+//! One server, with the token for it, and what it answers.
 
+use std::fmt;
 use std::time::Duration;
 
+use anyhow::{Result, anyhow};
+use lorekeep_types::Error;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use ureq::http::{Request, Response};
 use ureq::{Agent, Body};
 
+/// As an error's context, this says that trying later may help.
+#[derive(Debug)]
+pub(crate) struct Unreachable(pub(crate) String);
+
+impl fmt::Display for Unreachable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot reach the server at {}", self.0)
+    }
+}
+
+/// A proxy answers with one of these while the server behind it is down.
+pub(crate) fn is_a_gateway_error(status: u16) -> bool {
+    matches!(status, 502..=504)
+}
+
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) body: Vec<u8>,
+}
+
+impl Reply {
+    pub(crate) fn read(mut response: Response<Body>) -> Result<Self, ureq::Error> {
+        let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec()?;
+        Ok(Self { status: response.status().as_u16(), body })
+    }
+
+    pub(crate) fn parsed<T: DeserializeOwned>(&self) -> Result<T> {
+        let parsed = (self.status == 200).then(|| serde_json::from_slice(&self.body).ok());
+        parsed.flatten().ok_or_else(|| anyhow!(self.problem()))
+    }
+
+    /// The server's own words, if it was our server that answered.
+    pub(crate) fn problem(&self) -> String {
+        #[derive(Deserialize)]
+        struct Failure {
+            error: Error,
+        }
+        serde_json::from_slice::<Failure>(&self.body).map_or_else(
+            |_| format!("The server answered with status {}, and not as Lorekeep would. Check the url setting.", self.status),
+            |failure| failure.error.message,
+        )
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Connection {
     agent: Agent,
     pub(crate) url: String,
@@ -23,7 +73,7 @@ impl Connection {
         &self,
         method: &str,
         path: &str,
-        headers: &[(&str, String)],
+        headers: &[(String, String)],
         body: &[u8],
         timeout: Duration,
     ) -> Result<Response<Body>, ureq::Error> {
@@ -33,7 +83,7 @@ impl Connection {
             .header("authorization", format!("Bearer {}", self.token))
             .header("content-type", "application/json");
         for (name, value) in headers {
-            request = request.header(*name, value);
+            request = request.header(name, value);
         }
         let request =
             self.agent.configure_request(request.body(body)?).timeout_global(Some(timeout)).build();

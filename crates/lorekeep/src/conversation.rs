@@ -59,7 +59,9 @@ impl Conversation {
         is_frequent: bool,
     ) -> Result<Self> {
         let client = labels.client.clone().unwrap_or_default();
-        let own = Self::at(folder.conversations().join(file_name(&format!("{client} {id}"))));
+        let own = Self::at(
+            folder.conversations().join(SecretHash::of(&format!("{client} {id}")).file_name()),
+        );
         let (known, parent) = (own.owner(), parent());
         if known.is_none() {
             create_private_folder(&own.folder)?;
@@ -79,7 +81,7 @@ impl Conversation {
     }
 
     pub(crate) fn of_subagent(self, id: &str) -> Self {
-        Self { reader: file_name(id), ..self }
+        Self { reader: SecretHash::of(id).file_name(), ..self }
     }
 
     /// Finds the latest conversation of the agent that started this bridge, if it has hooks.
@@ -156,13 +158,14 @@ impl Conversation {
     }
 
     pub(crate) fn has_notes_on(&self, file: &Path) -> bool {
-        self.read(&self.shown_lists()[1]).contains(&file_name(&file.to_string_lossy()))
+        self.read(&self.shown_lists()[1])
+            .contains(&SecretHash::of(&file.to_string_lossy()).file_name())
     }
 
     pub(crate) fn add_notes_on(&self, file: &Path) -> Result<()> {
         self.append(
             &self.shown_lists()[1],
-            format!("{}\n", file_name(&file.to_string_lossy())).as_bytes(),
+            format!("{}\n", SecretHash::of(&file.to_string_lossy()).file_name()).as_bytes(),
         )
     }
 
@@ -179,11 +182,6 @@ impl Conversation {
     pub(crate) fn count(&self, activity: Activity) -> usize {
         self.read(ACTIVITIES).bytes().filter(|byte| *byte == activity as u8).count()
     }
-}
-
-/// Any text gives a name that is safe, and that does not give the text away.
-fn file_name(text: &str) -> String {
-    SecretHash::of(text).to_string().replace(':', "-")
 }
 
 fn parent() -> Option<u32> {

@@ -43,6 +43,14 @@ impl DataFolder {
         self.0.join("histories")
     }
 
+    pub(crate) fn outbox(&self) -> PathBuf {
+        self.0.join("outbox")
+    }
+
+    pub(crate) fn briefings(&self) -> PathBuf {
+        self.0.join("briefings")
+    }
+
     pub(crate) fn create(&self) -> Result<()> {
         create_private_folder(&self.0)
     }
@@ -129,7 +137,8 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<O
 
 /// A reader sees the old file or the new, never a part.
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let draft = path.with_added_extension("new");
+    // Hooks run side by side, and may write the same file.
+    let draft = path.with_added_extension(format!("new-{}", std::process::id()));
     let write = || -> io::Result<()> {
         let mut file = private().write(true).create(true).truncate(true).open(&draft)?;
         file.write_all(&serde_json::to_vec_pretty(value)?)?;

@@ -17,6 +17,7 @@ mod findings;
 mod folder;
 mod hook;
 mod logging;
+mod offline;
 mod output;
 mod place;
 mod setup;

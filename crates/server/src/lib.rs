@@ -29,7 +29,9 @@ pub mod text;
 mod throttle;
 
 pub use app::App;
-pub use mcp::{RpcEnvelope, client_name, mcp_headers, own_profile, rpc_error};
+pub use mcp::{
+    RpcEnvelope, client_name, mcp_headers, offline_result, own_profile, rpc_error, tool_reply,
+};
 pub use operations::{API, Finish, Operation, UNFINISHED};
 pub use options::{AllowedHosts, Bounds, Options, Proxies, Redirects};
 pub use profile::Profile;

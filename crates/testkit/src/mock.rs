@@ -9,8 +9,9 @@ use serde_json::Value;
 
 #[derive(Debug, Clone)]
 pub struct Request {
+    pub method: String,
     pub path: String,
-    headers: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
 
@@ -87,11 +88,11 @@ fn read(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let head: Vec<_> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let path = head.first().and_then(|line| line.split(' ').nth(1));
-    let path = path.ok_or(io::ErrorKind::UnexpectedEof)?.to_owned();
+    let mut words = head.first().into_iter().flat_map(|line| line.split(' ').map(str::to_owned));
+    let (method, path) = words.next().zip(words.next()).ok_or(io::ErrorKind::UnexpectedEof)?;
     let headers = head.iter().skip(1).filter_map(|line| line.split_once(':'));
     let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-    let mut request = Request { path, headers, body: Vec::new() };
+    let mut request = Request { method, path, headers, body: Vec::new() };
     let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
     reader.take(length).read_to_end(&mut request.body)?;
     Ok(request)

@@ -1,5 +1,6 @@
 //! What a caller may do, and what its connection says about it.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ pub struct Labels {
     pub session: Option<String>,
     /// A write and its retries have the same key.
     pub idempotency_key: Option<String>,
+    /// When a save was made, if it had to wait for the server.
+    pub saved_at: Option<Timestamp>,
     /// What the conversation has been shown, if the client keeps track of that.
     pub seen: Option<Seen>,
     /// Where the call came from, as the server saw it. No header carries this.
@@ -47,6 +50,8 @@ pub struct Labels {
 }
 
 impl Labels {
+    pub const SAVED_AT_HEADER: &str = "lorekeep-saved-at";
+
     /// Returns the state of the caller's git working tree, if it is in one.
     pub fn tie(&self) -> Option<&Tie> {
         self.checkout.as_ref()?.tie.as_ref()

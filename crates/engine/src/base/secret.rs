@@ -27,6 +27,11 @@ impl Secret {
 pub struct SecretHash(pub(crate) [u8; 32]);
 
 impl SecretHash {
+    /// Gives a name that is safe for a file, and does not give the text away.
+    pub fn file_name(&self) -> String {
+        hex::encode(&self.0[..16])
+    }
+
     const PREFIX: &str = "sha256:";
 
     pub fn of(token: &str) -> Self {

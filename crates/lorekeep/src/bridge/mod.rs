@@ -2,6 +2,7 @@
 //!
 //! Messages are handled one at a time, so a recall always sees the save that was sent before it.
 
+mod forward;
 mod queue;
 mod relay;
 mod workspace;

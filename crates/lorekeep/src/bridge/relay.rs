@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use lorekeep_server::{
-    Audience, Operation, Profile, RpcEnvelope, UNFINISHED, client_name, mcp_headers, own_profile,
-    rpc_error,
+    Audience, Operation, Profile, RpcEnvelope, UNFINISHED, client_name, own_profile, rpc_error,
+    tool_reply,
 };
-use lorekeep_types::{CodeCheck, EVERY_PROJECT, limits};
+use lorekeep_types::{CodeCheck, EVERY_PROJECT};
 use serde_json::{Value, json};
 
+use super::forward::{Answer, forward, keep_delivering};
 use super::workspace::Workspace;
 use crate::client::Client;
 use crate::code::Code;
@@ -58,6 +59,11 @@ impl Relay {
         if let Err(error) = self.client.connect() {
             tracing::error!(error = format!("{error:#}"), "the server is unavailable");
         }
+        if let Some((outbox, connection)) =
+            self.client.outbox().zip(self.client.connect().ok().cloned())
+        {
+            std::thread::spawn(move || keep_delivering(&outbox, &connection));
+        }
         if let Ok(place) = self.enter() {
             place.control.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
             let data = self.client.folder().clone();
@@ -78,7 +84,8 @@ impl Relay {
             })
         };
         if !parts.iter().any(is_about_memories) {
-            return self.forward(message);
+            return forward(&mut self.client, self.profile, message, &parsed)
+                .map(Answer::into_reply);
         }
         let calls = Vec::from_iter(parts.iter().filter(|part| part["method"] == "tools/call"));
         let before = (self.session_folder.clone(), self.session_project.clone());
@@ -90,7 +97,15 @@ impl Relay {
         };
         let code = Code::of(&place, self.client.folder());
         self.introduce(&code, &calls);
-        let mut reply = self.forward(message)?;
+        let mut reply = match forward(&mut self.client, self.profile, message, &parsed)? {
+            Answer::OfServer(reply) => reply,
+            Answer::Own(mut reply) => {
+                self.finish(&code, &parsed, reply.get_mut("result").unwrap_or(&mut Value::Null));
+                // A briefing of an earlier time must not keep back the notes as they are now.
+                self.conversation = None;
+                return Some(reply);
+            }
+        };
         if starts_a_session && reply["result"]["isError"] != false {
             (self.session_folder, self.session_project) = before;
         }
@@ -99,7 +114,23 @@ impl Relay {
                 self.finish(&code, part, result);
             }
         }
+        if parsed["params"]["name"] == "session_start" {
+            self.keep_briefing(arguments, &reply["result"]);
+        }
         Some(reply)
+    }
+
+    /// Only a whole briefing is of use to another conversation.
+    fn keep_briefing(&self, arguments: &Value, result: &Value) {
+        let is_whole = self.client.labels.seen.as_ref().is_none_or(|seen| seen.0.is_empty());
+        let text = result["content"][0]["text"]
+            .as_str()
+            .filter(|_| is_whole && result["isError"] == false);
+        if let Some((last, text)) =
+            self.client.last_briefing(arguments["project"].as_str()).zip(text)
+        {
+            warn_of(last.set(text));
+        }
     }
 
     /// Records the memories in a reply that is about to reach the conversation.
@@ -215,50 +246,20 @@ impl Relay {
         let method = request["method"].as_str().unwrap_or_default();
         if method.ends_with("/list") {
             // The server knows the shape of a list in each revision.
-            let mut reply = self.forward(message)?;
+            let mut reply = forward(&mut self.client, self.profile, message, request)?.into_reply();
             let fields =
                 reply.get_mut("result").and_then(Value::as_object_mut).into_iter().flatten();
             fields.filter_map(|(_, field)| field.as_array_mut()).for_each(Vec::clear);
             return Some(reply);
         }
         let refusal = |part: &Value| match part["method"].as_str() {
-            Some("tools/call") => {
-                let result = json!({"content": [{"type": "text", "text": why}], "isError": true, "resultType": "complete"});
-                json!({"jsonrpc": "2.0", "id": part["id"], "result": result})
-            }
+            Some("tools/call") => tool_reply(part, why, true),
             _ => rpc_error(&part["id"], RpcEnvelope::INVALID_REQUEST, why),
         };
         let is_a_request = |part: &&Value| !part["id"].is_null();
         match request.as_array() {
             Some(parts) => Some(parts.iter().filter(is_a_request).map(refusal).collect()),
             None => Some(request).filter(is_a_request).map(refusal),
-        }
-    }
-
-    fn forward(&mut self, message: &[u8]) -> Option<Value> {
-        let route = self
-            .profile
-            .map_or("/mcp".to_owned(), |profile| format!("/compat/{}/mcp", profile.name));
-        let RpcEnvelope { id, method } = RpcEnvelope::of(message).unwrap_or_default();
-        let is_notification = id.is_null() && method.is_some();
-        tracing::debug!(method, bytes = message.len(), "forwarding");
-        let fail = |code, problem: &str| (!is_notification).then(|| rpc_error(&id, code, problem));
-        if message.len() > limits::REQUEST_BYTES {
-            return fail(RpcEnvelope::INVALID_REQUEST, &limits::request_too_large().message);
-        }
-        let reply = match self.client.send("POST", &route, mcp_headers(message), message) {
-            Ok(reply) if reply.status == 202 => return None,
-            Ok(reply) => reply,
-            Err(error) => {
-                let problem = format!("Lorekeep is unavailable: {error:#}");
-                return fail(RpcEnvelope::INTERNAL_ERROR, &problem);
-            }
-        };
-        match serde_json::from_slice::<Value>(&reply.body) {
-            Ok(json) if json.is_array() || json["jsonrpc"] == "2.0" => {
-                (!is_notification).then_some(json)
-            }
-            _ => fail(RpcEnvelope::INTERNAL_ERROR, &reply.problem()),
         }
     }
 }

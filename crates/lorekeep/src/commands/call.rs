@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
-use itertools::Itertools;
 use lorekeep_server::{Audience, Render};
 use lorekeep_types::IssuedToken;
 use lorekeep_types::limits::{CONTENT_BYTES, REQUEST_BYTES, check_size};
@@ -12,7 +11,7 @@ use serde_json::Value;
 
 use super::here::enter;
 use crate::cli::Call;
-use crate::client::{Client, encode};
+use crate::client::{Client, encode_value, query_string};
 use crate::code::Code;
 use crate::output::print;
 
@@ -45,16 +44,13 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     let code = Code::of(&place, client.folder());
     code.describe(&mut client, operation, &given);
 
-    let encoded =
-        |value: &Value| encode(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     let mut path = operation.path.to_owned();
     for param in params.iter().filter(|param| operation.is_in_path(param)) {
         let value = arguments.remove(param.name).unwrap_or_default();
-        path = path.replace(&format!("{{{}}}", param.name), &encoded(&value));
+        path = path.replace(&format!("{{{}}}", param.name), &encode_value(&value));
     }
-    if !operation.has_body() && !arguments.is_empty() {
-        let mut pairs = arguments.iter().map(|(name, value)| format!("{name}={}", encoded(value)));
-        path = format!("{path}?{}", pairs.join("&"));
+    if !operation.has_body() {
+        path += &query_string(&arguments);
     }
     let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
     let reply: Value = client.call(operation.method.as_str(), &path, &body)?;

@@ -1,5 +1,7 @@
 //! Decides what an event calls for.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use itertools::Itertools;
@@ -24,12 +26,14 @@ const REMINDER: &str = "Nothing from this conversation is saved in Lorekeep. If 
 /// A save that fails, as with a read-only token, does not keep back what was recalled.
 pub(super) fn answer(
     config: Config,
+    deadline: Instant,
     event: &Event,
     mut extras: HookExtras,
     moment: Moment,
 ) -> Result<Option<Reply>> {
     let mut client =
-        Client::named(config, event.client.to_possible_value().unwrap_or_default().get_name());
+        Client::named(config, event.client.to_possible_value().unwrap_or_default().get_name())
+            .with_deadline(deadline);
     let place = client.enter(own_folder(event.folder()))?;
     if place.control.disabled_by.is_some() {
         return Ok(None);

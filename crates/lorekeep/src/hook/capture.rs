@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use lorekeep_search::facts::instructions::lasting_instructions;
 use lorekeep_server::indented;
 use lorekeep_transfer::{original_text, without_private, wrap_recalled};
-use lorekeep_types::{BatchSaved, Kind, SaveStatus, UNCONFIRMED, limits};
+use lorekeep_types::{Kind, SaveStatus, UNCONFIRMED, limits};
 use serde_json::{Value, json};
 
 use super::state::Hook;
@@ -27,8 +27,7 @@ impl Hook<'_> {
         let memory = json!({"content": content, "kind": Kind::Observation, "author": "user", "tags": [UNCONFIRMED], "expires": day});
         // What a user asks for holds on every branch.
         self.client.labels.checkout = None;
-        let saved: BatchSaved =
-            self.client.post("/memories/batch", &json!({"memories": [memory]}))?;
+        let saved = self.client.save_batch(&[memory], None)?;
         let created = saved.results.into_iter().find(|saved| saved.status == SaveStatus::Created);
         Ok(created.map(|saved| {
             let heading = format!(
@@ -57,7 +56,6 @@ impl Hook<'_> {
         self.save(said, fields)
     }
 
-    /// The save is sent as a batch, which does not wait for the model.
     fn save(&mut self, text: &str, mut fields: Value) -> Result<()> {
         let (own, mut memories) = (original_text(text).unwrap_or_default(), Vec::new());
         fields["source"] = self.client.labels.client.clone().into();
@@ -70,11 +68,6 @@ impl Hook<'_> {
         if memories.is_empty() {
             return Ok(());
         }
-        let batch = json!({"memories": memories});
-        match self.event.occasion() {
-            Some(occasion) => self.client.post_once(&occasion, "/memories/batch", &batch),
-            None => self.client.post("/memories/batch", &batch),
-        }
-        .map(drop)
+        self.client.save_batch(&memories, self.event.occasion().as_ref()).map(drop)
     }
 }

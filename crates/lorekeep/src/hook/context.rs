@@ -15,6 +15,7 @@ use serde_json::json;
 use super::state::{Hook, reported};
 use crate::client::{Client, encode};
 use crate::code::Code;
+use crate::connection::Unreachable;
 use crate::conversation::Conversation;
 use crate::place::Place;
 
@@ -32,10 +33,22 @@ const CHECK_TIMEOUT: Duration = Duration::from_millis(300);
 impl Hook<'_> {
     pub(super) fn briefing(&mut self) -> Result<String> {
         self.send_seen();
-        let briefing = fetch(&mut self.client, &self.place, None, None, BRIEFING_TOKENS)?;
         let heading =
             "Lorekeep, your long-term memory, has this for the folder. recall finds more.";
-        Ok(self.shown(heading, &briefing))
+        let briefing = fetch(&mut self.client, &self.place, None, None, BRIEFING_TOKENS);
+        let Some(last) = self.client.last_briefing(None) else {
+            return Ok(self.shown(heading, &briefing?));
+        };
+        match briefing {
+            Err(error) if error.is::<Unreachable>() => {
+                Ok(wrap_recalled("Lorekeep is your long-term memory.", &last.with_its_age()))
+            }
+            briefing => {
+                let briefing = briefing?;
+                (briefing.seen == 0).then(|| reported(last.set(&briefing.render(Audience::Agent))));
+                Ok(self.shown(heading, &briefing))
+            }
+        }
     }
 
     pub(super) fn pins(&mut self) -> Result<Option<String>> {

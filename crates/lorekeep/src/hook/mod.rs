@@ -10,7 +10,7 @@ mod tool_use;
 
 use std::io::{self, Read, Write};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use lorekeep_types::limits;
@@ -40,7 +40,8 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
         let is_a_start = matches!(moment, Moment::Start(_) | Moment::Compacted(_));
         let timeout = if is_a_start { START_TIMEOUT } else { TIMEOUT };
         let event = Arc::clone(&event);
-        within(timeout, move || answer(config, &event, extras, moment))
+        let deadline = Instant::now() + timeout * 7 / 8;
+        within(timeout, move || answer(config, deadline, &event, extras, moment))
     });
     let reply = reply.unwrap_or(Ok(None));
     writeln!(io::stdout(), "{}", event.output(reply.as_ref().ok().cloned().flatten()))?;

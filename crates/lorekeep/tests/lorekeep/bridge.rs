@@ -209,7 +209,7 @@ fn url_and_token_point_the_bridge_at_a_remote_server() {
         Home::new().with("LOREKEEP_URL", format!("{}/mcp", http.url)).with("LOREKEEP_TOKEN", TOKEN);
     Bridge::new(&laptop).tool("remember", json!({"content": "from afar"}));
     assert_eq!(http.get("/stats")["memories"], 1);
-    assert!(!laptop.data().exists());
+    assert!(!laptop.data().join("lorekeep.db").exists() && !laptop.has_on_disk("from afar"));
     let stranger = laptop.with("LOREKEEP_TOKEN", "wrong");
     assert!(
         Bridge::new(&stranger).ask(initialize("2025-06-18"))["error"]["message"]

@@ -28,6 +28,7 @@ mod moments;
 mod moving;
 mod names;
 mod oauth;
+mod offline;
 mod principals;
 mod profiles;
 mod provenance;

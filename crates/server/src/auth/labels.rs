@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
+use jiff::Timestamp;
 use lorekeep_types::{CheckoutState, Error, Labels, Result, Seen, limits};
 use percent_encoding::percent_decode;
 
@@ -29,11 +30,19 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     let seen = parts.headers.get(Seen::HEADER);
     labels.seen = seen.map(|seen| String::from_utf8_lossy(seen.as_bytes()).parse()).transpose()?;
     labels.checkout = checkout(&parts.headers)?;
+    labels.saved_at = saved_at(&parts.headers)?;
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
     labels.client = labels.client.or_else(|| default_client(parts));
     Ok(labels)
+}
+
+fn saved_at(headers: &HeaderMap) -> Result<Option<Timestamp>> {
+    let refusal = |_| {
+        Error::invalid("The Lorekeep-Saved-At header must be a time like 2026-03-14T09:30:00Z.")
+    };
+    label(headers, Labels::SAVED_AT_HEADER)?.map(|time| time.parse().map_err(refusal)).transpose()
 }
 
 fn checkout(headers: &HeaderMap) -> Result<Option<Box<CheckoutState>>> {

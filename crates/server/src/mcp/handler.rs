@@ -25,12 +25,7 @@ pub(super) struct Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let offered =
-            ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
-        let server = Implementation::new(self.profile.server_name, env!("CARGO_PKG_VERSION"));
-        ServerConfig::new(offered.build())
-            .with_server_info(server)
-            .with_instructions(self.profile.instructions)
+        greeting(self.profile)
     }
 
     async fn list_tools(
@@ -117,6 +112,14 @@ impl ServerHandler for Handler {
     }
 }
 
+pub(super) fn greeting(profile: &Profile) -> ServerConfig {
+    let offered = ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
+    let server = Implementation::new(profile.server_name, env!("CARGO_PKG_VERSION"));
+    ServerConfig::new(offered.build())
+        .with_server_info(server)
+        .with_instructions(profile.instructions)
+}
+
 fn refuse_unknown(arguments: &Value, tool: &Tool) -> Result<(), Error> {
     let mut names = arguments.as_object().into_iter().flat_map(|given| given.keys());
     match names.find(|name| (tool.params)().iter().all(|param| param.name != *name)) {
@@ -141,7 +144,7 @@ fn principal(context: &RequestContext<RoleServer>) -> Result<Principal, ErrorDat
     })
 }
 
-fn describe(tool: &Tool) -> rmcp::model::Tool {
+pub(super) fn describe(tool: &Tool) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads)
         .destructive(tool.effect == Effect::Removes)

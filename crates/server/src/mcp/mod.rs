@@ -3,6 +3,7 @@
 
 mod handler;
 mod http;
+mod offline;
 mod own;
 mod prompts;
 mod resources;
@@ -15,8 +16,9 @@ use axum::Router;
 use axum::routing::post;
 
 use crate::App;
+pub use offline::offline_result;
 pub use own::own_profile;
-pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error};
+pub use rpc::{RpcEnvelope, client_name, mcp_headers, rpc_error, tool_reply};
 
 pub(crate) fn routes(app: App) -> Router {
     let endpoints: Arc<[_]> =

@@ -42,11 +42,25 @@ pub fn client_name(message: &Value) -> Option<String> {
     as_label(&name[..name.floor_char_boundary(limits::NAME_BYTES / 4)])
 }
 
+/// A request names its revision from 2026-07-28 on.
+pub(super) fn protocol_version(message: &Value) -> Option<&str> {
+    message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str()
+}
+
+/// Makes the reply to a tool's call that the bridge answers by itself.
+pub fn tool_reply(call: &Value, text: &str, is_error: bool) -> Value {
+    let mut result = json!({"content": [{"type": "text", "text": text}], "isError": is_error});
+    if protocol_version(call).is_some() {
+        result["resultType"] = "complete".into();
+    }
+    json!({"jsonrpc": "2.0", "id": call["id"], "result": result})
+}
+
 /// The headers that HTTP requires from revision 2026-07-28 on, for a message that came without.
 pub fn mcp_headers(message: &[u8]) -> Vec<(&'static str, String)> {
     let Ok(message) = serde_json::from_slice::<Value>(message) else { return Vec::new() };
     let params = &message["params"];
-    let Some(version) = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str() else {
+    let Some(version) = protocol_version(&message) else {
         return Vec::new();
     };
     let name = params["name"].as_str().or(params["uri"].as_str());

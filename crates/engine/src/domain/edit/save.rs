@@ -1,5 +1,6 @@
 //! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
 
+use jiff::Timestamp;
 use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
 use lorekeep_types::requests::{Fields, Remember};
 use lorekeep_types::{
@@ -25,6 +26,7 @@ impl Prepared {
         request: Remember,
         embeddings: &Embeddings,
     ) -> Self {
+        let request = dated(db, who, request);
         let text = db.store.prepare(draft(db, who, &request));
         Self { vectors: embeddings.embed_new_memory(&text), request, text }
     }
@@ -36,6 +38,7 @@ impl Prepared {
         request: Remember,
         bytes: &mut usize,
     ) -> Self {
+        let request = dated(db, who, request);
         *bytes += request.content.len();
         let draft = draft(db, who, &request);
         let text = if *bytes <= MAX_INLINE_BYTES {
@@ -45,6 +48,16 @@ impl Prepared {
         };
         Self { request, text, vectors: None }
     }
+}
+
+/// A save that was delivered late must not pass for newer than those that were made meanwhile.
+fn dated(db: &Database, who: &Principal, mut request: Remember) -> Remember {
+    let saved_at = who
+        .labels
+        .saved_at
+        .and_then(|time| Timestamp::from_microsecond(time.as_microsecond()).ok());
+    request.fields.at = request.fields.at.or(saved_at.filter(|time| *time < db.now()));
+    request
 }
 
 /// Returns the memory as it will most likely be saved. A fault in the request is left to the transaction.

@@ -16,6 +16,8 @@ use serde_json::json;
 use crate::client::Client;
 use crate::config::{Config, unknown_variables};
 use crate::daemon;
+use crate::folder::DataFolder;
+use crate::offline::undelivered;
 use crate::output::{Format, print};
 use report::Report;
 
@@ -54,9 +56,25 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
     if is_local {
         privacy(&mut report, folder.path());
     }
+    outbox(&mut report, &folder);
     agents::check(&mut report, folder.path());
     print(format, &json!({"ok": report.is_well(), "findings": report}), |_| report.text())?;
     Ok(if report.is_well() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn outbox(report: &mut Report, folder: &DataFolder) {
+    for own in undelivered(folder) {
+        if own.waiting > 0 {
+            let fix =
+                "They are sent with the next call that reaches that server with a valid token.";
+            report.warn("Outbox", format!("saves that wait for {}: {}", own.url, own.waiting), fix);
+        }
+        for (file, why) in own.refused {
+            let fix =
+                format!("Its text is in {}. Save it again, and delete that file.", file.display());
+            report.fault("Outbox", format!("the server refused a save that was kept: {why}"), &fix);
+        }
+    }
 }
 
 /// Waits for the model to load first.

@@ -19,6 +19,19 @@ impl Home {
         });
     }
 
+    /// What the memories say, in alphabetical order.
+    pub(crate) fn texts(&self) -> Vec<String> {
+        let file = self.run(&["export", "--out", "-"]);
+        let records =
+            file.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let memories = records.filter(|record| record["type"] == "memory");
+        let mut texts = Vec::from_iter(
+            memories.map(|own| own["memory"]["content"].as_str().unwrap().to_owned()),
+        );
+        texts.sort();
+        texts
+    }
+
     /// The records of an export, but for what a recall changes.
     pub(crate) fn contents(&self) -> Vec<String> {
         let file = self.run(&["export", "--out", "-"]);
