@@ -71,6 +71,6 @@ pub use projects::{
 };
 pub use transaction::{Reader, Steps, Store, Writer};
 pub use transfer::{
-    BackupFile, BackupReason, Backups, CopyReport, CopyStage, ImportOutcome, PreparedRecord,
-    Progress, files,
+    BackupFile, BackupReason, Backups, CopyReport, CopyStage, ExportPart, ImportOutcome,
+    PreparedRecord, Progress, files,
 };

@@ -9,6 +9,7 @@ pub(crate) mod hits;
 pub(crate) mod pool;
 pub(crate) mod projects;
 pub(crate) mod replacements;
+pub(crate) mod selection;
 pub(crate) mod similar;
 pub(crate) mod tasks;
 pub(crate) mod usage;

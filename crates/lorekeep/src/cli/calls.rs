@@ -3,7 +3,9 @@
 use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches};
 use lorekeep_server::Operation;
+use lorekeep_types::requests::{Export, Request};
 use lorekeep_types::{Object, Param, Shape, quoted};
+use serde_json::Value;
 
 use crate::config::SETTINGS;
 use crate::output::Format;
@@ -136,6 +138,27 @@ pub(super) fn add_to(root: clap::Command) -> clap::Command {
     });
     root.subcommands(single.chain(groups).map(|command| command.defer(complete)))
         .mut_subcommand("backup", |command| command.defer(complete))
+        .mut_subcommand("export", |command| command.defer(with_filters))
+}
+
+fn with_filters(export: clap::Command) -> clap::Command {
+    let filter = |param| flag(Arg::new(id(param)).help(help(param)).help_heading("Filters"), param);
+    export.args(Export::params().iter().map(filter))
+}
+
+/// Reads the filters of `export`.
+pub(super) fn filters(matches: &ArgMatches) -> Object {
+    let given = |param: &Param| {
+        Some((
+            param.name.to_owned(),
+            argument(param, matches.get_many::<String>(&id(param))?.map(String::as_str).collect()),
+        ))
+    };
+    Export::params().iter().filter_map(given).collect()
+}
+
+fn argument(param: &Param, values: Vec<&str>) -> Value {
+    if matches!(param.shape, Shape::List) { values.into() } else { values.join(" ").into() }
 }
 
 fn complete(command: clap::Command) -> clap::Command {
@@ -216,9 +239,7 @@ impl Spec {
                 values.extend(rest.map(String::as_str));
                 check_is_text(&values)?;
             }
-            let is_a_list = matches!(param.shape, Shape::List);
-            let value = if is_a_list { values.into() } else { values.join(" ").into() };
-            arguments.insert(param.name.to_owned(), value);
+            arguments.insert(param.name.to_owned(), argument(&param, values));
         }
         if let Some((_, Some(flag))) = self.special {
             arguments.insert(flag.to_owned(), true.into());

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use lorekeep_types::Object;
 
 use super::calls::Call;
 use crate::daemon::Launch;
@@ -77,7 +78,7 @@ pub(crate) enum Command {
     },
     /// Replace the store with a backup, after backing it up in turn; stops the server
     Restore(Restore),
-    /// Write all memories, with their history and links, to a file that `import` reads
+    /// Write all memories, or some, with their history and links, to a file that `import` reads
     Export {
         /// The file, or - for stdout; for Markdown, a new or empty folder
         #[arg(long, value_name = "FILE")]
@@ -85,6 +86,8 @@ pub(crate) enum Command {
         /// markdown is for people to read, and has no history
         #[arg(long = "format", default_value = "ndjson")]
         form: ExportForm,
+        #[arg(skip)]
+        filters: Object,
         #[command(flatten)]
         format: Format,
     },

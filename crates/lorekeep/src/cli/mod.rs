@@ -49,10 +49,14 @@ pub(crate) fn parse() -> Result<(Command, Overrides)> {
     let given = SETTINGS.iter().filter_map(|setting| {
         Some((setting.name.to_owned(), matches.get_one::<String>(setting.name)?.clone()))
     });
-    let command = match calls::read(&matches) {
+    let mut command = match calls::read(&matches) {
         Some(call) => Command::Call(call?),
         None => Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command,
     };
+    if let (Command::Export { filters, .. }, Some((_, own))) = (&mut command, matches.subcommand())
+    {
+        *filters = calls::filters(own);
+    }
     Ok((command, given.collect()))
 }
 

@@ -7,21 +7,28 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use lorekeep_store::files::write_atomically;
 use lorekeep_transfer::{ExportReader, MarkdownFolder};
-use lorekeep_types::Backup;
 use lorekeep_types::export::Exported;
+use lorekeep_types::requests::{Export, Request};
+use lorekeep_types::{Backup, Object};
 use serde_json::json;
 
 use super::progress;
-use crate::client::{Client, encode};
+use crate::client::{Client, encode, query_string};
 use crate::folder::create_private_folder;
 use crate::output::{Format, print};
 
-pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<()> {
+/// The filters are checked here too, so that a mistake does not start a server.
+pub(super) fn export_route(filters: &Object) -> Result<String> {
+    Export::parse(filters.clone().into())?;
+    Ok(format!("/export{}", query_string(filters)))
+}
+
+pub(super) fn export(mut client: Client, route: &str, out: &Path, format: Format) -> Result<()> {
     if out == "-" {
-        return Ok(io::copy(&mut client.download("/export")?, &mut io::stdout().lock()).map(drop)?);
+        return Ok(io::copy(&mut client.download(route)?, &mut io::stdout().lock()).map(drop)?);
     }
     check_target(out, "an export", |file| Ok(ExportReader::new(file).is_ok()))?;
-    let (memories, records) = save(client.download("/export")?, out, |file| {
+    let (memories, records) = save(client.download(route)?, out, |file| {
         ExportReader::new(File::open(file)?)?.try_fold((0, 0), |(memories, records), record| {
             Ok((memories + u64::from(matches!(record?, Exported::Memory(_))), records + 1))
         })
@@ -33,12 +40,12 @@ pub(super) fn export(mut client: Client, out: &Path, format: Format) -> Result<(
 }
 
 /// The memories in the trash are left out.
-pub(super) fn markdown(mut client: Client, out: &Path, format: Format) -> Result<()> {
+pub(super) fn markdown(mut client: Client, route: &str, out: &Path, format: Format) -> Result<()> {
     let shown = out.display();
     let is_empty = || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
     let is_free = out != "-" && (!out.exists() || is_empty());
     ensure!(is_free, "{shown} is not a new or empty folder. Name one that is");
-    let (records, mut memories) = (ExportReader::new(client.download("/export")?)?, 0);
+    let (records, mut memories) = (ExportReader::new(client.download(route)?)?, 0);
     create_private_folder(out)?;
     let folder = MarkdownFolder(out.to_owned());
     for record in progress::bar().wrap_iter(records) {

@@ -61,11 +61,12 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
             download::backup(Client::for_transfer(config()?), out.as_deref(), format)
         }
         Command::Restore(restore) => restore::run(&config()?, restore),
-        Command::Export { out, form: ExportForm::Ndjson, format } => {
-            download::export(Client::for_transfer(config()?), &out, format)
-        }
-        Command::Export { out, form: ExportForm::Markdown, format } => {
-            download::markdown(Client::for_transfer(config()?), &out, format)
+        Command::Export { out, form, filters, format } => {
+            let write = match form {
+                ExportForm::Ndjson => download::export,
+                ExportForm::Markdown => download::markdown,
+            };
+            write(Client::for_transfer(config()?), &download::export_route(&filters)?, &out, format)
         }
         Command::Import(request) => import::run(Client::for_transfer(config()?), &request),
         Command::Reindex { vectors, format } => reindex::run(&config()?, vectors, format),

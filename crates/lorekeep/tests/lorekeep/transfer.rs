@@ -45,6 +45,54 @@ fn links_pins_versions_and_times_come_through_and_what_was_purged_does_not() {
 }
 
 #[test]
+fn a_part_holds_nothing_of_the_rest_and_imports_by_itself() {
+    let source = Home::new();
+    let http = source.start();
+    let save = |memory: Value| http.api("POST", "/memories", memory)["id"].take();
+    let old =
+        save(json!({"content": "Old", "project": "oak", "at": "2020-02-29", "about": ["cart"]}));
+    save(
+        json!({"content": "New", "project": "oak", "supersedes": old, "tags": ["ship"], "about": ["cart"]}),
+    );
+    save(json!({"content": "Global", "tags": ["ship"]}));
+    save(json!({"content": "zebrafinch", "project": "zebrafinch", "about": ["zebrafinch"]}));
+    source.run(&["relate", "cart", "calls", "ledger", "--project", "oak"]);
+    source.run(&["relate", "zebrafinch", "eats", "seed", "--project", "zebrafinch"]);
+    source.run(&["relate", "zebrafinch one", "eats", "seed", "--project", "global"]);
+    let part = |filters: &[&str]| {
+        let (target, text) =
+            (Home::new(), source.run(&[&["export", "--out", "-"], filters].concat()));
+        assert!(!text.contains("zebrafinch"), "{text}");
+        fs::write(target.path().join("part"), text).unwrap();
+        target.run(&["import", "part"]);
+        target
+    };
+    let oak = part(&["--project", "oak"]);
+    let old = old.as_str().unwrap();
+    for command in [&["inspect", old][..], &["explore", "cart", "--project", "oak"]] {
+        assert_eq!(oak.run(command), source.run(command));
+    }
+    assert_eq!(oak.texts(), ["New", "Old"]);
+    assert_eq!(part(&["--tags", "ship"]).texts(), ["Global", "New"]);
+    assert_eq!(part(&["--project", "oak", "--until", "2021-01-01"]).texts(), ["Old"]);
+    let markdown = ["export", "--format", "markdown", "--out", "notes", "--project", "global"];
+    assert_eq!(source.json(&markdown)["memories"], 1);
+
+    assert!(source.fail(&["export", "--out", "none", "--project", "elm"]).contains("elm"));
+    assert!(source.fail(&["export", "--out", "none", "--project", ""]).contains("project"));
+    assert!(!source.path().join("none").exists());
+}
+
+#[test]
+fn an_export_from_a_repository_is_still_of_the_whole_store() {
+    let home = Home::new();
+    home.run(&["remember", "Elsewhere", "--project", "elm"]);
+    let folder = home.repository("oak", &["cart.rs"]);
+    folder.remember(&["Here"]);
+    assert_eq!(folder.json(&["export", "--out", "all"])["memories"], 2);
+}
+
+#[test]
 fn a_cut_or_altered_file_is_refused_at_its_line_and_nothing_changes() {
     let (source, target) = (Home::new(), Home::new());
     source.load(1100);

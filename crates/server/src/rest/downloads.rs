@@ -11,8 +11,8 @@ use axum::{Extension, Router};
 use futures_util::{StreamExt, stream};
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_transfer::ExportWriter;
-use lorekeep_types::requests::{NamedBackup, Request};
-use lorekeep_types::{Error, Permission, Result};
+use lorekeep_types::requests::{Export, NamedBackup, Request};
+use lorekeep_types::{Error, Param, Permission, Result};
 use tokio::sync::mpsc;
 
 use crate::App;
@@ -28,22 +28,22 @@ pub(super) struct Download {
     pub(super) path: &'static str,
     pub(super) summary: &'static str,
     pub(super) media_type: &'static str,
-    pub(super) parameter: Option<&'static str>,
+    pub(super) params: fn() -> &'static [Param],
 }
 
 const EXPORT: Download = Download {
     id: "export",
     path: "/export",
-    summary: "Download all memories, with their history and links",
+    summary: "Download all memories, or those that pass a filter, with their history and links",
     media_type: "application/x-ndjson",
-    parameter: None,
+    params: Export::params,
 };
 const BACKUP: Download = Download {
     id: "download_backup",
     path: "/backups/{backup}",
     summary: "Download a backup",
     media_type: "application/octet-stream",
-    parameter: Some("backup"),
+    params: NamedBackup::params,
 };
 pub(super) const DOWNLOADS: [Download; 2] = [EXPORT, BACKUP];
 
@@ -58,10 +58,12 @@ pub async fn export(
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,
 ) -> Result<Response, Failure> {
-    <()>::parse(arguments)?;
+    let request = Export::parse(arguments)?;
     send(&app, EXPORT, who, |engine, who, output| {
         let mut file = ExportWriter::new(output, engine.now()).map_err(broken)?;
-        engine.transfer().export(who, &mut |record| file.write(&record).map_err(broken))?;
+        engine
+            .transfer()
+            .export_part(who, request, &mut |record| file.write(&record).map_err(broken))?;
         file.finish().map_err(broken)
     })
     .await

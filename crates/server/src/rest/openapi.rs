@@ -55,13 +55,13 @@ fn write() -> Value {
         let method = operation.method.as_str().to_lowercase();
         paths[format!("{API}{}", operation.path)][method] = describe(operation, &mut schemas);
     }
-    for Download { id, path, summary, media_type, parameter } in DOWNLOADS {
-        let parameter = parameter.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
+    for Download { id, path, summary, media_type, params } in DOWNLOADS {
+        let is_in_path = |param: &Param| path.contains(&format!("{{{}}}", param.name));
         paths[format!("{API}{path}")]["get"] = json!({
             "operationId": id,
             "summary": summary,
             "tags": ["Backups"],
-            "parameters": Vec::from_iter(parameter),
+            "parameters": Vec::from_iter(params().iter().map(|param| parameter(param, is_in_path(param)))),
             "responses": responses(json!({media_type: {}})),
         });
     }
@@ -90,7 +90,7 @@ fn describe(operation: &Operation, schemas: &mut SchemaGenerator) -> Value {
         "operationId": operation.id,
         "summary": operation.summary,
         "tags": [operation.group],
-        "parameters": outside.iter().map(|param| parameter(operation, param)).collect::<Vec<_>>(),
+        "parameters": outside.iter().map(|param| parameter(param, operation.is_in_path(param))).collect::<Vec<_>>(),
         "responses": responses(as_json((operation.reply)(schemas).into())),
     });
     if !in_body.is_empty() {
@@ -109,8 +109,8 @@ fn responses(content: Value) -> Value {
     responses
 }
 
-fn parameter(operation: &Operation, param: &Param) -> Value {
-    let place = if operation.is_in_path(param) { "path" } else { "query" };
+fn parameter(param: &Param, is_in_path: bool) -> Value {
+    let place = if is_in_path { "path" } else { "query" };
     let mut parameter = json!({"name": param.name, "in": place, "required": param.required, "description": param.help});
     match param.shape {
         Shape::Object => parameter["content"] = as_json(param.schema()),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
+use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Origin;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
 
@@ -27,10 +28,18 @@ impl Reader<'_> {
         &self,
         emit: &mut dyn FnMut(Exported) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.export_with(&self.sql.values("SELECT id FROM memories ORDER BY id", &[])?, emit)
+    }
+
+    /// Emits only these memories, but every other record.
+    pub(super) fn export_with<E: From<StoreError>>(
+        &self,
+        memories: &[MemoryKey],
+        emit: &mut dyn FnMut(Exported) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut export = Export { reader: self, homes: HashMap::new(), emit };
         export.projects()?;
-        let memories = self.sql.values("SELECT id FROM memories ORDER BY id", &[])?;
-        self.each_memory(&memories, |record| export.memory(record))?;
+        self.each_memory(memories, |record| export.memory(record))?;
         export.links()?;
         export.graph()?;
         export.sessions()?;

@@ -7,6 +7,7 @@
 mod backups;
 mod copy;
 mod export;
+mod export_part;
 pub mod files;
 mod import;
 mod reindex;
@@ -14,4 +15,5 @@ mod tables;
 
 pub use backups::{BackupFile, BackupReason, Backups};
 pub use copy::{CopyReport, CopyStage, Progress};
+pub use export_part::ExportPart;
 pub use import::{ImportOutcome, PreparedRecord};

@@ -77,6 +77,33 @@ pub struct List {
     pub paging: Paging,
 }
 
+/// With no argument, the whole store is exported, whatever the caller's folder.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+pub struct Export {
+    #[serde(flatten)]
+    #[schemars(schema_with = "exported")]
+    pub selection: Selection,
+}
+
+/// A filter that a script left empty must not hand over more than was meant.
+fn exported(generator: &mut SchemaGenerator) -> Schema {
+    let mut schema = without_blanks(generator);
+    let helps =
+        [("project", "Only this project, or `global`. Default: all."), ("state", "Default: all.")];
+    for (name, help) in helps {
+        if let Some(known) = schema.pointer_mut(&format!("/properties/{name}/description")) {
+            *known = help.into();
+        }
+    }
+    schema
+}
+
+impl Request for Export {
+    fn validate(&mut self) -> Result<()> {
+        self.selection.filters.validate()
+    }
+}
+
 impl Request for List {
     fn validate(&mut self) -> Result<()> {
         self.selection.filters.validate()

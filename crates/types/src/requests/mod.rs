@@ -18,7 +18,7 @@ mod store;
 
 pub use crate::arguments::{Request, as_word};
 pub use access::{ListEntries, NamedGrant, NamedToken, NewToken, SetDefaults};
-pub use bulk::{BulkDelete, BulkTag, List, Order, Selection, State, TagChange};
+pub use bulk::{BulkDelete, BulkTag, Export, List, Order, Selection, State, TagChange};
 pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::{Clearable, Fields};
 pub use filters::{Facet, Filters};

@@ -1,16 +1,14 @@
 //! Lists, tags and deletes all the memories that pass some filters.
 
 use itertools::Itertools;
-use jiff::Timestamp;
-use lorekeep_store::{Candidates, Label, Reader, Record, SelectedMemory, Work, Writer};
+use lorekeep_store::{Reader, Record, SelectedMemory, Work, Writer};
 use lorekeep_types::requests::{BulkDelete, BulkTag, Cursor, List, Order, Selection, State};
-use lorekeep_types::{Bulk, Error, Memories, Permission, Result};
+use lorekeep_types::{Bulk, Memories, Permission, Result};
 
 use super::remove::check_state;
 use super::service::MemoryService;
 use crate::base::Principal;
-use crate::domain::filter::filter_of;
-use crate::domain::projects::{Location, Target};
+use crate::domain::selection::selected;
 use crate::domain::tasks::NewTask;
 
 impl MemoryService<'_> {
@@ -106,29 +104,4 @@ impl MemoryService<'_> {
 /// Memories that are named by id are meant whatever state they are in.
 fn state_of(selection: &Selection) -> State {
     selection.state.unwrap_or(if selection.ids.is_some() { State::All } else { State::Live })
-}
-
-fn selected<'a>(
-    reader: &'a Reader<'a>,
-    who: &Principal,
-    selection: &Selection,
-    now: Timestamp,
-) -> Result<Candidates<'a>> {
-    let target = match (&selection.ids, selection.project.as_deref()) {
-        (Some(_), None) => Target::Unspecified,
-        (_, project) => Target::existing(reader, who, project)?,
-    };
-    let mut filter = filter_of(reader, &selection.filters, target.readable(who), now)?;
-    filter.projects = target.exactly(who);
-    if let Some(given) = &selection.path {
-        let folder = Location::of(reader, who, &target)?.stored(given);
-        let top = || Error::invalid("path is the project's top folder. Pass project instead.");
-        filter.labels.push(vec![Label::within(&folder.ok_or_else(top)?)]);
-    }
-    let mut candidates = reader.candidates(&filter)?;
-    if let Some(ids) = &selection.ids {
-        let keys = ids.iter().map(|id| Ok(who.find(reader, id)?.key));
-        candidates.keep_only(keys.collect::<Result<Vec<_>>>()?);
-    }
-    Ok(candidates)
 }

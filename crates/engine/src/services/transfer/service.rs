@@ -1,10 +1,14 @@
 //! Defines the service, and exports.
 
+use lorekeep_store::{ExportPart, Reader};
 use lorekeep_types::export::Exported;
-use lorekeep_types::{Permission, Result};
+use lorekeep_types::requests::{Export, Selection, State};
+use lorekeep_types::{EVERY_PROJECT, Permission, Result};
 
 use crate::base::{Database, Masker, Principal};
 use crate::domain::edit::Editor;
+use crate::domain::projects::Target;
+use crate::domain::selection::selected;
 use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
@@ -25,6 +29,17 @@ impl TransferService<'_> {
         who: &Principal,
         emit: &mut dyn FnMut(Exported) -> Result<()>,
     ) -> Result<()> {
+        self.export_part(who, Export::default(), emit)
+    }
+
+    /// Emits the memories that are selected, with their versions and the links between them. A whole
+    /// project also brings its graph, its sessions and its policies.
+    pub fn export_part(
+        &self,
+        who: &Principal,
+        Export { selection }: Export,
+        emit: &mut dyn FnMut(Exported) -> Result<()>,
+    ) -> Result<()> {
         who.require(Permission::Admin)?;
         // A full disk must not stand in the way of getting the memories out.
         if let Err(error) = self.usage.flush().and_then(|()| self.db.audit(who, "export", None)) {
@@ -34,6 +49,31 @@ impl TransferService<'_> {
         if let Err(error) = self.tasks.finish_matching(|_| true) {
             tracing::warn!(%error, "an export has a large change that is only partly made");
         }
-        self.db.read(|reader| reader.export(emit))
+        self.db.read(|reader| match self.part(reader, who, selection)? {
+            Some(part) => reader.export_part(&part, emit),
+            None => reader.export(emit),
+        })
+    }
+
+    /// Returns `None` for the whole store.
+    fn part(
+        &self,
+        reader: &Reader<'_>,
+        who: &Principal,
+        mut selection: Selection,
+    ) -> Result<Option<ExportPart>> {
+        let project = selection.project.get_or_insert_with(|| EVERY_PROJECT.to_owned()).clone();
+        let state = selection.state.take().unwrap_or(State::All);
+        let has_filters = state != State::All
+            || selection != Selection { project: Some(project.clone()), ..Selection::default() };
+        let projects = Target::existing(reader, who, Some(&project))?.exactly(who);
+        if projects.is_none() && !has_filters {
+            return Ok(None);
+        }
+        let memories = selected(reader, who, &selection, self.db.now())?.selected(state)?;
+        Ok(Some(ExportPart {
+            memories,
+            whole_projects: projects.filter(|_| !has_filters).unwrap_or_default(),
+        }))
     }
 }
