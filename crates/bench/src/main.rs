@@ -6,6 +6,7 @@ mod classifiers;
 mod code;
 mod fit;
 mod labels;
+mod links;
 mod mcp;
 mod metrics;
 mod model;
@@ -70,6 +71,8 @@ enum Command {
     },
     /// Measure how quickly and how rightly notes are checked against a repository's code
     Code(code::Plan),
+    /// Measure how quickly a linked folder is synced
+    Links(links::Plan),
     /// Print a sample of the facts and traits read from the coding notes and LoCoMo, to be labelled
     Beliefs {
         #[command(flatten)]
@@ -104,6 +107,7 @@ fn main() -> Result<()> {
         }
         Command::Updates { options } => updates::run(&options),
         Command::Code(plan) => code::run(&plan),
+        Command::Links(plan) => links::run(&plan),
         Command::Tokens { options } => tokens::run(&options),
         Command::FitClassifiers { crates } => classifiers::run(&crates),
         Command::Speed { options, plan } => speed::run(&options, &plan),

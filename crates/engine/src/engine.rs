@@ -18,7 +18,9 @@ use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
 use crate::models::embedding::Embeddings;
 use crate::models::reranking::Reranking;
-use crate::services::access::{AccessService, DefaultsService, Keys, OAuthService, TokenService};
+use crate::services::access::{
+    AccessService, DefaultsService, Keys, OAuthService, TokenService, UserService,
+};
 use crate::services::audit::AuditService;
 use crate::services::backups::{BackupOptions, BackupService};
 use crate::services::conflicts::ConflictService;
@@ -182,6 +184,10 @@ impl Engine {
 
     pub fn tokens(&self) -> TokenService<'_> {
         TokenService { db: &self.db }
+    }
+
+    pub fn users(&self) -> UserService<'_> {
+        UserService { db: &self.db, tasks: &self.tasks }
     }
 
     pub fn oauth(&self) -> OAuthService<'_> {

@@ -24,7 +24,7 @@ pub use engine::{Engine, Options};
 pub use lorekeep_store::OAuthClient;
 pub use services::access::{
     AccessService, COOKIE_LIFETIME, Consent, DefaultsService, Keys, OAuthService, OAuthTokens,
-    Redemption, TokenService,
+    Redemption, TokenService, UserService,
 };
 pub use services::audit::AuditService;
 pub use services::backups::{BackupOptions, BackupService};

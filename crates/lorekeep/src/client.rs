@@ -50,6 +50,7 @@ pub(crate) struct Client {
     /// No call to a remote server goes on past this.
     deadline: Option<Instant>,
     failed_at: Option<Instant>,
+    may_start_server: bool,
 }
 
 impl Client {
@@ -64,6 +65,7 @@ impl Client {
             timeout: CALL_TIMEOUT,
             deadline: None,
             failed_at: None,
+            may_start_server: true,
         }
     }
 
@@ -74,6 +76,12 @@ impl Client {
     /// This client works on the store as a whole, so it waits longer.
     pub(crate) fn for_transfer(config: Config) -> Self {
         Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) }
+    }
+
+    /// This client runs in the local server's own process, so it must never start another.
+    pub(crate) fn within_server(mut config: Config, name: &str) -> Self {
+        config.url = None;
+        Self { may_start_server: false, ..Self::named(config, name) }
     }
 
     /// This client gives up on a remote server in time to do without it.
@@ -103,7 +111,7 @@ impl Client {
     }
 
     /// People paste the address that they gave their MCP client.
-    fn remote_url(&self) -> Option<&str> {
+    pub(crate) fn remote_url(&self) -> Option<&str> {
         Some(self.config.url.as_ref()?.trim_end_matches("/mcp"))
     }
 
@@ -124,6 +132,9 @@ impl Client {
         let connection = match (self.connection.take(), self.remote_url(), &self.config.token) {
             (Some(connection), ..) => connection,
             (None, Some(url), Some(token)) => Connection::new(url, token, false),
+            _ if !self.may_start_server => {
+                daemon::running(self.folder()).context("the server does not run")?.connection()
+            }
             _ => daemon::ensure(&self.config, Reason::Needed)?.0.connection(),
         };
         Ok(self.connection.insert(connection))

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use lorekeep_checkout::{Checkout, Subject, nearest_file};
 use lorekeep_server::budget::{Fit, ShowsMemories, checked, fitted};
-use lorekeep_server::{Audience, Operation};
+use lorekeep_server::{Operation, Recipient};
 use lorekeep_types::requests::{Remember, Request, Revise};
 use lorekeep_types::{
     CheckoutState, CodeCheck, Memory, MissingPath, Text, TiedNote, TiedNotes, path,
@@ -159,10 +159,10 @@ impl<'a> Code<'a> {
         operation: &Operation,
         arguments: Value,
         reply: Value,
-        audience: Audience,
+        recipient: Recipient,
     ) -> Option<(Value, String)> {
         let finish = operation.finish.filter(|_| self.checkout.is_some())?;
-        logged(finish(arguments, reply, audience, &self.checker()).map_err(Into::into))
+        logged(finish(arguments, reply, recipient, &self.checker()).map_err(Into::into))
     }
 
     /// Checks the ties in a reply that was asked for with a budget of so many tokens.

@@ -43,6 +43,10 @@ impl DataFolder {
         self.0.join("histories")
     }
 
+    pub(crate) fn links(&self) -> PathBuf {
+        self.0.join("links")
+    }
+
     pub(crate) fn outbox(&self) -> PathBuf {
         self.0.join("outbox")
     }
@@ -135,13 +139,17 @@ pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<O
     }
 }
 
-/// A reader sees the old file or the new, never a part.
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_private(path, &serde_json::to_vec_pretty(value)?)
+}
+
+/// A reader sees the old file or the new, never a part.
+pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     // Hooks run side by side, and may write the same file.
     let draft = path.with_added_extension(format!("new-{}", std::process::id()));
     let write = || -> io::Result<()> {
         let mut file = private().write(true).create(true).truncate(true).open(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(value)?)?;
+        file.write_all(bytes)?;
         file.sync_all()?;
         fs::rename(&draft, path)
     };

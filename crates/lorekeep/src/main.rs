@@ -2,7 +2,8 @@
 //!
 //! `cli` parses the command line, `config` the settings, and `commands` runs the command. Most commands,
 //! the `bridge` and the `hook` are callers of the server through `client`, which has `daemon` start it.
-//! They tell it of their `place`, and tie notes to the `code` there and check them.
+//! They tell it of their `place`, and tie notes to the `code` there and check them. `link` keeps memories
+//! in step with the files of a folder, and `offline` keeps what waits for a remote server.
 
 mod bridge;
 mod cli;
@@ -16,6 +17,7 @@ mod daemon;
 mod findings;
 mod folder;
 mod hook;
+mod link;
 mod logging;
 mod offline;
 mod output;

@@ -22,7 +22,7 @@
 //! | `memories` | Current and past versions, labels, lifecycle, conflicts and counts |
 //! | `jobs` | The job queue, scheduled jobs, tasks, and the runs of maintenance |
 //! | `projects` | Projects, their sessions and policies, and the defaults |
-//! | `access` | Tokens, OAuth, browsers, the audit log, and replies kept for retries |
+//! | `access` | Users, tokens, OAuth, browsers, the audit log, and replies kept for retries |
 //! | `transaction` | `Store`, `Reader` and `Writer`; the commit; steps |
 //! | `backend` | SQLite and PostgreSQL |
 //! | `schema` | The migrations and the list of tables |
@@ -50,8 +50,8 @@ mod transaction;
 mod transfer;
 
 pub use access::{
-    BrowserTokenKind, Credential, GrantTerms, IdempotencyKey, OAuthClient, OAuthTokenKind,
-    StoredAuditEntry, StoredGrant, TokenHash, TokenRecord,
+    Binding, BrowserTokenKind, Credential, GrantTerms, IdempotencyKey, OAuthClient, OAuthTokenKind,
+    StoredAuditEntry, StoredGrant, TokenHash, TokenRecord, User,
 };
 pub use backend::{Location, PostgresUrl};
 pub use edits::{MAX_INLINE_BYTES, PreparedText};
@@ -63,8 +63,8 @@ pub use insights::{ClaimKey, Claims, LlmUsage, ReflectionText, StoredClaim, Stor
 pub use jobs::{Backlog, Job, JobKind, RunStep, ScheduledJob, ScheduledJobClaim};
 pub use memories::{Label, Lifecycle, ProjectCounts, StoredConflict};
 pub use model::{
-    EntityKey, ModelKey, ProjectKey, Record, SelectedMemory, Task, TaskId, TaskOutcome, TaskState,
-    Work,
+    EntityKey, ModelKey, ProjectKey, ProjectSet, Record, SelectedMemory, Task, TaskId, TaskOutcome,
+    TaskState, UserKey, Work,
 };
 pub use projects::{
     CallerKeys, ChangedProject, Project, RetentionRule, SessionFields, StoredPolicy, StoredSession,

@@ -19,7 +19,7 @@ use crate::private::has_private;
 
 /// A file is read into memory, so this limits its size once it is unpacked.
 const MAX_FILE_BYTES: u64 = 2 << 30;
-const PROSE: [&str; 5] = ["md", "markdown", "mdc", "txt", "text"];
+pub(crate) const PROSE: [&str; 5] = ["md", "markdown", "mdc", "txt", "text"];
 const DATA: [&str; 5] = ["json", "jsonl", "ndjson", "csv", "tsv"];
 const UNKNOWN: &str = "it is in no format that can be imported";
 const PACKED: [(&[u8], &str); 3] = [
@@ -102,7 +102,7 @@ pub fn read_found(file: &Path, role: Option<Role>, batch: &mut ImportBatch) {
 }
 
 /// Returns the extension in lower case, ignoring any `.gz`.
-fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map(|(_, end)| end.to_owned()).unwrap_or_default()
 }

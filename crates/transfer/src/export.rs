@@ -118,7 +118,11 @@ impl<'a> ExportReader<'a> {
         if let Exported::Project { project, .. } = &record {
             self.projects.insert(project.clone());
         }
-        if let Some(project) = record.projects().find(|project| !self.projects.contains(project)) {
+        if let Some(project) = record
+            .projects()
+            .filter_map(ProjectRef::whole)
+            .find(|project| !self.projects.contains(project))
+        {
             let name = quoted(&project.name);
             return Err(self.lines.error(format!("no earlier line has its project {name}")));
         }

@@ -25,7 +25,7 @@ pub(crate) struct Projects {
 
 impl Project {
     fn home(&self) -> ProjectRef {
-        ProjectRef { name: self.name.clone(), deleted_at: None }
+        ProjectRef::shared(self.name.clone(), None)
     }
 
     pub(crate) fn claim(&mut self, folder: &str) {

@@ -30,7 +30,7 @@ pub use choice::Choice;
 pub use claim::{Claim, Origin};
 pub use error::{Error, ErrorCode, Result, quoted};
 pub use ids::{MemoryId, former, spelled_id};
-pub use kind::{Kind, Scope, Tier};
+pub use kind::{Audience, Kind, Scope, Tier};
 pub use limits::check_metadata;
 pub use memory::{Memory, Text, add_new};
 pub use replies::*;

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::Time;
 use crate::texts::texts;
-use crate::{Error, Kind, MemoryId, Object, Provenance, Result, Scope, Tie, Tier, details, limits};
+use crate::{
+    Audience, Error, Kind, MemoryId, Object, Provenance, Result, Scope, Tie, Tier, details, limits,
+};
 
 /// All the free text of a memory.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,6 +37,9 @@ texts! {
 }
 
 impl Text {
+    /// The metadata of a memory that follows a file has that file's path under this key.
+    pub const LINKED_FILE: &str = "linked_file";
+
     /// What is indexed with every chunk, besides its part of the content.
     pub fn headings(&self) -> impl Iterator<Item = &str> {
         let details = ["language", "system_prompt"].map(|name| self.details.get(name));
@@ -114,6 +119,8 @@ pub struct Memory {
     pub kind: Kind,
     pub scope: Scope,
     pub project: Option<String>,
+    #[serde(default)]
+    pub audience: Audience,
     #[serde(flatten)]
     pub text: Text,
     pub pinned: bool,
@@ -156,6 +163,7 @@ impl Memory {
             kind: Kind::default(),
             scope: Scope::Global,
             project: None,
+            audience: Audience::Shared,
             text,
             pinned: false,
             importance: Self::DEFAULT_IMPORTANCE,
@@ -196,6 +204,7 @@ impl Memory {
             ("keywords", ours.keywords == theirs.keywords),
             ("cues", ours.cues == theirs.cues),
             ("project", self.project == other.project),
+            ("audience", self.audience == other.audience),
             ("scope", self.scope == other.scope),
             ("path", ours.path == theirs.path),
             ("at", self.at == other.at),

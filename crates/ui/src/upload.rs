@@ -7,7 +7,7 @@ use axum::{Extension, Json};
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_server::failure::Failure;
 use lorekeep_server::http::body;
-use lorekeep_server::{App, Audience, Render};
+use lorekeep_server::{App, Recipient, Render};
 use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
 use lorekeep_types::export::{Exported, Import};
 use lorekeep_types::requests::Status;
@@ -66,14 +66,14 @@ impl Upload {
         for batch in records.chunks(limits::BATCH) {
             let request = Import { records: batch.into(), as_saves, restore: self.restore };
             let more = engine.transfer().import(who, request).map_err(|error| {
-                let before = imported.render(Audience::Person);
+                let before = imported.render(Recipient::Person);
                 let message =
                     format!("{error} Before that: {before} Importing again adds only the rest.");
                 Error { message, ..error }
             })?;
             imported += more;
         }
-        Ok(contents.report(&imported.render(Audience::Person)))
+        Ok(contents.report(&imported.render(Recipient::Person)))
     }
 
     fn foreign(&self, bytes: &[u8], options: Options) -> Result<(Contents, Vec<Exported>), String> {

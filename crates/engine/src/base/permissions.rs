@@ -3,8 +3,8 @@
 //! An operation calls `who.require(..)`, itself or through `View::read`. It then reaches data through
 //! `sees`, `find`, or a `Target`, which applies `sees` to the project that a call names.
 
-use lorekeep_store::{ProjectKey, Reader, Record};
-use lorekeep_types::{Error, ErrorCode, MemoryId, Permission, Result, quoted};
+use lorekeep_store::{ProjectKey, ProjectSet, Reader, Record, UserKey};
+use lorekeep_types::{Audience, Error, ErrorCode, MemoryId, Permission, Result, quoted};
 
 use super::principal::Principal;
 
@@ -25,6 +25,16 @@ impl Principal {
         self.projects.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorCode::Forbidden, message)))
     }
 
+    /// A user can let a client act for them.
+    pub fn require_to_consent(&self) -> Result<()> {
+        self.bound_name().map_or_else(|| self.require(Permission::Admin), |_| Ok(()))
+    }
+
+    /// A user can take all that they see with them.
+    pub fn require_to_export(&self) -> Result<()> {
+        self.require(self.bound_name().map_or(Permission::Admin, |_| Permission::Read))
+    }
+
     pub fn require(&self, permission: Permission) -> Result<()> {
         if self.may(permission) {
             return Ok(());
@@ -36,15 +46,51 @@ impl Principal {
     }
 
     pub(crate) fn sees(&self, project: ProjectKey) -> bool {
-        self.projects.as_ref().is_none_or(|projects| projects.contains(&project))
+        let is_covered = self.projects.as_ref().is_none_or(|own| own.contains(&project.shared()));
+        is_covered && ProjectSet::VisibleTo(self.user()).contains(project)
+    }
+
+    /// Returns all that the caller sees.
+    pub(crate) fn visible(&self) -> ProjectSet {
+        match &self.projects {
+            Some(own) => self.parts_of(own.iter().copied()),
+            None => ProjectSet::VisibleTo(self.user()),
+        }
+    }
+
+    /// Returns the shared parts of these projects and the caller's own, as far as the token covers them.
+    pub(crate) fn parts_of(&self, projects: impl IntoIterator<Item = ProjectKey>) -> ProjectSet {
+        ProjectSet::of(projects.into_iter().filter(|key| self.sees(key.shared())), self.user())
     }
 
     /// Returns the project and the global scope, as far as the caller sees them.
-    pub(crate) fn readable_from(&self, project: ProjectKey) -> Vec<ProjectKey> {
-        let mut projects = vec![project, ProjectKey::GLOBAL];
-        projects.dedup();
-        projects.retain(|project| self.sees(*project));
-        projects
+    pub(crate) fn readable_from(&self, project: ProjectKey) -> ProjectSet {
+        self.parts_of([project, ProjectKey::GLOBAL])
+    }
+
+    /// Returns what a write to this part of a project may refer to. Nothing shared may rest on what is private.
+    pub(crate) fn referable_from(&self, part: ProjectKey) -> ProjectSet {
+        let covered = [part.shared(), ProjectKey::GLOBAL].into_iter().filter(|key| self.sees(*key));
+        ProjectSet::of(covered, part.user())
+    }
+
+    /// Returns the user to whom a write is private, if it is. `default` applies only to some callers.
+    pub(crate) fn private_to(
+        &self,
+        chosen: Option<Audience>,
+        default: Audience,
+    ) -> Result<Option<UserKey>> {
+        match (chosen, &self.binding) {
+            (Some(Audience::Private), None) => Err(Error::new(
+                ErrorCode::Forbidden,
+                "audience is \"private\", but the token stands for no user, so nothing was saved. Use a token from `lorekeep invite NAME`, or drop audience.",
+            )),
+            (Some(Audience::Private), Some(binding)) => Ok(Some(binding.user)),
+            (None, Some(binding)) if binding.has_private_defaults && !default.is_shared() => {
+                Ok(Some(binding.user))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The message is the same whether or not the project exists.
@@ -56,22 +102,23 @@ impl Principal {
         Error::new(ErrorCode::Forbidden, message)
     }
 
-    /// Returns the ids that are in projects which the token does not cover.
+    /// Returns the ids of the memories that the caller does not see.
     pub(crate) fn hidden_among(
         &self,
         reader: &Reader<'_>,
         ids: &[MemoryId],
     ) -> Result<Vec<MemoryId>> {
         let mut hidden = Vec::new();
-        for id in ids.iter().filter(|_| self.projects.is_some()) {
-            if reader.memory(id)?.is_none_or(|record| !self.sees(record.project)) {
+        for id in ids {
+            let is_limited = self.projects.is_some();
+            if reader.memory(id)?.map_or(is_limited, |record| !self.sees(record.project)) {
                 hidden.push(id.clone());
             }
         }
         Ok(hidden)
     }
 
-    /// A memory in a project that the token does not cover is reported as absent.
+    /// A memory that is someone else's, or in a project that the token does not cover, is reported as absent.
     pub(crate) fn find(&self, reader: &Reader<'_>, id: &MemoryId) -> Result<Record> {
         match reader.memory(id)? {
             Some(record) if self.sees(record.project) && !reader.is_being_purged(record.key)? => {

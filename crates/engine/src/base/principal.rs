@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lorekeep_store::{CallerKeys, ProjectKey, Reader, StoredGrant, Task};
+use lorekeep_store::{Binding, CallerKeys, ProjectKey, Reader, StoredGrant, Task, User, UserKey};
 use lorekeep_types::{AuditEvent, Choice, Labels, Permission, Provenance};
 
 use super::idempotency::KeyedCall;
@@ -25,9 +25,11 @@ pub struct Principal {
     pub(crate) scopes: Vec<Permission>,
     /// `None` means every project.
     pub(crate) projects: Option<Vec<ProjectKey>>,
+    /// Without this, the caller sees only what is shared.
+    pub(crate) binding: Option<Binding>,
     pub(crate) labels: Labels,
     pub(crate) is_paired: bool,
-    pub(crate) audience: Option<String>,
+    pub(crate) resource: Option<String>,
     pub(crate) call: Option<Arc<KeyedCall>>,
 }
 
@@ -45,17 +47,31 @@ impl Principal {
             projects: None,
             labels,
             is_paired: false,
-            audience: None,
+            resource: None,
+            binding: None,
             call: None,
         }
     }
 
+    /// The owner's saves are shared by default, since their own unbound tokens must find them.
+    pub(crate) fn for_owner(identity: SecretHash, token_name: &str, labels: Labels) -> Self {
+        let binding = Binding { user: UserKey::OWNER, name: None, has_private_defaults: false };
+        Self { binding: Some(binding), ..Self::new(identity, token_name, Permission::ALL, labels) }
+    }
+
+    pub(crate) fn bound_to(mut self, user: User, has_private_defaults: bool) -> Self {
+        self.labels.user = Some(user.name.clone());
+        self.binding =
+            Some(Binding { user: user.key, name: Some(user.name), has_private_defaults });
+        self
+    }
+
     pub(crate) fn for_command() -> Self {
-        Self::new(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Permission::ALL, Labels::default())
+        Self::for_owner(SecretHash::of(PAIRING_TOKEN), PAIRING_TOKEN, Labels::default())
     }
 
     pub(crate) fn for_password(labels: Labels) -> Self {
-        Self::new(SecretHash::of(PASSWORD), PASSWORD, Permission::ALL, labels)
+        Self::for_owner(SecretHash::of(PASSWORD), PASSWORD, labels)
     }
 
     pub(crate) fn for_maintenance() -> Self {
@@ -85,7 +101,8 @@ impl Principal {
         };
         Self {
             projects: terms.projects.clone(),
-            audience: Some(terms.resource.clone()),
+            resource: Some(terms.resource.clone()),
+            binding: terms.binding.clone(),
             ..Self::new(SecretHash::of(&name), &name, &terms.scopes, labels)
         }
     }
@@ -101,8 +118,23 @@ impl Principal {
     }
 
     /// Returns the resource that an OAuth token was issued for.
-    pub fn audience(&self) -> Option<&str> {
-        self.audience.as_deref()
+    pub fn resource(&self) -> Option<&str> {
+        self.resource.as_deref()
+    }
+
+    /// Returns the user whose private memories the caller can read.
+    pub(crate) fn user(&self) -> Option<UserKey> {
+        self.binding.as_ref().map(|binding| binding.user)
+    }
+
+    /// Returns the name that the caller is bound to, which no label can change.
+    pub fn bound_name(&self) -> Option<&str> {
+        self.binding.as_ref()?.name.as_deref()
+    }
+
+    /// Returns the name under which the caller writes.
+    pub(crate) fn user_name(&self) -> Option<&str> {
+        self.bound_name().or(self.labels.user.as_deref())
     }
 
     pub fn proxy_user(&self) -> Option<String> {
@@ -129,7 +161,7 @@ impl Principal {
 
     pub(crate) fn provenance(&self) -> Provenance {
         Provenance {
-            user: self.labels.user.clone(),
+            user: self.user_name().map(str::to_owned),
             device: self.labels.device.clone(),
             client: self.labels.client.clone(),
             token: Some(self.token_name.clone()),

@@ -1,7 +1,7 @@
 //! Translates a request's filters into the store's.
 
 use jiff::Timestamp;
-use lorekeep_store::{Filter, Label, ProjectKey, Reader};
+use lorekeep_store::{Filter, Label, ProjectSet, Reader};
 use lorekeep_types::requests::Filters;
 use lorekeep_types::{Result, Scope};
 
@@ -9,7 +9,7 @@ use lorekeep_types::{Result, Scope};
 pub(crate) fn filter_of(
     reader: &Reader<'_>,
     filters: &Filters,
-    projects: Option<Vec<ProjectKey>>,
+    projects: ProjectSet,
     now: Timestamp,
 ) -> Result<Filter> {
     let (mut with, mut without) = (Vec::new(), Vec::new());
@@ -27,7 +27,7 @@ pub(crate) fn filter_of(
     }
     let mut labels: Vec<_> = with.into_iter().map(|label| vec![label]).collect();
     for name in &filters.about {
-        let entities = reader.entities_named(name, projects.as_deref())?;
+        let entities = reader.entities_named(name, &projects)?;
         let names = entities.iter().flat_map(|entity| entity.fields.names());
         labels.push(names.chain([name.as_str()]).map(Label::about).collect());
     }

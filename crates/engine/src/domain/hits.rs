@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use lorekeep_search::text::window;
 use lorekeep_store::Record;
-use lorekeep_types::{Hit, Kind, Result, details};
+use lorekeep_types::{Hit, Kind, Memory, Result, details};
 
 use super::replacements::Marks;
 use super::view::View;
@@ -43,10 +43,21 @@ pub(crate) fn with_excerpt(record: &Record, span: Range<usize>, now: Timestamp) 
         path: memory.text.path.clone(),
         title: memory.text.title.clone(),
         author: memory.text.author.clone(),
+        user: None,
+        audience: memory.audience,
         tags: memory.text.tags.clone(),
         details,
         pinned: memory.pinned,
     }
+}
+
+/// Returns who saved the memory, unless that was the caller, who goes by the name `own`.
+pub(crate) fn other_user(memory: &Memory, own: Option<&str>) -> Option<String> {
+    memory
+        .created_by
+        .user
+        .clone()
+        .filter(|user| memory.audience.is_shared() && Some(user.as_str()) != own)
 }
 
 pub(crate) fn opening_of(record: &Record, bytes: usize, now: Timestamp) -> Hit {
@@ -70,6 +81,9 @@ pub(crate) fn openings(view: View<'_>, records: &[Record]) -> Result<Vec<Hit>> {
 pub(crate) fn openings_of(view: View<'_>, records: &[Record], bytes: usize) -> Result<Vec<Hit>> {
     let keys: Vec<_> = records.iter().map(|record| record.key).collect();
     let marks = Marks::read(view.reader, &view.replacements(&keys)?, |_| None)?;
-    let hit = |record: &Record| marks.apply(record.key, opening_of(record, bytes, view.now));
+    let hit = |record: &Record| Hit {
+        user: other_user(&record.memory, view.user),
+        ..marks.apply(record.key, opening_of(record, bytes, view.now))
+    };
     Ok(records.iter().map(hit).collect())
 }

@@ -19,7 +19,7 @@ pub(crate) struct Replacement {
 impl View<'_> {
     /// Lists what replaces these memories. The last entry for a memory is the verdict on it.
     pub(crate) fn replacements(&self, old: &[MemoryKey]) -> Result<Vec<Replacement>> {
-        let Self { reader, projects, now } = *self;
+        let Self { reader, projects, now, .. } = *self;
         let doubts = reader.doubts(old, projects, now)?.into_iter().map(|conflict| Replacement {
             old: conflict.earlier,
             new: conflict.later,

@@ -1,7 +1,7 @@
 //! Bundles what nearly every read needs: a snapshot, the projects to look in, and the time.
 
 use jiff::Timestamp;
-use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_store::{Filter, ProjectKey, ProjectSet, Reader};
 use lorekeep_types::{Permission, Result};
 
 use crate::base::{Database, Principal};
@@ -10,12 +10,23 @@ use crate::domain::projects::Target;
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub(crate) reader: &'a Reader<'a>,
-    /// `None` means every project.
-    pub(crate) projects: Option<&'a [ProjectKey]>,
+
+    pub(crate) projects: &'a ProjectSet,
+    /// The caller goes by this name.
+    pub(crate) user: Option<&'a str>,
     pub(crate) now: Timestamp,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// Use this where no hit is shown, and so no caller is needed.
+    pub(crate) fn new(reader: &'a Reader<'a>, projects: &'a ProjectSet, now: Timestamp) -> Self {
+        Self { reader, projects, user: None, now }
+    }
+
+    pub(crate) fn shown_to(self, who: &'a Principal) -> Self {
+        Self { user: who.user_name(), ..self }
+    }
+
     /// Runs `work` on what the caller may read of `project` and the global scope.
     pub(crate) fn read<T>(
         db: &Database,
@@ -26,17 +37,16 @@ impl View<'_> {
         who.require(Permission::Read)?;
         db.read(|reader| {
             let projects = Target::existing(reader, who, project)?.readable(who);
-            work(View { reader, projects: projects.as_deref(), now: db.now() })
+            work(View::new(reader, &projects, db.now()).shown_to(who))
         })
     }
 
     pub(crate) fn covers(&self, project: ProjectKey) -> bool {
-        self.projects.is_none_or(|projects| projects.contains(&project))
+        self.projects.contains(project)
     }
 
     /// The filter admits every memory in view that has not expired.
     pub(crate) fn filter(&self) -> Filter {
-        let projects = self.projects.map(<[_]>::to_vec);
-        Filter { projects, now: Some(self.now), ..Filter::default() }
+        Filter { projects: self.projects.clone(), now: Some(self.now), ..Filter::default() }
     }
 }

@@ -33,14 +33,18 @@ impl AuditService<'_> {
     ) -> Result<AuditEntries> {
         self.db.read(|reader| {
             let projects = match request.project.as_deref() {
-                None => who.projects.clone(),
+                None => who.visible(),
                 named => Target::existing(reader, who, named)?.exactly(who),
             };
-            let projects = of_projects.then_some(projects.as_deref());
+            let projects = of_projects.then_some(&projects);
             let mut stored = reader.audit_entries(projects, request.after, request.paging)?;
             let next_cursor =
                 request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.number });
-            let entries = stored.into_iter().map(|entry| {
+            let entries = stored.into_iter().map(|mut entry| {
+                // An admin sees that a user did something, but not to which of their private memories.
+                if entry.project.take_if(|key| key.user().is_some() && !who.sees(*key)).is_some() {
+                    (entry.event.memories, entry.event.memory_count) = (Vec::new(), 0);
+                }
                 let project = entry.project.map(|key| name_of(reader, key)).transpose()?.flatten();
                 Ok(AuditEntry { number: entry.number, at: entry.at, event: entry.event, project })
             });
@@ -60,7 +64,7 @@ impl AuditService<'_> {
 }
 
 fn name_of(reader: &Reader<'_>, project: ProjectKey) -> Result<Option<String>> {
-    Ok(match project {
+    Ok(match project.shared() {
         ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
         key => reader.project(key)?.map(|project| project.name),
     })

@@ -26,14 +26,14 @@ impl ConflictService<'_> {
     pub fn resolve(&self, who: &Principal, request: ResolveConflict) -> Result<Conflict> {
         who.require_read_and(Permission::Write)?;
         self.db.commit(who, "resolve_conflict", |writer| {
-            let (id, projects) = (request.conflict, who.projects.as_deref());
+            let (id, projects) = (request.conflict, &who.visible());
             let conflict = writer.conflict(id, projects)?.ok_or_else(|| {
                 Error::not_found(format!("No conflict has the id {id}. List them to find it."))
             })?;
             let edit = self.editor.begin(writer, who)?;
             edit.settle(&sides(writer, &conflict)?, request.keep)?;
             let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
-            let view = View { reader: writer, projects, now: edit.now };
+            let view = View::new(writer, projects, edit.now).shown_to(who);
             Ok(Conflict { notes: edit.take_notes(), ..present(view, &resolved)? })
         })
     }
@@ -47,14 +47,14 @@ pub(crate) fn conflict_page(
 ) -> Result<Conflicts> {
     let mut stored = view.reader.conflicts(state, view.projects, view.now, paging)?;
     let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });
-    let view = View { projects: who.projects.as_deref(), ..view };
+    let view = View { projects: &who.visible(), ..view };
     let conflicts = stored.iter().map(|conflict| present(view, conflict));
     Ok(Conflicts { conflicts: conflicts.collect::<Result<_>>()?, next_cursor })
 }
 
 /// Returns the other sides of the memory's latest open conflicts.
 pub(crate) fn open_conflicts_of(
-    View { reader, projects, now }: View<'_>,
+    View { reader, projects, now, .. }: View<'_>,
     memory: MemoryKey,
     limit: usize,
 ) -> Result<Vec<Similar>> {

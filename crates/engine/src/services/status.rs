@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_store::{JobKind, Label, Project, ProjectKey, Reader};
+use lorekeep_store::{JobKind, Label, Project, ProjectKey, ProjectSet, Reader};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Facet, Paging, Status};
 use lorekeep_types::{
@@ -54,7 +54,7 @@ impl StatusService<'_> {
 
     /// Fails while the store cannot be read.
     pub fn check_ready(&self) -> Result<()> {
-        self.db.read(|reader| reader.corpus(Some(&[])))?;
+        self.db.read(|reader| reader.corpus(&ProjectSet::Only(Vec::new())))?;
         Ok(())
     }
 
@@ -64,7 +64,7 @@ impl StatusService<'_> {
         self.db.store.check_pages()?;
         let mut records = 0;
         self.db.read(|reader| {
-            reader.export(&mut |_| {
+            reader.export(&ProjectSet::All, &mut |_| {
                 records += 1;
                 Ok::<_, Error>(())
             })
@@ -86,8 +86,7 @@ impl StatusService<'_> {
                 None => Target::Unspecified,
                 named => Target::existing(reader, who, named)?,
             };
-            let counted = target.exactly(who);
-            let counted = counted.as_deref();
+            let counted = &target.exactly(who);
             let visible = visible_projects(reader, who)?.into_iter();
             let mut names: HashMap<_, _> =
                 visible.map(|project| (project.key, project.name)).collect();
@@ -114,7 +113,7 @@ impl StatusService<'_> {
                 uses,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
-                open_conflicts: reader.count_open_conflicts(readable.as_deref(), now)?,
+                open_conflicts: reader.count_open_conflicts(&readable, now)?,
                 open_sessions: reader.count_open_sessions(counted)?,
                 projects,
                 breakdowns: breakdowns.collect::<Result<_, _>>()?,
@@ -142,7 +141,8 @@ fn overview(
     project: Project,
     now: Timestamp,
 ) -> Result<Overview> {
-    let view = View { reader, projects: Some(&[project.key]), now };
+    let parts = who.parts_of([project.key]);
+    let view = View::new(reader, &parts, now).shown_to(who);
     let (projects, mut current) = (view.projects, reader.candidates(&view.filter())?);
     current.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
     let decisions =
@@ -151,7 +151,7 @@ fn overview(
     let last_session = last_session.map(|session| present_session(reader, who, session, now));
     let open = Label::detail("status", Progress::Open.name());
     Ok(Overview {
-        project: describe_project(reader, project)?,
+        project: describe_project(reader, who, project)?,
         kinds: reader.breakdown(Facet::Kind, projects, MAX_COUNTS)?.counts,
         tags: reader.breakdown(Facet::Tag, projects, OVERVIEW_TAGS)?.counts,
         open_issues_and_tasks: current.having(&[open])?.count()?,

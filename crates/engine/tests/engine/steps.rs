@@ -1,6 +1,6 @@
 //! Changes that are too large for one transaction take effect at once, and are always finished.
 
-use lorekeep_store::{Filter, ProjectKey, Store, Task, TaskState, Work};
+use lorekeep_store::{Filter, ProjectKey, ProjectSet, Store, Task, TaskState, Work};
 use lorekeep_testkit::{TestDatabase, eventually};
 use lorekeep_types::export::Exported;
 use lorekeep_types::requests::{NamedProject, State};
@@ -146,7 +146,8 @@ fn after_a_crash_in(work: WorkOn) -> Fixture {
             oak.deleted_at = Some(now);
             writer.update_project(&oak)?;
         } else {
-            let filter = Filter { projects: Some(projects.clone()), ..Filter::default() };
+            let filter =
+                Filter { projects: ProjectSet::Only(projects.clone()), ..Filter::default() };
             let selected = writer.candidates(&filter)?.selected(State::Live)?;
             writer.list_for_task(id, writer.list_for_task(id, &selected)?)?;
         }
@@ -280,7 +281,7 @@ fn a_text_too_long_for_one_transaction_is_found_after_each_change() {
 
     let store = open(&fixture.database);
     eventually("nothing of it is counted", || {
-        (store.read(|reader| reader.corpus(None)).unwrap().chunks == 0).then_some(())
+        (store.read(|reader| reader.corpus(&ProjectSet::All)).unwrap().chunks == 0).then_some(())
     });
     store.check_pages().unwrap();
 }

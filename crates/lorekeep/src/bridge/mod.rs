@@ -15,6 +15,7 @@ use lorekeep_types::limits;
 
 use crate::client::Client;
 use crate::config::Config;
+use crate::link::watch_in_background;
 use queue::Queue;
 use relay::Relay;
 use workspace::Workspace;
@@ -27,6 +28,10 @@ pub(crate) fn run(mut config: Config) -> Result<()> {
     config.overrides.remove("profile");
     let profile =
         config.server.profile.or(config.url.is_none().then_some(lorekeep_server::own_profile()));
+    // A local server watches the linked folders itself.
+    if config.url.is_some() {
+        watch_in_background(Client::named(config.clone(), "link"));
+    }
     let mut client = Client::named(config, "stdio");
     client.labels.session = Some(format!("{:016x}", lorekeep_engine::random_bits()?));
     let (queue, workspace) = (Arc::new(Queue::default()), Arc::new(Workspace::default()));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use lorekeep_server::{
-    Audience, Operation, Profile, RpcEnvelope, UNFINISHED, client_name, own_profile, rpc_error,
+    Operation, Profile, Recipient, RpcEnvelope, UNFINISHED, client_name, own_profile, rpc_error,
     tool_reply,
 };
 use lorekeep_types::{CodeCheck, EVERY_PROJECT};
@@ -219,7 +219,12 @@ impl Relay {
             let whole =
                 result.as_object_mut().and_then(|fields| fields.shift_remove("structuredContent"));
             let finish = |(operation, mut whole): (_, Value)| {
-                code.finish(operation, arguments.clone(), whole[UNFINISHED].take(), Audience::Agent)
+                code.finish(
+                    operation,
+                    arguments.clone(),
+                    whole[UNFINISHED].take(),
+                    Recipient::Agent,
+                )
             };
             if let Some((_, text)) = self.operation(request).zip(whole).and_then(finish) {
                 result["content"] = json!([{"type": "text", "text": text}]);

@@ -28,7 +28,7 @@ const fn spec(
     Spec { name, operation, positions, special: None }
 }
 
-const GROUPS: [(&str, &str); 13] = [
+const GROUPS: [(&str, &str); 14] = [
     ("bulk", "Tag or delete many memories at once"),
     ("session", "Start, end and list sessions"),
     ("entity", "Manage the entities of the graph"),
@@ -40,6 +40,7 @@ const GROUPS: [(&str, &str); 13] = [
     ("maintenance", "Run maintenance, and read or undo what it has done"),
     ("policy", "Manage retention policies"),
     ("token", "Manage the tokens of HTTP clients"),
+    ("user", "List and erase users"),
     ("grant", "Manage the access of OAuth clients"),
     ("audit", "Read and check the audit log"),
 ];
@@ -108,6 +109,8 @@ const SPECS: &[Spec] = &[
     spec("token list", "list_tokens", &[]),
     spec("token rotate", "rotate_token", &["name"]),
     spec("token revoke", "revoke_token", &["name"]),
+    spec("user list", "list_users", &[]),
+    spec("user erase", "erase_user", &["user"]),
     spec("grant list", "list_grants", &[]),
     spec("grant revoke", "revoke_grant", &["grant"]),
     spec("audit list", "audit", &[]),

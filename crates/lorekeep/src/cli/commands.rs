@@ -49,6 +49,10 @@ pub(crate) enum Command {
         #[arg(long)]
         undo: bool,
     },
+    /// Give a teammate a token of their own, and print what they must run
+    Invite(Invite),
+    /// Use the server at --url from now on, with the token in --token
+    Join,
     /// Open the web UI in a browser, already signed in
     Ui {
         /// Only print the one-time link
@@ -93,6 +97,34 @@ pub(crate) enum Command {
     },
     /// Add the memories in an export, another server's data, notes, conversations or a table
     Import(Import),
+    /// Keep memories in step with a folder of docs, rule files or notes
+    Link {
+        /// The folder, or a single file
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Put them into this project, or `global` [default: the current one]
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Stop following a folder; its memories stay
+    Unlink {
+        /// The folder or file that is linked
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Bring the memories of every linked folder up to date now
+    Sync {
+        /// Trash the memories of missing files, however many they are
+        #[arg(long)]
+        yes: bool,
+        /// Go on, and sync whenever a file changes
+        #[arg(long, conflicts_with = "yes")]
+        watch: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Build the indexes anew from the text; stops the server
     Reindex {
         /// Also drop the vectors, so that every memory is embedded again
@@ -146,6 +178,21 @@ pub(crate) struct Setup {
     /// Do not ask first
     #[arg(long, short)]
     pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Invite {
+    /// The name under which they will save
+    #[arg(value_name = "NAME")]
+    pub(crate) teammate: String,
+    /// Only these; add `global` for their global memories [default: every project]
+    #[arg(long, visible_alias = "project", value_name = "PROJECTS", value_delimiter = ',')]
+    pub(crate) projects: Vec<String>,
+    /// Their token stops working at this time [default: never]
+    #[arg(long, value_name = "TIME")]
+    pub(crate) expires: Option<String>,
+    #[command(flatten)]
+    pub(crate) format: Format,
 }
 
 #[derive(Args)]

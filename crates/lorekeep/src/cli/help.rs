@@ -6,23 +6,23 @@ use clap::{Arg, Command};
 
 use crate::config::SETTINGS;
 
-const EXAMPLES: [&str; 4] = [
+const EXAMPLES: [&str; 3] = [
     "lorekeep setup                  # give the agents on this machine a memory",
     "lorekeep remember \"We deploy on Tuesdays\" --kind decision",
     "lorekeep recall when do we deploy",
-    "lorekeep ui                     # see and correct it all in a browser",
 ];
 
-pub(super) const TASKS: [(&str, &str); 10] = [
+pub(super) const TASKS: [(&str, &str); 11] = [
     ("Get started", "setup, init, ui, doctor, settings, completions"),
     ("Save and find", "remember, recall, list, inspect, revise, history"),
     ("Delete", "forget, undelete, purge, bulk"),
     ("Work in a project", "project, session, briefing, check, trust"),
+    ("Follow files", "link, unlink, sync"),
     ("See connections", "relate, explore, entity"),
     ("Review", "insights, conflict, belief, reflection, activity, stats"),
     ("Maintain", "maintenance, policy, reindex, embeddings, llm"),
     ("Move data", "import, export, backup, restore, migrate"),
-    ("Control access", "token, grant, audit, key"),
+    ("Control access", "invite, join, user, token, grant, audit, key"),
     ("Run the server", "start, stop, status, serve, mcp, hook"),
 ];
 

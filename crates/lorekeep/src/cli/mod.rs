@@ -13,7 +13,8 @@ use crate::config::{Overrides, SETTINGS};
 pub(crate) use calls::Call;
 use commands::Cli;
 pub(crate) use commands::{
-    Command, EmbeddingsCommand, ExportForm, Import, Init, KeyCommand, Restore, Setup, Source,
+    Command, EmbeddingsCommand, ExportForm, Import, Init, Invite, KeyCommand, Restore, Setup,
+    Source,
 };
 pub(crate) use help::settings_page;
 

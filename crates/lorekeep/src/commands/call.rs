@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
-use lorekeep_server::{Audience, Render};
+use lorekeep_server::{Recipient, Render};
 use lorekeep_types::IssuedToken;
 use lorekeep_types::limits::{CONTENT_BYTES, REQUEST_BYTES, check_size};
 use serde::Deserialize;
@@ -54,12 +54,12 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     }
     let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
     let reply: Value = client.call(operation.method.as_str(), &path, &body)?;
-    if let Some((reply, text)) = code.finish(operation, given, reply.clone(), Audience::Person) {
+    if let Some((reply, text)) = code.finish(operation, given, reply.clone(), Recipient::Person) {
         return print(format, &reply, |_| text);
     }
     // Only a new token goes to stdout, so that `$(lorekeep token create ci)` works.
     if let (Ok(issued), false) = (IssuedToken::deserialize(&reply), format.json) {
-        eprintln!("{}\nIt is shown only this once:", issued.info.render(Audience::Person));
+        eprintln!("{}\nIt is shown only this once:", issued.info.render(Recipient::Person));
     }
     // A newer server may answer with more than this version can put in words.
     print(format, &reply, |reply| (operation.render)(reply).unwrap_or_else(|| format!("{reply:#}")))

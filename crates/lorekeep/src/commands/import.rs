@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lorekeep_server::{Audience, Render};
+use lorekeep_server::{Recipient, Render};
 use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
 use lorekeep_types::Imported;
 use lorekeep_types::export::Exported;
@@ -60,7 +60,7 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
     bar.finish_and_clear();
     let policies_skipped = if skips_policies { contents.policies } else { 0 };
     let data = Report { imported: &imported, policies_skipped, contents: &contents };
-    print(request.format, &data, |_| contents.report(&imported.render(Audience::Person)))
+    print(request.format, &data, |_| contents.report(&imported.render(Recipient::Person)))
 }
 
 /// Returns no records for an export of our own, which may be of any size and so is not kept in

@@ -9,6 +9,7 @@ mod here;
 mod import;
 mod init;
 mod key;
+mod link;
 mod manual;
 mod migrate;
 mod progress;
@@ -16,6 +17,7 @@ mod reindex;
 mod restore;
 mod server;
 mod setup;
+mod team;
 mod ui;
 mod upload;
 
@@ -26,12 +28,18 @@ use anyhow::Result;
 use crate::cli::{Command, EmbeddingsCommand, ExportForm};
 use crate::client::Client;
 use crate::config::{Config, Overrides};
+use crate::link::watch_in_background;
 use crate::{bridge, daemon, hook, logging};
 
 pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
     daemon::remember_program();
     let is_long_lived = matches!(command, Command::Serve(_) | Command::Mcp);
     let is_a_daemon = matches!(command, Command::Serve(launch) if launch.daemon);
+    if matches!(&command, Command::Call(call) if call.operation.id == "create_token")
+        && flags.contains_key("user")
+    {
+        eprintln!("--user only says who runs this command. --by-user binds the token to a user.");
+    }
     // Only a command that needs the settings loads them, so the manual is readable when one is wrong.
     let config = || -> Result<Config> {
         let config = Config::load(flags)?;
@@ -41,7 +49,11 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Ok(config)
     };
     match command {
-        Command::Serve(launch) => daemon::serve(config()?, launch),
+        Command::Serve(launch) => {
+            let config = config()?;
+            watch_in_background(Client::within_server(config.clone(), "link"));
+            daemon::serve(config, launch)
+        }
         Command::Start(format) => server::start(config()?, format),
         Command::Stop => server::stop(&config()?),
         Command::Status(format) => return server::status(config()?, format),
@@ -50,6 +62,8 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Command::Init(request) => init::run(Client::for_transfer(config()?), &request),
         Command::Check { all, format } => check::run(Client::new(config()?), all, format),
         Command::Trust { undo } => here::trust(&config()?, undo),
+        Command::Invite(request) => team::invite(config()?, &request),
+        Command::Join => team::join(config()?),
         Command::Ui { no_open, format } => ui::run(Client::new(config()?), no_open, format),
         Command::Hook { client, extras } => hook::run(config()?, client, extras),
         Command::Doctor(format) => return doctor::run(config()?, format),
@@ -69,6 +83,16 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
             write(Client::for_transfer(config()?), &download::export_route(&filters)?, &out, format)
         }
         Command::Import(request) => import::run(Client::for_transfer(config()?), &request),
+        Command::Link { folder, project, format } => {
+            return link::link(Client::named(config()?, "link"), &folder, project, format);
+        }
+        Command::Unlink { folder } => link::unlink(&Client::new(config()?), &folder),
+        Command::Sync { watch: true, format, .. } => {
+            link::watch(Client::named(config()?, "link"), format)
+        }
+        Command::Sync { yes, format, .. } => {
+            return link::sync(Client::named(config()?, "link"), yes, format);
+        }
         Command::Reindex { vectors, format } => reindex::run(&config()?, vectors, format),
         Command::Completions { shell } => manual::completions(shell),
         Command::ManPages { folder } => manual::man_pages(&folder),

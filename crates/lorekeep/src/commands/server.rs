@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use itertools::Itertools;
-use lorekeep_server::{Audience, Render};
+use lorekeep_server::{Recipient, Render};
 use lorekeep_types::{Health, IssuedToken, Stats};
 use serde::Serialize;
 use serde_json::json;
@@ -104,7 +104,7 @@ pub(super) fn status(config: Config, format: Format) -> Result<ExitCode> {
             stats.version,
             stats.database,
             if stats.encrypted { ", encrypted" } else { "" },
-            stats.render(Audience::Person)
+            stats.render(Recipient::Person)
         )
     })?;
     Ok(ExitCode::SUCCESS)

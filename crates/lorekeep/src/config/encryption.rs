@@ -7,6 +7,7 @@ use lorekeep_store::Key;
 
 use super::sources::Sources;
 
+#[derive(Clone)]
 pub(crate) enum Encryption {
     Off,
     Key(Key),

@@ -1,4 +1,4 @@
-//! Reads `config.toml`. Errors name a line but never quote it, since it may hold a token.
+//! Reads and edits `config.toml`. Errors name a line but never quote it, since it may hold a token.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -6,8 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lorekeep_types::{did_you_mean, quoted};
 use toml::Value;
+use toml_edit::DocumentMut;
 
 use super::table::{Overrides, SETTINGS};
+use crate::folder::write_private;
 
 pub(super) fn read(path: &Path) -> Result<Overrides> {
     let settings = match std::fs::read(path) {
@@ -18,6 +20,17 @@ pub(super) fn read(path: &Path) -> Result<Overrides> {
         Err(error) => Err(error.into()),
     };
     settings.with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// Keeps the file's other settings and its comments.
+pub(crate) fn set(path: &Path, settings: &[(&str, &str)]) -> Result<()> {
+    let text = if path.exists() { decode(&std::fs::read(path)?)? } else { String::new() };
+    let mut document: DocumentMut = text.parse()?;
+    for (name, value) in settings {
+        document.retain(|key, _| key == *name || !key.eq_ignore_ascii_case(name));
+        document[name] = toml_edit::value(*value);
+    }
+    write_private(path, document.to_string().as_bytes())
 }
 
 /// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.

@@ -22,7 +22,7 @@ use tracing::Level;
 
 use crate::folder::DataFolder;
 pub(crate) use encryption::{Encryption, read_key};
-pub(crate) use file::read_toml;
+pub(crate) use file::{read_toml, set};
 use sources::Sources;
 pub(crate) use table::{Overrides, SECRETS, SETTINGS, unknown_variables, variable};
 pub(crate) use values::switch;
@@ -33,6 +33,7 @@ pub(crate) const DEFAULT_ADDR: SocketAddr =
 
 const DAILY_BACKUPS: u32 = 7;
 
+#[derive(Clone)]
 pub(crate) struct Config {
     pub(crate) addr: Option<SocketAddr>,
     pub(crate) folder: DataFolder,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use lorekeep_checkout::path_text;
 use lorekeep_search::text::queries_in;
-use lorekeep_server::{Audience, Render};
+use lorekeep_server::{Recipient, Render};
 use lorekeep_transfer::wrap_recalled;
 use lorekeep_types::{Briefing, Choice, GLOBAL, Hit, Kind, Recalled, Topic};
 use serde_json::json;
@@ -45,7 +45,8 @@ impl Hook<'_> {
             }
             briefing => {
                 let briefing = briefing?;
-                (briefing.seen == 0).then(|| reported(last.set(&briefing.render(Audience::Agent))));
+                (briefing.seen == 0)
+                    .then(|| reported(last.set(&briefing.render(Recipient::Agent))));
                 Ok(self.shown(heading, &briefing))
             }
         }
@@ -126,7 +127,7 @@ impl Hook<'_> {
 
     /// Words a reply for the conversation, and records that it has it.
     fn shown(&self, heading: &str, reply: &impl Render) -> String {
-        let context = wrap_recalled(heading, &reply.render(Audience::Agent));
+        let context = wrap_recalled(heading, &reply.render(Recipient::Agent));
         self.conversation
             .iter()
             .for_each(|conversation| _ = reported(conversation.add_shown(&context)));

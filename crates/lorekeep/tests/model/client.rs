@@ -86,13 +86,25 @@ pub(crate) struct Reply {
 pub(crate) struct Client<'a> {
     pub(crate) server: &'a Server,
     pub(crate) totals: &'a Totals,
+    /// Between them, these see all that is stored.
+    pub(crate) viewers: Vec<Principal>,
     agent: Agent,
 }
 
 impl<'a> Client<'a> {
     pub(crate) fn new(server: &'a Server, totals: &'a Totals) -> Self {
         let config = Agent::config_builder().http_status_as_error(false).proxy(None);
-        Self { server, totals, agent: config.timeout_global(Some(TIMEOUT)).build().new_agent() }
+        let agent = config.timeout_global(Some(TIMEOUT)).build().new_agent();
+        let client = Self { server, totals, viewers: Vec::new(), agent };
+        let token = client.issue_token("viewer", &[Scope::Admin], &[], true);
+        let viewer = |user| Principal {
+            name: "viewer".into(),
+            token: token.clone(),
+            user,
+            is_bound: true,
+            ..Principal::owner()
+        };
+        Self { viewers: vec![Principal::owner(), viewer("mira"), viewer("noor")], ..client }
     }
 
     /// Sends it once. The error says why there is no knowing whether it took effect.
@@ -137,9 +149,16 @@ impl<'a> Client<'a> {
     }
 
     /// Returns its secret. With no projects, it covers all.
-    pub(crate) fn issue_token(&self, name: &str, scopes: &[Scope], projects: &[&str]) -> String {
+    pub(crate) fn issue_token(
+        &self,
+        name: &str,
+        scopes: &[Scope],
+        projects: &[&str],
+        any_user: bool,
+    ) -> String {
         let projects = Some(projects).filter(|projects| !projects.is_empty());
-        let arguments = json!({"name": name, "scopes": scopes, "projects": projects});
+        let arguments =
+            json!({"name": name, "scopes": scopes, "projects": projects, "any_user": any_user});
         let issued = self.expect(&Principal::owner(), &Call::new("POST", "/tokens", arguments));
         issued["token"].as_str().unwrap().to_owned()
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::operations::{
-    BulkChange, Draft, FUTURE, GLOBAL, Id, Operation, PAST, Revision, Selection, Word,
+    BulkChange, Draft, FUTURE, GLOBAL, Id, Operation, PAST, PRIVATE, Revision, SHARED, Selection,
+    Word,
 };
 use crate::plain::{Home, Memory, Model, Principal, Trashed};
 
@@ -24,6 +25,7 @@ pub(crate) const WRITES: &[(&str, u32, Make)] = &[
     ("large-change", 8, |g| g.large_change()),
     ("update", 16, |g| g.update()),
     ("move", 10, |g| g.relocate()),
+    ("audience", 8, |g| g.change_audience()),
     ("pin", 8, |g| g.pin()),
     ("restore", 8, |g| g.restore()),
     ("forget", 8, |g| g.id().map(Operation::Forget)),
@@ -80,7 +82,7 @@ impl<'a> Generator<'a> {
     /// Mostly one that the principal can reach, and seldom one of the many that fill a project.
     pub(crate) fn memory(&mut self, is_wanted: impl Fn(&Memory) -> bool) -> Option<&'a Memory> {
         let is_any_good = self.one_in(8);
-        let is_likely = |it: &Memory| self.who.covers(it.now().home) && !is_filling(it);
+        let is_likely = |it: &Memory| self.who.sees(it.now()) && !is_filling(it);
         let fitting =
             self.model.memories.iter().filter(|it| is_wanted(it) && (is_any_good || is_likely(it)));
         self.dice.choice(fitting.collect::<Vec<_>>())
@@ -158,6 +160,7 @@ impl<'a> Generator<'a> {
         let (project, kind) = (self.project_or_global(), self.pick(&KINDS));
         Draft {
             kind,
+            audience: self.sometimes(5, &[PRIVATE, SHARED]),
             content: self.content(),
             title: self.sometimes(8, &["Ports", "Network"]),
             tags: self.sometimes(2, &TAGS).into_iter().collect(),
@@ -177,6 +180,7 @@ impl<'a> Generator<'a> {
         let now = memory.now();
         Draft {
             project: self.name_of(now.home),
+            audience: Some(now.audience()),
             kind: now.kind,
             content: now.content.clone(),
             title: now.title,
@@ -257,6 +261,7 @@ impl<'a> Generator<'a> {
         let draft = |_| Draft {
             project: project.clone(),
             kind: "event",
+            audience: self.sometimes(4, &[PRIVATE]).filter(|_| self.who.is_bound),
             content: self.filling(),
             tags: vec![self.pick(&TAGS)],
             ..Draft::default()
@@ -288,6 +293,11 @@ impl<'a> Generator<'a> {
         let has_path = memory.now().path.is_some();
         let project = Some(if has_path { self.project() } else { self.project_or_global() });
         Some(self.revise(memory, Revision { project, ..Revision::default() }))
+    }
+
+    fn change_audience(&mut self) -> Option<Operation> {
+        let (memory, audience) = (self.live_memory()?, Some(self.pick(&[PRIVATE, SHARED])));
+        Some(self.revise(memory, Revision { audience, ..Revision::default() }))
     }
 
     fn pin(&mut self) -> Option<Operation> {

@@ -11,6 +11,8 @@ pub(crate) type Id = String;
 pub(crate) type Word = &'static str;
 
 pub(crate) const GLOBAL: &str = "global";
+pub(crate) const PRIVATE: Word = "private";
+pub(crate) const SHARED: Word = "shared";
 /// Times are long past or far off, so that no result depends on the clock.
 pub(crate) const PAST: [Word; 2] = ["2020-01-01T00:00:00Z", "2021-06-01T00:00:00Z"];
 pub(crate) const FUTURE: Word = "2200-01-01T00:00:00Z";
@@ -36,6 +38,7 @@ pub(crate) enum Operation {
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Draft {
     pub(crate) project: String,
+    pub(crate) audience: Option<Word>,
     pub(crate) kind: Word,
     pub(crate) content: String,
     pub(crate) title: Option<Word>,
@@ -54,6 +57,7 @@ pub(crate) struct Draft {
 pub(crate) struct Revision {
     pub(crate) version: Option<u32>,
     pub(crate) restore: Option<u32>,
+    pub(crate) audience: Option<Word>,
     pub(crate) project: Option<String>,
     pub(crate) content: Option<String>,
     pub(crate) tags: Option<Vec<Word>>,

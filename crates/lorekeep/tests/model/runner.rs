@@ -73,8 +73,10 @@ fn run_seed(
         if round % 2 == 1 && plan.has("maintenance") {
             maintain(&client, &faults, round, &mut dice);
         }
-        let export = client.expect(&Principal::owner(), &Call::get("/export"));
-        each(&mut tenants, |tenant| tenant.assert_export(&export));
+        let exports = Vec::from_iter(
+            client.viewers.iter().map(|who| client.expect(who, &Call::get("/export"))),
+        );
+        each(&mut tenants, |tenant| tenant.assert_exports(&exports));
         std::thread::sleep(start.elapsed() * (100 - plan.load) / plan.load);
     }
     // The jobs of a killed server wait for their leases to end, which takes too long for CI.

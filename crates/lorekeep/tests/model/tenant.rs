@@ -90,9 +90,10 @@ impl<'a> Tenant<'a> {
         let homes = (!names.is_empty()).then(|| homes.collect());
         let name = format!("{}-token-{}", self.name, self.dice.u32(..));
         let scopes = self.dice.choice(SCOPES).unwrap();
-        let token = self.client.issue_token(&name, scopes, &names);
+        let is_bound = self.dice.u32(..3) > 0;
+        let token = self.client.issue_token(&name, scopes, &names, is_bound);
         let name = format!("token for {} in {names:?}", json!(scopes));
-        self.tokens.push_front(Principal { name, token, scopes, homes, ..owner });
+        self.tokens.push_front(Principal { name, token, is_bound, scopes, homes, ..owner });
         self.tokens.truncate(TOKENS_KEPT);
     }
 
@@ -101,17 +102,23 @@ impl<'a> Tenant<'a> {
             self.step();
             let starts = self.client.server.starts();
             if std::mem::replace(&mut self.starts_seen, starts) != starts {
-                self.assert_state(&State::listed(self.name, self.client));
+                for viewer in &self.client.viewers {
+                    self.assert_state(&State::listed(self.name, viewer, self.client));
+                }
             }
         }
     }
 
     /// Takes over what maintenance was free to do, and compares all the rest.
-    pub(crate) fn assert_export(&mut self, export: &Value) {
-        for _ in 0..maintenance::adopt_links(&mut self.model, export) {
+    pub(crate) fn assert_exports(&mut self, exports: &[Value]) {
+        for _ in
+            exports.iter().flat_map(|export| 0..maintenance::adopt_links(&mut self.model, export))
+        {
             self.client.totals.count("supersessions by maintenance");
         }
-        self.assert_state(&State::exported(self.name, export));
+        for (viewer, export) in self.client.viewers.iter().zip(exports) {
+            self.assert_state(&State::exported(self.name, viewer, export));
+        }
     }
 
     fn assert_state(&self, state: &State) {
@@ -133,7 +140,7 @@ impl<'a> Tenant<'a> {
 
     fn step(&mut self) {
         let token = self.dice.choice(&self.tokens).filter(|_| self.dice.u32(..3) == 0);
-        let who = token.cloned().unwrap_or_else(Principal::owner);
+        let who = token.unwrap_or(&self.client.viewers[self.dice.usize(..2)]).clone();
         let who = Principal { user: self.dice.choice(USERS).unwrap(), ..who };
         let mut dice = self.dice.fork();
         let (model, tenant, has_global) = (&self.model, self.name, self.has_global);
@@ -230,8 +237,14 @@ impl<'a> Tenant<'a> {
             assert!(is_whole || first != second, "a deletion that was cut off shows in part");
         }
         patiently(|| {
-            let state = State::listed(self.name, self.client);
-            state.compare(&self.model).or_else(|_| state.compare(after))
+            let states = Vec::from_iter(
+                self.client
+                    .viewers
+                    .iter()
+                    .map(|viewer| State::listed(self.name, viewer, self.client)),
+            );
+            let compare = |model| states.iter().try_for_each(|state| state.compare(model));
+            compare(&self.model).or_else(|_| compare(after))
         });
     }
 
@@ -288,7 +301,8 @@ fn weighted<T: Copy>(
 }
 
 fn live_ids(model: &Model) -> BTreeSet<Id> {
-    let live = model.memories.iter().filter(|memory| memory.state() == "live");
+    let live =
+        model.memories.iter().filter(|it| it.state() == "live" && it.now().private_to.is_none());
     live.map(|memory| memory.id.clone()).collect()
 }
 

@@ -66,7 +66,7 @@ async fn identify(app: &App, parts: &Parts, token: Option<String>) -> Result<Pri
     };
     let labels = labels(app, parts)?;
     let who = app.call(move |engine| engine.access().authenticate(&token, labels)).await?;
-    if who.audience().is_some_and(|audience| !resource::is_our_resource(&app.options, audience)) {
+    if who.resource().is_some_and(|own| !resource::is_our_resource(&app.options, own)) {
         return Err(unauthorized("The token was issued for another address. Sign in again."));
     }
     Ok(who)

@@ -3,7 +3,7 @@
 use lorekeep_types::{Briefing, Hit, Topic};
 
 use super::fit::{BYTES_PER_TOKEN, Fit, cost, shorten};
-use crate::text::{Audience, Render, heading, weight};
+use crate::text::{Recipient, Render, heading, weight};
 
 const MIN_EXCERPT_BYTES: usize = 60;
 /// An excerpt starts with this many bytes. Room that is left at the end goes to showing more of
@@ -30,7 +30,7 @@ impl Fit for Briefing {
         // What was seen is dropped second, or other notes of no more use would take its place.
         limit_background(self, BACKGROUND_BYTES + asked_for);
         drop_seen(self);
-        let length = |briefing: &Self| weight(&briefing.render(Audience::Agent));
+        let length = |briefing: &Self| weight(&briefing.render(Recipient::Agent));
         if length(self) <= bytes {
             return;
         }

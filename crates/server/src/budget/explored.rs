@@ -6,7 +6,7 @@ use itertools::Itertools;
 use lorekeep_types::Explored;
 
 use super::fit::{Fit, cost, shorten};
-use crate::text::{Audience, Render, edge_line, memories_heading, node_line, weight};
+use crate::text::{Recipient, Render, edge_line, memories_heading, node_line, weight};
 
 const EXCERPT: usize = 240;
 /// These bytes are kept for the headings, and for the lines that say what was left out.
@@ -16,7 +16,7 @@ impl Fit for Explored {
     const DEFAULT_TOKENS: usize = 1500;
 
     fn fit(&mut self, bytes: usize) {
-        if weight(&self.render(Audience::Agent)) <= bytes {
+        if weight(&self.render(Recipient::Agent)) <= bytes {
             return;
         }
         let mut wanted = Vec::new();

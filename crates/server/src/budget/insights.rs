@@ -4,7 +4,7 @@ use lorekeep_search::text::window;
 use lorekeep_types::Insights;
 
 use super::fit::{Fit, shorten};
-use crate::text::{Audience, Render, insight_lists, weight};
+use crate::text::{Recipient, Render, insight_lists, weight};
 
 /// Each side of a conflict, and each related memory, is cut to this many bytes.
 const EXCERPT: usize = 200;
@@ -19,7 +19,7 @@ impl Fit for Insights {
 
     fn fit(&mut self, bytes: usize) {
         let excess =
-            |insights: &Self| weight(&insights.render(Audience::Agent)).saturating_sub(bytes);
+            |insights: &Self| weight(&insights.render(Recipient::Agent)).saturating_sub(bytes);
         if excess(self) == 0 {
             return;
         }
@@ -32,7 +32,7 @@ impl Fit for Insights {
                 }
             }
         }
-        let mut weights = insight_lists(self, Audience::Agent)
+        let mut weights = insight_lists(self, Recipient::Agent)
             .map(|(_, items)| items.iter().map(|item| weight(item)).collect::<Vec<_>>());
         // The closest belief is the answer, and always stays.
         weights[1].drain(..self.beliefs.len().min(1));

@@ -3,7 +3,7 @@
 use lorekeep_types::Recalled;
 
 use super::fit::{Fit, shorten};
-use crate::text::{Audience, Render, weight};
+use crate::text::{Recipient, Render, weight};
 
 /// A hit that could show less than this is dropped instead.
 const MIN_EXCERPT_BYTES: usize = 120;
@@ -22,7 +22,7 @@ impl Fit for Recalled {
         self.hits.truncate(hopeless.map_or(total, |index| index + 1));
         loop {
             self.omitted = total - self.hits.len();
-            let excess = weight(&self.render(Audience::Agent)).saturating_sub(bytes);
+            let excess = weight(&self.render(Recipient::Agent)).saturating_sub(bytes);
             let is_only = self.hits.len() == 1;
             let Some(last) = self.hits.last_mut().filter(|_| excess > 0) else { return };
             let room = last.excerpt.len().saturating_sub(excess);

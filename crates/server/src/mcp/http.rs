@@ -111,7 +111,7 @@ impl Endpoint {
 
     /// An OAuth client can ask the owner for more, if HTTP tells it what it lacks.
     fn ask_for_more_scopes(&self, parts: &Parts, message: &Value) -> Option<Response> {
-        let who = parts.extensions.get::<Principal>().filter(|who| who.audience().is_some())?;
+        let who = parts.extensions.get::<Principal>().filter(|who| who.resource().is_some())?;
         let name =
             Some(&message["params"]["name"]).filter(|_| message["method"] == "tools/call")?;
         let needs = self.profile.tools.iter().find(|tool| name == tool.name)?.needs;

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::budget::{Fit, fitted};
 use crate::profile::{Document, Profile};
-use crate::text::{Audience, Render, page};
+use crate::text::{Recipient, Render, page};
 
 const GUIDE: &str = "lorekeep://guide";
 const STATUS: &str = "lorekeep://status";
@@ -81,12 +81,12 @@ pub(super) fn read(
         let request =
             StartSession::parse(json!({"project": project, "budget": Briefing::DEFAULT_TOKENS}))?;
         let briefing = engine.sessions().briefing(who, request)?;
-        Ok::<_, Error>(fitted(briefing, Some(Briefing::DEFAULT_TOKENS)).render(Audience::Agent))
+        Ok::<_, Error>(fitted(briefing, Some(Briefing::DEFAULT_TOKENS)).render(Recipient::Agent))
     };
     let project = uri.strip_prefix(PROJECTS).and_then(|rest| rest.strip_suffix("/briefing"));
     let text = match (uri, project, uri.strip_prefix(MEMORIES)) {
         (GUIDE, ..) => include_str!("guide.md").to_owned(),
-        (STATUS, ..) => engine.status().stats(who, Status::default())?.render(Audience::Agent),
+        (STATUS, ..) => engine.status().stats(who, Status::default())?.render(Recipient::Agent),
         (BRIEFING, ..) => briefing(None)?,
         (_, Some(name), _) => briefing(Some(&percent_decode_str(name).decode_utf8_lossy()))?,
         (.., Some(id)) => page(&engine.memories().inspect(who, Inspect::of(id.parse()?))?, 1)?,

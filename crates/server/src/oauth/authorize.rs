@@ -72,7 +72,7 @@ pub(super) async fn answer(
             let labels = auth::labels(&app, &parts).map_err(error_page)?;
             let login = (field("username"), field("password"));
             match auth::by_password(&app, &parts, login, labels).await {
-                Ok(outcome) => outcome.and_then(|who| who.require(Permission::Admin).map(|()| who)),
+                Ok(outcome) => outcome.and_then(|who| who.require_to_consent().map(|()| who)),
                 Err(wait) => {
                     let page =
                         request.page(None, choices, Some(auth::too_many_sign_ins(wait))).await;

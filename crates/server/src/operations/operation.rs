@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::budget::{CheckTie, Fit, ShowsMemories, add_ties, checked, fitted};
 use crate::profile::{Answer, Effect, Handler, Tool};
-use crate::text::{Audience, Render, page};
+use crate::text::{Recipient, Render, page};
 
 /// Every route's path starts with this.
 pub const API: &str = "/api/v1";
@@ -21,7 +21,7 @@ pub const UNFINISHED: &str = "lorekeep/unfinished";
 
 /// Takes a call's arguments and its reply. It checks the ties, and returns the reply as JSON and as text.
 pub type Finish =
-    &'static (dyn Fn(Value, Value, Audience, CheckTie<'_>) -> Result<(Value, String)> + Sync);
+    &'static (dyn Fn(Value, Value, Recipient, CheckTie<'_>) -> Result<(Value, String)> + Sync);
 
 pub struct Operation {
     pub id: &'static str,
@@ -78,7 +78,7 @@ fn leak<R, T>(call: impl Fn(&Engine, &Principal, R) -> Result<T> + Sync + 'stati
 impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R, T> {
     pub(super) fn new(call: fn(&Engine, &Principal, R) -> Result<T>) -> Self {
         let call_as_tool = leak(move |engine, who, request| {
-            Ok(call(engine, who, request)?.render(Audience::Agent).into())
+            Ok(call(engine, who, request)?.render(Recipient::Agent).into())
         });
         Self { call: leak(call), call_as_tool, finish: None, tool: None }
     }
@@ -88,20 +88,20 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
     where
         T: Fit + ShowsMemories + Clone,
     {
-        let tokens = move |request: &mut R, audience| {
-            let default = (audience == Audience::Agent).then_some(T::DEFAULT_TOKENS);
+        let tokens = move |request: &mut R, recipient| {
+            let default = (recipient == Recipient::Agent).then_some(T::DEFAULT_TOKENS);
             let tokens = budget(request);
             *tokens = tokens.or(default);
             *tokens
         };
-        self.showing_memories(tokens, fitted, |reply, _| Ok(reply.render(Audience::Agent)))
+        self.showing_memories(tokens, fitted, |reply, _| Ok(reply.render(Recipient::Agent)))
     }
 
     /// `size` reads from a request how much of the reply is wanted. `cut` leaves that much, and `text`
     /// words it for an agent.
     fn showing_memories<S: Copy + 'static>(
         self,
-        size: impl Fn(&mut R, Audience) -> S + Copy + Sync + 'static,
+        size: impl Fn(&mut R, Recipient) -> S + Copy + Sync + 'static,
         cut: fn(T, S) -> T,
         text: fn(&T, S) -> Result<String>,
     ) -> Self
@@ -110,24 +110,24 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
     {
         let whole = self.call;
         let call = leak(move |engine, who, mut request| {
-            let size = size(&mut request, Audience::Person);
+            let size = size(&mut request, Recipient::Person);
             let mut reply = whole(engine, who, request)?;
             Ok(if add_ties(engine, who, &mut reply)? { reply } else { cut(reply, size) })
         });
         let call_as_tool = leak(move |engine, who, mut request| {
-            let size = size(&mut request, Audience::Agent);
+            let size = size(&mut request, Recipient::Agent);
             let mut reply = whole(engine, who, request)?;
             let structured = add_ties(engine, who, &mut reply)?.then(|| json!({UNFINISHED: reply}));
             Ok(Answer { text: text(&cut(reply, size), size)?, structured })
         });
-        let finish = move |arguments, reply, audience, check: CheckTie<'_>| {
-            let size = size(&mut R::parse(arguments)?, audience);
+        let finish = move |arguments, reply, recipient, check: CheckTie<'_>| {
+            let size = size(&mut R::parse(arguments)?, recipient);
             let reply = serde_json::from_value(reply)
                 .map_err(|error| Error::internal(format!("The reply cannot be read: {error}.")))?;
             let reply = checked(reply, |reply| cut(reply, size), check);
-            let text = match audience {
-                Audience::Agent => text(&reply, size)?,
-                Audience::Person => reply.render(audience),
+            let text = match recipient {
+                Recipient::Agent => text(&reply, size)?,
+                Recipient::Person => reply.render(recipient),
             };
             Ok((json!(reply), text))
         };
@@ -168,7 +168,7 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
             params: R::params,
             check: |arguments| R::parse(arguments).map(drop),
             add_text_defaults: R::add_text_defaults,
-            render: |reply| Some(T::deserialize(reply).ok()?.render(Audience::Person)),
+            render: |reply| Some(T::deserialize(reply).ok()?.render(Recipient::Person)),
             finish,
             group,
             reply: SchemaGenerator::subschema_for::<T>,

@@ -189,6 +189,10 @@ fn operations() -> Vec<Operation> {
                 => |engine, who, request| engine.tokens().rotate(who, request);
             revoke_token: DELETE "/tokens/{name}" "Delete a token"
                 => |engine, who, request| engine.tokens().revoke(who, request).map(|info| RevokedToken { info });
+            list_users: GET "/users" "List the users who can have private memories, newest first"
+                => |engine, who, request| engine.users().list(who, request);
+            erase_user: DELETE "/users/{user}" "Erase a user's private memories, tokens and grants for good"
+                => |engine, who, request| engine.users().erase(who, request);
             list_grants: GET "/grants" "List what OAuth clients have been allowed"
                 => |engine, who, ()| engine.oauth().grants(who);
             revoke_grant: DELETE "/grants/{grant}" "End an OAuth client's access"

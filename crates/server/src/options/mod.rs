@@ -13,7 +13,7 @@ pub use redirects::Redirects;
 
 use crate::Profile;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub allowed_hosts: AllowedHosts,
     /// Where a client on this machine finds the server. Neither URL ends in a slash.

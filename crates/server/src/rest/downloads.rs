@@ -12,7 +12,7 @@ use futures_util::{StreamExt, stream};
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_transfer::ExportWriter;
 use lorekeep_types::requests::{Export, NamedBackup, Request};
-use lorekeep_types::{Error, Param, Permission, Result};
+use lorekeep_types::{Error, Param, Result};
 use tokio::sync::mpsc;
 
 use crate::App;
@@ -107,7 +107,7 @@ async fn send(
     write: impl FnOnce(&Engine, &Principal, &mut dyn Write) -> Result<()> + Send + 'static,
 ) -> Result<Response, Failure> {
     // The engine checks this too, but nobody else should get to wait for a turn.
-    who.require(Permission::Admin)?;
+    who.require_to_export()?;
     let permit = acquire(&app.downloads, "too many downloads are under way").await?;
     let ((sender, mut receiver), engine) = (mpsc::channel(CHUNKS_AHEAD), app.engine.clone());
     tokio::task::spawn_blocking(move || {

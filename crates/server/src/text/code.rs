@@ -2,7 +2,7 @@
 
 use lorekeep_types::{CodeCheck, CodeEdit, CodeState, Hit, Tie, TiedNotes};
 
-use super::layout::{Audience, Render, counted, date, one_line, page_of};
+use super::layout::{Recipient, Render, counted, date, one_line, page_of};
 
 /// Words a check for a heading line. The memory's own path is `shown` there already.
 pub fn code_facts(check: &CodeCheck, shown: Option<&str>) -> Vec<String> {
@@ -38,11 +38,11 @@ fn amount(edit: &CodeEdit) -> Option<String> {
 /// Tells an agent what to do about the marks, if there are any.
 pub(super) fn advice<'a>(
     hits: impl IntoIterator<Item = &'a Hit>,
-    audience: Audience,
+    recipient: Recipient,
 ) -> Option<String> {
     let has_marks = hits.into_iter().filter_map(Hit::checked).any(CodeCheck::is_flagged);
     let advice = "Where the code differs, check the note: revise it, or pass still_holds.";
-    (has_marks && audience == Audience::Agent).then(|| advice.to_owned())
+    (has_marks && recipient == Recipient::Agent).then(|| advice.to_owned())
 }
 
 pub(super) fn tied_to(tie: &Tie) -> String {
@@ -58,7 +58,7 @@ pub(super) fn tied_to(tie: &Tie) -> String {
 }
 
 impl Render for TiedNotes {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let lines = self.notes.iter().map(|note| {
             let tie = note.tie.as_ref().map_or_else(|| date(note.at).to_string(), tied_to);
             format!("[{}] {}", note.id, one_line(&tie, 400))

@@ -2,7 +2,7 @@
 
 use lorekeep_types::{Edge, EdgeChange, Entities, Entity, Explored, Node, Object, Related};
 
-use super::layout::{Audience, Render, counted, one_line, page_of};
+use super::layout::{Recipient, Render, counted, one_line, page_of};
 use super::recalled::brief_hit;
 
 const NAME_BYTES: usize = 100;
@@ -50,20 +50,20 @@ pub(crate) fn memories_heading(node: &Node) -> String {
 }
 
 impl Render for Entity {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         entity_line(self, usize::MAX).trim_start().to_owned() + &in_project(self)
     }
 }
 
 impl Render for Entities {
-    fn render(&self, audience: Audience) -> String {
-        let entities = self.entities.iter().map(|entity| entity.render(audience));
+    fn render(&self, recipient: Recipient) -> String {
+        let entities = self.entities.iter().map(|entity| entity.render(recipient));
         page_of(entities, "No entities.", self.next_cursor.as_deref())
     }
 }
 
 impl Render for Related {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let mut lines = vec![match self.edge.as_ref().zip(self.edge_change) {
             Some((edge, EdgeChange::Created)) => format!("Related:\n{}", edge_line(edge)),
             Some((edge, EdgeChange::Exists)) => format!("Already related:\n{}", edge_line(edge)),
@@ -80,7 +80,7 @@ impl Render for Related {
 }
 
 impl Render for Explored {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         if self.entities.is_empty() && self.offset > 0 {
             return "No more entities.".to_owned();
         } else if self.entities.is_empty() {

@@ -7,7 +7,7 @@ use lorekeep_types::{
     Belief, Beliefs, Evidence, GLOBAL, Insights, Origin, Reflection, Reflections, Suggested,
 };
 
-use super::layout::{Audience, Render, counted, date, dotted, one_line, page_of};
+use super::layout::{Recipient, Render, counted, date, dotted, one_line, page_of};
 use super::recalled::{doubt, hit};
 
 const LINE_BYTES: usize = 1200;
@@ -78,7 +78,7 @@ fn evidence(role: &str, evidence: &Evidence) -> String {
 }
 
 impl Render for Belief {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let mut lines = vec![head(self), format!("  {}", stored(&self.statement))];
         lines.extend(self.supporting.iter().map(|memory| evidence("for", memory)));
         let more = self.evidence_count.saturating_sub(self.supporting.len()) as u64;
@@ -96,13 +96,13 @@ impl Render for Belief {
 }
 
 impl Render for Beliefs {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         page_of(self.beliefs.iter().map(brief_belief), "No beliefs.", self.next_cursor.as_deref())
     }
 }
 
 impl Render for Reflection {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let name = match (&self.memory, self.id) {
             (Some(memory), _) => format!("[{memory}]"),
             (None, id) => id.unwrap_or_default().to_string(),
@@ -127,8 +127,8 @@ impl Render for Reflection {
 }
 
 impl Render for Reflections {
-    fn render(&self, audience: Audience) -> String {
-        let reflections = self.reflections.iter().map(|reflection| reflection.render(audience));
+    fn render(&self, recipient: Recipient) -> String {
+        let reflections = self.reflections.iter().map(|reflection| reflection.render(recipient));
         let none =
             "No reflections. Maintenance makes them, from three or more memories on one subject.";
         page_of(reflections, none, self.next_cursor.as_deref())
@@ -138,24 +138,24 @@ impl Render for Reflections {
 /// Each list with its heading, and each item as text.
 pub(crate) fn insight_lists(
     insights: &Insights,
-    audience: Audience,
+    recipient: Recipient,
 ) -> [(&'static str, Vec<String>); 5] {
-    fn each<T: Render>(items: &[T], audience: Audience) -> Vec<String> {
-        items.iter().map(|item| item.render(audience)).collect()
+    fn each<T: Render>(items: &[T], recipient: Recipient) -> Vec<String> {
+        items.iter().map(|item| item.render(recipient)).collect()
     }
     [
         ("Persona:", insights.persona.iter().map(persona_entry).collect()),
-        ("What is believed, and why:", each(&insights.beliefs, audience)),
-        ("Reflections:", each(&insights.reflections, audience)),
-        ("Open conflicts:", each(&insights.conflicts, audience)),
+        ("What is believed, and why:", each(&insights.beliefs, recipient)),
+        ("Reflections:", each(&insights.reflections, recipient)),
+        ("Open conflicts:", each(&insights.conflicts, recipient)),
         ("Also related:", insights.related.iter().map(hit).collect()),
     ]
 }
 
 impl Render for Insights {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let mut lines = Vec::new();
-        for (heading, items) in insight_lists(self, audience) {
+        for (heading, items) in insight_lists(self, recipient) {
             lines.extend((!items.is_empty()).then(|| heading.to_owned()));
             lines.extend(items);
         }
@@ -166,7 +166,8 @@ impl Render for Insights {
             let none = "Nothing is known of this yet: no belief, reflection or open conflict.";
             lines.push(none.to_owned());
         }
-        if audience == Audience::Agent && !self.persona.is_empty() && self.reflections.is_empty() {
+        if recipient == Recipient::Agent && !self.persona.is_empty() && self.reflections.is_empty()
+        {
             lines
                 .push("If these add up to something, remember it with kind reflection.".to_owned());
         }

@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Audience {
+pub enum Recipient {
     Agent,
     Person,
 }
 
 pub trait Render {
-    fn render(&self, audience: Audience) -> String;
+    fn render(&self, recipient: Recipient) -> String;
 }
 
 pub(super) fn date(time: Timestamp) -> impl std::fmt::Display {

@@ -6,7 +6,7 @@ use lorekeep_types::{
     Change, Policies, Policy, Run, Runs, Supersession, Supersessions, Tally, Undone,
 };
 
-use super::layout::{Audience, Render, counted, date, dotted, lines, minute, one_line, page_of};
+use super::layout::{Recipient, Render, counted, date, dotted, lines, minute, one_line, page_of};
 use super::recalled::hit;
 
 fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
@@ -14,7 +14,7 @@ fn changes(changes: &[Change]) -> impl Iterator<Item = String> {
 }
 
 impl Render for Run {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = self.tally;
         let counts = [
             (demoted, "demoted"),
@@ -42,14 +42,14 @@ impl Render for Run {
 }
 
 impl Render for Runs {
-    fn render(&self, audience: Audience) -> String {
-        let runs = self.runs.iter().map(|run| run.render(audience));
+    fn render(&self, recipient: Recipient) -> String {
+        let runs = self.runs.iter().map(|run| run.render(recipient));
         page_of(runs, "No run has changed anything.", self.next_cursor.as_deref())
     }
 }
 
 impl Render for Undone {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let undone = counted(self.undone, "change", "changes");
         let head = format!("Undid {undone} of run {}, and skipped {}.", self.run, self.skipped);
         lines([head].into_iter().chain(changes(&self.skipped_changes)), "")
@@ -57,7 +57,7 @@ impl Render for Undone {
 }
 
 impl Render for Supersessions {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let entry = |Supersession { superseded, by, recorded_at, is_a_copy }: &Supersession| {
             let verdict = if *is_a_copy { "a copy" } else { "they differ" };
             let day = date(*recorded_at);
@@ -69,7 +69,7 @@ impl Render for Supersessions {
 }
 
 impl Render for Policy {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let mut which = vec![format!("project {}", one_line(&self.project, 80))];
         which.extend(self.kind.map(|kind| format!("kind {kind}")));
         which.extend(self.source.as_ref().map(|source| format!("source {}", one_line(source, 80))));
@@ -84,8 +84,8 @@ impl Render for Policy {
 }
 
 impl Render for Policies {
-    fn render(&self, audience: Audience) -> String {
-        let policies = self.policies.iter().map(|policy| policy.render(audience));
+    fn render(&self, recipient: Recipient) -> String {
+        let policies = self.policies.iter().map(|policy| policy.render(recipient));
         lines(policies, "No policies, so nothing is ever deleted by itself.")
     }
 }

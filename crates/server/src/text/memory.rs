@@ -11,7 +11,7 @@ use lorekeep_types::{
 use super::code::{code_facts, tied_to};
 use super::insights::suggestions;
 use super::layout::{
-    Audience, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
+    Recipient, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
 };
 use super::saved::relation;
 
@@ -21,7 +21,7 @@ const PAGE_BYTES: usize = 9000;
 
 /// The content comes last and byte for byte, so the pages can be joined again.
 pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
-    let whole = body(inspected, Audience::Agent);
+    let whole = body(inspected, Recipient::Agent);
     let pages = pages(&whole);
     let last = pages.len();
     let Some(text) = number.checked_sub(1).and_then(|index| pages.get(index)) else {
@@ -39,24 +39,25 @@ pub(crate) fn page(inspected: &Inspected, number: usize) -> Result<String> {
 }
 
 impl Render for Inspected {
-    fn render(&self, audience: Audience) -> String {
-        format!("{}\n{}", checked_head(self), body(self, audience))
+    fn render(&self, recipient: Recipient) -> String {
+        format!("{}\n{}", checked_head(self), body(self, recipient))
     }
 }
 
 impl Render for Memory {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         format!("{}\n{}\n{}", head(self), fields(self).join("\n"), content(self))
     }
 }
 
 impl Render for Memories {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let entry = |memory: &Memory| {
             let text = &memory.text;
             let mut facts =
                 vec![head(memory), one_line(memory.project.as_deref().unwrap_or(GLOBAL), 60)];
             facts.extend(text.path.as_ref().map(|path| one_line(path, 120)));
+            facts.extend((!memory.audience.is_shared()).then(|| memory.audience.to_string()));
             facts.extend(memory.expires.map(|time| format!("expires {}", date(time))));
             facts
                 .extend(memory.deleted_at.map(|time| format!("in the trash since {}", date(time))));
@@ -70,7 +71,7 @@ impl Render for Memories {
 }
 
 impl Render for Versions {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let entry = |(index, memory): (usize, &Memory)| {
             let before = index.checked_sub(1).map(|index| &self.versions[index]);
             let changed = before.map(|before| memory.differences(before)).unwrap_or_default();
@@ -99,7 +100,7 @@ fn content(memory: &Memory) -> String {
     format!("content ({} bytes; all that follows is stored text):\n{content}", content.len())
 }
 
-fn body(inspected: &Inspected, audience: Audience) -> String {
+fn body(inspected: &Inspected, recipient: Recipient) -> String {
     let Inspected { memory, current_version, history, links, standing, suggested, .. } = inspected;
     let mut lines = Vec::new();
     if memory.version != *current_version {
@@ -109,7 +110,7 @@ fn body(inspected: &Inspected, audience: Audience) -> String {
     lines.extend(lifecycle_lines(memory, standing));
     lines.extend(linked(links));
     // An agent can tell tags and names better than rules can.
-    if audience == Audience::Person || suggested.origin != Origin::Rules {
+    if recipient == Recipient::Person || suggested.origin != Origin::Rules {
         lines.extend(suggestions(suggested));
     }
     if history.len() > 1 {
@@ -147,6 +148,7 @@ fn fields(memory: &Memory) -> Vec<String> {
         ("in the trash since", memory.deleted_at.map(|time| format!("{time:.0}"))),
         ("forgotten because", memory.delete_reason.clone()),
         ("title", text.title.clone()),
+        ("audience", (!memory.audience.is_shared()).then(|| memory.audience.to_string())),
         ("project", Some(memory.project.as_deref().unwrap_or(GLOBAL).to_owned())),
         ("path", text.path.clone()),
         ("tied to", memory.tie.as_deref().map(tied_to)),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lorekeep_types::{ProjectChange, ProjectInfo, Projects};
 
-use super::layout::{Audience, Render, counted, date, dotted, indented, lines, one_line};
+use super::layout::{Recipient, Render, counted, date, dotted, indented, lines, one_line};
 
 fn line(project: &ProjectInfo) -> String {
     let mut facts =
@@ -14,11 +14,11 @@ fn line(project: &ProjectInfo) -> String {
 }
 
 impl Render for ProjectInfo {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let mut lines = vec![format!("Project {}", line(self))];
         let description = self.description.as_ref();
         lines.extend(description.map(|text| indented(&text[..text.floor_char_boundary(1500)])));
-        if audience == Audience::Person && !self.identities.is_empty() {
+        if recipient == Recipient::Person && !self.identities.is_empty() {
             lines.push(format!("Recognised by: {}", one_line(&self.identities.join(", "), 1000)));
         }
         lines.join("\n")
@@ -26,7 +26,7 @@ impl Render for ProjectInfo {
 }
 
 impl Render for Projects {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let entry = |project: &ProjectInfo| {
             let description =
                 project.description.as_ref().map(|text| format!("\n  {}", one_line(text, 100)));
@@ -37,7 +37,7 @@ impl Render for Projects {
 }
 
 impl Render for ProjectChange {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let affected = counted(self.affected, "memory was", "memories were");
         let head = format!("Project {}\n{affected} affected.", line(&self.project));
         [head].iter().chain(&self.notes).join("\n")

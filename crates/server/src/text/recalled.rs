@@ -4,10 +4,10 @@ use itertools::Itertools;
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, MemoryId, Recalled};
 
 use super::code::{advice, code_facts};
-use super::layout::{Audience, Render, date, dotted, indented, indented_whole, one_line};
+use super::layout::{Recipient, Render, date, dotted, indented, indented_whole, one_line};
 
 impl Render for Recalled {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let mut lines = Vec::new();
         if self.hits.is_empty() {
             lines.push("No good match: nothing was found.".to_owned());
@@ -15,10 +15,10 @@ impl Render for Recalled {
             lines.push("No good match. These are only the nearest:".to_owned());
         }
         lines.extend(self.hits.iter().map(hit));
-        if audience == Audience::Agent && self.hits.iter().any(|hit| hit.partial) {
+        if recipient == Recipient::Agent && self.hits.iter().any(|hit| hit.partial) {
             lines.push("inspect gives the rest of a part.".to_owned());
         }
-        lines.extend(advice(&self.hits, audience));
+        lines.extend(advice(&self.hits, recipient));
         if self.omitted > 0 {
             lines.push(format!("{} more did not fit; raise budget.", self.omitted));
         }
@@ -52,10 +52,16 @@ fn shown(hit: &Hit, project: Option<&str>) -> String {
     facts
         .extend(hit.checked().into_iter().flat_map(|check| code_facts(check, hit.path.as_deref())));
     facts.extend(hit.author.as_ref().map(|author| format!("by {}", one_line(author, 60))));
+    facts.extend(hit.user.as_ref().map(|user| format!("saved by {}", one_line(user, 60))));
     let repeated = hit.repeated_at.map(|time| date(time).to_string());
     let repeated = repeated.filter(|day| *day != date(hit.at).to_string());
     facts.extend(repeated.map(|day| format!("last stated {day}")));
-    let flags = [(hit.pinned, "pinned"), (hit.partial, "part"), (hit.weak, "weak")];
+    let flags = [
+        (!hit.audience.is_shared(), "private"),
+        (hit.pinned, "pinned"),
+        (hit.partial, "part"),
+        (hit.weak, "weak"),
+    ];
     facts.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned()));
     let outdated =
         |later| if hit.superseded { format!("superseded by {later}") } else { doubt(later) };

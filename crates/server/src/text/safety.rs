@@ -4,7 +4,7 @@ use lorekeep_types::{
     AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported, StoreChecked,
 };
 
-use super::layout::{Audience, Render, counted, dotted, lines, one_line, page_of, written_by};
+use super::layout::{Recipient, Render, counted, dotted, lines, one_line, page_of, written_by};
 
 const IDS_SHOWN: usize = 3;
 
@@ -22,39 +22,39 @@ fn entry(AuditEntry { number, at, event, project }: &AuditEntry) -> String {
 }
 
 impl Render for AuditEntries {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         page_of(self.entries.iter().map(entry), "No entries.", self.next_cursor.as_deref())
     }
 }
 
 impl Render for AuditVerified {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let entries = counted(self.entries, "entry", "entries");
         format!("The audit log is sound: {entries}, the last with the hash {}.", self.head)
     }
 }
 
 impl Render for StoreChecked {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         format!("The store is sound: {}.", counted(self.records, "record", "records"))
     }
 }
 
 impl Render for Backup {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         format!("{} · {:.1} MB", self.path, self.bytes as f64 / 1e6)
     }
 }
 
 impl Render for BackupList {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let none = "No backups. `lorekeep backup` makes one.";
-        lines(self.backups.iter().map(|backup| backup.render(audience)), none)
+        lines(self.backups.iter().map(|backup| backup.render(recipient)), none)
     }
 }
 
 impl Render for Imported {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let memories = counted(self.memories_created, "memory", "memories");
         let others = counted(self.others_created, "other record", "other records");
         let mut said = vec![format!("Imported {memories} and {others}.")];

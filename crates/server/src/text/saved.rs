@@ -5,26 +5,27 @@ use lorekeep_types::{
     BatchSaved, Bulk, Forgotten, MemoryId, Relation, Revised, SaveStatus, Saved, Similar,
 };
 
-use super::layout::{Audience, Render, counted, date, dotted, indented, lines, one_line};
+use super::layout::{Recipient, Render, counted, date, dotted, indented, lines, one_line};
 
 impl Render for Saved {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let verb = if self.status == SaveStatus::Created { "Saved" } else { "Already saved as" };
         let place = place(self.project.as_deref(), self.path.as_deref());
-        let head = format!("{verb} [{}] {} {place}.", self.id, date(self.at));
-        let question = question(&self.id, &self.supersedes, &self.similar, audience);
+        let only = if self.audience.is_shared() { "" } else { ", private to you" };
+        let head = format!("{verb} [{}] {} {place}{only}.", self.id, date(self.at));
+        let question = question(&self.id, &self.supersedes, &self.similar, recipient);
         [head].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
 
 impl Render for BatchSaved {
-    fn render(&self, audience: Audience) -> String {
-        lines(self.results.iter().map(|saved| saved.render(audience)), "Nothing was saved.")
+    fn render(&self, recipient: Recipient) -> String {
+        lines(self.results.iter().map(|saved| saved.render(recipient)), "Nothing was saved.")
     }
 }
 
 impl Render for Revised {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let memory = &self.memory;
         let mut line = format!("[{}] {} ", memory.id, date(memory.at));
         line += &match (self.undeleted, self.changed.is_empty()) {
@@ -38,17 +39,17 @@ impl Render for Revised {
         if !self.changed.is_empty() {
             line += &format!(". Changed: {}", self.changed.join(", "));
         }
-        let question = question(&memory.id, &memory.supersedes, &self.similar, audience);
+        let question = question(&memory.id, &memory.supersedes, &self.similar, recipient);
         [line + "."].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
 
 impl Render for Forgotten {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let state = if self.already_deleted { "was already" } else { "is now" };
-        let undo = match audience {
-            Audience::Agent => format!("revise with restore {}", self.version),
-            Audience::Person => format!("`lorekeep undelete {}`", self.id),
+        let undo = match recipient {
+            Recipient::Agent => format!("revise with restore {}", self.version),
+            Recipient::Person => format!("`lorekeep undelete {}`", self.id),
         };
         let memory = format!("[{}] {}", self.id, date(self.at));
         let line =
@@ -58,7 +59,7 @@ impl Render for Forgotten {
 }
 
 impl Render for Bulk {
-    fn render(&self, _: Audience) -> String {
+    fn render(&self, _: Recipient) -> String {
         let verb = if self.dry_run { "would change" } else { "changed" };
         format!("{} matched; {} {verb}.", counted(self.matched, "memory", "memories"), self.changed)
     }
@@ -83,7 +84,7 @@ fn question(
     id: &MemoryId,
     supersedes: &[MemoryId],
     similar: &[Similar],
-    audience: Audience,
+    recipient: Recipient,
 ) -> Vec<String> {
     let Some(likeliest) = similar.first() else { return Vec::new() };
     let mut lines = vec!["It may replace:".to_owned()];
@@ -96,11 +97,11 @@ fn question(
     }
     // A revision sets the whole list, so the call keeps what is on it.
     let replaced = supersedes.iter().chain([&likeliest.id]).join(",");
-    let (if_so, both_hold) = match audience {
-        Audience::Agent => {
+    let (if_so, both_hold) = match recipient {
+        Recipient::Agent => {
             (format!(r#"revise {{"id":"{id}","supersedes":"{replaced}"}}"#), "both_hold")
         }
-        Audience::Person => {
+        Recipient::Person => {
             (format!("`lorekeep revise {id} --supersedes {replaced}`"), "--both-hold")
         }
     };

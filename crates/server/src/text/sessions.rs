@@ -4,7 +4,7 @@ use lorekeep_types::{Briefing, GLOBAL, Session, Sessions, Topic};
 
 use super::code::advice;
 use super::layout::{
-    Audience, Render, counted, date, indented, minute, one_line, page_of, written_by,
+    Recipient, Render, counted, date, indented, minute, one_line, page_of, written_by,
 };
 use super::recalled::brief_hit;
 
@@ -24,7 +24,7 @@ pub(crate) fn heading(topic: Topic) -> &'static str {
 }
 
 impl Render for Briefing {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let what =
             self.session.as_ref().map_or("Briefing".to_owned(), |id| format!("Session {id}"));
         let project = self.project.as_ref().map(|name| format!(" in {}", one_line(name, 60)));
@@ -46,7 +46,7 @@ impl Render for Briefing {
         if self.open_conflicts > 0 {
             lines.push(counted(self.open_conflicts, "open conflict", "open conflicts") + ".");
         }
-        lines.extend(advice(self.sections.iter().flat_map(|section| &section.hits), audience));
+        lines.extend(advice(self.sections.iter().flat_map(|section| &section.hits), recipient));
         if self.obsolete > 0 {
             let notes = counted(self.obsolete as u64, "note", "notes");
             lines.push(format!(
@@ -66,14 +66,14 @@ impl Render for Briefing {
 }
 
 impl Render for Session {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let project = one_line(self.project.as_deref().unwrap_or(GLOBAL), 60);
         let checkpoints = [("Handoff", &self.handoff), ("Summary", &self.summary)];
         let checkpoints =
             checkpoints.into_iter().filter_map(|(name, hit)| Some((name, hit.as_ref()?)));
         let mut lines = Vec::new();
         // An agent has only just written them.
-        if audience == Audience::Agent {
+        if recipient == Recipient::Agent {
             lines.push(format!("Ended session {} in {project}.", self.id));
             for (name, hit) in checkpoints {
                 lines.push(format!("{name} kept as [{}] {}.", hit.id, date(hit.at)));
@@ -95,8 +95,8 @@ impl Render for Session {
 }
 
 impl Render for Sessions {
-    fn render(&self, _: Audience) -> String {
-        let sessions = self.sessions.iter().map(|session| session.render(Audience::Person));
+    fn render(&self, _: Recipient) -> String {
+        let sessions = self.sessions.iter().map(|session| session.render(Recipient::Person));
         page_of(sessions, "No sessions.", self.next_cursor.as_deref())
     }
 }

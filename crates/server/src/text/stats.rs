@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use lorekeep_types::{Count, Health, LlmStatus, Overview, Stats};
 
-use super::layout::{Audience, Render, counted, one_line};
+use super::layout::{Recipient, Render, counted, one_line};
 use super::memory::scores;
 use super::recalled::brief_hit;
 
 const COUNTS_SHOWN: usize = 40;
 
 impl Render for Stats {
-    fn render(&self, audience: Audience) -> String {
+    fn render(&self, recipient: Recipient) -> String {
         let memories = counted(self.memories, "memory", "memories");
         let mut lines = vec![format!("{memories}, {} in the trash", self.trashed)];
         let slight = self.low_admission;
@@ -42,12 +42,12 @@ impl Render for Stats {
         };
         lines.push(format!("Embedding jobs: {} pending{failed}", self.pending));
         lines.extend(self.llm.iter().flat_map(llm));
-        let admission = self.admission.filter(|_| audience == Audience::Person);
+        let admission = self.admission.filter(|_| recipient == Recipient::Person);
         lines.extend(admission.map(|mean| format!("Mean admission: {}", scores(mean))));
         let current = self.current_project.as_deref().unwrap_or("none");
         lines.push(format!("Current project: {}", one_line(current, 80)));
         match &self.overview {
-            Some(project) => lines.extend(overview(project, audience)),
+            Some(project) => lines.extend(overview(project, recipient)),
             None => lines.extend(counts("Projects", &self.projects, 0)),
         }
         for breakdown in &self.breakdowns {
@@ -78,12 +78,12 @@ fn counts(heading: &str, counts: &[Count], omitted: usize) -> Option<String> {
     (!entries.is_empty()).then(|| format!("{heading}: {}", entries.join(", ")))
 }
 
-fn overview(overview: &Overview, audience: Audience) -> Vec<String> {
-    let mut lines = vec![overview.project.render(audience)];
+fn overview(overview: &Overview, recipient: Recipient) -> Vec<String> {
+    let mut lines = vec![overview.project.render(recipient)];
     lines.extend(counts("Kinds", &overview.kinds, 0));
     lines.extend(counts("Top tags", &overview.tags, 0));
     lines.push(format!("Open issues and tasks: {}", overview.open_issues_and_tasks));
-    let session = overview.last_session.as_ref().map(|session| session.render(Audience::Person));
+    let session = overview.last_session.as_ref().map(|session| session.render(Recipient::Person));
     lines.extend(session.map(|session| format!("Last session: {session}")));
     lines.extend((!overview.decisions.is_empty()).then(|| "Latest decisions:".to_owned()));
     lines.extend(overview.decisions.iter().map(brief_hit));

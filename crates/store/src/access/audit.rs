@@ -7,8 +7,8 @@ use lorekeep_types::requests::Paging;
 use sha2::{Digest, Sha256};
 
 use crate::error::Result;
-use crate::model::{ProjectKey, Projects};
-use crate::sql::{limited_to, params};
+use crate::model::{ProjectKey, ProjectSet, UserKey};
+use crate::sql::{in_projects, params};
 use crate::transaction::{Reader, Touched, Writer};
 
 /// This setting has the number and the hash of the last entry, without which the log could be cut short.
@@ -39,16 +39,15 @@ fn chained_hash(
 }
 
 impl Reader<'_> {
-    /// Lists the newest first. With `projects`, only entries that concern one of them are listed, and
-    /// with `Some(None)` those that concern any project.
+    /// Lists the newest first. With `projects`, only entries that concern one of them are listed.
     pub fn audit_entries(
         &self,
-        projects: Option<Projects<'_>>,
+        projects: Option<&ProjectSet>,
         after: i64,
         paging: Paging,
     ) -> Result<Vec<StoredAuditEntry>> {
         let within = projects.map(|projects| {
-            format!("AND project_id IS NOT NULL AND {}", limited_to("project_id", projects))
+            format!("AND project_id IS NOT NULL AND {}", in_projects("project_id", projects))
         });
         let sql = format!(
             "SELECT number, at, project_id, deed FROM audit WHERE number > ?1 AND number < ?2 {} ORDER BY number DESC LIMIT ?3",
@@ -95,21 +94,41 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// Sets how many memories the audit entry reports, for a change that this transaction only begins.
-    pub fn set_audit_count(&self, memories: u64) {
-        self.touched.borrow_mut().count = memories;
+    /// Sets how many memories the audit entry for a user, or else the shared one, reports. This is for a
+    /// change that this transaction only begins.
+    pub fn set_audit_count(&self, user: Option<UserKey>, memories: u64) {
+        self.touched.borrow_mut().entry(user).or_default().count = memories;
     }
 
     /// The subject of this transaction's audit entry must not be a memory's text.
     pub fn set_audit_subject(&self, subject: impl ToString) {
-        self.touched.borrow_mut().subject = Some(subject.to_string());
+        self.audit_subject.replace(Some(subject.to_string()));
     }
 
     /// Completes the event with what this transaction has touched.
     pub fn append_audit(&self, event: AuditEvent, at: Timestamp) -> Result<()> {
-        let Touched { project, subject, memories, count } = self.touched.take();
-        let event = AuditEvent { subject, memories, memory_count: count, ..event };
-        let sealed = self.codec.seal_fields(&event)?;
+        let (mut all, subject) = (self.touched.take(), self.audit_subject.take());
+        if all.is_empty() {
+            all.insert(None, Touched::default());
+        }
+        all.into_values().try_for_each(|Touched { project, memories, count }| {
+            let event = AuditEvent {
+                subject: subject.clone(),
+                memories,
+                memory_count: count,
+                ..event.clone()
+            };
+            self.append_entry(project, &event, at)
+        })
+    }
+
+    fn append_entry(
+        &self,
+        project: Option<ProjectKey>,
+        event: &AuditEvent,
+        at: Timestamp,
+    ) -> Result<()> {
+        let sealed = self.codec.seal_fields(event)?;
         // A head that was tampered with must not stop all writes; `verify_audit` reports it.
         let last: i64 = self.sql.value("SELECT COALESCE(MAX(number), 0) FROM audit", &[])?;
         let (number, previous) = self.audit_head()?;

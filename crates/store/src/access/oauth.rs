@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::tokens::TokenHash;
 use crate::encryption::LookupKey;
 use crate::error::Result;
-use crate::model::ProjectKey;
+use crate::model::{ProjectKey, UserKey};
 use crate::sql::{Row, params};
 use crate::transaction::{Reader, Writer};
 
@@ -28,9 +28,24 @@ pub struct GrantTerms {
     /// The audience of its tokens.
     pub resource: String,
     pub user: Option<String>,
+    #[serde(default)]
+    pub binding: Option<Binding>,
+    /// If a user signed in with this token, the grant is good only while that is.
+    #[serde(default)]
+    pub token: Option<TokenHash>,
     pub scopes: Vec<Permission>,
     /// `None` means every project.
     pub projects: Option<Vec<ProjectKey>>,
+}
+
+/// The person whom a caller stands for, and whose private memories it can read.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub user: UserKey,
+    /// The owner has none, and goes by the name that the connection gives.
+    pub name: Option<String>,
+    /// Without this, only what is explicitly saved as private is.
+    pub has_private_defaults: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

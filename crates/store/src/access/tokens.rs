@@ -6,7 +6,7 @@ use lorekeep_types::{Choice, Permission};
 
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
-use crate::model::ProjectKey;
+use crate::model::{ProjectKey, UserKey};
 use crate::sql::{Row, params};
 use crate::transaction::{Reader, Writer};
 
@@ -18,12 +18,16 @@ pub struct TokenRecord {
     pub scopes: Vec<Permission>,
     /// `None` means every project.
     pub projects: Option<Vec<ProjectKey>>,
+    pub user: Option<UserKey>,
+    /// It stands for whichever user a call names.
+    pub any_user: bool,
     pub created_at: Timestamp,
     pub rotated_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
 }
 
-const COLUMNS: &str = "name, scopes, projects, created_at, rotated_at, expires_at";
+const COLUMNS: &str =
+    "name, scopes, projects, user_id, any_user, created_at, rotated_at, expires_at";
 
 impl Reader<'_> {
     /// Lists the oldest first.
@@ -47,6 +51,8 @@ impl Reader<'_> {
             name: self.codec.open_text(row.get("name")?)?,
             scopes: list(row.get("scopes")?, Permission::from_name)?,
             projects: row.get::<Option<_>>("projects")?.map(projects).transpose()?,
+            user: row.get("user_id")?,
+            any_user: row.get("any_user")?,
             created_at: row.get("created_at")?,
             rotated_at: row.get("rotated_at")?,
             expires_at: row.get("expires_at")?,
@@ -66,10 +72,19 @@ impl Writer<'_> {
         let scopes = scopes.iter().map(|scope| scope.name()).join(" ");
         let projects = projects.as_ref().map(|keys| keys.iter().map(|key| key.0).join(" "));
         let sql =
-            "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at, expires_at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (name_key) DO NOTHING RETURNING id";
-        let params =
-            params![&key, &name, hash, &*scopes, projects.as_deref(), created_at, expires_at];
+            "INSERT INTO tokens (name_key, name, hash, scopes, projects, created_at, expires_at, user_id, any_user)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (name_key) DO NOTHING RETURNING id";
+        let params = params![
+            &key,
+            &name,
+            hash,
+            &*scopes,
+            projects.as_deref(),
+            created_at,
+            expires_at,
+            token.user,
+            token.any_user
+        ];
         Ok(self.sql.row_count(sql, params)? > 0)
     }
 

@@ -5,17 +5,18 @@ use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 
 use crate::error::{Result, StoreError};
-use crate::model::{EntityKey, ProjectKey, Record, TaskId};
-use crate::sql::params;
+use crate::model::{EntityKey, ProjectKey, ProjectSet, Record, TaskId, UserKey};
+use crate::sql::{in_projects, params};
 use crate::transaction::{Reader, Writer};
 
 const READ_BATCH: usize = 64;
 
 impl Reader<'_> {
-    /// How many of the project's memories went to the trash at this time.
-    pub fn count_trashed_at(&self, project: ProjectKey, time: Timestamp) -> Result<u64> {
-        let sql = "SELECT COUNT(*) FROM memories WHERE project_id = ?1 AND deleted_at = ?2";
-        self.sql.value(sql, params![project, time])
+    /// How many of the projects' memories went to the trash at this time.
+    pub fn count_trashed_at(&self, projects: &ProjectSet, time: Timestamp) -> Result<u64> {
+        let within = in_projects("project_id", projects);
+        let sql = format!("SELECT COUNT(*) FROM memories WHERE {within} AND deleted_at = ?1");
+        self.sql.value(&sql, params![time])
     }
 }
 
@@ -51,25 +52,30 @@ impl Writer<'_> {
         }
     }
 
-    pub fn trash_some_of(&self, ProjectKey(project): ProjectKey) -> Result<bool> {
-        // PostgreSQL follows the index only if it is asked for that index's whole order.
-        let live = format!("project_id = {project} AND deleted_at IS NULL ORDER BY deleted_at, at");
-        self.each_memory_where(&live, |record| self.complete_trashing(&record).map(|_| true))
+    pub fn trash_some_of(&self, project: ProjectKey) -> Result<bool> {
+        each_part(self.parts_of(project)?, |ProjectKey(project)| {
+            // PostgreSQL follows the index only if it is asked for that index's whole order.
+            let live =
+                format!("project_id = {project} AND deleted_at IS NULL ORDER BY deleted_at, at");
+            self.each_memory_where(&live, |record| self.complete_trashing(&record).map(|_| true))
+        })
     }
 
     /// `restore` is given the memories that went to the trash at `time`, and must take each out of it.
     pub fn restore_some_of<E: From<StoreError>>(
         &self,
-        ProjectKey(project): ProjectKey,
+        project: ProjectKey,
         time: Timestamp,
         mut restore: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<bool, E> {
         let (time, is_kept) = (time.as_microsecond(), self.is_not_being_purged_sql("m")?);
-        // Given an equality, PostgreSQL would walk the index of times, past all that is restored already.
-        let trashed = format!(
-            "project_id = {project} AND deleted_at BETWEEN {time} AND {time} AND {is_kept} ORDER BY deleted_at, at"
-        );
-        self.each_memory_where(&trashed, |record| restore(record).map(|()| true))
+        each_part(self.parts_of(project)?, |ProjectKey(project)| {
+            // Given an equality, PostgreSQL would walk the index of times, past all that is restored already.
+            let trashed = format!(
+                "project_id = {project} AND deleted_at BETWEEN {time} AND {time} AND {is_kept} ORDER BY deleted_at, at"
+            );
+            self.each_memory_where(&trashed, |record| restore(record).map(|()| true))
+        })
     }
 
     /// Makes the names and folders of `from` lead to `into`.
@@ -83,6 +89,14 @@ impl Writer<'_> {
 
     /// Moves all that `from` holds, history included, and then removes it.
     pub fn merge_some_of(&self, from: ProjectKey, into: ProjectKey) -> Result<bool> {
+        each_part(self.parts_of(from)?, |from| match from.user() {
+            // This user is being erased.
+            Some(user) if self.user(user)?.is_none() => self.purge_part(from),
+            user => self.merge_part(from, self.register_part(into, user)?),
+        })
+    }
+
+    fn merge_part(&self, from: ProjectKey, into: ProjectKey) -> Result<bool> {
         let relocate = |record| self.relocate(record, into).map(|()| true);
         let of = |table: &str| format!("SELECT id FROM {table} WHERE project_id = {}", from.0);
         // Threads are moved one at a time, so that their messages stay in order.
@@ -117,6 +131,15 @@ impl Writer<'_> {
     /// Erases the project and all that it holds. A memory that was moved out loses the versions that
     /// it had here.
     pub fn purge_some_of(&self, project: ProjectKey) -> Result<bool> {
+        each_part(self.parts_of(project)?, |part| self.purge_part(part))
+    }
+
+    /// Erases all that is private to the user, and the private versions of what they have shared since.
+    pub fn purge_some_private(&self, user: UserKey) -> Result<bool> {
+        each_part(self.private_parts(user)?, |part| self.purge_part(part))
+    }
+
+    fn purge_part(&self, project: ProjectKey) -> Result<bool> {
         let own = format!("project_id = {}", project.0);
         let erase_a_version = |memory| -> Result<_> {
             let sql = "SELECT version FROM past_versions WHERE memory_id = ?1 AND project_id + 0 = ?2 LIMIT 1";
@@ -175,4 +198,17 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// Takes `step` on each part in turn, until one is left unfinished.
+fn each_part<E>(
+    parts: Vec<ProjectKey>,
+    mut step: impl FnMut(ProjectKey) -> Result<bool, E>,
+) -> Result<bool, E> {
+    for part in parts {
+        if !step(part)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -33,10 +33,11 @@ impl Writer<'_> {
     /// Writes a new memory and its labels, but nothing that needs its text analysed.
     pub(crate) fn insert_row(
         &self,
-        memory: Memory,
+        mut memory: Memory,
         project: ProjectKey,
         place: Option<Place>,
     ) -> Result<Record> {
+        memory.audience = project.audience();
         let sql = "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
                 asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id";
@@ -121,6 +122,10 @@ impl Writer<'_> {
         self.touch(current);
         self.touch(&next);
         self.update_insights(current, &next, prepared)?;
+        // An entity that only this memory named would give away what has become private.
+        if current.project.user() != next.project.user() {
+            old.text.about.iter().try_for_each(|name| self.drop_if_orphan(name))?;
+        }
         if !scores_alike(old, new) {
             self.rescore(next.key, prepared.admission_for(new))?;
         }

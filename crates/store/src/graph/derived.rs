@@ -8,7 +8,7 @@ use super::edges::StoredEdge;
 use super::entities::EntityFields;
 use crate::error::Result;
 use crate::insights::{ClaimKey, PreparedClaim, StoredClaim};
-use crate::model::{EntityKey, ProjectKey, Record};
+use crate::model::{EntityKey, ProjectSet, Record};
 use crate::sql::{is_among, params};
 use crate::transaction::{Reader, Writer};
 
@@ -65,8 +65,8 @@ impl Writer<'_> {
             let from = self.find_or_derive(record, &claim.subject, from_type)?;
             let to = self.find_or_derive(record, &claim.object, to_type)?;
             let relation = as_word(&claim.predicate);
-            let visible = [record.project, ProjectKey::GLOBAL];
-            if from != to && self.edges_between((from, &relation, to), Some(&visible))?.is_empty() {
+            let visible = ProjectSet::around(record.project);
+            if from != to && self.edges_between((from, &relation, to), &visible)?.is_empty() {
                 self.put_edge(&StoredEdge {
                     project: record.project,
                     from,
@@ -106,8 +106,8 @@ impl Writer<'_> {
         name: &str,
         entity_type: String,
     ) -> Result<EntityKey> {
-        let visible = [record.project, ProjectKey::GLOBAL];
-        if let Some(known) = self.entities_named(name, Some(&visible))?.first() {
+        let visible = ProjectSet::around(record.project);
+        if let Some(known) = self.entities_named(name, &visible)?.first() {
             return Ok(known.key);
         }
         let fields = EntityFields { entity_type, ..EntityFields::named(name) };

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::encryption::LookupKey;
 use crate::error::Result;
 use crate::insights::ClaimKey;
-use crate::model::{EntityKey, ProjectKey, Projects};
-use crate::sql::{Value, in_live_projects, is_among, params};
+use crate::model::{EntityKey, ProjectKey, ProjectSet};
+use crate::sql::{Value, in_live_projects, in_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,13 +36,13 @@ impl Reader<'_> {
     pub fn edges_of(
         &self,
         entities: &[EntityKey],
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
     ) -> Result<Vec<StoredEdge>> {
         let among = |end| is_among(end, entities);
         let within = in_live_projects("project_id", projects);
         let ends = format!("{} OR {}", among("from_id"), among("to_id"));
-        let is_supported = self.is_supported_sql()?;
+        let is_supported = self.is_supported_sql(projects)?;
         let condition = format!("({ends}) AND removed_at IS NULL AND {within} AND {is_supported}");
         self.edges_where(&condition, params![now])
     }
@@ -51,7 +51,7 @@ impl Reader<'_> {
     pub fn edges_between(
         &self,
         (from, relation, to): (EntityKey, &str, EntityKey),
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Vec<StoredEdge>> {
         let within = in_live_projects("project_id", projects);
         let condition = format!("from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND {within}");
@@ -60,15 +60,15 @@ impl Reader<'_> {
 
     /// Tests whether a row of `edges` was recorded by someone, or is claimed by a memory that at the time
     /// `?1` is live, and neither expired nor superseded.
-    fn is_supported_sql(&self) -> Result<String> {
+    fn is_supported_sql(&self, projects: &ProjectSet) -> Result<String> {
         Ok(format!(
             "(edges.claim_key IS NULL OR EXISTS (SELECT 1 FROM claims c CROSS JOIN memories m
             WHERE c.claim_key = edges.claim_key AND m.id = c.memory_id AND m.project_id = edges.project_id
                 AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1) AND NOT EXISTS (
                     SELECT 1 FROM supersessions s CROSS JOIN memories n
-                    WHERE s.old_id = m.id AND n.id = s.new_id AND {})))",
+                    WHERE s.old_id = m.id AND n.id = s.new_id AND {} AND {})))",
             self.is_live_sql("m")?,
-            self.is_live_sql("n")?
+            self.is_live_sql("n")?, in_projects("n.project_id", &projects.widened())
         ))
     }
 

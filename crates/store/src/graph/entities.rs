@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::encryption::LookupKey;
 use crate::error::Result;
 use crate::memories::Label;
-use crate::model::{EntityKey, ProjectKey, Projects};
-use crate::sql::{Value, in_live_projects, is_among, limited_to, params};
+use crate::model::{EntityKey, ProjectKey, ProjectSet};
+use crate::sql::{Value, in_live_projects, in_projects, is_among, params, shared_key, user_key};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -80,13 +80,13 @@ pub(super) fn absorb_properties(own: &mut Object, others: Object, origin: &str) 
 impl Reader<'_> {
     /// Lists them in no particular order.
     pub fn entities(&self, keys: impl IntoIterator<Item = EntityKey>) -> Result<Vec<StoredEntity>> {
-        self.entities_where(&is_among("e.id", keys), &[], None)
+        self.entities_where(&is_among("e.id", keys), &[], &ProjectSet::All)
     }
 
-    /// Finds entities by a name or an alias, ignoring case. A global one comes last.
-    pub fn entities_named(&self, name: &str, projects: Projects<'_>) -> Result<Vec<StoredEntity>> {
-        self.entities_where(
-            "e.id IN (SELECT entity_id FROM entity_names WHERE name_key = ?1) ORDER BY e.project_id DESC",
+    /// Finds entities by a name or an alias, ignoring case. A global one comes last, and a private one
+    /// before a shared one.
+    pub fn entities_named(&self, name: &str, projects: &ProjectSet) -> Result<Vec<StoredEntity>> {
+        self.entities_where("e.id IN (SELECT entity_id FROM entity_names WHERE name_key = ?1) ORDER BY p.id DESC, e.project_id",
             params![&self.name_key(name)],
             projects,
         )
@@ -96,7 +96,7 @@ impl Reader<'_> {
     pub fn entities_with_terms(
         &self,
         terms: impl IntoIterator<Item = Term>,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Vec<StoredEntity>> {
         let among = is_among("term_key", terms.into_iter().map(|term| self.codec.term_key(term)));
         let condition =
@@ -107,7 +107,7 @@ impl Reader<'_> {
     /// Lists the newest first.
     pub fn entity_page(
         &self,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         entity_type: Option<&str>,
         paging: Paging,
     ) -> Result<Vec<StoredEntity>> {
@@ -121,8 +121,8 @@ impl Reader<'_> {
 
     /// Lists first the entities with the most edges and the most memories about them. An untracked one
     /// is left out when it has neither.
-    pub fn top_entities(&self, projects: Projects<'_>, limit: usize) -> Result<Vec<StoredEntity>> {
-        let within = limited_to("g.project_id", projects);
+    pub fn top_entities(&self, projects: &ProjectSet, limit: usize) -> Result<Vec<StoredEntity>> {
+        let within = in_projects("g.project_id", projects);
         let edges = |end| {
             format!(
                 "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {within})"
@@ -141,7 +141,7 @@ impl Reader<'_> {
         self.entities_where(&condition, params![limit], projects)
     }
 
-    pub fn count_entities(&self, projects: Projects<'_>) -> Result<u64> {
+    pub fn count_entities(&self, projects: &ProjectSet) -> Result<u64> {
         let within = in_live_projects("project_id", projects);
         self.sql.value(&format!("SELECT COUNT(*) FROM entities WHERE {within}"), &[])
     }
@@ -150,11 +150,12 @@ impl Reader<'_> {
         &self,
         condition: &str,
         params: &[Value<'_>],
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Vec<StoredEntity>> {
         let sql = format!(
             "SELECT e.id, e.project_id, p.name AS project_name, e.tracked, e.fields
-             FROM entities e JOIN projects p ON p.id = e.project_id WHERE {} AND {condition}",
+             FROM entities e JOIN projects p ON p.id = {} WHERE {} AND {condition}",
+            shared_key("e.project_id"),
             in_live_projects("e.project_id", projects)
         );
         self.sql.all(&sql, params, |row| {
@@ -235,13 +236,17 @@ impl Writer<'_> {
 
     /// Erases the entities of this name that nobody tracks, and that no memory or edge is left to name.
     pub(crate) fn drop_if_orphan(&self, name: &str) -> Result<()> {
-        let sql = "SELECT e.id FROM entity_names n JOIN entities e ON e.id = n.entity_id
+        let [entity, memory] = ["e.project_id", "m.project_id"].map(user_key);
+        let is_global = format!("{} = 0 AND {entity} = {memory}", shared_key("e.project_id"));
+        let sql = format!(
+            "SELECT e.id FROM entity_names n JOIN entities e ON e.id = n.entity_id
             WHERE n.name_key = ?1 AND e.tracked = 0 AND NOT EXISTS (
                 SELECT 1 FROM labels l JOIN memories m ON m.id = l.memory_id
-                WHERE l.label_key = ?1 AND e.project_id IN (0, m.project_id))
+                WHERE l.label_key = ?1 AND (e.project_id = m.project_id OR {is_global}))
             AND NOT EXISTS (SELECT 1 FROM edges WHERE from_id = e.id)
-            AND NOT EXISTS (SELECT 1 FROM edges WHERE to_id = e.id)";
-        let orphans = self.sql.values(sql, params![&self.name_key(name)])?;
+            AND NOT EXISTS (SELECT 1 FROM edges WHERE to_id = e.id)"
+        );
+        let orphans = self.sql.values(&sql, params![&self.name_key(name)])?;
         orphans.into_iter().try_for_each(|entity| self.delete_entity(entity))
     }
 

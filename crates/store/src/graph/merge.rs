@@ -3,7 +3,7 @@
 use super::edges::StoredEdge;
 use super::entities::{StoredEntity, absorb_properties};
 use crate::error::Result;
-use crate::model::{EntityKey, ProjectKey};
+use crate::model::{EntityKey, ProjectKey, ProjectSet};
 use crate::sql::params;
 use crate::transaction::Writer;
 
@@ -36,7 +36,7 @@ impl Writer<'_> {
         let Some(entity) = self.entities([entity])?.pop() else { return Ok(true) };
         let mut same_named = Vec::<StoredEntity>::new();
         for name in entity.fields.names() {
-            let found = self.entities_named(name, Some(&[into]))?.pop();
+            let found = self.entities_named(name, &ProjectSet::only(into))?.pop();
             same_named.extend(found.filter(|found| !same_named.contains(found)));
         }
         let Some((kept, others)) = same_named.split_first() else {
@@ -87,7 +87,8 @@ impl Writer<'_> {
     /// Adds the edge, or adds what it knows to the one that is already there.
     fn merge_edge(&self, edge: StoredEdge, origin: &str) -> Result<()> {
         let ends = (edge.from, edge.relation.as_str(), edge.to);
-        let Some(mut known) = self.edges_between(ends, Some(&[edge.project]))?.pop() else {
+        let Some(mut known) = self.edges_between(ends, &ProjectSet::only(edge.project))?.pop()
+        else {
             return self.put_edge(&edge);
         };
         known.removed_at = known.removed_at.and(edge.removed_at);

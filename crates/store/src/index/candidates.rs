@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
         let micros =
             |time: Option<Timestamp>, otherwise| time.map_or(otherwise, Timestamp::as_microsecond);
         let resolved = ChunkFilter {
-            projects: self.with_merging(filter.projects.as_deref())?,
+            projects: self.with_merging(&filter.projects)?,
             kinds: filter.kinds.clone(),
             at: micros(filter.since, i64::MIN)..=micros(filter.until, i64::MAX),
             now: micros(filter.now, i64::MIN),
@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
         };
         let mut candidates = Candidates { reader: self, filter: resolved };
         if let Some(tier) = filter.tier {
-            match self.in_tier(tier, candidates.filter.projects.as_deref(), MAX_LISTED)? {
+            match self.in_tier(tier, &candidates.filter.projects, MAX_LISTED)? {
                 Some(memories) => candidates.keep_only(memories),
                 None => candidates.require(&format!("n.tier = '{tier}'")),
             }
@@ -169,7 +169,7 @@ impl Candidates<'_> {
 
     /// An index still has what a task is about to trash, which must not crowd out the rest.
     fn index_filter(&self) -> Result<Cow<'_, ChunkFilter>> {
-        if !self.reader.is_trashing_in(self.filter.projects.as_deref())? {
+        if !self.reader.is_trashing_in(&self.filter.projects)? {
             return Ok(Cow::Borrowed(&self.filter));
         }
         let mut narrowed = self.clone();

@@ -4,12 +4,11 @@ use jiff::Timestamp;
 use lorekeep_types::{Kind, Memory, Tier};
 
 use crate::memories::Label;
-use crate::model::ProjectKey;
+use crate::model::ProjectSet;
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
-    /// `None` means every project.
-    pub projects: Option<Vec<ProjectKey>>,
+    pub projects: ProjectSet,
     /// An empty list means any kind.
     pub kinds: Vec<Kind>,
     pub tier: Option<Tier>,

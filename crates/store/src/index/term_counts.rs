@@ -6,16 +6,16 @@ use lorekeep_search::rank::Corpus;
 use lorekeep_search::text::Term;
 
 use crate::error::Result;
-use crate::model::Projects;
-use crate::sql::{is_among, limited_to};
+use crate::model::ProjectSet;
+use crate::sql::{in_projects, is_among};
 use crate::transaction::Reader;
 
 impl Reader<'_> {
-    pub fn corpus(&self, projects: Projects<'_>) -> Result<Corpus> {
+    pub fn corpus(&self, projects: &ProjectSet) -> Result<Corpus> {
         let sql = format!(
             "SELECT CAST(COALESCE(SUM(chunks), 0) AS BIGINT) AS chunks, CAST(COALESCE(SUM(length), 0) AS BIGINT) AS length
              FROM projects WHERE {}",
-            limited_to("id", self.with_merging(projects)?.as_deref())
+            in_projects("id", &self.with_merging(projects)?)
         );
         self.sql.one(&sql, &[], |row| {
             Ok(Corpus { chunks: row.get("chunks")?, length: row.get("length")? })
@@ -23,17 +23,13 @@ impl Reader<'_> {
     }
 
     /// How many live chunks have each term. Terms that none has are left out.
-    pub fn frequencies(
-        &self,
-        terms: &[Term],
-        projects: Projects<'_>,
-    ) -> Result<HashMap<Term, u64>> {
+    pub fn frequencies(&self, terms: &[Term], projects: &ProjectSet) -> Result<HashMap<Term, u64>> {
         let terms: HashMap<_, _> =
             terms.iter().map(|term| (self.codec.term_key(*term), *term)).collect();
         let sql = format!(
             "SELECT term_key, CAST(SUM(chunks) AS BIGINT) AS chunks FROM term_counts WHERE {} AND {} GROUP BY term_key",
             is_among("term_key", terms.keys()),
-            limited_to("project_id", self.with_merging(projects)?.as_deref())
+            in_projects("project_id", &self.with_merging(projects)?)
         );
         let rows =
             self.sql.all(&sql, &[], |row| Ok((row.get::<i64>("term_key")?, row.get("chunks")?)))?;

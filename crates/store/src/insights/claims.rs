@@ -9,8 +9,8 @@ use lorekeep_types::{Claim, Kind, Memory, MemoryId};
 
 use crate::encryption::{Codec, LookupKey};
 use crate::error::Result;
-use crate::model::{MemoryFields, ProjectKey, Projects};
-use crate::sql::{is_among, limited_to, params};
+use crate::model::{MemoryFields, ProjectKey, ProjectSet};
+use crate::sql::{in_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
 /// The key is the same for claims that say the same in the same words.
@@ -65,7 +65,7 @@ pub struct StoredClaim {
 #[derive(Clone, Copy)]
 pub struct Claims<'a> {
     reader: &'a Reader<'a>,
-    projects: Projects<'a>,
+    projects: &'a ProjectSet,
     now: Timestamp,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
         self.claims_where(&format!("c.memory_id = {}", memory.0))
     }
 
-    pub fn claims(&'a self, projects: Projects<'a>, now: Timestamp) -> Claims<'a> {
+    pub fn claims(&'a self, projects: &'a ProjectSet, now: Timestamp) -> Claims<'a> {
         Claims { reader: self, projects, now }
     }
 
@@ -134,7 +134,7 @@ impl Claims<'_> {
         self.reader.claims_where(&format!(
             "{condition} AND {} AND {} AND (m.expires_at IS NULL OR m.expires_at > {})
              ORDER BY c.id DESC LIMIT {limit}",
-            limited_to("m.project_id + 0", self.projects),
+            in_projects("m.project_id + 0", self.projects),
             self.reader.is_live_sql("m")?,
             self.now.as_microsecond()
         ))

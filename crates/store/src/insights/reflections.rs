@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::encryption::LookupKey;
 use crate::error::Result;
-use crate::model::{ProjectKey, Projects};
-use crate::sql::{Value, is_among, limited_to, params};
+use crate::model::{ProjectKey, ProjectSet};
+use crate::sql::{Value, in_projects, is_among, params, shared_key, user_key};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,11 +47,15 @@ struct ReflectionFields {
 /// of one value hold every planner to look-ups by key.
 fn is_intact_sql(reader: &Reader<'_>, alias: &str) -> Result<String> {
     let (cited_is_live, successor_is_live) = (reader.is_live_sql("m")?, reader.is_live_sql("n")?);
+    let is_read_with_it = |part: fn(&str) -> String| {
+        format!("{} IN (0, {})", part("n.project_id"), part("m.project_id"))
+    };
+    let (in_project, for_user) = (is_read_with_it(shared_key), is_read_with_it(user_key));
     Ok(format!(
         "(SELECT 1 FROM citations c WHERE c.reflection_id = {alias}.id AND (
              SELECT 1 FROM memories m WHERE m.id = c.memory_id AND (NOT ({cited_is_live}) OR m.expires_at <= ?1 OR (
                  SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (
-                     SELECT 1 FROM memories n WHERE n.id = s.new_id AND {successor_is_live} AND n.project_id + 0 IN (0, m.project_id)
+                     SELECT 1 FROM memories n WHERE n.id = s.new_id AND {successor_is_live} AND {in_project} AND {for_user}
                  ) = 1 LIMIT 1
              ) = 1)
          ) = 1 LIMIT 1) IS NULL"
@@ -62,12 +66,12 @@ impl Reader<'_> {
     /// Lists the reflections that are not hidden, newest first, from before the id `before`.
     pub fn reflections(
         &self,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         is_dismissed: bool,
         (before, limit): (i64, usize),
         now: Timestamp,
     ) -> Result<Vec<StoredReflection>> {
-        let within = limited_to("r.project_id", projects);
+        let within = in_projects("r.project_id", projects);
         let dismissed = i64::from(is_dismissed);
         self.visible_reflections(
             &format!("{within} AND r.dismissed = {dismissed} AND r.id < {before} ORDER BY r.id DESC LIMIT {limit}"),

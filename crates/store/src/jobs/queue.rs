@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 
 use crate::error::Result;
-use crate::model::{ModelKey, Projects};
-use crate::sql::{Row, limited_to, params};
+use crate::model::{ModelKey, ProjectSet};
+use crate::sql::{Row, in_projects, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,7 +78,7 @@ pub struct Backlog {
 }
 
 impl Reader<'_> {
-    pub fn backlog(&self, kind: JobKind, projects: Projects<'_>) -> Result<Backlog> {
+    pub fn backlog(&self, kind: JobKind, projects: &ProjectSet) -> Result<Backlog> {
         self.backlog_where(kind, projects, "")
     }
 
@@ -86,7 +86,7 @@ impl Reader<'_> {
     pub fn backlog_at(
         &self,
         kind: JobKind,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
     ) -> Result<Backlog> {
         let has_begun = format!("AND (run_at <= {} OR claim > 0)", now.as_microsecond());
@@ -96,13 +96,13 @@ impl Reader<'_> {
     fn backlog_where(
         &self,
         kind: JobKind,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         condition: &str,
     ) -> Result<Backlog> {
-        let within = projects.map_or_else(String::new, |_| {
-            let condition = limited_to("m.project_id", projects);
-            format!("AND EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_id AND {condition})")
-        });
+        let within = format!(
+            "AND EXISTS (SELECT 1 FROM memories m WHERE m.id = memory_id AND {})",
+            in_projects("m.project_id", projects)
+        );
         let sql = format!(
             "SELECT COUNT(*) AS pending, COUNT(NULLIF(failures, 0)) AS failed FROM jobs WHERE kind = ?1 {within} {condition}"
         );

@@ -6,8 +6,8 @@ use lorekeep_types::Relation;
 use lorekeep_types::requests::{ConflictState, Keep, Paging};
 
 use crate::error::Result;
-use crate::model::Projects;
-use crate::sql::{Row, is_among, limited_to, params};
+use crate::model::ProjectSet;
+use crate::sql::{Row, in_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,15 +30,14 @@ const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity,
 fn from_where(
     reader: &Reader<'_>,
     state: Option<ConflictState>,
-    projects: Projects<'_>,
+    projects: &ProjectSet,
 ) -> Result<String> {
     let is_current = format!(
         "AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1)
          AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
-              AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {}) = 1 LIMIT 1) IS NULL",
+              AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {} AND {}) = 1 LIMIT 1) IS NULL",
         reader.is_live_sql("m")?,
-        reader.is_live_sql("n")?
-    );
+        reader.is_live_sql("n")?, in_projects("n.project_id", &projects.widened()));
     let (state, if_open) = match state {
         Some(ConflictState::Open) => ("c.kept IS NULL", is_current.as_str()),
         Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),
@@ -47,7 +46,7 @@ fn from_where(
     // These are not joins, since with outdated statistics PostgreSQL would pair every memory with
     // every other.
     let [earlier, later] = ["earlier_id", "later_id"].map(|side| {
-        let within = limited_to("m.project_id + 0", projects);
+        let within = in_projects("m.project_id + 0", projects);
         format!("(SELECT 1 FROM memories m WHERE m.id = c.{side} AND {within} {if_open}) = 1")
     });
     Ok(format!("FROM conflicts c WHERE {state} AND {earlier} AND {later}"))
@@ -58,7 +57,7 @@ impl Reader<'_> {
     pub fn conflicts(
         &self,
         state: ConflictState,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
         paging: Paging,
     ) -> Result<Vec<StoredConflict>> {
@@ -77,12 +76,12 @@ impl Reader<'_> {
     ) -> Result<Vec<StoredConflict>> {
         let sql = format!(
             "SELECT {COLUMNS} {} AND c.left_to_people = 0 AND c.relation = ?2 AND c.id < ?3 ORDER BY c.id DESC LIMIT ?4",
-            from_where(self, Some(ConflictState::Open), None)?
+            from_where(self, Some(ConflictState::Open), &ProjectSet::All)?
         );
         self.sql.all(&sql, params![now, relation, before, limit], read_conflict)
     }
 
-    pub fn conflict(&self, id: i64, projects: Projects<'_>) -> Result<Option<StoredConflict>> {
+    pub fn conflict(&self, id: i64, projects: &ProjectSet) -> Result<Option<StoredConflict>> {
         let sql = format!("SELECT {COLUMNS} {} AND c.id = ?2", from_where(self, None, projects)?);
         self.sql.optional(&sql, params![Timestamp::MAX, id], read_conflict)
     }
@@ -91,7 +90,7 @@ impl Reader<'_> {
     pub fn open_conflicts_of(
         &self,
         memories: &[MemoryKey],
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
     ) -> Result<Vec<StoredConflict>> {
         let from = from_where(self, Some(ConflictState::Open), projects)?;
@@ -104,7 +103,7 @@ impl Reader<'_> {
     pub fn doubts(
         &self,
         memories: &[MemoryKey],
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
     ) -> Result<Vec<StoredConflict>> {
         let from = from_where(self, Some(ConflictState::Open), projects)?;
@@ -123,7 +122,7 @@ impl Reader<'_> {
         self.sql.all(&sql, &[], read_conflict)
     }
 
-    pub fn count_open_conflicts(&self, projects: Projects<'_>, now: Timestamp) -> Result<u64> {
+    pub fn count_open_conflicts(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
         let from = from_where(self, Some(ConflictState::Open), projects)?;
         self.sql.value(&format!("SELECT COUNT(*) {from}"), params![now])
     }

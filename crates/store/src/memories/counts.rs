@@ -10,8 +10,8 @@ use lorekeep_types::{Breakdown, Choice, Count};
 use super::labels::{Label, facets};
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
-use crate::model::{ProjectKey, Projects};
-use crate::sql::{limited_to, params};
+use crate::model::{ProjectKey, ProjectSet};
+use crate::sql::{in_projects, params, shared_key};
 use crate::transaction::Reader;
 
 const DAY_MICROS: i64 = 86_400_000_000;
@@ -26,35 +26,36 @@ pub struct ProjectCounts {
 }
 
 impl Reader<'_> {
-    pub fn project_counts(&self, projects: Projects<'_>) -> Result<Vec<ProjectCounts>> {
+    /// Counts the shared and the private parts of each project together.
+    pub fn project_counts(&self, projects: &ProjectSet) -> Result<Vec<ProjectCounts>> {
         let sql = format!(
-            "SELECT project_id, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
-             FROM memories m WHERE {} GROUP BY project_id",
+            "SELECT {} AS project, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
+             FROM memories m WHERE {} GROUP BY 1", shared_key("project_id"),
             self.is_live_sql("m")?,
             self.is_in_trash_sql("m")?,
             self.is_not_being_purged_sql("m")?,
-            limited_to("project_id", projects)
+            in_projects("project_id", projects)
         );
         self.sql.all(&sql, &[], |row| {
             Ok(ProjectCounts {
-                project: row.get("project_id")?,
+                project: row.get("project")?,
                 live: row.get("live")?,
                 trashed: row.get("trashed")?,
             })
         })
     }
 
-    pub fn count_expired(&self, projects: Projects<'_>, now: Timestamp) -> Result<u64> {
+    pub fn count_expired(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
         let sql = format!(
             "SELECT COUNT(*) FROM memories m WHERE expires_at <= ?1 AND {} AND {}",
             self.is_live_sql("m")?,
-            limited_to("project_id + 0", projects)
+            in_projects("project_id + 0", projects)
         );
         self.sql.value(&sql, params![now])
     }
 
     /// Counts the live memories by a facet.
-    pub fn breakdown(&self, by: Facet, projects: Projects<'_>, limit: usize) -> Result<Breakdown> {
+    pub fn breakdown(&self, by: Facet, projects: &ProjectSet, limit: usize) -> Result<Breakdown> {
         let live = self.is_live_in_sql(projects)?;
         let mut counts = match by {
             Facet::Kind | Facet::Tier => self.by_column(by, &live)?,

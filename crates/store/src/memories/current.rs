@@ -9,7 +9,7 @@ use super::labels::Label;
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
 use crate::model::{MemoryFields, ProjectKey, Record};
-use crate::sql::{Row, Value, is_among, params};
+use crate::sql::{Row, Value, is_among, params, shared_key};
 use crate::transaction::Reader;
 
 /// At most this many memories with the same text are checked for being repeated.
@@ -19,7 +19,7 @@ const READ_BATCH: usize = 200;
 const SELECT: &str = "SELECT m.fields, m.id, m.project_id, m.thread_id, m.position, m.asserted_at, m.public_id,
     m.kind, m.scope, p.name AS project_name, m.content, m.pinned, m.importance, m.tier, m.version, m.at,
     m.expires_at, m.created_at, m.updated_at, m.deleted_at, m.delete_reason
-    FROM memories m JOIN projects p ON p.id = m.project_id";
+    FROM memories m";
 
 impl Reader<'_> {
     /// This also finds a memory that is in the trash.
@@ -101,7 +101,10 @@ impl Reader<'_> {
     }
 
     fn records_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Record>> {
-        let sql = format!("{SELECT} WHERE {condition}");
+        let sql = format!(
+            "{SELECT} JOIN projects p ON p.id = {} WHERE {condition}",
+            shared_key("m.project_id")
+        );
         let mut records = self.sql.all(&sql, params, |row| self.read_record(row))?;
         if !records.is_empty() {
             self.mark_awaiting_trash(&mut records)?;
@@ -112,15 +115,17 @@ impl Reader<'_> {
     fn read_record(&self, row: &Row<'_>) -> Result<Record> {
         let MemoryFields { text, created_by, updated_by, supersedes, tie } =
             self.codec.open_json(row.get("fields")?)?;
+        let project: ProjectKey = row.get("project_id")?;
         Ok(Record {
             key: row.get("id")?,
-            project: row.get("project_id")?,
+            project,
             place: row.place()?,
             asserted_at: row.get("asserted_at")?,
             memory: Memory {
                 id: row.get("public_id")?,
                 kind: row.get("kind")?,
                 scope: row.get("scope")?,
+                audience: project.audience(),
                 project: self.codec.open_optional_text(row.get("project_name")?)?,
                 text: Text { content: self.codec.open_text(row.get("content")?)?, ..text },
                 pinned: row.get("pinned")?,

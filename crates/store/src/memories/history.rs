@@ -7,15 +7,19 @@ use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Memory;
 
 use crate::error::{Result, StoreError};
-use crate::model::{PastVersion, Projects, Record};
-use crate::sql::{Row, limited_to, params};
+use crate::model::{PastVersion, ProjectKey, ProjectSet, Record};
+use crate::sql::{Row, in_projects, params, shared_key};
 use crate::transaction::{Reader, Writer};
 
 /// Versions may be large, so few are held at a time.
 const READ_BATCH: usize = 16;
-const SELECT: &str =
-    "SELECT v.memory_id, v.project_id, v.asserted_at, p.name AS project_name, v.memory, v.ended_at
-    FROM past_versions v JOIN projects p ON p.id = v.project_id";
+fn select() -> String {
+    format!(
+        "SELECT v.memory_id, v.project_id, v.asserted_at, p.name AS project_name, v.memory, v.ended_at
+         FROM past_versions v JOIN projects p ON p.id = {}",
+        shared_key("v.project_id")
+    )
+}
 
 impl Reader<'_> {
     /// Visits the versions with these numbers, oldest first, until `visit` breaks.
@@ -37,8 +41,9 @@ impl Reader<'_> {
     ) -> Result<(), E> {
         while !numbers.is_empty() {
             let sql = format!(
-                "{SELECT} WHERE v.memory_id = ?1 AND v.version >= ?2 AND v.version < ?3
-                 ORDER BY v.version LIMIT {READ_BATCH}"
+                "{select} WHERE v.memory_id = ?1 AND v.version >= ?2 AND v.version < ?3
+                 ORDER BY v.version LIMIT {READ_BATCH}",
+                select = select()
             );
             let page = self.sql.all(&sql, params![memory, numbers.start, numbers.end], |row| {
                 Ok((self.read_version(row)?, row.get("ended_at")?))
@@ -55,17 +60,13 @@ impl Reader<'_> {
     }
 
     pub fn past_version(&self, memory: MemoryKey, version: u32) -> Result<Option<Record>> {
-        let sql = format!("{SELECT} WHERE v.memory_id = ?1 AND v.version = ?2");
+        let sql = format!("{select} WHERE v.memory_id = ?1 AND v.version = ?2", select = select());
         self.sql.optional(&sql, params![memory, version], |row| self.read_version(row))
     }
 
     /// The memories whose current version was recorded after `time`.
-    pub fn recorded_after(
-        &self,
-        time: Timestamp,
-        projects: Projects<'_>,
-    ) -> Result<Vec<MemoryKey>> {
-        let within = limited_to("project_id", projects);
+    pub fn recorded_after(&self, time: Timestamp, projects: &ProjectSet) -> Result<Vec<MemoryKey>> {
+        let within = in_projects("project_id", projects);
         let sql = format!("SELECT id FROM memories WHERE updated_at > ?1 AND {within}");
         self.sql.values(&sql, params![time])
     }
@@ -75,8 +76,8 @@ impl Reader<'_> {
     pub fn versions_gone_since(
         &self,
         time: Timestamp,
-        projects: Projects<'_>,
-        covered: Projects<'_>,
+        projects: &ProjectSet,
+        covered: &ProjectSet,
         keep: impl Fn(&Memory) -> bool,
     ) -> Result<Vec<Record>> {
         let mut records = Vec::new();
@@ -88,12 +89,13 @@ impl Reader<'_> {
             records.extend(keep(&record.memory).then_some(record));
             Ok(())
         };
-        let within = limited_to("v.project_id", projects);
+        let within = in_projects("v.project_id", projects);
         let replaced = format!(
-            "{SELECT} WHERE v.recorded_at <= ?1 AND v.ended_at > ?1 AND {within}
+            "{select} WHERE v.recorded_at <= ?1 AND v.ended_at > ?1 AND {within}
                 AND (SELECT 1 FROM memories m WHERE m.id = v.memory_id AND {} AND {}) = 1",
-            limited_to("m.project_id + 0", covered),
-            self.is_not_being_purged_sql("m")?
+            in_projects("m.project_id + 0", covered),
+            self.is_not_being_purged_sql("m")?,
+            select = select()
         );
         self.sql
             .for_each(&replaced, params![time], &mut |row| consider(self.read_version(row)?))?;
@@ -106,13 +108,15 @@ impl Reader<'_> {
     }
 
     fn read_version(&self, row: &Row<'_>) -> Result<Record> {
+        let project: ProjectKey = row.get("project_id")?;
         Ok(Record {
             key: row.get("memory_id")?,
-            project: row.get("project_id")?,
+            project,
             place: None,
             asserted_at: row.get("asserted_at")?,
             memory: Memory {
                 project: self.codec.open_optional_text(row.get("project_name")?)?,
+                audience: project.audience(),
                 ..self.codec.open_json::<PastVersion>(row.get("memory")?)?.0
             },
         })

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::encryption::LookupKey;
 use crate::error::Result;
-use crate::model::{Projects, Record};
-use crate::sql::{limited_to, params};
+use crate::model::{ProjectSet, Record};
+use crate::sql::{in_projects, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -180,10 +180,10 @@ impl Reader<'_> {
     }
 
     /// Whether a memory in `projects`, in any state, has any of the labels.
-    pub fn is_any_labelled(&self, labels: &[Label], projects: Projects<'_>) -> Result<bool> {
+    pub fn is_any_labelled(&self, labels: &[Label], projects: &ProjectSet) -> Result<bool> {
         let sql = format!(
             "SELECT 1 FROM labels l CROSS JOIN memories m WHERE l.label_key = ?1 AND m.id = l.memory_id AND {}",
-            limited_to("m.project_id", projects)
+            in_projects("m.project_id", projects)
         );
         for label in labels {
             if self.sql.exists(&sql, params![&self.label_key(label)])? {
@@ -194,11 +194,7 @@ impl Reader<'_> {
     }
 
     /// Keeps the names that are tags of some live memory in `projects`.
-    pub fn tags_among(
-        &self,
-        mut names: Vec<String>,
-        projects: Projects<'_>,
-    ) -> Result<Vec<String>> {
+    pub fn tags_among(&self, mut names: Vec<String>, projects: &ProjectSet) -> Result<Vec<String>> {
         let key = |name: &String| self.label_key(&Label::facet(Facet::Tag, name));
         let keys: Vec<_> = names.iter().map(key).collect();
         let places = (1..=keys.len()).map(|number| format!("?{number}"));

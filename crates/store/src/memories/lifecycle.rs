@@ -7,8 +7,8 @@ use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::{Admission, Kind, MemoryId, Tier};
 
 use crate::error::{Result, StoreError};
-use crate::model::{ProjectKey, Projects, Record};
-use crate::sql::{Value, limited_to, params};
+use crate::model::{ProjectKey, ProjectSet, Record};
+use crate::sql::{Value, in_projects, params, shared_key};
 use crate::transaction::{Reader, Writer};
 
 /// All that maintenance needs of a memory to tell whether it is due for anything.
@@ -54,7 +54,7 @@ impl Reader<'_> {
     }
 
     /// How many live memories have a low admission score.
-    pub fn count_low_admission(&self, projects: Projects<'_>) -> Result<u64> {
+    pub fn count_low_admission(&self, projects: &ProjectSet) -> Result<u64> {
         let sql = format!(
             "SELECT COUNT(*) FROM standing s CROSS JOIN memories m
              WHERE m.id = s.memory_id AND s.admission < ?1 AND {}",
@@ -64,7 +64,7 @@ impl Reader<'_> {
     }
 
     /// Averages over the live memories, if there are any.
-    pub fn mean_admission(&self, projects: Projects<'_>) -> Result<Option<Admission>> {
+    pub fn mean_admission(&self, projects: &ProjectSet) -> Result<Option<Admission>> {
         let sql = format!(
             "SELECT AVG(s.admission) AS score, AVG(s.novelty) AS novelty, AVG(s.specificity) AS specificity,
                 AVG(s.kind_weight) AS kind
@@ -79,7 +79,7 @@ impl Reader<'_> {
     }
 
     /// Counts over the live memories.
-    pub fn count_pins_and_uses(&self, projects: Projects<'_>) -> Result<(u64, u64)> {
+    pub fn count_pins_and_uses(&self, projects: &ProjectSet) -> Result<(u64, u64)> {
         let sql = format!(
             "SELECT COUNT(NULLIF(m.pinned, 0)) AS pins, CAST(COALESCE(SUM(s.uses), 0) AS BIGINT) AS uses
              FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
@@ -92,10 +92,10 @@ impl Reader<'_> {
     pub(crate) fn in_tier(
         &self,
         tier: Tier,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         limit: usize,
     ) -> Result<Option<Vec<MemoryKey>>> {
-        let within = limited_to("project_id", projects);
+        let within = in_projects("project_id", projects);
         let sql = format!("SELECT id FROM memories WHERE tier = ?1 AND {within} LIMIT ?2");
         let memories = self.sql.values(&sql, params![tier, limit + 1])?;
         Ok((memories.len() <= limit).then_some(memories))
@@ -106,7 +106,7 @@ impl Reader<'_> {
             "SELECT m.id, m.public_id, m.project_id, m.kind, m.tier, m.pinned, m.importance,
                 p.persistent, m.deleted_at, s.used_at, s.uses, s.stability, s.novelty, s.imported_at, m.version
              FROM memories m CROSS JOIN standing s CROSS JOIN projects p
-             WHERE s.memory_id = m.id AND p.id = m.project_id AND {condition}"
+             WHERE s.memory_id = m.id AND p.id = {} AND {condition}", shared_key("m.project_id")
         );
         self.sql.all(&sql, params, |row| {
             Ok(Lifecycle {

@@ -7,8 +7,8 @@ use lorekeep_types::requests::Cursor;
 
 use super::current::key_of_id_sql;
 use crate::error::Result;
-use crate::model::{Projects, Record};
-use crate::sql::{limited_to, params};
+use crate::model::{ProjectSet, Record};
+use crate::sql::{in_projects, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
 impl Reader<'_> {
@@ -17,7 +17,7 @@ impl Reader<'_> {
     pub fn supersessions(
         &self,
         old: Option<&[MemoryKey]>,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         now: Timestamp,
     ) -> Result<Vec<(MemoryKey, MemoryKey)>> {
         let sql = format!(
@@ -26,7 +26,7 @@ impl Reader<'_> {
                 AND ({} OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
              ORDER BY s.recorded_at, s.new_id",
             limited_to("s.old_id", old),
-            limited_to("m.project_id", projects),
+            in_projects("m.project_id", projects),
             self.is_live_sql("m")?
         );
         self.sql.all(&sql, params![now], |row| Ok((row.get("old_id")?, row.get("new_id")?)))
@@ -49,6 +49,7 @@ impl Reader<'_> {
     pub fn supersessions_by_maintenance(
         &self,
         old: Option<&[MemoryKey]>,
+        projects: &ProjectSet,
         before: Cursor,
         limit: usize,
     ) -> Result<Vec<(MemoryKey, MemoryKey, Timestamp)>> {
@@ -58,7 +59,7 @@ impl Reader<'_> {
                 AND (SELECT COUNT(*) FROM memories m WHERE m.id IN (s.old_id, s.new_id) AND {}) = 2
              ORDER BY s.old_id DESC, s.new_id DESC LIMIT ?3",
             limited_to("s.old_id", old),
-            self.is_live_sql("m")?
+            self.is_live_in_sql(projects)?
         );
         self.sql.all(&sql, params![before.order, before.row, limit], |row| {
             Ok((row.get("old_id")?, row.get("new_id")?, row.get("recorded_at")?))

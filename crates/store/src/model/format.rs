@@ -2,7 +2,9 @@
 //! change to either cannot alter what old stores hold. A new field needs `#[serde(default)]`.
 
 use jiff::Timestamp;
-use lorekeep_types::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier};
+use lorekeep_types::{
+    Audience, Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier,
+};
 use serde::{Deserialize, Serialize};
 
 /// The JSON in `memories.fields`, which is all free text except the content.
@@ -42,6 +44,9 @@ struct MemoryFormat {
     kind: Kind,
     scope: Scope,
     project: Option<String>,
+    /// The row's project key says whose it is.
+    #[serde(skip)]
+    audience: Audience,
     #[serde(flatten, with = "TextFormat")]
     text: Text,
     pinned: bool,

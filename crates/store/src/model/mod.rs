@@ -2,11 +2,13 @@
 
 mod format;
 mod keys;
+mod project_set;
 mod record;
 mod task;
 
 pub(crate) use format::{MemoryFields, PastVersion};
-pub(crate) use keys::Projects;
-pub use keys::{EntityKey, ModelKey, ProjectKey, TaskId};
+
+pub use keys::{EntityKey, ModelKey, ProjectKey, TaskId, UserKey};
+pub use project_set::ProjectSet;
 pub use record::{Record, SelectedMemory};
 pub use task::{Task, TaskOutcome, TaskState, Work};

@@ -5,7 +5,7 @@ use lorekeep_types::requests::TagChange;
 use lorekeep_types::{Change, Provenance};
 use serde::{Deserialize, Serialize};
 
-use super::keys::{EntityKey, ProjectKey};
+use super::keys::{EntityKey, ProjectKey, UserKey};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Task {
@@ -33,6 +33,8 @@ pub enum Work {
     Purge,
     TrashProject(ProjectKey),
     PurgeProject(ProjectKey),
+    /// Erases all that is private to the user.
+    PurgeUser(UserKey),
     /// Brings back the memories that were trashed at `deleted_at`.
     RestoreProject {
         project: ProjectKey,
@@ -57,7 +59,7 @@ pub enum Work {
 impl Work {
     /// Whether it erases memories for good.
     pub fn erases(&self) -> bool {
-        matches!(self, Self::Purge | Self::PurgeProject(_))
+        matches!(self, Self::Purge | Self::PurgeProject(_) | Self::PurgeUser(_))
     }
 
     pub fn is_on_a_whole_project(&self) -> bool {

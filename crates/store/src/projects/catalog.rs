@@ -4,9 +4,9 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::encryption::LookupKey;
-use crate::error::Result;
-use crate::model::{ProjectKey, Projects};
-use crate::sql::{Row, Value, limited_to, params};
+use crate::error::{Result, StoreError};
+use crate::model::{ProjectKey, ProjectSet, UserKey};
+use crate::sql::{Row, Value, in_projects, params, shared_key};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,14 +22,14 @@ pub struct Project {
 impl Reader<'_> {
     /// Lists the oldest first, with those in the trash and without the global scope.
     pub fn projects(&self) -> Result<Vec<Project>> {
-        self.projects_where("id <> 0 ORDER BY id", &[])
+        self.projects_where("id > 0 ORDER BY id", &[])
     }
 
     /// Lists the newest `limit` projects outside the trash, oldest first.
-    pub fn live_projects(&self, among: Projects<'_>, limit: usize) -> Result<Vec<Project>> {
-        let among = limited_to("id", among);
+    pub fn live_projects(&self, among: &ProjectSet, limit: usize) -> Result<Vec<Project>> {
+        let among = in_projects("id", among);
         let condition =
-            format!("id <> 0 AND deleted_at IS NULL AND {among} ORDER BY id DESC LIMIT ?1");
+            format!("id > 0 AND deleted_at IS NULL AND {among} ORDER BY id DESC LIMIT ?1");
         Ok(self.projects_where(&condition, params![limit])?.into_iter().rev().collect())
     }
 
@@ -37,9 +37,22 @@ impl Reader<'_> {
         self.projects_where("deleted_at IS NOT NULL ORDER BY id", &[])
     }
 
-    /// The global scope is not a project, and gives `None`.
+    /// A private part gives its project. The global scope is not a project, and gives `None`.
     pub fn project(&self, key: ProjectKey) -> Result<Option<Project>> {
-        Ok(self.projects_where("id <> 0 AND id = ?1", params![key])?.pop())
+        Ok(self.projects_where("id > 0 AND id = ?1", params![key.shared()])?.pop())
+    }
+
+    /// Lists the private parts that users have in the project, and then the project itself.
+    pub(crate) fn parts_of(&self, project: ProjectKey) -> Result<Vec<ProjectKey>> {
+        let sql = format!("SELECT id FROM projects WHERE id < 0 AND {} = ?1", shared_key("id"));
+        Ok([self.sql.values(&sql, params![project])?, vec![project]].concat())
+    }
+
+    /// Lists the private parts that the user has in any project.
+    pub fn private_parts(&self, user: UserKey) -> Result<Vec<ProjectKey>> {
+        let last = ProjectKey::GLOBAL.with_user(Some(user));
+        let sql = "SELECT id FROM projects WHERE id BETWEEN ?1 AND ?2 ORDER BY id";
+        self.sql.values(sql, params![last.0 - (ProjectKey::USER_STEP - 1), last])
     }
 
     /// Ignores case, and finds no project that is in the trash.
@@ -110,6 +123,17 @@ impl Writer<'_> {
             created_at: now,
             deleted_at: None,
         })
+    }
+
+    /// Returns the key of the user's part of the project, which can hold memories from now on.
+    pub fn register_part(&self, project: ProjectKey, user: Option<UserKey>) -> Result<ProjectKey> {
+        let key = project.with_user(user);
+        if let Some(user) = user {
+            self.user(user)?.ok_or(StoreError::InvalidInput("the user has been erased"))?;
+            let sql = "INSERT INTO projects (id, created_at) VALUES (?1, 0) ON CONFLICT DO NOTHING";
+            self.sql.execute(sql, params![key])?;
+        }
+        Ok(key)
     }
 
     /// Unless it is in the trash, no other project may have its name.

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::encryption::LookupKey;
 use crate::error::Result;
-use crate::model::{ProjectKey, Projects};
-use crate::sql::{Value, in_live_projects, params};
+use crate::model::{ProjectKey, ProjectSet};
+use crate::sql::{Value, in_live_projects, params, shared_key};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -49,7 +49,7 @@ impl Reader<'_> {
         CallerKeys { anywhere: key(""), on_this_connection: key(connection.unwrap_or("")) }
     }
 
-    pub fn session(&self, id: &str, projects: Projects<'_>) -> Result<Option<StoredSession>> {
+    pub fn session(&self, id: &str, projects: &ProjectSet) -> Result<Option<StoredSession>> {
         Ok(self.sessions_where("s.public_id = ?1", params![id], projects)?.pop())
     }
 
@@ -57,7 +57,7 @@ impl Reader<'_> {
     pub fn session_of_connection(
         &self,
         caller: CallerKeys,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Option<StoredSession>> {
         let condition = "s.connection_key = ?1 ORDER BY s.id DESC LIMIT 1";
         Ok(self.sessions_where(condition, params![&caller.on_this_connection], projects)?.pop())
@@ -67,7 +67,7 @@ impl Reader<'_> {
     pub fn session_of_caller(
         &self,
         caller: CallerKeys,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Option<StoredSession>> {
         let condition = "s.caller_key = ?1 ORDER BY s.id DESC LIMIT 1";
         Ok(self.sessions_where(condition, params![&caller.anywhere], projects)?.pop())
@@ -76,7 +76,7 @@ impl Reader<'_> {
     /// Lists the newest first.
     pub fn sessions(
         &self,
-        projects: Projects<'_>,
+        projects: &ProjectSet,
         state: Option<SessionState>,
         paging: Paging,
     ) -> Result<Vec<StoredSession>> {
@@ -89,7 +89,7 @@ impl Reader<'_> {
         self.sessions_where(&condition, params![paging.after.row, paging.fetched()], projects)
     }
 
-    pub fn count_open_sessions(&self, projects: Projects<'_>) -> Result<u64> {
+    pub fn count_open_sessions(&self, projects: &ProjectSet) -> Result<u64> {
         let within = in_live_projects("project_id", projects);
         let sql = format!("SELECT COUNT(*) FROM sessions WHERE ended_at IS NULL AND {within}");
         self.sql.value(&sql, &[])
@@ -99,13 +99,13 @@ impl Reader<'_> {
         &self,
         condition: &str,
         params: &[Value<'_>],
-        projects: Projects<'_>,
+        projects: &ProjectSet,
     ) -> Result<Vec<StoredSession>> {
         let sql = format!(
             "SELECT s.id, s.public_id, s.project_id, p.name AS project_name, s.started_at, s.ended_at, s.summary_id,
                 s.handoff_id, s.fields
-             FROM sessions s JOIN projects p ON p.id = s.project_id WHERE {} AND {condition}",
-            in_live_projects("s.project_id", projects)
+             FROM sessions s JOIN projects p ON p.id = {} WHERE {} AND {condition}",
+            shared_key("s.project_id"), in_live_projects("s.project_id", projects)
         );
         self.sql.all(&sql, params, |row| {
             Ok(StoredSession {

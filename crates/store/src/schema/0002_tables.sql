@@ -78,3 +78,15 @@ CREATE TABLE clones (
     project_id INTEGER NOT NULL REFERENCES projects
 ) STRICT;
 CREATE INDEX clones_by_project ON clones (project_id);
+
+-- The people who can have private memories. Each has rows of their own in `projects`, with negative ids
+-- and no name; see model/keys.rs.
+CREATE TABLE users (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name_key BLOB NOT NULL UNIQUE,
+    name BLOB NOT NULL,
+    invited INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
+) STRICT;
+ALTER TABLE tokens ADD COLUMN user_id INTEGER;
+ALTER TABLE tokens ADD COLUMN any_user INTEGER NOT NULL DEFAULT 0;

@@ -57,6 +57,7 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("task_memories", "task_id, memory_id"),
     ("changed_projects", "project_id"),
     ("clones", "clone_key"),
+    ("users", "id"),
 ];
 
 pub(crate) struct Migration {

@@ -7,8 +7,8 @@ use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Place, Quantized};
 use lorekeep_types::{Choice, Kind};
 
-use super::conditions::{is_among, limited_to};
-use crate::model::{ModelKey, ProjectKey};
+use super::conditions::{in_projects, is_among};
+use crate::model::{ModelKey, ProjectKey, ProjectSet};
 
 pub(crate) enum IndexChange {
     AddChunk {
@@ -73,7 +73,7 @@ pub(crate) struct ChunkAttributes {
 /// A filter whose rare labels have been resolved to memories. The default passes everything.
 #[derive(Clone)]
 pub(crate) struct ChunkFilter {
-    pub(crate) projects: Option<Vec<ProjectKey>>,
+    pub(crate) projects: ProjectSet,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) at: RangeInclusive<i64>,
     /// What has expired by this time is left out.
@@ -87,7 +87,7 @@ pub(crate) struct ChunkFilter {
 impl Default for ChunkFilter {
     fn default() -> Self {
         Self {
-            projects: None,
+            projects: ProjectSet::All,
             kinds: Vec::new(),
             at: i64::MIN..=i64::MAX,
             now: i64::MIN,
@@ -101,7 +101,7 @@ impl Default for ChunkFilter {
 impl ChunkFilter {
     /// Tests everything except `conditions`, which only the database can test.
     pub(crate) fn passes(&self, chunk: &ChunkAttributes) -> bool {
-        self.projects.as_ref().is_none_or(|projects| projects.contains(&chunk.project))
+        self.projects.contains(chunk.project)
             && (self.kinds.is_empty() || self.kinds.contains(&chunk.kind))
             && self.at.contains(&chunk.at)
             && chunk.expires_at > self.now
@@ -113,7 +113,7 @@ impl ChunkFilter {
     pub(crate) fn to_sql(&self) -> String {
         // A few known ids are found faster than through their project.
         let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
-        let mut conditions = vec![limited_to(project, self.projects.as_deref())];
+        let mut conditions = vec![in_projects(project, &self.projects)];
         match &self.only {
             Some(only) => conditions.push(is_among("m.id", only.difference(&self.except))),
             None if self.except.is_empty() => {}

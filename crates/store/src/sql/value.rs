@@ -6,7 +6,7 @@ use lorekeep_types::requests::Keep;
 use lorekeep_types::{Choice, Kind, MemoryId, Origin, Relation, Scope, Tier};
 
 use crate::error::{Result, StoreError};
-use crate::model::{EntityKey, ModelKey, ProjectKey, TaskId};
+use crate::model::{EntityKey, ModelKey, ProjectKey, TaskId, UserKey};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Value<'a> {
@@ -113,7 +113,7 @@ macro_rules! stored_by_name {
 }
 
 stored_as_integer!(i64, u16, u32, u64, usize);
-stored_as_row_id!(ChunkKey, EntityKey, MemoryKey, ModelKey, ProjectKey, TaskId);
+stored_as_row_id!(ChunkKey, EntityKey, MemoryKey, ModelKey, ProjectKey, TaskId, UserKey);
 stored_by_name!(Keep, Kind, Origin, Relation, Scope, Tier);
 
 into_value! {

@@ -6,12 +6,13 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 
 use super::reader::{Reader, RunningTasks};
 use crate::error::Result;
-use crate::model::{ProjectKey, Projects, Record, Task, TaskId, Work};
-use crate::sql::{Row, is_among, limited_to, params};
+use crate::model::{ProjectKey, ProjectSet, Record, Task, TaskId, Work};
+use crate::sql::{Row, in_projects, is_among, params, shared_key, user_key};
 
 impl Reader<'_> {
     /// Lists the oldest first.
@@ -34,8 +35,8 @@ impl Reader<'_> {
     }
 
     /// Tests whether `memories m` is live and in one of the projects.
-    pub(crate) fn is_live_in_sql(&self, projects: Projects<'_>) -> Result<String> {
-        Ok(format!("{} AND {}", self.is_live_sql("m")?, limited_to("m.project_id", projects)))
+    pub(crate) fn is_live_in_sql(&self, projects: &ProjectSet) -> Result<String> {
+        Ok(format!("{} AND {}", self.is_live_sql("m")?, in_projects("m.project_id", projects)))
     }
 
     pub(crate) fn is_in_trash_sql(&self, alias: &str) -> Result<String> {
@@ -59,8 +60,8 @@ impl Reader<'_> {
         self.is_pending(memory, Work::removes)
     }
 
-    pub(crate) fn is_trashing_in(&self, projects: Projects<'_>) -> Result<bool> {
-        let is_among = |key| projects.is_none_or(|projects| projects.contains(key));
+    pub(crate) fn is_trashing_in(&self, projects: &ProjectSet) -> Result<bool> {
+        let is_among = |key: &ProjectKey| projects.contains(*key);
         let tasks = self.running_tasks()?;
         Ok(tasks.iter().any(|(_, task)| task.work.removes() && task.projects.iter().any(is_among)))
     }
@@ -83,23 +84,28 @@ impl Reader<'_> {
     }
 
     /// Adds the projects that are being merged into these.
-    pub(crate) fn with_merging(&self, projects: Projects<'_>) -> Result<Option<Vec<ProjectKey>>> {
-        let Some(own) = projects else { return Ok(None) };
+    pub(crate) fn with_merging(&self, projects: &ProjectSet) -> Result<ProjectSet> {
+        let Some(own) = projects.keys() else { return Ok(projects.clone()) };
         let tasks = self.running_tasks()?;
-        let merging = tasks.iter().filter_map(|(_, task)| match task.work {
-            Work::MergeProject { from, into } => own.contains(&into).then_some(from),
-            _ => None,
-        });
-        Ok(Some(own.iter().copied().chain(merging).collect()))
+        let merging =
+            tasks.iter().cartesian_product(own).filter_map(|((_, task), key)| match task.work {
+                Work::MergeProject { from, into } if into == key.shared() => {
+                    Some(from.with_user(key.user()))
+                }
+                _ => None,
+            });
+        Ok(ProjectSet::Only(own.iter().copied().chain(merging).collect()))
     }
 
     /// Adds the project that this one is being merged with, in either direction.
     pub(crate) fn with_merge_partner(&self, project: ProjectKey) -> Result<Vec<ProjectKey>> {
         let tasks = self.running_tasks()?;
         let merge = tasks.iter().find(|(_, task)| {
-            matches!(task.work, Work::MergeProject { .. }) && task.projects.contains(&project)
+            matches!(task.work, Work::MergeProject { .. })
+                && task.projects.contains(&project.shared())
         });
-        Ok(merge.map_or_else(|| vec![project], |(_, task)| task.projects.clone()))
+        let both = merge.into_iter().flat_map(|(_, task)| &task.projects);
+        Ok(both.map(|key| key.with_user(project.user())).chain([project]).unique().collect())
     }
 
     fn is_pending(&self, memory: MemoryKey, matches: fn(&Work) -> bool) -> Result<bool> {
@@ -119,11 +125,14 @@ impl Reader<'_> {
 
 /// A memory that has a new version since it was selected is no longer a target of the task.
 fn is_target_sql(alias: &str, TaskId(id): TaskId, task: &Task) -> String {
-    if let Work::TrashProject(project) | Work::PurgeProject(project) = task.work {
-        return format!("{alias}.project_id = {}", project.0);
+    let column = format!("{alias}.project_id");
+    match task.work {
+        Work::TrashProject(project) | Work::PurgeProject(project) => {
+            format!("{} = {}", shared_key(&column), project.0)
+        }
+        Work::PurgeUser(user) => format!("{} = {}", user_key(&column), user.0),
+        _ => format!(
+            "(SELECT 1 FROM task_memories t WHERE t.task_id = {id} AND t.memory_id = {alias}.id AND t.version = {alias}.version) IS NOT NULL"
+        ),
     }
-    format!(
-        "(SELECT 1 FROM task_memories t
-         WHERE t.task_id = {id} AND t.memory_id = {alias}.id AND t.version = {alias}.version) IS NOT NULL"
-    )
 }

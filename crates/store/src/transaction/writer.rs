@@ -11,19 +11,23 @@ use lorekeep_types::MemoryId;
 use super::budget::{Budget, REMOVAL_COST};
 use super::reader::Reader;
 use crate::error::Result;
-use crate::model::{ProjectKey, Record};
+use crate::model::{ProjectKey, Record, UserKey};
 use crate::sql::{is_among, params};
 
 const COUNTS_BATCH: usize = 400;
 const MAX_AUDITED_IDS: usize = 50;
 /// An audit entry has this project if it concerns more than one.
 const SEVERAL_PROJECTS: ProjectKey = ProjectKey(-1);
+/// The same for what is private, with the user's key added.
+const SEVERAL_PRIVATE_PARTS: ProjectKey = ProjectKey(ProjectKey::USER_STEP - 1);
 
 /// Writes within one transaction, and holds the write lock meanwhile. It reads its own changes.
 pub struct Writer<'a> {
     reader: Reader<'a>,
     pub(crate) budget: Budget<'a>,
-    pub(crate) touched: RefCell<Touched>,
+    /// What is private to a user gets an audit entry of its own.
+    pub(crate) touched: RefCell<BTreeMap<Option<UserKey>, Touched>>,
+    pub(crate) audit_subject: RefCell<Option<String>>,
     /// The memories whose indexing this transaction has left to a job.
     pub(crate) unindexed: RefCell<Vec<MemoryKey>>,
     changed_projects: RefCell<BTreeSet<ProjectKey>>,
@@ -36,7 +40,7 @@ pub struct Writer<'a> {
 #[derive(Default)]
 pub(crate) struct Touched {
     pub(crate) project: Option<ProjectKey>,
-    pub(crate) subject: Option<String>,
+
     pub(crate) memories: Vec<MemoryId>,
     pub(crate) count: u64,
 }
@@ -61,6 +65,7 @@ impl<'a> Writer<'a> {
             reader,
             budget,
             touched: RefCell::default(),
+            audit_subject: RefCell::default(),
             unindexed: RefCell::default(),
             changed_projects: RefCell::default(),
             term_counts: RefCell::default(),
@@ -94,7 +99,8 @@ impl<'a> Writer<'a> {
     /// Names the memory in this transaction's audit entry, and marks its project as changed.
     pub fn touch(&self, record: &Record) {
         self.touch_project(record.project);
-        let mut touched = self.touched.borrow_mut();
+        let mut all = self.touched.borrow_mut();
+        let touched = all.entry(record.project.user()).or_default();
         if touched.memories.last() != Some(&record.memory.id) {
             touched.count += 1;
             if touched.memories.len() < MAX_AUDITED_IDS {
@@ -105,9 +111,11 @@ impl<'a> Writer<'a> {
 
     pub fn touch_project(&self, project: ProjectKey) {
         self.changed_projects.borrow_mut().insert(project);
-        let known = &mut self.touched.borrow_mut().project;
+        let (mut all, user) = (self.touched.borrow_mut(), project.user());
+        let known = &mut all.entry(user).or_default().project;
+        let several = user.map_or(SEVERAL_PROJECTS, |_| SEVERAL_PRIVATE_PARTS.with_user(user));
         let is_only_one = known.is_none_or(|known| known == project);
-        *known = Some(if is_only_one { project } else { SEVERAL_PROJECTS });
+        *known = Some(if is_only_one { project } else { several });
     }
 
     pub(crate) fn count_terms(&self, project: ProjectKey, term_keys: &[i64], change: i64) {

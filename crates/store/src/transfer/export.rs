@@ -1,43 +1,62 @@
-//! Reads a whole store as the records of an export, in an order that an import keeps.
+//! Reads a store as the records of an export, in an order that an import keeps.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_types::Origin;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
+use lorekeep_types::{Memory, Origin};
 
 use crate::error::{Result, StoreError};
 use crate::graph::EntityFields;
 use crate::insights::StoredReflection;
-use crate::model::{EntityKey, ProjectKey, Record};
+use crate::model::{EntityKey, ProjectKey, ProjectSet, Record};
 use crate::projects::{RetentionRule, SessionFields};
-use crate::sql::{Row, Value, is_among, params};
+use crate::sql::{Row, Value, in_projects, is_among, params};
 use crate::transaction::Reader;
 
 const RANGE_LENGTH: i64 = 500;
 
 struct Export<'a, E> {
     reader: &'a Reader<'a>,
-    homes: HashMap<ProjectKey, ProjectRef>,
+    /// A record is left out if it is not in these, or refers to something that is not.
+    visible: &'a ProjectSet,
+    homes: RefCell<HashMap<ProjectKey, Home>>,
     emit: &'a mut dyn FnMut(Exported) -> Result<(), E>,
 }
 
 impl Reader<'_> {
     pub fn export<E: From<StoreError>>(
         &self,
+        visible: &ProjectSet,
         emit: &mut dyn FnMut(Exported) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.export_with(&self.sql.values("SELECT id FROM memories ORDER BY id", &[])?, emit)
+        let sql = format!(
+            "SELECT id FROM memories WHERE {} ORDER BY id",
+            in_projects("project_id", visible)
+        );
+        self.export_with(&self.sql.values(&sql, &[])?, visible, emit)
+    }
+
+    pub(super) fn home(&self, key: ProjectKey) -> Result<Home> {
+        let whole = self.project(key)?.map(|own| ProjectRef::shared(own.name, own.deleted_at));
+        let Some(user) = key.user() else { return Ok(whole) };
+        // A user who is being erased has no name any more, but their records must not read as shared.
+        let name = self.user(user)?.map(|user| user.name).unwrap_or_default();
+        Ok(Some(ProjectRef::private(whole, &name)))
     }
 
     /// Emits only these memories, but every other record.
     pub(super) fn export_with<E: From<StoreError>>(
         &self,
         memories: &[MemoryKey],
+        visible: &ProjectSet,
         emit: &mut dyn FnMut(Exported) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut export = Export { reader: self, homes: HashMap::new(), emit };
+        let mut export = Export { reader: self, visible, homes: RefCell::default(), emit };
         export.projects()?;
         self.each_memory(memories, |record| export.memory(record))?;
         export.links()?;
@@ -48,8 +67,29 @@ impl Reader<'_> {
 }
 
 impl<E: From<StoreError>> Export<'_, E> {
-    fn home(&self, project: ProjectKey) -> Home {
-        self.homes.get(&project).cloned()
+    fn home(&self, project: ProjectKey) -> Result<Home> {
+        Ok(match self.homes.borrow_mut().entry(project) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(self.reader.home(project)?).clone(),
+        })
+    }
+
+    /// Tests whether the rows with these aliases are all visible.
+    fn are_visible(&self, aliases: &[&str]) -> String {
+        aliases
+            .iter()
+            .map(|alias| in_projects(&format!("{alias}.project_id"), self.visible))
+            .join(" AND ")
+    }
+
+    /// A memory may supersede one that is private to somebody else.
+    fn without_hidden_ids(&self, mut memory: Memory) -> Result<Memory> {
+        for id in std::mem::take(&mut memory.supersedes) {
+            if self.reader.memory(&id)?.is_none_or(|old| self.visible.contains(old.project)) {
+                memory.supersedes.push(id);
+            }
+        }
+        Ok(memory)
     }
 
     /// Emits what `read` makes of the rows whose `order` is from `?1` to `?2`. They are taken a range at a
@@ -81,10 +121,8 @@ impl<E: From<StoreError>> Export<'_, E> {
 
     fn projects(&mut self) -> Result<(), E> {
         for project in self.reader.projects()? {
-            let named = ProjectRef { name: project.name, deleted_at: project.deleted_at };
-            self.homes.insert(project.key, named.clone());
             (self.emit)(Exported::Project {
-                project: named,
+                project: ProjectRef::shared(project.name, project.deleted_at),
                 description: project.description,
                 persistent: project.persistent,
                 created_at: project.created_at,
@@ -93,7 +131,7 @@ impl<E: From<StoreError>> Export<'_, E> {
         }
         for policy in self.reader.policies()? {
             let RetentionRule { kind, source, tier, days, action } = policy.rule;
-            let home = policy.project.and_then(|key| self.home(key));
+            let home = self.home(policy.project.unwrap_or(ProjectKey::GLOBAL))?;
             let every_project = policy.project.is_none();
             let policy = Exported::Policy { home, every_project, kind, source, tier, days, action };
             (self.emit)(policy)?;
@@ -107,8 +145,8 @@ impl<E: From<StoreError>> Export<'_, E> {
         claims.retain(|stored| stored.is_dismissed || stored.claim.origin == Origin::Llm);
         claims.sort_by_key(|stored| (stored.claim.origin == Origin::Llm, stored.claim.statement()));
         let exported = ExportedMemory {
-            home: self.home(record.project),
-            memory: record.memory,
+            home: self.home(record.project)?,
+            memory: self.without_hidden_ids(record.memory)?,
             asserted_at: record.asserted_at,
             position: record.place.map(|place| place.position),
             used_at: lifecycle.usage.used_at,
@@ -120,22 +158,25 @@ impl<E: From<StoreError>> Export<'_, E> {
         };
         (self.emit)(Exported::Memory(exported.into()))?;
         reader.each_past_version_with_end(key, 1..version, |past, ended_at| {
-            let (home, asserted_at) = (self.home(past.project), past.asserted_at);
-            let memory = past.memory.into();
+            if !self.visible.contains(past.project) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let (home, asserted_at) = (self.home(past.project)?, past.asserted_at);
+            let memory = self.without_hidden_ids(past.memory)?.into();
             (self.emit)(Exported::Version { home, memory, asserted_at, ended_at })
                 .map(ControlFlow::Continue)
         })
     }
 
     fn links(&mut self) -> Result<(), E> {
-        let sql = "SELECT a.public_id AS alias, m.public_id FROM aliases a JOIN memories m ON m.id = a.memory_id
-            WHERE a.memory_id BETWEEN ?1 AND ?2 ORDER BY a.memory_id, a.public_id";
+        let sql = &format!("SELECT a.public_id AS alias, m.public_id FROM aliases a JOIN memories m ON m.id = a.memory_id
+            WHERE a.memory_id BETWEEN ?1 AND ?2 AND {} ORDER BY a.memory_id, a.public_id", self.are_visible(&["m"]));
         self.rows(("aliases", "memory_id"), sql, |_, row| {
             Ok(Exported::Alias { alias: row.get("alias")?, of: row.get("public_id")? })
         })?;
-        let sql = "SELECT o.public_id AS old, n.public_id AS new, s.recorded_at, s.by_maintenance
+        let sql = &format!("SELECT o.public_id AS old, n.public_id AS new, s.recorded_at, s.by_maintenance
             FROM supersessions s JOIN memories o ON o.id = s.old_id JOIN memories n ON n.id = s.new_id
-            WHERE s.old_id BETWEEN ?1 AND ?2 ORDER BY s.old_id, s.new_id";
+            WHERE s.old_id BETWEEN ?1 AND ?2 AND {} ORDER BY s.old_id, s.new_id", self.are_visible(&["o", "n"]));
         self.rows(("supersessions", "old_id"), sql, |_, row| {
             Ok(Exported::Supersession {
                 old: row.get("old")?,
@@ -144,10 +185,10 @@ impl<E: From<StoreError>> Export<'_, E> {
                 by_maintenance: row.get("by_maintenance")?,
             })
         })?;
-        let sql = "SELECT e.public_id AS earlier, l.public_id AS later, c.relation, c.similarity, c.created_at,
+        let sql = &format!("SELECT e.public_id AS earlier, l.public_id AS later, c.relation, c.similarity, c.created_at,
                 c.kept, c.left_to_people
             FROM conflicts c JOIN memories e ON e.id = c.earlier_id JOIN memories l ON l.id = c.later_id
-            WHERE c.id BETWEEN ?1 AND ?2 ORDER BY c.id";
+            WHERE c.id BETWEEN ?1 AND ?2 AND {} ORDER BY c.id", self.are_visible(&["e", "l"]));
         self.rows(("conflicts", "id"), sql, |_, row| {
             Ok(Exported::Conflict {
                 earlier: row.get("earlier")?,
@@ -163,9 +204,13 @@ impl<E: From<StoreError>> Export<'_, E> {
 
     fn graph(&mut self) -> Result<(), E> {
         let (codec, mut names) = (self.reader.codec, HashMap::<EntityKey, _>::new());
-        let sql = "SELECT id, project_id, fields, tracked, created_at FROM entities WHERE id BETWEEN ?1 AND ?2 ORDER BY id";
+        let sql = &format!(
+            "SELECT id, project_id, fields, tracked, created_at FROM entities
+             WHERE id BETWEEN ?1 AND ?2 AND {} ORDER BY id",
+            self.are_visible(&["entities"])
+        );
         self.rows(("entities", "id"), sql, |export, row| {
-            let (key, home) = (row.get("id")?, export.home(row.get("project_id")?));
+            let (key, home) = (row.get("id")?, export.home(row.get("project_id")?)?);
             let EntityFields { name, entity_type, aliases, properties } =
                 codec.open_json(row.get("fields")?)?;
             let entity = EntityRef { home, name };
@@ -175,10 +220,13 @@ impl<E: From<StoreError>> Export<'_, E> {
         })?;
         let end = |key| names.get(&key).cloned().ok_or(StoreError::Damaged("an edge's end"));
         self.each_range(("edges", "id"), |export, range| {
-            let edges = export.reader.edges_where("id BETWEEN ?1 AND ?2", range)?;
+            let edges = export.reader.edges_where(
+                &format!("id BETWEEN ?1 AND ?2 AND {}", export.are_visible(&["edges"])),
+                range,
+            )?;
             let records = edges.into_iter().map(|edge| {
                 Ok(Exported::Edge {
-                    home: export.home(edge.project),
+                    home: export.home(edge.project)?,
                     from: end(edge.from)?,
                     relation: edge.relation,
                     to: end(edge.to)?,
@@ -193,16 +241,20 @@ impl<E: From<StoreError>> Export<'_, E> {
     }
 
     fn sessions(&mut self) -> Result<(), E> {
-        let sql = "SELECT s.fields, s.public_id, s.project_id, s.started_at, s.ended_at,
+        let [session, summary, handoff] = ["s", "a", "b"].map(|alias| self.are_visible(&[alias]));
+        let sql = &format!(
+            "SELECT s.fields, s.public_id, s.project_id, s.started_at, s.ended_at,
                 a.public_id AS summary, b.public_id AS handoff
-            FROM sessions s LEFT JOIN memories a ON a.id = s.summary_id LEFT JOIN memories b ON b.id = s.handoff_id
-            WHERE s.id BETWEEN ?1 AND ?2 ORDER BY s.id";
+            FROM sessions s LEFT JOIN memories a ON a.id = s.summary_id AND {summary}
+             LEFT JOIN memories b ON b.id = s.handoff_id AND {handoff}
+            WHERE s.id BETWEEN ?1 AND ?2 AND {session} ORDER BY s.id"
+        );
         self.rows(("sessions", "id"), sql, |export, row| {
             let SessionFields { task, path, by } =
                 export.reader.codec.open_json(row.get("fields")?)?;
             Ok(Exported::Session {
                 id: row.get("public_id")?,
-                home: export.home(row.get("project_id")?),
+                home: export.home(row.get("project_id")?)?,
                 task,
                 path,
                 by,
@@ -216,15 +268,17 @@ impl<E: From<StoreError>> Export<'_, E> {
 
     fn reflections(&mut self) -> Result<(), E> {
         self.each_range(("reflections", "id"), |export, range| {
-            let found =
-                export.reader.reflections_where("r.id BETWEEN ?1 AND ?2 ORDER BY r.id", range)?;
+            let found = export.reader.reflections_where(
+                &format!("r.id BETWEEN ?1 AND ?2 AND {} ORDER BY r.id", export.are_visible(&["r"])),
+                range,
+            )?;
             let record = |reflection: StoredReflection| {
                 let cited = is_among("id", &reflection.cited);
                 let sql = format!("SELECT public_id FROM memories WHERE {cited} ORDER BY id");
                 let (text, evidence) =
                     reflection.written.map(|own| (own.text, own.evidence)).unzip();
                 Ok(Exported::Reflection {
-                    home: export.home(reflection.project),
+                    home: export.home(reflection.project)?,
                     topic: reflection.topic,
                     cited: export.reader.sql.values(&sql, &[])?,
                     text,

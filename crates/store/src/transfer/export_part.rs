@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use lorekeep_types::MemoryId;
-use lorekeep_types::export::{EntityRef, Exported, Home, ProjectRef};
+use lorekeep_types::export::{EntityRef, Exported, Home};
 
 use crate::error::{Result, StoreError};
-use crate::model::{ProjectKey, SelectedMemory};
+use crate::model::{ProjectKey, ProjectSet, SelectedMemory};
 use crate::transaction::Reader;
 
 pub struct ExportPart {
@@ -31,16 +31,13 @@ impl Reader<'_> {
     pub fn export_part<E: From<StoreError>>(
         &self,
         part: &ExportPart,
+        visible: &ProjectSet,
         emit: &mut dyn FnMut(Exported) -> Result<(), E>,
     ) -> Result<(), E> {
-        let home = |key| {
-            Ok(self
-                .project(key)?
-                .map(|own| ProjectRef { name: own.name, deleted_at: own.deleted_at }))
-        };
+        let home = |key| self.home(key);
         let (whole, used) = (
             || part.whole_projects.iter().copied(),
-            part.memories.iter().map(|memory| memory.project),
+            part.memories.iter().flat_map(|memory| [memory.project, memory.project.shared()]),
         );
         let mut filter = RecordFilter {
             whole: whole().map(home).collect::<Result<_>>()?,
@@ -49,7 +46,7 @@ impl Reader<'_> {
             global_entities: HashMap::new(),
         };
         let keys = part.memories.iter().map(|memory| memory.key).collect_vec();
-        self.export_with(&keys, &mut |record| {
+        self.export_with(&keys, visible, &mut |record| {
             filter.passing(record).into_iter().try_for_each(&mut *emit)
         })
     }

@@ -68,9 +68,11 @@ impl Store {
 }
 
 impl Reader<'_> {
-    /// Finds the project that a record names, and fails if the store has none such.
+    /// Finds the shared part of the project that a record names, and fails if the store has none such.
     pub fn resolve_project(&self, home: &Home) -> Result<ProjectKey> {
-        let Some(project) = home else { return Ok(ProjectKey::GLOBAL) };
+        let Some(project) = &home.as_ref().and_then(ProjectRef::whole) else {
+            return Ok(ProjectKey::GLOBAL);
+        };
         let unknown = "a record names a project that the store does not have";
         let found = self.project_by_ref(project)?;
         let renamed = self.project_once_named(project)?.map(|project| project.key);
@@ -137,7 +139,7 @@ impl Writer<'_> {
             }
             Exported::Entity { entity, entity_type, aliases, properties, tracked, created_at } => {
                 let fields = EntityFields { name: entity.name, entity_type, aliases, properties };
-                let project = self.resolve_project(&entity.home)?;
+                let project = self.register_home(&entity.home)?;
                 self.import_entity(project, fields, tracked, created_at)?
             }
             Exported::Edge {
@@ -154,7 +156,7 @@ impl Writer<'_> {
                 let Some((from, to)) = ends else { return Ok(ImportOutcome::Skipped) };
                 let claim = derived.and_then(|digits| hex::decode(digits).ok()?.try_into().ok());
                 let edge = StoredEdge {
-                    project: self.resolve_project(&home)?,
+                    project: self.register_home(&home)?,
                     from,
                     to,
                     relation,
@@ -179,7 +181,7 @@ impl Writer<'_> {
                 let key = |id: Option<MemoryId>| id.map_or(Ok(None), |id| self.key_of(&id));
                 // No connection to this store is the one that the session was started on.
                 let nobody = self.caller_keys(&Provenance::default(), Some(&id)).on_this_connection;
-                let project = self.resolve_project(&home)?;
+                let project = self.register_home(&home)?;
                 let fields = self.codec.seal_fields(&SessionFields { task, path, by })?;
                 let (id, summary, handoff) = (id.as_str(), key(summary)?, key(handoff)?);
                 let sql = "INSERT INTO sessions (public_id, project_id, caller_key, connection_key, started_at, ended_at,
@@ -190,11 +192,18 @@ impl Writer<'_> {
             }
             Exported::Reflection { home, topic, cited, text, evidence, created_at, dismissed } => {
                 let written = text.map(|text| ReflectionText { text, evidence });
-                let project = self.resolve_project(&home)?;
+                let project = self.register_home(&home)?;
                 self.import_reflection(project, (topic, written), &cited, created_at, dismissed)?
             }
         };
         Ok(if is_new { ImportOutcome::New } else { ImportOutcome::Skipped })
+    }
+
+    /// Finds the part of a project that a record names. A user who is new to the store is added.
+    pub fn register_home(&self, home: &Home) -> Result<ProjectKey> {
+        let name = home.as_ref().and_then(|project| project.private_to.as_deref());
+        let user = name.map(|name| self.register_user(name, Timestamp::now())).transpose()?;
+        self.register_part(self.resolve_project(home)?, user.map(|user| user.key))
     }
 
     /// Makes `alias` a further id of the memory, unless it is in use. Returns whether it was added.
@@ -214,7 +223,7 @@ impl Writer<'_> {
         }
         let ExportedMemory { home, memory, asserted_at, used_at, uses, stability, claims, .. } =
             exported;
-        let project = self.resolve_project(&home)?;
+        let project = self.register_home(&home)?;
         let place = self.place_at(project, &memory, exported.position)?;
         let mut record = self.insert_row(memory, project, place)?;
         let admission = analysis.admission.expect("`prepare_import` scores every memory");
@@ -261,7 +270,7 @@ impl Writer<'_> {
         if !is_its_past || self.past_version(current.key, memory.version)?.is_some() {
             return Ok(false);
         }
-        let past = Record { project: self.resolve_project(home)?, asserted_at, memory, ..current };
+        let past = Record { project: self.register_home(home)?, asserted_at, memory, ..current };
         self.add_past_version(&past, ended_at)?;
         self.add_unindexed_chunks(&past, Some(past.memory.version), chunks).map(|()| true)
     }
@@ -280,7 +289,7 @@ impl Writer<'_> {
             None => {
                 let sql = "INSERT INTO projects (created_at) VALUES (?1) RETURNING id";
                 let key = self.sql.value(sql, params![created_at])?;
-                let ProjectRef { name, deleted_at } = named;
+                let ProjectRef { name, deleted_at, .. } = named;
                 let new = Project { key, name, description, persistent, created_at, deleted_at };
                 self.update_project(&new)?;
                 key
@@ -364,7 +373,7 @@ impl Writer<'_> {
     }
 
     fn entity_by_ref(&self, EntityRef { home, name }: &EntityRef) -> Result<Option<EntityKey>> {
-        self.entity_in(self.resolve_project(home)?, name)
+        self.entity_in(self.register_home(home)?, name)
     }
 
     /// Returns whether the row was added.

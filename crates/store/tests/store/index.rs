@@ -1,8 +1,8 @@
 use lorekeep_search::rank::{Quantized, TokenSigns};
 use lorekeep_search::text::Query;
 use lorekeep_store::{
-    ChunkVectors, Filter, Label, PreparedText, ProjectKey, Record, Result, Store, StoreError,
-    Writer,
+    ChunkVectors, Filter, Label, PreparedText, ProjectKey, ProjectSet, Record, Result, Store,
+    StoreError, Writer,
 };
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::requests::Facet;
@@ -17,8 +17,8 @@ pub(crate) fn having(store: &Store, word: &str) -> (usize, u64, u64) {
         let postings = reader.candidates(&Filter::default())?.postings(terms[0], 100)?;
         Ok((
             postings.len(),
-            reader.frequencies(&terms, None)?.values().sum(),
-            reader.corpus(None)?.chunks,
+            reader.frequencies(&terms, &ProjectSet::All)?.values().sum(),
+            reader.corpus(&ProjectSet::All)?.chunks,
         ))
     });
     count.unwrap()
@@ -105,7 +105,7 @@ fn a_hit_is_checked_in_the_snapshot_that_it_is_read_from() {
     let found = |meanwhile: &dyn Fn()| {
         store.read(|reader| -> Result<_> {
             let open = reader.candidates(&Filter {
-                projects: Some(vec![record.project]),
+                projects: ProjectSet::only(record.project),
                 ..Filter::default()
             })?;
             assert!(reader.memory(&record.memory.id)?.is_some());

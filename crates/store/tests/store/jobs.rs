@@ -1,4 +1,4 @@
-use lorekeep_store::{Job, JobKind, ScheduledJob, Store};
+use lorekeep_store::{Job, JobKind, ProjectSet, ScheduledJob, Store};
 use lorekeep_testkit::TestDatabase;
 
 use crate::{insert, open, second};
@@ -25,7 +25,10 @@ fn a_lapsed_claim_is_taken_over_and_only_one_result_counts() {
     let successor = claim(&store, 160).unwrap();
     assert!(!store.write(|writer| writer.finish_job(abandoned)).unwrap());
     assert!(store.write(|writer| writer.finish_job(successor)).unwrap());
-    assert_eq!(store.read(|reader| reader.backlog(JobKind::Embed, None)).unwrap().pending, 0);
+    assert_eq!(
+        store.read(|reader| reader.backlog(JobKind::Embed, &ProjectSet::All)).unwrap().pending,
+        0
+    );
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn a_failed_job_is_counted_and_waits_its_time() {
     let store = store_with_a_job(&database);
     let job = claim(&store, 100).unwrap();
     store.write(|writer| writer.postpone_job(job, second(500), 1)).unwrap();
-    let backlog = store.read(|reader| reader.backlog(JobKind::Embed, None)).unwrap();
+    let backlog = store.read(|reader| reader.backlog(JobKind::Embed, &ProjectSet::All)).unwrap();
     assert_eq!((backlog.pending, backlog.failed), (1, 1));
     assert_eq!(claim(&store, 499), None);
     assert_eq!(claim(&store, 500).unwrap().failures, 1);

@@ -1,7 +1,9 @@
 //! Whatever was prepared, what is stored is derived from the memory that is saved.
 
 use lorekeep_search::facts::{claims, rate_usefulness};
-use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, ProjectKey, Record, Result, Store};
+use lorekeep_store::{
+    MAX_INLINE_BYTES, PreparedText, ProjectKey, ProjectSet, Record, Result, Store,
+};
 use lorekeep_testkit::TestDatabase;
 use lorekeep_types::{Kind, Memory};
 
@@ -10,9 +12,17 @@ use crate::{memory, open, second};
 
 fn assert_is_derived_from(store: &Store, Record { key, memory, .. }: &Record, novelty: f64) {
     let stored = store.read(|reader| -> Result<_> {
-        let stored = reader.claims(None, second(0)).of(&[*key])?.into_iter().map(|own| own.claim);
+        let stored = reader
+            .claims(&ProjectSet::All, second(0))
+            .of(&[*key])?
+            .into_iter()
+            .map(|own| own.claim);
         let terms = reader.chunks_of([*key])?.into_iter().map(|chunk| chunk.terms);
-        Ok((Vec::from_iter(stored), Vec::from_iter(terms), reader.mean_admission(None)?))
+        Ok((
+            Vec::from_iter(stored),
+            Vec::from_iter(terms),
+            reader.mean_admission(&ProjectSet::All)?,
+        ))
     });
     let terms = lorekeep_search::text::chunks(&memory.text).into_iter().map(|chunk| chunk.terms);
     let admission = rate_usefulness(&memory.text, memory.kind, novelty);

@@ -6,7 +6,7 @@ use std::path::Path;
 use flate2::read::GzDecoder;
 use lorekeep_search::facts::topic;
 use lorekeep_search::text::Name;
-use lorekeep_store::{EntityKey, Filter, Key, Location, Result, Store, StoreError};
+use lorekeep_store::{EntityKey, Filter, Key, Location, ProjectSet, Result, Store, StoreError};
 use lorekeep_testkit::{Cluster, TestDatabase, run_sql};
 
 use crate::second;
@@ -30,12 +30,12 @@ fn assert_all_is_found_by_its_terms(store: &Store) {
         let chunks = reader.chunks_of(candidates.latest(1000)?)?;
         for chunk in &chunks {
             let terms: Vec<_> = chunk.terms.terms().collect();
-            assert_eq!(reader.frequencies(&terms, None)?.len(), terms.len());
+            assert_eq!(reader.frequencies(&terms, &ProjectSet::All)?.len(), terms.len());
             for term in terms {
                 assert!(candidates.postings(term, 1000)?.iter().any(|hit| hit.chunk == chunk.key));
             }
         }
-        let claims = reader.claims(None, second(0));
+        let claims = reader.claims(&ProjectSet::All, second(0));
         let all_claims = claims.page(false, i64::MAX, 1000)?;
         for stored in &all_claims {
             assert!(claims.on(&[topic(&stored.claim)], 1000)?.contains(stored));
@@ -43,7 +43,7 @@ fn assert_all_is_found_by_its_terms(store: &Store) {
         let entities = reader.entities((1..100).map(EntityKey))?;
         for entity in &entities {
             let term = Name::new(&entity.fields.name).and_then(|name| name.key());
-            assert!(reader.entities_with_terms(term, None)?.contains(entity));
+            assert!(reader.entities_with_terms(term, &ProjectSet::All)?.contains(entity));
         }
         Ok([chunks.len(), all_claims.len(), entities.len()])
     });

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier};
+use crate::{Audience, Kind, Memory, MemoryId, Object, Provenance, Scope, Text, Tie, Tier};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Memory")]
@@ -13,6 +13,9 @@ pub(super) struct MemoryFormat {
     kind: Kind,
     scope: Scope,
     project: Option<String>,
+    /// The record's `home` says whose it is.
+    #[serde(skip)]
+    audience: Audience,
     #[serde(flatten, with = "TextFormat")]
     text: Text,
     pinned: bool,

@@ -17,9 +17,30 @@ use crate::{
 pub struct ProjectRef {
     pub name: String,
     pub deleted_at: Option<Timestamp>,
+    /// With this, it is a user's private part of the project, or of the global scope if the name is `global`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub private_to: Option<String>,
 }
 
-/// `None` is the global scope.
+impl ProjectRef {
+    pub fn shared(name: String, deleted_at: Option<Timestamp>) -> Self {
+        Self { name, deleted_at, private_to: None }
+    }
+
+    /// Returns the user's private part of a project or of the global scope.
+    pub fn private(home: Home, user: &str) -> Self {
+        let whole = home.unwrap_or_else(|| Self::shared(GLOBAL.to_owned(), None));
+        Self { private_to: Some(user.to_owned()), ..whole }
+    }
+
+    /// Returns the project of which this may be a private part.
+    pub fn whole(&self) -> Home {
+        let is_global = self.private_to.is_some() && self.name == GLOBAL;
+        (!is_global).then(|| Self::shared(self.name.clone(), self.deleted_at))
+    }
+}
+
+/// `None` is the shared global scope.
 pub type Home = Option<ProjectRef>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -169,8 +190,11 @@ impl Exported {
                 exported.stability > 0.0 && (0.0..=1.0).contains(&exported.novelty)
             }
             Self::Version { memory, .. } => return check_memory(memory),
-            Self::Project { project: ProjectRef { name, .. }, .. } => {
-                !name.is_empty() && !name.eq_ignore_ascii_case(GLOBAL) && name != EVERY_PROJECT
+            Self::Project { project: ProjectRef { name, private_to, .. }, .. } => {
+                private_to.is_none()
+                    && !name.is_empty()
+                    && !name.eq_ignore_ascii_case(GLOBAL)
+                    && name != EVERY_PROJECT
             }
             Self::Policy { days, .. } => *days > 0,
             Self::Entity { entity, aliases, .. } => {
@@ -183,7 +207,11 @@ impl Exported {
             Self::Reflection { cited, .. } => !cited.is_empty(),
             Self::Edge { relation, .. } => is_a_name(relation),
         };
-        require(is_sound, "It has a name, an id or a number that is out of bounds.")
+        let mut users = self.projects().filter_map(|project| project.private_to.as_deref());
+        require(
+            is_sound && users.all(is_a_name),
+            "It has a name, an id or a number that is out of bounds.",
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::arguments::Time;
 use crate::choice::choice;
 use crate::{
-    Belief, Code, Lifecycle, Memory, MemoryId, Provenance, Reflection, Similar, Suggested,
+    Audience, Belief, Code, Lifecycle, Memory, MemoryId, Provenance, Reflection, Similar, Suggested,
 };
 
 choice! {
@@ -17,6 +17,8 @@ replies! {
         pub id: MemoryId,
         pub status: SaveStatus,
         pub project: Option<String>,
+        #[serde(default)]
+        pub audience: Audience,
         pub path: Option<String>,
         #[schemars(with = "Time")]
         pub at: Timestamp,

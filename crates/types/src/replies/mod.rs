@@ -42,4 +42,6 @@ pub use safety::{
 };
 pub use session::{Briefing, Section, Session, Sessions};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
-pub use token::{Defaults, IssuedToken, RevokedToken, SignInLink, TokenInfo, Tokens};
+pub use token::{
+    Defaults, ErasedUser, IssuedToken, RevokedToken, SignInLink, TokenInfo, Tokens, UserInfo, Users,
+};

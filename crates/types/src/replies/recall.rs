@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::arguments::Time;
-use crate::{Code, CodeCheck, Kind, MemoryId, Object};
+use crate::{Audience, Code, CodeCheck, Kind, MemoryId, Object};
 
 replies! {
     #[derive(Default)]
@@ -62,6 +62,12 @@ replies! {
         pub path: Option<String>,
         pub title: Option<String>,
         pub author: Option<String>,
+        /// Who saved it, if that was another user than the caller.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub user: Option<String>,
+        /// Present if it is private.
+        #[serde(default, skip_serializing_if = "Audience::is_shared")]
+        pub audience: Audience,
         pub tags: Vec<String>,
         /// The details, less an agent's system prompt and tools, a fact's parts, and a reflection's
         /// evidence.

@@ -1,4 +1,4 @@
-//! Replies about tokens, sign-in links and the default caller.
+//! Replies about tokens, users, sign-in links and the default caller.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -13,6 +13,12 @@ replies! {
         pub scopes: Vec<Permission>,
         /// Null means every project.
         pub projects: Option<Vec<String>>,
+        /// The user whom it stands for.
+        #[serde(default)]
+        pub user: Option<String>,
+        /// It stands for whichever user a call names.
+        #[serde(default)]
+        pub any_user: bool,
         #[schemars(with = "Time")]
         pub created_at: Timestamp,
         #[schemars(with = "Option<Time>")]
@@ -43,6 +49,30 @@ replies! {
 
     pub struct Tokens {
         pub tokens: Vec<TokenInfo>,
+    }
+
+    pub struct UserInfo {
+        pub name: String,
+        /// The names of the tokens that are bound to them.
+        pub tokens: Vec<String>,
+        #[schemars(with = "Time")]
+        pub created_at: Timestamp,
+    }
+
+    pub struct Users {
+        /// Newest first.
+        pub users: Vec<UserInfo>,
+        pub next_cursor: Option<String>,
+    }
+
+    pub struct ErasedUser {
+        pub user: String,
+        pub tokens: usize,
+        pub grants: usize,
+        pub private_memories: u64,
+        pub shared_memories: u64,
+        /// The shared memories that they saved, and that stay.
+        pub shared_memories_kept: u64,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Requests on tokens, OAuth grants, the default caller and the audit log.
+//! Requests on tokens, users, OAuth grants, the default caller and the audit log.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -20,6 +20,11 @@ pub struct NewToken {
     pub scopes: Vec<Permission>,
     /// Default: every project.
     pub projects: Option<Vec<String>>,
+    /// The user whom it stands for. It then reads their private memories too. Default: nobody.
+    pub user: Option<String>,
+    /// For an application: it stands for whichever user a call names in the Lorekeep-User header.
+    #[serde(default)]
+    pub any_user: bool,
     /// It stops working at this time. Default: never.
     #[schemars(with = "Option<Time>")]
     pub expires: Option<Timestamp>,
@@ -39,7 +44,7 @@ impl Request for NewToken {
     fn parse(arguments: Value) -> Result<Self> {
         // Elsewhere an empty string means "absent"; here that would grant the most.
         let is_empty = |name: &&str| arguments[name].as_str().is_some_and(|s| s.trim().is_empty());
-        match ["scopes", "projects", "expires"].into_iter().find(is_empty) {
+        match ["scopes", "projects", "user", "expires"].into_iter().find(is_empty) {
             Some(name) => Err(missing(name, "Give it a value, or leave it out.")),
             None => deserialized(arguments),
         }
@@ -47,6 +52,9 @@ impl Request for NewToken {
 
     fn validate(&mut self) -> Result<()> {
         match self.projects.as_deref() {
+            _ if self.any_user && self.user.is_some() => Err(Error::invalid(
+                "A token stands for one user or for any. Drop user or any_user.",
+            )),
             _ if self.scopes.is_empty() => {
                 Err(missing("scopes", "List at least one, or leave it out for all but admin."))
             }
@@ -67,6 +75,16 @@ pub struct NamedToken {
     /// The token's name.
     #[schemars(transform = if_missing("Pass the token's name."))]
     pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct EraseUser {
+    /// The user's name.
+    #[schemars(transform = if_missing("Pass the user's name."))]
+    pub user: String,
+    /// Also erase the shared memories and sessions that they saved.
+    #[serde(default)]
+    pub shared: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -108,5 +126,6 @@ pub struct ListEntries {
 }
 
 impl Request for NamedToken {}
+impl Request for EraseUser {}
 impl Request for NamedGrant {}
 impl Request for ListEntries {}

@@ -10,7 +10,7 @@ use crate::arguments::rules::{
 use crate::arguments::{Time, missing};
 use crate::choice::choice;
 use crate::texts::texts;
-use crate::{Error, GLOBAL, Kind, MemoryId, Object, Result, Scope, limits, quoted};
+use crate::{Audience, Error, GLOBAL, Kind, MemoryId, Object, Result, Scope, limits, quoted};
 
 /// What can be said of a memory besides its content. The path and the details are as they were given,
 /// since their meaning depends on the caller's folder and on the kind.
@@ -39,6 +39,10 @@ pub struct Fields {
     /// global applies in every project.
     #[schemars(transform = bare)]
     pub scope: Option<Scope>,
+    /// private: only for you. Default for an invited user: private for preferences, messages and global
+    /// memories. Otherwise: shared.
+    #[schemars(transform = bare)]
+    pub audience: Option<Audience>,
     /// The file or folder that it applies to.
     #[schemars(transform = file_path)]
     #[schemars(transform = brief("The file or folder it is about."))]

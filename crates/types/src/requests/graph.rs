@@ -9,7 +9,7 @@ use crate::arguments::rules::{bare, brief, if_missing, token_budget, unlisted, w
 use crate::arguments::{Request, deserialized, missing, number};
 use crate::choice::choice;
 use crate::texts::texts;
-use crate::{Error, Object, Result, TextVisitor, Texts};
+use crate::{Audience, Error, Object, Result, TextVisitor, Texts};
 
 texts! {
     EditEntity => name, entity_type, aliases, properties;
@@ -55,6 +55,9 @@ pub struct Relate {
     #[serde(default)]
     #[schemars(transform = brief("from and to are one thing."))]
     merge: bool,
+    /// Whose graph to change. Default: an invited user's own in the global scope, and otherwise the shared one.
+    #[schemars(transform = unlisted)]
+    pub audience: Option<Audience>,
     /// Default: the current project.
     #[schemars(transform = bare)]
     pub project: Option<String>,

@@ -17,7 +17,7 @@ mod session;
 mod store;
 
 pub use crate::arguments::{Request, as_word};
-pub use access::{ListEntries, NamedGrant, NamedToken, NewToken, SetDefaults};
+pub use access::{EraseUser, ListEntries, NamedGrant, NamedToken, NewToken, SetDefaults};
 pub use bulk::{BulkDelete, BulkTag, Export, List, Order, Selection, State, TagChange};
 pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
 pub use fields::{Clearable, Fields};

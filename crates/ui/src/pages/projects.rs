@@ -2,7 +2,7 @@
 
 use askama::Template;
 use lorekeep_server::budget::{Fit, fitted};
-use lorekeep_server::{Audience, Render};
+use lorekeep_server::{Recipient, Render};
 use lorekeep_types::requests::{NamedProject, StartSession};
 use lorekeep_types::{Briefing, Error, GLOBAL, ProjectInfo, Projects, Result, Sessions};
 use serde_json::json;
@@ -55,7 +55,7 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let request: StartSession =
         v.request(&["task"], json!({"project": name, "budget": Briefing::DEFAULT_TOKENS}))?;
     let briefing = fitted(v.engine.sessions().briefing(v.who, request.clone())?, request.budget)
-        .render(Audience::Agent);
+        .render(Recipient::Agent);
     let request = v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?;
     let timeline = v.engine.sessions().list(v.who, request)?;
     Page::new(name, &Shown { v, name, info: info.as_ref(), briefing, timeline })

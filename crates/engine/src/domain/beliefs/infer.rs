@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use lorekeep_search::facts::{Assertion, HeldClaim, Verdict, is_precise, timeline, topic};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::text::Term;
-use lorekeep_store::{Claims, ProjectKey, StoredClaim, StoredConflict};
+use lorekeep_store::{Claims, StoredClaim, StoredConflict};
 use lorekeep_types::requests::{BeliefState, Keep};
 use lorekeep_types::{Origin, Relation, Result};
 
@@ -124,15 +124,16 @@ impl<'a> View<'a> {
         let conflicts =
             if claims.len() > 1 { self.reader.conflicts_among(&memories)? } else { Vec::new() };
         let replacements = self.replacements(&memories)?;
-        let is_in_one_project = self
-            .projects
-            .is_some_and(|keys| keys.iter().filter(|key| **key != ProjectKey::GLOBAL).count() <= 1);
+        let keys = self.projects.keys();
+        let is_in_one_project = keys.is_some_and(|keys| {
+            keys.iter().filter(|key| !key.is_global()).map(|key| key.shared()).all_equal()
+        });
         let user =
             |stored: &StoredClaim| stored.user.clone().filter(|_| stored.claim.is_of_the_user());
         let has_several_users = !claims.iter().filter_map(user).all_equal();
         let mut groups = BTreeMap::<_, Vec<&StoredClaim>>::new();
         for stored in claims {
-            let project = (!is_in_one_project).then_some(stored.project);
+            let project = (!is_in_one_project).then_some(stored.project.shared());
             let user = user(stored).filter(|_| has_several_users);
             let key = (user, project, &stored.path, stored.is_dismissed);
             groups.entry(key).or_default().push(stored);
@@ -148,7 +149,14 @@ impl<'a> View<'a> {
                         .ended_by
                         .as_ref()
                         .is_some_and(|(_, claim)| !claim.as_ref().is_some_and(is_a_correction));
-                beliefs.push(InferredBelief { user: user.clone(), ..belief });
+                // A teammate's trait must not read as the caller's, even if the caller has stated none.
+                let speaker =
+                    belief.latest().user.clone().filter(|_| belief.latest().claim.is_of_the_user());
+                let another = speaker.filter(|name| {
+                    belief.latest().project.user().is_none()
+                        && self.user.is_some_and(|own| own != name)
+                });
+                beliefs.push(InferredBelief { user: user.clone().or(another), ..belief });
             }
         }
         Ok(beliefs)

@@ -146,7 +146,7 @@ impl View<'_> {
             predicate: None,
             object: None,
             project: memory.project.clone(),
-            user: None,
+            user: hit.user.clone(),
             state: BeliefState::Current,
             possibly_outdated_by: hit.outdated_by.clone().filter(|_| !hit.superseded),
             confidence: PRIOR_CONFIDENCE,

@@ -59,8 +59,8 @@ pub(crate) struct Edit<'a> {
     /// This job looks for conflicts if the caller fails to.
     pub(crate) comparison: Cell<Option<Job>>,
     notes: RefCell<Vec<String>>,
-    /// Every change keeps a memory from aging, except those of maintenance.
-    counts_as_use: bool,
+    /// Maintenance works on everyone's memories, and its changes keep none from aging.
+    is_maintenance: bool,
 }
 
 impl Editor {
@@ -80,7 +80,7 @@ impl Editor {
             compares_now: false,
             comparison: Cell::default(),
             notes: RefCell::default(),
-            counts_as_use: true,
+            is_maintenance: false,
         })
     }
 
@@ -90,7 +90,7 @@ impl Editor {
         writer: &'a Writer<'a>,
         who: &'a Principal,
     ) -> Result<Edit<'a>> {
-        Ok(Edit { counts_as_use: false, ..self.begin(writer, who)? })
+        Ok(Edit { is_maintenance: true, ..self.begin(writer, who)? })
     }
 }
 
@@ -107,7 +107,7 @@ impl Edit<'_> {
     pub(super) fn by(&self, project: ProjectKey) -> Provenance {
         let session = self.session.as_ref();
         let session =
-            session.filter(|session| [session.project, ProjectKey::GLOBAL].contains(&project));
+            session.filter(|session| project.is_global() || project.shared() == session.project);
         Provenance { session: session.map(|session| session.id.clone()), ..self.who.provenance() }
     }
 
@@ -154,7 +154,8 @@ impl Edit<'_> {
         next.memory.updated_at = self.now.max(old.deleted_at.unwrap_or(old.updated_at));
         next.memory.updated_by = Some(self.by(next.project));
         let is_reworded = next.memory.text.content != old.text.content;
-        let is_moved = (next.project, &next.memory.text.path) != (current.project, &old.text.path);
+        let is_moved = (next.project.shared(), &next.memory.text.path)
+            != (current.project.shared(), &old.text.path);
         // A restored version brings its own tie.
         if (is_reworded || is_moved) && next.memory.tie == old.tie {
             next.memory.tie = self.tie_for(next.memory.kind, next.project)?;
@@ -170,7 +171,7 @@ impl Edit<'_> {
             self.writer.set_novelty(next.key, 1.0)?;
         }
         // A restore from the trash counts as a use, or a policy would trash the memory again.
-        if self.counts_as_use || was_trashed {
+        if !self.is_maintenance || was_trashed {
             self.writer.set_usage(next.key, Usage { used_at: self.now, ..lifecycle.usage })?;
             next.memory.tier = Tier::Working;
         }
@@ -204,7 +205,7 @@ impl Edit<'_> {
     }
 
     fn add_subjects(&self, record: &Record) -> Result<()> {
-        add_subjects(self.writer, record, Some(&self.who.readable_from(record.project)), self.now)
+        add_subjects(self.writer, record, &self.who.referable_from(record.project), self.now)
     }
 
     /// Ends the supersessions that maintenance made, since the memory now says something else.
@@ -261,11 +262,20 @@ impl Edit<'_> {
                     "supersedes would make a cycle: {id} is this very memory. Name the one that it replaces."
                 )));
             }
-            let old = self.who.find(self.writer, id)?;
-            if old.project != project && ![old.project, project].contains(&ProjectKey::GLOBAL) {
+            let old = match self.writer.memory(id)? {
+                Some(old) if self.is_maintenance => old,
+                _ => self.who.find(self.writer, id)?,
+            };
+            if old.project.shared() != project.shared()
+                && !old.project.is_global()
+                && !project.is_global()
+            {
                 return Err(Error::invalid(format!(
                     "supersedes names {id}, which is in another project, where this memory is never read. Save it there."
                 )));
+            }
+            if old.project.user().is_none() && project.user().is_some() {
+                self.note(format!("It is private, so it replaces {id} only for you."));
             }
             if old.memory.pinned && old.memory.deleted_at.is_none() && !memory.pinned {
                 memory.pinned = true;
@@ -349,6 +359,6 @@ fn current_session(
             && (who.labels.session.is_some()
                 || now.duration_since(session.started_at) < MAX_SESSION_AGE)
     };
-    let latest = reader.session_of_connection(who.caller(reader), who.projects.as_deref())?;
+    let latest = reader.session_of_connection(who.caller(reader), &who.visible())?;
     Ok(latest.filter(is_under_way))
 }

@@ -2,7 +2,7 @@
 
 use lorekeep_store::{ProjectKey, Record};
 use lorekeep_types::requests::Remember;
-use lorekeep_types::{Kind, Memory, Object, Result, details};
+use lorekeep_types::{Kind, Memory, Object, Result, Text, details};
 
 use super::editor::Edit;
 
@@ -53,10 +53,13 @@ impl Edit<'_> {
         let importance = Some(known.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE);
         let has_expired = known.has_expired(self.now);
         let (user, expires) = (&saved.created_by.user, request.fields.expires);
+        // A linked folder takes over what was imported from its files, which is nobody's.
+        let takes_over =
+            known.created_by.user.is_none() && given.metadata.contains_key(Text::LINKED_FILE);
         let overwrites = text.details.iter().any(|(name, own)| details.get(name) != Some(own))
             || importance.zip(request.fields.importance).is_some_and(|(own, given)| own != given)
             || (expires.is_some() && expires != known.expires && !has_expired)
-            || (user.is_some() && *user != known.created_by.user);
+            || (user.is_some() && *user != known.created_by.user && !takes_over);
         if overwrites {
             return None;
         }
@@ -80,7 +83,7 @@ impl Edit<'_> {
     /// If the repeat supersedes its own successor, the link is reversed rather than refused as a cycle.
     fn reinstate(&self, known: &Record, saved: &Memory) -> Result<()> {
         let projects = self.who.readable_from(known.project);
-        let pairs = self.writer.supersessions(Some(&[known.key]), Some(&projects), self.now)?;
+        let pairs = self.writer.supersessions(Some(&[known.key]), &projects, self.now)?;
         for successor in self.writer.memories(pairs.into_iter().map(|(_, new)| new))? {
             let id = &successor.memory.id;
             if saved.supersedes.contains(id) {

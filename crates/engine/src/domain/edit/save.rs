@@ -1,10 +1,11 @@
 //! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
 
 use jiff::Timestamp;
-use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
+use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, ProjectKey, Reader, Record};
 use lorekeep_types::requests::{Fields, Remember};
 use lorekeep_types::{
-    Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details, path,
+    Audience, Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details,
+    path,
 };
 
 use super::editor::{Edit, Vectors};
@@ -113,13 +114,14 @@ impl Edit<'_> {
         let destination = self.destination(project.as_deref(), *scope, path.as_deref())?;
         let (status, record) = self.save_at(destination, prepared)?;
         self.note_missing_path(&record.memory, record.project)?;
-        let Memory { id, project, at, text, .. } = record.memory;
+        let Memory { id, project, audience, at, text, .. } = record.memory;
         let supersedes = prepared.request.fields.supersedes.clone().unwrap_or_default();
         let notes = self.take_notes();
         Ok(Saved {
             id,
             status,
             project,
+            audience,
             path: text.path,
             at,
             supersedes,
@@ -144,14 +146,28 @@ impl Edit<'_> {
         Ok(Destination { project, scope, path })
     }
 
+    /// Chooses between the project's shared part and the caller's own.
+    fn part_for(&self, fields: &Fields, project: ProjectKey) -> Result<ProjectKey> {
+        let mut chosen = fields.audience;
+        // The successor of a private memory is likely to say as much.
+        for id in fields.supersedes.iter().flatten() {
+            let audience = self.who.find(self.writer, id)?.memory.audience;
+            chosen = chosen.or(Some(audience).filter(|own| !own.is_shared()));
+        }
+        let default = Audience::default_for(fields.kind.unwrap_or_default(), project.is_global());
+        Ok(self.writer.register_part(project, self.who.private_to(chosen, default)?)?)
+    }
+
     pub(crate) fn save_at(
         &self,
         Destination { project, scope, path }: Destination,
         prepared: &Prepared,
     ) -> Result<(SaveStatus, Record)> {
-        let (request, key) = (&prepared.request, key_of(project.as_ref()));
+        let request = &prepared.request;
+        let key = self.part_for(&request.fields, key_of(project.as_ref()))?;
         let mut memory = Memory {
             scope,
+            audience: key.audience(),
             project: project.map(|project| project.name),
             created_by: self.by(key),
             ..request.to_memory(unused_id(self.writer)?, self.now)

@@ -84,7 +84,7 @@ impl Edit<'_> {
         if let Some(clone) = &self.who.labels.clone
             && is_callers_project(self.writer, &self.who.labels, project)?
         {
-            self.writer.set_project_of_clone(clone, project)?;
+            self.writer.set_project_of_clone(clone, project.shared())?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::text::{Name, TermCounts};
 use lorekeep_store::{
-    Candidates, EntityFields, Label, ProjectKey, Reader, Record, StoredEntity, Writer,
+    Candidates, EntityFields, Label, ProjectSet, Reader, Record, StoredEntity, Writer,
 };
 use lorekeep_types::{Result, Text};
 
@@ -21,7 +21,7 @@ const MAX_MENTIONS: usize = 200;
 pub(crate) fn add_subjects(
     writer: &Writer<'_>,
     record: &Record,
-    known_in: Option<&[ProjectKey]>,
+    known_in: &ProjectSet,
     now: Timestamp,
 ) -> Result<()> {
     for name in &record.memory.text.about {
@@ -36,7 +36,7 @@ pub(crate) fn add_subjects(
 pub(crate) fn linked_to(
     reader: &Reader<'_>,
     text: &Text,
-    projects: Option<&[ProjectKey]>,
+    projects: &ProjectSet,
 ) -> Result<Vec<StoredEntity>> {
     let mut linked = Vec::new();
     for name in &text.about {

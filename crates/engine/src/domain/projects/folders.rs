@@ -44,7 +44,7 @@ pub(crate) fn is_callers_project(
     labels: &Labels,
     project: ProjectKey,
 ) -> Result<bool> {
-    Ok(callers_project(reader, labels)? == Some(project))
+    Ok(callers_project(reader, labels)? == Some(project.shared()))
 }
 
 /// Returns the project of the caller's folder, if that exists.

@@ -2,7 +2,7 @@
 //!
 //! Paths are stored from the project's top, so that they mean the same in every clone.
 
-use lorekeep_store::{Label, ProjectKey, Reader};
+use lorekeep_store::{Label, ProjectSet, Reader};
 use lorekeep_types::{Result, path};
 
 use super::target::Target;
@@ -14,8 +14,8 @@ pub(crate) struct Location {
     roots: Vec<String>,
     /// The caller's folder is relative to the project's top, or absolute if there is no project.
     folder: String,
-    /// Only paths in these projects count. `None` means every project.
-    projects: Option<Vec<ProjectKey>>,
+    /// Only paths in these projects count.
+    projects: ProjectSet,
     /// The caller's working tree says what the path that it names was called before.
     former_paths: Vec<String>,
     former_folders: Vec<String>,
@@ -88,7 +88,7 @@ impl Location {
         let mut spellings = vec![shown.clone()];
         spellings.extend(self.roots.iter().map(|root| path::joined(root, &shown)));
         let normal = path::normal(given);
-        let is_known = |labels: &[Label]| reader.is_any_labelled(labels, self.projects.as_deref());
+        let is_known = |labels: &[Label]| reader.is_any_labelled(labels, &self.projects);
         // A relative path is also read from the top if nothing is known under the caller's folder.
         if !path::is_dotted(given)
             && (path::is_absolute(&normal) || !is_known(&[Label::within(&shown)])?)

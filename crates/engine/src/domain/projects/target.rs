@@ -1,7 +1,7 @@
 //! The project that a call is about, which may not exist yet.
 
 use jiff::Timestamp;
-use lorekeep_store::{Project, ProjectKey, Reader, Writer};
+use lorekeep_store::{Project, ProjectKey, ProjectSet, Reader, Writer};
 use lorekeep_types::{Error, GLOBAL, Result, closest, quoted};
 
 use super::names::{check_usable, project_reached_by};
@@ -44,22 +44,22 @@ impl Target {
         }
     }
 
-    /// Returns this project and the global scope. `None` means every project.
-    pub(crate) fn readable(&self, who: &Principal) -> Option<Vec<ProjectKey>> {
-        Some(match self {
-            Self::Unspecified => return who.projects.clone(),
+    /// Returns this project and the global scope.
+    pub(crate) fn readable(&self, who: &Principal) -> ProjectSet {
+        match self {
+            Self::Unspecified => who.visible(),
             Self::Known { project, .. } => who.readable_from(project.key),
             Self::Global | Self::New { .. } => who.readable_from(ProjectKey::GLOBAL),
-        })
+        }
     }
 
-    /// Returns this project without the global scope. `None` means every project.
-    pub(crate) fn exactly(&self, who: &Principal) -> Option<Vec<ProjectKey>> {
+    /// Returns this project without the global scope.
+    pub(crate) fn exactly(&self, who: &Principal) -> ProjectSet {
         match self {
-            Self::Unspecified => who.projects.clone(),
-            Self::Global => Some(vec![ProjectKey::GLOBAL]),
-            Self::Known { project, .. } => Some(vec![project.key]),
-            Self::New { .. } => Some(Vec::new()),
+            Self::Unspecified => who.visible(),
+            Self::Global => who.parts_of([ProjectKey::GLOBAL]),
+            Self::Known { project, .. } => who.parts_of([project.key]),
+            Self::New { .. } => who.parts_of([]),
         }
     }
 
@@ -92,7 +92,7 @@ pub(crate) fn key_of(project: Option<&Project>) -> ProjectKey {
 
 /// Projects in the trash are left out.
 pub(crate) fn visible_projects(reader: &Reader<'_>, who: &Principal) -> Result<Vec<Project>> {
-    Ok(reader.live_projects(who.projects.as_deref(), usize::MAX)?)
+    Ok(reader.live_projects(&who.visible(), usize::MAX)?)
 }
 
 /// Returns the project of this name that went to the trash last.
@@ -115,7 +115,7 @@ pub(crate) fn no_such_project(reader: &Reader<'_>, who: &Principal, name: &str) 
 
 /// Returns a sentence that names the project which `name` may be a typo of, or an empty string.
 pub(crate) fn near_name_hint(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<String> {
-    let projects = reader.live_projects(who.projects.as_deref(), MAX_SUGGESTION_CANDIDATES)?;
+    let projects = reader.live_projects(&who.visible(), MAX_SUGGESTION_CANDIDATES)?;
     let near = closest(name, projects.iter().map(|project| project.name.as_str()));
     Ok(near.map(|near| format!(" Did you mean {}?", quoted(near))).unwrap_or_default())
 }

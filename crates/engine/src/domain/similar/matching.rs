@@ -7,7 +7,7 @@ use lorekeep_search::facts::is_duplicate;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::rank::judge::{Comparison, Note, can_be_compared, can_replace, is_long};
 use lorekeep_search::rank::{Candidate, best_by_keyword, weigh_terms};
-use lorekeep_store::{ProjectKey, Reader, Record, Writer};
+use lorekeep_store::{ProjectKey, ProjectSet, Reader, Record, Writer};
 use lorekeep_types::{Kind, Memory, Relation, Result, Similar, Text};
 
 use crate::domain::hits;
@@ -85,7 +85,9 @@ pub(super) fn record_conflicts(writer: &Writer<'_>, found: &[Match], now: Timest
             writer.add_conflict(*pair, other.relation, other.similarity, is_clear, now)?;
         }
         // A contradiction is new information, however alike the wording.
-        if other.relation != Relation::Contradiction {
+        // A private memory has no effect on a shared one that others could see.
+        let [earlier, later] = current.map(|side| side.project.user());
+        if other.relation != Relation::Contradiction && (earlier.is_none() || later.is_some()) {
             let novelty = f64::from((1.0 - other.similarity) / (1.0 - NOVELTY_THRESHOLD));
             writer.set_novelty(pair.1, novelty.min(writer.lifecycle(pair.1)?.novelty))?;
         }
@@ -105,8 +107,8 @@ pub(crate) fn matches(
     if matches!(record.memory.kind, Kind::Message | Kind::Checkpoint) {
         return Ok(Vec::new());
     }
-    let projects = Some(&[record.project, ProjectKey::GLOBAL][..]);
-    let pool = nearest(View { reader, projects, now }, record, space)?;
+    let projects = &ProjectSet::around(record.project);
+    let pool = nearest(View::new(reader, projects, now), record, space)?;
     let chunks = pool.candidates();
     let Some((own, others)) = chunks.split_first() else { return Ok(Vec::new()) };
     let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();

@@ -4,13 +4,14 @@
 //! then the rest. Each step reads the task's state afresh, so after a crash anyone can take over: the
 //! background, another server, or a retry.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{
-    ProjectKey, SelectedMemory, Task, TaskId, TaskOutcome, TaskState, Work, Writer,
+    ProjectKey, SelectedMemory, Task, TaskId, TaskOutcome, TaskState, UserKey, Work, Writer,
 };
 use lorekeep_types::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
@@ -42,16 +43,28 @@ pub(crate) enum Started {
 pub(crate) struct NewTask<'a> {
     pub(crate) work: Work,
     pub(crate) projects: Vec<ProjectKey>,
-    /// The task is to change this many memories.
-    pub(crate) size: u64,
+    /// The task is to change this many shared memories, and this many of each user's.
+    pub(crate) sizes: HashMap<Option<UserKey>, usize>,
     /// This holds its id if some of its memories are listed already, and the memories that are not.
     pub(crate) listed: (Option<TaskId>, &'a [SelectedMemory]),
 }
 
-impl NewTask<'_> {
+impl<'a> NewTask<'a> {
     /// Describes a task that finds its memories as it goes.
     pub(crate) fn new(work: Work, projects: Vec<ProjectKey>, size: u64) -> Self {
-        Self { work, projects, size, listed: (None, &[]) }
+        let user = projects.first().and_then(|key| key.user());
+        Self { work, projects, sizes: HashMap::from([(user, size as usize)]), listed: (None, &[]) }
+    }
+
+    /// `listed` is what [`TaskRunner::list_memories`] made of the memories.
+    pub(crate) fn on(
+        work: Work,
+        memories: &[SelectedMemory],
+        listed: (Option<TaskId>, &'a [SelectedMemory]),
+    ) -> Self {
+        let projects = memories.iter().map(|memory| memory.project);
+        let sizes = projects.clone().counts_by(ProjectKey::user);
+        Self { work, projects: projects.unique().sorted().collect(), sizes, listed }
     }
 }
 
@@ -140,7 +153,7 @@ impl TaskRunner {
         who: &Principal,
         new: NewTask<'_>,
     ) -> Result<Started> {
-        let (NewTask { work, projects, size, listed: (id, unlisted) }, now) = (new, self.db.now());
+        let (NewTask { work, projects, sizes, listed: (id, unlisted) }, now) = (new, self.db.now());
         let id = id.map_or_else(|| writer.add_task(now), Ok)?;
         writer.list_for_task(id, unlisted)?;
         projects.iter().for_each(|project| writer.touch_project(*project));
@@ -159,7 +172,7 @@ impl TaskRunner {
         if state.task.is_none() && writer.delete_task(id)? {
             return Ok(Started::Finished(state.outcome));
         }
-        writer.set_audit_count(size);
+        sizes.into_iter().for_each(|(user, size)| writer.set_audit_count(user, size as u64));
         writer.update_task(id, &state, now)?;
         Ok(Started::Running(id))
     }

@@ -46,6 +46,7 @@ pub(super) fn step(
         })?,
         Work::TrashProject(project) => writer.trash_some_of(*project)?,
         Work::PurgeProject(project) => writer.purge_some_of(*project)?,
+        Work::PurgeUser(user) => writer.purge_some_private(*user)?,
         Work::MergeProject { from, into } => writer.merge_some_of(*from, *into)?,
         Work::MergeEntity { from, into } => writer.merge_entity(*from, *into)?,
         Work::DeleteEntity(entity) => writer.delete_entity_in_steps(*entity)?,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
-use lorekeep_store::{Backlog, ChunkVectors, JobKind, PreparedText, ProjectKey, Reader, Store};
+use lorekeep_store::{Backlog, ChunkVectors, JobKind, PreparedText, ProjectSet, Reader, Store};
 use lorekeep_types::{Error, Health, ModelStatus, Result};
 use parking_lot::Mutex;
 
@@ -22,7 +22,7 @@ const LONG_QUEUE: usize = 2000;
 const COUNT_LIFETIME: Duration = Duration::from_secs(3);
 
 /// Maps a set of projects to when its queue was counted, and its length.
-type Counts = HashMap<Option<Vec<ProjectKey>>, (Instant, u64)>;
+type Counts = HashMap<ProjectSet, (Instant, u64)>;
 
 pub(crate) struct Embeddings {
     name: String,
@@ -90,11 +90,7 @@ impl Embeddings {
         ModelStatus { name: self.name.clone(), health }
     }
 
-    pub(crate) fn backlog(
-        &self,
-        reader: &Reader<'_>,
-        projects: Option<&[ProjectKey]>,
-    ) -> Result<Backlog> {
+    pub(crate) fn backlog(&self, reader: &Reader<'_>, projects: &ProjectSet) -> Result<Backlog> {
         if !self.is_on() {
             return Ok(Backlog::default());
         }
@@ -111,20 +107,20 @@ impl Embeddings {
     pub(crate) fn estimate_pending(
         &self,
         reader: &Reader<'_>,
-        projects: Option<&[ProjectKey]>,
+        projects: &ProjectSet,
     ) -> Result<u64> {
         if !reader.has_more_jobs_than(JobKind::Embed, LONG_QUEUE)? {
             return Ok(self.backlog(reader, projects)?.pending);
         }
-        let key = projects.map(<[_]>::to_vec);
+
         let mut counts = self.long_queues.lock();
         counts.retain(|_, (counted_at, _)| counted_at.elapsed() < COUNT_LIFETIME);
-        if let Some((_, pending)) = counts.get(&key) {
+        if let Some((_, pending)) = counts.get(projects) {
             return Ok(*pending);
         }
         drop(counts);
         let pending = self.backlog(reader, projects)?.pending;
-        self.long_queues.lock().insert(key, (Instant::now(), pending));
+        self.long_queues.lock().insert(projects.clone(), (Instant::now(), pending));
         Ok(pending)
     }
 

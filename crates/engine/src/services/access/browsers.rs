@@ -65,7 +65,7 @@ impl AccessService {
             (PAIRING_TOKEN, _) => Credential::Command,
             (PASSWORD, Some((_, password))) => setting(password),
             (CONFIGURED_TOKEN, _) => setting(&who.identity),
-            (name, _) if name == PROXY || who.audience.is_some() => {
+            (name, _) if name == PROXY || who.resource.is_some() => {
                 return Err(Error::new(
                     ErrorCode::Forbidden,
                     "A browser is signed in by a token or the password, and not by OAuth or a proxy.",
@@ -92,7 +92,7 @@ impl AccessService {
             Some(Credential::Token(hash)) => {
                 match self.authenticate_stored(reader, SecretHash(hash), labels) {
                     Err(error) if error.code == ErrorCode::Unauthorized => None,
-                    outcome => Some(outcome?),
+                    outcome => Some(outcome?.0),
                 }
             }
             Some(Credential::Setting(given)) => {

@@ -91,7 +91,12 @@ impl OAuthService<'_> {
                 redirect_uri: consent.redirect_uri,
                 challenge: consent.challenge,
                 resource: consent.resource,
-                user: who.proxy_user(),
+                user: who.bound_name().map(str::to_owned).or(who.proxy_user()),
+                binding: who.binding.clone(),
+                token: who
+                    .bound_name()
+                    .and(writer.token_with_hash(&who.identity.0)?)
+                    .map(|_| who.identity.0),
                 scopes: consent.scopes,
             };
             let id = writer.add_grant(&terms, now)?;

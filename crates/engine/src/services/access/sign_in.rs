@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{OAuthTokenKind, Reader};
-use lorekeep_types::{Choice, Defaults, Error, ErrorCode, Labels, Permission, Result};
+use lorekeep_store::{OAuthTokenKind, Reader, User};
+use lorekeep_types::{Defaults, Error, ErrorCode, Labels, Permission, Result, quoted};
 use parking_lot::Mutex;
 
 use super::defaults::DefaultsService;
@@ -30,6 +30,21 @@ pub(super) fn unauthorized(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::Unauthorized, message)
 }
 
+/// The server's own callers have names that start with a bracket.
+fn is_reserved(name: &str) -> bool {
+    name.starts_with('(')
+}
+
+pub(super) fn check_name(what: &str, name: &str) -> Result<()> {
+    if !is_reserved(name) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "The {what} {} is reserved, as are all that start with a bracket. Choose another.",
+        quoted(name)
+    )))
+}
+
 /// Turns a token, a password, a cookie or the word of a proxy into a [`Principal`].
 pub struct AccessService {
     pub(super) db: Database,
@@ -49,24 +64,41 @@ impl AccessService {
         // Hashes are compared, so the time taken says nothing about the token.
         let hash = SecretHash::of(token);
         let who = if self.keys.pairing_token == Some(hash) {
-            let owner = Principal::new(hash, PAIRING_TOKEN, Permission::ALL, labels);
+            let owner = Principal::for_owner(hash, PAIRING_TOKEN, labels);
             Principal { is_paired: true, ..owner }
         } else if let Some((_, scopes)) =
             self.keys.configured_token.as_ref().filter(|(own, _)| *own == hash)
         {
             Principal::new(hash, CONFIGURED_TOKEN, scopes, labels)
         } else {
-            self.db.read(|reader| self.authenticate_stored(reader, hash, labels))?
+            let (who, acts_for) =
+                self.db.read(|reader| self.authenticate_stored(reader, hash, labels))?;
+            match acts_for.map(|name| self.user_named(&name, &who)).transpose()?.flatten() {
+                Some(user) => who.bound_to(user, true),
+                None => who,
+            }
         };
         Ok(self.defaults.apply(who))
     }
 
+    /// A user who is new is added, unless the caller could save nothing for them.
+    fn user_named(&self, name: &str, who: &Principal) -> Result<Option<User>> {
+        check_name("user", name)?;
+        Ok(match self.db.read(|reader| reader.user_named(name))? {
+            None if who.may(Permission::Write) => {
+                Some(self.db.store.write(|writer| writer.register_user(name, self.db.now()))?)
+            }
+            known => known,
+        })
+    }
+
+    /// For a token that acts for any user, this also returns the name of the one whom the call names.
     pub(super) fn authenticate_stored(
         &self,
         reader: &Reader<'_>,
         hash: SecretHash,
         labels: Labels,
-    ) -> Result<Principal> {
+    ) -> Result<(Principal, Option<String>)> {
         let now = self.db.now();
         if let Some(record) = reader.token_with_hash(&hash.0)? {
             if let Some(time) = record.expires_at.filter(|time| *time <= now) {
@@ -74,11 +106,21 @@ impl AccessService {
                     "The token expired at {time:.0}. Get another with `lorekeep token create NAME`."
                 )));
             }
-            let who = Principal::new(hash, &record.name, &record.scopes, labels);
-            return Ok(Principal { projects: record.projects, ..who });
+            let acts_for = labels.user.clone().filter(|_| record.any_user);
+            let mut who = Principal::new(hash, &record.name, &record.scopes, labels);
+            if let Some(user) = record.user {
+                who = who
+                    .bound_to(reader.user(user)?.ok_or_else(|| unauthorized(UNKNOWN_TOKEN))?, true);
+            }
+            return Ok((Principal { projects: record.projects, ..who }, acts_for));
         }
         match reader.grant_of(OAuthTokenKind::Access, &hash.0, now)?.filter(|_| self.has_login()) {
-            Some((grant, _)) => Ok(Principal::for_grant(&grant, labels)),
+            Some((grant, _)) => {
+                if let Some(hash) = grant.terms.token {
+                    self.authenticate_stored(reader, SecretHash(hash), Labels::default())?;
+                }
+                Ok((Principal::for_grant(&grant, labels), None))
+            }
             None => Err(unauthorized(UNKNOWN_TOKEN)),
         }
     }
@@ -117,7 +159,14 @@ impl AccessService {
     ) -> Result<Principal> {
         let labels = Labels { user: Some(user.to_owned()), ..labels };
         let identity = SecretHash::of(&format!("{PROXY} {user}"));
-        let who = self.defaults.apply(Principal::new(identity, PROXY, scopes, labels));
+        let mut who = self.defaults.apply(Principal::new(identity, PROXY, scopes, labels));
+        // A proxy may have served a team before it had users, so only an invitation changes their defaults.
+        if !is_reserved(user)
+            && let Some(known) = self.user_named(user, &who)?
+        {
+            let is_invited = known.is_invited;
+            who = who.bound_to(known, is_invited);
+        }
         let (now, mut seen) = (self.db.now(), self.proxy_sign_ins.lock());
         seen.retain(|_, time| now.duration_since(*time) < PROXY_AUDIT_INTERVAL);
         if !seen.contains_key(user) {

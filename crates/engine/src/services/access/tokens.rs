@@ -1,11 +1,12 @@
 //! Issues, lists, rotates and revokes the tokens that are kept in the store.
 
-use lorekeep_store::{ProjectKey, Reader, TokenRecord, Writer};
+use lorekeep_store::{ProjectKey, ProjectSet, Reader, TokenRecord, Writer};
 use lorekeep_types::requests::{NamedToken, NewToken};
 use lorekeep_types::{
     Error, GLOBAL, IssuedToken, Permission, Result, TokenInfo, did_you_mean, quoted,
 };
 
+use super::sign_in::check_name;
 use crate::base::{Database, Principal, Secret};
 use crate::domain::projects::{Target, key_of, rejoin_names};
 
@@ -30,7 +31,14 @@ impl TokenService<'_> {
             return Ok(None);
         }
         let scopes = <Permission as lorekeep_types::Choice>::ALL.to_vec();
-        let request = NewToken { name: "owner".to_owned(), scopes, projects: None, expires: None };
+        let request = NewToken {
+            name: "owner".to_owned(),
+            scopes,
+            projects: None,
+            user: None,
+            any_user: false,
+            expires: None,
+        };
         self.db.commit(who, "create_token", |writer| {
             (!was_issued(writer)?).then(|| self.issue(writer, who, request)).transpose()
         })
@@ -67,12 +75,8 @@ impl TokenService<'_> {
         who: &Principal,
         request: NewToken,
     ) -> Result<IssuedToken> {
-        if request.name.starts_with('(') {
-            return Err(Error::invalid(format!(
-                "The name {} is reserved, as are all that start with a bracket. Choose another.",
-                quoted(&request.name)
-            )));
-        }
+        check_name("name", &request.name)?;
+        request.user.iter().try_for_each(|user| check_name("user", user))?;
         if let Some(time) = request.expires.filter(|time| *time <= self.db.now()) {
             return Err(Error::invalid(format!(
                 "expires is {time:.0}, which has passed. Give a later time."
@@ -85,7 +89,15 @@ impl TokenService<'_> {
         };
         let keys =
             |names| rejoin_names(writer, names)?.iter().map(project_key).collect::<Result<_>>();
+        let user = request
+            .user
+            .map(|name| writer.register_user(&name, self.db.now()))
+            .transpose()?
+            .map(|user| user.key);
+        user.into_iter().try_for_each(|user| writer.mark_invited(user))?;
         let record = TokenRecord {
+            user,
+            any_user: request.any_user,
             projects: request.projects.map(keys).transpose()?,
             name: request.name,
             scopes: request.scopes,
@@ -122,7 +134,10 @@ fn describe_found(
 }
 
 fn describe(reader: &Reader<'_>, record: TokenRecord) -> Result<TokenInfo> {
+    let user = record.user.map(|user| reader.user(user)).transpose()?.flatten();
     Ok(TokenInfo {
+        user: user.map(|user| user.name),
+        any_user: record.any_user,
         name: record.name,
         scopes: record.scopes,
         projects: project_names(reader, record.projects)?,
@@ -138,7 +153,7 @@ pub(super) fn project_names(
     keys: Option<Vec<ProjectKey>>,
 ) -> Result<Option<Vec<String>>> {
     let Some(keys) = keys else { return Ok(None) };
-    let all = reader.live_projects(Some(&keys), usize::MAX)?;
+    let all = reader.live_projects(&ProjectSet::Only(keys.clone()), usize::MAX)?;
     let name = |key: ProjectKey| match key {
         ProjectKey::GLOBAL => Some(GLOBAL.to_owned()),
         _ => all.iter().find(|project| project.key == key).map(|project| project.name.clone()),

@@ -1,6 +1,6 @@
 //! Presents entities and edges, and says when an entity is unknown.
 
-use lorekeep_store::{ProjectKey, Reader, StoredEdge, StoredEntity};
+use lorekeep_store::{ProjectSet, Reader, StoredEdge, StoredEntity};
 use lorekeep_types::requests::Paging;
 use lorekeep_types::{Edge, Entity, Error, Result, closest, quoted};
 
@@ -35,7 +35,7 @@ pub(super) fn present_edge(edge: &StoredEdge, from: &StoredEntity, to: &StoredEn
 pub(super) fn no_such_entity(
     reader: &Reader<'_>,
     name: &str,
-    projects: Option<&[ProjectKey]>,
+    projects: &ProjectSet,
 ) -> Result<Error> {
     let known = reader.entity_page(projects, None, Paging::first(MAX_SUGGESTION_CANDIDATES))?;
     let near = closest(name, known.iter().flat_map(|entity| entity.fields.names()));

@@ -1,9 +1,13 @@
 //! Tracks entities, adds and removes edges, and merges entities.
 
 use jiff::Timestamp;
-use lorekeep_store::{EntityFields, ProjectKey, StoredEdge, StoredEntity, Work, Writer};
+use lorekeep_store::{
+    EntityFields, ProjectKey, ProjectSet, StoredEdge, StoredEntity, Work, Writer,
+};
 use lorekeep_types::requests::{Link, Relate};
-use lorekeep_types::{EdgeChange, Error, Object, Permission, Related, Result, quoted};
+use lorekeep_types::{
+    Audience, EdgeChange, Error, Kind, Object, Permission, Related, Result, quoted,
+};
 
 use super::present::{no_such_entity, present_edge, present_entity};
 use super::service::{GraphService, merge_properties, save};
@@ -24,7 +28,10 @@ impl GraphService<'_> {
             let (mut notes, now) =
                 (Vec::from_iter(target.creation_note(writer, who)?), self.db.now());
             let project = key_of(target.register(writer, now)?.as_ref());
-            let readable = who.readable_from(project);
+            let default = Audience::default_for(Kind::Fact, project.is_global());
+            let project =
+                writer.register_part(project, who.private_to(request.audience, default)?)?;
+            let readable = who.referable_from(project);
             let mut graph = GraphEdit { writer, project, readable, now, created: Vec::new() };
             let Relate { from, entity_type, aliases, properties, .. } = &request;
             let from = if only_adds { graph.find_or_add(from)? } else { graph.find(from)? };
@@ -72,19 +79,19 @@ impl GraphService<'_> {
 struct GraphEdit<'a> {
     writer: &'a Writer<'a>,
     project: ProjectKey,
-    readable: Vec<ProjectKey>,
+    readable: ProjectSet,
     now: Timestamp,
     created: Vec<String>,
 }
 
 impl GraphEdit<'_> {
     fn named(&self, name: &str) -> Result<Option<StoredEntity>> {
-        Ok(self.writer.entities_named(name, Some(&self.readable))?.into_iter().next())
+        Ok(self.writer.entities_named(name, &self.readable)?.into_iter().next())
     }
 
     fn find(&self, name: &str) -> Result<StoredEntity> {
         self.named(name)?
-            .map_or_else(|| Err(no_such_entity(self.writer, name, Some(&self.readable))?), Ok)
+            .map_or_else(|| Err(no_such_entity(self.writer, name, &self.readable)?), Ok)
     }
 
     fn find_or_add(&mut self, name: &str) -> Result<StoredEntity> {
@@ -113,7 +120,10 @@ impl GraphEdit<'_> {
             self.writer.repoint_edges(self.project, entity.key, own)?;
             entity = StoredEntity { fields: entity.fields, ..self.find(&known.name)? };
         }
-        save(self.writer, &mut entity)?;
+        // A private edge must leave no trace on a shared entity.
+        if entity.project.user() == self.project.user() {
+            save(self.writer, &mut entity)?;
+        }
         Ok(entity)
     }
 
@@ -125,7 +135,7 @@ impl GraphEdit<'_> {
         properties: &Object,
     ) -> Result<(StoredEdge, EdgeChange)> {
         let ends = (from.key, relation, to.key);
-        let mut known = self.writer.edges_between(ends, Some(&self.readable))?;
+        let mut known = self.writer.edges_between(ends, &self.readable)?;
         known.retain(|edge| {
             edge.project == self.project
                 || (edge.removed_at.is_none() && edge.claim.is_none() && properties.is_empty())
@@ -144,7 +154,9 @@ impl GraphEdit<'_> {
         });
         (edge.removed_at, edge.claim) = (None, None);
         merge_properties(&mut edge.properties, properties)?;
-        self.writer.put_edge(&edge)?;
+        if edge.project.user() == self.project.user() {
+            self.writer.put_edge(&edge)?;
+        }
         Ok((edge, if exists { EdgeChange::Exists } else { EdgeChange::Created }))
     }
 
@@ -155,9 +167,9 @@ impl GraphEdit<'_> {
         to: &StoredEntity,
     ) -> Result<StoredEdge> {
         let ends = (from.key, relation, to.key);
-        let mut edges = self.writer.edges_between(ends, Some(&self.readable))?;
+        let mut edges = self.writer.edges_between(ends, &self.readable)?;
         if !edges.is_empty() && edges.iter().all(|edge| edge.project != self.project) {
-            return Err(global("That edge is"));
+            return Err(self.not_ours("That edge is"));
         }
         edges.retain(|edge| edge.project == self.project);
         for edge in &mut edges {
@@ -177,21 +189,26 @@ impl GraphEdit<'_> {
     fn check_mergeable(&self, from: &StoredEntity, into: &StoredEntity) -> Result<()> {
         if from.project != into.project {
             return Err(Error::invalid(format!(
-                "Of {} and {}, one is global and one is a project's, so they cannot be merged. Relate \
+                "Of {} and {}, one is global and one is a project's, or only one is private, so they cannot be merged. Relate \
                  them instead.",
                 quoted(&from.fields.name),
                 quoted(&into.fields.name)
             )));
         }
         if into.project != self.project {
-            return Err(global("Those entities are"));
+            return Err(self.not_ours("Those entities are"));
         }
         Ok(())
     }
-}
 
-fn global(subject: &str) -> Error {
-    Error::invalid(format!(
-        "{subject} global, and shared by every project. If you mean that, pass project \"global\"."
-    ))
+    fn not_ours(&self, subject: &str) -> Error {
+        if self.project.user().is_some() {
+            return Error::invalid(format!(
+                "{subject} shared with others. If you mean that, pass audience \"shared\"."
+            ));
+        }
+        Error::invalid(format!(
+            "{subject} global, and shared by every project. If you mean that, pass project \"global\"."
+        ))
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use lorekeep_store::{ProjectKey, Reader, StoredEdge, StoredEntity, Work, Writer};
+use itertools::Itertools;
+use lorekeep_store::{ProjectSet, Reader, StoredEdge, StoredEntity, Work, Writer};
 use lorekeep_types::requests::{
     Cursor, EditEntity, ListEntities, NamedEntity, NamedProject, Paging,
 };
@@ -39,7 +40,7 @@ impl GraphService<'_> {
         who: &Principal,
         NamedProject { project }: NamedProject,
     ) -> Result<(Vec<Entity>, Vec<Edge>)> {
-        View::read(self.db, who, Some(&project), |View { reader, projects, now }| {
+        View::read(self.db, who, Some(&project), |View { reader, projects, now, .. }| {
             let all = Paging::first(i32::MAX as usize);
             let entities = reader.entity_page(projects, None, all)?;
             let by_key: HashMap<_, _> =
@@ -96,9 +97,11 @@ impl GraphService<'_> {
 fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<StoredEntity> {
     let target = Target::existing(reader, who, which.project.as_deref())?;
     let projects = target.readable(who);
-    let mut found = reader.entities_named(&which.entity, projects.as_deref())?;
-    if target == Target::Unspecified && found.len() > 1 {
-        found.retain(|entity| entity.project == ProjectKey::GLOBAL);
+    let mut found = reader.entities_named(&which.entity, &projects)?;
+    if target == Target::Unspecified
+        && !found.iter().map(|entity| entity.project.shared()).all_equal()
+    {
+        found.retain(|entity| entity.project.is_global());
         if found.is_empty() {
             let name = quoted(&which.entity);
             return Err(Error::conflict(format!(
@@ -107,14 +110,14 @@ fn find(reader: &Reader<'_>, who: &Principal, which: &NamedEntity) -> Result<Sto
         }
     }
     let first = found.into_iter().next();
-    first.map_or_else(|| Err(no_such_entity(reader, &which.entity, projects.as_deref())?), Ok)
+    first.map_or_else(|| Err(no_such_entity(reader, &which.entity, &projects)?), Ok)
 }
 
 /// Writes an entity that someone has named, which makes it a tracked one.
 pub(super) fn save(writer: &Writer<'_>, entity: &mut StoredEntity) -> Result<()> {
     entity.tracked = true;
     for name in entity.fields.names() {
-        let namesakes = writer.entities_named(name, Some(&[entity.project]))?;
+        let namesakes = writer.entities_named(name, &ProjectSet::only(entity.project))?;
         match namesakes.into_iter().find(|other| other.key != entity.key) {
             // Memories are linked to it by its name, so only derived edges need moving.
             Some(other) if !other.tracked => {

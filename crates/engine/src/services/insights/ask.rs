@@ -48,7 +48,7 @@ impl InsightService<'_> {
 
 /// Reflections that someone saved come before those that maintenance made.
 fn latest_reflections(view: View<'_>, limit: usize) -> Result<Vec<Reflection>> {
-    let View { reader, projects, now } = view;
+    let View { reader, projects, now, .. } = view;
     let filter = Filter { kinds: vec![Kind::Reflection], ..view.filter() };
     let mut saved = reader.candidates(&filter)?.latest(limit)?;
     let superseded = reader.supersessions(Some(&saved), projects, now)?;

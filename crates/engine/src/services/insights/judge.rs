@@ -56,7 +56,7 @@ impl InsightService<'_> {
         let is_of_the_user = evidence.iter().any(|stored| stored.claim.is_of_the_user());
         let user = evidence.iter().rev().find_map(|stored| stored.user.as_ref());
         let named =
-            match user.filter(|user| is_of_the_user && Some(*user) != who.labels.user.as_ref()) {
+            match user.filter(|user| is_of_the_user && Some(user.as_str()) != who.user_name()) {
                 Some(another) => subject.replacen(Claim::USER, another, 1),
                 None => subject.to_owned(),
             };
@@ -65,6 +65,7 @@ impl InsightService<'_> {
             "metadata": is_of_the_user.then(|| json!({Claim::CORRECTS_USER: user})),
             "kind": if old.sort == Sort::Trait { Kind::Preference } else { Kind::Fact },
             "project": old.project.as_deref().unwrap_or(GLOBAL),
+            "audience": evidence.last().map(|stored| stored.project.audience()),
             "path": evidence.last().and_then(|stored| stored.path.as_ref()),
             "supersedes": instead_of.map(|_| Vec::from_iter(whole.iter().map(|note| &note.memory.id))),
             "details": {"subject": subject, "predicate": predicate, "object": object, "instead_of": instead_of},
@@ -83,7 +84,7 @@ impl InsightService<'_> {
             for note in partial.iter().filter(|note| instead_of.is_some() && note.key != key) {
                 writer.cast_doubt((note.key, key), now)?;
             }
-            let claim = writer.claims(None, now).of(&[key])?.pop();
+            let claim = writer.claims(&who.visible(), now).of(&[key])?.pop();
             let claim = claim.ok_or_else(|| {
                 let id = quoted(saved.id.as_str());
                 Error::conflict(format!("The correction was saved as {id}, and is gone again."))
@@ -113,7 +114,7 @@ impl InsightService<'_> {
             self.db.commit(who, "judge_reflection", |writer| {
                 let stored = StoredReflection { is_dismissed, ..find(writer)? };
                 writer.update_reflection(&stored)?;
-                View { reader: writer, projects: None, now }.reflection(stored)
+                View::new(writer, &who.visible(), now).reflection(stored)
             })
         };
         let Correction::Correct(text) = verdict else {
@@ -121,17 +122,17 @@ impl InsightService<'_> {
         };
         let (project, old) = self.db.read(|reader| -> Result<_> {
             let stored = find(reader)?;
-            Ok((stored.project, View { reader, projects: None, now }.reflection(stored)?))
+            Ok((stored.project, View::new(reader, &who.visible(), now).reflection(stored)?))
         })?;
         let evidence: Vec<_> = old.evidence.iter().map(|evidence| &evidence.id).collect();
         let correction = Remember::parse(json!({
             "content": text, "title": old.topic, "kind": Kind::Reflection,
-            "project": old.project.as_deref().unwrap_or(GLOBAL), "details": {"evidence": evidence},
+            "project": old.project.as_deref().unwrap_or(GLOBAL), "audience": project.audience(), "details": {"evidence": evidence},
         }))?;
         let saved = self.memories.remember(who, correction)?;
         set_dismissed(true)?;
         self.db.read(|reader| {
-            View { reader, projects: Some(&[project]), now }
+            View::new(reader, &who.parts_of([project]), now)
                 .saved_reflection(who.find(reader, &saved.id)?)
         })
     }

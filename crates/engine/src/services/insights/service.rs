@@ -82,16 +82,16 @@ impl InsightService<'_> {
                 "No belief has the id {id}. Its evidence may have changed; list them again."
             ))
         };
-        let claim = reader.claims(who.projects.as_deref(), now).with_id(id)?.ok_or_else(absent)?;
+        let claim = reader.claims(&who.visible(), now).with_id(id)?.ok_or_else(absent)?;
         let projects = who.readable_from(claim.project);
-        let view = View { reader, projects: Some(&projects), now };
+        let view = View::new(reader, &projects, now).shown_to(who);
         let all = view.infer_beliefs(&[], std::slice::from_ref(&claim))?;
         visit(view, all.iter().rfind(|belief| belief.rests_on(&claim)).ok_or_else(absent)?, &all)
     }
 
     pub fn reflections(&self, who: &Principal, request: ListReflections) -> Result<Reflections> {
         View::read(self.db, who, request.project.as_deref(), |view| {
-            let (View { reader, projects, now }, paging) = (view, request.paging);
+            let (View { reader, projects, now, .. }, paging) = (view, request.paging);
             let rows = (paging.after.row, paging.fetched());
             let mut stored = reader.reflections(projects, request.dismissed, rows, now)?;
             let next_cursor = paging.cut(&mut stored, |last| Cursor { order: 0, row: last.id });

@@ -1,7 +1,7 @@
 //! Has the LLM answer the question that a save asks: which earlier notes does this one replace?
 
 use lorekeep_models::Prompt;
-use lorekeep_store::Record;
+use lorekeep_store::{ProjectSet, Record};
 use lorekeep_types::{MemoryId, Relation, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -65,7 +65,9 @@ pub(super) fn apply(
     for old in earlier {
         let conflicts = writer.conflicts_among(&[old.key, later.key])?;
         let is_open = conflicts.iter().all(|conflict| conflict.kept.is_none())
-            && writer.supersessions(Some(&[old.key, later.key]), None, edit.now)?.is_empty();
+            && writer
+                .supersessions(Some(&[old.key, later.key]), &ProjectSet::All, edit.now)?
+                .is_empty();
         if !is_open || !is_unchanged(old)? {
             continue;
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lorekeep_models::{Exchange, Llm, ModelError, Provider};
-use lorekeep_store::{Job, JobKind, ProjectKey, Reader, Writer};
+use lorekeep_store::{Job, JobKind, ProjectSet, Reader, Writer};
 use lorekeep_types::{Error, LlmStatus, ModelStatus, Result};
 
 use super::task::{Task, wants_cues};
@@ -53,11 +53,7 @@ impl LlmWorker {
         background.poll("llm", POLL_INTERVAL, worker, Self::round)
     }
 
-    pub(crate) fn status(
-        &self,
-        reader: &Reader<'_>,
-        projects: Option<&[ProjectKey]>,
-    ) -> Result<LlmStatus> {
+    pub(crate) fn status(&self, reader: &Reader<'_>, projects: &ProjectSet) -> Result<LlmStatus> {
         let usage = reader.llm_usage(self.db.now())?;
         let backlogs = JOBS.iter().map(|kind| reader.backlog_at(*kind, projects, self.db.now()));
         let backlogs: Vec<_> = backlogs.collect::<Result<_, _>>()?;
@@ -89,8 +85,9 @@ impl LlmWorker {
             writer.each_memory(&[key], |record| writer.enqueue_last(JobKind::Read, record.key))
         })?;
         let all = (i64::MAX, u32::MAX as usize);
-        let reflections =
-            self.db.read(|reader| reader.reflections(None, false, all, self.db.now()))?;
+        let reflections = self
+            .db
+            .read(|reader| reader.reflections(&ProjectSet::All, false, all, self.db.now()))?;
         let unwritten = reflections.iter().filter(|reflection| reflection.written.is_none());
         self.db.store.write_each(unwritten, |writer, reflection| {
             // Its memories may have been erased since it was read.

@@ -56,7 +56,7 @@ impl Plan {
             Ok(own.is_some_and(|own| own.to_lowercase() == source.to_lowercase()))
         };
         let is_due = days >= rule.days
-            && policy.project.is_none_or(|project| project == lifecycle.project)
+            && policy.project.is_none_or(|project| project == lifecycle.project.shared())
             && rule.kind.is_none_or(|kind| kind == lifecycle.kind)
             && rule.tier.is_none_or(|tier| tier == lifecycle.tier)
             && rule.source.as_ref().map_or(Ok(true), has_source)?;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_store::{Reader, Record, StoredConflict};
+use lorekeep_store::{ProjectSet, Reader, Record, StoredConflict};
 use lorekeep_types::{Action, Relation, Result, limits};
 
 use super::plan::{Batch, Plan, PlannedChange, exemption};
@@ -32,8 +32,11 @@ impl Plan {
         conflict: &StoredConflict,
         planned: &mut HashSet<MemoryKey>,
     ) -> Result<Option<PlannedChange>> {
-        let mut links =
-            reader.open_conflicts_of(&[conflict.earlier, conflict.later], None, self.real_time)?;
+        let mut links = reader.open_conflicts_of(
+            &[conflict.earlier, conflict.later],
+            &ProjectSet::All,
+            self.real_time,
+        )?;
         links.retain(|link| link.relation == Relation::Duplicate && !link.needs_review);
         let keys = links.iter().flat_map(|link| [link.earlier, link.later]);
         let mut members = reader.memories(keys.take(limits::TAGS))?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use lorekeep_search::facts::topic_groups;
-use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_store::{Filter, ProjectKey, ProjectSet, Reader};
 use lorekeep_types::{Action, Kind, Result};
 
 use super::plan::{Batch, Plan, PlannedChange};
@@ -41,8 +41,8 @@ impl Plan {
         reader: &Reader<'_>,
         project: ProjectKey,
     ) -> Result<Vec<PlannedChange>> {
-        let (own, now) = (Some(&[project][..]), self.real_time);
-        let filter = Filter { kinds: KINDS.into(), ..View { reader, projects: own, now }.filter() };
+        let (own, now) = (&ProjectSet::only(project), self.real_time);
+        let filter = Filter { kinds: KINDS.into(), ..View::new(reader, own, now).filter() };
         let mut candidates = reader.candidates(&filter)?;
         let latest = candidates.latest(MEMORIES_READ)?;
         if latest.len() < MIN_NEW_MEMORIES {
@@ -50,8 +50,7 @@ impl Plan {
         }
         candidates.keep_admitted();
         let keys = candidates.among(latest)?;
-        let superseded =
-            reader.supersessions(Some(&keys), Some(&[project, ProjectKey::GLOBAL]), now)?;
+        let superseded = reader.supersessions(Some(&keys), &ProjectSet::around(project), now)?;
         let unfit: HashSet<_> = superseded.into_iter().map(|(old, _)| old).collect();
         let doubts = reader.doubts(&keys, own, now)?.into_iter();
         let mut records =

@@ -20,13 +20,14 @@ impl MaintenanceService {
     /// Lists the run's changes, last first.
     pub fn read_run(&self, who: &Principal, ReadRun { run, paging }: ReadRun) -> Result<Run> {
         who.require(Permission::Admin)?;
-        self.db.read(|reader| {
+        let mut run = self.db.read(|reader| -> Result<_> {
             let mut steps = reader.run_steps(run, paging.after.row, paging.fetched())?;
             let next_cursor = paging.cut(&mut steps, |last| Cursor { order: 0, row: last.row });
             let changes =
                 steps.into_iter().map(|step| Change::new(step.memory, step.action)).collect();
             Ok(Run { changes, next_cursor, ..find(reader, run)? })
-        })
+        })?;
+        self.hide_private(who, &mut run.changes).map(|()| run)
     }
 
     /// What has changed since is left as it is.
@@ -42,7 +43,8 @@ impl MaintenanceService {
             let task = NewTask::new(Work::UndoRun { run, before: i64::MAX }, Vec::new(), 0);
             self.tasks.begin(writer, who, task)
         })?;
-        let TaskOutcome { changed, skipped, skipped_changes } = self.tasks.finish(started)?;
+        let TaskOutcome { changed, skipped, mut skipped_changes } = self.tasks.finish(started)?;
+        self.hide_private(who, &mut skipped_changes)?;
         Ok(Undone { run, undone: changed, skipped, skipped_changes })
     }
 }

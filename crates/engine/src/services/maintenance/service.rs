@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::Reader;
 use lorekeep_types::requests::{Maintain, Upkeep};
-use lorekeep_types::{Choice, Permission, Result, Run, Tally};
+use lorekeep_types::{Change, Choice, Permission, Result, Run, Tally};
 
 use super::apply::apply;
 use super::plan::{Batch, Plan};
@@ -32,7 +32,16 @@ impl MaintenanceService {
     pub fn run(&self, who: &Principal, request: Maintain) -> Result<Run> {
         who.require(Permission::Admin)?;
         self.comparer.catch_up()?;
-        self.run_jobs(who, &request, false)
+        let mut run = self.run_jobs(who, &request, false)?;
+        self.hide_private(who, &mut run.changes).map(|()| run)
+    }
+
+    /// Maintenance works on everyone's memories, but an admin is told the ids only of those that they see.
+    pub(super) fn hide_private(&self, who: &Principal, changes: &mut Vec<Change>) -> Result<()> {
+        let ids = Vec::from_iter(changes.iter().map(|change| change.id.clone()));
+        let hidden = self.db.read(|reader| who.hidden_among(reader, &ids))?;
+        changes.retain(|change| !hidden.contains(&change.id));
+        Ok(())
     }
 
     pub(crate) fn run_jobs(
@@ -91,7 +100,8 @@ impl MaintenanceService {
 /// Memories and projects are gone through from the first, and conflicts from the last.
 fn job_start(job: Upkeep) -> i64 {
     match job {
-        Upkeep::Retention | Upkeep::Reflections | Upkeep::Tiers => 0,
+        Upkeep::Retention | Upkeep::Tiers => 0,
+        Upkeep::Reflections => i64::MIN,
         Upkeep::Consolidation | Upkeep::Conflicts => i64::MAX,
     }
 }

@@ -17,8 +17,12 @@ impl MaintenanceService {
         who.require(Permission::Admin)?;
         let now = self.db.now();
         self.db.read(|reader| {
-            let mut pairs =
-                reader.supersessions_by_maintenance(None, paging.after, paging.fetched())?;
+            let mut pairs = reader.supersessions_by_maintenance(
+                None,
+                &who.visible(),
+                paging.after,
+                paging.fetched(),
+            )?;
             let next_cursor = paging.cut(&mut pairs, |(old, new, _)| cursor(*old, *new));
             let present = |(old, new, recorded_at)| {
                 let [old, new] = sides(reader, old, new)?;
@@ -42,8 +46,12 @@ impl MaintenanceService {
             (Bulk { matched: 0, changed: 0, dry_run: request.dry_run }, Cursor::START);
         loop {
             let wanted = self.db.read(|reader| {
-                let pairs =
-                    reader.supersessions_by_maintenance(named.as_deref(), before, BATCH_SIZE)?;
+                let pairs = reader.supersessions_by_maintenance(
+                    named.as_deref(),
+                    &who.visible(),
+                    before,
+                    BATCH_SIZE,
+                )?;
                 let mut wanted = Vec::new();
                 for &(old, new, _) in &pairs {
                     before = cursor(old, new);

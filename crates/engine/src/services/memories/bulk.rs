@@ -94,8 +94,7 @@ impl MemoryService<'_> {
         let Some((action, work)) = work else {
             return Ok(Bulk { matched, changed: size, dry_run: true });
         };
-        let projects = chosen.iter().map(|memory| memory.project).unique().sorted().collect();
-        let task = NewTask { work, projects, size, listed: self.tasks.list_memories(&chosen)? };
+        let task = NewTask::on(work, &chosen, self.tasks.list_memories(&chosen)?);
         let begin = |writer: &Writer<'_>| Ok((matched, self.tasks.begin(writer, who, task)?));
         finish(self.db.commit(who, action, begin)?)
     }

@@ -43,7 +43,7 @@ impl MemoryService<'_> {
             let lifecycle = self.lifecycle(reader, &current)?;
             let shown = version_of(reader, who, &current, version.unwrap_or(current_version))?;
             let projects = who.readable_from(current.project);
-            let view = View { reader, projects: Some(&projects), now: self.db.now() };
+            let view = View::new(reader, &projects, self.db.now()).shown_to(who);
             let reflections = reader.reflections_citing(&[current.key], view.now)?.into_iter();
             let reflections =
                 view.reflections_worth_reading(reflections.take(MAX_SHOWN).collect())?;
@@ -76,12 +76,13 @@ impl MemoryService<'_> {
     }
 
     fn links(&self, reader: &Reader<'_>, who: &Principal, record: &Record) -> Result<Links> {
-        let view = View { reader, projects: who.projects.as_deref(), now: self.db.now() };
+        let visible = who.visible();
+        let view = View::new(reader, &visible, self.db.now());
         let text = &record.memory.text;
         let pairs = reader.supersessions(Some(&[record.key]), view.projects, view.now)?;
         let successors =
             reader.memories(pairs.into_iter().rev().take(MAX_SHOWN).map(|(_, new)| new))?;
-        let entities = linked_to(reader, text, Some(&who.readable_from(record.project)))?;
+        let entities = linked_to(reader, text, &who.readable_from(record.project))?;
         let names = || entities.iter().flat_map(|entity| entity.fields.names());
         let is_unknown = |word: &&str| !names().any(|name| name.eq_ignore_ascii_case(word));
         let unknown = identifiers(&text.content).into_iter().filter(is_unknown);

@@ -40,8 +40,7 @@ impl MemoryService<'_> {
             check_state(&record.memory.id, record.memory.deleted_at.is_some(), request.in_trash)?;
             writer.touch(&record);
             let selected = [SelectedMemory::from(&record)];
-            let task = NewTask::new(Work::Purge, vec![record.project], 1);
-            self.tasks.begin(writer, who, NewTask { listed: (None, &selected), ..task })
+            self.tasks.begin(writer, who, NewTask::on(Work::Purge, &selected, (None, &selected)))
         })?;
         self.tasks.finish(started)?;
         self.db.scrub();

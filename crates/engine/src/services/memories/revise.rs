@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use lorekeep_store::{Job, Reader, Record};
 use lorekeep_types::requests::{ById, Clearable, Fields, Revise};
 use lorekeep_types::{
-    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
+    Audience, Error, ErrorCode, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier,
+    details, quoted,
 };
 
 use super::service::MemoryService;
@@ -29,8 +30,9 @@ impl MemoryService<'_> {
             None => self.write_revision(who, &request, &mut comparison)?,
         };
         self.embeddings.wake();
-        let says_something_new =
-            |field: &String| ["content", "project", "path", "kind"].contains(&field.as_str());
+        let says_something_new = |field: &String| {
+            ["content", "project", "audience", "path", "kind"].contains(&field.as_str())
+        };
         if revised.undeleted || revised.changed.iter().any(says_something_new) {
             revised.similar = self.comparer.report_similar(who, &revised.memory.id, comparison);
         }
@@ -56,6 +58,7 @@ impl MemoryService<'_> {
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
             relocate(&edit, &mut next, &request.changes)?;
+            set_audience(&edit, &current, &mut next, request.changes.audience)?;
             if request.changes.path.is_some() {
                 edit.note_missing_path(&next.memory, next.project)?;
             } else if request.confirms() {
@@ -103,7 +106,7 @@ impl MemoryService<'_> {
     }
 }
 
-/// Returns the current version and the next, which lacks only a change of project or path.
+/// Returns the current version and the next, which lacks only a change of project, path or audience.
 fn drafted(
     reader: &Reader<'_>,
     who: &Principal,
@@ -242,5 +245,26 @@ fn relocate(edit: &Edit<'_>, record: &mut Record, changes: &Fields) -> Result<()
     memory.scope = fitting_scope(scope, destination.project.is_some(), memory.text.path.is_some());
     record.project = key_of(destination.project.as_ref());
     memory.project = destination.project.map(|project| project.name);
+    Ok(())
+}
+
+/// Neither a move nor an old version changes who can read a memory. Only `chosen` does.
+fn set_audience(
+    edit: &Edit<'_>,
+    current: &Record,
+    next: &mut Record,
+    chosen: Option<Audience>,
+) -> Result<()> {
+    let Memory { id, audience, created_by, .. } = &current.memory;
+    let user = edit.who.private_to(chosen.or(Some(*audience)), *audience)?;
+    if user.is_some() && audience.is_shared() && created_by.user.as_deref() != edit.who.user_name()
+    {
+        let message = format!(
+            "{id} is shared, and only the user who saved it can make it private. Save a private copy instead."
+        );
+        return Err(Error::new(ErrorCode::Forbidden, message));
+    }
+    next.project = edit.writer.register_part(next.project, user)?;
+    next.memory.audience = next.project.audience();
     Ok(())
 }

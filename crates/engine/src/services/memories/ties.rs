@@ -6,7 +6,7 @@ use lorekeep_search::text::file_names;
 use lorekeep_store::{Filter, Label, Record};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Cursor, ListTies, Order, State};
-use lorekeep_types::{Choice, Kind, MemoryId, Permission, Result, TiedNote, TiedNotes};
+use lorekeep_types::{Choice, Kind, MemoryId, Permission, Result, Text, TiedNote, TiedNotes};
 
 use super::service::MemoryService;
 use crate::base::Principal;
@@ -40,8 +40,7 @@ impl MemoryService<'_> {
                 paging.after,
                 paging.fetched(),
             )?;
-            let superseded =
-                reader.supersessions(Some(&keys), target.readable(who).as_deref(), now)?;
+            let superseded = reader.supersessions(Some(&keys), &target.readable(who), now)?;
             let superseded: HashSet<_> = superseded.into_iter().map(|(old, _)| old).collect();
             let mut records = reader.memories(keys)?;
             let place =
@@ -63,10 +62,12 @@ impl MemoryService<'_> {
             return Ok(Vec::new());
         }
         self.db.read(|reader| {
-            let own = callers_project(reader, &who.labels)?.filter(|project| who.sees(*project));
+            let own = callers_project(reader, &who.labels)?;
             let tie = |(id, version): &(MemoryId, u32)| {
                 let is_meant = |record: &Record| {
-                    Some(record.project) == own && record.memory.version == *version
+                    Some(record.project.shared()) == own
+                        && who.sees(record.project)
+                        && record.memory.version == *version
                 };
                 Ok(reader.memory(id)?.filter(is_meant).and_then(|record| tied_note(who, record)))
             };
@@ -76,7 +77,10 @@ impl MemoryService<'_> {
 }
 
 /// Returns `None` for a memory of which there is nothing to check.
-fn tied_note(who: &Principal, Record { memory, asserted_at, .. }: Record) -> Option<TiedNote> {
+fn tied_note(who: &Principal, Record { mut memory, asserted_at, .. }: Record) -> Option<TiedNote> {
+    // A memory that follows its file is not outdated by an edit of that file.
+    let followed = memory.text.metadata.get(Text::LINKED_FILE);
+    memory.text.path.take_if(|path| followed.is_some_and(|file| file == path));
     let mut text = memory.text.naming_code();
     let listed = memory.tie.as_ref().and_then(|tie| tie.files.as_ref());
     let names_code = match listed {

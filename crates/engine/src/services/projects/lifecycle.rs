@@ -108,7 +108,7 @@ impl ProjectService<'_> {
         who: &Principal,
         action: &str,
         names: &[&str],
-        begin: impl FnOnce(&Writer<'_>, &Sizes) -> Result<(NewTask<'static>, ProjectChange)>,
+        begin: impl FnOnce(&Writer<'_>, &Sizes<'_>) -> Result<(NewTask<'static>, ProjectChange)>,
     ) -> Result<ProjectChange> {
         let named = |reader: &Reader<'_>| -> Result<Vec<Project>> {
             let mut projects = Vec::new();
@@ -121,7 +121,7 @@ impl ProjectService<'_> {
         let keys: Vec<_> = self.db.read(named)?.iter().map(|project| project.key).collect();
         self.tasks
             .finish_matching(|task| whole_projects(task).iter().any(|key| keys.contains(key)))?;
-        let sizes = self.db.read(|reader| Sizes::read(reader, named(reader)?))?;
+        let sizes = self.db.read(|reader| Sizes::read(reader, who, named(reader)?))?;
         let (started, change) = self.db.commit(who, action, |writer| {
             let running = writer.running_tasks()?;
             let (task, change) = begin(writer, &sizes)?;

@@ -27,7 +27,7 @@ impl ProjectService<'_> {
             };
             let visible = reader.projects()?.into_iter().filter(is_visible);
             let mut all: Vec<_> =
-                visible.map(|project| describe_project(reader, project)).try_collect()?;
+                visible.map(|project| describe_project(reader, who, project)).try_collect()?;
             all.sort_by_key(|project| project.name.to_lowercase());
             let (projects, trash) =
                 all.into_iter().partition(|project| project.deleted_at.is_none());
@@ -37,7 +37,7 @@ impl ProjectService<'_> {
 
     pub fn get(&self, who: &Principal, request: NamedProject) -> Result<ProjectInfo> {
         who.require(Permission::Read)?;
-        self.db.read(|reader| describe_project(reader, find(reader, who, &request.project)?))
+        self.db.read(|reader| describe_project(reader, who, find(reader, who, &request.project)?))
     }
 
     pub fn create(&self, who: &Principal, request: NewProject) -> Result<ProjectInfo> {
@@ -52,15 +52,16 @@ impl ProjectService<'_> {
                 ..writer.create_project(&request.name, self.db.now())?
             };
             writer.update_project(&project)?;
-            describe_project(writer, project)
+            describe_project(writer, who, project)
         })
     }
 
     pub fn edit(&self, who: &Principal, request: EditProject) -> Result<ProjectInfo> {
         who.require_read_and(Permission::Write)?;
         let (request, _) = self.masker.mask(request);
-        let sizes =
-            self.db.read(|reader| Sizes::read(reader, find(reader, who, &request.project).ok()))?;
+        let sizes = self
+            .db
+            .read(|reader| Sizes::read(reader, who, find(reader, who, &request.project).ok()))?;
         self.db.commit(who, "edit_project", |writer| {
             // The project of a folder can be described before anything is saved in it.
             let target = Target::existing(writer, who, Some(&request.project))?;
@@ -94,9 +95,13 @@ pub(super) fn find(reader: &Reader<'_>, who: &Principal, name: &str) -> Result<P
     }
 }
 
-pub(crate) fn describe_project(reader: &Reader<'_>, project: Project) -> Result<ProjectInfo> {
+pub(crate) fn describe_project(
+    reader: &Reader<'_>,
+    who: &Principal,
+    project: Project,
+) -> Result<ProjectInfo> {
     let memories =
-        reader.project_counts(Some(&[project.key]))?.iter().map(|tally| tally.live).sum();
+        reader.project_counts(&who.parts_of([project.key]))?.iter().map(|tally| tally.live).sum();
     info(reader, project, memories)
 }
 

@@ -55,8 +55,8 @@ impl<'a> Eligible<'a> {
         if let Some(time) = scope.as_of {
             current.leave_out(reader.recorded_after(time, scope.projects())?);
             let admits = |memory: &Memory| scope.filter.admits(memory);
-            let covered = scope.covered.as_deref();
-            past = reader.versions_gone_since(time, scope.projects(), covered, admits)?;
+
+            past = reader.versions_gone_since(time, scope.projects(), &scope.covered, admits)?;
         }
         let lacks_phrases = !by_phrases(reader, &mut current, &mut past, query, notes)?;
         Ok(Self { current, past, lacks_phrases })

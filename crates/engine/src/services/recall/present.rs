@@ -64,6 +64,7 @@ fn hit(plan: &Plan<'_>, retrieved: &Retrieved, ranked: &Ranked) -> Hit {
     let hit = hits::with_excerpt(record, pool.span(ranked.index), plan.scope.now);
     Hit {
         score: ranked.score,
+        user: hits::other_user(&record.memory, plan.scope.user.as_deref()),
         weak: ranked.confidence.is_weak() || *lacks_phrases,
         margin: ranked.confidence.margin,
         seen: plan.scope.conversation.has(&record.memory),

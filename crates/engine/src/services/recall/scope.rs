@@ -1,7 +1,7 @@
 //! Resolves what one recall may see: the projects, the filters, the path and the time.
 
 use jiff::Timestamp;
-use lorekeep_store::{Filter, ProjectKey, Reader};
+use lorekeep_store::{Filter, ProjectSet, Reader};
 use lorekeep_types::requests::Recall;
 use lorekeep_types::{Result, quoted};
 
@@ -18,8 +18,10 @@ pub(crate) struct SearchScope {
     pub(crate) as_of: Option<Timestamp>,
     /// This is `as_of`, or else the present.
     pub(crate) now: Timestamp,
-    /// If the token is limited to some projects, these are they.
-    pub(crate) covered: Option<Vec<ProjectKey>>,
+    /// This is all that the caller sees, whichever project is searched.
+    pub(crate) covered: ProjectSet,
+    /// The caller goes by this name.
+    pub(crate) user: Option<String>,
     pub(crate) conversation: Conversation,
     /// The reply begins with these.
     pub(crate) notes: Vec<String>,
@@ -51,15 +53,25 @@ impl SearchScope {
         filter.paths = path.as_ref().map(NamedPath::all);
         let is_tracked = who.labels.seen.is_some();
         let conversation = if is_tracked { Conversation::of(who) } else { Conversation::default() };
-        let (as_of, covered) = (request.as_of, who.projects.clone());
-        Ok(Self { filter, path, as_of, now: as_of.unwrap_or(now), covered, conversation, notes })
+        let (as_of, covered) = (request.as_of, who.visible());
+        let user = who.user_name().map(str::to_owned);
+        Ok(Self {
+            filter,
+            path,
+            as_of,
+            now: as_of.unwrap_or(now),
+            covered,
+            user,
+            conversation,
+            notes,
+        })
     }
 
     pub(crate) fn view<'a>(&'a self, reader: &'a Reader<'a>) -> View<'a> {
-        View { reader, projects: self.projects(), now: self.now }
+        View { reader, projects: self.projects(), user: self.user.as_deref(), now: self.now }
     }
 
-    pub(crate) fn projects(&self) -> Option<&[ProjectKey]> {
-        self.filter.projects.as_deref()
+    pub(crate) fn projects(&self) -> &ProjectSet {
+        &self.filter.projects
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use lorekeep_search::text::{Correction, Query, Term, likely_corrections, possible_typos};
-use lorekeep_store::{Candidates, Filter, ProjectKey};
+use lorekeep_store::{Candidates, Filter, ProjectSet};
 use lorekeep_types::{Result, quoted};
 
 use crate::base::Database;
@@ -18,7 +18,7 @@ const MEMORIES_CHECKED: usize = 12;
 /// `tokens_in` says how many tokens the model needs for a word, or 0 if that is unknown.
 pub(super) fn corrections(
     db: &Database,
-    projects: Option<&[ProjectKey]>,
+    projects: &ProjectSet,
     query: &Query,
     frequencies: &HashMap<Term, u64>,
     tokens_in: impl Fn(&str) -> usize,
@@ -33,8 +33,8 @@ pub(super) fn corrections(
         return Ok(Vec::new());
     }
     db.read(|reader| {
-        let candidates = reader
-            .candidates(&Filter { projects: projects.map(<[_]>::to_vec), ..Filter::default() })?;
+        let candidates =
+            reader.candidates(&Filter { projects: projects.clone(), ..Filter::default() })?;
         let mut corrections = Vec::new();
         for suspect in suspects {
             let guesses = suspect.corrections();

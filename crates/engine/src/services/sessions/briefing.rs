@@ -55,9 +55,9 @@ pub(super) fn gather(
         now: Some(now),
         ..Filter::default()
     };
-    let task_hits = task_hits(recall, request, &filter, &conversation, now)?;
+    let task_hits = task_hits(recall, who, request, &filter, &conversation, now)?;
     db.read(|reader| {
-        let projects = filter.projects.as_deref();
+        let projects = &filter.projects;
         let mut superseded = reader.supersessions(None, projects, now)?;
         // A note for another path replaces nothing here.
         let here = Filter { kinds: Vec::new(), without: Vec::new(), ..filter.clone() };
@@ -72,7 +72,7 @@ pub(super) fn gather(
         // A client that checks ties needs others to put in the place of those that it drops.
         let max_per_section =
             max_per_section.max(who.labels.tie().map_or(0, |_| USUAL_PER_SECTION));
-        let view = View { reader, projects, now };
+        let view = View::new(reader, projects, now).shown_to(who);
         let mut builder = Sections {
             view,
             conversation: &conversation,
@@ -81,8 +81,7 @@ pub(super) fn gather(
             sections: Vec::new(),
             max_per_section,
         };
-        let own = target.exactly(who).unwrap_or_default().into_iter().filter(|key| who.sees(*key));
-        let own = Filter { projects: Some(own.collect()), ..filter.clone() };
+        let own = Filter { projects: target.exactly(who), ..filter.clone() };
         let [mut all, mut of_the_project] = [reader.candidates(&filter)?, reader.candidates(&own)?];
         all.keep_admitted();
         of_the_project.keep_admitted();
@@ -92,7 +91,7 @@ pub(super) fn gather(
             (Some(Topic::Path), Some(path)) => builder.on_path(&all, &of_the_project, path)?,
             _ => {
                 let checkpoints = Filter { kinds: vec![Kind::Checkpoint], ..own.clone() };
-                builder.checkpoints(&checkpoints, who.labels.tie())?;
+                builder.checkpoints(&checkpoints, who)?;
                 builder.pins(&filter)?;
                 let unshown = builder.notes(&all, &of_the_project, path.as_ref(), task_hits)?;
                 briefing.notes.extend((unshown > 0).then(|| {
@@ -116,7 +115,7 @@ pub(super) fn gather(
         briefing.sections = builder.sections;
         briefing.sections.sort_by_key(|section| position(section.topic));
         briefing.entities = reader
-            .top_entities(own.projects.as_deref(), MAX_ENTITIES)?
+            .top_entities(&own.projects, MAX_ENTITIES)?
             .into_iter()
             .map(present_entity)
             .collect();
@@ -127,6 +126,7 @@ pub(super) fn gather(
 
 fn task_hits(
     recall: &RecallService<'_>,
+    who: &Principal,
     request: &StartSession,
     filter: &Filter,
     conversation: &Conversation,
@@ -145,6 +145,7 @@ fn task_hits(
         filter: filter.clone(),
         now,
         covered,
+        user: who.user_name().map(str::to_owned),
         conversation,
         ..SearchScope::default()
     };

@@ -8,6 +8,7 @@ use lorekeep_types::details::Stage;
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Tie, Topic, UNCONFIRMED};
 
+use crate::base::Principal;
 use crate::domain::conversation::Conversation;
 use crate::domain::hits;
 use crate::domain::projects::NamedPath;
@@ -30,9 +31,31 @@ pub(super) struct Sections<'a> {
 }
 
 impl<'a> Sections<'a> {
-    /// Adds the last handoff of the caller's worktree and branch, the last for this path, and the last of
-    /// all. Then adds the last summary, and any checkpoint that came after it.
-    pub(super) fn checkpoints(&mut self, here: &Filter, tie: Option<&Tie>) -> Result<()> {
+    /// Adds the caller's own handoffs and checkpoints. A teammate's last handoff comes after them.
+    pub(super) fn checkpoints(&mut self, here: &Filter, who: &Principal) -> Result<()> {
+        let (tie, mut own, mut others) = (who.labels.tie(), here.clone(), here.clone());
+        let user = who.bound_name().map(|name| Label::facet(Facet::User, name));
+        own.labels.extend(user.clone().map(|user| vec![user]));
+        others.without.extend(user.clone());
+        let (mut handoffs, mut checkpoints) = self.last_checkpoints(&own, tie)?;
+        if user.is_some() {
+            let (their_handoffs, their_checkpoints) = self.last_checkpoints(&others, tie)?;
+            if handoffs.is_empty() && checkpoints.is_empty() {
+                checkpoints = their_checkpoints;
+            }
+            handoffs.extend(their_handoffs.into_iter().next());
+        }
+        self.push(Topic::Handoff, &handoffs, HANDOFF_BYTES, 0)?;
+        self.push(Topic::Checkpoint, &checkpoints, 2 * hits::OPENING_BYTES, 0)
+    }
+
+    /// Returns the last handoff of the caller's worktree and branch, the last for this path, and the last of
+    /// all. Also returns the last summary, and any checkpoint that came after it.
+    fn last_checkpoints(
+        &self,
+        here: &Filter,
+        tie: Option<&Tie>,
+    ) -> Result<(Vec<Record>, Vec<Record>)> {
         let anywhere = Filter { paths: None, ..here.clone() };
         let last = |filter: &Filter, stage: Stage, labels: &[Label]| -> Result<Option<Record>> {
             let mut filter = filter.clone();
@@ -64,9 +87,7 @@ impl<'a> Sections<'a> {
         let ended_at = ends.map(|record| record.asserted_at).max();
         let progress =
             nearest(here, Stage::Progress)?.filter(|record| Some(record.asserted_at) > ended_at);
-        self.push(Topic::Handoff, &handoffs, HANDOFF_BYTES, 0)?;
-        let checkpoints: Vec<_> = progress.into_iter().chain(summary).collect();
-        self.push(Topic::Checkpoint, &checkpoints, 2 * hits::OPENING_BYTES, 0)
+        Ok((handoffs, progress.into_iter().chain(summary).collect()))
     }
 
     pub(super) fn pins(&mut self, here: &Filter) -> Result<()> {

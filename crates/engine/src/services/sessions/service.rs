@@ -8,8 +8,8 @@ use lorekeep_types::requests::{
     Cursor, EndSession, Fields, ListSessions, NamedSession, Remember, StartSession,
 };
 use lorekeep_types::{
-    Briefing, Choice, Error, Kind, Object, Permission, Result, Scope, Session, Sessions, quoted,
-    spelled_id,
+    Audience, Briefing, Choice, Error, ErrorCode, Kind, Object, Permission, Result, Scope, Session,
+    Sessions, quoted, spelled_id,
 };
 
 use super::briefing;
@@ -93,7 +93,7 @@ impl SessionService<'_> {
         who.require(Permission::Read)?;
         self.db.read(|reader| {
             let projects = Target::existing(reader, who, request.project.as_deref())?.exactly(who);
-            let mut stored = reader.sessions(projects.as_deref(), request.state, request.paging)?;
+            let mut stored = reader.sessions(&projects, request.state, request.paging)?;
             let next_cursor =
                 request.paging.cut(&mut stored, |last| Cursor { order: 0, row: last.row });
             let present = |session| present_session(reader, who, session, self.db.now());
@@ -125,6 +125,8 @@ impl SessionService<'_> {
 fn open_session(edit: &Edit<'_>, target: Target, fields: &SessionFields) -> Result<StoredSession> {
     let (writer, id) = (edit.writer, spelled_id('s', random_bits()?));
     let project = key_of(target.register(writer, edit.now)?.as_ref());
+    let default = Audience::default_for(Kind::Checkpoint, project.is_global());
+    let project = writer.register_part(project, edit.who.private_to(None, default)?)?;
     writer.start_session(&id, project, edit.who.caller(writer), fields, edit.now)?;
     find(writer, edit.who, &id)
 }
@@ -136,15 +138,24 @@ fn session_to_end(
 ) -> Result<StoredSession> {
     let (writer, who) = (edit.writer, edit.who);
     if let Some(id) = &request.session {
-        return find(writer, who, id);
+        let session = find(writer, who, id)?;
+        if who
+            .bound_name()
+            .zip(session.fields.by.user.as_deref())
+            .is_some_and(|(own, its)| own != its)
+        {
+            let message = "That session is another user's. Leave session out to end your own.";
+            return Err(Error::new(ErrorCode::Forbidden, message));
+        }
+        return Ok(session);
     }
     let target = Target::resolve(writer, who, request.project.as_deref())?;
     let (caller, here) = (who.caller(writer), target.exactly(who));
     // A session that was started for another project than the folder's is still the caller's.
     let is_its_own = request.project.is_none() && who.labels.session.is_some();
-    let anywhere = if is_its_own { &who.projects } else { &here };
-    let latest = match writer.session_of_connection(caller, anywhere.as_deref())? {
-        None => writer.session_of_caller(caller, here.as_deref())?,
+    let anywhere = if is_its_own { &who.visible() } else { &here };
+    let latest = match writer.session_of_connection(caller, anywhere)? {
+        None => writer.session_of_caller(caller, &here)?,
         own => own,
     };
     let ended_in = match latest {
@@ -177,7 +188,7 @@ fn save_checkpoint(
 ) -> Result<Option<MemoryKey>> {
     let Some(checkpoint) = checkpoint else { return Ok(None) };
     let project = edit.writer.project(session.project)?;
-    let destination = match session.project {
+    let destination = match session.project.shared() {
         ProjectKey::GLOBAL => Destination { project, scope: Scope::Global, path: None },
         _ => Destination { project, scope: Scope::Project, path: session.fields.path.clone() },
     };
@@ -192,7 +203,7 @@ fn checkpoint(content: String, stage: Stage) -> Remember {
 }
 
 fn find(reader: &Reader<'_>, who: &Principal, id: &str) -> Result<StoredSession> {
-    reader.session(id.trim_matches(['[', ']']), who.projects.as_deref())?.ok_or_else(|| {
+    reader.session(id.trim_matches(['[', ']']), &who.visible())?.ok_or_else(|| {
         Error::not_found(format!(
             "No session has the id {}. session_start shows it on its first line.",
             quoted(id)

@@ -2,9 +2,9 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectKey, Reader, Record, Store};
-use lorekeep_types::export::{Exported, ExportedMemory, Import};
-use lorekeep_types::{Imported, Kind, Memory, Permission, Result, Text, former};
+use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, Store};
+use lorekeep_types::export::{Exported, ExportedMemory, Import, ProjectRef};
+use lorekeep_types::{Audience, Imported, Kind, Memory, Permission, Result, Text, former};
 
 use super::reimport::use_earlier_ids;
 use super::service::TransferService;
@@ -23,6 +23,7 @@ impl TransferService<'_> {
         let _pause = self.embeddings.pause_jobs();
         if request.as_saves {
             self.db.read(|reader| use_earlier_ids(self.masker, reader, &mut request.records))?;
+            request.records.iter_mut().try_for_each(|record| use_default_audience(who, record))?;
         }
         let (records, masked) = self.masker.mask(request.records);
         // A memory that is being purged would be taken for known, and then erased.
@@ -59,6 +60,17 @@ impl TransferService<'_> {
         self.embeddings.wake();
         Ok(imported)
     }
+}
+
+/// A user's imported conversations and preferences are as private as those that they save.
+fn use_default_audience(who: &Principal, record: &mut Exported) -> Result<()> {
+    if let (Exported::Memory(exported), Some(name)) = (record, who.bound_name()) {
+        let default = Audience::default_for(exported.memory.kind, exported.home.is_none());
+        if who.private_to(None, default)?.is_some() {
+            exported.home = Some(ProjectRef::private(exported.home.take(), name));
+        }
+    }
+    Ok(())
 }
 
 fn has_any_being_purged(reader: &Reader<'_>, records: &[Exported]) -> Result<bool> {
@@ -139,9 +151,11 @@ fn import_record(
             imported.memories_created += 1;
             if as_saves {
                 // Other programs link a global memory to a project's entity, which must not be doubled.
-                let projects = (record.project != ProjectKey::GLOBAL)
-                    .then(|| edit.who.readable_from(record.project));
-                add_subjects(edit.writer, &record, projects.as_deref(), edit.now)?;
+                let projects = match record.project.is_global() {
+                    true => ProjectSet::VisibleTo(record.project.user()),
+                    false => edit.who.referable_from(record.project),
+                };
+                add_subjects(edit.writer, &record, &projects, edit.now)?;
             }
             if is_live {
                 let is_embedded = edit.embed_later(&record)?;
@@ -153,7 +167,7 @@ fn import_record(
         }
         ImportOutcome::KnownMemory(known) => {
             imported.memories_existing += 1;
-            if is_live && known.memory.deleted_at.is_some() {
+            if is_live && known.memory.deleted_at.is_some() && edit.who.sees(known.project) {
                 let project = edit.writer.project(known.project)?;
                 if restore && project.is_none_or(|project| project.deleted_at.is_none()) {
                     edit.add_version(&known, (*known).clone())?;
@@ -199,7 +213,7 @@ fn join_imported_repeat(
         return Ok(false);
     }
     let merge = |known: &Memory| merged(known, memory);
-    let project = edit.writer.resolve_project(home)?;
+    let project = edit.writer.register_home(home)?;
     let known = edit.writer.repeat_of(memory, project, |known| merge(known).is_some())?;
     let Some(known) = known else { return Ok(false) };
     let Some(next) = merge(&known.memory) else { return Ok(false) };

@@ -23,7 +23,7 @@ pub struct TransferService<'a> {
 }
 
 impl TransferService<'_> {
-    /// Emits all that users have stored, as of one instant, but no token, grant, audit entry or vector.
+    /// Emits all that the caller sees, as of one instant, but no token, grant, audit entry or vector.
     pub fn export(
         &self,
         who: &Principal,
@@ -40,7 +40,11 @@ impl TransferService<'_> {
         Export { selection }: Export,
         emit: &mut dyn FnMut(Exported) -> Result<()>,
     ) -> Result<()> {
-        who.require(Permission::Admin)?;
+        who.require_to_export()?;
+        let emit = &mut |record| match record {
+            Exported::Policy { .. } if !who.may(Permission::Admin) => Ok(()),
+            record => emit(record),
+        };
         // A full disk must not stand in the way of getting the memories out.
         if let Err(error) = self.usage.flush().and_then(|()| self.db.audit(who, "export", None)) {
             tracing::warn!(%error, "an export is not in the audit log");
@@ -50,8 +54,8 @@ impl TransferService<'_> {
             tracing::warn!(%error, "an export has a large change that is only partly made");
         }
         self.db.read(|reader| match self.part(reader, who, selection)? {
-            Some(part) => reader.export_part(&part, emit),
-            None => reader.export(emit),
+            Some(part) => reader.export_part(&part, &who.visible(), emit),
+            None => reader.export(&who.visible(), emit),
         })
     }
 
@@ -67,6 +71,7 @@ impl TransferService<'_> {
         let has_filters = state != State::All
             || selection != Selection { project: Some(project.clone()), ..Selection::default() };
         let projects = Target::existing(reader, who, Some(&project))?.exactly(who);
+        let projects = projects.keys().map(<[_]>::to_vec);
         if projects.is_none() && !has_filters {
             return Ok(None);
         }

@@ -17,6 +17,7 @@ use crate::client::Client;
 use crate::config::{Config, unknown_variables};
 use crate::daemon;
 use crate::folder::DataFolder;
+use crate::link::{Choices, Link, sync};
 use crate::offline::undelivered;
 use crate::output::{Format, print};
 use report::Report;
@@ -41,6 +42,7 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
             report.ok("Server", format!("{} {state} at {}", stats.version, client.connect()?.url));
             store(&mut report, &mut client, &stats, makes_backups);
             supersessions(&mut report, &mut client);
+            links(&mut report, &mut client);
             embedder(&mut report, &mut client, &stats);
             language_model(&mut report, &stats, llm.filter(|_| is_local));
         }
@@ -60,6 +62,23 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
     agents::check(&mut report, folder.path());
     print(format, &json!({"ok": report.is_well(), "findings": report}), |_| report.text())?;
     Ok(if report.is_well() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn links(report: &mut Report, client: &mut Client) {
+    let all = Link::all(client).inspect_err(|error| {
+        report.fault("Links", format!("{error:#}"), "Delete it, and link its folder again.")
+    });
+    for link in all.unwrap_or_default() {
+        let synced = sync(client, &link, Choices::default());
+        match synced.warnings().first() {
+            Some(first) => report.warn(
+                "Links",
+                format!("{}: {first}", link.folder.display()),
+                "`lorekeep sync` says more.",
+            ),
+            None => report.ok("Links", synced.summary()),
+        }
+    }
 }
 
 fn outbox(report: &mut Report, folder: &DataFolder) {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
-use lorekeep_server::{Audience, Render, one_line, printable};
+use lorekeep_server::{Recipient, Render, one_line, printable};
 use lorekeep_transfer::{Contents, ImportBatch, Options};
 use lorekeep_types::export::Exported;
 use lorekeep_types::{Imported, Kind, Recalled, Stats, quoted};
@@ -146,9 +146,9 @@ impl Report {
     fn outcome(&self) -> String {
         let Some(imported) = &self.imported else { return "Nothing was taken in.".to_owned() };
         let recall = self.recall.as_ref().map(|FirstRecall { query, reply }| {
-            format!("\n\n$ lorekeep recall {query:?}\n{}", reply.render(Audience::Person))
+            format!("\n\n$ lorekeep recall {query:?}\n{}", reply.render(Recipient::Person))
         });
-        format!("\n{}{}", imported.render(Audience::Person), recall.unwrap_or_default())
+        format!("\n{}{}", imported.render(Recipient::Person), recall.unwrap_or_default())
     }
 }
 

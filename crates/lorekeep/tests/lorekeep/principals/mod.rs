@@ -46,6 +46,7 @@ fn principals(home: &Home, http: &Http) -> Vec<(&'static str, &'static str, Http
     eventually("it expires", || tools(&expired).is_empty().then_some(()));
     let revoked = with_token(http, json!({"name": "revoked"}));
     http.api("DELETE", "/tokens/revoked", Value::Null);
+    let application = with_token(http, json!({"name": "application", "any_user": true}));
     let client = OAuth::register(http, "Client");
     let tokens = client.tokens(&[]);
     let record: Value =
@@ -62,10 +63,13 @@ fn principals(home: &Home, http: &Http) -> Vec<(&'static str, &'static str, Http
         ("a monitor", "S*", scoped("stats:read")),
         ("an agent", "RWDS*", with_token(http, json!({"name": "agent"}))),
         ("an agent of elm", "RWDS", with_token(http, json!({"name": "elm", "projects": ["elm"]}))),
+        ("a user", "RWDS*U", with_token(http, json!({"name": "noor", "user": "noor"}))),
+        ("an application", "RWDS*", application.clone()),
+        ("an application for a user", "RWDS*U", application.with("lorekeep-user", "noor")),
         ("an OAuth client", "RW*", client.caller(&tokens)),
         (
             "a proxy's user",
-            "RWDS*",
+            "RWDS*U",
             http.without("authorization").with("x-forwarded-user", "mira").with("lorekeep-ui", "1"),
         ),
         ("an admin", "RWDSA*", scoped("admin")),
@@ -91,7 +95,7 @@ fn permits(has: &str, Row { needs, .. }: &Row) -> bool {
 #[test]
 fn every_tool_and_route_admits_exactly_those_who_may_call_it() {
     let ((home, http), table) = (world::start(), table());
-    let (names, principals) = (world::fill(&http, "elm"), principals(&home, &http));
+    let (names, principals) = (world::fill(&http, None, "elm"), principals(&home, &http));
     for (who, has, caller) in &principals {
         let callable = table.iter().filter(|row| row.method == "TOOL" && permits(has, row));
         assert_eq!(tools(caller), callable.map(|row| row.path.to_owned()).collect(), "{who}");
@@ -156,7 +160,7 @@ fn plain(reply: &Value) -> String {
 fn a_limited_token_is_answered_as_if_the_other_projects_did_not_exist() {
     for projects in ["oak", "oak, global"] {
         let [(_home, full), (_other, bare)] = [(); 2].map(|()| world::start());
-        let names = world::fill(&full, "elm");
+        let names = world::fill(&full, None, "elm");
         let hidden = || {
             let file = full
                 .open("GET", "/api/v1/export", b"")
@@ -189,6 +193,73 @@ fn a_limited_token_is_answered_as_if_the_other_projects_did_not_exist() {
         }
         assert!(faults.is_empty(), "{}", faults.join("\n"));
         assert!(before.len() > 15 && hidden() == before);
+    }
+}
+
+#[test]
+fn everyone_else_is_answered_as_if_a_users_private_memories_did_not_exist() {
+    let others = [
+        json!({"name": "unbound"}),
+        json!({"name": "teammate", "user": "noor"}),
+        json!({"name": "teammate", "user": "Mira", "projects": "oak, global"}),
+    ];
+    for (other, project) in others.into_iter().zip(["oak", "global", "oak"]) {
+        let [(_home, full), (_other, bare)] = [(); 2].map(|()| world::start());
+        let mira = with_token(&full, json!({"name": "mira", "user": "mira"}));
+        let names = world::fill(&full, Some(&mira), project);
+        bare.api("POST", "/maintenance", json!({"jobs": "reflections"}));
+        let private = || {
+            let file = mira
+                .open("GET", "/api/v1/export", b"")
+                .unwrap()
+                .body_mut()
+                .read_to_string()
+                .unwrap();
+            let lines = file.lines().filter(|line| line.contains("private_to"));
+            Vec::from_iter(lines.map(|line| line.rsplit_once(",\"sum\"").unwrap().0.to_owned()))
+        };
+        // The label claims to be Mira, and grants nothing.
+        let callers = [&full, &bare]
+            .map(|http| with_token(http, other.clone()).with("lorekeep-user", "mira"));
+        let (before, mut faults) = (private(), Vec::new());
+        // A project goes to the trash with all that it holds, whoever's that is.
+        let is_fair = |row: &&Row| {
+            row.needs != "open" && !row.path.ends_with("/ui/links") && !row.removes_a_project()
+        };
+        for row in table().iter().filter(is_fair) {
+            let [one, other] = callers.each_ref().map(|caller| row.call(caller, &names));
+            let is_alike = (one.0, plain(&one.1)) == (other.0, plain(&other.1));
+            faults.extend((!is_alike || one.1.to_string().contains(SECRET)).then(|| {
+                format!("{} {}:\n{}\n{}", row.method, row.path, plain(&one.1), plain(&other.1))
+            }));
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+        assert!(before.len() > 12);
+        assert_eq!(private(), before);
+    }
+}
+
+#[test]
+fn an_admin_is_shown_nothing_of_a_users_private_memories() {
+    let (_home, http) = world::start();
+    let mira = with_token(&http, json!({"name": "mira", "user": "mira"}));
+    let names = world::fill(&http, Some(&mira), "oak");
+    let id = &names.iter().find(|(name, _)| name == "id").unwrap().1;
+    // A backup is the whole store.
+    for row in table().iter().filter(|row| row.needs != "open" && !row.path.contains("{backup}")) {
+        let reply = match row.path {
+            "/api/v1/export" => {
+                http.open("GET", row.path, b"").unwrap().body_mut().read_to_string().unwrap()
+            }
+            _ => row.call(&http, &names).1.to_string(),
+        };
+        let was_given = [row.path, row.arguments].concat().contains("id}");
+        assert!(
+            !reply.contains(SECRET) && (was_given || !reply.contains(id)),
+            "{} {}: {reply}",
+            row.method,
+            row.path
+        );
     }
 }
 

@@ -32,6 +32,10 @@ pub(super) fn table() -> Vec<Row> {
 pub(super) type Names = Vec<(String, String)>;
 
 impl Row {
+    pub(super) fn removes_a_project(&self) -> bool {
+        self.method == "DELETE" && self.path.contains("/projects/")
+    }
+
     /// The status and the reply.
     pub(super) fn call(&self, caller: &Http, names: &Names) -> (u16, Value) {
         let filled = |text: &str| {
@@ -72,9 +76,14 @@ pub(super) fn start() -> (Home, Http) {
     (home, http)
 }
 
-pub(super) fn fill(http: &Http, project: &str) -> Names {
+/// With a `user`, all of it is private to them.
+pub(super) fn fill(http: &Http, user: Option<&Http>, project: &str) -> Names {
+    let (admin, http) = (http, user.unwrap_or(http));
     let post = |path, mut arguments: Value| {
         arguments["project"] = project.into();
+        if user.is_some() {
+            arguments["audience"] = "private".into();
+        }
         http.api("POST", path, arguments)
     };
     let notes = [
@@ -89,14 +98,21 @@ pub(super) fn fill(http: &Http, project: &str) -> Names {
     let save = |content| json!({"content": content, "tags": [SECRET], "source": SECRET, "about": ["Paylark", SECRET], "pinned": true});
     let ids = notes.map(|note| post("/memories", save(note))["id"].take());
     post("/graph", json!({"from": "Paylark", "relation": SECRET, "to": "vault"}));
-    post("/sessions/end", json!({"summary": SECRET, "handoff": SECRET}));
-    let session = post("/sessions", json!({"task": SECRET}))["session"].take();
-    let run = http.api("POST", "/maintenance", json!({"jobs": "reflections"}))["id"].take();
+    // Only a session in the global scope is private.
+    let home = if user.is_some() { "global" } else { project };
+    http.api(
+        "POST",
+        "/sessions/end",
+        json!({"summary": SECRET, "handoff": SECRET, "project": home}),
+    );
+    let session =
+        http.api("POST", "/sessions", json!({"task": SECRET, "project": home}))["session"].take();
+    let run = admin.api("POST", "/maintenance", json!({"jobs": "reflections"}))["id"].take();
     let first = |list: &str| http.get(&format!("/{list}?project={project}"))[list][0]["id"].take();
     let names = json!({
         "id": ids[0], "project": project, "entity": "vault", "session": session, "run": run,
         "conflict": first("conflicts"), "belief": first("beliefs"), "reflection": first("reflections"),
-        "backup": http.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
+        "user": "spare", "backup": admin.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
         "memory_id": lorekeep_types::former::as_uuid(ids[0].as_str().unwrap()), "profile": "pamie", "operation": "inspect", "stamp": "any", "name": "spare", "policy": 1, "grant": 999,
     });
     let spelled = |(key, value): (&String, &Value)| match value {

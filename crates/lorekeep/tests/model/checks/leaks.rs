@@ -38,7 +38,7 @@ impl<'a> Race<'a> {
         let resident = save("A lantern hangs by the door", "open");
         let travellers =
             ["One lantern is lit", "The other lantern is out"].map(|it| save(it, "open"));
-        let token = client.issue_token("reader", &[Scope::Read], &["open"]);
+        let token = client.issue_token("reader", &[Scope::Read], &["open"], false);
         let reader = Principal { name: "reader".into(), token, ..Principal::owner() };
         Self { client, reader, resident, travellers: travellers.into() }
     }

@@ -40,8 +40,8 @@ fn says_all_of(kept: &Memory, hidden: &Memory) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let (new, old) = (kept.now(), hidden.now());
     letters(&new.content) == letters(&old.content)
-        && (new.home, new.kind, new.title, new.path, kept.user)
-            == (old.home, old.kind, old.title, old.path, hidden.user)
+        && (new.home, new.private_to, new.kind, new.title, new.path, kept.user)
+            == (old.home, old.private_to, old.kind, old.title, old.path, hidden.user)
         && old.metadata.iter().all(|(key, value)| new.metadata.get(key) == Some(value))
         && old.tags.iter().all(|tag| new.tags.contains(tag))
         && (new.expires.is_none() || new.expires == old.expires)

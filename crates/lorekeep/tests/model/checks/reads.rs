@@ -8,7 +8,7 @@ use super::{assert_like, assert_reply, items, text};
 use crate::client::{Call, Reply};
 use crate::generator::{Generator, SERVICES};
 use crate::operations::Selection;
-use crate::plain::{Memory, Model, Outcome, Refusal, Scope};
+use crate::plain::{Memory, Outcome, Refusal, Scope};
 
 /// Sends a call as the generator's principal.
 pub(crate) type Send<'a> = &'a dyn Fn(Call) -> Reply;
@@ -44,7 +44,7 @@ fn versions(g: &mut Generator, send: Send) -> Option<()> {
     let id = g.id()?;
     let found = g.who.needs(&[Scope::Read]).and_then(|()| g.model.find(g.who, &id));
     let expected = found.map(|memory| {
-        let seen = memory.versions.iter().filter(|version| g.who.covers(version.home));
+        let seen = memory.versions.iter().filter(|version| g.who.sees(version));
         json!({"versions": seen.map(|version| g.model.shown(g.who, memory, version)).collect::<Value>()})
     });
     assert_reply(&expected, &send(Call::get(format!("/memories/{id}/versions"))));
@@ -91,7 +91,7 @@ fn recall(g: &mut Generator, send: Send) -> Option<()> {
     let in_view = unless_refused(in_view(g, &project), &reply)?;
     let hits = own(g.tenant, items(&reply.body["hits"]));
     for hit in &hits {
-        assert_hit(g.model, &in_view, hit);
+        assert_hit(g, &in_view, hit);
     }
     let mut matching = in_view.clone();
     matching.retain(|memory| query.is_none() || memory.now().content.contains(service));
@@ -113,7 +113,7 @@ fn briefing(g: &mut Generator, send: Send) -> Option<()> {
     for section in items(&reply.body["sections"]) {
         let hits = own(g.tenant, items(&section["hits"]));
         for hit in &hits {
-            assert_hit(g.model, &in_view, hit);
+            assert_hit(g, &in_view, hit);
             assert!(belongs(among(&in_view, hit)), "this does not belong in a briefing: {hit}");
         }
         if section["topic"] == "pinned" {
@@ -163,12 +163,12 @@ fn among<'a>(memories: &[&'a Memory], shown: &Value) -> &'a Memory {
     found.unwrap_or_else(|| panic!("this must not be seen here: {shown}"))
 }
 
-fn assert_hit(model: &Model, in_view: &[&Memory], hit: &Value) {
+fn assert_hit(&Generator { model, who, .. }: &Generator, in_view: &[&Memory], hit: &Value) {
     let memory = among(in_view, hit);
     let now = memory.now();
     let expected = json!({
         "version": now.number, "project": model.name_of(now.home), "excerpt": now.content,
-        "tags": now.tags, "pinned": now.pinned, "superseded": is_superseded(in_view, memory),
+        "user": memory.user.filter(|user| *user != who.user), "tags": now.tags, "pinned": now.pinned, "superseded": is_superseded(in_view, memory),
     });
     assert_like(&format!("the hit {}", memory.id), &expected, hit);
 }

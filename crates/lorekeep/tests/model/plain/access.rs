@@ -1,11 +1,11 @@
-//! Who may do what, and what exists for them (docs/access.md).
+//! Who may do what, and what exists for them (docs/access.md, docs/teams.md).
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::{Home, Memory, Model, Outcome, Refusal, refuse_if};
-use crate::operations::{GLOBAL, Word};
+use super::{Home, Memory, Model, Outcome, Refusal, Version, refuse_if};
+use crate::operations::{GLOBAL, PRIVATE, Word};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 pub(crate) enum Scope {
@@ -25,6 +25,8 @@ pub(crate) struct Principal {
     pub(crate) token: String,
     /// Sent as `Lorekeep-User`.
     pub(crate) user: Word,
+    /// Its token stands for that user, and is not only labelled so.
+    pub(crate) is_bound: bool,
     pub(crate) scopes: &'static [Scope],
     /// None is every project.
     pub(crate) homes: Option<Vec<Home>>,
@@ -33,11 +35,22 @@ pub(crate) struct Principal {
 impl Principal {
     pub(crate) fn owner() -> Self {
         let (name, token) = ("owner".into(), "the-token-of-the-owner-of-this-store".into());
-        Self { name, token, user: "mira", scopes: &[Scope::Admin], homes: None }
+        Self { name, token, user: "mira", is_bound: false, scopes: &[Scope::Admin], homes: None }
     }
 
     pub(crate) fn covers(&self, home: Home) -> bool {
         self.homes.as_ref().is_none_or(|homes| homes.contains(&home))
+    }
+
+    pub(crate) fn sees(&self, version: &Version) -> bool {
+        self.covers(version.home)
+            && version.private_to.is_none_or(|user| self.is_bound && user == self.user)
+    }
+
+    /// To whom a write with this `audience` is private.
+    pub(super) fn private_to(&self, audience: Word) -> Outcome<Option<Word>> {
+        refuse_if(audience == PRIVATE && !self.is_bound, Refusal::Forbidden)?;
+        Ok((audience == PRIVATE).then_some(self.user))
     }
 
     pub(crate) fn needs(&self, scopes: &[Scope]) -> Outcome<()> {
@@ -48,7 +61,7 @@ impl Principal {
 
 impl fmt::Display for Principal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} as {}", self.name, self.user)
+        write!(f, "{} {} {}", self.name, if self.is_bound { "for" } else { "as" }, self.user)
     }
 }
 
@@ -74,7 +87,7 @@ impl Model {
 
     /// The place in the list of a memory that exists for this principal.
     pub(super) fn position(&self, who: &Principal, id: &str) -> Outcome<usize> {
-        let is_it = |memory: &Memory| memory.id == id && who.covers(memory.now().home);
+        let is_it = |memory: &Memory| memory.id == id && who.sees(memory.now());
         self.memories.iter().position(is_it).ok_or(Refusal::NotFound)
     }
 
@@ -82,10 +95,15 @@ impl Model {
         Ok(&self.memories[self.position(who, id)?])
     }
 
+    /// Whether a link to this memory is kept from the principal. A purged one is, from a limited token.
+    pub(super) fn hides(&self, who: &Principal, id: &str) -> bool {
+        self.memory(id).map_or(who.homes.is_some(), |memory| !who.sees(memory.now()))
+    }
+
     /// What a recall or a briefing in this home draws on.
     pub(crate) fn recallable(&self, who: &Principal, home: Home) -> Vec<&Memory> {
-        let is_in_view = |own: Home| who.covers(own) && (own == home || own.is_none());
+        let is_in_view = |now: &Version| who.sees(now) && (now.home == home || now.home.is_none());
         let live = self.memories.iter().filter(|memory| memory.state() == "live");
-        live.filter(|memory| is_in_view(memory.now().home)).collect()
+        live.filter(|memory| is_in_view(memory.now())).collect()
     }
 }

@@ -19,7 +19,7 @@ impl Model {
         let is_selected = |memory: &&Memory| {
             let now = memory.now();
             let mut metadata = selection.metadata.iter().flatten();
-            who.covers(now.home)
+            who.sees(now)
                 && home.is_none_or(|home| home == now.home)
                 && selection.ids.as_ref().is_none_or(|ids| ids.contains(&memory.id))
                 && selection.kind.is_none_or(|kind| kind == now.kind)

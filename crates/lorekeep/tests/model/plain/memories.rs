@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Scope::{Admin, Delete, Read, Write};
 use super::{Home, Memory, Model, Outcome, Principal, Refusal, Trashed, Version, refuse_if};
-use crate::operations::{Draft, Id, Revision};
+use crate::operations::{Draft, Id, PRIVATE, Revision, SHARED, Word};
 
 const DEFAULT_IMPORTANCE: f64 = 0.5;
 
@@ -12,16 +12,23 @@ impl Model {
     pub(super) fn save(&mut self, who: &Principal, draft: &Draft, id: Option<&Id>) -> Outcome {
         who.needs(&[Write])?;
         let home = self.home_to_write(who, &draft.project)?;
+        let old = draft.supersedes.as_ref().map(|old| self.find(who, old)).transpose()?;
+        let is_personal =
+            who.is_bound && (home.is_none() || matches!(draft.kind, "preference" | "message"));
+        let is_private = is_personal || old.is_some_and(|old| old.now().private_to.is_some());
+        let private_to =
+            who.private_to(draft.audience.unwrap_or(if is_private { PRIVATE } else { SHARED }))?;
         if let Some(old) = &draft.supersedes {
             self.check_link(who, None, home, old)?;
         }
         self.register(home, &draft.project);
-        let repeated = self.memories.iter().position(|memory| repeats(who, home, draft, memory));
+        let repeated =
+            self.memories.iter().position(|memory| repeats(who, (home, private_to), draft, memory));
         let mut inherits_pin = false;
         if let Some(index) = repeated {
             self.memories[index].change(|version| absorb(version, draft));
         } else {
-            let mut first = first_version(home, draft);
+            let mut first = Version { private_to, ..first_version(home, draft) };
             inherits_pin = self.inherit_pin(&mut first, draft.supersedes.as_slice());
             let id = id.cloned().unwrap_or_default();
             self.memories.push(Memory {
@@ -34,7 +41,7 @@ impl Model {
         let reply = json!({
             "id": self.memories[repeated.unwrap_or(self.memories.len() - 1)].id,
             "status": if repeated.is_some() { "exists" } else { "created" },
-            "project": self.name_of(home),
+            "project": self.name_of(home), "audience": private_to.map_or(SHARED, |_| PRIVATE),
         });
         Ok(telling_of_pin(reply, inherits_pin))
     }
@@ -61,16 +68,19 @@ impl Model {
             None => now.clone(),
         };
         lay_over(&mut next, revision);
-        // A limited token cannot take away a link that it is not shown.
+        // Nobody can take away a link that it is not shown.
         for old in &now.supersedes {
-            if who.homes.is_some() && self.find(who, old).is_err() && !next.supersedes.contains(old)
-            {
+            if self.hides(who, old) && !next.supersedes.contains(old) {
                 next.supersedes.push(old.clone());
             }
         }
         if let Some(name) = &revision.project {
             next.home = self.home_to_write(who, name)?;
         }
+        next.private_to = who.private_to(revision.audience.unwrap_or(now.audience()))?;
+        let is_taken =
+            next.private_to.is_some() && now.private_to.is_none() && memory.user != Some(who.user);
+        refuse_if(is_taken, Refusal::Forbidden)?;
         let is_new = |old: &&Id| !now.supersedes.contains(old);
         let new_links: Vec<Id> = next.supersedes.iter().filter(is_new).cloned().collect();
         for old in &new_links {
@@ -82,7 +92,7 @@ impl Model {
         }
         let inherits_pin = self.inherit_pin(&mut next, &new_links);
         let now = self.memories[index].now();
-        if (&next.content, next.home) != (&now.content, now.home) {
+        if (&next.content, next.home, next.private_to) != (&now.content, now.home, now.private_to) {
             self.release(id);
         }
         let memory = &mut self.memories[index];
@@ -137,7 +147,7 @@ impl Model {
 
     /// What going back to this version starts from.
     fn restored(&self, who: &Principal, memory: &Memory, number: u32) -> Outcome<Version> {
-        let is_it = |version: &&Version| version.number == number && who.covers(version.home);
+        let is_it = |version: &&Version| version.number == number && who.sees(version);
         let mut past = memory.versions.iter().find(is_it).ok_or(Refusal::NotFound)?.clone();
         if !self.is_open(past.home) {
             past.home = memory.now().home;
@@ -179,10 +189,10 @@ fn telling_of_pin(mut reply: Value, is_inherited: bool) -> Value {
 }
 
 /// Whether the save says this memory again, and merging it would overwrite nothing.
-fn repeats(who: &Principal, home: Home, draft: &Draft, memory: &Memory) -> bool {
+fn repeats(who: &Principal, place: (Home, Option<Word>), draft: &Draft, memory: &Memory) -> bool {
     let now = memory.now();
-    let is_the_same = (home, draft.kind, &draft.content, draft.title, draft.path, Some(who.user))
-        == (now.home, now.kind, &now.content, now.title, now.path, memory.user);
+    let is_the_same = (place, draft.kind, &draft.content, draft.title, draft.path, Some(who.user))
+        == ((now.home, now.private_to), now.kind, &now.content, now.title, now.path, memory.user);
     let is_another_occurrence =
         matches!(draft.kind, "message" | "event") && (draft.at.is_none() || draft.at != now.at);
     let overwrites = || {
@@ -215,6 +225,7 @@ pub(super) fn first_version(home: Home, draft: &Draft) -> Version {
     Version {
         number: 1,
         home,
+        private_to: None,
         kind: draft.kind,
         content: draft.content.clone(),
         title: draft.title,

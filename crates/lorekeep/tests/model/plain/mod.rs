@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub(crate) use access::{Principal, Scope};
 use serde_json::{Value, json};
 
-use crate::operations::{FUTURE, Id, Operation, Word};
+use crate::operations::{FUTURE, Id, Operation, PRIVATE, SHARED, Word};
 
 /// A place in the list of projects, or none for the global scope.
 pub(crate) type Home = Option<usize>;
@@ -69,6 +69,7 @@ pub(crate) enum Trashed {
 pub(crate) struct Version {
     pub(crate) number: u32,
     pub(crate) home: Home,
+    pub(crate) private_to: Option<Word>,
     pub(crate) kind: Word,
     pub(crate) content: String,
     pub(crate) title: Option<Word>,
@@ -122,6 +123,10 @@ impl Memory {
 }
 
 impl Version {
+    pub(crate) fn audience(&self) -> Word {
+        self.private_to.map_or(SHARED, |_| PRIVATE)
+    }
+
     fn has_expired(&self) -> bool {
         self.expires.is_some_and(|expires| expires != FUTURE)
     }
@@ -161,11 +166,11 @@ impl Model {
     /// One version of a memory, as REST shows it to this principal.
     pub(crate) fn shown(&self, who: &Principal, memory: &Memory, version: &Version) -> Value {
         let mut supersedes = version.supersedes.clone();
-        supersedes.retain(|old| who.homes.is_none() || self.find(who, old).is_ok());
+        supersedes.retain(|old| !self.hides(who, old));
         let mut shown = json!({
             "id": memory.id, "user": memory.user, "version": version.number,
             "project": self.name_of(version.home), "kind": version.kind, "content": version.content,
-            "title": version.title, "path": version.path, "tags": version.tags,
+            "audience": version.audience(), "title": version.title, "path": version.path, "tags": version.tags,
             "metadata": version.metadata, "importance": version.importance,
             "expires": version.expires, "pinned": version.pinned, "supersedes": supersedes,
         });

@@ -51,7 +51,8 @@ impl Model {
         let index = self.by_present_name(who, name)?;
         self.projects[index].is_live = false;
         self.trash.push(index);
-        let affected = self.change_each(index, None, |it| it.trashed = Some(Trashed::WithProject));
+        let affected =
+            self.change_each(who, index, None, |it| it.trashed = Some(Trashed::WithProject));
         Ok(json!({"project": {"name": name}, "affected": affected}))
     }
 
@@ -66,7 +67,8 @@ impl Model {
         }
         self.projects[index].is_live = true;
         self.trash.retain(|other| *other != index);
-        let affected = self.change_each(index, Some(Trashed::WithProject), Memory::leave_trash);
+        let affected =
+            self.change_each(who, index, Some(Trashed::WithProject), Memory::leave_trash);
         reply["affected"] = json!(affected);
         Ok(reply)
     }
@@ -75,7 +77,11 @@ impl Model {
         who.needs(&[Admin])?;
         let (from, into) = (self.by_present_name(who, name)?, self.find_home(who, into)?.unwrap());
         refuse_if(from == into, Refusal::Invalid)?;
-        let affected = self.memories.iter().filter(|it| it.now().home == Some(from)).count();
+        let affected = self
+            .memories
+            .iter()
+            .filter(|it| it.now().home == Some(from) && who.sees(it.now()))
+            .count();
         let versions = self.memories.iter_mut().flat_map(|memory| &mut memory.versions);
         versions.filter(|it| it.home == Some(from)).for_each(|it| it.home = Some(into));
         self.projects[from].is_live = false;
@@ -91,7 +97,9 @@ impl Model {
         let index = self.in_trash(who, name).map_or_else(|| self.by_present_name(who, name), Ok)?;
         self.projects[index].is_live = false;
         self.trash.retain(|other| *other != index);
-        let affected = self.erase(|memory| memory.now().home == Some(index));
+        let is_in_it = |memory: &Memory| memory.now().home == Some(index);
+        let affected = self.memories.iter().filter(|it| is_in_it(it) && who.sees(it.now())).count();
+        self.erase(is_in_it);
         for memory in &mut self.memories {
             memory.versions.retain(|version| version.home != Some(index));
         }
@@ -115,15 +123,21 @@ impl Model {
         self.trash.iter().copied().rfind(is_it)
     }
 
-    /// Changes the project's memories that are in this state, and returns how many they are.
+    /// Changes the project's memories that are in this state, and returns how many of them `who` sees.
     fn change_each(
         &mut self,
+        who: &Principal,
         project: usize,
         trashed: Option<Trashed>,
         change: fn(&mut Memory),
     ) -> usize {
         let is_affected =
             |it: &&mut Memory| it.now().home == Some(project) && it.trashed == trashed;
-        self.memories.iter_mut().filter(is_affected).map(change).count()
+        let mut seen = 0;
+        for memory in self.memories.iter_mut().filter(is_affected) {
+            change(memory);
+            seen += usize::from(who.sees(memory.now()));
+        }
+        seen
     }
 }

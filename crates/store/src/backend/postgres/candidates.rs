@@ -7,7 +7,7 @@ use lorekeep_search::rank::{Posting, Quantized};
 use super::pgvector::Pgvector;
 use crate::error::Result;
 use crate::sql::{
-    ChunkAttributes, ChunkFilter, IndexChange, TermSearch, Transaction, VectorSearch, limited_to,
+    ChunkAttributes, ChunkFilter, IndexChange, TermSearch, Transaction, VectorSearch, in_projects,
     params,
 };
 
@@ -117,7 +117,7 @@ fn is_small(sql: &dyn Transaction, filter: &ChunkFilter) -> Result<bool> {
     if filter.only.as_ref().is_some_and(|only| only.len() as u64 <= MAX_EXACT_SCAN) {
         return Ok(true);
     }
-    let within = limited_to("id", filter.projects.as_deref());
+    let within = in_projects("id", &filter.projects);
     let chunks =
         format!("SELECT CAST(COALESCE(SUM(chunks), 0) AS BIGINT) FROM projects WHERE {within}");
     Ok(sql.value::<u64>(&chunks, &[])? <= MAX_EXACT_SCAN)

@@ -59,7 +59,7 @@ pub(super) fn scan(
     TermSearch { term_key, filter, before, .. }: TermSearch<'_>,
     mut visit: impl FnMut(Vec<ChunkKey>) -> Result<bool>,
 ) -> Result<()> {
-    let pattern = match filter.projects.as_deref() {
+    let pattern = match filter.projects.keys() {
         Some([]) => return Ok(()),
         Some(projects) => projects.iter().map(|project| token(term_key, *project)).join(" OR "),
         None => format!("{term_key:016x}*"),

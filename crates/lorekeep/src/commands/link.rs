@@ -1,0 +1,102 @@
+//! `link`, `unlink` and `sync`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use lorekeep_transfer::is_a_note;
+use lorekeep_types::{EVERY_PROJECT, GLOBAL, Stats};
+use serde_json::json;
+
+use super::here::enter_enabled;
+use crate::client::Client;
+use crate::link::{self, Choices, Link, Report};
+use crate::output::{Format, print, say};
+
+pub(super) fn link(
+    mut client: Client,
+    folder: &Path,
+    project: Option<String>,
+    format: Format,
+) -> Result<ExitCode> {
+    let report = add(&mut client, folder, project)
+        .with_context(|| format!("cannot link {}", folder.display()))?;
+    print(format, &report, |report| format!("Linked {}", report.text()))?;
+    Ok(exit_code(&[report]))
+}
+
+fn add(client: &mut Client, folder: &Path, project: Option<String>) -> Result<Report> {
+    let folder = folder.canonicalize()?;
+    ensure!(folder.to_str().is_some(), "its path is not UTF-8");
+    ensure!(
+        folder.is_dir() || folder.is_file() && is_a_note(&folder),
+        "it is not a folder, or a file of Markdown or text"
+    );
+    let (project, working_folder) = match project {
+        Some(name) if ["", EVERY_PROJECT].contains(&name.trim()) => {
+            bail!("--project must name one project, or be global")
+        }
+        Some(name) => (name, None),
+        None => {
+            let working_folder = enter_enabled(client)?.folder;
+            (
+                client.get::<Stats>("/stats")?.current_project.unwrap_or(GLOBAL.to_owned()),
+                working_folder,
+            )
+        }
+    };
+    let link =
+        Link { folder, project, working_folder, url: client.remote_url().map(str::to_owned) };
+    // A local server that runs is what watches the folder.
+    client.connect()?;
+    let was_linked = Link::all(client)?.iter().any(|known| known.folder == link.folder);
+    link.add(client)?;
+    let report = link::sync(client, &link, Choices { sends_all: true, ..Choices::default() });
+    if let Some(error) = report.error.as_ref().filter(|_| !was_linked) {
+        link.remove(client.folder())?;
+        bail!("{error}");
+    }
+    Ok(report)
+}
+
+pub(super) fn unlink(client: &Client, folder: &Path) -> Result<()> {
+    // The folder may be gone by now, or lead somewhere else.
+    let given = std::path::absolute(folder)?;
+    let in_real_parent = given
+        .parent()
+        .and_then(|parent| Some(parent.canonicalize().ok()?.join(given.file_name()?)));
+    let names = [given.canonicalize().ok(), in_real_parent, Some(given)];
+    let links = Link::all(client)?;
+    let Some(link) = links.iter().find(|link| names.iter().flatten().contains(&link.folder)) else {
+        bail!("{} is not linked. `lorekeep sync` lists the folders that are", folder.display());
+    };
+    link.remove(client.folder())?;
+    print(Format { json: false }, &(), |()| {
+        format!("Unlinked {}. Its memories stay as they are.", link.folder.display())
+    })
+}
+
+pub(super) fn sync(
+    mut client: Client,
+    allows_mass_deletion: bool,
+    format: Format,
+) -> Result<ExitCode> {
+    let choices = Choices { allows_mass_deletion, ..Choices::default() };
+    let reports =
+        Link::all(&client)?.iter().map(|own| link::sync(&mut client, own, choices)).collect_vec();
+    print(format, &json!({"links": reports}), |_| match reports.is_empty() {
+        true => "No folder is linked. `lorekeep link DIR` follows one.".to_owned(),
+        false => reports.iter().map(Report::text).join("\n"),
+    })?;
+    Ok(exit_code(&reports))
+}
+
+pub(super) fn watch(client: Client, format: Format) -> Result<()> {
+    (!format.json).then(|| say("Watching the linked folders. Ctrl-C stops.")).transpose()?;
+    link::watch(client, |report| _ = print(format, report, Report::text))
+}
+
+fn exit_code(reports: &[Report]) -> ExitCode {
+    if reports.iter().all(Report::is_complete) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

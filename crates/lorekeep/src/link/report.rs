@@ -1,0 +1,71 @@
+//! What one sync did with the files of a folder.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use lorekeep_types::quoted;
+use serde::Serialize;
+
+const SHOWN_PROBLEMS: usize = 20;
+
+/// The counts are of files.
+#[derive(Default, Serialize)]
+pub(crate) struct Report {
+    pub(crate) folder: PathBuf,
+    pub(super) project: String,
+    pub(super) added: usize,
+    pub(super) changed: usize,
+    pub(super) renamed: usize,
+    pub(super) deleted: usize,
+    pub(super) unchanged: usize,
+    /// These are missing, but so many that their memories stay until the user says otherwise.
+    pub(super) held_back: usize,
+    /// Each says which file was left as it was, and why.
+    pub(super) problems: Vec<String>,
+    /// The reason why the sync did not finish.
+    pub(crate) error: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn is_complete(&self) -> bool {
+        self.error.is_none() && self.held_back == 0
+    }
+
+    pub(crate) fn has_changes(&self) -> bool {
+        self.added + self.changed + self.renamed + self.deleted > 0
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let counts = [
+            (self.added, "added"),
+            (self.changed, "changed"),
+            (self.renamed, "renamed"),
+            (self.deleted, "deleted"),
+        ];
+        let counts = counts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .chain([(self.unchanged, "unchanged")]);
+        let counts = counts.map(|(count, what)| format!("{count} {what}")).join(", ");
+        format!("{}, in {}: {counts}.", self.folder.display(), quoted(&self.project))
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let stopped = self.error.iter().map(|error| format!("The sync stopped: {error}"));
+        let held_back = (self.held_back > 0).then(|| {
+            format!("{} files are missing, and their memories were kept. If you deleted them, run `lorekeep sync --yes`.", self.held_back)
+        });
+        let problems = self
+            .problems
+            .iter()
+            .take(SHOWN_PROBLEMS)
+            .map(|problem| format!("Left as it was: {problem}"));
+        let more = self.problems.len().checked_sub(SHOWN_PROBLEMS).filter(|more| *more > 0);
+        let more = more.map(|more| format!("`lorekeep sync --json` lists {more} more."));
+        stopped.chain(held_back).chain(problems).chain(more).collect()
+    }
+
+    pub(crate) fn text(&self) -> String {
+        [self.summary()].into_iter().chain(self.warnings()).join("\n  ")
+    }
+}
