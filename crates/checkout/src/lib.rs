@@ -10,6 +10,7 @@
 //! | `tie`, `dating` | Make a tie: for a save, and for a note that has only a date |
 //! | `paths`, `naming` | Look for a path that is not there, and for the files and symbols that a text names |
 //! | `branches`, `moves` | Whether a branch is merged, and where a file went |
+//! | `folder_history` | Whether a file in a mirror was edited, or another commit was checked out |
 //! | `checkout` | One look at a working tree, with what has been read of it so far |
 //! | `history`, `worktree` | The commits that lead to HEAD, and the files on disk |
 //! | `git`, `rename_cache`, `identity` | The repository's objects, what was found in them, and what it is called |
@@ -20,6 +21,7 @@ mod check;
 mod checkout;
 mod dating;
 mod finding;
+mod folder_history;
 mod git;
 mod history;
 mod identity;
@@ -36,6 +38,7 @@ mod timeline;
 mod worktree;
 
 pub use checkout::Checkout;
+pub use folder_history::{FolderHistory, Sighting};
 pub use identity::{Repository, path_text};
 pub use paths::nearest_file;
 pub use tie::Subject;

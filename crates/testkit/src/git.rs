@@ -1,7 +1,7 @@
 //! A repository that the real git works on.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 /// Noon on 1 January 2026. A repository's first commit is made then, and each other a day after the last.
@@ -38,6 +38,17 @@ impl Repo {
     /// The arguments are split at spaces.
     #[track_caller]
     pub fn git(&self, arguments: &str) -> String {
+        let output = self.try_git(arguments);
+        assert!(
+            output.status.success(),
+            "git {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Runs a command that may fail, such as a merge.
+    pub fn try_git(&self, arguments: &str) -> Output {
         let date = format!("{} +0000", START + 86_400 * self.day.load(Ordering::Relaxed));
         let mut command = Command::new("git");
         command.current_dir(&self.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
@@ -54,14 +65,7 @@ impl Repo {
         ] {
             command.args(["-c", setting]);
         }
-        let output =
-            command.args(arguments.split_whitespace()).output().expect("the tests need git");
-        assert!(
-            output.status.success(),
-            "git {arguments}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        command.args(arguments.split_whitespace()).output().expect("the tests need git")
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {

@@ -38,9 +38,7 @@ impl LinkedFile<'_> {
     /// Each result has the arguments of a save that the file gives, and never a project.
     pub fn read(&self, bytes: &[u8]) -> Result<Vec<Object>> {
         let text = decode::text(bytes)?;
-        if let Some(line) = conflict_marker(&text) {
-            return Err(format!("line {line} has a conflict marker. Finish the merge"));
-        }
+        refuse_conflict_markers(&text)?;
         let options = Options { project: Some(self.project.to_owned()), ..Options::new(UNDATED) };
         let mut batch = ImportBatch::new(options);
         if self.is_in_repository {
@@ -74,11 +72,17 @@ impl LinkedFile<'_> {
     }
 }
 
-/// Returns the number of the line where a conflict that git left starts.
-fn conflict_marker(text: &str) -> Option<usize> {
+pub(crate) const CONFLICT_START: &str = "<<<<<<< ";
+
+pub(crate) fn refuse_conflict_markers(text: &str) -> Result<()> {
     let mut lines = text.lines();
-    let start = lines.position(|line| line.starts_with("<<<<<<< "))?;
-    (lines.any(|line| line.trim_end() == "=======")
-        && lines.any(|line| line.starts_with(">>>>>>> ")))
-    .then_some(start + 1)
+    let Some(start) = lines.position(|line| line.starts_with(CONFLICT_START)) else {
+        return Ok(());
+    };
+    if lines.any(|line| line.trim_end() == "=======")
+        && lines.any(|line| line.starts_with(">>>>>>> "))
+    {
+        return Err(format!("line {} has a conflict marker. Finish the merge", start + 1));
+    }
+    Ok(())
 }

@@ -105,6 +105,12 @@ pub(crate) enum Command {
         /// Put them into this project, or `global` [default: the current one]
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
+        /// Also write the project's shared memories to the folder, a file for each
+        #[arg(long)]
+        mirror: bool,
+        /// Mirror your private memories too, for a folder that only you can read
+        #[arg(long, requires = "mirror")]
+        private: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -114,9 +120,9 @@ pub(crate) enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Bring the memories of every linked folder up to date now
+    /// Bring every linked folder up to date now
     Sync {
-        /// Trash the memories of missing files, however many they are
+        /// Go through with deletions, however many they are
         #[arg(long)]
         yes: bool,
         /// Go on, and sync whenever a file changes

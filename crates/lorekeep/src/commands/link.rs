@@ -11,22 +11,28 @@ use serde_json::json;
 
 use super::here::enter_enabled;
 use crate::client::Client;
-use crate::link::{self, Choices, Link, Report};
+use crate::link::{self, Choices, Link, Mode, Report};
 use crate::output::{Format, print, say};
+use crate::place::Place;
 
 pub(super) fn link(
     mut client: Client,
     folder: &Path,
     project: Option<String>,
+    mode: Mode,
     format: Format,
 ) -> Result<ExitCode> {
-    let report = add(&mut client, folder, project)
+    let report = add(&mut client, folder, project, mode)
         .with_context(|| format!("cannot link {}", folder.display()))?;
     print(format, &report, |report| format!("Linked {}", report.text()))?;
     Ok(exit_code(&[report]))
 }
 
-fn add(client: &mut Client, folder: &Path, project: Option<String>) -> Result<Report> {
+fn add(client: &mut Client, folder: &Path, project: Option<String>, mode: Mode) -> Result<Report> {
+    refuse_links_in_repository(client, folder)?;
+    if mode != Mode::Follow {
+        std::fs::create_dir_all(folder).context("a mirror must be a folder")?;
+    }
     let folder = folder.canonicalize()?;
     ensure!(folder.to_str().is_some(), "its path is not UTF-8");
     ensure!(
@@ -47,7 +53,7 @@ fn add(client: &mut Client, folder: &Path, project: Option<String>) -> Result<Re
         }
     };
     let link =
-        Link { folder, project, working_folder, url: client.remote_url().map(str::to_owned) };
+        Link { folder, project, working_folder, mode, url: client.remote_url().map(str::to_owned) };
     // A local server that runs is what watches the folder.
     client.connect()?;
     let was_linked = Link::all(client)?.iter().any(|known| known.folder == link.folder);
@@ -58,6 +64,22 @@ fn add(client: &mut Client, folder: &Path, project: Option<String>) -> Result<Re
         bail!("{error}");
     }
     Ok(report)
+}
+
+/// A symbolic link in a clone could lead to any folder of the user's.
+fn refuse_links_in_repository(client: &Client, folder: &Path) -> Result<()> {
+    for link in std::path::absolute(folder)?.ancestors().filter(|own| own.is_symlink()) {
+        let (holder, target) =
+            (link.parent().map(Path::canonicalize).transpose()?, link.canonicalize()?);
+        let repository = Place::of(holder, client.folder())?.repository;
+        ensure!(
+            repository.is_none_or(|git| target.starts_with(git.root)),
+            "{} is a symbolic link out of its repository, to {}. Name that, if you mean it",
+            link.display(),
+            target.display()
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn unlink(client: &Client, folder: &Path) -> Result<()> {

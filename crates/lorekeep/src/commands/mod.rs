@@ -28,7 +28,7 @@ use anyhow::Result;
 use crate::cli::{Command, EmbeddingsCommand, ExportForm};
 use crate::client::Client;
 use crate::config::{Config, Overrides};
-use crate::link::watch_in_background;
+use crate::link::{Mode, watch_in_background};
 use crate::{bridge, daemon, hook, logging};
 
 pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
@@ -83,8 +83,13 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
             write(Client::for_transfer(config()?), &download::export_route(&filters)?, &out, format)
         }
         Command::Import(request) => import::run(Client::for_transfer(config()?), &request),
-        Command::Link { folder, project, format } => {
-            return link::link(Client::named(config()?, "link"), &folder, project, format);
+        Command::Link { folder, project, mirror, private, format } => {
+            let mode = match (mirror, private) {
+                (false, _) => Mode::Follow,
+                (true, false) => Mode::Mirror,
+                (true, true) => Mode::PrivateMirror,
+            };
+            return link::link(Client::named(config()?, "link"), &folder, project, mode, format);
         }
         Command::Unlink { folder } => link::unlink(&Client::new(config()?), &folder),
         Command::Sync { watch: true, format, .. } => {

@@ -1,37 +1,18 @@
-//! Saves, revises and trashes the memories of a linked folder. Each step can be repeated without harm.
+//! Saves and revises the memories of a linked folder. Each step can be repeated without harm.
 
-use std::fmt;
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_checkout::path_text;
-use lorekeep_server::API;
 use lorekeep_types::requests::Clearable;
-use lorekeep_types::{BatchSaved, Choice, MemoryId, Object, limits};
+use lorekeep_types::{BatchSaved, Choice, Object, limits};
 use serde_json::{Value, json};
 
+use super::calls::{checked, send};
 use super::state::{KnownNote, hashes};
 use crate::client::Client;
-use crate::connection::Reply;
-
-const RATE_LIMIT_PAUSE: Duration = Duration::from_secs(1);
-/// A rate limit is for a minute, so a longer wait would not help.
-const MAX_PAUSES: usize = 60;
-
-/// The server will not take this file, though it may take the others.
-#[derive(Debug)]
-pub(super) struct Refused(String);
-
-impl fmt::Display for Refused {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refused {}
 
 pub(super) struct Memories<'a> {
     pub(super) client: &'a mut Client,
@@ -54,7 +35,7 @@ impl Memories<'_> {
             });
             let body = json!({"memories": saves.collect_vec()});
             let saved: BatchSaved =
-                checked(self.send("POST", "/memories/batch", &body)?)?.parsed()?;
+                checked(send(self.client, "POST", "/memories/batch", &body)?)?.parsed()?;
             let known = saved.results.into_iter().zip(batch);
             created.extend(
                 known
@@ -88,22 +69,17 @@ impl Memories<'_> {
 
         let (route, has_changes, changes) =
             (format!("/memories/{}", known.id), !changes.is_empty(), changes.into());
-        let mut reply = has_changes.then(|| self.send("PATCH", &route, &changes)).transpose()?;
+        let mut reply =
+            has_changes.then(|| send(self.client, "PATCH", &route, &changes)).transpose()?;
         if reply.as_ref().is_none_or(|reply| reply.status == 409) {
-            let restored = self.send("POST", &format!("{route}/undelete"), &json!({}))?;
+            let restored = send(self.client, "POST", &format!("{route}/undelete"), &json!({}))?;
             reply = Some(if has_changes && restored.status == 200 {
-                self.send("PATCH", &route, &changes)?
+                send(self.client, "PATCH", &route, &changes)?
             } else {
                 restored
             });
         }
         Ok(reply.filter(|reply| reply.status != 404).map(checked).transpose()?.is_some())
-    }
-
-    pub(super) fn trash(&mut self, id: &MemoryId) -> Result<()> {
-        let reason = json!({"reason": "It was deleted from its linked folder."});
-        let reply = self.send("DELETE", &format!("/memories/{id}"), &reason)?;
-        if reply.status == 404 { Ok(()) } else { checked(reply).map(drop) }
     }
 
     /// The server would read a relative path from the caller's folder.
@@ -112,25 +88,5 @@ impl Memories<'_> {
             *path = path_text(&root.join(&*path));
         }
         fields
-    }
-
-    fn send(&mut self, method: &str, path: &str, body: &Value) -> Result<Reply> {
-        let (path, body) = (format!("{API}{path}"), body.to_string());
-        let mut send = || self.client.send(method, &path, Vec::new(), body.as_bytes());
-        for _ in 0..MAX_PAUSES {
-            match send()? {
-                reply if reply.status == 429 => std::thread::sleep(RATE_LIMIT_PAUSE),
-                reply => return Ok(reply),
-            }
-        }
-        send()
-    }
-}
-
-fn checked(reply: Reply) -> Result<Reply> {
-    match reply.status {
-        200 => Ok(reply),
-        400 | 409 | 413 => Err(Refused(reply.problem()).into()),
-        _ => Err(anyhow!(reply.problem())),
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use lorekeep_engine::SecretHash;
 use lorekeep_types::quoted;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -24,6 +25,18 @@ pub(crate) struct Link {
     pub(crate) working_folder: Option<PathBuf>,
     /// A link's files go to this server alone. There is none for the local one.
     pub(crate) url: Option<String>,
+    pub(crate) mode: Mode,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mode {
+    /// The folder is only read.
+    Follow,
+    /// The project's shared memories are also written to it.
+    Mirror,
+    /// So are the user's private ones.
+    PrivateMirror,
 }
 
 impl Link {
@@ -49,7 +62,7 @@ impl Link {
             if other.folder == self.folder {
                 ensure!(
                     other.name() == self.name(),
-                    "{folder} is linked to the project {project}. Unlink it first"
+                    "{folder} is linked to the project {project} in another way. Unlink it first"
                 );
             } else if other.folder.starts_with(&self.folder)
                 || self.folder.starts_with(&other.folder)
@@ -74,6 +87,13 @@ impl Link {
         Ok(self.file(data, DEFINITION).exists().then_some(lock))
     }
 
+    pub(super) fn state<T: DeserializeOwned + Default>(&self, data: &DataFolder) -> Result<T> {
+        let file = self.state_file(data);
+        Ok(read_json(&file)
+            .with_context(|| format!("cannot read {}. Delete it", file.display()))?
+            .unwrap_or_default())
+    }
+
     pub(super) fn state_file(&self, data: &DataFolder) -> PathBuf {
         self.file(data, "state")
     }
@@ -88,7 +108,12 @@ impl Link {
     }
 
     fn name(&self) -> String {
-        let key = json!([self.url, self.project.to_lowercase(), self.folder.to_string_lossy()]);
+        let key = json!([
+            self.url,
+            self.project.to_lowercase(),
+            self.folder.to_string_lossy(),
+            self.mode
+        ]);
         SecretHash::of(&key.to_string()).file_name()
     }
 }

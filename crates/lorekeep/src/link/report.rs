@@ -18,6 +18,15 @@ pub(crate) struct Report {
     pub(super) renamed: usize,
     pub(super) deleted: usize,
     pub(super) unchanged: usize,
+    /// A mirror has written or removed these, since their memories changed.
+    pub(super) written: usize,
+    pub(super) removed: usize,
+    /// These are older or missing in the commit that is checked out, and their memories stay as they are.
+    pub(super) behind: usize,
+    /// These were edited here and in the store, so both wordings were kept.
+    pub(super) collisions: Vec<String>,
+    /// These have lost their memories, but so many that they stay until the user says otherwise.
+    pub(super) not_removed: usize,
     /// These are missing, but so many that their memories stay until the user says otherwise.
     pub(super) held_back: usize,
     /// Each says which file was left as it was, and why.
@@ -28,11 +37,11 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn is_complete(&self) -> bool {
-        self.error.is_none() && self.held_back == 0
+        self.error.is_none() && self.held_back + self.not_removed == 0
     }
 
     pub(crate) fn has_changes(&self) -> bool {
-        self.added + self.changed + self.renamed + self.deleted > 0
+        self.added + self.changed + self.renamed + self.deleted + self.written + self.removed > 0
     }
 
     pub(crate) fn summary(&self) -> String {
@@ -41,6 +50,9 @@ impl Report {
             (self.changed, "changed"),
             (self.renamed, "renamed"),
             (self.deleted, "deleted"),
+            (self.written, "written"),
+            (self.removed, "removed"),
+            (self.behind, "behind in this checkout"),
         ];
         let counts = counts
             .into_iter()
@@ -55,6 +67,8 @@ impl Report {
         let held_back = (self.held_back > 0).then(|| {
             format!("{} files are missing, and their memories were kept. If you deleted them, run `lorekeep sync --yes`.", self.held_back)
         });
+        let not_removed = (self.not_removed > 0).then(|| format!("The memories of {} files are gone, and the files were kept. To remove them, run `lorekeep sync --yes`.", self.not_removed));
+        let collisions = self.collisions.iter().map(|path| format!("Edited on both sides, so both were kept: {path}. `lorekeep conflict list` shows them."));
         let problems = self
             .problems
             .iter()
@@ -62,7 +76,13 @@ impl Report {
             .map(|problem| format!("Left as it was: {problem}"));
         let more = self.problems.len().checked_sub(SHOWN_PROBLEMS).filter(|more| *more > 0);
         let more = more.map(|more| format!("`lorekeep sync --json` lists {more} more."));
-        stopped.chain(held_back).chain(problems).chain(more).collect()
+        stopped
+            .chain(held_back)
+            .chain(not_removed)
+            .chain(collisions)
+            .chain(problems)
+            .chain(more)
+            .collect()
     }
 
     pub(crate) fn text(&self) -> String {

@@ -1,13 +1,15 @@
 //! Lists the notes in a linked folder, without reading them.
 
 use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use ignore::{DirEntry, WalkBuilder};
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_transfer::is_a_note;
 use serde::{Deserialize, Serialize};
+
+use super::registry::{Link, Mode};
 
 /// Some file systems keep times only to two seconds, so an edit this soon after another may not show.
 const TIME_RESOLUTION: SignedDuration = SignedDuration::from_secs(2);
@@ -36,17 +38,21 @@ pub(super) struct Scan {
 }
 
 /// Symbolic links are passed over, since one in a clone could lead to any file of the user's.
-pub(super) fn scan(folder: &Path) -> Result<Scan> {
+pub(super) fn scan(Link { folder, mode, .. }: &Link) -> Result<Scan> {
     let real = folder.canonicalize().map_err(|error| {
         anyhow!("it cannot be opened ({error}), so its memories stay as they are")
     })?;
     ensure!(
-        real == folder,
+        real == *folder,
         "it has become a symbolic link to {}. Link that, if you mean to",
         real.display()
     );
     let mut walk = WalkBuilder::new(folder);
-    walk.ignore(false).filter_entry(|entry| entry.file_name() != "node_modules");
+    // A mirror must find the files that it has written, even if git ignores them.
+    walk.standard_filters(*mode == Mode::Follow)
+        .hidden(true)
+        .ignore(false)
+        .filter_entry(|entry| entry.file_name() != "node_modules");
     let mut found = Scan::default();
     for entry in walk.build() {
         if let Err(error) = entry.map_err(Into::into).and_then(|entry| found.add(entry)) {

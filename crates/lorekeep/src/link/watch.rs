@@ -1,4 +1,4 @@
-//! Syncs each linked folder whenever its files change.
+//! Syncs each linked folder whenever its files change, and a mirror also whenever its project does.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,16 +10,20 @@ use anyhow::Result;
 use lorekeep_transfer::is_a_note;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::registry::Link;
+use super::choices::Choices;
+use super::mirror::revision;
+use super::registry::{Link, Mode};
 use super::report::Report;
 use super::scan::scan;
-use super::sync::{Choices, sync};
+use super::sync::sync;
 use crate::client::Client;
 
 /// The list of links is read this often.
 const LIST_INTERVAL: Duration = Duration::from_millis(500);
 /// An editor saves a file in several steps, which should all be done before it is read.
 const DEBOUNCE: Duration = Duration::from_millis(200);
+/// The server is asked this often whether the project of a mirror has changed.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 /// Some file systems, such as those on a network, report no changes.
 const RESCAN_INTERVAL: Duration = Duration::from_secs(60);
@@ -28,6 +32,8 @@ struct Watched {
     watcher: Option<RecommendedWatcher>,
     due_at: Instant,
     warnings: Vec<String>,
+    polled_at: Instant,
+    revision: Option<u64>,
 }
 
 pub(crate) fn watch_in_background(client: Client) {
@@ -51,8 +57,21 @@ pub(crate) fn watch(mut client: Client, on_news: impl Fn(&Report)) -> ! {
         let links = Link::all(&client).unwrap_or_default();
         all.retain(|folder, _| links.iter().any(|link| link.folder == *folder));
         for link in links {
-            let new = || Watched { watcher: None, due_at: Instant::now(), warnings: Vec::new() };
+            let new = || Watched {
+                watcher: None,
+                due_at: Instant::now(),
+                warnings: Vec::new(),
+                polled_at: Instant::now(),
+                revision: None,
+            };
             let own = all.entry(link.folder.clone()).or_insert_with(new);
+            if link.mode != Mode::Follow && own.polled_at.elapsed() > POLL_INTERVAL {
+                let now = revision(&mut client, &link).unwrap_or(own.revision);
+                if std::mem::replace(&mut own.revision, now) != now {
+                    own.due_at = Instant::now();
+                }
+                own.polled_at = Instant::now();
+            }
             if own.due_at > Instant::now() {
                 continue;
             }
@@ -85,7 +104,7 @@ fn watcher(link: &Link, sender: Sender<PathBuf>) -> Result<RecommendedWatcher> {
     };
     let mut watcher =
         RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE))?;
-    let mut folders = scan(&link.folder)?.folders;
+    let mut folders = scan(link)?.folders;
     // An editor replaces a file, which would end a watch on the file itself.
     folders.extend(link.folder.is_file().then(|| link.parent().to_owned()));
     folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;

@@ -25,6 +25,7 @@ mod init;
 mod insights;
 mod links;
 mod mcp;
+mod mirrors;
 mod moments;
 mod moving;
 mod names;

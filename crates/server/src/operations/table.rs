@@ -82,6 +82,12 @@ fn operations() -> Vec<Operation> {
             purge: POST "/memories/{id}/purge" "Erase a memory and its versions for good"
                 => |engine, who, request| engine.memories().purge(who, request);
         }
+        "Mirrors" {
+            list_mirrored: GET "/mirror" "List the id and the version of each memory that belongs in a project's mirror"
+                => |engine, who, request| engine.memories().manifest(who, request);
+            mirror: POST "/mirror" "Take in what the files of a mirror say, or none of it"
+                => |engine, who, request| engine.memories().mirror(who, request);
+        }
         "Sessions" {
             start_session: POST "/sessions" "Start a session, and get a briefing"
                 => |engine, who, request| engine.sessions().start(who, request),

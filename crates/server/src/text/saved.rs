@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use lorekeep_types::{
-    BatchSaved, Bulk, Forgotten, MemoryId, Relation, Revised, SaveStatus, Saved, Similar,
+    BatchSaved, Bulk, Forgotten, Manifest, MemoryId, NotesMirrored, Relation, Revised, SaveStatus,
+    Saved, Similar,
 };
 
 use super::layout::{Recipient, Render, counted, date, dotted, indented, lines, one_line};
@@ -55,6 +56,24 @@ impl Render for Forgotten {
         let line =
             format!("{memory} {state} in the trash. Recall skips it; {undo} brings it back.");
         [&[line], &self.notes[..]].concat().join("\n")
+    }
+}
+
+impl Render for Manifest {
+    fn render(&self, _: Recipient) -> String {
+        lines(
+            self.versions.iter().map(|(id, version)| format!("[{id}] v{version}")),
+            "No memories.",
+        )
+    }
+}
+
+impl Render for NotesMirrored {
+    fn render(&self, _: Recipient) -> String {
+        lines(
+            self.results.iter().map(|note| format!("[{}] v{}", note.id, note.version)),
+            "No notes.",
+        )
     }
 }
 

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Place, Posting, Quantized};
 use lorekeep_search::text::Term;
-use lorekeep_types::Kind;
 use lorekeep_types::requests::{Cursor, Order, State};
+use lorekeep_types::{Kind, MemoryId};
 
 use super::chunks::StoredChunk;
 use super::filter::Filter;
@@ -232,6 +232,14 @@ impl Candidates<'_> {
             return Ok(Vec::new());
         }
         narrowed.select("ORDER BY m.at DESC, m.id DESC")
+    }
+
+    pub fn versions(&self) -> Result<Vec<(MemoryId, u32)>> {
+        let sql = format!(
+            "SELECT m.public_id, m.version FROM memories m WHERE {}",
+            self.in_state_sql(State::Live)?
+        );
+        self.reader.sql.all(&sql, &[], |row| Ok((row.get("public_id")?, row.get("version")?)))
     }
 
     pub fn count(&self) -> Result<u64> {

@@ -51,6 +51,11 @@ impl ProjectSet {
         }
     }
 
+    /// Leaves out every private part.
+    pub fn shared(&self) -> Self {
+        self.keys().map_or(Self::VisibleTo(None), |keys| Self::of(keys.iter().copied(), None))
+    }
+
     /// Covers every project, but no other user's parts than this set does.
     pub(crate) fn widened(&self) -> Self {
         match self {

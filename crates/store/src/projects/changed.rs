@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::model::ProjectKey;
-use crate::sql::params;
+use crate::model::{ProjectKey, ProjectSet};
+use crate::sql::{in_projects, params};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,15 @@ impl ChangedProject {
 }
 
 impl Reader<'_> {
+    /// Counts the transactions that have changed these projects.
+    pub fn revision(&self, projects: &ProjectSet) -> Result<u64> {
+        let sql = format!(
+            "SELECT CAST(COALESCE(SUM(changes + 1), 0) AS BIGINT) FROM changed_projects WHERE {}",
+            in_projects("project_id", projects)
+        );
+        self.sql.value(&sql, &[])
+    }
+
     /// Finds the first that is due, from this position on.
     pub fn next_changed_project(
         &self,

@@ -7,21 +7,19 @@ use jiff::Timestamp;
 use lorekeep_types::path::{ancestors, within};
 use lorekeep_types::{Kind, Scope};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use serde_json::Value;
-use yaml_rust2::{Yaml, YamlLoader};
 
 use super::conversation::shortened;
 use super::{claude_notes, decisions, plain};
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
 use crate::input::delimited::column_name;
+use crate::input::front_matter::{front_matter, opening_block};
 use crate::input::rows::Row;
 use crate::options::Role;
 use crate::private::without_private;
 
 const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
 const PLACING_FIELDS: [&str; 5] = ["importance", "lorekeep", "path", "pinned", "project"];
-const FRONT_MATTER_BYTES: usize = 64 << 10;
 
 pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -112,13 +110,6 @@ fn folder_of_globs(fields: &Row) -> Option<String> {
         .map(str::to_owned)
 }
 
-/// Returns an opening block between lines of dashes, and the text after it.
-fn opening_block(text: &str) -> Option<(&str, &str)> {
-    let opened = text.trim_start().strip_prefix("---")?.trim_start_matches(' ');
-    let (block, rest) = opened.strip_prefix('\n')?.split_once("\n---")?;
-    Some((block, rest.split_once('\n').map_or("", |(_, body)| body)))
-}
-
 /// Cursor writes `globs: *.ts`, which is not YAML.
 fn loose_front_matter(text: &str) -> Option<(Row, &str)> {
     let (block, body) = opening_block(text)?;
@@ -133,31 +124,6 @@ fn loose_front_matter(text: &str) -> Option<(Row, &str)> {
             .collect::<Option<_>>()?),
         body,
     ))
-}
-
-/// Splits off an opening block of YAML fields. Any other block is text like the rest.
-fn front_matter(text: &str) -> Option<(Row, &str)> {
-    let (block, body) = opening_block(text)?;
-    // Aliases can make a small block stand for a huge one.
-    let is_plain = block.len() < FRONT_MATTER_BYTES
-        && !(block.contains('&') && block.matches('*').count() > 8);
-    let document = YamlLoader::load_from_str(Some(block).filter(|_| is_plain)?).ok()?.pop()?;
-    let field = |(name, value): (&Yaml, _)| Some((column_name(name.as_str()?), json(value)));
-    let fields = document.as_hash()?.iter().map(field).collect::<Option<_>>()?;
-    Some((Row(fields), body))
-}
-
-fn json(yaml: &Yaml) -> Value {
-    let key = |name: &Yaml| name.as_str().map_or_else(|| json(name).to_string(), str::to_owned);
-    match yaml {
-        Yaml::String(text) => text.as_str().into(),
-        Yaml::Integer(number) => (*number).into(),
-        Yaml::Real(_) => yaml.as_f64().into(),
-        Yaml::Boolean(flag) => (*flag).into(),
-        Yaml::Array(items) => items.iter().map(json).collect(),
-        Yaml::Hash(fields) => fields.iter().map(|(name, value)| (key(name), json(value))).collect(),
-        _ => Value::Null,
-    }
 }
 
 /// Each section's title is its heading, after the headings above it.

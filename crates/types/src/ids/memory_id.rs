@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::bits::{foreign_bits, foreign_digits, spelled_id};
 use crate::{Error, quoted};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[schemars(inline)]
 #[serde(try_from = "String")]
 pub struct MemoryId(String);

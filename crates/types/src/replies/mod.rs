@@ -13,6 +13,7 @@ mod graph;
 mod insight;
 mod maintenance;
 mod memory;
+mod mirror;
 mod project;
 mod recall;
 mod safety;
@@ -34,6 +35,7 @@ pub use memory::{
     BatchSaved, Bulk, Forgotten, Inspected, Links, Memories, Revised, SaveStatus, Saved, Version,
     Versions,
 };
+pub use mirror::{Manifest, NoteMirrored, NotesMirrored};
 pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
 pub use safety::{

@@ -10,6 +10,7 @@ mod graph;
 mod insight;
 mod maintenance;
 mod memory;
+mod mirror;
 mod paging;
 mod project;
 mod recall;
@@ -31,6 +32,7 @@ pub use maintenance::{
     Disposal, Maintain, NamedPolicy, NewPolicy, ReadRun, UndoRun, UndoSupersessions, Upkeep,
 };
 pub use memory::{Batch, ById, Forget, Inspect, ListTies, ListVersions, Purge, Remember, Revise};
+pub use mirror::{ListMirrored, MirrorNotes, MirrorScope, MirroredNote};
 pub use paging::{Cursor, Paging};
 pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};
 pub use recall::{Depth, Mode, Recall};

@@ -1,6 +1,8 @@
 //! Every write of a memory goes through an `Edit`, which the `editor` begins.
 
+mod audience;
 mod editor;
+mod mirror;
 mod repeat;
 mod save;
 mod settle;
@@ -8,5 +10,6 @@ mod ties;
 mod undo;
 
 pub(crate) use editor::{Edit, Editor, KINDS_READ};
+pub(crate) use mirror::MirrorEdit;
 pub(crate) use save::{Destination, Prepared, fitting_scope};
 pub(crate) use undo::{MAX_CHANGES_SHOWN, superseded_in};

@@ -1,11 +1,10 @@
 //! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
 
 use jiff::Timestamp;
-use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, ProjectKey, Reader, Record};
+use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
 use lorekeep_types::requests::{Fields, Remember};
 use lorekeep_types::{
-    Audience, Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details,
-    path,
+    Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details, path,
 };
 
 use super::editor::{Edit, Vectors};
@@ -146,25 +145,13 @@ impl Edit<'_> {
         Ok(Destination { project, scope, path })
     }
 
-    /// Chooses between the project's shared part and the caller's own.
-    fn part_for(&self, fields: &Fields, project: ProjectKey) -> Result<ProjectKey> {
-        let mut chosen = fields.audience;
-        // The successor of a private memory is likely to say as much.
-        for id in fields.supersedes.iter().flatten() {
-            let audience = self.who.find(self.writer, id)?.memory.audience;
-            chosen = chosen.or(Some(audience).filter(|own| !own.is_shared()));
-        }
-        let default = Audience::default_for(fields.kind.unwrap_or_default(), project.is_global());
-        Ok(self.writer.register_part(project, self.who.private_to(chosen, default)?)?)
-    }
-
     pub(crate) fn save_at(
         &self,
         Destination { project, scope, path }: Destination,
         prepared: &Prepared,
     ) -> Result<(SaveStatus, Record)> {
         let request = &prepared.request;
-        let key = self.part_for(&request.fields, key_of(project.as_ref()))?;
+        let key = self.part_for_save(key_of(project.as_ref()), &request.fields)?;
         let mut memory = Memory {
             scope,
             audience: key.audience(),
@@ -197,7 +184,7 @@ pub(crate) fn fitting_scope(asked: Option<Scope>, has_project: bool, has_path: b
     }
 }
 
-fn unused_id(reader: &Reader<'_>) -> Result<MemoryId> {
+pub(super) fn unused_id(reader: &Reader<'_>) -> Result<MemoryId> {
     loop {
         let id = MemoryId::from_random(random_bits()?);
         if reader.memory(&id)?.is_none() {

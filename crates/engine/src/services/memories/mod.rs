@@ -2,6 +2,7 @@
 
 mod bulk;
 mod inspect;
+mod mirror;
 mod remember;
 mod remove;
 mod revise;

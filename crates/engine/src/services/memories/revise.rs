@@ -4,8 +4,7 @@ use jiff::Timestamp;
 use lorekeep_store::{Job, Reader, Record};
 use lorekeep_types::requests::{ById, Clearable, Fields, Revise};
 use lorekeep_types::{
-    Audience, Error, ErrorCode, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier,
-    details, quoted,
+    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
 };
 
 use super::service::MemoryService;
@@ -58,7 +57,7 @@ impl MemoryService<'_> {
             edit.compares_now = true;
             let (current, mut next) = drafted(writer, who, request, edit.now)?;
             relocate(&edit, &mut next, &request.changes)?;
-            set_audience(&edit, &current, &mut next, request.changes.audience)?;
+            edit.set_audience(&current, &mut next, request.changes.audience)?;
             if request.changes.path.is_some() {
                 edit.note_missing_path(&next.memory, next.project)?;
             } else if request.confirms() {
@@ -245,26 +244,5 @@ fn relocate(edit: &Edit<'_>, record: &mut Record, changes: &Fields) -> Result<()
     memory.scope = fitting_scope(scope, destination.project.is_some(), memory.text.path.is_some());
     record.project = key_of(destination.project.as_ref());
     memory.project = destination.project.map(|project| project.name);
-    Ok(())
-}
-
-/// Neither a move nor an old version changes who can read a memory. Only `chosen` does.
-fn set_audience(
-    edit: &Edit<'_>,
-    current: &Record,
-    next: &mut Record,
-    chosen: Option<Audience>,
-) -> Result<()> {
-    let Memory { id, audience, created_by, .. } = &current.memory;
-    let user = edit.who.private_to(chosen.or(Some(*audience)), *audience)?;
-    if user.is_some() && audience.is_shared() && created_by.user.as_deref() != edit.who.user_name()
-    {
-        let message = format!(
-            "{id} is shared, and only the user who saved it can make it private. Save a private copy instead."
-        );
-        return Err(Error::new(ErrorCode::Forbidden, message));
-    }
-    next.project = edit.writer.register_part(next.project, user)?;
-    next.memory.audience = next.project.audience();
     Ok(())
 }

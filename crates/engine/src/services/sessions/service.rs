@@ -8,8 +8,8 @@ use lorekeep_types::requests::{
     Cursor, EndSession, Fields, ListSessions, NamedSession, Remember, StartSession,
 };
 use lorekeep_types::{
-    Audience, Briefing, Choice, Error, ErrorCode, Kind, Object, Permission, Result, Scope, Session,
-    Sessions, quoted, spelled_id,
+    Briefing, Choice, Error, ErrorCode, Kind, Object, Permission, Result, Scope, Session, Sessions,
+    quoted, spelled_id,
 };
 
 use super::briefing;
@@ -125,8 +125,7 @@ impl SessionService<'_> {
 fn open_session(edit: &Edit<'_>, target: Target, fields: &SessionFields) -> Result<StoredSession> {
     let (writer, id) = (edit.writer, spelled_id('s', random_bits()?));
     let project = key_of(target.register(writer, edit.now)?.as_ref());
-    let default = Audience::default_for(Kind::Checkpoint, project.is_global());
-    let project = writer.register_part(project, edit.who.private_to(None, default)?)?;
+    let project = edit.part_for(project, Kind::Checkpoint, None)?;
     writer.start_session(&id, project, edit.who.caller(writer), fields, edit.now)?;
     find(writer, edit.who, &id)
 }

@@ -1,0 +1,39 @@
+//! What the last sync of a mirror knew of each memory and its file. It holds hashes, and none of the text.
+
+use std::collections::BTreeMap;
+
+use lorekeep_checkout::Sighting;
+use lorekeep_types::MemoryId;
+use serde::{Deserialize, Serialize};
+
+use crate::link::renames::Signature;
+use crate::link::scan::Stamp;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct State {
+    /// If the project's revision falls below this, the store has been restored from a backup.
+    pub(super) revision: Option<u64>,
+    pub(super) notes: BTreeMap<MemoryId, KnownNote>,
+    /// These follow a file of another linked folder, and so get none here. Each has its version.
+    pub(super) skipped: BTreeMap<MemoryId, u32>,
+}
+
+/// A file, and the version of its memory that it stood for.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct KnownNote {
+    pub(super) file: SeenFile,
+    pub(super) version: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SeenFile {
+    /// It starts within the folder.
+    pub(super) path: String,
+    /// While the file has this stamp, it is not read again.
+    pub(super) stamp: Option<Stamp>,
+    pub(super) hash: u64,
+    pub(super) sighting: Sighting,
+    /// A file with no id in it is followed through a rename by this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) signature: Option<Signature>,
+}
