@@ -68,10 +68,7 @@ impl FolderHistory {
         let with_line_feeds = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let hash = |bytes| compute_hash(kind, gix::objs::Kind::Blob, bytes).ok();
         let blobs = [bytes, with_line_feeds.as_bytes()].into_iter().dedup().filter_map(hash);
-        Sighting {
-            blobs: blobs.map(|id| id.to_string()).collect(),
-            commit: self.head.map(|id| id.to_string()),
-        }
+        Sighting { blobs: blobs.map(|id| id.to_string()).collect(), commit: self.head() }
     }
 
     /// Whether the file is as it is `now`, or missing, only because this commit lacks what it was `before`.
@@ -87,16 +84,32 @@ impl FolderHistory {
         };
         let has_any =
             |past: &Past, blobs: &[ObjectId]| blobs.iter().any(|id| past.blobs.contains(id));
-        // A file that differs from its commit has been edited.
-        let is_committed = !new.is_empty()
-            && self.finds(head, |past| past.commits > 0)
-            && head
-                .and_then(|head| self.pasts[&head].first.get(path))
-                .is_some_and(|id| new.contains(id));
-        is_committed
+        now.is_some_and(|now| self.is_committed(path, now))
             && (!old.is_empty() || head != then)
             && (old.is_empty() || !self.finds(head, |past| has_any(past, &old)))
             && self.finds(then, |past| has_any(past, &new))
+    }
+
+    /// A file that differs from the commit that is checked out has been edited.
+    pub fn is_committed(&mut self, path: &str, file: &Sighting) -> bool {
+        self.finds(self.head, |past| past.commits > 0)
+            && self
+                .head
+                .and_then(|head| self.pasts[&head].first.get(path))
+                .is_some_and(|id| file.blobs.contains(&id.to_string()))
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.head.map(|id| id.to_string())
+    }
+
+    /// Whether the commit that is checked out descends from this other one.
+    pub fn is_after(&self, commit: &str) -> bool {
+        let is_after = |git: &Git, head| {
+            let then = git.known(commit).filter(|then| *then != head)?;
+            Some(git.repo.merge_base(head, then).ok()?? == then)
+        };
+        self.git.as_ref().zip(self.head).and_then(|(git, head)| is_after(git, head)) == Some(true)
     }
 
     /// Reads further into the commit's history until `is_found` holds.

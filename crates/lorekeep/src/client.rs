@@ -115,9 +115,14 @@ impl Client {
         Some(self.config.url.as_ref()?.trim_end_matches("/mcp"))
     }
 
+    /// What is kept for a remote server belongs to one token, since another may stand for someone else.
+    pub(crate) fn token_hash(&self) -> Option<String> {
+        Some(SecretHash::of(self.remote_url().and(self.config.token.as_ref())?).file_name())
+    }
+
     /// A local server is started when it is needed, so only a remote one has an outbox.
     pub(crate) fn outbox(&self) -> Option<Outbox> {
-        Some(Outbox::new(self.folder(), self.remote_url()?))
+        Some(Outbox::new(self.folder(), self.remote_url()?, &self.token_hash()?))
     }
 
     /// Returns the place for the briefing on a project, or else on the folder's, if the server is remote.
@@ -138,6 +143,11 @@ impl Client {
             _ => daemon::ensure(&self.config, Reason::Needed)?.0.connection(),
         };
         Ok(self.connection.insert(connection))
+    }
+
+    /// Sends what waits in the outbox.
+    pub(crate) fn deliver(&mut self) -> Result<()> {
+        self.outbox().map_or(Ok(()), |outbox| outbox.deliver(self.connect()?, || CALL_TIMEOUT))
     }
 
     /// One call, however many tries it takes.

@@ -61,7 +61,9 @@ impl MirrorFile {
         let text = decode::text(bytes)?;
         refuse_conflict_markers(&text)?;
         if has_private(&text) {
-            return Err("it has <private> text, which a mirror cannot keep apart. Move that to another folder".into());
+            return Err(
+                "it has <private> text, which a mirror cannot keep apart. Take that out".into()
+            );
         }
         let (mut given, body) = match front_matter(&text) {
             Some((row, body)) => (row.0, body),

@@ -125,6 +125,9 @@ pub(crate) enum Command {
         /// Go through with deletions, however many they are
         #[arg(long)]
         yes: bool,
+        /// Carry on, with this token, the links and the waiting saves that were made with another
+        #[arg(long, conflicts_with = "watch")]
+        take_over: bool,
         /// Go on, and sync whenever a file changes
         #[arg(long, conflicts_with = "yes")]
         watch: bool,

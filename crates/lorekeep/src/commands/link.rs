@@ -52,8 +52,8 @@ fn add(client: &mut Client, folder: &Path, project: Option<String>, mode: Mode) 
             )
         }
     };
-    let link =
-        Link { folder, project, working_folder, mode, url: client.remote_url().map(str::to_owned) };
+    let (url, token_hash) = (client.remote_url().map(str::to_owned), client.token_hash());
+    let link = Link { folder, project, working_folder, mode, url, token_hash };
     // A local server that runs is what watches the folder.
     client.connect()?;
     let was_linked = Link::all(client)?.iter().any(|known| known.folder == link.folder);
@@ -99,17 +99,44 @@ pub(super) fn unlink(client: &Client, folder: &Path) -> Result<()> {
     })
 }
 
+/// Makes the links and the waiting saves of other tokens the client's own.
+pub(super) fn take_over(client: &mut Client) -> Result<()> {
+    for link in Link::all(client)? {
+        Link { token_hash: client.token_hash(), ..link }.add(client)?;
+    }
+    let Some(outbox) = client.outbox() else { return Ok(()) };
+    outbox.take_over()?;
+    client.deliver()
+}
+
 pub(super) fn sync(
     mut client: Client,
     allows_mass_deletion: bool,
     format: Format,
 ) -> Result<ExitCode> {
-    let choices = Choices { allows_mass_deletion, ..Choices::default() };
-    let reports =
-        Link::all(&client)?.iter().map(|own| link::sync(&mut client, own, choices)).collect_vec();
-    print(format, &json!({"links": reports}), |_| match reports.is_empty() {
+    let links = Link::own(&client)?;
+    let mut reports =
+        links.iter().map(|own| link::sync(&mut client, own, Choices::default())).collect_vec();
+    // Consent covers the deletions that wait now, and none that these cause in another folder.
+    for (own, report) in links.iter().zip(&mut reports) {
+        if allows_mass_deletion && report.needs_consent() {
+            *report = link::sync(
+                &mut client,
+                own,
+                Choices { allows_mass_deletion, ..Choices::default() },
+            );
+        }
+    }
+    let mut lines = reports.iter().map(Report::text).collect_vec();
+    for other in Link::all(&client)?.iter().filter(|link| !links.contains(link)) {
+        lines.push(format!(
+            "{} was linked with another token. If that was yours, run `lorekeep sync --take-over`.",
+            other.folder.display()
+        ));
+    }
+    print(format, &json!({"links": reports}), |_| match lines.is_empty() {
         true => "No folder is linked. `lorekeep link DIR` follows one.".to_owned(),
-        false => reports.iter().map(Report::text).join("\n"),
+        false => lines.join("\n"),
     })?;
     Ok(exit_code(&reports))
 }

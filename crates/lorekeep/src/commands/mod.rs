@@ -95,8 +95,12 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Command::Sync { watch: true, format, .. } => {
             link::watch(Client::named(config()?, "link"), format)
         }
-        Command::Sync { yes, format, .. } => {
-            return link::sync(Client::named(config()?, "link"), yes, format);
+        Command::Sync { yes, take_over, format, .. } => {
+            let mut client = Client::named(config()?, "link");
+            if take_over {
+                link::take_over(&mut client)?;
+            }
+            return link::sync(client, yes, format);
         }
         Command::Reindex { vectors, format } => reindex::run(&config()?, vectors, format),
         Command::Completions { shell } => manual::completions(shell),

@@ -37,6 +37,9 @@ pub(super) fn invite(config: Config, request: &Invite) -> Result<()> {
         if ["//127.", "//localhost", "//[::1]"].iter().any(|host| url.contains(host)) {
             text += "\n\nOnly this machine reaches that address. For others, set addr and public_url, and restart.";
         }
+        if client.remote_url().is_none() && client.labels.user.as_deref() == Some(user) {
+            text += "\n\nThis user is not the store's owner, though the name is the same: neither sees the other's private memories.";
+        }
         text
     })
 }

@@ -25,6 +25,8 @@ pub(crate) struct Link {
     pub(crate) working_folder: Option<PathBuf>,
     /// A link's files go to this server alone. There is none for the local one.
     pub(crate) url: Option<String>,
+    /// They go with this token alone.
+    pub(crate) token_hash: Option<String>,
     pub(crate) mode: Mode,
 }
 
@@ -40,7 +42,14 @@ pub(crate) enum Mode {
 }
 
 impl Link {
-    /// Lists the links to the client's server.
+    /// Lists the links that the client may sync.
+    pub(crate) fn own(client: &Client) -> Result<Vec<Self>> {
+        let mut links = Self::all(client)?;
+        links.retain(|link| link.token_hash == client.token_hash());
+        Ok(links)
+    }
+
+    /// Lists the links to the client's server, whichever token made them.
     pub(crate) fn all(client: &Client) -> Result<Vec<Self>> {
         let files = fs::read_dir(client.folder().links()).into_iter().flatten().flatten();
         let files = files

@@ -37,7 +37,11 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn is_complete(&self) -> bool {
-        self.error.is_none() && self.held_back + self.not_removed == 0
+        self.error.is_none() && !self.needs_consent()
+    }
+
+    pub(crate) fn needs_consent(&self) -> bool {
+        self.held_back + self.not_removed > 0
     }
 
     pub(crate) fn has_changes(&self) -> bool {
@@ -65,7 +69,7 @@ impl Report {
     pub(crate) fn warnings(&self) -> Vec<String> {
         let stopped = self.error.iter().map(|error| format!("The sync stopped: {error}"));
         let held_back = (self.held_back > 0).then(|| {
-            format!("{} files are missing, and their memories were kept. If you deleted them, run `lorekeep sync --yes`.", self.held_back)
+            format!("{} files are missing, and their memories were kept. If you moved the folder, unlink it. If you deleted them, run `lorekeep sync --yes`.", self.held_back)
         });
         let not_removed = (self.not_removed > 0).then(|| format!("The memories of {} files are gone, and the files were kept. To remove them, run `lorekeep sync --yes`.", self.not_removed));
         let collisions = self.collisions.iter().map(|path| format!("Edited on both sides, so both were kept: {path}. `lorekeep conflict list` shows them."));

@@ -54,7 +54,7 @@ pub(crate) fn watch(mut client: Client, on_news: impl Fn(&Report)) -> ! {
         for folder in first.into_iter().chain(changes.try_iter()) {
             all.entry(folder).and_modify(|own| own.due_at = Instant::now());
         }
-        let links = Link::all(&client).unwrap_or_default();
+        let links = Link::own(&client).unwrap_or_default();
         all.retain(|folder, _| links.iter().any(|link| link.folder == *folder));
         for link in links {
             let new = || Watched {

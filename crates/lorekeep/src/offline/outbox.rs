@@ -22,7 +22,7 @@ use crate::folder::{DataFolder, create_private_folder, open_private, read_json, 
 const WAITING: &str = "json";
 const REFUSED: &str = "refused";
 
-/// It holds no token, so it is delivered with the one that is set by then.
+/// It holds no token. The folder that it is in says which one it is delivered with.
 #[derive(Serialize, Deserialize)]
 struct Entry {
     url: String,
@@ -34,7 +34,7 @@ struct Entry {
     refusal: Option<String>,
 }
 
-/// Each server has its own, so that a save goes to no other.
+/// Each server and token has its own, so that a save goes to no other server, and under no other name.
 #[derive(Clone)]
 pub(crate) struct Outbox {
     folder: PathBuf,
@@ -72,8 +72,22 @@ impl Sending {
 }
 
 impl Outbox {
-    pub(crate) fn new(data: &DataFolder, url: &str) -> Self {
-        Self { folder: data.outbox().join(SecretHash::of(url).file_name()), url: url.to_owned() }
+    pub(crate) fn new(data: &DataFolder, url: &str, token_hash: &str) -> Self {
+        let name = format!("{}.{token_hash}", SecretHash::of(url).file_name());
+        Self { folder: data.outbox().join(name), url: url.to_owned() }
+    }
+
+    /// Moves in the saves that wait for this server under other tokens.
+    pub(crate) fn take_over(&self) -> Result<()> {
+        create_private_folder(&self.folder)?;
+        let folders = fs::read_dir(self.folder.parent().unwrap_or(&self.folder))?
+            .flatten()
+            .map(|own| own.path());
+        let of_this_server = folders.filter(|folder| folder.file_stem() == self.folder.file_stem());
+        for file in of_this_server.flat_map(|folder| files(&folder, WAITING)) {
+            fs::rename(&file, self.folder.join(file.file_name().unwrap_or_default()))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn add(

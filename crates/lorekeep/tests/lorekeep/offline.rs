@@ -228,3 +228,40 @@ fn a_late_save_does_not_pass_for_newer_and_a_clock_that_is_ahead_is_ignored() {
     let (status, reply) = http.with("lorekeep-saved-at", "soon").send("GET", "/api/v1/stats", "");
     assert!(status == 400 && reply.to_string().contains("Lorekeep-Saved-At"), "{reply}");
 }
+
+#[test]
+fn saves_and_links_go_under_another_token_only_when_it_takes_them_over() {
+    let remote = Remote::new();
+    let vault = remote.laptop.path().join("vault");
+    std::fs::create_dir(&vault).unwrap();
+    remote.laptop.run(&["link", vault.to_str().unwrap(), "--project", "global"]);
+    remote.set(Network::Down);
+    let mut agent = Bridge::new(&remote.laptop);
+    agent.tool("remember", json!({"content": "zebrafinch"}));
+    agent.close();
+    std::fs::write(vault.join("diary.md"), "emu").unwrap();
+    remote.set(Network::Up);
+    let invitation = remote.server.json(&["invite", "bob"]);
+    let other = invitation["token"].as_str().unwrap();
+    remote.laptop.run(&["recall", "x", "--token", other]);
+    assert!(remote.laptop.run(&["sync", "--token", other]).contains("--take-over"));
+    let count = || Http::new(&remote.http.url, other).get("/stats")["memories"].take();
+    assert_eq!(count(), 0);
+    remote.laptop.run(&["sync", "--take-over", "--token", other]);
+    assert_eq!(count(), 2);
+}
+
+#[test]
+fn a_revision_that_waited_does_not_replace_a_later_one_by_someone_else() {
+    let remote = Remote::new();
+    let id = remote.http.api("POST", "/memories", json!({"content": "first"}))["id"].take();
+    remote.set(Network::Down);
+    let mut agent = Bridge::new(&remote.laptop);
+    agent.tool("revise", json!({"id": id, "content": "waited"}));
+    agent.close();
+    let bob = Http::new(&remote.http.url, TOKEN).with("lorekeep-user", "bob");
+    bob.api("PATCH", &format!("/memories/{}", id.as_str().unwrap()), json!({"content": "later"}));
+    remote.set(Network::Up);
+    assert!(remote.doctor().contains("while this revision waited"));
+    assert_eq!(remote.server.texts(), ["later"]);
+}

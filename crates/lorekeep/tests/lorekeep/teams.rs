@@ -233,3 +233,12 @@ fn erasing_a_user_leaves_nothing_of_theirs() {
     home.run(&["audit", "verify"]);
     assert!(home.fail(&["user", "erase", "bob"]).contains("No user is named"));
 }
+
+#[test]
+fn erasing_a_user_with_the_owners_name_leaves_the_owners_memories() {
+    let home = Home::new().with("LOREKEEP_USER", "ana");
+    home.run(&["remember", "The owner's"]);
+    assert!(home.run(&["invite", "ana"]).contains("not the store's owner"));
+    home.run(&["user", "erase", "ana", "--shared"]);
+    assert_eq!(home.texts(), ["The owner's"]);
+}

@@ -13,7 +13,7 @@ use crate::domain::projects::key_of;
 /// A file's wording is looked for among this many of a memory's latest versions.
 const MAX_VERSIONS_READ: u32 = 200;
 /// A file does not say on which machine it was written, so this stands for the device.
-const DEVICE: &str = "(mirror)";
+pub(crate) const MIRROR_DEVICE: &str = "(mirror)";
 
 /// A folder may come from a clone, so nothing outside `scope` is ever changed or referred to.
 pub(crate) struct MirrorEdit<'a> {
@@ -73,7 +73,7 @@ impl MirrorEdit<'_> {
         memory.project = self.project.as_ref().map(|project| project.name.clone());
         memory.audience = fields.audience.unwrap_or_default();
         memory.created_by = self.edit.who.provenance();
-        memory.created_by.device = Some(DEVICE.to_owned());
+        memory.created_by.device = Some(MIRROR_DEVICE.to_owned());
         // A caller who is bound to a user writes under no other name.
         if note.user.is_some() && self.edit.who.bound_name().is_none() {
             memory.created_by.user.clone_from(&note.user);

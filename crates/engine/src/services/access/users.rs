@@ -4,9 +4,10 @@ use lorekeep_store::{
     Filter, Label, ProjectSet, Reader, SelectedMemory, User, UserKey, Work, Writer,
 };
 use lorekeep_types::requests::{Cursor, EraseUser, Facet, Paging, State};
-use lorekeep_types::{ErasedUser, Error, Permission, Result, UserInfo, Users, quoted};
+use lorekeep_types::{ErasedUser, Error, Permission, Provenance, Result, UserInfo, Users, quoted};
 
-use crate::base::{Database, Principal};
+use crate::base::{Database, PAIRING_TOKEN, PASSWORD, Principal};
+use crate::domain::edit::MIRROR_DEVICE;
 use crate::domain::tasks::{NewTask, TaskRunner};
 
 const SESSION_BATCH: usize = 200;
@@ -118,7 +119,12 @@ fn shared_by(reader: &Reader<'_>, name: &str) -> Result<Vec<SelectedMemory>> {
     let (keys, mut own) = (Vec::from_iter(labelled.iter().map(|memory| memory.key)), Vec::new());
     // A label ignores case, and a user's name does not.
     reader.each_memory(&keys, |record| {
-        if record.memory.created_by.user.as_deref() == Some(name) {
+        let Provenance { user, token, device, .. } = &record.memory.created_by;
+        // The owner's own saves bear their login name, which a user may have too.
+        let is_the_owners =
+            token.as_deref().is_some_and(|token| [PAIRING_TOKEN, PASSWORD].contains(&token))
+                && device.as_deref() != Some(MIRROR_DEVICE);
+        if user.as_deref() == Some(name) && !is_the_owners {
             own.push(SelectedMemory::from(&record));
         }
         Ok::<_, Error>(())

@@ -119,6 +119,15 @@ fn drafted(
             "{id} is at version {version}, not {expected}, so nothing was changed. Inspect it, and try again."
         )));
     }
+    if let (Some(saved_at), Some(_), Some(by)) =
+        (who.labels.saved_at, &request.content, &current.memory.updated_by)
+        && current.memory.updated_at > saved_at
+        && (by.user.as_deref(), &by.device) != (who.user_name(), &who.labels.device)
+    {
+        return Err(Error::conflict(format!(
+            "Someone else changed {id} while this revision waited, so nothing was changed. Inspect it, and try again."
+        )));
+    }
     if let Some(project) = reader.project(current.project)?
         && project.deleted_at.is_some()
     {

@@ -10,6 +10,7 @@ use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Tie, Topic, UNCO
 
 use crate::base::Principal;
 use crate::domain::conversation::Conversation;
+use crate::domain::edit::MIRROR_DEVICE;
 use crate::domain::hits;
 use crate::domain::projects::NamedPath;
 use crate::domain::view::View;
@@ -72,7 +73,10 @@ impl<'a> Sections<'a> {
                 .into_iter()
                 .dedup()
                 .map(|labels| last(filter, stage, labels));
-            found.filter_map(Result::transpose).next().transpose()
+            let found = found.filter_map(Result::transpose).next().transpose()?;
+            // What a mirror has brought from another machine names no branch, and may be for this one.
+            let mirrored = last(filter, stage, &[Label::facet(Facet::Device, MIRROR_DEVICE)])?;
+            Ok(mirrored.into_iter().chain(found).max_by_key(|record| record.asserted_at))
         };
         let handoffs = [
             nearest(here, Stage::Handoff)?,

@@ -65,7 +65,7 @@ pub(super) fn run(config: Config, format: Format) -> Result<ExitCode> {
 }
 
 fn links(report: &mut Report, client: &mut Client) {
-    let all = Link::all(client).inspect_err(|error| {
+    let all = Link::own(client).inspect_err(|error| {
         report.fault("Links", format!("{error:#}"), "Delete it, and link its folder again.")
     });
     for link in all.unwrap_or_default() {
@@ -84,8 +84,7 @@ fn links(report: &mut Report, client: &mut Client) {
 fn outbox(report: &mut Report, folder: &DataFolder) {
     for own in undelivered(folder) {
         if own.waiting > 0 {
-            let fix =
-                "They are sent with the next call that reaches that server with a valid token.";
+            let fix = "They are sent with the next call that reaches that server with their token. If you have a new one, run `lorekeep sync --take-over`.";
             report.warn("Outbox", format!("saves that wait for {}: {}", own.url, own.waiting), fix);
         }
         for (file, why) in own.refused {

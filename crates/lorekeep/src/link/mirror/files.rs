@@ -157,6 +157,7 @@ pub(super) fn seen(history: &FolderHistory, path: &str, bytes: &[u8]) -> SeenFil
         stamp: None,
         hash: xxh3_64(bytes),
         sighting: history.sighting(bytes),
+        was_behind: false,
         signature: None,
     }
 }

@@ -52,7 +52,8 @@ impl Syncer<'_> {
                     before.hash == file.hash && (before.path == file.path || parsed.id.is_some());
                 if is_same && !self.choices.sends_all {
                     self.report.renamed += usize::from(before.path != file.path);
-                    if (&before.path, before.stamp) != (&file.path, file.stamp) {
+                    if before.was_behind || (&before.path, before.stamp) != (&file.path, file.stamp)
+                    {
                         let file = SeenFile { sighting: before.sighting.clone(), ..file.clone() };
                         moved.push((id.clone(), KnownNote { file, version: *version }));
                     }
@@ -62,14 +63,25 @@ impl Syncer<'_> {
                     && self.history.is_behind(&file.path, &before.sighting, Some(&file.sighting))
                 {
                     self.report.behind += usize::from(!self.choices.sends_all);
+                    if !before.was_behind {
+                        let file = SeenFile { was_behind: true, stamp: None, ..before.clone() };
+                        moved.push((id.clone(), KnownNote { file, version: *version }));
+                    }
                     continue;
                 }
+            } else if let Some(removal) =
+                self.state.removed.get(id).filter(|_| !self.choices.sends_all)
+                && self.history.is_committed(&file.path, &file.sighting)
+                && !self.history.is_after(&removal.commit)
+                && (removal.is_forgotten || self.history.head().as_ref() != Some(&removal.commit))
+            {
+                self.report.behind += 1;
+                continue;
             }
+            // With no base, the store goes by the file's wording, and keeps its own too if that is new.
+            let base = known.filter(|known| !known.file.was_behind).map(|known| known.version);
             let mut arguments = parsed.fields.clone();
-            arguments.extend([
-                ("id".to_owned(), json!(id)),
-                ("base".to_owned(), json!(known.map(|known| known.version))),
-            ]);
+            arguments.extend([("id".to_owned(), json!(id)), ("base".to_owned(), json!(base))]);
             match MirroredNote::parse(arguments.clone().into()) {
                 Ok(note) => edited.push(Edited { note, arguments, file: file.clone() }),
                 Err(error) => {
@@ -78,7 +90,7 @@ impl Syncer<'_> {
                 }
             }
         }
-        moved.into_iter().for_each(|(id, note)| self.record(&id, Some(note)));
+        moved.into_iter().for_each(|(id, note)| self.record(&id, note));
         edited
     }
 
@@ -101,10 +113,7 @@ impl Syncer<'_> {
             *if was_there { &mut self.report.changed } else { &mut self.report.added } +=
                 usize::from(result.changed);
             self.report.collisions.extend(result.copy.map(|_| file.path.clone()));
-            self.record(
-                &result.id,
-                Some(KnownNote { file: file.clone(), version: result.version }),
-            );
+            self.record(&result.id, KnownNote { file: file.clone(), version: result.version });
         }
         Ok(())
     }
@@ -125,14 +134,14 @@ impl Syncer<'_> {
                 None => gone.push(id.clone()),
             }
         }
-        gone.iter().for_each(|id| self.record(id, None));
+        gone.iter().for_each(|id| self.record_removal(id, false));
         if !self.choices.allows_deleting(deleted.len(), self.state.notes.len()) {
             self.report.held_back = deleted.len();
             return Ok(false);
         }
         for id in &deleted {
             trash(self.client, id)?;
-            self.record(id, None);
+            self.record_removal(id, false);
             self.report.deleted += 1;
         }
         Ok(!deleted.is_empty())

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use lorekeep_transfer::MirrorFile;
 use lorekeep_types::{Memory, MemoryId, Text, limits};
@@ -72,12 +72,10 @@ impl Syncer<'_> {
         }
         memory.supersedes.retain(|old| self.manifest.versions.contains_key(old));
         let text = MirrorFile::write(&memory);
+        let after = MirrorFile::read(text.as_bytes(), &path)
+            .map_err(|cause| anyhow!("the memory {id} is not written, since {cause}"))?;
         let bytes = match old {
-            Some(old)
-                if before.is_some() && before == MirrorFile::read(text.as_bytes(), &path).ok() =>
-            {
-                old
-            }
+            Some(old) if before == Some(after) => old,
             _ => {
                 replace(&file, text.as_bytes())
                     .with_context(|| format!("{path}: it cannot be written"))?;
@@ -86,7 +84,7 @@ impl Syncer<'_> {
                 text.into_bytes()
             }
         };
-        self.record(&id, Some(KnownNote { file: seen(&self.history, &path, &bytes), version }));
+        self.record(&id, KnownNote { file: seen(&self.history, &path, &bytes), version });
         Ok(())
     }
 
@@ -106,7 +104,7 @@ impl Syncer<'_> {
             let outcome = self.open(&seen.path, Some(seen.hash)).and_then(|(file, _)| {
                 fs::remove_file(file)
                     .with_context(|| format!("{}: it cannot be removed", seen.path))?;
-                self.record(&id, None);
+                self.record_removal(&id, true);
                 self.report.removed += 1;
                 Ok(())
             });

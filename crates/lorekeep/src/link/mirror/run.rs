@@ -56,6 +56,7 @@ pub(in crate::link) fn run(
 impl Syncer<'_> {
     fn both_ways(&mut self) -> Result<()> {
         self.report.problems = std::mem::take(&mut self.files.problems);
+        self.advance_removals();
         if self.inbound()? {
             self.manifest = manifest(self.client, self.link)?;
         }

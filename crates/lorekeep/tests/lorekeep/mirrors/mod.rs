@@ -260,3 +260,83 @@ fn two_machines_share_a_folder_with_private_notes_only_if_asked() {
     laptop.run(&["remember", "From the laptop"]);
     eventually("it arrives", || desk.texts().contains(&"From the laptop".to_owned()).then_some(()));
 }
+
+#[test]
+fn an_edit_on_an_older_checkout_loses_no_newer_wording() {
+    let [ana, _] = team();
+    let [prices, deploys] =
+        ["Prices are in cents", "We deploy on Monday"].map(|text| ana.remember(text));
+    ana.publish();
+    ana.revise(&prices, json!({"content": "Prices are in cents, with tax"}));
+    ana.revise(&deploys, json!({"content": "We deploy on Thursday"}));
+    ana.publish();
+    ana.repo.git("checkout --quiet main~1");
+    ana.sync();
+    for (id, old, new) in [(&prices, "\"fact\"", "\"decision\""), (&deploys, "Monday", "Friday")] {
+        let file = ana.file_of(id);
+        ana.repo.write(&file, ana.files()[&file].replace(old, new));
+    }
+    ana.sync();
+    assert_eq!(
+        ana.texts(),
+        ["Prices are in cents, with tax", "We deploy on Friday", "We deploy on Thursday"]
+    );
+    assert_eq!(ana.memory(&prices)["kind"], "decision");
+}
+
+#[test]
+fn a_forgotten_memory_comes_back_with_a_revert_but_not_with_an_older_checkout() {
+    let [ana, _] = team();
+    let [id, _] = ["Monday", "Stays"].map(|text| ana.remember(text));
+    ana.publish();
+    ana.revise(&id, json!({"content": "Thursday"}));
+    ana.publish();
+    ana.http.api("DELETE", &format!("/memories/{id}"), json!({}));
+    ana.publish();
+    for commit in ["main~1", "main~2", "main"] {
+        ana.repo.git(&format!("checkout --quiet {commit}"));
+        ana.sync();
+        assert!(ana.texts() == ["Stays"] && ana.is_clean(), "{commit}");
+    }
+    ana.repo.git("revert --no-edit HEAD");
+    ana.sync();
+    assert_eq!(ana.texts(), ["Stays", "Thursday"]);
+}
+
+#[test]
+fn consent_for_one_folder_does_not_empty_another() {
+    let [ana, _] = team();
+    ana.remember("One");
+    ana.remember("Two");
+    ana.publish();
+    ana.repo.git("mv memory notes");
+    succeed(&mut ana.command(&["link", "notes", "--mirror", "--project", "oak"]));
+    ana.sync_with(&["--yes"]);
+    assert_eq!(fs::read_dir(ana.repo.root.join("notes")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_memory_with_private_text_gets_no_file() {
+    let [ana, _] = team();
+    let id = ana.remember("The code is <private>1234</private>");
+    assert!(ana.sync()["problems"].to_string().contains(&id) && ana.files().is_empty());
+    ana.revise(&id, json!({"content": "There is a code"}));
+    assert_eq!(ana.sync()["written"], 1);
+}
+
+#[test]
+fn a_newer_handoff_from_another_machine_comes_first() {
+    let [ana, _] = team();
+    succeed(&mut ana.command(&["unlink", "memory"]));
+    succeed(&mut ana.command(&["link", "memory", "--mirror", "--private", "--project", "oak"]));
+    succeed(&mut ana.command(&["session", "end", "--handoff", "From here", "--project", "oak"]));
+    ana.repo.write(
+        "memory/new.md",
+        "---\nkind: checkpoint\ndetails: {stage: handoff}\n---\nFrom there",
+    );
+    ana.sync();
+    let briefing =
+        ana.command(&["briefing", "--json", "--project", "oak"]).output().unwrap().stdout;
+    let briefing: serde_json::Value = serde_json::from_slice(&briefing).unwrap();
+    assert_eq!(briefing["sections"][0]["hits"][0]["excerpt"], "From there");
+}
