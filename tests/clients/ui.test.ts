@@ -107,6 +107,19 @@ test("search follows the typing, marks words, says why, and is kept in the addre
   assert.match(await page.locator(".row").first().innerText(), /purchase order/);
 });
 
+test("dates are those of the browser's time zone", async (context) => {
+  const id = await save({ content: "The ferry was late", at: "2026-07-01T20:30:00Z" });
+  const page = await blank(context, { timezoneId: "Pacific/Auckland" });
+  await page.goto(`/ui/memories/${id}`);
+  await page.getByLabel("User").fill("admin");
+  await page.getByLabel("Password or token").fill(PASSWORD);
+  await click(page, "Sign in");
+  await shows(page, "2026-07-02");
+  await page.context().clearCookies({ name: "lorekeep-timezone" });
+  await page.goto("/ui/memories?since=2026-07-02&until=2026-07-02", { waitUntil: "commit" });
+  await shows(page, "The ferry was late");
+});
+
 test("a memory is made, changed, pinned, deleted and brought back by keyboard", async (context) => {
   const page = await visit(context, "/ui/memories");
   await page.keyboard.press("n");

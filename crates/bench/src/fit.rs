@@ -8,12 +8,13 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use lorekeep_search::rank::{CROSS_ENCODER, SIGNALS};
+use lorekeep_search::rank::{CROSS_ENCODER, FittedModel, SIGNALS, english_weights};
 use lorekeep_types::SignalShare;
 use serde_json::json;
 
 use crate::labels::Question;
 use crate::metrics::Found;
+use crate::model::Model;
 use crate::options::Options;
 use crate::sets::Name;
 use crate::trial::Trial;
@@ -23,6 +24,8 @@ const STEPS: i32 = 400;
 const STEP_SIZE: f32 = 0.05;
 /// Pulls each weight towards zero, which matters for signals that few questions show.
 const SHRINKAGE: f32 = 0.002;
+/// Some signals hardly show in these sets, so the fit is held more firmly.
+const PULL_TO_ENGLISH: f32 = 0.02;
 
 /// The cross-encoder is slow, and has only one weight to fit.
 const DEEP_QUESTIONS: usize = 200;
@@ -62,9 +65,9 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
         deep.extend(examples(&trial, &some, "deep", score_and_logit)?);
     }
     ensure!(!deep.is_empty(), "set LOREKEEP_RERANKER=true, since its weight is fitted too");
-    let [with_model, by_keyword] =
-        [standard, quick].map(|examples| fit(&examples, |i| bounds(SIGNALS[i])));
-    let [of_score, of_logit] = fit(&deep, |_| 0.01..=f32::MAX);
+    let [with_model, by_keyword] = [standard, quick]
+        .map(|examples| fit(&examples, [0.0; _], SHRINKAGE, |i| bounds(SIGNALS[i])));
+    let [of_score, of_logit] = fit(&deep, [0.0; _], SHRINKAGE, |_| 0.01..=f32::MAX);
     let mut table = format!(
         "# Written by `lorekeep-bench fit`.\n{:18}{:>10}{:>12}\n",
         "# signal", "with model", "by keyword"
@@ -73,6 +76,28 @@ pub(crate) fn run(options: &Options, out: &Path) -> Result<()> {
         writeln!(table, "{name:18}{:10.2}{:12.2}", with_model[index], by_keyword[index])?;
     }
     writeln!(table, "{CROSS_ENCODER:18}{:10.2}", of_logit / of_score)?;
+    print!("{table}");
+    std::fs::write(out, table).with_context(|| format!("cannot write {}", out.display()))
+}
+
+/// LongMemEval would take hours to embed, so what only it shows keeps the English model's weight.
+pub(crate) fn run_multilingual(options: &Options, out: &Path) -> Result<()> {
+    ensure!(
+        Model::load()?.calibration()?.fitted == Some(FittedModel::Multilingual),
+        "set LOREKEEP_EMBEDDER=multilingual"
+    );
+    let mut all = Vec::new();
+    for name in [Name::Locomo, Name::Coding, Name::Mixed] {
+        let trial = Trial::prepare(options, name)?;
+        let questions =
+            Vec::from_iter(trial.set.questions.iter().filter(|question| question.is_for_fitting));
+        all.extend(examples(&trial, &questions, "standard", all_signals)?);
+    }
+    let weights = fit(&all, english_weights(), PULL_TO_ENGLISH, |i| bounds(SIGNALS[i]));
+    let mut table = "# Written by `lorekeep-bench fit-multilingual`.\n".to_owned();
+    for (name, weight) in SIGNALS.iter().zip(weights) {
+        writeln!(table, "{name:18}{weight:10.2}")?;
+    }
     print!("{table}");
     std::fs::write(out, table).with_context(|| format!("cannot write {}", out.display()))
 }
@@ -117,17 +142,19 @@ fn examples<const N: usize>(
     Ok(questions.iter().zip(answers).filter_map(example).collect())
 }
 
-/// Runs Adam, with each step kept within the bounds.
+/// Runs Adam, with each step kept within the bounds, and each weight drawn back to its start.
 fn fit<const N: usize>(
     examples: &[Example<N>],
+    start: [f32; N],
+    shrinkage: f32,
     bounds: impl Fn(usize) -> RangeInclusive<f32>,
 ) -> [f32; N] {
-    let (mut weights, mut mean, mut square) = ([0.0; N], [0.0; N], [0.0f32; N]);
+    let (mut weights, mut mean, mut square) = (start, [0.0; N], [0.0f32; N]);
     for step in 1..=STEPS {
         let gradient = gradient(examples, &weights);
         let size = STEP_SIZE * (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0);
         for (i, weight) in weights.iter_mut().enumerate() {
-            let (slope, bounds) = (gradient[i] + SHRINKAGE * *weight, bounds(i));
+            let (slope, bounds) = (gradient[i] + shrinkage * (*weight - start[i]), bounds(i));
             mean[i] = 0.9 * mean[i] + 0.1 * slope;
             square[i] = 0.99 * square[i] + 0.01 * slope * slope;
             let direction = mean[i]
@@ -166,7 +193,7 @@ mod tests {
     #[test]
     fn a_useful_signal_gains_weight_and_a_misleading_one_stops_at_its_bound() {
         let example = Example { share: 1.0, hits: vec![([1.0, 0.0], true), ([0.0, 1.0], false)] };
-        let weights = fit(&[example], |_| 0.0..=f32::MAX);
+        let weights = fit(&[example], [0.0; _], SHRINKAGE, |_| 0.0..=f32::MAX);
         assert!(weights[0] > 2.0 && weights[1] == 0.0, "{weights:?}");
     }
 }

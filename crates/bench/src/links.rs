@@ -21,6 +21,9 @@ pub(crate) struct Plan {
     binary: Binary,
     #[arg(long, default_value_t = 10_000)]
     files: usize,
+    /// Link the folder as a mirror
+    #[arg(long)]
+    mirror: bool,
 }
 
 pub(crate) fn run(plan: &Plan) -> Result<()> {
@@ -36,8 +39,11 @@ pub(crate) fn run(plan: &Plan) -> Result<()> {
     };
     (0..plan.files).try_for_each(|number| write(number, "the door"))?;
     let server = Server::start(&plan.binary.path()?, &scratch.path().join("data"))?;
-    let linking =
-        Times::of(1, || server.run(&["link", &vault.to_string_lossy(), "--project", "notes"]))?;
+    let name = vault.to_string_lossy();
+    let link = Vec::from_iter(
+        ["link", &name, "--project", "notes"].into_iter().chain(plan.mirror.then_some("--mirror")),
+    );
+    let linking = Times::of(1, || server.run(&link))?;
     server.wait_until_embedded()?;
     server.wait_until_compared()?;
 

@@ -92,6 +92,20 @@ enum Command {
         #[arg(long, default_value = "crates/search/src/rank/weights.txt")]
         out: PathBuf,
     },
+    /// Fit the multilingual model's weights, starting from the English model's; build again to use them
+    FitMultilingual {
+        #[command(flatten)]
+        options: Options,
+        /// The file to write
+        #[arg(long, default_value = "crates/search/src/rank/multilingual-weights.txt")]
+        out: PathBuf,
+    },
+    /// Measure where the multilingual model's vectors crowd; this changes every vector that it makes
+    FitCentring {
+        /// The folder of the crates
+        #[arg(long, default_value = "crates")]
+        crates: PathBuf,
+    },
     /// Fit the judge, and the finder of lasting instructions, on this crate's data; build again to use them
     FitClassifiers {
         /// The folder of the crates
@@ -113,5 +127,7 @@ fn main() -> Result<()> {
         Command::Speed { options, plan } => speed::run(&options, &plan),
         Command::Beliefs { options, test, size } => beliefs::run(&options, test, size),
         Command::Fit { options, out } => fit::run(&options, &out),
+        Command::FitMultilingual { options, out } => fit::run_multilingual(&options, &out),
+        Command::FitCentring { crates } => classifiers::centre(&crates),
     }
 }

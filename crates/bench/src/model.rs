@@ -13,11 +13,13 @@ use crate::parallel;
 pub(crate) struct Model(Box<dyn Embedder>);
 
 impl Model {
+    /// Loads the model that a server started from here would begin with.
     pub(crate) fn load() -> Result<Self> {
-        let usual = || Some(dirs::cache_dir()?.join("lorekeep/models"));
-        let folder = env::var_os("LOREKEEP_MODEL_DIR").map(PathBuf::from).or_else(usual);
-        let hub = Hub::new(folder.context("set LOREKEEP_MODEL_DIR")?);
-        Ok(Self(EmbedderChoice::Default.load(&hub, &|_| {})?))
+        let is_multilingual =
+            env::var("LOREKEEP_EMBEDDER").is_ok_and(|name| name == "multilingual");
+        let choice =
+            if is_multilingual { EmbedderChoice::Multilingual } else { EmbedderChoice::English };
+        Ok(Self(choice.load(&hub()?, &|_| {})?))
     }
 
     pub(crate) fn embed(&self, text: &str) -> Result<Embedding> {
@@ -38,4 +40,10 @@ impl Model {
         parallel::map(texts, |text| self.embed(text).map(drop))?;
         Ok(texts.len() as f64 / started.elapsed().as_secs_f64())
     }
+}
+
+pub(crate) fn hub() -> Result<Hub> {
+    let usual = || Some(dirs::cache_dir()?.join("lorekeep/models"));
+    let folder = env::var_os("LOREKEEP_MODEL_DIR").map(PathBuf::from).or_else(usual);
+    Ok(Hub::new(folder.context("set LOREKEEP_MODEL_DIR")?))
 }

@@ -31,7 +31,7 @@ const TARGETS: [(&str, Target); 12] = [
     }),
     ("query", |text| {
         Query::parse(text).terms();
-        periods(text, Timestamp::UNIX_EPOCH);
+        periods(text, jiff::civil::Date::ZERO);
     }),
     ("text", |text| {
         chunks(&Text { content: text.to_owned(), ..Text::default() });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
-use lorekeep_types::{BatchSaved, CheckoutState, Labels, Object, Seen};
+use lorekeep_types::{BatchSaved, CheckoutState, Labels, Object, Seen, Zone};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -57,7 +57,9 @@ impl Client {
     /// Calls as the client `name`. It is in no project until it enters a place.
     pub(crate) fn named(config: Config, name: &str) -> Self {
         let (user, device) = config.identity(true);
-        let labels = Labels { client: Some(name.to_owned()), user, device, ..Labels::default() };
+        let timezone = config.timezone.clone();
+        let labels =
+            Labels { client: Some(name.to_owned()), user, device, timezone, ..Labels::default() };
         Self {
             config,
             labels,
@@ -208,6 +210,7 @@ impl Client {
     ) -> Result<Headers> {
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
+        headers.push((Zone::HEADER, self.labels.timezone.name().to_owned()));
         headers.extend(self.labels.seen.as_ref().map(|seen| (Seen::HEADER, seen.to_string())));
         let checkout = self.labels.checkout.as_ref().map(serde_json::to_string).transpose()?;
         let checkout = checkout.map(|json| utf8_percent_encode(&json, IN_JSON_HEADER).to_string());

@@ -13,10 +13,11 @@ mod local;
 mod remote;
 mod spec;
 
-pub use choice::EmbedderChoice;
+pub use choice::{EmbedderChoice, measure_centring};
 pub use download::{Hub, Progress};
 pub use embedder::{Embedder, Embedding, Prefixes, Purpose, TokenVector};
 pub use error::ModelError;
 pub use http::agent_config;
 pub use local::Reranker;
 pub use remote::{Api, Exchange, Llm, Prompt, Provider};
+pub use spec::Centring;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_types::Result;
+use lorekeep_types::{Result, Zone};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -73,8 +73,11 @@ impl App {
         arguments: Value,
         work: impl FnOnce(&Engine, Principal, Value) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        // An argument that is no zone, or that the operation lacks, is refused when it is parsed.
+        let named = arguments["timezone"].as_str().and_then(|name| name.parse().ok());
+        let zone: Zone = named.unwrap_or_else(|| who.labels().timezone.clone());
         self.call_or_write(writes, move |engine| {
-            let work = |who, arguments| work(engine, who, arguments);
+            let work = |who, arguments| zone.enter(|| work(engine, who, arguments));
             if writes {
                 engine.run_once(who, operation, arguments, work)
             } else {

@@ -36,4 +36,4 @@ pub use operations::{API, Finish, Operation, UNFINISHED};
 pub use options::{AllowedHosts, Bounds, Options, Proxies, Redirects};
 pub use profile::Profile;
 pub use serve::{Extensions, serve};
-pub use text::{Recipient, Render, code_facts, indented, one_line, printable};
+pub use text::{Recipient, Render, code_facts, deadline, indented, one_line, printable};

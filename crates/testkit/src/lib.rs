@@ -29,7 +29,7 @@ pub fn model_dir() -> &'static Path {
     static DIR: LazyLock<PathBuf> = LazyLock::new(|| {
         let in_target = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/models");
         let dir = std::env::var_os("LOREKEEP_MODEL_DIR").map_or_else(in_target, PathBuf::from);
-        EmbedderChoice::Default
+        EmbedderChoice::English
             .load(&Hub::new(dir.clone()), &|_| {})
             .expect("the tests need the real model");
         dir

@@ -24,7 +24,7 @@ pub fn inputs(request: &Request) -> Vec<String> {
 /// each model's vectors make sense among themselves and none against another's.
 pub fn provider_response(request: &Request, model: &str) -> Response {
     static REAL: LazyLock<Box<dyn Embedder>> = LazyLock::new(|| {
-        EmbedderChoice::Default.load(&Hub::new(model_dir().into()), &|_| {}).unwrap()
+        EmbedderChoice::English.load(&Hub::new(model_dir().into()), &|_| {}).unwrap()
     });
     let is_ollama = request.path == "/api/embed";
     let refuse = |status, message: &str| {

@@ -8,7 +8,7 @@ use lorekeep_types::derived_id::IdInputs;
 use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home};
 use lorekeep_types::requests::{Remember, Request, as_word};
 use lorekeep_types::{
-    Kind, Memory, MemoryId, Object, Scope, Text, details, former, limits, quoted,
+    Kind, Memory, MemoryId, Object, Scope, Text, Zone, details, former, limits, quoted,
 };
 use serde_json::json;
 
@@ -248,8 +248,10 @@ impl ImportBatch {
         remove_private(&mut memory.text);
         let mut fields = json!(memory.text);
         (fields["kind"], fields["importance"]) = (json!(memory.kind), json!(memory.importance));
-        memory.text = Remember::parse(fields).map_err(|error| error.message)?.text();
-        memory.text.details = details::merged(memory.kind, &Object::new(), &memory.text.details)
+        memory.text =
+            Zone::UTC.enter(|| Remember::parse(fields)).map_err(|error| error.message)?.text();
+        memory.text.details = Zone::UTC
+            .enter(|| details::merged(memory.kind, &Object::new(), &memory.text.details))
             .map_err(|error| error.message)?;
         memory.project = home.as_ref().map(|home| home.name.clone());
         memory.scope = match (home.is_some(), memory.text.path.is_some()) {

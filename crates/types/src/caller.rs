@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choice;
-use crate::{CheckoutState, Seen, Tie};
+use crate::{CheckoutState, Seen, Tie, Zone};
 
 choice! {
     /// One scope of a token.
@@ -37,6 +37,7 @@ pub struct Labels {
     pub client: Option<String>,
     pub user: Option<String>,
     pub device: Option<String>,
+    pub timezone: Zone,
     /// All calls of one conversation have the same session.
     pub session: Option<String>,
     /// A write and its retries have the same key.

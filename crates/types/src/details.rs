@@ -57,12 +57,15 @@ choice! {
     Stage { #[default] Progress = "progress", Summary = "summary", Handoff = "handoff" }
 }
 
+pub const DUE: &str = "due";
 const PERMISSION_EXPIRES: &str = "permission_expires";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Task {
     #[serde(default)]
     status: Progress,
+    #[schemars(with = "Option<Time>", transform = end_of_period)]
+    due: Option<Timestamp>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -248,6 +251,11 @@ pub fn progress(details: &Object) -> Option<Progress> {
     Progress::from_name(details.get("status")?.as_str()?)
 }
 
+/// Returns when a task or an issue is due.
+pub fn due(details: &Object) -> Option<Timestamp> {
+    details.get(DUE)?.as_str()?.parse().ok()
+}
+
 /// Takes back an agent's read-write permission if its time is up.
 pub fn lapse(details: &mut Object, now: Timestamp) {
     let expires = details.get(PERMISSION_EXPIRES).and_then(Value::as_str);
@@ -265,6 +273,7 @@ fn respelled(details: &Object) -> impl Iterator<Item = (String, Value)> {
             "allowedtools" => "tools",
             "permissionexpires" | "permissionexpiresat" | "expires" => PERMISSION_EXPIRES,
             "lang" => "language",
+            "duedate" | "dueat" | "deadline" => DUE,
             _ => name,
         };
         let word = value.as_str().map(|word| word.trim().to_lowercase().replace(['_', ' '], "-"));

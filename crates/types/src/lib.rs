@@ -23,6 +23,7 @@ mod suggest;
 mod texts;
 mod tie;
 mod topic;
+mod zone;
 
 pub use arguments::{Param, Shape, conformed, full_schema, tool_schema};
 pub use caller::{Labels, Permission, Provenance};
@@ -41,6 +42,7 @@ pub use tie::{
     BranchWork, CheckoutState, Fingerprint, LineSample, MissingPath, Tie, TiedFile, TiedSymbol,
 };
 pub use topic::Topic;
+pub use zone::Zone;
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -72,12 +72,14 @@ pub(crate) fn page(show: fn(&PageRequest<'_>) -> Result<Page>) -> MethodRouter<A
     get(async move |State(app): State<App>, who: Extension<Principal>, segments, uri: Uri| {
         let options = app.options.clone();
         let answer = app.call(move |engine| {
-            let visit = PageRequest::new(engine, &who, &options, &uri, &segments);
-            let (status, page) = match show(&visit) {
-                Ok(page) => (StatusCode::OK, page),
-                Err(error) => (status_of(&error), problem(&error)?),
-            };
-            Ok((status, Html(rendered(&Frame { v: &visit, page })?)))
+            who.labels().timezone.enter(|| {
+                let visit = PageRequest::new(engine, &who, &options, &uri, &segments);
+                let (status, page) = match show(&visit) {
+                    Ok(page) => (StatusCode::OK, page),
+                    Err(error) => (status_of(&error), problem(&error)?),
+                };
+                Ok((status, Html(rendered(&Frame { v: &visit, page })?)))
+            })
         });
         answer.await.map_err(Failure)
     })

@@ -1,9 +1,11 @@
 //! Small pieces of text for templates, which escape them.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use lorekeep_types::{Provenance, Text};
+use jiff::Timestamp;
+use lorekeep_types::{Provenance, Text, Zone};
 use serde_json::Value;
 
 const HEADLINE_BYTES: usize = 90;
@@ -86,4 +88,10 @@ fn numbers_are_grouped_by_thousands() {
 fn a_list_with_a_comma_in_a_name_is_json() {
     let lists = [listed(&["a", "b"]), listed(&["a, b"]), listed(&["[1]"])];
     assert_eq!(lists, ["a, b", r#"["a, b"]"#, r#"["[1]"]"#]);
+}
+
+/// Writes a time in the reader's zone. `format` is as for `strftime`, and its `%Q` is the zone's name.
+pub(crate) fn local(time: impl Borrow<Timestamp>, format: &str) -> String {
+    let zone = Zone::current();
+    zone.local(*time.borrow()).strftime(&format.replace("%Q", zone.name())).to_string()
 }

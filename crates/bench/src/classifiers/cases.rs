@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use lorekeep_search::rank::judge::{Comparison, Note};
-use lorekeep_search::rank::{Calibration, Quantized, TokenSigns};
+use lorekeep_search::rank::{Calibration, FittedModel, Quantized, TokenSigns};
 use lorekeep_search::text::embedding_input;
 use lorekeep_types::Text;
 use serde::Deserialize;
@@ -74,8 +74,11 @@ struct Embedded<'a> {
     calibration: Calibration,
 }
 
-pub(super) fn cases(data: &Path) -> Result<Vec<Case>> {
-    let pairs: Vec<Pair> = read_lines(&data.join("pairs.jsonl"))?;
+pub(super) fn cases(data: &Path, model: &Model) -> Result<Vec<Case>> {
+    let mut pairs: Vec<Pair> = read_lines(&data.join("pairs.jsonl"))?;
+    if model.calibration()?.fitted == Some(FittedModel::Multilingual) {
+        pairs.extend(read_lines(&data.join("multilingual-pairs.jsonl"))?);
+    }
     let projects: Vec<Project> = read(&data.join("projects.json"))?;
     let of_pairs = pairs.iter().flat_map(|pair| {
         let sides = [false, true].into_iter().filter_map(|has_cues| sides(pair, has_cues));
@@ -88,7 +91,7 @@ pub(super) fn cases(data: &Path) -> Result<Vec<Case>> {
             project.queries.iter().map(|query| &query.query).chain(cues).map(|text| bare(text)),
         )
     });
-    let embedded = Embedded::new(&of_pairs.chain(of_projects).unique().collect_vec())?;
+    let embedded = Embedded::new(model, &of_pairs.chain(of_projects).unique().collect_vec())?;
     let mut cases = Vec::new();
     for has_cues in [false, true] {
         cases.extend(embedded.cases_of_pairs(&pairs, has_cues));
@@ -118,13 +121,8 @@ impl ProjectNote {
 }
 
 impl<'a> Embedded<'a> {
-    fn new(inputs: &[Input<'a>]) -> Result<Self> {
-        let model = Model::load()?;
+    fn new(model: &Model, inputs: &[Input<'a>]) -> Result<Self> {
         let calibration = model.calibration()?;
-        ensure!(
-            calibration.is_default,
-            "the default model has changed; name the new one in calibration.rs"
-        );
         let vectors = parallel::map(inputs, |&(content, cues)| {
             let text = Text { content: content.to_owned(), cues: cues.to_vec(), ..Text::default() };
             let embedding = model.embed(&embedding_input(&text, 0..content.len()))?;

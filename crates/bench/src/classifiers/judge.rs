@@ -15,6 +15,7 @@ use lorekeep_types::Relation;
 use super::cases::{Case, Source, cases};
 use super::training::{Example, Training};
 use crate::metrics::percent;
+use crate::model::Model;
 use crate::pairs::Label;
 
 const TRAINING: Training =
@@ -25,12 +26,12 @@ const REMAINDER_SCALE: f32 = 0.3;
 const REMAINDER_DROPOUT: f32 = 0.3;
 
 const OF_THE_QUERY: &[Range<usize>] = &[QUERY_WORDS, QUERY_COSINES, QUERY_TOKENS, QUERY_REMAINDER];
-const OF_THE_DEFAULT_MODEL: &[Range<usize>] = &[TOKENS, QUERY_TOKENS, REMAINDERS, QUERY_REMAINDER];
+const OF_THE_FITTED_MODEL: &[Range<usize>] = &[TOKENS, QUERY_TOKENS, REMAINDERS, QUERY_REMAINDER];
 const OF_ANY_MODEL: &[Range<usize>] = &[COSINE, QUERY_COSINES];
 
 /// The held-out cases give the figures, and are then fitted on too.
-pub(super) fn fit(data: &Path) -> Result<Network> {
-    let cases = cases(data)?;
+pub(super) fn fit(data: &Path, model: &Model) -> Result<Network> {
+    let cases = cases(data, model)?;
     let (held_out, fitted): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.is_held_out);
     report(&train(&fitted), &held_out);
     Ok(train(&Vec::from_iter(&cases)))
@@ -73,7 +74,7 @@ fn leave_some_out(inputs: &mut [f32], rng: &mut Rng) {
     let model = rng.f32();
     for (groups, is_missing) in [
         (OF_THE_QUERY, rng.bool()),
-        (OF_THE_DEFAULT_MODEL, model < 0.25),
+        (OF_THE_FITTED_MODEL, model < 0.25),
         (OF_ANY_MODEL, model < 0.15),
     ] {
         groups.iter().filter(|_| is_missing).for_each(|group| inputs[group.clone()].fill(0.0));
@@ -90,9 +91,9 @@ fn report(network: &Network, cases: &[&Case]) {
     );
     println!("|{}", "---|".repeat(8));
     let models = [
-        ("default", &[][..]),
-        ("another", &[OF_THE_DEFAULT_MODEL]),
-        ("none", &[OF_THE_DEFAULT_MODEL, OF_ANY_MODEL]),
+        ("this", &[][..]),
+        ("another", &[OF_THE_FITTED_MODEL]),
+        ("none", &[OF_THE_FITTED_MODEL, OF_ANY_MODEL]),
     ];
     for source in [Source::Pairs, Source::PairsWithCues, Source::Projects] {
         for (model, missing) in models {

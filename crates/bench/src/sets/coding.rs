@@ -11,7 +11,7 @@ use super::set::{Set, read};
 use crate::labels::{Item, Question};
 use crate::metrics::Measure;
 
-const PROJECT: &str = "notes";
+pub(super) const PROJECT: &str = "notes";
 
 const MEASURES: &[Measure] = &[
     Measure { name: "hit@1", score: |answer| answer.hit(1) },

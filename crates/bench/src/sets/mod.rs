@@ -5,6 +5,7 @@
 mod coding;
 mod locomo;
 mod longmemeval;
+mod mixed;
 mod set;
 mod xquad;
 
@@ -23,6 +24,10 @@ pub(crate) enum Name {
     /// The coding notes, with cues.
     Cues,
     Xquad,
+    /// XQuAD's English paragraphs, asked about in its other languages.
+    Across,
+    /// The coding notes, with notes in other languages among them.
+    Mixed,
 }
 
 impl Name {
@@ -32,7 +37,9 @@ impl Name {
             Self::Longmemeval => longmemeval::load(data),
             Self::Coding => coding::load(data),
             Self::Cues => coding::load_with_cues(data),
-            Self::Xquad => xquad::load(data),
+            Self::Xquad => xquad::load(data, false),
+            Self::Mixed => mixed::load(data),
+            Self::Across => xquad::load(data, true),
         }
     }
 

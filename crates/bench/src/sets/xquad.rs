@@ -38,22 +38,27 @@ struct Labelled {
     question: String,
 }
 
-pub(super) fn load(data: &Path) -> Result<Set> {
-    let mut set = Set { title: "XQuAD", measures: MEASURES, hits: 5, ..Set::default() };
+/// Each language's questions are asked of its own paragraphs, or `across` languages of the English ones.
+pub(super) fn load(data: &Path, across: bool) -> Result<Set> {
+    let title = if across { "XQuAD across languages" } else { "XQuAD" };
+    let mut set = Set { title, measures: MEASURES, hits: 5, ..Set::default() };
     for language in LANGUAGES {
+        let (project, first) = if across { (LANGUAGES[0], 0) } else { (language, set.items.len()) };
         let file: File = read(&data.join(format!("xquad/xquad.{language}.json.gz")))?;
         let paragraphs = file.data.into_iter().flat_map(|article| article.paragraphs);
-        for Paragraph { context, qas } in paragraphs {
-            let item = set.items.len();
-            set.questions.extend(qas.into_iter().map(|labelled| Question {
+        for (item, Paragraph { context, qas }) in (first..).zip(paragraphs) {
+            if project == language {
+                let memory = json!({"content": context, "project": project});
+                set.items.push(Item { memory, session: item, is_for_fitting: false });
+            }
+            let asked = qas.into_iter().filter(|_| !across || project != language);
+            set.questions.extend(asked.map(|labelled| Question {
                 text: labelled.question,
-                project: language.to_owned(),
+                project: project.to_owned(),
                 part: Some(language),
                 relevant: vec![item],
                 ..Question::default()
             }));
-            let memory = json!({"content": context, "project": language});
-            set.items.push(Item { memory, session: item, is_for_fitting: false });
         }
     }
     Ok(set)

@@ -53,6 +53,7 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
             (Stage::Load, ..) => bench.under_load(plan.minutes)?,
             (Stage::Stalls, ..) => bench.stalls(plan)?,
             (Stage::Growth, ..) => bench.growth(plan)?,
+            (Stage::Models, ..) => bench.both_models()?,
         }
     }
     Ok(())
@@ -70,6 +71,30 @@ impl Bench {
         self.saves(&server, "100k")?;
         probes::pages(&server)?;
         self.starts(&server)
+    }
+
+    fn both_models(&self) -> Result<()> {
+        let fill = |model: &str| {
+            let folder = self.folder.join(model);
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join("config.toml"), format!("embedder = {model:?}\n"))?;
+            let server = self.start(&folder)?;
+            self.import(&server, &self.texts.sentences[..10_000])?;
+            server.wait_until_compared().map(|()| server)
+        };
+        let (english, multilingual) = (fill("english")?, fill("multilingual")?);
+        let times = self.in_turn(
+            |query| probes::recall(&english, query),
+            |query| probes::recall(&multilingual, query),
+        )?;
+        let [base, own] = times.map(|times| times.median());
+        report(
+            "Recall p50 at 10k, multilingual",
+            format!("{own:.1} ms, {:.1} × the English model's {base:.1} ms", own / base),
+            "2 ×",
+        );
+        report_memory(&english, "10k, English", "")?;
+        report_memory(&multilingual, "10k, multilingual", "250 MB")
     }
 
     fn on_postgres(&self, url: &str) -> Result<()> {

@@ -9,7 +9,7 @@ use super::texts::FILLED;
 
 #[derive(Args)]
 pub(crate) struct Plan {
-    /// Only these stages. `stalls` and `growth` run only when named, and make their own stores; the
+    /// Only these stages. `stalls`, `growth` and `models` run only when named, and make their own stores; the
     /// others need `fill`, now or before
     #[arg(long, value_delimiter = ',')]
     stages: Vec<Stage>,
@@ -40,11 +40,12 @@ pub(super) enum Stage {
     Load,
     Stalls,
     Growth,
+    Models,
 }
 
 impl Plan {
     pub(super) fn has(&self, stage: Stage) -> bool {
-        let is_usual = !matches!(stage, Stage::Stalls | Stage::Growth);
+        let is_usual = !matches!(stage, Stage::Stalls | Stage::Growth | Stage::Models);
         self.stages.contains(&stage) || (self.stages.is_empty() && is_usual)
     }
 

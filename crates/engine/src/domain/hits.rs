@@ -5,6 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use lorekeep_search::text::window;
 use lorekeep_store::Record;
+use lorekeep_types::details::Progress;
 use lorekeep_types::{Hit, Kind, Memory, Result, details};
 
 use super::replacements::Marks;
@@ -29,6 +30,8 @@ pub(crate) fn with_excerpt(record: &Record, span: Range<usize>, now: Timestamp) 
         excerpt: excerpt.to_owned(),
         partial: excerpt.len() < content.trim().len(),
         focus: 0,
+        overdue: details::due(&details).is_some_and(|due| due < now)
+            && details::progress(&details).map(Progress::broadly) == Some(Progress::Open),
         weak: false,
         margin: 0.0,
         outdated_by: None,

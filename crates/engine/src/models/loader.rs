@@ -77,6 +77,16 @@ impl<T: Send + Sync + 'static> Loader<T> {
         }
     }
 
+    /// Calls wait from now on, until the model is replaced.
+    pub(crate) fn pause(&self) {
+        self.report(Progress::Loading);
+    }
+
+    /// Calls that have the former model go on with it.
+    pub(crate) fn replace(&self, model: Arc<T>) {
+        self.set(Ok(model));
+    }
+
     fn set(&self, state: Result<Arc<T>, Health>) {
         *self.state.lock() = state;
         self.changed.notify_all();

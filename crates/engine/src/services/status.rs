@@ -8,7 +8,7 @@ use lorekeep_store::{JobKind, Label, Project, ProjectKey, ProjectSet, Reader};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Facet, Paging, Status};
 use lorekeep_types::{
-    Choice, Count, Error, GLOBAL, Kind, Overview, Permission, Result, Stats, StoreChecked,
+    Choice, Count, Error, GLOBAL, Health, Kind, Overview, Permission, Result, Stats, StoreChecked,
 };
 
 use crate::base::{Database, Principal};
@@ -80,7 +80,8 @@ impl StatusService<'_> {
         if request.by.iter().any(is_text) {
             who.require(Permission::Read)?;
         }
-        let (embedder, now) = (self.embeddings.status(), self.db.now());
+        let (upgrade, now) = (self.embeddings.upgrade_progress(), self.db.now());
+        let embedder = self.embeddings.status();
         self.db.read(|reader| {
             let target = match request.project.as_deref() {
                 None => Target::Unspecified,
@@ -101,9 +102,15 @@ impl StatusService<'_> {
             let current = Target::resolve(reader, who, None).ok();
             let readable = target.readable(who);
             let breakdowns = request.by.iter().map(|by| reader.breakdown(*by, counted, MAX_COUNTS));
+            let memories: u64 = tally.iter().map(|tally| tally.live).sum();
+            // A move that cannot download its model may never end, so nobody should wait for it.
+            let moving =
+                upgrade.as_ref().filter(|(next, _)| !matches!(next.health, Health::Failing { .. }));
+            let to_move =
+                moving.map_or(0, |(_, embedded)| memories.saturating_sub(*embedded).max(1));
             Ok(Stats {
-                memories: tally.iter().map(|tally| tally.live).sum(),
-                pending: backlog.pending,
+                memories,
+                pending: backlog.pending.max(to_move),
                 failed: backlog.failed,
                 uncompared: reader.backlog(JobKind::Compare, counted)?.pending,
                 expired: reader.count_expired(counted, now)?,
@@ -125,6 +132,7 @@ impl StatusService<'_> {
                 },
                 current_project: current.as_ref().and_then(Target::name).map(str::to_owned),
                 embedder,
+                next_embedder: upgrade.map(|(next, _)| next),
                 reranker: self.reranking.status(),
                 llm: self.llm.map(|llm| llm.status(reader, counted)).transpose()?,
                 database: if self.db.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),

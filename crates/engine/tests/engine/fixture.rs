@@ -48,7 +48,7 @@ pub(crate) fn key_for(database: &TestDatabase) -> Option<Key> {
 }
 
 pub(crate) fn real_model() -> Option<EmbedderChoice> {
-    Some(EmbedderChoice::Default)
+    Some(EmbedderChoice::English)
 }
 
 impl Fixture {

@@ -202,7 +202,8 @@ impl Spec {
         let params = (self.operation().params)().iter().map(move |param| (*param, position(param)));
         params.filter(|(param, position)| {
             // Paging a memory is for agents, whose replies are limited.
-            param.name != "page"
+            // The setting of that name gives the zone.
+            !["page", "timezone"].contains(&param.name)
                 && (self.special.is_none()
                     || position.is_some()
                     || ["project", "take_over"].contains(&param.name))

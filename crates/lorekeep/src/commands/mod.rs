@@ -34,6 +34,7 @@ use crate::{bridge, daemon, hook, logging};
 pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
     daemon::remember_program();
     let is_long_lived = matches!(command, Command::Serve(_) | Command::Mcp);
+    let is_a_server = matches!(command, Command::Serve(_));
     let is_a_daemon = matches!(command, Command::Serve(launch) if launch.daemon);
     if matches!(&command, Command::Call(call) if call.operation.id == "create_token")
         && flags.contains_key("user")
@@ -43,6 +44,9 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
     // Only a command that needs the settings loads them, so the manual is readable when one is wrong.
     let config = || -> Result<Config> {
         let config = Config::load(flags)?;
+        if !is_a_server {
+            config.timezone.clone().set_for_process();
+        }
         if is_long_lived || config.log > tracing::Level::INFO {
             logging::start(&config, is_a_daemon);
         }

@@ -8,7 +8,8 @@ use lorekeep_models::{Api, EmbedderChoice, Prefixes, Provider};
 use super::sources::Sources;
 use super::values::{http_url, kind_and_model, switch, token};
 
-const RULE: &str = "must be default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none";
+const RULE: &str =
+    "must be default, english, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none";
 
 pub(super) fn folder(sources: &Sources) -> Result<Option<PathBuf>> {
     sources.path_after("embedder", "folder:")
@@ -38,7 +39,8 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
             |api| EmbedderChoice::Remote(Provider { api, model: model.to_owned(), ..provider });
         Ok(Some(match (kind.as_str(), model.is_empty(), folder) {
             ("none", true, _) => return Ok(None),
-            ("default", true, _) => EmbedderChoice::Default,
+            ("default", true, _) => EmbedderChoice::Automatic,
+            ("english", true, _) => EmbedderChoice::English,
             ("multilingual", true, _) => EmbedderChoice::Multilingual,
             ("ollama", false, _) => remote(Api::Ollama),
             ("openai", false, _) => remote(Api::OpenAi),
@@ -46,5 +48,5 @@ pub(super) fn choice(sources: &Sources, sends_titles: bool) -> Result<Option<Emb
             _ => return Err(RULE.to_owned()),
         }))
     });
-    Ok(chosen?.unwrap_or(Some(EmbedderChoice::Default)))
+    Ok(chosen?.unwrap_or(Some(EmbedderChoice::Automatic)))
 }

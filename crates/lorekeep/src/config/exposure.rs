@@ -9,7 +9,7 @@ use lorekeep_server::{AllowedHosts, Options, Profile, Proxies};
 use lorekeep_types::requests::NewToken;
 
 use super::sources::Sources;
-use super::values::{http_url, list, name, number, scopes};
+use super::values::{http_url, list, name, number, scopes, zone};
 
 const RATE_LIMIT: u32 = 1200;
 
@@ -31,6 +31,7 @@ pub(super) fn server_options(sources: &Sources) -> Result<Options> {
         },
         redirects: sources.get("oauth_redirects", str::parse)?.unwrap_or_default(),
         profile: sources.get("profile", profile)?,
+        timezone: sources.get("timezone", zone)?.unwrap_or_default(),
         ..Options::default()
     })
 }

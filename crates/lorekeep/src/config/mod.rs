@@ -17,7 +17,7 @@ use lorekeep_engine::{BackupOptions, LlmOptions, SecretHash};
 use lorekeep_models::EmbedderChoice;
 use lorekeep_store::PostgresUrl;
 use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Choice, Permission};
+use lorekeep_types::{Choice, Permission, Zone};
 use tracing::Level;
 
 use crate::folder::DataFolder;
@@ -26,7 +26,7 @@ pub(crate) use file::{read_toml, set};
 use sources::Sources;
 pub(crate) use table::{Overrides, SECRETS, SETTINGS, unknown_variables, variable};
 pub(crate) use values::switch;
-use values::{address, either, http_url, jobs, level, name, number, scopes, token};
+use values::{address, either, http_url, jobs, level, name, number, scopes, token, zone};
 
 pub(crate) const DEFAULT_ADDR: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 7411);
@@ -50,6 +50,8 @@ pub(crate) struct Config {
     pub(crate) masks_credentials: bool,
     user: Option<String>,
     device: Option<String>,
+    /// The commands and the bridge call in this zone.
+    pub(crate) timezone: Zone,
     pub(crate) embedder: Option<EmbedderChoice>,
     pub(crate) sends_titles: bool,
     pub(crate) has_reranker: bool,
@@ -91,6 +93,10 @@ impl Config {
             masks_credentials: sources.get("mask_credentials", switch)?.unwrap_or(true),
             user: sources.get("user", name)?,
             device: sources.get("device", name)?,
+            timezone: sources
+                .get("timezone", zone)?
+                .or_else(Zone::of_this_machine)
+                .unwrap_or_default(),
             embedder: embedder::choice(&sources, sends_titles)?,
             has_reranker: sources.get("reranker", switch)?.unwrap_or(false),
             llm: llm::choice(&sources)?,

@@ -102,9 +102,14 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting("user", "NAME", "Who is recorded as having written a memory [default: the login name]"),
     setting("device", "NAME", "The machine that is recorded with it [default: the host name]"),
     setting(
+        "timezone",
+        "ZONE",
+        "The IANA name of the zone that dates are in [default: this machine's; for a call that names none, UTC]",
+    ),
+    setting(
         "embedder",
         "NAME",
-        "default, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none",
+        "default, english, multilingual, folder:PATH, ollama:MODEL, openai:MODEL or none",
     ),
     setting("embedder_url", "URL", "The address of Ollama or of an OpenAI-compatible endpoint"),
     setting("embedder_key", "KEY", "The API key for that endpoint"),

@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 
 use lorekeep_types::requests::Upkeep;
-use lorekeep_types::{Choice, Permission, limits};
+use lorekeep_types::{Choice, Permission, Zone, limits};
 use tracing::Level;
 use ureq::http::Uri;
 
@@ -75,4 +75,8 @@ pub(super) fn either(text: &str, yes: &str, no: &str) -> Result<bool, String> {
 pub(super) fn kind_and_model(text: &str) -> (String, &str) {
     let (kind, model) = text.split_once(':').unwrap_or((text, ""));
     (kind.to_lowercase(), model.trim())
+}
+
+pub(super) fn zone(text: &str) -> Result<Zone, String> {
+    text.parse().map_err(|_| "must be the IANA name of a time zone, like Europe/Berlin".to_owned())
 }

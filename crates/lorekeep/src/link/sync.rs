@@ -1,6 +1,7 @@
 //! Brings one linked folder up to date.
 
 use anyhow::Result;
+use lorekeep_types::Zone;
 
 use super::choices::Choices;
 use super::registry::{Link, Mode};
@@ -12,7 +13,12 @@ use crate::place::Place;
 pub(crate) fn sync(client: &mut Client, link: &Link, choices: Choices) -> Report {
     let mut report =
         Report { folder: link.folder.clone(), project: link.project.clone(), ..Report::default() };
-    report.error = run(client, link, choices, &mut report).err().map(|error| format!("{error:#}"));
+    // A file must mean the same on every machine, so a bare date in it is in UTC.
+    client.labels.timezone = Zone::UTC;
+    report.error = Zone::UTC
+        .enter(|| run(client, link, choices, &mut report))
+        .err()
+        .map(|error| format!("{error:#}"));
     report
 }
 

@@ -44,5 +44,6 @@ mod snapshots;
 mod support;
 mod surface;
 mod teams;
+mod time_zones;
 mod transfer;
 mod workspaces;

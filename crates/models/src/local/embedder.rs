@@ -4,8 +4,9 @@ use std::path::Path;
 
 use tokenizers::{Encoding, TruncationDirection};
 
-use super::bert::Head;
-use super::encoder::{Encoder, Output, tokenizer_failed};
+use super::encoder::{Encoder, Output};
+use super::network::bert::Head;
+use super::tokenizer::tokenizer_failed;
 use crate::embedder::{Embedder, Embedding, Purpose, TokenVector, unit};
 use crate::error::{Result, cannot_load};
 use crate::spec::{ModelSpec, Pooling};
@@ -50,7 +51,13 @@ impl LocalEmbedder {
                 }
             }
         }
-        Ok(Embedding { vector: unit(sum), tokens, legibility: self.encoder.scripts.share_of(text) })
+        let mut embedding = Embedding {
+            vector: unit(sum),
+            tokens,
+            legibility: self.encoder.scripts.share_of(text),
+        };
+        self.spec.centring.inspect(|centring| centring.apply(&mut embedding));
+        Ok(embedding)
     }
 
     fn windows(&self, text: &str) -> Result<Vec<Encoding>> {

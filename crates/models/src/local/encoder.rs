@@ -10,9 +10,10 @@ use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use tokenizers::{Encoding, Tokenizer};
 
-use super::bert::{self, Head, InputTables};
+use super::network::bert::{self, Head};
+use super::network::{Inputs, modern_bert};
+use super::tokenizer;
 use crate::error::{ModelError, Result, cannot_load};
-use crate::files::read_without_bom;
 use crate::spec::{ModelSpec, Scripts, TOKENIZER};
 
 /// Each pool has one thread, since texts are short and parallel callers beat a parallel kernel. The
@@ -25,7 +26,7 @@ pub(crate) struct Encoder {
     model: Model,
     output: NodeId,
     /// A network that takes vectors rather than token ids needs these tables.
-    tables: Option<InputTables>,
+    tables: Option<Box<dyn Inputs>>,
 }
 
 /// Rows of `width` numbers: one for each token, or one for the whole text.
@@ -37,7 +38,9 @@ pub(crate) struct Output {
 impl Encoder {
     /// An ONNX network has its own head, so `head` applies only to a safetensors file.
     pub(crate) fn load(spec: &ModelSpec, folder: &Path, head: Head) -> Result<Self> {
-        let tokenizer = load_tokenizer(&folder.join(TOKENIZER))?;
+        let load =
+            if spec.token_layers.is_some() { tokenizer::load_byte_pairs } else { tokenizer::load };
+        let tokenizer = load(&folder.join(TOKENIZER))?;
         let scripts = spec.scripts.clone().unwrap_or_else(|| Scripts::of_vocabulary(&tokenizer));
         let network = &folder.join(spec.network);
         let mut options = ModelOptions::with_all_ops();
@@ -45,7 +48,10 @@ impl Encoder {
         let (model, tables) = if network.extension().is_some_and(|extension| extension == "onnx") {
             (options.load_file(network), None)
         } else {
-            let (onnx, tables) = bert::build(network, head)?;
+            let (onnx, tables) = match spec.token_layers {
+                Some(layers) => modern_bert::build(network, layers)?,
+                None => bert::build(network, head)?,
+            };
             (options.load(onnx), Some(tables))
         };
         let model = model.map_err(|error| cannot_load(network, error))?;
@@ -65,8 +71,8 @@ impl Encoder {
         };
         let inputs = match &self.tables {
             Some(tables) => {
-                let rows = tables.look_up(encoding).map_err(|error| failed(&error))?;
-                vec![(bert::INPUT, rows.into())]
+                let inputs = tables.of(encoding).map_err(|error| failed(&error))?;
+                inputs.into_iter().map(|(name, value)| (name, value.into())).collect()
             }
             None => vec![
                 ("input_ids", ids(encoding.get_ids())),
@@ -88,18 +94,4 @@ impl Encoder {
         }
         Ok(Output { width: output.shape().last().copied().unwrap_or(1), values: output.to_vec() })
     }
-}
-
-/// Turns off the padding and silent truncation that `tokenizer.json` usually asks for.
-fn load_tokenizer(path: &Path) -> Result<Tokenizer> {
-    let bytes = read_without_bom(path).map_err(|error| cannot_load(path, error))?;
-    let mut tokenizer = Tokenizer::from_bytes(bytes).map_err(|error| cannot_load(path, error))?;
-    tokenizer.with_padding(None).with_truncation(None).map_err(|error| cannot_load(path, error))?;
-    // A memory that mentions "[SEP]" is text like any other.
-    tokenizer.set_encode_special_tokens(true);
-    Ok(tokenizer)
-}
-
-pub(crate) fn tokenizer_failed(error: tokenizers::Error) -> ModelError {
-    ModelError::Rejected(format!("the tokenizer failed: {error}"))
 }

@@ -2,8 +2,9 @@
 
 use tokenizers::TruncationDirection;
 
-use super::bert::Head;
-use super::encoder::{Encoder, tokenizer_failed};
+use super::encoder::Encoder;
+use super::network::bert::Head;
+use super::tokenizer::tokenizer_failed;
 use crate::download::{Hub, Progress};
 use crate::error::Result;
 use crate::spec::catalog::CROSS_ENCODER;

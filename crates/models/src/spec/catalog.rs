@@ -1,5 +1,6 @@
 //! The models that we fetch ourselves. To offer another, add it here and to `EmbedderChoice`.
 
+use super::centring::OF_GRANITE;
 use super::model::{ModelSpec, Pooling, Release, ReleaseFile, Source, TOKENIZER};
 use super::scripts::Scripts;
 use crate::embedder::Prefixes;
@@ -29,9 +30,44 @@ pub(crate) static MINILM: ModelSpec = ModelSpec {
     pooling: Pooling::Mean,
     prefixes: NO_PREFIXES,
     scripts: Some(Scripts::LATIN),
+    token_layers: None,
+    centring: None,
 };
 
-pub(crate) static MULTILINGUAL: ModelSpec = ModelSpec {
+pub(crate) static GRANITE: ModelSpec = ModelSpec {
+    source: Source::Hub(Release {
+        name: "granite-embedding-97m-multilingual-r2",
+        repository: "ibm-granite/granite-embedding-97m-multilingual-r2",
+        revision: "d0638e6c9b1f30388df3fd3187951b547c422883",
+        files: &[
+            ReleaseFile {
+                path: "model.safetensors",
+                bytes: 194_889_568,
+                sha256: "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
+            },
+            ReleaseFile {
+                path: TOKENIZER,
+                bytes: 25_301_672,
+                sha256: "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+            },
+            ReleaseFile {
+                path: "config.json",
+                bytes: 1216,
+                sha256: "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc",
+            },
+        ],
+    }),
+    network: "model.safetensors",
+    window: 512,
+    pooling: Pooling::First,
+    prefixes: NO_PREFIXES,
+    scripts: Some(Scripts::All),
+    token_layers: Some([8, 10]),
+    centring: Some(&OF_GRANITE),
+};
+
+/// A store of the first release may have its vectors.
+pub(crate) static PARAPHRASE: ModelSpec = ModelSpec {
     source: Source::Hub(Release {
         name: "paraphrase-multilingual-MiniLM-L12-v2",
         repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -59,6 +95,8 @@ pub(crate) static MULTILINGUAL: ModelSpec = ModelSpec {
     pooling: Pooling::Mean,
     prefixes: NO_PREFIXES,
     scripts: None,
+    token_layers: None,
+    centring: None,
 };
 
 pub(crate) static CROSS_ENCODER: ModelSpec = ModelSpec {
@@ -89,4 +127,6 @@ pub(crate) static CROSS_ENCODER: ModelSpec = ModelSpec {
     pooling: Pooling::First,
     prefixes: NO_PREFIXES,
     scripts: Some(Scripts::LATIN),
+    token_layers: None,
+    centring: None,
 };

@@ -57,6 +57,8 @@ pub(crate) fn read(folder: &Path, prefixes: &Prefixes) -> Result<ModelSpec> {
             passage: prefix(&prefixes.passage, &["passage", "document"]),
         },
         scripts: None,
+        token_layers: None,
+        centring: None,
     })
 }
 

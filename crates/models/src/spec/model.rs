@@ -1,7 +1,9 @@
 //! What has to be known of a model to fetch it and to run it.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
+use super::centring::Centring;
 use super::scripts::Scripts;
 use crate::embedder::Prefixes;
 use crate::error::{Result, cannot_load};
@@ -20,6 +22,9 @@ pub(crate) struct ModelSpec {
     pub(crate) prefixes: Prefixes,
     /// The writing systems that it can read. With `None`, they are judged from its vocabulary.
     pub(crate) scripts: Option<Scripts>,
+    /// A ModernBERT has these layers, whose states match single words better than its last do.
+    pub(crate) token_layers: Option<[usize; 2]>,
+    pub(crate) centring: Option<&'static LazyLock<Centring>>,
 }
 
 #[derive(Clone)]

@@ -11,29 +11,34 @@ use unicode_script::{Script, UnicodeScript};
 const TOKENS_OF_A_KNOWN_SCRIPT: usize = 1000;
 
 #[derive(Clone)]
-pub(crate) struct Scripts(Cow<'static, [Script]>);
+pub(crate) enum Scripts {
+    All,
+    Only(Cow<'static, [Script]>),
+}
 
 impl Scripts {
-    pub(super) const LATIN: Self = Self(Cow::Borrowed(&[Script::Latin]));
+    pub(super) const LATIN: Self = Self::Only(Cow::Borrowed(&[Script::Latin]));
 
     pub(crate) fn of_vocabulary(tokenizer: &Tokenizer) -> Self {
         let mut counts = HashMap::<Script, usize>::new();
         let ids = 0..tokenizer.get_vocab_size(false) as u32;
-        for token in ids.filter_map(|id| tokenizer.id_to_token(id)) {
+        // A byte-level vocabulary spells every script in Latin letters, until it is decoded.
+        for token in ids.filter_map(|id| tokenizer.decode(&[id], false).ok()) {
             if let Some(letter) = token.chars().find(|c| c.is_alphabetic()) {
                 *counts.entry(script(letter)).or_default() += 1;
             }
         }
         counts.retain(|_, count| *count >= TOKENS_OF_A_KNOWN_SCRIPT);
-        Self(counts.into_keys().collect())
+        Self::Only(counts.into_keys().collect())
     }
 
     /// The share is counted in bytes, so that a Han character weighs about as much as a short word.
     pub(crate) fn share_of(&self, text: &str) -> f32 {
+        let Self::Only(scripts) = self else { return 1.0 };
         let letters = || text.chars().filter(|c| c.is_alphabetic());
         let all: usize = letters().map(char::len_utf8).sum();
         let known: usize =
-            letters().filter(|c| self.0.contains(&script(*c))).map(char::len_utf8).sum();
+            letters().filter(|c| scripts.contains(&script(*c))).map(char::len_utf8).sum();
         if all == 0 { 1.0 } else { known as f32 / all as f32 }
     }
 }

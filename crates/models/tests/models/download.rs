@@ -10,7 +10,7 @@ fn load(mock: &Mock, dir: &TempDir) -> Result<Vec<Progress>, ModelError> {
         Hub { model_dir: dir.path().into(), endpoint: mock.url.clone() },
         RefCell::new(Vec::new()),
     );
-    EmbedderChoice::Default.load(&hub, &|progress| seen.borrow_mut().push(progress))?;
+    EmbedderChoice::English.load(&hub, &|progress| seen.borrow_mut().push(progress))?;
     Ok(seen.take())
 }
 

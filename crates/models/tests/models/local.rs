@@ -2,7 +2,7 @@ use lorekeep_models::{EmbedderChoice, Embedding, Hub, Purpose};
 use lorekeep_testkit::model_dir;
 
 fn embed(texts: &[&str]) -> Vec<Embedding> {
-    let embedder = EmbedderChoice::Default.load(&Hub::new(model_dir().into()), &|_| {}).unwrap();
+    let embedder = EmbedderChoice::English.load(&Hub::new(model_dir().into()), &|_| {}).unwrap();
     embedder.embed(texts, Purpose::Passage).unwrap()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use lorekeep_types::{Kind, Memory};
+use lorekeep_types::{Kind, Memory, Zone};
 
 use super::pieces::pieces;
 use super::stems::ContentStems;
@@ -43,7 +43,7 @@ pub fn mentioned_names(memory: &Memory) -> Vec<String> {
                 && word.chars().all(char::is_alphanumeric)
                 && !is_stop_word(&word.to_lowercase())
                 && !word.ends_with("day")
-                && periods(&format!("in {word}"), memory.at).is_empty()
+                && periods(&format!("in {word}"), Zone::UTC.day(memory.at)).is_empty()
         };
         names.extend(words.filter(is_a_name).map(str::to_owned));
     }

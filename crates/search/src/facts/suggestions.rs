@@ -1,7 +1,7 @@
 //! What can be said of a memory from its wording: people, dates, a kind and a summary.
 
 use itertools::Itertools;
-use lorekeep_types::{Claim, Kind, Memory, Suggested};
+use lorekeep_types::{Claim, Kind, Memory, Suggested, Zone};
 
 use super::claims::claims;
 use super::pieces::{Piece, is_unpunctuated, joined, pieces};
@@ -21,7 +21,7 @@ pub fn suggest(memory: &Memory) -> Suggested {
     let content = &memory.text.content;
     let text = &content[..content.floor_char_boundary(MAX_READ_BYTES)];
     let dates = sentences(text)
-        .flat_map(|span| periods(&text[span], memory.at))
+        .flat_map(|span| periods(&text[span], Zone::UTC.day(memory.at)))
         .filter(|(period, _)| !period.is_yearly);
     let dates = dates.map(|(period, _)| match (period.first, period.last) {
         (first, last) if first == last => first.to_string(),

@@ -1,10 +1,7 @@
-//! What a language has to supply. All words are in lower case, and any list may be empty.
+//! What a language has to supply. All words are folded, so in lower case and with no accents. Any list
+//! may be empty.
 
-use std::collections::HashSet;
-use std::ops::RangeInclusive;
-use std::sync::LazyLock;
-
-use rust_stemmers::Algorithm;
+use whatlang::Lang;
 
 /// Words with a space between them.
 pub(crate) type Words = &'static str;
@@ -14,16 +11,15 @@ type Phrases<T> = &'static [(&'static str, T)];
 
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
     !word.is_empty()
-        && list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
+        && list
+            .as_bytes()
+            .split(|byte| matches!(byte, b' ' | b'/'))
+            .any(|listed| listed == word.as_bytes())
 }
 
-/// Stored terms depend on the first four fields, so changing them needs a migration.
 pub struct Language {
-    pub(crate) letters: RangeInclusive<char>,
-    pub(crate) stemmer: Option<Algorithm>,
-    /// Stop words are indexed like any other, but a query uses them only if it has nothing else.
-    pub(crate) stop_words: LazyLock<HashSet<&'static str>>,
-    /// These endings are dropped after an apostrophe, since "Mira's" is about Mira.
+    pub(crate) lang: Lang,
+    /// These endings are dropped after an apostrophe, since "Mira's" is about Mira. Stored terms depend on them.
     pub(crate) clitics: Words,
     pub(crate) cues: Cues,
     pub dates: DateWords,
@@ -46,8 +42,23 @@ pub(crate) struct Cues {
     pub(crate) filler: Words,
 }
 
+impl Cues {
+    pub(super) const NONE: Self = Self {
+        first_person: "",
+        second_person: "",
+        user: "",
+        assistant: "",
+        time_openers: "",
+        time_words: "",
+        time_phrases: &[],
+        past_words: "",
+        past_phrases: &[],
+        filler: "",
+    };
+}
+
 pub struct DateWords {
-    /// Months run from January, and weekdays from Monday.
+    /// Months run from January, and weekdays from Monday. They and numbers may have several forms.
     pub months: Words,
     pub weekdays: Words,
     pub ordinal_endings: Words,
@@ -92,9 +103,67 @@ pub struct DateWords {
     pub(crate) range_joints: Words,
     pub(crate) between: Words,
     pub(crate) and: Words,
+    /// These are split from the word that they are joined to by an apostrophe.
+    pub(crate) elisions: Words,
+    /// A date in numbers with one of these between them has the day first.
+    pub(crate) day_first_joints: &'static [char],
+    /// These are the forms that follow the numbers of a year, a month and a day, which come in that order.
+    pub(crate) counters: [&'static str; 3],
+    /// In a script with no spaces, these words hold part of a date word and are none.
+    pub(crate) other_words: Words,
 }
 
 impl DateWords {
+    pub(super) const NONE: Self = Self {
+        months: "",
+        weekdays: "",
+        ordinal_endings: "",
+        timestamp_joints: "",
+        month_abbreviations: "",
+        seasons: &[],
+        articles: "",
+        joints: "",
+        lead_ins: "",
+        ambiguous_months: "",
+        weak_lead_ins: "",
+        false_lead_ins: &[],
+        last: "",
+        this: "",
+        years: &[],
+        relative: &[],
+        numbers: "",
+        counts: &[],
+        units: &[],
+        parts: &[],
+        part_joints: "",
+        part_prefixes: "",
+        before: &[],
+        after: &[],
+        range_joints: "",
+        between: "",
+        and: "",
+        elisions: "",
+        day_first_joints: &[],
+        counters: [""; 3],
+        other_words: "",
+    };
+
+    /// Lists the words into which text with no spaces is cut.
+    pub(crate) fn vocabulary(&self) -> impl Iterator<Item = &'static str> {
+        fn phrases<T>(phrases: Phrases<T>) -> impl Iterator<Item = &'static str> {
+            phrases.iter().map(|(phrase, _)| *phrase)
+        }
+        let lists = [self.weekdays, self.numbers, self.joints, self.other_words]
+            .into_iter()
+            .chain(self.counters);
+        let lists = lists
+            .chain(phrases(self.relative))
+            .chain(phrases(self.years))
+            .chain(phrases(self.counts))
+            .chain(phrases(self.units));
+        lists.flat_map(|list| list.split([' ', '/', '|']))
+    }
+
     /// Lists every word with which a date can start, other than a number in digits.
     pub(crate) fn openers(&self) -> impl Iterator<Item = &'static str> {
         fn first_words<T>(phrases: Phrases<T>) -> impl Iterator<Item = &'static str> {
@@ -103,7 +172,10 @@ impl DateWords {
         let lists =
             [self.months, self.month_abbreviations, self.weekdays, self.numbers].into_iter();
         let lists = lists.chain(first_words(self.seasons)).chain(first_words(self.relative));
-        let lists = lists.chain(first_words(self.counts)).chain(first_words(self.units));
+        let lists = lists
+            .chain(first_words(self.counts))
+            .chain(first_words(self.units))
+            .chain(first_words(self.years));
         lists.flat_map(|list| list.split([' ', '/']))
     }
 }
@@ -118,6 +190,7 @@ pub(crate) enum Relative {
     LastWeekend,
     WeekdayBeforeToday,
     WeekdayUpToToday,
+    WeekdayOfWeek(i32),
     UnitsUpToToday,
     UnitsAgo,
     /// The phrase only looks like one of those listed after it.

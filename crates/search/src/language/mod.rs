@@ -1,24 +1,43 @@
 //! The words of each language that Lorekeep reads.
 //!
-//! A language is one [`Language`] value, listed in [`LANGUAGES`]. Dates, the cues of a query and
-//! filler are read in every listed language. A word's stemmer and stop words are those of the first
-//! language that is written in its letters, so that it gets the same term in a query as in any text.
+//! A language's date words and cues are one [`Language`] value, listed in [`LANGUAGES`]. Stemmers and stop words
+//! come from libraries, as a `lexicon`, and `detection` says which a text calls for.
 
+mod chinese;
 mod definition;
+mod detection;
 pub(crate) mod english;
+mod folding;
+mod french;
+mod german;
+mod japanese;
+mod korean;
+mod lexicon;
+mod portuguese;
+mod russian;
+mod spanish;
 
 pub(crate) use definition::{Cues, Part, Relative, Words, is_among};
 pub use definition::{DateWords, Language};
+pub(crate) use detection::Detected;
+pub use folding::fold;
+pub(crate) use lexicon::{Lexicon, StopWordCounts};
 
-pub static LANGUAGES: &[&Language] = &[&english::ENGLISH];
+pub static LANGUAGES: &[&Language] = &[
+    &english::ENGLISH,
+    &german::GERMAN,
+    &spanish::SPANISH,
+    &french::FRENCH,
+    &portuguese::PORTUGUESE,
+    &russian::RUSSIAN,
+    &chinese::CHINESE,
+    &japanese::JAPANESE,
+    &korean::KOREAN,
+];
 
-pub(crate) fn of_word(folded: &str) -> Option<&'static Language> {
-    let first = folded.chars().next()?;
-    LANGUAGES.iter().copied().find(|language| language.letters.contains(&first))
-}
-
+/// This is for the rules that read English.
 pub(crate) fn is_stop_word(folded: &str) -> bool {
-    of_word(folded).is_some_and(|language| language.stop_words.contains(folded))
+    Lexicon::ENGLISH.is_stop_word(folded)
 }
 
 /// The words of one kind of cue, in all languages.

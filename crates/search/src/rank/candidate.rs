@@ -55,7 +55,7 @@ pub struct Measured {
 
 impl Measured {
     pub(super) fn new(question: &Question<'_>, chunk: &Candidate<'_>) -> Self {
-        let (meaning, at) = (question.meaning.as_ref(), chunk.memory.at);
+        let (meaning, at) = (question.meaning.as_ref(), question.zone.day(chunk.memory.at));
         let found = question.terms.iter().filter(|term| chunk.terms.count(term.term) > 0);
         let is_about_time = question.intent.asks_when || !question.periods.is_empty();
         let mentioned = if is_about_time { periods(chunk.passage, at) } else { Vec::new() };
@@ -75,6 +75,10 @@ impl Measured {
 
     pub(super) fn has_every_term(&self) -> bool {
         self.coverage > 0.99
+    }
+
+    pub(super) fn mentions_any(&self, periods: &[Period]) -> bool {
+        periods.iter().any(|asked| self.mentioned.iter().any(|told| asked.overlaps(told)))
     }
 
     /// How close the memory is, from 0 to 1, to a period that it lies before, in or after.

@@ -8,6 +8,7 @@ use super::question::Question;
 
 /// The token match and the cosine must add up to this, for a query of [`USUAL_TERMS`].
 const GOOD_MATCH: f32 = 0.85;
+
 const USUAL_TERMS: f32 = 4.0;
 /// The longer a query, the less of it even the right passage covers, and the less a match owes to
 /// chance.
@@ -20,7 +21,7 @@ const DATE_ALLOWANCE: f32 = 0.4;
 /// Cues give a chunk more words to match by chance.
 const CUE_PENALTY: f32 = 0.13;
 /// This stands for the margin where there is no cosine to measure it by.
-const KEYWORD_MARGIN: f32 = 0.2;
+pub(super) const KEYWORD_MARGIN: f32 = 0.2;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Confidence {
@@ -69,5 +70,6 @@ fn margin(question: &Question<'_>, chunk: &Candidate<'_>, measured: &Measured) -
             * (USUAL_CHUNKS / question.corpus.chunks.max(1) as f32).ln().clamp(0.0, 4.0)
         + DATE_ALLOWANCE * in_period;
     let penalty = if chunk.cues.is_empty() { 0.0 } else { CUE_PENALTY };
+
     tokens + cosine + allowance - penalty - GOOD_MATCH
 }

@@ -28,10 +28,10 @@ pub use bm25::{Corpus, Place, Posting, WeightedTerm, best_by_keyword, focus, wei
 pub use candidate::{Candidate, Measured};
 pub use confidence::Confidence;
 pub use context::WINDOW;
-pub use question::{Meaning, Question};
+pub use question::{Meaning, Question, Times};
 pub use ranked::{Ranked, add_reranker_scores, promote};
 pub use score::{rank, rank_by_vector};
 pub use signals::NAMES as SIGNALS;
 pub use updates::{put_current_first, put_successors_first};
-pub use vectors::{Calibration, Quantized, TokenSigns};
-pub use weights::CROSS_ENCODER;
+pub use vectors::{Calibration, FittedModel, Quantized, TokenSigns};
+pub use weights::{CROSS_ENCODER, english_weights};

@@ -4,12 +4,17 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use itertools::Itertools;
+use jiff::Timestamp;
+use lorekeep_types::Zone;
 
 use super::bm25::{Corpus, WeightedTerm};
-use super::vectors::{Calibration, Quantized, TokenMatcher};
+use super::vectors::{Calibration, FittedModel, Quantized, TokenMatcher};
 use crate::language::{LANGUAGES, cues};
-use crate::text::{Period, Query, Role, Term, analyse, lower_words, proper_names, words};
+use crate::text::{
+    Period, Query, Reach, Role, Term, analyse, lower_words, periods, proper_names, words,
+};
 
+const MAX_PERIODS: usize = 3;
 /// Beyond this many, the tokens that count least are dropped.
 const MAX_TOKENS: usize = 64;
 /// In a longer query, a name is more often a detail than the subject.
@@ -26,6 +31,30 @@ pub struct Meaning<'a> {
     /// The share of the query that the model could read, from 0 to 1.
     pub legibility: f32,
     pub calibration: Calibration,
+}
+
+/// The periods that a query names.
+#[derive(Default)]
+pub struct Times {
+    pub periods: Vec<Period>,
+    pub zone: Zone,
+    pub is_all_of_the_query: bool,
+}
+
+impl Times {
+    pub fn named_in(query: &str, now: Timestamp, zone: Zone) -> Self {
+        let (periods, named): (Vec<_>, Vec<_>) =
+            periods(query, zone.day(now)).into_iter().take(MAX_PERIODS).unzip();
+        let is_all_of_the_query = !periods.is_empty()
+            && periods.iter().all(|period| period.reach == Reach::Within)
+            && analyse(query).iter().all(|token| {
+                token.role != Role::Plain
+                    || named
+                        .iter()
+                        .any(|span| span.contains(&token.span.start) && token.span.end <= span.end)
+            });
+        Self { periods, zone, is_all_of_the_query }
+    }
 }
 
 /// What the wording of a query says about the answer that it wants.
@@ -69,6 +98,10 @@ pub struct Question<'a> {
     /// The whole forms of identifiers.
     pub(super) identifiers: Vec<Term>,
     pub(super) periods: &'a [Period],
+    /// The periods are days in this zone.
+    pub(super) zone: &'a Zone,
+    /// The query names a period and nothing else.
+    pub(super) is_only_a_period: bool,
     pub(super) meaning: Option<Meaning<'a>>,
     pub(super) matcher: TokenMatcher,
     /// Each of the matcher's tokens has a weight, and they sum to 1.
@@ -80,16 +113,18 @@ impl<'a> Question<'a> {
         query: &Query,
         terms: &'a [WeightedTerm],
         corpus: Corpus,
-        periods: &'a [Period],
+        times: &'a Times,
         meaning: Option<Meaning<'a>>,
     ) -> Self {
+        let Times { periods, zone, is_all_of_the_query } = times;
         let idfs: HashMap<_, _> = terms.iter().map(|term| (term.term, term.idf)).collect();
-        let analysed = analyse(&query.text);
+        let (analysed, idf) = (query.analysed(), |term| idfs.get(&query.best_term(term)).copied());
         let with_role = |role| analysed.iter().filter(move |token| token.role == role);
         let tokens =
-            meaning.as_ref().map(|meaning| weighted_tokens(meaning, &idfs)).unwrap_or_default();
+            meaning.as_ref().map(|meaning| weighted_tokens(meaning, idf)).unwrap_or_default();
         let total: f32 = tokens.iter().map(|(weight, _)| weight).sum();
-        let sequence: Vec<_> = with_role(Role::Plain).map(|token| token.term).collect();
+        let sequence: Vec<_> =
+            with_role(Role::Plain).map(|token| query.best_term(token.term)).collect();
         let names: Vec<_> = proper_names(&query.text).collect();
         let is_unseen = |term| terms.iter().any(|known| known.term == term && known.chunks == 0);
         let is_unknown = |name: &String| analyse(name).iter().any(|token| is_unseen(token.term));
@@ -106,10 +141,18 @@ impl<'a> Question<'a> {
             terms,
             identifiers: with_role(Role::Alternate).map(|token| token.term).collect(),
             periods,
+            zone,
+            is_only_a_period: *is_all_of_the_query,
             meaning,
             matcher: TokenMatcher::new(&Vec::from_iter(tokens.iter().map(|(_, vector)| *vector))),
             token_weights: tokens.iter().map(|(weight, _)| weight / total).collect(),
         }
+    }
+
+    pub(super) fn is_multilingual(&self) -> bool {
+        self.meaning
+            .as_ref()
+            .is_some_and(|meaning| meaning.calibration.fitted == Some(FittedModel::Multilingual))
     }
 
     pub(super) fn legibility(&self) -> f32 {
@@ -133,15 +176,17 @@ impl<'a> Question<'a> {
 
 /// A word's IDF is shared among its tokens, or one that the model has to spell out would count
 /// several times.
-fn weighted_tokens<'a>(meaning: &Meaning<'a>, idfs: &HashMap<Term, f32>) -> Vec<(f32, &'a [f32])> {
+fn weighted_tokens<'a>(
+    meaning: &Meaning<'a>,
+    idf: impl Fn(Term) -> Option<f32>,
+) -> Vec<(f32, &'a [f32])> {
     let mut weighted = Vec::new();
     let mut tokens = meaning.tokens.iter();
     for word in words(meaning.text) {
         let pieces =
             tokens.peeking_take_while(|(span, _)| span.end <= word.span().end).collect_vec();
         let terms = analyse(word.text).into_iter().filter(|token| token.role != Role::Alternate);
-        let weight =
-            terms.filter_map(|token| idfs.get(&token.term)).sum::<f32>().max(FILLER_WEIGHT);
+        let weight = terms.filter_map(|token| idf(token.term)).sum::<f32>().max(FILLER_WEIGHT);
         weighted.extend(pieces.iter().map(|(_, vector)| (weight / pieces.len() as f32, *vector)));
     }
     weighted.sort_by(|a, b| b.0.total_cmp(&a.0));

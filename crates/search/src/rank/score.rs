@@ -1,11 +1,12 @@
 //! Scores each candidate as a weighted sum of its signals, and orders them.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use super::bm25::{Posting, WeightedTerm};
 use super::candidate::{Candidate, Measured};
 use super::comparison::Comparison;
-use super::confidence::Confidence;
+use super::confidence::{Confidence, KEYWORD_MARGIN};
 use super::context::Context;
 use super::question::Question;
 use super::ranked::Ranked;
@@ -22,12 +23,19 @@ pub fn rank(
     measured: &[Measured],
     postings: &[(WeightedTerm, Vec<Posting>)],
 ) -> Vec<Ranked> {
+    if question.is_only_a_period {
+        return rank_by_period(question, chunks, measured);
+    }
     let context = Context::new(question, chunks, postings);
     let confidence = |index: usize| Confidence::of(question, &chunks[index], &measured[index]);
     // As far as the model cannot read the query, it is ranked as if there were no model.
     let legibility = question.legibility();
-    let parts =
-        [(true, legibility, &WEIGHTS.with_model), (false, 1.0 - legibility, &WEIGHTS.by_keyword)];
+    let with_model = if question.is_multilingual() {
+        &WEIGHTS.with_multilingual_model
+    } else {
+        &WEIGHTS.with_model
+    };
+    let parts = [(true, legibility, with_model), (false, 1.0 - legibility, &WEIGHTS.by_keyword)];
     let mut totals = vec![[(0.0, 0.0); NAMES.len()]; chunks.len()];
     for (use_model, share, weights) in parts.into_iter().filter(|(_, share, _)| *share > 0.0) {
         let comparison = Comparison::new(&context, measured, use_model);
@@ -47,6 +55,38 @@ pub fn rank(
         let importance =
             f32::from(chunk.memory.pinned) / 2.0 + chunk.memory.importance as f32 - 0.5;
         hit.add("standing", importance, MAX_IMPORTANCE_POINTS * importance);
+        hit
+    });
+    best_of_each_memory(scored.collect(), chunks)
+}
+
+/// The words of "last week" say nothing of the subject. Its memories match, as do those that speak of it.
+fn rank_by_period(
+    question: &Question<'_>,
+    chunks: &[Candidate<'_>],
+    measured: &[Measured],
+) -> Vec<Ranked> {
+    let scored = measured.iter().enumerate().map(|(index, chunk)| {
+        let (is_within, is_mentioned) =
+            (chunk.days_past.contains(&0), chunk.mentions_any(question.periods));
+        let is_named = is_within || is_mentioned;
+        let mut hit = Ranked::unscored(
+            index,
+            Confidence {
+                margin: if is_named { KEYWORD_MARGIN } else { -KEYWORD_MARGIN },
+                is_named,
+            },
+        );
+        let signals = [
+            ("in_period", is_within, 2.0),
+            ("mentions_period", is_mentioned, 1.0),
+            ("verbatim", is_mentioned && chunk.has_every_term(), 2.0),
+        ];
+        for (name, holds, points) in signals {
+            hit.add(name, holds.into(), points);
+        }
+        let nearness = chunk.nearness(Ordering::Greater).max(chunk.nearness(Ordering::Less)) / 2.0;
+        hit.add("near_period", nearness, nearness);
         hit
     });
     best_of_each_memory(scored.collect(), chunks)

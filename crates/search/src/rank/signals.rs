@@ -157,8 +157,7 @@ fn in_reach(question: &Question<'_>, _: &Candidate<'_>, measured: &Measured) -> 
 }
 
 fn mentions_period(question: &Question<'_>, _: &Candidate<'_>, measured: &Measured) -> f32 {
-    let mut asked = question.periods.iter();
-    asked.any(|asked| measured.mentioned.iter().any(|told| asked.overlaps(told))).into()
+    measured.mentions_any(question.periods).into()
 }
 
 fn tells_when(question: &Question<'_>, _: &Candidate<'_>, measured: &Measured) -> f32 {

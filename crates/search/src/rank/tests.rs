@@ -11,7 +11,7 @@ use super::context::Context;
 use super::signals::{self, NAMES};
 use super::{Calibration, Candidate, Meaning, Quantized, Question, TokenSigns, rank};
 use crate::keys::{ChunkKey, MemoryKey};
-use crate::text::{Query, chunks, periods, words};
+use crate::text::{Query, chunks, words};
 
 const NOW: &str = "2026-01-12";
 const WIDTH: usize = 256;
@@ -143,7 +143,7 @@ fn with_candidates<T>(
             &unrelated.each_ref().map(|text| (&text.vector[..], text.tokens())),
         ),
     };
-    let periods: Vec<_> = periods(query, day(NOW)).into_iter().map(|(period, _)| period).collect();
+    let periods = super::Times::named_in(query, day(NOW), lorekeep_types::Zone::UTC);
     test(&Question::new(&parsed, &terms, corpus, &periods, Some(meaning)), &candidates, &postings)
 }
 

@@ -28,7 +28,7 @@ pub fn put_current_first(
     is_settled: impl Fn(usize, usize) -> bool,
 ) {
     // The judge was fitted on queries that have words.
-    if question.sequence.is_empty() {
+    if question.sequence.is_empty() || question.is_only_a_period {
         return;
     }
     let leaders = Vec::from_iter(ranked.iter().take(LATER_HITS).map(|hit| hit.index));
@@ -104,10 +104,11 @@ fn asks_for_earlier(
     }
     question.periods.iter().any(|period| {
         // "In March" is the March in which either was saved, if there is one.
-        let saved_in = period.around(earlier.memory.at).or(period.around(later.asserted_at));
-        let period = saved_in.unwrap_or(Period { is_yearly: false, ..*period });
         let (earlier, later) =
-            (period.days_past(earlier.memory.at), period.days_past(later.asserted_at));
+            (question.zone.day(earlier.memory.at), question.zone.day(later.asserted_at));
+        let saved_in = period.around(earlier).or(period.around(later));
+        let period = saved_in.unwrap_or(Period { is_yearly: false, ..*period });
+        let (earlier, later) = (period.days_past(earlier), period.days_past(later));
         match period.reach {
             Reach::After => false,
             Reach::Before => later >= 0 && earlier <= 0,

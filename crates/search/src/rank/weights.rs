@@ -7,6 +7,7 @@ use super::signals::{NAMES, Values};
 pub(super) struct Weights {
     /// These apply as far as a model could read the query, and `by_keyword` for the rest.
     pub(super) with_model: Values,
+    pub(super) with_multilingual_model: Values,
     pub(super) by_keyword: Values,
     pub(super) cross_encoder: f32,
 }
@@ -15,17 +16,29 @@ pub(super) struct Weights {
 pub const CROSS_ENCODER: &str = "cross_encoder";
 
 const TABLE: &str = include_str!("weights.txt");
+const MULTILINGUAL_TABLE: &str = include_str!("multilingual-weights.txt");
 
 /// A signal that the table does not list yet is worth nothing.
 pub(super) static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
-    let column =
-        |column| std::array::from_fn(|signal| weight(NAMES[signal], column).unwrap_or(0.0));
-    let cross_encoder = weight(CROSS_ENCODER, 1).unwrap_or(0.0);
-    Weights { with_model: column(1), by_keyword: column(2), cross_encoder }
+    let column = |table, column| {
+        std::array::from_fn(|signal| weight(table, NAMES[signal], column).unwrap_or(0.0))
+    };
+    let cross_encoder = weight(TABLE, CROSS_ENCODER, 1).unwrap_or(0.0);
+    Weights {
+        with_model: column(TABLE, 1),
+        with_multilingual_model: column(MULTILINGUAL_TABLE, 1),
+        by_keyword: column(TABLE, 2),
+        cross_encoder,
+    }
 });
 
-fn weight(name: &str, column: usize) -> Option<f32> {
-    let row = TABLE.lines().find(|line| line.split(' ').next() == Some(name))?;
+/// The fit for the multilingual model starts from these.
+pub fn english_weights() -> [f32; NAMES.len()] {
+    WEIGHTS.with_model
+}
+
+fn weight(table: &str, name: &str, column: usize) -> Option<f32> {
+    let row = table.lines().find(|line| line.split(' ').next() == Some(name))?;
     row.split_whitespace().nth(column)?.parse().ok()
 }
 
@@ -37,7 +50,9 @@ mod tests {
     fn every_signal_has_been_fitted() {
         assert!(WEIGHTS.cross_encoder > 0.0);
         for name in NAMES {
-            assert!(weight(name, 1).is_some() && weight(name, 2).is_some(), "{name}");
+            for (table, column) in [(TABLE, 1), (TABLE, 2), (MULTILINGUAL_TABLE, 1)] {
+                assert!(weight(table, name, column).is_some(), "{name}");
+            }
         }
     }
 }

@@ -6,9 +6,9 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::script::{fold, is_han, stem};
+use super::script::{is_han, stem, stem_in};
 use super::words::{Class, Word, camel_parts, characters, is_connector, without_clitic, words};
-use crate::language::is_stop_word;
+use crate::language::{Detected, Lexicon, fold, is_stop_word};
 
 /// A term is the hash of an analysed word. No vocabulary is stored, only these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,23 +34,41 @@ pub(crate) enum Role {
 #[derive(Debug, Clone)]
 pub(crate) struct Token {
     pub(crate) term: Term,
+    /// A word has this term too if its text is in a language with a stemmer of its own.
+    pub(crate) stem: Option<Term>,
     pub(crate) role: Role,
     /// The span covers the whole word that the term came from.
     pub(crate) span: Range<usize>,
 }
 
 pub(crate) fn analyse(text: &str) -> Vec<Token> {
+    analyse_as(text, Detected::of(text))
+}
+
+pub(crate) fn analyse_as(text: &str, language: Detected) -> Vec<Token> {
     let mut tokens = Vec::new();
     for word in words(text) {
-        let mut emit = |term, role| tokens.push(Token { term, role, span: word.span() });
+        let mut emit_with_stem =
+            |term, role, stem| tokens.push(Token { term, stem, role, span: word.span() });
+        let mut emit = |term, role| emit_with_stem(term, role, None);
         match word.class {
-            Class::Word => identifier(word.text, &mut emit),
+            Class::Word => identifier(word.text, language, &mut emit_with_stem),
             Class::Unspaced => bigrams(word.text, &mut emit),
             Class::Symbol if is_pictograph(word) => emit(Term::of(word.text), Role::Plain),
             Class::Symbol => emit(Term::of(word.text), Role::Punctuation),
         }
     }
     tokens
+}
+
+/// Each language has stems of its own, so that none meets another's word by chance.
+pub(super) fn stem_term(lexicon: Lexicon, stem: &str) -> Term {
+    Term::of(&format!("{} {stem}", lexicon.code()))
+}
+
+/// Every chunk in the language has this term, which tells a query whose stems are worth trying.
+pub(crate) fn language_term(lexicon: Lexicon) -> Term {
+    stem_term(lexicon, "")
 }
 
 /// The terms of the words that carry meaning, in order.
@@ -78,25 +96,29 @@ fn is_pictograph(symbol: Word<'_>) -> bool {
 /// Emits every level of a word: `src/orderId.ts` gives `src`, `order`, `id`, `orderid`, `ts`,
 /// `orderidts` and `srcorderidts`. Joined forms drop their connectors, so `parseOrderId` and
 /// `parse_order_id` meet.
-fn identifier(word: &str, emit: &mut impl FnMut(Term, Role)) {
+fn identifier(word: &str, language: Detected, emit: &mut impl FnMut(Term, Role, Option<Term>)) {
     let word = without_clitic(word);
-    abbreviations(word).for_each(|start| emit(word_term(&fold(start)), Role::Alternate));
+    abbreviations(word).for_each(|start| emit(word_term(&fold(start)), Role::Alternate, None));
     match split_outermost(word) {
         Some(parts) => {
             let whole = joined(word);
-            if is_stop_word(&whole) && word.contains(['\'', '’']) {
-                return emit(word_term(&whole), Role::Stop);
+            if word.contains(['\'', '’']) && is_stop_word(&whole) {
+                return emit(word_term(&whole), Role::Stop, None);
             }
-            parts.into_iter().for_each(|part| identifier(part, emit));
-            emit(word_term(&whole), Role::Alternate);
+            parts.into_iter().for_each(|part| identifier(part, language, emit));
+            emit(word_term(&whole), Role::Alternate, None);
         }
         None if word.ends_with(['+', '#']) => {
-            identifier(word.trim_end_matches(['+', '#']), emit);
-            emit(word_term(&fold(word)), Role::Alternate);
+            identifier(word.trim_end_matches(['+', '#']), language, emit);
+            emit(word_term(&fold(word)), Role::Alternate, None);
         }
         None => {
             let folded = fold(word);
-            emit(word_term(&folded), if is_stop_word(&folded) { Role::Stop } else { Role::Plain });
+            if language.is_stop_word(&folded) {
+                return emit(word_term(&folded), Role::Stop, None);
+            }
+            let stem = language.lexicon.and_then(|own| Some(stem_term(own, &stem_in(own, word)?)));
+            emit(word_term(&folded), Role::Plain, stem);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reads text in the same way for memories and for queries.
 //!
-//! - `words` and `script` cut text into words and fold them; `analyser` makes terms of those.
+//! - `words` and `script` cut text into words and stem them; `analyser` makes terms of those.
 //! - `chunker` cuts a memory into passages, each with its `term_counts`.
 //! - `query` parses a query, and `spelling` corrects its typos.
 //! - `dates`, `mentions` and `sentences` find times, names and prose.
@@ -10,6 +10,7 @@ mod analyser;
 mod chunker;
 mod dates;
 mod excerpt;
+mod foreign;
 mod masking;
 mod mentions;
 mod prompt;
@@ -23,8 +24,9 @@ mod words;
 pub use analyser::Term;
 pub(crate) use analyser::{Role, analyse, plain_terms, word_term};
 pub use chunker::{Chunk, chunks, cues_of, embedding_input};
-pub use dates::{Period, Reach, periods};
+pub use dates::{Period, Reach, periods, without_periods};
 pub use excerpt::window;
+pub use foreign::is_foreign;
 pub use masking::mask_credentials;
 pub use mentions::{Name, file_names, identifiers};
 pub(crate) use prompt::prose;

@@ -1,15 +1,19 @@
 //! Query syntax: words, `"phrases"` and `-words`. Any other character is text, so no query is
 //! ever malformed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::slice;
 
 use itertools::Itertools;
 use lorekeep_types::Text;
 
-use super::analyser::{Role, Term, Token, analyse, joined, word_term};
-use super::script::{fold, is_han};
+use super::analyser::{
+    Role, Term, Token, analyse, analyse_as, joined, language_term, stem_term, word_term,
+};
+use super::script::is_han;
 use super::words::{Class, characters, is_connector, without_clitic, words};
+use crate::language::{Detected, Lexicon, fold};
 
 #[derive(Debug, Clone, Default)]
 pub struct Query {
@@ -20,6 +24,10 @@ pub struct Query {
     /// Whether there is anything to look for besides the phrases.
     pub has_loose_words: bool,
     tokens: Vec<Token>,
+    /// Maps the term of a word to all that it is looked for by, if that includes a stem. The stem is first.
+    stems: HashMap<Term, Vec<Term>>,
+    /// The store has settled what the text alone could not.
+    language: Option<Detected>,
 }
 
 impl Query {
@@ -75,7 +83,7 @@ impl Query {
         for (span, correction) in corrections.iter().rev() {
             self.text.replace_range(span.clone(), correction);
         }
-        self.tokens = most_meaningful(analyse(&self.text));
+        self.tokens = most_meaningful(self.analysed());
     }
 
     /// Finds the words of `text` that the query looks for. The ranges are in order and do not
@@ -91,7 +99,74 @@ impl Query {
 
     /// The terms come in the order written, each once.
     pub fn terms(&self) -> Vec<Term> {
-        self.tokens.iter().map(|token| token.term).unique().collect()
+        let own = self.tokens.iter().map(|token| {
+            self.stems.get(&token.term).map_or(slice::from_ref(&token.term), Vec::as_slice)
+        });
+        own.flatten().copied().unique().collect()
+    }
+
+    /// Returns all of the tokens, with stop words and punctuation.
+    pub(crate) fn analysed(&self) -> Vec<Token> {
+        analyse_as(&self.text, self.language.unwrap_or_else(|| Detected::of(&self.text)))
+    }
+
+    /// Returns the term by which a word with this one is best looked for.
+    pub(crate) fn best_term(&self, term: Term) -> Term {
+        self.stems.get(&term).map_or(term, |terms| terms[0])
+    }
+
+    /// Has each word looked for by its stem too, in whichever of the store's languages that finds most. A query is
+    /// too short to tell its own. `count` gives the number of chunks with each term.
+    ///
+    /// Returns the counts of the words, unless the query is in a language that the store lacks.
+    pub fn add_stems<E>(
+        &mut self,
+        count: impl Fn(&[Term]) -> Result<HashMap<Term, u64>, E>,
+    ) -> Result<Option<HashMap<Term, u64>>, E> {
+        let mut own = Detected::of(&self.text);
+        let mut counts =
+            count(&[self.terms(), Lexicon::all().map(language_term).collect()].concat())?;
+        let in_store = Lexicon::all()
+            .filter(|lexicon| counts.contains_key(&language_term(*lexicon)))
+            .collect_vec();
+        // A guess that is one of the store's languages is good enough to go by its stop words.
+        if !own.is_foreign && own.lexicon.is_some_and(|lexicon| in_store.contains(&lexicon)) {
+            own.is_foreign = true;
+            self.language = Some(own);
+            self.tokens = most_meaningful(self.analysed());
+        }
+        let mut candidates = Vec::new();
+        for &lexicon in in_store.iter().filter(|lexicon| lexicon.stemmer().is_some()) {
+            let tokens =
+                analyse_as(&self.text, Detected { lexicon: Some(lexicon), is_foreign: false });
+            let is_own = own.is_foreign && own.lexicon == Some(lexicon);
+            for Token { term, stem, span, .. } in tokens {
+                // A stemmer may cut a word that is itself the stem of its other forms.
+                let whole = stem.map(|_| stem_term(lexicon, &fold(&self.text[span])));
+                candidates.extend(stem.into_iter().chain(whole).map(|stem| (term, stem, is_own)));
+            }
+        }
+        let found = if candidates.is_empty() {
+            HashMap::new()
+        } else {
+            count(&candidates.iter().map(|(_, stem, _)| *stem).collect_vec())?
+        };
+        let words = counts.clone();
+        let candidates = candidates
+            .into_iter()
+            .filter_map(|(word, stem, is_own)| Some((is_own, *found.get(&stem)?, word, stem)));
+        // The best comes last, and so stays.
+        for (is_own, chunks, word, stem) in candidates.sorted() {
+            if is_own || Some(&chunks) >= words.get(&word) {
+                self.stems.insert(
+                    word,
+                    [stem].into_iter().chain(words.contains_key(&word).then_some(word)).collect(),
+                );
+                counts.insert(word, chunks);
+            }
+        }
+        Ok((!own.is_foreign || own.lexicon.is_none_or(|lexicon| in_store.contains(&lexicon)))
+            .then_some(counts))
     }
 }
 

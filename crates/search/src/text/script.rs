@@ -1,12 +1,15 @@
-//! What differs between writing systems: folding, stemming, and whether words are spaced.
+//! What differs between writing systems: stemming, and whether words are spaced.
 
 use std::borrow::Cow;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use whatlang::Script;
 
-use crate::language;
+use crate::language::{Lexicon, fold};
+
+const MAX_STEMMED_BYTES: usize = 64;
 
 /// These scripts have no spaces between their words. Korean has spaces, but glues its particles to
 /// the word before.
@@ -30,42 +33,28 @@ pub(crate) fn is_mark(c: char) -> bool {
     !c.is_ascii() && !selects_emoji_style && is_combining_mark(c)
 }
 
-/// Lowers the case and drops accents. Marks that change the word itself, as in Thai, Devanagari and
-/// Japanese, stay.
-pub(crate) fn fold(word: &str) -> String {
-    if word.is_ascii() {
-        return word.to_ascii_lowercase();
-    }
-    let mut folded = String::with_capacity(word.len());
-    for c in word.nfkd().flat_map(char::to_lowercase) {
-        match c {
-            // The Russian stemmer needs й.
-            '\u{0306}' if folded.ends_with('и') => folded.push(c),
-            // Accents, Hebrew points and Arabic vowel marks.
-            '\u{0300}'..='\u{036F}' | '\u{0591}'..='\u{05C7}' | '\u{064B}'..='\u{065F}' => {}
-            'ß' => folded.push_str("ss"),
-            'æ' => folded.push_str("ae"),
-            'œ' => folded.push_str("oe"),
-            'ø' => folded.push('o'),
-            'ł' => folded.push('l'),
-            'đ' => folded.push('d'),
-            'ı' => folded.push('i'),
-            'ς' => folded.push('σ'),
-            _ => folded.push(c),
-        }
-    }
-    folded.nfc().collect()
-}
-
+/// Gives a word the same stem in a query as in any text, so it goes by the word alone. Latin letters are taken
+/// for English, and a text in another such language is indexed by its own stems too.
 pub(crate) fn stem(folded: &str) -> Cow<'_, str> {
-    const MAX_WORD_BYTES: usize = 64;
-    let algorithm = match (language::of_word(folded), folded.chars().next()) {
-        _ if folded.len() > MAX_WORD_BYTES => None,
-        (Some(language), _) => language.stemmer,
-        // These scripts have a stemmer, though no language of ours is written in them.
-        (None, Some('\u{0400}'..='\u{04FF}')) => Some(Algorithm::Russian),
-        (None, Some('\u{0600}'..='\u{06FF}')) => Some(Algorithm::Arabic),
-        (None, _) => None,
+    let script =
+        if folded.is_ascii() { Some(Script::Latin) } else { whatlang::detect_script(folded) };
+    let algorithm = match script {
+        _ if folded.len() > MAX_STEMMED_BYTES => None,
+        // A code such as `2fa` has no endings.
+        Some(Script::Latin) if folded.starts_with(char::is_alphabetic) => Some(Algorithm::English),
+        Some(Script::Cyrillic) => Some(Algorithm::Russian),
+        Some(Script::Arabic) => Some(Algorithm::Arabic),
+        Some(Script::Greek) => Some(Algorithm::Greek),
+        Some(Script::Tamil) => Some(Algorithm::Tamil),
+        _ => None,
     };
     algorithm.map_or(folded.into(), |algorithm| Stemmer::create(algorithm).stem(folded))
+}
+
+/// The stemmers go by accents, so the word is folded afterwards.
+pub(crate) fn stem_in(lexicon: Lexicon, word: &str) -> Option<String> {
+    let algorithm = lexicon
+        .stemmer()
+        .filter(|_| word.len() <= MAX_STEMMED_BYTES && !word.contains(char::is_numeric))?;
+    Some(fold(&Stemmer::create(algorithm).stem(&String::from_iter(word.to_lowercase().nfc()))))
 }

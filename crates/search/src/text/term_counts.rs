@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::analyser::{Role, Term, analyse};
+use super::analyser::{Role, Term, analyse_as, language_term};
+use crate::language::{Detected, Lexicon};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TermCounts {
@@ -12,11 +13,22 @@ pub struct TermCounts {
 }
 
 impl TermCounts {
+    /// All of the texts are taken to be in the language of the last.
     pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let texts = Vec::from_iter(texts);
+        let language = Detected::of(texts.last().copied().unwrap_or_default());
         let (mut counts, mut length) = (BTreeMap::<Term, u8>::new(), 0u16);
-        for token in texts.into_iter().flat_map(analyse) {
-            let count = counts.entry(token.term).or_default();
-            *count = count.saturating_add(1);
+        counts.extend(
+            language
+                .lexicon
+                .filter(|own| *own != Lexicon::ENGLISH)
+                .map(|own| (language_term(own), 1)),
+        );
+        for token in texts.into_iter().flat_map(|text| analyse_as(text, language)) {
+            for term in token.stem.into_iter().chain([token.term]) {
+                let count = counts.entry(term).or_default();
+                *count = count.saturating_add(1);
+            }
             length = length.saturating_add(u16::from(token.role == Role::Plain));
         }
         Self { counts: counts.into_iter().collect(), length }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::script::{fold, is_mark, is_unspaced};
-use crate::language::{LANGUAGES, is_stop_word};
+use super::script::{is_mark, is_unspaced};
+use crate::language::{LANGUAGES, fold, is_stop_word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {

@@ -4,6 +4,7 @@ mod analyser;
 mod chunker;
 mod credentials;
 mod dates;
+
 mod prompts;
 mod query;
 mod statements;

@@ -21,7 +21,11 @@ pub fn cookie_name(headers: &HeaderMap) -> String {
 }
 
 pub fn cookie(parts: &Parts) -> Option<String> {
-    let prefix = cookie_name(&parts.headers) + "=";
+    cookie_named(parts, &cookie_name(&parts.headers))
+}
+
+pub(super) fn cookie_named(parts: &Parts, name: &str) -> Option<String> {
+    let prefix = format!("{name}=");
     let lines = parts.headers.get_all(header::COOKIE).iter();
     lines.filter(|_| is_ui_path(parts.uri.path())).find_map(|line| {
         let line = String::from_utf8_lossy(line.as_bytes());

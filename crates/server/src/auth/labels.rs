@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use jiff::Timestamp;
-use lorekeep_types::{CheckoutState, Error, Labels, Result, Seen, limits};
+use lorekeep_types::{CheckoutState, Error, Labels, Result, Seen, Zone, limits};
 use percent_encoding::percent_decode;
 
-use super::browser::is_ui_path;
+use super::browser::{cookie_named, is_ui_path};
 use crate::App;
 use crate::http::connections::Peer;
 
@@ -31,11 +31,18 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     labels.seen = seen.map(|seen| String::from_utf8_lossy(seen.as_bytes()).parse()).transpose()?;
     labels.checkout = checkout(&parts.headers)?;
     labels.saved_at = saved_at(&parts.headers)?;
+    labels.timezone = timezone(parts)?.unwrap_or_else(|| app.options.timezone.clone());
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
     labels.client = labels.client.or_else(|| default_client(parts));
     Ok(labels)
+}
+
+/// A browser's zone comes in a cookie. One that is unknown here is passed over, since nobody typed it.
+fn timezone(parts: &Parts) -> Result<Option<Zone>> {
+    let named = label(&parts.headers, Zone::HEADER)?.map(|name| name.parse()).transpose()?;
+    Ok(named.or_else(|| cookie_named(parts, Zone::HEADER)?.parse().ok()))
 }
 
 fn saved_at(headers: &HeaderMap) -> Result<Option<Timestamp>> {

@@ -89,8 +89,12 @@ impl ServerHandler for Handler {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let (who, data) = (principal(&context)?, json!({"uri": request.uri}));
         let profile = self.profile;
-        let read =
-            self.app.call(move |engine| resources::read(engine, &who, profile, &request.uri)).await;
+        let read = self
+            .app
+            .call(move |engine| {
+                who.labels().timezone.enter(|| resources::read(engine, &who, profile, &request.uri))
+            })
+            .await;
         Ok(ReadResourceResult::new(vec![read.map_err(|error| refusal(error, Some(data)))?]).into())
     }
 

@@ -11,6 +11,8 @@ pub(crate) use proxies::FORWARDED_USER;
 pub use proxies::Proxies;
 pub use redirects::Redirects;
 
+use lorekeep_types::Zone;
+
 use crate::Profile;
 
 #[derive(Clone, Default)]
@@ -24,6 +26,8 @@ pub struct Options {
     pub proxies: Proxies,
     pub redirects: Redirects,
     pub bounds: Bounds,
+    /// It applies to a caller who names none.
+    pub timezone: Zone,
     /// This profile is served at its product's own paths, in place of our tools.
     pub profile: Option<&'static Profile>,
 }

@@ -58,7 +58,7 @@ pub async fn export(
     Extension(who): Extension<Principal>,
     Arguments(arguments, _): Arguments,
 ) -> Result<Response, Failure> {
-    let request = Export::parse(arguments)?;
+    let request = who.labels().timezone.enter(|| Export::parse(arguments))?;
     send(&app, EXPORT, who, |engine, who, output| {
         let mut file = ExportWriter::new(output, engine.now()).map_err(broken)?;
         engine

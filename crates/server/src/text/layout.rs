@@ -1,6 +1,9 @@
 //! The pieces that all replies are made of, and the rules that keep stored text apart from our words.
 
 use jiff::Timestamp;
+use jiff::civil::Time;
+use jiff::tz::Offset;
+use lorekeep_types::{Kind, Zone};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recipient {
@@ -13,11 +16,35 @@ pub trait Render {
 }
 
 pub(super) fn date(time: Timestamp) -> impl std::fmt::Display {
-    time.strftime("%Y-%m-%d")
+    Zone::current().local(time).strftime("%Y-%m-%d")
 }
 
 pub(super) fn minute(time: Timestamp) -> impl std::fmt::Display {
-    time.strftime("%Y-%m-%d %H:%M")
+    Zone::current().local(time).strftime("%Y-%m-%d %H:%M")
+}
+
+/// Writes RFC 3339, with the caller's offset.
+pub(super) fn second(time: Timestamp) -> String {
+    match Zone::current().offset_at(time) {
+        Offset::UTC => format!("{time:.0}"),
+        offset => format!("{:.0}", time.display_with_offset(offset)),
+    }
+}
+
+/// A bare date is stored as its last instant.
+pub fn deadline(time: Timestamp) -> String {
+    let zone = Zone::current();
+    if time == zone.end_of(zone.day(time)) {
+        date(time).to_string()
+    } else {
+        minute(time).to_string()
+    }
+}
+
+/// An event has its time of day too, unless it was given only a date.
+pub(super) fn when(kind: Kind, time: Timestamp) -> String {
+    let has_a_time = kind == Kind::Event && Zone::current().local(time).time() != Time::midnight();
+    if has_a_time { minute(time).to_string() } else { date(time).to_string() }
 }
 
 /// Takes the client, the user, the device and the token.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
+use lorekeep_types::details::due;
 use lorekeep_types::{
     Admission, Code, Error, GLOBAL, Inspected, Lifecycle, Links, Memories, Memory, MemoryId,
     Object, Origin, Provenance, Result, Similar, Version, Versions,
@@ -11,7 +12,8 @@ use lorekeep_types::{
 use super::code::{code_facts, tied_to};
 use super::insights::suggestions;
 use super::layout::{
-    Recipient, Render, bytes_in_json, date, dotted, indented, minute, one_line, page_of, written_by,
+    Recipient, Render, bytes_in_json, date, deadline, dotted, indented, minute, one_line, page_of,
+    second, when, written_by,
 };
 use super::saved::relation;
 
@@ -87,7 +89,14 @@ impl Render for Versions {
 }
 
 fn head(memory: &Memory) -> String {
-    format!("[{}] {} {}", memory.id, date(memory.at), memory.kind)
+    let due = due(&memory.text.details).map(|time| format!(", due {}", deadline(time)));
+    format!(
+        "[{}] {} {}{}",
+        memory.id,
+        when(memory.kind, memory.at),
+        memory.kind,
+        due.unwrap_or_default()
+    )
 }
 
 fn checked_head(Inspected { memory, code, .. }: &Inspected) -> String {
@@ -145,7 +154,7 @@ fn fields(memory: &Memory) -> Vec<String> {
     let text = &memory.text;
     let json = |object: &Object| serde_json::to_string(object).ok().filter(|_| !object.is_empty());
     named([
-        ("in the trash since", memory.deleted_at.map(|time| format!("{time:.0}"))),
+        ("in the trash since", memory.deleted_at.map(second)),
         ("forgotten because", memory.delete_reason.clone()),
         ("title", text.title.clone()),
         ("audience", (!memory.audience.is_shared()).then(|| memory.audience.to_string())),
@@ -161,9 +170,9 @@ fn fields(memory: &Memory) -> Vec<String> {
         ("source", text.source.clone()),
         ("pinned", memory.pinned.then(|| "yes".to_owned())),
         ("importance", Some(memory.importance.to_string())),
-        ("at", Some(format!("{:.0}", memory.at))),
-        ("expires", memory.expires.map(|time| format!("{time:.0}"))),
-        ("version", Some(format!("{}, recorded {:.0}", memory.version, memory.updated_at))),
+        ("at", Some(second(memory.at))),
+        ("expires", memory.expires.map(second)),
+        ("version", Some(format!("{}, recorded {}", memory.version, second(memory.updated_at)))),
         ("saved by", Some(author(&memory.created_by))),
         ("session", memory.created_by.session.clone()),
         ("details", json(&text.details)),

@@ -22,7 +22,7 @@ pub use code::code_facts;
 pub(crate) use graph::{edge_line, memories_heading, node_line};
 pub(crate) use insights::insight_lists;
 pub(crate) use layout::weight;
-pub use layout::{Recipient, Render, indented, one_line, printable};
+pub use layout::{Recipient, Render, deadline, indented, one_line, printable};
 pub(crate) use memory::page;
 pub(crate) use recalled::brief_hit;
 pub(crate) use sessions::heading;

@@ -1,10 +1,13 @@
 //! A list of hits.
 
 use itertools::Itertools;
+use lorekeep_types::details::{DUE, due};
 use lorekeep_types::{Choice, GLOBAL, Hit, Kind, MemoryId, Recalled};
 
 use super::code::{advice, code_facts};
-use super::layout::{Recipient, Render, date, dotted, indented, indented_whole, one_line};
+use super::layout::{
+    Recipient, Render, date, deadline, dotted, indented, indented_whole, one_line, when,
+};
 
 impl Render for Recalled {
     fn render(&self, recipient: Recipient) -> String {
@@ -40,13 +43,19 @@ pub(crate) fn brief_hit(hit: &Hit) -> String {
 }
 
 fn shown(hit: &Hit, project: Option<&str>) -> String {
-    let mut facts = vec![format!("[{}] {} {}", hit.id, date(hit.at), hit.kind)];
+    let mut facts = vec![format!("[{}] {} {}", hit.id, when(hit.kind, hit.at), hit.kind)];
     let mut details = hit.details.iter().filter_map(|(name, value)| {
         let value = value.as_str().filter(|value| *value != hit.kind.name())?;
+        if name == DUE {
+            return None;
+        }
         let until = if name == "permission_expires" { "until " } else { "" };
         Some(format!("{until}{}", one_line(value, 40)))
     });
     facts.extend(Some(details.join(", ")).filter(|details| !details.is_empty()));
+    facts.extend(due(&hit.details).map(|time| {
+        format!("{} {}", if hit.overdue { "overdue, was due" } else { "due" }, deadline(time))
+    }));
     facts.extend(project.map(|name| one_line(name, 60)));
     facts.extend(hit.path.as_ref().map(|path| one_line(path, 120)));
     facts

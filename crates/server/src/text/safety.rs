@@ -4,12 +4,14 @@ use lorekeep_types::{
     AuditEntries, AuditEntry, AuditVerified, Backup, BackupList, Imported, StoreChecked,
 };
 
-use super::layout::{Recipient, Render, counted, dotted, lines, one_line, page_of, written_by};
+use super::layout::{
+    Recipient, Render, counted, dotted, lines, one_line, page_of, second, written_by,
+};
 
 const IDS_SHOWN: usize = 3;
 
 fn entry(AuditEntry { number, at, event, project }: &AuditEntry) -> String {
-    let mut facts = vec![format!("{number} {at:.0} {}", event.action)];
+    let mut facts = vec![format!("{number} {} {}", second(*at), event.action)];
     facts.extend([project, &event.subject].into_iter().flatten().map(|name| one_line(name, 80)));
     let mut ids: Vec<_> =
         event.memories.iter().take(IDS_SHOWN).map(|id| format!("[{id}]")).collect();

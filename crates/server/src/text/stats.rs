@@ -32,6 +32,11 @@ impl Render for Stats {
                 format!("Embedding model: {name}, {health}; recall is by keyword only for now")
             }
         });
+        lines.extend(
+            self.next_embedder
+                .iter()
+                .map(|next| format!("Moving to the model: {}, {}", next.name, next.health)),
+        );
         let reranker = &self.reranker;
         if reranker.health != Health::Off {
             lines.push(format!("Reranking model: {}, {}", reranker.name, reranker.health));

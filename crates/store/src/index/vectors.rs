@@ -52,6 +52,19 @@ impl Reader<'_> {
         Ok(!self.sql.exists(sql, params![memory, model])?)
     }
 
+    /// Lists the memories after this one that have a live chunk with no vectors from this model.
+    pub fn unembedded_after(
+        &self,
+        after: MemoryKey,
+        model: ModelKey,
+        limit: usize,
+    ) -> Result<Vec<MemoryKey>> {
+        let sql = "SELECT DISTINCT c.memory_id FROM chunks c WHERE c.memory_id > ?1 AND c.live = 1
+            AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.chunk_id = c.id AND v.model_id = ?2)
+            ORDER BY c.memory_id LIMIT ?3";
+        self.sql.values(sql, params![after, model, limit])
+    }
+
     pub fn token_signs(
         &self,
         model: ModelKey,
@@ -103,11 +116,16 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Makes this the model by which nearest chunks are found.
-    pub fn adopt_model(&self, identity: &str, now: Timestamp) -> Result<ModelKey> {
+    /// Lets this model's vectors be stored, ahead of its adoption.
+    pub fn register_model(&self, identity: &str, now: Timestamp) -> Result<ModelKey> {
         let sql = "INSERT INTO models (identity, adopted_at) VALUES (?1, ?2)
             ON CONFLICT (identity) DO UPDATE SET adopted_at = excluded.adopted_at RETURNING id";
-        let model: ModelKey = self.sql.value(sql, params![identity, now])?;
+        self.sql.value(sql, params![identity, now])
+    }
+
+    /// Makes this the model by which nearest chunks are found.
+    pub fn adopt_model(&self, identity: &str, now: Timestamp) -> Result<ModelKey> {
+        let model = self.register_model(identity, now)?;
         self.set_setting(ADOPTED, &model.0.to_string())?;
         self.sql.index(IndexChange::UseModel(model))?;
         Ok(model)

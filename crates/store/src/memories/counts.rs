@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
-use lorekeep_types::{Breakdown, Choice, Count};
+use lorekeep_types::{Breakdown, Choice, Count, Zone};
 
 use super::labels::{Label, facets};
 use crate::encryption::LookupKey;
@@ -15,6 +15,8 @@ use crate::sql::{in_projects, params, shared_key};
 use crate::transaction::Reader;
 
 const DAY_MICROS: i64 = 86_400_000_000;
+/// Every zone starts its days on a quarter of an hour.
+const QUARTER_HOUR_MICROS: i64 = DAY_MICROS / 96;
 /// This moves every time past zero, where integer division rounds down. It is a whole number of days.
 const SHIFT: i64 = 5_000_000 * DAY_MICROS;
 
@@ -78,12 +80,14 @@ impl Reader<'_> {
     }
 
     fn by_time(&self, format: &str, live: &str) -> Result<Vec<Count>> {
+        let zone = Zone::current();
+        let step = if zone == Zone::UTC { DAY_MICROS } else { QUARTER_HOUR_MICROS };
         let sql = format!(
-            "SELECT MIN(m.at) AS first_at, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY (m.at + {SHIFT}) / {DAY_MICROS}"
+            "SELECT MIN(m.at) AS first_at, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY (m.at + {SHIFT}) / {step}"
         );
         let mut counts = BTreeMap::<String, u64>::new();
         self.sql.for_each(&sql, &[], &mut |row| {
-            let name = row.get::<Timestamp>("first_at")?.strftime(format).to_string();
+            let name = zone.local(row.get::<Timestamp>("first_at")?).strftime(format).to_string();
             *counts.entry(name).or_default() += row.get::<u64>("memories")?;
             Ok(())
         })?;

@@ -51,6 +51,11 @@ impl Label {
         Self::new("pinned", "")
     }
 
+    /// A task or an issue with a due date has this label.
+    pub fn due() -> Self {
+        Self::new("due", "")
+    }
+
     /// The scope `project` has no label, since most memories have it.
     pub fn scope(scope: Scope) -> Self {
         Self::new("scope", scope.name())
@@ -105,6 +110,7 @@ impl Label {
         labels.extend(details.map(|(name, value)| Self::detail(name, value)));
         labels.extend(text.about.iter().map(|entity| Self::about(entity)));
         labels.extend(memory.pinned.then(Self::pinned));
+        labels.extend(details::due(&text.details).map(|_| Self::due()));
         labels.extend((memory.scope != Scope::Project).then(|| Self::scope(memory.scope)));
         if let Some(own) = &text.path {
             labels.push(Self::path(own));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
-use lorekeep_search::language::{DateWords, LANGUAGES};
+use lorekeep_search::language::{DateWords, LANGUAGES, fold};
 
 use crate::error::Result;
 use DateOrder::{DayFirst, MonthFirst};
@@ -81,11 +81,13 @@ fn hand_written(text: &str, order: DateOrder) -> Option<Timestamp> {
 }
 
 fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timestamp> {
-    let text = text.to_lowercase().replace(['年', '月', '日'], " ");
+    let text = fold(text).replace(['年', '月', '日'], " ");
     let (clock, rest): (Vec<_>, Vec<_>) = text
         .split([' ', ',', '\u{A0}', '\u{202F}'])
         .partition(|word| word.contains(':') || ["am", "pm"].contains(word));
-    let is_short_for = |word: &str, name: &str| word.len() >= 3 && name.starts_with(word);
+    let is_short_for = |word: &str, forms: &str| {
+        word.chars().count() >= 3 && forms.split('/').any(|name| name.starts_with(word))
+    };
     let mut parts: Vec<_> = rest.iter().flat_map(|word| word.split(['/', '.', '-'])).collect();
     parts.retain(|part| {
         !["", "utc", "gmt"].contains(part)

@@ -1,7 +1,10 @@
-//! Reads times. Only year-first spellings are accepted, so a date is never guessed.
+//! Reads times. Only year-first spellings are accepted, so a date is never guessed. One with no
+//! offset is in the caller's zone.
 
-use jiff::civil::{Date, DateTime};
-use jiff::{Timestamp, ToSpan, tz::TimeZone};
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::Zone;
 
 const YEAR_ZERO: i64 = -62_167_219_200;
 
@@ -17,26 +20,19 @@ pub(super) fn parse(text: &str, is_end: bool) -> Option<Timestamp> {
     if text.as_bytes().get(4) != Some(&b'-') {
         return None;
     }
-    let (start, length) = match text.len() {
-        7 => (format!("{text}-01").parse::<Date>().ok()?, 1.month()),
-        10 => (text.parse::<Date>().ok()?, 1.day()),
+    let (first, last) = match text.len() {
+        7 => format!("{text}-01").parse().map(|first: Date| (first, first.last_of_month())).ok()?,
+        10 => text.parse().map(|day: Date| (day, day)).ok()?,
         _ => return instant(text),
     };
-    if !is_end {
-        return utc(start.into());
-    }
-    // The last days of year 9999 are a common "no end", and lie past the last timestamp.
-    let next = start.checked_add(length).ok().and_then(|next| utc(next.into()));
-    next.map_or(Some(Timestamp::MAX), |next| next.checked_sub(1.microsecond()).ok())
+    let zone = Zone::current();
+    let time = if is_end { zone.end_of(last) } else { zone.instant(first.into())? };
+    Some(time.max(Timestamp::constant(YEAR_ZERO, 0)))
 }
 
 fn instant(text: &str) -> Option<Timestamp> {
-    let time = text.parse().ok().or_else(|| utc(text.parse().ok()?))?;
+    let time = text.parse().ok().or_else(|| Zone::current().instant(text.parse().ok()?))?;
     // The store keeps microseconds, and RFC 3339 cannot write a year before 0.
     let time = Timestamp::from_microsecond(time.as_microsecond()).ok()?;
     (time.as_second() >= YEAR_ZERO).then_some(time)
-}
-
-fn utc(time: DateTime) -> Option<Timestamp> {
-    TimeZone::UTC.to_timestamp(time).ok()
 }

@@ -36,6 +36,9 @@ replies! {
         /// The byte of the excerpt around which to cut, should it have to shrink.
         #[serde(default, skip_serializing_if = "is_zero")]
         pub focus: usize,
+        /// It is still open, and its due date has passed.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub overdue: bool,
         /// It probably does not answer the query.
         pub weak: bool,
         /// How far the match lies above the least that counts as good; 0.2 is a clear one.

@@ -36,6 +36,9 @@ replies! {
         /// The project that this caller's saves go to.
         pub current_project: Option<String>,
         pub embedder: ModelStatus,
+        /// The store is moving to this model. `embedder` answers until every memory has its vectors.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub next_embedder: Option<ModelStatus>,
         /// `off` unless the setting `reranker` is on and a deep recall has needed it.
         pub reranker: ModelStatus,
         /// Null unless one is set up.

@@ -70,11 +70,11 @@ pub struct Fields {
     /// Any JSON to keep with it.
     #[schemars(transform = bare)]
     pub metadata: Option<Object>,
-    /// task, issue: status (open, done, …). snippet: type, language. agent: system_prompt, model,
+    /// task, issue: status (open, done, …), due. snippet: type, language. agent: system_prompt, model,
     /// tools, permission (read-only, read-write), permission_expires. fact, preference: subject,
     /// predicate, object, valid_from, valid_until. reflection: evidence (ids).
     #[schemars(transform = unlimited)]
-    #[schemars(transform = brief("task, issue: status. snippet: language. fact: subject, predicate, object."))]
+    #[schemars(transform = brief("task, issue: status, due. snippet: language. fact: subject, predicate, object."))]
     pub details: Option<Object>,
     /// Who said it.
     #[schemars(transform = unlisted)]

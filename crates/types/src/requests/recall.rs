@@ -10,7 +10,7 @@ use crate::arguments::rules::{
 };
 use crate::arguments::{Request, Time, number};
 use crate::choice::choice;
-use crate::{Error, Object, Result, limits};
+use crate::{Error, Object, Result, Zone, limits};
 
 choice! {
     /// How much work a recall may do.
@@ -78,6 +78,9 @@ pub struct Recall {
     /// The time of asking.
     #[schemars(with = "Option<Time>", transform = unlisted)]
     pub now: Option<Timestamp>,
+    /// The IANA name of the zone that dates are in. Default: the Lorekeep-Timezone header, or the server's setting.
+    #[schemars(with = "Option<String>", transform = unlisted)]
+    pub timezone: Option<Zone>,
 }
 
 impl Request for Recall {

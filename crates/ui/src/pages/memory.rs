@@ -2,7 +2,8 @@
 
 use askama::Template;
 use jiff::Timestamp;
-use lorekeep_types::details::evidence;
+use lorekeep_server::deadline;
+use lorekeep_types::details::{DUE, due, evidence};
 use lorekeep_types::requests::{Inspect, ListVersions};
 use lorekeep_types::{Inspected, Kind, Lifecycle, Links, Memory, MemoryId, Result};
 use serde_json::{Value, json};
@@ -50,13 +51,18 @@ impl Shown<'_> {
         [("Evidence", evidence(&text.details)), ("Supersedes", supersedes.clone())]
     }
 
+    fn due(&self) -> Option<String> {
+        due(&self.memory.text.details).map(deadline)
+    }
+
     fn permission_expires(&self) -> Option<Timestamp> {
         self.detail("permission_expires").parse().ok()
     }
 
     /// Lists the details that the page has no special place for.
     fn other_details(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let is_special = |name: &str| self.memory.kind == Kind::Agent || name == "evidence";
+        let is_special =
+            |name: &str| self.memory.kind == Kind::Agent || ["evidence", DUE].contains(&name);
         self.memory.text.details.iter().filter(move |(name, _)| !is_special(name))
     }
 

@@ -1,7 +1,7 @@
 //! What the store holds, and what needs attention.
 
 use askama::Template;
-use jiff::tz::TimeZone;
+
 use lorekeep_types::requests::{Facet, Status};
 use lorekeep_types::{Choice, Count, EVERY_PROJECT, Health, Result, Stats, Tier};
 use serde_json::json;
@@ -64,7 +64,7 @@ fn figures(v: &PageRequest<'_>) -> Result<Figures> {
         let count = by(Facet::Tier).iter().find(|count| count.name == *name);
         Count { name: (*name).to_owned(), memories: count.map_or(0, |count| count.memories) }
     };
-    let today = TimeZone::UTC.to_datetime(v.engine.now()).date();
+    let today = v.who.labels().timezone.day(v.engine.now());
     let largest = |counts: &[Count]| bars(&counts[..counts.len().min(BARS)]);
     Ok(Figures {
         growth: Growth::new(by(Facet::Date), stats.memories, today),

@@ -52,6 +52,6 @@ pub(super) fn adopt(
     Ok(key)
 }
 
-pub(super) fn is_adopted(reader: &Reader<'_>, name: &str) -> Result<bool> {
-    Ok(reader.setting(NAME)?.as_deref() == Some(name))
+pub(super) fn adopted_name(reader: &Reader<'_>) -> Result<Option<String>> {
+    Ok(reader.setting(NAME)?)
 }

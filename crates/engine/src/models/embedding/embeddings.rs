@@ -10,8 +10,9 @@ use lorekeep_types::{Error, Health, ModelStatus, Result};
 use parking_lot::Mutex;
 
 use super::adoption;
-use super::model::{Model, ModelLocation, VectorSpace};
-use super::worker::{MAX_YIELD, Worker};
+use super::model::{MAX_YIELD, Model, ModelLocation, VectorSpace};
+use super::upgrade::{Upgrade, first_model};
+use super::worker::Worker;
 use crate::base::{ActiveCalls, Background, Database, Signal};
 use crate::models::loader::Loader;
 
@@ -19,16 +20,19 @@ use crate::models::loader::Loader;
 const INLINE_CHUNKS: usize = 16;
 const MAX_WORKERS: usize = 8;
 const LONG_QUEUE: usize = 2000;
+const UPGRADE_POLL_INTERVAL: Duration = Duration::from_secs(1);
 const COUNT_LIFETIME: Duration = Duration::from_secs(3);
 
 /// Maps a set of projects to when its queue was counted, and its length.
 type Counts = HashMap<ProjectSet, (Instant, u64)>;
 
 pub(crate) struct Embeddings {
+    /// The server started with this model.
     name: String,
     location: ModelLocation,
     cores: usize,
     loader: Option<Arc<Loader<Model>>>,
+    upgrade: Option<Arc<Upgrade>>,
     signal: Arc<Signal>,
     calls: Arc<ActiveCalls>,
     long_queues: Mutex<Counts>,
@@ -41,26 +45,45 @@ impl Embeddings {
         db: &Database,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
+        let first = choice
+            .as_ref()
+            .map(|choice| db.read(|reader| first_model(reader, hub, choice)))
+            .transpose()?;
         let mut embeddings = Self {
-            name: choice.as_ref().map_or_else(|| "none".to_owned(), EmbedderChoice::name),
+            name: first.as_ref().map_or_else(|| "none".to_owned(), |(first, _)| first.name()),
             location: choice.as_ref().map_or(ModelLocation::Local, ModelLocation::of),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             loader: None,
+            upgrade: None,
             signal: Arc::default(),
             calls: Arc::default(),
             long_queues: Mutex::default(),
         };
-        let Some(choice) = choice else { return Ok(Arc::new(embeddings)) };
-        let hub = hub.clone();
+        let Some((setting, (choice, may_move))) = choice.zip(first) else {
+            return Ok(Arc::new(embeddings));
+        };
+        let own_hub = hub.clone();
         // The reference is weak, so that a stuck download does not keep the database open.
         let (weak_store, load_clock) = (Arc::downgrade(&db.store), Arc::clone(&db.clock));
         let loader = Loader::spawn(choice.name(), Arc::clone(&embeddings.signal), move |report| {
-            let embedder = choice.load(&hub, report).map_err(|error| error.to_string())?;
+            let embedder = choice.load(&own_hub, report).map_err(|error| error.to_string())?;
             let store = weak_store.upgrade().ok_or("the server is stopping")?;
             let key = adoption::adopt(&store, &choice.name(), embedder.as_ref(), load_clock.now());
             Model::new(key.map_err(|error| error.message)?, embedder, ModelLocation::of(&choice))
                 .map_err(|error| error.to_string())
         })?;
+        if may_move {
+            let upgrade = Upgrade::new(
+                db.clone(),
+                hub.clone(),
+                setting,
+                Arc::clone(&loader),
+                Arc::clone(&embeddings.calls),
+            );
+            upgrade.start_if_wanted()?;
+            embeddings.upgrade =
+                Some(background.poll("upgrade", UPGRADE_POLL_INTERVAL, upgrade, Upgrade::round)?);
+        }
         let max_workers = if embeddings.location == ModelLocation::Local { MAX_WORKERS } else { 1 };
         for _ in 0..embeddings.cores.min(max_workers) {
             let worker = Worker {
@@ -68,6 +91,7 @@ impl Embeddings {
                 loader: Arc::clone(&loader),
                 signal: Arc::clone(&embeddings.signal),
                 calls: Arc::clone(&embeddings.calls),
+                upgrade: embeddings.upgrade.clone(),
             };
             background.spawn("embedder", Arc::clone(&embeddings.signal), move || worker.run())?;
         }
@@ -87,7 +111,24 @@ impl Embeddings {
         let health = self.loader.as_ref().map_or(Health::Off, |loader| {
             loader.get().map_or_else(|health| health, |model| model.outage.health())
         });
-        ModelStatus { name: self.name.clone(), health }
+        ModelStatus { name: self.name(), health }
+    }
+
+    fn name(&self) -> String {
+        let has_moved = self.upgrade.as_ref().is_some_and(|upgrade| upgrade.is_done());
+        if has_moved { EmbedderChoice::Multilingual.name() } else { self.name.clone() }
+    }
+
+    /// While the store moves to another model, returns that and how many memories it has embedded.
+    pub(crate) fn upgrade_progress(&self) -> Option<(ModelStatus, u64)> {
+        self.upgrade.as_ref()?.progress()
+    }
+
+    /// Notes the language of what a caller saves or asks. If the store has begun a move, the first to call is told.
+    pub(crate) fn notice_language(&self, text: &str) -> Option<String> {
+        let upgrade = self.upgrade.as_ref()?;
+        upgrade.notice(text);
+        upgrade.take_announcement()
     }
 
     pub(crate) fn backlog(&self, reader: &Reader<'_>, projects: &ProjectSet) -> Result<Backlog> {
@@ -95,7 +136,7 @@ impl Embeddings {
             return Ok(Backlog::default());
         }
         // A new model's jobs are queued only once it has loaded.
-        if !adoption::is_adopted(reader, &self.name)? {
+        if adoption::adopted_name(reader)? != Some(self.name()) {
             let pending = reader.project_counts(projects)?.iter().map(|tally| tally.live).sum();
             return Ok(Backlog { pending, failed: 0 });
         }

@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use itertools::Itertools;
 use lorekeep_models::{Embedder, EmbedderChoice, Embedding, ModelError, Purpose};
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Calibration, Quantized, TokenSigns};
 use lorekeep_search::text::embedding_input;
-use lorekeep_store::{ChunkVectors, ModelKey};
-use lorekeep_types::{Result, Text, limits};
+use lorekeep_store::{ChunkVectors, ModelKey, Reader, StoreError};
+use lorekeep_types::{MemoryId, Result, Text, limits};
 
 use crate::models::outage::Outage;
+
+/// Background work yields to calls for this long at most, so that steady queries cannot starve it.
+pub(super) const MAX_YIELD: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum ModelLocation {
@@ -34,11 +39,18 @@ pub(crate) struct VectorSpace {
     pub(crate) calibration: Calibration,
 }
 
+/// The chunks of one memory that lack a model's vectors, and the text to embed for each.
+pub(super) struct Missing {
+    pub(super) id: Option<MemoryId>,
+    pub(super) chunks: Vec<ChunkKey>,
+    pub(super) inputs: Vec<String>,
+}
+
 pub(super) struct Model {
     pub(super) space: VectorSpace,
     pub(super) location: ModelLocation,
     pub(super) outage: Outage,
-    embedder: Box<dyn Embedder>,
+    pub(super) embedder: Box<dyn Embedder>,
 }
 
 impl Model {
@@ -52,7 +64,7 @@ impl Model {
             (&text.vector[..], text.tokens.iter().map(|token| &token.vector[..]).collect())
         });
         let calibration = Calibration::measure(embedder.identity(), &vectors.collect::<Vec<_>>());
-        let outage = Outage::new("embedder", std::time::Duration::from_secs(60));
+        let outage = Outage::new("embedder", Duration::from_secs(60));
         Ok(Self { space: VectorSpace { key, calibration }, location, outage, embedder })
     }
 
@@ -98,6 +110,23 @@ impl Model {
         let mut heading = text.title.iter().chain(&text.keywords).join(", ");
         heading.truncate(heading.floor_char_boundary(4 * limits::TITLE_BYTES));
         spans.take(usize::from(!heading.is_empty())).map(|_| heading.clone()).collect()
+    }
+
+    pub(super) fn missing(
+        &self,
+        reader: &Reader<'_>,
+        memory: MemoryKey,
+    ) -> Result<Missing, StoreError> {
+        let chunks = reader.chunks_of([memory])?;
+        let keys = chunks.iter().map(|chunk| chunk.key).collect_vec();
+        let embedded = reader.vectors(self.space.key, &keys)?;
+        let record = reader.memories([memory])?.pop();
+        let (id, text) = record.map(|record| (record.memory.id, record.memory.text)).unzip();
+        let inputs =
+            self.inputs(&text.unwrap_or_default(), chunks.iter().map(|chunk| chunk.span.clone()));
+        let (chunks, inputs) =
+            keys.into_iter().zip(inputs).filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
+        Ok(Missing { id, chunks, inputs })
     }
 
     pub(super) fn embed_passages(

@@ -3,22 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
-use lorekeep_search::keys::ChunkKey;
+
 use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
-use super::model::{Model, ModelLocation};
+use super::model::{MAX_YIELD, Missing, Model, ModelLocation};
+use super::upgrade::Upgrade;
 use crate::base::{ActiveCalls, Database, Signal, after, backoff, lease};
 use crate::models::loader::Loader;
 
 const BATCH_SIZE: usize = 32;
 /// A postponed job is noticed this soon after it is due.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// Jobs yield to calls for this long at most, so that steady queries cannot starve them.
-pub(super) const MAX_YIELD: Duration = Duration::from_millis(200);
+
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Worker {
@@ -26,14 +25,12 @@ pub(super) struct Worker {
     pub(super) loader: Arc<Loader<Model>>,
     pub(super) signal: Arc<Signal>,
     pub(super) calls: Arc<ActiveCalls>,
+    pub(super) upgrade: Option<Arc<Upgrade>>,
 }
 
 struct Task {
     job: Job,
-    id: Option<MemoryId>,
-    /// These chunks lack vectors, and `inputs` has the text for each.
-    chunks: Vec<ChunkKey>,
-    inputs: Vec<String>,
+    missing: Missing,
 }
 
 enum Outcome {
@@ -70,6 +67,12 @@ impl Worker {
         let jobs = store
             .write(|writer| writer.claim_jobs(JobKind::Embed, BATCH_SIZE, now, lease::end(now)))?;
         let tasks = self.tasks(model, jobs.clone())?;
+        if let Some(upgrade) = &self.upgrade {
+            tasks
+                .iter()
+                .filter_map(|task| task.missing.inputs.first())
+                .for_each(|text| upgrade.notice(text));
+        }
         // A worker that is still waiting on a provider when the server stops hands its jobs back.
         let renew = |writer: &Writer<'_>, end| {
             writer.renew_jobs(&jobs, if self.signal.is_stopping() { now } else { end })
@@ -92,27 +95,14 @@ impl Worker {
 
     fn tasks(&self, model: &Model, jobs: Vec<Job>) -> Result<Vec<Task>, StoreError> {
         self.db.read(|reader| {
-            let task = |job: Job| {
-                let chunks = reader.chunks_of([job.memory])?;
-                let keys = chunks.iter().map(|chunk| chunk.key).collect_vec();
-                let embedded = reader.vectors(model.space.key, &keys)?;
-                let record = reader.memories([job.memory])?.pop();
-                let (id, text) =
-                    record.map(|record| (record.memory.id, record.memory.text)).unzip();
-                let text = text.unwrap_or_default();
-                let inputs = model.inputs(&text, chunks.iter().map(|chunk| chunk.span.clone()));
-                let wanted = keys.into_iter().zip(inputs);
-                let (chunks, inputs) =
-                    wanted.filter(|(chunk, _)| !embedded.contains_key(chunk)).unzip();
-                Ok(Task { job, id, chunks, inputs })
-            };
+            let task = |job: Job| Ok(Task { job, missing: model.missing(reader, job.memory)? });
             jobs.into_iter().map(task).collect()
         })
     }
 
     fn embed_between_calls(&self, model: &Model, task: &Task) -> Outcome {
         let mut done = Vec::new();
-        for input in task.inputs.chunks(1) {
+        for input in task.missing.inputs.chunks(1) {
             if self.signal.is_stopping() {
                 return Outcome::Interrupted;
             }
@@ -135,7 +125,7 @@ impl Worker {
     ) -> Result<(), StoreError> {
         let finished = || tasks.iter().zip(outcomes);
         let early = finished().filter_map(|(task, outcome)| match outcome {
-            Outcome::Done(vectors) => Some(task.chunks.iter().zip(vectors.split_last()?.1)),
+            Outcome::Done(vectors) => Some(task.missing.chunks.iter().zip(vectors.split_last()?.1)),
             _ => None,
         });
         // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
@@ -164,13 +154,13 @@ fn end_job(
     let job = task.job;
     match if is_adopted(writer, model)? { outcome } else { &Outcome::Interrupted } {
         Outcome::Done(vectors) => {
-            match (writer.finish_job(job)?, task.chunks.iter().zip(vectors).next_back()) {
+            match (writer.finish_job(job)?, task.missing.chunks.iter().zip(vectors).next_back()) {
                 (true, Some((chunk, last))) => writer.add_vectors(model.space.key, *chunk, last),
                 _ => Ok(()),
             }
         }
         Outcome::Failed(cause) => {
-            let memory = task.id.as_ref().map(MemoryId::as_str);
+            let memory = task.missing.id.as_ref().map(MemoryId::as_str);
             tracing::warn!(memory, cause, "could not embed a memory; will retry");
             let retry_at = after(now, backoff(job.failures, MAX_RETRY_DELAY));
             writer.postpone_job(job, retry_at, job.failures + 1)
@@ -187,12 +177,13 @@ fn is_adopted(reader: &Reader<'_>, model: &Model) -> Result<bool, StoreError> {
 /// Sends as few requests as it can. If the provider refuses them, each memory is tried alone, so
 /// that one cannot hold up the others.
 fn embed_together(model: &Model, tasks: &[Task]) -> Vec<Outcome> {
-    let inputs: Vec<_> = tasks.iter().flat_map(|task| task.inputs.iter().cloned()).collect();
+    let inputs: Vec<_> =
+        tasks.iter().flat_map(|task| task.missing.inputs.iter().cloned()).collect();
     let outcome = if inputs.is_empty() { Ok(Vec::new()) } else { model.embed_passages(&inputs) };
     match outcome {
         Ok(vectors) => {
             let mut vectors = vectors.into_iter();
-            let next = |task: &Task| vectors.by_ref().take(task.inputs.len()).collect();
+            let next = |task: &Task| vectors.by_ref().take(task.missing.inputs.len()).collect();
             tasks.iter().map(next).map(Outcome::Done).collect()
         }
         Err(ModelError::Rejected(_)) if tasks.len() > 1 => {

@@ -11,6 +11,7 @@ impl MemoryService<'_> {
     pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
+        let announcement = self.embeddings.notice_language(&request.content);
         let prepared = Prepared::new(self.db, who, request, self.embeddings);
         let mut comparison = None;
         let mut saved = self.db.commit(who, "remember", |writer| {
@@ -21,7 +22,7 @@ impl MemoryService<'_> {
             Ok(saved)
         })?;
         self.embeddings.wake();
-        saved.notes.extend(masked.note());
+        saved.notes.extend(masked.note().into_iter().chain(announcement));
         if saved.status == SaveStatus::Created {
             saved.similar = self.comparer.report_similar(who, &saved.id, comparison);
         }
@@ -32,6 +33,10 @@ impl MemoryService<'_> {
     pub fn remember_all(&self, who: &Principal, batch: Batch) -> Result<Vec<Saved>> {
         who.require(Permission::Write)?;
         let mut bytes = 0;
+        let announcement = batch
+            .memories
+            .iter()
+            .find_map(|request| self.embeddings.notice_language(&request.content));
         let masked = batch.memories.into_iter().map(|request| self.masker.mask(request));
         let (batch, notes): (Vec<_>, Vec<_>) = masked
             .map(|(request, masked)| {
@@ -46,6 +51,9 @@ impl MemoryService<'_> {
         })?;
         self.embeddings.wake();
         saved.iter_mut().zip(notes).for_each(|(saved, note)| saved.notes.extend(note));
+        if let Some(first) = saved.first_mut() {
+            first.notes.extend(announcement);
+        }
         Ok(saved)
     }
 }

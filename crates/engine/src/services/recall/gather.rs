@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_search::rank::{Corpus, Posting, WeightedTerm, best_by_keyword};
+use lorekeep_search::rank::{Corpus, Posting, Times, WeightedTerm, best_by_keyword};
 use lorekeep_store::{Candidates, Reader, StoredChunk};
 use lorekeep_types::Result;
 
@@ -33,14 +33,17 @@ pub(super) fn matching(
     let mut keys = BTreeSet::from_iter(best_by_keyword(postings, corpus, wanted, |_| true));
     keys.extend(nearest(candidates, wanted)?);
     let mut chunks = Vec::new();
-    for period in &plan.periods {
-        let is_near = |posting: &Posting| (0..=DAYS_AFTER).contains(&period.days_past(posting.at));
+    let Times { periods, zone, is_all_of_the_query } = &plan.times;
+    for period in periods {
+        let is_near =
+            |posting: &Posting| (0..=DAYS_AFTER).contains(&period.days_past(zone.day(posting.at)));
         keys.extend(best_by_keyword(postings, corpus, FROM_A_PERIOD, is_near));
-        let (mut within, (since, until)) = (candidates.clone(), period.instants());
+        let (mut within, (since, until)) = (candidates.clone(), period.instants(zone));
         within.keep_between(since, until);
         keys.extend(nearest(&within, FROM_A_PERIOD)?);
         // "What happened yesterday" has no word to match.
-        chunks.extend(openings(reader, within.latest(FROM_A_PERIOD)?)?);
+        let latest = within.latest(if *is_all_of_the_query { wanted } else { FROM_A_PERIOD })?;
+        chunks.extend(openings(reader, latest)?);
     }
     chunks.extend(candidates.chunks(keys)?);
     Ok(chunks)

@@ -5,20 +5,20 @@
 
 use std::collections::HashMap;
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
-use lorekeep_search::rank::{Corpus, Meaning, Quantized, Question, WeightedTerm};
-use lorekeep_search::text::{Period, Query, Term, periods};
+use lorekeep_search::rank::{Corpus, Meaning, Quantized, Question, Times, WeightedTerm};
+use lorekeep_search::text::{Query, Term, without_periods};
 use lorekeep_store::{Filter, Reader};
 use lorekeep_types::requests::{Depth, Mode, Recall};
-use lorekeep_types::{Health, Result};
+use lorekeep_types::{Health, Result, Zone};
 
 use super::scope::SearchScope;
 use super::{narrow, typos};
 use crate::base::Database;
 use crate::models::embedding::{Embeddings, VectorSpace};
 
-const MAX_PERIODS: usize = 3;
 /// What was saved this long before a period may still have held in it.
 const PERIOD_LOOKBACK: SignedDuration = SignedDuration::from_hours(365 * 24);
 
@@ -26,8 +26,7 @@ pub(super) struct Plan<'a> {
     pub(super) request: &'a Recall,
     pub(super) scope: SearchScope,
     pub(super) query: Query,
-    /// The query names these periods of time.
-    pub(super) periods: Vec<Period>,
+    pub(super) times: Times,
     /// The error says why the query has no embedding.
     pub(super) embedded: Result<Embedded, Health>,
     pub(super) notes: Vec<String>,
@@ -41,7 +40,7 @@ impl Plan<'_> {
         corpus: Corpus,
     ) -> Question<'a> {
         let meaning = self.embedded.as_ref().ok().map(Embedded::meaning);
-        Question::new(&self.query, terms, corpus, &self.periods, meaning)
+        Question::new(&self.query, terms, corpus, &self.times, meaning)
     }
 }
 
@@ -80,13 +79,17 @@ pub(super) fn plan<'a>(
     scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
 ) -> Result<Plan<'a>> {
     let now = request.now.or(request.as_of).unwrap_or_else(|| db.now());
-    let Parsed { scope, mut query, periods, is_dated, frequencies } =
+    let Parsed { scope, mut query, times, is_dated, frequencies } =
         db.read(|reader| Parsed::read(reader, request, scope(reader)?, now))?;
     let embed = |query: &Query| {
         if query.text.is_empty() || request.depth == Depth::Quick {
             return Err(Health::Off);
         }
-        let text = if is_dated { without_dates(&query.text, now) } else { query.text.clone() };
+        let text = if is_dated {
+            without_dates(&query.text, times.zone.day(now))
+        } else {
+            query.text.clone()
+        };
         let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
@@ -102,14 +105,14 @@ pub(super) fn plan<'a>(
             embedded = embedded.and_then(|_| embed(&query));
         }
     }
-    Ok(Plan { request, scope, query, periods, embedded, notes })
+    Ok(Plan { request, scope, query, times, embedded, notes })
 }
 
 /// What the store can tell about a query before it is embedded.
 struct Parsed {
     scope: SearchScope,
     query: Query,
-    periods: Vec<Period>,
+    times: Times,
     /// The query's dates say when something happened, rather than what a memory mentions.
     is_dated: bool,
     /// This counts the chunks with each of the query's terms, unless its spelling is to be kept.
@@ -123,25 +126,26 @@ impl Parsed {
         scope: SearchScope,
         now: Timestamp,
     ) -> Result<Self> {
-        let query =
+        let mut query =
             narrow::parse(reader, &scope.filter, request.query.as_deref().unwrap_or_default())?;
         let is_literal = request.mode == Mode::Vector;
-        let named = if is_literal { Vec::new() } else { periods(&query.text, now) };
-        let periods: Vec<_> =
-            named.into_iter().take(MAX_PERIODS).map(|(period, _)| period).collect();
-        let is_dated = has_memories_from(reader, &scope.filter, &periods)?;
+        let zone = request.timezone.clone().unwrap_or_else(Zone::current);
+        let times =
+            if is_literal { Times::default() } else { Times::named_in(&query.text, now, zone) };
+        let is_dated = has_memories_from(reader, &scope.filter, &times)?;
         // With `as_of`, a word that only past versions have would look like a typo.
         let may_respell = !is_literal && query.required.is_empty() && request.as_of.is_none();
-        let frequencies = may_respell
-            .then(|| reader.frequencies(&query.terms(), scope.projects()))
-            .transpose()?;
-        Ok(Self { scope, query, periods, is_dated, frequencies })
+        let frequencies = query
+            .add_stems(|terms| reader.frequencies(terms, scope.projects()))?
+            .filter(|_| may_respell);
+        Ok(Self { scope, query, times, is_dated, frequencies })
     }
 }
 
-fn has_memories_from(reader: &Reader<'_>, filter: &Filter, periods: &[Period]) -> Result<bool> {
-    for period in periods {
-        let (mut within, (since, until)) = (reader.candidates(filter)?, period.instants());
+fn has_memories_from(reader: &Reader<'_>, filter: &Filter, times: &Times) -> Result<bool> {
+    for period in &times.periods {
+        let (mut within, (since, until)) =
+            (reader.candidates(filter)?, period.instants(&times.zone));
         within.keep_between(since.checked_sub(PERIOD_LOOKBACK).unwrap_or(since), until);
         if !within.latest(1)?.is_empty() {
             return Ok(true);
@@ -151,10 +155,7 @@ fn has_memories_from(reader: &Reader<'_>, filter: &Filter, periods: &[Period]) -
 }
 
 /// To a model, "October 2026" is close to every text with a date in it.
-fn without_dates(text: &str, now: Timestamp) -> String {
-    let mut rest = text.to_owned();
-    for (_, span) in periods(text, now).into_iter().rev() {
-        rest.replace_range(span.start..span.end.min(rest.len()), "");
-    }
+fn without_dates(text: &str, today: Date) -> String {
+    let rest = without_periods(text, today);
     if rest.contains(char::is_alphabetic) { rest } else { text.to_owned() }
 }

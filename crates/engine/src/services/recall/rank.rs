@@ -157,7 +157,8 @@ mod tests {
         let retrieved = Retrieved { pool, connected, terms, corpus, ..Retrieved::default() };
         let request = &Recall { depth: Depth::Deep, limit: 10, ..Recall::default() };
         let (scope, embedded) = (SearchScope::default(), Err(Health::Off));
-        let plan = Plan { request, scope, query, periods: Vec::new(), embedded, notes: Vec::new() };
+        let plan =
+            Plan { request, scope, query, times: Default::default(), embedded, notes: Vec::new() };
         let ranking = rank(&plan, retrieved, |_, _| logits);
         (ranking.hits.iter().map(|hit| hit.index).collect(), ranking.reranker_fault)
     }

@@ -28,7 +28,9 @@ pub struct RecallService<'a> {
 impl RecallService<'_> {
     pub fn search(&self, who: &Principal, request: Recall) -> Result<Recalled> {
         let counts_as_use = request.query.is_some() && request.as_of.is_none();
-        let recalled = self.peek(who, request)?;
+        let query = request.query.clone().unwrap_or_default();
+        let mut recalled = self.peek(who, request)?;
+        recalled.notes.extend(self.embeddings.notice_language(&query));
         // A memory that is only listed, or only the nearest to a query, has not been used.
         if counts_as_use {
             let is_of_use = |hit: &&Hit| !hit.weak && hit.outdated_by.is_none();
@@ -48,14 +50,22 @@ impl RecallService<'_> {
     pub(crate) fn search_in(
         &self,
         request: &Recall,
-        scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
+        scope: impl Fn(&Reader<'_>) -> Result<SearchScope>,
     ) -> Result<Recalled> {
         let _pause = self.embeddings.pause_jobs();
-        let plan = plan(self.db, self.embeddings, request, scope)?;
+        let plan = plan(self.db, self.embeddings, request, &scope)?;
         if plan.query.text.is_empty() {
             return self.db.read(|reader| list_latest(reader, &plan));
         }
         let retrieved = self.db.read(|reader| retrieve(reader, self.embeddings, &plan))?;
+        // Only the present model's vectors are searched, and the store has just moved to another.
+        if plan
+            .embedded
+            .as_ref()
+            .is_ok_and(|own| self.embeddings.space().is_none_or(|now| now.key != own.space.key))
+        {
+            return self.search_in(request, scope);
+        }
         let ranking =
             rank(&plan, retrieved, |query, passages| self.reranking.score(query, passages));
         Ok(present(&plan, ranking))

@@ -149,7 +149,7 @@ fn task_hits(
         conversation,
         ..SearchScope::default()
     };
-    let mut hits = recall.search_in(&request, |_| Ok(scope))?.hits;
+    let mut hits = recall.search_in(&request, |_| Ok(scope.clone()))?.hits;
     hits.retain(|hit| !hit.weak);
     Ok(hits)
 }

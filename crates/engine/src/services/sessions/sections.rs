@@ -1,10 +1,11 @@
 //! Fills the sections of a briefing, so that no memory is in two of them.
 
 use itertools::Itertools;
+use jiff::SignedDuration;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::text::{Query, file_names};
 use lorekeep_store::{Candidates, Filter, Label, Record};
-use lorekeep_types::details::Stage;
+use lorekeep_types::details::{self, Stage};
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Tie, Topic, UNCONFIRMED};
 
@@ -18,6 +19,9 @@ use crate::domain::view::View;
 pub(super) const MAX_TASK_HITS: usize = 4;
 const MAX_PER_PATH_TERM: usize = 50;
 const MAX_RECENT: usize = 8;
+const MAX_DUE_READ: usize = 500;
+/// This reaches to the end of the day that is a week from now.
+const SOON: SignedDuration = SignedDuration::from_hours(8 * 24);
 const HANDOFF_BYTES: usize = 16_000;
 
 pub(super) struct Sections<'a> {
@@ -112,7 +116,12 @@ impl<'a> Sections<'a> {
     ) -> Result<u64> {
         path.map_or(Ok(()), |path| self.on_path(all, own, path))?;
         self.add_hits(Topic::Task, all, task_hits)?;
-        self.add(Topic::Open, &[own.of_kinds(&[Kind::Task]), own.of_kinds(&[Kind::Issue])])?;
+        let due = self.due_soon(all)?;
+        self.add_after(
+            Topic::Open,
+            due,
+            &[own.of_kinds(&[Kind::Task]), own.of_kinds(&[Kind::Issue])],
+        )?;
         self.add(Topic::Decisions, &[own.of_kinds(&[Kind::Decision])])?;
         let of_files = [Label::scope(Scope::File)];
         let unshown = self.untaken(all.having(&of_files)?).count()?;
@@ -158,7 +167,28 @@ impl<'a> Sections<'a> {
 
     /// Fills a section from each group in turn.
     fn add(&mut self, topic: Topic, groups: &[Candidates<'a>]) -> Result<()> {
-        let (mut keys, mut omitted) = (Vec::new(), 0);
+        self.add_after(topic, Vec::new(), groups)
+    }
+
+    /// Returns the tasks and issues that are overdue or soon due, the earliest first.
+    fn due_soon(&self, all: &Candidates<'a>) -> Result<Vec<MemoryKey>> {
+        let dated = self.untaken(all.having(&[Label::due()])?).most_important(MAX_DUE_READ)?;
+        let due =
+            self.view.reader.memories(dated)?.into_iter().filter_map(|record| {
+                Some((details::due(&record.memory.text.details)?, record.key))
+            });
+        let soon = due.filter(|(due, _)| due.duration_since(self.view.now) <= SOON);
+        Ok(soon.sorted().take(self.max_per_section).map(|(_, key)| key).collect())
+    }
+
+    fn add_after(
+        &mut self,
+        topic: Topic,
+        mut keys: Vec<MemoryKey>,
+        groups: &[Candidates<'a>],
+    ) -> Result<()> {
+        let mut omitted = 0;
+        self.taken.extend(&keys);
         for group in groups {
             let (group, room) = (self.untaken(group.clone()), self.max_per_section - keys.len());
             let found = group.most_important(room)?;

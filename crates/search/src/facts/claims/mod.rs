@@ -7,7 +7,7 @@ mod clauses;
 mod people;
 mod things;
 
-use lorekeep_types::{Claim, Kind, Memory, details, limits};
+use lorekeep_types::{Claim, Kind, Memory, Zone, details, limits};
 
 use super::pieces::pieces;
 use super::topics::identity;
@@ -65,9 +65,9 @@ pub fn claims(memory: &Memory) -> Vec<Claim> {
 
 /// Moves "since 2019" or "until 1 March 2027" from the end of the object to the claim's times.
 fn dated(mut claim: Claim, memory: &Memory) -> Claim {
-    while let Some((period, span)) = periods(&claim.object, memory.at).pop() {
+    while let Some((period, span)) = periods(&claim.object, Zone::UTC.day(memory.at)).pop() {
         let before = claim.object[..span.start].trim_end();
-        let (start, end) = period.instants();
+        let (start, end) = period.instants(&Zone::UTC);
         match before.rsplit_once(' ').filter(|_| span.end == claim.object.len()) {
             Some((rest, "since")) if period.reach == Reach::After => {
                 (claim.from, claim.object) = (Some(start), rest.to_owned());

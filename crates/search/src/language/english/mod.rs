@@ -5,22 +5,14 @@
 
 pub(crate) mod statements;
 
-use std::sync::LazyLock;
-
-use rust_stemmers::Algorithm;
+use whatlang::Lang;
 
 use super::definition::{Cues, DateWords, Language, Part, Relative, Words};
 
-pub(super) static ENGLISH: Language = Language {
-    letters: 'a'..='z',
-    stemmer: Some(Algorithm::English),
-    stop_words: LazyLock::new(|| STOP_WORDS.split(' ').collect()),
-    clitics: "s m d re ve ll",
-    cues: CUES,
-    dates: DATES,
-};
+pub(super) static ENGLISH: Language =
+    Language { lang: Lang::Eng, clitics: "s m d re ve ll", cues: CUES, dates: DATES };
 
-const STOP_WORDS: Words = "a about after again all also am an and any are arent as at be because \
+pub(super) const STOP_WORDS: Words = "a about after again all also am an and any are arent as at be because \
     been before being both but by can cant could couldnt did didnt do does doesnt doing dont \
     during each for from had hadnt has hasnt have havent having he her here hers herself him \
     himself his how i if in into is isnt it its itself just me might more most much must my myself \
@@ -87,6 +79,8 @@ const DATES: DateWords = DateWords {
     relative: &[
         ("today/tonight", Relative::Day(0)),
         ("this morning/afternoon/evening", Relative::Day(0)),
+        ("day before yesterday", Relative::Day(-2)),
+        ("day after tomorrow", Relative::Day(2)),
         ("yesterday", Relative::Day(-1)),
         ("tomorrow", Relative::Day(1)),
         // "The last week of May" is read with its month.
@@ -130,4 +124,5 @@ const DATES: DateWords = DateWords {
     range_joints: "to through until",
     between: "between",
     and: "and",
+    ..DateWords::NONE
 };

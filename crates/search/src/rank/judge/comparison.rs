@@ -8,7 +8,7 @@ use super::meaning::Alignment;
 use super::note::Note;
 use super::wording;
 use crate::network::Network;
-use crate::rank::vectors::Calibration;
+use crate::rank::vectors::{Calibration, FittedModel};
 
 /// The network has this many inputs, hidden units and classes: both hold, replaces, and repeats.
 pub const SHAPE: [usize; 3] = [inputs::QUERY_REMAINDER.end, 48, 3];
@@ -29,6 +29,9 @@ const EDITED_COPY_FROM: f32 = 0.75;
 
 static NETWORK: LazyLock<Network> =
     LazyLock::new(|| Network::from_bytes(include_bytes!("weights.bin"), SHAPE));
+
+static MULTILINGUAL_NETWORK: LazyLock<Network> =
+    LazyLock::new(|| Network::from_bytes(include_bytes!("multilingual-weights.bin"), SHAPE));
 
 /// Where each group of inputs lies. A group that cannot be measured is all zeros.
 pub mod inputs {
@@ -111,7 +114,11 @@ impl Comparison<'_> {
         let is_short = !self.later.is_partial && self.later.words.len() <= MAX_FITTED_WORDS;
         let is_reliable =
             is_short || wording::overlap(self.earlier, self.later) >= EDITED_COPY_FROM;
-        Judgement { is_reliable, ..Judgement::of(&NETWORK, &self.inputs()) }
+        let network = match self.calibration.and_then(|model| model.fitted) {
+            Some(FittedModel::Multilingual) => &MULTILINGUAL_NETWORK,
+            _ => &NETWORK,
+        };
+        Judgement { is_reliable, ..Judgement::of(network, &self.inputs()) }
     }
 
     /// Returns the cosine or the share of words in common, whichever is larger.
@@ -151,7 +158,7 @@ impl Comparison<'_> {
     }
 
     fn align<'a>(&self, own: &'a Note<'_>, other: &Note<'_>) -> Option<Alignment<'a>> {
-        self.calibration.filter(|model| model.is_default)?;
+        self.calibration?.fitted?;
         Some(Alignment::new(own.tokens.as_ref()?, other.tokens.as_ref()?))
     }
 }

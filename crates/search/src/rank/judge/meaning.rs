@@ -1,11 +1,11 @@
-//! Measures how the default model's token vectors of two texts match, and what does not.
+//! Measures how a fitted model's token vectors of two texts match, and what does not.
 
 use itertools::Itertools;
 
 use super::wording::{mean, mean_of_the_start};
 use crate::rank::vectors::TokenSigns;
 
-/// The default model's vectors have this many dimensions.
+/// Both fitted models' vectors have this many dimensions.
 pub(super) const WIDTH: usize = 384;
 pub(super) const SIDE_INPUTS: usize = 11;
 pub(super) const QUERY_INPUTS: usize = 5;

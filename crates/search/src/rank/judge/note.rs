@@ -11,6 +11,7 @@ use crate::text::{Role, Term, analyse, plain_terms};
 #[derive(Clone, Copy)]
 pub(super) struct Word {
     pub(super) term: Term,
+    stem: Option<Term>,
     /// It carries meaning, unlike "the".
     pub(super) is_content: bool,
     pub(super) has_digit: bool,
@@ -20,7 +21,7 @@ pub(super) struct Word {
 #[derive(Clone)]
 pub struct Note<'a> {
     pub(super) words: Vec<Word>,
-    pub(super) terms: HashSet<Term>,
+    terms: HashSet<Term>,
     pub(super) cue_terms: HashSet<Term>,
     /// It is one passage of a longer memory.
     pub(super) is_partial: bool,
@@ -41,12 +42,13 @@ impl<'a> Note<'a> {
             .filter(|token| matches!(token.role, Role::Plain | Role::Stop));
         let words = Vec::from_iter(words.map(|token| Word {
             term: token.term,
+            stem: token.stem,
             is_content: token.role == Role::Plain,
             has_digit: text[token.span.clone()].contains(char::is_numeric),
             is_capitalised: text[token.span].starts_with(char::is_uppercase),
         }));
         Self {
-            terms: words.iter().map(|word| word.term).collect(),
+            terms: words.iter().flat_map(|word| word.stem.into_iter().chain([word.term])).collect(),
             words,
             cue_terms: cues.iter().flat_map(|cue| plain_terms(cue)).collect(),
             is_partial: false,
@@ -74,6 +76,11 @@ impl<'a> Note<'a> {
     pub(super) fn content(&self) -> Vec<Word> {
         let content = Vec::from_iter(self.words.iter().copied().filter(|word| word.is_content));
         if content.is_empty() { self.words.clone() } else { content }
+    }
+
+    /// Whether its text has the word, in any form.
+    pub(super) fn has(&self, word: &Word) -> bool {
+        self.terms.contains(&word.term) || word.stem.is_some_and(|stem| self.terms.contains(&stem))
     }
 
     /// Whether its text or its cues have the term.

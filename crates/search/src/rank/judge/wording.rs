@@ -24,7 +24,7 @@ pub(super) fn mean_of_the_start(values: &[f32]) -> f32 {
 
 /// Describes `own` by what `other` has of it.
 pub(super) fn side(own: &Note<'_>, other: &Note<'_>) -> [f32; SIDE_INPUTS] {
-    let (content, is_shared) = (own.content(), |word: &Word| other.terms.contains(&word.term));
+    let (content, is_shared) = (own.content(), |word: &Word| other.has(word));
     let shared = content.iter().map(|word| f32::from(is_shared(word))).collect_vec();
     let count = |words: &[Word], test: &dyn Fn(&Word) -> bool| {
         words.iter().filter(|word| test(word)).count() as f32
@@ -80,7 +80,7 @@ pub(super) fn query(query: &Note<'_>, earlier: &Note<'_>, later: &Note<'_>) -> [
 /// The share of their content words that the two have in common, from 0 to 1.
 pub(super) fn overlap(one: &Note<'_>, other: &Note<'_>) -> f32 {
     let shared = |own: &Note<'_>, other: &Note<'_>| {
-        own.content().iter().map(|word| other.terms.contains(&word.term)).collect_vec()
+        own.content().iter().map(|word| other.has(word)).collect_vec()
     };
     mean([shared(one, other), shared(other, one)].concat())
 }

@@ -1,22 +1,43 @@
 //! Puts any model's similarities on one scale.
 //!
 //! Unrelated texts have a cosine near 0 under one model and near 0.75 under another, so thresholds
-//! would not carry over. They are all set on the default model's scale, and others are mapped to it.
+//! would not carry over. They are all set on the English model's scale, and others are mapped to it.
 
 use super::late_interaction::TokenMatcher;
 use super::quantized::{Quantized, TokenSigns};
 
-/// The default model gives these similarities for [`Calibration::UNRELATED`].
-const DEFAULT_MODEL: Calibration = Calibration { cosine: 0.03, tokens: 0.13, is_default: true };
-const DEFAULT_IDENTITY: &str = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9";
+/// The English model gives these similarities for [`Calibration::UNRELATED`].
+const ENGLISH_MODEL: Calibration =
+    Calibration { cosine: 0.03, tokens: 0.13, fitted: Some(FittedModel::English) };
+
+/// These models have ranking weights and a judge of their own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FittedModel {
+    English,
+    Multilingual,
+}
+
+impl FittedModel {
+    fn of(identity: &str) -> Option<Self> {
+        match identity {
+            "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9" => {
+                Some(Self::English)
+            }
+            "ibm-granite/granite-embedding-97m-multilingual-r2@d0638e6c9b1f30388df3fd3187951b547c422883" => {
+                Some(Self::Multilingual)
+            }
+            _ => None,
+        }
+    }
+}
 
 /// The usual similarities between unrelated texts.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Calibration {
     cosine: f32,
     tokens: f32,
-    /// Only the default model's single dimensions mean anything to the judge.
-    pub is_default: bool,
+    /// With any other model, the English one's weights apply, and the judge reads only cosines.
+    pub fitted: Option<FittedModel>,
 }
 
 impl Calibration {
@@ -42,19 +63,15 @@ impl Calibration {
         }
         let mean =
             |values: &[f32]| (values.iter().sum::<f32>() / values.len().max(1) as f32).min(0.95);
-        Self {
-            cosine: mean(&cosines),
-            tokens: mean(&matches),
-            is_default: identity == DEFAULT_IDENTITY,
-        }
+        Self { cosine: mean(&cosines), tokens: mean(&matches), fitted: FittedModel::of(identity) }
     }
 
     pub fn cosine(&self, a: &Quantized, b: &Quantized) -> Option<f32> {
-        Some(rescale(a.cosine(b)?, self.cosine, DEFAULT_MODEL.cosine))
+        Some(rescale(a.cosine(b)?, self.cosine, ENGLISH_MODEL.cosine))
     }
 
     pub(crate) fn token_match(&self, similarity: f32) -> f32 {
-        rescale(similarity, self.tokens, DEFAULT_MODEL.tokens)
+        rescale(similarity, self.tokens, ENGLISH_MODEL.tokens)
     }
 }
 

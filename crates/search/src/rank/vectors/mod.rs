@@ -4,6 +4,6 @@ mod calibration;
 mod late_interaction;
 mod quantized;
 
-pub use calibration::Calibration;
+pub use calibration::{Calibration, FittedModel};
 pub(super) use late_interaction::TokenMatcher;
 pub use quantized::{Quantized, TokenSigns};

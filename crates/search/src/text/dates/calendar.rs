@@ -1,5 +1,6 @@
 //! Dates, months, seasons, quarters and years, by name.
 
+use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -12,6 +13,9 @@ pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
     let (language, first) = (at.language, at.word(0));
     if let Some(period) = iso(first) {
         return Some((period, 1));
+    }
+    if !language.counters[0].is_empty() {
+        return counted(at, today);
     }
     let lead_in =
         || at.earlier(language.articles).next().filter(|word| is_among(word, language.lead_ins));
@@ -59,6 +63,46 @@ pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
     Some((Period { is_yearly: !is_last && !is_led_by(language.this), ..latest }, length))
 }
 
+/// Reads a date like 14.03.2026.
+pub(super) fn day_first(at: Cursor<'_>) -> Option<(Period, usize)> {
+    let (day, month, last) = at.word(0).split(at.language.day_first_joints).collect_tuple()?;
+    let date = Date::new(year(last)?, month.parse().ok()?, day.parse().ok()?).ok()?;
+    Some((Period::new(date, date), 1))
+}
+
+/// Reads a date like 2026年3月14日, or its start, or its month and day.
+fn counted(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
+    let (language, [of_year, of_month, of_day]) = (at.language, at.language.counters);
+    let number = |ahead: usize, counter| -> Option<i8> {
+        let word = Some(at.word(ahead)).filter(|_| is_among(at.word(ahead + 1), counter))?;
+        word.parse().ok().or_else(|| Some(position(word, language.numbers)? as i8 + 1))
+    };
+    let in_digits =
+        year(at.word(0)).filter(|_| is_among(at.word(1), of_year)).map(|year| (year, 2));
+    let named = in_digits.or_else(|| {
+        at.phrase(0, language.years).map(|(ahead, length)| (today.year() + ahead, length))
+    });
+    let start = named
+        .map_or(0, |(_, length)| length + usize::from(is_among(at.word(length), language.joints)));
+    let Some(month) = number(start, of_month) else {
+        let first = Date::new(named?.0, 1, 1).ok()?;
+        return Some((Period::new(first, first.last_of_year()), named?.1));
+    };
+    let day = number(start + 2, of_day);
+    let in_year = |year| {
+        let first = Date::new(year, month, day.unwrap_or(1)).ok()?;
+        Some(Period::new(first, if day.is_some() { first } else { first.last_of_month() }))
+    };
+    let period = match named {
+        Some((year, _)) => in_year(year)?,
+        None => {
+            let mut years = (0..8).filter_map(|back| in_year(today.year() - back));
+            Period { is_yearly: true, ..years.find(|period| period.first <= today)? }
+        }
+    };
+    Some((period, start + if day.is_some() { 4 } else { 2 }))
+}
+
 fn iso(word: &str) -> Option<Period> {
     let mut parts = word.split(['-', '/', 't']);
     let (year, month) =
@@ -77,7 +121,7 @@ fn month(word: &str, language: &DateWords) -> Option<i8> {
 }
 
 fn day(word: &str, language: &DateWords) -> Option<i8> {
-    let mut endings = language.ordinal_endings.split(' ');
+    let mut endings = language.ordinal_endings.split_whitespace();
     let digits = endings.find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
     digits.parse().ok().filter(|day| (1..=31).contains(day))
 }

@@ -52,5 +52,5 @@ pub(super) fn is_a_form(word: &str, forms: &str) -> bool {
 
 /// The word's position in the list, from zero.
 pub(super) fn position(word: &str, list: Words) -> Option<usize> {
-    list.split_ascii_whitespace().position(|listed| listed == word)
+    list.split_ascii_whitespace().position(|forms| is_a_form(word, forms))
 }

@@ -3,44 +3,52 @@
 mod calendar;
 mod cursor;
 mod period;
+mod reader;
 mod relative;
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::words::{Class, words};
-use crate::language::{DateWords, LANGUAGES, is_among};
+use crate::language::is_among;
 use cursor::{Cursor, phrase_ending};
-use period::day_of;
 pub use period::{Period, Reach};
+use reader::Reader;
 
 /// Each period comes with the bytes of the text that name it, in the language that reads the most.
-/// Relative times count from `now`. A date that could be read two ways, like 03/04, is ignored.
-pub fn periods(text: &str, now: Timestamp) -> Vec<(Period, Range<usize>)> {
-    let readings = LANGUAGES.iter().rev().map(|language| read(text, &language.dates, day_of(now)));
+/// A date that could be read two ways, like 03/04, is ignored.
+pub fn periods(text: &str, today: Date) -> Vec<(Period, Range<usize>)> {
+    let readings = Reader::all_for(text)
+        .rev()
+        .map(|(reader, is_evident)| read(text, reader, is_evident, today));
     let best =
         readings.max_by_key(|found| found.iter().map(|(_, bytes)| bytes.len()).sum::<usize>());
     best.unwrap_or_default()
 }
 
-fn read(text: &str, language: &'static DateWords, today: Date) -> Vec<(Period, Range<usize>)> {
-    let found = words(text).filter(|word| word.class == Class::Word);
-    let (words, spans): (Vec<_>, Vec<_>) = found
-        .flat_map(|word| {
-            pieces(word.text, language).into_iter().map(move |piece| (piece, word.span()))
-        })
-        .unzip();
+/// Returns the text without the words that name periods.
+pub fn without_periods(text: &str, today: Date) -> String {
+    let mut rest = text.to_owned();
+    for (_, span) in periods(text, today).into_iter().rev() {
+        rest.replace_range(span.start..rest.floor_char_boundary(span.end), "");
+    }
+    rest
+}
+
+fn read(text: &str, reader: &Reader, is_evident: bool, today: Date) -> Vec<(Period, Range<usize>)> {
+    let (language, (words, spans)) = (&reader.language.dates, reader.words(text));
     let mut periods = Vec::<(Period, Range<usize>)>::new();
     let (mut index, mut previous_end) = (0, None);
     while index < words.len() {
         let (before, rest) = words.split_at(index);
         let at = Cursor { language, before, rest };
-        let read = || calendar::read(at, today).or_else(|| relative::read(at, today));
-        let Some((period, length)) = may_open_a_date(at.word(0)).then(read).flatten() else {
+        // Nobody writes the month first with dots.
+        let day_first =
+            || calendar::day_first(at).filter(|_| is_evident || at.word(0).contains('.'));
+        let read = || {
+            day_first().or_else(|| calendar::read(at, today)).or_else(|| relative::read(at, today))
+        };
+        let Some((period, length)) = reader.may_open_a_date(at.word(0)).then(read).flatten() else {
             index += 1;
             continue;
         };
@@ -61,24 +69,6 @@ fn read(text: &str, language: &'static DateWords, today: Date) -> Vec<(Period, R
         previous_end = Some(index);
     }
     periods
-}
-
-/// Trying every phrase at every word of a passage would take most of the time of a dated recall.
-fn may_open_a_date(word: &str) -> bool {
-    static OPENERS: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| LANGUAGES.iter().flat_map(|language| language.dates.openers()).collect());
-    word.starts_with(|c: char| c.is_ascii_digit()) || OPENERS.contains(word)
-}
-
-/// "mid-March" is two words, but "2026-03-14" is one.
-fn pieces(word: &str, language: &DateWords) -> Vec<String> {
-    let word = word.to_lowercase();
-    match word.split_once('-') {
-        Some((part, rest)) if is_among(part, language.part_prefixes) => {
-            vec![part.to_owned(), rest.to_owned()]
-        }
-        _ => vec![word],
-    }
 }
 
 fn reach(at: Cursor<'_>) -> Reach {

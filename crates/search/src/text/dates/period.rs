@@ -1,12 +1,13 @@
 //! A stretch of days that a text names.
 
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use lorekeep_types::Zone;
+
 use jiff::{Timestamp, ToSpan};
 
 use crate::language::Part;
 
-/// A period is made of whole days, in UTC.
+/// A period is made of whole days.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Period {
     pub first: Date,
@@ -24,10 +25,6 @@ pub enum Reach {
     After,
 }
 
-pub(super) fn day_of(time: Timestamp) -> Date {
-    TimeZone::UTC.to_datetime(time).date()
-}
-
 fn add_years(date: Date, years: i32) -> Option<Date> {
     date.checked_add(jiff::Span::new().try_years(years).ok()?).ok()
 }
@@ -38,18 +35,12 @@ impl Period {
     }
 
     /// The first and last instant.
-    pub fn instants(&self) -> (Timestamp, Timestamp) {
-        let utc = |time| TimeZone::UTC.to_timestamp(time);
-        let (start, end) = (utc(self.first.into()), utc(self.last.at(23, 59, 59, 999_999_000)));
-        (start.unwrap_or(Timestamp::MIN), end.unwrap_or(Timestamp::MAX))
+    pub fn instants(&self, zone: &Zone) -> (Timestamp, Timestamp) {
+        (zone.instant(self.first.into()).unwrap_or(Timestamp::MIN), zone.end_of(self.last))
     }
 
     /// The result is zero within the period, and negative before it.
-    pub fn days_past(&self, time: Timestamp) -> i32 {
-        self.days_past_day(day_of(time))
-    }
-
-    fn days_past_day(&self, day: Date) -> i32 {
+    pub fn days_past(&self, day: Date) -> i32 {
         let past = |day: Date| (day - day.clamp(self.first, self.last.max(self.first))).get_days();
         if !self.is_yearly {
             return past(day);
@@ -59,10 +50,9 @@ impl Period {
         shifted.map(past).min_by_key(|days| days.abs()).unwrap_or(i32::MAX)
     }
 
-    /// Shifts a yearly period to the year in which it includes `time`. Returns `None` if no year
+    /// Shifts a yearly period to the year in which it includes `day`. Returns `None` if no year
     /// does.
-    pub(crate) fn around(&self, time: Timestamp) -> Option<Self> {
-        let day = day_of(time);
+    pub(crate) fn around(&self, day: Date) -> Option<Self> {
         let years =
             if self.is_yearly { i32::from(day.year()) - i32::from(self.first.year()) } else { 0 };
         let mut shifted = (years - i32::from(self.is_yearly)..=years).filter_map(|years| {
@@ -73,7 +63,7 @@ impl Period {
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.days_past_day(other.first) <= 0 && self.days_past_day(other.last) >= 0
+        self.days_past(other.first) <= 0 && self.days_past(other.last) >= 0
     }
 
     /// A period shorter than a month has no parts, and stays whole.

@@ -38,6 +38,7 @@ pub(super) fn read(at: Cursor<'_>, today: Date) -> Option<(Period, usize)> {
         Relative::LastWeekend => between(since_monday + 2, since_monday + 1)?,
         Relative::WeekdayBeforeToday => day((since_monday - weekday - 1).rem_euclid(7) + 1)?,
         Relative::WeekdayUpToToday => day((since_monday - weekday).rem_euclid(7))?,
+        Relative::WeekdayOfWeek(ahead) => day(since_monday - 7 * ahead - weekday)?,
         Relative::UnitsUpToToday => between(most * unit_days, 0)?,
         // "Two weeks ago" is not an exact day.
         Relative::UnitsAgo => {

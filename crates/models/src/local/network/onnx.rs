@@ -3,7 +3,8 @@
 use prost::encoding::{WireType, bytes, encode_key, encode_varint, float};
 
 const OPSET: i64 = 20;
-const FLOAT: i64 = 1;
+pub(super) const FLOAT: i64 = 1;
+const INT8: i64 = 3;
 const INT64: i64 = 7;
 
 #[derive(Default)]
@@ -54,6 +55,10 @@ impl Graph {
         self.constant(INT64, &[values.len()], raw)
     }
 
+    pub(super) fn bytes(&mut self, shape: &[usize], values: &[i8]) -> String {
+        self.constant(INT8, shape, values.iter().map(|value| value.cast_unsigned()).collect())
+    }
+
     pub(super) fn op(&mut self, op: &str, inputs: &[&str]) -> String {
         self.op_with(op, inputs, None)
     }
@@ -64,9 +69,20 @@ impl Graph {
         inputs: &[&str],
         attribute: Option<(&str, Attribute)>,
     ) -> String {
-        let output = self.fresh_name();
+        let [output] = self.op_with_outputs(op, inputs, attribute);
+        output
+    }
+
+    pub(super) fn op_with_outputs<const N: usize>(
+        &mut self,
+        op: &str,
+        inputs: &[&str],
+        attribute: Option<(&str, Attribute)>,
+    ) -> [String; N] {
+        let outputs = std::array::from_fn(|_| self.fresh_name());
         let node = inputs.iter().fold(Message::default(), |node, input| node.bytes(1, *input));
-        let mut node = node.bytes(2, output.as_str()).bytes(4, op);
+        let mut node =
+            outputs.iter().fold(node, |node, output| node.bytes(2, output.as_str())).bytes(4, op);
         if let Some((name, value)) = attribute {
             let named = Message::default().bytes(1, name);
             let attribute = match value {
@@ -77,12 +93,36 @@ impl Graph {
             node = node.bytes(5, attribute.0);
         }
         bytes::encode(1, &node.0, &mut self.body);
-        output
+        outputs
     }
 
-    pub(super) fn into_model(self, input: &str, output: &str) -> Vec<u8> {
+    /// Splits each row of `rows` among the heads of attention, and puts the axes in this order.
+    pub(super) fn by_head(
+        &mut self,
+        rows: &str,
+        [heads, width]: [usize; 2],
+        order: &'static [i64],
+    ) -> String {
+        let shape = self.ints(&[-1, heads as i64, (width / heads) as i64]);
+        let split = self.op("Reshape", &[rows, &shape]);
+        self.op_with("Transpose", &[&split], Some(("perm", Attribute::Ints(order))))
+    }
+
+    /// Mixes each head's `values` by its `scores`, and joins the heads into one row for each token.
+    pub(super) fn mix(&mut self, scores: &str, values: &str, width: usize) -> String {
+        let shares = self.op_with("Softmax", &[scores], Some(("axis", Attribute::Int(-1))));
+        let mixed = self.op("MatMul", &[&shares, values]);
+        let by_token =
+            self.op_with("Transpose", &[&mixed], Some(("perm", Attribute::Ints(&[1, 0, 2]))));
+        let shape = self.ints(&[-1, width as i64]);
+        self.op("Reshape", &[&by_token, &shape])
+    }
+
+    pub(super) fn into_model(self, inputs: &[&str], output: &str) -> Vec<u8> {
         let value = |name: &str| Message::default().bytes(1, name).0;
-        let graph = Message(self.body).bytes(11, value(input)).bytes(12, value(output));
+        let graph =
+            inputs.iter().fold(Message(self.body), |graph, input| graph.bytes(11, value(input)));
+        let graph = graph.bytes(12, value(output));
         let opset = Message::default().int(2, OPSET);
         Message::default().int(1, 9).bytes(8, opset.0).bytes(7, graph.0).0
     }

@@ -1,23 +1,21 @@
 //! Builds a network for a BERT model that is published only as weights.
 
-mod onnx;
-mod weights;
-
 use std::io;
 use std::path::Path;
 
-use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
+use rten_tensor::{NdTensor, Tensor};
 use serde::Deserialize;
 use tokenizers::Encoding;
 
+use super::inputs::Inputs;
+use super::onnx::{Attribute, Graph};
+use super::weights::Weights;
 use crate::error::{Result, cannot_load};
 use crate::files::read_json;
-use onnx::{Attribute, Graph};
-use weights::Weights;
 
-/// The network's input has one row for each token, from [`InputTables::look_up`].
-pub(crate) const INPUT: &str = "embeddings";
+/// The network's input has one row for each token.
+const INPUT: &str = "embeddings";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Head {
@@ -35,15 +33,13 @@ struct Config {
     layer_norm_eps: Option<f32>,
 }
 
-/// The embedding tables stay on disk: a multilingual vocabulary is four fifths of its model, and a
-/// text needs a few dozen rows of it.
-pub(crate) struct InputTables {
+struct InputTables {
     weights: Weights,
     width: usize,
 }
 
-impl InputTables {
-    pub(crate) fn look_up(&self, encoding: &Encoding) -> io::Result<NdTensor<f32, 2>> {
+impl Inputs for InputTables {
+    fn of(&self, encoding: &Encoding) -> io::Result<Vec<(&'static str, Tensor)>> {
         let mut sums = vec![0.0; encoding.len() * self.width];
         let tokens = encoding.get_ids().iter().zip(encoding.get_type_ids());
         let tokens = tokens.zip(sums.chunks_exact_mut(self.width));
@@ -56,12 +52,12 @@ impl InputTables {
                 sum.iter_mut().zip(values).for_each(|(total, x)| *total += x);
             }
         }
-        Ok(NdTensor::from_data([encoding.len(), self.width], sums))
+        Ok(vec![(INPUT, Tensor::from_data(&[encoding.len(), self.width], sums))])
     }
 }
 
 /// Returns the network as ONNX. `config.json` lies beside `safetensors`.
-pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, InputTables)> {
+pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, Box<dyn Inputs>)> {
     let config_path = safetensors.with_file_name("config.json");
     let unusable = |cause: &dyn std::fmt::Display| cannot_load(&config_path, cause);
     let json: serde_json::Value =
@@ -82,7 +78,7 @@ pub(crate) fn build(safetensors: &Path, head: Head) -> Result<(Vec<u8>, InputTab
     let weights = Weights::open(safetensors).map_err(|error| cannot_load(safetensors, error))?;
     let builder = Builder { graph: Graph::default(), weights: &weights, config: &config };
     let onnx = builder.network(head).map_err(|error| cannot_load(safetensors, error))?;
-    Ok((onnx, InputTables { weights, width: config.hidden_size }))
+    Ok((onnx, Box::new(InputTables { weights, width: config.hidden_size })))
 }
 
 struct Builder<'a> {
@@ -110,7 +106,7 @@ impl Builder<'_> {
             let activated = self.graph.op("Tanh", &[&pooled]);
             state = self.linear(&activated, "classifier")?;
         }
-        Ok(self.graph.into_model(INPUT, &state))
+        Ok(self.graph.into_model(&[INPUT], &state))
     }
 
     /// There is no mask, since a single text has no padding.
@@ -118,9 +114,7 @@ impl Builder<'_> {
         let Config { hidden_size, num_attention_heads: heads, .. } = *self.config;
         let mut by_head = |part: &str, order: &'static [i64]| -> io::Result<String> {
             let projected = self.linear(state, &format!("{name}.{part}"))?;
-            let shape = self.graph.ints(&[-1, heads as i64, (hidden_size / heads) as i64]);
-            let split = self.graph.op("Reshape", &[&projected, &shape]);
-            Ok(self.graph.op_with("Transpose", &[&split], Some(("perm", Attribute::Ints(order)))))
+            Ok(self.graph.by_head(&projected, [heads, hidden_size], order))
         };
         let query = by_head("query", &[1, 0, 2])?;
         let key = by_head("key", &[1, 2, 0])?;
@@ -129,12 +123,7 @@ impl Builder<'_> {
         let scores = graph.op("MatMul", &[&query, &key]);
         let scale = graph.floats(&[], &[((hidden_size / heads) as f32).sqrt()]);
         let scaled = graph.op("Div", &[&scores, &scale]);
-        let shares = graph.op_with("Softmax", &[&scaled], Some(("axis", Attribute::Int(-1))));
-        let mixed = graph.op("MatMul", &[&shares, &value]);
-        let by_token =
-            graph.op_with("Transpose", &[&mixed], Some(("perm", Attribute::Ints(&[1, 0, 2]))));
-        let shape = graph.ints(&[-1, hidden_size as i64]);
-        Ok(graph.op("Reshape", &[&by_token, &shape]))
+        Ok(graph.mix(&scaled, &value, hidden_size))
     }
 
     fn add_back(&mut self, change: &str, state: &str, name: &str) -> io::Result<String> {
