@@ -39,6 +39,8 @@ use crate::services::transfer::TransferService;
 pub struct Options {
     /// Without an embedder, recall is by keyword.
     pub embedder: Option<EmbedderChoice>,
+    /// A store moves to this model when other languages turn up.
+    pub multilingual_embedder: EmbedderChoice,
     /// With this set, a deep recall also uses the cross-encoder.
     pub has_reranker: bool,
     /// Without an LLM, facts, traits and reflections come from rules alone.
@@ -60,6 +62,7 @@ impl Options {
     pub fn new(hub: Hub) -> Self {
         Self {
             embedder: None,
+            multilingual_embedder: EmbedderChoice::Multilingual,
             has_reranker: false,
             llm: None,
             hub,
@@ -104,7 +107,13 @@ impl Engine {
         let usage = UsageLog::start(&store, &mut background)?;
         let db = Database { store, clock: clock.clone(), indexer };
 
-        let embeddings = Embeddings::start(options.embedder, &options.hub, &db, &mut background)?;
+        let embeddings = Embeddings::start(
+            options.embedder,
+            options.multilingual_embedder,
+            &options.hub,
+            &db,
+            &mut background,
+        )?;
         let editor =
             Editor { clock, has_embedder: embeddings.is_on(), has_llm: options.llm.is_some() };
         let llm = options

@@ -11,6 +11,8 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 const TOKEN: &str = "owner";
+/// Stores move to the first release's multilingual model here, since not every mirror of the hub has today's.
+pub(crate) const MULTILINGUAL: EmbedderChoice = EmbedderChoice::FormerMultilingual;
 
 /// Real time, moved by whole days.
 #[derive(Default)]
@@ -80,7 +82,10 @@ impl Fixture {
     }
 
     fn open(database: Arc<TestDatabase>, embedder: Option<EmbedderChoice>, hub: Hub) -> Self {
-        Self::start(database, Options { embedder, ..Options::new(hub) })
+        Self::start(
+            database,
+            Options { embedder, multilingual_embedder: MULTILINGUAL, ..Options::new(hub) },
+        )
     }
 
     /// Recall is by keyword only, unless `change` says otherwise.

@@ -4,7 +4,7 @@ use lorekeep_models::{EmbedderChoice, Hub};
 use lorekeep_testkit::{Mock, eventually, hub_response};
 use lorekeep_types::Health;
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, MULTILINGUAL};
 
 const ENGLISH: [&str; 3] =
     ["Coffee beans are ordered on Monday", "The bicycle has a flat tyre", "Lunch is at noon"];
@@ -63,15 +63,12 @@ fn a_store_moves_to_the_multilingual_model_when_another_language_turns_up_and_sa
     eventually("the store has moved", || {
         let found = fixture.recall("a puncture on my bike");
         assert!(found.hits[0].excerpt == ENGLISH[1] && !found.keyword_only);
-        (fixture.stats().embedder.name == EmbedderChoice::Multilingual.name()).then_some(())
+        (fixture.stats().embedder.name == MULTILINGUAL.name()).then_some(())
     });
     assert_eq!(fixture.excerpts("when are invoices archived")[0], RUSSIAN);
 
     let fixture = fixture.restart(Some(EmbedderChoice::Automatic));
-    assert_eq!(
-        (fixture.stats().embedder.name, fixture.stats().pending),
-        (EmbedderChoice::Multilingual.name(), 0)
-    );
+    assert_eq!((fixture.stats().embedder.name, fixture.stats().pending), (MULTILINGUAL.name(), 0));
     let fixture = fixture.restart(Some(EmbedderChoice::English));
     assert!(fixture.save("Чай лежит на верхней полке").notes.is_empty());
     assert_eq!(
@@ -95,21 +92,43 @@ fn the_english_model_goes_on_answering_if_the_other_cannot_be_downloaded() {
 }
 
 #[test]
-fn a_store_with_the_former_multilingual_model_answers_across_languages_all_through_its_move() {
-    let fixture = Fixture::with(Some(EmbedderChoice::FormerMultilingual));
-    fixture.save_all(ENGLISH.into_iter().chain([RUSSIAN])).unwrap();
+fn a_store_that_is_set_to_the_multilingual_model_answers_with_its_own_all_through_the_move() {
+    let fixture = Fixture::new();
+    fixture.save_all(ENGLISH).unwrap();
     fixture.wait_until_embedded();
-    let fixture = fixture.restart(Some(EmbedderChoice::Multilingual));
-    assert_eq!(fixture.stats().embedder.name, EmbedderChoice::FormerMultilingual.name());
+    let fixture = fixture.restart(Some(MULTILINGUAL));
+    assert_answers_while_moving(&fixture, "a puncture on my bike", ENGLISH[1]);
+    assert_eq!(fixture.stats().embedder.name, MULTILINGUAL.name());
+}
+
+#[test]
+#[ignore = "needs Granite"]
+fn granite_takes_over_from_the_former_multilingual_model_and_recalls_across_languages() {
+    let Fixture { engine, database, .. } = {
+        let fixture = Fixture::with(Some(EmbedderChoice::FormerMultilingual));
+        fixture.save_all(ENGLISH.into_iter().chain([RUSSIAN])).unwrap();
+        fixture.wait_until_embedded();
+        fixture
+    };
+    drop(engine);
+    let fixture =
+        Fixture::set_up(database, |options| options.embedder = Some(EmbedderChoice::Multilingual));
+    assert_answers_while_moving(&fixture, "when are invoices archived", RUSSIAN);
+    assert_eq!(fixture.stats().embedder.name, EmbedderChoice::Multilingual.name());
+    assert_eq!(fixture.excerpts("咖啡豆怎么订购")[0], ENGLISH[0]);
+    assert!(fixture.recall("the mating habits of penguins").hits.iter().all(|hit| hit.weak));
+}
+
+fn assert_answers_while_moving(fixture: &Fixture, query: &str, answer: &str) {
+    assert!(fixture.stats().next_embedder.is_some());
     eventually("the former model is ready", || {
         (fixture.stats().embedder.health == Health::Ready).then_some(())
     });
     eventually("the store has moved", || {
         let has_moved = fixture.stats().next_embedder.is_none();
-        assert_eq!(fixture.excerpts("when are invoices archived")[0], RUSSIAN);
+        assert_eq!(fixture.excerpts(query)[0], answer);
         has_moved.then_some(())
     });
-    assert_eq!(fixture.stats().embedder.name, EmbedderChoice::Multilingual.name());
 }
 
 #[test]

@@ -165,16 +165,3 @@ fn with_titles_only_no_content_is_sent() {
         "{sent:?}"
     );
 }
-
-#[test]
-fn the_multilingual_model_recalls_across_languages() {
-    let fixture = Fixture::with(Some(EmbedderChoice::Multilingual));
-    fixture.save_all(OTHERS.into_iter().chain(["Счета архивируются каждую пятницу"])).unwrap();
-    fixture.wait_until_embedded();
-    assert_eq!(
-        fixture.excerpts("when are invoices archived")[0],
-        "Счета архивируются каждую пятницу"
-    );
-    assert_eq!(fixture.excerpts("咖啡豆怎么订购")[0], OTHERS[4]);
-    assert!(fixture.recall("the mating habits of penguins").hits.iter().all(|hit| hit.weak));
-}

@@ -50,7 +50,8 @@ fn a_token_that_one_revokes_stops_working_on_the_other() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn what_a_replica_with_another_model_or_none_saves_is_embedded_by_the_stores() {
-    let [old, new, without] = replicas([Some(EmbedderChoice::Multilingual), real_model(), None]);
+    let [old, new, without] =
+        replicas([Some(EmbedderChoice::FormerMultilingual), real_model(), None]);
     let (tyre, kettle) =
         (old.save("The bicycle has a flat tyre").id, without.save("The kettle is boiling").id);
     new.wait_until_embedded();

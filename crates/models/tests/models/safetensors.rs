@@ -16,7 +16,17 @@ fn the_reranker_gives_the_logits_on_its_model_card() {
 }
 
 #[test]
-fn the_multilingual_models_read_across_languages_and_the_english_one_knows_that_it_cannot() {
+fn the_former_multilingual_model_reads_across_languages() {
+    assert_reads_what_the_english_model_cannot(EmbedderChoice::FormerMultilingual);
+}
+
+#[test]
+#[ignore = "needs Granite"]
+fn granite_reads_across_languages() {
+    assert_reads_what_the_english_model_cannot(EmbedderChoice::Multilingual);
+}
+
+fn assert_reads_what_the_english_model_cannot(choice: EmbedderChoice) {
     let texts = [
         "The train leaves at noon",
         "Поезд отправляется в полдень",
@@ -31,17 +41,13 @@ fn the_multilingual_models_read_across_languages_and_the_english_one_knows_that_
             .embed(&texts, Purpose::Query)
             .unwrap()
     };
-    let english = embed(EmbedderChoice::English);
-    for multilingual in
-        [EmbedderChoice::Multilingual, EmbedderChoice::FormerMultilingual].map(embed)
-    {
-        for other in 1..4 {
-            let (same, different) = (
-                cosine(&multilingual[0], &multilingual[other]),
-                cosine(&multilingual[4], &multilingual[other]),
-            );
-            assert!(same > 0.5 && different < 0.3, "{other}: {same} {different}");
-            assert_eq!((multilingual[other].legibility, english[other].legibility), (1.0, 0.0));
-        }
+    let (english, multilingual) = (embed(EmbedderChoice::English), embed(choice));
+    for other in 1..4 {
+        let (same, different) = (
+            cosine(&multilingual[0], &multilingual[other]),
+            cosine(&multilingual[4], &multilingual[other]),
+        );
+        assert!(same > 0.5 && different < 0.3, "{other}: {same} {different}");
+        assert_eq!((multilingual[other].legibility, english[other].legibility), (1.0, 0.0));
     }
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::adoption;
 use super::model::{MAX_YIELD, Model, ModelLocation, VectorSpace};
-use super::upgrade::{Upgrade, first_model};
+use super::upgrade::{ModelPlan, Upgrade};
 use super::worker::Worker;
 use crate::base::{ActiveCalls, Background, Database, Signal};
 use crate::models::loader::Loader;
@@ -41,17 +41,18 @@ pub(crate) struct Embeddings {
 impl Embeddings {
     pub(crate) fn start(
         choice: Option<EmbedderChoice>,
+        multilingual: EmbedderChoice,
         hub: &Hub,
         db: &Database,
         background: &mut Background,
     ) -> Result<Arc<Self>> {
-        let first = choice
-            .as_ref()
-            .map(|choice| db.read(|reader| first_model(reader, hub, choice)))
-            .transpose()?;
+        let location = choice.as_ref().map_or(ModelLocation::Local, ModelLocation::of);
+        let plan = choice.map(|setting| ModelPlan { setting, multilingual });
+        let first =
+            plan.as_ref().map(|plan| db.read(|reader| plan.first(reader, hub))).transpose()?;
         let mut embeddings = Self {
             name: first.as_ref().map_or_else(|| "none".to_owned(), |(first, _)| first.name()),
-            location: choice.as_ref().map_or(ModelLocation::Local, ModelLocation::of),
+            location,
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             loader: None,
             upgrade: None,
@@ -59,7 +60,7 @@ impl Embeddings {
             calls: Arc::default(),
             long_queues: Mutex::default(),
         };
-        let Some((setting, (choice, may_move))) = choice.zip(first) else {
+        let Some((plan, (choice, may_move))) = plan.zip(first) else {
             return Ok(Arc::new(embeddings));
         };
         let own_hub = hub.clone();
@@ -76,7 +77,7 @@ impl Embeddings {
             let upgrade = Upgrade::new(
                 db.clone(),
                 hub.clone(),
-                setting,
+                plan,
                 Arc::clone(&loader),
                 Arc::clone(&embeddings.calls),
             );
@@ -115,8 +116,8 @@ impl Embeddings {
     }
 
     fn name(&self) -> String {
-        let has_moved = self.upgrade.as_ref().is_some_and(|upgrade| upgrade.is_done());
-        if has_moved { EmbedderChoice::Multilingual.name() } else { self.name.clone() }
+        let finished = self.upgrade.as_ref().filter(|upgrade| upgrade.is_done());
+        finished.map_or_else(|| self.name.clone(), |upgrade| upgrade.name())
     }
 
     /// While the store moves to another model, returns that and how many memories it has embedded.

@@ -26,32 +26,36 @@ const BATCH_SIZE: usize = 16;
 const ANNOUNCEMENT: &str = "Another language than English has turned up, so Lorekeep is moving to its multilingual model, a download of 220 MB. Recall goes on meanwhile. The setting embedder = \"english\" stops that.";
 const LATE_ANNOUNCEMENT: &str = "Another language than English has turned up, so Lorekeep has moved to its multilingual model. The setting embedder = \"english\" goes back.";
 
-/// Returns the model to start with, and whether the store may have to move on from it.
-pub(super) fn first_model(
-    reader: &Reader<'_>,
-    hub: &Hub,
-    choice: &EmbedderChoice,
-) -> Result<(EmbedderChoice, bool)> {
-    if !is_wanted(reader, choice)? {
-        return Ok((choice.clone(), *choice == EmbedderChoice::Automatic));
-    }
-    let adopted = adopted_name(reader)?.and_then(|name| EmbedderChoice::downloaded(&name, hub));
-    let first = adopted.unwrap_or(EmbedderChoice::Multilingual);
-    let may_move = first != EmbedderChoice::Multilingual;
-    Ok((first, may_move))
+/// Decides which model a store starts with, and whether it moves on.
+pub(super) struct ModelPlan {
+    pub(super) setting: EmbedderChoice,
+    pub(super) multilingual: EmbedderChoice,
 }
 
-fn is_wanted(reader: &Reader<'_>, choice: &EmbedderChoice) -> Result<bool> {
-    Ok(match choice {
-        EmbedderChoice::Automatic => reader.setting(HAS_OTHER_LANGUAGES)?.is_some(),
-        _ => *choice == EmbedderChoice::Multilingual,
-    })
+impl ModelPlan {
+    /// Returns the model to start with, and whether the store may have to move on from it.
+    pub(super) fn first(&self, reader: &Reader<'_>, hub: &Hub) -> Result<(EmbedderChoice, bool)> {
+        if !self.wants_multilingual(reader)? {
+            return Ok((self.setting.clone(), self.setting == EmbedderChoice::Automatic));
+        }
+        let adopted = adopted_name(reader)?.and_then(|name| EmbedderChoice::downloaded(&name, hub));
+        let first = adopted.unwrap_or_else(|| self.multilingual.clone());
+        let may_move = first != self.multilingual;
+        Ok((first, may_move))
+    }
+
+    fn wants_multilingual(&self, reader: &Reader<'_>) -> Result<bool> {
+        Ok(match self.setting {
+            EmbedderChoice::Automatic => reader.setting(HAS_OTHER_LANGUAGES)?.is_some(),
+            _ => self.setting == self.multilingual,
+        })
+    }
 }
 
 pub(super) struct Upgrade {
     db: Database,
     hub: Hub,
-    choice: EmbedderChoice,
+    plan: ModelPlan,
     current: Arc<Loader<Model>>,
     calls: Arc<ActiveCalls>,
     signal: Arc<Signal>,
@@ -68,14 +72,14 @@ impl Upgrade {
     pub(super) fn new(
         db: Database,
         hub: Hub,
-        choice: EmbedderChoice,
+        plan: ModelPlan,
         current: Arc<Loader<Model>>,
         calls: Arc<ActiveCalls>,
     ) -> Self {
         Self {
             db,
             hub,
-            choice,
+            plan,
             current,
             calls,
             signal: Arc::default(),
@@ -122,7 +126,7 @@ impl Upgrade {
             return Ok(());
         }
         let is_first = self.db.store.write(|writer| -> Result<_> {
-            let is_first = !is_wanted(writer, &self.choice)?;
+            let is_first = !self.plan.wants_multilingual(writer)?;
             writer.set_setting(HAS_OTHER_LANGUAGES, "true")?;
             Ok(is_first)
         })?;
@@ -139,6 +143,11 @@ impl Upgrade {
             .then(|| if self.is_done() { LATE_ANNOUNCEMENT } else { ANNOUNCEMENT }.to_owned())
     }
 
+    /// Returns the name of the model that the store moves to.
+    pub(super) fn name(&self) -> String {
+        self.plan.multilingual.name()
+    }
+
     pub(super) fn is_done(&self) -> bool {
         self.is_done.load(Relaxed)
     }
@@ -146,10 +155,7 @@ impl Upgrade {
     /// While the move goes on, returns the next model and how many memories it has embedded.
     pub(super) fn progress(&self) -> Option<(ModelStatus, u64)> {
         let health = self.next()?.health();
-        Some((
-            ModelStatus { name: EmbedderChoice::Multilingual.name(), health },
-            self.embedded.load(Relaxed),
-        ))
+        Some((ModelStatus { name: self.name(), health }, self.embedded.load(Relaxed)))
     }
 
     fn next(&self) -> Option<Arc<Loader<Model>>> {
@@ -158,12 +164,12 @@ impl Upgrade {
 
     pub(super) fn start_if_wanted(&self) -> Result<()> {
         let has_started = self.next.lock().is_some();
-        let is_due = !has_started && self.db.read(|reader| is_wanted(reader, &self.choice))?;
+        let is_due = !has_started && self.db.read(|reader| self.plan.wants_multilingual(reader))?;
         if is_due { self.start() } else { Ok(()) }
     }
 
     fn start(&self) -> Result<()> {
-        let (hub, choice) = (self.hub.clone(), EmbedderChoice::Multilingual);
+        let (hub, choice) = (self.hub.clone(), self.plan.multilingual.clone());
         // The reference is weak, so that a stuck download does not keep the database open.
         let (store, clock) = (Arc::downgrade(&self.db.store), Arc::clone(&self.db.clock));
         let mut next = self.next.lock();
@@ -195,12 +201,7 @@ impl Upgrade {
         if memories.is_empty() {
             self.current.pause();
             // Jobs take up what has failed or changed meanwhile.
-            let adopted = adopt(
-                store,
-                &EmbedderChoice::Multilingual.name(),
-                model.embedder.as_ref(),
-                self.db.now(),
-            );
+            let adopted = adopt(store, &self.name(), model.embedder.as_ref(), self.db.now());
             self.is_done.store(adopted.is_ok(), Relaxed);
             self.current.replace(if adopted.is_ok() { model } else { former });
             adopted?;
