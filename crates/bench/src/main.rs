@@ -5,6 +5,7 @@ mod beliefs;
 mod classifiers;
 mod code;
 mod fit;
+mod imports;
 mod labels;
 mod links;
 mod mcp;
@@ -73,6 +74,8 @@ enum Command {
     Code(code::Plan),
     /// Measure how quickly a linked folder is synced
     Links(links::Plan),
+    /// Measure the time and memory that a very large import takes
+    Imports(imports::Plan),
     /// Print a sample of the facts and traits read from the coding notes and LoCoMo, to be labelled
     Beliefs {
         #[command(flatten)]
@@ -122,6 +125,7 @@ fn main() -> Result<()> {
         Command::Updates { options } => updates::run(&options),
         Command::Code(plan) => code::run(&plan),
         Command::Links(plan) => links::run(&plan),
+        Command::Imports(plan) => imports::run(&plan),
         Command::Tokens { options } => tokens::run(&options),
         Command::FitClassifiers { crates } => classifiers::run(&crates),
         Command::Speed { options, plan } => speed::run(&options, &plan),

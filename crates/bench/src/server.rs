@@ -17,7 +17,7 @@ pub(crate) struct Server {
     binary: PathBuf,
     data_dir: PathBuf,
     url: String,
-    pid: u64,
+    pub(crate) pid: u64,
     agent: ureq::Agent,
 }
 

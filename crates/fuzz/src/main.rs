@@ -16,12 +16,14 @@ use lorekeep_types::{MemoryId, Text, path};
 
 type Target = fn(&str);
 
-const TARGETS: [(&str, Target); 12] = [
+const TARGETS: [(&str, Target); 14] = [
     ("export", |text| ExportReader::new(text.as_bytes()).into_iter().flatten().for_each(drop)),
     ("json", |text| imports("a.json", text)),
     ("csv", |text| imports("a.csv", text)),
     ("dump", |text| imports("a.sql", text)),
     ("markdown", |text| imports("CLAUDE.md", text)),
+    ("note", |text| imports("0007-a.md", text)),
+    ("transcript", |text| imports("a.jsonl", text)),
     ("times", |text| {
         imports("a.json", &serde_json::json!({"text": "x", "date": text}).to_string())
     }),
@@ -56,8 +58,10 @@ const TARGETS: [(&str, Target); 12] = [
 /// Whatever a reader lets through, the server must take.
 fn imports(name: &str, text: &str) {
     let mut batch = ImportBatch::new(Options::new(Timestamp::UNIX_EPOCH));
-    if read_bytes(text.as_bytes(), Path::new(name), &mut batch).is_ok() {
-        batch.records().iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
+    if let Ok((_, records)) =
+        read_bytes(text.as_bytes(), Path::new(name), &mut batch).and_then(|()| batch.finish())
+    {
+        records.iter().for_each(|record| assert_eq!(record.check(), Ok(()), "{record:?}"));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Other memory servers' tools and routes, as thin adapters on our engine. docs/importing.md lists where
+//! Other memory servers' tools and routes, as thin adapters on our engine. docs/moving-in.md lists where
 //! they differ on purpose.
 
 #[macro_use]

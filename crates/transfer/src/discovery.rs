@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::input::claude_code::{entries, name_of, spelled, working_folder};
-use crate::input::rows::json_lines;
+use crate::input::claude_code::{entries, spelled, working_folder};
+use crate::input::decode::unpacked;
+use crate::input::file_type::{extension, name_of};
+use crate::input::json::json_lines;
 use crate::options::Role;
 
 const DECISION_FOLDERS: [&str; 6] =
@@ -100,7 +102,7 @@ pub fn of_claude_code(settings: &Path, root: &Path, is_ours: impl Fn(&str) -> bo
 /// `settings` is Codex's own folder. The rollouts of its subagents are left out.
 pub fn of_codex(settings: &Path, is_ours: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     let worked_in = |file: &Path| {
-        let first = BufReader::new(File::open(file).ok()?).lines().next()?.ok()?;
+        let first = BufReader::new(unpacked(File::open(file).ok()?)).lines().next()?.ok()?;
         let session = json_lines(&first).next()?.1.ok()?.inner("payload");
         session.text("cwd").filter(|_| !session.inner("source").has("subagent"))
     };
@@ -118,6 +120,6 @@ fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
     found.map(walkdir::DirEntry::into_path).filter(|file| has_extension(file, extension)).collect()
 }
 
-fn has_extension(file: &Path, extension: &str) -> bool {
-    file.extension() == Some(extension.as_ref()) && file.is_file()
+fn has_extension(file: &Path, wanted: &str) -> bool {
+    extension(file) == wanted && file.is_file()
 }

@@ -2,7 +2,9 @@
 //! that covers the one before, so the first line at fault can be named.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use jiff::Timestamp;
 use lorekeep_types::export::{Exported, ProjectRef};
@@ -15,6 +17,7 @@ use crate::input::lines::Lines;
 
 const FORMAT: &str = "lorekeep-export";
 const VERSION: u32 = 1;
+const MAX_LINE_BYTES: usize = 8 << 20;
 const BEFORE_SUM: &str = r#","sum":""#;
 const AFTER_SUM: &str = r#""}"#;
 
@@ -23,6 +26,16 @@ const AFTER_SUM: &str = r#""}"#;
 enum Frame {
     Header { format: String, version: u32, exported_at: Option<Timestamp> },
     End { records: u64 },
+}
+
+/// Whether it is in our own format, which is read as a stream by [`ExportReader`].
+pub fn is_export(path: &Path) -> bool {
+    File::open(path).is_ok_and(starts_an_export)
+}
+
+pub fn starts_an_export(input: impl Read) -> bool {
+    let first = Lines::new(input, MAX_LINE_BYTES).next().ok().flatten();
+    first.is_some_and(|line| line.contains("\"lorekeep-export\"") && line.starts_with('{'))
 }
 
 /// `body` is the line up to its checksum.
@@ -74,7 +87,7 @@ pub struct ExportReader<'a> {
 
 impl<'a> ExportReader<'a> {
     pub fn new(input: impl Read + 'a) -> Result<Self, LineError> {
-        let mut lines = Lines::new(input);
+        let mut lines = Lines::new(input, MAX_LINE_BYTES);
         let first =
             lines.next()?.ok_or(LineError { line: 1, problem: "the file is empty".into() })?;
         match serde_json::from_str(&first) {

@@ -9,11 +9,11 @@ use lorekeep_types::{Memory, Object, Scope, Text};
 use serde_json::{Value, json};
 
 use crate::batch::ImportBatch;
-use crate::detect::{PROSE, extension};
 use crate::discovery::role_of;
 use crate::error::Result;
-use crate::importers::markdown;
+use crate::importers::{documents, markdown};
 use crate::input::decode;
+use crate::input::file_type::{FileType, name_of, unpacked_name};
 use crate::options::{Options, Role};
 
 /// Stands for the time of a note that gives none.
@@ -28,25 +28,30 @@ pub struct LinkedFile<'a> {
 
 /// Whether a file of this name gives memories in a linked folder.
 pub fn is_a_note(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_prose =
-        PROSE.contains(&extension(file).as_str()) || role_of(&format!("docs/{name}")).is_some();
-    is_prose && !name.to_lowercase().ends_with(".gz")
+    let name = name_of(file);
+    let is_readable = matches!(FileType::of(file), FileType::Prose | FileType::Document)
+        || role_of(&format!("docs/{name}")).is_some();
+    is_readable && unpacked_name(file) == name && !name.starts_with("~$")
 }
 
 impl LinkedFile<'_> {
     /// Each result has the arguments of a save that the file gives, and never a project.
     pub fn read(&self, bytes: &[u8]) -> Result<Vec<Object>> {
-        let text = decode::text(bytes)?;
-        refuse_conflict_markers(&text)?;
         let options = Options { project: Some(self.project.to_owned()), ..Options::new(UNDATED) };
         let mut batch = ImportBatch::new(options);
         if self.is_in_repository {
-            batch.role = role_of(self.path).or(Some(Role::Doc));
-            batch.path_here = Some(self.path.to_owned());
+            batch.file.role = role_of(self.path).or(Some(Role::Doc));
+            batch.file.path_here = Some(self.path.to_owned());
         }
-        markdown::read(&text, Path::new(self.path), &mut batch)?;
-        let fields = batch.records().into_iter().filter_map(|record| match record {
+        let file = Path::new(self.path);
+        if FileType::of(file) == FileType::Document {
+            documents::read(bytes, file, &mut batch)?;
+        } else {
+            let text = decode::text(bytes, None)?;
+            refuse_conflict_markers(&text)?;
+            markdown::read(&text, file, &mut batch)?;
+        }
+        let fields = batch.finish()?.1.into_iter().filter_map(|record| match record {
             Exported::Memory(exported) => Some(self.fields(exported.memory)),
             _ => None,
         });

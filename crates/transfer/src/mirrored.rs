@@ -58,7 +58,7 @@ impl MirrorFile {
 
     /// A file with no id and no title is titled by its name. A field that memories lack becomes metadata.
     pub fn read(bytes: &[u8], path: &str) -> Result<Self> {
-        let text = decode::text(bytes)?;
+        let text = decode::text(bytes, None)?;
         refuse_conflict_markers(&text)?;
         if has_private(&text) {
             return Err(

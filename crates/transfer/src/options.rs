@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use lorekeep_types::ProjectInfo;
 
+use crate::input::decode::Encoding;
 use crate::input::times::DateOrder;
 
 /// A git worktree on this machine.
@@ -44,6 +45,12 @@ pub struct Options {
     /// Braimory's encryption key, as 64 hex digits.
     pub key: Option<String>,
     pub dates: Option<DateOrder>,
+    /// Without this or a byte-order mark, text is UTF-8.
+    pub encoding: Option<Encoding>,
+    /// This column of a table holds the text, whatever the others are called.
+    pub text_column: Option<String>,
+    /// Another store's policy could delete what this one has, so only an empty one takes them.
+    pub skips_policies: bool,
 }
 
 impl Options {
@@ -58,6 +65,9 @@ impl Options {
             repository_of: |_| None,
             key: None,
             dates: None,
+            encoding: None,
+            text_column: None,
+            skips_policies: false,
         }
     }
 }

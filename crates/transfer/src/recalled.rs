@@ -1,24 +1,21 @@
 //! Tells what someone said from what Lorekeep put into the conversation, which must never be saved again.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use lorekeep_types::MemoryId;
+use regex::Regex;
 
 use crate::private::without_private;
 
 const TAG: &str = "lorekeep-memory";
 const REQUEST_TAG: &str = "lorekeep-request";
-/// Clients put these tags round text that nobody typed.
-const WRAPPERS: [&str; 10] = [
-    TAG,
-    REQUEST_TAG,
-    "hook_context",
-    "system-reminder",
-    "command-name",
-    "command-message",
-    "command-args",
-    "local-command-stdout",
-    "local-command-stderr",
-    "local-command-caveat",
-];
+/// Each tag that is never closed costs a search of the whole text.
+const MAX_UNCLOSED: usize = 32;
+/// Clients put tags with these names round text that nobody typed.
+const CLIENT_TAGS: &str = "hook_context|system[-_]reminder|task-notification|user-prompt-submit-hook|skill-format\
+    |ide_[a-z_]+|bash-[a-z-]+|command-(?:name|message|args|contents)|local-command-[a-z]+\
+    |(?:agent|teammate|cross-session)-message|environment_context|user_shell_command|turn_aborted|subagent_notification";
 
 /// Wraps recalled text for a hook to put into a conversation.
 pub fn wrap_recalled(heading: &str, recalled: &str) -> String {
@@ -34,19 +31,17 @@ pub fn wrap_request(request: &str) -> String {
 
 /// Strips what was injected, recalled or marked private. Returns `None` if nothing is left.
 pub fn original_text(message: &str) -> Option<String> {
-    let mut text = message.to_owned();
-    for tag in WRAPPERS {
-        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-        let (mut kept, mut rest) = (String::new(), text.as_str());
-        while let Some((before, inside)) = rest.split_once(&open)
-            && let Some((_, after)) = inside.split_once(&close)
-        {
-            kept += before;
-            rest = after;
-        }
-        text = kept + rest;
-    }
-    // This comes second, since injected text may mention the private tag and leave it open.
+    static OPENINGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let opening = |names: &str| {
+            Regex::new(&format!(r"<({names})(?:\s[^<>]*)?>")).expect("the pattern is sound")
+        };
+        [opening(&format!("{TAG}|{REQUEST_TAG}")), opening(CLIENT_TAGS)]
+    });
+    // Ours go first, since stored text may hold a client's closing tag.
+    let [ours, clients] = &*OPENINGS;
+    let text = unwrapped(message, ours);
+    let text = typed_command(&text) + &unwrapped(&text, clients);
+    // This comes last, since injected text may mention the private tag and leave it open.
     let text = without_private(&text);
     // A reply of ours that was pasted or repeated runs to the next blank line outside a memory.
     let (lines, mut kept, mut is_ours) = (text.split('\n').collect::<Vec<_>>(), Vec::new(), false);
@@ -57,6 +52,37 @@ pub fn original_text(message: &str) -> Option<String> {
         kept.extend((!is_ours).then_some(*line));
     }
     Some(kept.join("\n").trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Drops each element that `opening` finds. One that is never closed stays.
+fn unwrapped(text: &str, opening: &Regex) -> String {
+    let (mut kept, mut rest, mut unclosed) = (String::new(), text, HashSet::new());
+    while let Some(found) = opening.captures(rest) {
+        let (tag, [name]) = (found.get_match(), found.extract().1);
+        let inside = Some(&rest[tag.end()..])
+            .filter(|_| !unclosed.contains(name) && unclosed.len() < MAX_UNCLOSED);
+        let (end, after) = match inside.and_then(|inside| inside.split_once(&format!("</{name}>")))
+        {
+            Some((_, after)) => (tag.start(), after),
+            None => {
+                unclosed.insert(name);
+                (tag.end(), &rest[tag.end()..])
+            }
+        };
+        kept += &rest[..end];
+        rest = after;
+    }
+    kept + rest
+}
+
+/// Claude Code logs a slash command in tags. It was something said only if words followed it.
+fn typed_command(text: &str) -> String {
+    let inside = |name: &str| {
+        let (_, rest) = text.split_once(&format!("<{name}>"))?;
+        Some(rest.split_once(&format!("</{name}>"))?.0.trim()).filter(|words| !words.is_empty())
+    };
+    let typed = inside("command-name").zip(inside("command-args"));
+    typed.map(|(command, words)| format!("{command} {words}\n")).unwrap_or_default()
 }
 
 /// A hit starts like `[id] 2026-03-14 fact`.

@@ -39,6 +39,8 @@ texts! {
 impl Text {
     /// The metadata of a memory that follows a file has that file's path under this key.
     pub const LINKED_FILE: &str = "linked_file";
+    /// The metadata of a memory that an import has updated has the id of that wording under this key.
+    pub const IMPORTED_AS: &str = "imported_as";
 
     /// What is indexed with every chunk, besides its part of the content.
     pub fn headings(&self) -> impl Iterator<Item = &str> {

@@ -125,8 +125,9 @@ async function upload(form, isDryRun) {
   if (file.size > Number(form.dataset.mostBytes)) {
     throw new Error("This file is too large to upload. Run `lorekeep import PATH` instead.");
   }
-  const { project = "", dates = "" } = inForm(form);
-  const given = Object.entries({ name: file.name, project, dates, dry_run: isDryRun });
+  const { project = "", dates = "", text_column = "", encoding = "" } = inForm(form);
+  const choices = { project, dates, text_column, encoding };
+  const given = Object.entries({ name: file.name, ...choices, dry_run: isDryRun });
   const query = given
     .filter(([, value]) => value !== "")
     .map(([name, value]) => [name, `${value}`]);

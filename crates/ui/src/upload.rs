@@ -8,7 +8,7 @@ use lorekeep_engine::{Engine, Principal};
 use lorekeep_server::failure::Failure;
 use lorekeep_server::http::body;
 use lorekeep_server::{App, Recipient, Render};
-use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
+use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options, Part};
 use lorekeep_types::export::{Exported, Import};
 use lorekeep_types::requests::Status;
 use lorekeep_types::{Error, Imported, Permission, Result, limits, quoted};
@@ -21,6 +21,8 @@ struct Upload {
     name: String,
     project: Option<String>,
     dates: Option<DateOrder>,
+    text_column: Option<String>,
+    encoding: Option<String>,
     #[serde(default)]
     dry_run: bool,
     #[serde(default)]
@@ -44,55 +46,80 @@ pub(crate) async fn import(
 
 impl Upload {
     fn run(&self, engine: &Engine, who: &Principal, bytes: &[u8]) -> Result<String> {
-        let options = Options {
-            project: self.project.clone(),
-            dates: self.dates,
-            projects: engine.projects().list(who)?.projects,
-            ..Options::new(engine.now())
+        let skips_policies = !engine.status().stats(who, Status::default())?.is_empty();
+        let (as_saves, mut imported) =
+            (!lorekeep_transfer::starts_an_export(bytes), Imported::default());
+        let mut send = |records: Vec<Exported>| {
+            for batch in records.chunks(limits::BATCH).filter(|_| !self.dry_run) {
+                let request = Import { records: batch.into(), as_saves, restore: self.restore };
+                imported += engine.transfer().import(who, request)?;
+            }
+            Ok::<_, Error>(())
         };
-        let as_saves = !lorekeep_transfer::starts_an_export(bytes);
-        let read = if as_saves { self.foreign(bytes, options) } else { self.own(bytes) };
-        let (mut contents, mut records) = read.map_err(|cause| {
-            let name = quoted(&self.name);
-            Error::invalid(format!("{name} cannot be imported, and nothing was changed: {cause}."))
-        })?;
-        if self.dry_run {
-            return Ok(contents.report("Nothing has been imported yet."));
-        }
-        if contents.skips_policies(|| engine.status().stats(who, Status::default()))? {
-            records.retain(|record| !matches!(record, Exported::Policy { .. }));
-        }
-        let mut imported = Imported::default();
-        for batch in records.chunks(limits::BATCH) {
-            let request = Import { records: batch.into(), as_saves, restore: self.restore };
-            let more = engine.transfer().import(who, request).map_err(|error| {
-                let before = imported.render(Recipient::Person);
+        let read = if as_saves {
+            let options = Options { skips_policies, ..self.options(engine, who)? };
+            let read = |batch: &mut ImportBatch| {
+                lorekeep_transfer::read_bytes(bytes, Path::new(&self.name), batch)
+            };
+            lorekeep_transfer::read_in_parts(options, read, |part: Part| send(part.records))
+        } else {
+            match self.read_export(bytes, skips_policies) {
+                Ok((contents, records)) => send(records).map(|()| Ok(contents)),
+                Err(cause) => Ok(Err(cause)),
+            }
+        };
+        let (name, before) = (quoted(&self.name), imported.render(Recipient::Person));
+        let mut contents = match read {
+            Ok(Ok(contents)) => contents,
+            Ok(Err(cause)) if imported.outcomes.is_empty() => {
+                return Err(Error::invalid(format!(
+                    "{name} cannot be imported, and nothing was changed: {cause}."
+                )));
+            }
+            Ok(Err(cause)) => {
+                return Err(Error::invalid(format!(
+                    "{name} cannot be read to its end: {cause}. Before that: {before}"
+                )));
+            }
+            Err(error) => {
                 let message =
                     format!("{error} Before that: {before} Importing again adds only the rest.");
-                Error { message, ..error }
-            })?;
-            imported += more;
-        }
-        Ok(contents.report(&imported.render(Recipient::Person)))
+                return Err(Error { message, ..error });
+            }
+        };
+        contents.settle(&mut imported);
+        Ok(contents.report(if self.dry_run { "Nothing has been imported yet." } else { &before }))
     }
 
-    fn foreign(&self, bytes: &[u8], options: Options) -> Result<(Contents, Vec<Exported>), String> {
-        let mut batch = ImportBatch::new(options);
-        lorekeep_transfer::read_bytes(bytes, Path::new(&self.name), &mut batch)?;
-        let (contents, records) = Contents::of_batch(batch)?;
-        records.iter().try_for_each(Exported::check).map_err(|error| error.message)?;
-        Ok((contents, records))
+    fn options(&self, engine: &Engine, who: &Principal) -> Result<Options> {
+        let encoding = self.encoding.as_deref().map(str::parse).transpose();
+        Ok(Options {
+            project: self.project.clone(),
+            dates: self.dates,
+            text_column: self.text_column.clone(),
+            encoding: encoding.map_err(|cause| Error::invalid(format!("{cause}.")))?,
+            projects: engine.projects().list(who)?.projects,
+            ..Options::new(engine.now())
+        })
     }
 
-    fn own(&self, bytes: &[u8]) -> Result<(Contents, Vec<Exported>), String> {
+    fn read_export(
+        &self,
+        bytes: &[u8],
+        skips_policies: bool,
+    ) -> Result<(Contents, Vec<Exported>), String> {
         if self.project.is_some() {
             return Err("a Lorekeep export keeps its own projects. Leave the project empty".into());
         }
-        let records: Vec<_> = ExportReader::new(bytes)
+        let mut records: Vec<_> = ExportReader::new(bytes)
             .and_then(Iterator::collect)
             .map_err(|fault| fault.to_string())?;
         let mut contents = Contents::of_export();
         records.iter().for_each(|record| contents.count(record));
+        if skips_policies {
+            contents.skip_policies();
+            records.retain(|record| !matches!(record, Exported::Policy { .. }));
+        }
         Ok((contents, records))
     }
 }

@@ -78,6 +78,7 @@ fn row(number: u64, at: &str, metadata: Value) -> Exported {
     let (metadata, at) = (metadata.as_object().unwrap().clone(), at.parse().unwrap());
     let text = Text { content: "Paid".into(), metadata, ..Text::default() };
     Exported::Memory(Box::new(ExportedMemory {
+        hints: Default::default(),
         home: None,
         memory: Memory::new(MemoryId::from_random(number), text, at),
         asserted_at: at,

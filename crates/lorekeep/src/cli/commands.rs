@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use lorekeep_transfer::Encoding;
 use lorekeep_types::Object;
 
 use super::calls::Call;
@@ -238,7 +239,7 @@ pub(crate) enum ExportForm {
 
 #[derive(Args)]
 pub(crate) struct Import {
-    /// A file or a folder
+    /// A file, a folder or a zip archive
     pub(crate) path: PathBuf,
     /// Only say what it holds
     #[arg(long)]
@@ -258,6 +259,12 @@ pub(crate) struct Import {
     /// Whether a date like 01/02/2026 has the day or the month first
     #[arg(long, value_parser = ["dmy", "mdy"])]
     pub(crate) dates: Option<String>,
+    /// The column of a table that holds the text [default: found by its name]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) text_column: Option<String>,
+    /// The encoding of text that has no byte-order mark, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) encoding: Option<Encoding>,
     #[command(flatten)]
     pub(crate) format: Format,
 }

@@ -1,4 +1,4 @@
-//! `import`: reads all of a file to check it, and only then sends it, in batches.
+//! `import`: sends a file or a folder in batches, and reports on all of it.
 
 use lorekeep_checkout::Repository;
 use std::fs::{self, File};
@@ -6,14 +6,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use lorekeep_server::{Recipient, Render};
-use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options};
-use lorekeep_types::Imported;
+use lorekeep_transfer::{Contents, DateOrder, ExportReader, ImportBatch, Options, Part};
 use lorekeep_types::export::Exported;
+use lorekeep_types::{Imported, Stats};
 use serde::Serialize;
 use serde_json::json;
 
 use super::here::enter;
-use super::{progress, upload};
+use super::progress::{self, Share};
+use super::upload;
 use crate::cli::Import;
 use crate::client::Client;
 use crate::config::read_key;
@@ -23,15 +24,17 @@ use crate::output::print;
 struct Report<'a> {
     #[serde(flatten)]
     imported: &'a Imported,
-    policies_skipped: u64,
     #[serde(flatten)]
     contents: &'a Contents,
 }
 
 pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
-    let path = &request.path;
-    let (mut contents, foreign) = read(&mut client, request)
-        .with_context(|| format!("cannot import {}, and nothing was changed", path.display()))?;
+    let sort = fs::metadata(&request.path).with_context(|| refusal(request))?.file_type();
+    ensure!(sort.is_file() || sort.is_dir(), "{}: it is not a file or a folder", refusal(request));
+    let (contents, imported) = match lorekeep_transfer::is_export(&request.path) {
+        true => import_export(&mut client, request)?,
+        false => import_files(&mut client, request)?,
+    };
     if request.dry_run {
         let mut data = json!(contents);
         data["dry_run"] = true.into();
@@ -39,51 +42,69 @@ pub(super) fn run(mut client: Client, request: &Import) -> Result<()> {
             contents.report("Nothing was imported, since this is a dry run.")
         });
     }
-    let skips_policies = contents.skips_policies(|| client.get("/stats"))?;
-    let as_saves = foreign.is_some();
-    let records: Box<dyn Iterator<Item = Result<Exported>>> = match foreign {
-        Some(records) => Box::new(records.into_iter().map(Ok)),
-        None => Box::new(ExportReader::new(File::open(path)?)?.map(|record| Ok(record?))),
-    };
-    let bar = progress::bar();
-    bar.set_length(contents.records);
-    let records = bar
-        .wrap_iter(records)
-        .filter(|record| !(skips_policies && matches!(record, Ok(Exported::Policy { .. }))));
-    let imported =
-        upload::send(&mut client, records, as_saves, request.restore).with_context(|| {
-            format!(
-                "the import of {} stopped partway. Run it again to add the rest",
-                path.display()
-            )
-        })?;
-    bar.finish_and_clear();
-    let policies_skipped = if skips_policies { contents.policies } else { 0 };
-    let data = Report { imported: &imported, policies_skipped, contents: &contents };
+    let data = Report { imported: &imported, contents: &contents };
     print(request.format, &data, |_| contents.report(&imported.render(Recipient::Person)))
 }
 
-/// Returns no records for an export of our own, which may be of any size and so is not kept in
-/// memory.
-fn read(client: &mut Client, request: &Import) -> Result<(Contents, Option<Vec<Exported>>)> {
-    let (path, sort) = (&request.path, fs::metadata(&request.path)?.file_type());
-    ensure!(sort.is_file() || sort.is_dir(), "it is not a file or a folder");
-    if lorekeep_transfer::is_export(path) {
+fn refusal(request: &Import) -> String {
+    format!("cannot import {}, and nothing was changed", request.path.display())
+}
+
+fn interruption(request: &Import) -> String {
+    format!(
+        "the import of {} stopped partway. Run it again to add the rest",
+        request.path.display()
+    )
+}
+
+/// An export of our own is read twice, so that none of it is sent unless all of it is sound.
+fn import_export(client: &mut Client, request: &Import) -> Result<(Contents, Imported)> {
+    let records = || anyhow::Ok(ExportReader::new(File::open(&request.path)?)?);
+    let mut contents = Contents::of_export();
+    let mut check = || {
         ensure!(
             request.project.is_none(),
             "a Lorekeep export keeps its own projects. Drop --project"
         );
-        let mut contents = Contents::of_export();
-        ExportReader::new(File::open(path)?)?
-            .try_for_each(|record| record.map(|record| contents.count(&record)))?;
-        return Ok((contents, None));
+        Ok(records()?.try_for_each(|record| record.map(|record| contents.count(&record)))?)
+    };
+    check().with_context(|| refusal(request))?;
+    if request.dry_run {
+        return Ok((contents, Imported::default()));
     }
-    let mut batch = ImportBatch::new(options(client, request)?);
-    let spinner = progress::spinner("Reading");
-    lorekeep_transfer::read(path, &mut batch).map_err(|cause| anyhow!(cause))?;
-    drop(spinner);
-    let (contents, records) = Contents::of_batch(batch).map_err(|cause| anyhow!(cause))?;
-    Ok((contents, Some(records)))
+    let skips_policies = !client.get::<Stats>("/stats")?.is_empty();
+    if skips_policies {
+        contents.skip_policies();
+    }
+    let bar = progress::bar();
+    bar.set_length(contents.records);
+    let records = bar.wrap_iter(records()?.map(|record| Ok(record?)));
+    let records =
+        records.filter(|record| !(skips_policies && matches!(record, Ok(Exported::Policy { .. }))));
+    let imported = upload::send(client, records, false, request.restore)
+        .with_context(|| interruption(request))?;
+    Ok((contents, imported))
+}
+
+fn import_files(client: &mut Client, request: &Import) -> Result<(Contents, Imported)> {
+    let options = options(client, request).with_context(|| refusal(request))?;
+    let (mut imported, mut progress) = (Imported::default(), Share::start());
+    let read = |batch: &mut ImportBatch| lorekeep_transfer::read(&request.path, batch);
+    let send = |part: Part| {
+        if !request.dry_run {
+            imported +=
+                upload::send(client, part.records.into_iter().map(Ok), true, request.restore)?;
+        }
+        progress.set(part.progress);
+        anyhow::Ok(())
+    };
+    let read = lorekeep_transfer::read_in_parts(options, read, send)
+        .with_context(|| interruption(request))?;
+    let failure =
+        || if imported.outcomes.is_empty() { refusal(request) } else { interruption(request) };
+    let mut contents = read.map_err(|cause| anyhow!(cause).context(failure()))?;
+    contents.settle(&mut imported);
+    Ok((contents, imported))
 }
 
 fn options(client: &mut Client, request: &Import) -> Result<Options> {
@@ -102,6 +123,8 @@ fn options(client: &mut Client, request: &Import) -> Result<Options> {
         project: request.project.clone(),
         key: request.key_file.as_deref().map(from_file).transpose()?.or(request.key.clone()),
         dates: request.dates.as_deref().map(order),
+        encoding: request.encoding,
+        text_column: request.text_column.clone(),
         ..upload::options(client, place.as_ref())?
     })
 }

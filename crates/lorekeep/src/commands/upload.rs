@@ -17,15 +17,14 @@ const BATCH_BYTES: usize = 1 << 20;
 
 /// The client must have entered `place`, if there is one.
 pub(super) fn options(client: &mut Client, place: Option<&Place>) -> Result<Options> {
-    let here = match place.and_then(|place| place.repository.as_ref()) {
-        Some(git) => client
-            .get::<Stats>("/stats")?
-            .current_project
-            .map(|project| Here { root: git.root.clone(), project }),
-        None => None,
-    };
+    let stats = client.get::<Stats>("/stats")?;
+    let skips_policies = !stats.is_empty();
+    let git = place.and_then(|place| place.repository.as_ref());
+    let here = git
+        .zip(stats.current_project)
+        .map(|(git, project)| Here { root: git.root.clone(), project });
     let projects = client.get::<Projects>("/projects")?.projects;
-    Ok(Options { here, projects, repository_of, ..Options::new(Timestamp::now()) })
+    Ok(Options { here, projects, repository_of, skips_policies, ..Options::new(Timestamp::now()) })
 }
 
 /// The next batch is written while the server takes in the last.

@@ -8,8 +8,8 @@ use anyhow::{Result, anyhow, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_checkout::path_text;
-use lorekeep_transfer::LinkedFile;
-use lorekeep_types::Object;
+use lorekeep_transfer::{FileType, LinkedFile};
+use lorekeep_types::{Object, limits};
 
 use super::calls::{Refused, trash};
 use super::choices::Choices;
@@ -23,7 +23,8 @@ use crate::client::Client;
 use crate::folder::write_json;
 
 /// A file's memories must fit in one request, even if JSON doubles its size.
-const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_TEXT_BYTES: u64 = 4 << 20;
+const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
 const BATCH_FILES: usize = 500;
 const BATCH_BYTES: u64 = 1 << 20;
 
@@ -31,6 +32,8 @@ const BATCH_BYTES: u64 = 1 << 20;
 struct ReadFile {
     path: String,
     stamp: Stamp,
+    /// A document can have more text than its size, since it is packed.
+    bytes: u64,
     signature: Signature,
     notes: Vec<Object>,
 }
@@ -149,15 +152,28 @@ impl Syncer<'_> {
     }
 
     fn read(&self, file: &Path, path: &str, stamp: Stamp) -> Result<ReadFile> {
-        ensure!(stamp.0 <= MAX_FILE_BYTES, "it is over 4 MiB. Split it");
+        let most = if FileType::of(file) == FileType::Document {
+            MAX_DOCUMENT_BYTES
+        } else {
+            MAX_TEXT_BYTES
+        };
+        ensure!(stamp.0 <= most, "it is over {} MiB. Split it", most >> 20);
         let linked = LinkedFile {
             path,
             is_in_repository: self.memories.root.is_some(),
             project: self.memories.project,
         };
         let notes = linked.read(&fs::read(file)?).map_err(|cause| anyhow!(cause))?;
-        let signature = Signature::of(notes.iter().filter_map(|note| note["content"].as_str()));
-        Ok(ReadFile { path: path.to_owned(), stamp, signature, notes })
+        let texts = || notes.iter().filter_map(|note| note["content"].as_str());
+        let (signature, bytes) =
+            (Signature::of(texts()), texts().map(|text| text.len() as u64).sum::<u64>());
+        ensure!(
+            bytes <= MAX_TEXT_BYTES && notes.len() <= limits::BATCH,
+            "it has over {} MiB of text, or over {} pages or sections. Split it",
+            MAX_TEXT_BYTES >> 20,
+            limits::BATCH
+        );
+        Ok(ReadFile { path: path.to_owned(), stamp, bytes: bytes.max(stamp.0), signature, notes })
     }
 
     fn update(&mut self, known: KnownFile, former: &str, file: &ReadFile) -> Result<()> {
@@ -201,7 +217,7 @@ impl Syncer<'_> {
             let sizes = files
                 .iter()
                 .take(BATCH_FILES)
-                .scan(0, |sum, file| Some(std::mem::replace(sum, *sum + file.stamp.0)));
+                .scan(0, |sum, file| Some(std::mem::replace(sum, *sum + file.bytes)));
             let (batch, rest) =
                 files.split_at(sizes.take_while(|before| *before < BATCH_BYTES).count());
             match self.add(batch) {

@@ -1,12 +1,12 @@
 //! Lists the notes in a linked folder, without reading them.
 
 use std::fs::Metadata;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use ignore::{DirEntry, WalkBuilder};
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_transfer::is_a_note;
+use lorekeep_transfer::{FileType, is_a_note};
 use serde::{Deserialize, Serialize};
 
 use super::registry::{Link, Mode};
@@ -55,7 +55,7 @@ pub(super) fn scan(Link { folder, mode, .. }: &Link) -> Result<Scan> {
         .filter_entry(|entry| entry.file_name() != "node_modules");
     let mut found = Scan::default();
     for entry in walk.build() {
-        if let Err(error) = entry.map_err(Into::into).and_then(|entry| found.add(entry)) {
+        if let Err(error) = entry.map_err(Into::into).and_then(|entry| found.add(entry, *mode)) {
             found.problems.push(error.to_string());
         }
     }
@@ -63,10 +63,14 @@ pub(super) fn scan(Link { folder, mode, .. }: &Link) -> Result<Scan> {
 }
 
 impl Scan {
-    fn add(&mut self, entry: DirEntry) -> Result<()> {
+    fn add(&mut self, entry: DirEntry, mode: Mode) -> Result<()> {
+        // A mirror's files are written too, which a document cannot be.
+        let is_wanted = |file: &Path| {
+            is_a_note(file) && (mode == Mode::Follow || FileType::of(file) != FileType::Document)
+        };
         match entry.file_type() {
             Some(sort) if sort.is_dir() => self.folders.push(entry.into_path()),
-            Some(sort) if sort.is_file() && is_a_note(entry.path()) => {
+            Some(sort) if sort.is_file() && is_wanted(entry.path()) => {
                 let stamp = Stamp::of(&entry.metadata()?)?;
                 self.files.push((entry.into_path(), stamp));
             }

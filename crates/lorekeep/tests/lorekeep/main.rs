@@ -21,6 +21,7 @@ mod exposure;
 mod formats;
 mod guards;
 mod hooks;
+mod importing;
 mod init;
 mod insights;
 mod links;

@@ -129,7 +129,7 @@ fn a_file_that_the_first_release_imported_adds_only_what_that_lost() {
     let ids = ["mya02kpvx9ar0", "mya02kpvx9ar0", "m8xmf9cvmb77j", "ma72khn8sn30w"];
     let mut batch = ImportBatch::new(Options::new("2026-04-01T00:00:00Z".parse().unwrap()));
     lorekeep_transfer::read_bytes(table.as_bytes(), Path::new("a.csv"), &mut batch).unwrap();
-    let mut records = json!(batch.records());
+    let mut records = json!(batch.finish().unwrap().1);
     ids.iter().enumerate().for_each(|(row, id)| records[row]["memory"]["id"] = json!(id));
     let home = Home::new();
     let http = home.start();

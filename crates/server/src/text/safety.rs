@@ -63,6 +63,7 @@ impl Render for Imported {
         let mut say = |count, one, many, rest| {
             said.extend((count > 0).then(|| format!("{} {rest}", counted(count, one, many))));
         };
+        say(self.memories_updated, "memory was", "memories were", "updated.");
         let unchanged = self.memories_existing - self.memories_restored;
         say(unchanged, "memory was", "memories were", "there already, and left unchanged.");
         let in_trash = "in the trash. To bring them back, run `lorekeep import --restore` on the same file; if their project is in the trash, `lorekeep project restore`.";

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Home, ProjectRef};
+use lorekeep_types::export::{EntityRef, Exported, ExportedMemory, Hints, Home, ProjectRef};
 use lorekeep_types::{Memory, Origin};
 
 use crate::error::{Result, StoreError};
@@ -145,6 +145,7 @@ impl<E: From<StoreError>> Export<'_, E> {
         claims.retain(|stored| stored.is_dismissed || stored.claim.origin == Origin::Llm);
         claims.sort_by_key(|stored| (stored.claim.origin == Origin::Llm, stored.claim.statement()));
         let exported = ExportedMemory {
+            hints: Hints::default(),
             home: self.home(record.project)?,
             memory: self.without_hidden_ids(record.memory)?,
             asserted_at: record.asserted_at,

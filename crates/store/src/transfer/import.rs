@@ -47,6 +47,13 @@ impl PreparedRecord {
     pub fn record(&self) -> &Exported {
         &self.record
     }
+
+    /// Gives a memory another id, on which its analysis does not depend.
+    pub fn set_id(&mut self, id: MemoryId) {
+        if let Exported::Memory(exported) = &mut self.record {
+            exported.memory.id = id;
+        }
+    }
 }
 
 impl Store {

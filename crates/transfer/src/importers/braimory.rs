@@ -20,7 +20,7 @@ pub(super) const THOUGHTS: Importer = Importer::Rows(
 );
 
 fn read(mut thoughts: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("Braimory");
+    batch.found("Braimory");
     thoughts.sort_by_key(|row| row.time("created_at").ok());
     let cipher = batch.options.key.as_deref().map(cipher).transpose()?;
     let open = |row: &Row, name: &str| match row.text(&format!("{name}_iv")) {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use lorekeep_types::export::Home;
 use lorekeep_types::quoted;
 
-use super::transcripts::home_of;
+use super::conversation::home_of;
 use crate::batch::ImportBatch;
-use crate::input::claude_code::{entries, name_of, spelled};
+use crate::input::claude_code::{entries, spelled};
+use crate::input::file_type::name_of;
 
 /// Returns `None` for a file that is not one of Claude Code's own notes.
 pub(super) fn home_of_note(file: &Path, batch: &mut ImportBatch) -> Option<Home> {
@@ -36,7 +37,7 @@ fn home_of_project(project: &Path, batch: &mut ImportBatch) -> Home {
         return home_of(batch, folder.as_deref().and_then(Path::to_str));
     }
     let own = name.trim_start_matches('-');
-    batch.notes.push(format!(
+    batch.note(format!(
         "No transcript says which folder {} stands for, so its notes are in the project {}. `lorekeep project merge` moves them.",
         quoted(&name),
         quoted(own)

@@ -1,51 +1,106 @@
 //! Decision records, as adr-tools, MADR and their like write them.
 
-use lorekeep_types::{Kind, path};
+use std::path::Path;
+
+use lorekeep_types::{Kind, limits, path};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::conversation::shortened;
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
+use crate::input::file_type::name_of;
 use crate::input::rows::Row;
 use crate::input::times;
 
+const ACCEPTED: &str = "accepted";
+const SUPERSEDED: [&str; 2] = ["superseded", "superceded"];
 /// A record whose status starts with one of these is no decision to go by.
-const NOT_IN_FORCE: [&str; 6] =
-    ["deprecated", "draft", "proposed", "rejected", "superseded", "superceded"];
+const NOT_IN_FORCE: [&str; 4] = ["deprecated", "draft", "proposed", "rejected"];
 
-/// `fields` is the file's front matter. A record is linked to its successor if that is read after it.
+/// Outside `init`, a record is known by its status, and by a number or a section on the decision.
+pub(super) fn is_a_record(file: &Path, fields: &Row, body: &str) -> bool {
+    let status = status_of(fields, body).to_lowercase();
+    let has_status = [ACCEPTED]
+        .iter()
+        .chain(&SUPERSEDED)
+        .chain(&NOT_IN_FORCE)
+        .any(|word| status.starts_with(word));
+    let is_named_so = number_in(&name_of(file)).is_some() && !status.starts_with("draft");
+    let has_section =
+        || ["decision", "decision outcome"].iter().any(|name| field(body, name).is_some());
+    has_status && (is_named_so || has_section())
+}
+
+/// `fields` is the file's front matter.
 pub(super) fn add(
     batch: &mut ImportBatch,
     mut draft: Draft,
-    name: &str,
+    file: &Path,
     fields: &Row,
 ) -> Result<()> {
     let content = draft.memory.text.content.clone();
+    if content.len() > limits::CONTENT_BYTES {
+        return batch.add_in_parts(draft);
+    }
     let date =
         field(&content, "date").and_then(|date| times::parse(date, batch.options.dates).ok());
     if !draft.is_dated {
         draft.set_times(date, None);
     }
-    let status = fields.text("status").or_else(|| Some(field(&content, "status")?.to_owned()));
-    let status = status.unwrap_or_default();
-    let is_in_force = !NOT_IN_FORCE.iter().any(|word| status.to_lowercase().starts_with(word));
+    let status = status_of(fields, &content);
+    let starts_with =
+        |words: &[&str]| words.iter().any(|word| status.to_lowercase().starts_with(word));
+    let successor =
+        successor_in(&status).filter(|_| starts_with(&SUPERSEDED) || starts_with(&NOT_IN_FORCE));
+    let is_a_decision =
+        successor.is_some() || !starts_with(&SUPERSEDED) && !starts_with(&NOT_IN_FORCE);
     let memory = &mut draft.memory;
-    memory.kind = if is_in_force { Kind::Decision } else { Kind::Fact };
+    memory.kind = if is_a_decision { Kind::Decision } else { Kind::Fact };
     let heading = content.lines().find_map(|line| {
         line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_whitespace))
     });
     memory.text.title =
         heading.map(|heading| shortened(heading.trim())).or(memory.text.title.take());
-    memory.supersedes = batch.superseded_by.remove(name).unwrap_or_default();
+    let key = |name: &str| file.with_file_name(name).display().to_string();
+    let name = name_of(file);
+    let own_keys = Vec::from_iter(number_in(&name).into_iter().chain([name]).map(|own| key(&own)));
+    let earlier = own_keys.iter().filter_map(|key| batch.superseded_by.remove(key)).flatten();
+    memory.supersedes = earlier.take(limits::TAGS).collect();
     let id = batch.add(draft)?;
-    let successor = Parser::new(&status).find_map(|event| match event {
+    if let Some(successor) = successor.map(|own| key(&own)) {
+        match batch.names.get(&successor).and_then(|known| known.parse().ok()) {
+            Some(known) => batch.supersede(&id, &known),
+            None => batch.superseded_by.entry(successor).or_default().push(id.clone()),
+        }
+    }
+    batch.names.extend(own_keys.into_iter().map(|key| (key, id.to_string())));
+    Ok(())
+}
+
+fn status_of(fields: &Row, content: &str) -> String {
+    fields.text("status").or_else(|| Some(field(content, "status")?.to_owned())).unwrap_or_default()
+}
+
+/// Returns the name of the file that the status links to, or else the number that it gives.
+fn successor_in(status: &str) -> Option<String> {
+    let linked = Parser::new(status).find_map(|event| match event {
         Event::Start(Tag::Link { dest_url, .. }) => Some(path::file_name(&dest_url).to_owned()),
         _ => None,
     });
-    if let Some(successor) = successor.filter(|_| !is_in_force) {
-        batch.superseded_by.entry(successor).or_default().push(id);
-    }
-    Ok(())
+    linked
+        .or_else(|| number_in(status.to_lowercase().split_once(" by ")?.1.trim_start_matches('[')))
+}
+
+/// Reads the 7 of `0007-x.md` or `ADR-7`. A name that starts with a date has none.
+fn number_in(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let rest = name.trim_start_matches("adr").trim_start_matches(['-', '_', ' ', '#']);
+    let (digits, after) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let is_a_year = !digits.starts_with('0')
+        && digits.len() >= 4
+        && after.get(1..).is_some_and(|own| own.starts_with(char::is_numeric));
+    digits.parse::<u16>().ok().filter(|_| !is_a_year).map(|number| number.to_string())
 }
 
 /// Reads a line like `* **Status:** Accepted`, or the first line under a heading of that name.

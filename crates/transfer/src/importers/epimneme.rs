@@ -35,7 +35,7 @@ impl Known {
 }
 
 fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("Epimneme");
+    batch.found("Epimneme");
     let mut known = Known::default();
     batch.read_rows("project", &tables.take(&["projects"]), |batch, row| {
         let (name, now) = (row.require("name")?, batch.options.now);

@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use jiff::Timestamp;
-use lorekeep_types::path::{ancestors, within};
-use lorekeep_types::{Kind, Scope};
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use lorekeep_types::Kind;
+use lorekeep_types::export::{Home, Origin};
+use lorekeep_types::path::{ancestors, normal, within};
 
+use super::columns::{Dates, with_fields};
 use super::conversation::shortened;
-use super::{claude_notes, decisions, plain};
-use crate::batch::{Draft, ImportBatch};
+use super::{basic_memory, claude_notes, decisions, notes};
+use crate::batch::ImportBatch;
+use crate::discovery::role_of;
 use crate::error::Result;
-use crate::input::delimited::column_name;
-use crate::input::front_matter::{front_matter, opening_block};
+use crate::input::file_type::name_of;
+use crate::input::front_matter::{lenient_front_matter, opening_block};
 use crate::input::rows::Row;
+use crate::input::sections::{Section, sections};
 use crate::options::Role;
 use crate::private::without_private;
 
@@ -22,76 +24,109 @@ const INSTRUCTIONS: [&str; 4] = ["claude", "claude.local", "agents", "gemini"];
 const PLACING_FIELDS: [&str; 5] = ["importance", "lorekeep", "path", "pinned", "project"];
 
 pub(crate) fn read(text: &str, file: &Path, batch: &mut ImportBatch) -> Result<()> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let stem =
-        Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy();
-    let role = batch.role;
-    let loose = || loose_front_matter(text).filter(|_| role.is_some());
-    let (mut fields, body) = front_matter(text).or_else(loose).unwrap_or((Row::default(), text));
+    let (mut fields, body) = lenient_front_matter(text).unwrap_or((Row::default(), text));
     // A repository's files come with a clone, so they do not get to say where they go or how they rank.
-    fields.0.retain(|name, _| role.is_none() || !PLACING_FIELDS.contains(&name.as_str()));
+    fields
+        .0
+        .retain(|name, _| batch.file.role.is_none() || !PLACING_FIELDS.contains(&name.as_str()));
     // A file of our own export is named by its id, and says if it has a title.
     let own_id = fields.0.shift_remove("lorekeep");
+    let has_body = !body.trim().is_empty();
     // Private spans go before the text is cut into sections, since a span may hold headings.
-    let (stem, body) = (without_private(&stem), &*without_private(body));
-    let is_for_its_folder = INSTRUCTIONS.contains(&stem.to_lowercase().as_str());
+    let body = &*without_private(body);
+    let is_for_its_folder = INSTRUCTIONS.contains(&notes::title_of(file).to_lowercase().as_str());
+    let role =
+        batch.file.role.or_else(|| own_id.is_none().then(|| role_by_looks(file, &fields, body))?);
     let gives_instructions = is_for_its_folder || role == Some(Role::Rule);
-    let modified = batch.is_from_disk.then_some(file).and_then(time_modified);
-    // A daily note is named after its day.
-    let day = crate::input::times::parse(&stem, batch.options.dates).ok();
-    let folder = file.parent().unwrap_or(file).to_string_lossy();
-    let is_in_a_project = is_for_its_folder
-        && batch.options.project.is_none()
-        && (batch.options.repository_of)(&folder).is_some();
-    let of_claude_code =
-        batch.is_from_disk.then(|| claude_notes::home_of_note(file, batch)).flatten();
-    let path_here =
-        batch.path_here.clone().filter(|_| role.is_some() || batch.options.project.is_none());
-    let (home, path) = match (of_claude_code, path_here) {
-        (Some(home), _) => (home, None),
-        // A file of our own export is global unless it names its project.
-        (_, Some(own)) if own_id.is_none() => (
-            batch.home_of_file(),
-            match role {
-                _ if is_for_its_folder => ancestors(&own).nth(1).map(str::to_owned),
-                Some(Role::Rule) => folder_of_globs(&fields),
-                Some(Role::Doc) => Some(own),
-                _ => None,
-            },
-        ),
-        _ if is_in_a_project => batch.projects.of_folder(&folder),
-        _ => (batch.default_home(), None),
-    };
-    let parts = if gives_instructions { sections(body) } else { vec![(None, body)] };
-    for (heading, content) in parts {
-        let content = content.trim_matches('\n').trim_end().to_owned();
-        let mut draft = Draft { home: home.clone(), ..batch.draft(content) };
-        draft.set_times(day.or(modified), None);
-        // A copy of the file has another time, and is the same note.
-        draft.is_dated = day.is_some();
-        let memory = &mut draft.memory;
-        memory.scope = if role == Some(Role::Doc) { Scope::File } else { Scope::Project };
-        memory.text.path = path.clone();
-        memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
-        memory.text.title = heading.as_deref().or(own_id.is_none().then_some(&stem)).map(shortened);
-        memory.text.source = own_id.is_none().then(|| name.to_string());
-        if let Some(id) = own_id.as_ref().and_then(|id| id.as_str()?.parse().ok()) {
-            memory.id = id;
+    let sections = match (has_body, gives_instructions) {
+        (true, true) => sections(body),
+        (true, false) => {
+            vec![Section { title: None, content: body.trim_matches('\n').trim_end().to_owned() }]
         }
-        let draft = plain::with_fields(batch, draft, fields.clone(), batch.options.dates)?;
+        (false, _) => vec![Section { title: None, content: properties_as_text(text, file) }],
+    };
+    // An upload has no folder, but a project has one set of rules of each name.
+    if gives_instructions && batch.options.project.is_some() {
+        batch.file.identity.get_or_insert_with(|| name_of(file));
+    }
+    let (home, path) = match own_id {
+        // A file of our own export is global unless it names its project.
+        Some(_) => (batch.default_home(), None),
+        None => place_of(file, is_for_its_folder, batch),
+    };
+    let path = path.or_else(|| {
+        folder_of_globs(&fields).filter(|_| role == Some(Role::Rule) && !is_for_its_folder)
+    });
+    batch.found("notes");
+    for Section { title, content } in sections.into_iter().filter(|own| !own.content.is_empty()) {
+        let mut draft = notes::draft(batch, file, title.as_deref().unwrap_or_default(), content);
+        let memory = &mut draft.memory;
+        memory.kind = if gives_instructions { Kind::Procedure } else { Kind::Fact };
+        if let Some(id) = &own_id {
+            (memory.text.title, memory.text.source) = (None, None);
+            memory.id = id.as_str().and_then(|id| id.parse().ok()).unwrap_or(memory.id.clone());
+            draft.hints.origin = Some(Origin::OwnId);
+        }
+        memory.text.title = title.as_deref().map(shortened).or(memory.text.title.take());
+        memory.text.path = if gives_instructions { path.clone() } else { memory.text.path.take() };
+        draft.home.clone_from(&home);
+        let dates = Dates { order: batch.options.dates, has_serials: false };
+        let draft = with_fields(batch, draft, fields.clone(), dates);
         match role {
-            Some(Role::Decision) => decisions::add(batch, draft, &name, &fields)?,
+            _ if batch.file.role.is_none() && basic_memory::is_a_note(&fields) => {
+                basic_memory::add(batch, draft, file, &fields)?
+            }
+            Some(Role::Decision) => decisions::add(batch, draft, file, &fields)?,
             _ => batch.add_in_parts(draft)?,
         }
     }
-    batch.formats.insert("notes");
     Ok(())
 }
 
-/// The time is in whole seconds.
-fn time_modified(file: &Path) -> Option<Timestamp> {
-    let time = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
-    Timestamp::from_second(time.as_second()).ok()
+fn role_by_looks(file: &Path, fields: &Row, body: &str) -> Option<Role> {
+    let is_a_rule = fields.has("globs")
+        || fields.has("alwaysapply")
+        || role_of(&normal(&file.to_string_lossy())) == Some(Role::Rule);
+    if is_a_rule {
+        Some(Role::Rule)
+    } else {
+        decisions::is_a_record(file, fields, body).then_some(Role::Decision)
+    }
+}
+
+/// A note that is only properties says what it has to say in them.
+fn properties_as_text(text: &str, file: &Path) -> String {
+    let block = without_private(opening_block(text).map_or("", |(block, _)| block));
+    format!("{}\n{block}", notes::title_of(file)).trim().to_owned()
+}
+
+/// Returns the file's project, and the folder that it gives instructions for.
+fn place_of(
+    file: &Path,
+    is_for_its_folder: bool,
+    batch: &mut ImportBatch,
+) -> (Home, Option<String>) {
+    if batch.file.is_from_disk
+        && let Some(home) = claude_notes::home_of_note(file, batch)
+    {
+        return (home, None);
+    }
+    let (folder, is_free) =
+        (file.parent().unwrap_or(file).to_string_lossy(), batch.options.project.is_none());
+    match batch.file.path_here.clone().filter(|_| batch.file.role.is_some() || is_free) {
+        Some(own) => (
+            batch.home_of_file(),
+            ancestors(&own).nth(1).filter(|_| is_for_its_folder).map(str::to_owned),
+        ),
+        None if is_for_its_folder
+            && is_free
+            && batch.file.is_from_disk
+            && (batch.options.repository_of)(&folder).is_some() =>
+        {
+            batch.projects.of_folder(&folder)
+        }
+        None => (batch.default_home(), None),
+    }
 }
 
 /// Returns the folder that holds all the files which a rule is for, unless that is the top.
@@ -108,47 +143,4 @@ fn folder_of_globs(fields: &Row) -> Option<String> {
     ancestors(globs.first().filter(|_| !fields.flag("alwaysapply"))?)
         .find(is_common)
         .map(str::to_owned)
-}
-
-/// Cursor writes `globs: *.ts`, which is not YAML.
-fn loose_front_matter(text: &str) -> Option<(Row, &str)> {
-    let (block, body) = opening_block(text)?;
-    let field = |line: &str| {
-        line.split_once(':').map(|(name, value)| (column_name(name), value.trim().into()))
-    };
-    Some((
-        Row(block
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(field)
-            .collect::<Option<_>>()?),
-        body,
-    ))
-}
-
-/// Each section's title is its heading, after the headings above it.
-fn sections(text: &str) -> Vec<(Option<String>, &str)> {
-    let (mut sections, mut above, mut start, mut is_in_heading) =
-        (Vec::new(), Vec::<(_, String)>::new(), 0, false);
-    let title = |above: &[(_, String)]| {
-        Some(above.iter().map(|(_, name)| name.trim()).join(" › "))
-            .filter(|title| !title.is_empty())
-    };
-    for (event, span) in Parser::new(text).into_offset_iter() {
-        match event {
-            Event::Start(Tag::Heading { level, .. }) => {
-                sections.push((title(&above), &text[start.min(span.start)..span.start]));
-                above.retain(|(own, _)| *own < level);
-                above.push((level, String::new()));
-                (start, is_in_heading) = (span.end, true);
-            }
-            Event::End(TagEnd::Heading(_)) => is_in_heading = false,
-            Event::Text(words) | Event::Code(words) if is_in_heading => {
-                above.last_mut().into_iter().for_each(|(_, name)| *name += &words)
-            }
-            _ => {}
-        }
-    }
-    sections.push((title(&above), &text[start..]));
-    sections
 }

@@ -8,11 +8,12 @@ use sha2::{Digest, Sha256};
 use super::importer::Importer;
 use crate::batch::ImportBatch;
 use crate::error::Result;
-use crate::input::rows::{Row, Tables, grouped, json_lines};
+use crate::input::json::json_lines;
+use crate::input::rows::{Row, Tables, grouped};
 
 pub(super) const DATABASE: Importer = Importer::Tables(&["memory_items", "memory_chunks"], read);
 pub(super) const BACKUP: Importer =
-    Importer::JsonLines(|first, _| first.is("type", "manifest"), read_backup);
+    Importer::JsonLines(|first| first.is("type", "manifest"), read_backup);
 
 /// Pamie archives after this many idle days, unless a policy says otherwise.
 const ARCHIVED_AFTER: f64 = 90.0;
@@ -34,7 +35,7 @@ fn read_backup(text: &str, batch: &mut ImportBatch) -> Result<()> {
 }
 
 fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("Pamie");
+    batch.found("Pamie");
     let mut keywords = tables.take(&["memory_keywords", "memory_keyword"]);
     keywords.sort_by_key(|row| row.number("keyword_index").map(|index| index as u64));
     let (keywords, accesses) =
@@ -75,7 +76,7 @@ fn policy(batch: &mut ImportBatch, row: &Row) -> Result<()> {
     let mut sources: Vec<_> = scope.list("sources").into_iter().map(Some).collect();
     sources.extend(sources.is_empty().then_some(None));
     let name = quoted(&row.text("name").unwrap_or_default());
-    batch.notes.push(format!(
+    batch.note(format!(
         "The policy {name} becomes one that trashes archived memories after {days} idle days."
     ));
     sources.into_iter().try_for_each(|source| {

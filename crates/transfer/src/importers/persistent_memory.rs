@@ -8,9 +8,10 @@ use lorekeep_types::{Kind, Scope, path, quoted};
 use serde_json::{Value, json};
 
 use super::importer::{FileReader, Importer};
-use crate::batch::{Draft, ImportBatch};
+use crate::batch::{Draft, FileState, ImportBatch};
 use crate::error::Result;
 use crate::input::decode;
+use crate::input::file_type::name_of;
 use crate::input::rows::{Row, Tables};
 
 pub(super) const DATABASE: Importer = Importer::Tables(&TABLES, read);
@@ -29,9 +30,15 @@ fn read_folder(data: &Path, batch: &mut ImportBatch, read_file: FileReader) -> R
     if data.join("db.sqlite").is_file() {
         let note =
             "db.sqlite was read, and not the JSON files beside it. Move it away to read those.";
-        batch.notes.push(note.to_owned());
+        batch.note(note.to_owned());
         return read_file(&data.join("db.sqlite"), batch);
     }
+    batch.read_file(name_of(data), FileState::default(), |batch| {
+        read(tables_of(data, batch)?, batch)
+    })
+}
+
+fn tables_of(data: &Path, batch: &mut ImportBatch) -> Result<Tables> {
     let mut tables = Tables::default();
     for table in TABLES {
         let entries = fs::read_dir(data.join(table)).map_err(|error| error.to_string())?;
@@ -40,20 +47,20 @@ fn read_folder(data: &Path, batch: &mut ImportBatch, read_file: FileReader) -> R
             let name = file.strip_prefix(data).unwrap_or(&file).display().to_string();
             match read_json(&file) {
                 Ok(record) => tables.add(table, record.into()),
-                Err(why) => batch.skip(&name, &why),
+                Err(why) => batch.read_row(name, |_| Err(why)),
             }
         }
     }
-    read(tables, batch)
+    Ok(tables)
 }
 
 fn read_json(file: &Path) -> Result<Value> {
-    let text = decode::text(&fs::read(file).map_err(|error| error.to_string())?)?;
+    let text = decode::text(&fs::read(file).map_err(|error| error.to_string())?, None)?;
     serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {error}"))
 }
 
 fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("Persistent Memory Server");
+    batch.found("Persistent Memory Server");
     let memories = tables.take(&["memories"]);
     let in_projects = memories.iter().filter(|row| !row.is("scope", "global"));
     let folders = in_projects.filter_map(|row| row.text("projectPath")).sorted_by_key(String::len);
@@ -101,7 +108,7 @@ fn memory(batch: &mut ImportBatch, row: &Row) -> Result<()> {
         Ok(time) => draft.memory.expires = time,
         Err(why) => {
             as_written.push("expiresAt");
-            batch.notes.push(format!("{name} never expires, as before: its {why}."));
+            batch.note(format!("{name} never expires, as before: its {why}."));
         }
     }
     match row.text("projectPath").filter(|_| !row.is("scope", "global")) {
@@ -117,7 +124,7 @@ fn memory(batch: &mut ImportBatch, row: &Row) -> Result<()> {
         }
         None if row.is("scope", "project") || row.is("scope", "file") => {
             as_written.push("scope");
-            batch.notes.push(format!("{name} names no project's path, and so is global now."));
+            batch.note(format!("{name} names no project's path, and so is global now."));
         }
         None => {}
     }

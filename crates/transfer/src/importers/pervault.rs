@@ -13,7 +13,7 @@ use crate::input::rows::{Row, Tables, grouped};
 pub(super) const DATABASE: Importer = Importer::Tables(&["structured_facts"], read);
 
 fn read(mut tables: Tables, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("Pervault");
+    batch.found("Pervault");
     let mut nodes = HashMap::new();
     batch.read_rows("node", &tables.take(&["graph_nodes", "nodes"]), |batch, row| {
         let (home, mut properties) = (batch.default_home(), row.inner("properties").0);

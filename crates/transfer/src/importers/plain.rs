@@ -1,117 +1,131 @@
 //! A plain table, as CSV or JSON: a memory in each row.
 
-use lorekeep_types::requests::{Remember, Request};
-use lorekeep_types::{Choice, Kind, path, quoted};
-use serde_json::{Value, json};
+use itertools::Itertools;
+use lorekeep_types::{limits, quoted};
+use serde_json::Value;
 
+use super::columns::{AT, Dates, EXPIRES, take, with_fields};
 use crate::batch::{Draft, ImportBatch};
 use crate::error::Result;
 use crate::input::delimited::column_name;
-use crate::input::rows::Row;
+use crate::input::rows::{NumberedRow, Row, as_text};
 use crate::input::times::{self, DateOrder};
-use crate::private::without_private;
+use crate::options::Options;
 
-/// The names of each column, the likeliest first.
+/// The text is in the first of these columns that a row has filled.
 pub(crate) const CONTENT: [&str; 7] =
     ["content", "text", "memory", "body", "note", "notes", "message"];
-const AT: [&str; 8] =
-    ["at", "date", "created_at", "createdat", "created", "timestamp", "datetime", "time"];
-const EXPIRES: [&str; 3] = ["expires", "expires_at", "expiresat"];
+/// A tracker has none of those, and a ticket may have only its summary.
+const TICKET_CONTENT: [&str; 2] = ["description", "summary"];
+/// A tracker's names for our columns.
+const TICKET_COLUMNS: [(&str, &str); 2] = [("summary", "title"), ("labels", "tags")];
+const TICKET_KEY: &str = "issue_key";
+const MAX_COLUMNS_SHOWN: usize = 30;
 
-pub(crate) fn no_content() -> String {
-    format!("no column holds the text. Name one of them {}", CONTENT.join(", "))
+/// Returns the sets of columns that may hold the text, the likeliest first.
+pub(crate) fn text_columns(options: &Options) -> Vec<Vec<String>> {
+    match &options.text_column {
+        Some(name) => vec![vec![column_name(name)]],
+        None => vec![CONTENT.map(str::to_owned).into(), TICKET_CONTENT.map(str::to_owned).into()],
+    }
 }
 
-/// A row that cannot be read refuses the file, since its owner can put that right.
-pub(crate) fn read(rows: Vec<(usize, Row)>, batch: &mut ImportBatch) -> Result<()> {
+pub(crate) fn read(rows: Vec<NumberedRow>, batch: &mut ImportBatch) -> Result<()> {
     let renamed = |row: Row| {
         Row(row.0.into_iter().map(|(name, value)| (column_name(&name), value)).collect())
     };
-    let rows: Vec<_> = rows.into_iter().map(|(line, row)| (line, renamed(row))).collect();
-    if !rows.iter().any(|(_, row)| CONTENT.iter().any(|name| row.has(name))) {
-        return Err(no_content());
+    let rows = rows.into_iter().map(|(line, row)| (line, row.map(renamed))).collect_vec();
+    let sound = || rows.iter().filter_map(|(line, row)| Some((*line, row.as_ref().ok()?)));
+    let is_there =
+        |names: &Vec<String>| sound().any(|(_, row)| names.iter().any(|name| row.has(name)));
+    let names = match (text_columns(&batch.options).into_iter().find(is_there), sound().next()) {
+        (None, Some((_, first))) => return Err(no_text_column(first, &batch.options)),
+        (names, _) => names.unwrap_or_default(),
+    };
+    let names = names.iter().map(String::as_str).collect_vec();
+    let dates = Dates { order: date_order(sound(), batch.options.dates)?, has_serials: true };
+    batch.found("a table");
+    for (line, row) in rows {
+        batch.read_row(format!("row {line}"), |batch| add(batch, row?, &names, dates));
+        batch.send_if_full()?;
     }
-    let columns = || AT.iter().chain(&EXPIRES);
-    let dates = rows.iter().flat_map(|(_, row)| columns().filter_map(|name| row.text(name)));
-    let (order, mut drafts) = (batch.options.dates.or_else(|| times::order_of(dates)), Vec::new());
-    for (line, mut row) in rows {
-        let Some(content) = take(&mut row, &CONTENT) else {
-            batch.skip(&format!("row {line}"), "it has no text");
-            continue;
-        };
-        let draft = Draft { home: batch.home_of_file(), ..batch.draft(content) };
-        let draft =
-            with_fields(batch, draft, row, order).map_err(|why| format!("row {line}: {why}"))?;
-        drafts.push((line, draft));
-    }
-    batch.formats.insert("a table");
-    drafts.into_iter().try_for_each(|(line, draft)| {
-        batch.add_in_parts(draft).map_err(|why| format!("row {line}: {why}"))
-    })
+    Ok(())
 }
 
-fn take(row: &mut Row, names: &[&str]) -> Option<String> {
-    let (name, text) = names.iter().find_map(|name| Some((name, row.text(name)?)))?;
-    row.0.shift_remove(*name);
-    Some(text)
+fn no_text_column(first: &Row, options: &Options) -> String {
+    let problem = match &options.text_column {
+        Some(name) => format!("it has no column {}", quoted(name)),
+        None => "no column holds the text".to_owned(),
+    };
+    let columns = first.0.keys().take(MAX_COLUMNS_SHOWN).map(|name| quoted(name)).join(", ");
+    format!("{problem}. Choose one with --text-column, among: {columns}")
 }
 
-/// What is not one of a memory's fields is kept in its metadata.
-pub(super) fn with_fields(
-    batch: &mut ImportBatch,
-    mut draft: Draft,
-    mut row: Row,
-    order: Option<DateOrder>,
-) -> Result<Draft> {
-    let parse =
-        |text: String| times::parse(&text, order).map_err(|why| format!("{} {why}", quoted(&text)));
-    let mut time = |names| take(&mut row, names).map(parse).transpose();
-    draft.set_times(time(&AT)?, None);
-    let memory = &mut draft.memory;
-    memory.expires = time(&EXPIRES)?;
-    memory.pinned = row.flag("pinned");
-    let tags = [row.list("tags"), row.list("tag")].concat();
-    memory.text.tags = tags.iter().map(|tag| tag.trim_start_matches('#').to_owned()).collect();
-    (memory.text.keywords, memory.text.about) =
-        ([row.list("keywords"), row.list("aliases")].concat(), row.list("about"));
-    row.0.retain(|name, _| {
-        !["pinned", "tags", "tag", "keywords", "aliases", "about"].contains(&name.as_str())
+/// A date that reads two ways refuses the file, since one flag puts all its rows right.
+fn date_order<'a>(
+    rows: impl Iterator<Item = (usize, &'a Row)> + Clone,
+    chosen: Option<DateOrder>,
+) -> Result<Option<DateOrder>> {
+    let mut dates = rows.flat_map(|(line, row)| {
+        [&AT[..], &EXPIRES]
+            .into_iter()
+            .filter_map(move |names| Some((line, row.first_text(names)?)))
     });
-    // Cues that a save would refuse stay in the metadata.
-    let cues = Some(row.json("cues")).filter(Value::is_array).or(row.text("cues").map(Value::from));
-    let cues = Remember::parse(json!({"content": "cues", "cues": cues})).ok();
-    if let Some(cues) = cues.and_then(|save| save.fields.cues) {
-        memory.text.cues = cues.iter().map(|cue| without_private(cue).into_owned()).collect();
-        row.0.shift_remove("cues");
+    let order = chosen.or_else(|| times::order_of(dates.clone().map(|(_, text)| text)));
+    let is_ambiguous = |(_, text): &(usize, String)| {
+        order.is_none() && times::parse(text, None).is_err_and(|why| why == times::AMBIGUOUS)
+    };
+    match dates.find(is_ambiguous) {
+        Some((line, text)) => Err(format!("row {line}: {} {}", quoted(&text), times::AMBIGUOUS)),
+        None => Ok(order),
     }
-    let kind_in = |name| Some((name, Kind::from_name(row.text(name)?.trim())?));
-    if let Some((name, kind)) = kind_in("kind").or_else(|| kind_in("type")) {
-        memory.kind = kind;
-        row.0.shift_remove(name);
-    }
-    let importance =
-        row.text("importance").and_then(|text| text.trim().replace(',', ".").parse().ok());
-    if let Some(importance) = importance.filter(|share| (0.0..=1.0).contains(share)) {
-        memory.importance = importance;
-        row.0.shift_remove("importance");
-    }
-    let text = &mut memory.text;
-    text.title = take(&mut row, &["title", "subject"]).or(text.title.take());
-    text.source = take(&mut row, &["source"]).or(text.source.take());
-    (text.author, text.thread) = (take(&mut row, &["author"]), take(&mut row, &["thread"]));
-    text.path = take(&mut row, &["path"]).as_deref().map(path::normal).or(text.path.take());
-    for (name, object) in [("metadata", &mut text.metadata), ("details", &mut text.details)] {
-        if row.json(name).is_object()
-            && (name == "metadata" || memory.kind != Kind::Fact || row.inner(name).has("predicate"))
+}
+
+fn add(batch: &mut ImportBatch, mut row: Row, text_columns: &[&str], dates: Dates) -> Result<()> {
+    let is_a_ticket = text_columns != CONTENT;
+    let content = take(&mut row, text_columns)
+        .or_else(|| take(&mut row, &["summary", "title"]).filter(|_| is_a_ticket));
+    let Some(content) = content else { return batch.skip("it has no text") };
+    for (theirs, ours) in TICKET_COLUMNS {
+        if is_a_ticket
+            && !row.has(ours)
+            && let Some(value) = row.0.shift_remove(theirs)
         {
-            object.extend(row.inner(name).0);
-            row.0.shift_remove(name);
+            row.0.insert(ours.to_owned(), value);
         }
     }
-    if let Some(project) = take(&mut row, &["project"]) {
-        draft.home = batch.projects.named(&project);
+    let (key, is_deleted) = (row.text(TICKET_KEY), row.is("state", "deleted"));
+    let columns = row.0.keys().cloned().collect_vec();
+    let draft = Draft { home: batch.home_of_file(), ..batch.draft(content) };
+    let mut draft = with_fields(batch, draft, row, dates);
+    draft.hints.origin = key.map(|key| batch.origin(&format!("{TICKET_KEY} {key}")));
+    draft.hints.keywords =
+        keywords_of(columns.iter().filter_map(|name| draft.memory.text.metadata.get(name)));
+    draft.memory.deleted_at = is_deleted.then_some(batch.options.now);
+    batch.add_in_parts(draft)
+}
+
+/// Metadata can only be filtered by, so the other columns are searched as keywords. The short ones go first.
+fn keywords_of<'a>(cells: impl Iterator<Item = &'a Value>) -> Vec<String> {
+    let values =
+        cells.flat_map(|cell| cell.as_array().map_or(std::slice::from_ref(cell), Vec::as_slice));
+    let texts = values.filter(|value| value.is_string() || value.is_u64()).filter_map(as_text);
+    let texts = texts
+        .filter(|text| times::parse(text, Some(DateOrder::DayFirst)).is_err())
+        .sorted_by_key(String::len);
+    let mut keywords = Vec::<String>::new();
+    for text in texts {
+        let words = text
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| (1..=limits::NAME_BYTES).contains(&word.len()));
+        let pieces = words.map(str::to_owned).coalesce(|piece, word| {
+            if piece.len() + word.len() < limits::NAME_BYTES {
+                Ok(piece + " " + &word)
+            } else {
+                Err((piece, word))
+            }
+        });
+        keywords.extend(pieces);
     }
-    let filled = row.0.iter().filter(|(name, _)| row.text(name).is_some());
-    text.metadata.extend(filled.map(|(name, value)| (name.clone(), value.clone())));
-    Ok(draft)
+    keywords.into_iter().unique().take(limits::TAGS).collect()
 }

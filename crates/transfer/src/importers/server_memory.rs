@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use lorekeep_types::{Object, former};
+use serde_json::Value;
 
 use super::importer::Importer;
 use crate::batch::ImportBatch;
 use crate::error::Result;
-use crate::input::rows::Row;
+use crate::input::rows::{Row, as_text};
 
 pub(super) const FILE: Importer =
     Importer::Rows(|row| row.has("entityType") || row.has("relationType"), read);
@@ -17,7 +19,7 @@ const TABLES: &[&str] = &["entities", "relations"];
 
 /// Each observation becomes a memory about its entity.
 fn read(rows: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
-    batch.formats.insert("the MCP memory server");
+    batch.found("the MCP memory server");
     let (relations, entities): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|row| row.has("relationType"));
     let (home, mut known) = (batch.default_home(), HashMap::new());
@@ -28,7 +30,7 @@ fn read(rows: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
         let written = Object::from_iter([(former::SPELLING.to_owned(), type_name.as_str().into())]);
         let entity = batch.add_entity(home.clone(), &name, &type_name, written, None)?;
         known.insert(name, entity.clone());
-        row.list("observations").into_iter().try_for_each(|observation| {
+        observations(row).into_iter().try_for_each(|observation| {
             let mut draft = batch.draft(observation);
             (draft.memory.text.title, draft.memory.text.about) =
                 (Some(entity.name.clone()), vec![entity.name.clone()]);
@@ -44,4 +46,26 @@ fn read(rows: Vec<Row>, batch: &mut ImportBatch) -> Result<()> {
         batch.add_edge(from, &row.require("relationType")?, to, Object::new(), None)
     });
     Ok(())
+}
+
+/// Forks, and models that ignore the schema, write an observation as an object.
+fn observations(entity: &Row) -> Vec<String> {
+    let Value::Array(items) = entity.json("observations") else {
+        return entity.list("observations");
+    };
+    let text = |item: Value| match item {
+        Value::Object(fields) => {
+            let fields = Row(fields);
+            let all = || {
+                fields
+                    .0
+                    .iter()
+                    .filter_map(|(name, value)| Some(format!("{name}: {}", as_text(value)?)))
+                    .join(", ")
+            };
+            Some(fields.first_text(&["content", "text", "observation"]).unwrap_or_else(all))
+        }
+        other => as_text(&other),
+    };
+    items.into_iter().filter_map(text).collect()
 }

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use lorekeep_types::export::Home;
 
-use super::rows::json_lines;
+use super::file_type::name_of;
+use super::json::json_lines;
 
 /// A transcript names its folder on the first row that has a message, which is among these.
 const OPENING_LINES: usize = 50;
@@ -76,10 +77,6 @@ pub(crate) fn spelled(folder: &Path) -> String {
 pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.path()).sorted().collect()
-}
-
-pub(crate) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn is_a_uuid(name: &str) -> bool {

@@ -1,9 +1,11 @@
-//! CSV as spreadsheets save it: with any delimiter, a title above the header, and blank rows.
+//! CSV as spreadsheets and trackers save it: with any delimiter, a title above the header, blank rows, and
+//! columns that repeat.
 
 use csv::{ReaderBuilder, StringRecord};
-use lorekeep_types::quoted;
+use itertools::Itertools;
+use serde_json::Value;
 
-use super::rows::Row;
+use super::rows::{NumberedRow, Row};
 use crate::error::Result;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -18,20 +20,26 @@ pub(crate) fn column_name(heading: &str) -> String {
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut reader = ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true);
-    reader.from_reader(text.as_bytes()).into_records().flatten().filter(|record| filled(record) > 0)
+    let is_a_rule = move |record: &StringRecord| {
+        delimiter == b'|' && record.as_slice().chars().all(|c| "-: ".contains(c))
+    };
+    let all = reader.from_reader(text.as_bytes()).into_records().flatten();
+    all.filter(move |record| filled(record) > 0 && !is_a_rule(record))
 }
 
 fn filled(record: &StringRecord) -> usize {
     record.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
-/// Returns each row with the number of its line, or `None` if no header has one of `wanted`.
-pub(crate) fn rows(text: &str, wanted: &[&str]) -> Option<Result<Vec<(usize, Row)>>> {
+/// Returns `None` if no header has a column that is wanted.
+pub(crate) fn rows(
+    text: &str,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Option<Result<Vec<NumberedRow>>> {
     let headers = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
         let top = records(text, delimiter).take(TOP_ROWS).enumerate();
-        let named = top.filter(|(_, record)| {
-            record.iter().any(|cell| wanted.contains(&column_name(cell).as_str()))
-        });
+        let named =
+            top.filter(|(_, record)| record.iter().any(|cell| is_wanted(&column_name(cell))));
         // A title may be one of those words too, but stands alone in its row.
         let (index, header) = named.min_by_key(|(_, record)| filled(record) < 2)?;
         Some((filled(&header), delimiter, index, header))
@@ -44,30 +52,22 @@ fn below(
     header: &StringRecord,
     records: impl Iterator<Item = StringRecord>,
     text: &str,
-) -> Result<Vec<(usize, Row)>> {
-    let columns: Vec<_> = header.iter().map(column_name).collect();
-    let is_repeated =
-        |(index, name): &(usize, &String)| !name.is_empty() && columns[..*index].contains(name);
-    if let Some((_, name)) = columns.iter().enumerate().find(is_repeated) {
-        return Err(format!("two columns are named {}. Rename one", quoted(name)));
-    }
+) -> Result<Vec<NumberedRow>> {
+    let name = |(number, heading): (usize, &str)| match column_name(heading) {
+        name if name.is_empty() => format!("column_{number}"),
+        name => name,
+    };
+    let columns = (1..).zip(header).map(name).collect_vec();
     let (mut rows, mut last) = (Vec::new(), "");
     for record in records.filter(|record| record != header) {
         let (line, byte) =
             record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         last = text.get(byte..).unwrap_or_default();
         // A record is taken to start where the one before it ended.
-        let line = line + last.len() - last.trim_start_matches('\n').len();
-        let named = |index: usize| columns.get(index).filter(|name| !name.is_empty());
-        if record.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty()) {
-            return Err(format!(
-                "line {line} has more cells than the header. Put quotes round any text that has the delimiter in it"
-            ));
-        }
-        let cells = record.iter().enumerate().map(|(index, cell)| {
-            (named(index).cloned().unwrap_or_else(|| format!("column_{}", index + 1)), cell.into())
-        });
-        rows.push((line, Row(cells.collect())));
+        rows.push((
+            line + last.len() - last.trim_start_matches('\n').len(),
+            row(&columns, &record),
+        ));
     }
     // The reader takes all that follows such a quote for one cell.
     let is_open = last.matches('"').count() % 2 == 1 && last.trim().contains('\n');
@@ -75,4 +75,21 @@ fn below(
         Some((line, _)) => Err(format!("line {line} opens a quote that is never closed")),
         None => Ok(rows),
     }
+}
+
+/// The filled cells of a column that repeats become a list.
+fn row(columns: &[String], record: &StringRecord) -> Result<Row> {
+    if record.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty()) {
+        return Err("it has more cells than the header. Put quotes round any text that has the delimiter in it".into());
+    }
+    let mut row = Row::default();
+    for (name, cell) in columns.iter().zip(record) {
+        match row.0.entry(name).or_insert("".into()) {
+            _ if cell.trim().is_empty() => {}
+            Value::Array(cells) => cells.push(cell.into()),
+            blank if *blank == "" => *blank = cell.into(),
+            first => *first = [first.take(), cell.into()].into(),
+        }
+    }
+    Ok(row)
 }

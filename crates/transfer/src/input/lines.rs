@@ -5,19 +5,23 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::decode::{decoded, unpacked};
 use crate::error::LineError;
 
-const MAX_LINE_BYTES: usize = 8 << 20;
-
 pub(crate) struct Lines<'a> {
     input: Box<dyn BufRead + 'a>,
     /// The number of the line that was read last.
-    number: u64,
+    pub(crate) number: u64,
     follows_a_return: bool,
+    max_bytes: usize,
 }
 
 impl<'a> Lines<'a> {
-    pub(crate) fn new(input: impl Read + 'a) -> Self {
+    pub(crate) fn new(input: impl Read + 'a, max_bytes: usize) -> Self {
         let decoded = decoded(unpacked(input));
-        Self { input: Box::new(BufReader::new(decoded)), number: 0, follows_a_return: false }
+        Self {
+            input: Box::new(BufReader::new(decoded)),
+            number: 0,
+            follows_a_return: false,
+            max_bytes,
+        }
     }
 
     /// Returns the next line that is not blank, trimmed.
@@ -47,7 +51,7 @@ impl<'a> Lines<'a> {
             self.input.consume(1);
         }
         let mut line = Vec::new();
-        while line.len() <= MAX_LINE_BYTES {
+        while line.len() <= self.max_bytes {
             let ready = self.input.fill_buf()?;
             let end = ready.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let taken = end.map_or(ready.len(), |end| end + 1);
@@ -58,6 +62,6 @@ impl<'a> Lines<'a> {
                 return Ok(Some(line).filter(|line| !line.is_empty()));
             }
         }
-        Err(io::Error::other(format!("it is longer than {} MiB", MAX_LINE_BYTES >> 20)))
+        Err(io::Error::other(format!("it is longer than {} MiB", self.max_bytes >> 20)))
     }
 }

@@ -7,12 +7,15 @@ use jiff::Timestamp;
 use lorekeep_types::{Object, quoted};
 use serde_json::Value;
 
-use super::times;
+use super::{times, yaml};
 use crate::error::Result;
 use crate::private::{has_private, without_private};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Row(pub(crate) Object);
+
+/// A row comes with the number of its line, or its place in a list.
+pub(crate) type NumberedRow = (usize, Result<Row>);
 
 impl From<Value> for Row {
     fn from(value: Value) -> Self {
@@ -44,6 +47,17 @@ impl Row {
 
     pub(crate) fn require(&self, name: &str) -> Result<String> {
         self.text(name).ok_or_else(|| format!("it has no {name}"))
+    }
+
+    /// Returns the text of the first of these columns that has any.
+    pub(crate) fn first_text(&self, names: &[&str]) -> Option<String> {
+        names.iter().find_map(|name| self.text(name))
+    }
+
+    /// Returns those of the columns that are filled.
+    pub(crate) fn pick(&self, names: &[&str]) -> Object {
+        let filled = names.iter().filter(|name| self.text(name).is_some());
+        filled.map(|name| ((*name).to_owned(), self.0[*name].clone())).collect()
     }
 
     pub(crate) fn is(&self, name: &str, value: &str) -> bool {
@@ -87,20 +101,21 @@ impl Row {
         }
     }
 
-    /// A list may be JSON, a PostgreSQL array, or text with commas or semicolons.
+    /// A list may be JSON, a PostgreSQL array, as Python prints it, or text with commas or semicolons.
     pub(crate) fn list(&self, name: &str) -> Vec<String> {
         if let Value::Array(items) = self.json(name) {
             return items.iter().filter_map(as_text).collect();
         }
         let text = self.text(name).unwrap_or_default();
         let separated = || text.split([',', ';']).map(|item| item.trim().to_owned()).collect();
-        let mut items: Vec<_> = postgres_array(&text).unwrap_or_else(separated);
+        let mut items: Vec<_> =
+            postgres_array(&text).or_else(|| yaml::list(&text)).unwrap_or_else(separated);
         items.retain(|item| !item.trim().is_empty());
         items
     }
 }
 
-fn as_text(value: &Value) -> Option<String> {
+pub(crate) fn as_text(value: &Value) -> Option<String> {
     let text = match value {
         Value::Null => return None,
         Value::String(text) => without_private(text).into_owned(),
@@ -132,6 +147,10 @@ impl Tables {
         self.0.contains_key(name)
     }
 
+    pub(crate) fn has_column(&self, table: &str, column: &str) -> bool {
+        self.0.get(table).and_then(|rows| rows.first()).is_some_and(|row| row.has(column))
+    }
+
     pub(crate) fn add(&mut self, name: &str, row: Row) {
         self.0.entry(name.to_owned()).or_default().push(row);
     }
@@ -145,16 +164,6 @@ impl Tables {
 /// The rows that have each value of a column.
 pub(crate) fn grouped(rows: Vec<Row>, column: &str) -> HashMap<String, Vec<Row>> {
     rows.into_iter().into_group_map_by(|row| row.text(column).unwrap_or_default())
-}
-
-/// Each row comes with the number of its line.
-pub(crate) fn json_lines(text: &str) -> impl Iterator<Item = (usize, Result<Row>)> {
-    let read = |line: &str| match serde_json::from_str(line) {
-        Ok(Value::Object(fields)) => Ok(Row(fields)),
-        _ => Err("it is not a JSON object".to_owned()),
-    };
-    let lines = (1..).zip(text.split('\n')).filter(|(_, line)| !line.trim().is_empty());
-    lines.map(move |(number, line)| (number, read(line)))
 }
 
 /// Reads `{a,"b c"}`, and leaves out nulls.

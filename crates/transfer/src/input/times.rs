@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::TimeZone;
+use jiff::fmt::strtime;
+use jiff::tz::{Offset, TimeZone};
 use lorekeep_search::language::{DateWords, LANGUAGES, fold};
 
 use crate::error::Result;
@@ -17,7 +18,8 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-const AMBIGUOUS: &str = "could have the day or the month first. Pass --dates dmy or --dates mdy";
+pub(crate) const AMBIGUOUS: &str =
+    "could have the day or the month first. Pass --dates dmy or --dates mdy";
 const UNREADABLE: &str = "is no date that can be read. Write it like 2026-03-14";
 
 /// The error follows the text, in a sentence about it.
@@ -34,6 +36,18 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
     // The store keeps microseconds, and no year before 0.
     let stored = Timestamp::from_microsecond(time.as_microsecond()).ok();
     stored.filter(|_| TimeZone::UTC.to_datetime(time).year() > 0).ok_or_else(|| UNREADABLE.into())
+}
+
+/// Reads the number of days by which a spreadsheet knows a date between 1954 and 2118.
+pub(crate) fn serial(text: &str) -> Option<Timestamp> {
+    const DAYS_TO_1970: f64 = 25_569.0;
+    let days = text
+        .trim()
+        .replace(',', ".")
+        .parse::<f64>()
+        .ok()
+        .filter(|days| (2e4..8e4).contains(days))?;
+    Timestamp::from_second(((days - DAYS_TO_1970) * 86_400.0).round() as i64).ok()
 }
 
 /// The order that a column's dates have, if some can be read only one way and none only the other.
@@ -81,6 +95,7 @@ fn hand_written(text: &str, order: DateOrder) -> Option<Timestamp> {
 }
 
 fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timestamp> {
+    let (text, offset) = split_offset(text);
     let text = fold(text).replace(['年', '月', '日'], " ");
     let (clock, rest): (Vec<_>, Vec<_>) = text
         .split([' ', ',', '\u{A0}', '\u{202F}'])
@@ -108,7 +123,13 @@ fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timest
         [month, day, year] => (year, month, day),
         _ => return None,
     };
-    let year = year.parse().ok().filter(|_| year.len() == 4)?;
+    // In 26-03-14 the year could as well come first.
+    let may_be_short = named(month).is_some() || text.contains(['/', '.']);
+    let year = match year.len() {
+        4 => year.parse().ok()?,
+        2 if may_be_short => Date::strptime("%y-%m-%d", format!("{year}-01-01")).ok()?.year(),
+        _ => return None,
+    };
     let date = Date::new(year, named(month).or(number(month))?, number(day)?).ok()?;
     let clock = clock.concat();
     let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%P", "%I:%M%P"];
@@ -117,5 +138,14 @@ fn in_language(text: &str, order: DateOrder, words: &DateWords) -> Option<Timest
     } else {
         formats.into_iter().find_map(|format| Time::strptime(format, &clock).ok())?
     };
-    in_utc(date.to_datetime(time))
+    offset.to_timestamp(date.to_datetime(time)).ok()
+}
+
+/// Takes off an ending like ` +0100` that follows a time of day.
+fn split_offset(text: &str) -> (&str, Offset) {
+    let split = || {
+        let (rest, last) = text.rsplit_once(' ').filter(|(rest, _)| rest.contains(':'))?;
+        Some((rest, strtime::parse("%z", last.replace(':', "")).ok()?.offset()?))
+    };
+    split().unwrap_or((text, Offset::UTC))
 }

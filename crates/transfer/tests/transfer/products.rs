@@ -57,7 +57,7 @@ fn a_database_is_read_with_its_log_and_left_as_it_was() {
         ])
     );
     assert!(
-        read.batch.notes[0].contains("never expires") && std::fs::read(&file).unwrap() == before
+        read.contents.notes[0].contains("never expires") && std::fs::read(&file).unwrap() == before
     );
 }
 
@@ -106,7 +106,7 @@ fn epimnemes_rows_become_versions_with_every_id_kept() {
         [&json!({"type": "alias", "alias": former::memory_id("b"), "of": former::memory_id("a")})]
     );
     assert_eq!(
-        [read.of_type("edge").len(), read.of_type("session").len(), read.batch.unreadable.len()],
+        [read.of_type("edge").len(), read.of_type("session").len(), read.contents.unreadable.len()],
         [1, 1, 1]
     );
 }

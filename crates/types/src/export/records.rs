@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::hints::Hints;
 use super::memory::{MemoryFormat, boxed};
 use crate::arguments::require;
 use crate::requests::{Disposal, Keep, Remember, Request};
@@ -157,6 +158,8 @@ pub struct ExportedMemory {
     pub claims: Vec<(Claim, bool)>,
     /// Only the LLM's suggestions are kept.
     pub suggested: Option<Suggested>,
+    #[serde(default, skip_serializing_if = "Hints::is_empty")]
+    pub hints: Hints,
 }
 
 impl Exported {
@@ -187,6 +190,12 @@ impl Exported {
         let is_sound = match self {
             Self::Memory(exported) => {
                 check_memory(&exported.memory)?;
+                let keywords = &exported.hints.keywords;
+                require(
+                    keywords.len() <= limits::TAGS
+                        && keywords.iter().all(|keyword| is_a_name(keyword)),
+                    "Its hints have keywords that a save would refuse.",
+                )?;
                 exported.stability > 0.0 && (0.0..=1.0).contains(&exported.novelty)
             }
             Self::Version { memory, .. } => return check_memory(memory),

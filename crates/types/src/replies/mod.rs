@@ -40,7 +40,7 @@ pub use project::{ProjectChange, ProjectInfo, Projects};
 pub use recall::{Hit, Recalled, SignalShare};
 pub use safety::{
     AuditEntries, AuditEntry, AuditEvent, AuditVerified, Backup, BackupList, Grant, Grants,
-    Imported, StoreChecked,
+    Imported, RecordOutcome, StoreChecked,
 };
 pub use session::{Briefing, Section, Session, Sessions};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::arguments::Time;
+use crate::choice::choice;
 use crate::{MemoryId, Permission, Provenance};
 
 replies! {
@@ -93,6 +94,9 @@ replies! {
     #[derive(Default)]
     pub struct Imported {
         pub memories_created: u64,
+        /// How many memories got a new version, since their file has changed.
+        #[serde(default)]
+        pub memories_updated: u64,
         /// How many memories the store already had, by their id. They were left as they are.
         pub memories_existing: u64,
         /// How many of the existing memories are in the trash here, though not in what was sent.
@@ -109,12 +113,21 @@ replies! {
         /// A sentence for each new project whose name used to lead to another.
         #[serde(default)]
         pub warnings: Vec<String>,
+        /// With `as_saves`, what became of each record, in order.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub outcomes: Vec<RecordOutcome>,
     }
+}
+
+choice! {
+    /// What became of one imported record.
+    RecordOutcome { Created = "created", Updated = "updated", Unchanged = "unchanged", Repeated = "repeated" }
 }
 
 impl std::ops::AddAssign for Imported {
     fn add_assign(&mut self, more: Self) {
         self.memories_created += more.memories_created;
+        self.memories_updated += more.memories_updated;
         self.memories_existing += more.memories_existing;
         self.memories_in_trash += more.memories_in_trash;
         self.memories_restored += more.memories_restored;
@@ -122,5 +135,6 @@ impl std::ops::AddAssign for Imported {
         self.others_created += more.others_created;
         self.credentials_masked += more.credentials_masked;
         self.warnings.extend(more.warnings);
+        self.outcomes.extend(more.outcomes);
     }
 }

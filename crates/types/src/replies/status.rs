@@ -120,3 +120,10 @@ impl std::fmt::Display for Health {
         }
     }
 }
+
+impl Stats {
+    /// Whether it counts no memory, not even in the trash.
+    pub fn is_empty(&self) -> bool {
+        self.memories + self.trashed == 0
+    }
+}

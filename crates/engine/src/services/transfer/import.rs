@@ -4,10 +4,13 @@ use std::collections::{HashSet, VecDeque};
 
 use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, Store};
 use lorekeep_types::export::{Exported, ExportedMemory, Import, ProjectRef};
-use lorekeep_types::{Audience, Imported, Kind, Memory, Permission, Result, Text, former};
+use lorekeep_types::{
+    Audience, Imported, Kind, Memory, Permission, RecordOutcome, Result, Text, former, limits,
+};
 
 use super::reimport::use_earlier_ids;
 use super::service::TransferService;
+use super::update::{self, Match};
 use crate::base::{ANALYSED_BYTES, Principal};
 use crate::domain::edit::Edit;
 use crate::domain::graph::add_subjects;
@@ -24,6 +27,7 @@ impl TransferService<'_> {
         if request.as_saves {
             self.db.read(|reader| use_earlier_ids(self.masker, reader, &mut request.records))?;
             request.records.iter_mut().try_for_each(|record| use_default_audience(who, record))?;
+            request.records.iter_mut().for_each(add_hinted_keywords);
         }
         let (records, masked) = self.masker.mask(request.records);
         // A memory that is being purged would be taken for known, and then erased.
@@ -41,7 +45,8 @@ impl TransferService<'_> {
             let step = steps.write(|writer| -> Result<_> {
                 let edit = self.editor.begin(writer, who)?;
                 while let Some(record) = ready.pop_front_if(|_| writer.try_reserve()) {
-                    import_record(&edit, record, options, &mut imported)?;
+                    let outcome = import_record(&edit, record, options, &mut imported)?;
+                    imported.outcomes.extend(request.as_saves.then_some(outcome));
                 }
                 unindexed.extend(writer.take_unindexed());
                 // The reply is stored with the last step, since the disk may have no room afterwards.
@@ -71,6 +76,14 @@ fn use_default_audience(who: &Principal, record: &mut Exported) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn add_hinted_keywords(record: &mut Exported) {
+    if let Exported::Memory(exported) = record {
+        let keywords = &mut exported.memory.text.keywords;
+        keywords.append(&mut exported.hints.keywords);
+        keywords.truncate(limits::TAGS);
+    }
 }
 
 fn has_any_being_purged(reader: &Reader<'_>, records: &[Exported]) -> Result<bool> {
@@ -124,17 +137,53 @@ fn analyse_some(
     !ready.is_empty()
 }
 
+/// Records that have an origin are first looked for among those that their file gave before.
 fn import_record(
+    edit: &Edit<'_>,
+    mut prepared: PreparedRecord,
+    (as_saves, restore): (bool, bool),
+    imported: &mut Imported,
+) -> Result<RecordOutcome> {
+    let exported = match prepared.record() {
+        Exported::Memory(exported) if as_saves && exported.hints.origin.is_some() => exported,
+        _ => return add_record(edit, prepared, (as_saves, restore), imported),
+    };
+    let place = update::place_id(exported, edit.writer.register_home(&exported.home)?);
+    let id = match update::find(edit, &exported.memory, place.as_ref())? {
+        Match::Changed(known)
+            if known.memory.deleted_at.is_none() || restore && is_restorable(edit, &known)? =>
+        {
+            update::update(edit, &known, exported)?;
+            imported.memories_updated += 1;
+            return Ok(RecordOutcome::Updated);
+        }
+        Match::Changed(known) | Match::Unchanged(known) => known.memory.id,
+        Match::NewWithId(id) => id,
+        Match::New => exported.memory.id.clone(),
+    };
+    prepared.set_id(id.clone());
+    let outcome = add_record(edit, prepared, (as_saves, restore), imported)?;
+    if let Some((place, known)) = place.zip(edit.writer.memory(&id)?) {
+        edit.writer.add_alias(&place, known.key)?;
+    }
+    Ok(outcome)
+}
+
+fn is_restorable(edit: &Edit<'_>, known: &Record) -> Result<bool> {
+    Ok(edit.writer.project(known.project)?.is_none_or(|project| project.deleted_at.is_none()))
+}
+
+fn add_record(
     edit: &Edit<'_>,
     prepared: PreparedRecord,
     (as_saves, restore): (bool, bool),
     imported: &mut Imported,
-) -> Result<()> {
+) -> Result<RecordOutcome> {
     let mut is_live = false;
     if let Exported::Memory(exported) = prepared.record() {
         if as_saves && join_imported_repeat(edit, exported)? {
             imported.memories_repeated += 1;
-            return Ok(());
+            return Ok(RecordOutcome::Repeated);
         }
         is_live = exported.memory.deleted_at.is_none();
     }
@@ -164,26 +213,27 @@ fn import_record(
                     edit.compare_later(&record, is_embedded)?;
                 }
             }
+            Ok(RecordOutcome::Created)
         }
         ImportOutcome::KnownMemory(known) => {
             imported.memories_existing += 1;
             if is_live && known.memory.deleted_at.is_some() && edit.who.sees(known.project) {
-                let project = edit.writer.project(known.project)?;
-                if restore && project.is_none_or(|project| project.deleted_at.is_none()) {
+                if restore && is_restorable(edit, &known)? {
                     edit.add_version(&known, (*known).clone())?;
                     imported.memories_restored += 1;
-                } else {
-                    imported.memories_in_trash += 1;
+                    return Ok(RecordOutcome::Updated);
                 }
+                imported.memories_in_trash += 1;
             }
+            Ok(RecordOutcome::Unchanged)
         }
         ImportOutcome::New => {
             imported.others_created += 1;
             imported.warnings.extend(warning);
+            Ok(RecordOutcome::Created)
         }
-        ImportOutcome::Skipped => {}
+        ImportOutcome::Skipped => Ok(RecordOutcome::Unchanged),
     }
-    Ok(())
 }
 
 /// A client that imports into its folder's project sends that project's name, as a save would.

@@ -60,10 +60,10 @@ pub(super) fn run(mut client: Client, request: &Init) -> Result<()> {
     let project =
         options.here.as_ref().context("the server gives this folder no project")?.project.clone();
     let mut batch = ImportBatch::new(Options { project: Some(project.clone()), ..options });
-    found.iter().for_each(|Found { role, file, .. }| {
+    let read = found.iter().try_for_each(|Found { role, file, .. }| {
         lorekeep_transfer::read_found(file, *role, &mut batch)
     });
-    let (contents, records) = Contents::of_batch(batch).map_err(|cause| anyhow!(cause))?;
+    let (contents, records) = read.and_then(|()| batch.finish()).map_err(|cause| anyhow!(cause))?;
     drop(spinner);
 
     let files = by_source(&found, &git.root);
@@ -76,8 +76,9 @@ pub(super) fn run(mut client: Client, request: &Init) -> Result<()> {
     if !records.is_empty() && !request.dry_run && (!is_asked || is_confirmed("Take these in?")?) {
         let query = first_query(&records);
         let imported = upload::send(&mut client, records.into_iter().map(Ok), true, false);
-        report.imported =
-            Some(imported.context("it stopped partway. Run it again to add the rest")?);
+        let mut imported = imported.context("it stopped partway. Run it again to add the rest")?;
+        report.contents.settle(&mut imported);
+        report.imported = Some(imported);
         report.recall = query.map(|query| first_recall(&mut client, &place, query)).transpose()?;
     }
     print(request.format, &report, Report::outcome)

@@ -1,0 +1,118 @@
+//! PDF, Word and HTML, as Markdown.
+
+use std::collections::HashSet;
+use std::panic::{UnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+
+use htmd::HtmlToMarkdown;
+use htmd::options::NestingDepthLimit;
+use itertools::Itertools;
+use pdf_inspector::extractor::extract_text_with_positions_mem_pages;
+use pdf_inspector::{MarkdownOptions, PdfError};
+use pulldown_cmark::{Event, Parser};
+use regex::bytes::Regex;
+use undoc::render::RenderOptions;
+
+use super::decode::{self, Encoding};
+use crate::error::Result;
+
+const LOCKED: &str = "it is locked with a password. Save a copy without one";
+const MAX_HTML_DEPTH: usize = 256;
+/// An HTML file names its encoding within this many bytes.
+const HTML_HEAD_BYTES: usize = 4096;
+const NOT_CONTENT: [&str; 10] =
+    ["head", "script", "style", "noscript", "template", "nav", "svg", "img", "iframe", "select"];
+
+/// Returns each page's text, which is empty if it has none that can be read.
+pub(crate) fn pdf_pages(bytes: &[u8]) -> Result<Vec<String>> {
+    let read = || {
+        let pages = pdf_inspector::extract_pages_markdown_mem(bytes, None)?.pages;
+        // The library withholds the text of a page that is mostly a picture, such as a slide.
+        let is_garbled =
+            |reason: &String| reason == pdf_inspector::OCR_REASON_SUSPECTED_GARBLED_TEXT;
+        let withheld = pages
+            .iter()
+            .filter(|page| page.needs_ocr && !page.ocr_reason.as_ref().is_some_and(is_garbled));
+        let withheld = HashSet::from_iter(withheld.map(|page| page.page + 1));
+        let items = if withheld.is_empty() {
+            Vec::new()
+        } else {
+            extract_text_with_positions_mem_pages(bytes, Some(&withheld))?
+        };
+        let mut items = items.into_iter().into_group_map_by(|item| item.page);
+        let text = |page: pdf_inspector::PageMarkdown| match items.remove(&(page.page + 1)) {
+            Some(items) => pdf_inspector::to_markdown_from_items(items, MarkdownOptions::default()),
+            None => page.markdown,
+        };
+        Ok(pages.into_iter().map(text).collect())
+    };
+    without_panic(read)?.map_err(|error| match error {
+        PdfError::Encrypted => LOCKED.to_owned(),
+        other => format!("it is damaged, or no PDF ({other})"),
+    })
+}
+
+pub(crate) fn word(bytes: &[u8]) -> Result<String> {
+    let read = || {
+        let options = RenderOptions {
+            escape_special_chars: false,
+            ..RenderOptions::new().with_images(false)
+        };
+        undoc::render::to_markdown(&undoc::parse_bytes(bytes)?, &options)
+    };
+    without_panic(read)?.map_err(|error| match error {
+        undoc::Error::Encrypted => LOCKED.to_owned(),
+        other => format!("it is damaged, or no Word document ({other})"),
+    })
+}
+
+pub(crate) fn html_source(bytes: &[u8], encoding: Option<Encoding>) -> Result<String> {
+    static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<meta[^>]+charset\s*=\s*["']?([\w-]+)"#).expect("the pattern is sound")
+    });
+    let named = CHARSET.captures(&bytes[..bytes.len().min(HTML_HEAD_BYTES)]);
+    decode::text(bytes, encoding.or_else(|| str::from_utf8(&named?[1]).ok()?.parse().ok()))
+}
+
+pub(crate) fn html(source: &str) -> Result<String> {
+    let options = htmd::options::Options {
+        nesting_depth_limit: NestingDepthLimit::Error(MAX_HTML_DEPTH),
+        pad_table_cells: false,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Default::default()
+    };
+    let read = || {
+        HtmlToMarkdown::builder()
+            .options(options)
+            .skip_tags(NOT_CONTENT.into())
+            .build()
+            .convert(source)
+    };
+    let markdown =
+        without_panic(read)?.map_err(|error| format!("it cannot be read as HTML ({error})"))?;
+    Ok(unescaped(&markdown))
+}
+
+/// `snake\_case` would not be found by its name. Only the escapes that keep a line from becoming a heading, or a
+/// cell from splitting, stay.
+fn unescaped(markdown: &str) -> String {
+    let (mut plain, mut copied, mut text_end) = (String::new(), 0, 0);
+    for (_, span) in Parser::new(markdown)
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Text(_)))
+    {
+        let is_escaped = span.start > text_end && markdown[..span.start].ends_with('\\');
+        if is_escaped && !markdown[span.start..].starts_with(['#', '|']) {
+            plain += &markdown[copied..span.start - 1];
+            copied = span.start;
+        }
+        text_end = text_end.max(span.end);
+    }
+    plain + &markdown[copied..]
+}
+
+/// One odd file must not end the import of a folder.
+fn without_panic<T>(read: impl FnOnce() -> T + UnwindSafe) -> Result<T> {
+    catch_unwind(read).map_err(|_| "it is damaged, and its reader crashed".to_owned())
+}
