@@ -11,6 +11,7 @@ use pdf_inspector::extractor::extract_text_with_positions_mem_pages;
 use pdf_inspector::{MarkdownOptions, PdfError};
 use pulldown_cmark::{Event, Parser};
 use regex::bytes::Regex;
+use undoc::Block;
 use undoc::render::RenderOptions;
 
 use super::decode::{self, Encoding};
@@ -58,12 +59,30 @@ pub(crate) fn word(bytes: &[u8]) -> Result<String> {
             escape_special_chars: false,
             ..RenderOptions::new().with_images(false)
         };
-        undoc::render::to_markdown(&undoc::parse_bytes(bytes)?, &options)
+        let mut document = undoc::parse_bytes(bytes)?;
+        let blocks = document.sections.iter_mut().flat_map(|section| &mut section.content);
+        blocks.for_each(remove_emphasis);
+        undoc::render::to_markdown(&document, &options)
     };
     without_panic(read)?.map_err(|error| match error {
         undoc::Error::Encrypted => LOCKED.to_owned(),
         other => format!("it is damaged, or no Word document ({other})"),
     })
+}
+
+/// Emphasis often starts within a word, which its Markdown would split in two.
+fn remove_emphasis(block: &mut Block) {
+    let paragraphs = match block {
+        Block::Paragraph(paragraph) => vec![paragraph],
+        Block::Table(table) => {
+            let cells = table.rows.iter_mut().flat_map(|row| &mut row.cells);
+            cells.flat_map(|cell| &mut cell.content).collect()
+        }
+        _ => Vec::new(),
+    };
+    for run in paragraphs.into_iter().flat_map(|paragraph| &mut paragraph.runs) {
+        (run.style.bold, run.style.italic, run.style.underline) = (false, false, false);
+    }
 }
 
 pub(crate) fn html_source(bytes: &[u8], encoding: Option<Encoding>) -> Result<String> {
