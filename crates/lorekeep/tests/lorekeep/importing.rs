@@ -45,7 +45,7 @@ fn an_edited_rule_is_a_new_version_and_an_unchanged_file_undoes_nothing() {
         );
         assert_eq!(wordings(&home), json!([["Be brief", 1], [format!("Use {tool}"), version]]));
     }
-    home.run(&["revise", &id, "--content", "Use bun"]);
+    home.run(&["revise", &id, "Use bun"]);
     assert_eq!(import(&home, "CLAUDE.md"), json!([0, 0, 1]));
     let rule = &memories(&home)[1];
     assert_eq!(
@@ -85,7 +85,7 @@ fn an_edit_of_a_markdown_export_is_taken_in_and_a_stale_one_is_not() {
     let home = Home::new();
     let id = home.json(&["remember", "Lunch is at noon"])["id"].as_str().unwrap().to_owned();
     home.run(&["export", "--format", "markdown", "--out", "out"]);
-    home.run(&["revise", &id, "--content", "Lunch is at one"]);
+    home.run(&["revise", &id, "Lunch is at one"]);
     assert_eq!(import(&home, "out"), json!([0, 0, 1]));
     let file =
         fs::read_dir(home.path().join("out/global/fact")).unwrap().next().unwrap().unwrap().path();
