@@ -5,6 +5,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ureq::Body;
+use ureq::config::RedirectAuthHeaders;
+use ureq::http::Response;
+
 use crate::error::{Result, unavailable};
 use crate::files::sha256;
 use crate::http::agent_config;
@@ -14,10 +18,12 @@ use crate::spec::{Release, ReleaseFile, Source};
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Where models come from and where they are kept.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Hub {
     pub model_dir: PathBuf,
     pub endpoint: String,
+    /// It is sent only if the hub refuses a file without it.
+    pub token: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,11 +33,14 @@ pub enum Progress {
 }
 
 impl Hub {
-    /// Uses Hugging Face, or the mirror that `HF_ENDPOINT` names.
+    /// Uses Hugging Face, or the mirror that `HF_ENDPOINT` names, with any token in `HF_TOKEN`.
     pub fn new(model_dir: PathBuf) -> Self {
-        let mirror =
-            std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.trim().is_empty());
-        Self { model_dir, endpoint: mirror.unwrap_or_else(|| "https://huggingface.co".to_owned()) }
+        let variable = |name| {
+            Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        let endpoint =
+            variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
+        Self { model_dir, endpoint, token: variable("HF_TOKEN") }
     }
 
     /// Returns the model's folder once every file in it matches its checksum. With the files
@@ -58,7 +67,7 @@ impl Hub {
                 (self.endpoint.trim_end_matches('/'), model);
             let url = format!("{endpoint}/{repository}/resolve/{revision}/{}", file.path);
             tracing::info!(model = model.name, file = file.path, bytes = file.bytes, "downloading");
-            download(&url, &folder.join(file.path), file, &|bytes| {
+            download(&url, self.token.as_deref(), &folder.join(file.path), file, &|bytes| {
                 report(Progress::Downloading { done_bytes: earlier_bytes + bytes, total_bytes });
             })?;
             earlier_bytes += file.bytes;
@@ -75,14 +84,21 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-fn download(url: &str, target: &Path, file: &ReleaseFile, report: &dyn Fn(u64)) -> Result<()> {
+fn download(
+    url: &str,
+    token: Option<&str>,
+    target: &Path,
+    file: &ReleaseFile,
+    report: &dyn Fn(u64),
+) -> Result<()> {
     let failed = |error| unavailable(format!("cannot download {}", file.path), error);
     let partial = target.with_added_extension("part");
     let size = || fs::metadata(&partial).map_or(0, |metadata| metadata.len());
     fs::create_dir_all(target.parent().unwrap_or(target)).map_err(failed)?;
     while size() < file.bytes {
         let before = size();
-        let outcome = transfer(url, &partial, before, file.bytes, report);
+        let outcome = request(url, token, before)
+            .and_then(|response| transfer(response, &partial, before, file.bytes, report));
         if size() <= before {
             outcome.map_err(failed)?;
             break;
@@ -95,25 +111,44 @@ fn download(url: &str, target: &Path, file: &ReleaseFile, report: &dyn Fn(u64)) 
     fs::rename(&partial, target).map_err(failed)
 }
 
-/// Adds to `partial` what one request yields from `offset` on.
+/// Asks for the file from `offset` on.
+fn request(url: &str, token: Option<&str>, offset: u64) -> io::Result<Response<Body>> {
+    // The hub redirects within itself for small files, and to a store that must not see the token for large ones.
+    let config = agent_config(url)
+        .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+        .timeout_recv_response(Some(TRANSFER_TIMEOUT))
+        .timeout_recv_body(Some(TRANSFER_TIMEOUT));
+    let agent = config.build().new_agent();
+    let send = |token: Option<&str>| {
+        let range = (offset > 0).then(|| ("range", format!("bytes={offset}-")));
+        let headers = range
+            .into_iter()
+            .chain(token.map(|token| ("authorization", format!("Bearer {token}"))));
+        let request =
+            headers.fold(agent.get(url), |request, (name, value)| request.header(name, value));
+        request.call().map_err(io::Error::other)
+    };
+    let response = send(None)?;
+    let is_refused = matches!(response.status().as_u16(), 401 | 403 | 404);
+    if is_refused && token.is_some() { send(token) } else { Ok(response) }
+}
+
+/// Adds to `partial` what the response has, which is the file from `offset` on or else all of it.
 fn transfer(
-    url: &str,
+    response: Response<Body>,
     partial: &Path,
     offset: u64,
     total: u64,
     report: &dyn Fn(u64),
 ) -> io::Result<()> {
-    let config = agent_config(url)
-        .timeout_recv_response(Some(TRANSFER_TIMEOUT))
-        .timeout_recv_body(Some(TRANSFER_TIMEOUT));
-    let mut request = config.build().new_agent().get(url);
-    if offset > 0 {
-        request = request.header("range", format!("bytes={offset}-"));
-    }
-    let response = request.call().map_err(io::Error::other)?;
     let (mut output, mut done) = match response.status().as_u16() {
         200 => (File::create(partial)?, 0),
         206 => (File::options().append(true).open(partial)?, offset),
+        status @ (401 | 403) => {
+            return Err(io::Error::other(format!(
+                "the server answered {status}. If the model is gated, accept its terms there and set HF_TOKEN"
+            )));
+        }
         status => {
             // A server that will not resume may still send the whole.
             if status == 416 {

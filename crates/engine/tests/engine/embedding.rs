@@ -20,7 +20,7 @@ fn a_save_without_the_model_is_found_by_keyword_and_embedded_when_it_arrives() {
             }
         }
     });
-    let hub = Hub { model_dir: models.path().into(), endpoint: hub.url };
+    let hub = Hub { model_dir: models.path().into(), endpoint: hub.url, token: None };
     let fixture = Fixture::with_hub(real_model(), hub);
     fixture.save("The automobile needs petrol");
     eventually("the failure shows", || {

@@ -80,7 +80,7 @@ fn a_store_moves_to_the_multilingual_model_when_another_language_turns_up_and_sa
 #[test]
 fn the_english_model_goes_on_answering_if_the_other_cannot_be_downloaded() {
     let (mock, folder) = (Mock::new(hub_response), tempfile::tempdir().unwrap());
-    let hub = Hub { model_dir: folder.path().into(), endpoint: mock.url.clone() };
+    let hub = Hub { model_dir: folder.path().into(), endpoint: mock.url.clone(), token: None };
     let fixture = Fixture::with_hub(Some(EmbedderChoice::Automatic), hub);
     fixture.save_all(ENGLISH).unwrap();
     assert!(fixture.recall("Когда обед в столовой").notes.concat().contains("multilingual model"));
@@ -135,7 +135,7 @@ fn assert_answers_while_moving(fixture: &Fixture, query: &str, answer: &str) {
 fn sentences_in_other_languages_start_the_move_and_names_or_code_do_not() {
     let (mock, folder) = (Mock::new(hub_response), tempfile::tempdir().unwrap());
     let start = || {
-        let hub = Hub { model_dir: folder.path().into(), endpoint: mock.url.clone() };
+        let hub = Hub { model_dir: folder.path().into(), endpoint: mock.url.clone(), token: None };
         let fixture = Fixture::with_hub(Some(EmbedderChoice::Automatic), hub);
         fixture.wait_until_embedded();
         fixture

@@ -157,7 +157,7 @@ impl Client {
             let wait = response.headers().get("retry-after");
             let wait =
                 wait.and_then(|value| value.to_str().ok()?.parse().ok()).map(Duration::from_secs);
-            return Err(self.error_of(response.status().as_u16(), &bytes, wait));
+            return Err(self.error_of(body, response.status().as_u16(), &bytes, wait));
         }
         Ok(bytes)
     }
@@ -177,18 +177,24 @@ impl Client {
 
     /// The error is in our own words, since a provider's can quote the text or the key, and it is
     /// logged.
-    fn error_of(&self, status: u16, body: &[u8], retry_after: Option<Duration>) -> RequestError {
+    fn error_of(
+        &self,
+        request: &Value,
+        status: u16,
+        body: &[u8],
+        retry_after: Option<Duration>,
+    ) -> RequestError {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let places = [&body["error"], &body["error"]["message"], &body["message"]];
-        let message = places.into_iter().find_map(Value::as_str).unwrap_or_default().to_lowercase();
+        let message = message_in(&body).to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| message.contains(word));
         let model = &self.provider.model;
         let (setting, sort) = match self.role {
             Role::Embedder => ("embedder", "an embedding"),
             Role::Llm => ("llm", "a chat"),
         };
-        let optional = ["temperature", "response_format", "max_completion_tokens"];
-        if let Some(parameter) = optional.into_iter().find(|name| message.contains(name))
+        let optional = ["temperature", "response_format", "max_completion_tokens", "max_tokens"];
+        if let Some(parameter) =
+            optional.into_iter().find(|name| message.contains(name) && !request[name].is_null())
             && matches!((self.role, status), (Role::Llm, 400 | 422))
         {
             return RequestError::Unsupported(parameter);
@@ -216,4 +222,15 @@ impl Client {
             ModelError::Unavailable { cause, retry_after }
         })
     }
+}
+
+/// Mistral, like other servers built on Pydantic, lists each field that it refuses. The `input` of
+/// such an entry is left out, since it is our own text.
+fn message_in(body: &Value) -> String {
+    let lists = [&body["message"]["detail"], &body["message"], &body["detail"]];
+    if let Some(faults) = lists.into_iter().find_map(Value::as_array) {
+        return faults.iter().map(|fault| format!("{} {} ", fault["loc"], fault["msg"])).collect();
+    }
+    let places = [&body["error"], &body["error"]["message"], &body["message"], &body["detail"]];
+    places.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned()
 }

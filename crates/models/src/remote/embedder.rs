@@ -1,9 +1,10 @@
 //! An embedder at Ollama, or at any endpoint that speaks OpenAI's API.
 
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::client::{Client, RequestError, Role};
-use super::provider::Provider;
+use super::provider::{Api, Provider};
 use crate::embedder::{Embedder, Embedding, Purpose, unit};
 use crate::error::{Result, unavailable};
 
@@ -18,7 +19,7 @@ const MIN_SPLIT_BYTES: usize = 32;
 const PROBE: &str = "The quick brown fox jumps over the lazy dog.";
 
 pub(crate) struct RemoteEmbedder {
-    client: Client,
+    client: Arc<Client>,
     identity: String,
     /// Its length is the model's width.
     fingerprint: Vec<f32>,
@@ -26,7 +27,7 @@ pub(crate) struct RemoteEmbedder {
 
 impl RemoteEmbedder {
     pub(crate) fn connect(provider: Provider) -> Result<Self> {
-        let client = Client::new(provider, Role::Embedder);
+        let client = Arc::new(Client::new(provider, Role::Embedder));
         let fingerprint = client.embed(&[PROBE.to_owned()], PASSAGE_TIMEOUT)?.concat();
         let Provider { titles_only, prefixes, .. } = &client.provider;
         let sent = if *titles_only { "titles" } else { "text" };
@@ -35,14 +36,33 @@ impl RemoteEmbedder {
         Ok(Self { client, identity, fingerprint: unit(fingerprint) })
     }
 
+    fn request(
+        &self,
+        inputs: Vec<String>,
+        purpose: Purpose,
+    ) -> Result<Vec<Vec<f32>>, RequestError> {
+        match (purpose, self.client.provider.api) {
+            (Purpose::Passage, _) => self.client.embed(&inputs, PASSAGE_TIMEOUT),
+            (Purpose::Query, Api::OpenAi) => self.client.embed(&inputs, QUERY_TIMEOUT),
+            // Ollama stops loading a model when its caller hangs up, so the request outlives our wait.
+            (Purpose::Query, Api::Ollama) => {
+                let (client, (sender, reply)) = (Arc::clone(&self.client), mpsc::channel());
+                std::thread::spawn(move || _ = sender.send(client.embed(&inputs, PASSAGE_TIMEOUT)));
+                reply.recv_timeout(QUERY_TIMEOUT).unwrap_or_else(|_| {
+                    let cause = "it has not answered yet, and may be loading the model";
+                    Err(RequestError::Other(unavailable(self.client.provider.name(), cause)))
+                })
+            }
+        }
+    }
+
     /// One text that is too long fails its whole request, so the request is halved until that text
     /// is alone, and then the text is.
     fn vectors(&self, texts: &[&str], purpose: Purpose) -> Result<Vec<Vec<f32>>> {
         let prefix = self.client.provider.prefixes.of(purpose);
-        let inputs: Vec<_> = texts.iter().map(|text| format!("{prefix}{text}")).collect();
-        let timeout = if purpose == Purpose::Query { QUERY_TIMEOUT } else { PASSAGE_TIMEOUT };
+        let inputs = texts.iter().map(|text| format!("{prefix}{text}")).collect();
         let width = self.fingerprint.len();
-        match (self.client.embed(&inputs, timeout), texts) {
+        match (self.request(inputs, purpose), texts) {
             (Ok(vectors), _) if vectors.iter().all(|vector| vector.len() == width) => {
                 Ok(vectors.into_iter().map(unit).collect())
             }

@@ -62,37 +62,55 @@ impl Llm {
                 return Exchange { answer: Err(error.into()), tokens: 0, was_sent };
             }
         };
-        let (message, counts) = if is_ollama {
-            (&reply["message"], [&reply["prompt_eval_count"], &reply["eval_count"]])
+        let (choice, ending, counts) = if is_ollama {
+            (&reply, "done_reason", [&reply["prompt_eval_count"], &reply["eval_count"]])
         } else {
-            let (message, usage) = (&reply["choices"][0]["message"], &reply["usage"]);
-            (message, [&usage["prompt_tokens"], &usage["completion_tokens"]])
+            let (choice, usage) = (&reply["choices"][0], &reply["usage"]);
+            (choice, "finish_reason", [&usage["prompt_tokens"], &usage["completion_tokens"]])
         };
         let counts = counts.iter().filter_map(|count| u32::try_from(count.as_u64()?).ok());
         let tokens = counts.fold(0, u32::saturating_add);
-        let malformed = || ModelError::Rejected("its answer is not a whole JSON object".to_owned());
-        let answer = message["content"].as_str().and_then(object_in).ok_or_else(malformed);
-        Exchange { answer, tokens, was_sent: true }
+        // A model that is cut off while it reasons may have written a draft that looks whole.
+        let answer = match choice[ending].as_str() {
+            Some("length" | "model_length") => Err(format!(
+                "its answer was cut off at its context's end, or at {MAX_ANSWER_TOKENS} tokens; choose a model that reasons less"
+            )),
+            _ => object_in(&text_of(&choice["message"]["content"]))
+                .ok_or_else(|| "its answer is not a whole JSON object".to_owned()),
+        };
+        Exchange { answer: answer.map_err(ModelError::Rejected), tokens, was_sent: true }
     }
 
     fn request(&self, Prompt { instructions, input, schema }: &Prompt) -> Value {
         let Provider { api, model, .. } = &self.client.provider;
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": input}]);
+        let unsupported = self.unsupported.lock();
+        let limit = if unsupported.contains(&"max_completion_tokens") {
+            "max_tokens"
+        } else {
+            "max_completion_tokens"
+        };
         let mut request = match api {
             Api::Ollama => json!({
                 "model": model, "messages": messages, "stream": false, "think": false, "format": schema,
                 "options": {"temperature": 0, "num_ctx": CONTEXT_TOKENS, "num_predict": MAX_ANSWER_TOKENS},
             }),
             Api::OpenAi => json!({
-                "model": model, "messages": messages, "temperature": 0, "max_completion_tokens": MAX_ANSWER_TOKENS,
+                "model": model, "messages": messages, "temperature": 0, limit: MAX_ANSWER_TOKENS,
                 "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}},
             }),
         };
         if let Some(request) = request.as_object_mut() {
-            request.retain(|name, _| !self.unsupported.lock().contains(&name.as_str()));
+            request.retain(|name, _| !unsupported.contains(&name.as_str()));
         }
         request
     }
+}
+
+/// Mistral's reasoning models answer with a list of parts, of which only some are text.
+fn text_of(content: &Value) -> String {
+    let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
+    parts.chain([content]).filter_map(Value::as_str).collect()
 }
 
 /// Models that are not held to a schema put reasoning, a code fence or a remark around it.

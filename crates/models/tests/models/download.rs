@@ -7,7 +7,7 @@ use tempfile::{TempDir, tempdir};
 
 fn load(mock: &Mock, dir: &TempDir) -> Result<Vec<Progress>, ModelError> {
     let (hub, seen) = (
-        Hub { model_dir: dir.path().into(), endpoint: mock.url.clone() },
+        Hub { model_dir: dir.path().into(), endpoint: mock.url.clone(), token: None },
         RefCell::new(Vec::new()),
     );
     EmbedderChoice::English.load(&hub, &|progress| seen.borrow_mut().push(progress))?;
@@ -59,4 +59,22 @@ fn a_damaged_file_is_fetched_again() {
 fn a_refusal_names_the_status() {
     let error = load(&Mock::new(|_| Response::new(503, "")), &tempdir().unwrap()).unwrap_err();
     assert!(error.to_string().contains("503"), "{error}");
+}
+
+#[test]
+fn a_gated_model_is_fetched_with_the_token_which_its_file_store_never_sees() {
+    let files = Mock::new(hub_response);
+    let elsewhere = files.url.replace("127.0.0.1", "localhost");
+    let gated = Mock::new(move |request| match request.header("authorization") {
+        Some("Bearer hf_mine") => {
+            Response::new(302, "").with_header("location", &format!("{elsewhere}{}", request.path))
+        }
+        _ => Response::new(401, "").with_header("x-error-code", "GatedRepo"),
+    });
+    let dir = tempdir().unwrap();
+    assert!(load(&gated, &dir).unwrap_err().to_string().contains("HF_TOKEN"));
+    let hub =
+        Hub { model_dir: dir.path().into(), endpoint: gated.url, token: Some("hf_mine".into()) };
+    EmbedderChoice::English.load(&hub, &|_| {}).unwrap();
+    assert!(files.requests().iter().all(|request| request.header("authorization").is_none()));
 }

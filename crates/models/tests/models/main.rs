@@ -2,6 +2,7 @@
 
 mod download;
 mod folder;
+mod llm;
 mod local;
 mod remote;
 mod safetensors;

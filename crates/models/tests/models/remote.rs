@@ -1,3 +1,5 @@
+use std::io::{ErrorKind, Read, Write};
+use std::net::TcpListener;
 use std::time::Duration;
 
 use lorekeep_models::{
@@ -104,4 +106,27 @@ fn a_rate_limit_passes_on_how_long_to_wait() {
         panic!()
     };
     assert_eq!(retry_after, Some(Duration::from_secs(7)));
+}
+
+#[test]
+fn a_query_does_not_hang_up_on_an_ollama_that_is_loading_its_model() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let ollama = std::thread::spawn(move || {
+        let (mut probe, body) = (listener.accept().unwrap().0, r#"{"embeddings": [[1.0]]}"#);
+        assert!(probe.read(&mut [0; 4096]).unwrap() > 0);
+        write!(
+            probe,
+            "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        listener.accept().unwrap().0
+    });
+    let embedder = connect(provider(Api::Ollama, "slow", &url)).unwrap();
+    let error = embedder.embed(&["tea"], Purpose::Query).unwrap_err().to_string();
+    assert!(error.contains("loading the model"), "{error}");
+    let mut query = ollama.join().unwrap();
+    query.set_nonblocking(true).unwrap();
+    assert_eq!(query.read_to_end(&mut Vec::new()).unwrap_err().kind(), ErrorKind::WouldBlock);
 }
