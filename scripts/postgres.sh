@@ -66,3 +66,14 @@ start_postgres() {
     -l "$postgres_scratch/log" -o "-h '' -k '$postgres_scratch' -c max_connections=400 -c fsync=off"
   export TEST_DATABASE_URL="postgres://tests@${postgres_scratch//\//%2F}/postgres"
 }
+
+# Exports TEST_PGBOUNCER, or fails. Only root on Debian can have it installed.
+find_pgbouncer() {
+  local path=$PATH:/usr/sbin
+  if ! PATH=$path has "${TEST_PGBOUNCER:-pgbouncer}" && has apt-get && [[ $EUID -eq 0 ]]; then
+    step "Installing PgBouncer"
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends pgbouncer >/dev/null
+  fi
+  TEST_PGBOUNCER=$(PATH=$path command -v "${TEST_PGBOUNCER:-pgbouncer}") && export TEST_PGBOUNCER
+}

@@ -48,10 +48,7 @@ pub fn path_text(path: &Path) -> String {
 /// Tells a folder from every other, even from a later one at the same path.
 pub(crate) fn creation(folder: &Path) -> Option<String> {
     let metadata = fs::metadata(folder).ok()?;
-    #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
-    #[cfg(not(unix))]
-    let inode = 0;
+    let inode = lorekeep_platform::inode(&metadata);
     Some(format!(
         "{inode} {}",
         metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos()

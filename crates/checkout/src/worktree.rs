@@ -44,7 +44,8 @@ impl Content {
 pub(crate) fn is_inside(path: &str) -> bool {
     let is_a_name =
         |part: &str| !["", ".", ".."].contains(&part) && !part.eq_ignore_ascii_case(".git");
-    let is_unusable = path.contains(['\\', '\0']) || cfg!(windows) && path.contains(':');
+    let is_unusable =
+        path.contains(['\\', '\0']) || lorekeep_platform::IS_WINDOWS && path.contains(':');
     !is_unusable && !path::is_absolute(path) && path.split('/').all(is_a_name)
 }
 

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use lorekeep_models::{EmbedderChoice, Hub};
-use lorekeep_store::Store;
+use lorekeep_store::{JobKind, Store};
 use lorekeep_types::requests::Upkeep;
 use lorekeep_types::{Defaults, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::base::{Background, Clock, Database, Indexer, Masker, Principal, Signal, SystemClock};
+use crate::base::{
+    Background, Clock, Database, Indexer, Masker, Principal, Signal, SystemClock, Wakeups,
+};
 use crate::domain::edit::Editor;
 use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
@@ -26,7 +28,7 @@ use crate::services::backups::{BackupOptions, BackupService};
 use crate::services::conflicts::ConflictService;
 use crate::services::graph::GraphService;
 use crate::services::insights::InsightService;
-use crate::services::llm::{LlmOptions, LlmWorker};
+use crate::services::llm::{LLM_JOBS, LlmOptions, LlmWorker};
 use crate::services::maintenance::MaintenanceService;
 use crate::services::memories::MemoryService;
 use crate::services::projects::ProjectService;
@@ -80,7 +82,7 @@ impl Options {
 /// Holds the shared state, and lends each service the parts that it needs. Dropping it stops the
 /// background work, which resumes at the next start.
 pub struct Engine {
-    _background: Background,
+    background: Background,
     /// This tells the calls that are doing long work that the server is stopping.
     stop: Arc<Signal>,
     db: Database,
@@ -102,7 +104,11 @@ impl Engine {
     /// Returns at once; the model loads in the background.
     pub fn start(store: Store, options: Options) -> Result<Self> {
         let (store, clock) = (Arc::new(store), options.clock);
-        let (mut background, stop) = (Background::default(), Arc::<Signal>::default());
+        let mut kinds = vec![JobKind::Index, JobKind::Compare];
+        kinds.extend(options.embedder.as_ref().map(|_| JobKind::Embed));
+        kinds.extend(options.llm.iter().flat_map(|_| LLM_JOBS));
+        let wakeups = Wakeups::new(Arc::clone(&store), Arc::clone(&clock), kinds);
+        let (mut background, stop) = (Background::new(wakeups), Arc::<Signal>::default());
         let indexer = Indexer::start(&store, &mut background)?;
         let usage = UsageLog::start(&store, &mut background)?;
         let db = Database { store, clock: clock.clone(), indexer };
@@ -138,7 +144,7 @@ impl Engine {
             .start(&mut background)?;
         let defaults = Defaults { user: options.default_user, device: options.default_device };
         Ok(Self {
-            _background: background,
+            background,
             stop,
             masker: Masker { is_on: options.masks_credentials },
             reranking: Reranking::new(options.has_reranker.then_some(options.hub)),
@@ -237,6 +243,11 @@ impl Engine {
         work: impl FnOnce(Principal, Value) -> Result<T>,
     ) -> Result<T> {
         self.db.run_once(who, operation, arguments, work)
+    }
+
+    /// A transport calls this for each request, after which the server looks for work that others have left.
+    pub fn note_call(&self) {
+        self.background.wakeups.note_call();
     }
 
     /// Makes the calls that are doing long work return soon, so that the server can stop.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_engine::SecretHash;
+use lorekeep_platform::parent_process;
 use lorekeep_types::{Labels, MemoryId, Seen};
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +63,7 @@ impl Conversation {
         let own = Self::at(
             folder.conversations().join(SecretHash::of(&format!("{client} {id}")).file_name()),
         );
-        let (known, parent) = (own.owner(), parent());
+        let (known, parent) = (own.owner(), parent_process());
         if known.is_none() {
             create_private_folder(&own.folder)?;
             for (old, _) in Self::all(folder).into_iter().skip(MAX_CONVERSATIONS) {
@@ -90,14 +91,17 @@ impl Conversation {
         labels: &Labels,
         started_at: Timestamp,
     ) -> Result<Option<Self>> {
-        let is_sibling = |owner: &Owner| owner.parent.is_some() && owner.parent == parent();
+        let is_sibling = |owner: &Owner| owner.parent.is_some() && owner.parent == parent_process();
         let client = labels.client.as_deref().unwrap_or_default();
+        let is_named = |hook: &str| {
+            client.starts_with(hook) || hook == "vscode" && client.starts_with("Visual Studio Code")
+        };
         let mut possible = Self::all(folder);
         possible.retain(|(_, owner)| {
             let is_free = owner.bridge.is_none()
                 && started_at.duration_since(owner.last_hook_at) < MAX_START_GAP;
             // A shell may stand between the agent and its hook.
-            (is_sibling(owner) || client.starts_with(&owner.client))
+            (is_sibling(owner) || is_named(&owner.client))
                 && owner.project == labels.project
                 && (is_free || owner.bridge == labels.session)
         });
@@ -182,13 +186,6 @@ impl Conversation {
     pub(crate) fn count(&self, activity: Activity) -> usize {
         self.read(ACTIVITIES).bytes().filter(|byte| *byte == activity as u8).count()
     }
-}
-
-fn parent() -> Option<u32> {
-    #[cfg(unix)]
-    return Some(std::os::unix::process::parent_id());
-    #[cfg(not(unix))]
-    None
 }
 
 /// Whether a call of this tool of ours keeps something for later.

@@ -1,10 +1,11 @@
 //! The data folder: what is in it, and who may read it.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use lorekeep_platform::private_file;
 use lorekeep_store::files::with_suffix;
 use serde::Serialize;
 
@@ -107,29 +108,19 @@ impl DataFolder {
     }
 }
 
-fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
 pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true);
-    builder.create(path).with_context(|| format!("cannot create the folder {}", path.display()))
+    lorekeep_platform::create_private_folder(path)
+        .with_context(|| format!("cannot create the folder {}", path.display()))
 }
 
 /// Fails if it exists.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
-    private().write(true).create_new(true).open(path)
+    private_file().write(true).create_new(true).open(path)
 }
 
 /// Opens for appending, and creates the file for its owner alone.
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
-    private().read(true).append(true).create(true).open(path)
+    private_file().read(true).append(true).create(true).open(path)
 }
 
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -148,7 +139,7 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     // Hooks run side by side, and may write the same file.
     let draft = path.with_added_extension(format!("new-{}", std::process::id()));
     let write = || -> io::Result<()> {
-        let mut file = private().write(true).create(true).truncate(true).open(&draft)?;
+        let mut file = private_file().write(true).create(true).truncate(true).open(&draft)?;
         file.write_all(bytes)?;
         file.sync_all()?;
         fs::rename(&draft, path)

@@ -31,7 +31,9 @@ use std::process::ExitCode;
 use output::report;
 
 fn main() -> ExitCode {
-    handle_file_size_signal();
+    if let Err(error) = lorekeep_platform::handle_file_size_signal() {
+        report(&anyhow::Error::new(error).context("cannot handle SIGXFSZ"));
+    }
     let run = |(command, flags)| commands::run(command, flags);
     cli::parse().and_then(run).unwrap_or_else(|error| {
         // A closed pipe, as after `head -1`, is no failure.
@@ -41,16 +43,4 @@ fn main() -> ExitCode {
         report(&error);
         if cli::is_a_hook() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     })
-}
-
-/// A write past `ulimit -f` raises a signal that ends the process. With a handler for it, the
-/// write fails instead, as on a full disk.
-fn handle_file_size_signal() {
-    #[cfg(unix)]
-    {
-        let unread = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
-        if let Err(error) = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread) {
-            report(&anyhow::Error::new(error).context("cannot handle SIGXFSZ"));
-        }
-    }
 }

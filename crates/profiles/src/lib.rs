@@ -1,11 +1,12 @@
-//! Other memory servers' tools and routes, as thin adapters on our engine. docs/moving-in.md lists where
-//! they differ on purpose.
+//! Other products' tools and routes, as thin adapters on our engine. docs/moving-in.md lists where they
+//! differ on purpose.
 
 #[macro_use]
 mod tables;
 
 mod braimory;
 mod call;
+mod chatgpt;
 mod epimneme;
 mod format;
 mod graph;
@@ -23,6 +24,7 @@ pub const PROFILES: &[&Profile] = &[
     braimory::PROFILE,
     pervault::PROFILE,
     server_memory::PROFILE,
+    chatgpt::PROFILE,
 ];
 
 /// Lists our own profile, and then the others.

@@ -108,6 +108,7 @@ impl App {
     ) -> Result<T> {
         let permit = acquire(&self.calls, "too many calls are waiting").await?;
         let engine = Arc::clone(&self.engine);
+        engine.note_call();
         let outcome = tokio::task::spawn_blocking(move || (work(&engine), permit).0).await;
         outcome.unwrap_or_else(|_| Err(crashed()))
     }

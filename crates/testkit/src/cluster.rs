@@ -3,22 +3,29 @@
 //! `scripts/test` sets `TEST_POSTGRES_BIN` to the folder of its programs.
 
 use std::fs;
-use std::net::TcpListener;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-use std::os::unix::process::CommandExt;
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Output, Stdio};
 
 use tempfile::TempDir;
 
-const NOBODY: u32 = 65534;
+use crate::{account, eventually};
+
 const STOP_AT_ONCE: &str = "stop -D data --mode=immediate --wait";
 
 pub struct Cluster {
     dir: TempDir,
     port: u16,
-    /// PostgreSQL will not run as root.
-    user: Option<u32>,
+}
+
+/// PgBouncer in transaction mode, until this is dropped.
+pub struct Pooler {
+    pub url: String,
+    process: Child,
+}
+
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 impl Cluster {
@@ -28,10 +35,9 @@ impl Cluster {
     /// Stopped, so that it can be configured first.
     pub fn create() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let user = (dir.path().metadata().unwrap().uid() == 0).then_some(NOBODY);
-        chown(dir.path(), user, user).unwrap();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let cluster = Self { dir, port, user };
+        account::hand_over(dir.path());
+        let port = free_port();
+        let cluster = Self { dir, port };
         cluster.write("password", Self::PASSWORD);
         let options =
             "-D data -U owner -A scram-sha-256 --pwfile=password --no-sync --no-locale -E UTF8";
@@ -52,12 +58,38 @@ impl Cluster {
         format!("postgres://owner:{}@127.0.0.1:{}/postgres", Self::PASSWORD, self.port)
     }
 
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.dir.path().join("log")).unwrap_or_default()
+    }
+
+    /// `scripts/test` sets `TEST_PGBOUNCER` to the program.
+    pub fn pooler(&self) -> Pooler {
+        let (program, port) = (std::env::var_os("TEST_PGBOUNCER").unwrap(), free_port());
+        self.write("users.txt", &format!("\"owner\" \"{}\"\n", Self::PASSWORD));
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\npool_mode = transaction\nauth_type = scram-sha-256\nauth_file = users.txt\n",
+            self.port
+        );
+        let mut command = account::command(program.as_ref(), self.dir.path());
+        let process = command
+            .arg(self.write("pgbouncer.ini", &settings))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let pooler = Pooler {
+            url: self.url().replace(&format!(":{}/", self.port), &format!(":{port}/")),
+            process,
+        };
+        eventually("PgBouncer listens", || TcpStream::connect(("127.0.0.1", port)).ok());
+        pooler
+    }
+
     /// Writes a file that only the server's user may read, and returns its path.
     pub fn write(&self, name: &str, contents: &str) -> PathBuf {
         let path = self.dir.path().join(name);
         fs::write(&path, contents).unwrap();
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
-        chown(&path, self.user, self.user).unwrap();
+        account::hand_over(&path);
         path
     }
 
@@ -79,16 +111,13 @@ impl Cluster {
     fn run(&self, program: &str, arguments: &str) -> Output {
         let folder = std::env::var_os("TEST_POSTGRES_BIN")
             .expect("TEST_POSTGRES_BIN is not set; scripts/test sets it");
-        let mut command = Command::new(Path::new(&folder).join(program));
-        if let Some(user) = self.user {
-            command.uid(user).gid(user);
-        }
-        command.args(arguments.split(' ')).current_dir(self.dir.path()).output().unwrap()
+        let mut command = account::command(&Path::new(&folder).join(program), self.dir.path());
+        command.args(arguments.split(' ')).output().unwrap()
     }
 
     fn succeed(&self, program: &str, arguments: &str) {
         let output = self.run(program, arguments);
-        let log = fs::read_to_string(self.dir.path().join("log")).unwrap_or_default();
+        let log = self.log();
         let complaint = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{program}: {complaint}\n{log}");
     }
@@ -97,5 +126,11 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         self.run("pg_ctl", STOP_AT_ONCE);
+    }
+}
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }

@@ -1,8 +1,8 @@
 //! What the tests of several crates share.
 #![allow(clippy::unwrap_used)]
 
+mod account;
 mod chat;
-#[cfg(unix)]
 mod cluster;
 mod database;
 mod git;
@@ -15,8 +15,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use chat::{chat_input, chat_response};
-#[cfg(unix)]
-pub use cluster::Cluster;
+pub use cluster::{Cluster, Pooler};
 pub use database::{TestDatabase, run_sql};
 pub use git::Repo;
 use lorekeep_models::{EmbedderChoice, Hub};

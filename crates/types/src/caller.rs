@@ -36,6 +36,8 @@ pub struct Labels {
     pub checkout: Option<Box<CheckoutState>>,
     pub client: Option<String>,
     pub user: Option<String>,
+    /// The call must be this user's, or be refused. What it saves is private by default.
+    pub for_user: Option<String>,
     pub device: Option<String>,
     pub timezone: Zone,
     /// All calls of one conversation have the same session.
@@ -48,9 +50,12 @@ pub struct Labels {
     pub seen: Option<Seen>,
     /// Where the call came from, as the server saw it. No header carries this.
     pub address: Option<std::net::IpAddr>,
+    /// The address at which the caller's browser finds the server.
+    pub server_url: String,
 }
 
 impl Labels {
+    pub const FOR_USER_HEADER: &str = "lorekeep-for-user";
     pub const SAVED_AT_HEADER: &str = "lorekeep-saved-at";
 
     /// Returns the state of the caller's git working tree, if it is in one.

@@ -7,7 +7,9 @@ document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
   const cookie = `lorekeep-timezone=${zone}`;
   const isStored = () => document.cookie.split("; ").includes(cookie);
   if (!isStored()) {
+    // biome-ignore lint/suspicious/noDocumentCookie: The Cookie Store API needs HTTPS, which a LAN lacks.
     document.cookie = `${cookie}; path=/ui; max-age=31536000; samesite=lax`;
-    if (isStored() && (document.documentElement.dataset.timezone ?? zone) !== zone) location.reload();
+    if (isStored() && (document.documentElement.dataset.timezone ?? zone) !== zone)
+      location.reload();
   }
 }

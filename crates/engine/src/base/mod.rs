@@ -1,5 +1,6 @@
 //! What every operation stands on: the caller (`principal`, `permissions`), the write path (`commit`,
-//! `idempotency`, `indexer`, `masking`), and threads (`background`, `active_calls`, `signal`, `lease`).
+//! `idempotency`, `indexer`, `masking`), and threads (`background`, `active_calls`, `signal`, `wakeups`,
+//! `lease`).
 
 mod active_calls;
 mod background;
@@ -13,6 +14,7 @@ mod permissions;
 mod principal;
 mod secret;
 mod signal;
+mod wakeups;
 
 pub(crate) use active_calls::ActiveCalls;
 pub(crate) use background::{Background, spawn_thread};
@@ -26,3 +28,4 @@ pub(crate) use principal::{CONFIGURED_TOKEN, PASSWORD, PROXY};
 pub use principal::{PAIRING_TOKEN, Principal};
 pub use secret::{Secret, SecretHash, random_bits};
 pub(crate) use signal::{Signal, backoff};
+pub(crate) use wakeups::{Wakeups, Watcher};

@@ -86,6 +86,7 @@ impl Principal {
                 "audience is \"private\", but the token stands for no user, so nothing was saved. Use a token from `lorekeep invite NAME`, or drop audience.",
             )),
             (Some(Audience::Private), Some(binding)) => Ok(Some(binding.user)),
+            (None, Some(binding)) if self.labels.for_user.is_some() => Ok(Some(binding.user)),
             (None, Some(binding)) if binding.has_private_defaults && !default.is_shared() => {
                 Ok(Some(binding.user))
             }

@@ -26,7 +26,7 @@ impl UsageLog {
     pub(crate) fn start(store: &Arc<Store>, background: &mut Background) -> Result<Arc<Self>> {
         let log =
             Self { store: store.clone(), waiting: Mutex::default(), flushing: Mutex::default() };
-        background.poll("uses", INTERVAL, log, |log| log.flush().map(|()| false))
+        background.repeat("uses", INTERVAL, log, |log| log.flush().map(|()| false))
     }
 
     pub(crate) fn record<'a>(

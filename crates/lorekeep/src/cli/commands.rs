@@ -9,7 +9,7 @@ use lorekeep_types::Object;
 
 use super::calls::Call;
 use crate::daemon::Launch;
-use crate::hook::{HookClient, HookExtras};
+use crate::hook::{HookCall, HookExtras};
 use crate::output::Format;
 
 /// Long-term memory for AI agents.
@@ -63,11 +63,7 @@ pub(crate) enum Command {
         format: Format,
     },
     /// Answer one event of an agent; `setup` has agents run this
-    Hook {
-        client: HookClient,
-        #[command(flatten)]
-        extras: HookExtras,
-    },
+    Hook(HookCall),
     /// Check the server, the store, the models and the agents' set-up, and say how to fix each fault
     Doctor(Format),
     #[command(skip)]

@@ -69,7 +69,7 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Command::Invite(request) => team::invite(config()?, &request),
         Command::Join => team::join(config()?),
         Command::Ui { no_open, format } => ui::run(Client::new(config()?), no_open, format),
-        Command::Hook { client, extras } => hook::run(config()?, client, extras),
+        Command::Hook(call) => hook::run(config()?, call, crate::setup::has_set_up_hooks),
         Command::Doctor(format) => return doctor::run(config()?, format),
         Command::Call(call) => call::run(Client::new(config()?), call),
         Command::Migrate { to, bare, format } => {

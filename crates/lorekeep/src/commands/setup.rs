@@ -13,7 +13,7 @@ use crate::output::{is_confirmed, say};
 use crate::setup::{CLIENTS, Change, Client, Wanted, names};
 
 pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
-    let home = dirs::home_dir().context("there is no home folder")?;
+    let home = std::env::home_dir().context("there is no home folder")?;
     let is_meant = |client: &&Client| match &request.clients[..] {
         [] => client.is_installed(&home),
         named => named.iter().any(|name| name == client.name),
@@ -32,6 +32,10 @@ pub(super) fn run(config: &Config, request: &Setup) -> Result<ExitCode> {
         has_failed = true;
     };
     for client in clients {
+        if wanted.is_some() && request.clients.is_empty() && client.has_plugin(&home) {
+            say(&format!("{}: it has the plugin.", client.title))?;
+            continue;
+        }
         let changes = client.parts(&home).into_iter().map(|part| {
             let path = part.path.display();
             part.change(wanted.as_ref()).with_context(|| {

@@ -3,6 +3,7 @@
 use std::env;
 
 use anyhow::Result;
+use lorekeep_platform::{IS_MACOS, IS_WINDOWS};
 use lorekeep_types::SignInLink;
 use serde_json::json;
 
@@ -24,5 +25,5 @@ pub(super) fn run(mut client: Client, no_open: bool, format: Format) -> Result<(
 /// Without a screen, a text browser would start unseen and use the link up.
 fn has_a_screen() -> bool {
     let signs = ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"];
-    cfg!(any(target_os = "macos", windows)) || signs.iter().any(|name| env::var_os(name).is_some())
+    IS_MACOS || IS_WINDOWS || signs.iter().any(|name| env::var_os(name).is_some())
 }

@@ -83,7 +83,7 @@ impl Sources {
         let text = given.text.strip_prefix(prefix).map(str::trim);
         let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
         let path = match Path::new(text).strip_prefix("~") {
-            Ok(rest) => dirs::home_dir()
+            Ok(rest) => std::env::home_dir()
                 .with_context(|| format!("{name} starts with ~, but there is no home folder"))?
                 .join(rest),
             Err(_) => given.base.clone().unwrap_or_default().join(text),

@@ -55,7 +55,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting(
         "profile",
         "NAME",
-        "Offer another product's tools: pamie, epimneme, persistent-memory, braimory, pervault or server-memory",
+        "Offer another product's tools: pamie, epimneme, persistent-memory, braimory, pervault, server-memory or chatgpt",
     ),
     setting(
         "allowed_hosts",

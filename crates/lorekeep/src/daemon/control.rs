@@ -130,14 +130,8 @@ fn spawn(folder: &DataFolder, overrides: &Overrides, reason: Reason) -> Result<R
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(log.try_clone()?);
-    #[cfg(windows)]
-    {
-        const DETACHED_PROCESS: u32 = 0x8;
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, flags);
-    }
-    let mut child = command.spawn().context("cannot start the server")?;
+    let mut child =
+        lorekeep_platform::spawn_daemon(&mut command).context("cannot start the server")?;
     let outcome = wait_for(START_TIMEOUT, || match child.try_wait() {
         Ok(None) => running(folder).filter(|record| record.pid == child.id()).map(Some),
         // A foreground server may have got there first.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use lorekeep_engine::{Engine, Keys, Secret, SecretHash};
 use lorekeep_models::Hub;
+use lorekeep_platform::{allow_open_files, leave_terminal, stop_signal};
 use lorekeep_server::{AllowedHosts, Extensions};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +17,8 @@ use crate::config::{Config, DEFAULT_ADDR, SECRETS, unknown_variables};
 use crate::storage::Storage;
 
 const SHORT_PASSWORD_CHARS: usize = 12;
+/// The usual 1,024 are fewer than the connections that the server allows.
+const OPEN_FILES: u64 = 8192;
 
 #[derive(clap::Args, Clone, Copy)]
 pub(crate) struct Launch {
@@ -28,8 +31,10 @@ pub(crate) struct Launch {
 }
 
 pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
-    if launch.daemon {
-        leave_terminal();
+    if launch.daemon
+        && let Err(error) = leave_terminal()
+    {
+        tracing::warn!(%error, "could not leave the terminal's session");
     }
     for variable in unknown_variables() {
         tracing::warn!(variable, "this variable names no setting, and is ignored");
@@ -38,7 +43,7 @@ pub(crate) fn serve(config: Config, launch: Launch) -> Result<()> {
     if config.login.as_ref().is_some_and(|(_, password)| is_short(password)) {
         tracing::warn!("the password is short enough to be guessed");
     }
-    allow_more_open_files();
+    allow_open_files(OPEN_FILES);
     let storage = Storage::new(&config)?;
     config.folder.create()?;
     let _lock = record::lock(&config.folder)?;
@@ -145,47 +150,4 @@ fn reachable(address: SocketAddr) -> SocketAddr {
         ip => ip,
     };
     SocketAddr::new(ip, address.port())
-}
-
-/// The usual 1,024 are fewer than the connections that the server allows.
-fn allow_more_open_files() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        const WANTED: u64 = 8192;
-        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-        if current.is_some_and(|files| files < WANTED) {
-            let current = Some(maximum.map_or(WANTED, |most| most.min(WANTED)));
-            _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
-        }
-    }
-}
-
-/// The daemon must outlive Ctrl-C in the terminal that started it, and that terminal's closing.
-fn leave_terminal() {
-    #[cfg(unix)]
-    if let Err(error) = rustix::process::setsid() {
-        tracing::warn!(%error, "could not leave the terminal's session");
-    }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

@@ -93,7 +93,7 @@ impl Hook<'_> {
         let Some(prompt) = original_text(prompt).filter(|own| !own.starts_with('/')) else {
             return Ok(None);
         };
-        let can_add = self.event.can_add_to_a_prompt();
+        let can_add = self.event.client.can_add_to_a_prompt();
         // The search comes first, or it would find the instruction that was only just given.
         let matches = if extras.recall && can_add { self.matches(&prompt) } else { Ok(None) };
         let offer = if extras.capture { reported(self.offer(&prompt)).flatten() } else { None };

@@ -43,8 +43,21 @@ impl Event {
         names.iter().find_map(|name| self.input[name].as_str()).map(str::to_owned)
     }
 
+    fn name(&self) -> Option<String> {
+        self.text(&["hook_event_name", "hookEventName"])
+    }
+
+    /// Cursor and VS Code also run the hooks that were set up for Claude Code.
+    pub(super) fn other_sender(&self) -> Option<HookClient> {
+        let has = |field| self.client == HookClient::ClaudeCode && !self.input[field].is_null();
+        if has("cursor_version") {
+            return Some(HookClient::Cursor);
+        }
+        (has("timestamp") && std::env::var_os("CLAUDECODE").is_none()).then_some(HookClient::Vscode)
+    }
+
     pub(super) fn conversation(&self) -> Option<String> {
-        self.text(&["session_id", "conversation_id"])
+        self.text(&["session_id", "conversation_id", "sessionId"])
     }
 
     /// It is present for the events of a subagent.
@@ -80,11 +93,12 @@ impl Event {
 
     /// Returns `None` for an event that calls for nothing.
     pub(super) fn moment(&self) -> Option<Moment> {
-        match self.input["hook_event_name"].as_str()? {
+        match self.name()?.as_str() {
             "SessionStart" | "sessionStart" => Some(Moment::Start(self.summary_by_codex())),
             "PostCompact" | "PreCompress" | "preCompact" => {
                 Some(Moment::Compacted(self.text(&["compact_summary"])))
             }
+            "PreCompact" if self.client == HookClient::Vscode => Some(Moment::Compacted(None)),
             "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => {
                 self.text(&["prompt"]).map(Moment::Prompt)
             }
@@ -125,13 +139,9 @@ impl Event {
         self.input["source"] == "resume"
     }
 
-    pub(super) fn can_add_to_a_prompt(&self) -> bool {
-        self.client != HookClient::Cursor
-    }
-
     /// Codex refuses any field that it does not know.
     pub(super) fn output(&self, reply: Option<Reply>) -> Value {
-        let name = &self.input["hook_event_name"];
+        let name = self.name().unwrap_or_default();
         match (self.client, reply) {
             (HookClient::Cursor, Some(Reply::Context(context))) => {
                 json!({"additional_context": context})

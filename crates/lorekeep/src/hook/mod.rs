@@ -19,14 +19,16 @@ use serde_json::Value;
 use crate::config::Config;
 use answer::answer;
 use event::{Event, Moment};
-pub(crate) use options::{HookClient, HookExtras};
+pub(crate) use options::{HookCall, HookClient, HookExtras};
 
 /// A hook waits this long for the agent's input, and again for the server. A session's start may
 /// have to start the server too.
 const TIMEOUT: Duration = Duration::from_secs(1);
 const START_TIMEOUT: Duration = Duration::from_secs(4);
 
-pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Result<()> {
+/// `is_set_up` says whether `setup` has given an agent hooks.
+pub(crate) fn run(config: Config, call: HookCall, is_set_up: fn(HookClient) -> bool) -> Result<()> {
+    let HookCall { client, extras, plugin } = call;
     let input = within(TIMEOUT, || {
         let mut input = io::stdin().lock().take(limits::REQUEST_BYTES as u64);
         io::BufRead::skip_until(&mut input, b'{')?;
@@ -35,8 +37,13 @@ pub(crate) fn run(config: Config, agent: HookClient, extras: HookExtras) -> Resu
         let first = values.into_iter::<Value>().next().and_then(Result::ok);
         first.context("stdin must be the event, as a JSON object")
     })?;
-    let event = Arc::new(Event { client: agent, input });
-    let reply = event.moment().map(|moment| {
+    let event = Arc::new(Event { client, input });
+    // Otherwise the agent would be briefed twice.
+    let has_another_hook = plugin && is_set_up(client)
+        || event
+            .other_sender()
+            .is_some_and(|sender| sender == HookClient::Cursor || is_set_up(sender));
+    let reply = event.moment().filter(|_| !has_another_hook).map(|moment| {
         let is_a_start = matches!(moment, Moment::Start(_) | Moment::Compacted(_));
         let timeout = if is_a_start { START_TIMEOUT } else { TIMEOUT };
         let event = Arc::clone(&event);

@@ -21,4 +21,21 @@ pub(crate) enum HookClient {
     Codex,
     Gemini,
     Cursor,
+    Vscode,
+}
+
+impl HookClient {
+    pub(crate) fn can_add_to_a_prompt(self) -> bool {
+        !matches!(self, Self::Cursor | Self::Vscode)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct HookCall {
+    pub(super) client: HookClient,
+    #[command(flatten)]
+    pub(super) extras: HookExtras,
+    /// Do nothing if `setup` has given the agent hooks too
+    #[arg(long)]
+    pub(super) plugin: bool,
 }

@@ -44,9 +44,11 @@ impl ToolUse {
             .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
         let patched = patched.map(str::trim).collect_vec();
         let named = PATH_FIELDS.iter().find_map(|field| input[field].as_str());
+        let listed = input["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let mut files = named
-            .iter()
-            .chain(&patched)
+            .into_iter()
+            .chain(listed)
+            .chain(patched.iter().copied())
             .map(|path| folder.join(path))
             .filter(|path| !path.is_dir())
             .collect_vec();

@@ -112,9 +112,7 @@ impl Outbox {
                 refusal: None,
             },
         )?;
-        // The file's name is on disk only once its folder is.
-        #[cfg(unix)]
-        File::open(&self.folder)?.sync_all()?;
+        lorekeep_platform::sync_folder(&self.folder)?;
         let lock = File::open(&file)?;
         lock.lock()?;
         Ok(Sending { file, _lock: lock })

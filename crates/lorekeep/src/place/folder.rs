@@ -41,7 +41,7 @@ pub(crate) fn repository_of(folder: &str) -> Option<lorekeep_transfer::Repositor
 /// Lists the folder and those above it that could be a project. A repository of dotfiles in the home folder
 /// does not make all below it one.
 fn enclosing(folder: &Path) -> Vec<&Path> {
-    let home = dirs::home_dir().and_then(|home| fs::canonicalize(home).ok());
+    let home = std::env::home_dir().and_then(|home| fs::canonicalize(home).ok());
     folder
         .ancestors()
         .take_while(|dir| Some(*dir) != home.as_deref() && dir.parent().is_some())

@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use itertools::Itertools;
 use serde_json::Value;
 
-use super::clients::{Client, Servers, hook_entries};
+use super::clients::{CLIENTS, Client, Servers};
 use super::file::SettingsFile;
-use super::wanted::{NAME, Server, Wanted, on_path, our_hook};
-use super::{json, toml, yaml};
+use super::wanted::{NAME, Server, Wanted, on_path};
+use super::{hooks, json, toml, yaml};
 use crate::hook::{HookClient, HookExtras};
+
+/// The binary has this name on PyPI and npm.
+const PACKAGE: &str = "lorekeep-server";
+const PLUGIN: &str = "lorekeep@lorekeep";
 
 /// One of a client's files, and what is ours to edit in it.
 pub(crate) struct Part {
@@ -23,9 +28,13 @@ pub(crate) struct Part {
 #[derive(Default)]
 pub(crate) struct Installed {
     pub(crate) server: Option<Server>,
-    /// It has an entry with an address in place of a program, which is the person's own choice.
-    pub(crate) is_remote: bool,
+    /// It has an entry with an address in place of a program, or one that runs our published package. That
+    /// is the person's own choice.
+    pub(crate) is_custom: bool,
+    /// Its entry of our name runs this, which is some other program.
+    pub(crate) foreign: Option<String>,
     pub(crate) hooks: Vec<Server>,
+    pub(crate) has_plugin: bool,
 }
 
 pub(crate) struct Change {
@@ -45,21 +54,35 @@ enum Backup {
 
 impl Client {
     pub(crate) fn is_installed(&self, home: &Path) -> bool {
-        let folder = (self.folder)(home);
-        folder.is_dir()
-            || (self.servers_file)(home, &folder).is_file()
-            || on_path(self.program).is_some()
+        let has_files =
+            |folder: &PathBuf| folder.is_dir() || (self.servers_file)(home, folder).is_file();
+        self.folders(home).iter().any(has_files) || on_path(self.program).is_some()
+    }
+
+    /// Lists the folder of each edition that is there, or else the usual one.
+    fn folders(&self, home: &Path) -> Vec<PathBuf> {
+        let usual = (self.folder)(home);
+        let all = [usual.clone()].into_iter().chain((self.other_folders)(home));
+        let present = all.filter(|folder| folder.is_dir()).collect_vec();
+        if present.is_empty() { vec![usual] } else { present }
     }
 
     pub(crate) fn has_hooks(&self) -> bool {
         self.hooks.is_some()
     }
 
+    /// Our plugin brings both the server and the hooks.
+    pub(crate) fn has_plugin(&'static self, home: &Path) -> bool {
+        self.parts(home).iter().any(|part| part.read().is_ok_and(|own| own.has_plugin))
+    }
+
     pub(crate) fn parts(&'static self, home: &Path) -> Vec<Part> {
-        let folder = (self.folder)(home);
-        let path = (self.servers_file)(home, &folder);
-        let mut parts = vec![Part { client: self, path, servers: Some(self.servers), hooks: None }];
-        match self.hooks.map(|(hooks, name)| (Some(hooks), folder.join(name))) {
+        let part = |folder: PathBuf| {
+            let path = (self.servers_file)(home, &folder);
+            Part { client: self, path, servers: Some(self.servers), hooks: None }
+        };
+        let mut parts = self.folders(home).into_iter().map(part).collect_vec();
+        match self.hooks.map(|(hooks, file)| (Some(hooks), file(home, &(self.folder)(home)))) {
             Some((hooks, path)) if path == parts[0].path => parts[0].hooks = hooks,
             Some((hooks, path)) => parts.push(Part { client: self, path, servers: None, hooks }),
             None => {}
@@ -68,7 +91,19 @@ impl Client {
     }
 }
 
+/// Whether `setup` has given this agent hooks.
+pub(crate) fn has_set_up_hooks(agent: HookClient) -> bool {
+    let home = std::env::home_dir().unwrap_or_default();
+    let own = CLIENTS.iter().filter(|client| client.hooks.is_some_and(|(own, _)| own == agent));
+    let mut parts = own.flat_map(|client| client.parts(&home)).filter(|part| part.hooks.is_some());
+    parts.any(|part| part.read().is_ok_and(|own| !own.hooks.is_empty()))
+}
+
 impl Part {
+    pub(crate) fn lists_servers(&self) -> bool {
+        self.servers.is_some()
+    }
+
     pub(crate) fn read(&self) -> Result<Installed> {
         self.installed(&SettingsFile::read(&self.path)?.text())
     }
@@ -82,26 +117,43 @@ impl Part {
         };
         let list = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
         let words = [list(&entry["command"]), list(&entry["args"])].concat();
-        let mut words = words.iter().map_while(Value::as_str).map(str::to_owned);
-        let server = words.next().map(|program| Server { program, arguments: words.collect() });
-        let mut hooks = Vec::new();
+        let words = words.iter().map_while(Value::as_str).map(str::to_owned).collect_vec();
+        let server = words.split_first().map(|(program, arguments)| Server {
+            program: program.clone(),
+            arguments: arguments.into(),
+        });
+        let mut found = Installed::default();
+        match server {
+            Some(server) if server.runs("mcp") => found.server = Some(server),
+            // Only the first words are kept, since the rest may hold a secret.
+            Some(_) if !words.iter().any(|word| word.starts_with(PACKAGE)) => {
+                found.foreign = Some(words.iter().take(2).join(" "))
+            }
+            _ => found.is_custom = entry.as_object().is_some_and(|fields| !fields.is_empty()),
+        }
         if self.hooks.is_some() {
             let document = json::value(text)?;
             let events = document["hooks"].as_object().into_iter().flatten();
             let entries = events.flat_map(|(_, entries)| list(entries));
             let entries = entries.flat_map(|entry| [list(&entry["hooks"]), vec![entry]].concat());
-            hooks.extend(entries.filter_map(|hook| our_hook(hook["command"].as_str()?)));
+            found.hooks.extend(entries.filter_map(|hook| hooks::ours(&hook)));
+            let mut plugins = document["enabledPlugins"].as_object().into_iter().flatten();
+            found.has_plugin = plugins.any(|(name, is_on)| name == PLUGIN && is_on == true);
         }
-        let has_entry = entry.as_object().is_some_and(|fields| !fields.is_empty());
-        Ok(Installed { is_remote: has_entry && server.is_none(), server, hooks })
+        Ok(found)
     }
 
     /// If nothing is wanted, all of ours is taken out.
     fn edited(&self, text: &str, wanted: Option<&Wanted>) -> Result<String> {
         let (present, mut text) = (self.installed(text)?, text.to_owned());
+        if let Some(command) = present.foreign.as_ref().filter(|_| wanted.is_some()) {
+            bail!(
+                "its entry {NAME} runs another program, `{command}`. Rename that entry, and try again"
+            );
+        }
         let server = wanted.map(|wanted| wanted.server(present.server.clone()));
         if let Some(servers) =
-            self.servers.filter(|_| !present.is_remote && server != present.server)
+            self.servers.filter(|_| !present.is_custom && server != present.server)
         {
             text = match servers {
                 Servers::Json(key, entry) => {
@@ -114,11 +166,11 @@ impl Part {
         let Some(client) = self.hooks else { return Ok(text) };
         let entries = match wanted.and_then(|wanted| Some((wanted, wanted.hooks?))) {
             Some((wanted, extras)) => {
-                hook_entries(client, &wanted.hook(self.client.name, extras)?, extras)
+                hooks::entries(client, &wanted.hook(self.client.name, extras), extras)?
             }
             None => Vec::new(),
         };
-        json::with_hooks(&text, &entries, client == HookClient::Cursor)
+        json::with_hooks(&text, &entries, matches!(client, HookClient::Cursor | HookClient::Vscode))
     }
 
     /// There is no change if the file is as it should be.

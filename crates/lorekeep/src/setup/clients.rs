@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use lorekeep_platform::IS_WINDOWS;
 use serde_json::{Value, json};
 
 use super::wanted::Server;
-use crate::hook::{HookClient, HookExtras};
+use crate::hook::HookClient;
+
+type FindFile = fn(&Path, &Path) -> PathBuf;
 
 pub(crate) struct Client {
     pub(crate) name: &'static str,
@@ -14,11 +17,13 @@ pub(crate) struct Client {
     pub(super) program: &'static str,
     /// Takes the home folder.
     pub(super) folder: fn(&Path) -> PathBuf,
+    /// Other editions of it have these folders instead.
+    pub(super) other_folders: fn(&Path) -> Vec<PathBuf>,
     /// The file that lists its servers. Takes the home folder and its own.
-    pub(super) servers_file: fn(&Path, &Path) -> PathBuf,
+    pub(super) servers_file: FindFile,
     pub(super) servers: Servers,
-    /// Its hooks are in the file of this name, in its folder.
-    pub(super) hooks: Option<(HookClient, &'static str)>,
+    /// The file that has its hooks is found in the same way.
+    pub(super) hooks: Option<(HookClient, FindFile)>,
     /// What is left for the person to do.
     pub(crate) advice: Option<&'static str>,
 }
@@ -53,11 +58,21 @@ fn dot_config(home: &Path) -> PathBuf {
     chosen("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"))
 }
 
+/// Windows gives an app from its store a private copy of the settings folder.
+fn claude_from_the_store() -> Vec<PathBuf> {
+    let packages = dirs::data_local_dir().and_then(|local| local.join("Packages").read_dir().ok());
+    let packages = packages.into_iter().flatten().flatten();
+    let own =
+        packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
+    own.map(|package| package.path().join("LocalCache").join("Roaming").join("Claude")).collect()
+}
+
 const USUAL: Client = Client {
     name: "",
     title: "",
     program: "",
     folder: Path::to_owned,
+    other_folders: |_| Vec::new(),
     servers_file: |_, own| own.join("mcp.json"),
     servers: Servers::Json("mcpServers", plain),
     hooks: None,
@@ -74,7 +89,7 @@ pub(crate) const CLIENTS: &[Client] = &[
             chosen("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.to_owned()).join(".claude.json")
         },
         servers: Servers::Json("mcpServers", typed),
-        hooks: Some((HookClient::ClaudeCode, "settings.json")),
+        hooks: Some((HookClient::ClaudeCode, |_, own| own.join("settings.json"))),
         ..USUAL
     },
     Client {
@@ -84,18 +99,27 @@ pub(crate) const CLIENTS: &[Client] = &[
         folder: |home| chosen("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
         servers_file: |_, own| own.join("config.toml"),
         servers: Servers::Toml,
-        hooks: Some((HookClient::Codex, "hooks.json")),
+        hooks: Some((HookClient::Codex, |_, own| own.join("hooks.json"))),
         advice: Some(
             "Codex runs hooks only once you trust them: start it, and review them with /hooks.",
         ),
+        ..USUAL
     },
     Client {
         name: "gemini",
         title: "Gemini CLI",
         program: "gemini",
-        folder: |home| home.join(".gemini"),
+        folder: |home| chosen("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned()).join(".gemini"),
         servers_file: |_, own| own.join("settings.json"),
-        hooks: Some((HookClient::Gemini, "settings.json")),
+        hooks: Some((HookClient::Gemini, |_, own| own.join("settings.json"))),
+        ..USUAL
+    },
+    Client {
+        name: "antigravity",
+        title: "Antigravity",
+        program: "agy",
+        folder: |home| home.join(".gemini").join("config"),
+        servers_file: |_, own| own.join("mcp_config.json"),
         ..USUAL
     },
     Client {
@@ -103,13 +127,14 @@ pub(crate) const CLIENTS: &[Client] = &[
         title: "Cursor",
         program: "cursor",
         folder: |home| home.join(".cursor"),
-        hooks: Some((HookClient::Cursor, "hooks.json")),
+        hooks: Some((HookClient::Cursor, |_, own| own.join("hooks.json"))),
         ..USUAL
     },
     Client {
         name: "claude-desktop",
         title: "Claude Desktop",
         folder: |home| settings(home).join("Claude"),
+        other_folders: |_| claude_from_the_store(),
         servers_file: |_, own| own.join("claude_desktop_config.json"),
         ..USUAL
     },
@@ -118,6 +143,9 @@ pub(crate) const CLIENTS: &[Client] = &[
         title: "VS Code",
         folder: |home| settings(home).join("Code").join("User"),
         servers: Servers::Json("servers", typed),
+        hooks: Some((HookClient::Vscode, |home, _| {
+            home.join(".copilot").join("hooks").join("lorekeep.json")
+        })),
         ..USUAL
     },
     Client {
@@ -125,6 +153,9 @@ pub(crate) const CLIENTS: &[Client] = &[
         title: "Windsurf",
         program: "windsurf",
         folder: |home| home.join(".codeium").join("windsurf"),
+        other_folders: |home| {
+            vec![if IS_WINDOWS { settings(home) } else { dot_config(home) }.join("devin")]
+        },
         servers_file: |_, own| own.join("mcp_config.json"),
         ..USUAL
     },
@@ -140,7 +171,7 @@ pub(crate) const CLIENTS: &[Client] = &[
         name: "zed",
         title: "Zed",
         folder: |home| {
-            if cfg!(windows) { settings(home).join("Zed") } else { dot_config(home).join("zed") }
+            if IS_WINDOWS { settings(home).join("Zed") } else { dot_config(home).join("zed") }
         },
         servers_file: |_, own| own.join("settings.json"),
         servers: Servers::Json("context_servers", plain),
@@ -163,57 +194,9 @@ pub(crate) const CLIENTS: &[Client] = &[
     },
 ];
 
-/// Each event that a hook is wanted for, with its entry.
-pub(super) fn hook_entries(
-    client: HookClient,
-    command: &str,
-    extras: HookExtras,
-) -> Vec<(&'static str, Value)> {
-    let entry = |tools: Option<&str>| {
-        let timeout = if client == HookClient::Gemini { 10_000 } else { 10 };
-        let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
-        match (client, tools) {
-            (HookClient::Cursor, _) => json!({"command": command}),
-            (_, Some(tools)) => {
-                json!({"matcher": format!("^({tools}|.*lorekeep.*)$"), "hooks": hooks})
-            }
-            (_, None) => json!({"hooks": hooks}),
-        }
-    };
-    // Before a tool runs, the agent's own edit has not yet changed the file.
-    let ([start, prompt, tool, stop], tools) = match client {
-        HookClient::ClaudeCode => (
-            ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"],
-            "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
-        ),
-        HookClient::Codex => {
-            (["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"], "Bash|apply_patch")
-        }
-        HookClient::Gemini => (
-            ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"],
-            "read_file|write_file|replace|run_shell_command",
-        ),
-        HookClient::Cursor => (["sessionStart", "beforeSubmitPrompt", "postToolUse", "stop"], ""),
-    };
-    let is_cursor = client == HookClient::Cursor;
-    let events = [
-        (start, true),
-        ("PostCompact", client == HookClient::ClaudeCode),
-        ("PreCompress", client == HookClient::Gemini),
-        ("preCompact", is_cursor),
-        (prompt, extras.capture || extras.recall && !is_cursor),
-        (tool, true),
-        ("SubagentStart", matches!(client, HookClient::ClaudeCode | HookClient::Codex)),
-        ("afterAgentResponse", extras.capture && is_cursor),
-        (stop, !extras.no_reminder || extras.capture && !is_cursor),
-    ];
-    let wanted = events.into_iter().filter(|(_, is_wanted)| *is_wanted);
-    wanted.map(|(event, _)| (event, entry((event == tool).then_some(tools)))).collect()
-}
-
 /// Returns the folder in which the agent of this name keeps its settings.
 pub(crate) fn folder_of(name: &str) -> Option<PathBuf> {
-    Some((CLIENTS.iter().find(|client| client.name == name)?.folder)(&dirs::home_dir()?))
+    Some((CLIENTS.iter().find(|client| client.name == name)?.folder)(&std::env::home_dir()?))
 }
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

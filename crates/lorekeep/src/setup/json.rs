@@ -5,7 +5,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::wanted::{NAME, our_hook};
+use super::hooks;
+use super::wanted::NAME;
 
 /// These allow only what the clients themselves accept.
 const OPTIONS: ParseOptions = ParseOptions {
@@ -127,9 +128,8 @@ pub(super) fn with_hooks(
 
 /// Takes a hook or a group of them, and returns whether it had one of ours.
 fn remove_ours(node: CstNode) -> bool {
-    let is_ours = |node: &CstNode| {
-        node.to_serde_value().and_then(|hook| our_hook(hook["command"].as_str()?)).is_some()
-    };
+    let is_ours =
+        |node: &CstNode| node.to_serde_value().and_then(|hook| hooks::ours(&hook)).is_some();
     let group = node.as_object().and_then(|group| group.array_value("hooks"));
     let (ours, others): (Vec<_>, Vec<_>) =
         group.map(|group| group.elements()).unwrap_or_default().into_iter().partition(is_ours);

@@ -17,6 +17,18 @@ pub(crate) struct Server {
     pub(crate) arguments: Vec<String>,
 }
 
+impl Server {
+    /// Whether it runs this command of ours. Another project's program is also called `lorekeep`, but has
+    /// other commands.
+    pub(super) fn runs(&self, command: &str) -> bool {
+        let program = Path::new(&self.program);
+        let is_named =
+            program.file_name().is_some_and(|name| name.to_string_lossy().starts_with(NAME));
+        let is_ours = is_named || std::env::current_exe().is_ok_and(|own| own == program);
+        is_ours && self.arguments.iter().any(|word| word == command)
+    }
+}
+
 /// How a client is to run us.
 pub(crate) struct Wanted {
     /// The path is absolute, since a client that is started from a desktop has another `PATH`.
@@ -63,19 +75,15 @@ impl Wanted {
         Server { program: self.program.clone(), arguments: kept.unwrap_or(arguments) }
     }
 
-    pub(super) fn hook(&self, client: &str, extras: HookExtras) -> Result<String> {
+    pub(super) fn hook(&self, client: &str, extras: HookExtras) -> Server {
         let flags = [
             ("--recall", extras.recall),
             ("--capture", extras.capture),
             ("--no-reminder", extras.no_reminder),
         ];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag);
-        let words = self.arguments(&Vec::from_iter(["hook", client].into_iter().chain(flags)));
-        // Forward slashes work in every shell that Windows has.
-        let portable =
-            |word: &String| if cfg!(windows) { word.replace('\\', "/") } else { word.clone() };
-        let words = Vec::from_iter([&self.program].into_iter().chain(&words).map(portable));
-        Ok(shlex::try_join(words.iter().map(String::as_str))?)
+        let words = Vec::from_iter(["hook", client].into_iter().chain(flags));
+        Server { program: self.program.clone(), arguments: self.arguments(&words) }
     }
 }
 
@@ -84,12 +92,4 @@ pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
     let files = std::env::split_paths(&folders)
         .map(|folder| folder.join(format!("{program}{}", std::env::consts::EXE_SUFFIX)));
     files.filter(|file| file.is_absolute()).find(|file| file.is_file())
-}
-
-pub(super) fn our_hook(command: &str) -> Option<Server> {
-    let mut words = shlex::split(command)?.into_iter();
-    let hook = Server { program: words.next()?, arguments: words.collect() };
-    let is_ours = Path::new(&hook.program).file_name()?.to_str()?.starts_with(NAME)
-        && hook.arguments.first()? == "hook";
-    is_ours.then_some(hook)
 }

@@ -1,6 +1,5 @@
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use lorekeep_testkit::{Mock, Response, eventually, hub_response};
@@ -22,7 +21,10 @@ fn the_first_start_prints_a_token_once_and_stores_only_its_hash() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_data_folder_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::new();
     home.run(&["remember", "note"]);
     let paths =
@@ -46,6 +48,7 @@ fn status_and_stop_do_not_start_a_server() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no SIGTERM")]
 fn serve_ends_cleanly_on_a_signal_even_with_a_stream_open() {
     let home = Home::new();
     let mut server =

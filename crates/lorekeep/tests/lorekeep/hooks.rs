@@ -154,6 +154,9 @@ fn nothing_makes_a_hook_fail_or_hang() {
             "{words}"
         );
     }
+    if lorekeep_platform::IS_WINDOWS {
+        return;
+    }
     home.start();
     let pid = home.pid();
     signal(pid, "STOP");
@@ -200,4 +203,40 @@ fn words_said_twice_are_captured_twice_and_an_event_fired_twice_once() {
     // A hook that gave up is fired again here, and with no turn that is one more message.
     let first = count_after(None, "a");
     assert!(3 < first && first < count_after(None, "a"));
+}
+
+#[test]
+#[cfg(unix)]
+fn an_agent_that_runs_two_of_our_hooks_is_briefed_once() {
+    let home = Home::new();
+    home.run(&["remember", "Oaks shed late", "--pinned"]);
+    let briefs = |words: &str, input: &Value| {
+        answer(&home, words, "SessionStart", input.clone()).to_string().contains("Oaks shed late")
+    };
+    let (cursor, vscode) =
+        (json!({"cursor_version": "3.1"}), json!({"timestamp": "2026-03-14T09:30:00Z"}));
+    assert!(briefs("cursor", &cursor) && !briefs("claude-code", &cursor));
+    assert!(briefs("claude-code", &vscode) && briefs("claude-code --plugin", &json!({})));
+    home.run(&["setup", "vscode", "claude-code"]);
+    assert!(briefs("vscode", &vscode) && !briefs("claude-code", &vscode));
+    assert!(briefs("claude-code", &json!({})) && !briefs("claude-code --plugin", &json!({})));
+}
+
+#[test]
+fn vs_code_gets_a_files_notes_once_under_either_spelling_of_its_fields() {
+    let home = Home::new();
+    let shop = home.repository("shop", &["cart.rs"]);
+    shop.remember(&["Totals are in cents", "--path", "cart.rs"]);
+    let read =
+        json!({"tool_name": "read_file", "tool_input": {"filePath": shop.root.join("cart.rs")}});
+    assert!(context(&shop.hook("vscode", "PreToolUse", read.clone())).contains("in cents"));
+    assert_eq!(shop.hook("vscode", "PreToolUse", read), json!({}));
+    let edit = json!({
+        "hookEventName": "PreToolUse", "sessionId": "two", "cwd": shop.root, "tool_name": "editFiles", "tool_input": {"files": ["cart.rs"]},
+    });
+    lorekeep_testkit::eventually("the hook is in time", || {
+        String::from_utf8_lossy(&fire(&home, "vscode", &edit).stdout)
+            .contains("in cents")
+            .then_some(())
+    });
 }

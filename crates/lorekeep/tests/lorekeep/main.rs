@@ -5,6 +5,7 @@ mod backups;
 mod bridge;
 mod browsers;
 mod budgets;
+mod chatgpt;
 mod cli;
 mod code;
 mod commands;
@@ -40,6 +41,8 @@ mod replicas;
 mod resources;
 mod rest;
 mod retries;
+// On Windows, some agents' folders are the real user's, whatever the environment says.
+#[cfg(unix)]
 mod setup;
 mod snapshots;
 mod support;

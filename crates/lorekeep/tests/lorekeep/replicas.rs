@@ -237,3 +237,52 @@ fn writes_that_wait_for_the_lock_hold_up_no_read() {
     });
     assert_eq!(http.get("/stats")["memories"], 60);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL's programs and PgBouncer"]
+fn own_server_behind_pgbouncer_can_be_reindexed_and_restored() {
+    let cluster = Cluster::started();
+    let pooler = cluster.pooler();
+    let home = Home::new()
+        .with(DATABASE_URL, format!("{}?gssencmode=disable&client_encoding=UTF8", pooler.url));
+    let http = home.start();
+    // This makes the pooler open several connections, each of which keeps the server's name.
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            let (http, note) =
+                (&http, json!({"content": format!("Parcel {number} left the depot")}));
+            scope.spawn(move || http.api("POST", "/memories", note));
+        }
+    });
+    let backup = home.path().join("copy.db");
+    home.run(&["backup", "--out", backup.to_str().unwrap()]);
+    home.run(&["remember", "This one is too late"]);
+    home.run(&["reindex"]);
+    home.run(&["restore", backup.to_str().unwrap()]);
+    assert_eq!(home.json(&["recall", "depot"])["hits"].as_array().unwrap().len(), 8);
+    assert_eq!(home.json(&["status"])["memories"], 8);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs"]
+fn own_server_hears_nothing_from_an_idle_replica_which_a_call_wakes() {
+    let cluster = Cluster::create();
+    cluster.configure("log_statement = 'all'");
+    cluster.start();
+    let home = Home::with_model().with(DATABASE_URL, cluster.url());
+    let http = home.start();
+    http.api("POST", "/memories", json!({"content": "The bicycle has a flat tyre"}));
+    home.wait_until_embedded();
+    // This is longer than any background thread waits between two looks.
+    let statements = || cluster.log().matches("BEGIN").count();
+    eventually("the database is left alone", || {
+        let before = statements();
+        std::thread::sleep(std::time::Duration::from_secs(6));
+        (statements() == before).then_some(())
+    });
+    run_sql(
+        &cluster.url(),
+        "INSERT INTO lorekeep.jobs (kind, memory_id, run_at) SELECT 'embed', id, 0 FROM lorekeep.memories",
+    );
+    home.wait_until_embedded();
+}

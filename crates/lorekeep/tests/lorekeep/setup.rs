@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{BINARY, Bridge, Home};
 
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 15] = [
     (
         ".claude.json",
         "{\n  \"numStartups\": 1e3,\n  \"mcpServers\": {\n    \"other\": {\"command\": \"x\"}\n  }\n}",
@@ -30,6 +30,9 @@ const FILES: [(&str, &str); 12] = [
     ),
     (".config/zed/settings.json", "// mine\n{\n  \"vim_mode\": true,\n}\n"),
     (".config/opencode/opencode.jsonc", "{\"$schema\": \"x\"}"),
+    (".gemini/config/mcp_config.json", "{}"),
+    (".config/devin/mcp_config.json", "{}"),
+    (".local/share/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json", "{}"),
     (".claude/unrelated", "mine"),
 ];
 
@@ -61,7 +64,7 @@ fn every_agent_is_set_up_once_keeps_its_own_lines_and_is_put_back_byte_for_byte(
     home.run(&["setup"]);
     let after = all();
     assert!(!home.run(&["setup"]).contains("is set up") && all() == after);
-    for ((name, old), new) in FILES.iter().zip(&after).take(11) {
+    for ((name, old), new) in FILES.iter().zip(&after).take(14) {
         assert!(
             new.contains(BINARY)
                 && !new.contains("--recall")
@@ -86,12 +89,17 @@ fn every_agent_is_set_up_once_keeps_its_own_lines_and_is_put_back_byte_for_byte(
             .filter(|finding| finding["detail"].as_str().unwrap().starts_with("it has the tools")
                 && finding["verdict"] == "ok")
             .count(),
-        10
+        11
     );
 
     home.run(&["setup", "--undo"]);
     assert_eq!(all(), before);
-    for made in [".codex/hooks.json", ".cursor/hooks.json", ".claude.json.before-lorekeep"] {
+    for made in [
+        ".codex/hooks.json",
+        ".copilot/hooks/lorekeep.json",
+        ".cursor/hooks.json",
+        ".claude.json.before-lorekeep",
+    ] {
         assert!(!home.path().join(made).exists(), "{made}");
     }
 }
@@ -172,7 +180,7 @@ fn a_file_that_cannot_be_parsed_is_refused_and_the_other_agents_are_set_up() {
 #[test]
 fn our_entry_in_yaml_is_updated_in_place_and_keeps_its_other_fields() {
     let (home, name) = (Home::new(), ".continue/config.yaml");
-    let own = "name: x\nmcpServers:\n  - name: lorekeep # mine\n    command: /gone\n    args:\n      - old\n";
+    let own = "name: x\nmcpServers:\n  - name: lorekeep # mine\n    command: /gone/lorekeep\n    args:\n      - mcp\n";
     write(&home, name, &format!("{own}    env:\n      A: b\n  - name: other\n"));
     home.run(&["setup", "continue", "--yes"]);
     let text = read(&home, name);
@@ -182,7 +190,6 @@ fn our_entry_in_yaml_is_updated_in_place_and_keeps_its_other_fields() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_link_stays_a_link_and_a_remote_entry_stays_remote() {
     let home = Home::new();
     write(&home, "dotfiles/mcp.json", "{}");
@@ -199,4 +206,50 @@ fn a_link_stays_a_link_and_a_remote_entry_stays_remote() {
         read(&home, "dotfiles/mcp.json").contains("lorekeep")
             && !read(&home, ".codex/config.toml").contains("command")
     );
+}
+
+#[test]
+fn another_programs_entry_of_our_name_is_never_overwritten_or_removed() {
+    let entries = [
+        (
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"lorekeep": {"command": "uvx", "args": ["lorekeep", "serve"]}}}"#,
+        ),
+        (
+            ".codex/config.toml",
+            "[mcp_servers.lorekeep]\ncommand = 'lorekeep'\nargs = ['serve', '--transport', 'stdio']\n",
+        ),
+        (".continue/config.yaml", "mcpServers:\n- name: lorekeep\n  command: python\n"),
+    ];
+    let home = Home::new();
+    entries.iter().for_each(|(name, text)| write(&home, name, text));
+    assert_eq!(home.fail(&["setup"]).matches("runs another program").count(), 3);
+    home.run(&["setup", "--undo"]);
+    assert!(entries.iter().all(|(name, text)| read(&home, name) == *text));
+    assert!(home.run(&["doctor"]).contains("runs another program, `uvx lorekeep`"));
+}
+
+#[test]
+fn only_the_edition_that_is_installed_is_set_up() {
+    let home = Home::new();
+    let elsewhere = home.path().join("elsewhere");
+    let home = home.with("GEMINI_CLI_HOME", elsewhere);
+    write(&home, ".config/devin/other", "");
+    home.run(&["setup", "windsurf", "gemini"]);
+    for name in [".config/devin/mcp_config.json", "elsewhere/.gemini/settings.json"] {
+        assert_eq!(json(&home, name)["mcpServers"]["lorekeep"]["command"], BINARY);
+    }
+    assert!(!home.path().join(".codeium").exists() && !home.path().join(".gemini").exists());
+}
+
+#[test]
+fn the_plugin_has_the_hooks_that_setup_installs() {
+    let home = Home::new();
+    home.run(&["setup", "claude-code"]);
+    let own = json(&home, ".claude/settings.json")["hooks"].take();
+    let command = own["Stop"][0]["hooks"][0]["command"].to_string();
+    let expected = own.to_string().replace(&command, r#""lorekeep hook claude-code --plugin""#);
+    let plugin: Value =
+        serde_json::from_str(include_str!("../../../../plugin/hooks/hooks.json")).unwrap();
+    assert_eq!(plugin["hooks"].to_string(), expected);
 }

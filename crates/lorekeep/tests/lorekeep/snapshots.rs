@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, Http, initialize, rpc, tool_call};
 
-const PROFILES: [&str; 6] =
-    ["pamie", "epimneme", "persistent-memory", "braimory", "pervault", "server-memory"];
+const PROFILES: [&str; 7] =
+    ["pamie", "epimneme", "persistent-memory", "braimory", "pervault", "server-memory", "chatgpt"];
 
 /// Calls and their replies, with what differs from run to run replaced.
 struct Transcript {

@@ -242,3 +242,26 @@ fn erasing_a_user_with_the_owners_name_leaves_the_owners_memories() {
     home.run(&["user", "erase", "ana", "--shared"]);
     assert_eq!(home.texts(), ["The owner's"]);
 }
+
+#[test]
+fn a_call_for_a_user_is_theirs_alone_or_is_refused() {
+    let team = Team::new();
+    let issued = team.admin.api("POST", "/tokens", json!({"name": "app", "any_user": true}));
+    let app = Http::new(&team.admin.url, issued["token"].as_str().unwrap());
+    let for_user = |http: &Http, name| http.with("lorekeep-for-user", name);
+    for_user(&app, "ana").api(
+        "POST",
+        "/memories",
+        json!({"content": "Flies on Fridays", "project": "trips"}),
+    );
+    let count = |http: Http| http.get("/memories")["memories"].as_array().unwrap().len();
+    assert_eq!(
+        [for_user(&team.ana, "ana"), for_user(&app, "bob"), app.clone()].map(count),
+        [1, 0, 0]
+    );
+    for (http, name, status) in
+        [(&team.admin, "ana", 403), (&team.bob, "ana", 403), (&app, "", 400), (&app, "ana%20", 400)]
+    {
+        assert_eq!(for_user(http, name).send("GET", "/api/v1/memories", "").0, status, "{name}");
+    }
+}

@@ -9,6 +9,7 @@ use lorekeep_types::{CheckoutState, Error, Labels, Result, Seen, Zone, limits};
 use percent_encoding::percent_decode;
 
 use super::browser::{cookie_named, is_ui_path};
+use super::resource;
 use crate::App;
 use crate::http::connections::Peer;
 
@@ -22,7 +23,8 @@ pub(crate) fn address(app: &App, parts: &Parts) -> IpAddr {
 }
 
 pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
-    let mut labels = Labels { address: Some(address(app, parts)), ..Labels::default() };
+    let (address, server_url) = (Some(address(app, parts)), resource::base(&app.options, parts));
+    let mut labels = Labels { address, server_url, ..Labels::default() };
     for (name, field) in labels.by_header() {
         *field = label(&parts.headers, name)?;
     }
@@ -35,6 +37,8 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     // Persistent Memory Server's clients send these headers instead.
     labels.user = labels.user.or(label(&parts.headers, "x-user-id")?);
     labels.device = labels.device.or(label(&parts.headers, "x-device-name")?);
+    labels.for_user = for_user(&parts.headers)?;
+    labels.user = labels.for_user.clone().or(labels.user);
     labels.client = labels.client.or_else(|| default_client(parts));
     Ok(labels)
 }
@@ -43,6 +47,18 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
 fn timezone(parts: &Parts) -> Result<Option<Zone>> {
     let named = label(&parts.headers, Zone::HEADER)?.map(|name| name.parse()).transpose()?;
     Ok(named.or_else(|| cookie_named(parts, Zone::HEADER)?.parse().ok()))
+}
+
+/// A name that is tidied, as other labels are, could become another user's or nobody's.
+fn for_user(headers: &HeaderMap) -> Result<Option<String>> {
+    let Some(value) = headers.get(Labels::FOR_USER_HEADER) else { return Ok(None) };
+    let given = percent_decode(value.as_bytes()).decode_utf8_lossy();
+    let name = label(headers, Labels::FOR_USER_HEADER)?.filter(|name| *name == given);
+    name.map(Some).ok_or_else(|| {
+        Error::invalid(
+            "The Lorekeep-For-User header must be a name on one line, with no space at either end.",
+        )
+    })
 }
 
 fn saved_at(headers: &HeaderMap) -> Result<Option<Timestamp>> {

@@ -6,7 +6,7 @@ use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use lorekeep_engine::Principal;
-use lorekeep_types::{Error, ErrorCode, Permission, Result};
+use lorekeep_types::{Error, ErrorCode, Permission, Result, quoted};
 
 use super::headers::{basic, bearer, wants_html};
 use super::labels::{address, labels};
@@ -32,7 +32,7 @@ pub(crate) async fn authenticate(State(app): State<App>, request: Request, next:
     {
         return wait.into_response();
     }
-    let who = match identify(&app, &parts, token).await {
+    let who = match identify(&app, &parts, token).await.and_then(check_user) {
         Ok(who) => who,
         Err(error) if error.code == ErrorCode::Unauthorized => {
             if let Some(redirect) = browser::redirect_to_sign_in(&parts) {
@@ -70,6 +70,20 @@ async fn identify(app: &App, parts: &Parts, token: Option<String>) -> Result<Pri
         return Err(unauthorized("The token was issued for another address. Sign in again."));
     }
     Ok(who)
+}
+
+/// An application that names a user must never get the memories that all share instead.
+fn check_user(who: Principal) -> Result<Principal> {
+    match &who.labels().for_user {
+        Some(name) if who.bound_name() != Some(name) => {
+            let message = format!(
+                "The token cannot act for the user {}. Get one that can with `lorekeep token create NAME --any-user`.",
+                quoted(name)
+            );
+            Err(Error::new(ErrorCode::Forbidden, message))
+        }
+        _ => Ok(who),
+    }
 }
 
 async fn by_cookie(app: &App, parts: &Parts) -> Result<Option<Principal>> {

@@ -5,13 +5,14 @@ use std::str::FromStr;
 use axum::http::Uri;
 
 const LOOPBACK: &str = "loopback";
-const KNOWN: [&str; 6] = [
+const KNOWN: [&str; 7] = [
     LOOPBACK,
     "https://claude.ai/api/mcp/auth_callback",
     "https://chatgpt.com/connector_platform_oauth_redirect",
     "https://chatgpt.com/connector/oauth/*",
     "https://vscode.dev/redirect",
     "cursor://anysphere.cursor-mcp/oauth/callback",
+    "https://www.cursor.com/agents/mcp/oauth/callback",
 ];
 const MAX_BYTES: usize = 512;
 
@@ -98,6 +99,7 @@ fn only_listed_redirects_are_allowed() {
         "http://127.0.0.1",
         "http://[::1]:1/?a=b",
         "https://chatgpt.com/connector/oauth/Ab-3_x",
+        "https://www.cursor.com/agents/mcp/oauth/callback",
         "cursor://anysphere.cursor-mcp/oauth/callback",
     ];
     let refused = [

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::queue::JobKind;
 use crate::error::Result;
 use crate::sql::params;
 use crate::transaction::{Reader, Writer};
@@ -32,6 +33,21 @@ impl Reader<'_> {
     pub fn is_due(&self, job: ScheduledJob, now: Timestamp) -> Result<bool> {
         let sql = "SELECT 1 FROM chores WHERE name = ?1 AND due_at <= ?2";
         self.sql.exists(sql, params![job.name(), now])
+    }
+
+    /// Returns when a running task, a job of one of these kinds or a scheduled job next needs a server.
+    /// A scheduled job that is overdue does not count, since no server may be set to do it.
+    pub fn next_due(&self, kinds: &[JobKind], now: Timestamp) -> Result<Timestamp> {
+        let of_kind = |kind: &JobKind| {
+            format!(" UNION ALL SELECT MIN(run_at) FROM jobs WHERE kind = '{}'", kind.name())
+        };
+        let sql = format!(
+            "SELECT MIN(due) FROM (SELECT MIN(due_at) AS due FROM chores WHERE due_at > ?1
+                UNION ALL SELECT 0 FROM tasks WHERE task IS NOT NULL {}) AS times",
+            String::from_iter(kinds.iter().map(of_kind))
+        );
+        let due: Option<i64> = self.sql.value(&sql, params![now])?;
+        Ok(due.and_then(|due| Timestamp::from_microsecond(due).ok()).unwrap_or(Timestamp::MAX))
     }
 }
 

@@ -52,8 +52,9 @@ impl Store {
         let writer = Writer::new(reader, Budget::new(&self.waiting_writes));
         let outcome = work(&writer)?;
         writer.flush()?;
-        transaction.commit()?;
-        Ok(outcome)
+        let committed = transaction.commit();
+        self.commits.fetch_add(1, Ordering::Release);
+        Ok(committed.map(|()| outcome)?)
     }
 
     /// A failure is only logged, since the write before it is already committed.

@@ -1,6 +1,6 @@
 //! An open database.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -20,6 +20,7 @@ pub struct Store {
     pub(super) waiting_writes: AtomicUsize,
     /// When one of them last had to wait long.
     pub(super) last_long_wait: Mutex<Option<Instant>>,
+    pub(super) commits: AtomicU64,
 }
 
 impl Store {
@@ -31,7 +32,14 @@ impl Store {
     ) -> Result<Self> {
         let (backend, codec) = location.connect(key, migrations)?;
         let key = key.cloned();
-        Ok(Self { backend, codec, key, waiting_writes: 0.into(), last_long_wait: None.into() })
+        Ok(Self {
+            backend,
+            codec,
+            key,
+            waiting_writes: 0.into(),
+            last_long_wait: None.into(),
+            commits: 0.into(),
+        })
     }
 
     /// Runs `work` on one snapshot. It never waits for a writer.
@@ -46,6 +54,11 @@ impl Store {
     /// How many migrations the database has had.
     pub(crate) fn format(&self) -> Result<i64> {
         self.read(|reader| schema::format(reader.sql))
+    }
+
+    /// How many writes this server has committed, or may have.
+    pub fn commits(&self) -> u64 {
+        self.commits.load(Ordering::Acquire)
     }
 
     pub fn is_encrypted(&self) -> bool {

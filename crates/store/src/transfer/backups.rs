@@ -66,10 +66,7 @@ impl Backups {
 
     /// Creates the folder, for its owner alone.
     fn path_for(&self, reason: BackupReason, now: Timestamp) -> Result<PathBuf> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.0)?;
+        lorekeep_platform::create_private_folder(&self.0)?;
         Ok(self.0.join(format!("{PREFIX}{}-{}.db", now.strftime(TIME_FORMAT), reason.name())))
     }
 

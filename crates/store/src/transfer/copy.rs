@@ -179,7 +179,9 @@ impl Store {
     fn refuse_if_in_use(&self, reason: &str) -> Result<()> {
         match self.other_servers()? {
             0 => Ok(()),
-            _ => Err(StoreError::Refused(format!("{reason}. Stop every server first"))),
+            _ => Err(StoreError::Refused(format!(
+                "{reason}. Stop every server first. If they used a pooler, connect through it too"
+            ))),
         }
     }
 }

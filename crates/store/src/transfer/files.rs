@@ -1,6 +1,6 @@
 //! The files of an embedded database, replaced whole or not at all.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -16,17 +16,14 @@ pub fn write_atomically<T, E: From<std::io::Error>>(
 ) -> Result<T, E> {
     let temp = with_suffix(path, TEMP_SUFFIX);
     remove_database(&temp)?;
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(&temp)?;
+    lorekeep_platform::private_file().write(true).create_new(true).open(&temp)?;
     let outcome = write(&temp).and_then(|outcome| {
         OpenOptions::new().write(true).open(&temp)?.sync_all()?;
         // A log that is left of the old file would be played into the new.
         LOGS.iter().try_for_each(|log| remove_if_exists(&with_suffix(path, log)))?;
         fs::rename(&temp, path)?;
-        // Not every system can sync a folder.
-        _ = path.parent().map(|folder| File::open(folder)?.sync_all());
+        // Not every file system can sync a folder.
+        _ = path.parent().map(lorekeep_platform::sync_folder);
         Ok(outcome)
     });
     remove_database(&temp)?;

@@ -30,7 +30,10 @@ fn a_url_is_refused_or_shown_without_its_password() {
         shown("postgresql://me:hunter%402@db/lk?sslmode=verify-full&pool_size=8").unwrap(),
         "db:5432/lk db:5432/lk"
     );
+    let of_libpq = "gssencmode=disable&client_encoding=UTF8&keepalives_count=3&target_session_attrs=primary&ssl=true";
+    assert_eq!(shown(&format!("postgres://db/lk?{of_libpq}")).unwrap(), "db:5432/lk db:5432/lk");
     for (url, cause) in [
+        ("postgres://db/lk?password=hunter2&gssencmode=require", "cannot honour: gssencmode"),
         ("mysql://me:hunter2@db/lk", "must be like"),
         ("postgres://me:a@hunter2@db/lk", "%40"),
         ("postgres://me:a?hunter2@db/lk", "%3F"),

@@ -82,8 +82,14 @@ impl Embeddings {
                 Arc::clone(&embeddings.calls),
             );
             upgrade.start_if_wanted()?;
+            let watcher = background.wakeups.watcher();
+            // A model that is on its way arrives with no write, so only the wait for a move is idle.
+            let round = move |upgrade: &Upgrade| {
+                watcher.unless_idle(|| upgrade.start_if_wanted().map(|()| false))?;
+                upgrade.round()
+            };
             embeddings.upgrade =
-                Some(background.poll("upgrade", UPGRADE_POLL_INTERVAL, upgrade, Upgrade::round)?);
+                Some(background.repeat("upgrade", UPGRADE_POLL_INTERVAL, upgrade, round)?);
         }
         let max_workers = if embeddings.location == ModelLocation::Local { MAX_WORKERS } else { 1 };
         for _ in 0..embeddings.cores.min(max_workers) {
@@ -93,6 +99,7 @@ impl Embeddings {
                 signal: Arc::clone(&embeddings.signal),
                 calls: Arc::clone(&embeddings.calls),
                 upgrade: embeddings.upgrade.clone(),
+                watcher: background.wakeups.watcher(),
             };
             background.spawn("embedder", Arc::clone(&embeddings.signal), move || worker.run())?;
         }

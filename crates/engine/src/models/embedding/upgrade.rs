@@ -189,7 +189,6 @@ impl Upgrade {
 
     /// Embeds a few memories, or ends the move. Returns whether there was any work.
     pub(super) fn round(&self) -> Result<bool> {
-        self.start_if_wanted()?;
         let Some(Ok(model)) = self.next().map(|next| next.get()) else {
             return Ok(false);
         };

@@ -11,7 +11,7 @@ use lorekeep_types::{MemoryId, Result};
 
 use super::model::{MAX_YIELD, Missing, Model, ModelLocation};
 use super::upgrade::Upgrade;
-use crate::base::{ActiveCalls, Database, Signal, after, backoff, lease};
+use crate::base::{ActiveCalls, Database, Signal, Watcher, after, backoff, lease};
 use crate::models::loader::Loader;
 
 const BATCH_SIZE: usize = 32;
@@ -26,6 +26,7 @@ pub(super) struct Worker {
     pub(super) signal: Arc<Signal>,
     pub(super) calls: Arc<ActiveCalls>,
     pub(super) upgrade: Option<Arc<Upgrade>>,
+    pub(super) watcher: Watcher,
 }
 
 struct Task {
@@ -44,7 +45,11 @@ impl Worker {
     pub(super) fn run(self) {
         while !self.signal.is_stopping() {
             let notifications = self.signal.notifications();
-            match self.loader.get().map_or(Ok(false), |model| self.round(&model)) {
+            match self
+                .loader
+                .get()
+                .map_or(Ok(false), |model| self.watcher.unless_idle(|| self.round(&model)))
+            {
                 Ok(true) => {}
                 Ok(false) => self.signal.wait(notifications, POLL_INTERVAL),
                 Err(error) => {

@@ -63,29 +63,29 @@ impl AccessService {
     pub fn authenticate(&self, token: &str, labels: Labels) -> Result<Principal> {
         // Hashes are compared, so the time taken says nothing about the token.
         let hash = SecretHash::of(token);
-        let who = if self.keys.pairing_token == Some(hash) {
+        let (who, acts_for) = if self.keys.pairing_token == Some(hash) {
+            let acts_for = labels.for_user.clone();
             let owner = Principal::for_owner(hash, PAIRING_TOKEN, labels);
-            Principal { is_paired: true, ..owner }
+            (Principal { is_paired: true, ..owner }, acts_for)
         } else if let Some((_, scopes)) =
             self.keys.configured_token.as_ref().filter(|(own, _)| *own == hash)
         {
-            Principal::new(hash, CONFIGURED_TOKEN, scopes, labels)
+            (Principal::new(hash, CONFIGURED_TOKEN, scopes, labels), None)
         } else {
-            let (who, acts_for) =
-                self.db.read(|reader| self.authenticate_stored(reader, hash, labels))?;
-            match acts_for.map(|name| self.user_named(&name, &who)).transpose()?.flatten() {
-                Some(user) => who.bound_to(user, true),
-                None => who,
-            }
+            self.db.read(|reader| self.authenticate_stored(reader, hash, labels))?
+        };
+        let who = match acts_for.map(|name| self.user_named(&name, &who)).transpose()?.flatten() {
+            Some(user) => who.bound_to(user, true),
+            None => who,
         };
         Ok(self.defaults.apply(who))
     }
 
-    /// A user who is new is added, unless the caller could save nothing for them.
+    /// A user who is new is added, unless the caller could save nothing for them and need not be them.
     fn user_named(&self, name: &str, who: &Principal) -> Result<Option<User>> {
         check_name("user", name)?;
         Ok(match self.db.read(|reader| reader.user_named(name))? {
-            None if who.may(Permission::Write) => {
+            None if who.may(Permission::Write) || who.labels.for_user.is_some() => {
                 Some(self.db.store.write(|writer| writer.register_user(name, self.db.now()))?)
             }
             known => known,

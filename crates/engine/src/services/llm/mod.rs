@@ -8,4 +8,4 @@ mod task;
 mod worker;
 
 pub use worker::LlmOptions;
-pub(crate) use worker::LlmWorker;
+pub(crate) use worker::{LLM_JOBS, LlmWorker};

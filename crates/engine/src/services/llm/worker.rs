@@ -21,7 +21,7 @@ const MAX_WAIT: Duration = Duration::from_secs(6 * 3600);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Each try is a request, and so counts towards the cap.
 const MAX_PAUSE: Duration = Duration::from_secs(900);
-const JOBS: [JobKind; 3] = [JobKind::Settle, JobKind::Reflect, JobKind::Read];
+pub(crate) const LLM_JOBS: [JobKind; 3] = [JobKind::Settle, JobKind::Reflect, JobKind::Read];
 
 #[derive(Clone)]
 pub struct LlmOptions {
@@ -55,7 +55,8 @@ impl LlmWorker {
 
     pub(crate) fn status(&self, reader: &Reader<'_>, projects: &ProjectSet) -> Result<LlmStatus> {
         let usage = reader.llm_usage(self.db.now())?;
-        let backlogs = JOBS.iter().map(|kind| reader.backlog_at(*kind, projects, self.db.now()));
+        let backlogs =
+            LLM_JOBS.iter().map(|kind| reader.backlog_at(*kind, projects, self.db.now()));
         let backlogs: Vec<_> = backlogs.collect::<Result<_, _>>()?;
         Ok(LlmStatus {
             model: ModelStatus { name: self.llm.name(), health: self.outage.health() },
@@ -70,7 +71,9 @@ impl LlmWorker {
     /// Queues what the LLM has not read or given cues, and retries whatever has failed.
     pub(crate) fn backfill(&self) -> Result<()> {
         self.db.store.write_each_range(|writer, memories| {
-            JOBS.iter().try_for_each(|kind| writer.retry_failed_jobs(*kind, memories.clone()))?;
+            LLM_JOBS
+                .iter()
+                .try_for_each(|kind| writer.retry_failed_jobs(*kind, memories.clone()))?;
             writer.enqueue_unread(&KINDS_READ, memories)
         })?;
         let uncued = self.db.read(|reader| -> Result<_> {
@@ -130,7 +133,7 @@ impl LlmWorker {
     }
 
     fn due(&self, reader: &Reader<'_>, now: Timestamp) -> Result<Option<JobKind>> {
-        for kind in JOBS {
+        for kind in LLM_JOBS {
             if reader.has_due_job(kind, now)? {
                 return Ok((reader.llm_usage(now)?.requests < self.daily_cap).then_some(kind));
             }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::report::Report;
 use crate::folder::DataFolder;
-use crate::setup::{self, CLIENTS, Server, on_path};
+use crate::setup::{self, CLIENTS, Installed, Server, on_path};
 
 pub(super) fn check(report: &mut Report, folder: &Path) {
-    let home = dirs::home_dir().unwrap_or_default();
+    let home = std::env::home_dir().unwrap_or_default();
     let installed = Vec::from_iter(CLIENTS.iter().filter(|client| client.is_installed(&home)));
     if installed.is_empty() {
         let fix = "Run `lorekeep setup NAME`, or have yours run `lorekeep mcp`.";
@@ -18,11 +18,25 @@ pub(super) fn check(report: &mut Report, folder: &Path) {
 
 fn agent(report: &mut Report, client: &'static setup::Client, home: &Path, folder: &Path) {
     let (title, again) = (client.title, format!("Run `lorekeep setup {}`.", client.name));
-    let (mut commands, mut has_tools, mut has_hooks) = (Vec::new(), false, false);
+    let (mut commands, mut has_tools, mut has_hooks) = (Vec::new(), true, false);
+    if client.has_plugin(home) {
+        return match on_path("lorekeep") {
+            Some(_) => report.ok(title, "it has the plugin"),
+            None => report.fault(
+                title,
+                "its plugin runs lorekeep, which is not on the PATH",
+                "Put it there.",
+            ),
+        };
+    }
     for part in client.parts(home) {
         match part.read() {
+            Ok(Installed { foreign: Some(command), .. }) => {
+                let detail = format!("its entry lorekeep runs another program, `{command}`");
+                return report.warn(title, detail, &format!("Rename that entry. {again}"));
+            }
             Ok(present) => {
-                has_tools |= present.server.is_some() || present.is_remote;
+                has_tools &= !part.lists_servers() || present.server.is_some() || present.is_custom;
                 has_hooks |= !present.hooks.is_empty();
                 commands.extend(present.server.into_iter().chain(present.hooks));
             }

@@ -211,8 +211,7 @@ fn language_model(report: &mut Report, stats: &Stats, provider: Option<Provider>
 }
 
 fn privacy(report: &mut Report, folder: &Path) {
-    #[cfg(unix)]
-    if folder.metadata().is_ok_and(|own| std::os::unix::fs::MetadataExt::mode(&own) & 0o022 != 0) {
+    if folder.metadata().is_ok_and(|own| lorekeep_platform::is_writable_by_others(&own)) {
         let path = folder.to_string_lossy();
         let fix = format!("Run: chmod 700 {}", shlex::try_quote(&path).unwrap_or_default());
         return report.warn("Data folder", "other users can write to it", &fix);

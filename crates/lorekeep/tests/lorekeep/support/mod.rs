@@ -11,6 +11,7 @@ use std::process::{Command, Output, Stdio};
 pub(crate) use bridge::Bridge;
 pub(crate) use folder::{Folder, heading};
 pub(crate) use http::Http;
+use lorekeep_platform::IS_WINDOWS;
 use lorekeep_testkit::{eventually, model_dir};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -64,7 +65,8 @@ impl Home {
         let mut command = Command::new(&self.binary);
         command.args(arguments).env_clear().envs(self.variables.iter().cloned());
         command
-            .env("HOME", self.path())
+            .env(if IS_WINDOWS { "USERPROFILE" } else { "HOME" }, self.path())
+            .envs(system_variables())
             .env("LOREKEEP_DATA_DIR", self.data())
             .current_dir(self.path())
             .stdin(Stdio::null());
@@ -134,9 +136,16 @@ impl Drop for Home {
         _ = Command::new(BINARY)
             .arg("stop")
             .env_clear()
+            .envs(system_variables())
             .env("LOREKEEP_DATA_DIR", self.data())
             .output();
     }
+}
+
+/// Without these, a program on Windows has no sockets and no temporary files.
+fn system_variables() -> impl Iterator<Item = (&'static str, OsString)> {
+    let names = ["SYSTEMROOT", "TEMP"].into_iter().filter(|_| IS_WINDOWS);
+    names.filter_map(|name| Some((name, std::env::var_os(name)?)))
 }
 
 /// The name and the binary of the release that `scripts/record-release` is recording.
@@ -159,8 +168,12 @@ fn failure(command: &mut Command) -> String {
     String::from_utf8(stderr).unwrap()
 }
 
+/// On Windows, every signal kills.
 pub(crate) fn signal(pid: u64, name: &str) {
-    succeed(Command::new("sh").arg("-c").arg(format!("kill -{name} {pid}")));
+    match IS_WINDOWS {
+        true => succeed(Command::new("taskkill").args(["/F", "/PID", &pid.to_string()])),
+        false => succeed(Command::new("sh").arg("-c").arg(format!("kill -{name} {pid}"))),
+    };
 }
 
 pub(crate) fn rpc(method: &str, params: Value) -> Value {

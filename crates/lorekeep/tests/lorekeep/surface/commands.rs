@@ -1,7 +1,6 @@
 //! Commands, flags and settings, as `--help` lists them.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::process::Command;
 
 use regex::Regex;
@@ -121,7 +120,10 @@ fn add_setting(surface: &mut Surface, home: &Home, entry: &Entry<'_>) {
     let says = |command: &mut Command, words: String| {
         String::from_utf8_lossy(&command.output().unwrap().stderr).contains(&words)
     };
-    let not_text = OsString::from_vec(vec![0xFF]);
+    #[cfg(unix)]
+    let not_text: OsString = std::os::unix::ffi::OsStringExt::from_vec(vec![0xFF]);
+    #[cfg(windows)]
+    let not_text: OsString = std::os::windows::ffi::OsStringExt::from_wide(&[0xD800]);
     let is_a_variable = says(
         home.command(&["status"]).env(&variable, not_text),
         format!("{variable} is not valid"),

@@ -114,10 +114,13 @@ impl Backend for Postgres {
         true
     }
 
+    /// A pooler's idle connection keeps the name of its last user, who may be long gone, so behind one
+    /// only those at work count. A pooler gives itself away by setting our name after it has connected.
     fn other_servers(&self) -> Result<u64> {
         self.begin_read()?.value(
             "SELECT COUNT(DISTINCT application_name) FROM pg_stat_activity
-             WHERE datname = current_database() AND starts_with(application_name, ?1) AND NOT starts_with(application_name, ?1 || ?2)",
+             WHERE datname = current_database() AND starts_with(application_name, ?1) AND NOT starts_with(application_name, ?1 || ?2)
+               AND (state <> 'idle' OR (SELECT source FROM pg_settings WHERE name = 'application_name') = 'client')",
             params![self.store_name.as_str(), self.server_name.as_str()],
         )
     }

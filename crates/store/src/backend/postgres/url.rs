@@ -12,6 +12,21 @@ use tokio_postgres::config::{Host, SslMode};
 const DEFAULT_POOL_SIZE: usize = 16;
 /// How long a server may take to show that it is there.
 pub(super) const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
+/// To ignore one of these would weaken the connection, or fail later and less clearly.
+const UNSUPPORTED: [&str; 12] = [
+    "gssencmode",
+    "passfile",
+    "replication",
+    "require_auth",
+    "requirepeer",
+    "service",
+    "ssl_max_protocol_version",
+    "ssl_min_protocol_version",
+    "sslcertmode",
+    "sslcrl",
+    "sslcrldir",
+    "sslpassword",
+];
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct PostgresUrl {
@@ -65,7 +80,23 @@ impl FromStr for PostgresUrl {
                     let size = value.parse().ok().filter(|size| (4..=256).contains(size));
                     pool_size = size.ok_or("must have a pool_size from 4 to 256")?;
                 }
-                _ if format!("postgres://?{pair}").parse::<Config>().is_ok() => others.push(pair),
+                "ssl" if value == "true" => mode = Some("require".to_owned()),
+                "requiressl" if value == "1" => mode = Some("require".to_owned()),
+                "keepalives_count" if value.parse::<u32>().is_ok() => {
+                    others.push(format!("keepalives_retries={value}"))
+                }
+                "target_session_attrs" if value == "primary" => {
+                    others.push(format!("{name}=read-write"))
+                }
+                _ if format!("postgres://?{pair}").parse::<Config>().is_ok() => {
+                    others.push(pair.to_owned())
+                }
+                _ if changes_nothing(name, &value) => {}
+                _ if UNSUPPORTED.contains(&name) => {
+                    return Err(format!(
+                        "has a parameter of libpq's that Lorekeep cannot honour: {name}"
+                    ));
+                }
                 // The name is not shown, since it may be the rest of a password.
                 _ if query.contains("password=") => {
                     let rule = "has an unknown parameter, or an & that is not written as %26";
@@ -99,6 +130,28 @@ impl FromStr for PostgresUrl {
         }
         Ok(Self { config: Box::new(with_defaults(config)), tls, pool_size })
     }
+}
+
+/// The driver lacks these parameters of libpq's, but already does what they ask. It always speaks UTF-8,
+/// TLS 1.2 or later, and no GSSAPI.
+fn changes_nothing(name: &str, value: &str) -> bool {
+    matches!(
+        (name, value),
+        (
+            "client_encoding"
+                | "fallback_application_name"
+                | "gssdelegation"
+                | "gsslib"
+                | "krbsrvname"
+                | "sslcompression"
+                | "sslsni",
+            _
+        ) | ("gssencmode", "disable" | "prefer")
+            | ("requiressl", "0")
+            | ("ssl_min_protocol_version", "TLSv1" | "TLSv1.1" | "TLSv1.2")
+            | ("ssl_max_protocol_version", "TLSv1.3")
+            | ("sslcertmode", "allow")
+    )
 }
 
 fn with_defaults(mut config: Config) -> Config {
