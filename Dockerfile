@@ -1,10 +1,10 @@
-FROM rust:1.95-bookworm AS build
+FROM rust:1.95-trixie AS build
 WORKDIR /source
 COPY . .
 RUN cargo build --release --locked -p lorekeep && mkdir /data
 
 # It has the C library and the root certificates, and no shell.
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /source/target/release/lorekeep /usr/local/bin/lorekeep
 COPY --from=build --chown=65532:65532 --chmod=700 /data /data
 ENV LOREKEEP_ADDR=0.0.0.0:7411 LOREKEEP_DATA_DIR=/data LOREKEEP_MODEL_DIR=/data/models

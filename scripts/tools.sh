@@ -56,13 +56,14 @@ need_node() {
 # Each install ends by keeping a copy of its lock file, so a matching copy means it is complete.
 need_node_packages() {
   need_node
-  local installed=$clients/node_modules/.installed-lock
-  if ! cmp -s "$clients/package-lock.json" "$installed"; then
+  local folder
+  for folder in "$clients" clients/typescript; do
+    cmp -s "$folder/package-lock.json" "$folder/node_modules/.installed-lock" && continue
     has npm || die "npm is missing. Install it with Node.js and run this again."
     step "Installing npm packages"
-    (cd "$clients" && npm ci --no-audit --no-fund)
-    cp "$clients/package-lock.json" "$installed"
-  fi
+    (cd "$folder" && npm ci --no-audit --no-fund)
+    cp "$folder/package-lock.json" "$folder/node_modules/.installed-lock"
+  done
   PATH=$PWD/$clients/node_modules/.bin:$PATH
 }
 

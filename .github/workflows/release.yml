@@ -11,42 +11,45 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: The tag is the version
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - uses: mamba-org/setup-micromamba@v2
-      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
-      - run: .ci/run
-        shell: bash -el {0}
+
+  test:
+    needs: check
+    uses: ./.github/workflows/test.yml
 
   archive:
     strategy:
       matrix:
-        # The oldest Linux, since a binary needs a C library as new as the one it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        include:
+          # A binary needs a C library as new as the one it was built with, and these have glibc 2.28.
+          - { os: ubuntu-24.04, container: quay.io/pypa/manylinux_2_28_x86_64 }
+          - { os: ubuntu-24.04-arm, container: quay.io/pypa/manylinux_2_28_aarch64 }
+          - { os: macos-26 }
+          - { os: macos-26-intel }
+          - { os: windows-2025 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - name: Build without NASM, and with a Perl that OpenSSL takes
-        if: runner.os == 'Windows'
-        run: printf '%s\n' AWS_LC_SYS_PREBUILT_NASM=1 OPENSSL_SRC_PERL=C:/Strawberry/perl/bin/perl.exe >>"$GITHUB_ENV"
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/rust
       - run: scripts/package
       - name: It remembers and recalls
         run: |
           target/release/lorekeep remember "Tea is at four" >/dev/null
           target/release/lorekeep recall tea | grep four
           target/release/lorekeep stop
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: target/dist/*
 
   image:
-    needs: [check, archive]
+    needs: [test, archive]
     strategy:
       matrix:
         include:
@@ -57,8 +60,8 @@ jobs:
       contents: read
       packages: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: docker/login-action@v3
+      - uses: actions/checkout@v6
+      - uses: docker/login-action@v4
         with:
           registry: ghcr.io
           username: ${{ github.actor }}
@@ -76,12 +79,12 @@ jobs:
       contents: write
       packages: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
         with:
           path: target/dist
           merge-multiple: true
-      - uses: docker/login-action@v3
+      - uses: docker/login-action@v4
         with:
           registry: ghcr.io
           username: ${{ github.actor }}
@@ -96,5 +99,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           scripts/formula "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "${GITHUB_REF_NAME#v}" >target/dist/lorekeep.rb
+          sed "s|@RELEASE@|$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME|" \
+            packaging/install.sh >target/dist/install.sh
           cat target/dist/*.sha256 >target/dist/SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --generate-notes target/dist/*

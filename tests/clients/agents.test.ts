@@ -1,4 +1,4 @@
-// The real Claude Code and Codex, with a stub for their model.
+// The real agents, with a stub for their model.
 
 import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
@@ -35,8 +35,8 @@ const PIN = "Never lift over the canteen";
 const REMINDER = "Nothing from this conversation is saved";
 
 /** The repository has a pin, and a note on a file that has since been renamed to `crane.rs`. */
-async function inARepository(context: TestContext): Promise<Agents> {
-  const agents = await Agents.create(context);
+async function inARepository(context: TestContext, names?: string[]): Promise<Agents> {
+  const agents = await Agents.create(context, names);
   const git = (...args: string[]) =>
     agents.run("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args]);
   await writeFile(join(agents.cwd, "hoist.rs"), "fn lift() {}\n");
@@ -112,4 +112,27 @@ test("a subagent of either gets the pins", async (context) => {
     const own = requests.find((request) => request.includes(task) && !request.includes("Go on"));
     assert.match(own ?? "", new RegExp(`has these pinned.*${PIN}`));
   }
+});
+
+test("the plugin gives Claude Code the tools, the skill and one briefing", async (context) => {
+  const agents = await inARepository(context, []);
+  await agents.installPlugin();
+  const requests = await agents.claude(["recall", { query: "hoist brake" }]);
+  assert.deepEqual([counts(requests, PIN)[0], counts(requests, FILE_NOTE).at(-1)], [1, 1]);
+  assert.match(requests[0] ?? "", /lorekeep:memory/);
+  assert.match(await agents.lorekeep("setup"), /Claude Code: it has the plugin/);
+  await agents.lorekeep("setup", "claude-code");
+  assert.equal(counts(await agents.claude(), PIN)[0], 1);
+});
+
+test("Gemini CLI is briefed, gets a file's notes, and saves what OpenCode recalls", async (context) => {
+  const agents = await inARepository(context, ["gemini", "opencode"]);
+  const requests = await agents.gemini(
+    ["read_file", { file_path: "crane.rs" }],
+    ["remember", { content: "Winches are serviced every second Tuesday" }],
+  );
+  assert.deepEqual(counts(requests, PIN).slice(0, 2), [1, 1]);
+  assert.deepEqual(counts(requests, FILE_NOTE).slice(0, 2), [0, 1]);
+  const ofOpenCode = await agents.opencode(["recall", { query: "winch maintenance" }]);
+  assert.match(ofOpenCode.at(-1) ?? "", /second Tuesday/);
 });

@@ -1,7 +1,7 @@
-// Runs the real Claude Code and Codex, set up by `lorekeep setup` in a home of their own.
+// Runs the real Claude Code, Codex, Gemini CLI and OpenCode, set up by `lorekeep setup` in a home of their own.
 
 import { execFile, spawn } from "node:child_process";
-import { appendFile, mkdir } from "node:fs/promises";
+import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
@@ -12,6 +12,13 @@ import { type Step, stubModel } from "./stub-model.ts";
 const PACKAGES = join(import.meta.dirname, "node_modules");
 const CLAUDE = join(PACKAGES, "@anthropic-ai/claude-code/cli-wrapper.cjs");
 const CODEX = join(PACKAGES, "@openai/codex/bin/codex.js");
+const GEMINI = join(PACKAGES, "@google/gemini-cli/bundle/gemini.js");
+const OPENCODE = join(PACKAGES, `opencode-${process.platform}-${process.arch}/bin/opencode`);
+const CLAUDE_OFFLINE = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  DISABLE_TELEMETRY: "1",
+  DISABLE_AUTOUPDATER: "1",
+};
 const CODEX_OFFLINE = [
   "analytics.enabled=false",
   "check_for_update_on_startup=false",
@@ -28,15 +35,16 @@ export class Agents {
   /** The agents work here. */
   readonly cwd: string;
   readonly #lorekeep: Lorekeep;
+  #more: Env = {};
 
-  static async create(context: TestContext): Promise<Agents> {
+  static async create(context: TestContext, names = ["claude-code", "codex"]): Promise<Agents> {
     const lorekeep = await Lorekeep.create();
     context.after(() => lorekeep.remove());
     await lorekeep.start();
     await lorekeep.settle();
     const agents = new Agents(lorekeep);
     await Promise.all([mkdir(agents.home), mkdir(agents.cwd)]);
-    await agents.lorekeep("setup", "claude-code", "codex");
+    if (names.length) await agents.lorekeep("setup", ...names);
     return agents;
   }
 
@@ -46,7 +54,25 @@ export class Agents {
   }
 
   get #env(): Env {
-    return { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+    return { HOME: this.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, ...this.#more };
+  }
+
+  /** Installs the plugin from this repository, on a machine that has `lorekeep` on its PATH. */
+  async installPlugin(): Promise<void> {
+    const { command, env } = this.#lorekeep.bridge;
+    this.#more = {
+      PATH: `${dirname(command)}:${this.#env.PATH}`,
+      LOREKEEP_DATA_DIR: env.LOREKEEP_DATA_DIR,
+    };
+    const root = join(import.meta.dirname, "../..");
+    for (const args of [
+      ["validate", root],
+      ["validate", join(root, "plugin")],
+      ["marketplace", "add", root],
+      ["install", "lorekeep@lorekeep"],
+    ]) {
+      await this.run(process.execPath, [CLAUDE, "plugin", ...args], CLAUDE_OFFLINE);
+    }
   }
 
   async run(program: string, args: string[], more: Env = {}): Promise<string> {
@@ -61,16 +87,14 @@ export class Agents {
     return this.run(command, args, { LOREKEEP_DATA_DIR: env.LOREKEEP_DATA_DIR });
   }
 
-  /** This and `codex` return the requests that the agent's model got. */
+  /** This and the next three return the requests that the agent's model got. */
   async claude(...steps: Step[]): Promise<string[]> {
     const { url, requests } = await stubModel(steps);
-    const allowed = "mcp__lorekeep,Read,Edit,Agent";
+    const allowed = "mcp__lorekeep,mcp__plugin_lorekeep_lorekeep,Read,Edit,Agent";
     await this.run(process.execPath, [CLAUDE, "-p", "Go on", "--allowedTools", allowed], {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "stub",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_TELEMETRY: "1",
-      DISABLE_AUTOUPDATER: "1",
+      ...CLAUDE_OFFLINE,
     });
     return requests;
   }
@@ -86,6 +110,48 @@ export class Agents {
     ]);
     const mode = ["--skip-git-repo-check", "--sandbox", "workspace-write"];
     await this.run(process.execPath, [CODEX, "exec", ...mode, ...settings, "Go on"]);
+    return requests;
+  }
+
+  async gemini(...steps: Step[]): Promise<string[]> {
+    const { url, requests } = await stubModel(steps);
+    const file = join(this.home, ".gemini/settings.json");
+    const offline = {
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      security: { auth: { selectedType: "gemini-api-key" }, folderTrust: { enabled: false } },
+      tools: { useRipgrep: false },
+    };
+    await writeFile(
+      file,
+      JSON.stringify({ ...JSON.parse(await readFile(file, "utf8")), ...offline }),
+    );
+    await this.run(process.execPath, [GEMINI, "--yolo", "--model", "stub", "--prompt", "Go on"], {
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: "stub",
+      GEMINI_CLI_NO_RELAUNCH: "true",
+    });
+    return requests;
+  }
+
+  async opencode(...steps: Step[]): Promise<string[]> {
+    const { url, requests } = await stubModel(steps);
+    const provider = {
+      npm: "@ai-sdk/anthropic",
+      options: { baseURL: `${url}/v1`, apiKey: "stub" },
+      models: { stub: {} },
+    };
+    await this.run(
+      OPENCODE,
+      ["run", "--pure", "--title", "Test", "--model", "stub/stub", "Go on"],
+      {
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { stub: provider } }),
+        OPENCODE_DISABLE_AUTOUPDATE: "1",
+        OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+        OPENCODE_DISABLE_MODELS_FETCH: "1",
+        npm_config_offline: "true",
+      },
+    );
     return requests;
   }
 

@@ -1,5 +1,5 @@
 // A model that makes a list of calls, each once its tool is offered, and then says "Done". It streams as
-// Anthropic's Messages API and OpenAI's Responses API do.
+// Anthropic's Messages API, OpenAI's Responses API and Google's Gemini API do.
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -7,16 +7,19 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 
-type Event = { type: string } & Record<string, unknown>;
-type Tool = { name?: string; tools?: Tool[] };
+type Event = { type?: string } & Record<string, unknown>;
+type Tool = { name?: string; tools?: Tool[]; functionDeclarations?: Tool[] };
 type Call = { name: string; namespace?: string; arguments: string };
 
 /** A tool of Lorekeep's or of the agent's own, with its arguments. */
 export type Step = [tool: string, args: object];
 
 function offered(tools: Tool[], wanted: string): Omit<Call, "arguments"> | undefined {
-  for (const { name = "", tools: inner } of tools) {
-    if (name === `mcp__lorekeep__${wanted}` || (name === wanted && !inner)) return { name };
+  const all = tools.flatMap((tool) => tool.functionDeclarations ?? tool);
+  for (const { name = "", tools: inner } of all) {
+    // Each agent puts its own prefix before the name of a server's tool.
+    if (new RegExp(`lorekeep_+${wanted}$`).test(name) || (name === wanted && !inner))
+      return { name };
     if (inner?.some((tool) => tool.name === wanted)) {
       return { name: wanted, namespace: name };
     }
@@ -64,13 +67,26 @@ function response(call?: Call): Event[] {
   ];
 }
 
+function candidate(call?: Call): Event[] {
+  const part = call
+    ? { functionCall: { name: call.name, args: JSON.parse(call.arguments) } }
+    : { text: "Done" };
+  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
+}
+
+const APIS: Record<string, (call?: Call) => Event[]> = {
+  "/v1/messages": message,
+  "/v1/responses": response,
+  "/v1beta/models/stub:streamGenerateContent": candidate,
+};
+
 /** `requests` gets the body of each. */
 export async function stubModel(steps: Step[]) {
   const requests: string[] = [];
   const left = [...steps];
   const server = createServer(async (request, reply) => {
-    const [body, path] = [await text(request), request.url?.split("?")[0]];
-    if (request.method !== "POST" || (path !== "/v1/messages" && path !== "/v1/responses")) {
+    const [body, api] = [await text(request), APIS[request.url?.split("?")[0] ?? ""]];
+    if (request.method !== "POST" || !api) {
       reply.writeHead(404).end();
       return;
     }
@@ -78,11 +94,13 @@ export async function stubModel(steps: Step[]) {
     const next = left[0];
     const found = next && offered(JSON.parse(body).tools ?? [], next[0]);
     const call = found && { ...found, arguments: JSON.stringify(left.shift()?.[1]) };
-    const events = path === "/v1/messages" ? message(call) : response(call);
     reply.writeHead(200, { "content-type": "text/event-stream" });
-    reply.end(
-      events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""),
-    );
+    for (const event of api(call)) {
+      reply.write(
+        `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+      );
+    }
+    reply.end();
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };

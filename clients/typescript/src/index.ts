@@ -1,0 +1,3 @@
+export { Lorekeep, type LorekeepOptions } from "./client.ts";
+export * from "./errors.ts";
+export type * from "./types.ts";
