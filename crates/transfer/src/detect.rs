@@ -143,9 +143,8 @@ fn read_text(text: &str, path: &Path, is_prose: bool, batch: &mut ImportBatch) -
                 .into())
         }
         _ => {
-            let by_name = plain::text_columns(&batch.options).into_iter().find_map(|names| {
-                delimited::rows(data, |name| names.iter().any(|own| own == name))
-            });
+            let names = plain::text_columns(&batch.options).concat();
+            let by_name = delimited::rows(data, |name| names.iter().any(|own| own == name));
             // Without a known column, the rows are read only so that the refusal can list theirs.
             match by_name.or_else(|| is_a_table.then(|| delimited::rows(data, |_| true))?) {
                 Some(rows) => read_rows(rows?, batch),

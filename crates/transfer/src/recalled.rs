@@ -37,10 +37,15 @@ pub fn original_text(message: &str) -> Option<String> {
         };
         [opening(&format!("{TAG}|{REQUEST_TAG}")), opening(CLIENT_TAGS)]
     });
+    // Claude Code adds a line of its own after the tag.
+    if message.trim_start().starts_with("<task-notification>") {
+        return None;
+    }
     // Ours go first, since stored text may hold a client's closing tag.
     let [ours, clients] = &*OPENINGS;
     let text = unwrapped(message, ours);
     let text = typed_command(&text) + &unwrapped(&text, clients);
+    let text = text.replace("<user-memory-input>", "").replace("</user-memory-input>", "");
     // This comes last, since injected text may mention the private tag and leave it open.
     let text = without_private(&text);
     // A reply of ours that was pasted or repeated runs to the next blank line outside a memory.

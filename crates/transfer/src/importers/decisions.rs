@@ -78,7 +78,19 @@ pub(super) fn add(
 }
 
 fn status_of(fields: &Row, content: &str) -> String {
-    fields.text("status").or_else(|| Some(field(content, "status")?.to_owned())).unwrap_or_default()
+    let written = || {
+        let first = field(content, "status")?;
+        // A successor is often added below the first status, which stays.
+        let below = content.lines().skip_while(|line| !line.contains(first)).skip(1);
+        let mut below = below
+            .take_while(|line| !line.starts_with('#'))
+            .map(|line| line.trim_start_matches(['*', '-', ' ']));
+        let names_one = |line: &&str| {
+            SUPERSEDED.iter().any(|word| line.to_lowercase().starts_with(&format!("{word} by ")))
+        };
+        Some(below.find(names_one).unwrap_or(first).to_owned())
+    };
+    fields.text("status").or_else(written).unwrap_or_default()
 }
 
 /// Returns the name of the file that the status links to, or else the number that it gives.

@@ -17,6 +17,8 @@ pub(crate) const CONTENT: [&str; 7] =
     ["content", "text", "memory", "body", "note", "notes", "message"];
 /// A tracker has none of those, and a ticket may have only its summary.
 const TICKET_CONTENT: [&str; 2] = ["description", "summary"];
+/// A row whose text is blank may still say something in one of these.
+const OTHER_CONTENT: [&str; 4] = ["description", "summary", "title", "name"];
 /// A tracker's names for our columns.
 const TICKET_COLUMNS: [(&str, &str); 2] = [("summary", "title"), ("labels", "tags")];
 const TICKET_KEY: &str = "issue_key";
@@ -82,9 +84,10 @@ fn date_order<'a>(
 }
 
 fn add(batch: &mut ImportBatch, mut row: Row, text_columns: &[&str], dates: Dates) -> Result<()> {
-    let is_a_ticket = text_columns != CONTENT;
-    let content = take(&mut row, text_columns)
-        .or_else(|| take(&mut row, &["summary", "title"]).filter(|_| is_a_ticket));
+    let has_a_key = text_columns == CONTENT && row.has(TICKET_KEY) && row.has(TICKET_CONTENT[0]);
+    let is_a_ticket = text_columns != CONTENT || has_a_key;
+    let content = take(&mut row, if has_a_key { &TICKET_CONTENT } else { text_columns })
+        .or_else(|| take(&mut row, &OTHER_CONTENT));
     let Some(content) = content else { return batch.skip("it has no text") };
     for (theirs, ours) in TICKET_COLUMNS {
         if is_a_ticket

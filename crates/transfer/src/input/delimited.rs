@@ -58,23 +58,24 @@ fn below(
         name => name,
     };
     let columns = (1..).zip(header).map(name).collect_vec();
-    let (mut rows, mut last) = (Vec::new(), "");
+    let mut rows = Vec::new();
     for record in records.filter(|record| record != header) {
         let (line, byte) =
             record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-        last = text.get(byte..).unwrap_or_default();
+        let rest = text.get(byte..).unwrap_or_default();
         // A record is taken to start where the one before it ended.
-        rows.push((
-            line + last.len() - last.trim_start_matches('\n').len(),
-            row(&columns, &record),
-        ));
+        let line = line + rest.len() - rest.trim_start_matches('\n').len();
+        // The reader takes the rows that follow such a quote for part of its cell.
+        let is_open = |cell: &str| {
+            cell.trim().contains('\n')
+                && !rest.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+        };
+        if record.iter().any(is_open) {
+            return Err(format!("line {line} opens a quote that is never closed"));
+        }
+        rows.push((line, row(&columns, &record)));
     }
-    // The reader takes all that follows such a quote for one cell.
-    let is_open = last.matches('"').count() % 2 == 1 && last.trim().contains('\n');
-    match rows.last().filter(|_| is_open) {
-        Some((line, _)) => Err(format!("line {line} opens a quote that is never closed")),
-        None => Ok(rows),
-    }
+    Ok(rows)
 }
 
 /// The filled cells of a column that repeats become a list.

@@ -40,7 +40,8 @@ impl Selection {
         let (name, has) =
             (name_of(file), |name: &str| self.files.contains(&file.with_file_name(name)));
         let is_beside_chats =
-            file.parent().is_some_and(|folder| self.chat_exports.contains(folder));
+            file.parent().is_some_and(|folder| self.chat_exports.contains(folder))
+                && ["chat.html", "user.json", "users.json"].into_iter().any(has);
         let is_read_with_chats =
             has_conversations(file) || ["memories.json", "projects.json"].contains(&name.as_str());
         if FileType::of(file) == FileType::Other {

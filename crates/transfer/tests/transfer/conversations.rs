@@ -217,3 +217,10 @@ fn a_claude_export_gives_its_last_branch_its_projects_and_its_memories() {
     );
     read.assert_reasons(&["users.json: skipped"]);
 }
+
+#[test]
+fn all_of_a_tasks_notification_is_the_clients_and_a_memory_input_is_the_users() {
+    let said = lorekeep_transfer::original_text;
+    assert_eq!(said("<task-notification>Done</task-notification>\nRead the output file"), None);
+    assert_eq!(said("<user-memory-input>Use bun</user-memory-input>").unwrap(), "Use bun");
+}

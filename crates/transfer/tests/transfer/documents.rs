@@ -53,3 +53,17 @@ fn html_gives_its_sections_in_the_encoding_that_it_names() {
         json!([["menu › Café", "Q&A at nine"], ["menu › Café › Prices", "* Tea: 2 €"]])
     );
 }
+
+#[test]
+fn html_keeps_row_headers_and_preformatted_text() {
+    let page = "<h1>Setup</h1><table>\n<thead><tr>\n<th>Name</th>\n<th>Role</th></tr></thead>\n<tr><th>Ines<td><p>Admin</table><pre># install it\nmake</pre>";
+    let expected = "|Name|Role|\n|---|---|\n|Ines|Admin|\n\n````\n# install it\nmake\n````";
+    assert_eq!(read("a.html", page).texts(), [expected]);
+}
+
+#[test]
+fn a_number_on_its_own_line_and_a_line_break_are_kept() {
+    assert!(read_path(&fixture("documents/invoice.pdf")).texts()[0].contains("4200"));
+    let address = read_path(&fixture("documents/address.docx"));
+    assert_eq!(address.texts(), ["Flat 4  \n12 High Street\n\n\\# of keys is 5"]);
+}

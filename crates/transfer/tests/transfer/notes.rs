@@ -240,3 +240,16 @@ fn every_file_of_a_folder_is_counted_once() {
         "{report}"
     );
 }
+
+#[test]
+fn a_successor_that_is_named_below_the_first_status_counts() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, status) in
+        [("0001-a.md", "Accepted\n\nSuperseded by [B](0002-b.md)"), ("0002-b.md", "Accepted")]
+    {
+        std::fs::write(folder.path().join(name), format!("# {name}\n\n## Status\n\n{status}\n"))
+            .unwrap();
+    }
+    let memories = crate::read_path(folder.path()).memories("id supersedes");
+    assert_eq!(memories[1][1][0], memories[0][0]);
+}

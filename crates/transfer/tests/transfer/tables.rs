@@ -139,3 +139,21 @@ fn an_odd_cell_is_reported_and_costs_no_row() {
         "row 5: read: its date stays",
     ]);
 }
+
+#[test]
+fn a_ticket_is_not_lost_to_a_cell_or_a_column_that_is_named_like_text() {
+    let typed = "Summary,Type,Description\nFirst,Bug,one\nSecond,Note,two\nThird,Bug,three\n";
+    assert_eq!(read("a.csv", typed).texts(), ["one", "two", "three"]);
+    let noted = "Summary,Issue key,Description,Notes\nA,K-1,It crashes,\nB,K-2,It hangs,call Bob\n";
+    assert_eq!(read("a.csv", noted).texts(), ["It crashes", "It hangs"]);
+    assert_eq!(
+        read("a.csv", "Name,Notes\nOrder rope,\nPaint,In grey\n").texts(),
+        ["Order rope", "In grey"]
+    );
+}
+
+#[test]
+fn a_stray_quote_is_refused_wherever_it_is() {
+    let table = "content,tags\n\"Never ends,a\ntwo,b\nthree \"q\" here,c\n\"four\",d\n";
+    assert!(refusal("a.csv", table).contains("line 2 opens a quote"));
+}

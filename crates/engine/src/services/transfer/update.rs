@@ -70,6 +70,10 @@ pub(super) fn update(edit: &Edit<'_>, known: &Record, exported: &ExportedMemory)
     if exported.hints.origin != Some(Origin::OwnId) {
         memory.text.metadata.insert(Text::IMPORTED_AS.to_owned(), file.id.as_str().into());
         (memory.at, memory.scope, memory.text.path) = (file.at, file.scope, file.text.path.clone());
+        // A note that someone edits, and gives no expiry, is meant to be found.
+        if memory.has_expired(edit.now) {
+            memory.expires = file.expires;
+        }
         edit.writer.add_alias(&file.id, known.key)?;
     }
     edit.add_version(known, Record { memory, ..known.clone() }).map(drop)
