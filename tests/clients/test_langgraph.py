@@ -85,3 +85,24 @@ async def test_a_graph_finds_by_meaning_what_another_thread_saved(store, lorekee
     )
     state = await graph.ainvoke({"messages": [("user", "any food allergy?")]})
     assert state["messages"][-1].content == "Cannot eat peanuts"
+
+
+def test_a_users_store_has_only_their_items(store, library):
+    client = library.Lorekeep()
+    with client.for_user("ana") as own:
+        ana, bob = type(store)(own), type(store)(client.for_user("bob"))
+    store.put(("prefs",), "theme", {"v": "usual"})
+    ana.put(("prefs",), "theme", {"v": "hers"})
+    bob.delete(("prefs",), "theme")
+    found = [[item.value["v"] for item in one.search(())] for one in (store, ana, bob)]
+    assert found == [["usual"], ["hers"], []]
+
+
+def test_a_key_that_looks_like_a_credential_and_a_long_list_are_kept(store):
+    key, value = (
+        "https://me:p4ssw0rd@example.com/x",
+        {"recently_viewed_products": list(range(9000))},
+    )
+    store.put(("a",), key, value)
+    item = store.get(("a",), key)
+    assert (item.key, item.value) == (key, value)

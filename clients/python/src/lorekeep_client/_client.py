@@ -36,13 +36,18 @@ class _Base(Generic[Http]):
         """
         self._http: Http = self._http_type(timeout=timeout, mounts=DIRECT)
         self._url, self._token, self._retries = url, token, retries
+        self.user: str | None = None
         self._headers = {"Content-Type": "application/json", "User-Agent": "lorekeep-client-python"}
         if timezone:
             self._headers["Lorekeep-Timezone"] = quote(timezone)
 
     def for_user(self, user: str, *, timezone: str | None = None) -> Self:
-        """Returns a client whose saves are private to this user. It shares our connections."""
+        """Returns a client whose saves are private to this user.
+
+        It shares our connections, so closing it does nothing.
+        """
         other = copy.copy(self)
+        other.user = user
         other._headers = self._headers | {"Lorekeep-For-User": quote(user)}
         if timezone:
             other._headers["Lorekeep-Timezone"] = quote(timezone)
@@ -79,7 +84,8 @@ class Lorekeep(_Base[httpx.Client], Operations):
             arguments["cursor"] = page["next_cursor"]
 
     def close(self) -> None:
-        self._http.close()
+        if self.user is None:
+            self._http.close()
 
     def __enter__(self) -> Self:
         return self
@@ -118,7 +124,8 @@ class AsyncLorekeep(_Base[httpx.AsyncClient], AsyncOperations):
             arguments["cursor"] = page["next_cursor"]
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if self.user is None:
+            await self._http.aclose()
 
     async def __aenter__(self) -> Self:
         return self

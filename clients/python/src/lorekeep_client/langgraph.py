@@ -1,10 +1,12 @@
 """A LangGraph store whose items are memories, and so can be searched by meaning."""
 
 import asyncio
+import json
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from hashlib import sha256
 from itertools import islice
 from typing import Any
 
@@ -30,6 +32,7 @@ SOURCE = "langgraph"
 # Each field of a value is a key of the metadata, so that the server can filter by it.
 FIELD = "value."
 MAX_HITS = 200
+MAX_INDEXED_CHARS = 60_000
 ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
@@ -52,7 +55,8 @@ class LorekeepStore(BaseStore):
     def _run(self, op: Op) -> Result:
         if isinstance(op, GetOp):
             found = self._find(op.namespace, op.key)
-            return Item(**_fields(found[0])) if found else None
+            place = {"namespace": op.namespace, "key": op.key}
+            return Item(**_fields(found[0]) | place) if found else None
         if isinstance(op, SearchOp):
             return self._search(op)
         if isinstance(op, ListNamespacesOp):
@@ -68,9 +72,19 @@ class LorekeepStore(BaseStore):
         with suppress(NotFoundError):
             yield from self._client.iter_memories(**self._place, **filters, limit=MAX_HITS)
 
+    def _hash(self, *parts: object) -> str:
+        """Items are looked up by hash, since a key that looks like a credential is masked.
+
+        The user is part of it, so that their store never touches a shared item.
+        """
+        return sha256(json.dumps([self._client.user, *parts]).encode()).hexdigest()[:32]
+
+    def _prefix(self, namespace: tuple[str, ...]) -> dict[str, str]:
+        return {f"prefix.{len(namespace)}": self._hash(namespace)}
+
     def _find(self, namespace: tuple[str, ...], key: str) -> list[Memory]:
         """The newest comes first. There are more only while two writers create the item at once."""
-        return list(self._list(metadata={"namespace": namespace, "key": key}))
+        return list(self._list(metadata={"item": self._hash(namespace, key)}))
 
     def _forget(self, memories: list[Memory]) -> None:
         for memory in memories:
@@ -78,9 +92,16 @@ class LorekeepStore(BaseStore):
                 self._client.forget(memory["id"])
 
     def _put(self, op: PutOp, value: Mapping[str, Any]) -> None:
-        metadata = {"namespace": op.namespace, "key": op.key, **_prefix(op.namespace)}
+        metadata = {
+            "namespace": op.namespace,
+            "key": op.key,
+            "item": self._hash(op.namespace, op.key),
+        }
+        for length in range(len(op.namespace) + 1):
+            metadata |= self._prefix(op.namespace[:length])
         fields: dict[str, Any] = {
-            "content": "\n".join(_indexed(op, value)).strip() or f"Item {op.key}",
+            "content": "\n".join(_indexed(op, value))[:MAX_INDEXED_CHARS].strip()
+            or f"Item {op.key}",
             "metadata": metadata | {FIELD + name: own for name, own in value.items()},
             "expires": datetime.now(UTC) + timedelta(minutes=op.ttl) if op.ttl else None,
         }
@@ -95,7 +116,7 @@ class LorekeepStore(BaseStore):
     def _search(self, op: SearchOp) -> list[SearchItem]:
         wanted = op.filter or {}
         texts = {FIELD + name: own for name, own in wanted.items() if isinstance(own, str)}
-        metadata = _prefix(op.namespace_prefix) | texts
+        metadata = self._prefix(op.namespace_prefix) | texts
         items: Iterable[SearchItem]
         if op.query:
             limit = MAX_HITS if len(texts) < len(wanted) else op.offset + op.limit
@@ -115,16 +136,13 @@ class LorekeepStore(BaseStore):
         return [SearchItem(**_fields(memory), score=scores[memory["id"]]) for memory in ranked]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
-        known = {tuple(memory["metadata"]["namespace"]) for memory in self._list()}
+        memories = self._list(metadata=self._prefix(()))
+        known = {tuple(memory["metadata"]["namespace"]) for memory in memories}
         conditions = op.match_conditions or ()
         passing = {
             own[: op.max_depth] for own in known if all(_fits(own, one) for one in conditions)
         }
         return sorted(passing)[op.offset : op.offset + op.limit]
-
-
-def _prefix(namespace: tuple[str, ...]) -> dict[str, str]:
-    return {f"namespace.{position}": label for position, label in enumerate(namespace)}
 
 
 def _indexed(op: PutOp, value: Mapping[str, Any]) -> list[str]:

@@ -74,6 +74,22 @@ impl Principal {
         ProjectSet::of(covered, part.user())
     }
 
+    /// An application passes on its users' words, which must not end up in a note that all can read.
+    pub(crate) fn require_to_change(&self, Record { memory, .. }: &Record) -> Result<()> {
+        match &self.labels.for_user {
+            Some(name)
+                if memory.audience.is_shared() && memory.created_by.user.as_ref() != Some(name) =>
+            {
+                let message = format!(
+                    "{} is shared, and a call for a user can change only that user's memories.",
+                    memory.id
+                );
+                Err(Error::new(ErrorCode::Forbidden, message))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Returns the user to whom a write is private, if it is. `default` applies only to some callers.
     pub(crate) fn private_to(
         &self,

@@ -28,8 +28,8 @@ pub(crate) struct Part {
 #[derive(Default)]
 pub(crate) struct Installed {
     pub(crate) server: Option<Server>,
-    /// It has an entry with an address in place of a program, or one that runs our published package. That
-    /// is the person's own choice.
+    /// It has an entry with an address in place of a program, or one that runs us through another, such as
+    /// `uvx` or `docker`. That is the person's own choice.
     pub(crate) is_custom: bool,
     /// Its entry of our name runs this, which is some other program.
     pub(crate) foreign: Option<String>,
@@ -122,13 +122,13 @@ impl Part {
             program: program.clone(),
             arguments: arguments.into(),
         });
+        let is_wrapped = words.iter().any(|word| word.starts_with(PACKAGE))
+            || words.windows(2).skip(1).any(|pair| pair == [NAME, "mcp"]);
         let mut found = Installed::default();
         match server {
-            Some(server) if server.runs("mcp") => found.server = Some(server),
+            Some(server) if server.is_our_bridge() => found.server = Some(server),
             // Only the first words are kept, since the rest may hold a secret.
-            Some(_) if !words.iter().any(|word| word.starts_with(PACKAGE)) => {
-                found.foreign = Some(words.iter().take(2).join(" "))
-            }
+            Some(_) if !is_wrapped => found.foreign = Some(words.iter().take(2).join(" ")),
             _ => found.is_custom = entry.as_object().is_some_and(|fields| !fields.is_empty()),
         }
         if self.hooks.is_some() {

@@ -1,9 +1,12 @@
 //! The entries by which an agent runs our hooks, and how to know one again.
 
+use std::path::Path;
+
+use clap::ValueEnum;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::wanted::Server;
+use super::wanted::{NAME, Server};
 use crate::hook::{HookClient, HookExtras};
 
 const TIMEOUT_SECONDS: u32 = 10;
@@ -107,9 +110,11 @@ pub(super) fn ours(hook: &Value) -> Option<Server> {
     }
     .into_iter();
     let hook = Server { program: words.next()?, arguments: words.collect() };
-    let names_an_agent =
-        |word: &String| <HookClient as clap::ValueEnum>::from_str(word, false).is_ok();
-    (hook.runs("hook") && hook.arguments.iter().any(names_an_agent)).then_some(hook)
+    let names_an_agent = |word: &String| HookClient::from_str(word, false).is_ok();
+    let is_ours = Path::new(&hook.program).file_name()?.to_str()?.starts_with(NAME)
+        && hook.arguments.first()? == "hook"
+        && hook.arguments.iter().any(names_an_agent);
+    is_ours.then_some(hook)
 }
 
 #[test]

@@ -18,14 +18,21 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    /// Whether it runs this command of ours. Another project's program is also called `lorekeep`, but has
-    /// other commands.
-    pub(super) fn runs(&self, command: &str) -> bool {
+    /// Whether it runs our bridge. Another project's program is also called `lorekeep`, but has other commands.
+    pub(super) fn is_our_bridge(&self) -> bool {
         let program = Path::new(&self.program);
-        let is_named =
-            program.file_name().is_some_and(|name| name.to_string_lossy().starts_with(NAME));
-        let is_ours = is_named || std::env::current_exe().is_ok_and(|own| own == program);
-        is_ours && self.arguments.iter().any(|word| word == command)
+        let is_ours = program.file_stem().is_some_and(|name| name == NAME)
+            || std::env::current_exe().is_ok_and(|own| own == program);
+        // Each of its flags takes a value.
+        let (mut words, mut commands) = (self.arguments.iter(), Vec::new());
+        while let Some(word) = words.next() {
+            match word.starts_with("--") {
+                true if word.contains('=') => {}
+                true => _ = words.next(),
+                false => commands.push(word),
+            }
+        }
+        is_ours && commands == ["mcp"]
     }
 }
 

@@ -219,7 +219,10 @@ fn another_programs_entry_of_our_name_is_never_overwritten_or_removed() {
             ".codex/config.toml",
             "[mcp_servers.lorekeep]\ncommand = 'lorekeep'\nargs = ['serve', '--transport', 'stdio']\n",
         ),
-        (".continue/config.yaml", "mcpServers:\n- name: lorekeep\n  command: python\n"),
+        (
+            ".continue/config.yaml",
+            "mcpServers:\n- name: lorekeep\n  command: lorekeep\n  args: [mcp, serve]\n",
+        ),
     ];
     let home = Home::new();
     entries.iter().for_each(|(name, text)| write(&home, name, text));

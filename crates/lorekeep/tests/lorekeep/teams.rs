@@ -259,6 +259,25 @@ fn a_call_for_a_user_is_theirs_alone_or_is_refused() {
         [for_user(&team.ana, "ana"), for_user(&app, "bob"), app.clone()].map(count),
         [1, 0, 0]
     );
+    let shared = team.admin.api("POST", "/memories", json!({"content": "The desk opens at nine"}));
+    let route = format!("/api/v1/memories/{}", shared["id"].as_str().unwrap());
+    let issued = team.admin.api(
+        "POST",
+        "/tokens",
+        json!({"name": "all", "any_user": true, "scopes": ["admin"]}),
+    );
+    let bob = for_user(&Http::new(&app.url, issued["token"].as_str().unwrap()), "bob");
+    assert_eq!(
+        [
+            bob.send("PATCH", &route, r#"{"content": "My card"}"#).0,
+            bob.send("DELETE", &route, "").0
+        ],
+        [403; 2]
+    );
+    assert_eq!(
+        bob.api("POST", "/memories/bulk-delete", json!({"project": "global"}))["changed"],
+        0
+    );
     for (http, name, status) in
         [(&team.admin, "ana", 403), (&team.bob, "ana", 403), (&app, "", 400), (&app, "ana%20", 400)]
     {

@@ -145,6 +145,7 @@ impl Edit<'_> {
         if !was_trashed && next.memory.differences(old).is_empty() {
             return Ok(current.clone());
         }
+        self.who.require_to_change(current)?;
         if let Some(deleted_at) = old.deleted_at {
             let released = self.released_since(current, deleted_at)?;
             next.memory.supersedes.retain(|id| !released.contains(id));

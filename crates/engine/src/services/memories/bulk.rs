@@ -86,8 +86,9 @@ impl MemoryService<'_> {
             return finish(first_try);
         }
         let (matched, chosen) = self.db.read(|reader| -> Result<_> {
-            let all =
+            let mut all =
                 selected(reader, who, selection, self.db.now())?.selected(state_of(selection))?;
+            all.retain(|memory| who.labels.for_user.is_none() || memory.project.user().is_some());
             Ok((all.len() as u64, choose(reader, all)?))
         })?;
         let size = chosen.len() as u64;

@@ -17,6 +17,7 @@ impl MemoryService<'_> {
         let (request, masked) = self.masker.mask(request);
         self.db.commit(who, "forget", |writer| {
             let (record, now) = (who.find(writer, &request.id)?, self.db.now());
+            who.require_to_change(&record)?;
             let Memory { at, deleted_at, version, .. } = record.memory;
             if deleted_at.is_none() {
                 writer.trash(&record, now, request.reason.as_deref())?;
@@ -37,6 +38,7 @@ impl MemoryService<'_> {
         who.require(Permission::Admin)?;
         let started = self.db.commit(who, "purge", |writer| {
             let record = who.find(writer, &request.id)?;
+            who.require_to_change(&record)?;
             check_state(&record.memory.id, record.memory.deleted_at.is_some(), request.in_trash)?;
             writer.touch(&record);
             let selected = [SelectedMemory::from(&record)];

@@ -128,9 +128,10 @@ fn every_tool_and_route_admits_exactly_those_who_may_call_it() {
 /// Without the ids and the times, which differ between any two servers.
 fn plain(reply: &Value) -> String {
     let is_an_id = |word: &&str| word.len() == 14 && word.starts_with(['m', 's']);
-    let varying =
-        regex::Regex::new("[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{32}|[0-9a-f]{16}|[0-9a-f]{8}…|127.0.0.1:[0-9]+")
-            .unwrap();
+    let varying = regex::Regex::new(
+        "[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{32}|[0-9a-f]{16}|[0-9a-f]{8}…|127.0.0.1:[0-9]+",
+    )
+    .unwrap();
     let text = varying.replace_all(&reply.to_string(), "").into_owned();
     let words = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
     let text: String = words.filter(|word| !is_an_id(word)).collect();
