@@ -1,7 +1,7 @@
 //! Which files a note is tied to.
 
 use lorekeep_checkout::{Checkout, Subject};
-use lorekeep_types::{MissingPath, TiedFile, TiedNote};
+use lorekeep_types::{MissingPath, TiedNote};
 
 use crate::fixture::Tree;
 
@@ -86,7 +86,8 @@ fn a_stored_tie_cannot_lead_out_of_the_working_tree() {
     for path in
         ["../a.rs".to_owned(), "out/a.rs".to_owned(), format!("{}/a.rs", tree.scratch().display())]
     {
-        note.tie.as_mut().unwrap().files = Some(vec![TiedFile { path, ..file.clone() }]);
+        note.tie.as_mut().unwrap().files =
+            Some(vec![lorekeep_types::TiedFile { path, ..file.clone() }]);
         assert_ne!(tree.state(&note), "current");
     }
 }

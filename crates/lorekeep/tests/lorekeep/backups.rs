@@ -5,7 +5,7 @@ use std::fs;
 use lorekeep_testkit::TestDatabase;
 use serde_json::json;
 
-use crate::support::{BINARY, Home};
+use crate::support::Home;
 
 fn restores_whole_or_not_at_all(home: Home) {
     home.load(1200);
@@ -158,13 +158,14 @@ fn lost_indexes_are_rebuilt_from_the_text() {
 #[cfg(unix)]
 fn a_full_disk_refuses_work_and_loses_nothing() {
     use std::os::unix::fs::PermissionsExt;
+    let binary = crate::support::BINARY;
 
     let mut home = Home::new().with("LOREKEEP_ENCRYPTION_KEY", "a".repeat(64));
     let limited = home.path().join("limited");
     let limit_to = |blocks: u32| {
         fs::write(
             &limited,
-            format!("#!/bin/sh\ntrap '' XFSZ\nulimit -f {blocks}\nexec '{BINARY}' \"$@\"\n"),
+            format!("#!/bin/sh\ntrap '' XFSZ\nulimit -f {blocks}\nexec '{binary}' \"$@\"\n"),
         )
         .unwrap();
         fs::set_permissions(&limited, fs::Permissions::from_mode(0o700)).unwrap();
@@ -192,7 +193,7 @@ fn a_full_disk_refuses_work_and_loses_nothing() {
     limit_to(1024);
     home.fail(&["restore", "empty.db"]);
     home.fail(&["key", "rotate", "--new-key-file", "new"]);
-    home.binary = BINARY.into();
+    home.binary = binary.into();
     assert!(home.contents() == before && home.json(&["backup", "list"])["backups"] == json!([]));
     home.run(&["remember", "There is room again"]);
     home.run(&["audit", "verify"]);
