@@ -1,5 +1,7 @@
 //! Stage 3 of a recall: puts what was retrieved in its final order. It has no access to the store.
 
+use std::collections::HashMap;
+
 use lorekeep_search::rank::{
     Ranked, add_reranker_scores, promote, put_current_first, put_successors_first,
 };
@@ -65,8 +67,9 @@ pub(super) fn rank(
 
 /// Returns each pair of a memory and its successor of which both were ranked, as indexes into the pool.
 fn successions(connected: &Connected, pool: &Pool, ranked: &[Ranked]) -> Vec<(usize, usize)> {
-    let index =
-        |key| ranked.iter().map(|hit| hit.index).find(|index| pool.record(*index).key == key);
+    let by_key: HashMap<_, _> =
+        ranked.iter().map(|hit| (pool.record(hit.index).key, hit.index)).collect();
+    let index = |key| by_key.get(&key).copied();
     let indexes = |found: &Replacement| index(found.old).zip(index(found.new));
     connected.replacements.iter().filter_map(indexes).collect()
 }
