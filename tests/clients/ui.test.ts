@@ -163,7 +163,7 @@ test("a save that fails or conflicts keeps what was typed", async (context) => {
   await page.getByText("More fields").click();
   await page.getByLabel("Importance").fill("much");
   await click(page, "Save");
-  await shows(page, "importance must be a number from 0 to 1");
+  await shows(page, "Importance must be a number from 0 to 1");
   await page.getByLabel("Importance").fill("0.9");
 
   await page.route("**/ui/do/*", (route) => route.abort(), { times: 1 });
@@ -340,7 +340,7 @@ test("a token is made and revoked, and its holder sees only what it allows", asy
   await click(page, "New token");
   await page.getByLabel("Name").fill("reader");
   for (const label of ["Save and change", "Delete them"]) await page.getByLabel(label).uncheck();
-  await page.getByLabel("Projects").fill("books");
+  await page.getByLabel("books").check();
   await inDialog(page, "Create");
   const token = await page.getByText(/^lk_/).innerText();
   await inDialog(page, "Done");
@@ -408,15 +408,17 @@ test("on every page stored text stays text, and nothing bars a reader", async (c
   await api("PATCH", `/memories/${id}`, { content: markdown });
   for (const port of [1, 2]) await save({ content: `${name} listens on 808${port}`, project });
   await api("POST", "/sessions/end", { project, summary: name, handoff: name });
-  await api("POST", "/tokens", { name });
+  await api("POST", "/tokens", { name, user: name });
+  await save({ content: name, project, supersedes: [id] });
   const query = encodeURIComponent(HOSTILE);
   const paths = [
-    ...["", "/history", "/edit"].map((view) => `/memories/${id}${view}`),
+    ...["", "/history", "/timeline", "/edit"].map((view) => `/memories/${id}${view}`),
     ...["", "/beliefs", "/reflections", "/maintenance", "/maintenance/1"].map(
       (tab) => `/review${tab}`,
     ),
-    ...["", "/retention", "/defaults", "/data"].map((tab) => `/settings${tab}`),
+    ...["", "/people", "/retention", "/defaults", "/data"].map((tab) => `/settings${tab}`),
     ...["", "/memories", `/memories?q=${query}`, "/projects", `/project?name=${query}`],
+    `/project/merge?name=${query}&into=books`,
     ...[`/graph?entity=${encodeURIComponent(name)}`, "/activity", "/activity/audit", "/nowhere"],
   ];
   const found: string[] = [];
@@ -552,7 +554,7 @@ test("nor is a project, a token or a conflict acted on when it is no longer as s
   const later = await save({ content: "The gate listens on 8082", project: "locks" });
   await page.goto("/ui/review?project=locks");
   await api("PATCH", `/memories/${earlier}`, { content: "The gate listens on 8083" });
-  await click(page, "Keep the later");
+  await page.locator("article", { hasText: "gate" }).getByText("Keep the later").click();
   await shows(page, CHANGED);
   assert.deepEqual((await read(later)).supersedes, []);
 
@@ -582,4 +584,172 @@ test("a project gets another's former name only if it is told to take it over", 
   await page.getByLabel("Take it over").check();
   await inDialog(page, "Create");
   await page.getByRole("heading", { name: "wharf" }).waitFor();
+});
+
+test("two projects are merged after a preview", async (context) => {
+  const id = await save({ content: "Fenders hang to port", project: "tug-old" });
+  await save({ content: "Lines are doubled in a gale", project: "tug-new" });
+  const page = await visit(context, "/ui/project?name=tug-old");
+  await click(page, "Merge");
+  await page.getByLabel("Into").selectOption("tug-new");
+  await inDialog(page, "Preview");
+  await shows(page, "Ends: tug-old");
+  assert.equal((await read(id)).project, "tug-old");
+  await click(page, "Merge");
+  await page.waitForURL("/ui/project?name=tug-new");
+  assert.equal((await read(id)).project, "tug-new");
+});
+
+test("a password alone signs in, and someone is invited, credited and erased", async (context) => {
+  const page = await blank(context);
+  await page.goto("/ui/settings/people");
+  await page.getByLabel("Password or token").fill(PASSWORD);
+  await click(page, "Sign in");
+  await click(page, "Invite");
+  await page.getByLabel("Their name").fill("ines");
+  await page.getByLabel("A name for their token").fill("ines-laptop");
+  await inDialog(page, "Create");
+  const token = (await page.getByText(/^lorekeep join --url http/).innerText()).split(" ").at(-1);
+  const plain = (await api("POST", "/tokens", { name: "nightly" })).token;
+  for (const own of [token, plain]) {
+    const body = JSON.stringify({
+      content: `Slipway ${own?.length}`,
+      project: "yard",
+      kind: "event",
+    });
+    await fetch(`${server.url}/api/v1/memories`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${own}` },
+      body,
+    });
+  }
+  await page.goto("/ui/activity?project=yard");
+  await shows(page, /^ines token ines-laptop/);
+  await shows(page, /^token nightly/);
+  await page.goto("/ui/memories?project=yard");
+  await shows(page, "Saved by ines");
+  await page.goto("/ui/settings/people");
+  await page.locator(".row", { hasText: "ines-laptop" }).getByText("Erase").click();
+  await inDialog(page, "Erase");
+  await shows(page, "Tokens: 1.");
+});
+
+test("a list says where it is, and its filters mean the same in a search", async (context) => {
+  const crates = Array.from({ length: 120 }, (_, n) => ({
+    content: `Crate **${n}**`,
+    project: "hold",
+    tags: ["red"],
+    kind: "message",
+  }));
+  await api("POST", "/memories/batch", { memories: crates });
+  await save({ content: "Every crate needs a label" });
+  const page = await visit(context, "/ui/memories?project=hold&tags=%23red");
+  await shows(page, "50 of 120 memories");
+  const follow = async (name: string, number: number) => {
+    await page.getByRole("link", { name }).click();
+    await shows(page, `Page ${number}`);
+    return page.locator(".excerpt").first().innerText();
+  };
+  assert.equal(await follow("Next page", 2), "Crate 69");
+  await follow("Next page", 3);
+  assert.equal(await follow("Previous page", 2), "Crate 69");
+  await page.goto("/ui/memories?tags=rde");
+  await page.getByRole("link", { name: "red", exact: true }).waitFor();
+  await page.goto("/ui/memories?project=hold&q=every+crate+needs+a+label");
+  await shows(page, "30 matches");
+  assert.equal(await page.getByText("needs a label").count(), 0);
+});
+
+test("the trash starts with what was deleted last, and can be searched", async (context) => {
+  const old = await save({ content: "The anchors rusted", project: "bin", at: "2001-01-01" });
+  const recent = await save({ content: "The sails tore", project: "bin" });
+  for (const id of [recent, old]) await api("DELETE", `/memories/${id}`);
+  const page = await visit(context, "/ui/memories?project=bin&state=trash");
+  assert.match(await page.locator(".row").first().innerText(), /anchors rusted.*Deleted/s);
+  await page.getByRole("searchbox").fill("sail");
+  await shows(page, "1 match");
+  assert.equal(await page.locator(".row mark").innerText(), "sails");
+});
+
+test("an edit outlives its memory's trip to the trash, and a fault is shown at its field", async (context) => {
+  const id = await save({ content: "Grease the winch", kind: "task" });
+  const page = await visit(context, `/ui/memories/${id}/edit`, {}, /40[049].*revise/);
+  await page.getByLabel("Due").fill("2099-01-31");
+  await page.getByLabel("Audience").selectOption("private");
+  await page.getByText("More fields").click();
+  await page.getByLabel("When it happened").fill("whenever");
+  await click(page, "Save");
+  await shows(page, /^When it happened must/);
+  assert.equal(await page.locator(":focus").getAttribute("name"), "at");
+  await page.getByLabel("When it happened").fill("2026-03-14");
+  await api("DELETE", `/memories/${id}`);
+  await click(page, "Save");
+  await click(page, "Restore it and save mine");
+  await shows(page, "Due 2099-01-31");
+  await shows(page, "Private to you");
+});
+
+test("a timeline shows how a subject changed, and history what a restore would", async (context) => {
+  const first = await save({ content: "The ferry leaves at six", at: "2026-01-01" });
+  const second = await save({
+    content: "The ferry leaves at seven",
+    at: "2026-02-01",
+    supersedes: [first],
+  });
+  await save({ content: "The ferry leaves at eight", at: "2026-03-01", supersedes: [second] });
+  const page = await visit(context, `/ui/memories/${first}`);
+  await page.getByRole("link", { name: "Timeline" }).click();
+  await shows(page, "How this subject has changed");
+  assert.match(
+    await page.locator(".timeline").innerText(),
+    /Current.*eight.*Superseded.*seven.*This one.*six/s,
+  );
+  await api("PATCH", `/memories/${first}`, { pinned: true, project: "ferries" });
+  await page.goto(`/ui/memories/${first}/history`);
+  await shows(page, /Restoring it .*moves it to global.*unpins it/);
+});
+
+test("namesakes in the graph stay apart, an alias is listed, and a hub says what it leaves out", async (context) => {
+  for (const project of ["north", "south"]) {
+    await api("POST", "/graph", {
+      from: "depot",
+      aliases: [`${project} shed`],
+      relation: "feeds",
+      to: `${project} pier`,
+      project,
+    });
+  }
+  const page = await visit(context, "/ui/graph");
+  await page.locator(".stage:not([aria-busy])").waitFor();
+  await page.getByRole("searchbox").fill("south sh");
+  await click(page, "depot (south shed) in south");
+  await page.locator("#entity", { hasText: "south pier" }).waitFor();
+  assert.doesNotMatch(await page.locator("#entity").innerText(), /north/);
+  for (let n = 0; n < 70; n++) {
+    await api("POST", "/graph", {
+      from: "hub",
+      relation: "feeds",
+      to: `spoke ${n}`,
+      project: "north",
+    });
+  }
+  await page.goto("/ui/graph?entity=hub");
+  await shows(page, "11 neighbours are left out");
+  await page.getByRole("link", { name: "List more" }).click();
+  await page.locator(".links li").nth(69).waitFor();
+});
+
+test("the side that was kept has the badge, and a reflection that a person wrote is listed", async (context) => {
+  const project = "gauges";
+  await save({ content: "The gauge listens on 8081", project });
+  await save({ content: "The gauge listens on 8082", project });
+  const page = await visit(context, `/ui/review?project=${project}`);
+  const conflict = page.locator("article", { hasText: "gauge" });
+  await conflict.getByText("Keep the earlier").click();
+  await conflict.waitFor({ state: "detached" });
+  await page.getByLabel("State").selectOption("resolved");
+  assert.match(await conflict.locator(".sides > div", { hasText: "Kept" }).innerText(), /8081/);
+  await save({ content: "Gauges drift in the cold", kind: "reflection", project });
+  await page.goto(`/ui/review/reflections?project=${project}`);
+  await shows(page, "Gauges drift in the cold");
 });

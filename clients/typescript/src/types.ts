@@ -1239,8 +1239,8 @@ export interface ListMemoriesOptions {
   token?: string;
   /** Only what was saved in this session. */
   session?: string;
-  /** The time to go by. Default: at. */
-  order?: "at" | "updated_at";
+  /** The time to go by. Default: at. With deleted_at, only the trash is listed. */
+  order?: "at" | "updated_at" | "deleted_at";
   /** Items a page. Default: 50. */
   limit?: number;
   /** The `next_cursor` of the page before. */

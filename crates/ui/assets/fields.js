@@ -59,6 +59,7 @@ export function inForm(form) {
     const { name, value, dataset } = control;
     const isBlank = value.trim() === "";
     if (control instanceof HTMLInputElement && control.type === "checkbox") {
+      if ("optional" in dataset && !control.checked) continue;
       if (control.hasAttribute("value")) append(name, ...(control.checked ? [value] : []));
       else args[name] = control.checked;
     } else if (name.startsWith("details.")) {

@@ -6,13 +6,14 @@
 //   data-done        a notice, in which {NAME} stands for that field of the reply
 //   data-undo        the operation that undoes it, with its arguments in data-undo-NAME
 //   data-next        where to go then; otherwise the page, or the `data-region` around it, is renewed
-//   data-reveal      the reply has a token to show
+//   data-reveal      the reply has a token to show; a value is the text round its {token}
 //
 // Every such form has autocomplete="off". Otherwise, after Back, a browser puts the values that it
 // remembers into a page that has been rendered anew.
 
 import { call, post, Refusal } from "./api.js";
-import { find, findAll, make, on, whileBusy } from "./dom.js";
+import { find, findAll, on, whileBusy } from "./dom.js";
+import { clearFault, showFault } from "./faults.js";
 import { hasChanges, inAttributes, inForm } from "./fields.js";
 import { complain, confirmed, messageOf, notify, notifyOnNextPage, reveal } from "./notices.js";
 import { isAsShown, refresh } from "./regions.js";
@@ -49,7 +50,7 @@ async function act(source, args) {
   }
   source.closest("dialog")?.close();
   // The token comes first, since it would be lost if the page could not be fetched.
-  if ("reveal" in source.dataset) reveal(String(reply.token));
+  if ("reveal" in source.dataset) reveal(fill(source.dataset.reveal || "{token}", String));
   else notify(text, steps);
   await refresh(source.closest("[data-region]")?.id).catch(complain);
 }
@@ -71,30 +72,50 @@ async function refuseAsChanged(source) {
  */
 function submit(form, work) {
   return whileBusy(form, async () => {
-    form.querySelector("[role=alert]")?.remove();
+    clearFault(form);
     try {
       await work();
     } catch (error) {
-      const ifStale = form.querySelector("[data-if-stale]");
-      const newer = await newerVersion(form, error);
-      if (ifStale instanceof HTMLElement && newer) return warnOfVersion(ifStale, newer);
-      const alert = make("p", "banner bad", messageOf(error));
-      alert.role = "alert";
-      form.lastElementChild?.before(alert);
-      alert.scrollIntoView({ block: "nearest" });
+      const current = await presentMemory(form, error);
+      const [ifTrashed, ifStale] = findAll(
+        "[data-if-trashed], [data-if-stale]",
+        HTMLElement,
+        form,
+      ).reverse();
+      if (ifTrashed && current?.deleted_at) {
+        ifTrashed.hidden = false;
+        find("button", HTMLElement, ifTrashed).focus();
+      } else if (ifStale && current && String(current.version) !== form.dataset.argVersion) {
+        warnOfVersion(ifStale, String(current.version));
+      } else {
+        showFault(form, messageOf(error));
+      }
     }
   });
 }
 
 /**
+ * Returns the memory that a refused edit was of, as it is now.
  * @param {HTMLFormElement} form
  * @param {unknown} error
  */
-async function newerVersion(form, error) {
+async function presentMemory(form, error) {
   const { argId: id, argVersion: version } = form.dataset;
-  if (!(error instanceof Refusal && error.status === 409 && version)) return null;
-  const current = await call("get_memory", { id }).catch(() => null);
-  return current && String(current.version) !== version ? String(current.version) : null;
+  if (!(error instanceof Refusal && error.status >= 400 && version)) return null;
+  const reply = await call("list_memories", { ids: [id] }).catch(() => null);
+  return /** @type {Fields[] | undefined} */ (reply?.memories)?.[0] ?? null;
+}
+
+/**
+ * Coming back from the trash makes a version, which is nobody's edit.
+ * @param {HTMLFormElement} form
+ */
+async function undeleteAndSave(form) {
+  const { argId: id, argVersion: shown } = form.dataset;
+  const { version } = await call("undelete", { id });
+  if (version === Number(shown) + 1) form.dataset.argVersion = String(version);
+  find("[data-if-trashed]", HTMLElement, form).hidden = true;
+  form.requestSubmit();
 }
 
 /**
@@ -169,6 +190,10 @@ export function start() {
     if (!form || detail > 1) return;
     form.dataset.argVersion = dataset.overwrite;
     form.requestSubmit();
+  });
+  on("click", "[data-undelete]", HTMLButtonElement, (button) => {
+    const { form } = button;
+    if (form) whileBusy(button, () => undeleteAndSave(form).catch(complain));
   });
   on("change", "#editor [name=kind]", HTMLElement, showFieldsOfKind);
   showFieldsOfKind();

@@ -5,6 +5,7 @@
  * @property {number} id
  * @property {string} name
  * @property {string} type
+ * @property {string | null} project
  * @property {string[]} aliases
  * @property {Set<Node>} neighbours
  * @property {number} x

@@ -10,13 +10,14 @@ import { refresh } from "./regions.js";
 /** @typedef {import("./graph-layout.js").Node} Node */
 /**
  * @typedef {object} Explored
- * @property {{ id: number, name: string, type: string, aliases: string[] }[]} entities
+ * @property {{ id: number, name: string, type: string, project: string | null, aliases: string[] }[]} entities
  * @property {{ from_id: number, to_id: number }[]} edges
  * @property {number} omitted_entities
  */
 
 const AT_FIRST = 500;
 const IN_AN_EXPANSION = 200;
+const MAX_LIMIT = 1000;
 const LISTED = 20;
 const HUES = 7;
 
@@ -30,7 +31,7 @@ let isPartial = false;
 
 const field = find("#search", HTMLInputElement);
 const view = new View(find("#drawing", SVGSVGElement), (node, isTwice) => {
-  (node && isTwice ? expand(node.name) : select(node?.name ?? "", node)).catch(complain);
+  (node && isTwice ? expand(node.name, node) : select(node?.name ?? "", node)).catch(complain);
 });
 
 /** @param {{ type: string }} node */
@@ -40,7 +41,7 @@ const hueOf = ({ type }) => `hue-${types.indexOf(type)}`;
 const withNeighbours = (node) => [node, ...node.neighbours];
 
 /**
- * Returns how many entities were new.
+ * Returns how many entities were new, and how many were left out.
  * @param {import("./api.js").Fields} args
  */
 async function load(args) {
@@ -49,10 +50,11 @@ async function load(args) {
   isPartial ||= reply.omitted_entities > 0;
   // Number 0 is a name that memories only mention.
   const unknown = reply.entities.filter(({ id }) => id !== 0 && !byId.has(id));
-  const fresh = unknown.map(({ id, name, type, aliases }) => ({
+  const fresh = unknown.map(({ id, name, type, project, aliases }) => ({
     id,
     name,
     type,
+    project,
     aliases,
     neighbours: new Set(),
     x: 0,
@@ -69,7 +71,7 @@ async function load(args) {
   arrange(nodes, new Set(fresh));
   describe();
   view.draw(nodes, hueOf);
-  return fresh.length;
+  return { added: fresh.length, omitted: reply.omitted_entities };
 }
 
 function describe() {
@@ -93,12 +95,26 @@ function matching(text) {
   return nodes.filter(({ name, aliases }) => has(name) || aliases.some(has));
 }
 
+/**
+ * Adds the alias by which it was found, and its project if it has a namesake.
+ * @param {Node} node
+ */
+function labelOf(node) {
+  const typed = field.value.trim().toLowerCase();
+  const has = (/** @type {string} */ name) => name.toLowerCase().includes(typed);
+  const alias = has(node.name) ? undefined : node.aliases.find(has);
+  const isNamesake = (/** @type {Node} */ other) =>
+    other !== node && other.name.toLowerCase() === node.name.toLowerCase();
+  const project = nodes.some(isNamesake) ? ` in ${node.project ?? "global"}` : "";
+  return node.name + (alias ? ` (${alias})` : "") + project;
+}
+
 /** @param {Node[]} listed */
 function list(listed) {
   const items = listed.slice(0, LISTED).map((node) => {
     const [item, button] = [
       make("li", "", ""),
-      make("button", `quiet kind ${hueOf(node)}`, node.name),
+      make("button", `quiet kind ${hueOf(node)}`, labelOf(node)),
     ];
     Object.assign(button.dataset, { select: node.name, id: node.id, row: "" });
     item.append(button);
@@ -111,11 +127,13 @@ function list(listed) {
  * With no name, nothing is selected.
  * @param {string} name
  * @param {Node} [known]
+ * @param {number} [id]
  */
-async function select(name, known) {
+async function select(name, known, id = known?.id) {
   const address = new URL(location.href);
+  for (const old of ["entity", "id", "limit"]) address.searchParams.delete(old);
   if (name) address.searchParams.set("entity", name);
-  else address.searchParams.delete("entity");
+  if (id) address.searchParams.set("id", String(id));
   history.replaceState(null, "", address);
   field.value = "";
   list(name ? [] : nodes);
@@ -138,21 +156,32 @@ async function goTo(name, known) {
 
 /**
  * @param {string} name
- * @param {Node} [known]
+ * @param {number} [id]
  */
-async function choose(name, known) {
-  await select(name, known);
+async function choose(name, id) {
+  const known = byId.get(id ?? 0);
+  await select(name, known, id);
   await goTo(name, known);
   /** @type {HTMLElement | null} */ (document.querySelector("#entity h2"))?.focus({
     preventScroll: true,
   });
 }
 
-/** @param {string} name */
-async function expand(name) {
-  const added = await load({ entity: name, limit: IN_AN_EXPANSION });
-  await goTo(name);
-  notify(added > 0 ? `Added ${added} of its neighbours.` : "All its neighbours are shown.");
+/**
+ * Each call brings in the next of its neighbours.
+ * @param {string} name
+ * @param {Node} [known]
+ */
+async function expand(name, known) {
+  const limit = Math.min((known?.neighbours.size ?? 0) + IN_AN_EXPANSION, MAX_LIMIT);
+  const { added, omitted } = await load({
+    entity: name,
+    limit,
+    ...(known?.project && { project: known.project }),
+  });
+  await goTo(name, known);
+  const rest = omitted > 0 ? `${omitted} more are not shown.` : "All its neighbours are shown.";
+  notify(added > 0 ? `Added ${added}. ${rest}` : rest);
 }
 
 export async function start() {
@@ -164,17 +193,18 @@ export async function start() {
   on("submit", "#graph-search", HTMLElement, (_, event) => {
     event.preventDefault();
     const [typed, found] = [field.value.trim(), matching(field.value)];
-    const exact = found.find(({ name }) => name.toLowerCase() === typed.toLowerCase());
+    const isTyped = (/** @type {string} */ name) => name.toLowerCase() === typed.toLowerCase();
+    const exact = found.find(({ name, aliases }) => isTyped(name) || aliases.some(isTyped));
     // An entity that is not loaded may have exactly this name.
     const best = typed ? (exact ?? (isPartial ? undefined : found[0])) : undefined;
-    choose(best?.name ?? typed, best).catch(complain);
+    choose(best?.name ?? typed, best?.id).catch(complain);
   });
   on("click", "[data-select]", HTMLElement, ({ dataset }, event) => {
     event.preventDefault();
-    choose(dataset.select ?? "", byId.get(Number(dataset.id))).catch(complain);
+    choose(dataset.select ?? "", Number(dataset.id)).catch(complain);
   });
   on("click", "[data-expand]", HTMLElement, ({ dataset }) =>
-    expand(dataset.expand ?? "").catch(complain),
+    expand(dataset.expand ?? "", byId.get(Number(dataset.id))).catch(complain),
   );
   on("click", "[data-zoom]", HTMLElement, ({ dataset }) =>
     dataset.zoom === "fit" ? view.fit(nodes) : view.zoom(Number(dataset.zoom)),

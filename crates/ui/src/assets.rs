@@ -18,6 +18,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "base.css",
     "controls.css",
     "dom.js",
+    "faults.js",
     "fields.js",
     "forms.js",
     "graph-layout.js",

@@ -27,6 +27,7 @@ use lorekeep_server::rest::downloads;
 use frame::page;
 use pages::{
     activity, editor, graph, maintenance, memories, memory, overview, projects, review, settings,
+    timeline,
 };
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -41,8 +42,10 @@ pub fn routes() -> Router<App> {
         .route("/ui/memories/{id}", page(memory::show))
         .route("/ui/memories/{id}/edit", page(editor::filled))
         .route("/ui/memories/{id}/history", page(memory::history))
+        .route("/ui/memories/{id}/timeline", page(timeline::show))
         .route("/ui/projects", page(projects::list))
         .route("/ui/project", page(projects::show))
+        .route("/ui/project/merge", page(projects::merge))
         .route("/ui/graph", page(graph::show))
         .route("/ui/review", page(review::conflicts))
         .route("/ui/review/beliefs", page(review::beliefs))
@@ -54,6 +57,7 @@ pub fn routes() -> Router<App> {
         .route("/ui/activity", page(activity::live))
         .route("/ui/activity/audit", page(activity::audit))
         .route("/ui/settings", page(settings::access))
+        .route("/ui/settings/people", page(settings::people))
         .route("/ui/settings/retention", page(settings::retention))
         .route("/ui/settings/defaults", page(settings::defaults))
         .route("/ui/settings/data", page(settings::data))

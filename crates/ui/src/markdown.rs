@@ -6,10 +6,33 @@ use crate::highlight::Highlighter;
 
 const SCHEMES: [&str; 3] = ["http://", "https://", "mailto:"];
 
+const OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
+
+/// Drops the markup, for an excerpt. Text that is struck out keeps its marks, since it no longer holds.
+pub(crate) fn to_text(text: &str) -> String {
+    let mut plain = String::new();
+    for event in Parser::new_ext(text, OPTIONS) {
+        match event {
+            Event::Text(words)
+            | Event::Code(words)
+            | Event::Html(words)
+            | Event::InlineHtml(words) => plain += &words,
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => plain += "~~",
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {}
+            Event::Start(Tag::List(_)) | Event::End(_) | Event::SoftBreak | Event::HardBreak
+                if !plain.ends_with(' ') =>
+            {
+                plain.push(' ')
+            }
+            _ => {}
+        }
+    }
+    Some(plain.trim()).filter(|plain| !plain.is_empty()).unwrap_or(text).to_owned()
+}
+
 pub(crate) fn to_html(text: &str) -> String {
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let (mut parser, highlighter) = (Parser::new_ext(text, options), Highlighter::new());
+    let (mut parser, highlighter) = (Parser::new_ext(text, OPTIONS), Highlighter::new());
     // Whether each open link or image was kept as a link.
     let (mut events, mut links) = (Vec::new(), Vec::new());
     while let Some(event) = parser.next() {
@@ -99,4 +122,11 @@ fn only_safe_links_are_kept_and_html_stays_text() {
     }
     assert!(!to_html("|a|\n|-:|\n|1|").contains("style"));
     assert!(!to_html("```\"><i>\n<b>\n```\nafter").contains("<i>"));
+}
+
+#[test]
+fn an_excerpt_has_the_words_without_their_markup() {
+    let text =
+        "# Plan\n\nUse **bun**, [not](https://e.example) `Vec<u8>`:\n- a_b\n\n|x|y|\n|-|-|\n|1|2|";
+    assert_eq!(to_text(text), "Plan Use bun, not Vec<u8>: a_b x y 1 2");
 }

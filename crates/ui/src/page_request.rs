@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 
 use axum::extract::RawPathParams;
 use axum::http::Uri;
+use itertools::Itertools;
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_server::Options;
 use lorekeep_types::requests::{ById, Request};
-use lorekeep_types::{Choice, Memory, MemoryId, Permission, Result};
+use lorekeep_types::{Choice, Memory, MemoryId, Permission, Provenance, Result};
 use serde_json::Value;
 
 use crate::words::{headline, href};
+
+const PAGING: [&str; 3] = ["cursor", "page", "earlier"];
+const MAX_PAGES_BACK: usize = 40;
+const ID_CHARS: usize = 13;
 
 pub(crate) struct PageRequest<'a> {
     pub(crate) engine: &'a Engine,
@@ -53,9 +58,35 @@ impl<'a> PageRequest<'a> {
     /// This page from its start, with one value changed or, if it is empty, removed.
     pub(crate) fn with(&self, name: impl AsRef<str>, value: impl ToString) -> String {
         let (name, value) = (name.as_ref(), value.to_string());
-        let others = self.query.iter().filter(|(own, _)| *own != name && *own != "cursor");
-        let others = others.map(|(own, value)| (own.as_str(), value.as_str()));
-        href(self.path, &Vec::from_iter(others.chain([(name, value.as_str())])))
+        self.with_all(&[(name, &value)])
+    }
+
+    fn with_all(&self, changed: &[(&str, &str)]) -> String {
+        let is_kept =
+            |own: &str| !PAGING.contains(&own) && changed.iter().all(|(name, _)| *name != own);
+        let others = self.query.iter().map(|(own, value)| (own.as_str(), value.as_str()));
+        let others = others.filter(|(own, _)| is_kept(own));
+        href(self.path, &Vec::from_iter(others.chain(changed.iter().copied())))
+    }
+
+    pub(crate) fn page_number(&self) -> usize {
+        self.get("page").parse().unwrap_or(1).clamp(1, u32::MAX as usize)
+    }
+
+    /// A cursor leads only forwards, so the address keeps those of the last few pages.
+    pub(crate) fn next_page(&self, cursor: &str) -> String {
+        let earlier = self.get("earlier").split(' ').take(MAX_PAGES_BACK);
+        let earlier = [self.get("cursor")].into_iter().chain(earlier).join(" ");
+        let number = (self.page_number() + 1).to_string();
+        self.with_all(&[("cursor", cursor), ("page", &number), ("earlier", earlier.trim())])
+    }
+
+    /// There is none if the page before is the first, or is no longer known.
+    pub(crate) fn previous_page(&self) -> Option<String> {
+        let earlier = Some(self.get("earlier")).filter(|earlier| !earlier.is_empty())?;
+        let (cursor, rest) = earlier.split_once(' ').unwrap_or((earlier, ""));
+        let number = (self.page_number() - 1).to_string();
+        Some(self.with_all(&[("cursor", cursor), ("page", &number), ("earlier", rest)]))
     }
 
     /// Takes the scope by its name, since templates call this.
@@ -71,6 +102,39 @@ impl<'a> PageRequest<'a> {
 
     pub(crate) fn memory(&self, id: &MemoryId) -> Result<Memory> {
         self.engine.memories().get(self.who, ById { id: id.clone() })
+    }
+
+    /// Puts the headline of each memory in place of its id.
+    pub(crate) fn with_names(&self, sentence: &str) -> String {
+        let named = |word: &str| {
+            let id = word.trim_end_matches(|c: char| !c.is_alphanumeric());
+            let memory = id
+                .parse()
+                .ok()
+                .filter(|_| id.len() == ID_CHARS)
+                .and_then(|id| self.memory(&id).ok());
+            memory.map_or_else(
+                || word.to_owned(),
+                |memory| format!("“{}”{}", headline(&memory.text), &word[id.len()..]),
+            )
+        };
+        sentence.split(' ').map(named).join(" ")
+    }
+
+    /// A token's work is its own, though it is labelled with the default user.
+    pub(crate) fn author(&self, by: &Provenance) -> String {
+        let token = by.token.as_ref().filter(|name| !name.starts_with('('));
+        let is_the_default =
+            token.is_some() && self.who.bound_name().is_none() && by.user == self.who.labels().user;
+        let parts = [
+            (by.user.as_ref().filter(|_| !is_the_default), ""),
+            (token, "token "),
+            (by.client.as_ref(), "with "),
+            (by.device.as_ref(), "on "),
+        ];
+        let said =
+            parts.iter().filter_map(|(name, word)| Some(format!("{word}{}", (*name)?))).join(" ");
+        if said.is_empty() { by.token.clone().unwrap_or_default() } else { said }
     }
 
     /// A link shows a memory's headline, or its id if it is gone.

@@ -2,10 +2,12 @@
 
 use jiff::Timestamp;
 use lorekeep_search::text::{Query, window};
-use lorekeep_types::details::progress;
-use lorekeep_types::{Hit, Kind, Memory, MemoryId, Object};
+use lorekeep_server::deadline;
+use lorekeep_types::details::{due, progress};
+use lorekeep_types::{Audience, Hit, Kind, Memory, MemoryId, Object};
 
 use crate::diff::marked;
+use crate::markdown;
 use crate::reasons::{Reason, reasons};
 use crate::words::{plain, spelled};
 
@@ -21,6 +23,10 @@ pub(crate) struct Row {
     pub(crate) detail: Option<String>,
     pub(crate) project: Option<String>,
     pub(crate) author: Option<String>,
+    pub(crate) user: Option<String>,
+    pub(crate) audience: Audience,
+    pub(crate) due: Option<String>,
+    pub(crate) deleted_at: Option<Timestamp>,
     pub(crate) tags: Vec<String>,
     pub(crate) at: Timestamp,
     pub(crate) pinned: bool,
@@ -34,7 +40,11 @@ impl Row {
     pub(crate) fn of_hit(hit: Hit, query: &Query) -> Self {
         Self {
             title_html: hit.title.map(|title| marked(&title, &query.matches(&title))),
-            excerpt_html: excerpt(&hit.excerpt, query),
+            excerpt_html: excerpt(hit.kind, &hit.excerpt, query),
+            due: due(&hit.details).map(deadline),
+            deleted_at: None,
+            user: hit.user,
+            audience: hit.audience,
             detail: detail(&hit.details),
             reasons: reasons(&hit.signals),
             id: hit.id,
@@ -52,9 +62,17 @@ impl Row {
     }
 
     pub(crate) fn of_memory(memory: Memory) -> Self {
+        Self::of_match(memory, &Query::default())
+    }
+
+    pub(crate) fn of_match(memory: Memory, query: &Query) -> Self {
         Self {
-            title_html: memory.text.title.map(|title| marked(&title, &[])),
-            excerpt_html: excerpt(&memory.text.content, &Query::default()),
+            title_html: memory.text.title.map(|title| marked(&title, &query.matches(&title))),
+            excerpt_html: excerpt(memory.kind, &memory.text.content, query),
+            due: due(&memory.text.details).map(deadline),
+            deleted_at: memory.deleted_at,
+            user: memory.created_by.user,
+            audience: memory.audience,
             detail: detail(&memory.text.details),
             reasons: Vec::new(),
             id: memory.id,
@@ -73,7 +91,8 @@ impl Row {
 }
 
 /// The excerpt is cut around the first match.
-fn excerpt(text: &str, query: &Query) -> String {
+fn excerpt(kind: Kind, text: &str, query: &Query) -> String {
+    let text = &if kind == Kind::Snippet { text.to_owned() } else { markdown::to_text(text) };
     let span =
         window(text, query.matches(text).first().map_or(0, |first| first.start), EXCERPT_BYTES);
     let dots = |is_cut| if is_cut { "…" } else { "" };

@@ -3,9 +3,8 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
-use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_types::{Provenance, Text, Zone};
+use lorekeep_types::{Text, Zone};
 use serde_json::Value;
 
 const HEADLINE_BYTES: usize = 90;
@@ -59,13 +58,6 @@ pub(crate) fn headline(text: &Text) -> String {
     format!("{shown}{}", if shown.len() < line.len() { "…" } else { "" })
 }
 
-pub(crate) fn author(by: &Provenance) -> String {
-    let parts = [(&by.user, ""), (&by.client, "with "), (&by.device, "on ")];
-    let said =
-        parts.iter().filter_map(|(name, word)| Some(format!("{word}{}", name.as_ref()?))).join(" ");
-    if said.is_empty() { by.token.clone().unwrap_or_default() } else { said }
-}
-
 /// A value of JSON as a person would type it.
 pub(crate) fn plain(value: &Value) -> String {
     match value {
@@ -78,6 +70,12 @@ pub(crate) fn plain(value: &Value) -> String {
     }
 }
 
+/// Writes a time in the reader's zone. `format` is as for `strftime`, and its `%Q` is the zone's name.
+pub(crate) fn local(time: impl Borrow<Timestamp>, format: &str) -> String {
+    let zone = Zone::current();
+    zone.local(*time.borrow()).strftime(&format.replace("%Q", zone.name())).to_string()
+}
+
 #[test]
 fn numbers_are_grouped_by_thousands() {
     let grouped = [0, 999, 1000, 100_000, 1_234_567].map(number);
@@ -88,10 +86,4 @@ fn numbers_are_grouped_by_thousands() {
 fn a_list_with_a_comma_in_a_name_is_json() {
     let lists = [listed(&["a", "b"]), listed(&["a, b"]), listed(&["[1]"])];
     assert_eq!(lists, ["a, b", r#"["a, b"]"#, r#"["[1]"]"#]);
-}
-
-/// Writes a time in the reader's zone. `format` is as for `strftime`, and its `%Q` is the zone's name.
-pub(crate) fn local(time: impl Borrow<Timestamp>, format: &str) -> String {
-    let zone = Zone::current();
-    zone.local(*time.borrow()).strftime(&format.replace("%Q", zone.name())).to_string()
 }

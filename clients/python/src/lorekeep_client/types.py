@@ -1266,8 +1266,8 @@ class ListMemoriesOptions(TypedDict, total=False):
     """Only what was saved with the token of this name."""
     session: str | None
     """Only what was saved in this session."""
-    order: Literal["at", "updated_at"] | None
-    """The time to go by. Default: at."""
+    order: Literal["at", "updated_at", "deleted_at"] | None
+    """The time to go by. Default: at. With deleted_at, only the trash is listed."""
     limit: int | None
     """Items a page. Default: 50."""
     cursor: str | None

@@ -243,7 +243,11 @@ impl Candidates<'_> {
     }
 
     pub fn count(&self) -> Result<u64> {
-        let passes = self.in_state_sql(State::Live)?;
+        self.count_in(State::Live)
+    }
+
+    pub fn count_in(&self, state: State) -> Result<u64> {
+        let passes = self.in_state_sql(state)?;
         self.reader.sql.value(&format!("SELECT COUNT(*) FROM memories m WHERE {passes}"), &[])
     }
 

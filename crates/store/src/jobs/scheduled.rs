@@ -35,6 +35,10 @@ impl Reader<'_> {
         self.sql.exists(sql, params![job.name(), now])
     }
 
+    pub fn due_at(&self, job: ScheduledJob) -> Result<Option<Timestamp>> {
+        self.sql.optional_value("SELECT due_at FROM chores WHERE name = ?1", params![job.name()])
+    }
+
     /// Returns when a running task, a job of one of these kinds or a scheduled job next needs a server.
     /// A scheduled job that is overdue does not count, since no server may be set to do it.
     pub fn next_due(&self, kinds: &[JobKind], now: Timestamp) -> Result<Timestamp> {

@@ -63,14 +63,14 @@ impl Selection {
 choice! {
     /// The time that a list goes by.
     #[derive(Default)]
-    Order { #[default] At = "at", Updated = "updated_at" }
+    Order { #[default] At = "at", Updated = "updated_at", Deleted = "deleted_at" }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct List {
     #[serde(flatten)]
     pub selection: Selection,
-    /// The time to go by. Default: at.
+    /// The time to go by. Default: at. With deleted_at, only the trash is listed.
     #[serde(default)]
     pub order: Order,
     #[serde(flatten)]

@@ -136,7 +136,7 @@ pub struct Explore {
     pub offset: usize,
     /// Most entities. Default: 100.
     #[serde(default = "number::<100>")]
-    #[schemars(range(min = 1, max = 1000), transform = unlisted)]
+    #[schemars(range(min = 1, max = Explore::MAX_LIMIT), transform = unlisted)]
     pub limit: usize,
     /// Most tokens in the reply. Default: 1500.
     #[schemars(transform = token_budget, transform = bare)]
@@ -149,6 +149,7 @@ pub struct Explore {
 impl Explore {
     /// A walk stops when it has reached this many entities.
     pub const MAX_ENTITIES: usize = 2000;
+    pub const MAX_LIMIT: usize = 1000;
 }
 
 impl Request for Explore {

@@ -34,6 +34,11 @@ fn sides(pair: &Supersession) -> [(&'static str, &Hit); 2] {
     [("Superseded", &pair.superseded), ("By", &pair.by)]
 }
 
+fn total(run: &Run) -> u64 {
+    let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = run.tally;
+    demoted + consolidated + resolved + reflected + trashed + purged
+}
+
 fn summary(run: &Run) -> String {
     let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = run.tally;
     let parts = [
@@ -59,7 +64,10 @@ pub(crate) fn superseded(v: &PageRequest<'_>) -> Result<Page> {
 }
 
 pub(crate) fn preview(v: &PageRequest<'_>) -> Result<Page> {
-    let run = v.engine.maintenance().run(v.who, v.request(&["now"], json!({"dry_run": true}))?)?;
+    let run = v
+        .engine
+        .maintenance()
+        .run(v.who, v.request(&["now", "jobs"], json!({"dry_run": true}))?)?;
     Page::new("Preview of maintenance", &Shown { v, run })
 }
 

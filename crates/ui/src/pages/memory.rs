@@ -1,6 +1,7 @@
 //! One memory: what it says, what it is linked to, and how it has changed.
 
 use askama::Template;
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_server::deadline;
 use lorekeep_types::details::{DUE, due, evidence};
@@ -94,6 +95,23 @@ struct History<'a> {
     memory: &'a Memory,
     steps: Vec<Step<'a>>,
     next_cursor: Option<String>,
+}
+
+impl History<'_> {
+    /// Says what restoring this version would change.
+    fn effect_of(&self, version: &Memory) -> String {
+        let effect = |field: String| match field.as_str() {
+            "pinned" => if version.pinned { "pins it" } else { "unpins it" }.to_owned(),
+            "project" => format!("moves it to {}", version.project.as_deref().unwrap_or("global")),
+            _ => format!("changes its {}", field.replace('_', " ")),
+        };
+        // Restoring never changes the audience, and the scope follows from the project and the path.
+        let fields = version.differences(self.memory).into_iter();
+        fields
+            .filter(|field| !["audience", "scope"].contains(&field.as_str()))
+            .map(effect)
+            .join(", ")
+    }
 }
 
 struct Step<'a> {

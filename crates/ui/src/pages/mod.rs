@@ -10,3 +10,4 @@ pub(crate) mod overview;
 pub(crate) mod projects;
 pub(crate) mod review;
 pub(crate) mod settings;
+pub(crate) mod timeline;

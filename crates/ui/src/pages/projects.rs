@@ -4,7 +4,9 @@ use askama::Template;
 use lorekeep_server::budget::{Fit, fitted};
 use lorekeep_server::{Recipient, Render};
 use lorekeep_types::requests::{NamedProject, StartSession};
-use lorekeep_types::{Briefing, Error, GLOBAL, ProjectInfo, Projects, Result, Sessions};
+use lorekeep_types::{
+    Briefing, Error, GLOBAL, Permission, ProjectInfo, Projects, Result, Sessions, quoted,
+};
 use serde_json::json;
 
 use crate::frame::Page;
@@ -59,4 +61,31 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let request = v.request(&["cursor"], json!({"project": name, "limit": SESSIONS_A_PAGE}))?;
     let timeline = v.engine.sessions().list(v.who, request)?;
     Page::new(name, &Shown { v, name, info: info.as_ref(), briefing, timeline })
+}
+
+#[derive(Template)]
+#[template(path = "merge.html")]
+struct Merge {
+    from: ProjectInfo,
+    into: ProjectInfo,
+}
+
+impl Merge {
+    fn sides(&self) -> [(&str, &ProjectInfo); 2] {
+        [("Ends", &self.from), ("Remains", &self.into)]
+    }
+}
+
+pub(crate) fn merge(v: &PageRequest<'_>) -> Result<Page> {
+    v.who.require(Permission::Admin)?;
+    let named =
+        |name| v.engine.projects().get(v.who, NamedProject { project: v.get(name).to_owned() });
+    let (from, into) = (named("name")?, named("into")?);
+    if from.name == into.name {
+        return Err(Error::invalid(format!(
+            "Both are now the project {}, so there is nothing to merge.",
+            quoted(&into.name)
+        )));
+    }
+    Page::new("Merge projects", &Merge { from, into })
 }

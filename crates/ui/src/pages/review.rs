@@ -3,7 +3,8 @@
 use askama::Template;
 use lorekeep_types::requests::{BeliefState, Keep};
 use lorekeep_types::{
-    Beliefs, Choice, Conflict, Conflicts, EVERY_PROJECT, Hit, Reflections, Relation, Result,
+    Beliefs, Choice, Conflict, Conflicts, EVERY_PROJECT, Hit, Kind, Memories, Reflections,
+    Relation, Result,
 };
 use serde_json::json;
 
@@ -64,11 +65,18 @@ pub(crate) fn beliefs(v: &PageRequest<'_>) -> Result<Page> {
 struct ReflectionList<'a> {
     v: &'a PageRequest<'a>,
     page: Reflections,
+    /// A correction is a memory, which takes the place of its reflection.
+    corrected: Memories,
 }
 
 pub(crate) fn reflections(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
     let request = v.request(&["project", "dismissed", "cursor"], defaults)?;
     let page = v.engine.insights().reflections(v.who, request)?;
-    Page::new("Reflections", &ReflectionList { v, page })
+    let mut corrected = Memories { memories: Vec::new(), next_cursor: None };
+    if v.get("cursor").is_empty() && v.get("dismissed").is_empty() {
+        let defaults = json!({"project": EVERY_PROJECT, "kind": Kind::Reflection, "limit": A_PAGE});
+        corrected = v.engine.memories().list(v.who, v.request(&["project"], defaults)?)?;
+    }
+    Page::new("Reflections", &ReflectionList { v, page, corrected })
 }

@@ -133,7 +133,9 @@ impl AccessService {
     pub fn sign_in(&self, user: &str, password: &str, labels: Labels) -> Result<Principal> {
         let who = Principal::for_password(labels);
         let is_right = self.keys.login.as_ref().is_some_and(|(own, hash)| {
-            (*hash == SecretHash::of(password)) & own.eq_ignore_ascii_case(user.trim())
+            // There is only one such user, so the name may be left out.
+            (*hash == SecretHash::of(password))
+                & (user.trim().is_empty() | own.eq_ignore_ascii_case(user.trim()))
         });
         // The name that was tried is not recorded, since it may be a password in the wrong field.
         self.db.audit(&who, if is_right { "sign_in" } else { "fail_sign_in" }, None)?;

@@ -1,7 +1,8 @@
 //! Manages retention policies.
 
-use lorekeep_store::{Reader, RetentionRule, StoredPolicy};
-use lorekeep_types::requests::{NamedPolicy, NewPolicy};
+use jiff::Timestamp;
+use lorekeep_store::{Reader, RetentionRule, ScheduledJob, StoredPolicy};
+use lorekeep_types::requests::{NamedPolicy, NewPolicy, Upkeep};
 use lorekeep_types::{EVERY_PROJECT, Error, GLOBAL, Permission, Policies, Policy, Result};
 
 use super::service::MaintenanceService;
@@ -15,6 +16,13 @@ impl MaintenanceService {
             let policies = reader.policies()?.into_iter().map(|policy| present(reader, policy));
             Ok(Policies { policies: policies.collect::<Result<_>>()? })
         })
+    }
+
+    /// Returns when policies are next applied, unless that is switched off.
+    pub fn next_retention(&self, who: &Principal) -> Result<Option<Timestamp>> {
+        who.require(Permission::Admin)?;
+        let due_at = self.db.read(|reader| reader.due_at(ScheduledJob::Maintain))?;
+        Ok(due_at.filter(|_| self.jobs.contains(&Upkeep::Retention)))
     }
 
     pub fn create_policy(&self, who: &Principal, request: NewPolicy) -> Result<Policy> {

@@ -14,19 +14,34 @@ use crate::domain::tasks::NewTask;
 impl MemoryService<'_> {
     pub fn list(&self, who: &Principal, request: List) -> Result<Memories> {
         who.require(Permission::Read)?;
-        let List { selection, order, paging } = request;
+        let List { mut selection, order, paging } = request;
+        if order == Order::Deleted {
+            selection.state = Some(State::Trash);
+        }
         self.db.read(|reader| {
             let candidates = selected(reader, who, &selection, self.db.now())?;
             let keys =
                 candidates.page(state_of(&selection), order, paging.after, paging.fetched())?;
             let mut records = reader.memories(keys)?;
             let next_cursor = paging.cut(&mut records, |last| Cursor {
-                order: if order == Order::At { last.memory.at } else { last.memory.updated_at }
-                    .as_microsecond(),
+                order: match order {
+                    Order::At => last.memory.at,
+                    Order::Updated => last.memory.updated_at,
+                    Order::Deleted => last.memory.deleted_at.unwrap_or(last.memory.updated_at),
+                }
+                .as_microsecond(),
                 row: last.key.0,
             });
             let memories = records.into_iter().map(|record| self.shown(reader, who, record.memory));
             Ok(Memories { memories: memories.try_collect()?, next_cursor })
+        })
+    }
+
+    /// Counts what all the pages of a list hold.
+    pub fn count(&self, who: &Principal, selection: &Selection) -> Result<u64> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            Ok(selected(reader, who, selection, self.db.now())?.count_in(state_of(selection))?)
         })
     }
 
