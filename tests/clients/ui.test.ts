@@ -753,3 +753,48 @@ test("the side that was kept has the badge, and a reflection that a person wrote
   await page.goto(`/ui/review/reflections?project=${project}`);
   await shows(page, "Gauges drift in the cold");
 });
+
+test("the inbox is settled with one key for each item, and each can be undone", async (context) => {
+  const own = await Lorekeep.create();
+  context.after(() => own.remove());
+  const { url } = await own.start();
+  await own.settle();
+  const run = async (...words: string[]) => JSON.parse(await own.command(...words, "--json"));
+  await run("remember", "The pump listens on 8081", "--pinned");
+  const later = (await run("remember", "The pump listens on 8082")).id;
+  const details = JSON.stringify({ due: "2001-01-01" });
+  const task = (await run("remember", HOSTILE, "--kind", "task", "--details", details)).id;
+  const stored = async (id: string) => (await run("inspect", id)).memory;
+
+  const page = await browser.newPage({ baseURL: url, ...PHONE, colorScheme: "dark" });
+  context.after(() => page.close());
+  const faults = watch(page, url);
+  await page.goto((await run("ui")).url);
+  await shows(page, "2 items wait");
+  assert.deepEqual(await barriers(page), []);
+
+  // The conflict is first, so a task's key does nothing.
+  await page.keyboard.press("d");
+  await page.keyboard.press("l");
+  await shows(page, "1 item waits");
+  assert.equal((await stored(later)).supersedes.length, 1);
+  await page.keyboard.press("u");
+  await shows(page, "2 items wait");
+  assert.deepEqual([(await stored(later)).supersedes, (await stored(later)).pinned], [[], false]);
+
+  for (const [key, status] of [
+    ["w", "open"],
+    ["c", "cancelled"],
+    ["d", "done"],
+  ] as const) {
+    await page.keyboard.press("j");
+    await page.keyboard.press("j");
+    await page.keyboard.press(key);
+    await shows(page, "1 item waits");
+    assert.equal((await stored(task)).details.status, status);
+    await page.keyboard.press("u");
+    await shows(page, "Was due 2001-01-01");
+    await page.reload();
+  }
+  assert.deepEqual(faults, []);
+});

@@ -320,6 +320,11 @@ export abstract class Operations {
     );
   }
 
+  /** Take back what was said of a conflict. */
+  reopenConflict(conflict: number): Promise<Conflict> {
+    return this.call({ method: "POST", path: "/conflicts/{conflict}/reopen" }, { conflict });
+  }
+
   /** Get the persona, reflections and open conflicts; with a query, why it is believed. */
   insights(query?: string, options: InsightsOptions = {}): Promise<Insights> {
     return this.call({ method: "GET", path: "/insights" }, { ...options, query });

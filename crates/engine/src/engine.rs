@@ -27,6 +27,7 @@ use crate::services::audit::AuditService;
 use crate::services::backups::{BackupOptions, BackupService};
 use crate::services::conflicts::ConflictService;
 use crate::services::graph::GraphService;
+use crate::services::inbox::InboxService;
 use crate::services::insights::InsightService;
 use crate::services::llm::{LLM_JOBS, LlmOptions, LlmWorker};
 use crate::services::maintenance::MaintenanceService;
@@ -186,6 +187,10 @@ impl Engine {
 
     pub fn conflicts(&self) -> ConflictService<'_> {
         ConflictService { db: &self.db, editor: &self.editor }
+    }
+
+    pub fn inbox(&self) -> InboxService<'_> {
+        InboxService { db: &self.db }
     }
 
     pub fn insights(&self) -> InsightService<'_> {

@@ -30,6 +30,7 @@ pub use services::audit::AuditService;
 pub use services::backups::{BackupOptions, BackupService};
 pub use services::conflicts::ConflictService;
 pub use services::graph::GraphService;
+pub use services::inbox::{Inbox, InboxItem, InboxService};
 pub use services::insights::InsightService;
 pub use services::llm::LlmOptions;
 pub use services::maintenance::MaintenanceService;

@@ -1,4 +1,5 @@
-// Keyboard shortcuts. An element with `data-key` is clicked by those keys.
+// Keyboard shortcuts. An element with `data-key` is clicked by those keys. Of those in a `data-item`,
+// only the ones in the item that has the focus are, or else in the first.
 
 import { find, findAll, on } from "./dom.js";
 
@@ -8,7 +9,7 @@ const FIELD = "textarea, select, input:not([type=checkbox])";
 /** @param {number} step */
 function moveInList(step) {
   const rows = findAll("[data-row]", HTMLElement);
-  const current = document.activeElement?.closest(".row")?.querySelector("[data-row]");
+  const current = document.activeElement?.closest(".row, [data-item]")?.querySelector("[data-row]");
   const place = rows.indexOf(/** @type {HTMLElement} */ (current ?? document.activeElement));
   rows[Math.max(place + step, 0)]?.focus();
 }
@@ -23,11 +24,19 @@ function search() {
   }
 }
 
-/** @param {string} keys */
-function actionOf(keys) {
+/**
+ * @param {string} keys
+ * @param {boolean} isHeld
+ */
+function actionOf(keys, isHeld) {
   const box = document.activeElement?.closest(".row")?.querySelector("[name=ids]");
-  const target = findAll("[data-key]", HTMLElement).find(({ dataset }) => dataset.key === keys);
-  if (target) return () => target.click();
+  const item =
+    document.activeElement?.closest("[data-item]") ?? document.querySelector("[data-item]");
+  const target = findAll("[data-key]", HTMLElement).find(
+    (own) => own.dataset.key === keys && (own.closest("[data-item]") ?? item) === item,
+  );
+  // A held key would settle one item after another.
+  if (target) return isHeld ? undefined : () => target.click();
   if (keys === "x" && box instanceof HTMLElement) return () => box.click();
   return { "/": search, j: () => moveInList(1), k: () => moveInList(-1) }[keys];
 }
@@ -48,7 +57,7 @@ export function start() {
     }
     const isTyping = target.matches(FIELD) || document.querySelector("dialog[open]");
     if (isTyping || ctrlKey || metaKey || altKey || !wanted.checked) return;
-    const action = actionOf(prefix + key);
+    const action = actionOf(prefix + key, event.repeat);
     prefix = key === "g" && !prefix ? "g " : "";
     if (!action) return;
     event.preventDefault();

@@ -3,6 +3,7 @@
 
 mod actions;
 mod assets;
+mod cards;
 mod charts;
 mod diff;
 mod frame;

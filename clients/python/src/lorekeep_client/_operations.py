@@ -319,6 +319,13 @@ class Operations(ABC):
             ),
         )
 
+    def reopen_conflict(self, conflict: int) -> Conflict:
+        """Take back what was said of a conflict."""
+        return cast(
+            Conflict,
+            self._call(Route("POST", "/conflicts/{conflict}/reopen"), {"conflict": conflict}),
+        )
+
     def insights(self, query: str | None = None, **options: Unpack[InsightsOptions]) -> Insights:
         """Get the persona, reflections and open conflicts; with a query, why it is believed."""
         return cast(Insights, self._call(Route("GET", "/insights"), {"query": query, **options}))
@@ -835,6 +842,13 @@ class AsyncOperations(ABC):
                 Route("POST", "/conflicts/{conflict}/resolve", has_body=True),
                 {"conflict": conflict, "keep": keep},
             ),
+        )
+
+    async def reopen_conflict(self, conflict: int) -> Conflict:
+        """Take back what was said of a conflict."""
+        return cast(
+            Conflict,
+            await self._call(Route("POST", "/conflicts/{conflict}/reopen"), {"conflict": conflict}),
         )
 
     async def insights(

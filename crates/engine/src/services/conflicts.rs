@@ -1,9 +1,11 @@
 //! Lists and resolves conflicts, which are memories that repeat or contradict each other.
 
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_store::{Reader, Record, StoredConflict};
-use lorekeep_types::requests::{ConflictState, Cursor, ListConflicts, Paging, ResolveConflict};
-use lorekeep_types::{Conflict, Conflicts, Error, Permission, Result, Similar};
+use lorekeep_store::{ProjectSet, Reader, Record, StoredConflict};
+use lorekeep_types::requests::{
+    ConflictState, Cursor, ListConflicts, Paging, ReopenConflict, ResolveConflict,
+};
+use lorekeep_types::{Conflict, Conflicts, Error, Permission, Relation, Result, Similar};
 
 use crate::base::{Database, Principal};
 use crate::domain::edit::Editor;
@@ -26,10 +28,8 @@ impl ConflictService<'_> {
     pub fn resolve(&self, who: &Principal, request: ResolveConflict) -> Result<Conflict> {
         who.require_read_and(Permission::Write)?;
         self.db.commit(who, "resolve_conflict", |writer| {
-            let (id, projects) = (request.conflict, &who.visible());
-            let conflict = writer.conflict(id, projects)?.ok_or_else(|| {
-                Error::not_found(format!("No conflict has the id {id}. List them to find it."))
-            })?;
+            let projects = &who.visible();
+            let conflict = find(writer, request.conflict, projects)?;
             let edit = self.editor.begin(writer, who)?;
             edit.settle(&sides(writer, &conflict)?, request.keep)?;
             let resolved = StoredConflict { kept: Some(request.keep), ..conflict };
@@ -37,6 +37,34 @@ impl ConflictService<'_> {
             Ok(Conflict { notes: edit.take_notes(), ..present(view, &resolved)? })
         })
     }
+
+    /// Undoes a ruling. A conflict that has none stays as it is.
+    pub fn reopen(&self, who: &Principal, request: ReopenConflict) -> Result<Conflict> {
+        who.require_read_and(Permission::Write)?;
+        self.db.commit(who, "reopen_conflict", |writer| {
+            let projects = &who.visible();
+            let conflict = find(writer, request.conflict, projects)?;
+            let edit = self.editor.begin(writer, who)?;
+            if conflict.kept.is_some() {
+                edit.unsettle(&sides(writer, &conflict)?)?;
+                match conflict.relation {
+                    // Such a pair was never in doubt, and was stored only for its ruling.
+                    Relation::Related => {
+                        writer.drop_conflict_between(conflict.earlier, conflict.later)?
+                    }
+                    _ => writer.reopen_conflict(conflict.id)?,
+                }
+            }
+            let view = View::new(writer, projects, edit.now).shown_to(who);
+            present(view, &StoredConflict { kept: None, ..conflict })
+        })
+    }
+}
+
+fn find(reader: &Reader<'_>, id: i64, projects: &ProjectSet) -> Result<StoredConflict> {
+    reader.conflict(id, projects)?.ok_or_else(|| {
+        Error::not_found(format!("No conflict has the id {id}. List them to find it."))
+    })
 }
 
 pub(crate) fn conflict_page(
@@ -75,7 +103,7 @@ fn pair<T>(sides: Vec<T>) -> Result<[T; 2]> {
     sides.try_into().map_err(|_| Error::internal("A conflict has lost one of its sides."))
 }
 
-fn present(view: View<'_>, conflict: &StoredConflict) -> Result<Conflict> {
+pub(crate) fn present(view: View<'_>, conflict: &StoredConflict) -> Result<Conflict> {
     let [earlier, later] = pair(hits::openings(view, &sides(view.reader, conflict)?)?)?;
     let StoredConflict { id, relation, similarity, created_at, kept, .. } = *conflict;
     Ok(Conflict { id, relation, similarity, earlier, later, created_at, kept, notes: Vec::new() })

@@ -7,6 +7,7 @@ pub(crate) mod audit;
 pub(crate) mod backups;
 pub(crate) mod conflicts;
 pub(crate) mod graph;
+pub(crate) mod inbox;
 pub(crate) mod insights;
 pub(crate) mod llm;
 pub(crate) mod maintenance;

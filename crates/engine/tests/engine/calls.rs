@@ -49,6 +49,7 @@ impl Fixture {
             "delete_entity" => json!(engine.graph().delete_entity(who, parsed(given)?)?),
             "conflicts" => json!(engine.conflicts().list(who, parsed(given)?)?.conflicts),
             "resolve" => json!(engine.conflicts().resolve(who, parsed(given)?)?),
+            "reopen" => json!(engine.conflicts().reopen(who, parsed(given)?)?),
             "projects" => json!(engine.projects().list(who)?),
             "create_project" => json!(engine.projects().create(who, parsed(given)?)?),
             "edit_project" => json!(engine.projects().edit(who, parsed(given)?)?),

@@ -114,6 +114,24 @@ fn a_conflict_stays_open_until_it_is_settled_in_any_way() {
 }
 
 #[test]
+fn reopening_takes_back_a_ruling_and_the_pin_that_came_with_it() {
+    let fixture = Fixture::new();
+    fixture.save(json!({"content": "Staging listens on 8081", "pinned": true}));
+    let later = fixture.save(json!({"content": "Staging listens on 8082"})).id;
+    let conflict = fixture.call("conflicts", json!({}))[0]["id"].clone();
+    for keep in ["later", "earlier", "both"] {
+        fixture.call("resolve", json!({"conflict": conflict, "keep": keep}));
+        assert_eq!(fixture.stats().open_conflicts, 0);
+        fixture.call("reopen", json!({"conflict": conflict}));
+        let stats = fixture.stats();
+        assert_eq!((stats.open_conflicts, stats.pinned), (1, 1), "{keep}");
+        let hits = fixture.recall("staging").hits;
+        assert!(hits.iter().all(|hit| !hit.superseded), "{keep}");
+        assert!(hits.iter().any(|hit| hit.outdated_by.as_ref() == Some(&later)), "{keep}");
+    }
+}
+
+#[test]
 fn a_batch_is_compared_in_the_background_and_messages_never() {
     for fixture in [Fixture::new(), Fixture::keyword_only()] {
         let batch = [("message", 1), ("message", 2), ("fact", 3), ("fact", 4)];

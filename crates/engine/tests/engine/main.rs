@@ -14,6 +14,7 @@ mod fixture;
 mod graph;
 mod history;
 mod idempotency;
+mod inbox;
 mod languages;
 mod llm;
 mod maintenance;

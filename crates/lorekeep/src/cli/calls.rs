@@ -73,6 +73,7 @@ const SPECS: &[Spec] = &[
     spec("entity delete", "delete_entity", &["entity"]),
     spec("conflict list", "list_conflicts", &[]),
     spec("conflict resolve", "resolve_conflict", &["conflict", "keep"]),
+    spec("conflict reopen", "reopen_conflict", &["conflict"]),
     spec("insights", "insights", &["query..."]),
     spec("belief list", "list_beliefs", &[]),
     spec("belief show", "get_belief", &["belief"]),

@@ -132,6 +132,8 @@ fn operations() -> Vec<Operation> {
                 => |engine, who, request| engine.conflicts().list(who, request);
             resolve_conflict: POST "/conflicts/{conflict}/resolve" "Say which side of a conflict holds"
                 => |engine, who, request| engine.conflicts().resolve(who, request);
+            reopen_conflict: POST "/conflicts/{conflict}/reopen" "Take back what was said of a conflict"
+                => |engine, who, request| engine.conflicts().reopen(who, request);
         }
         "Insights" {
             insights: GET "/insights" "Get the persona, reflections and open conflicts; with a query, why it is believed"

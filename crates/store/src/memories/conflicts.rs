@@ -66,6 +66,23 @@ impl Reader<'_> {
         self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
     }
 
+    /// Lists open conflicts with a pinned side first, and then those whose sides are used most.
+    pub fn most_used_conflicts(
+        &self,
+        projects: &ProjectSet,
+        now: Timestamp,
+        limit: usize,
+    ) -> Result<Vec<StoredConflict>> {
+        let from = from_where(self, Some(ConflictState::Open), projects)?;
+        let sql = format!(
+            "SELECT {COLUMNS} {from} ORDER BY
+                (SELECT MAX(m.pinned) FROM memories m WHERE m.id IN (c.earlier_id, c.later_id)) DESC,
+                (SELECT SUM(s.uses) FROM standing s WHERE s.memory_id IN (c.earlier_id, c.later_id)) DESC,
+                c.id DESC LIMIT ?2"
+        );
+        self.sql.all(&sql, params![now, limit], read_conflict)
+    }
+
     /// Lists the open conflicts that maintenance may settle, newest first, from before the id `before`.
     pub fn conflicts_for_maintenance(
         &self,
@@ -162,6 +179,12 @@ impl Writer<'_> {
     pub fn resolve_conflict(&self, id: i64, kept: Keep) -> Result<()> {
         let sql = "UPDATE conflicts SET kept = ?2 WHERE id = ?1";
         self.sql.execute(sql, params![id, kept])
+    }
+
+    /// Maintenance leaves it alone from then on, since someone has undone a ruling on it.
+    pub fn reopen_conflict(&self, id: i64) -> Result<()> {
+        let sql = "UPDATE conflicts SET kept = NULL, left_to_people = 1 WHERE id = ?1";
+        self.sql.execute(sql, params![id])
     }
 
     pub fn mark_conflicts_for_review(&self, memory: MemoryKey) -> Result<()> {

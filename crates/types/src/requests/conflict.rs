@@ -39,5 +39,13 @@ pub struct ResolveConflict {
     pub keep: Keep,
 }
 
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+pub struct ReopenConflict {
+    /// The conflict's id.
+    #[schemars(transform = row_id)]
+    pub conflict: i64,
+}
+
 impl Request for ListConflicts {}
+impl Request for ReopenConflict {}
 impl Request for ResolveConflict {}

@@ -20,7 +20,7 @@ mod store;
 pub use crate::arguments::{Request, as_word};
 pub use access::{EraseUser, ListEntries, NamedGrant, NamedToken, NewToken, SetDefaults};
 pub use bulk::{BulkDelete, BulkTag, Export, List, Order, Selection, State, TagChange};
-pub use conflict::{ConflictState, Keep, ListConflicts, ResolveConflict};
+pub use conflict::{ConflictState, Keep, ListConflicts, ReopenConflict, ResolveConflict};
 pub use fields::{Clearable, Fields};
 pub use filters::{Facet, Filters};
 pub use graph::{Direction, EditEntity, Explore, Link, ListEntities, NamedEntity, Relate};

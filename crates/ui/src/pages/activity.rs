@@ -10,7 +10,7 @@ use crate::words;
 
 const NAMED_MEMORIES: usize = 2;
 /// The rest are told by their names.
-const ACTION_WORDS: [(&str, &str); 18] = [
+const ACTION_WORDS: [(&str, &str); 19] = [
     ("remember", "Saved"),
     ("remember_all", "Saved"),
     ("revise", "Changed"),
@@ -25,6 +25,7 @@ const ACTION_WORDS: [(&str, &str); 18] = [
     ("start_session", "Started a session"),
     ("end_session", "Ended a session"),
     ("resolve_conflict", "Settled a conflict"),
+    ("reopen_conflict", "Reopened a conflict"),
     ("maintain", "Ran maintenance"),
     ("sign_in", "Signed in"),
     ("sign_out", "Signed out"),

@@ -1,11 +1,14 @@
 //! What the store holds, and what needs attention.
 
-use askama::Template;
+use std::fmt::Display;
 
+use askama::Template;
+use lorekeep_engine::Inbox;
 use lorekeep_types::requests::{Facet, Status};
 use lorekeep_types::{Choice, Count, EVERY_PROJECT, Health, Result, Stats, Tier};
 use serde_json::json;
 
+use crate::cards::card;
 use crate::charts::{Bar, Growth, bars};
 use crate::frame::Page;
 use crate::page_request::PageRequest;
@@ -14,6 +17,7 @@ use crate::words::{self, counted};
 
 const BARS: usize = 5;
 const LATEST: usize = 5;
+const INBOX_ITEMS: usize = 3;
 
 #[derive(Template)]
 #[template(path = "overview.html")]
@@ -22,6 +26,9 @@ struct Overview<'a> {
     /// Without the scope for them, only the latest memories are shown.
     figures: Option<Figures>,
     latest: Vec<Row>,
+    inbox: Vec<Box<dyn Display + 'a>>,
+    /// This many items wait, of which `inbox` has the first.
+    waiting: u64,
 }
 
 struct Figures {
@@ -51,7 +58,12 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     if figures.as_ref().map_or(latest.is_empty(), |figures| is_empty(&figures.stats)) {
         return Page::new("Overview", &Welcome { v });
     }
-    Page::new("Overview", &Overview { v, figures, latest })
+    let Inbox { items, total } = match v.may("memory:read") {
+        true => v.engine.inbox().list(v.who, INBOX_ITEMS)?,
+        false => Inbox::default(),
+    };
+    let inbox = items.into_iter().map(|item| card(v, item)).collect();
+    Page::new("Overview", &Overview { v, figures, latest, inbox, waiting: total })
 }
 
 fn figures(v: &PageRequest<'_>) -> Result<Figures> {

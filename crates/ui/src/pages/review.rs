@@ -1,14 +1,13 @@
 //! What was derived from memories and is for a person to judge: conflicts, beliefs and reflections.
 
 use askama::Template;
-use lorekeep_types::requests::{BeliefState, Keep};
+use lorekeep_types::requests::BeliefState;
 use lorekeep_types::{
-    Beliefs, Choice, Conflict, Conflicts, EVERY_PROJECT, Hit, Kind, Memories, Reflections,
-    Relation, Result,
+    Beliefs, Choice, Conflicts, EVERY_PROJECT, Kind, Memories, Reflections, Result,
 };
 use serde_json::json;
 
-use crate::diff::{Diff, escaped};
+use crate::cards::ConflictCard;
 use crate::frame::Page;
 use crate::page_request::PageRequest;
 use crate::words;
@@ -19,31 +18,16 @@ const A_PAGE: usize = 20;
 #[template(path = "conflicts.html")]
 struct ConflictList<'a> {
     v: &'a PageRequest<'a>,
-    page: Conflicts,
-}
-
-impl ConflictList<'_> {
-    /// Each side has its text as HTML, in which what the other lacks is marked.
-    fn sides<'c>(&self, conflict: &'c Conflict) -> [(Keep, &'c Hit, String); 2] {
-        // Two long texts may differ only after their excerpts.
-        let whole = |hit: &Hit| match hit.partial.then(|| self.v.memory(&hit.id)) {
-            Some(Ok(memory)) => memory.text.content,
-            _ => hit.excerpt.clone(),
-        };
-        let diff = Diff::new(&whole(&conflict.earlier), &whole(&conflict.later));
-        let opening = |hit: &Hit| escaped(&hit.excerpt) + if hit.partial { "…" } else { "" };
-        let [before, after] = match diff.is_slight() {
-            true => diff.apart(),
-            false => [&conflict.earlier, &conflict.later].map(opening),
-        };
-        [(Keep::Earlier, &conflict.earlier, before), (Keep::Later, &conflict.later, after)]
-    }
+    cards: Vec<ConflictCard<'a>>,
+    next_cursor: Option<String>,
 }
 
 pub(crate) fn conflicts(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "limit": A_PAGE});
     let request = v.request(&["project", "state", "cursor"], defaults)?;
-    Page::new("Conflicts", &ConflictList { v, page: v.engine.conflicts().list(v.who, request)? })
+    let Conflicts { conflicts, next_cursor } = v.engine.conflicts().list(v.who, request)?;
+    let cards = conflicts.into_iter().map(|conflict| ConflictCard { v, conflict }).collect();
+    Page::new("Conflicts", &ConflictList { v, cards, next_cursor })
 }
 
 #[derive(Template)]

@@ -9,12 +9,7 @@ use super::editor::Edit;
 impl Edit<'_> {
     /// Makes the side that is kept supersede the other. With both kept, neither does.
     pub(crate) fn settle(&self, [earlier, later]: &[Record; 2], keep: Keep) -> Result<()> {
-        if let Some(gone) = [earlier, later].iter().find(|side| side.memory.deleted_at.is_some()) {
-            let id = &gone.memory.id;
-            return Err(Error::conflict(format!(
-                "{id} is in the trash, so there is nothing to settle."
-            )));
-        }
+        require_live([earlier, later])?;
         let mut changes = [(earlier, later, Keep::Earlier), (later, earlier, Keep::Later)];
         // The winner changes last, or the two would supersede each other for a moment.
         changes.sort_by_key(|(.., side)| *side == keep);
@@ -33,6 +28,26 @@ impl Edit<'_> {
         Ok(())
     }
 
+    /// Takes back a supersession between the two, and the pin that came with it.
+    pub(crate) fn unsettle(&self, [earlier, later]: &[Record; 2]) -> Result<()> {
+        require_live([earlier, later])?;
+        for (own, other) in [(earlier, &later.memory.id), (later, &earlier.memory.id)] {
+            if !own.memory.supersedes.contains(other) {
+                continue;
+            }
+            let mut next = own.clone();
+            next.memory.supersedes.retain(|id| id != other);
+            // After a later edit, the pin may be someone's own choice.
+            let before = self.writer.past_version(own.key, own.memory.version - 1)?;
+            if let Some(before) = before.filter(|before| !before.memory.supersedes.contains(other))
+            {
+                next.memory.pinned = before.memory.pinned;
+            }
+            self.add_version(own, next)?;
+        }
+        Ok(())
+    }
+
     /// The ruling is kept as a resolved conflict, even if none was open.
     pub(crate) fn keep_both(&self, one: &MemoryId, other: &MemoryId) -> Result<()> {
         let mut sides = [self.who.find(self.writer, one)?, self.who.find(self.writer, other)?];
@@ -44,5 +59,15 @@ impl Edit<'_> {
             self.note(format!("It holds together with {other}."));
         }
         Ok(())
+    }
+}
+
+fn require_live(sides: [&Record; 2]) -> Result<()> {
+    match sides.iter().find(|side| side.memory.deleted_at.is_some()) {
+        Some(gone) => Err(Error::conflict(format!(
+            "{} is in the trash, so there is nothing to settle.",
+            gone.memory.id
+        ))),
+        None => Ok(()),
     }
 }

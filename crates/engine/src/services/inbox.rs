@@ -1,0 +1,87 @@
+//! Gathers what waits for a person's decision: open conflicts and overdue tasks.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{Label, Reader};
+use lorekeep_types::details::{self, Progress};
+use lorekeep_types::{Choice, Conflict, EVERY_PROJECT, Hit, Result};
+
+use super::conflicts::present;
+use crate::base::{Database, Principal};
+use crate::domain::hits;
+use crate::domain::view::View;
+
+/// Overdue tasks are looked for among this many of the most important that have a due date.
+const MAX_DATED_TASKS: usize = 500;
+
+pub struct InboxService<'a> {
+    pub(crate) db: &'a Database,
+}
+
+#[derive(Default)]
+pub struct Inbox {
+    /// What agents are shown most comes first.
+    pub items: Vec<InboxItem>,
+    /// This also counts the items that are beyond the limit.
+    pub total: u64,
+}
+
+pub enum InboxItem {
+    Conflict(Box<Conflict>),
+    Overdue(Box<Hit>),
+}
+
+impl InboxService<'_> {
+    pub fn list(&self, who: &Principal, limit: usize) -> Result<Inbox> {
+        View::read(self.db, who, Some(EVERY_PROJECT), |view| {
+            let View { reader, projects, now, .. } = view;
+            let tasks = overdue(view)?;
+            let total = reader.count_open_conflicts(projects, now)? + tasks.len() as u64;
+            let mut items = Vec::new();
+            for conflict in reader.most_used_conflicts(projects, now, limit)? {
+                let item = InboxItem::Conflict(present(view, &conflict)?.into());
+                items.push((Exposure::of(reader, &[conflict.earlier, conflict.later])?, item));
+            }
+            for (key, task) in tasks {
+                items.push((Exposure::of(reader, &[key])?, InboxItem::Overdue(task.into())));
+            }
+            items.sort_by_key(|(exposure, _)| Reverse(*exposure));
+            Ok(Inbox {
+                items: items.into_iter().take(limit).map(|(_, item)| item).collect(),
+                total,
+            })
+        })
+    }
+}
+
+/// How often agents are shown some memories. A pin counts most, since it is in every briefing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Exposure {
+    is_pinned: bool,
+    uses: u64,
+}
+
+impl Exposure {
+    fn of(reader: &Reader<'_>, memories: &[MemoryKey]) -> Result<Self> {
+        let mut all = Self::default();
+        for memory in memories {
+            let lifecycle = reader.lifecycle(*memory)?;
+            all.is_pinned |= lifecycle.pinned;
+            all.uses += u64::from(lifecycle.usage.uses);
+        }
+        Ok(all)
+    }
+}
+
+/// Lists the longest overdue first.
+fn overdue(view: View<'_>) -> Result<Vec<(MemoryKey, Hit)>> {
+    let closed = Label::detail("status", Progress::Closed.name());
+    let dated =
+        view.reader.candidates(&view.filter())?.having(&[Label::due()])?.without(&[closed])?;
+    let records = view.reader.memories(dated.most_important(MAX_DATED_TASKS)?)?;
+    let tasks = records.iter().map(|record| record.key).zip(hits::openings(view, &records)?);
+    let overdue = tasks.filter(|(_, task)| task.overdue && !task.superseded);
+    Ok(overdue.sorted_by_key(|(_, task)| details::due(&task.details)).collect())
+}

@@ -1,0 +1,46 @@
+use lorekeep_engine::InboxItem;
+use lorekeep_testkit::eventually;
+use serde_json::json;
+
+use crate::fixture::Fixture;
+
+/// Returns the total, and the text of each item: for a conflict, that of its later side.
+fn inbox(fixture: &Fixture, limit: usize) -> (u64, Vec<String>) {
+    let inbox = fixture.engine.inbox().list(&fixture.who, limit).unwrap();
+    let text = |item| match item {
+        InboxItem::Conflict(conflict) => conflict.later.excerpt,
+        InboxItem::Overdue(task) => task.excerpt,
+    };
+    (inbox.total, inbox.items.into_iter().map(text).collect())
+}
+
+#[test]
+fn only_open_tasks_that_are_past_their_date_are_listed() {
+    let fixture = Fixture::new();
+    let task = |content, status, due| {
+        let details = json!({"status": status, "due": due});
+        fixture.save(json!({"content": content, "kind": "task", "details": details})).id
+    };
+    task("Paint the hull", "blocked", "2001-03-01");
+    task("Renew the licence", "open", "2001-02-01");
+    task("Order rope", "done", "2001-01-01");
+    task("Retire the ferry", "open", "2999-01-01");
+    let replaced = task("Hire a cook", "open", "2001-01-01");
+    fixture.save(json!({"content": "The galley stays shut", "supersedes": [replaced]}));
+    assert_eq!(inbox(&fixture, 5), (2, vec!["Renew the licence".into(), "Paint the hull".into()]));
+}
+
+#[test]
+fn what_is_pinned_comes_first_and_then_what_is_used_most() {
+    let fixture = Fixture::new();
+    for (project, pinned) in [("pinned", true), ("used", false), ("idle", false)] {
+        for port in [8081, 8082] {
+            let content = format!("The {project} gateway listens on {port}");
+            fixture.save(json!({"content": content, "project": project, "pinned": pinned}));
+        }
+    }
+    let used = fixture.call("conflicts", json!({"project": "used"}))[0]["earlier"]["id"].clone();
+    fixture.call("inspect", json!({"id": used}));
+    let first = ["pinned", "used"].map(|name| format!("The {name} gateway listens on 8082"));
+    eventually("the use is recorded", || (inbox(&fixture, 2) == (3, first.to_vec())).then_some(()));
+}
