@@ -55,7 +55,7 @@ class LorekeepStore(BaseStore):
     def _run(self, op: Op) -> Result:
         if isinstance(op, GetOp):
             found = self._find(op.namespace, op.key)
-            place = {"namespace": op.namespace, "key": op.key}
+            place: dict[str, Any] = {"namespace": op.namespace, "key": op.key}
             return Item(**_fields(found[0]) | place) if found else None
         if isinstance(op, SearchOp):
             return self._search(op)
