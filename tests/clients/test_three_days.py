@@ -83,8 +83,10 @@ async def test_day_three_gets_the_handoff_the_revised_decision_and_the_warning(
             "orders table",
         ]:
             assert wanted in briefing
-        for unwanted in ["RabbitMQ", "refund migration", "bundle", "Refunds are not started"]:
+        for unwanted in ["RabbitMQ", "refund migration", "bundle"]:
             assert unwanted not in briefing
+        # This worktree's own handoff comes before the later one from the other.
+        assert briefing.index("Refunds are not started") < briefing.index("Load-test the new queue")
         history = await call("inspect", id=decision)
         assert re.search(r"v2 .*client frontend", history)
         assert re.search(r"v1 .*client backend.*RabbitMQ", history)

@@ -167,6 +167,8 @@ impl Fixture {
     }
 
     pub(crate) fn stats(&self) -> Stats {
+        // The server does this for each call, and an idle replica looks for work only then.
+        self.engine.note_call();
         self.engine.status().stats(&self.who, Status::default()).unwrap()
     }
 
