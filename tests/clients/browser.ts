@@ -52,3 +52,10 @@ export async function barriers(page: Page): Promise<string[]> {
   if (width > (page.viewportSize()?.width ?? 0)) found.push(`it is ${width} pixels wide`);
   return found.map((barrier) => `${page.url()}: ${barrier}`);
 }
+
+export const click = (page: Page, name: string) =>
+  page.getByRole("button", { name, exact: true }).click();
+export const shows = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+export const inDialog = (page: Page, name: string) =>
+  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();

@@ -29,11 +29,12 @@ export class Lorekeep {
   readonly folder: string;
   readonly #env: Record<string, string>;
 
-  static async create(): Promise<Lorekeep> {
-    return new Lorekeep(await mkdtemp(join(tmpdir(), "lorekeep-clients-")));
+  /** `settings` are environment variables. */
+  static async create(settings: Record<string, string> = {}): Promise<Lorekeep> {
+    return new Lorekeep(await mkdtemp(join(tmpdir(), "lorekeep-clients-")), settings);
   }
 
-  private constructor(folder: string) {
+  private constructor(folder: string, settings: Record<string, string>) {
     // A developer's own LOREKEEP_URL would send the tests to their real memories.
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("LOREKEEP_"));
     this.folder = folder;
@@ -42,6 +43,7 @@ export class Lorekeep {
       LOREKEEP_DATA_DIR: join(folder, "data"),
       LOREKEEP_MODEL_DIR: MODELS,
       LOREKEEP_ADDR: "127.0.0.1:0",
+      ...settings,
     };
   }
 

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, type TestContext, test } from "node:test";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { barriers, launch, PHONE, watch } from "./browser.ts";
+import type { Browser, BrowserContextOptions } from "playwright-core";
+import { barriers, click, inDialog, launch, PHONE, shows, watch } from "./browser.ts";
 import { Lorekeep } from "./lorekeep.ts";
 
 const PASSWORD = "a-password-for-the-tests";
@@ -60,12 +60,6 @@ async function visit(
   await page.goto(path);
   return page;
 }
-
-const click = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-const shows = (page: Page, text: string | RegExp) =>
-  page.getByText(text).filter({ visible: true }).first().waitFor();
-const inDialog = (page: Page, name: string) =>
-  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
 
 test("an empty store says how to connect, and then shows the first memory", async (context) => {
   const page = await visit(context, "/");
@@ -379,7 +373,6 @@ test("policies, defaults, backups, import and export", async (context) => {
   await shows(page, "Backed up");
   const buffer = Buffer.from("content;tags\r\nTides turn twice a day;sea\r\n");
   await page.getByLabel("File").setInputFiles({ name: "notes.csv", mimeType: "text/csv", buffer });
-  await click(page, "Check the file");
   await shows(page, "Nothing has been imported yet");
   await click(page, "Import");
   await shows(page, "Imported 1 memory");
@@ -410,6 +403,12 @@ test("on every page stored text stays text, and nothing bars a reader", async (c
   await api("POST", "/sessions/end", { project, summary: name, handoff: name });
   await api("POST", "/tokens", { name, user: name });
   await save({ content: name, project, supersedes: [id] });
+  const coded = await read(await save({ content: `${name} is code`, project, pinned: true }));
+  const places = { path: name, symbol: name, moved_to: name };
+  const check = { state: "moved", ...places, is_uncommitted: false, is_obsolete: false };
+  await api("POST", "/reports", { checks: [{ id: coded.id, at: coded.at, check }] });
+  await api("POST", "/linked-folders", { folder: name, project, mode: "mirror", warnings: [name] });
+  await api("POST", "/sessions", { project, task: name });
   const query = encodeURIComponent(HOSTILE);
   const paths = [
     ...["", "/history", "/timeline", "/edit"].map((view) => `/memories/${id}${view}`),
@@ -418,6 +417,7 @@ test("on every page stored text stays text, and nothing bars a reader", async (c
     ),
     ...["", "/people", "/retention", "/defaults", "/data"].map((tab) => `/settings${tab}`),
     ...["", "/memories", `/memories?q=${query}`, "/projects", `/project?name=${query}`],
+    ...["/sessions", "/projects/folders"],
     `/project/merge?name=${query}&into=books`,
     ...[`/graph?entity=${encodeURIComponent(name)}`, "/activity", "/activity/audit", "/nowhere"],
   ];
@@ -754,47 +754,41 @@ test("the side that was kept has the badge, and a reflection that a person wrote
   await shows(page, "Gauges drift in the cold");
 });
 
-test("the inbox is settled with one key for each item, and each can be undone", async (context) => {
-  const own = await Lorekeep.create();
-  context.after(() => own.remove());
-  const { url } = await own.start();
-  await own.settle();
-  const run = async (...words: string[]) => JSON.parse(await own.command(...words, "--json"));
-  await run("remember", "The pump listens on 8081", "--pinned");
-  const later = (await run("remember", "The pump listens on 8082")).id;
-  const details = JSON.stringify({ due: "2001-01-01" });
-  const task = (await run("remember", HOSTILE, "--kind", "task", "--details", details)).id;
-  const stored = async (id: string) => (await run("inspect", id)).memory;
-
-  const page = await browser.newPage({ baseURL: url, ...PHONE, colorScheme: "dark" });
-  context.after(() => page.close());
-  const faults = watch(page, url);
-  await page.goto((await run("ui")).url);
-  await shows(page, "2 items wait");
+test("an upload is previewed until its column and its encoding are right", async (context) => {
+  const page = await visit(context, "/ui/settings/data");
+  const buffer = Buffer.from("Nr;Bemerkung\r\n7;Die Fähre legt früh ab\r\n", "latin1");
+  await page.getByLabel("File").setInputFiles({ name: "log.csv", mimeType: "text/csv", buffer });
+  await shows(page, "choose its encoding");
+  await page.getByLabel("Encoding").selectOption("windows-1251");
+  await shows(page, "Choose one under “Text column”");
+  await page.getByLabel("Text column").selectOption("bemerkung");
+  await shows(page, "Die Fдhre");
+  await page.getByLabel("Encoding").selectOption("windows-1252");
+  await shows(page, "Die Fähre legt früh ab");
   assert.deepEqual(await barriers(page), []);
+  assert.equal(
+    (await api("POST", "/search", { query: '"legt früh"' })).hits[0]?.weak ?? true,
+    true,
+  );
+  await click(page, "Import");
+  await shows(page, "Imported 1 memory");
+  const [hit] = (await api("POST", "/search", { query: '"legt früh"' })).hits;
+  assert.equal(hit.excerpt, "Die Fähre legt früh ab");
+});
 
-  // The conflict is first, so a task's key does nothing.
-  await page.keyboard.press("d");
-  await page.keyboard.press("l");
-  await shows(page, "1 item waits");
-  assert.equal((await stored(later)).supersedes.length, 1);
-  await page.keyboard.press("u");
-  await shows(page, "2 items wait");
-  assert.deepEqual([(await stored(later)).supersedes, (await stored(later)).pinned], [[], false]);
-
-  for (const [key, status] of [
-    ["w", "open"],
-    ["c", "cancelled"],
-    ["d", "done"],
-  ] as const) {
-    await page.keyboard.press("j");
-    await page.keyboard.press("j");
-    await page.keyboard.press(key);
-    await shows(page, "1 item waits");
-    assert.equal((await stored(task)).details.status, status);
-    await page.keyboard.press("u");
-    await shows(page, "Was due 2001-01-01");
-    await page.reload();
-  }
-  assert.deepEqual(faults, []);
+test("a long preview of maintenance leads to all its changes", async (context) => {
+  const memories = Array.from({ length: 201 }, (_, at) => ({
+    content: `Log ${at}`,
+    kind: "message",
+  }));
+  await api("POST", "/memories/batch", { memories });
+  const asked = { now: "2100-01-01", jobs: "tiers" };
+  const { demoted } = await api("POST", "/maintenance", { ...asked, dry_run: true });
+  const page = await visit(context, `/ui/review/maintenance/preview?${new URLSearchParams(asked)}`);
+  const listed = () =>
+    page.locator("[data-row]").evaluateAll((all) => all.map((own) => own.getAttribute("href")));
+  const first = await listed();
+  await page.getByText("Next page").click();
+  await shows(page, "Page 2");
+  assert.equal(new Set([...first, ...(await listed())]).size, Math.min(demoted, 400));
 });

@@ -35,10 +35,13 @@ import type {
   Explored,
   ExploreOptions,
   ExportOptions,
+  Finding,
+  Findings,
   ForgetOptions,
   Forgotten,
   GetEntityOptions,
   GetRunOptions,
+  GetSessionLogOptions,
   Grant,
   Grants,
   Imported,
@@ -50,17 +53,23 @@ import type {
   IssuedToken,
   JudgeBeliefOptions,
   JudgeReflectionOptions,
+  LinkedFolder,
+  LinkedFolders,
   ListBeliefsOptions,
   ListConflictsOptions,
   ListEntitiesOptions,
+  ListFindingsOptions,
   ListMemoriesOptions,
   ListMirroredOptions,
   ListReflectionsOptions,
   ListRunsOptions,
+  ListSessionLogsOptions,
   ListSessionsOptions,
   ListSupersessionsOptions,
   ListTiesOptions,
   ListUsersOptions,
+  LogEntries,
+  LogEntry,
   MaintainOptions,
   Manifest,
   Memories,
@@ -82,12 +91,17 @@ import type {
   RelateOptions,
   RememberAllMemoriesItem,
   RememberOptions,
+  Reported,
+  ReportFolderOptions,
+  ReportOptions,
   Revised,
   ReviseOptions,
   Run,
   Runs,
   Saved,
   Session,
+  SessionLog,
+  SessionLogs,
   Sessions,
   SetDefaultsOptions,
   SignInLink,
@@ -262,6 +276,68 @@ export abstract class Operations {
   /** Erase a session's record; its summary and handoff stay. */
   deleteSession(session: string): Promise<Session> {
     return this.call({ method: "DELETE", path: "/sessions/{session}" }, { session });
+  }
+
+  /** Say what a client has shown its agent, and what it has found in its working tree. */
+  report(options: ReportOptions = {}): Promise<Reported> {
+    return this.call({ method: "POST", path: "/reports", hasBody: true }, { ...options });
+  }
+
+  /** List the logs of what agents were shown and what they saved. */
+  listSessionLogs(options: ListSessionLogsOptions = {}): Promise<SessionLogs> {
+    return this.call({ method: "GET", path: "/session-logs" }, { ...options });
+  }
+
+  /** Go through the logs on every page of `listSessionLogs`. */
+  iterSessionLogs(options: ListSessionLogsOptions = {}): AsyncGenerator<SessionLog> {
+    return this.pages({ method: "GET", path: "/session-logs" }, { ...options }, "logs");
+  }
+
+  /** Read what one conversation was shown and what it saved. */
+  getSessionLog(log: number, options: GetSessionLogOptions = {}): Promise<LogEntries> {
+    return this.call({ method: "GET", path: "/session-logs/{log}" }, { ...options, log });
+  }
+
+  /** Go through the entries on every page of `getSessionLog`. */
+  iterSessionLog(log: number, options: GetSessionLogOptions = {}): AsyncGenerator<LogEntry> {
+    return this.pages(
+      { method: "GET", path: "/session-logs/{log}" },
+      { ...options, log },
+      "entries",
+    );
+  }
+
+  /** List the memories whose code was last found changed, moved or gone. */
+  listFindings(options: ListFindingsOptions = {}): Promise<Findings> {
+    return this.call({ method: "GET", path: "/findings" }, { ...options });
+  }
+
+  /** Take back that a memory with a finding still holds. */
+  reopenFinding(id: string): Promise<Finding> {
+    return this.call({ method: "POST", path: "/findings/{id}/reopen" }, { id });
+  }
+
+  /** List the linked folders, as their machines last reported them. */
+  listFolders(): Promise<LinkedFolders> {
+    return this.call({ method: "GET", path: "/linked-folders" }, {});
+  }
+
+  /** Say how the sync of a linked folder went. */
+  reportFolder(
+    folder: string,
+    project: string,
+    mode: "follow" | "mirror" | "private_mirror",
+    options: ReportFolderOptions = {},
+  ): Promise<Reported> {
+    return this.call(
+      { method: "POST", path: "/linked-folders", hasBody: true },
+      { ...options, folder, project, mode },
+    );
+  }
+
+  /** Take a folder off that list; it stays linked. */
+  forgetFolder(folder: number): Promise<LinkedFolder> {
+    return this.call({ method: "DELETE", path: "/linked-folders/{folder}" }, { folder });
   }
 
   /** Track an entity, add or remove an edge, or merge two entities. */

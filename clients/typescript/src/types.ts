@@ -554,6 +554,84 @@ export interface Sessions {
   next_cursor: string | null;
 }
 
+export interface SessionLogs {
+  /** The last to be active comes first. */
+  logs: SessionLog[];
+  next_cursor: string | null;
+}
+
+export interface SessionLog {
+  id: number;
+  project: string | null;
+  /** The session that the agent started, if it did. */
+  session: string | null;
+  /** That session's task. */
+  task: string | null;
+  by: Provenance;
+  started_at: string;
+  last_at: string;
+}
+
+export interface LogEntries {
+  log: SessionLog;
+  /** Newest first. */
+  entries: LogEntry[];
+  next_cursor: string | null;
+}
+
+export interface LogEntry {
+  at: string;
+  event: LogEvent;
+  /** The size of all that was shown, at four bytes a token. It is 0 for a write. */
+  tokens: number;
+  /** In the order in which they were shown. */
+  memories: LoggedMemory[];
+}
+
+export interface LoggedMemory {
+  id: string;
+  /** The tokens that it took. */
+  tokens: number;
+}
+
+export interface Findings {
+  /** What agents are shown most comes first. */
+  findings: Finding[];
+  /** This also counts those beyond the limit. */
+  total: number;
+}
+
+export interface Finding {
+  memory: Hit;
+  /** What the memory was tied to. */
+  tie: Tie | null;
+  check: CodeCheck;
+  found_at: string;
+  /** These three say which checkout that was. */
+  device: string | null;
+  branch: string | null;
+  commit: string | null;
+}
+
+export interface LinkedFolders {
+  /** The last to report comes first. */
+  folders: LinkedFolder[];
+}
+
+export interface LinkedFolder {
+  id: number;
+  folder: string;
+  project: string | null;
+  mode: LinkMode;
+  user: string | null;
+  device: string | null;
+  /** What its last sync did with the files. */
+  summary: string;
+  /** Why it is not up to date, as sentences. */
+  warnings: string[];
+  reported_at: string;
+}
+
 export interface Related {
   /** `from`, or what it was merged into. */
   entity: Entity;
@@ -1770,6 +1848,76 @@ export interface BriefingOptions {
     | "recent";
 }
 
+export interface ReportMemoriesItem {
+  id: string;
+  /** The tokens that it took. */
+  tokens: number;
+}
+
+export interface ReportChecksItem {
+  id: string;
+  /** The `at` of the tie that was checked. The check is dropped if the memory was said again since. */
+  at: Date | string;
+  /** As `lorekeep check --json` gives it. */
+  check: Record<string, unknown>;
+}
+
+export interface ReportOptions {
+  /** What the agent was given. Without this, nothing is added to its log. */
+  event?:
+    | "briefing"
+    | "recall"
+    | "prompt_hook"
+    | "file_hook"
+    | "subagent_hook"
+    | "save"
+    | "revision"
+    | "deletion"
+    | "lookup";
+  /** The size of that. */
+  tokens?: number;
+  /** The session that the reply started. */
+  session?: string;
+  /** The memories in it, in order. */
+  memories?: ReportMemoriesItem[];
+  /** What checks in the caller's working tree have found. */
+  checks?: ReportChecksItem[];
+}
+
+export interface ListSessionLogsOptions {
+  /** Default: the current project. */
+  project?: string;
+  /** Only the log of the session with this id. */
+  session?: string;
+  /** Items a page. Default: 50. */
+  limit?: number;
+  /** The `next_cursor` of the page before. */
+  cursor?: string;
+}
+
+export interface GetSessionLogOptions {
+  /** Items a page. Default: 50. */
+  limit?: number;
+  /** The `next_cursor` of the page before. */
+  cursor?: string;
+}
+
+export interface ListFindingsOptions {
+  /** Default: the current project. */
+  project?: string;
+  /** Default: 50. */
+  limit?: number;
+}
+
+export interface ReportFolderOptions {
+  /** What its last sync did with the files. */
+  summary?: string;
+  /** Why it is not up to date. */
+  warnings?: string[];
+  /** It is no longer linked, and leaves the list. */
+  unlinked?: boolean;
+}
+
 export interface RelateOptions {
   /** Such as depends_on or owns. */
   relation?: string;
@@ -1942,6 +2090,8 @@ export interface MaintainOptions {
   now?: Date | string;
   /** Any of retention, consolidation, reflections and tiers. Default: those that are switched on. */
   jobs?: string[];
+  /** A dry run lists the 200 changes that follow this many. */
+  skip?: number;
 }
 
 export interface ListRunsOptions {
@@ -2175,6 +2325,21 @@ export type Topic =
   | "checkpoint"
   | "procedures"
   | "recent";
+
+export type Reported = Record<string, unknown>;
+
+export type LogEvent =
+  | "briefing"
+  | "recall"
+  | "prompt_hook"
+  | "file_hook"
+  | "subagent_hook"
+  | "save"
+  | "revision"
+  | "deletion"
+  | "lookup";
+
+export type LinkMode = "follow" | "mirror" | "private_mirror";
 
 export type EdgeChange = "created" | "exists" | "removed";
 

@@ -15,6 +15,7 @@ use crate::base::{
     Background, Clock, Database, Indexer, Masker, Principal, Signal, SystemClock, Wakeups,
 };
 use crate::domain::edit::Editor;
+use crate::domain::session_log::SessionLogger;
 use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
@@ -34,6 +35,7 @@ use crate::services::maintenance::MaintenanceService;
 use crate::services::memories::MemoryService;
 use crate::services::projects::ProjectService;
 use crate::services::recall::RecallService;
+use crate::services::reports::ReportService;
 use crate::services::scheduler::Scheduler;
 use crate::services::sessions::SessionService;
 use crate::services::status::StatusService;
@@ -95,6 +97,7 @@ pub struct Engine {
     comparer: Arc<Comparer>,
     tasks: Arc<TaskRunner>,
     usage: Arc<UsageLog>,
+    logger: Arc<SessionLogger>,
     // These services have state of their own, so they are kept rather than built for each call.
     maintenance: Arc<MaintenanceService>,
     backups: Arc<BackupService>,
@@ -112,6 +115,7 @@ impl Engine {
         let (mut background, stop) = (Background::new(wakeups), Arc::<Signal>::default());
         let indexer = Indexer::start(&store, &mut background)?;
         let usage = UsageLog::start(&store, &mut background)?;
+        let logger = SessionLogger::start(&store, &mut background)?;
         let db = Database { store, clock: clock.clone(), indexer };
 
         let embeddings = Embeddings::start(
@@ -157,14 +161,24 @@ impl Engine {
             comparer,
             tasks,
             usage,
+            logger,
             maintenance,
             backups,
         })
     }
 
     pub fn memories(&self) -> MemoryService<'_> {
-        let Self { db, editor, embeddings, comparer, tasks, usage, .. } = self;
-        MemoryService { db, masker: self.masker, editor, embeddings, comparer, tasks, usage }
+        let Self { db, editor, embeddings, comparer, tasks, usage, logger, .. } = self;
+        MemoryService {
+            db,
+            masker: self.masker,
+            editor,
+            embeddings,
+            comparer,
+            tasks,
+            usage,
+            logger,
+        }
     }
 
     pub fn recall(&self) -> RecallService<'_> {
@@ -173,8 +187,20 @@ impl Engine {
     }
 
     pub fn sessions(&self) -> SessionService<'_> {
-        let Self { db, editor, embeddings, .. } = self;
-        SessionService { db, masker: self.masker, editor, embeddings, recall: self.recall() }
+        let Self { db, editor, embeddings, logger, .. } = self;
+        SessionService {
+            db,
+            masker: self.masker,
+            editor,
+            embeddings,
+            logger,
+            recall: self.recall(),
+        }
+    }
+
+    pub fn reports(&self) -> ReportService<'_> {
+        let Self { db, editor, logger, .. } = self;
+        ReportService { db, masker: self.masker, editor, logger }
     }
 
     pub fn projects(&self) -> ProjectService<'_> {

@@ -37,6 +37,7 @@ pub use services::maintenance::MaintenanceService;
 pub use services::memories::{MemoryService, SetTier};
 pub use services::projects::ProjectService;
 pub use services::recall::RecallService;
+pub use services::reports::ReportService;
 pub use services::sessions::SessionService;
 pub use services::status::StatusService;
 pub use services::transfer::TransferService;

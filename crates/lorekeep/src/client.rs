@@ -9,6 +9,7 @@ use lorekeep_engine::{SecretHash, random_bits};
 use lorekeep_server::API;
 use lorekeep_types::{BatchSaved, CheckoutState, Labels, Object, Seen, Zone};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use ureq::Body;
@@ -34,6 +35,9 @@ const RETRY_DELAYS: [Duration; 4] = [
     Duration::from_millis(400),
     Duration::from_secs(1),
 ];
+
+/// Nobody waits for a report, so one that takes longer than this is given up.
+const REPORT_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// For this long after a remote server could not be reached, a call to it is tried only once.
 const RECENT_FAILURE: Duration = Duration::from_secs(30);
@@ -71,19 +75,26 @@ impl Client {
         }
     }
 
-    pub(crate) fn new(config: Config) -> Self {
-        Self::named(config, "cli")
-    }
-
     /// This client works on the store as a whole, so it waits longer.
     pub(crate) fn for_transfer(config: Config) -> Self {
         Self { timeout: TRANSFER_TIMEOUT, ..Self::new(config) }
     }
 
-    /// This client runs in the local server's own process, so it must never start another.
-    pub(crate) fn within_server(mut config: Config, name: &str) -> Self {
+    /// This client syncs linked folders, which is no agent's work.
+    pub(crate) fn for_links(config: Config) -> Self {
+        let mut client = Self::named(config, "link");
+        client.labels.is_unlogged = true;
+        client
+    }
+
+    pub(crate) fn new(config: Config) -> Self {
+        Self::named(config, "cli")
+    }
+
+    /// This client syncs linked folders in the local server's own process, so it must never start another.
+    pub(crate) fn within_server(mut config: Config) -> Self {
         config.url = None;
-        Self { may_start_server: false, ..Self::named(config, name) }
+        Self { may_start_server: false, ..Self::for_links(config) }
     }
 
     /// This client gives up on a remote server in time to do without it.
@@ -211,6 +222,7 @@ impl Client {
         let labels = self.labels.by_header().into_iter();
         headers.extend(labels.filter_map(|(name, label)| Some((name, encode(label.as_ref()?)))));
         headers.push((Zone::HEADER, self.labels.timezone.name().to_owned()));
+        headers.extend(self.labels.is_unlogged.then(|| (Labels::LOG_HEADER, "off".to_owned())));
         headers.extend(self.labels.seen.as_ref().map(|seen| (Seen::HEADER, seen.to_string())));
         let checkout = self.labels.checkout.as_ref().map(serde_json::to_string).transpose()?;
         let checkout = checkout.map(|json| utf8_percent_encode(&json, IN_JSON_HEADER).to_string());
@@ -280,6 +292,22 @@ impl Client {
 
     pub(crate) fn post<T: DeserializeOwned>(&mut self, path: &str, body: &Value) -> Result<T> {
         self.call("POST", path, &serde_json::to_vec(body)?)
+    }
+
+    /// Posts what the server may as well do without. It is tried once, and not after a call that failed.
+    pub(crate) fn report(&mut self, path: &str, body: &impl Serialize) {
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let timeout = left.map_or(REPORT_TIMEOUT, |left| left.min(REPORT_TIMEOUT));
+        let mut send = || -> Result<Value> {
+            let headers = self.headers(Vec::new(), None)?;
+            ensure!(self.failed_at.is_none(), "the last call did not get through");
+            let (path, body) = (format!("{API}{path}"), serde_json::to_vec(body)?);
+            let reply = self.connect()?.send("POST", &path, &headers, &body, timeout);
+            Reply::read(reply?)?.parsed()
+        };
+        if let Err(error) = send() {
+            tracing::debug!(error = format!("{error:#}"), path, "a report was not taken");
+        }
     }
 
     /// Saves memories as [`Self::save`] does. A batch does not wait for the model.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here fails a call. If the repository cannot be read, the call is made as from any folder.
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -9,10 +10,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use lorekeep_checkout::{Checkout, Subject, nearest_file};
 use lorekeep_server::budget::{Fit, ShowsMemories, checked, fitted};
-use lorekeep_server::{Operation, Recipient};
-use lorekeep_types::requests::{Remember, Request, Revise};
+use lorekeep_server::{Finished, Operation, Recipient};
+use lorekeep_types::requests::{Remember, Report, ReportedCheck, Request, Revise};
 use lorekeep_types::{
-    CheckoutState, CodeCheck, Memory, MissingPath, Text, TiedNote, TiedNotes, path,
+    CheckoutState, CodeCheck, Memory, MissingPath, Text, TiedNote, TiedNotes, limits, path,
 };
 use serde_json::Value;
 
@@ -31,6 +32,8 @@ pub(crate) struct Code<'a> {
     place: &'a Place,
     checkout: Option<Checkout>,
     timeout: Duration,
+    /// These have yet to be reported.
+    checks: RefCell<Vec<ReportedCheck>>,
 }
 
 impl<'a> Code<'a> {
@@ -40,7 +43,7 @@ impl<'a> Code<'a> {
             logged(create_private_folder(&data.histories()));
             logged(Checkout::open(&git.root, folder, &data.histories()))
         });
-        Self { place, checkout, timeout: CHECK_TIMEOUT }
+        Self { place, checkout, timeout: CHECK_TIMEOUT, checks: RefCell::default() }
     }
 
     pub(crate) fn with_timeout(self, timeout: Duration) -> Self {
@@ -153,14 +156,14 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// Checks the ties in an operation's reply. Returns it as JSON and as text, unless it can have none.
+    /// Checks the ties in an operation's reply, unless it can have none.
     pub(crate) fn finish(
         &self,
         operation: &Operation,
         arguments: Value,
         reply: Value,
         recipient: Recipient,
-    ) -> Option<(Value, String)> {
+    ) -> Option<Finished> {
         let finish = operation.finish.filter(|_| self.checkout.is_some())?;
         logged(finish(arguments, reply, recipient, &self.checker()).map_err(Into::into))
     }
@@ -172,19 +175,37 @@ impl<'a> Code<'a> {
 
     fn checker(&self) -> impl Fn(&TiedNote) -> Option<CodeCheck> {
         let deadline = Instant::now() + self.timeout;
-        move |note| self.checkout.as_ref().filter(|_| Instant::now() < deadline)?.check(note)
+        move |note| if Instant::now() < deadline { self.check(note) } else { None }
+    }
+
+    fn check(&self, note: &TiedNote) -> Option<CodeCheck> {
+        let check = self.checkout.as_ref()?.check(note)?;
+        let reported = ReportedCheck { id: note.id.clone(), at: note.at, check: check.clone() };
+        self.checks.borrow_mut().push(reported);
+        Some(check)
+    }
+
+    /// Tells the server what the agent was shown, if anything, and what the checks so far have found.
+    pub(crate) fn report(&self, client: &mut Client, shown: Option<Report>) {
+        let mut report = Report { checks: self.checks.take(), ..shown.unwrap_or_default() };
+        report.checks.truncate(limits::BATCH);
+        report.memories.truncate(limits::BATCH);
+        if report != Report::default() {
+            client.report("/reports", &report);
+        }
     }
 
     /// Checks every note of the folder's project, however long that takes.
     pub(crate) fn check_all(&self, client: &mut Client) -> Result<Vec<(TiedNote, CodeCheck)>> {
         let (mut all, mut cursor) = (Vec::new(), Some(String::new()));
+        self.describe_read(client, None);
         // With no project, the server would list the notes of all.
         while let Some(after) = cursor.filter(|_| client.labels.project.is_some()) {
             let page: TiedNotes =
                 client.get(&format!("/ties?limit=200&cursor={}", encode(&after)))?;
             for note in page.notes {
                 let check = match &self.checkout {
-                    Some(checkout) => checkout.check(&note),
+                    Some(_) => self.check(&note),
                     None => note
                         .path
                         .clone()
@@ -192,6 +213,7 @@ impl<'a> Code<'a> {
                 };
                 all.extend(check.filter(|check| check.path.is_some()).map(|check| (note, check)));
             }
+            self.report(client, None);
             cursor = page.next_cursor;
         }
         Ok(all)

@@ -11,7 +11,8 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_engine::SecretHash;
 use lorekeep_platform::parent_process;
-use lorekeep_types::{Labels, MemoryId, Seen};
+use lorekeep_server::budget::memories_in;
+use lorekeep_types::{Labels, Seen};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{DataFolder, create_private_folder, open_private, read_json, write_json};
@@ -152,12 +153,15 @@ impl Conversation {
         self.read(&self.shown_lists()[0]).parse().unwrap_or_default()
     }
 
-    /// Records the memories in a reply. Stored text is indented there, so it cannot pass for a heading.
+    /// Returns the name by which the server knows it, which is a hash.
+    pub(crate) fn label(&self) -> String {
+        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Records the memories in a reply.
     pub(crate) fn add_shown(&self, reply: &str) -> Result<()> {
-        let id = |line: &str| -> Option<MemoryId> {
-            line.trim_start_matches("Saved ").strip_prefix('[')?.split_once(']')?.0.parse().ok()
-        };
-        let shown = Seen(reply.lines().filter_map(id).map(|id| (id, Timestamp::now())).collect());
+        let shown = memories_in(reply).into_iter().map(|memory| (memory.id, Timestamp::now()));
+        let shown = Seen(shown.collect());
         self.append(&self.shown_lists()[0], shown.to_string().as_bytes())
     }
 

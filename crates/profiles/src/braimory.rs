@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use lorekeep_search::facts::suggest;
 use lorekeep_server::profile::Profile;
 use lorekeep_types::Shape::{Count, Items, List, Share};
-use lorekeep_types::{Error, Kind, Memory, MemoryId, Result, limits, quoted};
+use lorekeep_types::{Error, Kind, LogEvent, Memory, MemoryId, Result, limits, quoted};
 use serde_json::{Value, json};
 
 use crate::call::{Call, embedded, items, parsed, text};
@@ -75,15 +75,18 @@ fn search(call: &Call<'_>) -> Result<String> {
     let hits = by_cosine.hits.iter().filter(|_| !by_cosine.keyword_only);
     let cosines: HashMap<_, _> = hits.map(|hit| (&hit.id, hit.score)).collect();
     let threshold = call["threshold"].as_f64();
-    let mut entries = Vec::new();
-    for (rank, found) in call.hits(json!({}), call.count("limit", 10))?.iter().enumerate() {
+    let (hits, mut entries, mut shown) =
+        (call.hits(json!({}), call.count("limit", 10))?, Vec::new(), Vec::new());
+    for (rank, found) in hits.iter().enumerate() {
         let similarity =
             cosines.get(&found.hit.id).copied().unwrap_or(found.overlap).clamp(0.0, 1.0);
         if threshold.map_or(found.is_good_at(rank), |least| f64::from(similarity) > least) {
             let lead = format!("[{:.1}%] ", similarity * 100.0);
             entries.push(entry(entries.len() + 1, &lead, &found.memory, ""));
+            shown.push(&found.memory);
         }
     }
+    call.log(LogEvent::Recall, shown)?;
     Ok(match entries.len() {
         0 => "No matching thoughts found.".to_owned(),
         count => format!("Found {count} thoughts:{}", entries.concat()),

@@ -4,10 +4,13 @@ use std::ops::Index;
 
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_search::text::{Query, TermCounts};
-use lorekeep_types::requests::{ById, Forget, List, NamedProject, NamedSession, Remember, Request};
+use lorekeep_server::budget::{log, tokens_in};
+use lorekeep_types::requests::{
+    ById, Forget, List, NamedProject, NamedSession, Remember, Report, Request,
+};
 use lorekeep_types::{
-    Choice, EVERY_PROJECT, Error, ErrorCode, Hit, Kind, Memory, MemoryId, Permission, ProjectInfo,
-    Related, Result, Saved, Session, Stats, former, limits,
+    Choice, EVERY_PROJECT, Error, ErrorCode, Hit, Kind, LogEvent, LoggedMemory, Memory, MemoryId,
+    Permission, ProjectInfo, Related, Result, Saved, Session, Stats, former, limits,
 };
 use serde_json::{Value, json};
 
@@ -210,7 +213,30 @@ impl<'a> Call<'a> {
     /// These products have no way to mark a hit as weak, so such hits are left out.
     pub(super) fn search(&self, filter: Value, limit: usize) -> Result<Vec<Found>> {
         let hits = self.hits(filter, limit)?.into_iter().enumerate();
-        Ok(hits.filter(|(rank, found)| found.is_good_at(*rank)).map(|(_, found)| found).collect())
+        let good = hits.filter(|(rank, found)| found.is_good_at(*rank)).map(|(_, found)| found);
+        let good = Vec::from_iter(good);
+        self.log(LogEvent::Recall, good.iter().map(|found| &found.memory))?;
+        Ok(good)
+    }
+
+    /// These products show a memory whole, so the session's log counts its content.
+    pub(super) fn log<'m>(
+        &self,
+        event: LogEvent,
+        shown: impl IntoIterator<Item = &'m Memory>,
+    ) -> Result<()> {
+        let logged = |own: &Memory| LoggedMemory {
+            id: own.id.clone(),
+            tokens: tokens_in(&own.text.content),
+        };
+        let memories = Vec::from_iter(shown.into_iter().map(logged));
+        let tokens = memories.iter().map(|memory| memory.tokens).sum();
+        log(self.engine, &self.who, || Report {
+            event: Some(event),
+            tokens,
+            memories,
+            ..Report::default()
+        })
     }
 
     pub(super) fn stats(&self, by: &str) -> Result<Stats> {

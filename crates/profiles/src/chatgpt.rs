@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lorekeep_server::profile::{Answer, Profile};
-use lorekeep_types::{Error, Inspected, Memory, Result};
+use lorekeep_types::{Error, Inspected, LogEvent, Memory, Result};
 use serde_json::{Value, json};
 
 use crate::call::{Call, Found, parsed};
@@ -39,6 +39,7 @@ fn fetch(call: &Call<'_>) -> Result<Answer> {
     if memory.deleted_at.is_some() {
         return Err(Error::not_found(format!("The memory {} is in the trash.", memory.id)));
     }
+    call.log(LogEvent::Lookup, [&memory])?;
     let metadata = [
         ("kind", Some(memory.kind.to_string())),
         ("date", Some(format!("{:.0}", memory.at))),

@@ -32,7 +32,7 @@ pub use app::App;
 pub use mcp::{
     RpcEnvelope, client_name, mcp_headers, offline_result, own_profile, rpc_error, tool_reply,
 };
-pub use operations::{API, Finish, Operation, UNFINISHED};
+pub use operations::{API, Finish, Finished, Operation, UNFINISHED};
 pub use options::{AllowedHosts, Bounds, Options, Proxies, Redirects};
 pub use profile::Profile;
 pub use serve::{Extensions, serve};

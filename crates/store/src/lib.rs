@@ -16,6 +16,7 @@
 //! | `open` | Opens a store, and refuses one that is not fit to serve |
 //! | `transfer` | Export, import, copies, backups, and rebuilding the indexes |
 //! | `edits` | Saves, trashes, purges and moves memories, and keeps every subject below in step |
+//! | `reports` | Session logs, findings about code, and the state of linked folders |
 //! | `index` | Chunks, keyword entries, vectors, and the look-up of candidates |
 //! | `graph` | Entities and edges |
 //! | `insights` | Claims, reflections, and what the LLM has read |
@@ -44,6 +45,7 @@ mod memories;
 mod model;
 mod open;
 mod projects;
+mod reports;
 mod schema;
 mod sql;
 mod transaction;
@@ -68,6 +70,9 @@ pub use model::{
 };
 pub use projects::{
     CallerKeys, ChangedProject, Project, RetentionRule, SessionFields, StoredPolicy, StoredSession,
+};
+pub use reports::{
+    ConversationKey, FindingFields, FolderFields, StoredFinding, StoredFolder, StoredLog,
 };
 pub use transaction::{Reader, Steps, Store, Writer};
 pub use transfer::{

@@ -42,6 +42,10 @@ pub struct Labels {
     pub timezone: Zone,
     /// All calls of one conversation have the same session.
     pub session: Option<String>,
+    /// An agent's hooks and its bridge give the same conversation, and so share one log.
+    pub conversation: Option<String>,
+    /// The call stays out of the session logs, since it is no agent's or its client reports it.
+    pub is_unlogged: bool,
     /// A write and its retries have the same key.
     pub idempotency_key: Option<String>,
     /// When a save was made, if it had to wait for the server.
@@ -56,6 +60,7 @@ pub struct Labels {
 
 impl Labels {
     pub const FOR_USER_HEADER: &str = "lorekeep-for-user";
+    pub const LOG_HEADER: &str = "lorekeep-log";
     pub const SAVED_AT_HEADER: &str = "lorekeep-saved-at";
 
     /// Returns the state of the caller's git working tree, if it is in one.
@@ -64,7 +69,7 @@ impl Labels {
     }
 
     /// Pairs each label with the header that carries it, percent-encoded.
-    pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 10] {
+    pub fn by_header(&mut self) -> [(&'static str, &mut Option<String>); 11] {
         [
             ("lorekeep-project", &mut self.project),
             ("lorekeep-root", &mut self.root),
@@ -76,6 +81,7 @@ impl Labels {
             ("lorekeep-user", &mut self.user),
             ("lorekeep-device", &mut self.device),
             ("lorekeep-session", &mut self.session),
+            ("lorekeep-conversation", &mut self.conversation),
         ]
     }
 }

@@ -7,6 +7,7 @@ import * as keys from "./keys.js";
 import * as memories from "./memories.js";
 import { complain, notify, showCarriedNotice } from "./notices.js";
 import { refresh, tellTimes } from "./regions.js";
+import * as upload from "./upload.js";
 
 const TYPING_PAUSE_MS = 120;
 const LIVE_EVERY_MS = 3000;
@@ -87,7 +88,7 @@ on("click", "#sign-out", HTMLElement, () =>
   post("/ui/sign-out", "").then(() => location.assign("/ui/sign-in"), complain),
 );
 
-for (const part of [forms, keys, memories]) part.start();
+for (const part of [forms, keys, memories, upload]) part.start();
 tellTimes(document);
 showCarriedNotice();
 setTimeout(keepLive, LIVE_EVERY_MS);

@@ -11,7 +11,7 @@
 // Every such form has autocomplete="off". Otherwise, after Back, a browser puts the values that it
 // remembers into a page that has been rendered anew.
 
-import { call, post, Refusal } from "./api.js";
+import { call, Refusal } from "./api.js";
 import { find, findAll, on, whileBusy } from "./dom.js";
 import { clearFault, showFault } from "./faults.js";
 import { hasChanges, inAttributes, inForm } from "./fields.js";
@@ -134,29 +134,6 @@ function warnOfVersion(warning, version) {
   button.focus();
 }
 
-/**
- * @param {HTMLFormElement} form
- * @param {boolean} isDryRun
- */
-async function upload(form, isDryRun) {
-  const [file] = find("[type=file]", HTMLInputElement, form).files ?? [];
-  const report = find("#import-report", HTMLElement);
-  report.replaceChildren();
-  if (!file) return;
-  if (file.size > Number(form.dataset.mostBytes)) {
-    throw new Error("This file is too large to upload. Run `lorekeep import PATH` instead.");
-  }
-  const { project = "", dates = "", text_column = "", encoding = "" } = inForm(form);
-  const choices = { project, dates, text_column, encoding };
-  const given = Object.entries({ name: file.name, ...choices, dry_run: isDryRun });
-  const query = given
-    .filter(([, value]) => value !== "")
-    .map(([name, value]) => [name, `${value}`]);
-  report.textContent = String(
-    (await post(`/ui/import?${new URLSearchParams(query)}`, file)).report,
-  );
-}
-
 function showFieldsOfKind() {
   for (const fields of findAll("[data-kinds]", HTMLFieldSetElement)) {
     const kind = find("[name=kind]", HTMLSelectElement).value;
@@ -180,10 +157,6 @@ export function start() {
   on("submit", "form[data-do]", HTMLFormElement, (form, event) => {
     event.preventDefault();
     submit(form, () => act(form, { ...inAttributes(form, "arg"), ...inForm(form) }));
-  });
-  on("submit", "#import", HTMLFormElement, (form, event) => {
-    event.preventDefault();
-    submit(form, () => upload(form, event.submitter?.getAttribute("value") === "check"));
   });
   on("click", "[data-overwrite]", HTMLButtonElement, ({ form, dataset }, { detail }) => {
     // The second of two clicks could pass a warning that came after the first.

@@ -31,6 +31,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "pages.css",
     "regions.js",
     "theme.js",
+    "upload.js",
 ];
 
 /// It changes with any asset, so that browsers may keep them for good.

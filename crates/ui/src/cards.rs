@@ -1,4 +1,4 @@
-//! A conflict or an overdue task, with the buttons that settle it.
+//! A conflict, a finding about code or an overdue task, with the buttons that settle it.
 
 use std::fmt::Display;
 
@@ -8,7 +8,7 @@ use lorekeep_engine::InboxItem;
 use lorekeep_server::deadline;
 use lorekeep_types::details::{DUE, Progress, due};
 use lorekeep_types::requests::Keep;
-use lorekeep_types::{Conflict, Hit, Relation};
+use lorekeep_types::{CodeState, Conflict, Finding, Hit, Relation};
 use serde_json::{Value, json};
 
 use crate::diff::{Diff, escaped};
@@ -19,6 +19,7 @@ use crate::words;
 pub(crate) fn card<'a>(v: &'a PageRequest<'a>, item: InboxItem) -> Box<dyn Display + 'a> {
     match item {
         InboxItem::Conflict(conflict) => Box::new(ConflictCard { v, conflict: *conflict }),
+        InboxItem::Finding(finding) => Box::new(FindingCard { v, finding: *finding }),
         InboxItem::Overdue(task) => Box::new(TaskCard { v, task: *task }),
     }
 }
@@ -46,6 +47,39 @@ impl ConflictCard<'_> {
             false => [earlier, later].map(opening),
         };
         [(Keep::Earlier, "e", earlier, before), (Keep::Later, "l", later, after)]
+    }
+}
+
+#[derive(Template)]
+#[template(path = "finding_card.html")]
+struct FindingCard<'a> {
+    v: &'a PageRequest<'a>,
+    finding: Finding,
+}
+
+impl FindingCard<'_> {
+    fn heading(&self) -> &'static str {
+        match self.finding.check.state {
+            CodeState::Gone => "Its code is gone",
+            CodeState::Moved => "Its code has moved",
+            _ => "Its code has changed",
+        }
+    }
+
+    /// The finding is about the memory's own path, and not only one that its text names.
+    fn is_of_its_path(&self) -> bool {
+        let Finding { memory, check, .. } = &self.finding;
+        memory.path.is_some() && memory.path == check.path
+    }
+
+    fn new_path(&self) -> Option<&str> {
+        self.finding.check.moved_to.as_deref().filter(|_| self.is_of_its_path())
+    }
+
+    /// A memory that kept such a path would stay out of briefings.
+    fn has_lost_its_path(&self) -> bool {
+        let check = &self.finding.check;
+        self.is_of_its_path() && check.state == CodeState::Gone && check.symbol.is_none()
     }
 }
 

@@ -27,8 +27,8 @@ use lorekeep_server::rest::downloads;
 
 use frame::page;
 use pages::{
-    activity, editor, graph, maintenance, memories, memory, overview, projects, review, settings,
-    timeline,
+    activity, editor, graph, maintenance, memories, memory, overview, projects, review, sessions,
+    settings, timeline,
 };
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -44,7 +44,9 @@ pub fn routes() -> Router<App> {
         .route("/ui/memories/{id}/edit", page(editor::filled))
         .route("/ui/memories/{id}/history", page(memory::history))
         .route("/ui/memories/{id}/timeline", page(timeline::show))
+        .route("/ui/sessions", page(sessions::show))
         .route("/ui/projects", page(projects::list))
+        .route("/ui/projects/folders", page(projects::folders))
         .route("/ui/project", page(projects::show))
         .route("/ui/project/merge", page(projects::merge))
         .route("/ui/graph", page(graph::show))

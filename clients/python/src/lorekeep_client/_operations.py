@@ -40,10 +40,13 @@ from .types import (
     Explored,
     ExploreOptions,
     ExportOptions,
+    Finding,
+    Findings,
     ForgetOptions,
     Forgotten,
     GetEntityOptions,
     GetRunOptions,
+    GetSessionLogOptions,
     Grant,
     Grants,
     Imported,
@@ -55,17 +58,23 @@ from .types import (
     IssuedToken,
     JudgeBeliefOptions,
     JudgeReflectionOptions,
+    LinkedFolder,
+    LinkedFolders,
     ListBeliefsOptions,
     ListConflictsOptions,
     ListEntitiesOptions,
+    ListFindingsOptions,
     ListMemoriesOptions,
     ListMirroredOptions,
     ListReflectionsOptions,
     ListRunsOptions,
+    ListSessionLogsOptions,
     ListSessionsOptions,
     ListSupersessionsOptions,
     ListTiesOptions,
     ListUsersOptions,
+    LogEntries,
+    LogEntry,
     MaintainOptions,
     Manifest,
     Memories,
@@ -87,12 +96,17 @@ from .types import (
     RelateOptions,
     RememberAllMemoriesItem,
     RememberOptions,
+    Reported,
+    ReportFolderOptions,
+    ReportOptions,
     Revised,
     ReviseOptions,
     Run,
     Runs,
     Saved,
     Session,
+    SessionLog,
+    SessionLogs,
     Sessions,
     SetDefaultsOptions,
     SignInLink,
@@ -258,6 +272,65 @@ class Operations(ABC):
         """Erase a session's record; its summary and handoff stay."""
         return cast(
             Session, self._call(Route("DELETE", "/sessions/{session}"), {"session": session})
+        )
+
+    def report(self, **options: Unpack[ReportOptions]) -> Reported:
+        """Say what a client has shown its agent, and what it has found in its working tree."""
+        return cast(Reported, self._call(Route("POST", "/reports", has_body=True), {**options}))
+
+    def list_session_logs(self, **options: Unpack[ListSessionLogsOptions]) -> SessionLogs:
+        """List the logs of what agents were shown and what they saved."""
+        return cast(SessionLogs, self._call(Route("GET", "/session-logs"), {**options}))
+
+    def iter_session_logs(self, **options: Unpack[ListSessionLogsOptions]) -> Iterator[SessionLog]:
+        """Go through the logs on every page of `list_session_logs`."""
+        return self._pages(Route("GET", "/session-logs"), {**options}, "logs")
+
+    def get_session_log(self, log: int, **options: Unpack[GetSessionLogOptions]) -> LogEntries:
+        """Read what one conversation was shown and what it saved."""
+        return cast(
+            LogEntries, self._call(Route("GET", "/session-logs/{log}"), {"log": log, **options})
+        )
+
+    def iter_session_log(
+        self, log: int, **options: Unpack[GetSessionLogOptions]
+    ) -> Iterator[LogEntry]:
+        """Go through the entries on every page of `get_session_log`."""
+        return self._pages(Route("GET", "/session-logs/{log}"), {"log": log, **options}, "entries")
+
+    def list_findings(self, **options: Unpack[ListFindingsOptions]) -> Findings:
+        """List the memories whose code was last found changed, moved or gone."""
+        return cast(Findings, self._call(Route("GET", "/findings"), {**options}))
+
+    def reopen_finding(self, id: str) -> Finding:
+        """Take back that a memory with a finding still holds."""
+        return cast(Finding, self._call(Route("POST", "/findings/{id}/reopen"), {"id": id}))
+
+    def list_folders(self) -> LinkedFolders:
+        """List the linked folders, as their machines last reported them."""
+        return cast(LinkedFolders, self._call(Route("GET", "/linked-folders"), {}))
+
+    def report_folder(
+        self,
+        folder: str,
+        project: str,
+        mode: Literal["follow", "mirror", "private_mirror"],
+        **options: Unpack[ReportFolderOptions],
+    ) -> Reported:
+        """Say how the sync of a linked folder went."""
+        return cast(
+            Reported,
+            self._call(
+                Route("POST", "/linked-folders", has_body=True),
+                {"folder": folder, "project": project, "mode": mode, **options},
+            ),
+        )
+
+    def forget_folder(self, folder: int) -> LinkedFolder:
+        """Take a folder off that list; it stays linked."""
+        return cast(
+            LinkedFolder,
+            self._call(Route("DELETE", "/linked-folders/{folder}"), {"folder": folder}),
         )
 
     def relate(self, from_: str, **options: Unpack[RelateOptions]) -> Related:
@@ -780,6 +853,72 @@ class AsyncOperations(ABC):
         """Erase a session's record; its summary and handoff stay."""
         return cast(
             Session, await self._call(Route("DELETE", "/sessions/{session}"), {"session": session})
+        )
+
+    async def report(self, **options: Unpack[ReportOptions]) -> Reported:
+        """Say what a client has shown its agent, and what it has found in its working tree."""
+        return cast(
+            Reported, await self._call(Route("POST", "/reports", has_body=True), {**options})
+        )
+
+    async def list_session_logs(self, **options: Unpack[ListSessionLogsOptions]) -> SessionLogs:
+        """List the logs of what agents were shown and what they saved."""
+        return cast(SessionLogs, await self._call(Route("GET", "/session-logs"), {**options}))
+
+    def iter_session_logs(
+        self, **options: Unpack[ListSessionLogsOptions]
+    ) -> AsyncIterator[SessionLog]:
+        """Go through the logs on every page of `list_session_logs`."""
+        return self._pages(Route("GET", "/session-logs"), {**options}, "logs")
+
+    async def get_session_log(
+        self, log: int, **options: Unpack[GetSessionLogOptions]
+    ) -> LogEntries:
+        """Read what one conversation was shown and what it saved."""
+        return cast(
+            LogEntries,
+            await self._call(Route("GET", "/session-logs/{log}"), {"log": log, **options}),
+        )
+
+    def iter_session_log(
+        self, log: int, **options: Unpack[GetSessionLogOptions]
+    ) -> AsyncIterator[LogEntry]:
+        """Go through the entries on every page of `get_session_log`."""
+        return self._pages(Route("GET", "/session-logs/{log}"), {"log": log, **options}, "entries")
+
+    async def list_findings(self, **options: Unpack[ListFindingsOptions]) -> Findings:
+        """List the memories whose code was last found changed, moved or gone."""
+        return cast(Findings, await self._call(Route("GET", "/findings"), {**options}))
+
+    async def reopen_finding(self, id: str) -> Finding:
+        """Take back that a memory with a finding still holds."""
+        return cast(Finding, await self._call(Route("POST", "/findings/{id}/reopen"), {"id": id}))
+
+    async def list_folders(self) -> LinkedFolders:
+        """List the linked folders, as their machines last reported them."""
+        return cast(LinkedFolders, await self._call(Route("GET", "/linked-folders"), {}))
+
+    async def report_folder(
+        self,
+        folder: str,
+        project: str,
+        mode: Literal["follow", "mirror", "private_mirror"],
+        **options: Unpack[ReportFolderOptions],
+    ) -> Reported:
+        """Say how the sync of a linked folder went."""
+        return cast(
+            Reported,
+            await self._call(
+                Route("POST", "/linked-folders", has_body=True),
+                {"folder": folder, "project": project, "mode": mode, **options},
+            ),
+        )
+
+    async def forget_folder(self, folder: int) -> LinkedFolder:
+        """Take a folder off that list; it stays linked."""
+        return cast(
+            LinkedFolder,
+            await self._call(Route("DELETE", "/linked-folders/{folder}"), {"folder": folder}),
         )
 
     async def relate(self, from_: str, **options: Unpack[RelateOptions]) -> Related:

@@ -559,6 +559,84 @@ class Sessions(TypedDict):
     next_cursor: str | None
 
 
+class SessionLogs(TypedDict):
+    logs: list[SessionLog]
+    """The last to be active comes first."""
+    next_cursor: str | None
+
+
+class SessionLog(TypedDict):
+    id: int
+    project: str | None
+    session: str | None
+    """The session that the agent started, if it did."""
+    task: str | None
+    """That session's task."""
+    by: Provenance
+    started_at: str
+    last_at: str
+
+
+class LogEntries(TypedDict):
+    log: SessionLog
+    entries: list[LogEntry]
+    """Newest first."""
+    next_cursor: str | None
+
+
+class LogEntry(TypedDict):
+    at: str
+    event: LogEvent
+    tokens: int
+    """The size of all that was shown, at four bytes a token. It is 0 for a write."""
+    memories: list[LoggedMemory]
+    """In the order in which they were shown."""
+
+
+class LoggedMemory(TypedDict):
+    id: str
+    tokens: int
+    """The tokens that it took."""
+
+
+class Findings(TypedDict):
+    findings: list[Finding]
+    """What agents are shown most comes first."""
+    total: int
+    """This also counts those beyond the limit."""
+
+
+class Finding(TypedDict):
+    memory: Hit
+    tie: Tie | None
+    """What the memory was tied to."""
+    check: CodeCheck
+    found_at: str
+    device: str | None
+    """These three say which checkout that was."""
+    branch: str | None
+    commit: str | None
+
+
+class LinkedFolders(TypedDict):
+    folders: list[LinkedFolder]
+    """The last to report comes first."""
+
+
+class LinkedFolder(TypedDict):
+    id: int
+    folder: str
+    project: str | None
+    mode: LinkMode
+    user: str | None
+    device: str | None
+    summary: str
+    """What its last sync did with the files."""
+    warnings: list[str]
+    """Why it is not up to date, as sentences."""
+    reported_at: str
+
+
 class Related(TypedDict):
     entity: Entity
     """`from`, or what it was merged into."""
@@ -1823,6 +1901,80 @@ class BriefingOptions(TypedDict, total=False):
     """Only this section."""
 
 
+class ReportMemoriesItem(TypedDict):
+    id: str
+    tokens: int
+    """The tokens that it took."""
+
+
+class ReportChecksItem(TypedDict):
+    id: str
+    at: date | str
+    """The `at` of the tie that was checked. The check is dropped if the memory was said again since."""
+    check: dict[str, Any]
+    """As `lorekeep check --json` gives it."""
+
+
+class ReportOptions(TypedDict, total=False):
+    event: (
+        Literal[
+            "briefing",
+            "recall",
+            "prompt_hook",
+            "file_hook",
+            "subagent_hook",
+            "save",
+            "revision",
+            "deletion",
+            "lookup",
+        ]
+        | None
+    )
+    """What the agent was given. Without this, nothing is added to its log."""
+    tokens: int | None
+    """The size of that."""
+    session: str | None
+    """The session that the reply started."""
+    memories: list[ReportMemoriesItem] | None
+    """The memories in it, in order."""
+    checks: list[ReportChecksItem] | None
+    """What checks in the caller's working tree have found."""
+
+
+class ListSessionLogsOptions(TypedDict, total=False):
+    project: str | None
+    """Default: the current project."""
+    session: str | None
+    """Only the log of the session with this id."""
+    limit: int | None
+    """Items a page. Default: 50."""
+    cursor: str | None
+    """The `next_cursor` of the page before."""
+
+
+class GetSessionLogOptions(TypedDict, total=False):
+    limit: int | None
+    """Items a page. Default: 50."""
+    cursor: str | None
+    """The `next_cursor` of the page before."""
+
+
+class ListFindingsOptions(TypedDict, total=False):
+    project: str | None
+    """Default: the current project."""
+    limit: int | None
+    """Default: 50."""
+
+
+class ReportFolderOptions(TypedDict, total=False):
+    summary: str | None
+    """What its last sync did with the files."""
+    warnings: list[str] | None
+    """Why it is not up to date."""
+    unlinked: bool | None
+    """It is no longer linked, and leaves the list."""
+
+
 class RelateOptions(TypedDict, total=False):
     relation: str | None
     """Such as depends_on or owns."""
@@ -1995,6 +2147,8 @@ class MaintainOptions(TypedDict, total=False):
     """Judge tiers as of this time. Retention goes by the real one."""
     jobs: list[str] | None
     """Any of retention, consolidation, reflections and tiers. Default: those that are switched on."""
+    skip: int | None
+    """A dry run lists the 200 changes that follow this many."""
 
 
 class ListRunsOptions(TypedDict, total=False):
@@ -2227,6 +2381,19 @@ Topic: TypeAlias = Literal[
     "procedures",
     "recent",
 ]
+Reported: TypeAlias = dict[str, Any]
+LogEvent: TypeAlias = Literal[
+    "briefing",
+    "recall",
+    "prompt_hook",
+    "file_hook",
+    "subagent_hook",
+    "save",
+    "revision",
+    "deletion",
+    "lookup",
+]
+LinkMode: TypeAlias = Literal["follow", "mirror", "private_mirror"]
 EdgeChange: TypeAlias = Literal["created", "exists", "removed"]
 Keep: TypeAlias = Literal["later", "earlier", "both"]
 Change: TypeAlias = Change1 | Change2 | Change3 | Change4 | Change5 | Change6

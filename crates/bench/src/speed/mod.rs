@@ -7,6 +7,7 @@ mod growth;
 mod load;
 mod million;
 mod nearest;
+mod pages;
 mod plan;
 mod probes;
 mod saver;
@@ -47,6 +48,7 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
             (Stage::Rival, Some(program), _) => bench.against_rival(program)?,
             (Stage::Rival, ..) => eprintln!("Skipped mcp-memory-service, for want of --rival."),
             (Stage::Filled, ..) => bench.when_filled()?,
+            (Stage::Pages, ..) => bench.pages()?,
             (Stage::Postgres, _, Some(url)) => bench.on_postgres(url)?,
             (Stage::Postgres, ..) => eprintln!("Skipped PostgreSQL, for want of --postgres."),
             (Stage::Million, ..) => bench.at_a_million()?,
@@ -69,7 +71,6 @@ impl Bench {
         self.recalls(&server, "100k", 5)?;
         report_memory(&server, "100k", "200 MB")?;
         self.saves(&server, "100k")?;
-        probes::pages(&server)?;
         self.starts(&server)
     }
 

@@ -35,6 +35,7 @@ pub(super) enum Stage {
     Fill,
     Rival,
     Filled,
+    Pages,
     Postgres,
     Million,
     Load,

@@ -11,24 +11,10 @@ use crate::times::Times;
 
 const WARM_UP: usize = 20;
 const SAVES: usize = 200;
-const PAGES: [&str; 4] = [
-    "/ui/memories",
-    "/ui/memories?project=bench&tier=working",
-    "/ui/memories?q=train+tickets",
-    "/ui",
-];
 
 pub(super) fn recall(server: &Server, query: &str) -> Result<()> {
     let reply = server.post("/search", &json!({"query": query, "project": PROJECT}))?;
     ensure!(reply["keyword_only"] == false, "a recall went without the model: {}", reply["notes"]);
-    Ok(())
-}
-
-pub(super) fn pages(server: &Server) -> Result<()> {
-    let read = |path| Ok(server.download(path)?.read_to_string()?);
-    let median = |path| Ok(format!("{:.0}", Times::of(9, || read(path))?.median()));
-    let medians = PAGES.into_iter().map(median).collect::<Result<Vec<_>>>()?;
-    report("UI at 100k: list, filtered list, search, overview", medians.join(", ") + " ms", "");
     Ok(())
 }
 

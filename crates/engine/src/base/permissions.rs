@@ -110,6 +110,11 @@ impl Principal {
         }
     }
 
+    /// Returns the user to whom the caller's logs, findings and folders are private, as its sessions are.
+    pub(crate) fn reports_private_to(&self) -> Option<UserKey> {
+        self.private_to(None, Audience::Private).ok().flatten()
+    }
+
     /// The message is the same whether or not the project exists.
     pub(crate) fn forbidden_project(&self, project: &str) -> Error {
         let message = format!(

@@ -1,20 +1,18 @@
-//! Gathers what waits for a person's decision: open conflicts and overdue tasks.
+//! Gathers what waits for a person's decision: open conflicts, findings about code, and overdue tasks.
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_store::{Label, Reader};
-use lorekeep_types::details::{self, Progress};
-use lorekeep_types::{Choice, Conflict, EVERY_PROJECT, Hit, Result};
+use lorekeep_types::details::Progress;
+use lorekeep_types::{Choice, Conflict, EVERY_PROJECT, Finding, Hit, Result};
 
 use super::conflicts::present;
+use super::reports::open_findings;
 use crate::base::{Database, Principal};
+use crate::domain::due::due_before;
 use crate::domain::hits;
 use crate::domain::view::View;
-
-/// Overdue tasks are looked for among this many of the most important that have a due date.
-const MAX_DATED_TASKS: usize = 500;
 
 pub struct InboxService<'a> {
     pub(crate) db: &'a Database,
@@ -30,6 +28,7 @@ pub struct Inbox {
 
 pub enum InboxItem {
     Conflict(Box<Conflict>),
+    Finding(Box<Finding>),
     Overdue(Box<Hit>),
 }
 
@@ -38,11 +37,16 @@ impl InboxService<'_> {
         View::read(self.db, who, Some(EVERY_PROJECT), |view| {
             let View { reader, projects, now, .. } = view;
             let tasks = overdue(view)?;
-            let total = reader.count_open_conflicts(projects, now)? + tasks.len() as u64;
+            let (findings, all_findings) = open_findings(view, who, limit)?;
+            let total =
+                reader.count_open_conflicts(projects, now)? + all_findings + tasks.len() as u64;
             let mut items = Vec::new();
             for conflict in reader.most_used_conflicts(projects, now, limit)? {
                 let item = InboxItem::Conflict(present(view, &conflict)?.into());
                 items.push((Exposure::of(reader, &[conflict.earlier, conflict.later])?, item));
+            }
+            for (key, finding) in findings {
+                items.push((Exposure::of(reader, &[key])?, InboxItem::Finding(finding.into())));
             }
             for (key, task) in tasks {
                 items.push((Exposure::of(reader, &[key])?, InboxItem::Overdue(task.into())));
@@ -78,10 +82,8 @@ impl Exposure {
 /// Lists the longest overdue first.
 fn overdue(view: View<'_>) -> Result<Vec<(MemoryKey, Hit)>> {
     let closed = Label::detail("status", Progress::Closed.name());
-    let dated =
-        view.reader.candidates(&view.filter())?.having(&[Label::due()])?.without(&[closed])?;
-    let records = view.reader.memories(dated.most_important(MAX_DATED_TASKS)?)?;
+    let records =
+        due_before(&view.reader.candidates(&view.filter())?.without(&[closed])?, view.now)?;
     let tasks = records.iter().map(|record| record.key).zip(hits::openings(view, &records)?);
-    let overdue = tasks.filter(|(_, task)| task.overdue && !task.superseded);
-    Ok(overdue.sorted_by_key(|(_, task)| details::due(&task.details)).collect())
+    Ok(tasks.filter(|(_, task)| task.overdue && !task.superseded).collect())
 }

@@ -14,6 +14,7 @@ pub(crate) mod maintenance;
 pub(crate) mod memories;
 pub(crate) mod projects;
 pub(crate) mod recall;
+pub(crate) mod reports;
 pub(crate) mod scheduler;
 pub(crate) mod sessions;
 pub(crate) mod status;

@@ -9,6 +9,7 @@ fn inbox(fixture: &Fixture, limit: usize) -> (u64, Vec<String>) {
     let inbox = fixture.engine.inbox().list(&fixture.who, limit).unwrap();
     let text = |item| match item {
         InboxItem::Conflict(conflict) => conflict.later.excerpt,
+        InboxItem::Finding(finding) => finding.memory.excerpt,
         InboxItem::Overdue(task) => task.excerpt,
     };
     (inbox.total, inbox.items.into_iter().map(text).collect())

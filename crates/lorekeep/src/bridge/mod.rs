@@ -30,7 +30,7 @@ pub(crate) fn run(mut config: Config) -> Result<()> {
         config.server.profile.or(config.url.is_none().then_some(lorekeep_server::own_profile()));
     // A local server watches the linked folders itself.
     if config.url.is_some() {
-        watch_in_background(Client::named(config.clone(), "link"));
+        watch_in_background(Client::for_links(config.clone()));
     }
     let mut client = Client::named(config, "stdio");
     client.labels.session = Some(format!("{:016x}", lorekeep_engine::random_bits()?));

@@ -73,8 +73,8 @@ impl Relay {
 
     pub(super) fn answer(&mut self, message: &[u8]) -> Option<Value> {
         let parsed: Value = serde_json::from_slice(message).unwrap_or_default();
-        (self.client.labels.seen, self.client.labels.checkout, self.conversation) =
-            Default::default();
+        let labels = &mut self.client.labels;
+        (labels.seen, labels.checkout, labels.conversation, self.conversation) = Default::default();
         self.client.labels.client = client_name(&parsed).or(self.client.labels.client.take());
         self.workspace.observe(&parsed);
         let parts = parsed.as_array().map_or(std::slice::from_ref(&parsed), Vec::as_slice);
@@ -203,6 +203,7 @@ impl Relay {
             self.started_at,
         ))
         .flatten();
+        self.client.labels.conversation = self.conversation.as_ref().map(Conversation::label);
         // What any other tool returns was asked for.
         let is_a_briefing = calls.len() == 1 && call["params"]["name"] == "session_start";
         self.client.labels.seen =
@@ -226,8 +227,9 @@ impl Relay {
                     Recipient::Agent,
                 )
             };
-            if let Some((_, text)) = self.operation(request).zip(whole).and_then(finish) {
-                result["content"] = json!([{"type": "text", "text": text}]);
+            if let Some(finished) = self.operation(request).zip(whole).and_then(finish) {
+                result["content"] = json!([{"type": "text", "text": finished.text}]);
+                code.report(&mut self.client, finished.report);
             }
         }
         if let Some(conversation) =

@@ -62,6 +62,8 @@ const SPECS: &[Spec] = &[
     spec("session end", "end_session", &["summary..."]),
     spec("session list", "list_sessions", &[]),
     spec("session show", "get_session", &["session"]),
+    spec("session logs", "list_session_logs", &[]),
+    spec("session log", "get_session_log", &["log"]),
     spec("session delete", "delete_session", &["session"]),
     spec("relate", "relate", &["from", "relation", "to"]),
     spec("explore", "explore", &["entity"]),

@@ -54,8 +54,9 @@ pub(super) fn run(mut client: Client, call: Call) -> Result<()> {
     }
     let body = if operation.has_body() { serde_json::to_vec(&arguments)? } else { Vec::new() };
     let reply: Value = client.call(operation.method.as_str(), &path, &body)?;
-    if let Some((reply, text)) = code.finish(operation, given, reply.clone(), Recipient::Person) {
-        return print(format, &reply, |_| text);
+    if let Some(finished) = code.finish(operation, given, reply.clone(), Recipient::Person) {
+        code.report(&mut client, finished.report);
+        return print(format, &finished.json, |_| finished.text);
     }
     // Only a new token goes to stdout, so that `$(lorekeep token create ci)` works.
     if let (Ok(issued), false) = (IssuedToken::deserialize(&reply), format.json) {

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use lorekeep_transfer::is_a_note;
-use lorekeep_types::{EVERY_PROJECT, GLOBAL, Stats};
+use lorekeep_types::{EVERY_PROJECT, GLOBAL, LinkMode, Stats};
 use serde_json::json;
 
 use super::here::enter_enabled;
 use crate::client::Client;
-use crate::link::{self, Choices, Link, Mode, Report};
+use crate::link::{self, Choices, Link, Report};
 use crate::output::{Format, print, say};
 use crate::place::Place;
 
@@ -19,7 +19,7 @@ pub(super) fn link(
     mut client: Client,
     folder: &Path,
     project: Option<String>,
-    mode: Mode,
+    mode: LinkMode,
     format: Format,
 ) -> Result<ExitCode> {
     let report = add(&mut client, folder, project, mode)
@@ -28,9 +28,14 @@ pub(super) fn link(
     Ok(exit_code(&[report]))
 }
 
-fn add(client: &mut Client, folder: &Path, project: Option<String>, mode: Mode) -> Result<Report> {
+fn add(
+    client: &mut Client,
+    folder: &Path,
+    project: Option<String>,
+    mode: LinkMode,
+) -> Result<Report> {
     refuse_links_in_repository(client, folder)?;
-    if mode != Mode::Follow {
+    if mode != LinkMode::Follow {
         std::fs::create_dir_all(folder).context("a mirror must be a folder")?;
     }
     let folder = folder.canonicalize()?;
@@ -63,6 +68,7 @@ fn add(client: &mut Client, folder: &Path, project: Option<String>, mode: Mode) 
         link.remove(client.folder())?;
         bail!("{error}");
     }
+    report.publish(client, &link);
     Ok(report)
 }
 
@@ -82,18 +88,21 @@ fn refuse_links_in_repository(client: &Client, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn unlink(client: &Client, folder: &Path) -> Result<()> {
+pub(super) fn unlink(mut client: Client, folder: &Path) -> Result<()> {
     // The folder may be gone by now, or lead somewhere else.
     let given = std::path::absolute(folder)?;
     let in_real_parent = given
         .parent()
         .and_then(|parent| Some(parent.canonicalize().ok()?.join(given.file_name()?)));
     let names = [given.canonicalize().ok(), in_real_parent, Some(given)];
-    let links = Link::all(client)?;
+    let links = Link::all(&client)?;
     let Some(link) = links.iter().find(|link| names.iter().flatten().contains(&link.folder)) else {
         bail!("{} is not linked. `lorekeep sync` lists the folders that are", folder.display());
     };
     link.remove(client.folder())?;
+    let Link { folder, project, mode, .. } = link;
+    let state = json!({"folder": folder, "project": project, "mode": mode, "unlinked": true});
+    client.report("/linked-folders", &state);
     print(Format { json: false }, &(), |()| {
         format!("Unlinked {}. Its memories stay as they are.", link.folder.display())
     })
@@ -126,6 +135,7 @@ pub(super) fn sync(
                 Choices { allows_mass_deletion, ..Choices::default() },
             );
         }
+        report.publish(&mut client, own);
     }
     let mut lines = reports.iter().map(Report::text).collect_vec();
     for other in Link::all(&client)?.iter().filter(|link| !links.contains(link)) {

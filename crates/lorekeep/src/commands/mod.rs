@@ -24,11 +24,12 @@ mod upload;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use lorekeep_types::LinkMode;
 
 use crate::cli::{Command, EmbeddingsCommand, ExportForm};
 use crate::client::Client;
 use crate::config::{Config, Overrides};
-use crate::link::{Mode, watch_in_background};
+use crate::link::watch_in_background;
 use crate::{bridge, daemon, hook, logging};
 
 pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
@@ -55,7 +56,7 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
     match command {
         Command::Serve(launch) => {
             let config = config()?;
-            watch_in_background(Client::within_server(config.clone(), "link"));
+            watch_in_background(Client::within_server(config.clone()));
             daemon::serve(config, launch)
         }
         Command::Start(format) => server::start(config()?, format),
@@ -89,18 +90,18 @@ pub(crate) fn run(command: Command, flags: Overrides) -> Result<ExitCode> {
         Command::Import(request) => import::run(Client::for_transfer(config()?), &request),
         Command::Link { folder, project, mirror, private, format } => {
             let mode = match (mirror, private) {
-                (false, _) => Mode::Follow,
-                (true, false) => Mode::Mirror,
-                (true, true) => Mode::PrivateMirror,
+                (false, _) => LinkMode::Follow,
+                (true, false) => LinkMode::Mirror,
+                (true, true) => LinkMode::PrivateMirror,
             };
-            return link::link(Client::named(config()?, "link"), &folder, project, mode, format);
+            return link::link(Client::for_links(config()?), &folder, project, mode, format);
         }
-        Command::Unlink { folder } => link::unlink(&Client::new(config()?), &folder),
+        Command::Unlink { folder } => link::unlink(Client::for_links(config()?), &folder),
         Command::Sync { watch: true, format, .. } => {
-            link::watch(Client::named(config()?, "link"), format)
+            link::watch(Client::for_links(config()?), format)
         }
         Command::Sync { yes, take_over, format, .. } => {
-            let mut client = Client::named(config()?, "link");
+            let mut client = Client::for_links(config()?);
             if take_over {
                 link::take_over(&mut client)?;
             }

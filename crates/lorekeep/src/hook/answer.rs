@@ -41,6 +41,9 @@ pub(super) fn answer(
     let may_capture = !place.control.forbids_capture;
     extras.capture &= may_capture;
     let conversation = conversation(&client, event, &moment);
+    client.labels.conversation = conversation.as_ref().map(Conversation::label);
+    // A hook drops some of what it fetches, and so reports what it has added.
+    client.labels.is_unlogged = true;
     let mut hook = Hook { client, place, conversation, event };
     let context = match moment {
         Moment::Start(summary) => {

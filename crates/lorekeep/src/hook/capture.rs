@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use lorekeep_search::facts::instructions::lasting_instructions;
 use lorekeep_server::indented;
 use lorekeep_transfer::{original_text, without_private, wrap_recalled};
-use lorekeep_types::{Kind, SaveStatus, UNCONFIRMED, limits};
+use lorekeep_types::{BatchSaved, Kind, SaveStatus, UNCONFIRMED, limits};
 use serde_json::{Value, json};
 
 use super::state::Hook;
@@ -27,7 +27,7 @@ impl Hook<'_> {
         let memory = json!({"content": content, "kind": Kind::Observation, "author": "user", "tags": [UNCONFIRMED], "expires": day});
         // What a user asks for holds on every branch.
         self.client.labels.checkout = None;
-        let saved = self.client.save_batch(&[memory], None)?;
+        let saved = self.save_batch(&[memory], None)?;
         let created = saved.results.into_iter().find(|saved| saved.status == SaveStatus::Created);
         Ok(created.map(|saved| {
             let heading = format!(
@@ -68,6 +68,14 @@ impl Hook<'_> {
         if memories.is_empty() {
             return Ok(());
         }
-        self.client.save_batch(&memories, self.event.occasion().as_ref()).map(drop)
+        self.save_batch(&memories, self.event.occasion().as_ref()).map(drop)
+    }
+
+    /// Of a hook's calls, the server logs only these.
+    fn save_batch(&mut self, memories: &[Value], occasion: Option<&Value>) -> Result<BatchSaved> {
+        self.client.labels.is_unlogged = false;
+        let saved = self.client.save_batch(memories, occasion);
+        self.client.labels.is_unlogged = true;
+        saved
     }
 }

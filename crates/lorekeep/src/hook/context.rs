@@ -7,9 +7,10 @@ use anyhow::Result;
 use itertools::Itertools;
 use lorekeep_checkout::path_text;
 use lorekeep_search::text::queries_in;
+use lorekeep_server::budget::report_of;
 use lorekeep_server::{Recipient, Render};
 use lorekeep_transfer::wrap_recalled;
-use lorekeep_types::{Briefing, Choice, GLOBAL, Hit, Kind, Recalled, Topic};
+use lorekeep_types::{Briefing, Choice, GLOBAL, Hit, Kind, LogEvent, Recalled, Topic};
 use serde_json::json;
 
 use super::state::{Hook, reported};
@@ -35,29 +36,35 @@ impl Hook<'_> {
         self.send_seen();
         let heading =
             "Lorekeep, your long-term memory, has this for the folder. recall finds more.";
-        let briefing = fetch(&mut self.client, &self.place, None, None, BRIEFING_TOKENS);
-        let Some(last) = self.client.last_briefing(None) else {
-            return Ok(self.shown(heading, &briefing?));
+        let code = code_at(&self.place, &self.client);
+        let briefing = fetch(&mut self.client, &code, None, None, BRIEFING_TOKENS);
+        let briefing = match (briefing, self.client.last_briefing(None)) {
+            (Err(error), Some(last)) if error.is::<Unreachable>() => {
+                return Ok(wrap_recalled(
+                    "Lorekeep is your long-term memory.",
+                    &last.with_its_age(),
+                ));
+            }
+            (Ok(briefing), Some(last)) if briefing.seen == 0 => {
+                reported(last.set(&briefing.render(Recipient::Agent)));
+                briefing
+            }
+            (briefing, _) => briefing?,
         };
-        match briefing {
-            Err(error) if error.is::<Unreachable>() => {
-                Ok(wrap_recalled("Lorekeep is your long-term memory.", &last.with_its_age()))
-            }
-            briefing => {
-                let briefing = briefing?;
-                (briefing.seen == 0)
-                    .then(|| reported(last.set(&briefing.render(Recipient::Agent))));
-                Ok(self.shown(heading, &briefing))
-            }
-        }
+        let context = self.shown(heading, &briefing);
+        report(&mut self.client, &code, LogEvent::Briefing, Some(&context));
+        Ok(context)
     }
 
     pub(super) fn pins(&mut self) -> Result<Option<String>> {
         // A subagent starts with nothing, whatever its parent was shown.
         self.conversation.take_if(|_| self.event.subagent().is_none());
         self.send_seen();
-        let pins = fetch(&mut self.client, &self.place, Some(Topic::Pinned), None, PINS_TOKENS)?;
-        Ok(self.shown_if_any("Lorekeep, your long-term memory, has these pinned.", pins))
+        let code = code_at(&self.place, &self.client);
+        let pins = fetch(&mut self.client, &code, Some(Topic::Pinned), None, PINS_TOKENS)?;
+        let context = self.shown_if_any("Lorekeep, your long-term memory, has these pinned.", pins);
+        report(&mut self.client, &code, LogEvent::SubagentHook, context.as_deref());
+        Ok(context)
     }
 
     /// Once a file has had its turn, the notes that did not fit are left to a recall.
@@ -80,14 +87,16 @@ impl Hook<'_> {
             );
         let place = if is_nested { &self.place } else { &of_file };
         place.describe(&mut self.client.labels);
+        let code = code_at(place, &self.client);
         let notes = fetch(
             &mut self.client,
-            place,
+            &code,
             Some(Topic::Path),
             Some(&path_text(&file)),
             FILE_TOKENS,
         )?;
         let context = self.shown_if_any("Lorekeep has these notes on the file.", notes);
+        report(&mut self.client, &code, LogEvent::FileHook, context.as_deref());
         if let Some(conversation) = self.conversation.as_ref().filter(|_| context.is_some()) {
             reported(conversation.add_notes_on(&file));
         }
@@ -111,8 +120,10 @@ impl Hook<'_> {
         }
         let hits = hits.into_iter().unique_by(|hit| hit.id.clone()).take(MATCHES).collect_vec();
         let heading = "Lorekeep has this, which may bear on the prompt.";
-        Ok((!hits.is_empty())
-            .then(|| self.shown(heading, &Recalled { hits, ..Recalled::default() })))
+        let context = (!hits.is_empty())
+            .then(|| self.shown(heading, &Recalled { hits, ..Recalled::default() }));
+        report(&mut self.client, &code, LogEvent::PromptHook, context.as_deref());
+        Ok(context)
     }
 
     fn send_seen(&mut self) {
@@ -139,14 +150,17 @@ fn code_at<'a>(place: &'a Place, client: &Client) -> Code<'a> {
     Code::of(place, client.folder()).with_timeout(CHECK_TIMEOUT)
 }
 
+fn report(client: &mut Client, code: &Code<'_>, event: LogEvent, context: Option<&str>) {
+    code.report(client, context.map(|context| report_of(event, context, None)));
+}
+
 fn fetch(
     client: &mut Client,
-    place: &Place,
+    code: &Code<'_>,
     section: Option<Topic>,
     path: Option<&str>,
     tokens: usize,
 ) -> Result<Briefing> {
-    let code = code_at(place, client);
     code.describe_read(client, path);
     let (section, path) = (section.map_or("", Topic::name), encode(path.unwrap_or_default()));
     Ok(code.checked(

@@ -18,7 +18,7 @@ mod sync;
 mod watch;
 
 pub(crate) use choices::Choices;
-pub(crate) use registry::{Link, Mode};
+pub(crate) use registry::Link;
 pub(crate) use report::Report;
 pub(crate) use sync::sync;
 pub(crate) use watch::{watch, watch_in_background};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use lorekeep_engine::SecretHash;
-use lorekeep_types::quoted;
+use lorekeep_types::{LinkMode, quoted};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -27,18 +27,7 @@ pub(crate) struct Link {
     pub(crate) url: Option<String>,
     /// They go with this token alone.
     pub(crate) token_hash: Option<String>,
-    pub(crate) mode: Mode,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Mode {
-    /// The folder is only read.
-    Follow,
-    /// The project's shared memories are also written to it.
-    Mirror,
-    /// So are the user's private ones.
-    PrivateMirror,
+    pub(crate) mode: LinkMode,
 }
 
 impl Link {

@@ -3,8 +3,14 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use lorekeep_server::one_line;
 use lorekeep_types::quoted;
+use lorekeep_types::requests::{MAX_WARNINGS, WARNING_BYTES};
 use serde::Serialize;
+use serde_json::json;
+
+use super::registry::Link;
+use crate::client::Client;
 
 const SHOWN_PROBLEMS: usize = 20;
 
@@ -48,7 +54,7 @@ impl Report {
         self.added + self.changed + self.renamed + self.deleted + self.written + self.removed > 0
     }
 
-    pub(crate) fn summary(&self) -> String {
+    fn counts(&self) -> String {
         let counts = [
             (self.added, "added"),
             (self.changed, "changed"),
@@ -62,8 +68,20 @@ impl Report {
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .chain([(self.unchanged, "unchanged")]);
-        let counts = counts.map(|(count, what)| format!("{count} {what}")).join(", ");
-        format!("{}, in {}: {counts}.", self.folder.display(), quoted(&self.project))
+        counts.map(|(count, what)| format!("{count} {what}")).join(", ")
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        format!("{}, in {}: {}.", self.folder.display(), quoted(&self.project), self.counts())
+    }
+
+    /// Tells the server, whose web UI shows the state of each folder.
+    pub(crate) fn publish(&self, client: &mut Client, link: &Link) {
+        let warnings = self.warnings().into_iter().take(MAX_WARNINGS);
+        let warnings = warnings.map(|warning| one_line(&warning, WARNING_BYTES - 10)).collect_vec();
+        let Link { folder, project, mode, .. } = link;
+        let state = json!({"folder": folder, "project": project, "mode": mode, "summary": self.counts(), "warnings": warnings});
+        client.report("/linked-folders", &state);
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {

@@ -7,9 +7,10 @@ use anyhow::{Result, anyhow, ensure};
 use ignore::{DirEntry, WalkBuilder};
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_transfer::{FileType, is_a_note};
+use lorekeep_types::LinkMode;
 use serde::{Deserialize, Serialize};
 
-use super::registry::{Link, Mode};
+use super::registry::Link;
 
 /// Some file systems keep times only to two seconds, so an edit this soon after another may not show.
 const TIME_RESOLUTION: SignedDuration = SignedDuration::from_secs(2);
@@ -49,7 +50,7 @@ pub(super) fn scan(Link { folder, mode, .. }: &Link) -> Result<Scan> {
     );
     let mut walk = WalkBuilder::new(folder);
     // A mirror must find the files that it has written, even if git ignores them.
-    walk.standard_filters(*mode == Mode::Follow)
+    walk.standard_filters(*mode == LinkMode::Follow)
         .hidden(true)
         .ignore(false)
         .filter_entry(|entry| entry.file_name() != "node_modules");
@@ -63,10 +64,11 @@ pub(super) fn scan(Link { folder, mode, .. }: &Link) -> Result<Scan> {
 }
 
 impl Scan {
-    fn add(&mut self, entry: DirEntry, mode: Mode) -> Result<()> {
+    fn add(&mut self, entry: DirEntry, mode: LinkMode) -> Result<()> {
         // A mirror's files are written too, which a document cannot be.
         let is_wanted = |file: &Path| {
-            is_a_note(file) && (mode == Mode::Follow || FileType::of(file) != FileType::Document)
+            is_a_note(file)
+                && (mode == LinkMode::Follow || FileType::of(file) != FileType::Document)
         };
         match entry.file_type() {
             Some(sort) if sort.is_dir() => self.folders.push(entry.into_path()),

@@ -1,10 +1,10 @@
 //! Brings one linked folder up to date.
 
 use anyhow::Result;
-use lorekeep_types::Zone;
+use lorekeep_types::{LinkMode, Zone};
 
 use super::choices::Choices;
-use super::registry::{Link, Mode};
+use super::registry::Link;
 use super::report::Report;
 use super::{follow, mirror};
 use crate::client::Client;
@@ -28,7 +28,7 @@ fn run(client: &mut Client, link: &Link, choices: Choices, report: &mut Report) 
     let place = Place::of(nearest.map(Into::into), client.folder())?;
     place.require_enabled()?;
     match link.mode {
-        Mode::Follow => follow::run(client, link, choices, report),
+        LinkMode::Follow => follow::run(client, link, choices, report),
         _ => mirror::run(
             client,
             link,

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use lorekeep_transfer::is_a_note;
+use lorekeep_types::LinkMode;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::choices::Choices;
 use super::mirror::revision;
-use super::registry::{Link, Mode};
+use super::registry::Link;
 use super::report::Report;
 use super::scan::scan;
 use super::sync::sync;
@@ -31,7 +32,8 @@ const RESCAN_INTERVAL: Duration = Duration::from_secs(60);
 struct Watched {
     watcher: Option<RecommendedWatcher>,
     due_at: Instant,
-    warnings: Vec<String>,
+    /// There are none before its first sync.
+    warnings: Option<Vec<String>>,
     polled_at: Instant,
     revision: Option<u64>,
 }
@@ -60,12 +62,12 @@ pub(crate) fn watch(mut client: Client, on_news: impl Fn(&Report)) -> ! {
             let new = || Watched {
                 watcher: None,
                 due_at: Instant::now(),
-                warnings: Vec::new(),
+                warnings: None,
                 polled_at: Instant::now(),
                 revision: None,
             };
             let own = all.entry(link.folder.clone()).or_insert_with(new);
-            if link.mode != Mode::Follow && own.polled_at.elapsed() > POLL_INTERVAL {
+            if link.mode != LinkMode::Follow && own.polled_at.elapsed() > POLL_INTERVAL {
                 let now = revision(&mut client, &link).unwrap_or(own.revision);
                 if std::mem::replace(&mut own.revision, now) != now {
                     own.due_at = Instant::now();
@@ -82,9 +84,13 @@ pub(crate) fn watch(mut client: Client, on_news: impl Fn(&Report)) -> ! {
             let report = sync(&mut client, &link, Choices::default());
             let is_sound = own.watcher.is_some() && report.error.is_none();
             own.due_at = Instant::now() + if is_sound { RESCAN_INTERVAL } else { RETRY_INTERVAL };
-            if std::mem::replace(&mut own.warnings, report.warnings()) != own.warnings
-                || report.has_changes()
-            {
+            let before = own.warnings.replace(report.warnings());
+            let has_news =
+                report.has_changes() || before.as_deref().unwrap_or_default() != report.warnings();
+            if has_news || before.is_none() {
+                report.publish(&mut client, &link);
+            }
+            if has_news {
                 on_news(&report);
             }
         }

@@ -127,3 +127,23 @@ fn a_linked_folder_gives_its_documents_and_a_hit_names_the_page() {
         assert!(found.contains(place), "{found}");
     }
 }
+
+#[test]
+fn imported_notes_cast_doubt_on_each_other_only_if_their_dates_give_an_order() {
+    let home = Home::new();
+    let http = home.start();
+    for (project, dates) in [("undated", ["", ""]), ("dated", ["2026-01-05", "2026-03-09"])] {
+        let [first, second] = dates;
+        let rows = format!(
+            "content,date\nThe pump listens on 8081,{first}\nThe pump listens on 8082,{second}\n"
+        );
+        std::fs::write(home.path().join("pump.csv"), rows).unwrap();
+        home.run(&["import", "pump.csv", "--project", project]);
+    }
+    lorekeep_testkit::eventually("all are compared", || {
+        (http.get("/stats")["uncompared"] == 0).then_some(())
+    });
+    let conflicts =
+        |project| http.get(&format!("/stats?project={project}"))["open_conflicts"].take();
+    assert_eq!(["undated", "dated"].map(conflicts), [0, 1]);
+}

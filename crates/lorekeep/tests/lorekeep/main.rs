@@ -38,6 +38,7 @@ mod profiles;
 mod provenance;
 mod purge;
 mod replicas;
+mod reports;
 mod resources;
 mod rest;
 mod retries;

@@ -1,7 +1,10 @@
 //! Sessions, and our briefing as Epimneme's bundle.
 
-use lorekeep_server::budget::fitted;
-use lorekeep_types::{Briefing, GLOBAL, Hit, Result, Session, Topic, former};
+use lorekeep_server::budget::{fitted, log, report_of, tokens_in};
+use lorekeep_types::requests::Report;
+use lorekeep_types::{
+    Briefing, GLOBAL, Hit, LogEvent, LoggedMemory, Result, Session, Topic, former,
+};
 use serde_json::{Value, json};
 
 use super::values::short;
@@ -28,17 +31,22 @@ fn line(hit: &Hit) -> String {
     format!("- {subject}{}", inline(&hit.excerpt))
 }
 
-fn written(briefing: Briefing, tier: u8) -> String {
-    let briefing = fitted(briefing, Some(TOKENS));
+/// Words the briefing, and adds it to the log of `session` or else of the caller.
+fn written(call: &Call<'_>, briefing: Briefing, tier: u8, session: Option<&str>) -> Result<String> {
+    let (briefing, mut memories) = (fitted(briefing, Some(TOKENS)), Vec::new());
     let mut lines = vec![format!("## Project: {}", briefing.project.as_deref().unwrap_or(GLOBAL))];
     lines.extend(briefing.description.as_deref().map(|text| format!("  {}", inline(text))));
     let has_handoff = briefing.sections.iter().any(|section| section.topic == Topic::Handoff);
     for (_, heading, topics) in SECTIONS.iter().filter(|(least, ..)| tier >= *least) {
         let sections = briefing.sections.iter().filter(|section| topics.contains(&section.topic));
-        let hits = Vec::from_iter(sections.flat_map(|section| &section.hits).map(line));
+        let hits = Vec::from_iter(sections.flat_map(|section| &section.hits));
+        memories.extend(
+            hits.iter()
+                .map(|hit| LoggedMemory { id: hit.id.clone(), tokens: tokens_in(&line(hit)) }),
+        );
         if !hits.is_empty() || (*topics == [Topic::Checkpoint] && has_handoff) {
             lines.push(format!("\n### {heading}"));
-            lines.extend(hits);
+            lines.extend(hits.into_iter().map(line));
         }
     }
     if tier == FULL && !briefing.entities.is_empty() {
@@ -48,7 +56,12 @@ fn written(briefing: Briefing, tier: u8) -> String {
         }
     }
     lines.extend(briefing.notes.iter().map(|note| format!("\n{note}")));
-    lines.join("\n")
+    let text = lines.join("\n");
+    log(call.engine, &call.who, || Report {
+        memories,
+        ..report_of(LogEvent::Briefing, &text, session)
+    })?;
+    Ok(text)
 }
 
 fn briefing_of(call: &Call<'_>, project: Value) -> Result<Briefing> {
@@ -64,7 +77,7 @@ pub(super) fn deep(call: &Call<'_>, hits: Vec<Hit>) -> Result<String> {
         section.hits.retain(|own| hits.iter().all(|hit| hit.id != own.id));
     }
     briefing.sections.insert(0, lorekeep_types::Section { topic: Topic::Task, hits, omitted: 0 });
-    Ok(written(briefing, FULL))
+    written(call, briefing, FULL, None)
 }
 
 pub(super) fn shown(session: &Session) -> Value {
@@ -90,7 +103,7 @@ pub(super) fn start(call: &Call<'_>) -> Result<Value> {
     }
     let stats = call.stats("").ok();
     Ok(json!({
-        "status": "started", "session_id": former::as_uuid(&id), "context": written(briefing, tier), "project": project,
+        "status": "started", "session_id": former::as_uuid(&id), "context": written(call, briefing, tier, Some(&id))?, "project": project,
         "last_session": last.as_ref().map(shown), "memory_count": stats.as_ref().map(|stats| stats.memories),
         "entity_count": stats.as_ref().map(|stats| stats.entities),
     }))

@@ -31,6 +31,7 @@ pub fn labels(app: &App, parts: &Parts) -> Result<Labels> {
     labels.idempotency_key = idempotency_key(&parts.headers)?;
     let seen = parts.headers.get(Seen::HEADER);
     labels.seen = seen.map(|seen| String::from_utf8_lossy(seen.as_bytes()).parse()).transpose()?;
+    labels.is_unlogged = is_ui_path(parts.uri.path()) || is_log_off(&parts.headers)?;
     labels.checkout = checkout(&parts.headers)?;
     labels.saved_at = saved_at(&parts.headers)?;
     labels.timezone = timezone(parts)?.unwrap_or_else(|| app.options.timezone.clone());
@@ -59,6 +60,14 @@ fn for_user(headers: &HeaderMap) -> Result<Option<String>> {
             "The Lorekeep-For-User header must be a name on one line, with no space at either end.",
         )
     })
+}
+
+fn is_log_off(headers: &HeaderMap) -> Result<bool> {
+    match label(headers, Labels::LOG_HEADER)?.as_deref() {
+        None | Some("on") => Ok(false),
+        Some("off") => Ok(true),
+        Some(_) => Err(Error::invalid("The Lorekeep-Log header must be on or off.")),
+    }
 }
 
 fn saved_at(headers: &HeaderMap) -> Result<Option<Timestamp>> {

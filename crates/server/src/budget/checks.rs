@@ -7,8 +7,8 @@ use lorekeep_engine::{Engine, Principal};
 use std::collections::HashMap;
 
 use lorekeep_types::{
-    Briefing, Code, CodeCheck, Explored, Hit, Insights, Inspected, MemoryId, Recalled, Result,
-    TiedNote,
+    Briefing, Code, CodeCheck, Explored, Hit, Insights, Inspected, LogEvent, MemoryId, Recalled,
+    Result, TiedNote,
 };
 
 /// It returns `None` if the memory turns out to name no code.
@@ -22,6 +22,14 @@ pub struct Shown<'a> {
 }
 
 pub trait ShowsMemories {
+    /// A session's log lists the reply as this.
+    const EVENT: LogEvent = LogEvent::Lookup;
+
+    /// Returns the id of the session that the call has started.
+    fn session(&self) -> Option<&str> {
+        None
+    }
+
     fn memories(&mut self) -> impl Iterator<Item = Shown<'_>>;
 }
 
@@ -74,12 +82,20 @@ fn shown(hit: &mut Hit) -> Shown<'_> {
 }
 
 impl ShowsMemories for Recalled {
+    const EVENT: LogEvent = LogEvent::Recall;
+
     fn memories(&mut self) -> impl Iterator<Item = Shown<'_>> {
         self.hits.iter_mut().map(shown)
     }
 }
 
 impl ShowsMemories for Briefing {
+    const EVENT: LogEvent = LogEvent::Briefing;
+
+    fn session(&self) -> Option<&str> {
+        self.session.as_deref()
+    }
+
     fn memories(&mut self) -> impl Iterator<Item = Shown<'_>> {
         self.sections.iter_mut().flat_map(|section| &mut section.hits).map(shown)
     }

@@ -2,12 +2,12 @@
 
 use lorekeep_engine::{Engine, Principal};
 use lorekeep_types::requests::{Inspect, Request, StartSession, Status};
-use lorekeep_types::{Briefing, Error, Permission, Result, quoted};
+use lorekeep_types::{Briefing, Error, LogEvent, Permission, Result, quoted};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
-use crate::budget::{Fit, fitted};
+use crate::budget::{Fit, fitted, log, report_of};
 use crate::profile::{Document, Profile};
 use crate::text::{Recipient, Render, page};
 
@@ -81,7 +81,8 @@ pub(super) fn read(
         let request =
             StartSession::parse(json!({"project": project, "budget": Briefing::DEFAULT_TOKENS}))?;
         let briefing = engine.sessions().briefing(who, request)?;
-        Ok::<_, Error>(fitted(briefing, Some(Briefing::DEFAULT_TOKENS)).render(Recipient::Agent))
+        let text = fitted(briefing, Some(Briefing::DEFAULT_TOKENS)).render(Recipient::Agent);
+        log(engine, who, || report_of(LogEvent::Briefing, &text, None)).map(|()| text)
     };
     let project = uri.strip_prefix(PROJECTS).and_then(|rest| rest.strip_suffix("/briefing"));
     let text = match (uri, project, uri.strip_prefix(MEMORIES)) {

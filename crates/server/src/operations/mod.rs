@@ -4,4 +4,4 @@
 mod operation;
 mod table;
 
-pub use operation::{API, Finish, Operation, UNFINISHED};
+pub use operation::{API, Finish, Finished, Operation, UNFINISHED};

@@ -2,14 +2,14 @@
 
 use axum::http::Method;
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_types::requests::{Inspect, Request};
+use lorekeep_types::requests::{Inspect, Report, Request};
 use lorekeep_types::{Error, Inspected, Object, Param, Permission, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::budget::{CheckTie, Fit, ShowsMemories, add_ties, checked, fitted};
+use crate::budget::{CheckTie, Fit, ShowsMemories, add_ties, checked, fitted, log, report_of};
 use crate::profile::{Answer, Effect, Handler, Tool};
 use crate::text::{Recipient, Render, page};
 
@@ -19,9 +19,16 @@ pub const API: &str = "/api/v1";
 /// In a tool's `structuredContent`, this field holds the reply for the bridge to finish.
 pub const UNFINISHED: &str = "lorekeep/unfinished";
 
-/// Takes a call's arguments and its reply. It checks the ties, and returns the reply as JSON and as text.
+/// Takes a call's arguments and its reply, and checks the ties in that.
 pub type Finish =
-    &'static (dyn Fn(Value, Value, Recipient, CheckTie<'_>) -> Result<(Value, String)> + Sync);
+    &'static (dyn Fn(Value, Value, Recipient, CheckTie<'_>) -> Result<Finished> + Sync);
+
+pub struct Finished {
+    pub json: Value,
+    pub text: String,
+    /// What the reply shows, if it had ties. Otherwise the server has logged that.
+    pub report: Option<Report>,
+}
 
 pub struct Operation {
     pub id: &'static str,
@@ -112,24 +119,38 @@ impl<R: Request, T: Serialize + DeserializeOwned + JsonSchema + Render> Entry<R,
         let call = leak(move |engine, who, mut request| {
             let size = size(&mut request, Recipient::Person);
             let mut reply = whole(engine, who, request)?;
-            Ok(if add_ties(engine, who, &mut reply)? { reply } else { cut(reply, size) })
+            if add_ties(engine, who, &mut reply)? {
+                return Ok(reply);
+            }
+            let reply = cut(reply, size);
+            log(engine, who, || {
+                report_of(T::EVENT, &reply.render(Recipient::Agent), reply.session())
+            })?;
+            Ok(reply)
         });
         let call_as_tool = leak(move |engine, who, mut request| {
             let size = size(&mut request, Recipient::Agent);
             let mut reply = whole(engine, who, request)?;
             let structured = add_ties(engine, who, &mut reply)?.then(|| json!({UNFINISHED: reply}));
-            Ok(Answer { text: text(&cut(reply, size), size)?, structured })
+            let reply = cut(reply, size);
+            let text = text(&reply, size)?;
+            if structured.is_none() {
+                log(engine, who, || report_of(T::EVENT, &text, reply.session()))?;
+            }
+            Ok(Answer { text, structured })
         });
         let finish = move |arguments, reply, recipient, check: CheckTie<'_>| {
             let size = size(&mut R::parse(arguments)?, recipient);
-            let reply = serde_json::from_value(reply)
+            let mut reply: T = serde_json::from_value(reply)
                 .map_err(|error| Error::internal(format!("The reply cannot be read: {error}.")))?;
+            let has_ties = reply.memories().any(|memory| memory.code.is_some());
             let reply = checked(reply, |reply| cut(reply, size), check);
             let text = match recipient {
                 Recipient::Agent => text(&reply, size)?,
                 Recipient::Person => reply.render(recipient),
             };
-            Ok((json!(reply), text))
+            let report = has_ties.then(|| report_of(T::EVENT, &text, reply.session()));
+            Ok(Finished { json: json!(reply), text, report })
         };
         Self { call, call_as_tool, finish: Some(Box::leak(Box::new(finish))), ..self }
     }

@@ -108,6 +108,24 @@ fn operations() -> Vec<Operation> {
             delete_session: DELETE "/sessions/{session}" "Erase a session's record; its summary and handoff stay"
                 => |engine, who, request| engine.sessions().delete(who, request);
         }
+        "Reports" {
+            report: POST "/reports" "Say what a client has shown its agent, and what it has found in its working tree"
+                => |engine, who, request| engine.reports().take(who, request);
+            list_session_logs: GET "/session-logs" "List the logs of what agents were shown and what they saved"
+                => |engine, who, request| engine.reports().logs(who, request);
+            get_session_log: GET "/session-logs/{log}" "Read what one conversation was shown and what it saved"
+                => |engine, who, request| engine.reports().log(who, request);
+            list_findings: GET "/findings" "List the memories whose code was last found changed, moved or gone"
+                => |engine, who, request| engine.reports().findings(who, request);
+            reopen_finding: POST "/findings/{id}/reopen" "Take back that a memory with a finding still holds"
+                => |engine, who, request| engine.reports().reopen_finding(who, request);
+            list_folders: GET "/linked-folders" "List the linked folders, as their machines last reported them"
+                => |engine, who, ()| engine.reports().folders(who);
+            report_folder: POST "/linked-folders" "Say how the sync of a linked folder went"
+                => |engine, who, request| engine.reports().take_folder(who, request);
+            forget_folder: DELETE "/linked-folders/{folder}" "Take a folder off that list; it stays linked"
+                => |engine, who, request| engine.reports().forget_folder(who, request);
+        }
         "Graph" {
             relate: POST "/graph" "Track an entity, add or remove an edge, or merge two entities"
                 => |engine, who, request| engine.graph().relate(who, request),

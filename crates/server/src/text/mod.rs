@@ -12,6 +12,7 @@ mod maintenance;
 mod memory;
 mod projects;
 mod recalled;
+mod reports;
 mod safety;
 mod saved;
 mod sessions;

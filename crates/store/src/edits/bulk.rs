@@ -124,6 +124,8 @@ impl Writer<'_> {
             && self.each_id(&of("entities"), move_entity)?
             && move_rows("past_versions", "memory_id, version")?
             && move_rows("sessions", "id")?
+            && move_rows("session_logs", "id")?
+            && move_rows("linked_folders", "id")?
             && move_rows("reflections", "id")?;
         self.remove_project_if(is_empty, from)
     }
@@ -136,7 +138,8 @@ impl Writer<'_> {
 
     /// Erases all that is private to the user, and the private versions of what they have shared since.
     pub fn purge_some_private(&self, user: UserKey) -> Result<bool> {
-        each_part(self.private_parts(user)?, |part| self.purge_part(part))
+        Ok(self.drop_some_findings(user)?
+            && each_part(self.private_parts(user)?, |part| self.purge_part(part))?)
     }
 
     fn purge_part(&self, project: ProjectKey) -> Result<bool> {
@@ -155,6 +158,10 @@ impl Writer<'_> {
             && delete_rows("edges")?
             && self.each_id(&entities, |id| self.delete_entity_in_steps(EntityKey(id)))?
             && self.each_id(&versions, erase_a_version)?
+            && self.each_id(&format!("SELECT id FROM session_logs WHERE {own}"), |id| {
+                self.delete_log(id).map(|()| true)
+            })?
+            && delete_rows("linked_folders")?
             && delete_rows("sessions")?
             && delete_rows("threads")?;
         self.remove_project_if(is_empty, project)

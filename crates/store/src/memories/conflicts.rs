@@ -32,12 +32,7 @@ fn from_where(
     state: Option<ConflictState>,
     projects: &ProjectSet,
 ) -> Result<String> {
-    let is_current = format!(
-        "AND {} AND (m.expires_at IS NULL OR m.expires_at > ?1)
-         AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
-              AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {} AND {}) = 1 LIMIT 1) IS NULL",
-        reader.is_live_sql("m")?,
-        reader.is_live_sql("n")?, in_projects("n.project_id", &projects.widened()));
+    let is_current = format!("AND {}", reader.still_holds_sql(projects)?);
     let (state, if_open) = match state {
         Some(ConflictState::Open) => ("c.kept IS NULL", is_current.as_str()),
         Some(ConflictState::Resolved) => ("c.kept IS NOT NULL AND c.created_at <= ?1", ""),

@@ -12,6 +12,18 @@ use crate::sql::{in_projects, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
 impl Reader<'_> {
+    /// Tests that the memory `m` is not trashed, expired at the time `?1`, or superseded.
+    pub(crate) fn still_holds_sql(&self, projects: &ProjectSet) -> Result<String> {
+        Ok(format!(
+            "{} AND (m.expires_at IS NULL OR m.expires_at > ?1)
+             AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
+                  AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {} AND {}) = 1 LIMIT 1) IS NULL",
+            self.is_live_sql("m")?,
+            self.is_live_sql("n")?,
+            in_projects("n.project_id", &projects.widened())
+        ))
+    }
+
     /// Lists pairs of a memory and one in `projects` that replaced it at the time `now`, the latest last.
     /// `old` limits the first of each pair. What is trashed or expired replaces nothing.
     pub fn supersessions(

@@ -90,3 +90,48 @@ CREATE TABLE users (
 ) STRICT;
 ALTER TABLE tokens ADD COLUMN user_id INTEGER;
 ALTER TABLE tokens ADD COLUMN any_user INTEGER NOT NULL DEFAULT 0;
+
+-- What each conversation was shown and what it saved; see reports/session_logs.rs. `entries` counts
+-- those that were dropped too.
+CREATE TABLE session_logs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    conversation_key BLOB NOT NULL,
+    session_id INTEGER REFERENCES sessions ON DELETE CASCADE,
+    started_at INTEGER NOT NULL,
+    last_at INTEGER NOT NULL,
+    entries INTEGER NOT NULL,
+    -- JSON of its provenance.
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX session_logs_by_conversation ON session_logs (conversation_key, id);
+CREATE INDEX session_logs_by_project ON session_logs (project_id, last_at);
+CREATE INDEX session_logs_by_time ON session_logs (last_at, id);
+CREATE INDEX session_logs_by_session ON session_logs (session_id) WHERE session_id IS NOT NULL;
+
+CREATE TABLE log_entries (
+    log_id INTEGER NOT NULL REFERENCES session_logs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    entry BLOB NOT NULL,
+    PRIMARY KEY (log_id, number)
+) STRICT;
+
+-- What a checkout last found wrong with a memory's code; see reports/findings.rs. `user_id` is 0 unless
+-- it is private.
+CREATE TABLE findings (
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    user_id INTEGER NOT NULL,
+    asserted_at INTEGER NOT NULL,
+    fields BLOB NOT NULL,
+    PRIMARY KEY (memory_id, user_id)
+) STRICT;
+
+-- The state of each linked folder, as its machine last reported it.
+CREATE TABLE linked_folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    folder_key BLOB NOT NULL UNIQUE,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    reported_at INTEGER NOT NULL,
+    fields BLOB NOT NULL
+) STRICT;
+CREATE INDEX linked_folders_by_project ON linked_folders (project_id, reported_at);

@@ -58,6 +58,10 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("changed_projects", "project_id"),
     ("clones", "clone_key"),
     ("users", "id"),
+    ("session_logs", "id"),
+    ("log_entries", "log_id, number"),
+    ("findings", "memory_id, user_id"),
+    ("linked_folders", "id"),
 ];
 
 pub(crate) struct Migration {

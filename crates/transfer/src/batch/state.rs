@@ -58,6 +58,8 @@ pub struct ImportBatch {
     pub(crate) names: HashMap<String, String>,
     /// The decisions whose successor is still to come, by the successor's key.
     pub(crate) superseded_by: HashMap<String, Vec<MemoryId>>,
+    /// These are the columns of the first table that was read, even if it was then refused.
+    pub columns: Vec<String>,
     pub(crate) claude_code: ClaudeCodeFolders,
     /// It counts what has been read of `total_bytes`.
     pub(crate) progress: Meter,
@@ -89,6 +91,7 @@ impl ImportBatch {
             names: HashMap::new(),
             deferred: Vec::new(),
             superseded_by: HashMap::new(),
+            columns: Vec::new(),
             claude_code: ClaudeCodeFolders::default(),
             progress: Meter::unlimited(),
             total_bytes: 0,

@@ -23,6 +23,7 @@ const OTHER_CONTENT: [&str; 4] = ["description", "summary", "title", "name"];
 const TICKET_COLUMNS: [(&str, &str); 2] = [("summary", "title"), ("labels", "tags")];
 const TICKET_KEY: &str = "issue_key";
 const MAX_COLUMNS_SHOWN: usize = 30;
+const MAX_COLUMNS_OFFERED: usize = 500;
 
 /// Returns the sets of columns that may hold the text, the likeliest first.
 pub(crate) fn text_columns(options: &Options) -> Vec<Vec<String>> {
@@ -38,6 +39,10 @@ pub(crate) fn read(rows: Vec<NumberedRow>, batch: &mut ImportBatch) -> Result<()
     };
     let rows = rows.into_iter().map(|(line, row)| (line, row.map(renamed))).collect_vec();
     let sound = || rows.iter().filter_map(|(line, row)| Some((*line, row.as_ref().ok()?)));
+    if batch.columns.is_empty() {
+        let names = sound().flat_map(|(_, row)| row.0.keys()).unique();
+        batch.columns = names.take(MAX_COLUMNS_OFFERED).cloned().collect();
+    }
     let is_there =
         |names: &Vec<String>| sound().any(|(_, row)| names.iter().any(|name| row.has(name)));
     let names = match (text_columns(&batch.options).into_iter().find(is_there), sound().next()) {

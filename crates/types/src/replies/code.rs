@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use crate::arguments::Time;
 use crate::choice::choice;
-use crate::{MemoryId, Tie};
+use crate::{Hit, MemoryId, Tie};
 
 choice! {
     /// The later a state is listed, the more it matters.
@@ -69,6 +69,27 @@ replies! {
         pub is_obsolete: bool,
         /// The branch that it is from, unless that is merged into this checkout.
         pub unmerged_branch: Option<String>,
+    }
+
+    pub struct Findings {
+        /// What agents are shown most comes first.
+        pub findings: Vec<Finding>,
+        /// This also counts those beyond the limit.
+        pub total: u64,
+    }
+
+    /// The last checkout to check a memory found its code changed, moved or gone.
+    pub struct Finding {
+        pub memory: Hit,
+        /// What the memory was tied to.
+        pub tie: Option<Tie>,
+        pub check: CodeCheck,
+        #[schemars(with = "Time")]
+        pub found_at: Timestamp,
+        /// These three say which checkout that was.
+        pub device: Option<String>,
+        pub branch: Option<String>,
+        pub commit: Option<String>,
     }
 
     /// How much a file or a symbol has changed. Blank lines are not counted.

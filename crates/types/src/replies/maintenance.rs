@@ -161,6 +161,11 @@ impl Change {
 }
 
 impl Tally {
+    pub fn total(&self) -> u64 {
+        let Self { demoted, consolidated, resolved, reflected, trashed, purged } = self;
+        demoted + consolidated + resolved + reflected + trashed + purged
+    }
+
     pub fn add(&mut self, action: &Action) {
         *match action {
             Action::Demoted { .. } => &mut self.demoted,
@@ -171,4 +176,9 @@ impl Tally {
             Action::Purged { .. } => &mut self.purged,
         } += 1;
     }
+}
+
+impl Run {
+    /// A reply lists at most this many of the changes that a call has made, or would make.
+    pub const MAX_CHANGES: usize = 200;
 }

@@ -11,6 +11,7 @@ mod code;
 mod conflict;
 mod graph;
 mod insight;
+mod linked_folder;
 mod maintenance;
 mod memory;
 mod mirror;
@@ -18,15 +19,17 @@ mod project;
 mod recall;
 mod safety;
 mod session;
+mod session_log;
 mod status;
 mod token;
 
-pub use code::{Code, CodeCheck, CodeEdit, CodeState, TiedNote, TiedNotes};
+pub use code::{Code, CodeCheck, CodeEdit, CodeState, Finding, Findings, TiedNote, TiedNotes};
 pub use conflict::{Conflict, Conflicts, Relation, Similar};
 pub use graph::{Edge, EdgeChange, Entities, Entity, Explored, Node, Related};
 pub use insight::{
     Belief, Beliefs, Evidence, Insights, Reflection, Reflections, Revision, Suggested,
 };
+pub use linked_folder::{LinkMode, LinkedFolder, LinkedFolders};
 pub use maintenance::{
     Action, Admission, Change, Lifecycle, Policies, Policy, Run, Runs, Supersession, Supersessions,
     Tally, Undone,
@@ -43,6 +46,9 @@ pub use safety::{
     Imported, RecordOutcome, StoreChecked,
 };
 pub use session::{Briefing, Section, Session, Sessions};
+pub use session_log::{
+    LogEntries, LogEntry, LogEvent, LoggedMemory, Reported, SessionLog, SessionLogs,
+};
 pub use status::{Breakdown, Count, Health, LlmStatus, ModelStatus, Overview, Stats};
 pub use token::{
     Defaults, ErasedUser, IssuedToken, RevokedToken, SignInLink, TokenInfo, Tokens, UserInfo, Users,

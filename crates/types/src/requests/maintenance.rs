@@ -32,6 +32,10 @@ pub struct Maintain {
     pub now: Option<Timestamp>,
     /// Any of retention, consolidation, reflections and tiers. Default: those that are switched on.
     pub jobs: Option<Vec<Upkeep>>,
+    /// A dry run lists the 200 changes that follow this many.
+    #[serde(default)]
+    #[schemars(range(max = u32::MAX))]
+    pub skip: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

@@ -14,6 +14,7 @@ mod mirror;
 mod paging;
 mod project;
 mod recall;
+mod report;
 mod session;
 mod store;
 
@@ -36,5 +37,9 @@ pub use mirror::{ListMirrored, MirrorNotes, MirrorScope, MirroredNote};
 pub use paging::{Cursor, Paging};
 pub use project::{DeleteProject, EditProject, MergeProject, NamedProject, NewProject};
 pub use recall::{Depth, Mode, Recall};
+pub use report::{
+    ListFindings, ListSessionLogs, MAX_WARNINGS, NamedFolder, ReadSessionLog, Report, ReportFolder,
+    ReportedCheck, WARNING_BYTES,
+};
 pub use session::{EndSession, ListSessions, NamedSession, SessionState, StartSession};
 pub use store::{NamedBackup, Status};

@@ -10,7 +10,7 @@ use crate::words;
 
 const NAMED_MEMORIES: usize = 2;
 /// The rest are told by their names.
-const ACTION_WORDS: [(&str, &str); 19] = [
+const ACTION_WORDS: [(&str, &str); 21] = [
     ("remember", "Saved"),
     ("remember_all", "Saved"),
     ("revise", "Changed"),
@@ -26,6 +26,8 @@ const ACTION_WORDS: [(&str, &str); 19] = [
     ("end_session", "Ended a session"),
     ("resolve_conflict", "Settled a conflict"),
     ("reopen_conflict", "Reopened a conflict"),
+    ("reopen_finding", "Took back that a note still holds"),
+    ("forget_folder", "Took a linked folder off the list"),
     ("maintain", "Ran maintenance"),
     ("sign_in", "Signed in"),
     ("sign_out", "Signed out"),

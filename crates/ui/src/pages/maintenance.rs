@@ -34,11 +34,6 @@ fn sides(pair: &Supersession) -> [(&'static str, &Hit); 2] {
     [("Superseded", &pair.superseded), ("By", &pair.by)]
 }
 
-fn total(run: &Run) -> u64 {
-    let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = run.tally;
-    demoted + consolidated + resolved + reflected + trashed + purged
-}
-
 fn summary(run: &Run) -> String {
     let Tally { demoted, consolidated, resolved, reflected, trashed, purged } = run.tally;
     let parts = [
@@ -64,10 +59,11 @@ pub(crate) fn superseded(v: &PageRequest<'_>) -> Result<Page> {
 }
 
 pub(crate) fn preview(v: &PageRequest<'_>) -> Result<Page> {
-    let run = v
-        .engine
-        .maintenance()
-        .run(v.who, v.request(&["now", "jobs"], json!({"dry_run": true}))?)?;
+    let skip = v.get("cursor").parse::<u32>().unwrap_or_default();
+    let request = v.request(&["now", "jobs"], json!({"dry_run": true, "skip": skip}))?;
+    let mut run = v.engine.maintenance().run(v.who, request)?;
+    let next = u64::from(skip) + Run::MAX_CHANGES as u64;
+    run.next_cursor = (next < run.tally.total()).then(|| next.to_string());
     Page::new("Preview of maintenance", &Shown { v, run })
 }
 

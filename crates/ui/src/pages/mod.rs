@@ -9,5 +9,6 @@ pub(crate) mod memory;
 pub(crate) mod overview;
 pub(crate) mod projects;
 pub(crate) mod review;
+pub(crate) mod sessions;
 pub(crate) mod settings;
 pub(crate) mod timeline;

@@ -18,6 +18,7 @@ use crate::words::{self, counted};
 const BARS: usize = 5;
 const LATEST: usize = 5;
 const INBOX_ITEMS: usize = 3;
+const LONG_INBOX_ITEMS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "overview.html")]
@@ -59,6 +60,7 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
         return Page::new("Overview", &Welcome { v });
     }
     let Inbox { items, total } = match v.may("memory:read") {
+        true if v.get("inbox") == "long" => v.engine.inbox().list(v.who, LONG_INBOX_ITEMS)?,
         true => v.engine.inbox().list(v.who, INBOX_ITEMS)?,
         false => Inbox::default(),
     };
@@ -85,12 +87,18 @@ fn figures(v: &PageRequest<'_>) -> Result<Figures> {
             ("Commonest kinds", "kind", largest(by(Facet::Kind))),
             ("Largest projects", "project", largest(&stats.projects)),
         ],
-        attention: attention(&stats),
+        attention: attention(&stats, stuck_folders(v)?),
         stats,
     })
 }
 
-fn attention(stats: &Stats) -> Vec<(String, Option<&'static str>)> {
+fn stuck_folders(v: &PageRequest<'_>) -> Result<u64> {
+    let all = v.may("memory:read").then(|| v.engine.reports().folders(v.who)).transpose()?;
+    Ok(all.iter().flat_map(|all| &all.folders).filter(|own| !own.warnings.is_empty()).count()
+        as u64)
+}
+
+fn attention(stats: &Stats, stuck_folders: u64) -> Vec<(String, Option<&'static str>)> {
     let llm_failed = stats.llm.as_ref().map_or(0, |llm| llm.failed);
     let mut items = Vec::new();
     let mut note = |count: u64, one, many, rest, page| {
@@ -99,6 +107,8 @@ fn attention(stats: &Stats) -> Vec<(String, Option<&'static str>)> {
     let (review, expired) = (Some("/ui/review"), Some("/ui/memories?state=expired"));
     note(stats.open_conflicts, "conflict awaits", "conflicts await", "your review", review);
     note(stats.expired, "memory has", "memories have", "expired", expired);
+    let folders = Some("/ui/projects/folders");
+    note(stuck_folders, "linked folder is", "linked folders are", "not up to date", folders);
     let not_embedded = "could not be embedded, and will be tried again";
     note(stats.failed, "memory", "memories", not_embedded, None);
     note(llm_failed, "job", "jobs", "of the LLM failed, and will be tried again", None);

@@ -1,11 +1,12 @@
-//! The projects, and for each its briefing and its sessions.
+//! The projects and their linked folders, and for each project its briefing and its sessions.
 
 use askama::Template;
 use lorekeep_server::budget::{Fit, fitted};
 use lorekeep_server::{Recipient, Render};
 use lorekeep_types::requests::{NamedProject, StartSession};
 use lorekeep_types::{
-    Briefing, Error, GLOBAL, Permission, ProjectInfo, Projects, Result, Sessions, quoted,
+    Briefing, Error, GLOBAL, LinkMode, LinkedFolder, Permission, ProjectInfo, Projects, Result,
+    Sessions, quoted,
 };
 use serde_json::json;
 
@@ -14,6 +15,12 @@ use crate::page_request::PageRequest;
 use crate::words;
 
 const SESSIONS_A_PAGE: usize = 15;
+const COMMANDS: [(&str, &str); 4] = [
+    ("Follow its files", "lorekeep link docs"),
+    ("Mirror the project to it", "lorekeep link memory --mirror"),
+    ("Sync all now", "lorekeep sync"),
+    ("End a link", "lorekeep unlink docs"),
+];
 
 #[derive(Template)]
 #[template(path = "projects.html")]
@@ -34,6 +41,25 @@ impl List<'_> {
 
 pub(crate) fn list(v: &PageRequest<'_>) -> Result<Page> {
     Page::new("Projects", &List { v, all: v.engine.projects().list(v.who)? })
+}
+
+#[derive(Template)]
+#[template(path = "folders.html")]
+struct Folders<'a> {
+    v: &'a PageRequest<'a>,
+    folders: Vec<LinkedFolder>,
+}
+
+fn mode(folder: &LinkedFolder) -> &'static str {
+    match folder.mode {
+        LinkMode::Follow => "Followed",
+        LinkMode::Mirror => "Mirror",
+        LinkMode::PrivateMirror => "Private mirror",
+    }
+}
+
+pub(crate) fn folders(v: &PageRequest<'_>) -> Result<Page> {
+    Page::new("Linked folders", &Folders { v, folders: v.engine.reports().folders(v.who)?.folders })
 }
 
 #[derive(Template)]

@@ -190,6 +190,11 @@ impl Edit<'_> {
             is_embedded = self.embed_later(&next)?;
         }
         let says_something_new = !says_the_same(current, &next);
+        if current.memory.text.content != next.memory.text.content
+            || current.project.shared() != next.project.shared()
+        {
+            self.writer.drop_findings_of(next.key)?;
+        }
         if says_something_new {
             self.writer.drop_conflicts_of(next.key)?;
             self.release_from_maintenance(&next)?;

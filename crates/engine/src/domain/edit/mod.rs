@@ -12,4 +12,4 @@ mod undo;
 pub(crate) use editor::{Edit, Editor, KINDS_READ};
 pub(crate) use mirror::{MIRROR_DEVICE, MirrorEdit};
 pub(crate) use save::{Destination, Prepared, fitting_scope};
-pub(crate) use undo::{MAX_CHANGES_SHOWN, superseded_in};
+pub(crate) use undo::superseded_in;

@@ -31,6 +31,7 @@ impl Edit<'_> {
         let Some(mut tie) = self.tie_for(record.memory.kind, record.project)? else {
             return Ok(record);
         };
+        self.writer.drop_findings_of(record.key)?;
         let was_elsewhere = |old: &Tie| old.holds_elsewhere || old.branch != tie.branch;
         tie.holds_elsewhere = tie.work.is_some()
             && before.text.content == record.memory.text.content

@@ -1,12 +1,11 @@
 //! Takes back what maintenance has done.
 
 use lorekeep_store::{Record, RunStep, TaskOutcome};
-use lorekeep_types::{Action, Change, MemoryId, Result};
+use lorekeep_types::{Action, Change, MemoryId, Result, Run};
 
 use super::editor::Edit;
 
 /// A reply lists at most this many changes. A real run records them all.
-pub(crate) const MAX_CHANGES_SHOWN: usize = 200;
 
 impl Edit<'_> {
     /// Undoes a run's steps before the row `before`, last first, while the transaction has room.
@@ -28,7 +27,7 @@ impl Edit<'_> {
                 continue;
             };
             outcome.skipped += 1;
-            if outcome.skipped_changes.len() < MAX_CHANGES_SHOWN {
+            if outcome.skipped_changes.len() < Run::MAX_CHANGES {
                 let change =
                     Change { id: step.memory, action: step.action, reason: why.to_owned() };
                 outcome.skipped_changes.push(change);

@@ -150,7 +150,22 @@ pub(crate) fn matches(
     let mut found: Vec<_> = others.iter().enumerate().filter_map(compare).collect();
     found.sort_by(|(_, a), (_, b)| b.likelihood.total_cmp(&a.likelihood));
     found.retain(|(key, _)| skipped.insert(*key));
-    Ok(found.into_iter().take(MAX_MATCHES).map(|(_, found)| found).collect())
+    found.truncate(MAX_MATCHES);
+    for (key, found) in found.iter_mut().filter(|(_, found)| found.is_replaceable) {
+        if pool.get(*key).map_or(Ok(false), |other| have_no_order(reader, record, other))? {
+            found.is_replaceable = false;
+            if found.other.relation == Relation::Contradiction {
+                found.other.relation = Relation::Related;
+            }
+        }
+    }
+    Ok(found.into_iter().map(|(_, found)| found).collect())
+}
+
+/// An import gives all its undated notes one time, and their places in a file do not say which is later.
+fn have_no_order(reader: &Reader<'_>, one: &Record, other: &Record) -> Result<bool> {
+    let is_imported = |own: &Record| reader.lifecycle(own.key).map(|own| own.imported_at.is_some());
+    Ok(one.asserted_at == other.asserted_at && is_imported(one)? && is_imported(other)?)
 }
 
 /// The pool holds the memory's first chunk, and then the chunks of others that are most like it.

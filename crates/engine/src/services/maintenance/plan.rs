@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use lorekeep_store::{ChangedProject, Lifecycle, Reader, Record};
 use lorekeep_types::{Action, Change, Kind, MemoryId, Result, Run};
 
-use crate::domain::edit::{MAX_CHANGES_SHOWN, superseded_in};
+use crate::domain::edit::superseded_in;
 
 const HIGH_IMPORTANCE: f64 = 0.8;
 
@@ -49,7 +49,7 @@ impl PlannedChange {
 
     pub(super) fn report_in(self, run: &mut Run) {
         run.tally.add(&self.action);
-        if run.changes.len() < MAX_CHANGES_SHOWN {
+        if run.changes.len() < Run::MAX_CHANGES {
             run.changes.push(Change::new(self.memory, self.action));
         }
     }

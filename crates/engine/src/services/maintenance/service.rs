@@ -76,7 +76,10 @@ impl MaintenanceService {
                 if run.dry_run {
                     for change in changes {
                         plan.simulate(&change.memory, &change.action);
-                        change.report_in(&mut run);
+                        match run.tally.total() < request.skip {
+                            true => run.tally.add(&change.action),
+                            false => change.report_in(&mut run),
+                        }
                     }
                 } else {
                     apply(&self.db, &self.editor, who, &mut run, changes)?;

@@ -1,7 +1,7 @@
 //! Saves memories. A reply is sent only once the text is on disk.
 
 use lorekeep_types::requests::{Batch, Remember};
-use lorekeep_types::{Permission, Result, SaveStatus, Saved};
+use lorekeep_types::{LogEvent, Permission, Result, SaveStatus, Saved};
 
 use super::service::MemoryService;
 use crate::base::Principal;
@@ -22,6 +22,7 @@ impl MemoryService<'_> {
             Ok(saved)
         })?;
         self.embeddings.wake();
+        self.logger.record_write(who, LogEvent::Save, [&saved.id], self.db.now());
         saved.notes.extend(masked.note().into_iter().chain(announcement));
         if saved.status == SaveStatus::Created {
             saved.similar = self.comparer.report_similar(who, &saved.id, comparison);
@@ -50,6 +51,8 @@ impl MemoryService<'_> {
             batch.iter().enumerate().map(save).collect::<Result<_>>()
         })?;
         self.embeddings.wake();
+        let ids = saved.iter().map(|saved| &saved.id);
+        self.logger.record_write(who, LogEvent::Save, ids, self.db.now());
         saved.iter_mut().zip(notes).for_each(|(saved, note)| saved.notes.extend(note));
         if let Some(first) = saved.first_mut() {
             first.notes.extend(announcement);

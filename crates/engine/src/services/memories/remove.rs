@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use lorekeep_store::{SelectedMemory, Work};
 use lorekeep_types::requests::{Forget, Purge};
-use lorekeep_types::{Bulk, Error, Forgotten, Memory, Permission, Result};
+use lorekeep_types::{Bulk, Error, Forgotten, LogEvent, Memory, Permission, Result};
 
 use super::service::MemoryService;
 use crate::base::Principal;
@@ -15,7 +15,7 @@ impl MemoryService<'_> {
     pub fn forget(&self, who: &Principal, request: Forget) -> Result<Forgotten> {
         who.require(Permission::Delete)?;
         let (request, masked) = self.masker.mask(request);
-        self.db.commit(who, "forget", |writer| {
+        let forgotten = self.db.commit(who, "forget", |writer| {
             let (record, now) = (who.find(writer, &request.id)?, self.db.now());
             who.require_to_change(&record)?;
             let Memory { at, deleted_at, version, .. } = record.memory;
@@ -30,7 +30,9 @@ impl MemoryService<'_> {
                 already_deleted: deleted_at.is_some(),
                 notes: Vec::from_iter(masked.note()),
             })
-        })
+        })?;
+        self.logger.record_write(who, LogEvent::Deletion, [&forgotten.id], self.db.now());
+        Ok(forgotten)
     }
 
     /// Erases a memory and its versions for good.

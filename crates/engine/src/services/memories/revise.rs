@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use lorekeep_store::{Job, Reader, Record};
 use lorekeep_types::requests::{ById, Clearable, Fields, Revise};
 use lorekeep_types::{
-    Error, GLOBAL, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details, quoted,
+    Error, GLOBAL, LogEvent, Memory, MemoryId, Permission, Result, Revised, Scope, Tier, details,
+    quoted,
 };
 
 use super::service::MemoryService;
@@ -29,6 +30,7 @@ impl MemoryService<'_> {
             None => self.write_revision(who, &request, &mut comparison)?,
         };
         self.embeddings.wake();
+        self.logger.record_write(who, LogEvent::Revision, [&revised.memory.id], self.db.now());
         let says_something_new = |field: &String| {
             ["content", "project", "audience", "path", "kind"].contains(&field.as_str())
         };

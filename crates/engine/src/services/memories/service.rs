@@ -5,6 +5,7 @@ use lorekeep_types::{Memory, Result, details};
 
 use crate::base::{Database, Masker, Principal};
 use crate::domain::edit::Editor;
+use crate::domain::session_log::SessionLogger;
 use crate::domain::similar::Comparer;
 use crate::domain::tasks::TaskRunner;
 use crate::domain::usage::UsageLog;
@@ -18,6 +19,7 @@ pub struct MemoryService<'a> {
     pub(crate) comparer: &'a Comparer,
     pub(crate) tasks: &'a TaskRunner,
     pub(crate) usage: &'a UsageLog,
+    pub(crate) logger: &'a SessionLogger,
 }
 
 impl MemoryService<'_> {

@@ -1,16 +1,17 @@
 //! Fills the sections of a briefing, so that no memory is in two of them.
 
 use itertools::Itertools;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_search::text::{Query, file_names};
 use lorekeep_store::{Candidates, Filter, Label, Record};
-use lorekeep_types::details::{self, Stage};
+use lorekeep_types::details::Stage;
 use lorekeep_types::requests::Facet;
 use lorekeep_types::{Choice, Hit, Kind, Result, Scope, Section, Tie, Topic, UNCONFIRMED};
 
 use crate::base::Principal;
 use crate::domain::conversation::Conversation;
+use crate::domain::due::due_before;
 use crate::domain::edit::MIRROR_DEVICE;
 use crate::domain::hits;
 use crate::domain::projects::NamedPath;
@@ -19,7 +20,6 @@ use crate::domain::view::View;
 pub(super) const MAX_TASK_HITS: usize = 4;
 const MAX_PER_PATH_TERM: usize = 50;
 const MAX_RECENT: usize = 8;
-const MAX_DUE_READ: usize = 500;
 /// This reaches to the end of the day that is a week from now.
 const SOON: SignedDuration = SignedDuration::from_hours(8 * 24);
 const HANDOFF_BYTES: usize = 16_000;
@@ -172,13 +172,9 @@ impl<'a> Sections<'a> {
 
     /// Returns the tasks and issues that are overdue or soon due, the earliest first.
     fn due_soon(&self, all: &Candidates<'a>) -> Result<Vec<MemoryKey>> {
-        let dated = self.untaken(all.having(&[Label::due()])?).most_important(MAX_DUE_READ)?;
-        let due =
-            self.view.reader.memories(dated)?.into_iter().filter_map(|record| {
-                Some((details::due(&record.memory.text.details)?, record.key))
-            });
-        let soon = due.filter(|(due, _)| due.duration_since(self.view.now) <= SOON);
-        Ok(soon.sorted().take(self.max_per_section).map(|(_, key)| key).collect())
+        let soon = self.view.now.checked_add(SOON).unwrap_or(Timestamp::MAX);
+        let due = due_before(&self.untaken(all.clone()), soon)?.into_iter();
+        Ok(due.take(self.max_per_section).map(|record| record.key).collect())
     }
 
     fn add_after(

@@ -8,8 +8,8 @@ use lorekeep_types::requests::{
     Cursor, EndSession, Fields, ListSessions, NamedSession, Remember, StartSession,
 };
 use lorekeep_types::{
-    Briefing, Choice, Error, ErrorCode, Kind, Object, Permission, Result, Scope, Session, Sessions,
-    quoted, spelled_id,
+    Briefing, Choice, Error, ErrorCode, Kind, LogEvent, Object, Permission, Result, Scope, Session,
+    Sessions, quoted, spelled_id,
 };
 
 use super::briefing;
@@ -17,6 +17,7 @@ use crate::base::{Database, Masker, Principal, random_bits, schedule_scrub};
 use crate::domain::edit::{Destination, Edit, Editor, Prepared};
 use crate::domain::hits;
 use crate::domain::projects::{Location, Target, key_of, refused_name_note};
+use crate::domain::session_log::SessionLogger;
 use crate::models::embedding::Embeddings;
 use crate::services::recall::RecallService;
 
@@ -26,6 +27,7 @@ pub struct SessionService<'a> {
     pub(crate) masker: Masker,
     pub(crate) editor: &'a Editor,
     pub(crate) embeddings: &'a Embeddings,
+    pub(crate) logger: &'a SessionLogger,
     pub(crate) recall: RecallService<'a>,
 }
 
@@ -86,6 +88,9 @@ impl SessionService<'_> {
             Ok::<_, Error>(Session { notes, ..present_session(writer, who, session, edit.now)? })
         })?;
         self.embeddings.wake();
+        let saved = [(&summary, &session.summary), (&handoff, &session.handoff)].into_iter();
+        let saved = saved.filter_map(|(given, hit)| given.as_ref().and(hit.as_ref()));
+        self.logger.record_write(who, LogEvent::Save, saved.map(|hit| &hit.id), self.db.now());
         Ok(session)
     }
 

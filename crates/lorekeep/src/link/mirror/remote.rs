@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use lorekeep_types::{Manifest, Memories, Memory, MemoryId, NoteMirrored, NotesMirrored, Object};
+use lorekeep_types::{
+    LinkMode, Manifest, Memories, Memory, MemoryId, NoteMirrored, NotesMirrored, Object,
+};
 use serde_json::{Value, json};
 
 use crate::client::{Client, encode};
 use crate::link::calls::{checked, send};
-use crate::link::registry::{Link, Mode};
+use crate::link::registry::Link;
 
 pub(super) fn manifest(client: &mut Client, link: &Link) -> Result<Manifest> {
     list(client, link, false)
@@ -19,14 +21,14 @@ pub(in crate::link) fn revision(client: &mut Client, link: &Link) -> Result<Opti
 }
 
 fn list(client: &mut Client, link: &Link, revision_only: bool) -> Result<Manifest> {
-    let (project, private) = (encode(&link.project), link.mode == Mode::PrivateMirror);
+    let (project, private) = (encode(&link.project), link.mode == LinkMode::PrivateMirror);
     let route =
         format!("/mirror?project={project}&private={private}&revision_only={revision_only}");
     send(client, "GET", &route, &Value::Null)?.parsed()
 }
 
 pub(super) fn put(client: &mut Client, link: &Link, notes: &[Object]) -> Result<Vec<NoteMirrored>> {
-    let body = json!({"project": link.project, "private": link.mode == Mode::PrivateMirror, "notes": notes});
+    let body = json!({"project": link.project, "private": link.mode == LinkMode::PrivateMirror, "notes": notes});
     Ok(checked(send(client, "POST", "/mirror", &body)?)?.parsed::<NotesMirrored>()?.results)
 }
 

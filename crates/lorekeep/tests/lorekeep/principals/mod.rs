@@ -148,6 +148,7 @@ fn plain(reply: &Value) -> String {
         "\"confidence\":",
         "belief ",
         "conflict ",
+        "log=",
     ];
     let (mut kept, mut is_skipping) = (String::new(), false);
     for (at, c) in text.char_indices() {

@@ -109,7 +109,18 @@ pub(super) fn fill(http: &Http, user: Option<&Http>, project: &str) -> Names {
         http.api("POST", "/sessions", json!({"task": SECRET, "project": home}))["session"].take();
     let run = admin.api("POST", "/maintenance", json!({"jobs": "reflections"}))["id"].take();
     let first = |list: &str| http.get(&format!("/{list}?project={project}"))[list][0]["id"].take();
+    let mode = if user.is_some() { "private_mirror" } else { "follow" };
+    http.api(
+        "POST",
+        "/linked-folders",
+        json!({"folder": SECRET, "project": project, "mode": mode}),
+    );
+    let at = &http.get(&format!("/memories/{}", ids[0].as_str().unwrap()))["at"];
+    let check =
+        json!({"state": "gone", "path": SECRET, "is_uncommitted": false, "is_obsolete": false});
+    http.api("POST", "/reports", json!({"checks": [{"id": ids[0], "at": at, "check": check}]}));
     let names = json!({
+        "log": http.get("/session-logs?project=*")["logs"][0]["id"], "folder": http.get("/linked-folders")["folders"][0]["id"],
         "id": ids[0], "project": project, "entity": "vault", "session": session, "run": run,
         "conflict": first("conflicts"), "belief": first("beliefs"), "reflection": first("reflections"),
         "user": "spare", "backup": admin.api("POST", "/backups", Value::Null)["name"], "*path": "mcp",
