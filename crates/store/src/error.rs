@@ -6,7 +6,7 @@ use lorekeep_types::{Error, ErrorCode};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
     #[error(
@@ -35,6 +35,9 @@ pub enum StoreError {
     InvalidInput(&'static str),
     #[error("the database stayed locked by another write")]
     Busy,
+    /// The write is run again with that lock, so no caller sees this.
+    #[error("the write needs the whole store's lock")]
+    NeedsStoreLock,
     #[error("the disk is full, or takes no writes")]
     Full,
     #[error("the database cannot be reached ({0})")]
@@ -83,7 +86,9 @@ impl From<StoreError> for Error {
         if let StoreError::InvalidInput(what) = error {
             return Self::invalid(format!("Nothing was changed: {what}."));
         }
-        tracing::error!(%error, "the store failed");
+        if !matches!(error, StoreError::NeedsStoreLock) {
+            tracing::error!(%error, "the store failed");
+        }
         // These can happen before the token is checked, so the first message gives a stranger no details.
         let message = match error {
             StoreError::Unreachable(_)

@@ -1,9 +1,9 @@
 //! Keeps memories: the schema, every query, and the indexes that find candidates for a recall.
 //!
 //! A [`Store`] is one open database. [`Store::read`] lends a [`Reader`], which sees one snapshot.
-//! [`Store::write`] takes the write lock, lends a [`Writer`], and commits; **every write commits in
-//! `transaction/commit.rs`**. A `Writer` is also a `Reader`. Writes take turns, so nothing slow may
-//! happen under the lock. Text is analysed first, by [`Store::prepare`] and its like, and the `Writer`
+//! [`Store::write`] takes a [`Lock`], lends a [`Writer`], and commits; **every write commits in
+//! `transaction/commit.rs`**. A `Writer` is also a `Reader`. Others wait for that lock, so nothing slow may
+//! happen under it. Text is analysed first, by [`Store::prepare`] and its like, and the `Writer`
 //! only applies the result. Long work is split into [`Steps`].
 //!
 //! Each subject adds its queries to `Reader` and `Writer`, in SQL that SQLite and PostgreSQL share.
@@ -65,8 +65,8 @@ pub use insights::{ClaimKey, Claims, LlmUsage, ReflectionText, StoredClaim, Stor
 pub use jobs::{Backlog, Job, JobKind, RunStep, ScheduledJob, ScheduledJobClaim};
 pub use memories::{Label, Lifecycle, ProjectCounts, StoredConflict};
 pub use model::{
-    EntityKey, ModelKey, ProjectKey, ProjectSet, Record, SelectedMemory, Task, TaskId, TaskOutcome,
-    TaskState, UserKey, Work,
+    EntityKey, Lock, ModelKey, ProjectKey, ProjectSet, Record, SelectedMemory, Task, TaskId,
+    TaskOutcome, TaskState, UserKey, Work,
 };
 pub use projects::{
     CallerKeys, ChangedProject, Project, RetentionRule, SessionFields, StoredPolicy, StoredSession,

@@ -8,8 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_store::{IdempotencyKey, Reader, ScheduledJob, Store, StoreError, Writer};
-use lorekeep_types::{Permission, Result};
+use lorekeep_search::keys::MemoryKey;
+use lorekeep_store::{
+    IdempotencyKey, Lock, ProjectKey, Reader, ScheduledJob, Store, StoreError, Writer,
+};
+use lorekeep_types::{ErrorCode, Permission, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -49,19 +52,29 @@ impl Database {
         action: &str,
         work: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (now, mut unindexed) = (self.now(), Vec::new());
-        let outcome = self.store.write(|writer| {
-            let work = || {
-                let outcome = work(writer)?;
-                unindexed = writer.take_unindexed();
-                writer.append_audit(who.audit_event(action), now)?;
-                Ok(outcome)
-            };
-            match &who.call {
-                Some(call) => call.next_transaction(writer, now, work),
-                None => work(),
-            }
-        })?;
+        let change = Change::next(who, action, self.now());
+        let (outcome, unindexed) = self.store.write(|writer| change.make(writer, work))?;
+        self.indexer.index(&unindexed);
+        Ok(outcome)
+    }
+
+    /// Works like [`Self::commit`], beside the writes to other projects than the one that `locate` finds.
+    /// If `work` turns out to reach further, it is run again.
+    pub(crate) fn commit_in_project<T: Serialize + DeserializeOwned>(
+        &self,
+        who: &Principal,
+        action: &str,
+        locate: impl FnOnce(&Reader<'_>) -> Result<Option<ProjectKey>>,
+        mut work: impl FnMut(&Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let lock = match self.store.lock_for(locate) {
+            Err(error) if error.code == ErrorCode::Unavailable => return Err(error),
+            // The transaction finds the same fault, unless it is a retry and has its result already.
+            lock => lock.unwrap_or(Lock::Rows),
+        };
+        let change = Change::next(who, action, self.now());
+        let (outcome, unindexed) =
+            self.store.write_with(lock, |writer| change.make(writer, &mut work))?;
         self.indexer.index(&unindexed);
         Ok(outcome)
     }
@@ -101,7 +114,9 @@ impl Database {
         }
         who.call = Some(Arc::clone(&call));
         let (reply, now) = (work(who, arguments)?, self.now());
-        if let Err(error) = self.store.write(|writer| call.store(writer, WHOLE, &reply, now)) {
+        if let Err(error) =
+            self.store.write_with(Lock::Rows, |writer| call.store(writer, WHOLE, &reply, now))
+        {
             tracing::warn!(%error, "could not store a reply; a retry will put it together again");
         }
         Ok(reply)
@@ -116,6 +131,38 @@ impl Database {
         {
             tracing::warn!(%error, "purged text stays in the database's log for now");
         }
+    }
+}
+
+/// One of a call's transactions.
+struct Change<'a> {
+    who: &'a Principal,
+    action: &'a str,
+    now: Timestamp,
+    /// A call with an idempotency key stores the result under this number.
+    part: Option<(&'a KeyedCall, u32)>,
+}
+
+impl<'a> Change<'a> {
+    fn next(who: &'a Principal, action: &'a str, now: Timestamp) -> Self {
+        Self { who, action, now, part: who.call.as_deref().map(|call| (call, call.next_part())) }
+    }
+
+    /// Returns the result, and the memories that are left to be indexed.
+    fn make<T: Serialize + DeserializeOwned>(
+        &self,
+        writer: &Writer<'_>,
+        work: impl FnOnce(&Writer<'_>) -> Result<T>,
+    ) -> Result<(T, Vec<MemoryKey>)> {
+        if let Some(result) =
+            self.part.map_or(Ok(None), |(call, part)| call.stored(writer, part))?
+        {
+            return Ok((result, Vec::new()));
+        }
+        let result = work(writer)?;
+        self.part.map_or(Ok(()), |(call, part)| call.store(writer, part, &result, self.now))?;
+        writer.append_audit(self.who.audit_event(self.action), self.now)?;
+        Ok((result, writer.take_unindexed()))
     }
 }
 

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{IdempotencyKey, Reader, Store, Writer};
+use lorekeep_store::{IdempotencyKey, Lock, Reader, Store, Writer};
 use lorekeep_types::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,11 @@ impl KeyedCall {
         self.stored(reader, WHOLE)
     }
 
+    /// Returns the number of the call's next transaction.
+    pub(super) fn next_part(&self) -> u32 {
+        self.transactions.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
     /// Runs the call's next transaction, or returns its stored result if this is a retry.
     pub(crate) fn next_transaction<T: Serialize + DeserializeOwned>(
         &self,
@@ -54,7 +59,7 @@ impl KeyedCall {
         now: Timestamp,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let part = self.transactions.fetch_add(1, Ordering::Relaxed) + 1;
+        let part = self.next_part();
         if let Some(result) = self.stored(writer, part)? {
             return Ok(result);
         }
@@ -70,7 +75,11 @@ impl KeyedCall {
         Ok(result)
     }
 
-    fn stored<T: DeserializeOwned>(&self, reader: &Reader<'_>, part: u32) -> Result<Option<T>> {
+    pub(super) fn stored<T: DeserializeOwned>(
+        &self,
+        reader: &Reader<'_>,
+        part: u32,
+    ) -> Result<Option<T>> {
         let Some(stored) = reader.reply::<Stored<Value>>(&self.key, part)? else { return Ok(None) };
         if stored.request_hash != self.request_hash {
             return Err(Error::conflict(
@@ -98,7 +107,7 @@ pub(crate) fn delete_some_old_replies(store: &Store, now: Timestamp) -> Result<b
     let oldest = now.checked_sub(RETENTION).unwrap_or(Timestamp::MIN);
     let has_any = store.read(|reader| reader.has_replies_before(oldest))?;
     if has_any {
-        store.write(|writer| writer.delete_some_replies_before(oldest))?;
+        store.write_with(Lock::Rows, |writer| writer.delete_some_replies_before(oldest))?;
     }
     Ok(has_any)
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use lorekeep_store::{StoreError, Writer};
+use lorekeep_store::{Lock, StoreError, Writer};
 use lorekeep_types::Result;
 
 use super::clock::after;
@@ -28,7 +28,9 @@ pub(crate) fn with_renewal<T>(
         let (_working, done) = mpsc::channel::<()>();
         scope.spawn(move || {
             while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
-                if let Err(error) = db.store.write(|writer| renew(writer, end(db.now()))) {
+                if let Err(error) =
+                    db.store.write_with(Lock::Jobs, |writer| renew(writer, end(db.now())))
+                {
                     tracing::warn!(%error, "could not renew a claim");
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use lorekeep_store::{ConversationKey, ProjectKey, Reader, Store, StoredLog, Writer};
+use lorekeep_store::{ConversationKey, Lock, ProjectKey, Reader, Store, StoredLog, Writer};
 use lorekeep_types::{LogEntry, LogEvent, LoggedMemory, MemoryId, Result};
 use parking_lot::Mutex;
 
@@ -68,7 +68,8 @@ impl SessionLogger {
     pub(crate) fn flush(&self) -> Result<()> {
         let _only_one = self.flushing.lock();
         let batch = std::mem::take(&mut *self.waiting.lock());
-        self.store.write_each(batch, |writer, waiting| waiting.write(writer))
+        self.store
+            .write_each_with(Lock::SessionLogs, &batch, |writer, waiting| waiting.write(writer))
     }
 }
 

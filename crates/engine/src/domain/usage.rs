@@ -43,14 +43,24 @@ impl UsageLog {
     pub(crate) fn flush(&self) -> Result<()> {
         let _only_one = self.flushing.lock();
         let batch = std::mem::take(&mut *self.waiting.lock());
-        self.store.write_each(batch, |writer, (id, time)| {
-            if let Some(lifecycle) = writer.lifecycle_by_id(&id)?
-                && lifecycle.deleted_at.is_none()
-            {
-                writer.set_usage(lifecycle.key, lifecycle.usage.used(time))?;
-            }
-            Ok::<_, Error>(())
-        })
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let keys = self.store.read(|reader| reader.keys_of(batch.iter().map(|(id, _)| id)))?;
+        let uses =
+            Vec::from_iter(batch.iter().filter_map(|(id, time)| Some((*keys.get(id)?, id, *time))));
+        self.store.write_each_by_memory(
+            &uses,
+            |(key, ..)| *key,
+            |writer, &(_, id, time)| {
+                if let Some(lifecycle) = writer.lifecycle_by_id(id)?
+                    && lifecycle.deleted_at.is_none()
+                {
+                    writer.set_usage(lifecycle.key, lifecycle.usage.used(time))?;
+                }
+                Ok::<_, Error>(())
+            },
+        )
     }
 }
 

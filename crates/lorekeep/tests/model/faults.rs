@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use lorekeep_testkit::{TestDatabase, run_sql};
-use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, kill_process, prlimit};
 
 use crate::plan::Plan;
 use crate::server::{Server, short_name};
@@ -14,10 +14,15 @@ use crate::totals::Totals;
 /// A fault that lasts calls its third argument, which returns when it is to end.
 type Inject = fn(&Server, &mut Rng, &dyn Fn());
 
-const KILL: (&str, Inject) = ("kills", |server, _, _| server.restart());
+const KILL: (&str, Inject) = ("kills", |server, dice, _| server.restart(dice.usize(..)));
 const ON_SQLITE: &[(&str, Inject)] = &[KILL, ("full-disks", limit_file_size)];
-const ON_POSTGRES: &[(&str, Inject)] =
-    &[KILL, KILL, ("failing-commits", fail_commits), ("cut-connections", cut_connections)];
+const ON_POSTGRES: &[(&str, Inject)] = &[
+    KILL,
+    KILL,
+    ("failing-commits", fail_commits),
+    ("cut-connections", cut_connections),
+    ("freezes", freeze),
+];
 
 const LONGEST_FAULT: Duration = Duration::from_secs(1);
 
@@ -68,13 +73,13 @@ impl<'a> Faults<'a> {
 
 /// A limit within the write-ahead log lets some writes through, and cuts one short.
 fn limit_file_size(server: &Server, dice: &mut Rng, last: &dyn Fn()) {
-    let log = server.folder.path().join("lorekeep.db-wal");
+    let log = server.data_dir(0).join("lorekeep.db-wal");
     let within = if dice.bool() { log.metadata().map_or(0, |log| log.len()) } else { 0 };
     let usual = getrlimit(Resource::Fsize);
     let low = Rlimit { current: Some(dice.u64(..=within)), ..usual };
-    prlimit(Some(server.pid()), Resource::Fsize, low).unwrap();
+    prlimit(Some(server.pid(0)), Resource::Fsize, low).unwrap();
     last();
-    prlimit(Some(server.pid()), Resource::Fsize, usual).unwrap();
+    prlimit(Some(server.pid(0)), Resource::Fsize, usual).unwrap();
 }
 
 /// The switch is a sequence, since every transaction sees its value at once.
@@ -111,4 +116,11 @@ fn cut_connections(server: &Server, _: &mut Rng, _: &dyn Fn()) {
         short_name(schema)
     );
     run_sql(&server.database.url(), &sql);
+}
+
+fn freeze(server: &Server, dice: &mut Rng, last: &dyn Fn()) {
+    let replica = server.pid(dice.usize(..));
+    kill_process(replica, Signal::STOP).unwrap();
+    last();
+    kill_process(replica, Signal::CONT).unwrap();
 }

@@ -1,10 +1,11 @@
-//! A `lorekeep serve` process on a store of its own, which can be killed and started again.
+//! `lorekeep serve` on a store of its own, which can be killed and started again. On PostgreSQL it is
+//! three replicas, which take calls in turn.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lorekeep_testkit::{TestDatabase, eventually, model_dir};
@@ -15,11 +16,15 @@ use tempfile::TempDir;
 use crate::plain::Principal;
 
 const LOG_LINES: usize = 15;
+const REPLICAS: usize = 3;
+
+/// A process and its address.
+type Running = Option<(Child, String)>;
 
 pub(crate) struct Server {
     binary: PathBuf,
-    /// The process and its address.
-    running: Mutex<Option<(Child, String)>>,
+    replicas: Vec<Mutex<Running>>,
+    calls: AtomicUsize,
     starts: AtomicU64,
     log: Arc<Mutex<VecDeque<String>>>,
     pub(crate) folder: TempDir,
@@ -28,25 +33,27 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(binary: &Path, database: TestDatabase) -> Self {
+        let count = if matches!(database, TestDatabase::Postgres(_)) { REPLICAS } else { 1 };
         let server = Self {
             binary: binary.to_owned(),
-            running: Mutex::default(),
+            replicas: (0..count).map(|_| Mutex::default()).collect(),
+            calls: AtomicUsize::default(),
             starts: AtomicU64::default(),
             log: Arc::default(),
             folder: tempfile::tempdir().unwrap(),
             database,
         };
-        server.restart();
+        (0..count).for_each(|replica| server.restart(replica));
         server
     }
 
-    /// Sends `SIGKILL` to the process, if there is one, and returns when the next one listens.
-    pub(crate) fn restart(&self) {
-        let mut running = self.running();
+    /// Sends `SIGKILL` to the replica, if it runs, and returns when the next one listens. Any number names one.
+    pub(crate) fn restart(&self, replica: usize) {
+        let (mut running, data) = (self.running(replica), self.data_dir(replica));
         kill(&mut running);
-        let record = self.folder.path().join("daemon.json");
+        let record = data.join("daemon.json");
         _ = std::fs::remove_file(&record);
-        let (child, url) = running.insert((self.spawn(), String::new()));
+        let (child, url) = running.insert((self.spawn(&data), String::new()));
         *url = eventually("the server listens", || {
             assert_alive(child);
             let record: Value = serde_json::from_slice(&std::fs::read(&record).ok()?).ok()?;
@@ -55,16 +62,20 @@ impl Server {
         self.starts.fetch_add(1, Ordering::SeqCst);
     }
 
-    /// Waits for a restart that is under way.
+    /// Returns the next replica's. It waits for a restart that is under way.
     pub(crate) fn url(&self) -> String {
-        let mut running = self.running();
+        let mut running = self.running(self.calls.fetch_add(1, Ordering::Relaxed));
         let (child, url) = running.as_mut().unwrap();
         assert_alive(child);
         url.clone()
     }
 
-    pub(crate) fn pid(&self) -> Pid {
-        Pid::from_child(&self.running().as_ref().unwrap().0)
+    pub(crate) fn pid(&self, replica: usize) -> Pid {
+        Pid::from_child(&self.running(replica).as_ref().unwrap().0)
+    }
+
+    pub(crate) fn data_dir(&self, replica: usize) -> PathBuf {
+        self.folder.path().join((replica % self.replicas.len()).to_string())
     }
 
     pub(crate) fn starts(&self) -> u64 {
@@ -75,17 +86,17 @@ impl Server {
         self.log.lock().unwrap().make_contiguous().join("\n")
     }
 
-    fn running(&self) -> MutexGuard<'_, Option<(Child, String)>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    fn running(&self, replica: usize) -> MutexGuard<'_, Running> {
+        self.replicas[replica % self.replicas.len()].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn spawn(&self) -> Child {
+    fn spawn(&self, data_dir: &Path) -> Child {
         let mut command = Command::new(&self.binary);
         command
             .arg("serve")
             .env_clear()
             .env("HOME", self.folder.path())
-            .env("LOREKEEP_DATA_DIR", self.folder.path())
+            .env("LOREKEEP_DATA_DIR", data_dir)
             .env("LOREKEEP_MODEL_DIR", model_dir())
             .env("LOREKEEP_ADDR", "127.0.0.1:0")
             .env("LOREKEEP_TOKEN", Principal::owner().token)
@@ -116,7 +127,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        kill(&mut self.running());
+        (0..self.replicas.len()).for_each(|replica| kill(&mut self.running(replica)));
     }
 }
 
@@ -125,7 +136,7 @@ pub(crate) fn short_name(schema: &str) -> &str {
     &schema[schema.len() - 16..]
 }
 
-fn kill(running: &mut Option<(Child, String)>) {
+fn kill(running: &mut Running) {
     if let Some((mut child, _)) = running.take() {
         _ = child.kill();
         _ = child.wait();

@@ -38,6 +38,15 @@ fn chained_hash(
     Sha256::new().chain_update(previous).chain_update(head).chain_update(event).finalize().into()
 }
 
+fn read_head(setting: Option<String>) -> (i64, Hash) {
+    let read = |head: String| {
+        let ((number, digits), mut hash) = (head.split_once(' ')?, Hash::default());
+        hex::decode_to_slice(digits, &mut hash).ok()?;
+        Some((number.parse().ok()?, hash))
+    };
+    setting.and_then(read).unwrap_or_default()
+}
+
 impl Reader<'_> {
     /// Lists the newest first. With `projects`, only entries that concern one of them are listed.
     pub fn audit_entries(
@@ -77,19 +86,10 @@ impl Reader<'_> {
                 Ok(())
             })?;
             if page.len() < VERIFY_BATCH || !is_sound {
-                let is_whole = is_sound && self.audit_head()? == (count, hash);
+                let is_whole = is_sound && read_head(self.setting(HEAD)?) == (count, hash);
                 return Ok(if is_whole { Ok((count, hex::encode(hash))) } else { Err(count + 1) });
             }
         }
-    }
-
-    fn audit_head(&self) -> Result<(i64, Hash)> {
-        let read = |head: String| {
-            let ((number, digits), mut hash) = (head.split_once(' ')?, Hash::default());
-            hex::decode_to_slice(digits, &mut hash).ok()?;
-            Some((number.parse().ok()?, hash))
-        };
-        Ok(self.setting(HEAD)?.and_then(read).unwrap_or_default())
     }
 }
 
@@ -105,8 +105,11 @@ impl Writer<'_> {
         self.audit_subject.replace(Some(subject.to_string()));
     }
 
-    /// Completes the event with what this transaction has touched.
+    /// Completes the event with what this transaction has touched. Call it last, since the writes of all
+    /// projects take turns from here to their commit.
     pub fn append_audit(&self, event: AuditEvent, at: Timestamp) -> Result<()> {
+        self.flush()?;
+        self.sql.lock_audit()?;
         let (mut all, subject) = (self.touched.take(), self.audit_subject.take());
         if all.is_empty() {
             all.insert(None, Touched::default());
@@ -130,8 +133,10 @@ impl Writer<'_> {
     ) -> Result<()> {
         let sealed = self.codec.seal_fields(event)?;
         // A head that was tampered with must not stop all writes; `verify_audit` reports it.
-        let last: i64 = self.sql.value("SELECT COALESCE(MAX(number), 0) FROM audit", &[])?;
-        let (number, previous) = self.audit_head()?;
+        let sql = "SELECT (SELECT COALESCE(MAX(number), 0) FROM audit) AS last, (SELECT value FROM settings WHERE name = ?1) AS head";
+        let (last, (number, previous)) = self
+            .sql
+            .one(sql, params![HEAD], |row| Ok((row.get("last")?, read_head(row.get("head")?))))?;
         let number = number.max(last) + 1;
         let hash = chained_hash(&previous, number, at, project, &self.codec.open(&sealed)?);
         let sql =

@@ -20,7 +20,7 @@ pub struct User {
 
 impl User {
     /// The owner goes by this name in an export. No token can be made for it.
-    const OWNER_NAME: &str = "(owner)";
+    pub const OWNER_NAME: &str = "(owner)";
 
     fn owner() -> Self {
         let name = Self::OWNER_NAME.to_owned();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::encryption::LookupKey;
 use crate::error::Result;
 use crate::memories::Label;
-use crate::model::{EntityKey, ProjectKey, ProjectSet};
+use crate::model::{EntityKey, Lock, ProjectKey, ProjectSet};
 use crate::sql::{Value, in_live_projects, in_projects, is_among, params, shared_key, user_key};
 use crate::transaction::{Reader, Writer};
 
@@ -236,18 +236,34 @@ impl Writer<'_> {
 
     /// Erases the entities of this name that nobody tracks, and that no memory or edge is left to name.
     pub(crate) fn drop_if_orphan(&self, name: &str) -> Result<()> {
+        // Another project's write could be naming a global entity right now, or ceasing to.
+        if self.lock != Lock::Store {
+            let sql = format!(
+                "SELECT 1 FROM entity_names n JOIN entities e ON e.id = n.entity_id
+                WHERE n.name_key = ?1 AND e.tracked = 0 AND {} = 0",
+                shared_key("e.project_id")
+            );
+            if self.sql.exists(&sql, params![&self.name_key(name)])? {
+                self.require_store_lock()?;
+            }
+        }
         let [entity, memory] = ["e.project_id", "m.project_id"].map(user_key);
         let is_global = format!("{} = 0 AND {entity} = {memory}", shared_key("e.project_id"));
         let sql = format!(
-            "SELECT e.id FROM entity_names n JOIN entities e ON e.id = n.entity_id
+            "SELECT e.id, e.project_id FROM entity_names n JOIN entities e ON e.id = n.entity_id
             WHERE n.name_key = ?1 AND e.tracked = 0 AND NOT EXISTS (
                 SELECT 1 FROM labels l JOIN memories m ON m.id = l.memory_id
                 WHERE l.label_key = ?1 AND (e.project_id = m.project_id OR {is_global}))
             AND NOT EXISTS (SELECT 1 FROM edges WHERE from_id = e.id)
             AND NOT EXISTS (SELECT 1 FROM edges WHERE to_id = e.id)"
         );
-        let orphans = self.sql.values(&sql, params![&self.name_key(name)])?;
-        orphans.into_iter().try_for_each(|entity| self.delete_entity(entity))
+        let orphans = self.sql.all(&sql, params![&self.name_key(name)], |row| {
+            Ok((row.get("id")?, row.get("project_id")?))
+        })?;
+        orphans.into_iter().try_for_each(|(entity, project)| {
+            self.require_lock(project)?;
+            self.delete_entity(entity)
+        })
     }
 
     fn add_names(&self, key: EntityKey, project: ProjectKey, fields: &EntityFields) -> Result<()> {

@@ -211,6 +211,12 @@ impl Writer<'_> {
         Ok(is_ours)
     }
 
+    /// Ends a job that has no result to apply, without waiting to hear whether its claim stood.
+    pub fn drop_job(&self, job: Job) -> Result<()> {
+        self.sql
+            .execute("DELETE FROM jobs WHERE id = ?1 AND claim = ?2", params![job.id, job.claim])
+    }
+
     /// Gives the job back, to be run from `run_at`, with this count of failures.
     pub fn postpone_job(&self, job: Job, run_at: Timestamp, failures: u32) -> Result<()> {
         let sql = "UPDATE jobs SET run_at = ?3, failures = ?4 WHERE id = ?1 AND claim = ?2";

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::{Choice, Kind, Memory, MemoryId, Text};
 
@@ -22,6 +23,23 @@ const SELECT: &str = "SELECT m.fields, m.id, m.project_id, m.thread_id, m.positi
     FROM memories m";
 
 impl Reader<'_> {
+    /// Finds memories by their own ids, and not by those that an import gave them too.
+    pub fn keys_of<'i>(
+        &self,
+        ids: impl IntoIterator<Item = &'i MemoryId>,
+    ) -> Result<HashMap<MemoryId, MemoryKey>> {
+        let mut keys = HashMap::new();
+        for batch in &ids.into_iter().unique().chunks(READ_BATCH) {
+            let params = batch.map(Value::from).collect_vec();
+            let list = (1..=params.len()).map(|number| format!("?{number}")).join(",");
+            let sql = format!("SELECT public_id, id FROM memories WHERE public_id IN ({list})");
+            keys.extend(
+                self.sql.all(&sql, &params, |row| Ok((row.get("public_id")?, row.get("id")?)))?,
+            );
+        }
+        Ok(keys)
+    }
+
     /// This also finds a memory that is in the trash.
     pub fn memory(&self, id: &MemoryId) -> Result<Option<Record>> {
         Ok(self.records_where(&format!("m.id = {}", key_of_id_sql("?1")), params![id])?.pop())

@@ -7,7 +7,7 @@ use lorekeep_types::requests::Cursor;
 
 use super::current::key_of_id_sql;
 use crate::error::Result;
-use crate::model::{ProjectSet, Record};
+use crate::model::{ProjectKey, ProjectSet, Record};
 use crate::sql::{in_projects, limited_to, params};
 use crate::transaction::{Reader, Writer};
 
@@ -77,18 +77,25 @@ impl Reader<'_> {
             Ok((row.get("old_id")?, row.get("new_id")?, row.get("recorded_at")?))
         })
     }
-
-    /// Whether `memory` replaces itself by way of any others, even ones in the trash.
-    pub fn supersedes_itself(&self, memory: MemoryKey) -> Result<bool> {
-        let sql = "WITH RECURSIVE replaced (id) AS (
-                SELECT old_id FROM supersessions WHERE new_id = ?1
-                UNION SELECT s.old_id FROM supersessions s JOIN replaced r ON s.new_id = r.id
-            ) SELECT COUNT(*) FROM replaced WHERE id = ?1";
-        self.sql.value(sql, params![memory])
-    }
 }
 
 impl Writer<'_> {
+    /// Whether the memory replaces itself by way of any others, even ones in the trash.
+    pub fn supersedes_itself(&self, record: &Record) -> Result<bool> {
+        let sql = "WITH RECURSIVE replaced (id) AS (
+                SELECT old_id FROM supersessions WHERE new_id = ?1
+                UNION SELECT s.old_id FROM supersessions s JOIN replaced r ON s.new_id = r.id
+            ) SELECT id, (SELECT project_id FROM memories m WHERE m.id = r.id) AS project_id FROM replaced r";
+        let replaced = self.sql.all(sql, params![record.key], |row| {
+            Ok((row.get::<MemoryKey>("id")?, row.get::<ProjectKey>("project_id")?))
+        })?;
+        // Another project's write could be closing the same cycle at its other end.
+        if replaced.iter().any(|(_, project)| project.shared() != record.project.shared()) {
+            self.require_store_lock()?;
+        }
+        Ok(replaced.iter().any(|(key, _)| *key == record.key))
+    }
+
     pub fn mark_superseded_by_maintenance(&self, old: &MemoryId, new: MemoryKey) -> Result<()> {
         let sql = "UPDATE supersessions SET by_maintenance = 1
             WHERE new_id = ?1 AND old_id IN (SELECT id FROM memories WHERE public_id = ?2)";

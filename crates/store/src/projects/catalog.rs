@@ -111,6 +111,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn create_project(&self, name: &str, now: Timestamp) -> Result<Project> {
+        self.require_store_lock()?;
         let sql =
             "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3) RETURNING id";
         let (name_key, sealed) = (self.project_name_key(name), self.codec.seal(name));
@@ -169,6 +170,7 @@ impl Writer<'_> {
     }
 
     pub fn add_identity(&self, project: ProjectKey, identity: &str) -> Result<()> {
+        self.require_store_lock()?;
         let sql = "INSERT INTO project_identities (identity_key, project_id, identity) VALUES (?1, ?2, ?3)
             ON CONFLICT DO NOTHING";
         let (key, sealed) = (self.identity_key(identity), self.codec.seal(identity));

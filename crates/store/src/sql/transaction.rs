@@ -9,14 +9,15 @@ use super::chunks::{IndexChange, TermSearch, VectorSearch};
 use super::row::Row;
 use super::value::{FromValue, Value};
 use crate::error::{Result, StoreError};
+use crate::model::Lock;
 
 /// How long a write waits for another program, such as a backup tool, to release the lock.
 pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) trait Backend: Send + Sync {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>>;
-    /// Waits for the write lock, which the transaction holds until it ends.
-    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>>;
+    /// Waits for the lock, which the transaction holds until it ends.
+    fn begin_write(&self, lock: Lock) -> Result<Box<dyn Transaction + '_>>;
     /// Runs after a write has released the lock, to do what the database would otherwise do under it.
     fn checkpoint_if_due(&self) -> Result<()>;
     /// Drops the copies of deleted rows that the database still holds, as far as it can.
@@ -40,6 +41,10 @@ pub(crate) trait Transaction {
         visit: &mut dyn FnMut(&Row<'_>) -> Result<()>,
     ) -> Result<()>;
     fn commit(self: Box<Self>) -> Result<()>;
+    /// Keeps other writes from adding to the audit log until this one ends, which must be soon.
+    fn lock_audit(&self) -> Result<()>;
+    /// Whether a statement gave up waiting for a row that another write holds.
+    fn was_blocked(&self) -> bool;
 
     /// Keeps the candidate indexes in step with a change to the tables.
     fn index(&self, change: IndexChange) -> Result<()>;

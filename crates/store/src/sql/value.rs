@@ -112,7 +112,7 @@ macro_rules! stored_by_name {
     )+};
 }
 
-stored_as_integer!(i64, u16, u32, u64, usize);
+stored_as_integer!(i32, i64, u16, u32, u64, usize);
 stored_as_row_id!(ChunkKey, EntityKey, MemoryKey, ModelKey, ProjectKey, TaskId, UserKey);
 stored_by_name!(Keep, Kind, Origin, Relation, Scope, Tier);
 

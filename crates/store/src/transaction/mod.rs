@@ -1,7 +1,8 @@
 //! The store and its transactions.
 //!
 //! - `store` is an open database, and runs reads.
-//! - `commit` takes the write lock and commits. Every write goes through it.
+//! - `commit` takes a lock and commits. Every write goes through it.
+//! - `locks` chooses the narrowest lock for a write.
 //! - `reader` and `writer` are what a transaction lends to its work.
 //! - `budget` and `steps` keep transactions short.
 //! - `running_tasks` hides what an unfinished task has yet to remove.
@@ -9,6 +10,7 @@
 
 mod budget;
 mod commit;
+mod locks;
 mod reader;
 mod running_tasks;
 mod settings;

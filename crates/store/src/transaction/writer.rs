@@ -1,6 +1,6 @@
 //! The handle through which a transaction writes, and what it gathers to store just before its commit.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
@@ -10,8 +10,8 @@ use lorekeep_types::MemoryId;
 
 use super::budget::{Budget, REMOVAL_COST};
 use super::reader::Reader;
-use crate::error::Result;
-use crate::model::{ProjectKey, Record, UserKey};
+use crate::error::{Result, StoreError};
+use crate::model::{Lock, ProjectKey, Record, UserKey};
 use crate::sql::{is_among, params};
 
 const COUNTS_BATCH: usize = 400;
@@ -21,9 +21,12 @@ const SEVERAL_PROJECTS: ProjectKey = ProjectKey(-1);
 /// The same for what is private, with the user's key added.
 const SEVERAL_PRIVATE_PARTS: ProjectKey = ProjectKey(ProjectKey::USER_STEP - 1);
 
-/// Writes within one transaction, and holds the write lock meanwhile. It reads its own changes.
+/// Writes within one transaction, and holds a [`Lock`] meanwhile. It reads its own changes.
 pub struct Writer<'a> {
     reader: Reader<'a>,
+    pub(crate) lock: Lock,
+    /// The transaction has reached beyond its lock, and so must not commit.
+    has_overreached: Cell<bool>,
     pub(crate) budget: Budget<'a>,
     /// What is private to a user gets an audit entry of its own.
     pub(crate) touched: RefCell<BTreeMap<Option<UserKey>, Touched>>,
@@ -60,9 +63,11 @@ impl<'a> Deref for Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(reader: Reader<'a>, budget: Budget<'a>) -> Self {
+    pub(super) fn new(reader: Reader<'a>, lock: Lock, budget: Budget<'a>) -> Self {
         Self {
             reader,
+            lock,
+            has_overreached: Cell::new(false),
             budget,
             touched: RefCell::default(),
             audit_subject: RefCell::default(),
@@ -71,6 +76,29 @@ impl<'a> Writer<'a> {
             term_counts: RefCell::default(),
             project_sizes: RefCell::default(),
         }
+    }
+
+    /// Call this before a change rests on what the project holds. In a merge, that is spread over two.
+    pub fn require_lock(&self, project: ProjectKey) -> Result<()> {
+        let is_held =
+            |projects: Vec<_>| projects.into_iter().all(|own| self.lock.allows_changing(own));
+        if self.lock == Lock::Store || is_held(self.with_merge_partner(project)?) {
+            return Ok(());
+        }
+        self.require_store_lock()
+    }
+
+    /// Call this before a change that the writes of other projects could depend on.
+    pub(crate) fn require_store_lock(&self) -> Result<()> {
+        if self.lock == Lock::Store {
+            return Ok(());
+        }
+        self.has_overreached.set(true);
+        Err(StoreError::NeedsStoreLock)
+    }
+
+    pub(super) fn needs_store_lock(&self) -> bool {
+        self.has_overreached.get() || self.lock.is_for_bookkeeping() && self.sql.was_blocked()
     }
 
     /// Charges one more item of work to this transaction, or returns false if it is time to commit.
@@ -110,6 +138,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn touch_project(&self, project: ProjectKey) {
+        if !self.lock.allows_changing(project) {
+            self.has_overreached.set(true);
+        }
         self.changed_projects.borrow_mut().insert(project);
         let (mut all, user) = (self.touched.borrow_mut(), project.user());
         let known = &mut all.entry(user).or_default().project;
@@ -133,7 +164,10 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores the counts and the changed projects that this transaction has gathered.
-    pub(super) fn flush(self) -> Result<()> {
+    pub(crate) fn flush(&self) -> Result<()> {
+        if self.has_overreached.get() {
+            return Err(StoreError::NeedsStoreLock);
+        }
         let changes = self.term_counts.take().into_iter().filter(|(_, change)| *change != 0);
         for batch in changes.collect_vec().chunks(COUNTS_BATCH) {
             self.flush_term_counts(batch)?;

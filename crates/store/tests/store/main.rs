@@ -3,6 +3,7 @@
 mod copy;
 mod index;
 mod jobs;
+mod locks;
 mod opening;
 mod postgres;
 mod prepare;

@@ -176,7 +176,7 @@ impl Edit<'_> {
             self.writer.set_usage(next.key, Usage { used_at: self.now, ..lifecycle.usage })?;
             next.memory.tier = Tier::Working;
         }
-        if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(next.key)? {
+        if next.memory.supersedes != old.supersedes && self.writer.supersedes_itself(&next)? {
             return Err(Error::invalid(format!(
                 "supersedes would make a cycle: {} is itself superseded by that memory, directly or \
                  through others. Clear supersedes there first.",

@@ -11,5 +11,5 @@ mod undo;
 
 pub(crate) use editor::{Edit, Editor, KINDS_READ};
 pub(crate) use mirror::{MIRROR_DEVICE, MirrorEdit};
-pub(crate) use save::{Destination, Prepared, fitting_scope};
+pub(crate) use save::{Destination, Prepared, common_project, fitting_scope};
 pub(crate) use undo::superseded_in;

@@ -1,7 +1,8 @@
 //! Saves one memory: finds where it belongs, and inserts it unless it repeats another.
 
+use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, Reader, Record};
+use lorekeep_store::{MAX_INLINE_BYTES, PreparedText, Project, ProjectKey, Reader, Record};
 use lorekeep_types::requests::{Fields, Remember};
 use lorekeep_types::{
     Error, GLOBAL, Memory, MemoryId, Object, Result, SaveStatus, Saved, Scope, details, path,
@@ -48,6 +49,24 @@ impl Prepared {
         };
         Self { request, text, vectors: None }
     }
+}
+
+/// Returns the one project that all these saves go to, if there is one.
+pub(crate) fn common_project(
+    reader: &Reader<'_>,
+    who: &Principal,
+    saves: &[Prepared],
+) -> Result<Option<ProjectKey>> {
+    let places = saves.iter().map(|save| &save.request.fields);
+    let mut projects = Vec::new();
+    // A path decides the project only if nothing else does, which is rare enough to cost a second try.
+    for fields in
+        places.unique_by(|fields| (&fields.project, fields.scope == Some(Scope::Global))).take(2)
+    {
+        let (project, path) = (fields.project.as_deref(), fields.path.as_deref());
+        projects.push(locate(reader, who, project, fields.scope, path)?.0.registered_key());
+    }
+    Ok(projects.into_iter().all_equal_value().ok().flatten())
 }
 
 /// A save that was delivered late must not pass for newer than those that were made meanwhile.
@@ -151,6 +170,7 @@ impl Edit<'_> {
         prepared: &Prepared,
     ) -> Result<(SaveStatus, Record)> {
         let request = &prepared.request;
+        self.writer.require_lock(key_of(project.as_ref()))?;
         let key = self.part_for_save(key_of(project.as_ref()), &request.fields)?;
         let mut memory = Memory {
             scope,

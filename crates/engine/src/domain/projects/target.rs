@@ -44,6 +44,14 @@ impl Target {
         }
     }
 
+    /// Returns the project's key, unless writing to it would first have to register something.
+    pub(crate) fn registered_key(&self) -> Option<ProjectKey> {
+        match self {
+            Self::Known { project, unclaimed: None } => Some(project.key),
+            _ => None,
+        }
+    }
+
     /// Returns this project and the global scope.
     pub(crate) fn readable(&self, who: &Principal) -> ProjectSet {
         match self {

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lorekeep_store::{Job, JobKind, Writer};
+use lorekeep_store::{Job, JobKind, Lock, Writer};
 use lorekeep_types::{MemoryId, Permission, Result, Similar};
 use parking_lot::Mutex;
 
@@ -67,9 +67,10 @@ impl Comparer {
         // With no job, the memory is not embedded yet, and the verdict waits until it is.
         let Some(job) = job else { return Ok(found) };
         if found.iter().any(Match::is_worth_recording) || self.is_for_the_llm(job, &found) {
-            self.db
-                .store
-                .write(|writer| self.record(writer, job, &found, after(now, TIME_TO_ANSWER)))?;
+            let record = |writer: &Writer<'_>, job: &Job| {
+                self.record(writer, *job, &found, after(now, TIME_TO_ANSWER))
+            };
+            self.db.store.write_each_by_memory(&[job], |job| job.memory, record)?;
         }
         self.done.lock().push(job);
         Ok(found)
@@ -108,7 +109,7 @@ impl Comparer {
         let (store, now, space) = (&self.db.store, self.db.now(), self.embeddings.space());
         // If this fails, the jobs are simply done again.
         let done = std::mem::take(&mut *self.done.lock());
-        store.write_each(done, |writer, job| writer.finish_job(job).map(drop))?;
+        store.write_each_with(Lock::Jobs, &done, |writer, job| writer.drop_job(*job))?;
         if space.is_none() && self.embeddings.is_on() {
             return Ok(false);
         }
@@ -120,7 +121,7 @@ impl Comparer {
         if !is_our_turn {
             return Ok(false);
         }
-        let jobs = store.write(|writer| {
+        let jobs = store.write_with(Lock::Jobs, |writer| {
             writer.claim_jobs(JobKind::Compare, BATCH_SIZE, now, lease::end(now))
         })?;
         let compare = |job: &Job| {
@@ -130,21 +131,26 @@ impl Comparer {
         let renew = |writer: &Writer<'_>, end| writer.renew_jobs(&jobs, end);
         let results: Vec<_> =
             lease::with_renewal(&self.db, renew, || jobs.iter().map(compare).collect());
-        store.write_each(jobs.iter().zip(&results), |writer, (job, result)| -> Result<_> {
-            match result {
-                Ok(found) if writer.holds_job(*job)? => {
-                    self.record(writer, *job, found, now)?;
-                    writer.finish_job(*job)?;
+        let done = Vec::from_iter(jobs.iter().zip(&results));
+        store.write_each_by_memory(
+            &done,
+            |(job, _)| job.memory,
+            |writer, &(job, result)| -> Result<_> {
+                match result {
+                    Ok(found) if writer.holds_job(*job)? => {
+                        self.record(writer, *job, found, now)?;
+                        writer.finish_job(*job)?;
+                    }
+                    Ok(_) => {}
+                    Err(error) => {
+                        tracing::warn!(%error, "could not look for near matches; will retry");
+                        let retry_at = now.checked_add(backoff(job.failures, MAX_RETRY_DELAY));
+                        writer.postpone_job(*job, retry_at.unwrap_or(now), job.failures + 1)?;
+                    }
                 }
-                Ok(_) => {}
-                Err(error) => {
-                    tracing::warn!(%error, "could not look for near matches; will retry");
-                    let retry_at = now.checked_add(backoff(job.failures, MAX_RETRY_DELAY));
-                    writer.postpone_job(*job, retry_at.unwrap_or(now), job.failures + 1)?;
-                }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(true)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use lorekeep_models::ModelError;
 
-use lorekeep_store::{ChunkVectors, Job, JobKind, Reader, StoreError, Writer};
+use lorekeep_store::{ChunkVectors, Job, JobKind, Lock, Reader, StoreError, Writer};
 use lorekeep_types::{MemoryId, Result};
 
 use super::model::{MAX_YIELD, Missing, Model, ModelLocation};
@@ -69,8 +69,9 @@ impl Worker {
         if model.outage.is_paused() || !self.db.read::<_, StoreError>(has_work)? {
             return Ok(false);
         }
-        let jobs = store
-            .write(|writer| writer.claim_jobs(JobKind::Embed, BATCH_SIZE, now, lease::end(now)))?;
+        let jobs = store.write_with(Lock::Jobs, |writer| {
+            writer.claim_jobs(JobKind::Embed, BATCH_SIZE, now, lease::end(now))
+        })?;
         let tasks = self.tasks(model, jobs.clone())?;
         if let Some(upgrade) = &self.upgrade {
             tasks
@@ -130,21 +131,32 @@ impl Worker {
     ) -> Result<(), StoreError> {
         let finished = || tasks.iter().zip(outcomes);
         let early = finished().filter_map(|(task, outcome)| match outcome {
-            Outcome::Done(vectors) => Some(task.missing.chunks.iter().zip(vectors.split_last()?.1)),
+            Outcome::Done(vectors) => {
+                let chunks = task.missing.chunks.iter().zip(vectors.split_last()?.1);
+                Some(chunks.map(|(chunk, vectors)| (task.job.memory, chunk, vectors)))
+            }
             _ => None,
         });
         // A chunk's text never changes, so its vectors are right even if the claim has lapsed.
-        self.db.store.write_each(early.flatten(), |writer, (chunk, vectors)| {
-            if is_adopted(writer, model)? {
-                writer.add_vectors(model.space.key, *chunk, vectors)
-            } else {
-                Ok(())
-            }
-        })?;
+        let early = Vec::from_iter(early.flatten());
+        self.db.store.write_each_by_memory(
+            &early,
+            |(memory, ..)| *memory,
+            |writer, &(_, chunk, vectors)| {
+                if is_adopted(writer, model)? {
+                    writer.add_vectors(model.space.key, *chunk, vectors)
+                } else {
+                    Ok(())
+                }
+            },
+        )?;
         let now = self.db.now();
-        self.db.store.write_each(finished(), |writer, (task, outcome)| {
-            end_job(writer, model, task, outcome, now)
-        })
+        let finished = Vec::from_iter(finished());
+        self.db.store.write_each_by_memory(
+            &finished,
+            |(task, _)| task.job.memory,
+            |writer, (task, outcome)| end_job(writer, model, task, outcome, now),
+        )
     }
 }
 

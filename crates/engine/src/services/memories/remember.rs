@@ -1,11 +1,12 @@
 //! Saves memories. A reply is sent only once the text is on disk.
 
+use lorekeep_store::Reader;
 use lorekeep_types::requests::{Batch, Remember};
 use lorekeep_types::{LogEvent, Permission, Result, SaveStatus, Saved};
 
 use super::service::MemoryService;
 use crate::base::Principal;
-use crate::domain::edit::Prepared;
+use crate::domain::edit::{Prepared, common_project};
 
 impl MemoryService<'_> {
     pub fn remember(&self, who: &Principal, request: Remember) -> Result<Saved> {
@@ -14,7 +15,9 @@ impl MemoryService<'_> {
         let announcement = self.embeddings.notice_language(&request.content);
         let prepared = Prepared::new(self.db, who, request, self.embeddings);
         let mut comparison = None;
-        let mut saved = self.db.commit(who, "remember", |writer| {
+        let locate =
+            |reader: &Reader<'_>| common_project(reader, who, std::slice::from_ref(&prepared));
+        let mut saved = self.db.commit_in_project(who, "remember", locate, |writer| {
             let mut edit = self.editor.begin(writer, who)?;
             edit.compares_now = true;
             let saved = edit.save(&prepared)?;
@@ -44,12 +47,15 @@ impl MemoryService<'_> {
                 (Prepared::in_batch(self.db, who, request, &mut bytes), masked.note())
             })
             .unzip();
-        let mut saved: Vec<Saved> = self.db.commit(who, "remember_all", |writer| {
-            let edit = self.editor.begin(writer, who)?;
-            let save =
-                |(index, prepared)| edit.save(prepared).map_err(|error| error.in_batch_at(index));
-            batch.iter().enumerate().map(save).collect::<Result<_>>()
-        })?;
+        let locate = |reader: &Reader<'_>| common_project(reader, who, &batch);
+        let mut saved: Vec<Saved> =
+            self.db.commit_in_project(who, "remember_all", locate, |writer| {
+                let edit = self.editor.begin(writer, who)?;
+                let save = |(index, prepared)| {
+                    edit.save(prepared).map_err(|error| error.in_batch_at(index))
+                };
+                batch.iter().enumerate().map(save).collect::<Result<_>>()
+            })?;
         self.embeddings.wake();
         let ids = saved.iter().map(|saved| &saved.id);
         self.logger.record_write(who, LogEvent::Save, ids, self.db.now());

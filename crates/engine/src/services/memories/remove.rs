@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use lorekeep_store::{SelectedMemory, Work};
+use lorekeep_store::{Reader, SelectedMemory, Work};
 use lorekeep_types::requests::{Forget, Purge};
 use lorekeep_types::{Bulk, Error, Forgotten, LogEvent, Memory, Permission, Result};
 
@@ -15,7 +15,9 @@ impl MemoryService<'_> {
     pub fn forget(&self, who: &Principal, request: Forget) -> Result<Forgotten> {
         who.require(Permission::Delete)?;
         let (request, masked) = self.masker.mask(request);
-        let forgotten = self.db.commit(who, "forget", |writer| {
+        let notes = Vec::from_iter(masked.note());
+        let locate = |reader: &Reader<'_>| Ok(Some(who.find(reader, &request.id)?.project));
+        let forgotten = self.db.commit_in_project(who, "forget", locate, |writer| {
             let (record, now) = (who.find(writer, &request.id)?, self.db.now());
             who.require_to_change(&record)?;
             let Memory { at, deleted_at, version, .. } = record.memory;
@@ -28,7 +30,7 @@ impl MemoryService<'_> {
                 at,
                 deleted_at: deleted_at.unwrap_or(now),
                 already_deleted: deleted_at.is_some(),
-                notes: Vec::from_iter(masked.note()),
+                notes: notes.clone(),
             })
         })?;
         self.logger.record_write(who, LogEvent::Deletion, [&forgotten.id], self.db.now());

@@ -54,35 +54,47 @@ impl MemoryService<'_> {
         let draft = draft.memory.text;
         let is_reworded = !draft.embeds_like(&current.memory.text);
         let vectors = is_reworded.then(|| self.embeddings.embed_new_memory(&text)).flatten();
-        self.db.commit(who, "revise", |writer| {
-            let mut edit = self.editor.begin(writer, who)?;
-            edit.compares_now = true;
-            let (current, mut next) = drafted(writer, who, request, edit.now)?;
-            relocate(&edit, &mut next, &request.changes)?;
-            edit.set_audience(&current, &mut next, request.changes.audience)?;
-            if request.changes.path.is_some() {
-                edit.note_missing_path(&next.memory, next.project)?;
-            } else if request.confirms() {
-                edit.follow_move(&mut next)?;
-            }
-            let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
-            let next = edit.add_prepared_version(&current, next, &text, vectors)?;
-            if request.still_holds {
-                edit.confirm(&current.memory, next)?;
-            } else if request.confirms() {
-                edit.tie_again(&current.memory, next)?;
-            }
-            request.both_hold.iter().try_for_each(|other| edit.keep_both(&request.id, other))?;
-            let memory = who.find(writer, &request.id)?.memory;
-            *comparison = edit.comparison.take();
-            Ok(Revised {
-                changed: memory.differences(&current.memory),
-                undeleted: current.memory.deleted_at.is_some(),
-                memory: self.shown(writer, who, memory)?,
-                similar: Vec::new(),
-                notes: edit.take_notes(),
-            })
-        })
+        self.db.commit_in_project(
+            who,
+            "revise",
+            |_| Ok(Some(current.project)),
+            |writer| {
+                let mut edit = self.editor.begin(writer, who)?;
+                edit.compares_now = true;
+                let (current, mut next) = drafted(writer, who, request, edit.now)?;
+                writer.require_lock(current.project)?;
+                relocate(&edit, &mut next, &request.changes)?;
+                edit.set_audience(&current, &mut next, request.changes.audience)?;
+                if request.changes.path.is_some() {
+                    edit.note_missing_path(&next.memory, next.project)?;
+                } else if request.confirms() {
+                    edit.follow_move(&mut next)?;
+                }
+                let vectors = vectors.as_ref().filter(|_| next.memory.text.embeds_like(&draft));
+                let next = edit.add_prepared_version(&current, next, &text, vectors)?;
+                if !request.still_holds && next.memory.text.path != current.memory.text.path {
+                    writer.drop_findings_of(next.key)?;
+                }
+                if request.still_holds {
+                    edit.confirm(&current.memory, next)?;
+                } else if request.confirms() {
+                    edit.tie_again(&current.memory, next)?;
+                }
+                request
+                    .both_hold
+                    .iter()
+                    .try_for_each(|other| edit.keep_both(&request.id, other))?;
+                let memory = who.find(writer, &request.id)?.memory;
+                *comparison = edit.comparison.take();
+                Ok(Revised {
+                    changed: memory.differences(&current.memory),
+                    undeleted: current.memory.deleted_at.is_some(),
+                    memory: self.shown(writer, who, memory)?,
+                    similar: Vec::new(),
+                    notes: edit.take_notes(),
+                })
+            },
+        )
     }
 
     /// The tier holds until the memory is next used, or maintenance lowers it.

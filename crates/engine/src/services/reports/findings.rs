@@ -1,9 +1,11 @@
 //! Keeps what checkouts have found wrong with the code of memories, for a person to go through.
 
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_store::{FindingFields, Reader, StoredFinding};
+use lorekeep_store::{FindingFields, Lock, Reader, StoredFinding};
 use lorekeep_types::requests::{ById, ListFindings, ReportedCheck};
-use lorekeep_types::{CodeState, Error, Finding, Findings, Permission, Result};
+use lorekeep_types::{
+    CodeCheck, CodeState, Error, Finding, Findings, MemoryId, Permission, Result,
+};
 
 use super::service::ReportService;
 use crate::base::Principal;
@@ -20,6 +22,18 @@ impl ReportService<'_> {
         View::read(self.db, who, request.project.as_deref(), |view| {
             let (findings, total) = open_findings(view, who, request.limit)?;
             Ok(Findings { findings: findings.into_iter().map(|(_, own)| own).collect(), total })
+        })
+    }
+
+    /// Returns what the caller's checkouts last found wrong with the memory's code, if that is still open.
+    pub fn check_of(&self, who: &Principal, id: &MemoryId) -> Result<Option<CodeCheck>> {
+        who.require(Permission::Read)?;
+        self.db.read(|reader| {
+            let record = who.find(reader, id)?;
+            let finding = reader.finding(record.key, who.reports_private_to())?;
+            Ok(finding
+                .filter(|own| own.asserted_at == record.asserted_at)
+                .map(|own| own.fields.check))
         })
     }
 
@@ -59,7 +73,7 @@ impl ReportService<'_> {
             })
         })?;
         let user = who.reports_private_to();
-        self.db.store.write_each(news, |writer, check| {
+        self.db.store.write_each_with(Lock::Rows, &news, |writer, check| {
             match self.update_for(writer, who, check)? {
                 Some(Update::Set(finding)) => Ok(writer.set_finding(&finding, user)?),
                 Some(Update::Drop(memory)) => Ok(writer.drop_finding(memory, user)?),

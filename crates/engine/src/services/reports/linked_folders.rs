@@ -1,6 +1,6 @@
 //! Keeps the state of linked folders. They are synced by their own machines, which report it.
 
-use lorekeep_store::{FolderFields, Reader, StoredFolder};
+use lorekeep_store::{FolderFields, Lock, Reader, StoredFolder};
 use lorekeep_types::requests::{NamedFolder, ReportFolder};
 use lorekeep_types::{
     Error, LinkMode, LinkedFolder, LinkedFolders, Permission, Provenance, Reported, Result, limits,
@@ -28,7 +28,7 @@ impl ReportService<'_> {
             self.masker.mask(request);
         let Provenance { user, device, token, .. } = who.provenance();
         let fields = FolderFields { folder, mode, token, user, device, summary, warnings };
-        self.db.store.write(|writer| {
+        self.db.store.write_with(Lock::Rows, |writer| {
             if unlinked {
                 return Ok(writer.drop_linked_folder(&fields)?);
             }

@@ -35,18 +35,22 @@ impl SessionService<'_> {
     /// A token that may not write gets the briefing alone.
     pub fn start(&self, who: &Principal, request: StartSession) -> Result<Briefing> {
         let (request, masked) = self.masker.mask(request);
-        let mut briefing = briefing::gather(self.db, &self.recall, who, &request)?;
+        let masked = masked.note();
+        let briefing = briefing::gather(self.db, &self.recall, who, &request)?;
         if !who.may(Permission::Write) {
             return Ok(briefing);
         }
-        self.db.commit(who, "start_session", |writer| {
-            let target =
-                Target::to_write(writer, who, request.project.as_deref(), request.path.as_deref())?;
+        let target = |reader: &Reader<'_>| {
+            Target::to_write(reader, who, request.project.as_deref(), request.path.as_deref())
+        };
+        let locate = |reader: &Reader<'_>| Ok(target(reader)?.registered_key());
+        self.db.commit_in_project(who, "start_session", locate, |writer| {
+            let (target, mut briefing) = (target(writer)?, briefing.clone());
             if let Some(note) = target.creation_note(writer, who)? {
                 briefing.notes =
                     [note].into_iter().chain(refused_name_note(writer, &who.labels)?).collect();
             }
-            briefing.notes.extend(masked.note());
+            briefing.notes.extend(masked.clone());
             let (task, path) = (request.task.clone(), briefing.path.clone());
             let fields = SessionFields { task, path, by: who.provenance() };
             briefing.session =
@@ -64,14 +68,19 @@ impl SessionService<'_> {
     pub fn end(&self, who: &Principal, request: EndSession) -> Result<Session> {
         who.require(Permission::Write)?;
         let (request, masked) = self.masker.mask(request);
+        let masked = masked.note();
         let prepare = |text: &Option<String>, stage| {
             Some(Prepared::new(self.db, who, checkpoint(text.clone()?, stage), self.embeddings))
         };
         let (summary, handoff) =
             (prepare(&request.summary, Stage::Summary), prepare(&request.handoff, Stage::Handoff));
-        let session = self.db.commit(who, "end_session", |writer| {
+        let locate = |reader: &Reader<'_>| match &request.session {
+            Some(id) => Ok(Some(find(reader, who, id)?.project)),
+            None => Ok(Target::resolve(reader, who, request.project.as_deref())?.registered_key()),
+        };
+        let session = self.db.commit_in_project(who, "end_session", locate, |writer| {
             let (mut edit, mut notes) =
-                (self.editor.begin(writer, who)?, Vec::from_iter(masked.note()));
+                (self.editor.begin(writer, who)?, Vec::from_iter(masked.clone()));
             let mut session = session_to_end(&edit, &request, &mut notes)?;
             edit.session = Some(session.clone());
             session.summary =

@@ -85,6 +85,10 @@ impl Connection {
             // The first poll sends a statement, so they go out in order.
             for reply in &mut replies {
                 reply.as_mut().now_or_never();
+                // A statement that could not be sent must keep back those after it, such as a commit.
+                if reply.as_mut().output_mut().is_some_and(|output| output.is_err()) {
+                    break;
+                }
             }
             let mut rows = Vec::new();
             for mut reply in replies {

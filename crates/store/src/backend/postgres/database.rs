@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
+use super::locks::Locks;
 use super::pgvector::Pgvector;
 use super::pool::Pool;
 use super::transaction::{MAINTENANCE_TIMEOUT, PostgresTransaction, SET_IDLE_TIMEOUT};
@@ -14,11 +14,15 @@ use super::url::PostgresUrl;
 use super::{migrate, tls};
 use crate::encryption::Key;
 use crate::error::{Result, StoreError};
+use crate::model::Lock;
 use crate::schema::{Migration, TABLES};
 use crate::sql::{Backend, LOCK_TIMEOUT, Transaction, params};
 
 /// How long to wait for a database server that says that it is starting.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Bookkeeping waits this long for a row, which is well before PostgreSQL looks for a deadlock.
+const BOOKKEEPING_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub(crate) struct Postgres {
     pool: Pool,
@@ -29,8 +33,7 @@ pub(crate) struct Postgres {
     store_name: String,
     /// This follows `store_name`, and tells this server from the others.
     server_name: String,
-    /// With this, only one connection of each server waits for the lock in the database.
-    write_lock: Mutex<()>,
+    locks: Locks,
 }
 
 impl Postgres {
@@ -48,7 +51,7 @@ impl Postgres {
         config.application_name(format!("{store_name}{server_name}{given}"));
         let pool = Pool::new(config, tls::connector(&url.tls)?, url.pool_size);
         let deadline = Instant::now() + START_TIMEOUT;
-        let (schema, pgvector) = loop {
+        let (schema, lock_key, pgvector) = loop {
             match migrate::run(&pool, options.contains("search_path"), key, migrations) {
                 Err(StoreError::Starting) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(200))
@@ -56,7 +59,8 @@ impl Postgres {
                 outcome => break outcome?,
             }
         };
-        Ok(Self { pool, schema, pgvector, store_name, server_name, write_lock: Mutex::default() })
+        let locks = Locks::new(lock_key, url.pool_size, &store_name, &server_name);
+        Ok(Self { pool, schema, pgvector, store_name, server_name, locks })
     }
 
     /// Settings are local to the transaction, so that a pooler may share the connection.
@@ -74,19 +78,21 @@ impl Backend for Postgres {
         Ok(Box::new(PostgresTransaction::new(connection, &self.pgvector, None)))
     }
 
-    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
+    fn begin_write(&self, lock: Lock) -> Result<Box<dyn Transaction + '_>> {
         let deadline = Instant::now() + LOCK_TIMEOUT;
-        let guard = self.write_lock.try_lock_until(deadline).ok_or(StoreError::Busy)?;
+        let held = self.locks.hold(lock, deadline)?;
+        let row_timeout =
+            if lock.is_for_bookkeeping() { BOOKKEEPING_TIMEOUT } else { LOCK_TIMEOUT };
         // An acknowledged write is on disk, whatever the database's default.
         let begin_sql = format!(
             "{} SET LOCAL lock_timeout = {}; {SET_IDLE_TIMEOUT};
              SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
             self.begin_sql("READ COMMITTED"),
-            deadline.saturating_duration_since(Instant::now()).as_millis().max(1)
+            row_timeout.as_millis()
         );
         let connection = self.pool.take(&begin_sql)?;
-        let transaction = PostgresTransaction::new(connection, &self.pgvector, Some(guard));
-        migrate::lock_writes(&transaction, &self.schema)?;
+        let transaction = PostgresTransaction::new(connection, &self.pgvector, Some(held));
+        transaction.take_locks(deadline)?;
         // Another server may have been upgraded since this one started.
         migrate::supported_format(&transaction)?;
         Ok(Box::new(transaction))

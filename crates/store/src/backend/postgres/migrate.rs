@@ -1,5 +1,6 @@
 //! Checks the server, and brings the schema up to date. Servers that start together take turns.
 
+use super::locks::NAMESPACE;
 use super::pgvector::Pgvector;
 use super::pool::Pool;
 use super::term_keys;
@@ -10,17 +11,15 @@ use crate::schema::{self, FORMAT, Migration};
 use crate::sql::{Transaction, params};
 
 const MIN_SERVER_VERSION: i64 = 15;
-/// The first half of our advisory locks' keys.
-const LOCK_NAMESPACE: i32 = i32::from_be_bytes(*b"lore");
 
-/// Returns the store's schema, quoted. Its tables have a schema of their own,
+/// Returns the store's schema, quoted, and the key of its lock. Its tables have a schema of their own,
 /// as other programs' may have the same names, unless the URL sets a search path.
 pub(super) fn run(
     pool: &Pool,
     has_search_path: bool,
     key: Option<&Key>,
     migrations: &[Migration],
-) -> Result<(String, Pgvector)> {
+) -> Result<(String, i32, Pgvector)> {
     let connection =
         pool.take(&format!("BEGIN ISOLATION LEVEL READ COMMITTED; {SET_IDLE_TIMEOUT}"))?;
     // A migration adds no vectors, so its transaction needs to know nothing of the extension.
@@ -29,11 +28,10 @@ pub(super) fn run(
     transaction.timeout = MAINTENANCE_TIMEOUT;
     let sql: &dyn Transaction = &transaction;
     check_server(sql.value("SELECT CAST(current_setting('server_version_num') AS BIGINT)", &[])?)?;
-    let try_lock =
-        format!("SELECT CAST(pg_try_advisory_xact_lock({LOCK_NAMESPACE}, 0) AS INTEGER)");
+    let try_lock = format!("SELECT CAST(pg_try_advisory_xact_lock({NAMESPACE}, 0) AS INTEGER)");
     if !sql.value::<bool>(&try_lock, &[])? {
         tracing::info!("waiting for another server that is starting on this database");
-        sql.execute(&format!("SELECT pg_advisory_xact_lock({LOCK_NAMESPACE}, 0)"), &[])?;
+        sql.execute(&format!("SELECT pg_advisory_xact_lock({NAMESPACE}, 0)"), &[])?;
     }
 
     let schema = match has_search_path {
@@ -62,9 +60,13 @@ pub(super) fn run(
     if !exists("to_regclass", &format!("{schema}.lorekeep_format"))? {
         create("CREATE TABLE lorekeep_format (version BIGINT PRIMARY KEY)".to_owned())?;
     }
+    let lock_key = sql.value("SELECT CAST(hashtext(?1) AS BIGINT)", params![schema.as_str()])?;
     let applied = supported_format(sql)?;
     for (version, migration) in (1..).zip(migrations).filter(|(version, _)| *version > applied) {
-        lock_writes(sql, &schema)?;
+        sql.execute(
+            &format!("SELECT pg_advisory_xact_lock({NAMESPACE}, CAST({lock_key} AS int))"),
+            &[],
+        )?;
         create(migration.for_postgres())?;
         if version == FIRST_FF1_FORMAT {
             term_keys::upgrade(sql, key)?;
@@ -73,13 +75,7 @@ pub(super) fn run(
         tracing::info!(version, "migrated the database");
     }
     Box::new(transaction).commit()?;
-    Ok((schema, pgvector))
-}
-
-/// Takes the write lock until the transaction ends.
-pub(super) fn lock_writes(sql: &dyn Transaction, schema: &str) -> Result<()> {
-    let lock = format!("SELECT pg_advisory_xact_lock({LOCK_NAMESPACE}, hashtext(?1))");
-    sql.execute(&lock, params![schema])
+    Ok((schema, lock_key, pgvector))
 }
 
 /// Fails if the format is too new.

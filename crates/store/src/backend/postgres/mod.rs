@@ -10,6 +10,7 @@
 mod candidates;
 mod connection;
 mod database;
+mod locks;
 mod migrate;
 mod pgvector;
 mod pool;

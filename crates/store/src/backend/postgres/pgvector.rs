@@ -69,11 +69,15 @@ impl Pgvector {
         self.indexes_bits || width <= MAX_WIDTH_AS_NUMBERS
     }
 
+    pub(super) fn index_name(&self, width: usize) -> String {
+        format!("signs_as_{}_{width}", if self.indexes_bits { "bits" } else { "numbers" })
+    }
+
     pub(super) fn create_index(&self, width: usize) -> String {
-        let name = if self.indexes_bits { "bits" } else { "numbers" };
+        let name = self.index_name(width);
         let operators = if self.indexes_bits { "bit_hamming_ops" } else { "vector_l2_ops" };
         format!(
-            "CREATE INDEX IF NOT EXISTS signs_as_{name}_{width} ON signs
+            "CREATE INDEX IF NOT EXISTS {name} ON signs
              USING hnsw (({}) {operators}) WHERE length(bits) = {width}",
             self.indexed("bits", width)
         )

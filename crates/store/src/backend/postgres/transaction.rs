@@ -3,18 +3,19 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lorekeep_search::keys::ChunkKey;
 use lorekeep_search::rank::Posting;
-use parking_lot::MutexGuard;
 
 use super::candidates;
 use super::connection::Statement;
+use super::locks::Held;
 use super::pgvector::Pgvector;
 use super::pool::Pooled;
 use super::url::REPLY_TIMEOUT;
 use crate::error::{Result, StoreError};
+use crate::model::Lock;
 use crate::schema::TABLES;
 use crate::sql::{IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params};
 
@@ -36,7 +37,9 @@ pub(super) struct PostgresTransaction<'a> {
     /// The widths of the vectors that this transaction has added.
     widths: RefCell<BTreeSet<usize>>,
     pub(super) timeout: Duration,
-    _write_lock: Option<MutexGuard<'a, ()>>,
+    was_blocked: Cell<bool>,
+    /// Only a write has these.
+    held: Option<Held<'a>>,
 }
 
 impl<'a> PostgresTransaction<'a> {
@@ -44,7 +47,7 @@ impl<'a> PostgresTransaction<'a> {
     pub(super) fn new(
         connection: Pooled<'a>,
         pgvector: &'a Pgvector,
-        write_lock: Option<MutexGuard<'a, ()>>,
+        held: Option<Held<'a>>,
     ) -> Self {
         Self {
             connection: Some(connection),
@@ -53,8 +56,27 @@ impl<'a> PostgresTransaction<'a> {
             has_failed: Cell::new(false),
             widths: RefCell::default(),
             timeout: STATEMENT_TIMEOUT,
-            _write_lock: write_lock,
+            was_blocked: Cell::new(false),
+            held,
         }
+    }
+
+    pub(super) fn take_locks(&self, deadline: Instant) -> Result<()> {
+        self.held.as_ref().map_or(Ok(()), |held| held.lock_in_database(self, deadline))
+    }
+
+    fn is_alone(&self) -> bool {
+        self.held.as_ref().is_none_or(|held| held.lock == Lock::Store)
+    }
+
+    /// Even `CREATE INDEX IF NOT EXISTS` would deadlock with the writes beside this one.
+    fn add_index(&self, width: usize) -> Result<()> {
+        if self.is_alone() {
+            return self.execute(&self.pgvector.create_index(width), &[]);
+        }
+        let (sql, name) = ("SELECT COUNT(to_regclass(?1))", self.pgvector.index_name(width));
+        let exists = (self as &dyn Transaction).value(sql, params![name.as_str()])?;
+        if exists { Ok(()) } else { Err(StoreError::NeedsStoreLock) }
     }
 
     pub(super) fn script(&self, sql: &str) -> Result<()> {
@@ -71,7 +93,10 @@ impl<'a> PostgresTransaction<'a> {
         let connection = self.connection.as_ref().filter(|_| !self.has_failed.get());
         let connection = connection
             .ok_or_else(|| StoreError::Unreachable("an earlier statement failed".to_owned()))?;
-        work(connection).inspect_err(|_| self.has_failed.set(true))
+        work(connection).inspect_err(|error| {
+            self.has_failed.set(true);
+            self.was_blocked.set(matches!(error, StoreError::Busy));
+        })
     }
 }
 
@@ -112,17 +137,29 @@ impl Transaction for PostgresTransaction<'_> {
         widths.retain(|width| {
             self.pgvector.can_index(*width) && !self.pgvector.indexed_widths.lock().contains(width)
         });
-        for width in &widths {
-            self.execute(&self.pgvector.create_index(*width), &[])?;
+        widths.iter().try_for_each(|width| self.add_index(*width))?;
+        // Other projects wait for the audit lock, so the commit of a write beside them goes out with the
+        // statements before it, and rolls back if one fails. Any other write can afford to learn their outcome.
+        if self.is_alone() {
+            self.flush()?;
         }
-        self.flush()?;
-        self.script("COMMIT").map_err(|error| match error {
-            StoreError::Unreachable(cause) => StoreError::Unconfirmed(cause),
+        self.execute("COMMIT", &[])?;
+        let is_sent = !self.has_failed.get();
+        self.flush().map_err(|error| match error {
+            StoreError::Unreachable(cause) if is_sent => StoreError::Unconfirmed(cause),
             other => other,
         })?;
         self.connection = None;
         self.pgvector.indexed_widths.lock().extend(widths);
         Ok(())
+    }
+
+    fn lock_audit(&self) -> Result<()> {
+        self.held.as_ref().map_or(Ok(()), |held| held.lock_audit(self))
+    }
+
+    fn was_blocked(&self) -> bool {
+        self.was_blocked.get()
     }
 
     fn index(&self, change: IndexChange) -> Result<()> {

@@ -3,15 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
-use parking_lot::{Mutex, RwLock};
-use rusqlite::{Connection, OpenFlags};
+use parking_lot::RwLock;
+use rusqlite::OpenFlags;
 
 use super::chunk_table::ChunkTable;
 use super::connection::{Readers, connect};
 use super::migrate;
 use super::transaction::{HeldConnection, SqliteTransaction};
+use super::write_connection::WriteConnection;
 use crate::encryption::Key;
 use crate::error::{Result, StoreError};
+use crate::model::Lock;
 use crate::schema::{MIGRATIONS, Migration};
 use crate::sql::{Backend, LOCK_TIMEOUT, Transaction};
 
@@ -24,7 +26,7 @@ const SCRUB_TIMEOUT: Duration = Duration::from_millis(20);
 pub(crate) struct Sqlite {
     // The readers are dropped first, so that the writer closes last and folds the log into the file.
     readers: Readers,
-    writer: Mutex<Connection>,
+    writer: WriteConnection,
     chunks: RwLock<ChunkTable>,
 }
 
@@ -47,7 +49,8 @@ impl Sqlite {
         )?;
         migrate::run(&mut writer, migrations)?;
         let readers = Readers::new(path, key);
-        let store = Self { readers, writer: Mutex::new(writer), chunks: RwLock::default() };
+        let store =
+            Self { readers, writer: WriteConnection::new(writer), chunks: RwLock::default() };
         // A store that is opened in an older format is only copied, so it needs no index.
         if migrations.len() == MIGRATIONS.len() {
             let chunks = ChunkTable::load(store.begin_read()?.as_ref())?;
@@ -69,15 +72,12 @@ impl Sqlite {
 impl Backend for Sqlite {
     fn begin_read(&self) -> Result<Box<dyn Transaction + '_>> {
         let reader = HeldConnection::Reader(self.readers.take()?, &self.readers);
-        SqliteTransaction::begin(reader, &self.chunks, "BEGIN")
+        SqliteTransaction::begin(reader, &self.chunks)
     }
 
-    fn begin_write(&self) -> Result<Box<dyn Transaction + '_>> {
-        SqliteTransaction::begin(
-            HeldConnection::Writer(self.writer.lock()),
-            &self.chunks,
-            "BEGIN IMMEDIATE",
-        )
+    fn begin_write(&self, lock: Lock) -> Result<Box<dyn Transaction + '_>> {
+        let turn = self.writer.turn(&self.chunks, lock != Lock::Store);
+        SqliteTransaction::begin(HeldConnection::Writer(turn), &self.chunks)
     }
 
     fn checkpoint_if_due(&self) -> Result<()> {
@@ -94,12 +94,13 @@ impl Backend for Sqlite {
     fn scrub(&self) -> Result<()> {
         for _ in 0..SCRUB_TRIES {
             self.checkpoint("PASSIVE")?;
-            let writer = self.writer.lock();
+            let turn = self.writer.turn(&self.chunks, false);
+            let writer = turn.connection();
             writer.busy_timeout(SCRUB_TIMEOUT)?;
             let was_blocked = writer
                 .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>("busy"));
             writer.busy_timeout(LOCK_TIMEOUT)?;
-            drop(writer);
+            drop(turn);
             if !was_blocked? {
                 return Ok(());
             }

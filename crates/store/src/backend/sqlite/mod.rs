@@ -11,5 +11,6 @@ mod migrate;
 mod postings;
 mod signs;
 mod transaction;
+mod write_connection;
 
 pub(super) use database::Sqlite;

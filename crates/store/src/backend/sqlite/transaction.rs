@@ -6,13 +6,14 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::Posting;
-use parking_lot::{MutexGuard, RwLock};
+use parking_lot::RwLock;
 use rusqlite::{Connection, Statement, params_from_iter};
 
 use super::chunk_table::ChunkTable;
 use super::connection::Readers;
 use super::postings;
 use super::signs::{Signs, read_vector};
+use super::write_connection::Turn;
 use crate::error::{Result, StoreError};
 use crate::schema::TABLES;
 use crate::sql::{
@@ -26,7 +27,7 @@ const WIDENING_FACTOR: usize = 8;
 
 pub(super) enum HeldConnection<'a> {
     Reader(Connection, &'a Readers),
-    Writer(MutexGuard<'a, Connection>),
+    Writer(Turn<'a>),
     Released,
 }
 
@@ -41,11 +42,13 @@ impl<'a> SqliteTransaction<'a> {
     pub(super) fn begin(
         held: HeldConnection<'a>,
         chunks: &'a RwLock<ChunkTable>,
-        sql: &str,
     ) -> Result<Box<dyn Transaction + 'a>> {
-        let transaction =
+        let mut transaction =
             Self { chunks, held, changes: RefCell::default(), new_signs: RefCell::default() };
-        transaction.execute(sql, &[])?;
+        match &mut transaction.held {
+            HeldConnection::Writer(turn) => turn.begin()?,
+            _ => transaction.execute("BEGIN", &[])?,
+        }
         Ok(Box::new(transaction))
     }
 
@@ -93,7 +96,7 @@ impl<'a> SqliteTransaction<'a> {
     fn connection(&self) -> Result<&Connection> {
         match &self.held {
             HeldConnection::Reader(connection, _) => Ok(connection),
-            HeldConnection::Writer(connection) => Ok(connection),
+            HeldConnection::Writer(turn) => Ok(turn.connection()),
             HeldConnection::Released => Err(StoreError::backend("the transaction has ended")),
         }
     }
@@ -101,14 +104,15 @@ impl<'a> SqliteTransaction<'a> {
 
 impl Drop for SqliteTransaction<'_> {
     fn drop(&mut self) {
-        if self.connection().is_ok_and(|connection| !connection.is_autocommit())
-            && let Err(error) = self.execute("ROLLBACK", &[])
-        {
-            tracing::error!(%error, "could not roll back");
-        } else if let HeldConnection::Reader(reader, readers) =
+        // A write's turn undoes it by itself.
+        if let HeldConnection::Reader(reader, readers) =
             std::mem::replace(&mut self.held, HeldConnection::Released)
         {
-            readers.put_back(reader);
+            let roll_back = || reader.prepare_cached("ROLLBACK")?.execute([]);
+            match (!reader.is_autocommit()).then(roll_back) {
+                Some(Err(error)) => tracing::error!(%error, "could not roll back"),
+                _ => readers.put_back(reader),
+            }
         }
     }
 }
@@ -136,17 +140,20 @@ impl Transaction for SqliteTransaction<'_> {
         })
     }
 
-    fn commit(self: Box<Self>) -> Result<()> {
-        // Postings go last, because FTS5 writes out a segment whenever another statement intervenes.
-        postings::apply(self.connection()?, &self.changes.borrow())?;
-        let committed = self.execute("COMMIT", &[]);
-        if matches!(committed, Err(StoreError::Full)) {
-            // The log may be all that is full. Once it is folded into the database, it is used again.
-            _ = self.for_each("PRAGMA wal_checkpoint(PASSIVE)", &[], &mut |_| Ok(()));
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        match std::mem::replace(&mut self.held, HeldConnection::Released) {
+            HeldConnection::Writer(turn) => turn.commit(self.changes.take(), self.new_signs.take()),
+            _ => Err(StoreError::backend("only a write commits")),
         }
-        committed?;
-        self.chunks.write().apply(self.new_signs.take(), self.changes.take());
+    }
+
+    /// Writes take turns from start to end.
+    fn lock_audit(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn was_blocked(&self) -> bool {
+        false
     }
 
     fn index(&self, change: IndexChange) -> Result<()> {
