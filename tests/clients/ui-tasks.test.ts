@@ -118,6 +118,10 @@ function tasks(isHosted: boolean) {
     await page.goBack();
     await shows(page, "Changed since");
     assert.match(await tool("recall", { query: "deploys" }), /Tuesdays/);
+    await save({ content: "Releases leave daily", supersedes: [id] });
+    await page.reload();
+    await page.getByRole("link", { name: "Superseded" }).first().click();
+    await shows(page, "Releases leave daily");
   });
 
   test("a conflict and an overdue task are each settled with one key, and that is undone", async () => {

@@ -791,4 +791,12 @@ test("a long preview of maintenance leads to all its changes", async (context) =
   await page.getByText("Next page").click();
   await shows(page, "Page 2");
   assert.equal(new Set([...first, ...(await listed())]).size, Math.min(demoted, 400));
+
+  // The first page and the totals stay as they were.
+  const unseen = (await listed()).at(-1)?.split("/").at(-1);
+  await page.goBack();
+  await api("DELETE", `/memories/${unseen}`);
+  await save({ content: "Log of a later day", kind: "message" });
+  await click(page, "Run now");
+  await shows(page, CHANGED);
 });

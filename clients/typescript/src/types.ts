@@ -781,6 +781,8 @@ export interface Run {
   /** The first of the run's changes. It is empty in a list of runs. */
   changes: Change[];
   next_cursor: string | null;
+  /** Two dry runs on one server have the same digest if they would change the same memories. */
+  digest?: string | null;
 }
 
 export interface Change1 {

@@ -33,16 +33,19 @@ impl Checkout {
             (None, None) => return Ok(None),
         };
         let subject = note.path.as_deref().filter(|path| is_inside(path));
+        let mut is_subject_gone = false;
         // The file may have been committed only after the note, or have been removed before it.
         if let Some(path) = subject
             && let Some(index) = history.index_of(commit.id)
             && self.git.entry(&commit, path)?.is_none()
         {
             let later = history.first_with(&self.git, path, index, history.last())?;
+            is_subject_gone = later.is_none();
             let found = later.map_or_else(
                 || history.first_with(&self.git, path, index, 0),
                 |later| Ok(Some(later)),
             )?;
+            is_subject_gone &= found.is_some();
             commit = history.at(found.unwrap_or(index));
         }
         let past = PastFiles {
@@ -57,6 +60,8 @@ impl Checkout {
             let blob = self.git.entry(&commit, &named.file.path)?.and_then(Entry::blob);
             files.push(TiedFile { blob: blob.map(|id| id.to_string()), ..named.file });
         }
+        // That commit is older than the note, which may already know what has become of the other files.
+        files.retain(|file| file.is_subject || !is_subject_gone);
         let tie = note.tie.clone().unwrap_or_default();
         Ok(Some(Tie { commit: Some(commit.id.to_string()), files: Some(files), ..tie }))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_types::export::Exported;
-use lorekeep_types::{Memory, Object, Scope, Text};
+use lorekeep_types::{Audience, Memory, Object, Scope, Text};
 use serde_json::{Value, json};
 
 use crate::batch::ImportBatch;
@@ -52,20 +52,23 @@ impl LinkedFile<'_> {
             markdown::read(&text, file, &mut batch)?;
         }
         let fields = batch.finish()?.1.into_iter().filter_map(|record| match record {
-            Exported::Memory(exported) => Some(self.fields(exported.memory)),
+            Exported::Memory(exported) => {
+                Some(self.fields(exported.memory, exported.hints.is_private))
+            }
             _ => None,
         });
         // The store would merge two sections that are the same.
         Ok(fields.unique().collect())
     }
 
-    fn fields(&self, mut memory: Memory) -> Object {
+    fn fields(&self, mut memory: Memory, is_private: bool) -> Object {
         memory.text.metadata.insert(Text::LINKED_FILE.to_owned(), self.path.into());
         let scope = if self.is_in_repository { memory.scope } else { Scope::File };
         let others = json!({
             "kind": memory.kind,
             "scope": memory.text.path.is_some().then_some(scope),
             "at": Some(memory.at).filter(|at| *at != UNDATED),
+            "audience": is_private.then_some(Audience::Private),
             "expires": memory.expires,
             "pinned": memory.pinned.then_some(true),
             "importance": Some(memory.importance).filter(|own| *own != Memory::DEFAULT_IMPORTANCE),

@@ -87,7 +87,7 @@ async function versionsOf(ids) {
 export function start() {
   on("change", "[name=ids]", HTMLElement, showCount);
   on("change", "#select-all", HTMLInputElement, ({ checked }) => {
-    for (const box of boxes()) box.checked = checked;
+    for (const box of boxes()) box.checked = checked && !box.closest(".weak");
     showCount();
   });
   on("submit", "#selection", HTMLFormElement, (form, event) => {

@@ -32,6 +32,23 @@ pub(crate) struct ConflictCard<'a> {
 }
 
 impl ConflictCard<'_> {
+    /// In a mirror's collision, the store's wording is copied to a new memory as the conflict opens.
+    /// Returns the side that has that copy.
+    fn copy_of_collision(&self) -> Option<Keep> {
+        let Conflict { earlier, later, relation, created_at, .. } = &self.conflict;
+        let is_the_copy =
+            |hit: &Hit| self.v.memory(&hit.id).is_ok_and(|own| own.created_at == *created_at);
+        let sides = [(Keep::Earlier, earlier), (Keep::Later, later)].into_iter();
+        let mut possible =
+            sides.filter(|_| *relation == Relation::Contradiction && !self.was_measured());
+        possible.find(|(_, hit)| is_the_copy(hit)).map(|(side, _)| side)
+    }
+
+    /// A contradiction that the judge did not find is stored with a similarity of 1.
+    fn was_measured(&self) -> bool {
+        self.conflict.similarity < 1.0 || self.conflict.relation != Relation::Contradiction
+    }
+
     /// Each side has its key, and its text as HTML, in which what the other lacks is marked.
     fn sides(&self) -> [(Keep, &'static str, &Hit, String); 2] {
         let Conflict { earlier, later, .. } = &self.conflict;

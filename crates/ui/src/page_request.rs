@@ -6,7 +6,7 @@ use axum::extract::RawPathParams;
 use axum::http::Uri;
 use itertools::Itertools;
 use lorekeep_engine::{Engine, Principal};
-use lorekeep_server::Options;
+use lorekeep_server::{Options, code_facts};
 use lorekeep_types::requests::{ById, Request};
 use lorekeep_types::{Choice, Memory, MemoryId, Permission, Provenance, Result};
 use serde_json::Value;
@@ -104,6 +104,13 @@ impl<'a> PageRequest<'a> {
         self.engine.memories().get(self.who, ById { id: id.clone() })
     }
 
+    /// Says what was last found wrong with the memory's code, if anything was.
+    pub(crate) fn finding(&self, id: impl ToString) -> Option<String> {
+        let check =
+            self.engine.reports().check_of(self.who, &id.to_string().parse().ok()?).ok()??;
+        code_facts(&check, None).pop()
+    }
+
     /// Puts the headline of each memory in place of its id.
     pub(crate) fn with_names(&self, sentence: &str) -> String {
         let named = |word: &str| {
@@ -123,7 +130,7 @@ impl<'a> PageRequest<'a> {
 
     /// A token's work is its own, though it is labelled with the default user.
     pub(crate) fn author(&self, by: &Provenance) -> String {
-        let token = by.token.as_ref().filter(|name| !name.starts_with('('));
+        let token = by.token.as_ref().filter(|name| !name.starts_with('(') && by.user != by.token);
         let is_the_default =
             token.is_some() && self.who.bound_name().is_none() && by.user == self.who.labels().user;
         let parts = [

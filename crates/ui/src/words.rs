@@ -7,6 +7,8 @@ use jiff::Timestamp;
 use lorekeep_types::{Text, Zone};
 use serde_json::Value;
 
+use crate::markdown;
+
 const HEADLINE_BYTES: usize = 90;
 
 /// Leaves out the values that are empty.
@@ -52,8 +54,10 @@ pub(crate) fn spelled(word: impl Display) -> String {
 
 pub(crate) fn headline(text: &Text) -> String {
     let mut lines = text.content.lines().map(|line| line.trim_start_matches(['#', ' ']));
-    let first = || lines.find(|line| !line.trim().is_empty());
-    let line = text.title.as_deref().or_else(first).unwrap_or("Untitled");
+    let mut first = || lines.find(|line| !line.trim().is_empty());
+    let first = first()
+        .map(|line| markdown::to_text(&line[..line.floor_char_boundary(10 * HEADLINE_BYTES)]));
+    let line = text.title.as_deref().or(first.as_deref()).unwrap_or("Untitled");
     let shown = &line[lorekeep_search::text::window(line, 0, HEADLINE_BYTES)];
     format!("{shown}{}", if shown.len() < line.len() { "…" } else { "" })
 }

@@ -772,24 +772,26 @@ class ProjectChange(TypedDict):
     """Things the caller should know, as sentences."""
 
 
-class Run(TypedDict):
-    id: int | None
+class Run(TypedDict, total=False):
+    id: Required[int | None]
     """Null for a dry run, and for a run that changed nothing."""
-    dry_run: bool
-    scheduled: bool
-    started_at: str
-    now: str
+    dry_run: Required[bool]
+    scheduled: Required[bool]
+    started_at: Required[str]
+    now: Required[str]
     """The time as of which tiers were judged."""
-    undone_at: str | None
-    demoted: int
-    consolidated: int
-    resolved: int
-    reflected: int
-    trashed: int
-    purged: int
-    changes: list[Change]
+    undone_at: Required[str | None]
+    demoted: Required[int]
+    consolidated: Required[int]
+    resolved: Required[int]
+    reflected: Required[int]
+    trashed: Required[int]
+    purged: Required[int]
+    changes: Required[list[Change]]
     """The first of the run's changes. It is empty in a list of runs."""
-    next_cursor: str | None
+    next_cursor: Required[str | None]
+    digest: str | None
+    """Two dry runs on one server have the same digest if they would change the same memories."""
 
 
 Change1 = TypedDict(

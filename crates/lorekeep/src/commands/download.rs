@@ -9,7 +9,7 @@ use lorekeep_store::files::write_atomically;
 use lorekeep_transfer::{ExportReader, MarkdownFolder};
 use lorekeep_types::export::Exported;
 use lorekeep_types::requests::{Export, Request};
-use lorekeep_types::{Backup, Object};
+use lorekeep_types::{Audience, Backup, Object};
 use serde_json::json;
 
 use super::progress;
@@ -49,9 +49,12 @@ pub(super) fn markdown(mut client: Client, route: &str, out: &Path, format: Form
     create_private_folder(out)?;
     let folder = MarkdownFolder(out.to_owned());
     for record in progress::bar().wrap_iter(records) {
-        if let Exported::Memory(exported) = record?
+        if let Exported::Memory(mut exported) = record?
             && exported.memory.deleted_at.is_none()
         {
+            if exported.home.is_some_and(|home| home.private_to.is_some()) {
+                exported.memory.audience = Audience::Private;
+            }
             folder.add(&exported.memory).with_context(|| format!("cannot write to {shown}"))?;
             memories += 1;
         }

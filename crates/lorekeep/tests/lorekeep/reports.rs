@@ -252,6 +252,26 @@ fn saying_from_afar_that_a_note_holds_clears_its_mark_and_can_be_taken_back() {
 }
 
 #[test]
+fn a_note_with_two_findings_is_settled_one_after_the_other() {
+    let home = Home::new();
+    let http = home.start();
+    let shop = home.repository("shop", &["a.rs", "b.rs"]);
+    let id = shop.remember(&["Coupons are validated with b.rs", "--path", "a.rs"]);
+    shop.rename("a.rs", "lib/a.rs");
+    shop.git("rm --quiet b.rs");
+    shop.commit();
+    for (state, change) in
+        [("gone", json!({"still_holds": true})), ("moved", json!({"path": "lib/a.rs"}))]
+    {
+        shop.run(&["check"]);
+        assert_eq!(findings(&http), [format!("{id} {state}")]);
+        http.api("PATCH", &format!("/memories/{id}"), change);
+        assert_eq!(findings(&http), [""; 0]);
+    }
+    assert!(heading(&shop.run(&["check", "--all"]), &id).ends_with("lib/a.rs current"));
+}
+
+#[test]
 fn a_linked_folder_reports_its_state_until_it_is_unlinked() {
     let server = Home::new();
     let http = server.start();

@@ -284,3 +284,18 @@ fn a_call_for_a_user_is_theirs_alone_or_is_refused() {
         assert_eq!(for_user(http, name).send("GET", "/api/v1/memories", "").0, status, "{name}");
     }
 }
+
+#[test]
+fn a_file_that_says_that_it_is_private_stays_so() {
+    let (old, Team { home, admin, .. }) = (Home::new(), Team::new());
+    old.run(&["remember", "I get seasick", "--audience", "private"]);
+    old.run(&["remember", "The ferry leaves at noon"]);
+    let folder = home.path().join("notes").to_string_lossy().into_owned();
+    old.run(&["export", "--format", "markdown", "--out", &folder]);
+    home.run(&["import", &folder]);
+    std::fs::write(home.path().join("pay.md"), "---\naudience: private\n---\nI earn little")
+        .unwrap();
+    home.run(&["link", "pay.md", "--project", "global"]);
+    assert_eq!(texts(&admin), ["The ferry leaves at noon"]);
+    assert_eq!(home.json(&["status"])["memories"], 3);
+}

@@ -62,6 +62,7 @@ impl Reader<'_> {
                 dry_run: false,
                 changes: Vec::new(),
                 next_cursor: None,
+                digest: None,
             })
         })
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use lorekeep_types::requests::{Remember, Request};
-use lorekeep_types::{Choice, Kind, path, quoted};
+use lorekeep_types::{Audience, Choice, Kind, path, quoted};
 use serde_json::{Value, json};
 
 use crate::batch::{Draft, ImportBatch};
@@ -82,6 +82,11 @@ pub(super) fn with_fields(
     if let Some(cues) = cues.and_then(|save| save.fields.cues) {
         memory.text.cues = cues.iter().map(|cue| without_private(cue).into_owned()).collect();
         row.0.shift_remove("cues");
+    }
+    // Any other value says whom a document is written for, and stays in the metadata.
+    if row.text("audience").as_deref().and_then(Audience::from_name) == Some(Audience::Private) {
+        draft.hints.is_private = true;
+        row.0.shift_remove("audience");
     }
     let kind_in = |name| Some((name, Kind::from_name(row.text(name)?.trim())?));
     if let Some((name, kind)) = kind_in("kind").or_else(|| kind_in("type")) {

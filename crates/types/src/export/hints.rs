@@ -9,6 +9,9 @@ pub struct Hints {
     pub origin: Option<Origin>,
     /// These are added once the record is recognised, since its id was made without them.
     pub keywords: Vec<String>,
+    /// Its file says so. It becomes private to whoever imports it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
 }
 
 /// How a record is recognised after its text has changed.

@@ -81,6 +81,9 @@ replies! {
         /// The first of the run's changes. It is empty in a list of runs.
         pub changes: Vec<Change>,
         pub next_cursor: Option<String>,
+        /// Two dry runs on one server have the same digest if they would change the same memories.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub digest: Option<String>,
     }
 
     pub struct Runs {

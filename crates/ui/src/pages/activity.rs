@@ -10,7 +10,7 @@ use crate::words;
 
 const NAMED_MEMORIES: usize = 2;
 /// The rest are told by their names.
-const ACTION_WORDS: [(&str, &str); 21] = [
+const ACTION_WORDS: [(&str, &str); 22] = [
     ("remember", "Saved"),
     ("remember_all", "Saved"),
     ("revise", "Changed"),
@@ -29,6 +29,7 @@ const ACTION_WORDS: [(&str, &str); 21] = [
     ("reopen_finding", "Took back that a note still holds"),
     ("forget_folder", "Took a linked folder off the list"),
     ("maintain", "Ran maintenance"),
+    ("create_link", "Made a sign-in link"),
     ("sign_in", "Signed in"),
     ("sign_out", "Signed out"),
     ("fail_sign_in", "Failed to sign in"),

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use lorekeep_types::details::{Grant, Progress, SnippetType};
-use lorekeep_types::{Choice, Kind, Permission, Result};
+use lorekeep_types::{Choice, Kind, Permission, Result, Text};
 use serde_json::{Value, json};
 
 use crate::frame::Page;
@@ -27,6 +27,10 @@ impl Editor<'_> {
             }
             other => plain(other),
         }
+    }
+
+    fn linked_file(&self) -> Option<&str> {
+        self.memory["metadata"][Text::LINKED_FILE].as_str()
     }
 
     fn is_new(&self) -> bool {

@@ -53,6 +53,10 @@ impl Memories<'_> {
         CONTROLS.iter().chain(&CHIPS).chain(&["q"]).any(|name| !self.v.get(name).is_empty())
     }
 
+    fn weak_hits(&self) -> usize {
+        self.found.rows.iter().filter(|row| row.weak).count()
+    }
+
     fn is_trash(&self) -> bool {
         self.v.get("state") == "trash"
     }

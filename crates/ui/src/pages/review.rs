@@ -35,13 +35,26 @@ pub(crate) fn conflicts(v: &PageRequest<'_>) -> Result<Page> {
 struct BeliefList<'a> {
     v: &'a PageRequest<'a>,
     page: Beliefs,
+    /// The persona has these in their own words, whether or not a trait was read from them.
+    preferences: Memories,
 }
 
 pub(crate) fn beliefs(v: &PageRequest<'_>) -> Result<Page> {
     let defaults = json!({"project": EVERY_PROJECT, "sort": "trait", "limit": A_PAGE});
     let request = v.request(&["project", "sort", "state", "cursor"], defaults)?;
     let title = if v.get("sort") == "fact" { "Facts" } else { "Persona" };
-    Page::new(title, &BeliefList { v, page: v.engine.insights().beliefs(v.who, request)? })
+    let mut preferences = Memories { memories: Vec::new(), next_cursor: None };
+    if v.get("sort") != "fact"
+        && v.get("cursor").is_empty()
+        && ["", "current"].contains(&v.get("state"))
+    {
+        let defaults = json!({"project": EVERY_PROJECT, "kind": Kind::Preference, "limit": A_PAGE});
+        preferences = v.engine.memories().list(v.who, v.request(&["project"], defaults)?)?;
+    }
+    Page::new(
+        title,
+        &BeliefList { v, page: v.engine.insights().beliefs(v.who, request)?, preferences },
+    )
 }
 
 #[derive(Template)]

@@ -25,6 +25,8 @@ struct Sessions<'a> {
     shown: Option<LogEntries>,
     /// These are the memories that the entries name, as they are now.
     memories: HashMap<MemoryId, Memory>,
+    /// Each of those that has been superseded comes with its successor.
+    successors: HashMap<MemoryId, MemoryId>,
 }
 
 impl Sessions<'_> {
@@ -70,12 +72,12 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     let shown = shown.transpose()?;
     let entries = shown.iter().flat_map(|shown| &shown.entries);
     let ids = entries.flat_map(|entry| &entry.memories).map(|own| &own.id).unique().collect_vec();
-    let mut memories = HashMap::new();
+    let (mut memories, successors) = (HashMap::new(), v.engine.memories().successors(v.who, &ids)?);
     for ids in ids.chunks(limits::HITS) {
         let request = json!({"project": EVERY_PROJECT, "ids": ids, "limit": limits::HITS});
         let Memories { memories: found, .. } =
             v.engine.memories().list(v.who, v.request(&[], request)?)?;
         memories.extend(found.into_iter().map(|memory| (memory.id.clone(), memory)));
     }
-    Page::new("Sessions", &Sessions { v, list, shown, memories })
+    Page::new("Sessions", &Sessions { v, list, shown, memories, successors })
 }

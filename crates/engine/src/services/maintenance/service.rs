@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::Reader;
 use lorekeep_types::requests::{Maintain, Upkeep};
 use lorekeep_types::{Change, Choice, Permission, Result, Run, Tally};
+use sha2::{Digest, Sha256};
 
 use super::apply::apply;
 use super::plan::{Batch, Plan};
@@ -62,7 +63,9 @@ impl MaintenanceService {
             tally: Tally::default(),
             changes: Vec::new(),
             next_cursor: None,
+            digest: None,
         };
+        let mut digest = Sha256::new();
         // With the schedule switched off, a run that is asked for still does something.
         let switched_on = if self.jobs.is_empty() { Upkeep::ALL } else { &self.jobs };
         let jobs = request.jobs.as_deref().unwrap_or(switched_on);
@@ -76,6 +79,7 @@ impl MaintenanceService {
                 if run.dry_run {
                     for change in changes {
                         plan.simulate(&change.memory, &change.action);
+                        digest.update(change.memory.as_str());
                         match run.tally.total() < request.skip {
                             true => run.tally.add(&change.action),
                             false => change.report_in(&mut run),
@@ -87,6 +91,7 @@ impl MaintenanceService {
                 next = rest;
             }
         }
+        run.digest = run.dry_run.then(|| hex::encode(&digest.finalize()[..8]));
         if !run.dry_run {
             let oldest = started_at.checked_sub(RUN_RETENTION).unwrap_or(Timestamp::MIN);
             self.db.store.write_each(plan.reflected, |writer, project| {

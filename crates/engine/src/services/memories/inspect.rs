@@ -1,12 +1,14 @@
 //! Reads one memory by its id: its text, its lifecycle, its links, and the fields suggested for it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use lorekeep_search::facts::{mentioned_names, rate_usefulness, suggest, tag_candidates};
 use lorekeep_search::text::identifiers;
 use lorekeep_store::{Reader, Record};
 use lorekeep_types::requests::{ById, Inspect};
-use lorekeep_types::{Inspected, Lifecycle, Links, Memory, Permission, Result, Suggested};
+use lorekeep_types::{
+    EVERY_PROJECT, Inspected, Lifecycle, Links, Memory, MemoryId, Permission, Result, Suggested,
+};
 
 use super::service::MemoryService;
 use super::versions::{history, version_of};
@@ -60,6 +62,23 @@ impl MemoryService<'_> {
                 standing: lifecycle,
                 code: None,
             })
+        })
+    }
+
+    /// Returns the memory that supersedes each of these, where one does.
+    pub fn successors(
+        &self,
+        who: &Principal,
+        ids: &[&MemoryId],
+    ) -> Result<HashMap<MemoryId, MemoryId>> {
+        View::read(self.db, who, Some(EVERY_PROJECT), |View { reader, projects, now, .. }| {
+            let keys = Vec::from_iter(reader.keys_of(ids.iter().copied())?.into_values());
+            let mut successors = HashMap::new();
+            for (old, new) in reader.supersessions(Some(&keys), projects, now)? {
+                let (old, new) = (reader.lifecycle(old)?, reader.lifecycle(new)?);
+                successors.extend(who.sees(old.project).then_some((old.id, new.id)));
+            }
+            Ok(successors)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, Store};
+use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, Store, User};
 use lorekeep_types::export::{Exported, ExportedMemory, Import, ProjectRef};
 use lorekeep_types::{
     Audience, Imported, Kind, Memory, Permission, RecordOutcome, Result, Text, former, limits,
@@ -26,7 +26,7 @@ impl TransferService<'_> {
         let _pause = self.embeddings.pause_jobs();
         if request.as_saves {
             self.db.read(|reader| use_earlier_ids(self.masker, reader, &mut request.records))?;
-            request.records.iter_mut().try_for_each(|record| use_default_audience(who, record))?;
+            request.records.iter_mut().try_for_each(|record| set_audience(who, record))?;
             request.records.iter_mut().for_each(add_hinted_keywords);
         }
         let (records, masked) = self.masker.mask(request.records);
@@ -68,10 +68,12 @@ impl TransferService<'_> {
 }
 
 /// A user's imported conversations and preferences are as private as those that they save.
-fn use_default_audience(who: &Principal, record: &mut Exported) -> Result<()> {
-    if let (Exported::Memory(exported), Some(name)) = (record, who.bound_name()) {
+fn set_audience(who: &Principal, record: &mut Exported) -> Result<()> {
+    if let Exported::Memory(exported) = record {
+        let chosen = exported.hints.is_private.then_some(Audience::Private);
         let default = Audience::default_for(exported.memory.kind, exported.home.is_none());
-        if who.private_to(None, default)?.is_some() {
+        if who.private_to(chosen, default)?.is_some() {
+            let name = who.bound_name().unwrap_or(User::OWNER_NAME);
             exported.home = Some(ProjectRef::private(exported.home.take(), name));
         }
     }
