@@ -104,7 +104,7 @@ fn a_session_begins_a_log_and_takes_it_along_when_it_is_erased() {
     };
     let [briefing, recall] =
         ["briefing", "recall"].map(|event| format!("{event} {}", first_id(&id)));
-    assert_eq!(events(&http, &of(&first)), [briefing.clone()]);
+    assert_eq!(events(&http, &of(&first)), std::slice::from_ref(&briefing));
     assert_eq!(
         (events(&http, &of(&second)), &of(&second)["task"]),
         (vec![briefing, recall], &json!("Undock"))

@@ -115,10 +115,8 @@ fn a_write_that_has_frozen_on_another_server_is_ended_by_one_that_waits() {
         frozen.write(|writer| {
             save(writer, memory(1, "Frozen"), oak)?;
             scope.spawn(|| {
-                thaw.send(
-                    other
-                        .write_with(Lock::Project(oak), |own| save(own, memory(2, "Waiting"), oak)),
-                )
+                let waiting = |own: &Writer<'_>| save(own, memory(2, "Waiting"), oak);
+                thaw.send(other.write_with(Lock::Project(oak), waiting)).unwrap();
             });
             thawed.recv().unwrap()
         })

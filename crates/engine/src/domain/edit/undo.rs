@@ -5,8 +5,6 @@ use lorekeep_types::{Action, Change, MemoryId, Result, Run};
 
 use super::editor::Edit;
 
-/// A reply lists at most this many changes. A real run records them all.
-
 impl Edit<'_> {
     /// Undoes a run's steps before the row `before`, last first, while the transaction has room.
     /// Returns whether it has finished.

@@ -36,11 +36,8 @@ pub(super) struct Locks {
 pub(super) struct Held<'a> {
     pub(super) lock: Lock,
     locks: &'a Locks,
-    _guards: (
-        Option<RwLockWriteGuard<'a, ()>>,
-        Option<RwLockReadGuard<'a, ()>>,
-        Option<MutexGuard<'a, ()>>,
-    ),
+    _store: (Option<RwLockWriteGuard<'a, ()>>, Option<RwLockReadGuard<'a, ()>>),
+    _own: Option<MutexGuard<'a, ()>>,
 }
 
 impl Locks {
@@ -74,16 +71,16 @@ impl Locks {
         let own = number_of(lock)
             .map(|number| mutex(number).try_lock_until(deadline).ok_or(StoreError::Busy));
         let own = own.transpose()?;
-        let guards = match lock {
+        let store = match lock {
             Lock::Store => {
-                (Some(self.store.try_write_until(deadline).ok_or(StoreError::Busy)?), None, own)
+                (Some(self.store.try_write_until(deadline).ok_or(StoreError::Busy)?), None)
             }
-            _ => (None, Some(self.store.try_read_until(deadline).ok_or(StoreError::Busy)?), own),
+            _ => (None, Some(self.store.try_read_until(deadline).ok_or(StoreError::Busy)?)),
         };
         let mut free = self.free_slots.lock();
         self.slot_freed.wait_while_until(&mut free, |free| *free == 0, deadline);
         *free = free.checked_sub(1).ok_or(StoreError::Busy)?;
-        Ok(Held { lock, locks: self, _guards: guards })
+        Ok(Held { lock, locks: self, _store: store, _own: own })
     }
 
     /// Every server must come to the same key, whichever version it is.
