@@ -63,7 +63,7 @@ pub use graph::{EntityFields, StoredEdge, StoredEntity};
 pub use index::{Candidates, ChunkVectors, Filter, NewChunks, PreparedChunks, StoredChunk};
 pub use insights::{ClaimKey, Claims, LlmUsage, ReflectionText, StoredClaim, StoredReflection};
 pub use jobs::{Backlog, Job, JobKind, RunStep, ScheduledJob, ScheduledJobClaim};
-pub use memories::{Label, Lifecycle, ProjectCounts, StoredConflict};
+pub use memories::{Label, Lifecycle, LifecycleTotals, ProjectCounts, StoredConflict};
 pub use model::{
     EntityKey, Lock, ModelKey, ProjectKey, ProjectSet, Record, SelectedMemory, Task, TaskId,
     TaskOutcome, TaskState, UserKey, Work,

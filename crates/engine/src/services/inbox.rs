@@ -14,6 +14,8 @@ use crate::domain::due::due_before;
 use crate::domain::hits;
 use crate::domain::view::View;
 
+const MAX_CONFLICTS: usize = 1000;
+
 pub struct InboxService<'a> {
     pub(crate) db: &'a Database,
 }
@@ -24,6 +26,8 @@ pub struct Inbox {
     pub items: Vec<InboxItem>,
     /// This also counts the items that are beyond the limit.
     pub total: u64,
+    /// Older conflicts were not looked at, and are not in the total.
+    pub may_be_more: bool,
 }
 
 pub enum InboxItem {
@@ -38,11 +42,11 @@ impl InboxService<'_> {
             let View { reader, projects, now, .. } = view;
             let tasks = overdue(view)?;
             let (findings, all_findings) = open_findings(view, who, limit)?;
-            let total =
-                reader.count_open_conflicts(projects, now)? + all_findings + tasks.len() as u64;
+            let conflicts = reader.open_conflicts_by_use(projects, now, MAX_CONFLICTS)?;
+            let total = all_findings + (conflicts.len() + tasks.len()) as u64;
             let mut items = Vec::new();
-            for conflict in reader.most_used_conflicts(projects, now, limit)? {
-                let item = InboxItem::Conflict(present(view, &conflict)?.into());
+            for conflict in conflicts.iter().take(limit) {
+                let item = InboxItem::Conflict(present(view, conflict)?.into());
                 items.push((Exposure::of(reader, &[conflict.earlier, conflict.later])?, item));
             }
             for (key, finding) in findings {
@@ -55,6 +59,7 @@ impl InboxService<'_> {
             Ok(Inbox {
                 items: items.into_iter().take(limit).map(|(_, item)| item).collect(),
                 total,
+                may_be_more: conflicts.len() == MAX_CONFLICTS,
             })
         })
     }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use lorekeep_store::{JobKind, Label, Project, ProjectKey, ProjectSet, Reader};
+use lorekeep_store::{
+    Filter, JobKind, Label, LifecycleTotals, Project, ProjectKey, ProjectSet, Reader,
+};
 use lorekeep_types::details::Progress;
 use lorekeep_types::requests::{Facet, Paging, Status};
 use lorekeep_types::{
@@ -73,6 +75,15 @@ impl StatusService<'_> {
     }
 
     pub fn stats(&self, who: &Principal, request: Status) -> Result<Stats> {
+        self.report(who, request, true)
+    }
+
+    /// Leaves out the uses, the admission scores and the open conflicts, for which every memory would be read.
+    pub fn counts(&self, who: &Principal, request: Status) -> Result<Stats> {
+        self.report(who, request, false)
+    }
+
+    fn report(&self, who: &Principal, request: Status, is_full: bool) -> Result<Stats> {
         who.require(Permission::Stats)?;
         // Tags and names are users' text.
         let is_text =
@@ -98,9 +109,20 @@ impl StatusService<'_> {
                 tally.iter().filter_map(|tally| count(tally.project, tally.live)).collect_vec();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
             let backlog = self.embeddings.backlog(reader, counted)?;
-            let (pinned, uses) = reader.count_pins_and_uses(counted)?;
+            let (LifecycleTotals { uses, low_admission, mean_admission }, open_conflicts) =
+                match is_full {
+                    true => (
+                        reader.lifecycle_totals(counted)?,
+                        reader.count_open_conflicts(&target.readable(who), now)?,
+                    ),
+                    false => Default::default(),
+                };
+            let pins = Filter {
+                projects: counted.clone(),
+                labels: vec![vec![Label::pinned()]],
+                ..Filter::default()
+            };
             let current = Target::resolve(reader, who, None).ok();
-            let readable = target.readable(who);
             let breakdowns = request.by.iter().map(|by| reader.breakdown(*by, counted, MAX_COUNTS));
             let memories: u64 = tally.iter().map(|tally| tally.live).sum();
             // A move that cannot download its model may never end, so nobody should wait for it.
@@ -114,13 +136,13 @@ impl StatusService<'_> {
                 failed: backlog.failed,
                 uncompared: reader.backlog(JobKind::Compare, counted)?.pending,
                 expired: reader.count_expired(counted, now)?,
-                low_admission: reader.count_low_admission(counted)?,
-                admission: reader.mean_admission(counted)?,
-                pinned,
+                low_admission,
+                admission: mean_admission,
+                pinned: reader.candidates(&pins)?.count()?,
                 uses,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
-                open_conflicts: reader.count_open_conflicts(&readable, now)?,
+                open_conflicts,
                 open_sessions: reader.count_open_sessions(counted)?,
                 projects,
                 breakdowns: breakdowns.collect::<Result<_, _>>()?,
@@ -152,7 +174,7 @@ fn overview(
     let parts = who.parts_of([project.key]);
     let view = View::new(reader, &parts, now).shown_to(who);
     let (projects, mut current) = (view.projects, reader.candidates(&view.filter())?);
-    current.leave_out(reader.supersessions(None, projects, now)?.into_iter().map(|(old, _)| old));
+    current.keep_unsuperseded()?;
     let decisions =
         reader.memories(current.of_kinds(&[Kind::Decision]).last_asserted(OVERVIEW_DECISIONS)?)?;
     let last_session = reader.sessions(projects, None, Paging::first(1))?.into_iter().next();

@@ -2,23 +2,18 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::Arc;
 
-use parking_lot::Mutex;
-use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, ValueOrView};
+use rten::{Model, ModelOptions, NodeId, RunOptions, ValueOrView};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use tokenizers::{Encoding, Tokenizer};
 
 use super::network::bert::{self, Head};
 use super::network::{Inputs, modern_bert};
+use super::threads::ModelThread;
 use super::tokenizer;
 use crate::error::{ModelError, Result, cannot_load};
 use crate::spec::{ModelSpec, Scripts, TOKENIZER};
-
-/// Each pool has one thread, since texts are short and parallel callers beat a parallel kernel. The
-/// pool used last is used next, which keeps the others from holding memory.
-static IDLE_THREADS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 
 pub(crate) struct Encoder {
     pub(super) tokenizer: Tokenizer,
@@ -82,11 +77,10 @@ impl Encoder {
         };
         let node = |(name, value)| Some((self.model.find_node(name)?, value));
         let inputs = inputs.into_iter().filter_map(node);
-        let idle = IDLE_THREADS.lock().pop();
-        let thread = idle.unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
-        let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&thread)));
+        let thread = ModelThread::take();
+        let options = RunOptions::default().with_thread_pool(Some(thread.pool()));
         let outcome = self.model.run_n(inputs.collect(), [self.output], Some(options));
-        IDLE_THREADS.lock().push(thread);
+        drop(thread);
         let [output] = outcome.map_err(|error| failed(&error))?;
         let output = Tensor::<f32>::try_from(output).map_err(|error| failed(&error))?;
         if output.is_empty() || !output.iter().all(|x| x.is_finite()) {

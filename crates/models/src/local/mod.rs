@@ -5,6 +5,7 @@ mod embedder;
 mod encoder;
 mod network;
 mod reranker;
+mod threads;
 mod tokenizer;
 
 pub(crate) use embedder::LocalEmbedder;

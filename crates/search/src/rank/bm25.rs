@@ -1,9 +1,10 @@
 //! Keyword scoring from our own counts, so that every database ranks alike.
 
-use std::collections::HashMap;
+use std::collections::{BinaryHeap, HashMap};
 
 use itertools::Itertools;
 use jiff::Timestamp;
+use rustc_hash::FxHashMap;
 
 use crate::keys::{ChunkKey, MemoryKey};
 use crate::text::{Term, TermCounts, analyse};
@@ -85,17 +86,19 @@ pub fn best_by_keyword(
     limit: usize,
     admit: impl Fn(&Posting) -> bool,
 ) -> Vec<ChunkKey> {
-    let mut scores = HashMap::<(ChunkKey, MemoryKey), f32>::new();
+    let room = postings.iter().map(|(_, postings)| postings.len()).sum();
+    let mut scores = FxHashMap::with_capacity_and_hasher(room, Default::default());
     for (term, postings) in postings {
         for posting in postings.iter().filter(|posting| admit(posting)) {
-            *scores.entry((posting.chunk, posting.memory)).or_default() +=
+            *scores.entry((posting.chunk, posting.memory)).or_insert(0.0) +=
                 term.idf * corpus.saturate(1.0, posting.length);
         }
     }
-    let sorted =
-        scores.into_iter().sorted_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-    let best = sorted.unique_by(|((_, memory), _)| *memory);
-    best.take(limit).map(|((chunk, _), _)| chunk).collect()
+    // Few are wanted of many, so a heap sorts only those. Scores are positive, and so are in the order of their bits.
+    let mut heap =
+        BinaryHeap::from_iter(scores.into_iter().map(|(keys, score)| (f32::to_bits(score), keys)));
+    let best = std::iter::from_fn(|| heap.pop()).unique_by(|(_, (_, memory))| *memory);
+    best.take(limit).map(|(_, (chunk, _))| chunk).collect()
 }
 
 /// Finds where the rarest of the query's terms stands in `passage`, or its start if none does.

@@ -64,7 +64,7 @@ impl Measured {
             coverage: found.map(|term| term.idf).sum::<f32>() / question.total_idf(),
             cosine: meaning.and_then(|query| query.calibration.cosine(query.vector, chunk.vector?)),
             token_matches: meaning.and_then(|query| {
-                let matches = question.matcher.best_matches(chunk.tokens?)?;
+                let matches = question.matcher().best_matches(chunk.tokens?)?;
                 Some(matches.into_iter().map(|raw| query.calibration.token_match(raw)).collect())
             }),
             days_past: question.periods.iter().map(|period| period.days_past(at)).collect(),

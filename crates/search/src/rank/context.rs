@@ -1,7 +1,9 @@
 //! What surrounds a chunk: the rest of its memory, the messages beside it, and its whole thread.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
 
 use super::bm25::{Place, Posting, WeightedTerm};
 use super::candidate::Candidate;
@@ -20,11 +22,11 @@ pub(super) struct Context<'a> {
     terms: Vec<Occurrences>,
 }
 
-/// Where one of the query's terms occurs in the searched memories.
+/// Where one of the query's terms occurs in the candidates' memories and threads.
 #[derive(Default)]
 struct Occurrences {
     idf: f32,
-    by_memory: HashSet<MemoryKey>,
+    by_memory: FxHashSet<MemoryKey>,
     by_place: BTreeSet<Place>,
 }
 
@@ -40,12 +42,16 @@ impl<'a> Context<'a> {
                 at_place.entry(place).or_default().push(index);
             }
         }
+        let memories = FxHashSet::from_iter(chunks.iter().map(|chunk| chunk.key));
+        let threads = FxHashSet::from_iter(at_place.keys().map(|place| place.thread));
         let gather = |(term, postings): &(WeightedTerm, Vec<Posting>)| {
             let mut found = Occurrences { idf: term.idf, ..Occurrences::default() };
             for posting in postings {
                 match posting.place {
-                    Some(place) => found.by_place.insert(place),
-                    None => found.by_memory.insert(posting.memory),
+                    Some(place) => threads.contains(&place.thread) && found.by_place.insert(place),
+                    None => {
+                        memories.contains(&posting.memory) && found.by_memory.insert(posting.memory)
+                    }
                 };
             }
             found

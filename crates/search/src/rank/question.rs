@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -103,7 +104,9 @@ pub struct Question<'a> {
     /// The query names a period and nothing else.
     pub(super) is_only_a_period: bool,
     pub(super) meaning: Option<Meaning<'a>>,
-    pub(super) matcher: TokenMatcher,
+    tokens: Vec<&'a [f32]>,
+    /// Its tables are large, and are not needed if every chunk has been measured.
+    matcher: OnceLock<TokenMatcher>,
     /// Each of the matcher's tokens has a weight, and they sum to 1.
     pub(super) token_weights: Vec<f32>,
 }
@@ -144,9 +147,14 @@ impl<'a> Question<'a> {
             zone,
             is_only_a_period: *is_all_of_the_query,
             meaning,
-            matcher: TokenMatcher::new(&Vec::from_iter(tokens.iter().map(|(_, vector)| *vector))),
+            tokens: tokens.iter().map(|(_, vector)| *vector).collect(),
+            matcher: OnceLock::new(),
             token_weights: tokens.iter().map(|(weight, _)| weight / total).collect(),
         }
+    }
+
+    pub(super) fn matcher(&self) -> &TokenMatcher {
+        self.matcher.get_or_init(|| TokenMatcher::new(&self.tokens))
     }
 
     pub(super) fn is_multilingual(&self) -> bool {

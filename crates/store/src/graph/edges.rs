@@ -40,7 +40,7 @@ impl Reader<'_> {
         now: Timestamp,
     ) -> Result<Vec<StoredEdge>> {
         let among = |end| is_among(end, entities);
-        let within = in_live_projects("project_id", projects);
+        let within = in_live_projects("project_id + 0", projects);
         let ends = format!("{} OR {}", among("from_id"), among("to_id"));
         let is_supported = self.is_supported_sql(projects)?;
         let condition = format!("({ends}) AND removed_at IS NULL AND {within} AND {is_supported}");
@@ -53,7 +53,7 @@ impl Reader<'_> {
         (from, relation, to): (EntityKey, &str, EntityKey),
         projects: &ProjectSet,
     ) -> Result<Vec<StoredEdge>> {
-        let within = in_live_projects("project_id", projects);
+        let within = in_live_projects("project_id + 0", projects);
         let condition = format!("from_id = ?1 AND to_id = ?2 AND relation_key = ?3 AND {within}");
         self.edges_where(&condition, params![from, to, &self.relation_key(relation)])
     }

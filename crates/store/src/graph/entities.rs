@@ -122,7 +122,8 @@ impl Reader<'_> {
     /// Lists first the entities with the most edges and the most memories about them. An untracked one
     /// is left out when it has neither.
     pub fn top_entities(&self, projects: &ProjectSet, limit: usize) -> Result<Vec<StoredEntity>> {
-        let within = in_projects("g.project_id", projects);
+        // With `+ 0`, an entity's edges are found by their ends, and not among all of its project's.
+        let within = in_projects("g.project_id + 0", projects);
         let edges = |end| {
             format!(
                 "(SELECT COUNT(*) FROM edges g WHERE g.{end} = e.id AND g.removed_at IS NULL AND {within})"

@@ -15,7 +15,7 @@ use super::filter::Filter;
 use crate::error::Result;
 use crate::memories::Label;
 use crate::model::{ModelKey, Record, SelectedMemory};
-use crate::sql::{ChunkFilter, TermSearch, VectorSearch, params};
+use crate::sql::{ChunkFilter, TermSearch, VectorSearch, in_projects, params};
 use crate::transaction::Reader;
 
 /// The memories with a label are listed if they are this few. If not, the database tests each.
@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
         if let Some(tier) = filter.tier {
             match self.in_tier(tier, &candidates.filter.projects, MAX_LISTED)? {
                 Some(memories) => candidates.keep_only(memories),
-                None => candidates.require(&format!("n.tier = '{tier}'")),
+                None => candidates.filter.tier = Some(tier),
             }
         }
         for any in &filter.labels {
@@ -76,6 +76,19 @@ impl Candidates<'_> {
                 self.filter.conditions.push(format!("(NOT {has_a_path} OR {is_wanted})"));
             }
         }
+        Ok(())
+    }
+
+    /// Leaves out the memories that a live one has superseded.
+    pub fn keep_unsuperseded(&mut self) -> Result<()> {
+        let ChunkFilter { projects, now, .. } = &self.filter;
+        let condition = format!(
+            "(SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (SELECT 1 FROM memories n WHERE n.id = s.new_id
+                AND {} AND {} AND (n.expires_at IS NULL OR n.expires_at > {now})) = 1 LIMIT 1) IS NULL",
+            self.reader.is_live_sql("n")?,
+            in_projects("n.project_id + 0", projects)
+        );
+        self.filter.conditions.push(condition);
         Ok(())
     }
 

@@ -61,8 +61,9 @@ impl Reader<'_> {
         self.sql.all(&sql, params![now, paging.after.row, paging.fetched()], read_conflict)
     }
 
-    /// Lists open conflicts with a pinned side first, and then those whose sides are used most.
-    pub fn most_used_conflicts(
+    /// Lists the newest `limit` open conflicts: first those with a pinned side, and then those whose sides
+    /// are used most.
+    pub fn open_conflicts_by_use(
         &self,
         projects: &ProjectSet,
         now: Timestamp,
@@ -70,10 +71,10 @@ impl Reader<'_> {
     ) -> Result<Vec<StoredConflict>> {
         let from = from_where(self, Some(ConflictState::Open), projects)?;
         let sql = format!(
-            "SELECT {COLUMNS} {from} ORDER BY
+            "SELECT {COLUMNS} FROM (SELECT {COLUMNS} {from} ORDER BY c.id DESC LIMIT ?2) c ORDER BY
                 (SELECT MAX(m.pinned) FROM memories m WHERE m.id IN (c.earlier_id, c.later_id)) DESC,
                 (SELECT SUM(s.uses) FROM standing s WHERE s.memory_id IN (c.earlier_id, c.later_id)) DESC,
-                c.id DESC LIMIT ?2"
+                c.id DESC"
         );
         self.sql.all(&sql, params![now, limit], read_conflict)
     }

@@ -1,6 +1,6 @@
 //! How many memories there are, in all and by facet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
@@ -10,7 +10,7 @@ use lorekeep_types::{Breakdown, Choice, Count, Zone};
 use super::labels::{Label, facets};
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
-use crate::model::{ProjectKey, ProjectSet};
+use crate::model::{ProjectKey, ProjectSet, Record};
 use crate::sql::{in_projects, params, shared_key};
 use crate::transaction::Reader;
 
@@ -30,9 +30,12 @@ pub struct ProjectCounts {
 impl Reader<'_> {
     /// Counts the shared and the private parts of each project together.
     pub fn project_counts(&self, projects: &ProjectSet) -> Result<Vec<ProjectCounts>> {
+        // The inner groups are in the order of an index, so the memories need no sorting.
         let sql = format!(
-            "SELECT {} AS project, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
-             FROM memories m WHERE {} GROUP BY 1", shared_key("project_id"),
+            "SELECT {} AS project, CAST(SUM(live) AS BIGINT) AS live, CAST(SUM(trashed) AS BIGINT) AS trashed FROM (
+                SELECT project_id, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
+                FROM memories m WHERE {} GROUP BY 1
+             ) parts GROUP BY 1", shared_key("project_id"),
             self.is_live_sql("m")?,
             self.is_in_trash_sql("m")?,
             self.is_not_being_purged_sql("m")?,
@@ -71,8 +74,13 @@ impl Reader<'_> {
     }
 
     fn by_column(&self, column: Facet, live: &str) -> Result<Vec<Count>> {
+        // The inner groups are in the order of the column's index.
+        let groups =
+            if column == Facet::Kind { "m.project_id, m.kind" } else { "m.tier, m.project_id" };
         let sql = format!(
-            "SELECT m.{column} AS name, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY 1 ORDER BY 2 DESC, 1"
+            "SELECT name, CAST(SUM(memories) AS BIGINT) AS memories FROM (
+                SELECT m.{column} AS name, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY {groups}
+             ) parts GROUP BY 1 ORDER BY 2 DESC, 1"
         );
         self.sql.all(&sql, &[], |row| {
             Ok(Count { name: row.get("name")?, memories: row.get("memories")? })
@@ -97,22 +105,28 @@ impl Reader<'_> {
     /// A label is only a key, so its spelling is read from the first memory that has it.
     fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<Breakdown> {
         let sql = format!(
-            "SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories FROM labels l JOIN memories m ON m.id = l.memory_id
-             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2"
+            "SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories, COUNT(*) OVER () AS labels
+             FROM labels l JOIN memories m ON m.id = l.memory_id
+             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2, 1 LIMIT ?2"
         );
-        let groups = self.sql.all(&sql, params![facet.name()], |row| {
-            Ok((row.get("label_key")?, row.get("sample")?, row.get("memories")?))
-        })?;
-        let samples = self.memories(groups.iter().take(limit).map(|(_, sample, _)| *sample))?;
-        let spell = |(key, sample, memories): &(LookupKey, MemoryKey, u64)| {
-            let sample = samples.iter().filter(|record| record.key == *sample);
-            let (_, name) = sample
-                .flat_map(|record| facets(&record.memory))
-                .find(|(facet, value)| self.label_key(&Label::facet(*facet, value)) == *key)
-                .ok_or(StoreError::Damaged("a label"))?;
-            Ok(Count { name: name.to_owned(), memories: *memories })
+        let mut labels = 0;
+        let groups: Vec<(LookupKey, MemoryKey, u64)> =
+            self.sql.all(&sql, params![facet.name(), limit], |row| {
+                labels = row.get("labels")?;
+                Ok((row.get("label_key")?, row.get("sample")?, row.get("memories")?))
+            })?;
+        let samples = self.memories(groups.iter().map(|(_, sample, _)| *sample))?;
+        let mut spellings = HashMap::new();
+        for Record { key, memory, .. } in &samples {
+            for (_, name) in facets(memory).filter(|(own, _)| *own == facet) {
+                spellings.entry((self.label_key(&Label::facet(facet, name)), *key)).or_insert(name);
+            }
+        }
+        let spell = |(label, sample, memories)| {
+            let name = *spellings.get(&(label, sample)).ok_or(StoreError::Damaged("a label"))?;
+            Ok(Count { name: name.to_owned(), memories })
         };
-        let counts = groups.iter().take(limit).map(spell).collect::<Result<_>>()?;
-        Ok(Breakdown { by: facet, omitted: groups.len().saturating_sub(limit), counts })
+        let counts = groups.into_iter().map(spell).collect::<Result<_>>()?;
+        Ok(Breakdown { by: facet, omitted: usize::saturating_sub(labels, limit), counts })
     }
 }

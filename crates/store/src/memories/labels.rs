@@ -200,20 +200,26 @@ impl Reader<'_> {
     }
 
     /// Keeps the names that are tags of some live memory in `projects`.
-    pub fn tags_among(&self, mut names: Vec<String>, projects: &ProjectSet) -> Result<Vec<String>> {
-        let key = |name: &String| self.label_key(&Label::facet(Facet::Tag, name));
-        let keys: Vec<_> = names.iter().map(key).collect();
-        let places = (1..=keys.len()).map(|number| format!("?{number}"));
+    pub fn tags_among(&self, names: Vec<String>, projects: &ProjectSet) -> Result<Vec<String>> {
+        let keys: Vec<_> =
+            names.iter().map(|name| self.label_key(&Label::facet(Facet::Tag, name))).collect();
+        let params: Vec<_> = keys.iter().map(Into::into).collect();
+        let rows = (1..=keys.len()).map(|number| format!("(?{number})")).join(", ");
+        // One memory is enough for each tag, however many have it.
         let sql = format!(
-            "SELECT DISTINCT l.label_key FROM labels l CROSS JOIN memories m
-             WHERE l.label_key IN ({}) AND m.id = l.memory_id AND {}",
-            places.chain(["NULL".to_owned()]).join(", "),
+            "WITH wanted (label_key) AS (VALUES {rows}) SELECT label_key FROM wanted w
+             WHERE (SELECT 1 FROM labels l CROSS JOIN memories m
+                WHERE l.label_key = w.label_key AND m.id = l.memory_id AND {} LIMIT 1) = 1",
             self.is_live_in_sql(projects)?
         );
-        let params: Vec<_> = keys.iter().map(Into::into).collect();
-        let used: Vec<LookupKey> = self.sql.values(&sql, &params)?;
-        names.retain(|name| used.contains(&key(name)));
-        Ok(names)
+        let used: Vec<LookupKey> =
+            if keys.is_empty() { Vec::new() } else { self.sql.values(&sql, &params)? };
+        Ok(names
+            .into_iter()
+            .zip(&keys)
+            .filter(|(_, key)| used.contains(key))
+            .map(|(name, _)| name)
+            .collect())
     }
 
     pub(crate) fn label_key(&self, label: &Label) -> LookupKey {

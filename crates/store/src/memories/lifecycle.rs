@@ -30,6 +30,14 @@ pub struct Lifecycle {
     pub version: u32,
 }
 
+#[derive(Debug, Default)]
+pub struct LifecycleTotals {
+    pub uses: u64,
+    /// This many memories have a low admission score.
+    pub low_admission: u64,
+    pub mean_admission: Option<Admission>,
+}
+
 impl Lifecycle {
     /// The later of `time` and the import, since a memory cannot have been idle here before it arrived.
     pub fn since_arrival(&self, time: Timestamp) -> Timestamp {
@@ -53,39 +61,22 @@ impl Reader<'_> {
         self.lifecycles_where(condition, params![after, limit])
     }
 
-    /// How many live memories have a low admission score.
-    pub fn count_low_admission(&self, projects: &ProjectSet) -> Result<u64> {
+    /// Sums over the live memories, each of which is read.
+    pub fn lifecycle_totals(&self, projects: &ProjectSet) -> Result<LifecycleTotals> {
         let sql = format!(
-            "SELECT COUNT(*) FROM standing s CROSS JOIN memories m
-             WHERE m.id = s.memory_id AND s.admission < ?1 AND {}",
-            self.is_live_in_sql(projects)?
-        );
-        self.sql.value(&sql, params![Admission::LOW])
-    }
-
-    /// Averages over the live memories, if there are any.
-    pub fn mean_admission(&self, projects: &ProjectSet) -> Result<Option<Admission>> {
-        let sql = format!(
-            "SELECT AVG(s.admission) AS score, AVG(s.novelty) AS novelty, AVG(s.specificity) AS specificity,
+            "SELECT CAST(COALESCE(SUM(s.uses), 0) AS BIGINT) AS uses, COUNT(CASE WHEN s.admission < ?1 THEN 1 END) AS low,
+                AVG(s.admission) AS score, AVG(s.novelty) AS novelty, AVG(s.specificity) AS specificity,
                 AVG(s.kind_weight) AS kind
              FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
             self.is_live_in_sql(projects)?
         );
-        self.sql.one(&sql, &[], |row| {
-            let Some(score) = row.get("score")? else { return Ok(None) };
+        self.sql.one(&sql, params![Admission::LOW], |row| {
+            let (uses, low_admission) = (row.get("uses")?, row.get("low")?);
+            let Some(score) = row.get("score")? else { return Ok(LifecycleTotals::default()) };
             let (novelty, specificity) = (row.get("novelty")?, row.get("specificity")?);
-            Ok(Some(Admission { score, novelty, specificity, kind: row.get("kind")? }))
+            let admission = Admission { score, novelty, specificity, kind: row.get("kind")? };
+            Ok(LifecycleTotals { uses, low_admission, mean_admission: Some(admission) })
         })
-    }
-
-    /// Counts over the live memories.
-    pub fn count_pins_and_uses(&self, projects: &ProjectSet) -> Result<(u64, u64)> {
-        let sql = format!(
-            "SELECT COUNT(NULLIF(m.pinned, 0)) AS pins, CAST(COALESCE(SUM(s.uses), 0) AS BIGINT) AS uses
-             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
-            self.is_live_in_sql(projects)?
-        );
-        self.sql.one(&sql, &[], |row| Ok((row.get("pins")?, row.get("uses")?)))
     }
 
     /// Lists the memories in the tier, unless there are more than `limit`.

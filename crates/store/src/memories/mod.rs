@@ -15,4 +15,4 @@ mod threads;
 pub use conflicts::StoredConflict;
 pub use counts::ProjectCounts;
 pub use labels::Label;
-pub use lifecycle::Lifecycle;
+pub use lifecycle::{Lifecycle, LifecycleTotals};

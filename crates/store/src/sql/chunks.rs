@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Place, Quantized};
-use lorekeep_types::{Choice, Kind};
+use lorekeep_types::{Choice, Kind, Tier};
 
 use super::conditions::{in_projects, is_among};
 use crate::model::{ModelKey, ProjectKey, ProjectSet};
@@ -80,6 +80,8 @@ pub(crate) struct ChunkFilter {
     pub(crate) now: i64,
     pub(crate) only: Option<HashSet<MemoryKey>>,
     pub(crate) except: HashSet<MemoryKey>,
+    /// This is set only for a tier that has too many memories to list.
+    pub(crate) tier: Option<Tier>,
     /// SQL on `m.id`, used where a list of memories would be too long.
     pub(crate) conditions: Vec<String>,
 }
@@ -93,13 +95,22 @@ impl Default for ChunkFilter {
             now: i64::MIN,
             only: None,
             except: HashSet::new(),
+            tier: None,
             conditions: Vec::new(),
         }
     }
 }
 
 impl ChunkFilter {
-    /// Tests everything except `conditions`, which only the database can test.
+    /// Lists what only the database can test, as SQL on `m.id`.
+    pub(crate) fn conditions_on_id(&self) -> Vec<String> {
+        let tier = self
+            .tier
+            .map(|tier| format!("(SELECT n.tier FROM memories n WHERE n.id = m.id) = '{tier}'"));
+        self.conditions.iter().cloned().chain(tier).collect()
+    }
+
+    /// Tests everything except [`Self::conditions_on_id`].
     pub(crate) fn passes(&self, chunk: &ChunkAttributes) -> bool {
         self.projects.contains(chunk.project)
             && (self.kinds.is_empty() || self.kinds.contains(&chunk.kind))
@@ -111,6 +122,17 @@ impl ChunkFilter {
 
     /// The whole filter as a condition on `memories m`. It does not look at the trash.
     pub(crate) fn to_sql(&self) -> String {
+        // The tier's index would not help, and as an expression it is not tried.
+        let tier = self.tier.map(|tier| format!("m.tier || '' = '{tier}'"));
+        self.to_sql_with(self.conditions.iter().cloned().chain(tier).collect())
+    }
+
+    /// The same for a table `m` that has only a memory's id and what [`ChunkAttributes`] has.
+    pub(crate) fn to_sql_on_chunks(&self) -> String {
+        self.to_sql_with(self.conditions_on_id())
+    }
+
+    fn to_sql_with(&self, others: Vec<String>) -> String {
         // A few known ids are found faster than through their project.
         let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
         let mut conditions = vec![in_projects(project, &self.projects)];
@@ -119,7 +141,7 @@ impl ChunkFilter {
             None if self.except.is_empty() => {}
             None => conditions.push(format!("NOT ({})", is_among("m.id", &self.except))),
         }
-        conditions.extend(self.conditions.iter().cloned());
+        conditions.extend(others);
         if !self.kinds.is_empty() {
             let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
             conditions.push(format!("m.kind IN ('{}')", kinds.join("', '")));

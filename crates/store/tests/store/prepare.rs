@@ -21,7 +21,7 @@ fn assert_is_derived_from(store: &Store, Record { key, memory, .. }: &Record, no
         Ok((
             Vec::from_iter(stored),
             Vec::from_iter(terms),
-            reader.mean_admission(&ProjectSet::All)?,
+            reader.lifecycle_totals(&ProjectSet::All)?.mean_admission,
         ))
     });
     let terms = lorekeep_search::text::chunks(&memory.text).into_iter().map(|chunk| chunk.terms);

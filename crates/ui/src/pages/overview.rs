@@ -30,6 +30,7 @@ struct Overview<'a> {
     inbox: Vec<Box<dyn Display + 'a>>,
     /// This many items wait, of which `inbox` has the first.
     waiting: u64,
+    may_be_more: bool,
 }
 
 struct Figures {
@@ -59,18 +60,18 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
     if figures.as_ref().map_or(latest.is_empty(), |figures| is_empty(&figures.stats)) {
         return Page::new("Overview", &Welcome { v });
     }
-    let Inbox { items, total } = match v.may("memory:read") {
+    let Inbox { items, total, may_be_more } = match v.may("memory:read") {
         true if v.get("inbox") == "long" => v.engine.inbox().list(v.who, LONG_INBOX_ITEMS)?,
         true => v.engine.inbox().list(v.who, INBOX_ITEMS)?,
         false => Inbox::default(),
     };
     let inbox = items.into_iter().map(|item| card(v, item)).collect();
-    Page::new("Overview", &Overview { v, figures, latest, inbox, waiting: total })
+    Page::new("Overview", &Overview { v, figures, latest, inbox, waiting: total, may_be_more })
 }
 
 fn figures(v: &PageRequest<'_>) -> Result<Figures> {
     let request = Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] };
-    let stats = v.engine.status().stats(v.who, request)?;
+    let stats = v.engine.status().counts(v.who, request)?;
     let by = |facet| {
         stats.breakdowns.iter().find(|own| own.by == facet).map_or(&[][..], |own| &own.counts)
     };
@@ -104,8 +105,7 @@ fn attention(stats: &Stats, stuck_folders: u64) -> Vec<(String, Option<&'static 
     let mut note = |count: u64, one, many, rest, page| {
         items.extend((count > 0).then(|| (format!("{} {rest}", counted(count, one, many)), page)));
     };
-    let (review, expired) = (Some("/ui/review"), Some("/ui/memories?state=expired"));
-    note(stats.open_conflicts, "conflict awaits", "conflicts await", "your review", review);
+    let expired = Some("/ui/memories?state=expired");
     note(stats.expired, "memory has", "memories have", "expired", expired);
     let folders = Some("/ui/projects/folders");
     note(stuck_folders, "linked folder is", "linked folders are", "not up to date", folders);

@@ -1,7 +1,7 @@
 //! Finds the memories that belong in a reply whatever their own words: those on a named file, an
 //! entity or a fact, and those that supersede a hit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use lorekeep_search::keys::MemoryKey;
@@ -23,7 +23,7 @@ const MAX_FILE_NOTES: usize = 30;
 const MAX_FILE_NAMES: usize = 8;
 /// This many of the best hits lead into the graph.
 const LEADING_HITS: usize = 3;
-/// What has been ruled on this many of the best hits is read.
+/// For this many of the best hits, their successors and what has been ruled on them are read.
 const CHECKED_HITS: usize = 30;
 const MAX_ENTITIES: usize = 16;
 const MEMORIES_PER_ENTITY: usize = 5;
@@ -37,6 +37,8 @@ pub(super) struct Connected {
     pub(super) through_graph: HashMap<MemoryKey, (usize, String)>,
     /// Each comes before those that continue its chain.
     pub(super) replacements: Vec<Replacement>,
+    /// These are on the chains that were followed.
+    pub(super) successors: Vec<MemoryKey>,
     /// Someone has ruled on these pairs, so the judge is not asked.
     pub(super) settled: Vec<(MemoryKey, MemoryKey)>,
 }
@@ -63,9 +65,10 @@ impl Connected {
             let texts = good.map(|hit| &pool.record(hit.index).memory.text);
             connected.add_graph(view, candidates, &query.text, texts)?;
         }
-        connected.add_successors(view, pool)?;
-        let checked = leading.iter().take(CHECKED_HITS).map(|hit| pool.record(hit.index).key);
-        let conflicts = reader.conflicts_among(&checked.collect_vec())?.into_iter();
+        let best = leading.iter().take(CHECKED_HITS.max(request.limit));
+        let best = best.map(|hit| pool.record(hit.index).key).collect_vec();
+        connected.add_successors(view, pool, &best)?;
+        let conflicts = reader.conflicts_among(&best)?.into_iter();
         let settled = conflicts.filter(|conflict| conflict.kept.is_some());
         connected.settled = settled.map(|conflict| (conflict.earlier, conflict.later)).collect();
         Ok(connected)
@@ -118,24 +121,31 @@ impl Connected {
         Ok(())
     }
 
-    /// Follows each chain from the memories in the pool, and from those found so far.
-    fn add_successors(&mut self, view: View<'_>, pool: &Pool) -> Result<()> {
+    /// Reads what replaces each memory in the pool, and follows the chains of the best hits and of the memories
+    /// found so far. Of several doubts only the latest is followed, or the chains would branch at every step.
+    fn add_successors(&mut self, view: View<'_>, pool: &Pool, best: &[MemoryKey]) -> Result<()> {
+        let mut followed: HashSet<_> = best.iter().copied().chain(self.memories()).collect();
         let mut old: Vec<_> = pool.memories().chain(self.memories()).collect();
         for _ in 0..MAX_CHAIN {
             let found = view.replacements(&old)?;
-            if found.is_empty() {
+            let latest: HashMap<_, _> = found.iter().map(|own| (own.old, own.new)).collect();
+            let leads_on = |own: &&Replacement| {
+                followed.contains(&own.old) && (own.is_certain || latest[&own.old] == own.new)
+            };
+            let next = found.iter().filter(leads_on).map(|own| own.new).unique().collect_vec();
+            self.replacements.retain(|known| !latest.contains_key(&known.old));
+            self.replacements.extend(found);
+            if next.is_empty() {
                 break;
             }
-            old = found.iter().map(|found| found.new).collect();
-            self.replacements.retain(|known| !found.contains(known));
-            self.replacements.extend(found);
+            self.successors.extend(&next);
+            (followed, old) = (next.iter().copied().collect(), next);
         }
         Ok(())
     }
 
     pub(super) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
-        let successors = self.replacements.iter().map(|found| &found.new);
         let named = self.of_files.iter().chain(&self.answers);
-        named.chain(self.through_graph.keys()).chain(successors).copied()
+        named.chain(self.through_graph.keys()).chain(&self.successors).copied()
     }
 }

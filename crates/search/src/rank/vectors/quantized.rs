@@ -1,5 +1,7 @@
 //! The compact forms in which vectors are stored and compared.
 
+use multiversion::multiversion;
+
 /// A unit vector at one byte a dimension.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Quantized {
@@ -15,10 +17,8 @@ impl Quantized {
 
     /// Returns `None` if the widths differ.
     pub fn cosine(&self, other: &Self) -> Option<f32> {
-        let products =
-            self.values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a) * i32::from(b));
         (self.values.len() == other.values.len())
-            .then(|| products.sum::<i32>() as f32 * self.scale * other.scale)
+            .then(|| dot(&self.values, &other.values) as f32 * self.scale * other.scale)
     }
 
     /// Packs the vector at one bit a dimension, for a scan by Hamming distance.
@@ -53,6 +53,11 @@ impl Quantized {
         let values = values.iter().map(|x| x.cast_signed()).collect();
         Some(Self { scale: f32::from_le_bytes(*scale), values })
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn dot(one: &[i8], other: &[i8]) -> i32 {
+    one.iter().zip(other).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
 }
 
 /// The vectors of a chunk's tokens at one bit a dimension, one token after another.

@@ -65,7 +65,7 @@ pub(super) fn postings(sql: &dyn Transaction, search: TermSearch<'_>) -> Result<
     let query = format!(
         "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
          WHERE m.terms @> ARRAY[?1] AND m.chunk_id + 0 < ?3 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
-        search.filter.to_sql()
+        search.filter.to_sql_on_chunks()
     );
     sql.all(&query, params![search.term_key, search.limit, search.before], |row| {
         Ok(Posting {
@@ -88,7 +88,7 @@ pub(super) fn nearest(
         let query = format!(
             "SELECT s.chunk_id FROM live_chunks m {join}
              WHERE s.model_id = ?1 AND length(s.bits) = {width} AND {} ORDER BY {order} LIMIT ?2",
-            filter.to_sql()
+            filter.to_sql_on_chunks()
         );
         sql.values(&query, params![model, limit])
     };

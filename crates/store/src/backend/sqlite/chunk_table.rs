@@ -2,11 +2,13 @@
 //!
 //! The rows are packed, so the table's size follows the live chunks and not their keys.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Posting, Quantized};
+use rustc_hash::FxHashMap;
 
 use super::signs::{Signs, read_vector};
 use crate::error::Result;
@@ -16,7 +18,7 @@ use crate::sql::{ChunkAttributes, ChunkFilter, IndexChange, Transaction, params}
 #[derive(Default)]
 pub(super) struct ChunkTable {
     rows: Vec<(ChunkKey, ChunkAttributes)>,
-    positions: HashMap<ChunkKey, u32>,
+    positions: FxHashMap<ChunkKey, u32>,
     /// The signs are in the order of `rows`.
     signs: Option<Signs>,
 }
@@ -112,14 +114,22 @@ impl ChunkTable {
         }
     }
 
-    /// Returns `None` unless the chunk is live and passes. The filter's SQL conditions are not tested.
-    pub(super) fn posting(&self, chunk: ChunkKey, filter: &ChunkFilter) -> Option<Posting> {
-        let attributes = &self.rows[self.position(chunk)?].1;
-        if !filter.passes(attributes) {
-            return None;
-        }
-        let ChunkAttributes { memory, place, at, length, .. } = *attributes;
-        Some(Posting { chunk, memory, place, at: Timestamp::from_microsecond(at).ok()?, length })
+    /// Keeps the chunks that are live and pass. The filter's SQL conditions are not tested.
+    pub(super) fn postings(&self, chunks: &[ChunkKey], filter: &ChunkFilter) -> Vec<Posting> {
+        // Nearly every look-up misses the processor's cache. In short loops, it waits for many at once.
+        let positions = Vec::from_iter(chunks.iter().filter_map(|chunk| self.position(*chunk)));
+        let mut rows = Vec::from_iter(positions.into_iter().map(|position| self.rows[position]));
+        rows.retain(|(_, attributes)| filter.passes(attributes));
+        let posting = |(chunk, ChunkAttributes { memory, place, at, length, .. })| {
+            Some(Posting {
+                chunk,
+                memory,
+                place,
+                at: Timestamp::from_microsecond(at).ok()?,
+                length,
+            })
+        };
+        rows.into_iter().filter_map(posting).collect()
     }
 
     /// Lists the nearest first, each with its memory. The filter's SQL conditions are not tested.
@@ -133,13 +143,14 @@ impl ChunkTable {
         let Some(signs) = self.signs.as_ref().filter(|signs| signs.model == model) else {
             return Vec::new();
         };
-        let mut found =
+        let found =
             signs.shortlist(query, &|position| filter.passes(&self.rows[position].1), limit);
         // Among equals, the later chunk is taken.
-        found.sort_unstable_by_key(|(distance, position)| {
-            (*distance, std::cmp::Reverse(self.rows[*position].0))
+        let later = |position: usize| Reverse(self.rows[position].0);
+        let best = found.into_iter().k_smallest_relaxed_by(limit, |a, b| {
+            a.0.cmp(&b.0).then_with(|| later(a.1).cmp(&later(b.1)))
         });
-        let rows = found.into_iter().take(limit).map(|(_, position)| &self.rows[position]);
+        let rows = best.map(|(_, position)| &self.rows[position]);
         rows.map(|(chunk, attributes)| (*chunk, attributes.memory)).collect()
     }
 }

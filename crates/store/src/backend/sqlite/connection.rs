@@ -50,6 +50,8 @@ impl Readers {
         // A reader also makes checkpoints, which must reach the disk as commits do.
         let pragmas = "PRAGMA query_only = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
         reader.execute_batch(pragmas)?;
+        // A recall reads some thousand pages, and many of them twice. The limit is for all connections together.
+        reader.execute_batch("PRAGMA cache_size = -12000; PRAGMA soft_heap_limit = 32000000")?;
         Ok(reader)
     }
 

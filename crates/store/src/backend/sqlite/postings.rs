@@ -67,8 +67,7 @@ pub(super) fn scan(
     let sql =
         "SELECT rowid FROM postings WHERE postings MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC";
     let mut statement = connection.prepare_cached(sql)?;
-    let mut rows =
-        statement.query_map((pattern, before.0), |row| row.get("rowid").map(ChunkKey))?;
+    let mut rows = statement.query_map((pattern, before.0), |row| row.get(0).map(ChunkKey))?;
     loop {
         let batch = rows.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
         let is_last = batch.len() < BATCH;

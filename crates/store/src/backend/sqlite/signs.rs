@@ -1,5 +1,6 @@
 //! The sign bits of one model's vectors, held in memory and scanned whole.
 
+use itertools::Itertools;
 use lorekeep_search::rank::Quantized;
 use multiversion::multiversion;
 
@@ -10,6 +11,7 @@ use crate::sql::Row;
 /// Among many chunks, the nearest by Hamming distance miss too many of the truly nearest. This many
 /// times as many are then measured against the query's whole values.
 const SHORTLIST_FACTOR: usize = 16;
+const BAND_FACTOR: usize = 4;
 
 /// SQLite encrypts whole pages, so its vectors need no codec.
 pub(super) fn read_vector(row: &Row<'_>) -> Result<Quantized> {
@@ -78,9 +80,12 @@ impl Signs {
             let products = query.products_with_signs();
             for (distance, index) in &mut found {
                 let row = &self.bits[*index * self.words..][..self.words];
-                let bytes = row.iter().flat_map(|word| word.to_le_bytes());
-                let parts = bytes.zip(&products).map(|(byte, table)| table[usize::from(byte)]);
-                *distance = -parts.map(i32::from).sum::<i32>();
+                *distance = 0;
+                for (word, tables) in row.iter().zip(products.chunks(8)) {
+                    let parts = word.to_le_bytes().into_iter().zip(tables);
+                    *distance -=
+                        parts.map(|(byte, table)| i32::from(table[usize::from(byte)])).sum::<i32>();
+                }
             }
         }
         found
@@ -88,31 +93,70 @@ impl Signs {
 }
 
 /// The `wanted` passing rows that differ from `query` in the fewest bits, with any ties.
-#[multiversion(targets("x86_64+popcnt"))]
 fn by_hamming(
     rows: &[u64],
     query: &[u64],
     passes: &dyn Fn(usize) -> bool,
     wanted: usize,
 ) -> Vec<(i32, usize)> {
-    let mut farthest = 64 * query.len();
-    let (mut found, mut at_distance, mut within) = (Vec::new(), vec![0; farthest + 1], 0);
-    for (index, row) in rows.chunks_exact(query.len()).enumerate() {
-        let distance =
-            row.iter().zip(query).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>() as usize;
-        // The distance comes first, since it rules out nearly all without a look at their attributes.
-        if distance <= farthest && passes(index) {
-            found.push((distance as i32, index));
-            at_distance[distance] += 1;
-            within += 1;
-            while farthest > 0 && within - at_distance[farthest] >= wanted {
-                within -= at_distance[farthest];
-                farthest -= 1;
-            }
+    let (distances, mut at_distance) = (distances(rows, query), vec![0; 64 * query.len() + 1]);
+    distances.iter().for_each(|distance| at_distance[usize::from(*distance)] += 1);
+    // Testing a row costs more than measuring it, so the rows are tested in ever wider bands of distance.
+    let (mut found, mut end, mut within, mut to_test) = (Vec::new(), 0, 0, wanted.max(1));
+    while found.len() < wanted && end < at_distance.len() {
+        let start = end;
+        while within < to_test && end < at_distance.len() {
+            (within, end) = (within + at_distance[end], end + 1);
+        }
+        let band = distances.iter().positions(|own| (start..end).contains(&usize::from(*own)));
+        found.extend(
+            band.filter(|index| passes(*index)).map(|index| (i32::from(distances[index]), index)),
+        );
+        to_test = within * BAND_FACTOR;
+    }
+    if found.len() > wanted.max(1) {
+        let (farthest, _) = *found.select_nth_unstable(wanted.max(1) - 1).1;
+        found.retain(|(distance, _)| *distance <= farthest);
+    }
+    found
+}
+
+#[multiversion(targets("x86_64+popcnt"))]
+fn distances(rows: &[u64], query: &[u64]) -> Vec<u16> {
+    let mut all = vec![0; rows.len() / query.len()];
+    // Both of our models have this width. A loop of a known length is unrolled.
+    if let Ok(query) = <&[u64; 6]>::try_from(query) {
+        for (slot, row) in all.iter_mut().zip(rows.as_chunks::<6>().0) {
+            *slot = distance(row, query);
+        }
+    } else {
+        for (slot, row) in all.iter_mut().zip(rows.chunks_exact(query.len())) {
+            *slot = distance(row, query);
         }
     }
-    found.retain(|(distance, _)| *distance as usize <= farthest);
-    found
+    all
+}
+
+#[inline(always)]
+fn distance(row: &[u64], query: &[u64]) -> u16 {
+    row.iter().zip(query).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>() as u16
+}
+
+#[test]
+fn a_filter_that_few_rows_pass_still_gets_the_nearest_of_them() {
+    for (width, step) in [(6, 1), (6, 97), (3, 7), (1, 5000)] {
+        let rows = Vec::from_iter(
+            (1..=3000 * width as u64).map(|n| n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+        );
+        let (query, own) = (&rows[..width], |index: usize| &rows[index * width..][..width]);
+        let passing =
+            (0..3000).step_by(step).map(|index| (i32::from(distance(own(index), query)), index));
+        let mut expected = passing.sorted().collect_vec();
+        let farthest = expected.get(19).map_or(i32::MAX, |(distance, _)| *distance);
+        expected.retain(|(distance, _)| *distance <= farthest);
+        let found = by_hamming(&rows, query, &|index| index % step == 0, 20);
+        assert_eq!(found.into_iter().sorted().collect_vec(), expected);
+    }
 }
 
 #[test]

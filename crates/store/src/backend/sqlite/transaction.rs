@@ -80,13 +80,14 @@ impl<'a> SqliteTransaction<'a> {
         items: &[T],
         memory: fn(&T) -> MemoryKey,
     ) -> Result<Vec<T>> {
-        if filter.conditions.is_empty() || items.is_empty() {
+        let conditions = filter.conditions_on_id();
+        if conditions.is_empty() || items.is_empty() {
             return Ok(items.to_vec());
         }
         let keys = format!("[{}]", items.iter().map(|item| memory(item).0).format(","));
         let sql = format!(
             "SELECT m.id FROM (SELECT value AS id FROM json_each(?1)) m WHERE {}",
-            filter.conditions.join(" AND ")
+            conditions.join(" AND ")
         );
         let matching = (self as &dyn Transaction).values(&sql, params![keys.as_str()])?;
         let matching = HashSet::<MemoryKey>::from_iter(matching);
@@ -173,11 +174,8 @@ impl Transaction for SqliteTransaction<'_> {
         let TermSearch { filter, limit, .. } = search;
         let mut found = Vec::new();
         postings::scan(self.connection()?, search, |batch| {
-            let chunks = self.chunks.read();
-            let batch: Vec<_> =
-                batch.into_iter().filter_map(|chunk| chunks.posting(chunk, filter)).collect();
             // The table is never locked while the disk is read.
-            drop(chunks);
+            let batch = self.chunks.read().postings(&batch, filter);
             found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
             Ok(found.len() < limit)
         })?;
