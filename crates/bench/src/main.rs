@@ -15,6 +15,7 @@ mod options;
 mod pairs;
 mod parallel;
 mod quality;
+mod rivals;
 mod server;
 mod sets;
 mod speed;
@@ -69,6 +70,13 @@ enum Command {
         options: Options,
         #[command(flatten)]
         plan: speed::Plan,
+    },
+    /// Measure Lorekeep and two other memory servers side by side
+    Rivals {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        plan: rivals::Plan,
     },
     /// Measure how quickly and how rightly notes are checked against a repository's code
     Code(code::Plan),
@@ -129,6 +137,7 @@ fn main() -> Result<()> {
         Command::Tokens { options } => tokens::run(&options),
         Command::FitClassifiers { crates } => classifiers::run(&crates),
         Command::Speed { options, plan } => speed::run(&options, &plan),
+        Command::Rivals { options, plan } => rivals::run(&options, &plan),
         Command::Beliefs { options, test, size } => beliefs::run(&options, test, size),
         Command::Fit { options, out } => fit::run(&options, &out),
         Command::FitMultilingual { options, out } => fit::run_multilingual(&options, &out),

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 pub(crate) struct Client {
@@ -43,7 +44,12 @@ impl Client {
 
     pub(crate) fn tool(&mut self, name: &str, arguments: Value) -> Result<String> {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}))?;
-        Ok(result["content"][0]["text"].as_str().context("the tool gave no text")?.to_owned())
+        let parts = result["content"].as_array().context("the tool gave no content")?;
+        Ok(parts.iter().filter_map(|part| part["text"].as_str()).join("\n"))
+    }
+
+    pub(crate) fn pid(&self) -> u32 {
+        self.child.id()
     }
 }
 

@@ -12,6 +12,7 @@ use ureq::http::Request;
 const TOKEN: &str = "lorekeep-bench";
 const CONNECTIONS: usize = 64;
 const BATCH: usize = 500;
+pub(crate) const ENGLISH: &str = "embedder = \"english\"\n";
 
 pub(crate) struct Server {
     binary: PathBuf,
@@ -40,10 +41,19 @@ impl Server {
         Ok(server)
     }
 
+    /// A few of the sentences that fill a store are in other languages, and would move it to the multilingual
+    /// model. A folder that has settings keeps them.
+    pub(crate) fn start_in_english(binary: &Path, data_dir: &Path) -> Result<Self> {
+        let settings = data_dir.join("config.toml");
+        if !settings.exists() {
+            std::fs::create_dir_all(data_dir)?;
+            std::fs::write(settings, ENGLISH)?;
+        }
+        Self::start(binary, data_dir)
+    }
+
     pub(crate) fn resident_megabytes(&self) -> Result<f64> {
-        let output = Command::new("ps").args(["-o", "rss=", "-p", &self.pid.to_string()]).output();
-        let output = output.context("cannot run ps")?;
-        Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
+        resident_megabytes(self.pid)
     }
 
     /// Sums the time of all the server's threads, which Linux counts in hundredths of a second.
@@ -156,4 +166,10 @@ impl Drop for Server {
             eprintln!("could not stop the server: {error:#}");
         }
     }
+}
+
+pub(crate) fn resident_megabytes(pid: u64) -> Result<f64> {
+    let output = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output();
+    let output = output.context("cannot run ps")?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
 }

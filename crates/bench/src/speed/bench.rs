@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::texts::Texts;
 use crate::model::Model;
-use crate::server::Server;
+use crate::server::{ENGLISH, Server};
 
 pub(super) const PROJECT: &str = "bench";
 pub(super) const STORE_FILE: &str = "lorekeep.db";
@@ -56,7 +56,7 @@ impl Bench {
     }
 
     pub(super) fn start(&self, folder: &Path) -> Result<Server> {
-        let server = Server::start(&self.binary, folder)?;
+        let server = Server::start_in_english(&self.binary, folder)?;
         server.wait_until_embedded()?;
         Ok(server)
     }
@@ -64,7 +64,7 @@ impl Bench {
     /// `lorekeep migrate` refuses a database that is not empty.
     pub(super) fn move_to_postgres(&self, folder: &Path, url: &str) -> Result<()> {
         self.start(folder)?.run(&["migrate", "--to", url])?;
-        Ok(fs::write(folder.join("config.toml"), format!("database_url = {url:?}\n"))?)
+        Ok(fs::write(folder.join("config.toml"), format!("{ENGLISH}database_url = {url:?}\n"))?)
     }
 
     /// Returns the seconds that `lorekeep import` took.

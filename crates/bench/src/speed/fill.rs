@@ -1,10 +1,11 @@
 //! Grows one store to 100,000 memories, and measures it on the way.
 
+use std::fs;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use super::bench::{Bench, report, report_memory};
+use super::bench::{Bench, report};
 use super::probes;
 use super::texts::FILLED;
 use crate::server::Server;
@@ -16,24 +17,14 @@ const SAMPLE_STEP: usize = 40;
 impl Bench {
     pub(super) fn fill(&self) -> Result<()> {
         if self.filled().exists() {
-            std::fs::remove_dir_all(self.filled())?;
+            fs::remove_dir_all(self.filled())?;
         }
-        let (server, sentences) = (self.start(&self.filled())?, &self.texts.sentences[..FILLED]);
-        self.import(&server, &sentences[..1000])?;
-        server.wait_until_embedded()?;
-        self.saves(&server, "1k")?;
-        report_memory(&server, "1k", "100 MB")?;
-
-        let saved = count(&server, "memories")? as usize;
-        let (second, third) = sentences[1000..FILLED - (saved - 1000)].split_at(10_000 - saved);
-        self.import(&server, second)?;
-        server.wait_until_embedded()?;
-        self.recalls(&server, "10k", 3)?;
-
-        let sample: Vec<_> = third.iter().step_by(SAMPLE_STEP).collect();
+        fs::rename(self.copy_of_tenth()?.keep(), self.filled())?;
+        let (server, rest) =
+            (self.start(&self.filled())?, &self.texts.sentences[FILLED / 10..FILLED]);
+        let sample: Vec<_> = rest.iter().step_by(SAMPLE_STEP).collect();
         let own_rate_before = self.model.rate(&sample)?;
-        let rate = third.len() as f64 / self.import(&server, third)?;
-        report("Import, until searchable by keyword", format!("{rate:.0} a second"), "5,000");
+        self.import(&server, rest)?;
         let busy = self.recall_times(&server)?;
         let (pending, started) = (count(&server, "pending")?, Instant::now());
         ensure!(pending > 0, "the import was embedded before the recalls had ended");
@@ -43,9 +34,31 @@ impl Bench {
         let share = 100.0 * rate / own_rate;
         let result = format!("{rate:.0} a second, {share:.0}% of the model's {own_rate:.0}");
         report("Embedding an import", result, "85%");
+        server.wait_until_compared()?;
         let (busy, idle) = (busy.median(), self.recall_times(&server)?.median());
         let result = format!("{busy:.1} ms, {:.1} × idle", busy / idle);
         report("Recall p50 while that is embedded", result, "2 × idle");
+        Ok(())
+    }
+
+    /// Returns a copy of a store with a tenth as many memories, which is filled when it is first needed.
+    pub(super) fn copy_of_tenth(&self) -> Result<tempfile::TempDir> {
+        let folder = self.folder.join("speed-tenth");
+        if !folder.exists() {
+            let new = tempfile::tempdir_in(&self.folder)?;
+            let server = self.start(new.path())?;
+            self.import(&server, &self.texts.sentences[..FILLED / 10])?;
+            server.wait_until_compared()?;
+            drop(server);
+            fs::rename(new.keep(), &folder)?;
+        }
+        self.copy_of(&folder)
+    }
+
+    pub(super) fn import_rate(&self) -> Result<()> {
+        let (copy, rest) = (self.copy_of_tenth()?, &self.texts.sentences[FILLED / 10..FILLED]);
+        let rate = rest.len() as f64 / self.import(&self.start(copy.path())?, rest)?;
+        report("Import, until searchable by keyword", format!("{rate:.0} a second"), "8,000");
         Ok(())
     }
 

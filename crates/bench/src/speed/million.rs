@@ -24,7 +24,7 @@ impl Bench {
             std::fs::rename(copy.keep(), &folder)?;
         }
         let server = self.start(&folder)?;
-        self.recalls(&server, "1M", 12)?;
+        self.recalls(&server, "1M", 4.0)?;
         report_memory(&server, "1M", "500 MB")
     }
 

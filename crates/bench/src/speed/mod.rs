@@ -10,10 +10,13 @@ mod nearest;
 mod pages;
 mod plan;
 mod probes;
+mod relay;
+mod routes;
 mod saver;
 mod stalls;
 mod stdio;
 mod texts;
+mod writes;
 
 use std::fs;
 
@@ -25,13 +28,15 @@ use crate::options::Options;
 use bench::{Bench, STORE_FILE, report, report_memory};
 pub(crate) use plan::Plan;
 use plan::Stage;
-use texts::{FILLED, Texts};
+use texts::FILLED;
+pub(crate) use texts::Texts;
 
 pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
-    let filling = [Stage::Postgres, Stage::Stalls, Stage::Growth].map(|stage| plan.has(stage));
+    let filling =
+        [Stage::Postgres, Stage::Stalls, Stage::Growth, Stage::Writes].map(|stage| plan.has(stage));
     ensure!(
         plan.postgres.is_none() || filling.iter().filter(|fills| **fills).count() <= 1,
-        "postgres, stalls and growth each need an empty database; run them one at a time"
+        "postgres, stalls, growth and writes each need an empty database; run them one at a time"
     );
     let scratch = tempfile::tempdir()?;
     let bench = Bench {
@@ -43,18 +48,21 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
     fs::create_dir_all(&bench.folder)?;
     println!("| Measure | Result | Target |\n|---|---|---|");
     for stage in Stage::value_variants().iter().filter(|stage| plan.has(**stage)) {
-        match (stage, &plan.rival, &plan.postgres) {
+        match (stage, &plan.postgres) {
             (Stage::Fill, ..) => bench.fill()?,
-            (Stage::Rival, Some(program), _) => bench.against_rival(program)?,
-            (Stage::Rival, ..) => eprintln!("Skipped mcp-memory-service, for want of --rival."),
             (Stage::Filled, ..) => bench.when_filled()?,
             (Stage::Pages, ..) => bench.pages()?,
-            (Stage::Postgres, _, Some(url)) => bench.on_postgres(url)?,
-            (Stage::Postgres, ..) => eprintln!("Skipped PostgreSQL, for want of --postgres."),
+            (Stage::Postgres, Some(url)) => bench.on_postgres(url)?,
+            (Stage::Writes, Some(url)) => bench.writes(url)?,
+            (Stage::Postgres | Stage::Writes, None) => {
+                eprintln!("Skipped PostgreSQL, for want of --postgres.")
+            }
             (Stage::Million, ..) => bench.at_a_million()?,
             (Stage::Load, ..) => bench.under_load(plan.minutes)?,
             (Stage::Stalls, ..) => bench.stalls(plan)?,
             (Stage::Growth, ..) => bench.growth(plan)?,
+            (Stage::Routes, ..) => bench.routes()?,
+            (Stage::Import, ..) => bench.import_rate()?,
             (Stage::Models, ..) => bench.both_models()?,
         }
     }
@@ -63,15 +71,26 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
 
 impl Bench {
     fn when_filled(&self) -> Result<()> {
+        self.when_small()?;
         let copy = self.copy_of_filled()?;
         let bytes = fs::metadata(copy.path().join(STORE_FILE))?.len() as f64;
         report("Disk for each memory", format!("{:.1} KB", bytes / FILLED as f64 / 1e3), "4 KB");
         self.against_exact_search(copy.path())?;
         let server = self.start(copy.path())?;
-        self.recalls(&server, "100k", 5)?;
+        self.recalls(&server, "100k", 2.0)?;
         report_memory(&server, "100k", "200 MB")?;
         self.saves(&server, "100k")?;
         self.starts(&server)
+    }
+
+    fn when_small(&self) -> Result<()> {
+        let (thousand, tenth) = (tempfile::tempdir_in(&self.folder)?, self.copy_of_tenth()?);
+        let server = self.start(thousand.path())?;
+        self.import(&server, &self.texts.sentences[..1000])?;
+        server.wait_until_compared()?;
+        self.saves(&server, "1k")?;
+        report_memory(&server, "1k", "80 MB")?;
+        self.recalls(&self.start(tenth.path())?, "10k", 1.7)
     }
 
     fn both_models(&self) -> Result<()> {

@@ -1,7 +1,5 @@
 //! The flags that choose which stages run.
 
-use std::path::PathBuf;
-
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 
@@ -9,11 +7,11 @@ use super::texts::FILLED;
 
 #[derive(Args)]
 pub(crate) struct Plan {
-    /// Only these stages. `stalls`, `growth` and `models` run only when named, and make their own stores; the
-    /// others need `fill`, now or before
+    /// Only these stages. `stalls`, `growth`, `models`, `routes` and `writes` run only when named. `filled`,
+    /// `pages`, `postgres`, `million`, `load` and `routes` need `fill`, now or before
     #[arg(long, value_delimiter = ',')]
     stages: Vec<Stage>,
-    /// An empty PostgreSQL database, for one of the stages `postgres`, `stalls` and `growth`
+    /// An empty PostgreSQL database, for one of the stages `postgres`, `stalls`, `growth` and `writes`
     #[arg(long, value_name = "URL")]
     pub(super) postgres: Option<String>,
     /// Run `stalls` or `growth` on PostgreSQL alone
@@ -22,9 +20,6 @@ pub(crate) struct Plan {
     /// How many memories `stalls` starts with; `growth` goes up to a twentieth of that
     #[arg(long, default_value_t = FILLED, value_parser = RangedU64ValueParser::<usize>::new().range(200..=FILLED as u64))]
     pub(super) size: usize,
-    /// The `memory` program of mcp-memory-service, for the `rival` stage
-    #[arg(long, value_name = "PROGRAM")]
-    pub(super) rival: Option<PathBuf>,
     /// How long the `load` stage lasts
     #[arg(long, default_value_t = 20)]
     pub(super) minutes: u64,
@@ -33,7 +28,7 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Stage {
     Fill,
-    Rival,
+    Import,
     Filled,
     Pages,
     Postgres,
@@ -42,11 +37,16 @@ pub(super) enum Stage {
     Stalls,
     Growth,
     Models,
+    Routes,
+    Writes,
 }
 
 impl Plan {
     pub(super) fn has(&self, stage: Stage) -> bool {
-        let is_usual = !matches!(stage, Stage::Stalls | Stage::Growth | Stage::Models);
+        let is_usual = !matches!(
+            stage,
+            Stage::Stalls | Stage::Growth | Stage::Models | Stage::Routes | Stage::Writes
+        );
         self.stages.contains(&stage) || (self.stages.is_empty() && is_usual)
     }
 

@@ -37,7 +37,7 @@ impl Bench {
         Ok(times)
     }
 
-    pub(super) fn recalls(&self, server: &Server, size: &str, max_ratio: u32) -> Result<()> {
+    pub(super) fn recalls(&self, server: &Server, size: &str, max_ratio: f32) -> Result<()> {
         let [model, recalls] =
             self.in_turn(|query| self.model.embed(query), |query| recall(server, query))?;
         let (model, median, slow) = (model.median(), recalls.median(), recalls.percentile(99));
@@ -51,9 +51,7 @@ impl Bench {
     pub(super) fn saves(&self, server: &Server, size: &str) -> Result<()> {
         let [mut embeddings, mut syncs, mut saves, mut messages] = <[Times; 4]>::default();
         let mut file = tempfile::tempfile_in(&self.folder)?;
-        // The filled store has those that were saved at 1k.
-        let skipped = if size == "1k" { 0 } else { SAVES };
-        for text in self.texts.spare().iter().skip(skipped).take(SAVES) {
+        for text in self.texts.spare().iter().rev().take(SAVES) {
             embeddings.time(|| self.model.embed(text))?;
             syncs.time(|| Ok(file.write_all(&[1; 4096]).and_then(|()| file.sync_data())?))?;
             saves

@@ -1,18 +1,15 @@
-//! What is measured as an agent sees it, over MCP on stdio: start-up, hooks, and another server.
+//! What is measured as an agent sees it, over MCP on stdio: start-up and hooks.
 
 use std::io::Write;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::bench::{Bench, PROJECT, report};
 use crate::mcp::Client;
 use crate::server::Server;
 use crate::times::Times;
-
-const AGAINST_RIVAL: usize = 10_000;
 
 impl Bench {
     pub(super) fn starts(&self, server: &Server) -> Result<()> {
@@ -42,34 +39,6 @@ impl Bench {
             cold.time(bridge)?;
         }
         report("`initialize` from cold at 100k", format!("{:.0} ms", cold.median()), "300 ms");
-        Ok(())
-    }
-
-    pub(super) fn against_rival(&self, program: &Path) -> Result<()> {
-        let texts = &self.texts.sentences[..AGAINST_RIVAL];
-        let folders = [tempfile::tempdir_in(&self.folder)?, tempfile::tempdir_in(&self.folder)?];
-        let mut command = Command::new(program);
-        command.arg("server").env("MCP_MEMORY_BASE_DIR", folders[0].path());
-        command.env("MCP_MEMORY_USE_ONNX", "1");
-        // These make it keep all that it is given, stay off the network, and do no more than search.
-        let off = ["MCP_SEMANTIC_DEDUP_ENABLED", "MCP_MDNS_ENABLED", "MCP_QUALITY_SYSTEM_ENABLED"];
-        command.envs(off.map(|name| (name, "false")));
-        let mut rival = Client::start(command)?;
-        for text in texts {
-            let reply = rival.tool("memory_store", json!({"content": text}))?;
-            ensure!(reply.contains("success"), "it did not store a memory: {reply}");
-        }
-        let server = self.start(folders[1].path())?;
-        self.import(&server, texts)?;
-        server.wait_until_embedded()?;
-        let mut own = Client::start(server.command(&["mcp"]))?;
-        let [ours, theirs] = self.in_turn(
-            |query| own.tool("recall", json!({"query": query, "project": PROJECT})),
-            |query| rival.tool("memory_search", json!({"query": query})),
-        )?;
-        let result =
-            format!("{:.1} ms; mcp-memory-service {:.1} ms", ours.median(), theirs.median());
-        report("Recall p50 over stdio at 10k", result, "");
         Ok(())
     }
 }

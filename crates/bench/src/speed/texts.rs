@@ -15,15 +15,15 @@ const QUESTIONS: usize = 400;
 /// This many sentences are kept out of the filled store, for saves that are timed.
 const SPARE: usize = 50_000;
 
-pub(super) struct Texts {
+pub(crate) struct Texts {
     /// The distinct sentences of LongMemEval's conversations, in order.
-    pub(super) sentences: Vec<String>,
+    pub(crate) sentences: Vec<String>,
     /// The questions are all of LongMemEval's, and as many of LoCoMo's as it takes.
-    pub(super) questions: Vec<String>,
+    pub(crate) questions: Vec<String>,
 }
 
 impl Texts {
-    pub(super) fn load(data: &Path) -> Result<Self> {
+    pub(crate) fn load(data: &Path) -> Result<Self> {
         let set = Name::Longmemeval.load(data)?;
         let contents = set.items.iter().filter_map(|item| item.memory["content"].as_str());
         let pieces = contents.flat_map(str::lines).flat_map(|line| line.split_inclusive(". "));
@@ -37,7 +37,7 @@ impl Texts {
     }
 
     /// The filled store does not have these sentences.
-    pub(super) fn spare(&self) -> &[String] {
+    pub(crate) fn spare(&self) -> &[String] {
         &self.sentences[FILLED..]
     }
 }
