@@ -656,7 +656,7 @@ test("a list says where it is, and its filters mean the same in a search", async
   await page.goto("/ui/memories?tags=rde");
   await page.getByRole("link", { name: "red", exact: true }).waitFor();
   await page.goto("/ui/memories?project=hold&q=every+crate+needs+a+label");
-  await shows(page, "30 matches");
+  await shows(page, "0 matches and 30 weak");
   assert.equal(await page.getByText("needs a label").count(), 0);
 });
 

@@ -357,12 +357,14 @@ fn it_writes_cues_for_a_memory_that_has_none_without_making_a_version() {
         [&bare["cues"], &cued["cues"], &bare["version"]],
         [&json!(["Planning a break"]), &json!(["Being late"]), &json!(1)]
     );
-    assert_eq!(fixture.excerpts("planning"), ["Tea is at four"]);
+    // The index in memory follows a moment after the commit that ends the job.
+    let is_found = || (fixture.excerpts("planning") == ["Tea is at four"]).then_some(());
+    eventually("its cue finds it", is_found);
 
     fixture.call("revise", json!({"id": bare["id"], "clear": "cues"}));
     fixture.call("backfill_llm", json!({}));
     settle(&fixture);
-    assert_eq!(fixture.excerpts("planning"), ["Tea is at four"]);
+    eventually("its new cue finds it", is_found);
 }
 
 #[test]
