@@ -179,6 +179,12 @@ impl Fixture {
             })
         });
     }
+
+    /// The doubts that a batch raises change the order of hits, and are found after it is embedded.
+    pub(crate) fn wait_until_compared(&self) {
+        self.wait_until_embedded();
+        eventually("all is compared", || (self.stats().uncompared == 0).then_some(()));
+    }
 }
 
 fn wrap(name: &str, value: Value) -> Value {

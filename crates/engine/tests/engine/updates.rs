@@ -116,7 +116,7 @@ fn most_changes_are_told_from_mere_additions() {
             )
             .unwrap();
     }
-    fixture.wait_until_embedded();
+    fixture.wait_until_compared();
     let misses = |group: &str, first: &str| -> Vec<_> {
         pairs(group)
             .iter()

@@ -150,8 +150,10 @@ fn sixty_thousand_notes_are_counted_exactly_after_a_kill_midway() {
     });
     let http = home.start();
     let count = || http.get("/stats")["memories"].as_u64().unwrap() as usize;
-    assert!([acknowledged, acknowledged + 1].map(|batches| 1000 * batches).contains(&count()));
-    (acknowledged..BATCHES)
+    // The kill may come between a commit and its reply. Sent again, those messages would be said twice.
+    let stored = count();
+    assert!([acknowledged, acknowledged + 1].map(|batches| 1000 * batches).contains(&stored));
+    (stored / 1000..BATCHES)
         .for_each(|number| drop(http.api("POST", "/memories/batch", batch(number))));
     for n in [0, 29_999, 59_999] {
         assert_eq!(
@@ -163,7 +165,8 @@ fn sixty_thousand_notes_are_counted_exactly_after_a_kill_midway() {
     let numbers = file
         .lines()
         .filter_map(|line| line.split_once("\"Parcel")?.1.split_once('"')?.0.parse::<usize>().ok());
-    assert!(count() == 60_000 && numbers.eq(0..60_000));
+    assert_eq!(count(), 60_000);
+    assert!(numbers.eq(0..60_000));
 }
 
 #[test]
