@@ -50,6 +50,9 @@ enum Command {
         /// Only these rankers; `deep` takes the longest by far
         #[arg(long, value_delimiter = ',')]
         rankers: Vec<quality::Ranker>,
+        /// Ask for this many hits, rather than as many as the measures need
+        #[arg(long)]
+        limit: Option<usize>,
         /// Then run a year's maintenance, and measure again; this changes a kept store
         #[arg(long)]
         maintain: bool,
@@ -127,8 +130,8 @@ enum Command {
 
 fn main() -> Result<()> {
     match Cli::parse().command {
-        Command::Quality { options, sets, rankers, maintain } => {
-            quality::run(&options, &sets, &rankers, maintain)
+        Command::Quality { options, sets, rankers, limit, maintain } => {
+            quality::run(&options, &sets, &rankers, limit, maintain)
         }
         Command::Updates { options } => updates::run(&options),
         Command::Code(plan) => code::run(&plan),

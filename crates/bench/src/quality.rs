@@ -35,16 +35,21 @@ impl Ranker {
         }
     }
 
-    fn ask(self, trial: &Trial, questions: &[&Question]) -> Result<Vec<Vec<Found>>> {
+    fn ask(
+        self,
+        trial: &Trial,
+        questions: &[&Question],
+        limit: Option<usize>,
+    ) -> Result<Vec<Vec<Found>>> {
         if self == Self::Deep {
             trial.server.wait_for_reranker()?;
         }
         match self {
             Self::Standard | Self::Deep | Self::Quick => {
-                trial.ask(questions, &json!({"depth": self.label()}))
+                trial.ask(questions, &json!({"depth": self.label(), "limit": limit}))
             }
             Self::Bm25 => Ok(baseline::bm25(&trial.set, questions)),
-            Self::Vectors => trial.ask(questions, &json!({"mode": "vector"})),
+            Self::Vectors => trial.ask(questions, &json!({"mode": "vector", "limit": limit})),
         }
     }
 }
@@ -53,26 +58,27 @@ pub(crate) fn run(
     options: &Options,
     sets: &[Name],
     rankers: &[Ranker],
+    limit: Option<usize>,
     maintain: bool,
 ) -> Result<()> {
     for name in all_if_none(sets) {
         let trial = Trial::prepare(options, *name)?;
         let Set { title, items, questions, .. } = &trial.set;
         println!("\n### {title}\n\n{} memories, {} questions.\n", items.len(), questions.len());
-        print_table(&trial, rankers)?;
+        print_table(&trial, rankers, limit)?;
         if maintain {
             let in_a_year = Timestamp::now() + SignedDuration::from_hours(365 * 24);
             let run = trial.server.post("/maintenance", &json!({"now": in_a_year.to_string()}))?;
             let counts = ["demoted", "consolidated", "resolved", "reflected"]
                 .map(|what| format!("{} {what}", run[what]));
             println!("\nAfter maintenance ({}):\n", counts.join(", "));
-            print_table(&trial, rankers)?;
+            print_table(&trial, rankers, limit)?;
         }
     }
     Ok(())
 }
 
-fn print_table(trial: &Trial, rankers: &[Ranker]) -> Result<()> {
+fn print_table(trial: &Trial, rankers: &[Ranker], limit: Option<usize>) -> Result<()> {
     let set = &trial.set;
     let names: Vec<_> = set.measures.iter().map(|measure| measure.name).collect();
     println!("| Ranker | {} |\n|{}", names.join(" | "), "---|".repeat(names.len() + 1));
@@ -80,7 +86,7 @@ fn print_table(trial: &Trial, rankers: &[Ranker]) -> Result<()> {
         let part = questions[0].part.map(|part| format!("{part}: ")).unwrap_or_default();
         let questions: Vec<_> = questions.iter().collect();
         for ranker in all_if_none(rankers) {
-            let answers = ranker.ask(trial, &questions)?;
+            let answers = ranker.ask(trial, &questions, limit)?;
             let cells = set.measures.iter().map(|measure| cell(set, measure, &questions, &answers));
             println!("| {part}{} | {} |", ranker.label(), Vec::from_iter(cells).join(" | "));
         }

@@ -69,7 +69,9 @@ impl Trial {
         request["query"] = json!(question.text);
         request["project"] = json!(question.project);
         request["now"] = json!(question.now);
-        request["limit"] = json!(self.set.hits);
+        if request["limit"].is_null() {
+            request["limit"] = json!(self.set.hits);
+        }
         let reply = Reply::deserialize(self.server.post("/search", &request)?)?;
         // A figure from a fallback would pass for that of the ranker asked for.
         let fallback = reply.notes.iter().find(|note| note.contains(" model is "));

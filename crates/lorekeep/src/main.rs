@@ -31,6 +31,7 @@ use std::process::ExitCode;
 use output::report;
 
 fn main() -> ExitCode {
+    lorekeep_platform::limit_heaps();
     if let Err(error) = lorekeep_platform::handle_file_size_signal() {
         report(&anyhow::Error::new(error).context("cannot handle SIGXFSZ"));
     }

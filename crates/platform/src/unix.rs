@@ -59,6 +59,27 @@ pub fn allow_open_files(wanted: u64) {
     }
 }
 
+/// Left alone, glibc makes eight heaps for each core, and each keeps the most that it has ever held.
+/// Call this before any thread starts.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "the standard library cannot set up the C allocator")]
+pub fn limit_heaps() {
+    /// A block of this size goes back to the system when it is freed.
+    const LARGE_BLOCK_BYTES: i32 = 1 << 20;
+    let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
+    for (option, value) in [
+        (libc::M_ARENA_MAX, i32::try_from(cores).unwrap_or(i32::MAX)),
+        (libc::M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES),
+        (libc::M_TRIM_THRESHOLD, 4 * LARGE_BLOCK_BYTES),
+    ] {
+        // SAFETY: No other thread is allocating, and a value that is out of range is refused.
+        unsafe { libc::mallopt(option, value) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn limit_heaps() {}
+
 /// A write past `ulimit -f` raises a signal that ends the process. With a handler for it, the
 /// write fails instead, as on a full disk.
 pub fn handle_file_size_signal() -> io::Result<()> {

@@ -53,6 +53,8 @@ pub fn leave_terminal() -> io::Result<()> {
 
 pub fn allow_open_files(_: u64) {}
 
+pub fn limit_heaps() {}
+
 pub fn handle_file_size_signal() -> io::Result<()> {
     Ok(())
 }

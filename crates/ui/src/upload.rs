@@ -111,7 +111,7 @@ impl Upload {
         answer: &mut Answer,
     ) -> Result<String> {
         let Answer { columns, samples, .. } = answer;
-        let skips_policies = !engine.status().counts(who, Status::default())?.is_empty();
+        let skips_policies = !engine.status().stats(who, Status::default())?.is_empty();
         let (as_saves, mut imported) =
             (!lorekeep_transfer::starts_an_export(bytes), Imported::default());
         let mut send = |records: Vec<Exported>| {

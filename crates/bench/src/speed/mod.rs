@@ -19,6 +19,7 @@ mod texts;
 mod writes;
 
 use std::fs;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -53,7 +54,9 @@ pub(crate) fn run(options: &Options, plan: &Plan) -> Result<()> {
             (Stage::Filled, ..) => bench.when_filled()?,
             (Stage::Pages, ..) => bench.pages()?,
             (Stage::Postgres, Some(url)) => bench.on_postgres(url)?,
-            (Stage::Writes, Some(url)) => bench.writes(url)?,
+            (Stage::Writes, Some(url)) => {
+                bench.writes(url, Duration::from_millis(plan.round_trip))?
+            }
             (Stage::Postgres | Stage::Writes, None) => {
                 eprintln!("Skipped PostgreSQL, for want of --postgres.")
             }

@@ -25,12 +25,10 @@ pub(super) fn stored_vectors(store: &Store) -> Result<Vec<(MemoryId, ChunkVector
             after = last.key;
             let chunks = reader.chunks_of(memories.iter().map(|memory| memory.key))?;
             let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
-            let (mut vectors, mut tokens) =
-                (reader.vectors(model, &keys)?, reader.token_signs(model, &keys)?);
+            let mut vectors = reader.chunk_vectors(model, &keys)?;
             all.extend(memories.into_iter().filter_map(|memory| {
                 let chunk = chunks.iter().find(|chunk| chunk.memory == memory.key)?.key;
-                let (vector, tokens) = (vectors.remove(&chunk)?, tokens.remove(&chunk)?);
-                Some((memory.id, ChunkVectors { vector, tokens }))
+                Some((memory.id, vectors.remove(&chunk)?))
             }));
         }
     })

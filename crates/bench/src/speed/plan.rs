@@ -23,6 +23,9 @@ pub(crate) struct Plan {
     /// How long the `load` stage lasts
     #[arg(long, default_value_t = 20)]
     pub(super) minutes: u64,
+    /// How many milliseconds the `writes` stage adds to each round trip
+    #[arg(long, default_value_t = 5)]
+    pub(super) round_trip: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

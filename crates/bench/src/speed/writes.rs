@@ -14,7 +14,6 @@ use super::relay;
 use crate::server::Server;
 use crate::times::Times;
 
-const ROUND_TRIP: Duration = Duration::from_millis(5);
 const REPLICAS: usize = 3;
 const PROJECTS: usize = 16;
 const CLIENTS: usize = 48;
@@ -30,12 +29,12 @@ struct Load<'a> {
 
 impl Bench {
     /// The servers have no embedder, which would otherwise use up the cores.
-    pub(super) fn writes(&self, url: &str) -> Result<()> {
+    pub(super) fn writes(&self, url: &str, round_trip: Duration) -> Result<()> {
         let host = url.rsplit('@').next().and_then(|rest| rest.split('/').next());
         let host = host
             .filter(|host| host.contains(':'))
             .context("the URL must be like postgres://USER@HOST:PORT/NAME")?;
-        let url = url.replacen(host, &relay::start(host.to_owned(), ROUND_TRIP)?.to_string(), 1);
+        let url = url.replacen(host, &relay::start(host.to_owned(), round_trip)?.to_string(), 1);
         let (folder, mut replicas) = (tempfile::tempdir_in(&self.folder)?, Vec::new());
         for own in (0..REPLICAS).map(|number| folder.path().join(number.to_string())) {
             fs::create_dir(&own)?;

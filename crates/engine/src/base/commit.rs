@@ -107,8 +107,8 @@ impl Database {
         };
         // The pairing token is new after each restart, which is when the bridge retries.
         let caller = if who.is_paired { String::new() } else { hex::encode(who.identity.0) };
-        let request = json!([operation, who.labels.project, who.labels.user, arguments]);
-        let call = Arc::new(KeyedCall::new(IdempotencyKey::new(&caller, key), request));
+        let target = json!([operation, who.labels.project, who.labels.user]);
+        let call = Arc::new(KeyedCall::new(IdempotencyKey::new(&caller, key), &target, &arguments));
         if let Some(reply) = self.read(|reader| call.stored_reply(reader))? {
             return Ok(reply);
         }
@@ -154,14 +154,15 @@ impl<'a> Change<'a> {
         writer: &Writer<'_>,
         work: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<(T, Vec<MemoryKey>)> {
-        if let Some(result) =
-            self.part.map_or(Ok(None), |(call, part)| call.stored(writer, part))?
-        {
-            return Ok((result, Vec::new()));
+        let mut is_a_retry = true;
+        let work = || work(writer).inspect(|_| is_a_retry = false);
+        let result = match self.part {
+            Some((call, part)) => call.run_part(writer, part, self.now, work)?,
+            None => work()?,
+        };
+        if !is_a_retry {
+            writer.append_audit(self.who.audit_event(self.action), self.now)?;
         }
-        let result = work(writer)?;
-        self.part.map_or(Ok(()), |(call, part)| call.store(writer, part, &result, self.now))?;
-        writer.append_audit(self.who.audit_event(self.action), self.now)?;
         Ok((result, writer.take_unindexed()))
     }
 }

@@ -5,11 +5,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_store::{IdempotencyKey, Lock, Reader, Store, Writer};
 use lorekeep_types::{Error, Result};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -31,10 +32,27 @@ struct Stored<T> {
     result: T,
 }
 
+/// Writes each object's keys in order, without copying a request that may be large.
+struct Sorted<'a>(&'a Value);
+
+impl Serialize for Sorted<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Array(items) => serializer.collect_seq(items.iter().map(Sorted)),
+            Value::Object(fields) => {
+                let fields = fields.iter().map(|(name, value)| (name, Sorted(value)));
+                serializer.collect_map(fields.sorted_unstable_by_key(|(name, _)| *name))
+            }
+            other => other.serialize(serializer),
+        }
+    }
+}
+
 impl KeyedCall {
-    pub(super) fn new(key: IdempotencyKey, mut request: Value) -> Self {
-        request.sort_all_objects();
-        let request_hash = hex::encode(Sha256::digest(request.to_string()));
+    pub(super) fn new(key: IdempotencyKey, target: &Value, arguments: &Value) -> Self {
+        let request = serde_json::to_vec(&[Sorted(target), Sorted(arguments)]);
+        let request_hash =
+            hex::encode(Sha256::digest(request.expect("a JSON value can be written")));
         Self { key, request_hash, transactions: AtomicU32::new(0) }
     }
 
@@ -48,18 +66,18 @@ impl KeyedCall {
     }
 
     /// Returns the number of the call's next transaction.
-    pub(super) fn next_part(&self) -> u32 {
+    pub(crate) fn next_part(&self) -> u32 {
         self.transactions.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    /// Runs the call's next transaction, or returns its stored result if this is a retry.
-    pub(crate) fn next_transaction<T: Serialize + DeserializeOwned>(
+    /// Does the work of this transaction, or returns its stored result if this is a retry.
+    pub(crate) fn run_part<T: Serialize + DeserializeOwned>(
         &self,
         writer: &Writer<'_>,
+        part: u32,
         now: Timestamp,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let part = self.next_part();
         if let Some(result) = self.stored(writer, part)? {
             return Ok(result);
         }
@@ -75,11 +93,7 @@ impl KeyedCall {
         Ok(result)
     }
 
-    pub(super) fn stored<T: DeserializeOwned>(
-        &self,
-        reader: &Reader<'_>,
-        part: u32,
-    ) -> Result<Option<T>> {
+    fn stored<T: DeserializeOwned>(&self, reader: &Reader<'_>, part: u32) -> Result<Option<T>> {
         let Some(stored) = reader.reply::<Stored<Value>>(&self.key, part)? else { return Ok(None) };
         if stored.request_hash != self.request_hash {
             return Err(Error::conflict(

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
-use lorekeep_search::rank::{Candidate, Posting, Quantized, TokenSigns, WeightedTerm};
+use lorekeep_search::rank::{Candidate, Posting, WeightedTerm};
 use lorekeep_search::text::cues_of;
-use lorekeep_store::{Candidates, ModelKey, Reader, Record, StoredChunk};
+use lorekeep_store::{Candidates, ChunkVectors, ModelKey, Reader, Record, StoredChunk};
 use lorekeep_types::Result;
 
 #[derive(Default)]
@@ -14,8 +14,7 @@ pub(crate) struct Pool {
     /// Every chunk's memory is in `records`.
     chunks: Vec<StoredChunk>,
     records: HashMap<MemoryKey, Record>,
-    vectors: HashMap<ChunkKey, Quantized>,
-    tokens: HashMap<ChunkKey, TokenSigns>,
+    vectors: HashMap<ChunkKey, ChunkVectors>,
 }
 
 impl Pool {
@@ -49,8 +48,7 @@ impl Pool {
         chunks.retain(|chunk| self.records.contains_key(&chunk.memory));
         if let Some(model) = self.model {
             let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
-            self.vectors.extend(reader.vectors(model, &keys)?);
-            self.tokens.extend(reader.token_signs(model, &keys)?);
+            self.vectors.extend(reader.chunk_vectors(model, &keys)?);
         }
         self.chunks.extend(chunks);
         Ok(())
@@ -62,7 +60,7 @@ impl Pool {
 
     pub(crate) fn candidate(&self, index: usize) -> Candidate<'_> {
         let chunk = &self.chunks[index];
-        let record = &self.records[&chunk.memory];
+        let (record, vectors) = (&self.records[&chunk.memory], self.vectors.get(&chunk.key));
         Candidate {
             key: record.key,
             memory: &record.memory,
@@ -71,8 +69,8 @@ impl Pool {
             passage: record.memory.text.content.get(chunk.span.clone()).unwrap_or_default(),
             cues: cues_of(&record.memory.text, &chunk.span),
             terms: &chunk.terms,
-            vector: self.vectors.get(&chunk.key),
-            tokens: self.tokens.get(&chunk.key),
+            vector: vectors.map(|own| &own.vector),
+            tokens: vectors.map(|own| &own.tokens).filter(|tokens| !tokens.0.is_empty()),
         }
     }
 
@@ -91,13 +89,23 @@ pub(crate) fn postings_of(
     rarest_first: &[WeightedTerm],
     mut budget: usize,
 ) -> Result<Vec<(WeightedTerm, Vec<Posting>)>> {
+    let known = Vec::from_iter(rarest_first.iter().filter(|term| term.chunks > 0).copied());
     let mut postings = Vec::new();
-    for term in rarest_first.iter().filter(|term| term.chunks > 0) {
-        let found = candidates.postings(term.term, budget)?;
-        budget -= found.len();
-        postings.push((*term, found));
+    while budget > 0 && postings.len() < known.len() {
+        // The terms that are sure to fit the budget together are read together.
+        let (rest, mut total) = (&known[postings.len()..], 0);
+        let fits = |term: &&WeightedTerm| {
+            total += term.chunks;
+            total <= budget as u64
+        };
+        let batch = &rest[..rest.iter().take_while(fits).count().max(1)];
+        let found = candidates
+            .postings_of_each(&Vec::from_iter(batch.iter().map(|own| own.term)), budget)?;
+        budget = budget.saturating_sub(found.iter().map(Vec::len).sum());
+        postings.extend(found);
     }
-    Ok(postings)
+    postings.resize(known.len(), Vec::new());
+    Ok(known.into_iter().zip(postings).collect())
 }
 
 #[cfg(test)]

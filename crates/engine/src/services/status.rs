@@ -60,12 +60,13 @@ impl StatusService<'_> {
         Ok(())
     }
 
-    /// Reads all that an export would hold, and has the database check its own pages.
+    /// Reads all that an export would hold, checks the counts, and has the database check its own pages.
     pub fn check_store(&self, who: &Principal) -> Result<StoreChecked> {
         who.require(Permission::Admin)?;
         self.db.store.check_pages()?;
         let mut records = 0;
         self.db.read(|reader| {
+            reader.check_totals()?;
             reader.export(&ProjectSet::All, &mut |_| {
                 records += 1;
                 Ok::<_, Error>(())
@@ -75,15 +76,6 @@ impl StatusService<'_> {
     }
 
     pub fn stats(&self, who: &Principal, request: Status) -> Result<Stats> {
-        self.report(who, request, true)
-    }
-
-    /// Leaves out the uses, the admission scores and the open conflicts, for which every memory would be read.
-    pub fn counts(&self, who: &Principal, request: Status) -> Result<Stats> {
-        self.report(who, request, false)
-    }
-
-    fn report(&self, who: &Principal, request: Status, is_full: bool) -> Result<Stats> {
         who.require(Permission::Stats)?;
         // Tags and names are users' text.
         let is_text =
@@ -109,14 +101,8 @@ impl StatusService<'_> {
                 tally.iter().filter_map(|tally| count(tally.project, tally.live)).collect_vec();
             projects.sort_by(|a, b| b.memories.cmp(&a.memories).then_with(|| a.name.cmp(&b.name)));
             let backlog = self.embeddings.backlog(reader, counted)?;
-            let (LifecycleTotals { uses, low_admission, mean_admission }, open_conflicts) =
-                match is_full {
-                    true => (
-                        reader.lifecycle_totals(counted)?,
-                        reader.count_open_conflicts(&target.readable(who), now)?,
-                    ),
-                    false => Default::default(),
-                };
+            let LifecycleTotals { uses, low_admission, mean_admission } =
+                reader.lifecycle_totals(counted)?;
             let pins = Filter {
                 projects: counted.clone(),
                 labels: vec![vec![Label::pinned()]],
@@ -142,7 +128,7 @@ impl StatusService<'_> {
                 uses,
                 trashed: tally.iter().map(|tally| tally.trashed).sum(),
                 entities: reader.count_entities(counted)?,
-                open_conflicts,
+                open_conflicts: reader.count_open_conflicts(&target.readable(who), now)?,
                 open_sessions: reader.count_open_sessions(counted)?,
                 projects,
                 breakdowns: breakdowns.collect::<Result<_, _>>()?,

@@ -114,6 +114,19 @@ fn a_conflict_stays_open_until_it_is_settled_in_any_way() {
 }
 
 #[test]
+fn a_successor_that_has_expired_settles_no_conflict() {
+    let fixture = Fixture::keyword_only();
+    let earlier = fixture.save("Staging listens on 8081").id;
+    fixture.save("Staging listens on 8082");
+    fixture
+        .save(json!({"content": "Closed for now", "supersedes": earlier, "expires": "2100-01-01"}));
+    assert_eq!(fixture.stats().open_conflicts, 0);
+    fixture.clock.skip_days(100 * 365);
+    assert_eq!(fixture.stats().open_conflicts, 1);
+    assert_eq!(each(&fixture.call("conflicts", json!({})), "relation"), ["contradiction"]);
+}
+
+#[test]
 fn reopening_takes_back_a_ruling_and_the_pin_that_came_with_it() {
     let fixture = Fixture::new();
     fixture.save(json!({"content": "Staging listens on 8081", "pinned": true}));

@@ -1,5 +1,6 @@
 use lorekeep_engine::InboxItem;
 use lorekeep_testkit::eventually;
+use lorekeep_types::Saved;
 use serde_json::json;
 
 use crate::fixture::Fixture;
@@ -44,4 +45,23 @@ fn what_is_pinned_comes_first_and_then_what_is_used_most() {
     fixture.call("inspect", json!({"id": used}));
     let first = ["pinned", "used"].map(|name| format!("The {name} gateway listens on 8082"));
     eventually("the use is recorded", || (inbox(&fixture, 2) == (3, first.to_vec())).then_some(()));
+}
+
+#[test]
+fn beyond_a_thousand_conflicts_the_total_is_a_lower_bound() {
+    let fixture = Fixture::keyword_only();
+    let notes = (0..46).map(|n| json!({"content": format!("Note{n}"), "kind": "message"}));
+    let saved = fixture.save_all(notes).unwrap();
+    for (index, later) in saved.iter().enumerate().skip(1) {
+        let conflict = |earlier: &Saved| json!({"type": "conflict", "earlier": earlier.id, "later": later.id, "relation": "contradiction", "similarity": 0.9, "created_at": "2001-01-01T00:00:00Z", "left_to_people": true});
+        fixture.call(
+            "import",
+            json!({"records": Vec::from_iter(saved[..index].iter().map(conflict))}),
+        );
+    }
+    let inbox = fixture.engine.inbox().list(&fixture.who, 5).unwrap();
+    assert_eq!(
+        (inbox.total, inbox.may_be_more, fixture.stats().open_conflicts),
+        (1000, true, 1035)
+    );
 }

@@ -7,6 +7,7 @@ mod beliefs;
 mod bulk;
 mod calls;
 mod conflicts;
+mod counts;
 mod cues;
 mod embedding;
 mod expiry;

@@ -14,6 +14,7 @@ use crate::transaction::Writer;
 impl Writer<'_> {
     pub fn trash(&self, record: &Record, now: Timestamp, reason: Option<&str>) -> Result<()> {
         self.touch(record);
+        self.uncount(record.key)?;
         let reason = reason.map(|reason| self.codec.seal(reason));
         let sql = "UPDATE memories SET deleted_at = ?2, delete_reason = ?3 WHERE id = ?1";
         self.sql.execute(sql, params![record.key, now, reason.as_ref()])?;
@@ -40,6 +41,7 @@ impl Writer<'_> {
             return Ok(false);
         }
         self.touch(record);
+        self.uncount(record.key)?;
         self.retire_chunks(record)?;
         self.cancel_jobs(record.key)?;
         self.remove_derived_edges(record)?;

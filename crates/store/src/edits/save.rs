@@ -64,6 +64,7 @@ impl Writer<'_> {
             ],
         )?;
         let record = Record { key, project, place, asserted_at: memory.at, memory };
+        self.count_new(key);
         self.update_labels(None, &record)?;
         self.touch(&record);
         Ok(record)
@@ -76,6 +77,7 @@ impl Writer<'_> {
         mut next: Record,
         prepared: &PreparedText,
     ) -> Result<(Record, NewChunks)> {
+        self.uncount(current.key)?;
         self.add_past_version(current, next.memory.updated_at)?;
         let old = &current.memory;
         next.memory.version = old.version + 1;
@@ -113,6 +115,9 @@ impl Writer<'_> {
         )?;
         if is_moved {
             self.drop_thread_if_empty(current.place)?;
+        }
+        if next.project != current.project {
+            self.move_conflicts_of(current.key, next.project)?;
         }
         if next.asserted_at != current.asserted_at {
             self.reorder_conflicts_of(current.key)?;
@@ -190,12 +195,14 @@ impl Writer<'_> {
 
     /// Puts the memory in another project as if it had always been there.
     pub(super) fn relocate(&self, record: Record, project: ProjectKey) -> Result<()> {
+        self.uncount(record.key)?;
         self.retire_chunks(&record)?;
         let place = self.next_place(project, &record.memory)?;
         let (thread, position) = place.map(|place| (place.thread, place.position)).unzip();
         let sql =
             "UPDATE memories SET project_id = ?2, thread_id = ?3, position = ?4 WHERE id = ?1";
         self.sql.execute(sql, params![record.key, project, thread, position])?;
+        self.move_conflicts_of(record.key, project)?;
         self.touch_project(project);
         self.drop_thread_if_empty(record.place)?;
         if record.memory.deleted_at.is_some() {

@@ -15,7 +15,7 @@ use super::filter::Filter;
 use crate::error::Result;
 use crate::memories::Label;
 use crate::model::{ModelKey, Record, SelectedMemory};
-use crate::sql::{ChunkFilter, TermSearch, VectorSearch, in_projects, params};
+use crate::sql::{ChunkFilter, TermSearch, VectorSearch, params};
 use crate::transaction::Reader;
 
 /// The memories with a label are listed if they are this few. If not, the database tests each.
@@ -82,12 +82,7 @@ impl Candidates<'_> {
     /// Leaves out the memories that a live one has superseded.
     pub fn keep_unsuperseded(&mut self) -> Result<()> {
         let ChunkFilter { projects, now, .. } = &self.filter;
-        let condition = format!(
-            "(SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (SELECT 1 FROM memories n WHERE n.id = s.new_id
-                AND {} AND {} AND (n.expires_at IS NULL OR n.expires_at > {now})) = 1 LIMIT 1) IS NULL",
-            self.reader.is_live_sql("n")?,
-            in_projects("n.project_id + 0", projects)
-        );
+        let condition = self.reader.is_unsuperseded_sql(projects, &now.to_string())?;
         self.filter.conditions.push(condition);
         Ok(())
     }
@@ -160,18 +155,24 @@ impl Candidates<'_> {
 
     /// The newest `limit` chunks that have the term.
     pub fn postings(&self, term: Term, limit: usize) -> Result<Vec<Posting>> {
-        let term_key = self.reader.codec.term_key(term);
+        Ok(self.postings_of_each(&[term], limit)?.pop().unwrap_or_default())
+    }
+
+    /// Works like [`Self::postings`] for each term, in one round trip.
+    pub fn postings_of_each(&self, terms: &[Term], limit: usize) -> Result<Vec<Vec<Posting>>> {
+        let term_keys = &Vec::from_iter(terms.iter().map(|term| self.reader.codec.term_key(*term)));
         let (filter, before) = (&*self.index_filter()?, ChunkKey(i64::MAX));
-        self.reader.sql.postings(TermSearch { term_key, filter, before, limit })
+        self.reader.sql.postings(TermSearch { term_keys, filter, before, limit })
     }
 
     /// The memories that have the term. Its postings are read a page at a time.
     pub fn with_term(&self, term: Term) -> Result<BTreeSet<MemoryKey>> {
-        let (term_key, filter) = (self.reader.codec.term_key(term), self.index_filter()?);
+        let (term_keys, filter) = (&[self.reader.codec.term_key(term)], self.index_filter()?);
         let (mut memories, mut before) = (BTreeSet::new(), ChunkKey(i64::MAX));
         loop {
-            let search = TermSearch { term_key, filter: &filter, before, limit: POSTINGS_PER_PAGE };
-            let page = self.reader.sql.postings(search)?;
+            let search =
+                TermSearch { term_keys, filter: &filter, before, limit: POSTINGS_PER_PAGE };
+            let page = self.reader.sql.postings(search)?.pop().unwrap_or_default();
             memories.extend(page.iter().map(|posting| posting.memory));
             match page.get(POSTINGS_PER_PAGE - 1) {
                 Some(last) => before = last.chunk,
@@ -199,7 +200,7 @@ impl Candidates<'_> {
     ) -> Result<Vec<(ChunkKey, f32)>> {
         // The index is approximate, so ask for more and measure those.
         let filter = self.index_filter()?;
-        let search = VectorSearch { model, query, filter: &filter, limit: 2 * limit + 50 };
+        let search = VectorSearch { model, query, filter: &filter, limit: 2 * limit + 20 };
         let vectors = self.reader.vectors(model, &self.reader.sql.nearest(search)?)?;
         let measure = |(chunk, vector): (_, Quantized)| Some((chunk, vector.cosine(query)?));
         let mut nearest: Vec<(ChunkKey, f32)> = vectors.into_iter().filter_map(measure).collect();

@@ -65,18 +65,22 @@ impl Reader<'_> {
         self.sql.values(sql, params![after, model, limit])
     }
 
-    pub fn token_signs(
+    /// Works like [`Self::vectors`], and reads the signs of the tokens too.
+    pub fn chunk_vectors(
         &self,
         model: ModelKey,
         chunks: &[ChunkKey],
-    ) -> Result<HashMap<ChunkKey, TokenSigns>> {
+    ) -> Result<HashMap<ChunkKey, ChunkVectors>> {
         let sql = format!(
-            "SELECT v.chunk_id, t.signs FROM vectors v JOIN token_signs t ON t.vector_id = v.id
-             WHERE v.model_id = ?1 AND {}",
+            "SELECT v.chunk_id, v.vector, (SELECT t.signs FROM token_signs t WHERE t.vector_id = v.id) AS signs
+             FROM vectors v WHERE v.model_id = ?1 AND {}",
             is_among("v.chunk_id", chunks)
         );
         let rows = self.sql.all(&sql, params![model], |row| {
-            Ok((row.get("chunk_id")?, TokenSigns(self.codec.open(row.get("signs")?)?)))
+            let (chunk, vector) = (row.get("chunk_id")?, self.read_vector(row)?);
+            let signs = row.get::<Option<_>>("signs")?.map(|sealed| self.codec.open(sealed));
+            let tokens = TokenSigns(signs.transpose()?.unwrap_or_default());
+            Ok((chunk, ChunkVectors { vector, tokens }))
         });
         Ok(rows?.into_iter().collect())
     }

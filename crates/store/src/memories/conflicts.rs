@@ -6,7 +6,7 @@ use lorekeep_types::Relation;
 use lorekeep_types::requests::{ConflictState, Keep, Paging};
 
 use crate::error::Result;
-use crate::model::ProjectSet;
+use crate::model::{ProjectKey, ProjectSet};
 use crate::sql::{Row, in_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
@@ -135,9 +135,27 @@ impl Reader<'_> {
         self.sql.all(&sql, &[], read_conflict)
     }
 
+    /// Counts the unresolved ones in an index, and then takes off those with a side that no longer holds.
     pub fn count_open_conflicts(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
-        let from = from_where(self, Some(ConflictState::Open), projects)?;
-        self.sql.value(&format!("SELECT COUNT(*) {from}"), params![now])
+        let is_unresolved = |hint: &str| {
+            let sides = ["later", "earlier"]
+                .map(|side| in_projects(&format!("c.{side}_project{hint}"), projects));
+            format!("{} AND c.kept IS NULL", sides.join(" AND "))
+        };
+        let sql = format!(
+            "WITH ended AS (SELECT id FROM memories m WHERE {} AND {}
+                UNION SELECT id FROM memories WHERE expires_at <= ?1 UNION SELECT old_id FROM supersessions),
+             affected AS (SELECT c.id, c.earlier_id AS side FROM conflicts c WHERE c.earlier_id IN (SELECT id FROM ended) AND {by_side}
+                UNION ALL SELECT c.id, c.later_id FROM conflicts c WHERE c.later_id IN (SELECT id FROM ended) AND {by_side})
+             SELECT (SELECT COUNT(*) FROM conflicts c WHERE {}) - (SELECT COUNT(DISTINCT a.id) FROM affected a
+                WHERE (SELECT 1 FROM memories m WHERE m.id = a.side AND {}) IS NULL)",
+            self.is_in_trash_sql("m")?,
+            in_projects("m.project_id", projects),
+            is_unresolved(""),
+            self.still_holds_sql(projects)?,
+            by_side = is_unresolved(" + 0"),
+        );
+        self.sql.value(&sql, params![now])
     }
 }
 
@@ -164,8 +182,8 @@ impl Writer<'_> {
         is_clear: bool,
         now: Timestamp,
     ) -> Result<()> {
-        let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, left_to_people)
-            SELECT e.id, l.id, ?3, ?4, ?5, ?6 FROM memories e CROSS JOIN memories l
+        let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, left_to_people, earlier_project, later_project)
+            SELECT e.id, l.id, ?3, ?4, ?5, ?6, e.project_id, l.project_id FROM memories e CROSS JOIN memories l
             WHERE e.id = ?1 AND l.id = ?2
                 AND NOT EXISTS (SELECT 1 FROM conflicts WHERE earlier_id = ?2 AND later_id = ?1)
             ON CONFLICT DO NOTHING";
@@ -206,9 +224,18 @@ impl Writer<'_> {
         self.sql.execute(sql, params![one, other])
     }
 
+    pub(crate) fn move_conflicts_of(&self, memory: MemoryKey, project: ProjectKey) -> Result<()> {
+        let updates = [
+            "UPDATE conflicts SET earlier_project = ?2 WHERE earlier_id = ?1",
+            "UPDATE conflicts SET later_project = ?2 WHERE later_id = ?1",
+        ];
+        self.sql.execute_all(&updates, params![memory, project])
+    }
+
     /// Swaps the sides of the memory's unresolved conflicts where its time has passed the other's.
     pub(crate) fn reorder_conflicts_of(&self, memory: MemoryKey) -> Result<()> {
-        let sql = "UPDATE conflicts SET earlier_id = later_id, later_id = earlier_id
+        let sql = "UPDATE conflicts SET earlier_id = later_id, later_id = earlier_id,
+                earlier_project = later_project, later_project = earlier_project
             WHERE (earlier_id = ?1 OR later_id = ?1) AND kept IS NULL
                 AND (SELECT asserted_at FROM memories WHERE id = earlier_id)
                     > (SELECT asserted_at FROM memories WHERE id = later_id)";

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
-use lorekeep_types::{Breakdown, Choice, Count, Zone};
+use lorekeep_types::{Admission, Breakdown, Choice, Count, Zone};
 
 use super::labels::{Label, facets};
+use super::totals::{SCORE_SCALE, Totals};
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
 use crate::model::{ProjectKey, ProjectSet, Record};
@@ -27,18 +28,22 @@ pub struct ProjectCounts {
     pub trashed: u64,
 }
 
+#[derive(Debug, Default)]
+pub struct LifecycleTotals {
+    pub uses: u64,
+    /// This many memories have a low admission score.
+    pub low_admission: u64,
+    pub mean_admission: Option<Admission>,
+}
+
 impl Reader<'_> {
     /// Counts the shared and the private parts of each project together.
     pub fn project_counts(&self, projects: &ProjectSet) -> Result<Vec<ProjectCounts>> {
-        // The inner groups are in the order of an index, so the memories need no sorting.
         let sql = format!(
-            "SELECT {} AS project, CAST(SUM(live) AS BIGINT) AS live, CAST(SUM(trashed) AS BIGINT) AS trashed FROM (
-                SELECT project_id, COUNT(CASE WHEN {} THEN 1 END) AS live, COUNT(CASE WHEN {} AND {} THEN 1 END) AS trashed
-                FROM memories m WHERE {} GROUP BY 1
-             ) parts GROUP BY 1", shared_key("project_id"),
-            self.is_live_sql("m")?,
-            self.is_in_trash_sql("m")?,
-            self.is_not_being_purged_sql("m")?,
+            "SELECT {} AS project, CAST(SUM(memories * (1 - is_trashed)) AS BIGINT) AS live,
+                CAST(SUM(memories * is_trashed) AS BIGINT) AS trashed FROM {} WHERE {} GROUP BY 1",
+            shared_key("project_id"),
+            self.totals_sql(Totals::Memories)?,
             in_projects("project_id", projects)
         );
         self.sql.all(&sql, &[], |row| {
@@ -48,6 +53,43 @@ impl Reader<'_> {
                 trashed: row.get("trashed")?,
             })
         })
+    }
+
+    /// Sums over the live memories.
+    pub fn lifecycle_totals(&self, projects: &ProjectSet) -> Result<LifecycleTotals> {
+        let sums = [
+            "memories",
+            "uses",
+            "low_admission",
+            "admission",
+            "novelty",
+            "specificity",
+            "kind_weight",
+        ]
+        .map(|name| format!("CAST(COALESCE(SUM({name}), 0) AS BIGINT) AS {name}"));
+        let sql = format!("SELECT {} {}", sums.join(", "), self.live_totals_sql(projects)?);
+        self.sql.one(&sql, &[], |row| {
+            let memories: u64 = row.get("memories")?;
+            let mean =
+                |name| row.get::<i64>(name).map(|sum| sum as f64 / memories as f64 / SCORE_SCALE);
+            let admission = Admission {
+                score: mean("admission")?,
+                novelty: mean("novelty")?,
+                specificity: mean("specificity")?,
+                kind: mean("kind_weight")?,
+            };
+            Ok(LifecycleTotals {
+                uses: row.get("uses")?,
+                low_admission: row.get("low_admission")?,
+                mean_admission: (memories > 0).then_some(admission),
+            })
+        })
+    }
+
+    fn live_totals_sql(&self, projects: &ProjectSet) -> Result<String> {
+        let (totals, within) =
+            (self.totals_sql(Totals::Memories)?, in_projects("project_id", projects));
+        Ok(format!("FROM {totals} WHERE is_trashed = 0 AND {within}"))
     }
 
     pub fn count_expired(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
@@ -63,24 +105,20 @@ impl Reader<'_> {
     pub fn breakdown(&self, by: Facet, projects: &ProjectSet, limit: usize) -> Result<Breakdown> {
         let live = self.is_live_in_sql(projects)?;
         let mut counts = match by {
-            Facet::Kind | Facet::Tier => self.by_column(by, &live)?,
+            Facet::Kind | Facet::Tier => self.by_column(by, projects)?,
             Facet::Date => self.by_time("%Y-%m-%d", &live)?,
             Facet::Month => self.by_time("%Y-%m", &live)?,
-            _ => return self.by_label(by, &live, limit),
+            _ => return self.by_label(by, projects, limit),
         };
         let omitted = counts.len().saturating_sub(limit);
         counts.truncate(limit);
         Ok(Breakdown { by, omitted, counts })
     }
 
-    fn by_column(&self, column: Facet, live: &str) -> Result<Vec<Count>> {
-        // The inner groups are in the order of the column's index.
-        let groups =
-            if column == Facet::Kind { "m.project_id, m.kind" } else { "m.tier, m.project_id" };
+    fn by_column(&self, column: Facet, projects: &ProjectSet) -> Result<Vec<Count>> {
         let sql = format!(
-            "SELECT name, CAST(SUM(memories) AS BIGINT) AS memories FROM (
-                SELECT m.{column} AS name, COUNT(*) AS memories FROM memories m WHERE {live} GROUP BY {groups}
-             ) parts GROUP BY 1 ORDER BY 2 DESC, 1"
+            "SELECT {column} AS name, CAST(SUM(memories) AS BIGINT) AS memories {} GROUP BY 1 ORDER BY 2 DESC, 1",
+            self.live_totals_sql(projects)?
         );
         self.sql.all(&sql, &[], |row| {
             Ok(Count { name: row.get("name")?, memories: row.get("memories")? })
@@ -103,11 +141,19 @@ impl Reader<'_> {
     }
 
     /// A label is only a key, so its spelling is read from the first memory that has it.
-    fn by_label(&self, facet: Facet, live: &str, limit: usize) -> Result<Breakdown> {
+    fn by_label(&self, facet: Facet, projects: &ProjectSet, limit: usize) -> Result<Breakdown> {
+        let rows = format!(
+            "FROM {} WHERE facet = ?1 AND {}",
+            self.totals_sql(Totals::Labels)?,
+            in_projects("project_id", projects)
+        );
         let sql = format!(
-            "SELECT l.label_key, MIN(m.id) AS sample, COUNT(*) AS memories, COUNT(*) OVER () AS labels
-             FROM labels l JOIN memories m ON m.id = l.memory_id
-             WHERE l.facet = ?1 AND {live} GROUP BY l.label_key ORDER BY 3 DESC, 2, 1 LIMIT ?2"
+            "WITH sums AS (SELECT label_key, CAST(SUM(memories) AS BIGINT) AS memories, MIN(first_id) AS first_id {rows} GROUP BY 1)
+             SELECT label_key, memories, (SELECT COUNT(*) FROM sums) AS labels,
+                (SELECT l.memory_id FROM labels l WHERE l.label_key = top.label_key
+                    AND (SELECT 1 FROM memories m WHERE m.id = l.memory_id AND {}) = 1 ORDER BY l.memory_id LIMIT 1) AS sample
+             FROM (SELECT * FROM sums ORDER BY memories DESC, first_id, label_key LIMIT ?2) top ORDER BY 2 DESC, 4, 1",
+            self.is_live_in_sql(projects)?
         );
         let mut labels = 0;
         let groups: Vec<(LookupKey, MemoryKey, u64)> =

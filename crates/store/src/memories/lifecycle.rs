@@ -30,14 +30,6 @@ pub struct Lifecycle {
     pub version: u32,
 }
 
-#[derive(Debug, Default)]
-pub struct LifecycleTotals {
-    pub uses: u64,
-    /// This many memories have a low admission score.
-    pub low_admission: u64,
-    pub mean_admission: Option<Admission>,
-}
-
 impl Lifecycle {
     /// The later of `time` and the import, since a memory cannot have been idle here before it arrived.
     pub fn since_arrival(&self, time: Timestamp) -> Timestamp {
@@ -59,24 +51,6 @@ impl Reader<'_> {
     pub fn lifecycles_after(&self, after: MemoryKey, limit: usize) -> Result<Vec<Lifecycle>> {
         let condition = "m.id > ?1 AND s.memory_id > ?1 ORDER BY m.id LIMIT ?2";
         self.lifecycles_where(condition, params![after, limit])
-    }
-
-    /// Sums over the live memories, each of which is read.
-    pub fn lifecycle_totals(&self, projects: &ProjectSet) -> Result<LifecycleTotals> {
-        let sql = format!(
-            "SELECT CAST(COALESCE(SUM(s.uses), 0) AS BIGINT) AS uses, COUNT(CASE WHEN s.admission < ?1 THEN 1 END) AS low,
-                AVG(s.admission) AS score, AVG(s.novelty) AS novelty, AVG(s.specificity) AS specificity,
-                AVG(s.kind_weight) AS kind
-             FROM memories m CROSS JOIN standing s WHERE s.memory_id = m.id AND {}",
-            self.is_live_in_sql(projects)?
-        );
-        self.sql.one(&sql, params![Admission::LOW], |row| {
-            let (uses, low_admission) = (row.get("uses")?, row.get("low")?);
-            let Some(score) = row.get("score")? else { return Ok(LifecycleTotals::default()) };
-            let (novelty, specificity) = (row.get("novelty")?, row.get("specificity")?);
-            let admission = Admission { score, novelty, specificity, kind: row.get("kind")? };
-            Ok(LifecycleTotals { uses, low_admission, mean_admission: Some(admission) })
-        })
     }
 
     /// Lists the memories in the tier, unless there are more than `limit`.
@@ -142,6 +116,7 @@ impl Writer<'_> {
 
     /// This also brings the memory back to the working tier.
     pub fn set_usage(&self, memory: MemoryKey, usage: Usage) -> Result<()> {
+        self.uncount_lifecycle(memory)?;
         let sql =
             "UPDATE standing SET used_at = ?2, uses = ?3, stability = ?4 WHERE memory_id = ?1";
         self.sql.execute(sql, params![memory, usage.used_at, usage.uses, usage.stability])?;
@@ -149,12 +124,14 @@ impl Writer<'_> {
     }
 
     pub fn set_tier(&self, memory: MemoryKey, tier: Tier) -> Result<()> {
+        self.uncount_lifecycle(memory)?;
         let sql = "UPDATE memories SET tier = ?2 WHERE id = ?1 AND tier <> ?2";
         self.sql.execute(sql, params![memory, tier])
     }
 
     /// The score follows from its stored parts, so no text is read.
     pub fn set_novelty(&self, memory: MemoryKey, novelty: f64) -> Result<()> {
+        self.uncount_lifecycle(memory)?;
         let sql =
             "UPDATE standing SET novelty = ?2, admission = specificity * kind_weight * (1 + ?2) / 2
             WHERE memory_id = ?1";

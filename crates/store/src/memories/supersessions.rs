@@ -15,12 +15,19 @@ impl Reader<'_> {
     /// Tests that the memory `m` is not trashed, expired at the time `?1`, or superseded.
     pub(crate) fn still_holds_sql(&self, projects: &ProjectSet) -> Result<String> {
         Ok(format!(
-            "{} AND (m.expires_at IS NULL OR m.expires_at > ?1)
-             AND (SELECT 1 FROM supersessions s WHERE s.old_id = m.id
-                  AND (SELECT 1 FROM memories n WHERE n.id = s.new_id AND {} AND {}) = 1 LIMIT 1) IS NULL",
+            "{} AND (m.expires_at IS NULL OR m.expires_at > ?1) AND {}",
             self.is_live_sql("m")?,
+            self.is_unsuperseded_sql(&projects.widened(), "?1")?
+        ))
+    }
+
+    /// Tests that no memory in `projects` replaces the memory `m.id` at the time `now`, which is SQL.
+    pub(crate) fn is_unsuperseded_sql(&self, projects: &ProjectSet, now: &str) -> Result<String> {
+        Ok(format!(
+            "(SELECT 1 FROM supersessions s WHERE s.old_id = m.id AND (SELECT 1 FROM memories n WHERE n.id = s.new_id
+                AND {} AND {} AND (n.expires_at IS NULL OR n.expires_at > {now})) = 1 LIMIT 1) IS NULL",
             self.is_live_sql("n")?,
-            in_projects("n.project_id", &projects.widened())
+            in_projects("n.project_id + 0", projects)
         ))
     }
 

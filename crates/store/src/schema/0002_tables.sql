@@ -14,6 +14,7 @@ CREATE INDEX replies_by_age ON replies (created_at);
 -- When the memory came into this store, if that was by an import.
 ALTER TABLE standing ADD COLUMN imported_at INTEGER;
 
+DROP INDEX standing_by_admission;
 DROP INDEX memories_by_repeat;
 CREATE INDEX memories_by_repeat ON memories (repeat_key, project_id);
 CREATE INDEX supersessions_by_maintenance ON supersessions (old_id, new_id) WHERE by_maintenance = 1;
@@ -135,3 +136,48 @@ CREATE TABLE linked_folders (
     fields BLOB NOT NULL
 ) STRICT;
 CREATE INDEX linked_folders_by_project ON linked_folders (project_id, reported_at);
+
+-- Sums over memories, so that none is read to count them; see memories/totals.rs. Scores are in billionths.
+CREATE TABLE memory_totals (
+    project_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    tier TEXT NOT NULL,
+    is_trashed INTEGER NOT NULL,
+    memories INTEGER NOT NULL,
+    uses INTEGER NOT NULL,
+    low_admission INTEGER NOT NULL,
+    admission INTEGER NOT NULL,
+    novelty INTEGER NOT NULL,
+    specificity INTEGER NOT NULL,
+    kind_weight INTEGER NOT NULL,
+    PRIMARY KEY (project_id, kind, tier, is_trashed)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX memory_totals_at_zero ON memory_totals (project_id) WHERE memories = 0;
+INSERT INTO memory_totals
+SELECT m.project_id, m.kind, m.tier, CASE WHEN m.deleted_at IS NULL THEN 0 ELSE 1 END, COUNT(*), SUM(s.uses),
+    COUNT(CASE WHEN s.admission < 0.15 THEN 1 END), SUM(CAST(ROUND(s.admission * 1e9) AS INTEGER)),
+    SUM(CAST(ROUND(s.novelty * 1e9) AS INTEGER)), SUM(CAST(ROUND(s.specificity * 1e9) AS INTEGER)),
+    SUM(CAST(ROUND(s.kind_weight * 1e9) AS INTEGER))
+FROM memories m JOIN standing s ON s.memory_id = m.id GROUP BY 1, 2, 3, 4;
+
+-- How many live memories have each value of a facet. `first_id` is the first that had it, and may be gone.
+CREATE TABLE label_totals (
+    facet TEXT NOT NULL,
+    project_id INTEGER NOT NULL,
+    label_key BLOB NOT NULL,
+    memories INTEGER NOT NULL,
+    first_id INTEGER NOT NULL,
+    PRIMARY KEY (facet, project_id, label_key)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX label_totals_at_zero ON label_totals (project_id) WHERE memories = 0;
+INSERT INTO label_totals
+SELECT l.facet, m.project_id, l.label_key, COUNT(*), MIN(m.id) FROM labels l JOIN memories m ON m.id = l.memory_id
+WHERE l.facet IS NOT NULL AND m.deleted_at IS NULL GROUP BY 1, 2, 3;
+
+-- With the projects of their sides, conflicts are counted without reading those.
+ALTER TABLE conflicts ADD COLUMN earlier_project INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE conflicts ADD COLUMN later_project INTEGER NOT NULL DEFAULT 0;
+UPDATE conflicts SET earlier_project = (SELECT project_id FROM memories m WHERE m.id = earlier_id),
+    later_project = (SELECT project_id FROM memories m WHERE m.id = later_id);
+CREATE INDEX conflicts_by_project ON conflicts (later_project, earlier_project, kept);
+CREATE INDEX memories_in_trash ON memories (project_id) WHERE deleted_at IS NOT NULL;

@@ -62,6 +62,8 @@ pub(crate) const TABLES: &[(&str, &str)] = &[
     ("log_entries", "log_id, number"),
     ("findings", "memory_id, user_id"),
     ("linked_folders", "id"),
+    ("memory_totals", "project_id, kind, tier, is_trashed"),
+    ("label_totals", "facet, project_id, label_key"),
 ];
 
 pub(crate) struct Migration {

@@ -40,10 +40,10 @@ pub(crate) enum IndexChange {
     UseModel(ModelKey),
 }
 
-/// Asks for the newest `limit` chunks before the chunk `before` that have the term and pass the filter.
+/// Asks, for each term, for the newest `limit` chunks before the chunk `before` that have it and pass the filter.
 #[derive(Clone, Copy)]
 pub(crate) struct TermSearch<'a> {
-    pub(crate) term_key: i64,
+    pub(crate) term_keys: &'a [i64],
     pub(crate) filter: &'a ChunkFilter,
     pub(crate) before: ChunkKey,
     pub(crate) limit: usize,

@@ -48,7 +48,7 @@ pub(crate) trait Transaction {
 
     /// Keeps the candidate indexes in step with a change to the tables.
     fn index(&self, change: IndexChange) -> Result<()>;
-    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>>;
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Vec<Posting>>>;
     fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>>;
 
     fn blob_literal(&self, bytes: &[u8]) -> String;

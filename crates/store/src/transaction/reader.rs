@@ -1,8 +1,10 @@
 //! The handle through which a snapshot is read.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use lorekeep_search::keys::MemoryKey;
 use serde::de::DeserializeOwned;
 
 use crate::encryption::Codec;
@@ -18,11 +20,13 @@ pub struct Reader<'a> {
     pub(crate) codec: &'a Codec,
     /// Most queries need the running tasks, so they are read once.
     pub(crate) task_cache: RefCell<Option<RunningTasks>>,
+    /// Only a write has any. They are the memories that it has yet to add to each table of totals.
+    pub(crate) uncounted: RefCell<[BTreeSet<MemoryKey>; 2]>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(sql: &'a dyn Transaction, codec: &'a Codec) -> Self {
-        Self { sql, codec, task_cache: RefCell::default() }
+        Self { sql, codec, task_cache: RefCell::default(), uncounted: RefCell::default() }
     }
 
     /// Runs a query for one column of sealed JSON.

@@ -168,6 +168,7 @@ impl<'a> Writer<'a> {
         if self.has_overreached.get() {
             return Err(StoreError::NeedsStoreLock);
         }
+        self.flush_totals()?;
         let changes = self.term_counts.take().into_iter().filter(|(_, change)| *change != 0);
         for batch in changes.collect_vec().chunks(COUNTS_BATCH) {
             self.flush_term_counts(batch)?;

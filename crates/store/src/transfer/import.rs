@@ -81,9 +81,11 @@ impl Reader<'_> {
             return Ok(ProjectKey::GLOBAL);
         };
         let unknown = "a record names a project that the store does not have";
-        let found = self.project_by_ref(project)?;
+        if let Some(found) = self.project_by_ref(project)? {
+            return Ok(found);
+        }
         let renamed = self.project_once_named(project)?.map(|project| project.key);
-        found.or(renamed).ok_or(StoreError::InvalidInput(unknown))
+        renamed.ok_or(StoreError::InvalidInput(unknown))
     }
 
     fn project_by_ref(&self, wanted: &ProjectRef) -> Result<Option<ProjectKey>> {
@@ -138,8 +140,10 @@ impl Writer<'_> {
             } => {
                 let sides = self.key_of(&earlier)?.zip(self.key_of(&later)?);
                 let Some((earlier, later)) = sides else { return Ok(ImportOutcome::Skipped) };
-                let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, kept, left_to_people)
-                    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+                let sql = "INSERT INTO conflicts (earlier_id, later_id, relation, similarity, created_at, kept, left_to_people,
+                        earlier_project, later_project)
+                    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT project_id FROM memories WHERE id = ?1),
+                        (SELECT project_id FROM memories WHERE id = ?2))";
                 let row =
                     params![earlier, later, relation, similarity, created_at, kept, left_to_people];
                 self.insert_if_absent(sql, row)?

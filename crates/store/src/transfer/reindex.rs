@@ -13,8 +13,8 @@ use crate::transaction::Writer;
 pub(super) const CHUNK_BATCH: i64 = 400;
 
 impl Writer<'_> {
-    /// Derives again all that is searched by: chunks, keyword entries and their counts, labels and
-    /// claims. Vectors are kept where a chunk is unchanged, unless `drop_vectors`. Returns the number
+    /// Derives again all that is searched by: chunks, keyword entries and their counts, labels, totals
+    /// and claims. Vectors are kept where a chunk is unchanged, unless `drop_vectors`. Returns the number
     /// of memories. An embedded store must then be opened anew.
     ///
     /// This analyses every text under the write lock, so no server may be using the store.
@@ -43,6 +43,7 @@ impl Writer<'_> {
             self.index_again(&record, Some(&PreparedChunks::new(self.codec, &record.memory.text)))?;
             record.memory.deleted_at.map_or(Ok(()), |_| self.retire_chunks(&record))
         })?;
+        self.rebuild_totals()?;
         for first in (1..=self.last_chunk_id()?).step_by(CHUNK_BATCH as usize) {
             self.index_vectors(first..=first + CHUNK_BATCH - 1)?;
         }

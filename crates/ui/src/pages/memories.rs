@@ -104,7 +104,7 @@ fn found(v: &PageRequest<'_>) -> Result<Found> {
 }
 
 fn similar_tags(v: &PageRequest<'_>) -> Result<Vec<String>> {
-    let stats = v.engine.status().counts(v.who, Status { project: None, by: vec![Facet::Tag] })?;
+    let stats = v.engine.status().stats(v.who, Status { project: None, by: vec![Facet::Tag] })?;
     let typed = v.get("tags").trim_start_matches('#').to_lowercase();
     let known = stats.breakdowns.into_iter().flat_map(|own| own.counts).map(|count| count.name);
     let distance = |tag: &String| {

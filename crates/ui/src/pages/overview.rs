@@ -71,7 +71,7 @@ pub(crate) fn show(v: &PageRequest<'_>) -> Result<Page> {
 
 fn figures(v: &PageRequest<'_>) -> Result<Figures> {
     let request = Status { project: None, by: vec![Facet::Date, Facet::Tier, Facet::Kind] };
-    let stats = v.engine.status().counts(v.who, request)?;
+    let stats = v.engine.status().stats(v.who, request)?;
     let by = |facet| {
         stats.breakdowns.iter().find(|own| own.by == facet).map_or(&[][..], |own| &own.counts)
     };

@@ -201,6 +201,12 @@ impl Embeddings {
         self.calls.enter()
     }
 
+    /// Works like [`Self::wake`], but leaves the cores to the next batch of an import if one follows at once.
+    pub(crate) fn wake_after_batch(&self) {
+        self.calls.expect_within(MAX_YIELD);
+        self.wake();
+    }
+
     /// Waits a little for the calls that have paused the jobs.
     pub(crate) fn yield_to_calls(&self) {
         self.calls.wait_until_idle(MAX_YIELD);

@@ -3,13 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 
 use lorekeep_search::keys::MemoryKey;
-use lorekeep_search::rank::{Corpus, Posting, Times, WeightedTerm, best_by_keyword};
+use lorekeep_search::rank::{Posting, Times, best_by_keyword};
 use lorekeep_store::{Candidates, Reader, StoredChunk};
 use lorekeep_types::Result;
 
+use super::keywords::Keywords;
 use super::plan::Plan;
 
-const FROM_EACH_INDEX: usize = 100;
+/// Twice as many rank no better, and most of a recall's time goes into reading them.
+const FROM_EACH_INDEX: usize = 50;
 /// Each index gives this many more within a period that the query names.
 const FROM_A_PERIOD: usize = 30;
 /// What happened in a period is often told a few days after it.
@@ -21,8 +23,7 @@ pub(super) fn matching(
     reader: &Reader<'_>,
     candidates: &Candidates<'_>,
     plan: &Plan<'_>,
-    postings: &[(WeightedTerm, Vec<Posting>)],
-    corpus: &Corpus,
+    Keywords { postings, corpus, .. }: &Keywords,
 ) -> Result<Vec<StoredChunk>> {
     let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
         let Ok(embedded) = &plan.embedded else { return Ok(Vec::new()) };

@@ -11,6 +11,7 @@
 mod connected;
 mod facts;
 mod gather;
+mod keywords;
 mod latest;
 mod narrow;
 mod past;

@@ -1,35 +1,20 @@
 //! Searches the versions that held at `as_of` and no longer do. No index covers them, so all are read.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use lorekeep_search::rank::{Corpus, WeightedTerm};
-use lorekeep_search::text::Term;
 use lorekeep_store::{Reader, Record, StoredChunk};
 use lorekeep_types::Result;
 
+use super::keywords::Keywords;
 use super::plan::Embedded;
 
 /// This many chunks are kept by keyword, and as many again by vector.
 const MAX_CHUNKS: usize = 200;
 
-/// Returns the chunks of these versions, and adds them to `corpus` and `frequencies`.
-pub(super) fn chunks(
-    reader: &Reader<'_>,
-    versions: &[Record],
-    terms: &[Term],
-    corpus: &mut Corpus,
-    frequencies: &mut HashMap<Term, u64>,
-) -> Result<Vec<StoredChunk>> {
+pub(super) fn chunks(reader: &Reader<'_>, versions: &[Record]) -> Result<Vec<StoredChunk>> {
     let mut chunks = Vec::new();
     for version in versions {
         chunks.extend(reader.chunks_of_version(version)?);
-    }
-    for chunk in &chunks {
-        corpus.chunks += 1;
-        corpus.length += u64::from(chunk.terms.length());
-        for term in terms.iter().filter(|term| chunk.terms.count(**term) > 0) {
-            *frequencies.entry(*term).or_default() += 1;
-        }
     }
     Ok(chunks)
 }
@@ -37,8 +22,7 @@ pub(super) fn chunks(
 pub(super) fn best(
     reader: &Reader<'_>,
     mut chunks: Vec<StoredChunk>,
-    terms: &[WeightedTerm],
-    corpus: &Corpus,
+    Keywords { terms, corpus, .. }: &Keywords,
     embedded: Option<&Embedded>,
 ) -> Result<Vec<StoredChunk>> {
     let by_keyword = chunks.iter().map(|chunk| (chunk.key, corpus.bm25(terms, &chunk.terms)));

@@ -1,19 +1,21 @@
 //! Stage 1 of a recall: works out where to search and what the query means.
 //!
-//! No snapshot is open while the query is embedded. One short read before that fetches all that the
-//! plan needs, and a second follows only if the model takes an unknown word for a typo.
+//! No snapshot waits for the model. One short read fetches all that the plan needs, and then the
+//! postings, while another thread embeds the query. A second follows only if the model takes an unknown
+//! word for a typo.
 
 use std::collections::HashMap;
+use std::{panic, thread};
 
-use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
-use lorekeep_search::rank::{Corpus, Meaning, Quantized, Question, Times, WeightedTerm};
+use lorekeep_search::rank::{Meaning, Quantized, Question, Times};
 use lorekeep_search::text::{Query, Term, without_periods};
 use lorekeep_store::{Filter, Reader};
 use lorekeep_types::requests::{Depth, Mode, Recall};
 use lorekeep_types::{Health, Result, Zone};
 
+use super::keywords::Keywords;
 use super::scope::SearchScope;
 use super::{narrow, typos};
 use crate::base::Database;
@@ -34,13 +36,9 @@ pub(super) struct Plan<'a> {
 
 impl Plan<'_> {
     /// Returns the query in the form that chunks are scored against.
-    pub(super) fn question<'a>(
-        &'a self,
-        terms: &'a [WeightedTerm],
-        corpus: Corpus,
-    ) -> Question<'a> {
+    pub(super) fn question<'a>(&'a self, keywords: &'a Keywords) -> Question<'a> {
         let meaning = self.embedded.as_ref().ok().map(Embedded::meaning);
-        Question::new(&self.query, terms, corpus, &self.times, meaning)
+        Question::new(&self.query, &keywords.terms, keywords.corpus, &self.times, meaning)
     }
 }
 
@@ -72,40 +70,44 @@ impl Embedded {
     }
 }
 
+/// Also returns the query's keywords, if they could be read ahead.
 pub(super) fn plan<'a>(
     db: &Database,
     embeddings: &Embeddings,
     request: &'a Recall,
     scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
-) -> Result<Plan<'a>> {
+) -> Result<(Plan<'a>, Option<Keywords>)> {
     let now = request.now.or(request.as_of).unwrap_or_else(|| db.now());
-    let Parsed { scope, mut query, times, is_dated, frequencies } =
-        db.read(|reader| Parsed::read(reader, request, scope(reader)?, now))?;
-    let embed = |query: &Query| {
-        if query.text.is_empty() || request.depth == Depth::Quick {
+    let embed = |text: String| {
+        if text.is_empty() || request.depth == Depth::Quick {
             return Err(Health::Off);
         }
-        let text = if is_dated {
-            without_dates(&query.text, times.zone.day(now))
-        } else {
-            query.text.clone()
-        };
         let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
-    let (mut embedded, mut notes) = (embed(&query), scope.notes.clone());
-    if let Some(frequencies) = frequencies {
+    let (mut parsed, mut keywords, mut embedded) = thread::scope(|threads| -> Result<_> {
+        let (parsed, keywords, embedding) = db.read(|reader| -> Result<_> {
+            let parsed = Parsed::read(reader, request, scope(reader)?, now)?;
+            let text = parsed.text_to_embed(now);
+            let embedding = threads.spawn(move || embed(text));
+            parsed.keywords(reader).map(|keywords| (parsed, keywords, embedding))
+        })?;
+        Ok((parsed, keywords, embedding.join().unwrap_or_else(|cause| panic::resume_unwind(cause))))
+    })?;
+    let mut notes = parsed.scope.notes.clone();
+    if let Some(frequencies) = &parsed.frequencies {
         let tokens_in =
             |word: &str| embedded.as_ref().map_or(0, |embedded| embedded.tokens_in(word));
         let corrections =
-            typos::corrections(db, scope.projects(), &query, &frequencies, tokens_in)?;
+            typos::corrections(db, parsed.scope.projects(), &parsed.query, frequencies, tokens_in)?;
         if !corrections.is_empty() {
-            notes.push(typos::note(&query, &corrections));
-            query.respell(&corrections);
-            embedded = embedded.and_then(|_| embed(&query));
+            notes.push(typos::note(&parsed.query, &corrections));
+            parsed.query.respell(&corrections);
+            (keywords, embedded) = (None, embedded.and_then(|_| embed(parsed.text_to_embed(now))));
         }
     }
-    Ok(Plan { request, scope, query, times, embedded, notes })
+    let Parsed { scope, query, times, .. } = parsed;
+    Ok((Plan { request, scope, query, times, embedded, notes }, keywords))
 }
 
 /// What the store can tell about a query before it is embedded.
@@ -140,6 +142,24 @@ impl Parsed {
             .filter(|_| may_respell);
         Ok(Self { scope, query, times, is_dated, frequencies })
     }
+
+    /// To a model, "October 2026" is close to every text with a date in it.
+    fn text_to_embed(&self, now: Timestamp) -> String {
+        let rest =
+            self.is_dated.then(|| without_periods(&self.query.text, self.times.zone.day(now)));
+        let rest = rest.filter(|rest| rest.contains(char::is_alphabetic));
+        rest.unwrap_or_else(|| self.query.text.clone())
+    }
+
+    /// Returns `None` with phrases or `as_of`, since only retrieval finds which memories pass those.
+    fn keywords(&self, reader: &Reader<'_>) -> Result<Option<Keywords>> {
+        let Self { scope, query, .. } = self;
+        if scope.as_of.is_some() || !query.required.is_empty() || !query.excluded.is_empty() {
+            return Ok(None);
+        }
+        let candidates = reader.candidates(&scope.filter)?;
+        Keywords::read(reader, (&candidates, scope.projects()), query, &[]).map(Some)
+    }
 }
 
 fn has_memories_from(reader: &Reader<'_>, filter: &Filter, times: &Times) -> Result<bool> {
@@ -152,10 +172,4 @@ fn has_memories_from(reader: &Reader<'_>, filter: &Filter, times: &Times) -> Res
         }
     }
     Ok(false)
-}
-
-/// To a model, "October 2026" is close to every text with a date in it.
-fn without_dates(text: &str, today: Date) -> String {
-    let rest = without_periods(text, today);
-    if rest.contains(char::is_alphabetic) { rest } else { text.to_owned() }
 }

@@ -59,7 +59,7 @@ fn good_hits(ranked: &[Ranked], mut hits: Vec<Hit>) -> Vec<Hit> {
 }
 
 fn hit(plan: &Plan<'_>, retrieved: &Retrieved, ranked: &Ranked) -> Hit {
-    let Retrieved { pool, connected, marks, terms, lacks_phrases, .. } = retrieved;
+    let Retrieved { pool, connected, marks, keywords, lacks_phrases, .. } = retrieved;
     let record = pool.record(ranked.index);
     let hit = hits::with_excerpt(record, pool.span(ranked.index), plan.scope.now);
     Hit {
@@ -70,7 +70,7 @@ fn hit(plan: &Plan<'_>, retrieved: &Retrieved, ranked: &Ranked) -> Hit {
         seen: plan.scope.conversation.has(&record.memory),
         via: connected.through_graph.get(&record.key).map(|(_, via)| via.clone()),
         signals: if plan.request.explain { ranked.explain() } else { Vec::new() },
-        focus: if plan.request.budget.is_some() { focus(&hit.excerpt, terms) } else { 0 },
+        focus: if plan.request.budget.is_some() { focus(&hit.excerpt, &keywords.terms) } else { 0 },
         ..marks.apply(record.key, hit)
     }
 }

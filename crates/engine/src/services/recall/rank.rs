@@ -34,10 +34,10 @@ pub(super) fn rank(
     mut retrieved: Retrieved,
     rerank: impl FnOnce(&str, &[String]) -> Result<Vec<f32>, Health>,
 ) -> Ranking {
-    let Retrieved { pool, scores, connected, terms, corpus, postings, .. } = &mut retrieved;
+    let Retrieved { pool, scores, connected, keywords, .. } = &mut retrieved;
     let Recall { mode, depth, limit, .. } = *plan.request;
-    let (question, chunks) = (plan.question(terms, *corpus), pool.candidates());
-    scores.update(mode, &question, &chunks, postings);
+    let (question, chunks) = (plan.question(keywords), pool.candidates());
+    scores.update(mode, &question, &chunks, &keywords.postings);
     let mut hits = std::mem::take(&mut scores.hits);
 
     let mut reranker_fault = None;
@@ -123,6 +123,7 @@ mod tests {
     use lorekeep_types::{Memory, MemoryId, Text};
 
     use super::*;
+    use crate::services::recall::keywords::Keywords;
     use crate::services::recall::scope::SearchScope;
 
     /// Each note matches the query less well than the one before it.
@@ -157,7 +158,8 @@ mod tests {
         let frequencies = query.terms().into_iter().map(|term| (term, 2)).collect();
         let (terms, pool) =
             (weigh_terms(&query.terms(), &frequencies, &corpus), Pool::of(records, stored));
-        let retrieved = Retrieved { pool, connected, terms, corpus, ..Retrieved::default() };
+        let keywords = Keywords { terms, corpus, postings: Vec::new() };
+        let retrieved = Retrieved { pool, connected, keywords, ..Retrieved::default() };
         let request = &Recall { depth: Depth::Deep, limit: 10, ..Recall::default() };
         let (scope, embedded) = (SearchScope::default(), Err(Health::Off));
         let plan =

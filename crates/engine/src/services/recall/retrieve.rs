@@ -1,19 +1,19 @@
 //! Stage 2 of a recall: reads, from one snapshot, all that ranking and presenting will need.
 
-use lorekeep_search::rank::{Corpus, Posting, WINDOW, WeightedTerm, weigh_terms};
+use lorekeep_search::rank::WINDOW;
 use lorekeep_store::{JobKind, Reader};
 use lorekeep_types::Result;
 
 use super::connected::Connected;
+use super::keywords::Keywords;
 use super::narrow::Eligible;
 use super::plan::Plan;
 use super::score::Scores;
 use super::{gather, past};
-use crate::domain::pool::{Pool, postings_of};
+use crate::domain::pool::Pool;
 use crate::domain::replacements::Marks;
 use crate::models::embedding::Embeddings;
 
-const MAX_POSTINGS: usize = 20_000;
 /// This many of the best hits bring in the messages beside them.
 const WITH_NEIGHBOURS: usize = 20;
 
@@ -24,39 +24,42 @@ pub(super) struct Retrieved {
     pub(super) scores: Scores,
     pub(super) connected: Connected,
     pub(super) marks: Marks,
-    pub(super) terms: Vec<WeightedTerm>,
-    pub(super) corpus: Corpus,
-    pub(super) postings: Vec<(WeightedTerm, Vec<Posting>)>,
+    pub(super) keywords: Keywords,
     pub(super) lacks_phrases: bool,
     pub(super) unembedded: u64,
     pub(super) unindexed: u64,
     pub(super) notes: Vec<String>,
 }
 
+/// `keywords` is what the plan has read ahead.
 pub(super) fn retrieve(
     reader: &Reader<'_>,
     embeddings: &Embeddings,
     plan: &Plan<'_>,
+    keywords: Option<Keywords>,
 ) -> Result<Retrieved> {
     let (projects, embedded) = (plan.scope.projects(), plan.embedded.as_ref().ok());
     let mut notes = plan.notes.clone();
     let Eligible { current, past, lacks_phrases } =
         Eligible::read(reader, &plan.scope, &plan.query, &mut notes)?;
 
-    let (terms, mut corpus) = (plan.query.terms(), reader.corpus(projects)?);
-    let mut frequencies = reader.frequencies(&terms, projects)?;
-    let past_chunks = past::chunks(reader, &past, &terms, &mut corpus, &mut frequencies)?;
-    let terms = weigh_terms(&terms, &frequencies, &corpus);
-    let postings = postings_of(&current, &terms, MAX_POSTINGS)?;
+    let past_chunks = past::chunks(reader, &past)?;
+    let read = || Keywords::read(reader, (&current, projects), &plan.query, &past_chunks);
+    let keywords = keywords.map_or_else(read, Ok)?;
 
-    let mut chunks = past::best(reader, past_chunks, &terms, &corpus, embedded)?;
+    let mut chunks = past::best(reader, past_chunks, &keywords, embedded)?;
     let mut pool =
         Pool::new(embedded.map(|embedded| embedded.space.key)).with_versions(past, &chunks);
-    chunks.extend(gather::matching(reader, &current, plan, &postings, &corpus)?);
+    chunks.extend(gather::matching(reader, &current, plan, &keywords)?);
     pool.add(reader, chunks)?;
 
     let mut scores = Scores::default();
-    scores.update(plan.request.mode, &plan.question(&terms, corpus), &pool.candidates(), &postings);
+    scores.update(
+        plan.request.mode,
+        &plan.question(&keywords),
+        &pool.candidates(),
+        &keywords.postings,
+    );
     let connected = Connected::read(reader, &current, plan, &pool, &scores.hits)?;
     let best = scores.hits.iter().take(WITH_NEIGHBOURS);
     let places: Vec<_> = best.filter_map(|hit| pool.candidate(hit.index).place).collect();
@@ -75,9 +78,7 @@ pub(super) fn retrieve(
         pool,
         scores,
         connected,
-        terms,
-        corpus,
-        postings,
+        keywords,
         lacks_phrases,
         notes,
     })

@@ -1,17 +1,19 @@
 //! Imports records in steps. Each can be sent again, so an import that was cut short is simply repeated.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::thread;
 
-use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, Store, User};
+use lorekeep_store::{ImportOutcome, PreparedRecord, ProjectSet, Reader, Record, User};
 use lorekeep_types::export::{Exported, ExportedMemory, Import, ProjectRef};
 use lorekeep_types::{
     Audience, Imported, Kind, Memory, Permission, RecordOutcome, Result, Text, former, limits,
 };
 
+use super::queue::Queue;
 use super::reimport::use_earlier_ids;
 use super::service::TransferService;
 use super::update::{self, Match};
-use crate::base::{ANALYSED_BYTES, Principal};
+use crate::base::Principal;
 use crate::domain::edit::Edit;
 use crate::domain::graph::add_subjects;
 use crate::domain::projects::{Target, name_taken_warning, project_reached_by};
@@ -37,32 +39,34 @@ impl TransferService<'_> {
         self.db.read(|reader| check_projects(reader, &records))?;
         let mut imported =
             Imported { credentials_masked: masked.0.len() as u64, ..Imported::default() };
-        let (mut steps, mut records, mut ready) =
-            (self.db.store.import_steps(), records.into_iter(), VecDeque::new());
-        let (mut unindexed, mut is_begun) = (Vec::new(), false);
+        let (mut steps, mut unindexed, mut is_begun) =
+            (self.db.store.import_steps(), Vec::new(), false);
         let options = (request.as_saves, request.restore);
-        while analyse_some(&self.db.store, &mut records, &mut ready) {
-            let step = steps.write(|writer| -> Result<_> {
-                let edit = self.editor.begin(writer, who)?;
-                while let Some(record) = ready.pop_front_if(|_| writer.try_reserve()) {
-                    let outcome = import_record(&edit, record, options, &mut imported)?;
-                    imported.outcomes.extend(request.as_saves.then_some(outcome));
-                }
-                unindexed.extend(writer.take_unindexed());
-                // The reply is stored with the last step, since the disk may have no room afterwards.
-                let is_last = ready.is_empty() && records.len() == 0;
-                if is_last && let Some(call) = &who.call {
-                    call.next_transaction(writer, edit.now, || Ok(imported.clone()))?;
-                }
-                Ok(writer.append_audit(who.audit_event("import"), edit.now)?)
-            });
-            step.map_err(|error| {
-                if is_begun { error.partway("Importing again adds the rest.") } else { error }
-            })?;
-            is_begun = true;
-        }
+        thread::scope(|threads| -> Result<()> {
+            let mut queue = Queue::start(threads, &self.db.store, records);
+            while queue.wait() {
+                let step = steps.write(|writer| -> Result<_> {
+                    let edit = self.editor.begin(writer, who)?;
+                    while let Some(record) = queue.pop_if(|| writer.try_reserve()) {
+                        let outcome = import_record(&edit, record, options, &mut imported)?;
+                        imported.outcomes.extend(request.as_saves.then_some(outcome));
+                    }
+                    unindexed.extend(writer.take_unindexed());
+                    // The reply is stored with the last step, since the disk may have no room afterwards.
+                    if let Some(call) = who.call.as_ref().filter(|_| queue.is_finished()) {
+                        call.run_part(writer, call.next_part(), edit.now, || Ok(imported.clone()))?;
+                    }
+                    Ok(writer.append_audit(who.audit_event("import"), edit.now)?)
+                });
+                step.map_err(|error| {
+                    if is_begun { error.partway("Importing again adds the rest.") } else { error }
+                })?;
+                is_begun = true;
+            }
+            Ok(())
+        })?;
         self.db.indexer.index(&unindexed);
-        self.embeddings.wake();
+        self.embeddings.wake_after_batch();
         Ok(imported)
     }
 }
@@ -116,27 +120,6 @@ fn check_projects(reader: &Reader<'_>, records: &[Exported]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Refills `ready`, so that no text is analysed under the write lock. Returns whether any is left.
-fn analyse_some(
-    store: &Store,
-    records: &mut impl Iterator<Item = Exported>,
-    ready: &mut VecDeque<PreparedRecord>,
-) -> bool {
-    let size = |record: &Exported| match record {
-        Exported::Memory(exported) => exported.memory.text.content.len(),
-        Exported::Version { memory, .. } => memory.text.content.len(),
-        _ => 0,
-    };
-    let mut bytes: usize = ready.iter().map(|prepared| size(prepared.record())).sum();
-    while bytes < ANALYSED_BYTES
-        && let Some(record) = records.next()
-    {
-        bytes += size(&record);
-        ready.push_back(store.prepare_import(record));
-    }
-    !ready.is_empty()
 }
 
 /// Records that have an origin are first looked for among those that their file gave before.

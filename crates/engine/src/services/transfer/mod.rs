@@ -2,6 +2,7 @@
 //! whose file has changed.
 
 mod import;
+mod queue;
 mod reimport;
 mod service;
 mod update;

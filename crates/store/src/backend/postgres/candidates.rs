@@ -60,22 +60,28 @@ fn remove_chunk(sql: &dyn Transaction, chunk: ChunkKey) -> Result<()> {
     sql.execute("DELETE FROM live_chunks WHERE chunk_id = ?1", params![chunk])
 }
 
-pub(super) fn postings(sql: &dyn Transaction, search: TermSearch<'_>) -> Result<Vec<Posting>> {
+pub(super) fn postings(sql: &dyn Transaction, search: TermSearch<'_>) -> Result<Vec<Vec<Posting>>> {
     // With `+ 0`, the planner cannot walk the primary key in search of a rare term.
     let query = format!(
-        "SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
-         WHERE m.terms @> ARRAY[?1] AND m.chunk_id + 0 < ?3 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?2",
+        "SELECT t.number, p.* FROM unnest(CAST(ARRAY[{}] AS BIGINT[])) WITH ORDINALITY t (term_key, number) CROSS JOIN LATERAL (
+            SELECT m.chunk_id, m.id, m.thread_id, m.position, m.at, m.length FROM live_chunks m
+            WHERE m.terms @> ARRAY[t.term_key] AND m.chunk_id + 0 < ?2 AND {} ORDER BY m.chunk_id + 0 DESC LIMIT ?1
+         ) p ORDER BY p.chunk_id DESC",
+        search.term_keys.iter().format(","),
         search.filter.to_sql_on_chunks()
     );
-    sql.all(&query, params![search.term_key, search.limit, search.before], |row| {
-        Ok(Posting {
+    let mut found = vec![Vec::new(); search.term_keys.len()];
+    sql.for_each(&query, params![search.limit, search.before], &mut |row| {
+        found[row.get::<usize>("number")? - 1].push(Posting {
             chunk: row.get("chunk_id")?,
             memory: row.get("id")?,
             place: row.place()?,
             at: row.get("at")?,
             length: row.get("length")?,
-        })
-    })
+        });
+        Ok(())
+    })?;
+    Ok(found)
 }
 
 pub(super) fn nearest(

@@ -169,7 +169,7 @@ impl Transaction for PostgresTransaction<'_> {
         candidates::apply(self, change)
     }
 
-    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>> {
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Vec<Posting>>> {
         candidates::postings(self, search)
     }
 

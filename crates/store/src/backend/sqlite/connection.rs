@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, ffi};
 
@@ -25,7 +26,9 @@ pub(super) fn connect(path: &Path, key: Option<&Key>, flags: OpenFlags) -> Resul
         connection.execute_batch(&pragmas).map_err(unset)?;
     }
     connection.busy_timeout(LOCK_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(96);
+    // Otherwise many statements are planned again whenever a parameter changes.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     // Temporary files would put text outside the data folder.
     connection.execute_batch("PRAGMA temp_store = MEMORY")?;
     Ok(connection)
@@ -50,8 +53,8 @@ impl Readers {
         // A reader also makes checkpoints, which must reach the disk as commits do.
         let pragmas = "PRAGMA query_only = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
         reader.execute_batch(pragmas)?;
-        // A recall reads some thousand pages, and many of them twice. The limit is for all connections together.
-        reader.execute_batch("PRAGMA cache_size = -12000; PRAGMA soft_heap_limit = 32000000")?;
+        // A recall reads some hundred pages, and many of them twice. The limit is for all connections together.
+        reader.execute_batch("PRAGMA cache_size = -8000; PRAGMA soft_heap_limit = 24000000")?;
         Ok(reader)
     }
 

@@ -11,7 +11,8 @@ use crate::sql::{IndexChange, TermSearch};
 const INSERT: &str = "INSERT INTO postings (rowid, tokens) VALUES (?1, ?2)";
 /// With no content of its own, the table has to be told what the row held.
 const DELETE: &str = "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?1, ?2)";
-const BATCH: usize = 512;
+const MIN_BATCH: usize = 64;
+const MAX_BATCH: usize = 512;
 
 /// With the project in the token, a search reads only its own projects' postings.
 fn token(term_key: i64, project: ProjectKey) -> String {
@@ -56,7 +57,8 @@ pub(super) fn apply(connection: &Connection, changes: &[IndexChange]) -> Result<
 /// until `visit` returns false.
 pub(super) fn scan(
     connection: &Connection,
-    TermSearch { term_key, filter, before, .. }: TermSearch<'_>,
+    term_key: i64,
+    TermSearch { filter, before, limit, .. }: TermSearch<'_>,
     mut visit: impl FnMut(Vec<ChunkKey>) -> Result<bool>,
 ) -> Result<()> {
     let pattern = match filter.projects.keys() {
@@ -68,9 +70,10 @@ pub(super) fn scan(
         "SELECT rowid FROM postings WHERE postings MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC";
     let mut statement = connection.prepare_cached(sql)?;
     let mut rows = statement.query_map((pattern, before.0), |row| row.get(0).map(ChunkKey))?;
+    let size = limit.clamp(MIN_BATCH, MAX_BATCH);
     loop {
-        let batch = rows.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
-        let is_last = batch.len() < BATCH;
+        let batch = rows.by_ref().take(size).collect::<Result<Vec<_>, _>>()?;
+        let is_last = batch.len() < size;
         if !visit(batch)? || is_last {
             return Ok(());
         }

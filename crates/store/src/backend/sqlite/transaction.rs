@@ -21,7 +21,7 @@ use crate::sql::{
 };
 
 /// A longer statement has a list of keys in it, is never run again, and takes much memory.
-const MAX_CACHED_SQL_BYTES: usize = 640;
+const MAX_CACHED_SQL_BYTES: usize = 1200;
 const CHECK_BATCH: usize = 1000;
 const WIDENING_FACTOR: usize = 8;
 
@@ -170,17 +170,20 @@ impl Transaction for SqliteTransaction<'_> {
         Ok(())
     }
 
-    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Posting>> {
-        let TermSearch { filter, limit, .. } = search;
-        let mut found = Vec::new();
-        postings::scan(self.connection()?, search, |batch| {
-            // The table is never locked while the disk is read.
-            let batch = self.chunks.read().postings(&batch, filter);
-            found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
-            Ok(found.len() < limit)
-        })?;
-        found.truncate(limit);
-        Ok(found)
+    fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Vec<Posting>>> {
+        let TermSearch { term_keys, filter, limit, .. } = search;
+        let of_term = |term_key: &i64| {
+            let mut found = Vec::new();
+            postings::scan(self.connection()?, *term_key, search, |batch| {
+                // The table is never locked while the disk is read.
+                let batch = self.chunks.read().postings(&batch, filter);
+                found.extend(self.matching_conditions(filter, &batch, |posting| posting.memory)?);
+                Ok(found.len() < limit)
+            })?;
+            found.truncate(limit);
+            Ok(found)
+        };
+        term_keys.iter().map(of_term).collect()
     }
 
     fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>> {
