@@ -10,7 +10,7 @@ use crate::sql::Row;
 
 /// Among many chunks, the nearest by Hamming distance miss too many of the truly nearest. This many
 /// times as many are then measured against the query's whole values.
-const SHORTLIST_FACTOR: usize = 16;
+const SHORTLIST_FACTOR: usize = 24;
 const BAND_FACTOR: usize = 4;
 
 /// SQLite encrypts whole pages, so its vectors need no codec.
@@ -109,9 +109,10 @@ fn by_hamming(
             (within, end) = (within + at_distance[end], end + 1);
         }
         let band = distances.iter().positions(|own| (start..end).contains(&usize::from(*own)));
-        found.extend(
-            band.filter(|index| passes(*index)).map(|index| (i32::from(distances[index]), index)),
-        );
+        // Nearly every test misses the processor's cache. In a loop of its own, it waits for many at once.
+        let mut band = band.collect_vec();
+        band.retain(|index| passes(*index));
+        found.extend(band.into_iter().map(|index| (i32::from(distances[index]), index)));
         to_test = within * BAND_FACTOR;
     }
     if found.len() > wanted.max(1) {
