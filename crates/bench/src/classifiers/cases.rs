@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::model::Model;
 use crate::pairs::{Label, Pair, read_lines};
 use crate::parallel;
-use crate::sets::read;
+use crate::sets::{Query, read};
 
 /// One pair in this many is held out, and so is the first project.
 const HELD_OUT_STEP: usize = 5;
@@ -56,14 +56,6 @@ struct ProjectNote {
     cues: Vec<String>,
     #[serde(default)]
     replaces: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Query {
-    query: String,
-    relevant: Vec<String>,
-    #[serde(default)]
-    stale: Vec<String>,
 }
 
 /// A text and its cues.

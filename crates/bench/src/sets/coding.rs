@@ -37,11 +37,11 @@ struct Note {
 }
 
 #[derive(Deserialize)]
-struct Query {
-    query: String,
-    relevant: Vec<String>,
+pub(crate) struct Query {
+    pub(crate) query: String,
+    pub(crate) relevant: Vec<String>,
     #[serde(default)]
-    stale: Vec<String>,
+    pub(crate) stale: Vec<String>,
 }
 
 pub(super) fn load_with_cues(data: &Path) -> Result<Set> {

@@ -14,6 +14,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::ValueEnum;
 
+pub(crate) use coding::Query;
 pub(crate) use set::{Set, read};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -100,9 +100,7 @@ pub(super) fn unlink(mut client: Client, folder: &Path) -> Result<()> {
         bail!("{} is not linked. `lorekeep sync` lists the folders that are", folder.display());
     };
     link.remove(client.folder())?;
-    let Link { folder, project, mode, .. } = link;
-    let state = json!({"folder": folder, "project": project, "mode": mode, "unlinked": true});
-    client.report("/linked-folders", &state);
+    link.publish(&mut client, json!({"unlinked": true}));
     print(Format { json: false }, &(), |()| {
         format!("Unlinked {}. Its memories stay as they are.", link.folder.display())
     })

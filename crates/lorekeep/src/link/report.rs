@@ -7,7 +7,7 @@ use lorekeep_server::one_line;
 use lorekeep_types::quoted;
 use lorekeep_types::requests::{MAX_WARNINGS, WARNING_BYTES};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::registry::Link;
 use crate::client::Client;
@@ -75,13 +75,10 @@ impl Report {
         format!("{}, in {}: {}.", self.folder.display(), quoted(&self.project), self.counts())
     }
 
-    /// Tells the server, whose web UI shows the state of each folder.
     pub(crate) fn publish(&self, client: &mut Client, link: &Link) {
         let warnings = self.warnings().into_iter().take(MAX_WARNINGS);
         let warnings = warnings.map(|warning| one_line(&warning, WARNING_BYTES - 10)).collect_vec();
-        let Link { folder, project, mode, .. } = link;
-        let state = json!({"folder": folder, "project": project, "mode": mode, "summary": self.counts(), "warnings": warnings});
-        client.report("/linked-folders", &state);
+        link.publish(client, json!({"summary": self.counts(), "warnings": warnings}));
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -109,5 +106,15 @@ impl Report {
 
     pub(crate) fn text(&self) -> String {
         [self.summary()].into_iter().chain(self.warnings()).join("\n  ")
+    }
+}
+
+impl Link {
+    /// Tells the server, whose web UI shows the state of each folder.
+    pub(crate) fn publish(&self, client: &mut Client, mut state: Value) {
+        state["folder"] = json!(self.folder);
+        state["project"] = json!(self.project);
+        state["mode"] = json!(self.mode);
+        client.report("/linked-folders", &state);
     }
 }
