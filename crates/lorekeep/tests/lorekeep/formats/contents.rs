@@ -5,6 +5,7 @@ use std::fs;
 use lorekeep_testkit::{Mock, chat_response, eventually};
 use serde_json::{Value, json};
 
+use super::format_2;
 use crate::support::oauth::OAuth;
 use crate::support::{Home, Http, TOKEN};
 
@@ -23,7 +24,8 @@ pub(super) fn fill(home: &Home) -> Value {
     add_projects(&http);
     add_sessions_and_graph(&http);
     add_maintenance(home, &http);
-    let secrets = add_access(&http);
+    let mut secrets = add_access(&http);
+    secrets["ines"] = format_2::fill(home, &http);
     add_imported(home, &http);
     add_what_an_llm_read(home);
     // Its job is still queued when the store is closed.

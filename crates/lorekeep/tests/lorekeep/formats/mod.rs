@@ -2,6 +2,7 @@
 
 mod contents;
 mod fixture;
+mod format_2;
 
 use std::fs;
 use std::path::Path;
@@ -64,7 +65,13 @@ fn assert_is_whole_and_in_use(home: &Home, fixture: &Fixture) {
     assert_ne!(http.api("POST", "/maintenance/runs/1/undo", Value::Null)["undone"], 0);
     let now = records(&home.run(&["export", "--out", "-"]));
     assert!(now.iter().all(|record| record["by_maintenance"] != true));
-    contents::read_from(&http, &fixture.json("secrets.json"));
+    let secrets = fixture.json("secrets.json");
+    contents::read_from(&http, &secrets);
+    if fixture.format >= 2 {
+        let token = secrets["ines"].as_str().unwrap();
+        format_2::read_from(&http, token);
+        format_2::write_to(&http, token);
+    }
     contents::write_to(&http);
     http.get("/check");
     http.get("/audit/verify");
@@ -179,7 +186,13 @@ fn the_first_store_of_format_1_opens_with_its_vectors_tokens_and_log() {
     assert!(http.get("/audit/verify")["entries"].as_u64() > Some(20));
 }
 
-/// A release's fixtures are kept. Others only show that the next release can be recorded.
+/// A release records both sorts. Otherwise the first is enough to show that the next can be recorded.
+fn are_recorded(sorts: [&str; 2]) {
+    let count = if release_to_record().is_some() { 2 } else { 1 };
+    sorts.into_iter().take(count).for_each(is_recorded_and_opens);
+}
+
+/// Only a release's fixture is kept.
 fn is_recorded_and_opens(sort: &str) {
     let scratch = tempfile::tempdir().unwrap();
     let (root, (release, binary)) = match release_to_record() {
@@ -194,11 +207,11 @@ fn is_recorded_and_opens(sort: &str) {
 
 #[test]
 fn stores_in_sqlite_are_recorded() {
-    ["sqlite", "sqlite-encrypted"].into_iter().for_each(is_recorded_and_opens);
+    are_recorded(["sqlite", "sqlite-encrypted"]);
 }
 
 #[test]
 #[ignore = "needs PostgreSQL's programs"]
 fn own_server_stores_are_recorded() {
-    ["postgres", "postgres-encrypted"].into_iter().for_each(is_recorded_and_opens);
+    are_recorded(["postgres-encrypted", "postgres"]);
 }
