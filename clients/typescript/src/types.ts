@@ -1923,7 +1923,7 @@ export interface ReportFolderOptions {
 export interface RelateOptions {
   /** Such as depends_on or owns. */
   relation?: string;
-  /** The entity at the other end. */
+  /** The entity at the other end, or the one to merge into. */
   to?: string;
   /** from's type: person, service, file, … */
   type?: string;
@@ -2158,7 +2158,7 @@ export interface CreateTokenOptions {
   projects?: string[];
   /** The user whom it stands for. It then reads their private memories too. Default: nobody. */
   user?: string;
-  /** For an application: it stands for whichever user a call names in the Lorekeep-User header. */
+  /** For an application: it stands for whichever user a call names in the Lorekeep-For-User header. */
   any_user?: boolean;
   /** It stops working at this time. Default: never. */
   expires?: Date | string;

@@ -1981,7 +1981,7 @@ class RelateOptions(TypedDict, total=False):
     relation: str | None
     """Such as depends_on or owns."""
     to: str | None
-    """The entity at the other end."""
+    """The entity at the other end, or the one to merge into."""
     type: str | None
     """from's type: person, service, file, …"""
     to_type: str | None
@@ -2220,7 +2220,7 @@ class CreateTokenOptions(TypedDict, total=False):
     user: str | None
     """The user whom it stands for. It then reads their private memories too. Default: nobody."""
     any_user: bool | None
-    """For an application: it stands for whichever user a call names in the Lorekeep-User header."""
+    """For an application: it stands for whichever user a call names in the Lorekeep-For-User header."""
     expires: date | str | None
     """It stops working at this time. Default: never."""
 

@@ -60,7 +60,9 @@ pub(super) fn markdown(mut client: Client, route: &str, out: &Path, format: Form
         }
     }
     print(format, &json!({"path": out, "memories": memories}), |_| {
-        format!("Wrote {memories} memories to {shown}, a file for each. They are not encrypted.")
+        format!(
+            "Wrote a file for each memory to {shown}: {memories} in all. They are not encrypted."
+        )
     })
 }
 

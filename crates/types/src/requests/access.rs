@@ -22,7 +22,7 @@ pub struct NewToken {
     pub projects: Option<Vec<String>>,
     /// The user whom it stands for. It then reads their private memories too. Default: nobody.
     pub user: Option<String>,
-    /// For an application: it stands for whichever user a call names in the Lorekeep-User header.
+    /// For an application: it stands for whichever user a call names in the Lorekeep-For-User header.
     #[serde(default)]
     pub any_user: bool,
     /// It stops working at this time. Default: never.

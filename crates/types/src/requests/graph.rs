@@ -24,7 +24,7 @@ pub struct Relate {
     /// Such as depends_on or owns.
     #[schemars(transform = word)]
     relation: Option<String>,
-    /// The entity at the other end.
+    /// The entity at the other end, or the one to merge into.
     #[schemars(transform = bare)]
     to: Option<String>,
     /// from's type: person, service, file, …
