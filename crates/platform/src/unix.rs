@@ -60,19 +60,22 @@ pub fn allow_open_files(wanted: u64) {
 }
 
 /// Left alone, glibc makes eight heaps for each core, and each keeps the most that it has ever held.
-/// Call this before any thread starts.
+/// This has no effect on the heaps of threads that have started, or if `MALLOC_ARENA_MAX` is set.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the standard library cannot set up the C allocator")]
 pub fn limit_heaps() {
     /// A block of this size goes back to the system when it is freed.
     const LARGE_BLOCK_BYTES: i32 = 1 << 20;
+    if std::env::var_os("MALLOC_ARENA_MAX").is_some() {
+        return;
+    }
     let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
     for (option, value) in [
         (libc::M_ARENA_MAX, i32::try_from(cores).unwrap_or(i32::MAX)),
         (libc::M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES),
         (libc::M_TRIM_THRESHOLD, 4 * LARGE_BLOCK_BYTES),
     ] {
-        // SAFETY: No other thread is allocating, and a value that is out of range is refused.
+        // SAFETY: This takes the allocator's lock, and refuses a value that is out of range.
         unsafe { libc::mallopt(option, value) };
     }
 }

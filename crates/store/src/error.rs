@@ -52,6 +52,10 @@ pub enum StoreError {
     Refused(String),
     #[error("the database is damaged: {0} cannot be read")]
     Damaged(&'static str),
+    #[error(
+        "the database is damaged: its counts differ from its memories. `lorekeep reindex` mends that"
+    )]
+    Miscounted,
     #[error("database failure: {0}")]
     Backend(String),
 }

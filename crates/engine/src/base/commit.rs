@@ -154,13 +154,14 @@ impl<'a> Change<'a> {
         writer: &Writer<'_>,
         work: impl FnOnce(&Writer<'_>) -> Result<T>,
     ) -> Result<(T, Vec<MemoryKey>)> {
-        let mut is_a_retry = true;
-        let work = || work(writer).inspect(|_| is_a_retry = false);
+        let mut has_run = false;
+        let work = || work(writer).inspect(|_| has_run = true);
         let result = match self.part {
             Some((call, part)) => call.run_part(writer, part, self.now, work)?,
             None => work()?,
         };
-        if !is_a_retry {
+        // A retry changes nothing, so it is not audited.
+        if has_run {
             writer.append_audit(self.who.audit_event(self.action), self.now)?;
         }
         Ok((result, writer.take_unindexed()))

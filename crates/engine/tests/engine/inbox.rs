@@ -64,4 +64,12 @@ fn beyond_a_thousand_conflicts_the_total_is_a_lower_bound() {
         (inbox.total, inbox.may_be_more, fixture.stats().open_conflicts),
         (1000, true, 1035)
     );
+
+    // Each note is in 45 conflicts, and any two share one.
+    fixture.call("forget", json!({"id": saved[0].id}));
+    fixture.call("revise", json!({"id": saved[20].id, "expires": "2100-01-01"}));
+    fixture.save(json!({"content": "Later", "kind": "message", "supersedes": saved[45].id}));
+    assert_eq!(fixture.stats().open_conflicts, 1035 - 45 - 44);
+    fixture.clock.skip_days(100 * 365);
+    assert_eq!(fixture.stats().open_conflicts, 1035 - 45 - 44 - 43);
 }

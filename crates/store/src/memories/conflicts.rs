@@ -23,6 +23,7 @@ pub struct StoredConflict {
     pub needs_review: bool,
 }
 
+const MAX_ALL_TESTED: u64 = 1000;
 const COLUMNS: &str = "c.id, c.earlier_id, c.later_id, c.relation, c.similarity, c.created_at, c.kept, c.left_to_people";
 
 /// An unresolved conflict is open only while neither side is trashed, expired
@@ -137,25 +138,33 @@ impl Reader<'_> {
 
     /// Counts the unresolved ones in an index, and then takes off those with a side that no longer holds.
     pub fn count_open_conflicts(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
-        let is_unresolved = |hint: &str| {
+        let unresolved = |hint: &str| {
             let sides = ["later", "earlier"]
                 .map(|side| in_projects(&format!("c.{side}_project{hint}"), projects));
-            format!("{} AND c.kept IS NULL", sides.join(" AND "))
+            format!("FROM conflicts c WHERE {} AND c.kept IS NULL", sides.join(" AND "))
         };
-        let sql = format!(
-            "WITH ended AS (SELECT id FROM memories m WHERE {} AND {}
-                UNION SELECT id FROM memories WHERE expires_at <= ?1 UNION SELECT old_id FROM supersessions),
-             affected AS (SELECT c.id, c.earlier_id AS side FROM conflicts c WHERE c.earlier_id IN (SELECT id FROM ended) AND {by_side}
-                UNION ALL SELECT c.id, c.later_id FROM conflicts c WHERE c.later_id IN (SELECT id FROM ended) AND {by_side})
-             SELECT (SELECT COUNT(*) FROM conflicts c WHERE {}) - (SELECT COUNT(DISTINCT a.id) FROM affected a
-                WHERE (SELECT 1 FROM memories m WHERE m.id = a.side AND {}) IS NULL)",
-            self.is_in_trash_sql("m")?,
-            in_projects("m.project_id", projects),
-            is_unresolved(""),
-            self.still_holds_sql(projects)?,
-            by_side = is_unresolved(" + 0"),
+        let count: u64 = self.sql.value(&format!("SELECT COUNT(*) {}", unresolved("")), &[])?;
+        // Of very many, only those are tested whose side is trashed, expired or said to be replaced.
+        let within = in_projects("m.project_id", projects);
+        let ended = format!(
+            "SELECT id FROM memories m WHERE {} AND {within}
+             UNION SELECT id FROM memories m WHERE expires_at <= ?1 AND {within} UNION SELECT old_id FROM supersessions",
+            self.is_in_trash_sql("m")?
         );
-        self.sql.value(&sql, params![now])
+        let sides = ["earlier_id", "later_id"].map(|side| match count {
+            ..=MAX_ALL_TESTED => format!("SELECT c.id, c.{side} AS side {}", unresolved("")),
+            _ => format!(
+                "SELECT c.id, c.{side} AS side {} AND c.{side} IN ({ended})",
+                unresolved(" + 0")
+            ),
+        });
+        let sql = format!(
+            "SELECT COUNT(DISTINCT tested.id) FROM ({}) tested
+             WHERE (SELECT 1 FROM memories m WHERE m.id = tested.side AND {}) IS NULL",
+            sides.join(" UNION ALL "),
+            self.still_holds_sql(projects)?
+        );
+        Ok(count.saturating_sub(self.sql.value(&sql, params![now])?))
     }
 }
 

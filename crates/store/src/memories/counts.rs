@@ -41,10 +41,9 @@ impl Reader<'_> {
     pub fn project_counts(&self, projects: &ProjectSet) -> Result<Vec<ProjectCounts>> {
         let sql = format!(
             "SELECT {} AS project, CAST(SUM(memories * (1 - is_trashed)) AS BIGINT) AS live,
-                CAST(SUM(memories * is_trashed) AS BIGINT) AS trashed FROM {} WHERE {} GROUP BY 1",
+                CAST(SUM(memories * is_trashed) AS BIGINT) AS trashed {} GROUP BY 1",
             shared_key("project_id"),
-            self.totals_sql(Totals::Memories)?,
-            in_projects("project_id", projects)
+            self.totals_sql(Totals::Memories, projects)?
         );
         self.sql.all(&sql, &[], |row| {
             Ok(ProjectCounts {
@@ -87,9 +86,7 @@ impl Reader<'_> {
     }
 
     fn live_totals_sql(&self, projects: &ProjectSet) -> Result<String> {
-        let (totals, within) =
-            (self.totals_sql(Totals::Memories)?, in_projects("project_id", projects));
-        Ok(format!("FROM {totals} WHERE is_trashed = 0 AND {within}"))
+        Ok(self.totals_sql(Totals::Memories, projects)? + " AND is_trashed = 0")
     }
 
     pub fn count_expired(&self, projects: &ProjectSet, now: Timestamp) -> Result<u64> {
@@ -142,15 +139,11 @@ impl Reader<'_> {
 
     /// A label is only a key, so its spelling is read from the first memory that has it.
     fn by_label(&self, facet: Facet, projects: &ProjectSet, limit: usize) -> Result<Breakdown> {
-        let rows = format!(
-            "FROM {} WHERE facet = ?1 AND {}",
-            self.totals_sql(Totals::Labels)?,
-            in_projects("project_id", projects)
-        );
+        let rows = self.totals_sql(Totals::Labels, projects)? + " AND facet = ?1";
         let sql = format!(
             "WITH sums AS (SELECT label_key, CAST(SUM(memories) AS BIGINT) AS memories, MIN(first_id) AS first_id {rows} GROUP BY 1)
              SELECT label_key, memories, (SELECT COUNT(*) FROM sums) AS labels,
-                (SELECT l.memory_id FROM labels l WHERE l.label_key = top.label_key
+                (SELECT l.memory_id FROM labels l WHERE l.label_key = top.label_key AND l.memory_id >= top.first_id
                     AND (SELECT 1 FROM memories m WHERE m.id = l.memory_id AND {}) = 1 ORDER BY l.memory_id LIMIT 1) AS sample
              FROM (SELECT * FROM sums ORDER BY memories DESC, first_id, label_key LIMIT ?2) top ORDER BY 2 DESC, 4, 1",
             self.is_live_in_sql(projects)?

@@ -140,6 +140,7 @@ impl Writer<'_> {
 
     /// Takes the parts of the score that come from a new version's text, and keeps the novelty.
     pub(crate) fn rescore(&self, memory: MemoryKey, admission: Admission) -> Result<()> {
+        self.uncount_lifecycle(memory)?;
         let sql = "UPDATE standing SET specificity = ?2, kind_weight = ?3, admission = ?2 * ?3 * (1 + novelty) / 2
             WHERE memory_id = ?1";
         self.sql.execute(sql, params![memory, admission.specificity, admission.kind])

@@ -7,8 +7,8 @@ use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Admission;
 
 use crate::error::{Result, StoreError};
-use crate::model::{Lock, ProjectKey};
-use crate::sql::{Value, is_among, params};
+use crate::model::{Lock, ProjectKey, ProjectSet, Task, Work};
+use crate::sql::{Value, in_projects, is_among, params};
 use crate::transaction::{Reader, Writer};
 
 /// Scores are summed as whole numbers, so that subtracting one leaves nothing behind.
@@ -69,15 +69,23 @@ impl Totals {
 }
 
 impl Reader<'_> {
-    /// Names the totals, as `t`. While they are not what readers are to see, the memories are summed instead.
-    pub(super) fn totals_sql(&self, totals: Totals) -> Result<String> {
-        let is_removing = self.running_tasks()?.iter().any(|(_, task)| task.work.removes());
+    /// Selects from the totals of these projects. While a change to them is under way, the memories are summed instead.
+    pub(super) fn totals_sql(&self, totals: Totals, projects: &ProjectSet) -> Result<String> {
+        let reaches = |task: &Task| {
+            let is_reached =
+                |own: &ProjectKey| task.projects.iter().any(|key| key.shared() == own.shared());
+            matches!(task.work, Work::PurgeUser(_))
+                || projects.keys().is_none_or(|keys| keys.iter().any(is_reached))
+        };
+        let is_removing =
+            self.running_tasks()?.iter().any(|(_, task)| task.work.removes() && reaches(task));
+        let within = in_projects("project_id", projects);
         if !is_removing && self.uncounted.borrow()[totals as usize].is_empty() {
-            return Ok(format!("{} t", totals.table()));
+            return Ok(format!("FROM {} WHERE {within}", totals.table()));
         }
         let (is_trashed, is_kept) =
             (self.is_in_trash_sql("m")?, self.is_not_being_purged_sql("m")?);
-        Ok(format!("({}) t", totals.select("", &is_trashed, &is_kept)))
+        Ok(format!("FROM ({}) summed WHERE {within}", totals.select("", &is_trashed, &is_kept)))
     }
 
     /// Reads every memory, and fails if the totals differ from their sums.
@@ -94,18 +102,14 @@ impl Reader<'_> {
                     .sql
                     .exists(&format!("SELECT 1 FROM ({one} EXCEPT {other}) differing"), &[])?
                 {
-                    return Err(StoreError::Damaged("a count"));
+                    return Err(StoreError::Miscounted);
                 }
             }
         }
         let is_misplaced = "SELECT 1 FROM conflicts c
             WHERE earlier_project <> (SELECT project_id FROM memories m WHERE m.id = c.earlier_id)
                 OR later_project <> (SELECT project_id FROM memories m WHERE m.id = c.later_id)";
-        if self.sql.exists(is_misplaced, &[])? {
-            Err(StoreError::Damaged("a count"))
-        } else {
-            Ok(())
-        }
+        if self.sql.exists(is_misplaced, &[])? { Err(StoreError::Miscounted) } else { Ok(()) }
     }
 }
 
@@ -114,7 +118,7 @@ impl Writer<'_> {
         self.uncounted.borrow_mut().iter_mut().for_each(|own| _ = own.insert(memory));
     }
 
-    /// Call this before a memory is replaced, moved, trashed or erased, which takes its project's lock.
+    /// Call this before a memory is replaced, moved, trashed or erased. [`Self::touch`] checks the lock.
     pub(crate) fn uncount(&self, memory: MemoryKey) -> Result<()> {
         Totals::ALL.into_iter().try_for_each(|totals| self.subtract(totals, memory))
     }
@@ -148,6 +152,9 @@ impl Writer<'_> {
 
     pub(crate) fn rebuild_totals(&self) -> Result<()> {
         self.uncounted.take();
+        let sql = "UPDATE conflicts SET earlier_project = (SELECT project_id FROM memories m WHERE m.id = earlier_id),
+            later_project = (SELECT project_id FROM memories m WHERE m.id = later_id)";
+        self.sql.execute(sql, &[])?;
         Totals::ALL.into_iter().try_for_each(|totals| {
             self.sql.execute(&format!("DELETE FROM {}", totals.table()), &[])?;
             self.add_to(totals, "", "1 = 1", &[])
@@ -168,6 +175,8 @@ impl Writer<'_> {
     ) -> Result<()> {
         let sums =
             totals.sums().into_iter().map(|name| format!("{name} = t.{name} + excluded.{name}"));
+        let first = "first_id = CASE WHEN excluded.first_id < t.first_id THEN excluded.first_id ELSE t.first_id END";
+        let sums = sums.chain((totals == Totals::Labels).then(|| first.to_owned()));
         let sql = format!(
             "INSERT INTO {} AS t {} ON CONFLICT ({}) DO UPDATE SET {}",
             totals.table(),

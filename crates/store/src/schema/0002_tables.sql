@@ -160,7 +160,7 @@ SELECT m.project_id, m.kind, m.tier, CASE WHEN m.deleted_at IS NULL THEN 0 ELSE 
     SUM(CAST(ROUND(s.kind_weight * 1e9) AS INTEGER))
 FROM memories m JOIN standing s ON s.memory_id = m.id GROUP BY 1, 2, 3, 4;
 
--- How many live memories have each value of a facet. `first_id` is the first that had it, and may be gone.
+-- How many live memories have each value of a facet. None of them comes before `first_id`.
 CREATE TABLE label_totals (
     facet TEXT NOT NULL,
     project_id INTEGER NOT NULL,

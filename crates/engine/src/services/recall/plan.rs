@@ -5,7 +5,8 @@
 //! word for a typo.
 
 use std::collections::HashMap;
-use std::{panic, thread};
+use std::panic;
+use std::thread::{self, ScopedJoinHandle};
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
@@ -79,9 +80,6 @@ pub(super) fn plan<'a>(
 ) -> Result<(Plan<'a>, Option<Keywords>)> {
     let now = request.now.or(request.as_of).unwrap_or_else(|| db.now());
     let embed = |text: String| {
-        if text.is_empty() || request.depth == Depth::Quick {
-            return Err(Health::Off);
-        }
         let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
@@ -89,10 +87,12 @@ pub(super) fn plan<'a>(
         let (parsed, keywords, embedding) = db.read(|reader| -> Result<_> {
             let parsed = Parsed::read(reader, request, scope(reader)?, now)?;
             let text = parsed.text_to_embed(now);
-            let embedding = threads.spawn(move || embed(text));
+            let is_wanted = embeddings.is_on() && !text.is_empty() && request.depth != Depth::Quick;
+            let embedding = is_wanted.then(|| threads.spawn(move || embed(text)));
             parsed.keywords(reader).map(|keywords| (parsed, keywords, embedding))
         })?;
-        Ok((parsed, keywords, embedding.join().unwrap_or_else(|cause| panic::resume_unwind(cause))))
+        let embedded = embedding.map_or(Ok(Err(Health::Off)), ScopedJoinHandle::join);
+        Ok((parsed, keywords, embedded.unwrap_or_else(|cause| panic::resume_unwind(cause))))
     })?;
     let mut notes = parsed.scope.notes.clone();
     if let Some(frequencies) = &parsed.frequencies {
