@@ -176,3 +176,16 @@ fn what_a_project_says_of_a_global_entity_stays_in_the_project() {
     let seen = fixture.call("explore", json!({"entity": "redis"}));
     assert!(!seen.to_string().contains("oak") && edges(&seen) == ["mira likes redis"], "{seen}");
 }
+
+#[test]
+fn of_many_names_that_share_their_words_only_those_mentioned_are_linked() {
+    let fixture = Fixture::keyword_only();
+    for (side, number) in
+        ["north", "south"].into_iter().flat_map(|side| (1..=6).map(move |n| (side, n)))
+    {
+        fixture.call("relate", json!({"from": format!("{side} pier {number}"), "type": "place"}));
+    }
+    let id = fixture.save("Tugs move from north pier 1 to south pier 5, by any pier").id;
+    let links = fixture.call("inspect", json!({"id": id}))["links"].take();
+    assert_eq!(links["entities"], json!(["north pier 1", "south pier 5"]));
+}

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::analyser::Term;
 use super::query::Phrase;
 use super::words::{Class, camel_parts, lower_words, words};
 use crate::language::is_stop_word;
@@ -14,11 +13,6 @@ impl Name {
     /// Returns `None` for a name like "it", which nearly every text would seem to mention.
     pub fn new(name: &str) -> Option<Self> {
         lower_words(name).any(|word| !is_stop_word(&word)).then(|| Self(Phrase::new(name)))
-    }
-
-    /// Every text that mentions the name has this term, so the name can be looked up by it.
-    pub fn key(&self) -> Option<Term> {
-        self.0.terms().into_iter().max()
     }
 
     pub fn phrase(&self) -> &Phrase {

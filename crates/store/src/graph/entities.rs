@@ -269,11 +269,25 @@ impl Writer<'_> {
 
     fn add_names(&self, key: EntityKey, project: ProjectKey, fields: &EntityFields) -> Result<()> {
         for name in fields.names() {
-            let term = Name::new(name).and_then(|name| name.key());
+            let term_key = Name::new(name).map_or(Ok(None), |name| self.least_used_term(&name))?;
             let sql = "INSERT INTO entity_names (name_key, project_id, entity_id, term_key) VALUES (?1, ?2, ?3, ?4)";
-            let term_key = term.map(|term| self.codec.term_key(term));
             self.sql.execute(sql, params![&self.name_key(name), project, key, term_key])?;
         }
         Ok(())
+    }
+
+    /// A name can be looked up by any of its terms. With the one that is least in use, a text that has a
+    /// word common to many names does not bring up them all.
+    fn least_used_term(&self, name: &Name) -> Result<Option<i64>> {
+        let sql =
+            "SELECT COUNT(*) FROM (SELECT 1 FROM entity_names WHERE term_key = ?1 LIMIT 100) names";
+        let mut counted = Vec::new();
+        for term_key in name.phrase().terms().into_iter().map(|term| self.codec.term_key(term)) {
+            match self.sql.value::<u32>(sql, params![term_key])? {
+                0 => return Ok(Some(term_key)),
+                names => counted.push((names, term_key)),
+            }
+        }
+        Ok(counted.into_iter().min().map(|(_, term_key)| term_key))
     }
 }

@@ -145,10 +145,13 @@ impl Reader<'_> {
         };
         let count: u64 = self.sql.value(&format!("SELECT COUNT(*) {}", unresolved("")), &[])?;
         // Of very many, only those are tested whose side is trashed, expired or said to be replaced.
-        let within = in_projects("m.project_id", projects);
+        let within = format!(
+            "m.project_id IN (SELECT id FROM projects WHERE {})",
+            in_projects("id", projects)
+        );
         let ended = format!(
             "SELECT id FROM memories m WHERE {} AND {within}
-             UNION SELECT id FROM memories m WHERE expires_at <= ?1 AND {within} UNION SELECT old_id FROM supersessions",
+             UNION ALL SELECT id FROM memories m WHERE expires_at <= ?1 AND {within} UNION ALL SELECT old_id FROM supersessions",
             self.is_in_trash_sql("m")?
         );
         let sides = ["earlier_id", "later_id"].map(|side| match count {

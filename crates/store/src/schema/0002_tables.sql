@@ -180,4 +180,3 @@ ALTER TABLE conflicts ADD COLUMN later_project INTEGER NOT NULL DEFAULT 0;
 UPDATE conflicts SET earlier_project = (SELECT project_id FROM memories m WHERE m.id = earlier_id),
     later_project = (SELECT project_id FROM memories m WHERE m.id = later_id);
 CREATE INDEX conflicts_by_project ON conflicts (later_project, earlier_project, kept);
-CREATE INDEX memories_in_trash ON memories (project_id) WHERE deleted_at IS NOT NULL;
