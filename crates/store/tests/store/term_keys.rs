@@ -42,8 +42,8 @@ fn assert_all_is_found_by_its_terms(store: &Store) {
         }
         let entities = reader.entities((1..100).map(EntityKey))?;
         for entity in &entities {
-            let term = Name::new(&entity.fields.name).and_then(|name| name.key());
-            assert!(reader.entities_with_terms(term, &ProjectSet::All)?.contains(entity));
+            let terms = Name::new(&entity.fields.name).unwrap().phrase().terms();
+            assert!(reader.entities_with_terms(terms, &ProjectSet::All)?.contains(entity));
         }
         Ok([chunks.len(), all_claims.len(), entities.len()])
     });
