@@ -62,7 +62,7 @@ fn completions_and_man_pages_know_the_commands() {
 fn the_reference_of_routes_is_current() {
     let mut page =
         "# Routes\n\nEach is under `/api/v1`. [The API](../api.md) says how to call them, and a \
-                    running server describes their replies at `/docs`.\n"
+                    running server describes their replies at `/docs`. The default of a `budget` applies only to a tool.\n"
             .to_owned();
     let document = Home::new().start().get("/openapi.json");
     let fields = |object: &Value| object.as_object().cloned().unwrap_or_default();
