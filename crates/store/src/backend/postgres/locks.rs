@@ -28,7 +28,7 @@ pub(super) struct Locks {
     slot_freed: Condvar,
     /// The second half of the key of the store's lock.
     store_key: i32,
-    /// This is the end of a query for other servers' writes that have frozen.
+    /// This is the end of a query for other servers' writes that seem silent since `silent_since`.
     frozen_sql: String,
 }
 
@@ -51,7 +51,7 @@ impl Locks {
         let frozen_sql = format!(
             "FROM pg_stat_activity WHERE datname = current_database() AND usename = session_user
                 AND starts_with(application_name, '{store_name}') AND NOT starts_with(application_name, '{store_name}{server_name}')
-                AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '{MAX_SILENCE_MS} ms'
+                AND wait_event_type = 'Client' AND state_change < silent_since
                 AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted
                     AND classid = {NAMESPACE} AND objid = CAST({} AS oid))",
             store_key.cast_unsigned()
@@ -91,20 +91,29 @@ impl Locks {
 
     /// Waits in turns, between which it ends the writes of frozen servers. The turns grow, since each
     /// new one starts at the back of the queue.
+    ///
+    /// `pg_stat_activity` has `state_change` from a snapshot, but reads the wait event afterwards. A write that
+    /// has just got its lock after a long wait may thus look frozen, so a second snapshot must agree.
     fn wait_sql(&self, function: &str, key: i32, timeout_ms: u128) -> String {
         format!(
-            "DO $$ DECLARE usual text := current_setting('lock_timeout'); waited int := 0; turn int; BEGIN
+            "DO $$ DECLARE usual text; waited int; turn int; silent_since timestamptz; suspects int[]; BEGIN
+                IF pg_try_{function}({NAMESPACE}, CAST({key} AS int)) THEN RETURN; END IF;
+                usual := current_setting('lock_timeout'); waited := 0;
                 LOOP
                     turn := GREATEST({CHECK_INTERVAL_MS}, waited / 3);
                     BEGIN
                         PERFORM set_config('lock_timeout', CAST(turn AS text), true);
-                        PERFORM {function}({NAMESPACE}, CAST({key} AS int));
+                        PERFORM pg_{function}({NAMESPACE}, CAST({key} AS int));
                         EXIT;
                     EXCEPTION WHEN lock_not_available THEN
                         waited := waited + turn;
                         IF waited >= {timeout_ms} THEN RAISE; END IF;
+                        silent_since := clock_timestamp() - interval '{MAX_SILENCE_MS} ms';
                         PERFORM pg_stat_clear_snapshot();
-                        PERFORM pg_terminate_backend(pid) {};
+                        suspects := ARRAY(SELECT pid {});
+                        PERFORM pg_stat_clear_snapshot();
+                        PERFORM pg_terminate_backend(pid) FROM pg_stat_activity
+                            WHERE pid = ANY(suspects) AND state_change < silent_since;
                     END;
                 END LOOP;
                 PERFORM set_config('lock_timeout', usual, true);
@@ -122,14 +131,14 @@ impl Held<'_> {
         // While it waits for its own lock, it must not keep back a write that needs the store's.
         if let Some(number) = number_of(self.lock) {
             sql.execute(
-                &locks.wait_sql("pg_advisory_xact_lock", locks.key(&number.to_string()), timeout),
+                &locks.wait_sql("advisory_xact_lock", locks.key(&number.to_string()), timeout),
                 &[],
             )?;
         }
         let function = if self.lock == Lock::Store {
-            "pg_advisory_xact_lock"
+            "advisory_xact_lock"
         } else {
-            "pg_advisory_xact_lock_shared"
+            "advisory_xact_lock_shared"
         };
         sql.execute(&locks.wait_sql(function, locks.store_key, timeout), &[])
     }
@@ -139,10 +148,7 @@ impl Held<'_> {
             return Ok(());
         }
         let key = self.locks.key("audit");
-        sql.execute(
-            &self.locks.wait_sql("pg_advisory_xact_lock", key, LOCK_TIMEOUT.as_millis()),
-            &[],
-        )
+        sql.execute(&self.locks.wait_sql("advisory_xact_lock", key, LOCK_TIMEOUT.as_millis()), &[])
     }
 }
 
