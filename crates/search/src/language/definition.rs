@@ -10,7 +10,9 @@ pub(crate) type Words = &'static str;
 type Phrases<T> = &'static [(&'static str, T)];
 
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    // The search for a substring is much quicker, and rules out most words.
     !word.is_empty()
+        && list.contains(word)
         && list
             .as_bytes()
             .split(|byte| matches!(byte, b' ' | b'/'))

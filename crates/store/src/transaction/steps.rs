@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::budget::DEFAULT_LIMIT;
+use super::budget::{DEFAULT_LIMIT, MAX_TIME};
 use super::reader::Reader;
 use super::store::Store;
 use super::writer::Writer;
@@ -17,6 +17,11 @@ const TARGET: Duration = Duration::from_millis(60);
 /// after any write has had to wait.
 const TARGET_IF_BUSY: Duration = Duration::from_millis(30);
 const BUSY_PERIOD: Duration = Duration::from_secs(1);
+/// An import's steps are this many times as long. Each commit writes out much of every index that is
+/// ordered by a hash, however few records it adds.
+const IMPORT_FACTOR: u32 = 4;
+/// This covers a request of short memories.
+const IMPORT_LIMIT: usize = 60_000;
 /// Without a floor, a disk that is slow to commit would get one memory at a time.
 const MIN_LIMIT: usize = 500;
 const RANGE_LENGTH: i64 = 200;
@@ -25,6 +30,8 @@ const RANGE_LENGTH: i64 = 200;
 pub struct Steps<'a> {
     store: &'a Store,
     limit: usize,
+    max_time: Duration,
+    target: Duration,
     target_if_busy: Duration,
 }
 
@@ -36,10 +43,11 @@ impl Steps<'_> {
     ) -> Result<T, E> {
         let (outcome, started, spent) = self.store.commit(|writer| {
             writer.budget.limit.set(self.limit);
+            writer.budget.max_time.set(self.max_time);
             work(writer).map(|outcome| (outcome, writer.budget.started, writer.budget.spent.get()))
         })?;
         let is_busy = self.store.last_long_wait.lock().is_some_and(|at| at.elapsed() < BUSY_PERIOD);
-        let target = if is_busy { self.target_if_busy } else { TARGET };
+        let target = if is_busy { self.target_if_busy } else { self.target };
         self.limit = next_limit(self.limit, spent, started.elapsed(), target);
         self.store.checkpoint_if_due();
         Ok(outcome)
@@ -53,13 +61,24 @@ fn next_limit(limit: usize, spent: usize, took: Duration, target: Duration) -> u
 
 impl Store {
     pub fn steps(&self) -> Steps<'_> {
-        Steps { store: self, limit: DEFAULT_LIMIT, target_if_busy: TARGET_IF_BUSY }
+        Steps {
+            store: self,
+            limit: DEFAULT_LIMIT,
+            max_time: MAX_TIME,
+            target: TARGET,
+            target_if_busy: TARGET_IF_BUSY,
+        }
     }
 
     /// These steps do not shorten when the store is busy. An import's commits are brief, and its own
     /// jobs would always make the store look busy.
     pub fn import_steps(&self) -> Steps<'_> {
-        Steps { target_if_busy: TARGET, ..self.steps() }
+        // Another server's write cannot cut a step short.
+        if self.is_shared() {
+            return Steps { target_if_busy: TARGET, ..self.steps() };
+        }
+        let (max_time, target) = (MAX_TIME * IMPORT_FACTOR, TARGET * IMPORT_FACTOR);
+        Steps { store: self, limit: IMPORT_LIMIT, max_time, target, target_if_busy: target }
     }
 
     /// Runs `step` in one transaction after another, until it returns true for having finished.

@@ -243,7 +243,6 @@ fn join_imported_repeat(
         || memory.version > 1
         || !memory.supersedes.is_empty()
         || matches!(memory.kind, Kind::Message | Kind::Event)
-        || edit.writer.memory(&memory.id)?.is_some()
     {
         return Ok(false);
     }
@@ -251,6 +250,9 @@ fn join_imported_repeat(
     let project = edit.writer.register_home(home)?;
     let known = edit.writer.repeat_of(memory, project, |known| merge(known).is_some())?;
     let Some(known) = known else { return Ok(false) };
+    if edit.writer.memory(&memory.id)?.is_some() {
+        return Ok(false);
+    }
     let Some(next) = merge(&known.memory) else { return Ok(false) };
     edit.add_version(&known, Record { memory: next, ..known.clone() })?;
     edit.writer.add_alias(&memory.id, known.key)?;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::Scope;
+use std::time::Duration;
 
 use itertools::Itertools;
 use lorekeep_store::{PreparedRecord, Store};
@@ -12,6 +13,8 @@ use crate::base::ANALYSED_BYTES;
 
 /// The text that is analysed ahead is handed over in this many batches.
 const BATCHES: usize = 16;
+/// Under the lock, a batch is awaited this long. Ending the step instead would cost another commit.
+const MAX_WAIT: Duration = Duration::from_millis(15);
 
 pub(super) struct Queue {
     batches: Receiver<Vec<PreparedRecord>>,
@@ -40,10 +43,10 @@ impl Queue {
         !self.ready.is_empty()
     }
 
-    /// Takes the next record, if it is ready and `has_room` agrees.
+    /// Takes the next record, if it is ready soon and `has_room` agrees.
     pub(super) fn pop_if(&mut self, has_room: impl FnOnce() -> bool) -> Option<PreparedRecord> {
         if self.ready.is_empty() {
-            self.ready.extend(self.batches.try_recv().unwrap_or_default());
+            self.ready.extend(self.batches.recv_timeout(MAX_WAIT).unwrap_or_default());
         }
         self.ready.pop_front_if(|_| has_room()).inspect(|_| self.remaining -= 1)
     }
