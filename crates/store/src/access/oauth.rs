@@ -126,9 +126,9 @@ impl Writer<'_> {
         (max_idle, oldest_idle): (usize, Timestamp),
     ) -> Result<()> {
         self.drop_expired_grants(now)?;
-        let sql = "INSERT INTO oauth_clients (client_key, created_at, fields) VALUES (?1, ?2, ?3) RETURNING id";
+        let sql = "INSERT INTO oauth_clients (client_key, created_at, fields) VALUES (?1, ?2, ?3)";
         let fields = self.codec.seal_json(client)?;
-        let id: i64 = self.sql.value(sql, params![&self.client_key(&client.id), now, &fields])?;
+        let id: i64 = self.sql.insert(sql, params![&self.client_key(&client.id), now, &fields])?;
         let sql = "DELETE FROM oauth_clients WHERE (id <= ?1 OR created_at < ?2)
             AND NOT EXISTS (SELECT 1 FROM grants g WHERE g.client_key = oauth_clients.client_key)";
         self.sql.execute(sql, params![id - max_idle as i64, oldest_idle])
@@ -137,9 +137,9 @@ impl Writer<'_> {
     /// Returns the grant's id.
     pub fn add_grant(&self, terms: &GrantTerms, now: Timestamp) -> Result<i64> {
         self.drop_expired_grants(now)?;
-        let sql = "INSERT INTO grants (client_key, created_at, refreshed_at, terms) VALUES (?1, ?2, ?2, ?3) RETURNING id";
+        let sql = "INSERT INTO grants (client_key, created_at, refreshed_at, terms) VALUES (?1, ?2, ?2, ?3)";
         let sealed = self.codec.seal_json(terms)?;
-        self.sql.value(sql, params![&self.client_key(&terms.client_id), now, &sealed])
+        self.sql.insert(sql, params![&self.client_key(&terms.client_id), now, &sealed])
     }
 
     pub fn add_oauth_token(

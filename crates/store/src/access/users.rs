@@ -80,9 +80,10 @@ impl Writer<'_> {
         if let Some(known) = self.user_named(name)? {
             return Ok(known);
         }
-        let sql = "INSERT INTO users (name_key, name, invited, created_at) VALUES (?1, ?2, 0, ?3) RETURNING id";
-        let key =
-            self.sql.value(sql, params![&self.user_name_key(name), &self.codec.seal(name), now])?;
+        let sql = "INSERT INTO users (name_key, name, invited, created_at) VALUES (?1, ?2, 0, ?3)";
+        let key = self
+            .sql
+            .insert(sql, params![&self.user_name_key(name), &self.codec.seal(name), now])?;
         Ok(User { key, name: name.to_owned(), is_invited: false, created_at: now })
     }
 

@@ -40,8 +40,8 @@ impl Writer<'_> {
         memory.audience = project.audience();
         let sql = "INSERT INTO memories (public_id, project_id, kind, scope, tier, pinned, importance, version, at,
                 asserted_at, expires_at, created_at, updated_at, thread_id, position, repeat_key, fields, content)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) RETURNING id";
-        let key = self.sql.value(
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)";
+        let key = self.sql.insert(
             sql,
             params![
                 &memory.id,

@@ -196,10 +196,10 @@ impl Writer<'_> {
         now: Timestamp,
     ) -> Result<EntityKey> {
         let sql = "INSERT INTO entities (project_id, type_key, tracked, created_at, fields)
-            VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id";
+            VALUES (?1, ?2, ?3, ?4, ?5)";
         let type_key = self.type_key(&fields.entity_type);
         let sealed = self.codec.seal_fields(fields)?;
-        let key = self.sql.value(sql, params![project, &type_key, tracked, now, &sealed])?;
+        let key = self.sql.insert(sql, params![project, &type_key, tracked, now, &sealed])?;
         self.add_names(key, project, fields).map(|()| key)
     }
 

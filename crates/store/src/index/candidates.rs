@@ -1,7 +1,7 @@
 //! Finds chunks worth ranking. The filter applies before any limit.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
@@ -15,7 +15,7 @@ use super::filter::Filter;
 use crate::error::Result;
 use crate::memories::Label;
 use crate::model::{ModelKey, Record, SelectedMemory};
-use crate::sql::{ChunkFilter, TermSearch, VectorSearch, params};
+use crate::sql::{ChunkFilter, Row, TermSearch, VectorSearch, params, row_ids};
 use crate::transaction::Reader;
 
 /// The memories with a label are listed if they are this few. If not, the database tests each.
@@ -240,12 +240,41 @@ impl Candidates<'_> {
 
     /// Keeps the memories that pass, latest first.
     pub fn among(&self, memories: impl IntoIterator<Item = MemoryKey>) -> Result<Vec<MemoryKey>> {
-        let mut narrowed = self.clone();
-        narrowed.keep_only(memories);
-        if narrowed.filter.only.as_ref().is_some_and(HashSet::is_empty) {
+        self.select_among(memories, "m.id", |row| row.get("id"))
+    }
+
+    /// Whether these records from an earlier snapshot all pass in this one, and are as they were.
+    pub fn still_has<'r>(&self, records: impl Iterator<Item = &'r Record>) -> Result<bool> {
+        let before: HashMap<_, _> = records
+            .map(|own| (own.key, (own.memory.version, own.project, own.asserted_at)))
+            .collect();
+        let columns = "m.id, m.version, m.project_id, m.asserted_at";
+        let now = self.select_among(before.keys().copied(), columns, |row| {
+            Ok((
+                row.get("id")?,
+                (row.get("version")?, row.get("project_id")?, row.get("asserted_at")?),
+            ))
+        })?;
+        Ok(HashMap::from_iter(now) == before)
+    }
+
+    fn select_among<T>(
+        &self,
+        memories: impl IntoIterator<Item = MemoryKey>,
+        columns: &str,
+        read: impl FnMut(&Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let listed = row_ids(memories.into_iter().filter(|memory| self.filter.lists(*memory)));
+        if listed.is_empty() {
             return Ok(Vec::new());
         }
-        narrowed.select("ORDER BY m.at DESC, m.id DESC")
+        let sql = format!(
+            "SELECT {columns} FROM memories m WHERE {} AND {} AND {} ORDER BY m.at + 0 DESC, m.id DESC",
+            self.reader.sql.is_listed("m.id", "?1"),
+            self.reader.is_live_sql("m")?,
+            self.filter.to_sql_on_listed("?2")
+        );
+        self.reader.sql.all(&sql, params![&listed, self.filter.now], read)
     }
 
     pub fn versions(&self) -> Result<Vec<(MemoryId, u32)>> {

@@ -9,7 +9,7 @@ use lorekeep_types::Text;
 use crate::encryption::Codec;
 use crate::error::{Result, StoreError};
 use crate::model::Record;
-use crate::sql::{Row, is_among};
+use crate::sql::{Row, Value, params, row_ids};
 use crate::transaction::Reader;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,7 +55,7 @@ impl Reader<'_> {
         &self,
         keys: impl IntoIterator<Item = ChunkKey>,
     ) -> Result<Vec<StoredChunk>> {
-        self.chunks_where(&format!("live = 1 AND {}", is_among("id", keys)))
+        self.live_chunks_by("id", row_ids(keys))
     }
 
     /// The live chunks of these memories.
@@ -63,22 +63,31 @@ impl Reader<'_> {
         &self,
         memories: impl IntoIterator<Item = MemoryKey>,
     ) -> Result<Vec<StoredChunk>> {
-        self.chunks_where(&format!("live = 1 AND {}", is_among("memory_id", memories)))
+        self.live_chunks_by("memory_id", row_ids(memories))
     }
 
     /// The chunks of this very version, live or not.
     pub fn chunks_of_version(&self, record: &Record) -> Result<Vec<StoredChunk>> {
-        let (memory, version) = (record.key.0, record.memory.version);
-        self.chunks_where(&format!(
-            "memory_id = {memory} AND {version} BETWEEN first_version AND COALESCE(last_version, {version})"
-        ))
+        let condition =
+            "memory_id = ?1 AND ?2 BETWEEN first_version AND COALESCE(last_version, ?2)";
+        self.chunks_where(condition, params![record.key, record.memory.version])
     }
 
-    fn chunks_where(&self, condition: &str) -> Result<Vec<StoredChunk>> {
+    fn live_chunks_by(&self, column: &str, keys: Vec<i64>) -> Result<Vec<StoredChunk>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.chunks_where(
+            &format!("live = 1 AND {}", self.sql.is_listed(column, "?1")),
+            params![&keys],
+        )
+    }
+
+    fn chunks_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<StoredChunk>> {
         let sql = format!(
             "SELECT id, memory_id, start_byte, end_byte, terms FROM chunks WHERE {condition} ORDER BY id"
         );
-        self.sql.all(&sql, &[], |row| {
+        self.sql.all(&sql, params, |row| {
             Ok(StoredChunk {
                 key: row.get("id")?,
                 memory: row.get("memory_id")?,

@@ -141,9 +141,9 @@ impl Writer<'_> {
         }
         let (version, sealed) = (record.memory.version, self.codec.seal(terms.to_bytes()));
         let sql = "INSERT INTO chunks (memory_id, first_version, live, start_byte, end_byte, length, terms)
-            VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) RETURNING id";
+            VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6)";
         let params = params![record.key, version, span.start, span.end, terms.length(), &sealed];
-        let chunk = self.sql.value(sql, params)?;
+        let chunk = self.sql.insert(sql, params)?;
         self.add_entry(record, chunk, terms, term_keys).map(|()| chunk)
     }
 

@@ -7,7 +7,7 @@ use lorekeep_search::text::Term;
 
 use crate::error::Result;
 use crate::model::ProjectSet;
-use crate::sql::{in_projects, is_among};
+use crate::sql::{in_projects, params, row_ids};
 use crate::transaction::Reader;
 
 impl Reader<'_> {
@@ -28,11 +28,12 @@ impl Reader<'_> {
             terms.iter().map(|term| (self.codec.term_key(*term), *term)).collect();
         let sql = format!(
             "SELECT term_key, CAST(SUM(chunks) AS BIGINT) AS chunks FROM term_counts WHERE {} AND {} GROUP BY term_key",
-            is_among("term_key", terms.keys()),
+            self.sql.is_listed("term_key", "?1"),
             in_projects("project_id", &self.with_merging(projects)?)
         );
-        let rows =
-            self.sql.all(&sql, &[], |row| Ok((row.get::<i64>("term_key")?, row.get("chunks")?)))?;
+        let rows = self.sql.all(&sql, params![&row_ids(terms.keys())], |row| {
+            Ok((row.get::<i64>("term_key")?, row.get("chunks")?))
+        })?;
         Ok(rows.into_iter().filter_map(|(key, chunks)| Some((*terms.get(&key)?, chunks))).collect())
     }
 }

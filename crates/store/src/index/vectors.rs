@@ -9,7 +9,7 @@ use lorekeep_search::rank::{Quantized, TokenSigns};
 
 use crate::error::{Result, StoreError};
 use crate::model::ModelKey;
-use crate::sql::{IndexChange, Row, is_among, params};
+use crate::sql::{IndexChange, Row, params, row_ids};
 use crate::transaction::{REMOVAL_COST, Reader, Store, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,10 +39,10 @@ impl Reader<'_> {
         model: ModelKey,
         chunks: &[ChunkKey],
     ) -> Result<HashMap<ChunkKey, Quantized>> {
-        let among = is_among("chunk_id", chunks);
+        let among = self.sql.is_listed("chunk_id", "?2");
         let sql = format!("SELECT chunk_id, vector FROM vectors WHERE model_id = ?1 AND {among}");
         let read = |row: &Row<'_>| Ok((row.get("chunk_id")?, self.read_vector(row)?));
-        Ok(self.sql.all(&sql, params![model], read)?.into_iter().collect())
+        Ok(self.sql.all(&sql, params![model, &row_ids(chunks)], read)?.into_iter().collect())
     }
 
     /// Whether each of the memory's live chunks has this model's vectors.
@@ -74,9 +74,9 @@ impl Reader<'_> {
         let sql = format!(
             "SELECT v.chunk_id, v.vector, (SELECT t.signs FROM token_signs t WHERE t.vector_id = v.id) AS signs
              FROM vectors v WHERE v.model_id = ?1 AND {}",
-            is_among("v.chunk_id", chunks)
+            self.sql.is_listed("v.chunk_id", "?2")
         );
-        let rows = self.sql.all(&sql, params![model], |row| {
+        let rows = self.sql.all(&sql, params![model, &row_ids(chunks)], |row| {
             let (chunk, vector) = (row.get("chunk_id")?, self.read_vector(row)?);
             let signs = row.get::<Option<_>>("signs")?.map(|sealed| self.codec.open(sealed));
             let tokens = TokenSigns(signs.transpose()?.unwrap_or_default());

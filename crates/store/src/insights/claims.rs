@@ -10,7 +10,7 @@ use lorekeep_types::{Claim, Kind, Memory, MemoryId};
 use crate::encryption::{Codec, LookupKey};
 use crate::error::Result;
 use crate::model::{MemoryFields, ProjectKey, ProjectSet};
-use crate::sql::{in_projects, is_among, params};
+use crate::sql::{Value, in_projects, params, row_ids};
 use crate::transaction::{Reader, Writer};
 
 /// The key is the same for claims that say the same in the same words.
@@ -71,7 +71,7 @@ pub struct Claims<'a> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn claims_of(&self, memory: MemoryKey) -> Result<Vec<StoredClaim>> {
-        self.claims_where(&format!("c.memory_id = {}", memory.0))
+        self.claims_where("c.memory_id = ?1", params![memory])
     }
 
     pub fn claims(&'a self, projects: &'a ProjectSet, now: Timestamp) -> Claims<'a> {
@@ -79,13 +79,13 @@ impl<'a> Reader<'a> {
     }
 
     /// This also finds the claims of memories that are trashed or expired.
-    fn claims_where(&self, condition: &str) -> Result<Vec<StoredClaim>> {
+    fn claims_where(&self, condition: &str, params: &[Value<'_>]) -> Result<Vec<StoredClaim>> {
         let sql = format!(
             "SELECT c.fields, m.fields AS memory_fields, c.id, c.dismissed, c.memory_id, m.public_id, m.project_id,
                 m.at, m.asserted_at, m.kind
              FROM claims c CROSS JOIN memories m WHERE m.id = c.memory_id AND {condition}"
         );
-        self.sql.all(&sql, &[], |row| {
+        self.sql.all(&sql, params, |row| {
             let claim = self.codec.open_json(row.get("fields")?)?;
             let MemoryFields { text, created_by, .. } =
                 self.codec.open_json(row.get("memory_fields")?)?;
@@ -112,32 +112,34 @@ impl<'a> Reader<'a> {
 
 impl Claims<'_> {
     pub fn with_id(&self, id: i64) -> Result<Option<StoredClaim>> {
-        Ok(self.select(&format!("c.id = {id}"), 1)?.pop())
+        Ok(self.select("c.id = ?1", id.into(), 1)?.pop())
     }
 
     pub fn of(&self, memories: &[MemoryKey]) -> Result<Vec<StoredClaim>> {
-        self.select(&is_among("c.memory_id", memories), u32::MAX as usize)
+        let is_listed = self.reader.sql.is_listed("c.memory_id", "?1");
+        self.select(&is_listed, (&row_ids(memories)).into(), u32::MAX as usize)
     }
 
     pub fn on(&self, topics: &[Term], limit: usize) -> Result<Vec<StoredClaim>> {
         let keys = topics.iter().map(|topic| self.reader.codec.term_key(*topic));
-        self.select(&is_among("c.topic_key", keys), limit)
+        self.select(&self.reader.sql.is_listed("c.topic_key", "?1"), (&row_ids(keys)).into(), limit)
     }
 
     /// Lists claims from before the id `before`.
     pub fn page(&self, traits_only: bool, before: i64, limit: usize) -> Result<Vec<StoredClaim>> {
         let traits = if traits_only { "AND c.is_trait = 1" } else { "" };
-        self.select(&format!("c.id < {before} {traits}"), limit)
+        self.select(&format!("c.id < ?1 {traits}"), before.into(), limit)
     }
 
-    fn select(&self, condition: &str, limit: usize) -> Result<Vec<StoredClaim>> {
-        self.reader.claims_where(&format!(
-            "{condition} AND {} AND {} AND (m.expires_at IS NULL OR m.expires_at > {})
+    /// `condition` refers to `value` as `?1`.
+    fn select(&self, condition: &str, value: Value<'_>, limit: usize) -> Result<Vec<StoredClaim>> {
+        let condition = format!(
+            "{condition} AND {} AND {} AND (m.expires_at IS NULL OR m.expires_at > ?2)
              ORDER BY c.id DESC LIMIT {limit}",
             in_projects("m.project_id + 0", self.projects),
-            self.reader.is_live_sql("m")?,
-            self.now.as_microsecond()
-        ))
+            self.reader.is_live_sql("m")?
+        );
+        self.reader.claims_where(&condition, params![value, self.now])
     }
 }
 

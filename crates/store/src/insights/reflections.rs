@@ -179,9 +179,9 @@ impl Writer<'_> {
     ) -> Result<i64> {
         let fields =
             self.codec.seal_json(&ReflectionFields { topic: topic.to_owned(), written: None })?;
-        let sql = "INSERT INTO reflections (project_id, topic_key, created_at, fields) VALUES (?1, ?2, ?3, ?4) RETURNING id";
+        let sql = "INSERT INTO reflections (project_id, topic_key, created_at, fields) VALUES (?1, ?2, ?3, ?4)";
         let id: i64 =
-            self.sql.value(sql, params![project, &self.topic_key(topic), now, &fields])?;
+            self.sql.insert(sql, params![project, &self.topic_key(topic), now, &fields])?;
         let sql = "INSERT INTO citations (reflection_id, memory_id) VALUES (?1, ?2)";
         cited.iter().try_for_each(|memory| self.sql.execute(sql, params![id, *memory]))?;
         Ok(id)

@@ -70,9 +70,10 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn add_run(&self, run: &Run) -> Result<i64> {
-        let sql = "INSERT INTO runs (scheduled, started_at, judged_at, tally) VALUES (?1, ?2, ?3, ?4) RETURNING id";
+        let sql =
+            "INSERT INTO runs (scheduled, started_at, judged_at, tally) VALUES (?1, ?2, ?3, ?4)";
         let tally = self.codec.seal_json(&run.tally)?;
-        self.sql.value(sql, params![run.scheduled, run.started_at, run.now, &tally])
+        self.sql.insert(sql, params![run.scheduled, run.started_at, run.now, &tally])
     }
 
     pub fn set_tally(&self, run: i64, tally: Tally) -> Result<()> {

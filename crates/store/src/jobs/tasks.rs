@@ -33,8 +33,8 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// The task is started by [`Self::update_task`].
     pub fn add_task(&self, now: Timestamp) -> Result<TaskId> {
-        let sql = "INSERT INTO tasks (updated_at) VALUES (?1) RETURNING id";
-        self.sql.value(sql, params![now])
+        let sql = "INSERT INTO tasks (updated_at) VALUES (?1)";
+        self.sql.insert(sql, params![now])
     }
 
     /// Lists the first few of the memories, and returns the rest.

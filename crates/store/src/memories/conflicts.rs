@@ -7,7 +7,7 @@ use lorekeep_types::requests::{ConflictState, Keep, Paging};
 
 use crate::error::Result;
 use crate::model::{ProjectKey, ProjectSet};
-use crate::sql::{Row, in_projects, is_among, params};
+use crate::sql::{Row, in_projects, is_among, params, row_ids};
 use crate::transaction::{Reader, Writer};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -123,17 +123,17 @@ impl Reader<'_> {
         let from = from_where(self, Some(ConflictState::Open), projects)?;
         let sql = format!(
             "SELECT {COLUMNS} {from} AND {} AND c.relation = ?2 AND c.created_at <= ?1 ORDER BY c.id",
-            is_among("c.earlier_id", memories)
+            self.sql.is_listed("c.earlier_id", "?3")
         );
-        self.sql.all(&sql, params![now, Relation::Contradiction], read_conflict)
+        self.sql.all(&sql, params![now, Relation::Contradiction, &row_ids(memories)], read_conflict)
     }
 
     /// Lists the conflicts between these memories, open or not.
     pub fn conflicts_among(&self, memories: &[MemoryKey]) -> Result<Vec<StoredConflict>> {
-        let earlier = is_among("c.earlier_id", memories);
-        let later = is_among("c.later_id + 0", memories);
+        let [earlier, later] =
+            ["c.earlier_id", "c.later_id + 0"].map(|side| self.sql.is_listed(side, "?1"));
         let sql = format!("SELECT {COLUMNS} FROM conflicts c WHERE {earlier} AND {later}");
-        self.sql.all(&sql, &[], read_conflict)
+        self.sql.all(&sql, params![&row_ids(memories)], read_conflict)
     }
 
     /// Counts the unresolved ones in an index, and then takes off those with a side that no longer holds.
@@ -144,6 +144,9 @@ impl Reader<'_> {
             format!("FROM conflicts c WHERE {} AND c.kept IS NULL", sides.join(" AND "))
         };
         let count: u64 = self.sql.value(&format!("SELECT COUNT(*) {}", unresolved("")), &[])?;
+        if count == 0 {
+            return Ok(0);
+        }
         // Of very many, only those are tested whose side is trashed, expired or said to be replaced.
         let within = format!(
             "m.project_id IN (SELECT id FROM projects WHERE {})",

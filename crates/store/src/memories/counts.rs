@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::requests::Facet;
@@ -56,16 +57,10 @@ impl Reader<'_> {
 
     /// Sums over the live memories.
     pub fn lifecycle_totals(&self, projects: &ProjectSet) -> Result<LifecycleTotals> {
-        let sums = [
-            "memories",
-            "uses",
-            "low_admission",
-            "admission",
-            "novelty",
-            "specificity",
-            "kind_weight",
-        ]
-        .map(|name| format!("CAST(COALESCE(SUM({name}), 0) AS BIGINT) AS {name}"));
+        let mut sums = Totals::Memories
+            .sums()
+            .into_iter()
+            .map(|name| format!("CAST(COALESCE(SUM({name}), 0) AS BIGINT) AS {name}"));
         let sql = format!("SELECT {} {}", sums.join(", "), self.live_totals_sql(projects)?);
         self.sql.one(&sql, &[], |row| {
             let memories: u64 = row.get("memories")?;

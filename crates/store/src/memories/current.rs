@@ -10,7 +10,7 @@ use super::labels::Label;
 use crate::encryption::LookupKey;
 use crate::error::{Result, StoreError};
 use crate::model::{MemoryFields, ProjectKey, Record};
-use crate::sql::{Row, Value, is_among, params, shared_key};
+use crate::sql::{Row, Value, is_among, params, row_ids, shared_key};
 use crate::transaction::Reader;
 
 /// At most this many memories with the same text are checked for being repeated.
@@ -54,7 +54,8 @@ impl Reader<'_> {
         if order.is_empty() {
             return Ok(Vec::new());
         }
-        let mut records = self.records_where(&is_among("m.id", order.keys()), &[])?;
+        let mut records =
+            self.records_where(&self.sql.is_listed("m.id", "?1"), params![&row_ids(order.keys())])?;
         records.sort_by_cached_key(|record| order.get(&record.key).copied());
         Ok(records)
     }

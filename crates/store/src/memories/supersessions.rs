@@ -8,7 +8,7 @@ use lorekeep_types::requests::Cursor;
 use super::current::key_of_id_sql;
 use crate::error::Result;
 use crate::model::{ProjectKey, ProjectSet, Record};
-use crate::sql::{in_projects, limited_to, params};
+use crate::sql::{Value, in_projects, limited_to, params, row_ids};
 use crate::transaction::{Reader, Writer};
 
 impl Reader<'_> {
@@ -44,11 +44,13 @@ impl Reader<'_> {
              WHERE m.id = s.new_id AND {} AND {} AND s.recorded_at <= ?1
                 AND ({} OR m.deleted_at > ?1) AND (m.expires_at IS NULL OR m.expires_at > ?1)
              ORDER BY s.recorded_at, s.new_id",
-            limited_to("s.old_id", old),
+            old.map_or_else(|| "1 = 1".to_owned(), |_| self.sql.is_listed("s.old_id", "?2")),
             in_projects("m.project_id", projects),
             self.is_live_sql("m")?
         );
-        self.sql.all(&sql, params![now], |row| Ok((row.get("old_id")?, row.get("new_id")?)))
+        let old = old.map(row_ids);
+        let params = Vec::from_iter([now.into()].into_iter().chain(old.as_ref().map(Value::from)));
+        self.sql.all(&sql, &params, |row| Ok((row.get("old_id")?, row.get("new_id")?)))
     }
 
     /// The memories that this one was said to replace, the latest first.

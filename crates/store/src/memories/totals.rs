@@ -7,8 +7,8 @@ use lorekeep_search::keys::MemoryKey;
 use lorekeep_types::Admission;
 
 use crate::error::{Result, StoreError};
-use crate::model::{Lock, ProjectKey, ProjectSet, Task, Work};
-use crate::sql::{Value, in_projects, is_among, params};
+use crate::model::{Lock, ProjectKey, ProjectSet};
+use crate::sql::{Value, in_projects, params, row_ids};
 use crate::transaction::{Reader, Writer};
 
 /// Scores are summed as whole numbers, so that subtracting one leaves nothing behind.
@@ -39,7 +39,7 @@ impl Totals {
         }
     }
 
-    fn sums(self) -> Vec<&'static str> {
+    pub(super) fn sums(self) -> Vec<&'static str> {
         match self {
             Self::Memories => [&["memories", "uses", "low_admission"][..], &SCORES].concat(),
             Self::Labels => vec!["memories"],
@@ -71,16 +71,8 @@ impl Totals {
 impl Reader<'_> {
     /// Selects from the totals of these projects. While a change to them is under way, the memories are summed instead.
     pub(super) fn totals_sql(&self, totals: Totals, projects: &ProjectSet) -> Result<String> {
-        let reaches = |task: &Task| {
-            let is_reached =
-                |own: &ProjectKey| task.projects.iter().any(|key| key.shared() == own.shared());
-            matches!(task.work, Work::PurgeUser(_))
-                || projects.keys().is_none_or(|keys| keys.iter().any(is_reached))
-        };
-        let is_removing =
-            self.running_tasks()?.iter().any(|(_, task)| task.work.removes() && reaches(task));
         let within = in_projects("project_id", projects);
-        if !is_removing && self.uncounted.borrow()[totals as usize].is_empty() {
+        if !self.is_trashing_in(projects)? && self.uncounted.borrow()[totals as usize].is_empty() {
             return Ok(format!("FROM {} WHERE {within}", totals.table()));
         }
         let (is_trashed, is_kept) =
@@ -115,7 +107,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub(crate) fn count_new(&self, memory: MemoryKey) {
-        self.uncounted.borrow_mut().iter_mut().for_each(|own| _ = own.insert(memory));
+        self.uncounted.borrow_mut().iter_mut().for_each(|own| _ = own.insert(memory, false));
     }
 
     /// Call this before a memory is replaced, moved, trashed or erased. [`Self::touch`] checks the lock.
@@ -125,8 +117,7 @@ impl Writer<'_> {
 
     /// Call this before a memory's tier, use or score changes.
     pub(super) fn uncount_lifecycle(&self, memory: MemoryKey) -> Result<()> {
-        let is_counted = !self.uncounted.borrow()[Totals::Memories as usize].contains(&memory);
-        if is_counted && self.lock != Lock::Store {
+        if self.is_counted(Totals::Memories, memory) && self.lock != Lock::Store {
             let sql = "SELECT project_id FROM memories WHERE id = ?1";
             let project = self.sql.optional_value::<ProjectKey>(sql, params![memory])?;
             if project.is_some_and(|project| self.lock != Lock::Project(project.shared())) {
@@ -139,13 +130,18 @@ impl Writer<'_> {
     /// Adds the memories that this transaction has made or changed.
     pub(crate) fn flush_totals(&self) -> Result<()> {
         for (totals, memories) in Totals::ALL.into_iter().zip(self.uncounted.take()) {
-            match Vec::from_iter(memories)[..] {
-                [] => continue,
-                // This statement is prepared only once.
-                [memory] => self.add_to(totals, "", "m.id = ?1", params![memory])?,
-                ref memories => self.add_to(totals, "", &is_among("m.id", memories), &[])?,
+            if !memories.is_empty() {
+                self.add_to(
+                    totals,
+                    "",
+                    &self.sql.is_listed("m.id", "?1"),
+                    params![&row_ids(memories.keys())],
+                )?;
             }
-            self.sql.execute(&format!("DELETE FROM {} WHERE memories = 0", totals.table()), &[])?;
+            if memories.into_values().any(|was_subtracted| was_subtracted) {
+                self.sql
+                    .execute(&format!("DELETE FROM {} WHERE memories = 0", totals.table()), &[])?;
+            }
         }
         Ok(())
     }
@@ -162,8 +158,15 @@ impl Writer<'_> {
     }
 
     fn subtract(&self, totals: Totals, memory: MemoryKey) -> Result<()> {
-        let is_counted = self.uncounted.borrow_mut()[totals as usize].insert(memory);
-        if is_counted { self.add_to(totals, "-", "m.id = ?1", params![memory]) } else { Ok(()) }
+        if !self.is_counted(totals, memory) {
+            return Ok(());
+        }
+        self.uncounted.borrow_mut()[totals as usize].insert(memory, true);
+        self.add_to(totals, "-", "m.id = ?1", params![memory])
+    }
+
+    fn is_counted(&self, totals: Totals, memory: MemoryKey) -> bool {
+        !self.uncounted.borrow()[totals as usize].contains_key(&memory)
     }
 
     fn add_to(

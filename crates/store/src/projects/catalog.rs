@@ -112,10 +112,9 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn create_project(&self, name: &str, now: Timestamp) -> Result<Project> {
         self.require_store_lock()?;
-        let sql =
-            "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3) RETURNING id";
+        let sql = "INSERT INTO projects (name_key, name, created_at) VALUES (?1, ?2, ?3)";
         let (name_key, sealed) = (self.project_name_key(name), self.codec.seal(name));
-        let key = self.sql.value(sql, params![&name_key, &sealed, now])?;
+        let key = self.sql.insert(sql, params![&name_key, &sealed, now])?;
         Ok(Project {
             key,
             name: name.to_owned(),

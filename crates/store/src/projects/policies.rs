@@ -45,8 +45,8 @@ impl Writer<'_> {
         project: Option<ProjectKey>,
         rule: RetentionRule,
     ) -> Result<StoredPolicy> {
-        let sql = "INSERT INTO policies (project_id, rule) VALUES (?1, ?2) RETURNING id";
-        let id = self.sql.value(sql, params![project, &self.codec.seal_json(&rule)?])?;
+        let sql = "INSERT INTO policies (project_id, rule) VALUES (?1, ?2)";
+        let id = self.sql.insert(sql, params![project, &self.codec.seal_json(&rule)?])?;
         Ok(StoredPolicy { id, project, rule })
     }
 

@@ -105,8 +105,8 @@ impl Writer<'_> {
             SELECT id FROM session_logs WHERE project_id = ?1 ORDER BY last_at DESC, id DESC LIMIT 4 OFFSET ?2)";
         self.sql.execute(sql, params![project, MAX_LOGS - 1])?;
         let sql = "INSERT INTO session_logs (project_id, conversation_key, started_at, last_at, entries, fields)
-            VALUES (?1, ?2, ?3, ?3, 0, ?4) RETURNING id";
-        self.sql.value(sql, params![project, &key, now, &self.codec.seal_fields(by)?])
+            VALUES (?1, ?2, ?3, ?3, 0, ?4)";
+        self.sql.insert(sql, params![project, &key, now, &self.codec.seal_fields(by)?])
     }
 
     /// `session` is the row of one. With none, the log keeps the session that it has.

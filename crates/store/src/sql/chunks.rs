@@ -10,6 +10,10 @@ use lorekeep_types::{Choice, Kind, Tier};
 use super::conditions::{in_projects, is_among};
 use crate::model::{ModelKey, ProjectKey, ProjectSet};
 
+const ANY_TIME: RangeInclusive<i64> = i64::MIN..=i64::MAX;
+/// A few known ids are found faster than through their project.
+const PROJECT_UNINDEXED: &str = "m.project_id + 0";
+
 pub(crate) enum IndexChange {
     AddChunk {
         chunk: ChunkKey,
@@ -70,6 +74,20 @@ pub(crate) struct ChunkAttributes {
     pub(crate) length: u16,
 }
 
+/// Most filters treat alike all the chunks that have this in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ChunkGroup {
+    project: ProjectKey,
+    kind: Kind,
+    expires: bool,
+}
+
+impl ChunkAttributes {
+    pub(crate) fn group(&self) -> ChunkGroup {
+        ChunkGroup { project: self.project, kind: self.kind, expires: self.expires_at != i64::MAX }
+    }
+}
+
 /// A filter whose rare labels have been resolved to memories. The default passes everything.
 #[derive(Clone)]
 pub(crate) struct ChunkFilter {
@@ -91,7 +109,7 @@ impl Default for ChunkFilter {
         Self {
             projects: ProjectSet::All,
             kinds: Vec::new(),
-            at: i64::MIN..=i64::MAX,
+            at: ANY_TIME,
             now: i64::MIN,
             only: None,
             except: HashSet::new(),
@@ -112,19 +130,33 @@ impl ChunkFilter {
 
     /// Tests everything except [`Self::conditions_on_id`].
     pub(crate) fn passes(&self, chunk: &ChunkAttributes) -> bool {
-        self.projects.contains(chunk.project)
-            && (self.kinds.is_empty() || self.kinds.contains(&chunk.kind))
+        self.admits(chunk.project, chunk.kind)
             && self.at.contains(&chunk.at)
             && chunk.expires_at > self.now
-            && self.only.as_ref().is_none_or(|only| only.contains(&chunk.memory))
-            && !self.except.contains(&chunk.memory)
+            && self.lists(chunk.memory)
+    }
+
+    /// Says whether all the chunks of a group pass, or none. Returns `None` if each has to be tested.
+    pub(crate) fn verdict_on(&self, group: ChunkGroup) -> Option<bool> {
+        let is_admitted = self.admits(group.project, group.kind);
+        let tests_each =
+            group.expires || self.at != ANY_TIME || self.only.is_some() || !self.except.is_empty();
+        (!is_admitted || !tests_each).then_some(is_admitted)
+    }
+
+    fn admits(&self, project: ProjectKey, kind: Kind) -> bool {
+        self.projects.contains(project) && (self.kinds.is_empty() || self.kinds.contains(&kind))
+    }
+
+    /// Tests `only` and `except`.
+    pub(crate) fn lists(&self, memory: MemoryKey) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&memory))
+            && !self.except.contains(&memory)
     }
 
     /// The whole filter as a condition on `memories m`. It does not look at the trash.
     pub(crate) fn to_sql(&self) -> String {
-        // The tier's index would not help, and as an expression it is not tried.
-        let tier = self.tier.map(|tier| format!("m.tier || '' = '{tier}'"));
-        self.to_sql_with(self.conditions.iter().cloned().chain(tier).collect())
+        self.to_sql_with(self.conditions_on_memory())
     }
 
     /// The same for a table `m` that has only a memory's id and what [`ChunkAttributes`] has.
@@ -132,24 +164,39 @@ impl ChunkFilter {
         self.to_sql_with(self.conditions_on_id())
     }
 
+    /// The same for a few memories that pass [`Self::lists`]. `now` is the parameter with the time, so
+    /// that the statement is the same from call to call.
+    pub(crate) fn to_sql_on_listed(&self, now: &str) -> String {
+        self.join(PROJECT_UNINDEXED, self.conditions_on_memory(), now)
+    }
+
+    fn conditions_on_memory(&self) -> Vec<String> {
+        // The tier's index would not help, and as an expression it is not tried.
+        let tier = self.tier.map(|tier| format!("m.tier || '' = '{tier}'"));
+        self.conditions.iter().cloned().chain(tier).collect()
+    }
+
     fn to_sql_with(&self, others: Vec<String>) -> String {
-        // A few known ids are found faster than through their project.
-        let project = if self.only.is_some() { "m.project_id + 0" } else { "m.project_id" };
-        let mut conditions = vec![in_projects(project, &self.projects)];
-        match &self.only {
-            Some(only) => conditions.push(is_among("m.id", only.difference(&self.except))),
-            None if self.except.is_empty() => {}
-            None => conditions.push(format!("NOT ({})", is_among("m.id", &self.except))),
-        }
-        conditions.extend(others);
+        let (project, listed) = match &self.only {
+            Some(only) => {
+                (PROJECT_UNINDEXED, Some(is_among("m.id", only.difference(&self.except))))
+            }
+            None if self.except.is_empty() => ("m.project_id", None),
+            None => ("m.project_id", Some(format!("NOT ({})", is_among("m.id", &self.except)))),
+        };
+        self.join(project, listed.into_iter().chain(others).collect(), &self.now.to_string())
+    }
+
+    fn join(&self, project: &str, mut conditions: Vec<String>, now: &str) -> String {
+        conditions.insert(0, in_projects(project, &self.projects));
         if !self.kinds.is_empty() {
             let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
             conditions.push(format!("m.kind IN ('{}')", kinds.join("', '")));
         }
-        if self.at != (i64::MIN..=i64::MAX) {
+        if self.at != ANY_TIME {
             conditions.push(format!("m.at BETWEEN {} AND {}", self.at.start(), self.at.end()));
         }
-        conditions.push(format!("(m.expires_at IS NULL OR m.expires_at > {})", self.now));
+        conditions.push(format!("(m.expires_at IS NULL OR m.expires_at > {now})"));
         conditions.join(" AND ")
     }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::value::RowId;
 use crate::model::{ProjectKey, ProjectSet};
 
+/// Each list makes a new statement. One that runs often should use [`super::Transaction::is_listed`].
 pub(crate) fn is_among(column: &str, keys: impl IntoIterator<Item = impl RowId>) -> String {
     let keys = keys.into_iter().map(|key| key.row_id()).join(",");
     if keys.is_empty() { "1 = 0".to_owned() } else { format!("{column} IN ({keys})") }

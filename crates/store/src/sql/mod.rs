@@ -10,10 +10,12 @@ mod row;
 mod transaction;
 mod value;
 
-pub(crate) use chunks::{ChunkAttributes, ChunkFilter, IndexChange, TermSearch, VectorSearch};
+pub(crate) use chunks::{
+    ChunkAttributes, ChunkFilter, ChunkGroup, IndexChange, TermSearch, VectorSearch,
+};
 pub(crate) use conditions::{
     in_live_projects, in_projects, is_among, limited_to, shared_key, user_key,
 };
 pub(crate) use row::{Cells, Row};
 pub(crate) use transaction::{Backend, LOCK_TIMEOUT, Transaction};
-pub(crate) use value::{OwnedValue, Value, params};
+pub(crate) use value::{OwnedValue, Value, params, row_ids};

@@ -40,6 +40,8 @@ pub(crate) trait Transaction {
         params: &[Value<'_>],
         visit: &mut dyn FnMut(&Row<'_>) -> Result<()>,
     ) -> Result<()>;
+    /// Runs a plain `INSERT` of one row, and returns the `id` that the row was given.
+    fn insert_returning_id(&self, sql: &str, params: &[Value<'_>]) -> Result<i64>;
     fn commit(self: Box<Self>) -> Result<()>;
     /// Keeps other writes from adding to the audit log until this one ends, which must be soon.
     fn lock_audit(&self) -> Result<()>;
@@ -51,6 +53,8 @@ pub(crate) trait Transaction {
     fn postings(&self, search: TermSearch<'_>) -> Result<Vec<Vec<Posting>>>;
     fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>>;
 
+    /// Tests whether the column is among the row ids in this parameter, such as `?2`.
+    fn is_listed(&self, column: &str, parameter: &str) -> String;
     fn blob_literal(&self, bytes: &[u8]) -> String;
     /// The greatest `id` that a table has ever handed out.
     fn last_id(&self, table: &str) -> Result<i64>;
@@ -119,6 +123,13 @@ impl dyn Transaction + '_ {
     /// How many rows a statement returns. With `RETURNING`, that is how many it changed.
     pub(crate) fn row_count(&self, sql: &str, params: &[Value<'_>]) -> Result<usize> {
         Ok(self.all(sql, params, |_| Ok(()))?.len())
+    }
+
+    pub(crate) fn insert<T>(&self, sql: &str, params: &[Value<'_>]) -> Result<T>
+    where
+        T: for<'a> FromValue<'a>,
+    {
+        T::from_value(Value::Int(self.insert_returning_id(sql, params)?))
     }
 
     pub(crate) fn exists(&self, select: &str, params: &[Value<'_>]) -> Result<bool> {

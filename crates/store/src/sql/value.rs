@@ -15,6 +15,8 @@ pub(crate) enum Value<'a> {
     Real(f64),
     Text(&'a str),
     Blob(&'a [u8]),
+    /// A list is only a parameter, such as that of [`super::Transaction::is_listed`].
+    Ints(&'a [i64]),
 }
 
 #[derive(Debug, Clone)]
@@ -24,6 +26,7 @@ pub(crate) enum OwnedValue {
     Real(f64),
     Text(String),
     Blob(Vec<u8>),
+    Ints(Vec<i64>),
 }
 
 impl From<Value<'_>> for OwnedValue {
@@ -34,6 +37,7 @@ impl From<Value<'_>> for OwnedValue {
             Value::Real(number) => Self::Real(number),
             Value::Text(text) => Self::Text(text.to_owned()),
             Value::Blob(bytes) => Self::Blob(bytes.to_vec()),
+            Value::Ints(ids) => Self::Ints(ids.to_vec()),
         }
     }
 }
@@ -46,6 +50,7 @@ impl OwnedValue {
             Self::Real(number) => Value::Real(*number),
             Self::Text(text) => Value::Text(text),
             Self::Blob(bytes) => Value::Blob(bytes),
+            Self::Ints(ids) => Value::Ints(ids),
         }
     }
 }
@@ -62,6 +67,10 @@ pub(crate) trait FromValue<'a>: Sized {
 
 pub(crate) trait RowId {
     fn row_id(&self) -> i64;
+}
+
+pub(crate) fn row_ids(keys: impl IntoIterator<Item = impl RowId>) -> Vec<i64> {
+    keys.into_iter().map(|key| key.row_id()).collect()
 }
 
 macro_rules! into_value {
@@ -124,6 +133,8 @@ into_value! {
     &'a str: text => Self::Text(text),
     &'a MemoryId: id => Self::Text(id.as_str()),
     &'a Vec<u8>: bytes => Self::Blob(bytes),
+    &'a Vec<i64>: ids => Self::Ints(ids),
+    &'a [i64]: ids => Self::Ints(ids),
 }
 
 from_value! {

@@ -1,7 +1,7 @@
 //! The handle through which a snapshot is read.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lorekeep_search::keys::MemoryKey;
@@ -20,8 +20,9 @@ pub struct Reader<'a> {
     pub(crate) codec: &'a Codec,
     /// Most queries need the running tasks, so they are read once.
     pub(crate) task_cache: RefCell<Option<RunningTasks>>,
-    /// Only a write has any. They are the memories that it has yet to add to each table of totals.
-    pub(crate) uncounted: RefCell<[BTreeSet<MemoryKey>; 2]>,
+    /// Only a write has any. They are the memories that it has yet to add to each table of totals, and
+    /// whether it has subtracted them.
+    pub(crate) uncounted: RefCell<[BTreeMap<MemoryKey, bool>; 2]>,
 }
 
 impl<'a> Reader<'a> {

@@ -60,10 +60,15 @@ impl Reader<'_> {
         self.is_pending(memory, Work::removes)
     }
 
+    /// Whether a task may have yet to trash something in these projects, a private part of them included.
     pub(crate) fn is_trashing_in(&self, projects: &ProjectSet) -> Result<bool> {
-        let is_among = |key: &ProjectKey| projects.contains(*key);
-        let tasks = self.running_tasks()?;
-        Ok(tasks.iter().any(|(_, task)| task.work.removes() && task.projects.iter().any(is_among)))
+        let reaches = |task: &Task| {
+            let is_reached =
+                |own: &ProjectKey| task.projects.iter().any(|key| key.shared() == own.shared());
+            matches!(task.work, Work::PurgeUser(_))
+                || projects.keys().is_none_or(|keys| keys.iter().any(is_reached))
+        };
+        Ok(self.running_tasks()?.iter().any(|(_, task)| task.work.removes() && reaches(task)))
     }
 
     /// Gives the records that a task has yet to trash the time and the reason that they will get.

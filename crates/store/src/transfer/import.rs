@@ -298,8 +298,8 @@ impl Writer<'_> {
         let key = match known {
             Some(key) => key,
             None => {
-                let sql = "INSERT INTO projects (created_at) VALUES (?1) RETURNING id";
-                let key = self.sql.value(sql, params![created_at])?;
+                let sql = "INSERT INTO projects (created_at) VALUES (?1)";
+                let key = self.sql.insert(sql, params![created_at])?;
                 let ProjectRef { name, deleted_at, .. } = named;
                 let new = Project { key, name, description, persistent, created_at, deleted_at };
                 self.update_project(&new)?;

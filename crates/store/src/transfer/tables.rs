@@ -128,6 +128,7 @@ impl Checksum {
                 Value::Real(number) => field(2, &(number + 0.0).to_le_bytes()),
                 Value::Text(text) => field(3, text.as_bytes()),
                 Value::Blob(bytes) => field(4, bytes),
+                Value::Ints(_) => unreachable!("a list is never read from a row"),
             }
         }
         let digest: [u8; 32] = hash.finalize().into();

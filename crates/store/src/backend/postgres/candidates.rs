@@ -49,10 +49,9 @@ fn add_chunk(
 ) -> Result<()> {
     let ChunkAttributes { memory, project, kind, at, expires_at, place, length } = attributes;
     let (thread, position) = place.map(|place| (place.thread, place.position)).unzip();
-    let terms = format!("{{{}}}", term_keys.iter().format(","));
     sql.execute(
-        "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, CAST(?10 AS BIGINT[]))",
-        params![chunk, memory, project, kind, at, expires_at, thread, position, length, &*terms],
+        "INSERT INTO live_chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        params![chunk, memory, project, kind, at, expires_at, thread, position, length, term_keys],
     )
 }
 

@@ -132,6 +132,10 @@ impl Transaction for PostgresTransaction<'_> {
         rows.iter().try_for_each(|row| visit(&Row::new(&names, row)))
     }
 
+    fn insert_returning_id(&self, sql: &str, params: &[Value<'_>]) -> Result<i64> {
+        (self as &dyn Transaction).value(&format!("{sql} RETURNING id"), params)
+    }
+
     fn commit(mut self: Box<Self>) -> Result<()> {
         let mut widths = self.widths.take();
         widths.retain(|width| {
@@ -175,6 +179,10 @@ impl Transaction for PostgresTransaction<'_> {
 
     fn nearest(&self, search: VectorSearch<'_>) -> Result<Vec<ChunkKey>> {
         candidates::nearest(self, self.pgvector, search)
+    }
+
+    fn is_listed(&self, column: &str, parameter: &str) -> String {
+        format!("{column} = ANY({parameter})")
     }
 
     fn blob_literal(&self, bytes: &[u8]) -> String {

@@ -17,6 +17,7 @@ pub(super) fn sql_type(value: &OwnedValue) -> Type {
         OwnedValue::Real(_) => Type::FLOAT8,
         OwnedValue::Text(_) => Type::TEXT,
         OwnedValue::Blob(_) => Type::BYTEA,
+        OwnedValue::Ints(_) => Type::INT8_ARRAY,
     }
 }
 
@@ -34,6 +35,7 @@ impl ToSql for OwnedValue {
             Self::Real(number) => number.to_sql(sql_type, out),
             Self::Text(text) => text.to_sql(sql_type, out),
             Self::Blob(bytes) => bytes.to_sql(sql_type, out),
+            Self::Ints(ids) => ids.to_sql(sql_type, out),
         }
     }
 

@@ -13,12 +13,15 @@ use rustc_hash::FxHashMap;
 use super::signs::{Signs, read_vector};
 use crate::error::Result;
 use crate::model::ModelKey;
-use crate::sql::{ChunkAttributes, ChunkFilter, IndexChange, Transaction, params};
+use crate::sql::{ChunkAttributes, ChunkFilter, ChunkGroup, IndexChange, Transaction, params};
 
 #[derive(Default)]
 pub(super) struct ChunkTable {
     rows: Vec<(ChunkKey, ChunkAttributes)>,
     positions: FxHashMap<ChunkKey, u32>,
+    /// Each row has the number of its group here. A scan reads these, which stay in the processor's cache.
+    groups: Vec<u32>,
+    group_numbers: FxHashMap<ChunkGroup, u32>,
     /// The signs are in the order of `rows`.
     signs: Option<Signs>,
 }
@@ -84,6 +87,7 @@ impl ChunkTable {
         }
         if self.rows.len() < self.rows.capacity() / 4 {
             self.rows.shrink_to_fit();
+            self.groups.shrink_to_fit();
             self.positions.shrink_to_fit();
             self.signs.iter_mut().for_each(Signs::shrink_to_fit);
         }
@@ -94,11 +98,14 @@ impl ChunkTable {
     }
 
     fn set(&mut self, chunk: ChunkKey, attributes: ChunkAttributes) {
+        let unused = self.group_numbers.len() as u32;
+        let group = *self.group_numbers.entry(attributes.group()).or_insert(unused);
         match self.position(chunk) {
-            Some(position) => self.rows[position].1 = attributes,
+            Some(position) => (self.rows[position].1, self.groups[position]) = (attributes, group),
             None => {
                 self.positions.insert(chunk, self.rows.len() as u32);
                 self.rows.push((chunk, attributes));
+                self.groups.push(group);
             }
         }
     }
@@ -106,6 +113,7 @@ impl ChunkTable {
     fn remove(&mut self, chunk: ChunkKey) {
         let Some(position) = self.positions.remove(&chunk) else { return };
         self.rows.swap_remove(position as usize);
+        self.groups.swap_remove(position as usize);
         if let Some((moved, _)) = self.rows.get(position as usize) {
             self.positions.insert(*moved, position);
         }
@@ -143,8 +151,15 @@ impl ChunkTable {
         let Some(signs) = self.signs.as_ref().filter(|signs| signs.model == model) else {
             return Vec::new();
         };
-        let found =
-            signs.shortlist(query, &|position| filter.passes(&self.rows[position].1), limit);
+        let mut verdicts = vec![None; self.group_numbers.len()];
+        for (group, number) in &self.group_numbers {
+            verdicts[*number as usize] = filter.verdict_on(*group);
+        }
+        let passes = |position: usize| {
+            verdicts[self.groups[position] as usize]
+                .unwrap_or_else(|| filter.passes(&self.rows[position].1))
+        };
+        let found = signs.shortlist(query, passes, limit);
         // Among equals, the later chunk is taken.
         let later = |position: usize| Reverse(self.rows[position].0);
         let best = found.into_iter().k_smallest_relaxed_by(limit, |a, b| {
@@ -178,5 +193,47 @@ fn the_table_follows_the_live_chunks_however_many_have_come_and_gone() {
     for key in [1000, 3000, 5000] {
         let nearest = table.nearest(model, &vector(key), &ChunkFilter::default(), 1);
         assert_eq!(nearest, [(ChunkKey(key), MemoryKey(key))]);
+    }
+}
+
+#[test]
+fn a_scan_by_groups_keeps_the_chunks_that_pass_one_by_one() {
+    use lorekeep_types::Kind;
+
+    use crate::model::{ProjectKey, ProjectSet};
+
+    let (model, vector) = (ModelKey(1), Quantized::new(&[1.0; 64]));
+    let mut table = ChunkTable { signs: Some(Signs::new(model)), ..ChunkTable::default() };
+    let attributes = |key: i64, shift: i64| ChunkAttributes {
+        memory: MemoryKey(key),
+        project: ProjectKey(key % 3),
+        kind: [Kind::Fact, Kind::Event][((key + shift) % 2) as usize],
+        at: key,
+        expires_at: if key % 5 == 0 { key } else { i64::MAX },
+        place: None,
+        length: 1,
+    };
+    for key in 0..60 {
+        table.set(ChunkKey(key), attributes(key, 0));
+        table.apply(
+            None,
+            vec![IndexChange::AddVector { model, chunk: ChunkKey(key), vector: vector.clone() }],
+        );
+    }
+    (0..60).step_by(7).for_each(|key| table.set(ChunkKey(key), attributes(key, 1)));
+    (1..60).step_by(11).for_each(|key| table.remove(ChunkKey(key)));
+    let any = || ChunkFilter { now: 30, ..ChunkFilter::default() };
+    for filter in [
+        any(),
+        ChunkFilter { projects: ProjectSet::only(ProjectKey(1)), ..any() },
+        ChunkFilter { kinds: vec![Kind::Event], ..any() },
+        ChunkFilter { at: 10..=40, ..any() },
+        ChunkFilter { only: Some([MemoryKey(2), MemoryKey(5)].into()), ..any() },
+        ChunkFilter { except: [MemoryKey(2)].into(), ..any() },
+    ] {
+        let passing = table.rows.iter().filter(|(_, own)| filter.passes(own));
+        let expected =
+            passing.map(|(chunk, own)| (*chunk, own.memory)).sorted().rev().collect_vec();
+        assert_eq!(table.nearest(model, &vector, &filter, 60), expected);
     }
 }

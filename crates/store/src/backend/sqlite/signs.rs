@@ -1,5 +1,7 @@
 //! The sign bits of one model's vectors, held in memory and scanned whole.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use lorekeep_search::rank::Quantized;
 use multiversion::multiversion;
@@ -12,6 +14,8 @@ use crate::sql::Row;
 /// times as many are then measured against the query's whole values.
 const SHORTLIST_FACTOR: usize = 24;
 const BAND_FACTOR: usize = 4;
+/// The width of a band is judged from one row in this many. A wrong guess costs only another band.
+const SAMPLE_STEP: usize = 8;
 
 /// SQLite encrypts whole pages, so its vectors need no codec.
 pub(super) fn read_vector(row: &Row<'_>) -> Result<Quantized> {
@@ -67,7 +71,7 @@ impl Signs {
     pub(super) fn shortlist(
         &self,
         query: &Quantized,
-        passes: &dyn Fn(usize) -> bool,
+        passes: impl Fn(usize) -> bool,
         limit: usize,
     ) -> Vec<(i32, usize)> {
         let bits: Vec<u64> = query.signs().collect();
@@ -75,17 +79,17 @@ impl Signs {
             return Vec::new();
         }
         let is_candidate = |index: usize| self.present[index] && passes(index);
-        let mut found = by_hamming(&self.bits, &bits, &is_candidate, SHORTLIST_FACTOR * limit);
+        let mut found = by_hamming(&self.bits, &bits, is_candidate, SHORTLIST_FACTOR * limit);
         if found.len() >= SHORTLIST_FACTOR * limit {
-            let products = query.products_with_signs();
+            let mut products = query.products_with_signs();
+            products.resize(8 * self.words, [0; 256]);
+            let product = |(word, tables): (&u64, &[[i16; 256]; 8])| {
+                let parts = word.to_le_bytes().into_iter().zip(tables);
+                parts.map(|(byte, table)| i32::from(table[usize::from(byte)])).sum::<i32>()
+            };
             for (distance, index) in &mut found {
                 let row = &self.bits[*index * self.words..][..self.words];
-                *distance = 0;
-                for (word, tables) in row.iter().zip(products.chunks(8)) {
-                    let parts = word.to_le_bytes().into_iter().zip(tables);
-                    *distance -=
-                        parts.map(|(byte, table)| i32::from(table[usize::from(byte)])).sum::<i32>();
-                }
+                *distance = -row.iter().zip(products.as_chunks().0).map(product).sum::<i32>();
             }
         }
         found
@@ -96,21 +100,22 @@ impl Signs {
 fn by_hamming(
     rows: &[u64],
     query: &[u64],
-    passes: &dyn Fn(usize) -> bool,
+    passes: impl Fn(usize) -> bool,
     wanted: usize,
 ) -> Vec<(i32, usize)> {
     let (distances, mut at_distance) = (distances(rows, query), vec![0; 64 * query.len() + 1]);
-    distances.iter().for_each(|distance| at_distance[usize::from(*distance)] += 1);
+    for distance in distances.iter().step_by(SAMPLE_STEP) {
+        at_distance[usize::from(*distance)] += SAMPLE_STEP;
+    }
     // Testing a row costs more than measuring it, so the rows are tested in ever wider bands of distance.
-    let (mut found, mut end, mut within, mut to_test) = (Vec::new(), 0, 0, wanted.max(1));
+    let (mut found, mut end, mut within, mut to_test) = (Vec::new(), 0, 0, wanted + wanted / 8 + 1);
     while found.len() < wanted && end < at_distance.len() {
         let start = end;
         while within < to_test && end < at_distance.len() {
             (within, end) = (within + at_distance[end], end + 1);
         }
-        let band = distances.iter().positions(|own| (start..end).contains(&usize::from(*own)));
-        // Nearly every test misses the processor's cache. In a loop of its own, it waits for many at once.
-        let mut band = band.collect_vec();
+        let mut band = in_band(&distances, start as u16..end as u16);
+        // A test may miss the processor's cache. In a loop of its own, it waits for many at once.
         band.retain(|index| passes(*index));
         found.extend(band.into_iter().map(|index| (i32::from(distances[index]), index)));
         to_test = within * BAND_FACTOR;
@@ -119,6 +124,27 @@ fn by_hamming(
         let (farthest, _) = *found.select_nth_unstable(wanted.max(1) - 1).1;
         found.retain(|(distance, _)| *distance <= farthest);
     }
+    found
+}
+
+/// Few rows are in a band, so they are tested a block at a time.
+#[multiversion(targets("x86_64+avx2"))]
+fn in_band(distances: &[u16], band: Range<u16>) -> Vec<usize> {
+    let (blocks, rest) = distances.as_chunks::<32>();
+    let mut found = Vec::new();
+    for (number, block) in blocks.iter().enumerate() {
+        let mut mask = 0u32;
+        for (bit, own) in block.iter().enumerate() {
+            mask |= u32::from(own.wrapping_sub(band.start) < band.end - band.start) << bit;
+        }
+        while mask != 0 {
+            found.push(32 * number + mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
+    }
+    found.extend(
+        rest.iter().positions(|own| band.contains(own)).map(|index| 32 * blocks.len() + index),
+    );
     found
 }
 
@@ -155,7 +181,7 @@ fn a_filter_that_few_rows_pass_still_gets_the_nearest_of_them() {
         let mut expected = passing.sorted().collect_vec();
         let farthest = expected.get(19).map_or(i32::MAX, |(distance, _)| *distance);
         expected.retain(|(distance, _)| *distance <= farthest);
-        let found = by_hamming(&rows, query, &|index| index % step == 0, 20);
+        let found = by_hamming(&rows, query, |index| index % step == 0, 20);
         assert_eq!(found.into_iter().sorted().collect_vec(), expected);
     }
 }
@@ -172,7 +198,7 @@ fn a_large_scan_finds_what_measuring_every_sign_would() {
         |seed: usize| query.iter().zip(vector(seed)).map(|(x, y)| x * y.signum()).sum::<f32>();
     let mut even: Vec<_> = (0..3000).step_by(2).collect();
     even.sort_by(|a, b| product(*b).total_cmp(&product(*a)));
-    let mut found = signs.shortlist(&Quantized::new(&query), &|index| index % 2 == 0, 20);
+    let mut found = signs.shortlist(&Quantized::new(&query), |index| index % 2 == 0, 20);
     found.sort_unstable();
     assert!(found.iter().all(|(_, index)| index % 2 == 0));
     assert!(even[..10].iter().all(|seed| found[..20].iter().any(|(_, index)| index == seed)));

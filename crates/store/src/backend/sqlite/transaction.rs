@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use itertools::Itertools;
 use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::Posting;
 use parking_lot::RwLock;
@@ -17,7 +16,7 @@ use super::write_connection::Turn;
 use crate::error::{Result, StoreError};
 use crate::schema::TABLES;
 use crate::sql::{
-    ChunkFilter, IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params,
+    ChunkFilter, IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params, row_ids,
 };
 
 /// A longer statement has a list of keys in it, is never run again, and takes much memory.
@@ -84,12 +83,12 @@ impl<'a> SqliteTransaction<'a> {
         if conditions.is_empty() || items.is_empty() {
             return Ok(items.to_vec());
         }
-        let keys = format!("[{}]", items.iter().map(|item| memory(item).0).format(","));
+        let keys = row_ids(items.iter().map(memory));
         let sql = format!(
             "SELECT m.id FROM (SELECT value AS id FROM json_each(?1)) m WHERE {}",
             conditions.join(" AND ")
         );
-        let matching = (self as &dyn Transaction).values(&sql, params![keys.as_str()])?;
+        let matching = (self as &dyn Transaction).values(&sql, params![&keys])?;
         let matching = HashSet::<MemoryKey>::from_iter(matching);
         Ok(items.iter().filter(|item| matching.contains(&memory(item))).copied().collect())
     }
@@ -139,6 +138,12 @@ impl Transaction for SqliteTransaction<'_> {
             }
             Ok(())
         })
+    }
+
+    /// With `RETURNING`, SQLite would first copy each page that the statement changes.
+    fn insert_returning_id(&self, sql: &str, params: &[Value<'_>]) -> Result<i64> {
+        self.execute(sql, params)?;
+        Ok(self.connection()?.last_insert_rowid())
     }
 
     fn commit(mut self: Box<Self>) -> Result<()> {
@@ -204,6 +209,10 @@ impl Transaction for SqliteTransaction<'_> {
             found.clear();
             wanted *= WIDENING_FACTOR;
         }
+    }
+
+    fn is_listed(&self, column: &str, parameter: &str) -> String {
+        format!("{column} IN (SELECT value FROM json_each({parameter}))")
     }
 
     fn blob_literal(&self, bytes: &[u8]) -> String {
