@@ -22,12 +22,25 @@ impl Pool {
         Self { model, ..Self::default() }
     }
 
-    /// The chunks of these memories will be read as of these past versions.
+    /// The chunks of these memories will be read as of these versions.
     pub(crate) fn with_versions(mut self, versions: Vec<Record>, chunks: &[StoredChunk]) -> Self {
         let wanted: HashSet<_> = chunks.iter().map(|chunk| chunk.memory).collect();
         let versions = versions.into_iter().filter(|version| wanted.contains(&version.key));
         self.records.extend(versions.map(|version| (version.key, version)));
         self
+    }
+
+    /// Whether a later snapshot would give the same memories, with this model's vectors.
+    pub(crate) fn is_current(
+        &self,
+        candidates: &Candidates<'_>,
+        model: Option<ModelKey>,
+    ) -> Result<bool> {
+        Ok(self.model == model && candidates.still_has(self.records.values())?)
+    }
+
+    pub(crate) fn chunk_keys(&self) -> HashSet<ChunkKey> {
+        self.chunks.iter().map(|chunk| chunk.key).collect()
     }
 
     pub(crate) fn memories(&self) -> impl Iterator<Item = MemoryKey> {
@@ -40,7 +53,7 @@ impl Pool {
 
     /// New chunks go at the end, so earlier indexes stay valid.
     pub(crate) fn add(&mut self, reader: &Reader<'_>, mut chunks: Vec<StoredChunk>) -> Result<()> {
-        let mut seen: HashSet<_> = self.chunks.iter().map(|chunk| chunk.key).collect();
+        let mut seen = self.chunk_keys();
         chunks.retain(|chunk| seen.insert(chunk.key));
         let memories = chunks.iter().map(|chunk| chunk.memory);
         let records = reader.memories(memories.filter(|key| !self.records.contains_key(key)))?;

@@ -1,4 +1,5 @@
-use std::sync::Arc;
+use std::sync::{Arc, Barrier};
+use std::thread;
 
 use lorekeep_models::{Api, EmbedderChoice, Provider};
 use lorekeep_testkit::{
@@ -65,7 +66,7 @@ fn a_provider_that_hangs_holds_up_neither_save_nor_recall_nor_stop() {
     let fixture = Fixture::with(ollama("384-0", &mock));
     fixture.wait_until_embedded();
     *behaviour.lock() = |_| loop {
-        std::thread::park()
+        thread::park()
     };
     fixture.save(NOTE);
     assert_eq!(fixture.excerpts("petrol"), [NOTE]);
@@ -164,4 +165,33 @@ fn with_titles_only_no_content_is_sent() {
             && !sent.iter().any(|text| text.contains("hunter2")),
         "{sent:?}"
     );
+}
+
+#[test]
+fn a_recall_shows_what_changed_while_its_query_was_embedded() {
+    const QUERY: &str = "which ferry";
+    let turn = Arc::new(Barrier::new(2));
+    let provider_turn = Arc::clone(&turn);
+    let mock = Mock::new(move |request| {
+        if inputs(request) == [QUERY] {
+            provider_turn.wait();
+            provider_turn.wait();
+        }
+        any_model_response(request)
+    });
+    let fixture = Fixture::with(ollama("384-0", &mock));
+    let notes = ["The ferry leaves at nine", "The ferry has a cafe", "A ferry ticket costs £4"];
+    let [revised, trashed, _] = notes.map(|note| fixture.save(note).id);
+    fixture.wait_until_embedded();
+    let mut found = thread::scope(|scope| {
+        let recall = scope.spawn(|| fixture.excerpts(QUERY));
+        turn.wait();
+        fixture
+            .call("revise", json!({"id": revised, "content": "From May the ferry leaves at ten"}));
+        fixture.call("forget", json!({"id": trashed}));
+        turn.wait();
+        recall.join().unwrap()
+    });
+    found.sort();
+    assert_eq!(found, [notes[2], "From May the ferry leaves at ten"]);
 }

@@ -1,5 +1,6 @@
 //! Finds the memories that one may replace or repeat: the nearest, as far as the judge thinks so.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use jiff::Timestamp;
@@ -125,13 +126,13 @@ pub(crate) fn matches(
         let [(old, earlier), (new, later)] = sides;
         let comparison = Comparison { earlier, later, query: None, calibration };
         let (judgement, similarity) = (comparison.judge(), comparison.similarity());
-        let is_replaceable = can_replace(old, new);
+        let is_replaceable = LazyCell::new(|| can_replace(old, new));
         let is_a_copy = is_duplicate(&old.memory.text.content, &new.memory.text.content);
         let may_conflict = [old, new].iter().all(|side| can_conflict(side.memory.kind))
             && old.memory.text.path == new.memory.text.path;
         let relation = match judgement.relation() {
             _ if is_a_copy && may_conflict => Relation::Duplicate,
-            Some(Relation::Contradiction) if !is_replaceable => Relation::Related,
+            Some(Relation::Contradiction) if !*is_replaceable => Relation::Related,
             Some(Relation::Duplicate) if !may_conflict || is_long(old) || is_long(new) => {
                 Relation::Related
             }
@@ -143,7 +144,7 @@ pub(crate) fn matches(
             project: pool.record(index + 1).project,
             other: present_similar(other.memory, other.passage, relation, similarity),
             likelihood: if is_a_copy { 1.0 } else { judgement.replaces + judgement.repeats },
-            is_replaceable: is_replaceable && !is_a_copy,
+            is_replaceable: !is_a_copy && *is_replaceable,
         };
         Some((other.key, found))
     };
@@ -171,8 +172,10 @@ fn have_no_order(reader: &Reader<'_>, one: &Record, other: &Record) -> Result<bo
 /// The pool holds the memory's first chunk, and then the chunks of others that are most like it.
 fn nearest(view: View<'_>, record: &Record, space: Option<VectorSpace>) -> Result<Pool> {
     let View { reader, projects, .. } = view;
-    let mut pool = Pool::new(space.map(|space| space.key));
-    pool.add(reader, reader.chunks_of([record.key])?.into_iter().take(1).collect())?;
+    let first = Vec::from_iter(reader.chunks_of([record.key])?.into_iter().take(1));
+    let mut pool =
+        Pool::new(space.map(|space| space.key)).with_versions(vec![record.clone()], &first);
+    pool.add(reader, first)?;
     let Some(&own) = pool.candidates().first() else { return Ok(pool) };
     let (corpus, terms) = (reader.corpus(projects)?, own.terms.terms().collect::<Vec<_>>());
     let mut terms = weigh_terms(&terms, &reader.frequencies(&terms, projects)?, &corpus);

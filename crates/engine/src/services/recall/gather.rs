@@ -1,17 +1,15 @@
 //! Chooses the chunks worth ranking: by keyword, by vector, by date, and beside the best.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use lorekeep_search::keys::MemoryKey;
+use lorekeep_search::keys::{ChunkKey, MemoryKey};
 use lorekeep_search::rank::{Posting, Times, best_by_keyword};
 use lorekeep_store::{Candidates, Reader, StoredChunk};
 use lorekeep_types::Result;
 
-use super::keywords::Keywords;
+use super::keywords::{Keywords, wanted_from_each_index};
 use super::plan::Plan;
 
-/// Twice as many rank no better, and most of a recall's time goes into reading them.
-const FROM_EACH_INDEX: usize = 50;
 /// Each index gives this many more within a period that the query names.
 const FROM_A_PERIOD: usize = 30;
 /// What happened in a period is often told a few days after it.
@@ -19,19 +17,21 @@ const DAYS_AFTER: i32 = 7;
 /// A memory that is taken for its place or time, and not its text, gives only its first chunks.
 const OPENING_CHUNKS: usize = 4;
 
+/// The `known` chunks are not read again.
 pub(super) fn matching(
     reader: &Reader<'_>,
     candidates: &Candidates<'_>,
     plan: &Plan<'_>,
-    Keywords { postings, corpus, .. }: &Keywords,
+    Keywords { postings, corpus, best, .. }: &Keywords,
+    known: &HashSet<ChunkKey>,
 ) -> Result<Vec<StoredChunk>> {
     let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
         let Ok(embedded) = &plan.embedded else { return Ok(Vec::new()) };
         let nearest = candidates.nearest(embedded.space.key, &embedded.vector, limit)?;
         Ok(nearest.into_iter().map(|(chunk, _)| chunk).collect())
     };
-    let wanted = FROM_EACH_INDEX.max(plan.request.limit);
-    let mut keys = BTreeSet::from_iter(best_by_keyword(postings, corpus, wanted, |_| true));
+    let wanted = wanted_from_each_index(plan.request);
+    let mut keys = BTreeSet::from_iter(best.iter().copied());
     keys.extend(nearest(candidates, wanted)?);
     let mut chunks = Vec::new();
     let Times { periods, zone, is_all_of_the_query } = &plan.times;
@@ -46,7 +46,7 @@ pub(super) fn matching(
         let latest = within.latest(if *is_all_of_the_query { wanted } else { FROM_A_PERIOD })?;
         chunks.extend(openings(reader, latest)?);
     }
-    chunks.extend(candidates.chunks(keys)?);
+    chunks.extend(candidates.chunks(keys.into_iter().filter(|key| !known.contains(key)))?);
     Ok(chunks)
 }
 

@@ -2,14 +2,22 @@
 //!
 //! A posting is only a suggestion, so it may come from an earlier snapshot than its chunk does.
 
-use lorekeep_search::rank::{Corpus, Posting, WeightedTerm, weigh_terms};
+use lorekeep_search::keys::ChunkKey;
+use lorekeep_search::rank::{Corpus, Posting, WeightedTerm, best_by_keyword, weigh_terms};
 use lorekeep_search::text::Query;
 use lorekeep_store::{Candidates, ProjectSet, Reader, StoredChunk};
 use lorekeep_types::Result;
+use lorekeep_types::requests::Recall;
 
 use crate::domain::pool::postings_of;
 
 const MAX_POSTINGS: usize = 20_000;
+/// Twice as many rank no better, and most of a recall's time goes into reading them.
+const FROM_EACH_INDEX: usize = 50;
+
+pub(super) fn wanted_from_each_index(request: &Recall) -> usize {
+    FROM_EACH_INDEX.max(request.limit)
+}
 
 #[derive(Default)]
 pub(super) struct Keywords {
@@ -17,6 +25,8 @@ pub(super) struct Keywords {
     pub(super) terms: Vec<WeightedTerm>,
     pub(super) corpus: Corpus,
     pub(super) postings: Vec<(WeightedTerm, Vec<Posting>)>,
+    /// These chunks score highest by their postings.
+    pub(super) best: Vec<ChunkKey>,
 }
 
 impl Keywords {
@@ -24,7 +34,7 @@ impl Keywords {
     pub(super) fn read(
         reader: &Reader<'_>,
         (candidates, projects): (&Candidates<'_>, &ProjectSet),
-        query: &Query,
+        (request, query): (&Recall, &Query),
         past: &[StoredChunk],
     ) -> Result<Self> {
         let (terms, mut corpus) = (query.terms(), reader.corpus(projects)?);
@@ -37,6 +47,8 @@ impl Keywords {
             }
         }
         let terms = weigh_terms(&terms, &frequencies, &corpus);
-        Ok(Self { postings: postings_of(candidates, &terms, MAX_POSTINGS)?, terms, corpus })
+        let postings = postings_of(candidates, &terms, MAX_POSTINGS)?;
+        let best = best_by_keyword(&postings, &corpus, wanted_from_each_index(request), |_| true);
+        Ok(Self { terms, corpus, postings, best })
     }
 }

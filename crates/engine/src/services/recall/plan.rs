@@ -1,8 +1,8 @@
 //! Stage 1 of a recall: works out where to search and what the query means.
 //!
-//! No snapshot waits for the model. One short read fetches all that the plan needs, and then the
-//! postings, while another thread embeds the query. A second follows only if the model takes an unknown
-//! word for a typo.
+//! No snapshot waits for the model. One short read fetches all that the plan needs, and then the best
+//! matches by keyword, while another thread embeds the query. A second follows only if the model takes an
+//! unknown word for a typo.
 
 use std::collections::HashMap;
 use std::panic;
@@ -20,6 +20,7 @@ use super::keywords::Keywords;
 use super::scope::SearchScope;
 use super::{narrow, typos};
 use crate::base::Database;
+use crate::domain::pool::Pool;
 use crate::models::embedding::{Embeddings, VectorSpace};
 
 /// What was saved this long before a period may still have held in it.
@@ -71,28 +72,38 @@ impl Embedded {
     }
 }
 
-/// Also returns the query's keywords, if they could be read ahead.
+/// What was read while the query was embedded. It comes from an earlier snapshot than retrieval's.
+pub(super) struct ReadAhead {
+    pub(super) keywords: Keywords,
+    /// This holds the best chunks by keyword.
+    pub(super) pool: Pool,
+}
+
 pub(super) fn plan<'a>(
     db: &Database,
     embeddings: &Embeddings,
     request: &'a Recall,
     scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
-) -> Result<(Plan<'a>, Option<Keywords>)> {
+) -> Result<(Plan<'a>, Option<ReadAhead>)> {
     let now = request.now.or(request.as_of).unwrap_or_else(|| db.now());
     let embed = |text: String| {
         let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
-    let (mut parsed, mut keywords, mut embedded) = thread::scope(|threads| -> Result<_> {
-        let (parsed, keywords, embedding) = db.read(|reader| -> Result<_> {
-            let parsed = Parsed::read(reader, request, scope(reader)?, now)?;
+    let (mut parsed, mut ahead, mut embedded) = thread::scope(|threads| -> Result<_> {
+        let (parsed, ahead, embedding) = db.read(|reader| -> Result<_> {
+            let mut parsed = Parsed::read(reader, request, scope(reader)?, now)?;
             let text = parsed.text_to_embed(now);
             let is_wanted = embeddings.is_on() && !text.is_empty() && request.depth != Depth::Quick;
             let embedding = is_wanted.then(|| threads.spawn(move || embed(text)));
-            parsed.keywords(reader).map(|keywords| (parsed, keywords, embedding))
+            parsed.add_stems(reader, request)?;
+            let space = embeddings.space().filter(|_| is_wanted);
+            let ahead =
+                space.map_or(Ok(None), |space| parsed.read_ahead(reader, request, space))?;
+            Ok((parsed, ahead, embedding))
         })?;
         let embedded = embedding.map_or(Ok(Err(Health::Off)), ScopedJoinHandle::join);
-        Ok((parsed, keywords, embedded.unwrap_or_else(|cause| panic::resume_unwind(cause))))
+        Ok((parsed, ahead, embedded.unwrap_or_else(|cause| panic::resume_unwind(cause))))
     })?;
     let mut notes = parsed.scope.notes.clone();
     if let Some(frequencies) = &parsed.frequencies {
@@ -103,11 +114,11 @@ pub(super) fn plan<'a>(
         if !corrections.is_empty() {
             notes.push(typos::note(&parsed.query, &corrections));
             parsed.query.respell(&corrections);
-            (keywords, embedded) = (None, embedded.and_then(|_| embed(parsed.text_to_embed(now))));
+            (ahead, embedded) = (None, embedded.and_then(|_| embed(parsed.text_to_embed(now))));
         }
     }
     let Parsed { scope, query, times, .. } = parsed;
-    Ok((Plan { request, scope, query, times, embedded, notes }, keywords))
+    Ok((Plan { request, scope, query, times, embedded, notes }, ahead))
 }
 
 /// What the store can tell about a query before it is embedded.
@@ -128,19 +139,24 @@ impl Parsed {
         scope: SearchScope,
         now: Timestamp,
     ) -> Result<Self> {
-        let mut query =
+        let query =
             narrow::parse(reader, &scope.filter, request.query.as_deref().unwrap_or_default())?;
         let is_literal = request.mode == Mode::Vector;
         let zone = request.timezone.clone().unwrap_or_else(Zone::current);
         let times =
             if is_literal { Times::default() } else { Times::named_in(&query.text, now, zone) };
         let is_dated = has_memories_from(reader, &scope.filter, &times)?;
+        Ok(Self { scope, query, times, is_dated, frequencies: None })
+    }
+
+    fn add_stems(&mut self, reader: &Reader<'_>, request: &Recall) -> Result<()> {
         // With `as_of`, a word that only past versions have would look like a typo.
-        let may_respell = !is_literal && query.required.is_empty() && request.as_of.is_none();
-        let frequencies = query
-            .add_stems(|terms| reader.frequencies(terms, scope.projects()))?
-            .filter(|_| may_respell);
-        Ok(Self { scope, query, times, is_dated, frequencies })
+        let may_respell = request.mode != Mode::Vector
+            && self.query.required.is_empty()
+            && request.as_of.is_none();
+        let count = |terms: &[Term]| reader.frequencies(terms, self.scope.projects());
+        self.frequencies = self.query.add_stems(count)?.filter(|_| may_respell);
+        Ok(())
     }
 
     /// To a model, "October 2026" is close to every text with a date in it.
@@ -152,13 +168,22 @@ impl Parsed {
     }
 
     /// Returns `None` with phrases or `as_of`, since only retrieval finds which memories pass those.
-    fn keywords(&self, reader: &Reader<'_>) -> Result<Option<Keywords>> {
+    fn read_ahead(
+        &self,
+        reader: &Reader<'_>,
+        request: &Recall,
+        space: VectorSpace,
+    ) -> Result<Option<ReadAhead>> {
         let Self { scope, query, .. } = self;
         if scope.as_of.is_some() || !query.required.is_empty() || !query.excluded.is_empty() {
             return Ok(None);
         }
         let candidates = reader.candidates(&scope.filter)?;
-        Keywords::read(reader, (&candidates, scope.projects()), query, &[]).map(Some)
+        let keywords =
+            Keywords::read(reader, (&candidates, scope.projects()), (request, query), &[])?;
+        let mut pool = Pool::new(Some(space.key));
+        pool.add(reader, candidates.chunks(keywords.best.iter().copied())?)?;
+        Ok(Some(ReadAhead { keywords, pool }))
     }
 }
 

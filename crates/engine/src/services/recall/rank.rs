@@ -158,7 +158,7 @@ mod tests {
         let frequencies = query.terms().into_iter().map(|term| (term, 2)).collect();
         let (terms, pool) =
             (weigh_terms(&query.terms(), &frequencies, &corpus), Pool::of(records, stored));
-        let keywords = Keywords { terms, corpus, postings: Vec::new() };
+        let keywords = Keywords { terms, corpus, ..Keywords::default() };
         let retrieved = Retrieved { pool, connected, keywords, ..Retrieved::default() };
         let request = &Recall { depth: Depth::Deep, limit: 10, ..Recall::default() };
         let (scope, embedded) = (SearchScope::default(), Err(Health::Off));

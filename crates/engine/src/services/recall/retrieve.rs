@@ -1,5 +1,7 @@
 //! Stage 2 of a recall: reads, from one snapshot, all that ranking and presenting will need.
 
+use std::{panic, thread};
+
 use lorekeep_search::rank::WINDOW;
 use lorekeep_store::{JobKind, Reader};
 use lorekeep_types::Result;
@@ -7,7 +9,7 @@ use lorekeep_types::Result;
 use super::connected::Connected;
 use super::keywords::Keywords;
 use super::narrow::Eligible;
-use super::plan::Plan;
+use super::plan::{Plan, ReadAhead};
 use super::score::Scores;
 use super::{gather, past};
 use crate::domain::pool::Pool;
@@ -31,12 +33,11 @@ pub(super) struct Retrieved {
     pub(super) notes: Vec<String>,
 }
 
-/// `keywords` is what the plan has read ahead.
 pub(super) fn retrieve(
     reader: &Reader<'_>,
     embeddings: &Embeddings,
     plan: &Plan<'_>,
-    keywords: Option<Keywords>,
+    ahead: Option<ReadAhead>,
 ) -> Result<Retrieved> {
     let (projects, embedded) = (plan.scope.projects(), plan.embedded.as_ref().ok());
     let mut notes = plan.notes.clone();
@@ -44,22 +45,29 @@ pub(super) fn retrieve(
         Eligible::read(reader, &plan.scope, &plan.query, &mut notes)?;
 
     let past_chunks = past::chunks(reader, &past)?;
-    let read = || Keywords::read(reader, (&current, projects), &plan.query, &past_chunks);
-    let keywords = keywords.map_or_else(read, Ok)?;
+    let model = embedded.map(|embedded| embedded.space.key);
+    let (keywords, pool) = match ahead {
+        Some(ReadAhead { keywords, pool }) if pool.is_current(&current, model)? => (keywords, pool),
+        _ => {
+            let asked = (plan.request, &plan.query);
+            (Keywords::read(reader, (&current, projects), asked, &past_chunks)?, Pool::new(model))
+        }
+    };
 
     let mut chunks = past::best(reader, past_chunks, &keywords, embedded)?;
-    let mut pool =
-        Pool::new(embedded.map(|embedded| embedded.space.key)).with_versions(past, &chunks);
-    chunks.extend(gather::matching(reader, &current, plan, &keywords)?);
+    let mut pool = pool.with_versions(past, &chunks);
+    let question = plan.question(&keywords);
+    // Another core measures what was read ahead, while this one searches by vector.
+    let (scores, matching) = thread::scope(|threads| {
+        let scores = threads.spawn(|| Scores::measuring(&question, &pool.candidates()));
+        let matching = gather::matching(reader, &current, plan, &keywords, &pool.chunk_keys());
+        (scores.join(), matching)
+    });
+    let mut scores = scores.unwrap_or_else(|cause| panic::resume_unwind(cause));
+    chunks.extend(matching?);
     pool.add(reader, chunks)?;
 
-    let mut scores = Scores::default();
-    scores.update(
-        plan.request.mode,
-        &plan.question(&keywords),
-        &pool.candidates(),
-        &keywords.postings,
-    );
+    scores.update(plan.request.mode, &question, &pool.candidates(), &keywords.postings);
     let connected = Connected::read(reader, &current, plan, &pool, &scores.hits)?;
     let best = scores.hits.iter().take(WITH_NEIGHBOURS);
     let places: Vec<_> = best.filter_map(|hit| pool.candidate(hit.index).place).collect();

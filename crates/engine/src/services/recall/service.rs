@@ -53,12 +53,11 @@ impl RecallService<'_> {
         scope: impl Fn(&Reader<'_>) -> Result<SearchScope>,
     ) -> Result<Recalled> {
         let _pause = self.embeddings.pause_jobs();
-        let (plan, keywords) = plan(self.db, self.embeddings, request, &scope)?;
+        let (plan, ahead) = plan(self.db, self.embeddings, request, &scope)?;
         if plan.query.text.is_empty() {
             return self.db.read(|reader| list_latest(reader, &plan));
         }
-        let retrieved =
-            self.db.read(|reader| retrieve(reader, self.embeddings, &plan, keywords))?;
+        let retrieved = self.db.read(|reader| retrieve(reader, self.embeddings, &plan, ahead))?;
         // Only the present model's vectors are searched, and the store has just moved to another.
         if plan
             .embedded
