@@ -53,3 +53,12 @@ fn a_memory_a_session_a_graph_and_a_project_are_managed_from_the_shell() {
     assert!(home.fail(&["session", "show", &session]).contains("No session"));
     assert!(home.fail(&["bulk", "delete"]).contains("The filter is empty"));
 }
+
+#[test]
+fn a_note_with_a_past_date_is_not_offered_as_replacing_a_later_one() {
+    let home = Home::new();
+    home.run(&["remember", "Staging listens on 8082", "--at", "2026-06-02"]);
+    let reply = home.run(&["remember", "Staging listens on 8081", "--at", "2026-01-10"]);
+    assert!(reply.contains("A later memory may replace it:") && reply.contains("8082"), "{reply}");
+    assert!(!reply.contains("--supersedes"), "{reply}");
+}

@@ -14,8 +14,15 @@ impl Render for Saved {
         let place = place(self.project.as_deref(), self.path.as_deref());
         let only = if self.audience.is_shared() { "" } else { ", private to you" };
         let head = format!("{verb} [{}] {} {place}{only}.", self.id, date(self.at));
-        let question = question(&self.id, &self.supersedes, &self.similar, recipient);
-        [head].iter().chain(&self.notes).chain(&question).join("\n")
+        // A note that is saved with a past date cannot replace one from after it.
+        let (later, earlier): (Vec<_>, Vec<_>) =
+            self.similar.iter().cloned().partition(|other| other.at > self.at);
+        let mut lines = question(&self.id, &self.supersedes, &earlier, recipient);
+        if !later.is_empty() {
+            lines.push("A later memory may replace it:".to_owned());
+            lines.extend(later.iter().map(entry));
+        }
+        [head].iter().chain(&self.notes).chain(&lines).join("\n")
     }
 }
 
@@ -98,6 +105,13 @@ pub(super) fn relation(relation: Relation) -> &'static str {
     }
 }
 
+fn entry(other: &Similar) -> String {
+    let mut facts = vec![format!("[{}] {}", other.id, date(other.at))];
+    facts
+        .extend((other.relation != Relation::Related).then(|| relation(other.relation).to_owned()));
+    format!("{}\n{}", dotted(&facts), indented(&other.excerpt))
+}
+
 /// Asks whether the memory `id` replaces any of `similar`, and spells out the call that says so.
 fn question(
     id: &MemoryId,
@@ -107,13 +121,7 @@ fn question(
 ) -> Vec<String> {
     let Some(likeliest) = similar.first() else { return Vec::new() };
     let mut lines = vec!["It may replace:".to_owned()];
-    for other in similar {
-        let mut facts = vec![format!("[{}] {}", other.id, date(other.at))];
-        facts.extend(
-            (other.relation != Relation::Related).then(|| relation(other.relation).to_owned()),
-        );
-        lines.push(format!("{}\n{}", dotted(&facts), indented(&other.excerpt)));
-    }
+    lines.extend(similar.iter().map(entry));
     // A revision sets the whole list, so the call keeps what is on it.
     let replaced = supersedes.iter().chain([&likeliest.id]).join(",");
     let (if_so, both_hold) = match recipient {
