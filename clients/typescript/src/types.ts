@@ -21,6 +21,8 @@ export interface Similar {
   excerpt: string;
   similarity: number;
   relation: Relation;
+  /** It was said after the memory in hand, which therefore cannot replace it. */
+  later?: boolean;
 }
 
 export interface BatchSaved {

@@ -20,12 +20,14 @@ class Saved(TypedDict, total=False):
     """Things the caller should know, as sentences."""
 
 
-class Similar(TypedDict):
-    id: str
-    at: str
-    excerpt: str
-    similarity: float
-    relation: Relation
+class Similar(TypedDict, total=False):
+    id: Required[str]
+    at: Required[str]
+    excerpt: Required[str]
+    similarity: Required[float]
+    relation: Required[Relation]
+    later: bool
+    """It was said after the memory in hand, which therefore cannot replace it."""
 
 
 class BatchSaved(TypedDict):

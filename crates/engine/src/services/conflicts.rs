@@ -90,7 +90,12 @@ pub(crate) fn open_conflicts_of(
     let other_side = |conflict: &StoredConflict| {
         let [earlier, later] = sides(reader, conflict)?;
         let other = if earlier.key == memory { later.memory } else { earlier.memory };
-        Ok(present_similar(&other, &other.text.content, conflict.relation, conflict.similarity))
+        Ok(present_similar(
+            &other,
+            &other.text.content,
+            (conflict.relation, conflict.similarity),
+            conflict.earlier == memory,
+        ))
     };
     conflicts.iter().rev().take(limit).map(other_side).collect()
 }

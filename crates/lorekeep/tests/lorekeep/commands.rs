@@ -61,4 +61,9 @@ fn a_note_with_a_past_date_is_not_offered_as_replacing_a_later_one() {
     let reply = home.run(&["remember", "Staging listens on 8081", "--at", "2026-01-10"]);
     assert!(reply.contains("A later memory may replace it:") && reply.contains("8082"), "{reply}");
     assert!(!reply.contains("--supersedes"), "{reply}");
+    // A note that is reworded today keeps its date, but is later than both.
+    let reply = home.run(&["revise", first_id(&reply), "Staging listens on 8083"]);
+    assert!(reply.contains("It may replace:") && !reply.contains("A later"), "{reply}");
+    let reply = home.run(&["remember", "Staging listens on 8084", "--at", "2026-03-01"]);
+    assert!(reply.contains("8083") && !reply.contains("--supersedes"), "{reply}");
 }

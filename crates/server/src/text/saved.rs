@@ -14,15 +14,8 @@ impl Render for Saved {
         let place = place(self.project.as_deref(), self.path.as_deref());
         let only = if self.audience.is_shared() { "" } else { ", private to you" };
         let head = format!("{verb} [{}] {} {place}{only}.", self.id, date(self.at));
-        // A note that is saved with a past date cannot replace one from after it.
-        let (later, earlier): (Vec<_>, Vec<_>) =
-            self.similar.iter().cloned().partition(|other| other.at > self.at);
-        let mut lines = question(&self.id, &self.supersedes, &earlier, recipient);
-        if !later.is_empty() {
-            lines.push("A later memory may replace it:".to_owned());
-            lines.extend(later.iter().map(entry));
-        }
-        [head].iter().chain(&self.notes).chain(&lines).join("\n")
+        let question = near_matches(&self.id, &self.supersedes, &self.similar, recipient);
+        [head].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
 
@@ -47,7 +40,7 @@ impl Render for Revised {
         if !self.changed.is_empty() {
             line += &format!(". Changed: {}", self.changed.join(", "));
         }
-        let question = question(&memory.id, &memory.supersedes, &self.similar, recipient);
+        let question = near_matches(&memory.id, &memory.supersedes, &self.similar, recipient);
         [line + "."].iter().chain(&self.notes).chain(&question).join("\n")
     }
 }
@@ -103,6 +96,22 @@ pub(super) fn relation(relation: Relation) -> &'static str {
         Relation::Duplicate => "near-duplicate",
         Relation::Related => "related",
     }
+}
+
+/// Lists apart the later memories, which the memory `id` cannot replace.
+fn near_matches(
+    id: &MemoryId,
+    supersedes: &[MemoryId],
+    similar: &[Similar],
+    recipient: Recipient,
+) -> Vec<String> {
+    let (later, earlier): (Vec<_>, Vec<_>) = similar.iter().cloned().partition(|other| other.later);
+    let mut lines = question(id, supersedes, &earlier, recipient);
+    if !later.is_empty() {
+        lines.push("A later memory may replace it:".to_owned());
+        lines.extend(later.iter().map(entry));
+    }
+    lines
 }
 
 fn entry(other: &Similar) -> String {

@@ -22,6 +22,9 @@ replies! {
         pub excerpt: String,
         pub similarity: f32,
         pub relation: Relation,
+        /// It was said after the memory in hand, which therefore cannot replace it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub later: bool,
     }
 
     pub struct Conflict {

@@ -142,7 +142,12 @@ pub(crate) fn matches(
             pair: (old.key, new.key),
             versions: [old.memory.version, new.memory.version],
             project: pool.record(index + 1).project,
-            other: present_similar(other.memory, other.passage, relation, similarity),
+            other: present_similar(
+                other.memory,
+                other.passage,
+                (relation, similarity),
+                other.key == new.key,
+            ),
             likelihood: if is_a_copy { 1.0 } else { judgement.replaces + judgement.repeats },
             is_replaceable: !is_a_copy && *is_replaceable,
         };
@@ -196,9 +201,9 @@ fn nearest(view: View<'_>, record: &Record, space: Option<VectorSpace>) -> Resul
 pub(crate) fn present_similar(
     memory: &Memory,
     passage: &str,
-    relation: Relation,
-    similarity: f32,
+    (relation, similarity): (Relation, f32),
+    later: bool,
 ) -> Similar {
     let excerpt = hits::opening_text(passage, EXCERPT_BYTES);
-    Similar { id: memory.id.clone(), at: memory.at, excerpt, similarity, relation }
+    Similar { id: memory.id.clone(), at: memory.at, excerpt, similarity, relation, later }
 }
