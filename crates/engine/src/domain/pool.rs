@@ -30,7 +30,7 @@ impl Pool {
         self
     }
 
-    /// Whether a later snapshot would give the same memories, with this model's vectors.
+    /// Whether the pool is for this model, and a later snapshot has the same versions of its memories.
     pub(crate) fn is_current(
         &self,
         candidates: &Candidates<'_>,
@@ -59,11 +59,16 @@ impl Pool {
         let records = reader.memories(memories.filter(|key| !self.records.contains_key(key)))?;
         self.records.extend(records.into_iter().map(|record| (record.key, record)));
         chunks.retain(|chunk| self.records.contains_key(&chunk.memory));
-        if let Some(model) = self.model {
-            let keys: Vec<_> = chunks.iter().map(|chunk| chunk.key).collect();
-            self.vectors.extend(reader.chunk_vectors(model, &keys)?);
-        }
         self.chunks.extend(chunks);
+        self.read_missing_vectors(reader)
+    }
+
+    pub(crate) fn read_missing_vectors(&mut self, reader: &Reader<'_>) -> Result<()> {
+        let keys = self.chunks.iter().map(|chunk| chunk.key);
+        let missing = Vec::from_iter(keys.filter(|key| !self.vectors.contains_key(key)));
+        if let Some(model) = self.model.filter(|_| !missing.is_empty()) {
+            self.vectors.extend(reader.chunk_vectors(model, &missing)?);
+        }
         Ok(())
     }
 

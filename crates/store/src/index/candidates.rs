@@ -243,7 +243,7 @@ impl Candidates<'_> {
         self.select_among(memories, "m.id", |row| row.get("id"))
     }
 
-    /// Whether these records from an earlier snapshot all pass in this one, and are as they were.
+    /// Whether these records from an earlier snapshot all pass in this one, with the same version, project and time.
     pub fn still_has<'r>(&self, records: impl Iterator<Item = &'r Record>) -> Result<bool> {
         let before: HashMap<_, _> = records
             .map(|own| (own.key, (own.memory.version, own.project, own.asserted_at)))

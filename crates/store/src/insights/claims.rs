@@ -121,8 +121,14 @@ impl Claims<'_> {
     }
 
     pub fn on(&self, topics: &[Term], limit: usize) -> Result<Vec<StoredClaim>> {
-        let keys = topics.iter().map(|topic| self.reader.codec.term_key(*topic));
-        self.select(&self.reader.sql.is_listed("c.topic_key", "?1"), (&row_ids(keys)).into(), limit)
+        let keys = row_ids(topics.iter().map(|topic| self.reader.codec.term_key(*topic)));
+        match keys[..] {
+            // One topic's claims are in order in the index, so no more than `limit` are read.
+            [key] => self.select("c.topic_key = ?1", key.into(), limit),
+            _ => {
+                self.select(&self.reader.sql.is_listed("c.topic_key", "?1"), (&keys).into(), limit)
+            }
+        }
     }
 
     /// Lists claims from before the id `before`.

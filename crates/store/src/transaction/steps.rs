@@ -20,7 +20,7 @@ const BUSY_PERIOD: Duration = Duration::from_secs(1);
 /// An import's steps are this many times as long. Each commit writes out much of every index that is
 /// ordered by a hash, however few records it adds.
 const IMPORT_FACTOR: u32 = 4;
-/// This covers a request of short memories.
+/// The budget of an import's first step covers a whole request of short memories.
 const IMPORT_LIMIT: usize = 60_000;
 /// Without a floor, a disk that is slow to commit would get one memory at a time.
 const MIN_LIMIT: usize = 500;
@@ -70,8 +70,7 @@ impl Store {
         }
     }
 
-    /// These steps do not shorten when the store is busy. An import's commits are brief, and its own
-    /// jobs would always make the store look busy.
+    /// These steps do not shorten when the store is busy, since an import's own jobs always make it look so.
     pub fn import_steps(&self) -> Steps<'_> {
         // Another server's write cannot cut a step short.
         if self.is_shared() {

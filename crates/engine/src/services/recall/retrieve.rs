@@ -1,6 +1,7 @@
 //! Stage 2 of a recall: reads, from one snapshot, all that ranking and presenting will need.
 
-use std::{panic, thread};
+use std::panic;
+use std::thread::{self, ScopedJoinHandle};
 
 use lorekeep_search::rank::WINDOW;
 use lorekeep_store::{JobKind, Reader};
@@ -47,7 +48,10 @@ pub(super) fn retrieve(
     let past_chunks = past::chunks(reader, &past)?;
     let model = embedded.map(|embedded| embedded.space.key);
     let (keywords, pool) = match ahead {
-        Some(ReadAhead { keywords, pool }) if pool.is_current(&current, model)? => (keywords, pool),
+        Some(ReadAhead { keywords, mut pool }) if pool.is_current(&current, model)? => {
+            pool.read_missing_vectors(reader)?;
+            (keywords, pool)
+        }
         _ => {
             let asked = (plan.request, &plan.query);
             (Keywords::read(reader, (&current, projects), asked, &past_chunks)?, Pool::new(model))
@@ -57,11 +61,13 @@ pub(super) fn retrieve(
     let mut chunks = past::best(reader, past_chunks, &keywords, embedded)?;
     let mut pool = pool.with_versions(past, &chunks);
     let question = plan.question(&keywords);
+    let (early, known) = (pool.candidates(), pool.chunk_keys());
     // Another core measures what was read ahead, while this one searches by vector.
     let (scores, matching) = thread::scope(|threads| {
-        let scores = threads.spawn(|| Scores::measuring(&question, &pool.candidates()));
-        let matching = gather::matching(reader, &current, plan, &keywords, &pool.chunk_keys());
-        (scores.join(), matching)
+        let measure = || Scores::measuring(&question, &early);
+        let scores = (!early.is_empty()).then(|| threads.spawn(measure));
+        let matching = gather::matching(reader, &current, plan, &keywords, &known);
+        (scores.map_or(Ok(Scores::default()), ScopedJoinHandle::join), matching)
     });
     let mut scores = scores.unwrap_or_else(|cause| panic::resume_unwind(cause));
     chunks.extend(matching?);

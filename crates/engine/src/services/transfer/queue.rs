@@ -43,12 +43,15 @@ impl Queue {
         !self.ready.is_empty()
     }
 
-    /// Takes the next record, if it is ready soon and `has_room` agrees.
+    /// Takes the next record, if `has_room` agrees and it is ready soon.
     pub(super) fn pop_if(&mut self, has_room: impl FnOnce() -> bool) -> Option<PreparedRecord> {
+        if !has_room() {
+            return None;
+        }
         if self.ready.is_empty() {
             self.ready.extend(self.batches.recv_timeout(MAX_WAIT).unwrap_or_default());
         }
-        self.ready.pop_front_if(|_| has_room()).inspect(|_| self.remaining -= 1)
+        self.ready.pop_front().inspect(|_| self.remaining -= 1)
     }
 
     pub(super) fn is_finished(&self) -> bool {

@@ -19,8 +19,8 @@ use crate::sql::{
     ChunkFilter, IndexChange, Row, TermSearch, Transaction, Value, VectorSearch, params, row_ids,
 };
 
-/// A longer statement has a list of keys in it, is never run again, and takes much memory.
-const MAX_CACHED_SQL_BYTES: usize = 1200;
+/// A longer statement most likely has a list of keys in it, is never run again, and takes much memory.
+const MAX_CACHED_SQL_BYTES: usize = 1600;
 const CHECK_BATCH: usize = 1000;
 const WIDENING_FACTOR: usize = 8;
 
@@ -140,7 +140,7 @@ impl Transaction for SqliteTransaction<'_> {
         })
     }
 
-    /// With `RETURNING`, SQLite would first copy each page that the statement changes.
+    /// `RETURNING` makes SQLite keep a statement journal, which is a copy of each page that is changed.
     fn insert_returning_id(&self, sql: &str, params: &[Value<'_>]) -> Result<i64> {
         self.execute(sql, params)?;
         Ok(self.connection()?.last_insert_rowid())
