@@ -23,16 +23,15 @@ pub(super) fn matching(
     candidates: &Candidates<'_>,
     plan: &Plan<'_>,
     Keywords { postings, corpus, best, .. }: &Keywords,
+    nearest_found: Option<Vec<ChunkKey>>,
     known: &HashSet<ChunkKey>,
 ) -> Result<Vec<StoredChunk>> {
-    let nearest = |candidates: &Candidates<'_>, limit| -> Result<Vec<_>> {
-        let Ok(embedded) = &plan.embedded else { return Ok(Vec::new()) };
-        let nearest = candidates.nearest(embedded.space.key, &embedded.vector, limit)?;
-        Ok(nearest.into_iter().map(|(chunk, _)| chunk).collect())
+    let nearest = |candidates: &Candidates<'_>, limit| {
+        plan.embedded.as_ref().map_or(Ok(Vec::new()), |own| own.nearest(candidates, limit))
     };
     let wanted = wanted_from_each_index(plan.request);
     let mut keys = BTreeSet::from_iter(best.iter().copied());
-    keys.extend(nearest(candidates, wanted)?);
+    keys.extend(nearest_found.map_or_else(|| nearest(candidates, wanted), Ok)?);
     let mut chunks = Vec::new();
     let Times { periods, zone, is_all_of_the_query } = &plan.times;
     for period in periods {
@@ -41,10 +40,13 @@ pub(super) fn matching(
         keys.extend(best_by_keyword(postings, corpus, FROM_A_PERIOD, is_near));
         let (mut within, (since, until)) = (candidates.clone(), period.instants(zone));
         within.keep_between(since, until);
-        keys.extend(nearest(&within, FROM_A_PERIOD)?);
         // "What happened yesterday" has no word to match.
         let latest = within.latest(if *is_all_of_the_query { wanted } else { FROM_A_PERIOD })?;
-        chunks.extend(openings(reader, latest)?);
+        // In a period that has no memories, the search by vector would test every chunk.
+        if !latest.is_empty() {
+            keys.extend(nearest(&within, FROM_A_PERIOD)?);
+            chunks.extend(openings(reader, latest)?);
+        }
     }
     chunks.extend(candidates.chunks(keys.into_iter().filter(|key| !known.contains(key)))?);
     Ok(chunks)

@@ -6,21 +6,23 @@
 
 use std::collections::HashMap;
 use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ScopedJoinHandle};
 
 use jiff::{SignedDuration, Timestamp};
 use lorekeep_models::Embedding;
+use lorekeep_search::keys::ChunkKey;
 use lorekeep_search::rank::{Meaning, Quantized, Question, Times};
 use lorekeep_search::text::{Query, Term, without_periods};
-use lorekeep_store::{Filter, Reader};
+use lorekeep_store::{Candidates, Filter, Reader};
 use lorekeep_types::requests::{Depth, Mode, Recall};
 use lorekeep_types::{Health, Result, Zone};
 
-use super::keywords::Keywords;
+use super::keywords::{Keywords, wanted_from_each_index};
+use super::read_ahead::ReadAhead;
 use super::scope::SearchScope;
 use super::{narrow, typos};
 use crate::base::Database;
-use crate::domain::pool::Pool;
 use crate::models::embedding::{Embeddings, VectorSpace};
 
 /// What was saved this long before a period may still have held in it.
@@ -53,6 +55,15 @@ pub(super) struct Embedded {
 }
 
 impl Embedded {
+    pub(super) fn nearest(
+        &self,
+        candidates: &Candidates<'_>,
+        limit: usize,
+    ) -> Result<Vec<ChunkKey>> {
+        let nearest = candidates.nearest(self.space.key, &self.vector, limit)?;
+        Ok(nearest.into_iter().map(|(chunk, _)| chunk).collect())
+    }
+
     /// Returns how many tokens the model needs for this word of the query.
     fn tokens_in(&self, word: &str) -> usize {
         let Some(start) = self.text.find(word) else { return 0 };
@@ -72,13 +83,6 @@ impl Embedded {
     }
 }
 
-/// What was read while the query was embedded. It comes from an earlier snapshot than retrieval's.
-pub(super) struct ReadAhead {
-    pub(super) keywords: Keywords,
-    /// This holds the best chunks by keyword.
-    pub(super) pool: Pool,
-}
-
 pub(super) fn plan<'a>(
     db: &Database,
     embeddings: &Embeddings,
@@ -90,20 +94,39 @@ pub(super) fn plan<'a>(
         let (space, embedding) = embeddings.embed_query(&text)?;
         Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
     };
+    let is_reading_ahead = &AtomicBool::new(false);
+    let embed_and_search = move |text: String, filter: Filter| {
+        let embedded: Result<Embedded, Health> = embed(text);
+        let search = |own: &Embedded| {
+            db.read(|reader| {
+                own.nearest(&reader.candidates(&filter)?, wanted_from_each_index(request))
+            })
+        };
+        let nearest =
+            embedded.as_ref().ok().filter(|_| is_reading_ahead.load(Ordering::Relaxed)).map(search);
+        (embedded, nearest)
+    };
     let (mut parsed, mut ahead, mut embedded) = thread::scope(|threads| -> Result<_> {
         let (parsed, ahead, embedding) = db.read(|reader| -> Result<_> {
             let mut parsed = Parsed::read(reader, request, scope(reader)?, now)?;
-            let text = parsed.text_to_embed(now);
+            let (text, filter) = (parsed.text_to_embed(now), parsed.scope.filter.clone());
             let is_wanted = embeddings.is_on() && !text.is_empty() && request.depth != Depth::Quick;
-            let embedding = is_wanted.then(|| threads.spawn(move || embed(text)));
+            let embedding =
+                is_wanted.then(|| threads.spawn(move || embed_and_search(text, filter)));
             parsed.add_stems(reader, request)?;
-            let space = embeddings.space().filter(|_| is_wanted);
+            let Parsed { scope, query, .. } = &parsed;
+            let space =
+                embeddings.space().filter(|_| is_wanted && ReadAhead::is_possible(scope, query));
+            is_reading_ahead.store(space.is_some(), Ordering::Relaxed);
             let ahead =
-                space.map_or(Ok(None), |space| parsed.read_ahead(reader, request, space))?;
-            Ok((parsed, ahead, embedding))
+                space.map(|space| ReadAhead::read(reader, scope, (request, query), space.key));
+            is_reading_ahead.store(false, Ordering::Relaxed);
+            Ok((parsed, ahead.transpose()?, embedding))
         })?;
-        let embedded = embedding.map_or(Ok(Err(Health::Off)), ScopedJoinHandle::join);
-        Ok((parsed, ahead, embedded.unwrap_or_else(|cause| panic::resume_unwind(cause))))
+        let joined = embedding.map_or(Ok((Err(Health::Off), None)), ScopedJoinHandle::join);
+        let (embedded, nearest) = joined.unwrap_or_else(|cause| panic::resume_unwind(cause));
+        let nearest = nearest.transpose()?;
+        Ok((parsed, ahead.map(|ahead| ReadAhead { nearest, ..ahead }), embedded))
     })?;
     let mut notes = parsed.scope.notes.clone();
     if let Some(frequencies) = &parsed.frequencies {
@@ -165,25 +188,6 @@ impl Parsed {
             self.is_dated.then(|| without_periods(&self.query.text, self.times.zone.day(now)));
         let rest = rest.filter(|rest| rest.contains(char::is_alphabetic));
         rest.unwrap_or_else(|| self.query.text.clone())
-    }
-
-    /// Returns `None` with phrases or `as_of`, since only retrieval finds which memories pass those.
-    fn read_ahead(
-        &self,
-        reader: &Reader<'_>,
-        request: &Recall,
-        space: VectorSpace,
-    ) -> Result<Option<ReadAhead>> {
-        let Self { scope, query, .. } = self;
-        if scope.as_of.is_some() || !query.required.is_empty() || !query.excluded.is_empty() {
-            return Ok(None);
-        }
-        let candidates = reader.candidates(&scope.filter)?;
-        let keywords =
-            Keywords::read(reader, (&candidates, scope.projects()), (request, query), &[])?;
-        let mut pool = Pool::new(Some(space.key));
-        pool.add(reader, candidates.chunks(keywords.best.iter().copied())?)?;
-        Ok(Some(ReadAhead { keywords, pool }))
     }
 }
 

@@ -10,7 +10,8 @@ use lorekeep_types::Result;
 use super::connected::Connected;
 use super::keywords::Keywords;
 use super::narrow::Eligible;
-use super::plan::{Plan, ReadAhead};
+use super::plan::Plan;
+use super::read_ahead::ReadAhead;
 use super::score::Scores;
 use super::{gather, past};
 use crate::domain::pool::Pool;
@@ -47,16 +48,18 @@ pub(super) fn retrieve(
 
     let past_chunks = past::chunks(reader, &past)?;
     let model = embedded.map(|embedded| embedded.space.key);
-    let (keywords, pool) = match ahead {
-        Some(ReadAhead { keywords, mut pool }) if pool.is_current(&current, model)? => {
-            pool.read_missing_vectors(reader)?;
-            (keywords, pool)
-        }
-        _ => {
-            let asked = (plan.request, &plan.query);
-            (Keywords::read(reader, (&current, projects), asked, &past_chunks)?, Pool::new(model))
-        }
-    };
+    let (keywords, pool, nearest) =
+        match ahead.map_or(Ok(None), |own| own.if_current(reader, &current, model))? {
+            Some(ReadAhead { keywords, pool, nearest }) => (keywords, pool, nearest),
+            None => {
+                let asked = (plan.request, &plan.query);
+                (
+                    Keywords::read(reader, (&current, projects), asked, &past_chunks)?,
+                    Pool::new(model),
+                    None,
+                )
+            }
+        };
 
     let mut chunks = past::best(reader, past_chunks, &keywords, embedded)?;
     let mut pool = pool.with_versions(past, &chunks);
@@ -66,7 +69,7 @@ pub(super) fn retrieve(
     let (scores, matching) = thread::scope(|threads| {
         let measure = || Scores::measuring(&question, &early);
         let scores = (!early.is_empty()).then(|| threads.spawn(measure));
-        let matching = gather::matching(reader, &current, plan, &keywords, &known);
+        let matching = gather::matching(reader, &current, plan, &keywords, nearest, &known);
         (scores.map_or(Ok(Scores::default()), ScopedJoinHandle::join), matching)
     });
     let mut scores = scores.unwrap_or_else(|cause| panic::resume_unwind(cause));

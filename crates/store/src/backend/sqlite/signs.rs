@@ -16,6 +16,8 @@ const SHORTLIST_FACTOR: usize = 24;
 const BAND_FACTOR: usize = 4;
 /// The width of a band is judged from one row in this many. A wrong guess costs only another band.
 const SAMPLE_STEP: usize = 8;
+/// The scan waits on memory, which is a third quicker when it is read at several places at once.
+const STREAMS: usize = 4;
 
 /// SQLite encrypts whole pages, so its vectors need no codec.
 pub(super) fn read_vector(row: &Row<'_>) -> Result<Quantized> {
@@ -153,8 +155,14 @@ fn distances(rows: &[u64], query: &[u64]) -> Vec<u16> {
     let mut all = vec![0; rows.len() / query.len()];
     // Both of our models have this width. A loop of a known length is unrolled.
     if let Ok(query) = <&[u64; 6]>::try_from(query) {
-        for (slot, row) in all.iter_mut().zip(rows.as_chunks::<6>().0) {
-            *slot = distance(row, query);
+        let (rows, part) = (rows.as_chunks::<6>().0, all.len() / STREAMS);
+        for offset in 0..part {
+            for index in (0..STREAMS).map(|stream| stream * part + offset) {
+                all[index] = distance(&rows[index], query);
+            }
+        }
+        for index in STREAMS * part..rows.len() {
+            all[index] = distance(&rows[index], query);
         }
     } else {
         for (slot, row) in all.iter_mut().zip(rows.chunks_exact(query.len())) {
@@ -173,11 +181,11 @@ fn distance(row: &[u64], query: &[u64]) -> u16 {
 fn a_filter_that_few_rows_pass_still_gets_the_nearest_of_them() {
     for (width, step) in [(6, 1), (6, 97), (3, 7), (1, 5000)] {
         let rows = Vec::from_iter(
-            (1..=3000 * width as u64).map(|n| n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+            (1..=3003 * width as u64).map(|n| n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
         );
         let (query, own) = (&rows[..width], |index: usize| &rows[index * width..][..width]);
         let passing =
-            (0..3000).step_by(step).map(|index| (i32::from(distance(own(index), query)), index));
+            (0..3003).step_by(step).map(|index| (i32::from(distance(own(index), query)), index));
         let mut expected = passing.sorted().collect_vec();
         let farthest = expected.get(19).map_or(i32::MAX, |(distance, _)| *distance);
         expected.retain(|(distance, _)| *distance <= farthest);
