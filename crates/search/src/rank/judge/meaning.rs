@@ -1,6 +1,7 @@
 //! Measures how a fitted model's token vectors of two texts match, and what does not.
 
 use itertools::Itertools;
+use multiversion::multiversion;
 
 use super::wording::{mean, mean_of_the_start};
 use crate::rank::vectors::TokenSigns;
@@ -27,8 +28,7 @@ impl<'a> Alignment<'a> {
     pub(super) fn new(own: &'a TokenSigns, other: &TokenSigns) -> Self {
         let (tokens, others): (&[Token], &[Token]) = (own.0.as_chunks().0, other.0.as_chunks().0);
         let best = |token: &Token| {
-            let least = others.iter().map(|other| distance(token, other)).min();
-            least.map_or(0.0, |bits| 1.0 - 2.0 * bits as f32 / WIDTH as f32)
+            least_distance(token, others).map_or(0.0, |bits| 1.0 - 2.0 * bits as f32 / WIDTH as f32)
         };
         Self { tokens, matches: tokens.iter().map(best).collect() }
     }
@@ -73,6 +73,16 @@ impl<'a> Alignment<'a> {
     }
 }
 
+#[multiversion(targets("x86_64+popcnt"))]
+fn least_distance(token: &Token, others: &[Token]) -> Option<u32> {
+    let mut least = u32::MAX;
+    for other in others {
+        least = least.min(distance(token, other));
+    }
+    (!others.is_empty()).then_some(least)
+}
+
+#[inline(always)]
 fn distance(one: &Token, other: &Token) -> u32 {
     let words = one.as_chunks().0.iter().zip(other.as_chunks().0);
     words.map(|(a, b)| (u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b)).count_ones()).sum()
