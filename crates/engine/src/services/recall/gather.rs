@@ -17,7 +17,7 @@ const DAYS_AFTER: i32 = 7;
 /// A memory that is taken for its place or time, and not its text, gives only its first chunks.
 const OPENING_CHUNKS: usize = 4;
 
-/// The `known` chunks are not read again.
+/// `nearest_found` is what the plan has found by vector. The `known` chunks are not read again.
 pub(super) fn matching(
     reader: &Reader<'_>,
     candidates: &Candidates<'_>,

@@ -55,6 +55,11 @@ pub(super) struct Embedded {
 }
 
 impl Embedded {
+    fn new(embeddings: &Embeddings, text: String) -> Result<Self, Health> {
+        let (space, embedding) = embeddings.embed_query(&text)?;
+        Ok(Self { space, vector: Quantized::new(&embedding.vector), embedding, text })
+    }
+
     pub(super) fn nearest(
         &self,
         candidates: &Candidates<'_>,
@@ -90,30 +95,53 @@ pub(super) fn plan<'a>(
     scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
 ) -> Result<(Plan<'a>, Option<ReadAhead>)> {
     let now = request.now.or(request.as_of).unwrap_or_else(|| db.now());
-    let embed = |text: String| {
-        let (space, embedding) = embeddings.embed_query(&text)?;
-        Ok(Embedded { space, vector: Quantized::new(&embedding.vector), embedding, text })
-    };
+    let (mut parsed, mut ahead, mut embedded) =
+        read_while_embedding(db, embeddings, request, scope, now)?;
+    let mut notes = parsed.scope.notes.clone();
+    if let Some(frequencies) = &parsed.frequencies {
+        let tokens_in =
+            |word: &str| embedded.as_ref().map_or(0, |embedded| embedded.tokens_in(word));
+        let corrections =
+            typos::corrections(db, parsed.scope.projects(), &parsed.query, frequencies, tokens_in)?;
+        if !corrections.is_empty() {
+            notes.push(typos::note(&parsed.query, &corrections));
+            parsed.query.respell(&corrections);
+            ahead = None;
+            embedded = embedded.and_then(|_| Embedded::new(embeddings, parsed.text_to_embed(now)));
+        }
+    }
+    let Parsed { scope, query, times, .. } = parsed;
+    Ok((Plan { request, scope, query, times, embedded, notes }, ahead))
+}
+
+fn read_while_embedding(
+    db: &Database,
+    embeddings: &Embeddings,
+    request: &Recall,
+    scope: impl FnOnce(&Reader<'_>) -> Result<SearchScope>,
+    now: Timestamp,
+) -> Result<(Parsed, Option<ReadAhead>, Result<Embedded, Health>)> {
     let is_reading_ahead = &AtomicBool::new(false);
-    let embed_and_search = move |text: String, filter: Filter| {
-        let embedded: Result<Embedded, Health> = embed(text);
-        let search = |own: &Embedded| {
-            db.read(|reader| {
-                own.nearest(&reader.candidates(&filter)?, wanted_from_each_index(request))
-            })
-        };
-        let nearest =
-            embedded.as_ref().ok().filter(|_| is_reading_ahead.load(Ordering::Relaxed)).map(search);
+    let search = |embedded: &Embedded, filter: &Filter| {
+        db.read(|reader| {
+            embedded.nearest(&reader.candidates(filter)?, wanted_from_each_index(request))
+        })
+    };
+    // If the embedding is ready first, its thread goes on to the search by vector.
+    let embed = move |text: String, filter: Filter| {
+        let embedded = Embedded::new(embeddings, text);
+        let early = embedded.as_ref().ok().filter(|_| is_reading_ahead.load(Ordering::Relaxed));
+        let nearest = early.map(|embedded| search(embedded, &filter));
         (embedded, nearest)
     };
-    let (mut parsed, mut ahead, mut embedded) = thread::scope(|threads| -> Result<_> {
+    thread::scope(|threads| {
         let (parsed, ahead, embedding) = db.read(|reader| -> Result<_> {
             let mut parsed = Parsed::read(reader, request, scope(reader)?, now)?;
             let (text, filter) = (parsed.text_to_embed(now), parsed.scope.filter.clone());
             let is_wanted = embeddings.is_on() && !text.is_empty() && request.depth != Depth::Quick;
-            let embedding =
-                is_wanted.then(|| threads.spawn(move || embed_and_search(text, filter)));
+            let embedding = is_wanted.then(|| threads.spawn(move || embed(text, filter)));
             parsed.add_stems(reader, request)?;
+
             let Parsed { scope, query, .. } = &parsed;
             let space =
                 embeddings.space().filter(|_| is_wanted && ReadAhead::is_possible(scope, query));
@@ -127,21 +155,7 @@ pub(super) fn plan<'a>(
         let (embedded, nearest) = joined.unwrap_or_else(|cause| panic::resume_unwind(cause));
         let nearest = nearest.transpose()?;
         Ok((parsed, ahead.map(|ahead| ReadAhead { nearest, ..ahead }), embedded))
-    })?;
-    let mut notes = parsed.scope.notes.clone();
-    if let Some(frequencies) = &parsed.frequencies {
-        let tokens_in =
-            |word: &str| embedded.as_ref().map_or(0, |embedded| embedded.tokens_in(word));
-        let corrections =
-            typos::corrections(db, parsed.scope.projects(), &parsed.query, frequencies, tokens_in)?;
-        if !corrections.is_empty() {
-            notes.push(typos::note(&parsed.query, &corrections));
-            parsed.query.respell(&corrections);
-            (ahead, embedded) = (None, embedded.and_then(|_| embed(parsed.text_to_embed(now))));
-        }
-    }
-    let Parsed { scope, query, times, .. } = parsed;
-    Ok((Plan { request, scope, query, times, embedded, notes }, ahead))
+    })
 }
 
 /// What the store can tell about a query before it is embedded.

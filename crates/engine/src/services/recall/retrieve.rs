@@ -48,18 +48,15 @@ pub(super) fn retrieve(
 
     let past_chunks = past::chunks(reader, &past)?;
     let model = embedded.map(|embedded| embedded.space.key);
-    let (keywords, pool, nearest) =
-        match ahead.map_or(Ok(None), |own| own.if_current(reader, &current, model))? {
-            Some(ReadAhead { keywords, pool, nearest }) => (keywords, pool, nearest),
-            None => {
-                let asked = (plan.request, &plan.query);
-                (
-                    Keywords::read(reader, (&current, projects), asked, &past_chunks)?,
-                    Pool::new(model),
-                    None,
-                )
-            }
-        };
+    let ahead = ahead.map_or(Ok(None), |own| own.if_current(reader, &current, model))?;
+    let (keywords, pool, nearest) = match ahead {
+        Some(ReadAhead { keywords, pool, nearest }) => (keywords, pool, nearest),
+        None => {
+            let asked = (plan.request, &plan.query);
+            let keywords = Keywords::read(reader, (&current, projects), asked, &past_chunks)?;
+            (keywords, Pool::new(model), None)
+        }
+    };
 
     let mut chunks = past::best(reader, past_chunks, &keywords, embedded)?;
     let mut pool = pool.with_versions(past, &chunks);
