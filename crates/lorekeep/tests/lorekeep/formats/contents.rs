@@ -208,7 +208,7 @@ pub(super) fn read_from(http: &Http, secrets: &Value) {
 
     let briefing = http.get("/briefing?project=harbour").to_string();
     assert!(briefing.contains(WINCHES) && briefing.contains("Order the screw"), "{briefing}");
-    assert!(briefing.contains("8082") || !briefing.contains("8081"), "{briefing}");
+    assert!(briefing.contains("port 8082") || !briefing.contains("port 8081"), "{briefing}");
     let graph = http.get("/graph?project=harbour&entity=derrick").to_string();
     assert!(graph.contains("containers") && !graph.contains("blocks"), "{graph}");
     let traits = http.get("/beliefs?project=harbour&sort=trait").to_string();
